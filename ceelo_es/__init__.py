@@ -1,0 +1,3 @@
+"""The game of Cee-lo and its log."""
+
+__version__ = "1.0.0"

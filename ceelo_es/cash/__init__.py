@@ -1,0 +1,1 @@
+"""Players, their names and wallets, and how cash moves between accounts."""

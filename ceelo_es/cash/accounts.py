@@ -1,0 +1,43 @@
+"""The names of accounts, and the kinds of movement between them."""
+
+HOUSE = "house"
+
+STARTING_CASH = "starting_cash"
+TOP_UP = "top_up"
+GRANT = "grant"
+RECLAIM = "reclaim"
+COMPENSATION = "compensation"
+TRANSFER = "transfer"
+BUY_IN = "buy_in"
+CASH_OUT = "cash_out"
+CONTEST = "contest"
+SIDE_BET = "side_bet"
+BOT_FUNDING = "bot_funding"
+HOUSE_KINDS = (STARTING_CASH, TOP_UP, GRANT, RECLAIM, COMPENSATION)
+KINDS = (*HOUSE_KINDS, TRANSFER, BUY_IN, CASH_OUT, CONTEST, SIDE_BET, BOT_FUNDING)
+
+
+def wallet(player: str) -> str:
+    return f"wallet:{player}"
+
+
+def table(match: str, player: str) -> str:
+    return f"table:{match}:{player}"
+
+
+def bets(match: str, player: str) -> str:
+    return f"bets:{match}:{player}"
+
+
+def is_wallet(account: str) -> bool:
+    return account.startswith("wallet:")
+
+
+def owner_of(account: str) -> str:
+    """A player's or a bot's id, or HOUSE."""
+    return account.rpartition(":")[2]
+
+
+def match_of(account: str) -> str | None:
+    parts = account.split(":")
+    return parts[1] if len(parts) == 3 else None

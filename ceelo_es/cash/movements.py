@@ -1,0 +1,87 @@
+"""The cash that an event moves. Wallets, the ledger and the audit all read it from here."""
+
+from msgspec import Struct
+
+from ceelo_es.cash import accounts
+from ceelo_es.cash.accounts import HOUSE, bets, table, wallet
+from ceelo_es.cash.player import CashCredited, CashDebited, CashMoved
+from ceelo_es.events import AnyEvent, Event
+from ceelo_es.ids import derived_id
+from ceelo_es.match import events as e
+from ceelo_es.match.state import Match
+from ceelo_es.rules import rolls
+
+MOVES_TABLE_CASH = frozenset(
+    (e.PlayerSeated, e.CashedOut, e.ContestSettled, e.SideBetPlaced, e.SideBetSettled)
+)
+
+
+class Movement(Struct, frozen=True, gc=False):
+    id: str
+    source: str
+    target: str
+    amount: int
+    kind: str
+    match: str | None = None
+    memo: str | None = None
+
+    def wallet_sides(self) -> list[tuple[str, CashMoved]]:
+        """The event that each player whose wallet it touches must record."""
+        return [
+            (
+                accounts.owner_of(account),
+                side(self.id, self.kind, other, self.amount, self.match, self.memo),
+            )
+            for account, other, side in (
+                (self.source, self.target, CashDebited),
+                (self.target, self.source, CashCredited),
+            )
+            if accounts.is_wallet(account)
+        ]
+
+
+def at_table(match: Match, event: AnyEvent) -> list[Movement]:
+    """`match` is the state just before the event. A seating or a cash-out may move 0."""
+    if type(event.data) not in MOVES_TABLE_CASH:
+        return []
+    return [
+        Movement(derived_id(f"{match.id}|{event.version}|{leg}"), *movement, match.id)
+        for leg, movement in enumerate(_legs(match, event.data))
+    ]
+
+
+def of_wallet(event: Event[CashMoved]) -> Movement:
+    """The movement of which this event is one side."""
+    fact, ends = event.data, (wallet(event.stream), event.data.counterparty)
+    source, target = ends if type(fact) is CashDebited else ends[::-1]
+    return Movement(fact.movement, source, target, fact.amount, fact.kind, fact.match, fact.memo)
+
+
+def _legs(match: Match, fact: object) -> list[tuple[str, str, int, str]]:
+    id = match.id
+    match fact:
+        case e.ContestSettled() if fact.outcome != rolls.PUSH:
+            banker = table(id, match.seats[fact.banker].player)
+            challenger = table(id, match.seats[fact.challenger].player)
+            if fact.outcome == rolls.BANKER:
+                return [(challenger, banker, fact.stake, accounts.CONTEST)]
+            return [(banker, challenger, fact.stake, accounts.CONTEST)]
+        case e.PlayerSeated(bot=True):
+            return [(HOUSE, table(id, fact.player), fact.buy_in, accounts.BOT_FUNDING)]
+        case e.PlayerSeated():
+            return [(wallet(fact.player), table(id, fact.player), fact.buy_in, accounts.BUY_IN)]
+        case e.CashedOut():
+            home = HOUSE if match.seats[fact.seat].bot else wallet(fact.player)
+            return [(table(id, fact.player), home, fact.amount, accounts.CASH_OUT)]
+        case e.SideBetPlaced():
+            return [(wallet(fact.player), bets(id, fact.player), fact.amount, accounts.SIDE_BET)]
+        case e.SideBetSettled():
+            bet = match.side_bet(fact.bet)
+            held, gain = bets(id, bet.player), fact.payout - bet.amount
+            legs = (
+                (HOUSE, held, gain),
+                (held, HOUSE, -gain),
+                (held, wallet(bet.player), fact.payout),
+            )
+            return [(*leg, accounts.SIDE_BET) for leg in legs if leg[2] > 0]
+    return []

@@ -1,0 +1,1 @@
+"""The support desk: staff, disputes and restorations."""

@@ -1,0 +1,44 @@
+"""The staff aggregate: one token, with a name and a role."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from ceelo_es.events import Aggregate, AnyEvent, Event, Fact
+
+AUDITOR = "auditor"
+OPERATOR = "operator"
+
+
+class StaffAppointed(Fact, frozen=True):
+    name: str
+    role: str
+    token_digest: str
+
+
+class StaffRevoked(Fact, frozen=True):
+    pass
+
+
+class Staff(Aggregate, frozen=True):
+    name: str
+    role: str
+    token_digest: str
+    appointed: str
+    revoked: str | None = None
+
+
+def _appointed(_: None, event: Event[StaffAppointed]) -> Staff:
+    fact = event.data
+    return Staff(event.stream, event.version, fact.name, fact.role, fact.token_digest, event.time)
+
+
+def _revoked(staff: Staff, event: Event[StaffRevoked]) -> Staff:
+    return replace(staff, version=event.version, revoked=event.time)
+
+
+EVOLVERS: dict[type[Fact], Callable[[Any, AnyEvent], Staff]] = {
+    StaffAppointed: _appointed,
+    StaffRevoked: _revoked,
+}

@@ -1,0 +1,1 @@
+"""The match aggregate: its events, its state, and the decisions that move it."""

@@ -1,0 +1,159 @@
+"""Whether a command is legal. Live play, replay, `verify` and `audit` all decide here."""
+
+import re
+
+from ceelo_es import limits
+from ceelo_es.errors import Forbidden, Invalid, Refusal
+from ceelo_es.events import Stamp
+from ceelo_es.ids import bot_id
+from ceelo_es.match import commands as c
+from ceelo_es.match import events as e
+from ceelo_es.match import side_bets
+from ceelo_es.match.dealer import Dealer, DiceSource, Step
+from ceelo_es.match.evolve import evolve
+from ceelo_es.match.state import BANK, OPEN, Match, Turn
+from ceelo_es.times import to_micros
+
+SEED_PATTERN = "[A-Za-z0-9_-]{0,64}"
+
+# The match after a command, and the steps that led there.
+Decision = tuple[Match, list[Step]]
+
+
+def create(id: str, created: e.MatchCreated, host: c.Join, dice: DiceSource, at: Stamp) -> Decision:
+    first = at.on(id, 1, created)
+    empty = evolve(None, first)
+    match, steps = decide(empty, host, dice, at)
+    return match, [(empty, first), *steps]
+
+
+def decide(match: Match, command: c.Command, dice: DiceSource, at: Stamp) -> Decision:
+    """Gives all that the command causes, bots' turns included, or raises a refusal."""
+    dealer = Dealer(match, dice, at)
+    match command:
+        case c.Move():
+            dealer.move(_his_turn(match, command), command.amount)
+        case c.Join():
+            _join(dealer, command)
+        case c.Start():
+            _start(dealer, command)
+        case c.PlaceSideBet():
+            _in_play(match, command.round)
+            dealer.record(side_bets.book(match, command))
+        case c.Leave():
+            _leave(dealer, command.player)
+        case c.Timeout():
+            _time_out(dealer)
+        case c.Abandon():
+            _not_over(match)
+            dealer.cancel("restored")
+    dealer.play_unattended_seats()
+    return dealer.match, dealer.steps
+
+
+def _his_turn(match: Match, move: c.Move) -> Turn:
+    seat = _seat_of(match, move.player)
+    turn = _in_play(match, move.round)
+    if turn.seat != seat:
+        raise Refusal(
+            "not_your_turn", f"It is seat {turn.seat}'s turn to {turn.action}; yours is {seat}."
+        )
+    if turn.action != move.action:
+        raise Refusal("wrong_action", f"It is your turn to {turn.action}, not to {move.action}.")
+    if turn.least is not None and not turn.least <= move.amount <= (turn.most or 0):
+        verb = "fade" if turn.action != BANK else "add" if match.bank else "post"
+        raise Refusal(
+            "amount_out_of_range",
+            f"You may {verb} from {turn.least} to {turn.most}, not {move.amount}.",
+        )
+    return turn
+
+
+def _join(dealer: Dealer, join: c.Join) -> None:
+    match, options = dealer.match, dealer.match.options
+    _not_over(match)
+    if match.seat_of(join.player) is not None:
+        raise Refusal("already_seated", "You already have a seat in this match.", match=match.id)
+    if len(match.seats) >= options.seats - (options.bots if match.status == OPEN else 0):
+        raise Refusal("match_full", "Every seat in this match is taken, or kept for a bot.")
+    _not_started(match)
+    if match.seatings >= limits.SEATINGS_PER_MATCH:
+        raise Refusal(
+            "limit_reached", f"A match takes at most {limits.SEATINGS_PER_MATCH} seatings."
+        )
+    seed = _checked(join.seed)
+    dealer.record(e.PlayerSeated(len(match.seats), join.player, options.buy_in, seed, bot=False))
+
+
+def _start(dealer: Dealer, start: c.Start) -> None:
+    match, options = dealer.match, dealer.match.options
+    if _seat_of(match, start.player) != 0:
+        raise Forbidden("not_host", "Only the host, in seat 0, can start the match.")
+    _not_over(match)
+    _not_started(match)
+    people = len(match.seats)
+    if people + options.bots < 2:
+        raise Refusal("too_few_players", "A match needs two players. Wait for someone to join.")
+    for seat in range(people, people + options.bots):
+        dealer.record(e.PlayerSeated(seat, bot_id(match.id, seat), options.buy_in, "", bot=True))
+    host, *others = dealer.match.seats
+    dealer.start((_checked(start.seed) or host.seed, *(seat.seed for seat in others)))
+
+
+def _leave(dealer: Dealer, player: str) -> None:
+    match = dealer.match
+    seat = _seat_of(match, player)
+    _not_over(match)
+    if match.seats[seat].left:
+        raise Refusal("already_left", "You have already left this match.")
+    if match.status == OPEN and seat == 0:
+        dealer.cancel("host_left")
+        return
+    if match.status == OPEN:
+        dealer.cash_out(seat)
+    dealer.record(e.PlayerLeft(seat, player))
+
+
+def _time_out(dealer: Dealer) -> None:
+    deadline, turn = dealer.match.deadline_micros, dealer.match.turn
+    if deadline is None or to_micros(dealer.stamp.time) < deadline:
+        raise Refusal("not_due", "No deadline has passed.")
+    if turn is None:
+        dealer.cancel("expired")
+    else:
+        dealer.take_turn(turn)
+
+
+def _seat_of(match: Match, player: str) -> int:
+    seat = match.seat_of(player)
+    if seat is None or match.seats[seat].bot:
+        raise Forbidden("not_your_seat", "You have no seat in this match.")
+    return seat
+
+
+def _in_play(match: Match, round: int | None) -> Turn:
+    if round is not None and round < match.round + match.is_over:
+        raise Refusal("round_over", f"Round {round} has ended.")
+    _not_over(match)
+    turn = match.turn
+    if turn is None:
+        raise Refusal("not_started", "The match has not started: the host must start it.")
+    if round is not None and round > match.round:
+        raise Refusal("wrong_round", f"This is round {match.round}; {round} has not begun.")
+    return turn
+
+
+def _not_over(match: Match) -> None:
+    if match.is_over:
+        raise Refusal("match_over", f"The match is {match.status}.")
+
+
+def _not_started(match: Match) -> None:
+    if match.status != OPEN:
+        raise Refusal("already_started", "The match has already started.")
+
+
+def _checked(seed: str) -> str:
+    if not re.fullmatch(SEED_PATTERN, seed):
+        raise Invalid("seed", "Must be at most 64 of the characters A-Z, a-z, 0-9, _ and -.")
+    return seed

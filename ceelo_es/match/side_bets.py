@@ -1,0 +1,86 @@
+"""Which side bets the house offers, at what odds, and what each pays."""
+
+from fractions import Fraction
+
+from ceelo_es import limits
+from ceelo_es.errors import Refusal
+from ceelo_es.match.commands import PlaceSideBet
+from ceelo_es.match.events import SideBetPlaced, SideBetSettled
+from ceelo_es.match.state import ROLL, Match
+from ceelo_es.rules import odds, rolls
+
+OPEN = "open"
+WON = "won"
+LOST = "lost"
+REFUNDED = "refunded"
+STATUSES = (OPEN, WON, LOST, REFUNDED)
+
+
+def price(match: Match, seat: int, on: str) -> Fraction:
+    """The odds against `on` for that seat now. Refuses a bet that is not on offer."""
+    turn = match.turn
+    if turn is None or turn.action != ROLL:
+        raise Refusal("betting_closed", "Side bets open once the round's bets are down.")
+    if on in rolls.DECISIVE:
+        if seat not in match.contests and not (seat == match.banker and match.point is None):
+            raise Refusal("bet_not_offered", f"Seat {seat} cannot roll any more in this round.")
+        return odds.odds_on_result(on)
+    if on not in odds.SIDE_BETS or seat not in match.contests:
+        raise Refusal("bet_not_offered", f"Seat {seat} has no open contest to win or lose.")
+    if match.point is not None:
+        return odds.odds_on_contest(on, odds.chances_against(match.point))
+    chances = odds.chances_before_the_roll(match.ace_rerolled, bool(match.options.triple_aces_push))
+    return odds.odds_on_contest(on, chances)
+
+
+def offers(match: Match, bettor: str | None = None) -> list[tuple[int, str, Fraction]]:
+    """Each seat, subject and odds that `bettor`, or a watcher, may bet on now."""
+    found = []
+    for number, seat in enumerate(match.seats):
+        for on in odds.SIDE_BETS if seat.player != bettor else ():
+            try:
+                _check_limits(match, bettor)
+                found.append((number, on, price(match, number, on)))
+            except Refusal:
+                continue
+    return found
+
+
+def book(match: Match, bet: PlaceSideBet) -> SideBetPlaced:
+    if match.seat_of(bet.player) == bet.seat:
+        raise Refusal("own_seat", "You cannot place a side bet on your own seat.")
+    if any(placed.bet == bet.bet for placed in match.side_bets):
+        raise Refusal("bet_exists", "An open side bet already has that id.")
+    against = price(match, bet.seat, bet.on)
+    quoted = odds.as_text(against)
+    if bet.odds is not None and Fraction(bet.odds) != against:
+        raise Refusal("odds_changed", f"The odds are now {quoted}, not {bet.odds}.", odds=quoted)
+    if odds.winnings(bet.amount, against) < 1 or bet.amount > limits.AMOUNT:
+        least = -(-against.denominator // against.numerator)
+        raise Refusal(
+            "amount_out_of_range",
+            f"At odds of {quoted} a bet must be from {least} to {limits.AMOUNT}: "
+            "a smaller one would win nothing.",
+        )
+    _check_limits(match, bet.player)
+    return SideBetPlaced(bet.bet, bet.player, bet.seat, bet.on, bet.amount, quoted)
+
+
+def settlement(bet: SideBetPlaced, won: bool | None) -> SideBetSettled:
+    """`won` is None for a refund."""
+    if won is None:
+        return SideBetSettled(bet.bet, REFUNDED, bet.amount)
+    if not won:
+        return SideBetSettled(bet.bet, LOST, 0)
+    return SideBetSettled(bet.bet, WON, bet.amount + odds.winnings(bet.amount, Fraction(bet.odds)))
+
+
+def _check_limits(match: Match, bettor: str | None) -> None:
+    his = match.bettors.count(bettor)
+    for placed, most, where in (
+        (his, limits.SIDE_BETS_PER_PLAYER_PER_ROUND, "by one player in a round"),
+        (len(match.bettors), limits.SIDE_BETS_PER_ROUND, "in a round"),
+        (match.side_bets_placed, limits.SIDE_BETS_PER_MATCH, "in a match"),
+    ):
+        if placed >= most:
+            raise Refusal("limit_reached", f"The house books at most {most} side bets {where}.")

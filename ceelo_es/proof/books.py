@@ -1,0 +1,106 @@
+"""Checks that each command moves the cash that it should, and only by its owner's leave."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ceelo_es.cash import accounts, movements
+from ceelo_es.cash.accounts import HOUSE
+from ceelo_es.cash.movements import Movement
+from ceelo_es.cash.player import CashCredited, CashMoved, PlayerRegistered
+from ceelo_es.catalog import describe, fold
+from ceelo_es.desk.dispute import UPHELD, Dispute, DisputeOpened, DisputeRuled
+from ceelo_es.desk.staff import OPERATOR, Staff, StaffAppointed, StaffRevoked
+from ceelo_es.errors import Damaged
+from ceelo_es.events import STAFF, AnyEvent
+from ceelo_es.match.dealer import Step
+
+
+class Books:
+    """Holds a balance for each player and nothing for each event."""
+
+    def __init__(self) -> None:
+        self.wallets: dict[str, int] = {}
+        self.movements = 0
+        self._operators: dict[str, Staff] = {}
+        self._open_disputes: dict[str, Dispute] = {}
+
+    def follow(self, played: Sequence[Step], others: Sequence[AnyEvent]) -> None:
+        """One command: the steps of its matches, and its events on every other stream."""
+        due = {move.id: move for step in played for move in movements.at_table(*step)}
+        found: Counter[tuple[str, CashMoved]] = Counter()
+        awarded: list[tuple[str, int]] = []
+        for event in others:
+            if isinstance(event.data, CashMoved):
+                self._post(event)
+                found[event.stream, event.data] += 1
+                if event.data.movement not in due:
+                    due[event.data.movement] = self._authorised(event, awarded)
+            else:
+                self._note(event, awarded)
+        if due or awarded:
+            self.movements += sum(move.amount > 0 for move in due.values())
+            expected = Counter(side for move in due.values() for side in move.wallet_sides())
+            first = played[0][1] if played else others[0]
+            for player, side in (expected - found) + (found - expected):
+                raise Damaged(
+                    f"The command of {describe(first)} does not balance: the wallet of "
+                    f"{player!r} is wrong about a {side.kind!r} of {side.amount}."
+                )
+            if awarded:
+                raise Damaged(f"{describe(first)} awards compensation that is not paid.")
+
+    def _post(self, event: AnyEvent) -> None:
+        amount = event.data.amount
+        change = amount if type(event.data) is CashCredited else -amount
+        if event.stream not in self.wallets:
+            raise Damaged(f"{describe(event)} is on no player's stream.")
+        self.wallets[event.stream] += change
+        if amount < 0 or self.wallets[event.stream] < 0:
+            raise Damaged(f"{describe(event)} moves cash that is not there.")
+
+    def _authorised(self, event: AnyEvent, awarded: list[tuple[str, int]]) -> Movement:
+        """A movement that no table caused."""
+        move, own = movements.of_wallet(event), event.actor == event.stream
+        match move.kind:
+            case accounts.TRANSFER:
+                fine = accounts.is_wallet(move.target) and move.source == accounts.wallet(
+                    event.actor
+                )
+            case accounts.STARTING_CASH:
+                fine = move.source == HOUSE and own and event.version == 2
+            case accounts.TOP_UP:
+                fine = move.source == HOUSE and own
+            case accounts.GRANT:
+                fine = move.source == HOUSE and self._by_operator(event)
+            case accounts.RECLAIM:
+                fine = move.target == HOUSE and self._by_operator(event)
+            case accounts.COMPENSATION:
+                fine = move.source == HOUSE and awarded == [(event.stream, move.amount)]
+                awarded.clear()
+            case _:
+                fine = False
+        if not fine:
+            raise Damaged(f"{describe(event)} moves cash with nothing in its command to allow it.")
+        return move
+
+    def _note(self, event: AnyEvent, awarded: list[tuple[str, int]]) -> None:
+        match event.data:
+            case PlayerRegistered() | StaffAppointed() | DisputeOpened() if event.version != 1:
+                raise Damaged(f"{describe(event)} begins a stream that had already begun.")
+            case PlayerRegistered():
+                self.wallets[event.stream] = 0
+            case StaffAppointed(role=role) if role == OPERATOR:
+                self._operators[event.stream] = fold(None, [event])
+            case StaffRevoked():
+                self._operators.pop(event.stream, None)
+            case DisputeOpened():
+                self._open_disputes[event.stream] = fold(None, [event])
+            case DisputeRuled(decision=decision, compensation=compensation):
+                dispute = self._open_disputes.pop(event.stream, None)
+                if dispute is None or not self._by_operator(event):
+                    raise Damaged(f"{describe(event)} is no operator's ruling on an open dispute.")
+                if compensation and decision == UPHELD:
+                    awarded.append((dispute.claim.claimant, compensation))
+
+    def _by_operator(self, event: AnyEvent) -> bool:
+        return any(event.actor == STAFF + staff.name for staff in self._operators.values())

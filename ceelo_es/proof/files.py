@@ -1,0 +1,97 @@
+"""Reading the files that people hand us, however an editor or a shell saved them."""
+
+import codecs
+import io
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from ceelo_es import limits
+from ceelo_es.errors import Unusable
+from ceelo_es.proof.notes import Checkpoint
+
+_CHUNK_CHARACTERS = 1 << 16
+_SPACE = re.compile(r"[\s\ufeff]*")
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# A signature line's dash, as a Windows shell leaves it after guessing a code page.
+_GARBLED_DASHES = ["—".encode().decode(page) for page in ("cp1252", "cp437", "cp850", "latin-1")]
+
+
+@contextmanager
+def _text_of(path: Path) -> Iterator[TextIO]:
+    try:
+        with path.open("rb") as raw:
+            yield io.TextIOWrapper(raw, _encoding(raw.peek(4)))
+    except OSError as error:
+        raise Unusable(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise Unusable(f"{path} is not text in UTF-8 or UTF-16, or it is cut off.") from None
+
+
+def _encoding(start: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if start.startswith(mark):
+            return encoding
+    if b"\0" in start[:2]:
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+def read_small(path: Path) -> str:
+    with _text_of(path) as text:
+        return text.read(_CHUNK_CHARACTERS)
+
+
+def tidy_note(text: str) -> str:
+    """Undoes what saving did to a note. The signature decides whether that was all."""
+    for dash in _GARBLED_DASHES:
+        text = text.replace(f"\n{dash} ", "\n— ")
+    return "\n".join(line.rstrip() for line in text.strip().split("\n")) + "\n"
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    text = read_small(path)
+    try:
+        return Checkpoint.parse(tidy_note(text))
+    except Unusable as error:
+        raise Unusable(f"{path}: {error.detail}") from None
+
+
+def json_values(path: Path) -> Iterator[Any]:
+    """The JSON values of a file, one after another, holding only one at a time."""
+    decode = json.JSONDecoder().raw_decode
+    with _text_of(path) as text:
+        held, at, line = "", 0, 1
+        while True:
+            at = _SPACE.match(held, at).end()  # type: ignore[union-attr]
+            try:
+                value, at = decode(held, at)
+            except json.JSONDecodeError as error:
+                fault = f"line {line + error.lineno - 1}: {error.msg.lower()}"
+                line, held, at = line + held.count("\n", 0, at), held[at:], 0
+            except (RecursionError, ValueError):
+                raise Unusable(f"{path} holds JSON nested too deep or a huge number.") from None
+            else:
+                yield value
+                continue
+            if held[:1] not in ("", "{", "["):
+                raise Unusable(f"{path} is not JSON at line {line}, so it is not a bundle.")
+            room = limits.BUNDLE_BYTES - len(held)
+            more = text.read(max(1, min(room, max(_CHUNK_CHARACTERS, 3 * len(held)))))
+            if not more and not held:
+                return
+            if not more:
+                raise Unusable(f"{path} is cut off or is not valid JSON ({fault}).")
+            if room <= 0:
+                raise Unusable(
+                    f"{path} is too large: no bundle is over {limits.BUNDLE_BYTES} bytes."
+                )
+            held += more

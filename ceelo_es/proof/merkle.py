@@ -1,0 +1,131 @@
+"""The Merkle tree of RFC 9162, section 2.1, with SHA-256."""
+
+from collections.abc import Callable, Iterable, Sequence
+from hashlib import sha256
+
+HASH_BYTES = 32
+EMPTY_ROOT = sha256(b"").digest()
+
+# The leaves from `start` up to `end`.
+Span = tuple[int, int]
+# Gives the hash of a span whose length is a power of two.
+Lookup = Callable[[Span], bytes]
+
+
+def leaf_hash(leaf: bytes) -> bytes:
+    return sha256(b"\x00" + leaf).digest()
+
+
+def node_hash(left: bytes, right: bytes) -> bytes:
+    return sha256(b"\x01" + left + right).digest()
+
+
+class Frontier:
+    """The right edge of a growing tree: all that appending and the root need."""
+
+    def __init__(self, size: int = 0, peaks: Iterable[bytes] = ()) -> None:
+        self.size = size
+        self._peaks = list(peaks)
+
+    def append(self, leaf: bytes) -> bytes:
+        """Gives the hashes of the full subtrees that this leaf completes, lowest first."""
+        completed = top = leaf_hash(leaf)
+        size = self.size
+        while size & 1:
+            top = node_hash(self._peaks.pop(), top)
+            completed += top
+            size >>= 1
+        self._peaks.append(top)
+        self.size += 1
+        return completed
+
+    def root(self) -> bytes:
+        return _join(self._peaks)
+
+
+def peaks(span: Span) -> list[Span]:
+    """The full subtrees that make up a span, largest first."""
+    (start, end), found = span, []
+    while start < end:
+        width = 1 << ((end - start).bit_length() - 1)
+        found.append((start, start + width))
+        start += width
+    return found
+
+
+def hash_of(span: Span, lookup: Lookup) -> bytes:
+    return _join([lookup(peak) for peak in peaks(span)])
+
+
+def inclusion_path(index: int, size: int) -> list[Span]:
+    """The spans whose hashes prove one leaf, from its sibling up."""
+    start, end, path = 0, size, []
+    while end - start > 1:
+        middle = _split(start, end)
+        if index < middle:
+            path.append((middle, end))
+            end = middle
+        else:
+            path.append((start, middle))
+            start = middle
+    return path[::-1]
+
+
+def consistency_path(old: int, size: int) -> list[Span]:
+    """The spans whose hashes prove that the first `old` leaves are unchanged."""
+    if old in (0, size):
+        return []
+    start, end, path = 0, size, []
+    while end != old:
+        middle = _split(start, end)
+        if old <= middle:
+            path.append((middle, end))
+            end = middle
+        else:
+            path.append((start, middle))
+            start = middle
+    if start:
+        path.append((start, end))
+    return path[::-1]
+
+
+def proves_inclusion(
+    leaf: bytes, index: int, proof: Sequence[bytes], size: int, root: bytes
+) -> bool:
+    path = inclusion_path(index, size)
+    if not 0 <= index < size or len(path) != len(proof):
+        return False
+    top = leaf_hash(leaf)
+    for (start, _), sibling in zip(path, proof, strict=True):
+        top = node_hash(sibling, top) if start < index else node_hash(top, sibling)
+    return top == root and all(len(sibling) == HASH_BYTES for sibling in proof)
+
+
+def proves_consistency(
+    old: int, old_root: bytes, proof: Sequence[bytes], size: int, root: bytes
+) -> bool:
+    if old > size or len(path := consistency_path(old, size)) != len(proof):
+        return False
+    if old == 0:
+        return old_root == EMPTY_ROOT
+    steps = list(zip(path, proof, strict=True))
+    then = now = steps.pop(0)[1] if steps and path[0][1] == old else old_root
+    for (start, _), sibling in steps:
+        if start < old:
+            then, now = node_hash(sibling, then), node_hash(sibling, now)
+        else:
+            now = node_hash(now, sibling)
+    return then == old_root and now == root
+
+
+def _split(start: int, end: int) -> int:
+    return start + (1 << ((end - start - 1).bit_length() - 1))
+
+
+def _join(hashes: Sequence[bytes]) -> bytes:
+    if not hashes:
+        return EMPTY_ROOT
+    top = hashes[-1]
+    for left in reversed(hashes[:-1]):
+        top = node_hash(left, top)
+    return top

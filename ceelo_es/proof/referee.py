@@ -1,0 +1,217 @@
+"""Runs the rules again on a match's recorded choices, and derives its dice from its seeds."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import groupby, zip_longest
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+
+from ceelo_es.catalog import MISFITS
+from ceelo_es.errors import CeeloError, Refusal
+from ceelo_es.events import CLOCK, STAFF, SYSTEM, AnyEvent, Stamp
+from ceelo_es.match import commands as c
+from ceelo_es.match import events as e
+from ceelo_es.match.dealer import Step
+from ceelo_es.match.decide import Decision, create, decide
+from ceelo_es.match.evolve import evolve
+from ceelo_es.match.state import BANK, FADE, ROLL, Match
+from ceelo_es.proof import dice
+from ceelo_es.rules.options import asked_for, choose_options
+from ceelo_es.rules.rolls import Dice
+
+_MOST_FINDINGS = 20
+
+
+@dataclass(frozen=True)
+class Finding:
+    stream: str
+    version: int
+    type: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.type} at version {self.version} of match {self.stream!r}: {self.detail}"
+
+
+class Referee:
+    """Follows one match, a command at a time."""
+
+    def __init__(self) -> None:
+        self.match: Match | None = None
+        self.findings: list[Finding] = []
+        self.checked_throws = 0
+        self._revealed = ""  # the latest link of the seed chain
+        self._awaiting_seed: list[Step] = []
+
+    @property
+    def unchecked_throws(self) -> int:
+        return sum(type(event.data) is e.DiceRolled for _, event in self._awaiting_seed)
+
+    def review(self, events: Iterable[AnyEvent], *, partial: bool = False) -> list[Step]:
+        """Follows a whole match. With `partial`, its last command may be cut short."""
+        commands = [list(group) for _, group in groupby(events, attrgetter("command"))]
+        return [
+            step
+            for command in commands
+            for step in self.follow(command, partial=partial and command is commands[-1])
+        ]
+
+    def follow(self, recorded: Sequence[AnyEvent], *, partial: bool = False) -> list[Step]:
+        """Checks one command. Gives its steps as recorded, right or wrong."""
+        decision = self._check_rules(recorded, partial)
+        if decision:
+            self.match, steps = decision
+        else:
+            steps = self._take_as_recorded(recorded)
+        for step in steps:
+            self._check_dice(*step)
+        return steps
+
+    def _check_rules(self, recorded: Sequence[AnyEvent], partial: bool) -> Decision | None:
+        first, due = recorded[0], self.match.version + 1 if self.match else 1
+        if first.version != due:
+            self._fault(first, f"version {due} should come here.")
+            return None
+        if self.match and first.time < self.match.moved_at:
+            self._fault(first, "its time is before that of an earlier event.")
+            return None
+        try:
+            match, steps = self._decide_again(recorded)
+        except CeeloError as refusal:
+            self._fault(first, f"the rules refuse this move. {refusal.detail}")
+            return None
+        except MISFITS:
+            self._fault(first, "it does not fit the events before it.")
+            return None
+        expected = [event for _, event in steps]
+        for found, right in zip_longest(recorded, expected):
+            if found == right:
+                continue
+            if found is not None:
+                self._fault(found, _difference(found, right))
+            elif not partial:
+                self._fault(right, "the rules give this event, and it is missing.")
+            return None
+        return match, steps
+
+    def _decide_again(self, recorded: Sequence[AnyEvent]) -> Decision:
+        first = recorded[0]
+        stamp, source = Stamp(first.command, first.time, first.actor), _RecordedDice(recorded)
+        if self.match is not None:
+            return decide(self.match, _command_behind(recorded), source, stamp)
+        created = first.data
+        if type(created) is not e.MatchCreated:
+            raise Refusal("no_match", "A match begins with MatchCreated.")
+        options = choose_options(created.rules, asked_for(created.rules, created.options))
+        host = c.Join(first.actor, getattr(recorded[-1].data, "seed", ""))
+        created = msgspec.structs.replace(created, options=options)
+        return create(first.stream, created, host, source, stamp)
+
+    def _take_as_recorded(self, recorded: Sequence[AnyEvent]) -> list[Step]:
+        steps = []
+        for event in recorded:
+            try:
+                after = evolve(self.match, event)
+            except MISFITS:
+                self._fault(event, "it does not fit the events before it.")
+                continue
+            steps.append((self.match or after, event))
+            self.match = after
+        return steps
+
+    def _check_dice(self, before: Match, event: AnyEvent) -> None:
+        kind = type(event.data)
+        if kind is e.DiceRolled or (kind is e.RoundStarted and not before.round):
+            self._awaiting_seed.append((before, event))
+        elif kind is e.RoundEnded or (kind is e.MatchCancelled and before.round):
+            self._reveal(before, event)
+
+    def _reveal(self, match: Match, reveal: AnyEvent) -> None:
+        awaiting, self._awaiting_seed = self._awaiting_seed, []
+        earlier, self._revealed = self._revealed or match.commitment, reveal.data.server_seed
+        try:
+            seed = bytes.fromhex(reveal.data.server_seed)
+        except (TypeError, ValueError):
+            seed = b""
+        if len(seed) != 32 or sha256(seed).hexdigest() != earlier:
+            self._fault(reveal, "its seed is not the one that the server committed to.")
+            return
+        for before, event in awaiting:
+            if type(event.data) is e.DiceRolled:
+                self.checked_throws += 1
+                if (due := dice.throw(seed, before, before.throws)) != event.data.dice:
+                    self._fault(event, f"the seeds give {list(due)}, not {list(event.data.dice)}.")
+            elif before.seats and (banker := dice.first_banker(seed, before)) != event.data.banker:
+                self._fault(event, f"the seeds draw seat {banker} as the first banker.")
+
+    def _fault(self, event: AnyEvent, detail: str) -> None:
+        self.findings.append(Finding(event.stream, event.version, event.type, detail))
+        # A false die shows only when its seed is revealed, after the faults that it caused.
+        self.findings.sort(key=attrgetter("version"))
+        del self.findings[_MOST_FINDINGS:]
+
+
+class _RecordedDice:
+    """Hands the rules what the log says was thrown. `_reveal` checks it against the seeds."""
+
+    def __init__(self, recorded: Sequence[AnyEvent]) -> None:
+        self._recorded = recorded
+
+    def first_banker(self, match: Match) -> int:
+        return int(self._due(match, "banker", 0)) % len(match.seats)
+
+    def throw(self, match: Match) -> Dice:
+        # Where no throw is recorded, a decisive one lets the rules come to an end.
+        thrown: Dice = self._due(match, "dice", (4, 5, 6))
+        return thrown
+
+    def reveal(self, match: Match) -> str:
+        return str(self._due(match, "server_seed", ""))
+
+    def _due(self, match: Match, field: str, otherwise: object) -> Any:
+        """A field of the recorded event that the rules are about to give."""
+        index = match.version + 1 - self._recorded[0].version
+        if index >= len(self._recorded):
+            return otherwise
+        return getattr(self._recorded[index].data, field, otherwise)
+
+
+def _command_behind(recorded: Sequence[AnyEvent]) -> c.Command:
+    actor, fact = recorded[0].actor, recorded[0].data
+    if actor == CLOCK:
+        return c.Timeout()
+    if actor == SYSTEM:
+        return c.Abandon()
+    match fact:
+        case e.DiceRolled():
+            return c.Move(actor, ROLL)
+        case e.BankPosted():
+            return c.Move(actor, BANK, fact.amount)
+        case e.BetPlaced():
+            return c.Move(actor, FADE, fact.amount)
+        case e.PlayerSeated(bot=False):
+            return c.Join(actor, fact.seed)
+        case e.PlayerSeated() | e.MatchStarted():
+            starts = [event.data for event in recorded if type(event.data) is e.MatchStarted]
+            return c.Start(actor, starts[0].seeds[0] if starts else "")
+        case e.SideBetPlaced():
+            return c.PlaceSideBet(actor, fact.bet, fact.seat, fact.on, fact.amount)
+        case e.PlayerLeft() | e.CashedOut():
+            return c.Leave(fact.player if actor.startswith(STAFF) else actor)
+    raise Refusal("no_move", "No move begins with such an event.")
+
+
+def _difference(found: AnyEvent, right: AnyEvent | None) -> str:
+    if right is None:
+        return "the rules give no event here."
+    if (found.type, found.version) != (right.type, right.version):
+        return f"the rules give {right.type} as version {right.version} here."
+    has, due = (
+        {**msgspec.to_builtins(event), **msgspec.to_builtins(event.data), "data": None}
+        for event in (found, right)
+    )
+    wrong = (f"{k} is {has[k]!r} where the rules give {due[k]!r}" for k in due if has[k] != due[k])
+    return "; ".join(wrong) + "."

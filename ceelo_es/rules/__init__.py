@@ -1,0 +1,1 @@
+"""What a roll means, how the two games differ, and the exact chances."""

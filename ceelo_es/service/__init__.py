@@ -1,0 +1,1 @@
+"""The commands: load, decide, and save in one transaction."""

@@ -1,0 +1,104 @@
+"""The backup file: gzipped JSON Lines, the same from either engine, ending in its own hash."""
+
+import gzip
+import zlib
+from collections.abc import Callable, Iterator
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ceelo_es.errors import TooNew, Unusable
+from ceelo_es.store import disk
+from ceelo_es.store.keys import Keys
+from ceelo_es.store.store import Store
+
+FORMAT = 1
+_MOST_LINE_BYTES = 16 * 1024 * 1024
+
+
+class Heading(msgspec.Struct, tag="ceelo-backup"):
+    format: int
+    keys: dict[str, str]
+
+
+class Leaves(msgspec.Struct, tag="events"):
+    leaves: list[str]
+
+
+class NameRows(msgspec.Struct, tag="names"):
+    rows: list[tuple[str, int, int, str, str, str, str | None, str, int]]
+
+
+class ReceiptRows(msgspec.Struct, tag="receipts"):
+    rows: list[tuple[bytes, bytes, int, str]]
+
+
+class CheckpointRows(msgspec.Struct, tag="checkpoints"):
+    rows: list[tuple[int, str]]
+
+
+class Ending(msgspec.Struct, tag="end"):
+    sha256: str
+
+
+Rows = NameRows | ReceiptRows | CheckpointRows
+Part = Heading | Leaves | Rows
+_read_line = msgspec.json.Decoder(Part | Ending).decode
+
+
+def write_backup(store: Store, keys: Keys, path: Path) -> int:
+    """Copies one snapshot of the store, and tells how many events it holds."""
+    digest, events = sha256(), 0
+    try:
+        with (
+            disk.replacing(path) as file,
+            gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as packed,
+            store.db.snapshot(),
+        ):
+            for part in _parts(store, keys):
+                line = msgspec.json.encode(part) + b"\n"
+                digest.update(line)
+                packed.write(line)
+                events += len(part.leaves) if isinstance(part, Leaves) else 0
+            packed.write(msgspec.json.encode(Ending(digest.hexdigest())) + b"\n")
+    except OSError as error:
+        raise Unusable(f"Cannot write {path}: {error.strerror}.") from None
+    return events
+
+
+def _parts(store: Store, keys: Keys) -> Iterator[Part]:
+    yield Heading(FORMAT, keys.texts())
+    id = 0
+    while page := store.after(id, 1000):
+        yield Leaves([row.state.decode() for row in page])
+        id = page[-1].id
+    pages: Callable[[str, str], Iterator[Any]] = store.db.pages
+    yield from map(NameRows, pages("names", "player, version"))
+    yield from map(ReceiptRows, pages("receipts", "key"))
+    yield from map(CheckpointRows, pages("checkpoints", "size"))
+
+
+def read_backup(path: Path) -> Iterator[Part]:
+    """The parts in order, from the Heading. Only one that is read to its end is known whole."""
+    digest = sha256()
+    try:
+        with gzip.open(path) as packed:
+            for number, line in enumerate(iter(lambda: packed.readline(_MOST_LINE_BYTES), b"")):
+                part = _read_line(line)
+                if isinstance(part, Heading) != (number == 0):
+                    break
+                if isinstance(part, Heading) and part.format != FORMAT:
+                    raise TooNew(f"format {part.format} of a backup")
+                if isinstance(part, Ending):
+                    if part.sha256 == digest.hexdigest() and not packed.read(1):
+                        return
+                    break
+                digest.update(line)
+                yield part
+    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError):
+        pass
+    except OSError as error:
+        raise Unusable(f"Cannot read {path}: {error.strerror}.") from None
+    raise Unusable(f"{path} is damaged, cut off or not a Ceelo backup. Nothing was written.")

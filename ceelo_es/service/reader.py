@@ -1,0 +1,30 @@
+"""Reading aggregates, streams and names. It needs no key."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from ceelo_es.events import Aggregate
+from ceelo_es.ids import bot_name, is_bot
+from ceelo_es.store.store import Store, of_kind
+from ceelo_es.store.writer import Batch
+
+A = TypeVar("A", bound=Aggregate)
+
+
+class Reader:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    @property
+    def source(self) -> Store | Batch:
+        return self.store
+
+    def load(self, kind: type[A], id: str) -> A:
+        return of_kind(kind, id, self.source.find(id))
+
+    def names(self, players: Iterable[str]) -> dict[str, str]:
+        """The present name of each player and bot."""
+        wanted = set(players)
+        bots = {player: bot_name(player) for player in wanted if is_bot(player)}
+        people = self.source.names_of(wanted - bots.keys())
+        return dict.fromkeys(wanted, "(unknown)") | bots | people

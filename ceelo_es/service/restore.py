@@ -1,0 +1,131 @@
+"""Filling an empty store from a backup."""
+
+from base64 import b64encode
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from eventsourcing.persistence import StoredEvent
+
+from ceelo_es import world
+from ceelo_es.catalog import from_leaf
+from ceelo_es.desk.restoration import StoreRestored
+from ceelo_es.errors import Damaged, Unusable
+from ceelo_es.match import events as e
+from ceelo_es.match.commands import Abandon
+from ceelo_es.match.state import Match
+from ceelo_es.proof.merkle import Frontier
+from ceelo_es.proof.notes import Checkpoint
+from ceelo_es.service import backup
+from ceelo_es.service.callers import THE_SYSTEM
+from ceelo_es.service.change import Change
+from ceelo_es.service.service import Service
+from ceelo_es.store import checkpoints, keys
+from ceelo_es.store.keys import Keys
+from ceelo_es.store.location import Location
+from ceelo_es.store.store import Store
+
+_FOLDER_FILES = (*keys.FILES, checkpoints.LATEST_FILE, checkpoints.HALT_FILE)
+
+
+@dataclass(frozen=True)
+class Contents:
+    keys: Keys
+    size: int
+    root: bytes
+    unfinished: list[str]
+
+
+def restore(path: Path, location: Location, resume: bool) -> Contents:
+    contents = _inspect(path)
+    old = contents.keys
+    # A new dice key too: a rematch would get the id, and so the seeds, that it had before.
+    new = old if resume else replace(Keys.generate(), token=old.token)
+    location.make_folder()
+    store = Store(location)
+    with store.db.write():
+        if store.marks():
+            raise Unusable("That store is not empty. Restore into a new folder or database.")
+        _check_folder(store, contents, resume)
+        store.create(new)
+        _fill(store, path)
+        if not resume:
+            service = Service(store, replace(new, dice=old.dice))
+            with service.writer.together():
+                service.run(THE_SYSTEM, partial(_mark, contents=contents))
+                for id in contents.unfinished:
+                    service.run(THE_SYSTEM, partial(_abandon, id=id))
+            _retire_files(location.data)
+        new.write(location.data)
+    store.close()
+    return contents
+
+
+def _inspect(path: Path) -> Contents:
+    """Reads the whole backup, and holds its events to the last checkpoint in it."""
+    own, last = None, None
+    for part in backup.read_backup(path):
+        if isinstance(part, backup.Heading):
+            own = Keys.from_texts(part.keys)
+        elif isinstance(part, backup.CheckpointRows):
+            last = Checkpoint.parse(part.rows[-1][1])
+    assert own
+    tree, unfinished = Frontier(), {}
+    proved = last is None or last.size == 0
+    for part in backup.read_backup(path):
+        for text in part.leaves if isinstance(part, backup.Leaves) else ():
+            event = from_leaf(text.encode())
+            tree.append(text.encode())
+            if last and tree.size == last.size:
+                proved = tree.root() == last.root
+            if type(event.data) is e.MatchCreated:
+                unfinished[event.stream] = True
+            elif type(event.data) in (e.MatchFinished, e.MatchCancelled):
+                unfinished.pop(event.stream, None)
+    if not proved:
+        raise Damaged(f"The events in {path} are not those that were signed. Nothing was written.")
+    return Contents(own, tree.size, tree.root(), list(unfinished))
+
+
+def _check_folder(store: Store, contents: Contents, resume: bool) -> None:
+    """The folder may be the lost store's own, but not another's."""
+    folder = store.location.data
+    if not any((folder / name).exists() for name in _FOLDER_FILES):
+        return
+    held, signed = Keys.read(folder), store.checkpoints.on_file()
+    if held.token != contents.keys.token:
+        raise Unusable(f"{folder} holds the keys of another store. Choose a new --data folder.")
+    if resume and (held != contents.keys or (signed and signed.size > contents.size)):
+        raise Unusable(
+            "The store went on after this backup was taken, so --resume would sign a second "
+            "history. Take a new backup, or restore without --resume."
+        )
+
+
+def _fill(store: Store, path: Path) -> None:
+    for part in backup.read_backup(path):
+        if isinstance(part, backup.Leaves):
+            read = ((from_leaf(leaf), leaf) for leaf in map(str.encode, part.leaves))
+            rows = [StoredEvent(it.stream, it.version, it.type, leaf) for it, leaf in read]
+            store.recorder.insert_events(rows)
+        elif not isinstance(part, backup.Heading):
+            store.db.insert(str(part.__struct_config__.tag), part.rows)
+
+
+def _mark(change: Change, contents: Contents) -> None:
+    old, new = str(contents.keys.signer.verifier), str(change.keys.signer.verifier)
+    root = b64encode(contents.root).decode()
+    change.begin(world.random_id(), StoreRestored(old, contents.size, root, new))
+
+
+def _abandon(change: Change, id: str) -> None:
+    change.play(change.load(Match, id), Abandon())
+
+
+def _retire_files(folder: Path) -> None:
+    """Keeps what the lost store left, where no server will use it."""
+    retired = folder / f"retired-{world.now_micros()}"
+    for name in _FOLDER_FILES:
+        if (folder / name).exists():
+            retired.mkdir(mode=0o700, exist_ok=True)
+            (folder / name).rename(retired / name)

@@ -1,0 +1,1 @@
+"""Where events, names, receipts, checkpoints and keys are kept."""

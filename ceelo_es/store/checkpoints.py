@@ -1,0 +1,86 @@
+"""What was signed, kept for good, and whether signing is halted.
+
+Both are in the store and in the data folder, so that whoever can edit only one gains nothing.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from ceelo_es.errors import Damaged, Unusable
+from ceelo_es.proof.notes import Checkpoint
+from ceelo_es.store import disk
+from ceelo_es.store.database import Database
+
+LATEST_FILE = "checkpoint"
+HALT_FILE = "halted"
+SCHEMA = ("CREATE TABLE checkpoints (size INTEGER PRIMARY KEY, note TEXT NOT NULL)",)
+
+
+class Halt(msgspec.Struct, frozen=True):
+    reason: str
+    # Checkpoints from elsewhere that the log did not extend. Later audits hold it to them too.
+    kept: tuple[str, ...] = ()
+
+
+class Checkpoints:
+    def __init__(self, db: Database, folder: Path) -> None:
+        self._db = db
+        self._folder = folder
+
+    def latest(self) -> Checkpoint | None:
+        return _parsed(self._db.value("SELECT note FROM checkpoints ORDER BY size DESC LIMIT 1"))
+
+    def on_file(self) -> Checkpoint | None:
+        return _parsed(self._read(LATEST_FILE))
+
+    def up_to(self, size: int) -> Iterator[Checkpoint]:
+        """In order of size, a page at a time."""
+        sql = "SELECT size, note FROM checkpoints WHERE size > ? AND size <= ? ORDER BY size"
+        after = -1
+        while rows := self._db.rows(f"{sql} LIMIT 1000", (after, size)):
+            yield from filter(None, (_parsed(note) for _, note in rows))
+            after = rows[-1][0]
+
+    def add(self, checkpoint: Checkpoint) -> None:
+        self._db.insert("checkpoints", [(checkpoint.size, checkpoint.text)])
+
+    def file(self, checkpoint: Checkpoint) -> None:
+        filed = self.on_file()
+        if filed is None or filed.size < checkpoint.size:
+            disk.write_text(self._folder / LATEST_FILE, checkpoint.text)
+
+    def halted(self) -> Halt | None:
+        text = self._read(HALT_FILE) or self._db.value("SELECT value FROM meta WHERE key = 'halt'")
+        try:
+            return msgspec.json.decode(text, type=Halt) if text else None
+        except ValueError:
+            return Halt(f"The file {HALT_FILE} is in the data folder.")
+
+    def halt(self, halt: Halt) -> None:
+        text = msgspec.json.encode(halt).decode()
+        with suppress(OSError):  # an auditor of a PostgreSQL store may have no folder
+            disk.write_text(self._folder / HALT_FILE, text)
+        with self._db.write():
+            self._db.run("DELETE FROM meta WHERE key = 'halt'")
+            self._db.insert("meta", [("halt", text)])
+
+    def resume(self) -> None:
+        with self._db.write():
+            self._db.run("DELETE FROM meta WHERE key = 'halt'")
+        (self._folder / HALT_FILE).unlink(missing_ok=True)
+
+    def _read(self, name: str) -> str | None:
+        try:
+            return (self._folder / name).read_text("utf-8", "replace")
+        except FileNotFoundError:
+            return None
+
+
+def _parsed(text: str | None) -> Checkpoint | None:
+    try:
+        return None if text is None else Checkpoint.parse(text)
+    except Unusable:
+        raise Damaged("A checkpoint that the store keeps cannot be read.") from None

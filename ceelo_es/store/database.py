@@ -1,0 +1,211 @@
+"""One way to run SQL on either engine. A thread's statements join its open transaction."""
+
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain
+from typing import Any
+
+from eventsourcing.persistence import AggregateRecorder, ApplicationRecorder
+
+from ceelo_es import limits
+from ceelo_es.errors import Unavailable
+
+Row = tuple[Any, ...]
+EVENTS = "stored_events"
+SNAPSHOTS = "stored_snapshots"
+_ROWS_PER_INSERT = (256, 64, 16, 4, 1)  # few sizes, so that their statements stay prepared
+
+
+class _Thread(threading.local):
+    connection: Any = None
+    writing = False
+    failure: Unavailable | None = None
+
+
+class Database(ABC):
+    """SQL is written with `?` and SQLite's types; the PostgreSQL subclass translates."""
+
+    driver_error: type[Exception]
+    notification_id: str  # the column that orders the events table
+
+    def __init__(self) -> None:
+        self._idle: list[Any] = []
+        self._thread = _Thread()
+        self._write_turn = threading.Lock()
+
+    @abstractmethod
+    def recorders(self) -> tuple[ApplicationRecorder, AggregateRecorder]:
+        """The library's recorders of events and of snapshots, on this database's transactions."""
+
+    @abstractmethod
+    def tables(self) -> set[str]: ...
+
+    @abstractmethod
+    def forbid_changes(self, table: str, key: Sequence[str]) -> None:
+        """Makes the database itself refuse to update or delete the table's rows."""
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """Clears what deleted rows left in the files, as far as the engine allows."""
+
+    @abstractmethod
+    def _connect(self) -> Any: ...
+
+    @abstractmethod
+    def _begin_read(self, connection: Any) -> None: ...
+
+    @abstractmethod
+    def _begin_write(self, connection: Any, deadline: float) -> None: ...
+
+    def _translate(self, sql: str) -> str:
+        return sql
+
+    def define(self, statement: str) -> None:
+        """Runs a CREATE or a DROP."""
+        self.run(statement)
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
+        with self.connection() as connection:
+            found: list[Row] = connection.execute(self._translate(sql), parameters).fetchall()
+            return found
+
+    def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
+        """The first column of the first row, or None."""
+        found = self.rows(sql, parameters)
+        return found[0][0] if found else None
+
+    def rows_among(self, sql: str, keys: Sequence[object]) -> list[Row]:
+        """Runs a SELECT that ends in `IN` for any number of keys."""
+        return [
+            row
+            for some in _in_chunks(keys)
+            for row in self.rows(f"{sql} ({_marks(len(some))})", some)
+        ]
+
+    def pages(self, table: str, key: str) -> Iterator[list[Row]]:
+        """A whole table in the order of `key`, which names its first columns."""
+        width, where, last = key.count(",") + 1, "", list[object]()
+        while rows := self.rows(f"SELECT * FROM {table} {where} ORDER BY {key} LIMIT 500", last):
+            yield rows
+            where, last = f"WHERE ({key}) > ({_marks(width)})", list(rows[-1][:width])
+
+    def run(self, sql: str, parameters: Sequence[object] = ()) -> None:
+        with self.connection() as connection:
+            connection.execute(self._translate(sql), parameters)
+
+    def run_among(self, sql: str, keys: Sequence[object]) -> None:
+        for some in _in_chunks(keys):
+            self.run(f"{sql} ({_marks(len(some))})", some)
+
+    def insert(self, table: str, rows: Sequence[Row], on_conflict: str = "") -> None:
+        """Many rows to a statement: each statement gives up the GIL, or crosses the network."""
+        for some in _in_chunks(rows):
+            values = ",".join([f"({_marks(len(some[0]))})"] * len(some))
+            sql = f"INSERT INTO {table} VALUES {values} {on_conflict}"
+            self.run(sql, list(chain.from_iterable(some)))
+
+    @contextmanager
+    def connection(self) -> Iterator[Any]:
+        """The thread's transaction if it has one, else a connection that commits at once."""
+        thread = self._thread
+        if thread.failure:
+            # After an error the engine may have rolled back, so nothing more may run or commit.
+            raise thread.failure
+        connection = thread.connection
+        try:
+            connection = connection or self._borrow()
+            yield connection
+        except self.driver_error as error:
+            failure = self._unavailable(error)
+            self.close()  # the idle connections were most likely lost with this one
+            if thread.connection:
+                thread.failure = failure
+            elif connection:
+                connection.close()
+            connection = None
+            raise failure from error
+        finally:
+            if connection and not thread.connection:
+                self._idle.append(connection)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Every read inside sees the database as it was at the first."""
+        if self._thread.connection:
+            yield
+            return
+        with self._transaction(None):
+            yield
+
+    @contextmanager
+    def write(self, patience_seconds: float = limits.STORE_WAIT_SECONDS) -> Iterator[None]:
+        """Holds the write lock, against every process, and commits at the end."""
+        if self._thread.writing:
+            yield
+            return
+        deadline = time.monotonic() + patience_seconds
+        if not self._write_turn.acquire(timeout=max(patience_seconds, 0)):
+            raise busy()
+        try:
+            self._thread.writing = True
+            with self._transaction(deadline):
+                yield
+        finally:
+            self._thread.writing = False
+            self._write_turn.release()
+
+    def close(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
+
+    @contextmanager
+    def _transaction(self, write_deadline: float | None) -> Iterator[None]:
+        thread = self._thread
+        with self.connection() as connection:
+            thread.connection = connection
+            try:
+                if write_deadline is None:
+                    self._begin_read(connection)
+                else:
+                    self._begin_write(connection, write_deadline)
+                yield
+                if thread.failure:
+                    raise thread.failure.__cause__ or thread.failure
+                connection.commit()
+            except BaseException:
+                connection.rollback()
+                raise
+            finally:
+                thread.connection = thread.failure = None
+
+    def _borrow(self) -> Any:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._connect()
+
+    def _unavailable(self, error: Exception) -> Unavailable:
+        cause = str(error).strip().partition("\n")[0]
+        if "is locked" in cause or "lock timeout" in cause:
+            return busy()
+        return Unavailable("store_unavailable", "The store cannot be used now.", cause=cause)
+
+
+def busy() -> Unavailable:
+    return Unavailable("store_busy", "The store is busy: its write lock was not free in time.")
+
+
+def _marks(count: int) -> str:
+    return ",".join("?" * count)
+
+
+def _in_chunks(items: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    start = 0
+    for size in _ROWS_PER_INSERT:
+        while len(items) - start >= size:
+            yield items[start : start + size]
+            start += size

@@ -1,0 +1,54 @@
+"""Where a store is: a folder of keys, and SQLite files in it or a PostgreSQL database."""
+
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ceelo_es.errors import Unusable
+from ceelo_es.store.database import Database
+from ceelo_es.store.sqlite import Sqlite
+
+
+@dataclass(frozen=True)
+class Location:
+    data: Path
+    url: str | None = field(default=None, repr=False)
+
+    @property
+    def events_file(self) -> Path:
+        return self.data / "ceelo.sqlite"
+
+    @property
+    def views_file(self) -> Path:
+        return self.data / "views.sqlite"
+
+    def events_database(self) -> Database:
+        return self._open(self.events_file, durable=True)
+
+    def views_database(self) -> Database:
+        """On SQLite a file of its own, so that following the log never blocks a command."""
+        return self._open(self.views_file, durable=False)
+
+    def make_folder(self) -> None:
+        try:
+            self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.data).close()
+        except OSError as error:
+            raise Unusable(
+                f"Cannot write in the folder {self.data}: {error.strerror}. "
+                "Choose another with --data."
+            ) from None
+
+    def _open(self, file: Path, durable: bool) -> Database:
+        if not self.url:
+            return Sqlite(file, durable=durable)
+        if not self.url.startswith(("postgresql://", "postgres://")):
+            raise Unusable("--database takes a postgresql:// URL. For SQLite, leave it out.")
+        try:
+            from ceelo_es.store.postgres import Postgres
+        except ImportError:
+            raise Unusable(
+                "--database needs the PostgreSQL driver: install ceelo-es with its extra, "
+                "as in pip install '.[postgres]'."
+            ) from None
+        return Postgres(self.url, durable=durable)

@@ -1,0 +1,61 @@
+"""Between our events and the library's rows."""
+
+from typing import Any
+
+import msgspec
+from eventsourcing.persistence import Mapper, StoredEvent
+
+from ceelo_es.cash.player import Player
+from ceelo_es.catalog import from_leaf, to_leaf
+from ceelo_es.errors import Damaged
+from ceelo_es.events import AnyEvent
+
+
+class LeafMapper(Mapper[str]):
+    """The `state` column is the whole event, and is the Merkle leaf byte for byte."""
+
+    def __init__(self) -> None:
+        pass
+
+    def to_stored_event(self, domain_event: Any) -> StoredEvent:
+        event: AnyEvent = domain_event
+        return StoredEvent(event.stream, event.version, event.type, to_leaf(event))
+
+    def to_domain_event(self, stored_event: StoredEvent) -> AnyEvent:
+        row = stored_event
+        try:
+            event = from_leaf(row.state, row.topic)
+        except Damaged as error:
+            raise Damaged(f"{_named(row)}: {error.detail}") from None
+        if (
+            event.version != row.originator_version
+            or event.stream != row.originator_id
+            or event.type != row.topic
+        ):
+            raise Damaged(f"{_named(row)}: its columns differ from its leaf.")
+        return event
+
+
+def _named(row: StoredEvent) -> str:
+    return f"{row.topic} at version {row.originator_version} of {row.originator_id!r}"
+
+
+class Snapshot(msgspec.Struct, frozen=True):
+    originator_id: str
+    originator_version: int
+    player: Player
+
+
+class SnapshotMapper(Mapper[str]):
+    """Only players are snapshotted: a match is short, and a wallet lives long."""
+
+    def __init__(self) -> None:
+        pass
+
+    def to_stored_event(self, domain_event: Any) -> StoredEvent:
+        player = domain_event.player
+        return StoredEvent(player.id, player.version, "Player", msgspec.json.encode(player))
+
+    def to_domain_event(self, stored_event: StoredEvent) -> Snapshot:
+        player = msgspec.json.decode(stored_event.state, type=Player)
+        return Snapshot(player.id, player.version, player)

@@ -1,0 +1,49 @@
+"""Idempotency. A receipt points at a command's events, so it holds no name and no token."""
+
+from collections.abc import Mapping
+
+import msgspec
+
+from ceelo_es.store.database import Database
+from ceelo_es.times import DAY
+
+KEPT_MICROS = 2 * DAY
+SCHEMA = (
+    """CREATE TABLE receipts (
+        key BLOB PRIMARY KEY, request BLOB NOT NULL, time INTEGER NOT NULL, streams TEXT NOT NULL
+    ) WITHOUT ROWID""",
+    "CREATE INDEX receipts_by_time ON receipts (time)",
+)
+
+# For each stream that a command wrote, its versions before and after.
+Spans = dict[str, tuple[int, int]]
+
+
+class Receipt(msgspec.Struct, frozen=True):
+    request: bytes
+    spans: Spans
+
+
+class Receipts:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def find(self, key: bytes) -> Receipt | None:
+        sql = "SELECT request, streams FROM receipts WHERE key = ?"
+        for request, streams in self._db.rows(sql, (key,)):
+            return Receipt(request, msgspec.json.decode(streams, type=Spans))
+        return None
+
+    def keep(self, receipts: Mapping[bytes, Receipt], micros: int) -> None:
+        rows = [
+            (key, receipt.request, micros, msgspec.json.encode(receipt.spans).decode())
+            for key, receipt in receipts.items()
+        ]
+        self._db.insert("receipts", rows)
+
+    def expire(self, now_micros: int) -> None:
+        """Drops some of the old ones: few enough that no command waits long."""
+        old = "SELECT key FROM receipts WHERE time < ? ORDER BY time LIMIT 2000"
+        if keys := [key for (key,) in self._db.rows(old, (now_micros - KEPT_MICROS,))]:
+            with self._db.write():
+                self._db.run_among("DELETE FROM receipts WHERE key IN", keys)

@@ -1,0 +1,105 @@
+"""The store in a SQLite file."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from eventsourcing.sqlite import SQLiteAggregateRecorder, SQLiteApplicationRecorder, SQLiteDatastore
+
+from ceelo_es import limits
+from ceelo_es.store.database import EVENTS, SNAPSHOTS, Database
+
+_WAIT_MILLISECONDS = int(limits.STORE_WAIT_SECONDS * 1000)
+_RETRY_SECONDS = 0.0005
+
+
+class Sqlite(Database):
+    driver_error = sqlite3.Error
+    notification_id = "rowid"
+
+    def __init__(self, path: Path, *, durable: bool) -> None:
+        """Without `durable`, a power cut may lose the latest commits, but never half of one."""
+        super().__init__()
+        self._path = path
+        self._durable = durable
+
+    def recorders(self) -> tuple[SQLiteApplicationRecorder, SQLiteAggregateRecorder]:
+        datastore = _Datastore(self)
+        return (
+            SQLiteApplicationRecorder(datastore, EVENTS),
+            SQLiteAggregateRecorder(datastore, SNAPSHOTS),
+        )
+
+    def tables(self) -> set[str]:
+        return {name for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type='table'")}
+
+    def forbid_changes(self, table: str, key: Sequence[str]) -> None:
+        same_key = " AND ".join(f"{column} = NEW.{column}" for column in key)
+        # INSERT OR REPLACE deletes without firing a delete trigger.
+        replaces = f"WHEN EXISTS (SELECT 1 FROM {table} WHERE {same_key} OR rowid = NEW.rowid)"
+        for verb, condition in (("UPDATE", ""), ("DELETE", ""), ("INSERT", replaces)):
+            self.run(
+                f"CREATE TRIGGER {table}_guard_{verb.lower()} BEFORE {verb} ON {table} {condition} "
+                f"BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END"
+            )
+
+    def scrub(self) -> None:
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self._path,
+            timeout=limits.STORE_WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=256,
+        )
+        _patiently(connection, "PRAGMA journal_mode=WAL", time.monotonic() + 5)
+        connection.execute(f"PRAGMA synchronous={'FULL' if self._durable else 'NORMAL'}")
+        connection.execute(f"PRAGMA fullfsync={int(self._durable)}")
+        connection.execute(f"PRAGMA secure_delete={int(self._durable)}")  # for forgotten names
+        connection.execute(f"PRAGMA journal_size_limit={64 * 1024 * 1024}")
+        return connection
+
+    def _begin_read(self, connection: sqlite3.Connection) -> None:
+        connection.execute("BEGIN")
+
+    def _begin_write(self, connection: sqlite3.Connection, deadline: float) -> None:
+        # SQLite's own wait backs off to 100 ms, in which a busy process takes the lock again.
+        connection.execute("PRAGMA busy_timeout=0")
+        try:
+            _patiently(connection, "BEGIN IMMEDIATE", deadline)
+        finally:
+            connection.execute(f"PRAGMA busy_timeout={_WAIT_MILLISECONDS}")
+
+
+def _patiently(connection: sqlite3.Connection, statement: str, deadline: float) -> None:
+    while True:
+        try:
+            connection.execute(statement)
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(_RETRY_SECONDS)
+
+
+class _Datastore(SQLiteDatastore):
+    """Lends our connections to the library, so that its rows commit with ours."""
+
+    def __init__(self, database: Sqlite) -> None:
+        self._database = database
+        self.originator_id_type = "text"
+
+    @contextmanager
+    def transaction(self, *, commit: bool) -> Iterator[Any]:
+        with self._database.connection() as connection:
+            cursor = connection.cursor()
+            cursor.row_factory = sqlite3.Row
+            yield cursor
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,199 @@
+"""The eventsourcing Application, with the few tables that share its transactions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import Any, TypeVar, cast
+
+from eventsourcing.application import AggregateNotFoundError, Application, Repository
+from eventsourcing.persistence import ApplicationRecorder, EventStore, Notification
+from eventsourcing.utils import Environment, EnvType
+
+from ceelo_es.catalog import fold
+from ceelo_es.errors import NotFound, TooNew, Unusable
+from ceelo_es.events import Aggregate, AnyEvent, Fact
+from ceelo_es.store import checkpoints, keys, names, receipts
+from ceelo_es.store.database import EVENTS, SNAPSHOTS
+from ceelo_es.store.keys import Keys
+from ceelo_es.store.location import Location
+from ceelo_es.store.mapper import LeafMapper, Snapshot, SnapshotMapper
+
+FORMAT = 1
+_CACHED_AGGREGATES = 4096
+_SCHEMA = (
+    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    *names.SCHEMA,
+    *receipts.SCHEMA,
+    *checkpoints.SCHEMA,
+)
+
+A = TypeVar("A", bound=Aggregate)
+
+
+class Store(Application[str]):
+    """Reading needs no key. Open one with `existing` or `with_keys`."""
+
+    log_section_size = 1_000_000
+    mapper: LeafMapper
+
+    def __init__(self, location: Location) -> None:
+        self.location = location
+        self.db = location.events_database()
+        self._recorders = self.db.recorders()
+        self.names = names.Names(self.db)
+        self.receipts = receipts.Receipts(self.db)
+        self.checkpoints = checkpoints.Checkpoints(self.db, location.data)
+        super().__init__()
+
+    @classmethod
+    def existing(cls, location: Location) -> "Store":
+        store = cls(location) if location.url or location.events_file.is_file() else None
+        if store is None or not store.marks():
+            where = "that database" if location.url else location.data
+            raise Unusable(f"There is no store in {where}. Check --data and --database.")
+        return store
+
+    @classmethod
+    def with_keys(cls, location: Location) -> tuple["Store", Keys]:
+        """Opens a store for writing, making it and its keys if there is none."""
+        location.make_folder()
+        store = cls(location)
+        if not store.marks():
+            with store.db.write():
+                if not store.marks():
+                    store._found()
+        store.close()
+        # Afresh, since the recorders look up their types, which any process may have just made.
+        store = cls(location)
+        return store, store.own_keys()
+
+    def own_keys(self) -> Keys:
+        folder = self.location.data
+        own = Keys.read(folder)
+        if not own.public_marks().items() <= self.marks().items():
+            raise Unusable(f"The keys in {folder} are not this store's own. Put its keys there.")
+        return own
+
+    def _found(self) -> None:
+        folder = self.location.data
+        if (folder / checkpoints.LATEST_FILE).exists():
+            raise Unusable(
+                f"The keys in {folder} have signed a log, but this store is empty, and one key "
+                "never signs two histories. Check --database, use `ceelo restore`, or choose a "
+                "new --data folder."
+            )
+        if not all((folder / name).exists() for name in keys.FILES):
+            Keys.generate().write(folder)
+        self.create(Keys.read(folder))
+
+    def create(self, own: Keys) -> None:
+        """Makes the tables of an empty store. The caller holds the write lock."""
+        for recorder in self._recorders:
+            cast(Any, recorder).create_table()
+        for statement in _SCHEMA:
+            self.db.define(statement)
+        self.db.forbid_changes(EVENTS, ("originator_id", "originator_version"))
+        self.db.forbid_changes("checkpoints", ("size",))
+        self.db.insert("meta", [("format", str(FORMAT)), *own.public_marks().items()])
+
+    def marks(self) -> dict[str, str]:
+        """The store's format and the public marks of its keys; empty if it was never made."""
+        if "meta" not in self.db.tables():
+            return {}
+        marks: dict[str, str] = dict(self.db.rows("SELECT key, value FROM meta"))
+        if marks.get("format") != str(FORMAT):
+            raise TooNew(f"format {marks.get('format')} of the store")
+        return marks
+
+    def find(self, id: str, version: int | None = None) -> Aggregate | None:
+        """The aggregate as the store has it now: a cached one is first brought up to date."""
+        try:
+            found: Aggregate = self.repository.get(id, version=version, projector_func=_project)
+        except AggregateNotFoundError:
+            return None
+        if version is None:
+            self.remember(found)
+        return found
+
+    def load(self, kind: type[A], id: str, version: int | None = None) -> A:
+        return of_kind(kind, id, self.find(id, version))
+
+    def remember(self, aggregate: Aggregate) -> None:
+        assert self.repository.cache
+        self.repository.cache.put(aggregate.id, aggregate)
+
+    def stream(
+        self, id: str, after: int | None = None, until: int | None = None, limit: int | None = None
+    ) -> list[AnyEvent]:
+        return cast(list[AnyEvent], list(self.events.get(id, gt=after, lte=until, limit=limit)))
+
+    def names_of(self, players: Iterable[str]) -> dict[str, str]:
+        return self.names.of(players)
+
+    def head(self) -> int:
+        """The library's id of the last event. It orders the log, but may have gaps."""
+        return self.recorder.max_notification_id() or 0
+
+    def after(self, id: int, limit: int, stop: int | None = None) -> Sequence[Notification]:
+        return self.notification_log.select(id + 1, limit, stop)
+
+    def scan(self, stop: int, after: int = 0) -> Iterator[Notification]:
+        """The log up to `stop`, a page at a time."""
+        while after < stop and (page := self.after(after, 2000, stop)):
+            yield from page
+            after = page[-1].id
+
+    def of_type(self, fact: type[Fact]) -> list[AnyEvent]:
+        """Reads the whole log to find them, so it is for rare types and rare questions."""
+        rows = self.recorder.select_notifications(None, 1_000_000, topics=[fact.__name__])
+        return [self.mapper.to_domain_event(row) for row in rows]
+
+    def leaves(self, ids: Sequence[int]) -> dict[int, bytes]:
+        column = self.db.notification_id
+        sql = f"SELECT {column}, state FROM {EVENTS} WHERE {column} IN"
+        return dict(self.db.rows_among(sql, ids))
+
+    def drop_snapshots(self) -> None:
+        with self.db.write():
+            self.db.run(f"DELETE FROM {SNAPSHOTS}")
+
+    def close(self) -> None:
+        with suppress(AttributeError):
+            self.db.close()
+
+    # How the library is put together. It is not left to the environment's variables.
+
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        return Environment(name, {"IS_SNAPSHOTTING_ENABLED": "y"})
+
+    def construct_mapper(self) -> LeafMapper:
+        return LeafMapper()
+
+    def construct_recorder(self) -> ApplicationRecorder:
+        return self._recorders[0]
+
+    def construct_snapshot_store(self) -> EventStore[str]:
+        return EventStore(SnapshotMapper(), self._recorders[1])
+
+    def construct_repository(self) -> Repository[str]:
+        return Repository(
+            self.events,
+            snapshot_store=self.snapshots,
+            cache_maxsize=_CACHED_AGGREGATES,
+            deepcopy_from_cache=False,
+        )
+
+
+def of_kind(kind: type[A], id: str, found: Aggregate | None) -> A:
+    if not isinstance(found, kind):
+        raise NotFound(kind.__name__.lower(), id)
+    return found
+
+
+def _project(aggregate: Any, events: Iterable[Any]) -> Any:
+    rest = iter(events)
+    for first in rest:
+        if type(first) is Snapshot:
+            return fold(first.player, rest)
+        return fold(aggregate, chain((first,), rest))
+    return aggregate

@@ -1,0 +1,196 @@
+"""The one writer of a process. Commands take turns, and those that wait share one commit."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from msgspec.structs import replace
+
+from ceelo_es import limits, world
+from ceelo_es.cash.player import Player
+from ceelo_es.errors import Unavailable
+from ceelo_es.events import Aggregate, AnyEvent
+from ceelo_es.store.database import busy
+from ceelo_es.store.mapper import Snapshot
+from ceelo_es.store.receipts import Receipt
+from ceelo_es.store.store import Store
+from ceelo_es.times import SECOND, from_micros, to_micros
+
+_SNAPSHOT_EVERY = 50
+_MOST_KNOWN = 4096
+_PROBE_SECONDS = 2
+
+
+class _Known:
+    """What this process knows of the log. It holds for as long as `head` is the log's."""
+
+    def __init__(self, head: int = -1, micros: int = 0) -> None:
+        self.head = head
+        self.micros = micros
+        self.aggregates: dict[str, Aggregate] = {}
+        self.names: dict[str, str] = {}
+
+
+class Batch:
+    """Commands decided under the write lock, each on the state that the last one left."""
+
+    def __init__(self, store: Store, known: _Known) -> None:
+        self.store = store
+        self.scrub = False  # a name was forgotten
+        self._known = known
+        self._events: list[AnyEvent] = []
+        self._changed: dict[str, Aggregate] = {}
+        self._receipts: dict[bytes, Receipt] = {}
+
+    def now(self) -> str:
+        """Never before the log's last time, whatever this machine's clock says."""
+        self._known.micros = max(self._known.micros, world.now_micros())
+        return from_micros(self._known.micros)
+
+    def find(self, id: str) -> Aggregate | None:
+        found = self._known.aggregates.get(id)
+        if found is None and (found := self.store.find(id)):
+            self._known.aggregates[id] = found
+        return found
+
+    def stream(self, id: str, after: int = 0, until: int | None = None) -> list[AnyEvent]:
+        waiting = (event for event in self._events if event.stream == id)
+        return self.store.stream(id, after, until) + [
+            event for event in waiting if after < event.version <= (until or event.version)
+        ]
+
+    def names_of(self, players: Iterable[str]) -> dict[str, str]:
+        known, wanted = self._known.names, set(players)
+        if missing := wanted - known.keys():
+            known.update(self.store.names_of(missing))
+        return {player: known[player] for player in wanted if player in known}
+
+    def renamed(self, player: str) -> None:
+        self._known.names.pop(player, None)
+
+    def receipt(self, key: bytes) -> Receipt | None:
+        return self._receipts.get(key) or self.store.receipts.find(key)
+
+    def add(self, events: list[AnyEvent], aggregates: dict[str, Aggregate]) -> None:
+        self._events += events
+        self._changed.update(aggregates)
+        self._known.aggregates.update(aggregates)
+
+    def add_receipt(self, key: bytes, receipt: Receipt) -> None:
+        self._receipts[key] = receipt
+
+    def save(self) -> None:
+        if not self._events:
+            return
+        self._known.head = self.store.events.put(self._events)[-1].notification.id
+        self.store.receipts.keep(self._receipts, self._known.micros)
+        for player in self._changed.values():
+            if type(player) is Player and (
+                player.version >= player.snapshot_version + _SNAPSHOT_EVERY
+            ):
+                assert self.store.snapshots
+                kept = replace(player, snapshot_version=player.version)
+                self.store.snapshots.put([Snapshot(kept.id, kept.version, kept)])
+                self._changed[kept.id] = self._known.aggregates[kept.id] = kept
+
+    def publish(self) -> None:
+        """After the commit: only now may readers see these states."""
+        for aggregate in self._changed.values():
+            self.store.remember(aggregate)
+
+
+class _Turn(threading.local):
+    stack: ExitStack | None = None
+    deadline = 0.0
+    batch: Batch | None = None
+    failure: Unavailable | None = None
+
+
+class Writer:
+    def __init__(self, store: Store) -> None:
+        self.failed_micros = 0  # when a transaction last failed
+        self.conflicts = 0  # how often another process had written since our last turn
+        self._store = store
+        self._lock = threading.Lock()
+        self._known = _Known()
+        self._turn = _Turn()
+        self._probed_micros = 0
+
+    @property
+    def gathering(self) -> bool:
+        """Whether this thread is inside `together`."""
+        return self._turn.stack is not None
+
+    @contextmanager
+    def together(self, patience_seconds: float = limits.STORE_WAIT_SECONDS) -> Iterator[None]:
+        """The commands inside commit as one when the outermost block ends.
+
+        Nothing that they returned may be told to anyone before then.
+        """
+        turn = self._turn
+        if turn.stack is not None:
+            yield
+            return
+        turn.deadline = time.monotonic() + patience_seconds
+        try:
+            with ExitStack() as turn.stack:
+                yield
+        finally:
+            turn.stack = turn.batch = turn.failure = None
+
+    def batch(self) -> Batch:
+        """This thread's batch. The write lock is taken only when a command first needs it."""
+        turn = self._turn
+        if turn.batch is None:
+            assert turn.stack is not None, "commands run inside together()"
+            if turn.failure:
+                raise turn.failure
+            try:
+                turn.batch = turn.stack.enter_context(self._transaction(turn.deadline))
+            except Unavailable as failure:
+                turn.failure = failure
+                raise
+        return turn.batch
+
+    def probe(self) -> None:
+        """Raises Unavailable unless a durable write works. It tries at most once a second."""
+        now, db = world.now_micros(), self._store.db
+        if 0 <= now - self.failed_micros < SECOND:
+            raise Unavailable("store_unavailable", "The store has just refused a command.")
+        if not 0 <= now - self._probed_micros < SECOND:
+            with db.write(_PROBE_SECONDS):
+                upsert = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"
+                db.insert("meta", [("probed", str(now))], upsert)
+            self._probed_micros = now
+
+    @contextmanager
+    def _transaction(self, deadline: float) -> Iterator[Batch]:
+        if not self._lock.acquire(timeout=max(deadline - time.monotonic(), 0)):
+            raise busy()
+        try:
+            # Until the commit succeeds, what the batch has learnt is not to be trusted.
+            known, self._known = self._known, _Known()
+            with self._store.db.write(deadline - time.monotonic()):
+                known = self._checked(known)
+                batch = Batch(self._store, known)
+                yield batch
+                batch.save()
+            self._known = known
+            batch.publish()
+        except Unavailable:
+            self.failed_micros = world.now_micros()
+            raise
+        finally:
+            self._lock.release()
+        if batch.scrub:
+            self._store.db.scrub()
+
+    def _checked(self, known: _Known) -> _Known:
+        """One query tells whether another process has written since our last commit."""
+        head = self._store.head()
+        if head == known.head and len(known.aggregates) < _MOST_KNOWN:
+            return known
+        self.conflicts += known.head not in (head, -1)
+        last = [self._store.mapper.to_domain_event(row) for row in self._store.after(head - 1, 1)]
+        return _Known(head, to_micros(last[0].time) if last else 0)
