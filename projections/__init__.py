@@ -1,0 +1,1 @@
+"""Disposable read models, fed from the log, and the checks that compare them with it."""

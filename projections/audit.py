@@ -1,0 +1,189 @@
+"""`ceelo audit`: the whole store against its checkpoints, the rules, the books and itself."""
+
+import heapq
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from itertools import zip_longest
+from operator import attrgetter
+from pathlib import Path
+
+from ceelo_es.cash.player import PlayerRegistered, PlayerRenamed
+from ceelo_es.catalog import describe
+from ceelo_es.desk.restoration import StoreRestored
+from ceelo_es.errors import CeeloError, Damaged, TooNew
+from ceelo_es.events import AnyEvent
+from ceelo_es.proof.merkle import Frontier
+from ceelo_es.proof.notes import Checkpoint, VerifierKey
+from ceelo_es.proof.whole_log import LogCheck
+from ceelo_es.store.checkpoints import Halt
+from ceelo_es.store.database import Database
+from ceelo_es.store.names import name_digest
+from ceelo_es.store.sqlite import Sqlite
+from ceelo_es.store.store import Store
+from projections.entry import Table
+from projections.follower import SHAPE, TABLES, Follower, Progress, quietly
+
+
+def audit(
+    store: Store,
+    kept: Checkpoint | None = None,
+    key: VerifierKey | None = None,
+    progress: Progress = quietly,
+) -> list[str]:
+    """Tells what was checked, or raises Damaged. A failure halts signing; a pass resumes it."""
+    own = VerifierKey.parse(store.marks()["verifier_key"])
+    keys = _retired_keys(store) | {own.name: own}
+    # Somebody's mistaken file or key fails the audit, but is no reason to halt the server.
+    if key and key not in keys.values():
+        raise Damaged(f"The store signs with {own}, and never did with the key given.")
+    if kept:
+        keys.get(kept.origin, own).open(kept.text)
+    halt = store.checkpoints.halted()
+    held_to = [*map(Checkpoint.parse, halt.kept if halt else ())]
+    if kept and kept.origin == own.name and kept not in held_to:
+        held_to.append(kept)
+    try:
+        checked = _check_log(
+            store, own, keys, held_to, lambda done, total: progress(done, 2 * total)
+        )
+        checked += _check_projections(store, lambda done, total: progress(total + done, 2 * total))
+    except Damaged as damage:
+        store.checkpoints.halt(Halt(damage.detail, tuple(note.text for note in held_to)))
+        raise
+    if halt:
+        store.checkpoints.resume()
+        checked.append("signing was halted, and now resumes")
+    if kept and kept.origin != own.name:
+        _check_from_before_a_restore(store, kept)
+    if kept:
+        checked.append(f"the log extends the kept checkpoint of {kept.size} events")
+    return checked
+
+
+def _retired_keys(store: Store) -> dict[str, VerifierKey]:
+    with suppress(CeeloError):  # the pass over the log reports an event that cannot be read
+        keys = [VerifierKey.parse(event.data.old_key) for event in store.of_type(StoreRestored)]
+        return {key.name: key for key in keys}
+    return {}
+
+
+def _check_log(
+    store: Store,
+    own: VerifierKey,
+    keys: dict[str, VerifierKey],
+    held_to: Sequence[Checkpoint],
+    progress: Progress,
+) -> list[str]:
+    # The checkpoints first: while a server runs, the log can only have grown since.
+    filed, latest = store.checkpoints.on_file(), store.checkpoints.latest()
+    by_size = attrgetter("size")
+    stored = store.checkpoints.up_to(latest.size if latest else -1)
+    notes = heapq.merge(
+        stored, sorted([*held_to, *filter(None, [filed])], key=by_size), key=by_size
+    )
+    head, tree, check = store.head(), Frontier(), LogCheck()
+    note, sound, signed = next(notes, None), 0, 0
+    named: dict[str, AnyEvent] = {}
+    fault: CeeloError | None = None
+
+    def reach_checkpoints() -> None:
+        nonlocal note, sound, signed
+        while note and note.size <= tree.size:
+            keys.get(note.origin, own).open(note.text)
+            if note.root != tree.root():
+                hint = f" {fault.detail}" if fault else ""
+                raise Damaged(
+                    f"The events from position {sound} to {tree.size - 1} are not those that "
+                    f"were signed: one was changed or removed.{hint}"
+                )
+            signed = tree.size if note.origin == own.name else signed
+            note, sound = next(notes, None), tree.size
+
+    reach_checkpoints()
+    for row in store.scan(head):
+        if not isinstance(row.state, bytes):
+            raise Damaged(f"The event at position {tree.size} was changed: it is no longer bytes.")
+        tree.append(row.state)
+        try:
+            if fault is None:
+                check.add(event := store.mapper.to_domain_event(row))
+                if type(event.data) in (PlayerRegistered, PlayerRenamed):
+                    named[event.stream] = event
+        except TooNew as error:
+            fault = error  # unless the next checkpoint shows that the leaf was edited
+        if note and note.size <= tree.size:
+            reach_checkpoints()
+        if tree.size % 1000 == 0:
+            progress(row.id, head)
+    if note:
+        raise Damaged(
+            f"The log has {tree.size} events, and {note.size} were signed: some are gone."
+        )
+    if fault:
+        raise fault
+    played = check.finish()
+    _check_names(store, named)
+    return [
+        f"{signed} of {tree.size} events are under checkpoints signed by {own.name}, all intact",
+        *played,
+        f"{len(named)} names are those that the events record",
+    ]
+
+
+def _check_names(store: Store, named: dict[str, AnyEvent]) -> None:
+    sql = "SELECT player, version, salt, name FROM names WHERE present IS NOT NULL AND player IN"
+    rows = {row[0]: row for row in store.db.rows_among(sql, list(named))}
+    for player, event in named.items():
+        _, version, salt, name = rows.get(player, (player, event.version, "", ""))
+        if version != event.version:  # renamed while this audit ran, or so the row claims
+            event = next(iter(store.stream(player, version - 1, version)), event)
+        if name_digest(salt, name) != getattr(event.data, "name_digest", None):
+            raise Damaged(f"The name on record is not the one given by {describe(event)}.")
+
+
+def _check_projections(store: Store, progress: Progress) -> list[str]:
+    """Makes them again in a temporary file, as far as the live ones reach, and compares."""
+    live = Follower(store)
+    absent = not store.location.url and not store.location.views_file.exists()
+    with closing(live.db):
+        if absent or "progress" not in live.db.tables():
+            return ["there are no projections yet"]
+        with live.db.snapshot(), tempfile.TemporaryDirectory(prefix="ceelo-audit-") as folder:
+            place = live.place()
+            if place is None or place.shape != SHAPE:
+                return ["the projections are of another version, and will be rebuilt"]
+            if place.notification > store.head():
+                raise Damaged("The projections have seen events that are gone from the log's end.")
+            fresh = Follower(store, Sqlite(Path(folder) / "views.sqlite", durable=False))
+            with closing(fresh.db):
+                fresh.reset()
+                fresh.catch_up(place.notification, progress, index=False)
+                for table in TABLES:
+                    _compare(table, live.db, fresh.db)
+    return [f"the projections are what their {place.size} events give"]
+
+
+def _compare(table: Table, live: Database, fresh: Database) -> None:
+    pages = (db.pages(table.name, table.key) for db in (live, fresh))
+    for found, due in zip_longest(*pages, fillvalue=[]):
+        if found != due:
+            has, right = next(pair for pair in zip_longest(found, due) if pair[0] != pair[1])
+            raise Damaged(
+                f"The projection {table.name!r} is not what the events give, near the row "
+                f"{(has or right)[0]!r}. If the log is sound, `ceelo rebuild` mends it."
+            )
+
+
+def _check_from_before_a_restore(store: Store, kept: Checkpoint) -> None:
+    """What a lost store signed after its backup is gone, and the new key is not at fault."""
+    tree = Frontier()
+    for row in store.scan(store.head()):
+        if tree.size == kept.size:
+            break
+        tree.append(row.state)
+    if (tree.size, tree.root()) != (kept.size, kept.root):
+        raise Damaged(
+            f"The log does not extend the kept checkpoint of {kept.size} events: the store was "
+            "restored from a backup that does not hold them all."
+        )

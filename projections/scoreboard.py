@@ -1,0 +1,97 @@
+"""Players' figures over finished matches. A match with a bot is practice, and does not count."""
+
+from typing import Any
+
+from ceelo_es.match import events as e
+from ceelo_es.store.database import Database
+from projections.entry import Feed, Projection, Table
+from projections.view import Filters, Page, Paging, View
+
+ORDERS = ("wins", "score", "net")
+_FIGURES = ("matches", *ORDERS)
+_BOTH_GAMES = ""
+RESULTS = Table(
+    "results",
+    "position INTEGER, player TEXT, rules TEXT, wins INTEGER, score INTEGER, net INTEGER",
+    "position, player",
+)
+TOTALS = Table(
+    "totals",
+    "rules TEXT, player TEXT, matches INTEGER, wins INTEGER, score INTEGER, net INTEGER",
+    "rules, player",
+    [f"rules, {order} DESC, player" for order in ORDERS],
+)
+
+
+def _project(db: Database, feed: Feed) -> None:
+    results = []
+    totals: dict[tuple[str, str], list[int]] = {}
+    for entry in feed.of(e.MatchFinished):
+        match = feed.matches[entry.event.stream]
+        for number, seat in enumerate(() if match.options.bots else match.seats):
+            figures = (int(number in match.winners), seat.score, seat.stack - seat.buy_in)
+            results.append((entry.position, seat.player, match.rules, *figures))
+            for rules in (match.rules, _BOTH_GAMES):
+                total = totals.setdefault((rules, seat.player), [0] * len(_FIGURES))
+                total[:] = map(int.__add__, total, (1, *figures))
+    db.insert("results", results)
+    added = ", ".join(f"{name} = totals.{name} + excluded.{name}" for name in _FIGURES)
+    rows = [(*key, *total) for key, total in totals.items()]
+    db.insert("totals", rows, f"ON CONFLICT (rules, player) DO UPDATE SET {added}")
+
+
+PROJECTION = Projection([RESULTS, TOTALS], _project)
+
+
+def figures_of(view: View, player: str) -> dict[str, Any]:
+    """For all time. `rank` is by wins, and None before his first counted match."""
+    sql = f"SELECT {', '.join(_FIGURES)} FROM totals WHERE rules = ? AND player = ?"
+    for row in view.db.rows(sql, (_BOTH_GAMES, player)):
+        sql = "SELECT COUNT(*) FROM totals WHERE rules = ? AND wins > ?"
+        rank = 1 + view.db.value(sql, (_BOTH_GAMES, row[1]))
+        return {"rank": rank, **dict(zip(_FIGURES, row, strict=True))}
+    return {"rank": None, **dict.fromkeys(_FIGURES, 0)}
+
+
+def page(view: View, filters: Filters, paging: Paging) -> Page:
+    """Keyed by figure and player, so that a cursor goes on through any number of ties."""
+    order = filters.get("order", ORDERS[0])
+    board, parameters = _board(view, filters)
+    where, after = "", list[object]()
+    if paging.after is not None:
+        figure, player = paging.after
+        where, after = (
+            f"WHERE {order} <= ? AND ({order} < ? OR player > ?)",
+            [figure] * 2 + [player],
+        )
+    rows = view.db.rows(
+        f"SELECT * FROM {board} {where} ORDER BY {order} DESC, player LIMIT ?",
+        [*parameters, *after, paging.limit],
+    )
+    found: Page = []
+    column = 1 + _FIGURES.index(order)
+    if rows:
+        top, first = rows[0][column], rows[0][0]
+        ahead, better = view.db.rows(
+            f"SELECT COUNT(*), COUNT(CASE WHEN {order} > ? THEN 1 END) FROM {board} "
+            f"WHERE {order} >= ? AND ({order} > ? OR player < ?)",
+            [top, *parameters, top, top, first],
+        )[0]
+        ranks = {top: better + 1}
+        for place, row in enumerate(rows, ahead + 1):
+            rank = ranks.setdefault(row[column], place)
+            figures = dict(zip(_FIGURES, row[1:], strict=True))
+            found.append(((row[column], row[0]), {"rank": rank, "player": row[0], **figures}))
+    return found
+
+
+def _board(view: View, filters: Filters) -> tuple[str, list[object]]:
+    rules = filters.get("rules", _BOTH_GAMES)
+    if filters.get("since") is None and filters.get("until") is None:
+        return f"(SELECT player, {', '.join(_FIGURES)} FROM totals WHERE rules = ?) board", [rules]
+    sums = ", ".join(f"CAST(SUM({name}) AS BIGINT) AS {name}" for name in ORDERS)
+    return (
+        f"(SELECT player, COUNT(*) AS matches, {sums} FROM results "
+        "WHERE position >= ? AND position < ? AND ? IN (rules, '') GROUP BY player) board",
+        [*view.period(filters), rules],
+    )
