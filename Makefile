@@ -1,0 +1,33 @@
+# Each target makes the virtual environment that it needs, with the versions in .ci/pins.txt.
+PYTHON ?= $(shell command -v python3.11 || echo python3)
+SERVE := .venv/serve
+TEST := .venv/test
+
+.PHONY: serve test lint bench pins
+
+serve: $(SERVE)/installed
+	@exec $(SERVE)/bin/ceelo serve $(ARGS)
+
+test: $(TEST)/installed
+	$(TEST)/bin/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(TEST)/installed
+	$(TEST)/bin/ruff check .
+	$(TEST)/bin/ruff format --check .
+	$(TEST)/bin/mypy
+	$(TEST)/bin/lint-imports
+
+bench: $(TEST)/installed
+	$(TEST)/bin/python -m tests.bench $(ARGS)
+
+# After a change to the dependencies. It needs uv.
+pins:
+	uv pip compile pyproject.toml --extra test --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file .ci/pins.txt
+
+$(SERVE)/installed: EXTRA := postgres
+$(TEST)/installed: EXTRA := test
+.venv/%/installed: pyproject.toml .ci/pins.txt
+	$(PYTHON) -m venv .venv/$*
+	.venv/$*/bin/pip install --quiet --constraint .ci/pins.txt --editable '.[$(EXTRA)]'
+	@touch $@

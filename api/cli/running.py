@@ -1,0 +1,157 @@
+"""Commands that run and look after a store."""
+
+import re
+import shlex
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from api.cli.shared import FILE, on_store, option, progress_bar
+from ceelo_es import limits
+from ceelo_es.errors import Damaged, Unavailable, Unusable
+from ceelo_es.service import backup as backups
+from ceelo_es.service import restore as restores
+from ceelo_es.service.service import Service
+from ceelo_es.store.location import Location
+from ceelo_es.store.store import Store
+from projections.follower import Follower
+
+_CASH = click.IntRange(0, limits.AMOUNT)
+_ORIGIN = r"https?://[^\s/?#]+"
+
+
+@click.command()
+@on_store
+@option("--host", default="127.0.0.1", help="The address to listen on.")
+@option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free one.")
+@option("--workers", type=click.IntRange(1, 64), default=1, help="Processes.")
+@option("--starting-cash", type=_CASH, default=10_000, help="What a new player gets.")
+@option("--top-up", type=_CASH, default=1_000, help="What the daily top-up raises a player to.")
+@option(
+    "--rate-limit",
+    type=click.IntRange(0, 10**9),
+    default=1_200,
+    help="Requests a minute for each caller. 0 lifts it, and the limits on registrations and "
+    "open streams.",
+)
+@option("--cors-origin", metavar="URL", multiple=True, help="A site whose pages may call the API.")
+@option("--public-url", metavar="URL", help="The address in invite links.")
+@option(
+    "--trusted-proxies",
+    type=click.IntRange(0, 8),
+    default=0,
+    help="How many proxies of yours add to X-Forwarded-For.",
+)
+def serve(
+    location: Location,
+    host: str,
+    port: int,
+    workers: int,
+    cors_origin: tuple[str, ...],
+    public_url: str | None,
+    **figures: int,
+) -> None:
+    """Serve the API and the pages."""
+    from api.server import serve as server
+    from api.site import Settings, Site
+
+    origins = tuple(_origin("--cors-origin", url) if url != "*" else url for url in cors_origin)
+    public_url = public_url and _origin("--public-url", public_url)
+    settings = Settings(location, cors_origins=origins, public_url=public_url, **figures)
+    with server.claimed(host, port) as (host, port):
+        with closing(Site(settings)) as site:
+            with progress_bar("Catching up with the log") as progress:
+                site.follower.prepare(progress)
+            try:
+                site.notary.checkpoint()
+            except Unavailable as trouble:
+                click.echo(f"ceelo: {trouble.detail}", err=True)
+        server.serve(settings, host, port, workers, lambda: _greet(location, host, port))
+
+
+def _origin(flag: str, url: str) -> str:
+    if not re.fullmatch(f"{_ORIGIN}/?", url):
+        raise Unusable(f"{flag} takes a scheme and a host, like https://dice.example.org.")
+    return url.rstrip("/")
+
+
+def _greet(location: Location, host: str, port: int) -> None:
+    url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    store = f"--data {shlex.quote(str(location.data))}{' --database URL' if location.url else ''}"
+    click.echo(
+        f"Ceelo is serving at {url}\n"
+        f"  Play:    open {url} in a browser\n"
+        f"  The API: {url}/docs\n"
+        f"  Staff:   {shlex.quote(sys.argv[0])} token operator --name NAME {store}\n"
+        "Ctrl-C stops it."
+    )
+
+
+@click.command()
+@on_store
+def rebuild(location: Location) -> None:
+    """Drop every projection and make it again from the events. Safe while serving."""
+    with closing(Store.existing(location)) as store, progress_bar("Rebuilding") as progress:
+        follower = Follower(store)
+        with closing(follower.db):
+            events = follower.rebuild(progress)
+    click.echo(f"Rebuilt every projection from {events} events.")
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@on_store
+def backup(location: Location, file: Path) -> None:
+    """Write a consistent copy of the store and its keys. Safe while serving."""
+    with closing(Store.existing(location)) as store:
+        events = backups.write_backup(store, store.own_keys(), file)
+    click.echo(f"Backed up {events} events to {file}. It holds the keys: keep it secret.")
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@on_store
+@option("--resume", is_flag=True, help="For a planned move with nothing written since the backup.")
+def restore(location: Location, file: Path, resume: bool) -> None:
+    """Fill an empty store from a backup, on either engine.
+
+    Without --resume, unfinished matches are cancelled and the log gets a new key.
+    """
+    restored = restores.restore(file, location, resume)
+    with closing(Store.existing(location)) as store, progress_bar("Rebuilding") as progress:
+        follower = Follower(store)
+        with closing(follower.db):
+            follower.rebuild(progress)
+        key = store.marks()["verifier_key"]
+    fate = "play on" if resume else "are cancelled and refunded"
+    click.echo(f"Restored {restored.size} events. {len(restored.unfinished)} matches {fate}.")
+    click.echo(f"The log's key is {'still' if resume else 'now'} {key}")
+
+
+@click.command()
+@on_store
+@option("--matches", type=click.IntRange(1, 10**9), required=True, help="How many to play.")
+def simulate(location: Location, matches: int) -> None:
+    """Register players, and play whole matches of both games through the real commands."""
+    from api.cli.simulation import Simulation
+    from projections.notary import Notary
+    from projections.reconciliation import reconcile
+
+    service = Service.open(location)
+    follower, simulation = Follower(service.store), Simulation(service)
+    with closing(service.store), closing(follower.db):
+        with progress_bar("Playing") as progress:
+            simulation.play(matches, progress)
+        with progress_bar("Following the log") as progress:
+            follower.prepare(progress)
+        click.echo("\n".join(simulation.summary()))
+        Notary(follower, service.keys.signer).checkpoint()
+        with follower.view() as view:
+            for finding in reconcile(view, service.store):
+                raise Damaged(f"The books do not balance: {finding['detail']}")
+    click.echo("\nThe books balance: the ledger agrees with every wallet and every table.")
+
+
+COMMANDS = (serve, simulate, rebuild, backup, restore)

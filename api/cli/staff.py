@@ -1,0 +1,71 @@
+"""Making, listing and revoking staff tokens."""
+
+from contextlib import closing
+from functools import partial
+
+import click
+
+from api.cli.shared import on_store, option
+from ceelo_es.cash.nicknames import nickname
+from ceelo_es.desk.staff import AUDITOR, OPERATOR, Staff, StaffAppointed
+from ceelo_es.errors import Unusable
+from ceelo_es.service import desk
+from ceelo_es.service.callers import THE_SYSTEM
+from ceelo_es.service.service import Service
+from ceelo_es.store.location import Location
+from ceelo_es.store.store import Store
+
+
+@click.group()
+def token() -> None:
+    """Make, list and revoke staff tokens. Works while serving."""
+
+
+def _appointing(role: str, about: str) -> None:
+    @token.command(role, help=f"Print a new token that {about}.")
+    @on_store
+    @option("--name", required=True, help="Who holds it. It stays in the log for good.")
+    def appoint(location: Location, name: str) -> None:
+        command = partial(desk.appoint, name=nickname(name).shown, role=role)
+        service = Service.open(location)
+        with closing(service.store):
+            (appointed,) = service.run(THE_SYSTEM, command).events
+        click.echo(service.keys.token_for(appointed.stream, appointed.command))
+
+
+_appointing(AUDITOR, "reads everything and moves nothing")
+_appointing(OPERATOR, "also has the support desk")
+
+
+@token.command("list")
+@on_store
+def list_tokens(location: Location) -> None:
+    """List every staff token by its id, which is the token's first part."""
+    with closing(Store.existing(location)) as store:
+        for staff in _everyone(store):
+            status = f"revoked {staff.revoked[:10]}" if staff.revoked else "active"
+            click.echo(
+                f"{staff.id}  {staff.role:<8}  {staff.appointed[:10]}  {status:<18}  {staff.name}"
+            )
+
+
+@token.command()
+@click.argument("which", metavar="ID_OR_NAME")
+@on_store
+def revoke(location: Location, which: str) -> None:
+    """Revoke one token by its id, or all that a name holds. It takes effect at once."""
+    with closing(Store.existing(location)) as store:
+        service, id = Service(store, store.own_keys()), which.partition(".")[0].lower()
+        active = [staff for staff in _everyone(store) if not staff.revoked]
+        chosen = [s for s in active if s.id == id or s.name.casefold() == which.casefold()]
+        if not chosen:
+            raise Unusable("No active staff token has that id or name. See `ceelo token list`.")
+        with service.writer.together():
+            for staff in chosen:
+                service.run(THE_SYSTEM, partial(desk.revoke, id=staff.id))
+    for staff in chosen:
+        click.echo(f"Revoked {staff.id}, the {staff.role} token of {staff.name}.")
+
+
+def _everyone(store: Store) -> list[Staff]:
+    return [store.load(Staff, event.stream) for event in store.of_type(StaffAppointed)]

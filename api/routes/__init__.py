@@ -1,0 +1,1 @@
+"""One blueprint for each resource. A view only translates."""

@@ -1,0 +1,151 @@
+"""Reading matches: their state, events, stream and replay, and the odds."""
+
+from collections.abc import Callable
+from functools import partial
+
+from flask import Response
+
+from api import parsing, showing
+from api.paging import Pager
+from api.routes.play import invitation
+from api.routing import SIGNED_IN, Call, Routes, as_json
+from api.schemas import queries, replies
+from api.showing import Json
+from ceelo_es.errors import Invalid
+from ceelo_es.match import side_bets
+from ceelo_es.match.state import Match
+from ceelo_es.rules import odds, rolls
+from ceelo_es.rules.games import GAMES
+from ceelo_es.rules.options import refuse_foreign_options
+from ceelo_es.service.callers import visible
+from ceelo_es.service.replay import replay
+from projections import lobby
+
+routes = Routes("matches", "Watching and replaying matches. Public ones need no token.")
+# A key of the WSGI environ, by which our server takes a stream over from the app.
+WATCHER = "ceelo.watcher"
+
+
+@routes.read("/v1/matches", replies.page(replies.Match), query=queries.Matches)
+def list_matches(call: Call) -> Json:
+    """List matches, newest first. The period is of their creation."""
+    pager, viewer = Pager(call), None if call.caller.is_staff else call.caller.id
+    with call.site.follower.view() as view:
+        found = lobby.newest(view, call.query, pager.paging, viewer)
+    return pager.reply(found, partial(showing.states, call.site.service))
+
+
+@routes.read("/v1/matches/<id>", replies.Match, query=queries.Invited, etag=True)
+def get_match(call: Call) -> Response:
+    """The state of a match."""
+    match = seen_match(call)
+    return _unless_known(call, match, lambda: showing.states(call.site.service, [match])[0])
+
+
+@routes.read(
+    "/v1/matches/<id>/events", replies.page(replies.Event), query=queries.MatchEvents, etag=True
+)
+def list_match_events(call: Call) -> Response:
+    """The events of a match."""
+    match, pager = seen_match(call), Pager(call)
+    after = max(call.query.get("after", 0), pager.paging.after or 0)
+
+    def page() -> Json:
+        events = call.site.store.stream(match.id, after, match.version, pager.paging.limit)
+        return pager.reply([(event.version, showing.event(event)) for event in events])
+
+    return _unless_known(call, match, page)
+
+
+@routes.read("/v1/matches/<id>/side-bets", replies.Offers, query=queries.Invited, etag=True)
+def list_offers(call: Call) -> Response:
+    """The side bets that may be placed now. With a player's token, those that he may place."""
+    match = seen_match(call)
+    offers = [
+        {"seat": seat, "on": on, "odds": odds.as_text(against)}
+        for seat, on, against in side_bets.offers(match, call.caller.id)
+    ]
+    return _unless_known(call, match, lambda: {"offers": offers})
+
+
+@routes.read("/v1/matches/<id>/invite", replies.Invite, who=SIGNED_IN)
+def get_invite(call: Call) -> Json:
+    """The invite of a private match, for its players and staff, and the link to any match."""
+    return invitation(call, seen_match(call))
+
+
+@routes.read("/v1/matches/<id>/replay", replies.Replay, query=queries.Replay, etag=True)
+def get_replay(call: Call) -> Response:
+    """The match told from its events alone, with the verdict of the rules and the dice."""
+    told = replay(call.site.service, call.id)
+    match = _seen(call, told.latest)
+    version, round = call.query.get("version"), call.query.get("round")
+    return _unless_known(call, match, lambda: showing.replayed(told, version, round))
+
+
+@routes.read(
+    "/v1/matches/<id>/stream",
+    None,
+    query=queries.Streamed,
+    media=["text/event-stream"],
+    statuses=[200, 204],
+)
+def stream_match(call: Call) -> Response:
+    """Server-sent events, from the start or from Last-Event-ID, to the end of the match.
+
+    `id` is the version. `data` is the event with its `says` and, on the last event of a
+    command, `match`: the state after it.
+    """
+    match, site = seen_match(call), call.site
+    last = (call.header("Last-Event-ID") or str(call.query.get("after", 0))).strip()
+    after = int(last) if last.isascii() and last.isdigit() and len(last) < 19 else -1
+    if match.is_over and after >= match.version:
+        return Response(status=204)
+    if not 0 <= after <= match.version:
+        raise Invalid("Last-Event-ID", f"Must be a version from 0 to {match.version}.")
+    watcher = site.hub.watch(match, after, call.caller.id or call.address, site.rate_limits.stream)
+    call.request.environ[WATCHER] = watcher
+    return Response(watcher, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+
+@routes.read("/v1/odds", replies.Chances, query=queries.Odds)
+def get_odds(call: Call) -> Json:
+    """The exact chance of each roll and of one contest, counted from the rules."""
+    options = dict(call.query)
+    rules, players = options.pop("rules", "ny"), options.pop("players", 2)
+    refuse_foreign_options(rules, options)
+    chances = odds.chances_before_the_roll(
+        GAMES[rules].ace_rerolled(options.get("banker_ace"), players),
+        options.get("triple_aces_push", False),
+    )
+    figures = {**chances._asdict(), "edge": chances.edge}
+    return {
+        "rolls": [_chance_of(result) for result in rolls.RESULTS],
+        "contest": {name: odds.as_text(figure) for name, figure in figures.items()},
+    }
+
+
+def seen_match(call: Call) -> Match:
+    return _seen(call, call.site.service.load(Match, call.id))
+
+
+def _seen(call: Call, match: Match) -> Match:
+    return visible(match, call.caller, call.query.get("invite"), call.site.service.keys)
+
+
+def _unless_known(call: Call, match: Match, reply: Callable[[], Json]) -> Response:
+    known = call.header("If-None-Match")
+    if known and parsing.names_version(known, match.version):
+        return Response(status=304, headers={"ETag": f'"{match.version}"'})
+    return as_json(reply(), version=match.version)
+
+
+def _chance_of(result: str) -> Json:
+    examples = [dice for dice in rolls.THROWS if rolls.RESULT_OF[dice] == result]
+    return {
+        "result": result,
+        "ways": len(examples),
+        "percent": f"{100 * len(examples) / len(rolls.THROWS):.2f}",
+        "odds": odds.as_text(odds.odds_on_result(result)) if result in rolls.DECISIVE else None,
+        "example": sorted(examples[len(examples) // 2]),
+    }

@@ -1,0 +1,137 @@
+"""Strict fields: nothing is rounded, guessed or quietly dropped."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from marshmallow import ValidationError, fields, validate
+
+from ceelo_es import limits
+from ceelo_es.cash.accounts import HOUSE
+from ceelo_es.times import DAY, micros_of
+
+UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+is_id = re.compile(UUID).fullmatch
+_MOMENT = re.compile(
+    r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)(Z|[-+ ]\d\d(?::?[0-5]\d)?))?",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+def _documented(about: str, options: dict[str, Any], **schema: object) -> dict[str, Any]:
+    return {"metadata": {"description": about, **schema}, **options}
+
+
+class Whole(fields.Integer):
+    """A JSON integer in a range. 1.0, "1" and true are not one."""
+
+    def __init__(self, least: int, most: int, about: str, **options: Any) -> None:
+        problem = f"Must be a whole number from {least} to {most}."
+        super().__init__(
+            strict=True,
+            validate=validate.Range(least, most, error=problem),
+            error_messages={"invalid": problem},
+            **_documented(about, options),
+        )
+
+
+class Digits(Whole):
+    """The same in a query."""
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> int:
+        if not re.fullmatch(r"-?[0-9]{1,19}", value):
+            raise self.make_error("invalid")
+        return int(value)
+
+
+class Flag(fields.Boolean):
+    def __init__(self, about: str, *, in_query: bool = False, **options: Any) -> None:
+        super().__init__(**_documented(about, options))
+        self._in_query = in_query
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> bool:
+        if self._in_query:
+            value = {"true": True, "1": True, "false": False, "0": False}.get(value.lower())
+        if not isinstance(value, bool):
+            raise ValidationError("Must be true or false.")
+        return value
+
+
+class Choice(fields.String):
+    def __init__(self, choices: Iterable[str], about: str, **options: Any) -> None:
+        one_of = validate.OneOf(list(choices), error="Must be one of: {choices}.")
+        super().__init__(validate=one_of, **_documented(about, options))
+
+
+class Pattern(fields.String):
+    def __init__(self, pattern: str, problem: str, about: str, **options: Any) -> None:
+        super().__init__(**_documented(about, options, pattern=f"^(?:{pattern})$"))
+        self._pattern, self._problem = re.compile(pattern), problem
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
+        if not isinstance(value, str) or not self._pattern.fullmatch(value):
+            raise ValidationError(self._problem)
+        return value
+
+
+class Id(Pattern):
+    """Ids are read in either case, alone or inside an account's name."""
+
+    def __init__(
+        self, about: str, pattern: str = UUID, problem: str = "Must be an id (a UUID).", **more: Any
+    ) -> None:
+        super().__init__(pattern, problem, about, **more)
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
+        return super()._deserialize(value, *args, **kwargs).lower()
+
+
+def party(about: str, **options: Any) -> Id:
+    return Id(about, f"{HOUSE}|{UUID}", "Must be a player's id, or house.", **options)
+
+
+def amount(about: str, least: int = 1, **options: Any) -> Whole:
+    return Whole(least, limits.AMOUNT, about, **options)
+
+
+class Text(fields.String):
+    def __init__(self, most: int, about: str, *, lines: bool = False, **options: Any) -> None:
+        length = validate.Length(max=most, error="Must be at most {max} characters.")
+        super().__init__(validate=length, **_documented(about, options))
+        self._allowed = "\n\r\t" if lines else ""
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
+        text: str = super()._deserialize(value, *args, **kwargs)
+        if self.required and not text.strip():
+            raise ValidationError("Must not be blank.")
+        for character in () if text.isprintable() else set(text) - set(self._allowed):
+            if unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp"):
+                kind = "text" if self._allowed else "one line of text"
+                raise ValidationError(f"Must be {kind}, without U+{ord(character):04X}.")
+        return text
+
+
+class Moment(fields.String):
+    """Loads as microseconds. A bare date is that UTC day's start, or with `day_end` its end."""
+
+    def __init__(self, about: str, *, day_end: bool = False) -> None:
+        about += " An RFC 3339 time with its offset, or a UTC date."
+        super().__init__(metadata={"description": about})
+        self._day_end = day_end
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            if parts := _MOMENT.fullmatch(value):
+                date, time, zone = parts.groups()
+                # An unescaped + in a query arrives as a space.
+                offset = (zone or "Z").upper().replace(" ", "+")
+                micros = micros_of(datetime.fromisoformat(f"{date}T{time or '00:00'}{offset}"))
+                return micros + (DAY - 1 if self._day_end and not time else 0)
+        except ValueError:
+            pass
+        raise ValidationError(
+            "Must be a UTC date like 2026-12-25, or a time with its zone like "
+            "2026-12-25T20:00:00Z or 2026-12-25T15:00:00-05:00."
+        )

@@ -1,0 +1,1 @@
+"""The production server: granian, and what runs beside the Flask app."""

@@ -1,0 +1,169 @@
+"""Granian's side of the Flask app: commands to their lane, reads to a pool, streams to the loop."""
+
+import asyncio
+import io
+import time
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing, suppress
+from typing import TypeVar
+
+from granian.rsgi import HTTPProtocol, ProtocolClosed, ProtocolError, Scope
+
+from api import exports, streams
+from api.app import create_app
+from api.routes.matches import WATCHER
+from api.server import wsgi
+from api.server.background import Background
+from api.server.commands import CommandLane
+from api.server.metrics import Metrics
+from api.server.request_log import RequestLog, request_id
+from api.server.wsgi import Environ, Reply
+from api.site import Site
+from api.streams import Watcher
+from ceelo_es import limits
+from ceelo_es.errors import CeeloError
+
+_READ_THREADS = 8
+_AUDIT_THREADS = 4
+_BODY_SECONDS = 30
+_DRAIN_SECONDS = 2
+
+T = TypeVar("T")
+
+
+class Gateway:
+    """An RSGI application. Nothing here waits on the store, so the loop never stalls."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._app = create_app(site)
+        self._metrics = Metrics(self._app)
+        self._log = RequestLog()
+        self._background = Background(site, self._metrics)
+        self._commands = CommandLane(self._app, site.service.writer, self._background.committed)
+        self._reads = ThreadPoolExecutor(_READ_THREADS, "read")
+        # Reports and exports can take long, and must not keep players waiting.
+        self._audits = ThreadPoolExecutor(_AUDIT_THREADS, "audit")
+        self._alarms: dict[str, set[asyncio.Event]] = defaultdict(set)
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._stopping = False
+
+    def __rsgi_init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._site.hub.on_news = lambda match: loop.call_soon_threadsafe(self._wake, match)
+        self._background.start()
+
+    def __rsgi_del__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._background.stop()
+        self._log.flush()
+        self._site.close()
+
+    def wind_down(self) -> None:
+        """Ends the streams, which would keep the server from stopping. Any thread may call it."""
+        self._stopping = True
+        self._background.sign_soon()
+        if self._loop:
+            self._loop.call_soon_threadsafe(lambda: self._wake(*self._alarms))
+
+    async def __rsgi__(self, scope: Scope, protocol: HTTPProtocol) -> None:
+        started, environ = time.perf_counter(), wsgi.environ_of(scope)
+        with suppress(ProtocolClosed, ProtocolError, TimeoutError):  # the client has gone
+            if scope.method == "POST":
+                whole = await _read_body(protocol, environ)
+                reply = await self._commands.answer(environ)
+            else:
+                pool = self._audits if scope.path.startswith("/v1/audit/") else self._reads
+                whole, reply = True, await _on(pool, lambda: wsgi.call(self._app, environ))
+            id, seconds = request_id(environ), time.perf_counter() - started
+            reply.headers.append(("X-Request-ID", id))
+            self._log.request(id, environ, reply.status, seconds)
+            self._metrics.request(environ, reply.status, seconds)
+            if reply.stream is None:
+                protocol.response_bytes(reply.status, reply.headers, reply.body)
+            else:
+                await self._stream(protocol, reply, reply.stream, environ.get(WATCHER))
+            if not whole:
+                await _drain(protocol)
+
+    async def _stream(
+        self, protocol: HTTPProtocol, reply: Reply, body: Iterable[bytes], watcher: Watcher | None
+    ) -> None:
+        try:
+            transport = protocol.response_stream(reply.status, reply.headers)
+            source = self._watch(watcher, protocol) if watcher else self._export(body)
+            async with aclosing(source) as chunks:
+                async for chunk in chunks:
+                    await transport.send_bytes(chunk)
+        finally:
+            with suppress(ValueError):  # an export that is still working on a page
+                wsgi.close(body)
+
+    async def _export(self, body: Iterable[bytes]) -> AsyncGenerator[bytes, None]:
+        """The next page is read only when the client has taken the last."""
+        pages = iter(body)
+        while (page := await _on(self._audits, lambda: next(pages, None))) is not None:
+            yield page
+            if self._stopping:
+                yield exports.cut_short("The server is stopping.").encode()
+                return
+
+    async def _watch(self, watcher: Watcher, protocol: HTTPProtocol) -> AsyncGenerator[bytes, None]:
+        alarm, gone = asyncio.Event(), asyncio.ensure_future(protocol.client_disconnect())
+        gone.add_done_callback(lambda _: alarm.set())
+        self._alarms[watcher.match_id].add(alarm)
+        try:
+            yield streams.GREETING
+            while not (watcher.finished or gone.done() or self._stopping):
+                alarm.clear()
+                frames = watcher.take()
+                if frames is None and watcher.behind:
+                    frames = await _on(self._reads, watcher.fetch)
+                if frames is None:
+                    try:
+                        async with asyncio.timeout(streams.HEARTBEAT_SECONDS):
+                            await alarm.wait()
+                        continue
+                    except TimeoutError:
+                        frames = streams.HEARTBEAT
+                yield frames
+        except CeeloError:
+            return  # the client comes back with its Last-Event-ID
+        finally:
+            gone.cancel()
+            self._alarms[watcher.match_id].discard(alarm)
+            if not self._alarms[watcher.match_id]:
+                del self._alarms[watcher.match_id]
+
+    def _wake(self, *matches: str) -> None:
+        for match in matches:
+            for alarm in self._alarms.get(match, ()):
+                alarm.set()
+
+
+async def _on(pool: ThreadPoolExecutor, work: Callable[[], T]) -> T:
+    return await asyncio.get_running_loop().run_in_executor(pool, work)
+
+
+async def _read_body(protocol: HTTPProtocol, environ: Environ) -> bool:
+    """Reads no more than shows that a body is too large, and tells whether that was all of it."""
+    declared, body = environ.get("CONTENT_LENGTH", "0"), b""
+    if not declared.isdigit() or int(declared) > limits.BODY_BYTES:
+        return False
+    if int(declared) or "HTTP_TRANSFER_ENCODING" in environ:
+        async with asyncio.timeout(_BODY_SECONDS):
+            async for chunk in protocol:
+                body += chunk
+                if len(body) > limits.BODY_BYTES:
+                    break
+        environ["wsgi.input"] = io.BytesIO(body)
+    return len(body) <= limits.BODY_BYTES
+
+
+async def _drain(protocol: HTTPProtocol) -> None:
+    """A client that is still sending would otherwise see a reset, and not our 413."""
+    with suppress(RuntimeError):
+        async with asyncio.timeout(_DRAIN_SECONDS):
+            async for _ in protocol:
+                pass

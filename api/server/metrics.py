@@ -1,0 +1,77 @@
+"""Prometheus metrics, at /metrics. With several workers they are added up across all."""
+
+import os
+
+from flask import Flask, Response
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    generate_latest,
+    multiprocess,
+)
+
+from api.app import ROUTE
+from api.server.wsgi import Environ
+from api.site import Site
+
+SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
+
+
+class Metrics:
+    def __init__(self, app: Flask) -> None:
+        own = self._registry = CollectorRegistry()
+
+        def counter(name: str, about: str, *labels: str) -> Counter:
+            return Counter(f"ceelo_{name}", about, labels, registry=own)
+
+        self._commands = counter("commands", "Commands answered.", "route", "status")
+        self._reads = counter("reads", "Other requests answered.", "route", "status")
+        self.commits = counter("commits", "Groups of commands that took one turn at the log.")
+        self.turns = counter("clock_turns", "Turns that the clock took.")
+        self.conflicts = counter("conflicts", "Times that somebody else wrote first.", "kind")
+        self._latency = Histogram(
+            "ceelo_request_seconds", "Time to the reply.", ["route"], buckets=_BUCKETS, registry=own
+        )
+        self.lag = Gauge(
+            "ceelo_projection_lag_events",
+            "Events that the projections were behind at the last look.",
+            registry=own,
+            multiprocess_mode="livemax",
+        )
+        self._streams = Gauge(
+            "ceelo_open_streams", "Open match streams.", registry=own, multiprocess_mode="livesum"
+        )
+        self._writer_conflicts = 0
+        self._series: dict[tuple[bool, str, int], tuple[Counter, Histogram]] = {}
+        app.add_url_rule("/metrics", "metrics", self._page)
+
+    def request(self, environ: Environ, status: int, seconds: float) -> None:
+        key = command, route, _ = (
+            environ["REQUEST_METHOD"] == "POST",
+            environ.get(ROUTE, ""),
+            status,
+        )
+        if key not in self._series:
+            counted = self._commands if command else self._reads
+            self._series[key] = counted.labels(route, status), self._latency.labels(route)
+        count, latency = self._series[key]
+        count.inc()
+        latency.observe(seconds)
+        if status == 412:
+            self.conflicts.labels("if_match").inc()
+
+    def sample(self, site: Site) -> None:
+        self._streams.set(site.hub.watchers)
+        seen, self._writer_conflicts = self._writer_conflicts, site.service.writer.conflicts
+        self.conflicts.labels("other_process").inc(self._writer_conflicts - seen)
+
+    def _page(self) -> Response:
+        registry = self._registry
+        if SHARED_FOLDER in os.environ:
+            registry = CollectorRegistry()
+            multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+        return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,67 @@
+"""Calling the Flask app for a request that granian has read."""
+
+import io
+import sys
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from flask import Flask
+from granian.rsgi import Scope
+
+Environ = dict[str, Any]
+
+_SHARED: Environ = {
+    "SCRIPT_NAME": "",
+    "wsgi.version": (1, 0),
+    "wsgi.errors": sys.stderr,
+    "wsgi.multithread": True,
+    "wsgi.multiprocess": True,
+    "wsgi.run_once": False,
+    "wsgi.input_terminated": True,
+}
+_UNPREFIXED = {"content-type": "CONTENT_TYPE", "content-length": "CONTENT_LENGTH"}
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes
+    stream: Iterable[bytes] | None  # instead of a body, when its length is not known
+
+
+def environ_of(scope: Scope) -> Environ:
+    host, _, port = scope.server.rpartition(":")
+    environ = {
+        **_SHARED,
+        "REQUEST_METHOD": scope.method,
+        "PATH_INFO": scope.path.encode(errors="replace").decode("latin-1"),
+        "QUERY_STRING": scope.query_string.encode(errors="replace").decode("latin-1"),
+        "SERVER_NAME": host,
+        "SERVER_PORT": port,
+        "SERVER_PROTOCOL": f"HTTP/{scope.http_version}",
+        "REMOTE_ADDR": scope.client.rpartition(":")[0].strip("[]"),
+        "wsgi.url_scheme": scope.scheme,
+        "wsgi.input": io.BytesIO(),
+    }
+    for name, value in scope.headers.items():
+        if "_" not in name:  # or X_Forwarded_For could pass for the proxy's own header
+            key = _UNPREFIXED.get(name) or "HTTP_" + name.upper().replace("-", "_")
+            environ[key] = f"{environ[key]},{value}" if key in environ else value
+    return environ
+
+
+def call(app: Flask, environ: Environ) -> Reply:
+    started: list[Any] = []
+    chunks = app(environ, lambda *start: started.extend(start))  # type: ignore[arg-type]
+    status, headers = int(started[0][:3]), started[1]
+    has_body = environ["REQUEST_METHOD"] != "HEAD" and status not in (204, 304)
+    if has_body and not any(name == "Content-Length" for name, _ in headers):
+        return Reply(status, headers, b"", chunks)
+    try:
+        return Reply(status, headers, b"".join(chunks), None)
+    finally:
+        close(chunks)
+
+
+def close(chunks: Iterable[bytes]) -> None:
+    getattr(chunks, "close", lambda: None)()

@@ -1,0 +1,133 @@
+"""States, events and rows as clients see them, with names joined on."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ceelo_es.cash.accounts import HOUSE, owner_of
+from ceelo_es.events import STAFF, AnyEvent
+from ceelo_es.ids import is_bot
+from ceelo_es.match.state import Match
+from ceelo_es.service.reader import Reader
+from ceelo_es.service.replay import Replay
+from ceelo_es.times import from_micros
+
+Json = dict[str, Any]
+
+
+def state(match: Match, names: Mapping[str, str]) -> Json:
+    turn = match.turn
+    return {
+        "id": match.id,
+        "rules": match.rules,
+        "status": match.status,
+        "version": match.version,
+        "options": match.options,
+        "created": match.created,
+        "ended": match.ended,
+        "commitment": match.commitment,
+        "rematch_of": match.rematch_of,
+        "round": match.round,
+        "banker": match.banker,
+        "point": match.point,
+        "bank": match.bank,
+        "pot": 2 * match.faded,
+        "last_roll": match.last_roll,
+        "side_bets": match.side_bets,
+        "turn": turn
+        and {
+            "seat": turn.seat,
+            "action": turn.action,
+            "min": turn.least,
+            "max": turn.most,
+            "deadline": from_micros(match.deadline_micros or 0),
+        },
+        "seats": [
+            {
+                "seat": number,
+                "player": seat.player,
+                "name": names[seat.player],
+                "bot": seat.bot,
+                "left": seat.left,
+                "buy_in": seat.buy_in,
+                "stack": seat.stack,
+                "bet": seat.bet,
+                "score": seat.score,
+                "dice": match.dice[number],
+            }
+            for number, seat in enumerate(match.seats)
+        ],
+        "winners": match.winners,
+    }
+
+
+def states(reader: Reader, matches: Sequence[Match]) -> list[Json]:
+    names = reader.names(seat.player for match in matches for seat in match.seats)
+    return [state(match, names) for match in matches]
+
+
+def event(it: AnyEvent) -> Json:
+    return {
+        "stream": it.stream,
+        "version": it.version,
+        "type": it.type,
+        "time": it.time,
+        "command": it.command,
+        "actor": it.actor,
+        "data": it.data,
+    }
+
+
+def verdict(replay: Replay, version: int | None, round: int | None) -> Json:
+    return {
+        "steps": [
+            {
+                "event": event(told),
+                "says": says,
+                "round": after.round,
+                "cash": [after.cash_of(seat) for seat in range(len(after.seats))],
+            }
+            for after, told, says in replay.told(version, round)
+        ],
+        "verified": not replay.findings,
+        "unchecked_throws": replay.unchecked_throws,
+        "findings": replay.findings,
+    }
+
+
+def replayed(replay: Replay, version: int | None, round: int | None) -> Json:
+    return {"match": state(replay.at(version), replay.names), **verdict(replay, version, round)}
+
+
+def as_lines(replay: Replay, round: int | None) -> list[str]:
+    """The steps and the verdict as plain text."""
+    lines = [
+        f"{told.version:>4}  {told.time[:10]} {told.time[11:19]}Z  {says}"
+        for _, told, says in replay.told(None, round)
+    ]
+    if replay.findings:
+        return [*lines, "", "NOT VERIFIED:", *(f"  {finding}" for finding in replay.findings)]
+    lines += ["", "Verified: the rules give these events, and the revealed seeds give these dice."]
+    if replay.unchecked_throws:
+        lines.append(f"{replay.unchecked_throws} throws wait for the seed of the round in play.")
+    return lines
+
+
+def with_names(reader: Reader, rows: list[Json], *columns: str) -> list[Json]:
+    """Puts a name, and a mark for bots, beside each column of ids, accounts or actors."""
+    owners = {value: _owner(value) for row in rows for value in map(row.__getitem__, columns)}
+    names = reader.names(owner for owner in owners.values() if owner)
+    for column in columns:
+        # A row about one party calls his name plain `name`.
+        prefix = "" if column in ("player", "account") else f"{column}_"
+        for row in rows:
+            owner = owners[row[column]]
+            row[f"{prefix}name"] = names[owner] if owner else row[column].removeprefix(STAFF)
+            if column not in ("player", "actor"):
+                row[f"{prefix}bot"] = is_bot(owner)
+    return rows
+
+
+def _owner(value: str) -> str:
+    """The player behind a value, or "" for the house, the clock, staff and the like."""
+    owner = HOUSE if value.startswith(STAFF) else owner_of(value)
+    return owner if len(owner) == 36 else ""
