@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,8 @@ _read_line = msgspec.json.Decoder(Part | Ending).decode
 def write_backup(store: Store, keys: Keys, path: Path) -> int:
     """Copies one snapshot of the store, and tells how many events it holds."""
     digest, events = sha256(), 0
+    if path.exists() and not _is_replaceable(path):
+        raise Unusable(f"{path} exists and is not an earlier backup. Choose another name.")
     try:
         with (
             disk.replacing(path) as file,
@@ -66,6 +69,12 @@ def write_backup(store: Store, keys: Keys, path: Path) -> int:
     except OSError as error:
         raise Unusable(f"Cannot write {path}: {error.strerror}.") from None
     return events
+
+
+def _is_replaceable(path: Path) -> bool:
+    with suppress(Unusable):
+        return path.is_file() and (not path.stat().st_size or bool(next(read_backup(path))))
+    return False
 
 
 def _parts(store: Store, keys: Keys) -> Iterator[Part]:

@@ -45,10 +45,13 @@ class Postgres(Database):
 
     def recorders(self) -> tuple[PostgresApplicationRecorder, PostgresAggregateRecorder]:
         datastore = _Datastore(self)
-        return (
-            PostgresApplicationRecorder(datastore, events_table_name=EVENTS),
-            PostgresAggregateRecorder(datastore, events_table_name=SNAPSHOTS),
-        )
+        events = PostgresApplicationRecorder(datastore, events_table_name=EVENTS)
+        snapshots = PostgresAggregateRecorder(datastore, events_table_name=SNAPSHOTS)
+        # Both would create the same row type, and the second's error would end our transaction.
+        snapshots.sql_create_statements = [
+            sql for sql in snapshots.sql_create_statements if "CREATE TYPE" not in sql.as_string()
+        ]
+        return events, snapshots
 
     def tables(self) -> set[str]:
         found = self.rows("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")

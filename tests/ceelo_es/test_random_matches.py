@@ -1,0 +1,143 @@
+"""Random matches with random illegal commands among the legal ones, through the real service."""
+
+import random
+from collections import Counter
+from datetime import timedelta
+from functools import partial
+
+import pytest
+from freezegun import freeze_time
+
+from api import showing
+from ceelo_es import world
+from ceelo_es.cash.player import Player
+from ceelo_es.errors import CeeloError
+from ceelo_es.match import commands as c
+from ceelo_es.match.state import Match
+from ceelo_es.rules.odds import SIDE_BETS
+from ceelo_es.service import matches
+from ceelo_es.service.callers import PLAYER, THE_CLOCK, Caller
+from ceelo_es.service.replay import replay
+from ceelo_es.store.location import Location
+from tests.support.tools import ceelo
+
+
+def random_options(chance, rules):
+    seats = chance.randint(2, 8)
+    options = {
+        "seats": seats,
+        "bots": chance.choice((0, 0, chance.randrange(seats))),
+        "turn_seconds": chance.randint(1, 100),
+        "private": chance.random() < 0.3,
+    }
+    if rules == "ny":
+        return options | {"rounds": chance.choice((3, 5, 7)), "stake": chance.choice((0, 1, 20))}
+    return options | {
+        "rounds": chance.randint(1, 12),
+        "buy_in": chance.choice((1, 3, 20, 300)),
+        "banker_ace": chance.choice(("reroll", "loses")),
+        "triple_aces_push": chance.random() < 0.5,
+    }
+
+
+def random_command(chance, match, ids, time):
+    anyone, turn, kind = chance.choice(ids), match.turn, chance.random()
+    if kind < 0.015:
+        return c.Leave(anyone)
+    if kind < 0.08:
+        time.tick(timedelta(seconds=chance.choice((1, 100, 100, 1500))))
+        return c.Timeout()
+    if kind < 0.25:
+        seat, amount = chance.randrange(len(match.seats) + 1), chance.choice((1, 7, 50, 10**9))
+        return c.PlaceSideBet(anyone, world.random_id(), seat, chance.choice(SIDE_BETS), amount)
+    if kind < 0.4:
+        action = chance.choice(("roll", "bank", "fade"))
+        return chance.choice((c.Join(anyone), c.Move(anyone, action, chance.randint(-1, 400))))
+    if turn is None:
+        return c.Join(anyone, "seed") if kind < 0.85 else c.Start(match.seats[0].player, "s")
+    least, most = turn.least or 0, turn.most or 0
+    amount = chance.choice((least, most, chance.randint(least, most)))
+    return c.Move(match.seats[turn.seat].player, turn.action, amount)
+
+
+def cash_in(match):
+    seats = [match.cash_of(n) for n, seat in enumerate(match.seats) if not seat.cashed_out]
+    return sum(seats) + sum(bet.amount for bet in match.side_bets)
+
+
+def house_paid(events):
+    """What the house put in, less what it took out, read without the product's own movements."""
+    bets = {e.data.bet: e.data.amount for e in events if e.type == "SideBetPlaced"}
+    bots = {e.data.player: e.data.buy_in for e in events if getattr(e.data, "bot", False)}
+    cashed = [e.data.amount for e in events if e.type == "CashedOut" and e.data.player in bots]
+    gains = [e.data.payout - bets[e.data.bet] for e in events if e.type == "SideBetSettled"]
+    return sum(bots.values()) - sum(cashed) + sum(gains)
+
+
+def play_one(service, chance, ids, rules, time, seen):
+    def wallets():
+        return sum(service.load(Player, id).balance for id in ids)
+
+    def run(command):
+        player = getattr(command, "player", None)
+        caller = Caller(player, PLAYER, player) if player else THE_CLOCK
+        return service.run(caller, lambda change: change.play(match, command))
+
+    before, host = wallets(), chance.choice(ids)
+    create = partial(matches.create, host=host, rules=rules, asked=random_options(chance, rules))
+    done = service.run(Caller(host, PLAYER, host), create)
+    match, shown, events = done.first(Match), {}, list(done.events)
+    for _ in range(5000):
+        shown[match.version] = state = showing.states(service, [match])[0]
+        assert wallets() + cash_in(match) == before + house_paid(events)
+        held = [figure for seat in state["seats"] for figure in (seat["stack"], seat["bet"])]
+        assert min(*held, state["bank"]) >= 0
+        assert sum(held) + state["bank"] == sum(seat["buy_in"] for seat in state["seats"])
+        assert (match.turn is not None) == (match.status == "playing")
+        if match.is_over:
+            break
+        try:
+            done = run(random_command(chance, match, ids, time))
+            match, events = done.first(Match), events + done.events
+        except CeeloError as refusal:
+            seen[refusal.code] += 1
+            assert service.load(Match, match.id) == match
+    assert match.is_over
+    assert cash_in(match) == 0
+    return match, shown, events
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_shown(
+    seed, open_api, tmp_path, monkeypatch
+):
+    chance, seen = random.Random(seed), Counter()
+    monkeypatch.setattr("os.urandom", chance.randbytes)  # the keys and ids, and so the dice
+    with freeze_time("2026-12-25") as time:
+        api = open_api(Location(tmp_path / "data"), starting_cash=10**6)
+        service, ids = api.site.service, [user.id for user in api.players(9)]
+        for rules in ("ny", "street", "street") * 15:
+            with service.writer.together():
+                match, shown, events = play_one(service, chance, ids, rules, time, seen)
+            told = replay(service, match.id)
+            assert (told.findings, told.unchecked_throws) == ([], 0)
+            for version in range(1, match.version + 1):
+                then = showing.state(told.at(version), told.names)
+                assert then == shown.get(version, then)
+                held = sum(seat["stack"] + seat["bet"] for seat in then["seats"]) + then["bank"]
+                assert held == sum(seat["buy_in"] for seat in then["seats"])
+            assert not [says for *_, says in told.told(None, None) if "does not fit" in says]
+            of = {t: [e.data for e in events if e.type == t] for t in {e.type for e in events}}
+            placed, ended = (of.get(t, []) for t in ("SideBetPlaced", "SideBetSettled"))
+            assert sorted(bet.bet for bet in ended) == sorted(bet.bet for bet in placed)
+            assert len(of["CashedOut"]) == len(of["PlayerSeated"])
+            assert rules == "ny" or not any(match.seats[seat].left for seat in match.winners)
+            seen.update(
+                [*of, *(e.actor for e in events), *(p.reason for p in of.get("BankPassed", []))]
+            )
+    accounts = [row["account"] for row in api.all("/v1/audit/balances", api.auditor)]
+    assert {account.partition(":")[0] for account in accounts} == {"house", "wallet"}
+    assert api.get("/v1/audit/reconciliation", api.auditor).ok()["ok"]
+    assert ceelo("audit", at=api.location).status == 0
+    met = {"clock", "bot", "PlayerLeft", "SideBetSettled", "broken", "unfaded", "rotation"}
+    assert met | {"not_your_turn", "insufficient_funds", "not_due"} <= seen.keys()

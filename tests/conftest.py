@@ -1,0 +1,69 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from ceelo_es.store.location import Location
+from tests.support.client import LocalApi
+from tests.support.postgres import Cluster
+from tests.support.server import Server
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with Cluster() as running:
+        yield running
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request, tmp_path):
+    """An empty place for a store. Whatever uses it runs on both engines."""
+    on_postgres = request.param == "postgres"
+    url = request.getfixturevalue("cluster").new_database() if on_postgres else None
+    return Location(tmp_path / "data", url)
+
+
+@pytest.fixture
+def open_api():
+    """Opens the app in this process. Two on one location are as two servers."""
+    opened = []
+
+    def open_(location, **settings):
+        opened.append(LocalApi(location, **settings))
+        return opened[-1]
+
+    yield open_
+    for api in opened:
+        api.site.close()
+
+
+@pytest.fixture
+def api(open_api, location):
+    return open_api(location)
+
+
+@pytest.fixture
+def lite(open_api, tmp_path):
+    """The app on SQLite alone, for what no engine can change."""
+    return open_api(Location(tmp_path / "data"))
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts the real `ceelo serve`."""
+    started = []
+
+    def start(location=None, *flags, **how):
+        started.append(Server(location or Location(tmp_path / "data"), *flags, **how))
+        return started[-1].start()
+
+    yield start
+    for server in started:
+        server.kill()

@@ -1,0 +1,185 @@
+"""A client of the API, the same over a socket and in this process."""
+
+import http.client
+import itertools
+import json
+from functools import cached_property
+from typing import NamedTuple
+
+from marshmallow import RAISE
+
+from api.app import BLUEPRINTS, create_app
+from api.site import Settings, Site
+from projections.clock import Clock
+from tests.support.tools import ceelo
+
+_NUMBERS = itertools.count()
+_ROUTES = {
+    f"{routes.name}.{route.view.__name__}": route
+    for routes in BLUEPRINTS
+    for route in routes.declared
+}
+
+
+class User(NamedTuple):
+    id: str
+    name: str
+    token: str
+
+
+class Reply:
+    def __init__(self, status, headers, body):
+        self.status, self.headers, self.body = status, headers, body
+
+    @cached_property
+    def json(self):
+        return json.loads(self.body)
+
+    @property
+    def text(self):
+        return self.body.decode()
+
+    @property
+    def refusal(self):
+        assert self.headers["Content-Type"] == "application/problem+json", self.body
+        return self.status, self.json["code"]
+
+    def ok(self):
+        assert self.status in (200, 201), self.body
+        return self.json
+
+
+class Api:
+    """Subclasses have `location` and `send`."""
+
+    def request(self, method, path, who=None, body=None, **headers):
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        if who:
+            headers["Authorization"] = f"Bearer {who.token}"
+        raw = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        return self.send(method, path, headers, raw)
+
+    def get(self, path, who=None, **headers):
+        return self.request("GET", path, who, **headers)
+
+    def post(self, path, who=None, body=None, **headers):
+        return self.request("POST", path, who, body, **headers)
+
+    def all(self, path, who=None, limit=1000):
+        rows, cursor = [], ""
+        while True:
+            page = self.get(f"{path}{'&' if '?' in path else '?'}limit={limit}{cursor}", who).ok()
+            rows += page["items"]
+            if not page["next"]:
+                return rows
+            cursor = f"&cursor={page['next']}"
+
+    def register(self, name=None):
+        made = self.post("/v1/players", body={"name": name or f"P{next(_NUMBERS)}"}).ok()
+        return User(made["id"], made["name"], made["token"])
+
+    def players(self, count):
+        return [self.register() for _ in range(count)]
+
+    def staff(self, role, name):
+        token = ceelo("token", role, "--name", name, at=self.location).out.strip()
+        return User(token.partition(".")[0], name, token)
+
+    def revoke(self, which):
+        assert ceelo("token", "revoke", which, at=self.location).status == 0
+
+    @cached_property
+    def operator(self):
+        return self.staff("operator", "Olu")
+
+    @cached_property
+    def auditor(self):
+        return self.staff("auditor", "Audrey")
+
+    def balance(self, who):
+        return self.get("/v1/me", who).ok()["balance"]
+
+    def pay(self, payer, payee, amount, **headers):
+        return self.post("/v1/transfers", payer, {"to": payee.id, "amount": amount}, **headers)
+
+    def act(self, match, action, who, **body):
+        return self.post(f"/v1/matches/{match['id']}/{action}", who, body)
+
+    def state(self, match, who=None):
+        return self.get(f"/v1/matches/{match['id']}", who).ok()
+
+    def create(self, host, rules="ny", **options):
+        return self.post("/v1/matches", host, {"rules": rules, **options}).ok()["match"]
+
+    def start(self, users, rules="ny", **options):
+        seats = len(users) + options.get("bots", 0)
+        created = self.post("/v1/matches", users[0], {"rules": rules, "seats": seats, **options})
+        match = created.ok()["match"]
+        for guest in users[1:]:
+            self.act(match, "join", guest, seed="guest", invite=created.json.get("invite")).ok()
+        return self.act(match, "start", users[0], seed="host").ok()["match"]
+
+    def step(self, match, users):
+        """Makes the move that is due, with a modest bet."""
+        turn = match["turn"]
+        body = {} if turn["action"] == "roll" else {"amount": min(turn["max"], 10)}
+        return self.act(match, turn["action"], mover(match, users), **body).ok()["match"]
+
+    def finish(self, match, users):
+        while match["turn"]:
+            match = self.step(match, users)
+        return match
+
+    def play(self, users, rules="ny", **options):
+        return self.finish(self.start(users, rules, **options), users)
+
+
+def mover(match, users):
+    player = match["seats"][match["turn"]["seat"]]["player"]
+    return next(user for user in users if user.id == player)
+
+
+class LocalApi(Api):
+    """Holds every reply to its documented shape, and every refusal to writing nothing."""
+
+    def __init__(self, location, **settings):
+        self.location = location
+        self.site = Site(Settings(location, **{"rate_limit": 0, **settings}))
+        self.site.follower.prepare()
+        self.store = self.site.store
+        self.clock = Clock(self.site.service, self.site.follower)
+        self.app = create_app(self.site)
+
+    def send(self, method, path, headers, body):
+        head = self.store.head()
+        response = self.app.test_client().open(
+            path, method=method, headers=headers, data=body, buffered=True
+        )
+        reply = Reply(response.status_code, response.headers, response.data)
+        assert reply.status != 500
+        if 400 <= reply.status < 500:
+            assert self.store.head() == head
+            assert {"status", "title", "detail", "code"} <= reply.json.keys()
+        elif response.mimetype == "application/json" and path != "/openapi.json":
+            route = _ROUTES[self.app.url_map.bind("").match(path.partition("?")[0], method)[0]]
+            assert reply.status in route.statuses
+            assert route.reply(unknown=RAISE).validate(reply.json) == {}
+        return reply
+
+
+class HttpApi(Api):
+    def __init__(self, location, port):
+        self.location, self.port = location, port
+        self.url = f"http://127.0.0.1:{port}"
+
+    def connect(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+
+    def send(self, method, path, headers, body):
+        connection = self.connect()
+        try:
+            connection.request(method, path, body, headers)
+            response = connection.getresponse()
+            return Reply(response.status, response.headers, response.read())
+        finally:
+            connection.close()

@@ -1,0 +1,131 @@
+"""Given events, when a command, then events."""
+
+import pytest
+
+from ceelo_es.errors import CeeloError
+from ceelo_es.events import Stamp
+from ceelo_es.ids import bot_id
+from ceelo_es.match import events as e
+from ceelo_es.match.commands import Move, PlaceSideBet
+from ceelo_es.match.decide import decide
+from ceelo_es.match.evolve import evolve
+from ceelo_es.rules.options import choose_options
+from ceelo_es.rules.rolls import RESULT_OF
+from ceelo_es.times import SECOND, from_micros, to_micros
+
+MATCH = "00000000-0000-7000-8000-000000000000"
+SEED = "the round's seed"
+A, B, C, D, WATCHER = "ada", "ben", "cy", "dee", "wen"
+_NOON = to_micros("2026-12-25T12:00:00.000000Z")
+
+
+def table(rules, people, **asked):
+    """An open match with this many people seated."""
+    options = choose_options(rules, {"seats": max(2, people + asked.get("bots", 0)), **asked})
+    seated = [e.PlayerSeated(n, p, options.buy_in, "", False) for n, p in enumerate([A, B, C, D])]
+    return [e.MatchCreated(rules, options, "commitment", 1, 1, "key"), *seated[:people]]
+
+
+def started(rules, people, banker, round, **asked):
+    events = table(rules, people, **asked)
+    options = events[0].options
+    seats = range(people, people + options.bots)
+    bots = [e.PlayerSeated(n, bot_id(MATCH, n), options.buy_in, "", True) for n in seats]
+    seeds = ("",) * (people + options.bots)
+    return [*events, *bots, e.MatchStarted(seeds), e.RoundStarted(round, banker)]
+
+
+def ny(people=2, banker=0, round=1, stake=10, **asked):
+    """A round of ny with its stakes down."""
+    bets = [e.BetPlaced((banker + step) % people, stake) for step in range(1, people)]
+    return [*started("ny", people, banker, round, stake=stake, **asked), *bets]
+
+
+def street(people=2, bank=None, fades=(), round=1, buy_in=100, **asked):
+    """A round of street with seat 0 as the banker."""
+    return [
+        *started("street", people, 0, round, buy_in=buy_in, **asked),
+        *([] if bank is None else [e.BankPosted(0, bank)]),
+        *(e.BetPlaced(seat, amount) for seat, amount in enumerate(fades, 1)),
+    ]
+
+
+def threw(seat, digits):
+    dice = tuple(map(int, str(digits)))
+    return e.DiceRolled(seat, dice, RESULT_OF[dice])
+
+
+def settled(challenger, outcome, stake=10, banker=0):
+    return e.ContestSettled(banker, challenger, outcome, stake)
+
+
+def ended(round=1):
+    return e.RoundEnded(round, SEED)
+
+
+def roll(player):
+    return Move(player, "roll")
+
+
+def side_bet(seat, on, amount=100, player=WATCHER, **more):
+    return PlaceSideBet(player, "new", seat, on, amount, **more)
+
+
+class _Scripted:
+    def __init__(self, throws, lot):
+        self.throws = [threw(0, digits).dice for digits in throws]
+        self.lot = lot
+
+    def throw(self, match):
+        return self.throws.pop(0)
+
+    def first_banker(self, match):
+        return self.lot
+
+    def reveal(self, match):
+        return SEED
+
+
+class given:
+    def __init__(self, *facts):
+        self.match = None
+        for fact in (f for some in facts for f in (some if isinstance(some, list) else [some])):
+            version = self.match.version + 1 if self.match else 1
+            self.match = evolve(self.match, _stamp("", 0).on(MATCH, version, fact))
+
+    def when(self, command, *throws, lot=0, seconds_later=0):
+        self._dice = _Scripted(throws, lot)
+        stamp = _stamp(getattr(command, "player", "clock"), seconds_later)
+        self._decide = lambda: decide(self.match, command, self._dice, stamp)
+        return self
+
+    def then(self, *expected):
+        """Exactly these events, in this order. `...` stands for any run of others."""
+        self.match, steps = self._decide()
+        self.events = [event for _, event in steps]
+        facts = [event.data for event in self.events]
+        assert _fits(facts, list(expected)), "\n".join(map(repr, facts))
+        assert not self._dice.throws, "not every die was thrown"
+        return self
+
+    def refused(self, code, saying=""):
+        with pytest.raises(CeeloError) as refusal:
+            self._decide()
+        assert refusal.value.code == code
+        assert saying in refusal.value.detail
+        return self
+
+    def seats(self, field):
+        return [getattr(seat, field) for seat in self.match.seats]
+
+
+def _stamp(actor, seconds):
+    return Stamp("command", from_micros(_NOON + int(seconds * SECOND)), actor)
+
+
+def _fits(facts, pattern):
+    if not pattern:
+        return not facts
+    if pattern[0] is ...:
+        return any(_fits(facts[skip:], pattern[1:]) for skip in range(len(facts) + 1))
+    return bool(facts) and facts[0] == pattern[0] and _fits(facts[1:], pattern[1:])

@@ -1,0 +1,47 @@
+"""Histories that several tests need."""
+
+from tests.support.client import mover
+
+
+def bet_on_the_roller(api, match, bettor, on="point", amount=50):
+    return api.act(match, "side-bets", bettor, seat=match["turn"]["seat"], on=on, amount=amount)
+
+
+def play_with_side_bets(api, users, watcher, rules="ny", **options):
+    """The watcher bets on a point before every throw, so he both wins and loses."""
+    match = api.start(users, rules, **options)
+    while match["turn"]:
+        if match["turn"]["action"] == "roll":
+            placed = bet_on_the_roller(api, match, watcher)
+            assert placed.status == 200 or placed.refusal == (409, "limit_reached")
+        match = api.step(match, users)
+    return match
+
+
+def everything(api):
+    """Every type of event but StoreRestored, ending with a match in play and an open side bet."""
+    users = ada, ben, cy, dee = [api.register(name) for name in ("Ada", "Ben", "Cy", "Dee")]
+    operator = api.operator
+    ny = play_with_side_bets(api, [ada, ben, cy], dee, stake=10, rounds=7)
+    play_with_side_bets(api, [ben, cy], ada, "street", buy_in=200, rounds=5, bots=1)
+    api.play([cy, dee], "street", buy_in=100, rounds=3, private=True)
+    left = api.start([ada, ben, dee], "street", buy_in=100, rounds=4)
+    api.finish(api.act(left, "leave", mover(left, users)).ok()["match"], users)
+    api.act(api.create(ada, stake=5), "leave", ada).ok()
+    api.post("/v1/transfers", ada, {"to": ben.id, "amount": 70, "memo": "lunch"}).ok()
+    api.post("/v1/grants", operator, {"to": cy.id, "amount": 300, "memo": "prize"}).ok()
+    broke = api.register("Eve")
+    api.post("/v1/reclaims", operator, {"from": broke.id, "amount": 9500, "memo": "error"}).ok()
+    api.post("/v1/me/top-up", broke).ok()
+    claim = {"match": ny["id"], "round": 1, "reason": "I rolled a five"}
+    dispute = api.post("/v1/disputes", ada, claim).ok()
+    ruling = {"decision": "upheld", "note": "Goodwill.", "compensation": 25}
+    api.post(f"/v1/disputes/{dispute['id']}/ruling", operator, ruling).ok()
+    api.post(f"/v1/players/{broke.id}/name", operator, {"name": "Evelyn"}).ok()
+    api.post(f"/v1/players/{broke.id}/token", broke).ok()
+    api.post(f"/v1/players/{broke.id}/suspension", operator, {"suspended": True, "memo": "m"}).ok()
+    api.staff("auditor", "Temp")
+    api.revoke("Temp")
+    playing = api.start([ada, ben], stake=20, turn_seconds=86_400)
+    playing = bet_on_the_roller(api, playing, dee).ok()["match"]
+    return users, ny, playing

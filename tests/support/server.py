@@ -1,0 +1,68 @@
+"""The real `ceelo serve`, in a process group of its own."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.client import HttpApi
+from tests.support.tools import eventually, flags_of, free_port
+
+CEELO = [str(Path(sys.executable).with_name("ceelo"))]
+
+
+class Server(HttpApi):
+    def __init__(self, location, *flags, command=CEELO, rate_limit=0, **popen):
+        super().__init__(location, free_port())
+        self.log = location.data.parent / f"server-{self.port}.log"
+        limits = ["--port", str(self.port), "--rate-limit", str(rate_limit)]
+        self.command = [*command, "serve", *flags_of(location), *limits, *flags]
+        self.popen = popen
+        self.process = None
+
+    def launch(self):
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                self.command, stdout=log, stderr=log, start_new_session=True, **self.popen
+            )
+
+    def start(self):
+        self.launch()
+        eventually(lambda: self.healthy() or self.process.poll() is not None, 300)
+        assert self.process.poll() is None, self.log.read_text()
+        return self
+
+    def healthy(self):
+        with contextlib.suppress(OSError):
+            return self.get("/healthz").status == 200
+
+    def kill(self):
+        """kill -9, of the workers too."""
+        if self.process and self.process.returncode is None:
+            pids = self.pids()
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+            eventually(lambda: not any(map(_holds_files, pids)))
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(30)
+
+    def pids(self):
+        listed = subprocess.run(["pgrep", "-g", str(self.process.pid)], capture_output=True)
+        return [int(pid) for pid in listed.stdout.split()]
+
+    def megabytes(self):
+        """The resident memory of all its processes, shared pages counted in each."""
+        pids = ",".join(map(str, self.pids()))
+        return (
+            sum(map(int, subprocess.check_output(["ps", "-o", "rss=", "-p", pids]).split())) / 1024
+        )
+
+
+def _holds_files(pid):
+    with contextlib.suppress(OSError):
+        return any(os.listdir(f"{task}/fd") for task in Path(f"/proc/{pid}/task").iterdir())

@@ -1,0 +1,63 @@
+"""Outside programs, and waiting for other processes."""
+
+import contextlib
+import io
+import os
+import shutil
+import socket
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from api.cli import main
+
+ROOT = Path(__file__).parents[2]
+
+
+def missing(what):
+    if os.environ.get("REQUIRE_TOOLS"):
+        pytest.fail(f"{what} is not installed")
+    pytest.skip(f"{what} is not installed")
+
+
+def need(*names):
+    """The path of the first of these programs that is installed."""
+    return next(filter(None, map(shutil.which, names)), None) or missing(names[0])
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(check, seconds=30):
+    """For real servers only, whose clocks freezegun cannot reach."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.02)
+    return result
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def flags_of(location):
+    return ["--data", str(location.data), *(["--database", location.url] if location.url else [])]
+
+
+def ceelo(*arguments, at=None):
+    """Runs the command in this process."""
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+        pytest.raises(SystemExit) as exit_,
+    ):
+        main([*map(str, arguments), *(flags_of(at) if at else ())])
+    return Ran(exit_.value.code, out.getvalue(), err.getvalue())
