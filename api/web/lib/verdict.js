@@ -1,0 +1,41 @@
+// The replay's verdict: the server's own, this browser's, and the way to a full check.
+
+import { checkDice } from "./check.js";
+import { download, send } from "./client.js";
+import { h, muted } from "./dom.js";
+import { action } from "./forms.js";
+import { id, path } from "./match.js";
+import { count } from "./words.js";
+
+const line = (id, kind, ...children) => h("p", { id, class: kind }, { good: "✓ ", bad: "✗ " }[kind], children);
+
+function serversLine({ verified, findings }, linkTo) {
+  if (verified) return line("server-check", "good", "The server ran the rules again, and they give every event.");
+  return line("server-check", "bad", "Not verified. ", findings.map((it) => [linkTo(it.version), ` (${it.type}): ${it.detail} `]));
+}
+
+async function browsersLine({ steps }, linkTo) {
+  if (!crypto.subtle) {
+    return line("browser-check", "muted",
+      "This browser could not check the dice: it withholds its cryptography from pages served over plain HTTP. ",
+      "Open this page over HTTPS or on localhost, or download the bundle and run the command below.");
+  }
+  const { fault, version, checked, waiting } = await checkDice(id, steps.map((step) => step.event))
+    .catch(() => ({ fault: "the events cannot be read as a match", version: 1 }));
+  if (fault) return line("browser-check", "bad", "This browser's own check failed. ", linkTo(version), `: ${fault}.`);
+  const rest = waiting > 0 && ` The round in play has ${count(waiting, "throw")} whose seed is not yet revealed.`;
+  if (!checked) return line("browser-check", "muted", "This browser has no throw to check yet.", rest);
+  return line("browser-check", "good", `This browser derived ${count(checked, "throw")} from the revealed seeds, and every die agrees.`, rest);
+}
+
+export async function verdict(replay, reading, linkTo) {
+  const file = `ceelo-${id.slice(-8)}.json`;
+  const key = (await (await send("/v1/log/key")).text()).trim();
+  return [
+    serversLine(replay, linkTo),
+    await browsersLine(replay, linkTo),
+    action("Download the bundle", () => download(`${path}/bundle`, file, reading), { quiet: true }),
+    muted("Check its signature, dice and payouts with no server:"),
+    h("pre", {}, `ceelo verify ${file} --key ${key}${replay.match.ended ? "" : " --partial"}`),
+  ];
+}

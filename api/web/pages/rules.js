@@ -1,0 +1,36 @@
+import { read } from "../lib/client.js";
+import { dice } from "../lib/dice.js";
+import { byId, fill } from "../lib/dom.js";
+import { page } from "../lib/frame.js";
+import { sheet } from "../lib/sheet.js";
+import { odds, roll } from "../lib/words.js";
+
+const MEANINGS = {
+  four_five_six: "Wins outright",
+  trips: "Wins outright",
+  pair_six: "Wins outright",
+  point: "The odd die, 2 to 5, is the point. The higher point wins",
+  pair_one: "Loses outright",
+  one_two_three: "Loses outright",
+  no_point: "Roll again",
+};
+
+function edgeOf({ contest }) {
+  const [over, under] = contest.edge.split("/");
+  return `${contest.edge} (${((100 * over) / under).toFixed(2)}%)`;
+}
+
+page(async () => {
+  const queries = [{ rules: "ny" }, { rules: "street" }, { rules: "street", players: 3 }];
+  const [ny, street, crowded] = await Promise.all(queries.map((query) => read("/v1/odds", { query })));
+  fill(byId("ny-edge"), `The banker's edge is ${edgeOf(ny)}.`);
+  fill(byId("street-edge"), `The banker's edge is ${edgeOf(street)}, or ${edgeOf(crowded)} when he rolls his ace again.`);
+  fill(byId("rolls"), sheet({
+    Roll: (row) => roll(row.result),
+    Example: (row) => dice(row.example),
+    Means: (row) => MEANINGS[row.result],
+    "#Ways in 216": (row) => row.ways,
+    "#Chance": (row) => `${row.percent}%`,
+    "#Side bet pays": (row) => row.odds && odds(row.odds),
+  }, ny.rolls));
+});
