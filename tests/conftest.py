@@ -62,7 +62,7 @@ def serve(tmp_path):
 
     def start(location=None, *flags, **how):
         started.append(Server(location or Location(tmp_path / "data"), *flags, **how))
-        return started[-1].start()
+        return started[-1].run()
 
     yield start
     for server in started:

@@ -28,7 +28,7 @@ class Server(HttpApi):
                 self.command, stdout=log, stderr=log, start_new_session=True, **self.popen
             )
 
-    def start(self):
+    def run(self):
         self.launch()
         eventually(lambda: self.healthy() or self.process.poll() is not None, 300)
         assert self.process.poll() is None, self.log.read_text()

@@ -1,0 +1,152 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from ceelo_es.proof.verify import verify
+from tests.support import scenes
+
+MARKUP = "<img src=x onerror=alert(1)>"
+QUESTIONS = "settlements ledger balances statement flows events reconciliation dice players"
+
+
+def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):
+    users, ny, _ = scenes.everything(site)
+    ada, ben, cy, dee = users
+    claim = {"match": ny["id"], "round": 2, "reason": "My side bet never paid."}
+    site.post("/v1/disputes", dee, claim).ok()
+    street = site.start(users, "street", buy_in=500, rounds=10, turn_seconds=600)
+    while street["point"] is None or street["round"] < 2:
+        street = site.step(street, users)
+    crowd = site.start([site.register("W" * 32), site.register("محمد"), cy, ben], bots=4, stake=10)
+    roller = users[street["turn"]["seat"]]
+    for path, player, ready, name in [
+        ("/", None, "#tables table", "lobby-new"),
+        ("/", ada, "#wallet table", "lobby"),
+        ("/rules", None, "#rolls table", "rules"),
+        ("/docs", None, ".opblock", "docs"),
+        ("/audit", None, "#desk form", "audit-door"),
+        (f"/matches/{street['id']}", roller, "#talk li", "table"),
+        (f"/matches/{crowd['id']}", cy, "#talk li", "table-crowded"),
+        (f"/matches/{ny['id']}/replay?round=4", ada, "#browser-check", "replay"),
+    ]:
+        page = visit(path, player=player)
+        page.wait_for_selector(ready)
+        inspect(page, name)
+    page = visit("/audit", staff=site.operator)
+    for question in [*QUESTIONS.split(), "disputes"]:
+        page.get_by_role("link", name=question.title(), exact=True).click()
+        expect(page.locator("#desk > h2")).to_have_text(question.title())
+        page.wait_for_selector("#answer > *")
+        if question == "players":
+            page.locator("summary").first.click()
+            expect(page.locator("#answer")).to_contain_text("Wallet")
+        inspect(page, f"audit-{question}")
+
+
+def test_the_inspection_catches_planted_faults(visit, inspect):
+    page = visit("/rules")
+    page.evaluate("document.querySelector('main').append(document.createElement('button'))")
+    with pytest.raises(AssertionError, match="button-name"):
+        inspect(page, "planted")
+    page.evaluate("document.querySelector('button').style.width = '500px'")
+    with pytest.raises(AssertionError, match="<= 390"):
+        inspect(page, "planted")
+
+
+def test_the_replay_steps_scrubs_plays_and_gives_a_bundle(site, visit):
+    match = site.play(site.players(2), stake=10)
+    steps = site.get(f"/v1/matches/{match['id']}/replay").ok()["steps"]
+    page = visit(f"/matches/{match['id']}/replay?version=5")
+    expect(page.locator("#says")).to_have_text(steps[4]["says"])
+    expect(page.locator(".figures")).to_contain_text("1/3round0bank")
+    page.get_by_role("button", name="Forward").click()
+    expect(page.locator(".figures")).to_contain_text("10bank20pot")
+    page.get_by_label("Version", exact=True).fill("2")
+    expect(page.locator(".seat.empty")).to_have_count(1)
+    expect(page.locator("#permalink")).to_have_attribute("href", re.compile(r"\?version=2$"))
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator(".seat.empty")).to_have_count(0)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the bundle").click()
+    key = page.locator("#verdict pre").inner_text().split()[-1]
+    assert verify(download.value.path(), key)
+
+
+@pytest.mark.parametrize(
+    ("kind", "forge", "finding"),
+    [
+        ("DiceRolled", lambda d: {"dice": [d["dice"][0] % 6 + 1, *d["dice"][1:]]}, "seeds give"),
+        ("RoundEnded", lambda d: {"server_seed": "00" * 32}, "not the one that the server"),
+        ("RoundStarted", lambda d: {"banker": 1 - d["banker"]}, "the lot gives"),
+    ],
+)
+def test_the_browser_catches_what_a_lying_server_calls_verified(site, visit, kind, forge, finding):
+    path = f"/matches/{site.play(site.players(2))['id']}/replay"
+    replay = site.get(f"/v1{path}").ok()
+    event = next(step["event"] for step in replay["steps"] if step["event"]["type"] == kind)
+    event["data"] |= forge(event["data"])
+    page = visit("/rules")
+    page.route(f"**/v1{path}", lambda route: route.fulfill(json=replay))
+    page.goto(path)
+    failed = f"own check failed. Version {event['version']}: .*{finding}"
+    expect(page.locator("#browser-check")).to_contain_text(re.compile(failed))
+
+
+def test_every_page_works_over_plain_http(site, visit):
+    page = visit(host="dice.test", staff=site.auditor)
+    assert page.evaluate("crypto.subtle") is None
+    page.get_by_label("Your name").fill("Ada")
+    page.get_by_role("button", name="Play a bot").click()
+    page.get_by_role("button", name="Copy").click()
+    expect(page.locator("#extras")).to_contain_text("Selected")
+    page.get_by_role("button", name="Roll").click()
+    expect(page.locator("#talk")).to_contain_text("Ada rolls")
+    page.get_by_role("link", name="Replay").click()
+    expect(page.locator("#browser-check")).to_contain_text("could not check")
+    expect(page.locator("#verdict")).to_contain_text("ceelo verify")
+    for path, ready in (("/rules", "td"), ("/audit#ledger", "td"), ("/docs", ".opblock")):
+        page.goto(path)
+        expect(page.locator(ready).first).to_be_visible()
+
+
+def test_names_and_memos_stay_text(site, visit):
+    users = evil, ben = site.register(MARKUP), site.register()
+    match = site.play(users, stake=5)
+    site.post("/v1/transfers", evil, {"to": ben.id, "amount": 1, "memo": MARKUP}).ok()
+    site.post("/v1/disputes", evil, {"match": match["id"], "round": 1, "reason": MARKUP}).ok()
+    page, table = visit(player=ben, staff=site.auditor), f"/matches/{match['id']}"
+    for path in ("/", table, f"{table}/replay", "/audit#ledger", "/audit#disputes"):
+        page.goto(path)
+        expect(page.locator("main")).to_contain_text(MARKUP)
+        expect(page.locator("main img")).to_have_count(0)
+
+
+def test_the_desk_filters_exports_links_and_acts(site, visit):
+    users = ada, _ = site.register("Ada"), site.register("Ben")
+    match = site.play(users, stake=10)
+    site.play(site.players(2))
+    page = visit("/audit#settlements?player=ada", staff=site.operator)
+    expect(page.locator("tbody tr")).to_have_count(3)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export CSV").click()
+    assert download.value.path().read_text("utf-8").count(match["id"]) == 3
+    page.locator("tbody a").first.click()
+    expect(page.locator("#steps li:has([aria-current])")).to_have_class("ContestSettled")
+
+    page.goto("/audit#players?q=ad")
+    page.locator("summary").click()
+    before = site.balance(ada)
+    for fields, button, outcome in [
+        ({"Amount": "50", "Memo": "prize"}, "Grant", "Granted."),
+        ({"Amount": "20"}, "Reclaim", f"Wallet {before + 30:,}"),
+        ({"New name": "Adele"}, "Rename", "Adele"),
+        ({"Reason": "why not"}, "Suspend", "· suspended"),
+        ({}, "Lift the suspension", "Lifted."),
+        ({}, "Replace his token", "/#code="),
+    ]:
+        for label, value in fields.items():
+            page.get_by_label(label, exact=True).fill(value)
+        page.get_by_role("button", name=button, exact=True).click()
+        expect(page.locator("#answer")).to_contain_text(outcome)
+    assert site.get("/v1/me", ada).status == 401

@@ -1,0 +1,146 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.client import mover
+
+
+def press(page, label):
+    page.get_by_role("button", name=label, exact=True).click()
+
+
+def state_of(site, page):
+    return site.state({"id": re.search("[0-9a-f-]{36}", page.url)[0]}, site.auditor)
+
+
+def take_turn(site, pages):
+    """Presses the main button of whoever is to act. False once the match is over."""
+    match = state_of(site, next(iter(pages.values())))
+    if not match["turn"]:
+        return False
+    page = pages[match["seats"][match["turn"]["seat"]]["name"]]
+    expect(page.locator("#talk li")).to_have_count(match["version"])
+    page.locator("#actions button").first.click()
+    expect(page.locator("#talk li")).not_to_have_count(match["version"])
+    return True
+
+
+def test_a_newcomer_rolls_against_a_bot_by_keyboard_and_plays_again(site, visit):
+    page = visit(motion="no-preference")
+    page.get_by_label("Your name").fill("Ada")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Roll").focus()
+    page.keyboard.press("Enter")
+    expect(page.locator("#talk")).to_contain_text("Ada rolls")
+    page.emulate_media(reduced_motion="reduce")
+    assert page.evaluate("getComputedStyle(document.querySelector('.bowl .die')).animationName") == (
+        "none"
+    )
+    while take_turn(site, {"Ada": page}):
+        pass
+    first = state_of(site, page)
+    press(page, "Play again")
+    expect(page.get_by_role("button", name="Roll")).to_be_visible()
+    assert state_of(site, page)["rematch_of"] == first["id"]
+
+
+@pytest.mark.parametrize("rules", ["ny", "street"])
+def test_two_play_a_third_bets_one_disputes_and_an_operator_rules(site, visit, inspect, rules):
+    ada = visit()
+    ada.get_by_label("Your name").fill("Ada")
+    press(ada, "Just sit down")
+    ada.get_by_label("Game").select_option(rules)
+    if rules == "street":
+        ada.get_by_role("spinbutton", name="Rounds").fill("3")
+        ada.get_by_label("Private").check()
+    press(ada, "Open the table")
+    link = ada.get_by_label("Invite link").input_value()
+    ben = visit(link)
+    ben.get_by_role("textbox", name="Your name").fill("Ben")
+    inspect(ben, f"table-open-{rules}")
+    press(ben, "Join")
+    press(ada, "Start")
+    wen = visit(link, player=site.register("Wen"))
+    pages = {"Ada": ada, "Ben": ben}
+    expect(ada.locator("#talk")).to_contain_text("Round 1")
+    while state_of(site, ada)["turn"]["action"] != "roll":
+        take_turn(site, pages)
+    wen.get_by_label("Bet that").select_option(index=1)
+    press(wen, "Place the bet")
+    expect(ben.locator("#talk")).to_contain_text("Wen puts 10")
+    expect(wen.locator("#purse")).to_contain_text("9,990")
+    expect(wen.locator("#actions button")).to_have_count(0)
+    ben.reload()
+    while take_turn(site, pages):
+        pass
+
+    match = state_of(site, ada)
+    replay = site.get(f"/v1/matches/{match['id']}/replay", site.auditor).ok()
+    for page in (ada, ben, wen):
+        expect(page.locator("#talk li")).to_have_text([step["says"] for step in replay["steps"]])
+    started = next(s["event"] for s in replay["steps"] if s["event"]["type"] == "MatchStarted")
+    assert [len(seed) for seed in set(started["data"]["seeds"])] == [32, 32]
+
+    ben.get_by_role("link", name="Replay").click()
+    expect(ben.locator("#browser-check")).to_contain_text("every die agrees")
+    ben.get_by_label("What went wrong?").fill("I rolled a five and still lost")
+    press(ben, "Open a dispute")
+    expect(ben.locator("#dispute")).to_contain_text("The dispute is open")
+    olu = visit("/audit#disputes")
+    olu.get_by_label("Staff token").fill(site.operator.token)
+    press(olu, "Sign in")
+    expect(olu.locator("article")).to_contain_text("I rolled a five")
+    olu.get_by_label("Note to the claimant").fill("The dice were right. Have this anyway.")
+    olu.get_by_label("Decision").select_option("upheld")
+    olu.get_by_label("Compensation").fill("25")
+    press(olu, "Rule")
+    expect(olu.locator("article")).to_contain_text("Upheld by Olu, with 25 CC")
+    ben.goto("/")
+    expect(ben.locator("#claims")).to_contain_text("Have this anyway. (25 CC paid)")
+
+    ben.goto(link)
+    press(ada, "Play again")
+    expect(ada.locator("#prompt")).to_contain_text("Waiting for a player")
+    press(ben, "Play again")
+    expect(ben.locator("#talk li.RoundStarted")).to_have_count(1)
+    expect(ben).to_have_url(ada.url)
+
+
+def test_a_dropped_connection_loses_and_repeats_nothing(site, visit):
+    users = site.players(2)
+    match = site.start(users, rounds=7)
+    page = visit(f"/matches/{match['id']}")
+    page.expects_refusals = True
+    match = site.step(match, users)
+    expect(page.locator("#talk li")).to_have_count(match["version"])
+    site.kill()
+    expect(page.locator("#connection")).to_contain_text("Trying again")
+    match = site.run().finish(match, users)
+    expect(page.locator("#talk li")).to_have_count(match["version"])
+    expect(page.locator("#connection")).to_be_empty()
+
+
+def test_a_refusal_appears_beside_its_cause(site, visit):
+    users = site.players(2)
+    match = site.start(users, "street", buy_in=100)
+    page = visit(f"/matches/{match['id']}", player=mover(match, users))
+    page.expects_refusals = True
+    page.locator("#actions input").fill("101")
+    press(page, "Post the bank")
+    expect(page.locator("#actions .refusal")).to_have_text("You may post from 1 to 100, not 101.")
+
+
+def test_a_link_signs_in_on_another_device_and_the_wallet_pays(site, visit):
+    ada, ben = site.register("Ada"), site.register("Ben")
+    link = visit(player=ada).get_by_label("Your sign-in link").input_value()
+    page = visit(link)
+    page.get_by_label("Pay (name)").fill("BEN")
+    page.get_by_label("Amount").fill("70")
+    press(page, "Send")
+    expect(page.locator("#wallet")).to_contain_text("Your wallet: 9,930 CC")
+    assert site.balance(ben) == 10_070
+    assert ada.token not in page.url + site.log.read_text()
+    page = visit(link, player=ben)
+    expect(page.locator("#door")).to_contain_text("another player's")
+    expect(page.locator("#purse")).to_contain_text("Ben")
