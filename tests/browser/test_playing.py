@@ -34,9 +34,9 @@ def test_a_newcomer_rolls_against_a_bot_by_keyboard_and_plays_again(site, visit)
     page.keyboard.press("Enter")
     expect(page.locator("#talk")).to_contain_text("Ada rolls")
     page.emulate_media(reduced_motion="reduce")
-    assert page.evaluate("getComputedStyle(document.querySelector('.bowl .die')).animationName") == (
-        "none"
-    )
+    assert page.evaluate(
+        "getComputedStyle(document.querySelector('.bowl .die')).animationName"
+    ) == ("none")
     while take_turn(site, {"Ada": page}):
         pass
     first = state_of(site, page)

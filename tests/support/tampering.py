@@ -16,8 +16,8 @@ def drop_guards(store, table="stored_events"):
         store.db.run(f"DROP TRIGGER IF EXISTS {table}_guard_{verb}")
 
 
-def log_of(store):
-    return [json.loads(row.state) for row in store.scan(store.head())]
+def log_of(store, after=0):
+    return [json.loads(row.state) for row in store.scan(store.head(), after)]
 
 
 def first(events, type, **data):

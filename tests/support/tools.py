@@ -53,11 +53,11 @@ def flags_of(location):
 
 def ceelo(*arguments, at=None):
     """Runs the command in this process."""
-    out, err = io.StringIO(), io.StringIO()
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     with (
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
         pytest.raises(SystemExit) as exit_,
     ):
         main([*map(str, arguments), *(flags_of(at) if at else ())])
-    return Ran(exit_.value.code, out.getvalue(), err.getvalue())
+    return Ran(exit_.value.code, *(text.buffer.getvalue().decode() for text in (out, err)))

@@ -20,7 +20,7 @@ const between = () => [party("Player", "player"), party("With", "with"), field("
 function list(route, { columns, newestFirst, formats = ["csv"], ...rest }) {
   const answer = ({ token, query }) => {
     const options = { token, query: { ...query, limit: 25, order: newestFirst ? "newest" : null } };
-    return pagedSheet(`/v1/audit/${route}`, options, columns, "Nothing matches.");
+    return pagedSheet(`/v1/audit/${route}`, options, columns, "Nothing matches.", Object.keys(columns).length > 3);
   };
   return question({ ...rest, formats, answer });
 }
@@ -66,7 +66,10 @@ export const ledger = list("ledger", {
 export const balances = list("balances", {
   about: "Each account that is not at zero. They add up to 0.",
   filters: () => [field("At the end of (UTC)", "as_of", { type: "date" })],
-  columns: { Account: (row) => account(row.account, row.name), "#Balance": (row) => cash(row.balance) },
+  columns: {
+    Account: (row) => h("a", { href: `#ledger?account=${row.account}` }, account(row.account, row.name)),
+    "#Balance": (row) => cash(row.balance),
+  },
 });
 
 export const statement = list("statement", {
@@ -101,7 +104,7 @@ export const events = list("events", {
     "Time (UTC)": (row) => utc(row.time),
     Type: (row) => row.type,
     By: (row) => name(row.actor_name),
-    Stream: (row) => h("a", { href: `#events?stream=${row.stream}` }, `…${row.stream.slice(-6)}`),
+    Stream: (row) => h("a", { href: `#events?stream=${row.stream}` }, row.stream.slice(-6)),
     Data: (row) => h("code", {}, name(JSON.stringify(row.data))),
   },
 });

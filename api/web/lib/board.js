@@ -17,8 +17,8 @@ function seatCard(match, seat, me) {
       badge("banker", match.banker === seat.seat && !match.ended),
       badge("winner", match.winners.includes(seat.seat)),
       badge("left", seat.left)),
-    h("span", {}, `${cash(seat.stack)} CC · score\u00a0${seat.score}`),
-    seat.bet > 0 && h("span", { class: "muted" }, `bets ${cash(seat.bet)}`),
+    h("b", {}, `${cash(seat.stack)} CC`),
+    h("span", { class: "muted" }, `score ${seat.score}`, seat.bet > 0 && ` · bets\u00a0${cash(seat.bet)}`),
     match.round > 0 && dice(seat.dice),
   );
 }

@@ -5,7 +5,7 @@ import { fill, h, muted } from "./dom.js";
 import { action } from "./forms.js";
 
 /** `columns` maps each heading to its cell. A heading that begins with # is of figures. */
-export function sheet(columns, rows) {
+export function sheet(columns, rows, broad = Object.keys(columns).length > 5) {
   const specs = Object.entries(columns).map(([heading, cell]) => ({
     label: heading.replace(/^#/, ""),
     kind: heading.startsWith("#") && "figure",
@@ -15,8 +15,7 @@ export function sheet(columns, rows) {
     h("tr", {}, specs.map(({ label, kind, cell }) => h("td", { class: kind, "data-label": label }, cell(row))));
   const body = h("tbody", {}, rows.map(line));
   const head = h("thead", {}, h("tr", {}, specs.map(({ label, kind }) => h("th", { class: kind }, label))));
-  const kind = specs.length > 5 ? "sheet broad" : "sheet";
-  const element = h("div", { class: kind, tabindex: 0 }, h("table", {}, head, body));
+  const element = h("div", { class: broad ? "sheet broad" : "sheet", tabindex: 0 }, h("table", {}, head, body));
   return Object.assign(element, { add: (more) => body.append(...more.map(line)) });
 }
 
@@ -35,8 +34,8 @@ export async function paged(path, { query, ...options }, show, none) {
   return h("div", { class: "stack" }, shown, next && fill(more, action("More", showMore, { quiet: true })));
 }
 
-export const pagedSheet = (path, options, columns, none) =>
-  paged(path, options, (rows) => sheet(columns, rows), none);
+export const pagedSheet = (path, options, columns, none, broad) =>
+  paged(path, options, (rows) => sheet(columns, rows, broad), none);
 
 export function cards(card, rows) {
   const element = h("div", { class: "stack" }, rows.map(card));

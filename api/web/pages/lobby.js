@@ -49,8 +49,10 @@ function tableSheet(matches, me) {
     return h("a", { href: `/matches/${match.id}` }, seated ? "Return" : match.status === "open" ? "Join" : "Watch");
   }
   return sheet({
-    Game: (match) => [game(match.rules), muted(terms(match))],
-    Players: (match) => match.seats.map((seat, n) => [n > 0 && ", ", name(seat.name)]),
+    Table: (match) => [
+      match.seats.map((seat, n) => [n > 0 && ", ", name(seat.name)]),
+      muted(`${game(match.rules)} · ${terms(match)}`),
+    ],
     "#Go": link,
   }, matches);
 }
