@@ -4,7 +4,7 @@ import asyncio
 import io
 import time
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Callable, Iterable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, suppress
 from typing import TypeVar
@@ -71,11 +71,11 @@ class Gateway:
         started, environ = time.perf_counter(), wsgi.environ_of(scope)
         with suppress(ProtocolClosed, ProtocolError, TimeoutError):  # the client has gone
             if scope.method == "POST":
-                whole = await _read_body(protocol, environ)
+                unread = await _read_body(protocol, environ)
                 reply = await self._commands.answer(environ)
             else:
                 pool = self._audits if scope.path.startswith("/v1/audit/") else self._reads
-                whole, reply = True, await _on(pool, lambda: wsgi.call(self._app, environ))
+                unread, reply = None, await _on(pool, lambda: wsgi.call(self._app, environ))
             id, seconds = request_id(environ), time.perf_counter() - started
             reply.headers.append(("X-Request-ID", id))
             self._log.request(id, environ, reply.status, seconds)
@@ -84,8 +84,8 @@ class Gateway:
                 protocol.response_bytes(reply.status, reply.headers, reply.body)
             else:
                 await self._stream(protocol, reply, reply.stream, environ.get(WATCHER))
-            if not whole:
-                await _drain(protocol)
+            if unread:
+                await _drain(unread)
 
     async def _stream(
         self, protocol: HTTPProtocol, reply: Reply, body: Iterable[bytes], watcher: Watcher | None
@@ -146,24 +146,25 @@ async def _on(pool: ThreadPoolExecutor, work: Callable[[], T]) -> T:
     return await asyncio.get_running_loop().run_in_executor(pool, work)
 
 
-async def _read_body(protocol: HTTPProtocol, environ: Environ) -> bool:
-    """Reads no more than shows that a body is too large, and tells whether that was all of it."""
+async def _read_body(protocol: HTTPProtocol, environ: Environ) -> AsyncIterator[bytes] | None:
+    """Reads no more than shows that a body is too large, and gives the rest if there is one."""
     declared, body = environ.get("CONTENT_LENGTH", "0"), b""
+    if declared == "0" and "HTTP_TRANSFER_ENCODING" not in environ:
+        return None
+    chunks = (chunk async for chunk in protocol)  # the protocol can be iterated only once
     if not declared.isdigit() or int(declared) > limits.BODY_BYTES:
-        return False
-    if int(declared) or "HTTP_TRANSFER_ENCODING" in environ:
-        async with asyncio.timeout(_BODY_SECONDS):
-            async for chunk in protocol:
-                body += chunk
-                if len(body) > limits.BODY_BYTES:
-                    break
-        environ["wsgi.input"] = io.BytesIO(body)
-    return len(body) <= limits.BODY_BYTES
+        return chunks
+    async with asyncio.timeout(_BODY_SECONDS):
+        async for chunk in chunks:
+            body += chunk
+            if len(body) > limits.BODY_BYTES:
+                break
+    environ["wsgi.input"] = io.BytesIO(body)
+    return chunks if len(body) > limits.BODY_BYTES else None
 
 
-async def _drain(protocol: HTTPProtocol) -> None:
+async def _drain(unread: AsyncIterator[bytes]) -> None:
     """A client that is still sending would otherwise see a reset, and not our 413."""
-    with suppress(RuntimeError):
-        async with asyncio.timeout(_DRAIN_SECONDS):
-            async for _ in protocol:
-                pass
+    async with asyncio.timeout(_DRAIN_SECONDS):
+        async for _ in unread:
+            pass

@@ -1,0 +1,108 @@
+"""BANK_KILLS=200 makes the long run."""
+
+import os
+import random
+import signal
+import socket
+import sys
+import threading
+from contextlib import suppress
+from dataclasses import replace
+
+import pytest
+
+from ceelo_es.store.location import Location
+from tests.support.bank import Bank
+
+KILLS = int(os.environ.get("BANK_KILLS", 4))
+
+
+def test_on_sqlite_with_two_workers(serve):
+    server = serve(None, "--workers", "2")
+
+    def nemesis(strike):
+        if strike % 4 == 1:
+            os.kill(max(server.pids()), signal.SIGKILL)  # one worker, which is replaced
+        else:
+            server.kill()
+            server.run()
+
+    bank = Bank([server])
+    assert bank.run(nemesis, KILLS) == []
+    print(f"\n{KILLS} kills: {bank.summary()}")
+
+
+def test_on_postgresql_with_two_servers(serve, cluster, tmp_path):
+    location = Location(tmp_path / "data", cluster.new_database())
+    servers, chance = [serve(location), serve(location)], random.Random(0)
+
+    def nemesis(strike):
+        if strike % 4 == 1:
+            cluster.crash()
+            cluster.start()
+        server = chance.choice(servers)
+        server.kill()
+        server.run()
+
+    bank = Bank(servers)
+    assert bank.run(nemesis, KILLS) == []
+    print(f"\n{KILLS} kills and {(KILLS + 2) // 4} crashes of PostgreSQL: {bank.summary()}")
+
+
+PLANTED = {
+    "doubled": "from ceelo_es.store.receipts import Receipts; Receipts.keep = lambda *_: None",
+    "lost": """
+from ceelo_es.store.writer import Batch
+save = Batch.save
+def sometimes(batch):
+    if all(event.data.__class__.__name__.startswith("Cash") for event in batch._events):
+        batch._changed.clear()
+        batch._known.aggregates.clear()
+    else:
+        save(batch)
+Batch.save = sometimes""",
+}
+
+
+@pytest.mark.parametrize("fault", PLANTED)
+def test_it_catches_a_planted_fault(serve, fault):
+    program = f"{PLANTED[fault]}\nfrom api.cli import main\nmain()"
+    server = serve(command=[sys.executable, "-c", program])
+    assert fault in Bank([server]).run(lambda strike: None, 8)
+
+
+class LossyProxy:
+    """Once armed, lets one COMMIT through to PostgreSQL and drops its reply."""
+
+    def __init__(self, port):
+        self.listener, self.armed = socket.create_server(("127.0.0.1", 0)), False
+        threading.Thread(target=self._accept, args=(port,), daemon=True).start()
+
+    def _accept(self, port):
+        with suppress(OSError):
+            while near := self.listener.accept()[0]:
+                far = socket.create_connection(("127.0.0.1", port))
+                for ends in ((near, far, False), (far, near, True)):
+                    threading.Thread(target=self._pass, args=ends, daemon=True).start()
+
+    def _pass(self, source, target, from_database):
+        with suppress(OSError), source:
+            while data := source.recv(65536):
+                if from_database and self.armed and b"COMMIT\0" in data:
+                    self.armed = False
+                    break
+                target.sendall(data)
+            target.shutdown(socket.SHUT_RDWR)
+
+
+def test_a_lost_reply_to_a_commit_pays_once(open_api, cluster, tmp_path):
+    location, proxy = Location(tmp_path / "data", cluster.new_database()), LossyProxy(cluster.port)
+    with proxy.listener:
+        through = location.url.replace(f":{cluster.port}/", f":{proxy.listener.getsockname()[1]}/")
+        api = open_api(replace(location, url=through))
+        ada, ben = api.players(2)
+        proxy.armed = True
+        assert api.pay(ada, ben, 7, Idempotency_Key="k").refusal == (503, "store_unavailable")
+        assert api.balance(ben) == 10_007
+        assert api.pay(ada, ben, 7, Idempotency_Key="k").status == 201
+        assert api.balance(ben) == 10_007

@@ -1,0 +1,175 @@
+import http.client
+import json
+import resource
+import signal
+import socket
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from ceelo_es.store.location import Location
+from tests.support import scenes
+from tests.support.server import CEELO
+from tests.support.tools import ceelo, eventually
+from tests.support.watchers import Watchers
+
+
+def refused_start(*flags):
+    ran = subprocess.run(
+        [*CEELO, "serve", *map(str, flags)], capture_output=True, text=True, timeout=60
+    )
+    (line,) = ran.stderr.splitlines()
+    assert ran.returncode == 2
+    return line
+
+
+@contextmanager
+def payments(server):
+    """Pays 1 again and again from four threads, and lists the acknowledged."""
+    (ada, ben), paid, stop = server.players(2), [], threading.Event()
+
+    def pay():
+        with suppress(OSError, http.client.HTTPException):
+            while not stop.is_set():
+                paid.append(server.pay(ada, ben, 1).ok()["id"])
+
+    with ThreadPoolExecutor(4) as pool:
+        payers = [pool.submit(pay) for _ in range(4)]
+        try:
+            eventually(lambda: len(paid) > 50)
+            yield paid
+        finally:
+            stop.set()
+    for payer in payers:
+        payer.result()
+
+
+def transfers(api, auditor):
+    return {row["id"] for row in api.all("/v1/audit/ledger?kind=transfer", auditor)}
+
+
+def test_serve_says_where_it_is_and_why_it_cannot_start(serve, tmp_path):
+    server = serve()
+    eventually(lambda: f"serving at {server.url}" in server.log.read_text())
+    data = ("--data", tmp_path / "other")
+    assert f"Port {server.port} is in use" in refused_start(*data, "--port", server.port)
+    with socket.create_server(("127.0.0.1", 0)) as stranger:
+        assert "is in use" in refused_start(*data, "--port", stranger.getsockname()[1])
+    assert "Cannot write in the folder" in refused_start("--port", 0, "--data", server.log / "x")
+
+
+def test_after_kill_9_every_acknowledged_command_is_there_and_play_goes_on(serve, location):
+    server = serve(location)
+    users = server.players(2)
+    match = server.start(users, stake=10)
+    with payments(server) as paid:
+        server.kill()
+    assert set(paid) <= transfers(server.run(), server.auditor)
+    assert server.finish(server.state(match), users)["status"] == "finished"
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_finishes_the_commands_in_flight_signs_and_exits(serve, location, stop):
+    server = serve(location, "--workers", "2")
+    with Watchers(server, server.create(server.register()), 5), payments(server) as paid:
+        server.process.send_signal(stop)
+        assert server.process.wait(30) == 0
+    assert "kill" not in server.log.read_text().lower()  # no worker ran into the time limit
+    covered, _, size = ceelo("audit", at=location).out.split("- ")[1].split()[:3]
+    assert covered == size
+    assert set(paid) == transfers(server.run(), server.auditor)
+
+
+def test_an_unwatched_log_is_signed_within_seconds(serve):
+    server = serve()
+    server.players(2)
+    eventually(lambda: (server.location.data / "checkpoint").read_text().split("\n")[1] == "4")
+
+
+def check_outage(server, begin, end):
+    ada, ben = server.players(2)
+    begin()
+    refused = server.pay(ada, ben, 7, Idempotency_Key="k")
+    assert (refused.refusal, refused.headers["Retry-After"]) == ((503, "store_unavailable"), "1")
+    for _ in range(3):
+        assert server.get("/healthz").status == 503
+    end()
+    eventually(server.healthy)
+    assert server.pay(ada, ben, 7, Idempotency_Key="k").status == 201
+    assert server.balance(ben) == 10_007
+    assert ceelo("audit", at=server.location).status == 0
+
+
+def test_a_full_disk_gives_503_and_service_resumes(serve):
+    server = serve()
+
+    def allow_files_of(size):
+        for pid in server.pids():
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    check_outage(server, lambda: allow_files_of(0), lambda: allow_files_of(resource.RLIM_INFINITY))
+
+
+def test_a_lost_database_gives_503_and_service_resumes(serve, cluster, tmp_path):
+    server = serve(Location(tmp_path / "data", cluster.new_database()))
+    check_outage(server, cluster.crash, cluster.start)
+
+
+@pytest.mark.parametrize("onto", ["sqlite", "postgres"])
+def test_a_backup_taken_under_load_restores(serve, open_api, location, onto, request, tmp_path):
+    server, file = serve(location), tmp_path / "backup"
+    users, _, playing = scenes.everything(server)
+    with payments(server) as paid:
+        before = set(paid)
+        assert ceelo("backup", file, at=location).status == 0
+    events = server.all("/v1/audit/events", server.operator)
+    for flags, status in ((["--resume"], "playing"), ([], "cancelled")):
+        url = request.getfixturevalue("cluster").new_database() if onto == "postgres" else None
+        target = Location(tmp_path / status, url)
+        assert ceelo("restore", file, *flags, at=target).status == 0
+        api = open_api(target)
+        assert before <= transfers(api, server.operator)
+        assert api.state(playing)["status"] == status
+        assert (api.get("/v1/log/key").text == server.get("/v1/log/key").text) == bool(flags)
+        if flags:
+            restored = api.all("/v1/audit/events", server.operator)
+            assert restored == events[: len(restored)]
+            assert api.finish(playing, users)["status"] == "finished"
+        assert ceelo("audit", at=target).status == 0
+
+
+def test_a_rebuild_while_serving_shows_readers_all_or_nothing(serve, location):
+    assert ceelo("simulate", "--matches", 100, at=location).status == 0
+    server = serve(location)
+    board = server.get("/v1/scoreboard").body
+    flags = ["--data", location.data, *(["--database", location.url] if location.url else [])]
+    with payments(server), subprocess.Popen([*CEELO, "rebuild", *flags]) as rebuild:
+        while rebuild.poll() is None:
+            reply = server.get("/v1/scoreboard")
+            assert reply.status == 503 or reply.body == board
+    assert (rebuild.returncode, server.get("/v1/scoreboard").body) == (0, board)
+    assert ceelo("audit", at=location).status == 0
+
+
+def test_each_request_has_a_log_line_and_a_count_and_no_secret_leaks(serve):
+    server = serve(None, "--workers", "2")
+    ada = server.register("Rumpel")
+    made = server.post("/v1/matches", ada, {"rules": "ny", "private": True}).ok()
+    path = f"/v1/matches/{made['match']['id']}"
+    server.get(f"{path}?invite={made['invite']}&%0Aforged=1", ada)
+    assert server.post(f"{path}/roll", ada, X_Request_ID="mine").headers["X-Request-ID"] == "mine"
+    eventually(lambda: '"mine"' in server.log.read_text())
+    log = server.log.read_text()
+    line = next(json.loads(line) for line in log.splitlines() if '"mine"' in line)
+    assert (line["status"], line["cause"], line["caller"]) == (409, "not_started", ada.id)
+    assert [it for it in (ada.token, made["invite"], "Rumpel", "forged") if it in log] == []
+    with Watchers(server, server.create(ada), 3):
+        eventually(lambda: "ceelo_open_streams 3.0" in server.get("/metrics").text)
+    eventually(lambda: "ceelo_open_streams 0.0" in server.get("/metrics").text)
+    metrics = server.get("/metrics").text
+    assert 'ceelo_commands_total{route="/v1/matches",status="201"} 2.0' in metrics
+    for name in ("request_seconds_bucket", "conflicts_total", "projection_lag_events"):
+        assert f"\nceelo_{name}" in metrics

@@ -1,0 +1,73 @@
+"""Other people's tools, on /openapi.json."""
+
+import importlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import scenes
+
+TOOLS = Path(sys.executable).parent
+CHECKS = (
+    "not_a_server_error,status_code_conformance,content_type_conformance,"
+    "response_schema_conformance"
+)
+
+
+def run(*command, cwd):
+    env = {**os.environ, "PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}", "NO_PROXY": "*"}
+    ran = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    return ran.stdout + ran.stderr
+
+
+@pytest.mark.parametrize("role", ["nobody", "player", "auditor", "operator"])
+def test_schemathesis_finds_no_500_and_no_reply_off_its_schema(serve, tmp_path, role):
+    server = serve()
+    (ada, ben, *_), _, playing = scenes.everything(server)
+    who = ada if role == "player" else getattr(server, role, None)
+    dispute = server.all("/v1/disputes", server.operator)[0]
+    # Real ids, so that it gets past the 404s.
+    ids = {"matches": playing["id"], "players": ben.id, "disputes": dispute["id"]}
+    (tmp_path / "schemathesis.toml").write_text(
+        "".join(
+            f'[[operations]]\ninclude-path-regex = "^/v1/{kind}/.id.(?!/stream)"\n'
+            f'parameters = {{ "path.id" = "{id}" }}\n'
+            for kind, id in ids.items()
+        )
+    )
+    report = run(
+        *("schemathesis", "run", f"{server.url}/openapi.json", "--checks", CHECKS, "--seed", "1"),
+        *("--max-examples", os.environ.get("FUZZ_EXAMPLES", "10"), "--phases", "coverage,fuzzing"),
+        *("--suppress-health-check", "all"),
+        *(("--header", f"Authorization: Bearer {who.token}") if who else ()),
+        cwd=tmp_path,
+    )
+    print(report)
+    assert '"status": 500' not in server.log.read_text()
+
+
+def test_a_generated_client_plays_a_match(serve, tmp_path, monkeypatch):
+    server = serve()
+    (tmp_path / "openapi.json").write_bytes(server.get("/openapi.json").body)
+    generate = "openapi-python-client generate --path openapi.json --meta none --output-path made"
+    print(run(*generate.split(), cwd=tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
+    made, models = importlib.import_module("made"), importlib.import_module("made.models")
+
+    def call(operation, *id, **arguments):
+        return importlib.import_module(f"made.api.{operation}").sync(*id, **arguments)
+
+    anyone = made.Client(server.url)
+    me = call("players.register", client=anyone, body=models.Registration(name="Ada"))
+    client = made.AuthenticatedClient(server.url, token=me.token)
+    options = models.NewMatch.from_dict({"rules": "ny", "bots": 1, "stake": 10})
+    match = call("play.create_match", client=client, body=options).match
+    match = call("play.start", match.id, client=client, body=models.Seed(seed="mine")).match
+    while match.turn:
+        match = call("play.roll", match.id, client=client).match
+    assert match.status == "finished"
+    assert call("matches.get_replay", match.id, client=anyone).verified is True

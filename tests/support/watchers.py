@@ -1,0 +1,48 @@
+"""Many readers of one match's stream, on one thread."""
+
+import re
+import resource
+import selectors
+import socket
+import time
+
+
+class Watchers:
+    def __init__(self, server, match, count, headers=""):
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 20_000), most))
+        self._selector, self._heard = selectors.DefaultSelector(), {}
+        # HTTP/1.0 gets the frames with no chunk marks among them.
+        request = f"GET /v1/matches/{match['id']}/stream HTTP/1.0\r\nHost: x\r\n{headers}\r\n"
+        for _ in range(count):
+            connection = socket.create_connection(("127.0.0.1", server.port), timeout=30)
+            connection.sendall(request.encode())
+            self._heard[connection] = bytearray(connection.recv(65536))
+            self._selector.register(connection, selectors.EVENT_READ)
+
+    def statuses(self):
+        return [int(heard.split()[1]) for heard in self._heard.values()]
+
+    def listen(self, until=None, seconds=120):
+        """Reads until each stream has closed or told version `until`; gives each one's versions."""
+        mark, deadline = b"id: %d\n" % (until or 0), time.monotonic() + seconds
+        open_ = (key.fileobj for key in self._selector.get_map().values())
+        waiting = {connection for connection in open_ if mark not in self._heard[connection]}
+        while waiting:
+            assert time.monotonic() < deadline, f"{len(waiting)} watchers are still waiting"
+            for key, _ in self._selector.select(1):
+                heard, more = self._heard[key.fileobj], key.fileobj.recv(1 << 20)
+                heard += more
+                if not more:
+                    self._selector.unregister(key.fileobj)
+                if not more or mark in heard[-len(more) - len(mark) :]:
+                    waiting.discard(key.fileobj)
+        return [list(map(int, re.findall(rb"\nid: (\d+)\n", it))) for it in self._heard.values()]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._selector.close()
+        for connection in self._heard:
+            connection.close()
