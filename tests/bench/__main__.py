@@ -1,0 +1,47 @@
+"""Runs every part, or those named. Exits 1 if a target is missed."""
+
+import os
+import platform
+import sqlite3
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.bench import commands, growth, measuring
+from tests.support.tools import ROOT
+
+OTHER_PARTS = {
+    "wallet": growth.long_wallet,
+    "memory": commands.memory,
+    "watchers": commands.watchers,
+    "postgres": commands.postgres,
+    "limits": commands.limits,
+}
+PARTS = ("baseline", "history", *OTHER_PARTS)
+
+
+def main(chosen):
+    if not set(chosen) <= set(PARTS):
+        sys.exit(f"The parts are: {', '.join(PARTS)}.")
+    versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
+    print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, {versions}\n")
+    print("| measure | figures | result | target |\n|---|---|---|---|", flush=True)
+    (ROOT / "build").mkdir(exist_ok=True)  # not the temporary folder, which may be in memory
+    with tempfile.TemporaryDirectory(dir=ROOT / "build") as name:
+        folder = Path(name)
+        if {"baseline", "history"} & set(chosen):
+            baseline_folds = commands.against_the_baseline(folder)
+        if "history" in chosen:
+            growth.history(folder, baseline_folds)
+        for part in (part for part in OTHER_PARTS if part in chosen):
+            try:
+                OTHER_PARTS[part](folder)
+            except pytest.skip.Exception as skipped:
+                measuring.report(part, f"skipped: {skipped}")
+    sys.exit(f"\nMissed: {'; '.join(measuring.missed)}" if measuring.missed else 0)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or PARTS)

@@ -1,0 +1,201 @@
+"""What must not grow with the history: 1,000,000 events against 100,000."""
+
+import subprocess
+import sys
+import time
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from bisect import bisect_left
+from functools import partial
+
+import msgspec
+
+from ceelo_es.service.service import Service
+from ceelo_es.store.location import Location
+from tests.bench import stores
+from tests.bench.measuring import interleaved, report, seconds_of, serving
+from tests.support.server import CEELO
+from tests.support.tools import flags_of
+
+LISTS = """
+    matches matches?status=finished matches?rules=ny matches?player={player} matches?since={since}
+    players scoreboard players/{player}/ledger players/{player}/side-bets
+    players/{player}/side-bets?status=lost matches/{match}/events
+    disputes disputes?status=open disputes?player={player} disputes?match={match}
+    audit/settlements audit/settlements?match={match} audit/settlements?player={player}
+    audit/settlements?since={since} audit/settlements?until={until}
+    audit/ledger audit/ledger?match={match} audit/ledger?player={player}
+    audit/ledger?account=wallet:{player} audit/ledger?account=house audit/ledger?kind=transfer
+    audit/ledger?since={since} audit/ledger?until={until}
+    audit/events audit/events?type=MatchFinished audit/events?stream={player}
+    audit/events?actor={player} audit/events?since={since} audit/events?until={until}
+""".split()  # noqa: SIM905
+REPORTS = ("scoreboard", "audit/statement", "audit/flows", "audit/dice")
+EXPORTS = ("events?format=csv", "settlements?format=csv", "ledger?format=hledger", "log")
+# Linux counts the memory of a process's parent into its peak, so a small parent starts it.
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
+def _compare(measure, pair, target, unit="ms"):
+    scale = 1000 if unit == "ms" else 1
+    figures = f"{pair[1] * scale:,.1f} / {pair[0] * scale:,.1f} {unit}"
+    report(measure, figures, pair[1] / pair[0], target)
+
+
+def history(folder, baseline_folds):
+    locations = stores.small_and_large(folder)
+    _whole_log_jobs(locations, baseline_folds)
+    starts = interleaved(5, *(partial(_start_up, location) for location in locations))
+    _compare("1M against 100k: start-up", starts, "≤ 1.3")
+    with serving(locations[0]) as small, serving(locations[1]) as large:
+        _reads((small, large))
+        _exports(large)
+        _commands((small, large))
+        _more_accounts(small)
+
+
+def _whole_log_jobs(locations, baseline_folds):
+    for job, share in (("rebuild", 1), ("audit", 0.4)):
+        peaks = {}
+
+        def run(location, job=job, peaks=peaks):
+            command = [sys.executable, "-c", _PEAK, *CEELO, job, *flags_of(location)]
+            peaks[location] = int(subprocess.check_output(command)) / 1024
+
+        times = interleaved(3, *(partial(seconds_of, partial(run, it)) for it in locations))
+        rate = 1_000_000 / times[1]
+        measure = f"`ceelo {job}` in events a second, against the baseline's folding"
+        report(measure, f"{rate:,.0f} / {baseline_folds:,.0f}", rate / baseline_folds, f"≥ {share}")
+        _compare(f"1M against 100k: {job}'s time", times, "≤ 12", "s")
+        _compare(f"1M against 100k: {job}'s memory", list(peaks.values()), "≤ 1.5", "MB")
+
+
+def _start_up(location):
+    started = time.perf_counter()
+    with serving(location):
+        return time.perf_counter() - started
+
+
+def _read_time(server, path):
+    def read():
+        assert server.get(path, server.auditor).status == 200
+
+    return partial(seconds_of, read)
+
+
+def _last_page(server, path):
+    """The address of the list's last full page, found by bisecting its cursor's key."""
+    cursor = server.get(path, server.auditor).ok()["next"]
+    if cursor is None or "scoreboard" in path:
+        return path
+    mark, _, size = msgspec.msgpack.decode(urlsafe_b64decode(cursor + "=="))
+    keys = range(2**22)[:: -1 if path.startswith("/v1/matches?") else 1]
+
+    def after(key):
+        packed = urlsafe_b64encode(msgspec.msgpack.encode((mark, key, size)))
+        return f"{path}&cursor={packed.decode().rstrip('=')}"
+
+    def is_last(key):
+        return server.get(after(key), server.auditor).ok()["next"] is None
+
+    return after(keys[bisect_left(keys, True, key=is_last)])
+
+
+def _reads(servers):
+    small = servers[0]
+    disputes = small.all("/v1/disputes", small.auditor)
+    early, late = disputes[len(disputes) // 3], disputes[-2]
+    values = {"player": early["claimant"], "match": early["match"]}
+    values |= {"since": early["opened"], "until": late["opened"]}
+
+    def worst(measure, paths, target):
+        found = {
+            name: interleaved(41, *map(_read_time, servers, pair)) for name, pair in paths.items()
+        }
+        name = max(found, key=lambda name: found[name][1] / found[name][0])
+        _compare(f"1M against 100k: {measure.format(len(found), name)}", found[name], target)
+
+    pages = {}
+    for name in LISTS:
+        # A dispute comes with its match's replay, so its pages cost what their matches do.
+        rows = 5 if "disputes?" in name and "status" not in name else 50
+        path = f"/v1/{name.format(**values)}{'&' if '?' in name else '?'}limit={rows}"
+        pages[f"first of `{name}`"] = (path, path)
+        pages[f"last of `{name}`"] = [_last_page(server, path) for server in servers]
+    worst("the worst of {} first and last pages ({})", pages, "≤ 1.3")
+    period = "?since={since}&until={until}".format(**values)
+    paths = {name: [f"/v1/{name}{period}"] * 2 for name in REPORTS}
+    worst("the worst of {} reports on one period (`{}`)", paths, "≤ 1.5")
+    worst("a bundle", {"": [f"/v1/matches/{early['match']}/bundle"] * 2}, "≤ 1.3")
+
+    def balances_time(server):
+        # Its cost depends on how far back the last mark is, so it is taken at many moments.
+        latest = server.get("/v1/matches?limit=40").ok()["items"]
+        reads = [_read_time(server, f"/v1/audit/balances?as_of={it['created']}") for it in latest]
+        return lambda: sum(read() for read in reads) / len(reads)
+
+    _compare(
+        "1M against 100k: `balances?as_of=`", interleaved(5, *map(balances_time, servers)), "≤ 1.3"
+    )
+
+
+def _more_accounts(server):
+    read = _read_time(server, "/v1/audit/balances?as_of=2999-01-01")
+    (few,) = interleaved(21, read)
+    server.players(5_000)
+    _compare("`balances?as_of=` with 5,000 more accounts", [few, *interleaved(21, read)], None)
+
+
+def _exports(server):
+    before = most = server.megabytes()
+    for export in EXPORTS:
+        connection = server.connect()
+        headers = {"Authorization": f"Bearer {server.auditor.token}"}
+        connection.request("GET", f"/v1/audit/{export}", headers=headers)
+        response = connection.getresponse()
+        while chunk := response.read(4 * 2**20):
+            assert b"EXPORT CUT SHORT" not in chunk
+            most = max(most, server.megabytes())
+        assert response.status == 200
+    figures = f"from {before:.0f} to {most:.0f} MB"
+    report(
+        "growth of the server in four whole exports at 1M", figures, most - before, "< 50", " MB"
+    )
+
+
+def _commands(servers):
+    def match_time(server):
+        users = server.players(2)
+        match, waits = server.start(users, stake=10, rounds=7), []
+        while match["turn"]:
+            started = time.perf_counter()
+            match = server.step(match, users)
+            waits.append(time.perf_counter() - started)
+        return sum(waits) / len(waits)
+
+    times = interleaved(31, *(partial(match_time, server) for server in servers))
+    _compare("1M against 100k: a command", times, "≤ 1.3")
+
+
+def long_wallet(folder):
+    location = Location(folder / "wallet")
+    service = Service.open(location)
+    old, new, payee, warmer = (stores.register(service, name, 10**9) for name in "ABCD")
+    for _ in range(100):
+        with service.writer.together():
+            for _ in range(1_000):
+                stores.pay(service, old.id, payee.id)
+    for _ in range(25):  # halfway between two snapshots
+        stores.pay(service, old.id, payee.id)
+    stores.settle(service)
+    times = {new: [], old: []}
+    for restart in range(9):
+        with serving(location) as server:
+            for _ in range(5):
+                server.pay(warmer, payee, 1).ok()
+            for user in (new, old)[:: 1 if restart % 2 else -1]:
+                times[user].append(seconds_of(lambda: server.pay(user, payee, 1).ok()))  # noqa: B023
+    medians = [sorted(it)[4] for it in times.values()]
+    _compare("a first command after 100,000 wallet events, against none", medians, "≤ 2")

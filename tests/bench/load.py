@@ -1,0 +1,103 @@
+"""Tables that play whole matches over HTTP. The client shares the machine, so it is kept light."""
+
+import os
+import selectors
+import socket
+import time
+from itertools import cycle
+from typing import NamedTuple
+
+import msgspec
+
+
+class _Turn(msgspec.Struct):
+    seat: int
+
+
+class _Match(msgspec.Struct):
+    id: str
+    turn: _Turn | None
+
+
+class _Played(msgspec.Struct):
+    match: _Match
+
+
+_read = msgspec.json.Decoder(_Played).decode
+
+
+class Run(NamedTuple):
+    per_second: float
+    p99_ms: float
+    commands: int
+
+
+def whole_matches(users, finished):
+    """Yields each request, and is sent its reply's body."""
+    while True:
+        body = yield "/v1/matches", users[0], '{"rules": "ny", "rounds": 5, "stake": 10}'
+        path = f"/v1/matches/{_read(body).match.id}"
+        yield f"{path}/join", users[1], '{"seed": "guest"}'
+        match = _read((yield f"{path}/start", users[0], '{"seed": "host"}')).match
+        while match.turn:
+            match = _read((yield f"{path}/roll", users[match.turn.seat], "{}")).match
+        finished.append(match.id)
+
+
+class _Table:
+    def __init__(self, port, script):
+        self.socket, self.script = socket.create_connection(("127.0.0.1", port)), script
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    def send(self, body):
+        path, user, text = self.script.send(body)
+        self.heard, self.sent = b"", time.perf_counter()
+        self.socket.sendall(
+            f"POST {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {user.token}\r\n"
+            f"Idempotency-Key: {os.urandom(16).hex()}\r\nContent-Type: application/json\r\n"
+            f"Content-Length: {len(text)}\r\n\r\n{text}".encode()
+        )
+
+    def reply(self):
+        """The body, once it is whole."""
+        more = self.socket.recv(65536)
+        assert more, "the server closed the connection"
+        self.heard += more
+        head, _, body = self.heard.partition(b"\r\n\r\n")
+        if not body.endswith(b"\n"):
+            return None
+        assert head[9:11] == b"20", self.heard
+        return body
+
+
+def drive(servers, scripts, seconds, settle=lambda: None):
+    """One connection for each script. The clock stops only after `settle`."""
+    tables = [_Table(server.port, script) for server, script in zip(cycle(servers), scripts)]
+    waits, started = [], time.perf_counter()
+    with selectors.DefaultSelector() as selector:
+        for table in tables:
+            selector.register(table.socket, selectors.EVENT_READ, table)
+            table.send(None)
+        while selector.get_map():
+            for key, _ in selector.select():
+                if body := key.data.reply():
+                    now = time.perf_counter()
+                    waits.append(now - key.data.sent)
+                    if now - started < seconds:
+                        key.data.send(body)
+                    else:
+                        selector.unregister(key.fileobj).fileobj.close()
+    settle()
+    p99 = sorted(waits)[int(len(waits) * 0.99)]
+    return Run(len(waits) / (time.perf_counter() - started), p99 * 1000, len(waits))
+
+
+def play(servers, tables, seconds, finished=None, proves=True):
+    """With new players each time, so that long wallets never slow the baseline."""
+    finished = [] if finished is None else finished
+    scripts = [whole_matches(servers[0].players(2), finished) for _ in range(tables)]
+
+    def catch_up():
+        assert servers[0].get("/v1/log/checkpoint").status == 200  # it waits for every projection
+
+    return drive(servers, scripts, seconds, *[catch_up] * proves)
