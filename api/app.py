@@ -3,20 +3,20 @@
 import re
 from functools import cache
 
-from flask import Flask, Response, request
+from flask import Flask, Request, Response, request
 from flask_cors import CORS
 from werkzeug.middleware.proxy_fix import ProxyFix
+from werkzeug.routing import MapAdapter
 
 from api import openapi, problems
+from api.replying import as_json
 from api.routes import audit, desk, disputes, health, matches, pages, play, players, proofs
-from api.routing import as_json
 from api.site import Site
 
 BLUEPRINTS = [
     module.routes for module in (players, play, matches, proofs, disputes, audit, desk, health)
 ]
-# Keys of the WSGI environ: an error to answer with, and the route that answered.
-FAILURE = "ceelo.failure"
+# A key of the WSGI environ: the route that answered.
 ROUTE = "ceelo.route"
 
 _EVERY_REPLY = [("X-Content-Type-Options", "nosniff")]
@@ -32,8 +32,16 @@ _PAGE = [
 ]
 
 
+class _App(Flask):
+    def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
+        """Routes depend on the path and the method alone, so the host need not be parsed."""
+        if request is None:
+            return None
+        return MapAdapter(self.url_map, "", "/", "", request.scheme, request.path, request.method)
+
+
 def create_app(site: Site) -> Flask:
-    app = Flask(__name__, static_folder=None)
+    app = _App(__name__, static_folder=None)
     app.extensions["ceelo"] = site
     app.url_map.merge_slashes = False
     for blueprint in (*BLUEPRINTS, pages.routes):
@@ -41,7 +49,6 @@ def create_app(site: Site) -> Flask:
     document = cache(lambda: openapi.document(BLUEPRINTS))
     app.add_url_rule("/openapi.json", "openapi", lambda: as_json(document()))
     problems.install(app)
-    app.before_request(_fail_if_told)
     app.after_request(_add_headers)
     if origins := site.settings.cors_origins:
         CORS(
@@ -56,15 +63,10 @@ def create_app(site: Site) -> Flask:
     return app
 
 
-def _fail_if_told() -> None:
-    """When a shared commit fails, its requests come through again to get their 503."""
-    if failure := request.environ.get(FAILURE):
-        raise failure
-
-
 def _add_headers(response: Response) -> Response:
-    rule = request.url_rule
-    request.environ[ROUTE] = rule.rule if rule else ""
+    asked: Request = request._get_current_object()  # type: ignore[attr-defined]
+    rule = asked.url_rule
+    asked.environ[ROUTE] = rule.rule if rule else ""
     for name, value in _PAGE if rule and rule.endpoint.startswith("pages.") else _API_REPLY:
         response.headers.add(name, value)
     return response

@@ -20,6 +20,8 @@ _ABOUT = (
     "know. After a 503 or no reply, repeat a command with the same `Idempotency-Key`."
 )
 _TEXT = {"type": "string"}
+_STREAM = "text/event-stream"
+_FRAME = {"type": "object", "properties": {"id": _TEXT, "data": _TEXT}}
 _ID = {"in": "path", "name": "id", "required": True, "schema": {**_TEXT, "format": "uuid"}}
 
 
@@ -71,14 +73,16 @@ def _parameters(route: Route) -> list[dict[str, Any]]:
         found.append(header("If-Match", "Act only if the match's ETag is still this."))
     elif route.etag:
         found.append(header("If-None-Match", "304 if the match's ETag is still this."))
-    if "text/event-stream" in route.media:
+    if _STREAM in route.media:
         found.append(header("Last-Event-ID", "Go on after this version."))
     return found
 
 
 def _responses(route: Route) -> dict[str, Any]:
     content: dict[str, Any] = {"application/json": {"schema": route.reply}} if route.reply else {}
-    content |= {media: {"schema": dict(_TEXT)} for media in route.media}
+    content |= {
+        media: {"schema": dict(_FRAME if media == _STREAM else _TEXT)} for media in route.media
+    }
     commands = route.method == "POST"
     found: dict[int, dict[str, Any]] = {
         status: {"content": content} if status != 204 else {} for status in route.statuses

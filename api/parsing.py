@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from difflib import get_close_matches
+from functools import cache
 from typing import Any
 
 from flask import Request
@@ -22,6 +23,8 @@ def body_of(request: Request, schema: Schema) -> dict[str, Any]:
     raw = request.stream.read(limits.BODY_BYTES + 1)
     if len(raw) > limits.BODY_BYTES:
         raise TooLarge
+    if raw in (b"", b"{}") and _takes_nothing(schema):  # every roll
+        return {}
     try:
         sent = json.loads(raw, object_pairs_hook=_once, parse_constant=_no) if raw.strip() else {}
     except json.JSONDecodeError as error:
@@ -63,6 +66,11 @@ def names_version(header: str, version: int) -> bool:
     """Whether an If-Match or If-None-Match has it. A proxy that compresses makes tags weak."""
     tags = {tag.strip().removeprefix("W/").strip('"') for tag in header.split(",")}
     return "*" in tags or str(version) in tags
+
+
+@cache
+def _takes_nothing(schema: Schema) -> bool:
+    return not schema.validate({}) and not schema.load({})
 
 
 def _checked(given: Mapping[str, Any], schema: Schema, noun: str) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from flask import Blueprint, Request, Response, request
 from marshmallow import Schema
 
 from api import parsing
+from api.replying import as_json
 from api.schemas.fields import is_id
 from api.schemas.requests import Nothing
 from api.site import Site, current_site
@@ -25,8 +26,9 @@ STAFF = (AUDITOR, OPERATOR)
 OPERATORS = (OPERATOR,)
 SIGNED_IN = (*PLAYERS, *STAFF)
 
-# A key of the WSGI environ, for the request's log line.
+# Keys of the WSGI environ: who called, for the log line, and an error to answer with.
 CALLER = "ceelo.caller"
+FAILURE = "ceelo.failure"
 # A key this long cannot be guessed, so it may stand in for a token.
 SECRET_KEY_CHARACTERS = 32
 
@@ -60,7 +62,7 @@ class Call:
         if key is None or len(key) < least:
             return None
         asked = [self.request.endpoint, self.id, sorted(self.body.items())]
-        return Once(owner, key, _encode(asked))
+        return self.site.service.once(owner, key, _encode(asked))
 
     def run(self, command: Callable[[Change], None]) -> Done:
         return self.site.service.run(self.caller, command, self.once(self.caller.id))
@@ -122,6 +124,9 @@ def _handler(route: Route) -> Callable[..., Response]:
     def handle(id: str | None = None) -> Response:
         site: Site = current_site()
         asked: Request = request._get_current_object()  # type: ignore[attr-defined]
+        # When a shared commit fails, its requests come through again to get their 503.
+        if failure := asked.environ.get(FAILURE):
+            raise failure
         # The token is checked in the command's own transaction, so a revoked one does nothing.
         with site.service.writer.together() if commands else nullcontext():
             caller = admit(site, asked, route.who) if route.checks_token else NOBODY
@@ -134,11 +139,6 @@ def _handler(route: Route) -> Callable[..., Response]:
         return reply if isinstance(reply, Response) else as_json(reply, route.statuses[0])
 
     return handle
-
-
-def as_json(reply: object, status: int = 200, version: int | None = None) -> Response:
-    headers = None if version is None else [("ETag", f'"{version}"')]
-    return Response(_encode(reply) + b"\n", status, headers, content_type="application/json")
 
 
 def bearer_token(asked: Request) -> str | None:

@@ -39,5 +39,5 @@ class Site:
 
 
 def current_site() -> Site:
-    site: Site = current_app.extensions["ceelo"]
+    site: Site = current_app._get_current_object().extensions["ceelo"]  # type: ignore[attr-defined]
     return site

@@ -1,6 +1,7 @@
 """A time is RFC 3339 text of fixed width in UTC, so that it sorts as it reads."""
 
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
@@ -17,4 +18,10 @@ def to_micros(time: str) -> int:
 
 
 def from_micros(micros: int) -> str:
-    return (_EPOCH + micros * _MICROSECOND).isoformat(timespec="microseconds")[:26] + "Z"
+    seconds, fraction = divmod(micros, SECOND)
+    return f"{_to_the_second(seconds)}.{fraction:06}Z"
+
+
+@lru_cache(maxsize=256)
+def _to_the_second(seconds: int) -> str:
+    return (_EPOCH + timedelta(seconds=seconds)).isoformat()[:19]

@@ -7,8 +7,9 @@ from flask import Response
 
 from api import parsing, showing
 from api.paging import Pager
+from api.replying import as_json
 from api.routes.play import invitation
-from api.routing import SIGNED_IN, Call, Routes, as_json
+from api.routing import SIGNED_IN, Call, Routes
 from api.schemas import queries, replies
 from api.showing import Json
 from ceelo_es.errors import Invalid

@@ -6,7 +6,8 @@ from flask import Response
 from marshmallow import Schema
 
 from api import parsing, showing
-from api.routing import PLAYERS, Call, Routes, View, as_json
+from api.replying import as_json
+from api.routing import PLAYERS, Call, Routes, View
 from api.schemas import queries, replies, requests
 from api.showing import Json
 from ceelo_es import world

@@ -99,7 +99,8 @@ def amount(about: str, least: int = 1, **options: Any) -> Whole:
 class Text(fields.String):
     def __init__(self, most: int, about: str, *, lines: bool = False, **options: Any) -> None:
         length = validate.Length(max=most, error="Must be at most {max} characters.")
-        super().__init__(validate=length, **_documented(about, options))
+        least = {"minLength": 1} if options.get("required") else {}
+        super().__init__(validate=length, **_documented(about, options, **least))
         self._allowed = "\n\r\t" if lines else ""
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:

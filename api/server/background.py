@@ -11,7 +11,7 @@ from ceelo_es import world
 from ceelo_es.errors import CeeloError
 from projections.clock import Clock
 
-_TICK_SECONDS = 0.2
+_TICK_SECONDS = 0.5
 _SIGN_SECONDS = 3
 _EXPIRE_SECONDS = 1
 _POLL_SECONDS = 0.05  # for events that another process wrote

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from flask import Flask
 
-from api.app import FAILURE
+from api.routing import FAILURE
 from api.server import wsgi
 from api.server.wsgi import Environ, Reply
 from ceelo_es import limits
@@ -50,19 +50,26 @@ class CommandLane:
 
     def _work(self) -> None:
         while True:
-            jobs = [self._waiting.get()]
-            while len(jobs) < _MOST_IN_ONE_COMMIT and not self._waiting.empty():
-                jobs.append(self._waiting.get())
-            if jobs := [job for job in jobs if not job.answer.done()]:
+            first = self._waiting.get()
+            if not first.answer.done():
+                jobs = [first]
                 replies = self._run(jobs)
-                jobs[0].answer.get_loop().call_soon_threadsafe(self._deliver, jobs, replies)
+                first.answer.get_loop().call_soon_threadsafe(self._deliver, jobs, replies)
 
     def _run(self, jobs: list[Job]) -> list[Reply]:
-        """No reply leaves before the commit: even a refusal may rest on a command in this one."""
+        """Adds to `jobs` those that arrive meanwhile.
+
+        No reply leaves before the commit: even a refusal may rest on a command in this one.
+        """
         patience = jobs[0].arrived + limits.STORE_WAIT_SECONDS - time.monotonic()
         try:
             with self._writer.together(patience):
-                return [wsgi.call(self._app, job.environ) for job in jobs]
+                replies = [wsgi.call(self._app, jobs[0].environ)]
+                while len(jobs) < _MOST_IN_ONE_COMMIT and not self._waiting.empty():
+                    if not (job := self._waiting.get()).answer.done():
+                        jobs.append(job)
+                        replies.append(wsgi.call(self._app, job.environ))
+            return replies
         except Exception as failure:
             if not isinstance(failure, CeeloError):
                 logging.getLogger("ceelo").exception("a commit failed")

@@ -21,10 +21,9 @@ from ceelo_es.store.writer import Batch, Writer
 
 
 class Once(NamedTuple):
-    """An idempotency key, whose it is, and the request that it was sent with."""
+    """Digests of an idempotency key with its owner, and of the request that it was sent with."""
 
-    owner: str
-    key: str
+    key: bytes
     request: bytes
 
 
@@ -60,18 +59,21 @@ class Service(Reader):
             done = change.done
             batch.add(done.events, done.aggregates)
             if once:
-                key, request = self._digests(once)
-                batch.add_receipt(key, Receipt(request, _spans(done)))
+                batch.add_receipt(once.key, Receipt(once.request, _spans(done)))
             return done
+
+    def once(self, owner: str, key: str, request: bytes) -> Once:
+        """Keyed, since an owner or a request can hold a name that must be forgettable."""
+        digest = self.keys.fingerprint(f"key|{len(owner)}|{owner}|{key}".encode())
+        return Once(digest, self.keys.fingerprint(b"request|" + digest + request))
 
     def repeat(self, once: Once) -> Done | None:
         """What the first success under this key caused, if there was one."""
         batch = self.writer.batch()
-        key, request = self._digests(once)
-        receipt = batch.receipt(key)
+        receipt = batch.receipt(once.key)
         if receipt is None:
             return None
-        if receipt.request != request:
+        if receipt.request != once.request:
             raise Invalid(
                 "Idempotency-Key",
                 "This key was used with another request. Make a new key for each command.",
@@ -103,11 +105,6 @@ class Service(Reader):
             self.source.find(id) if len(id) == 36 and id.isascii() and id.isprintable() else None
         )
         return holder if isinstance(holder, Player | Staff) else None
-
-    def _digests(self, once: Once) -> tuple[bytes, bytes]:
-        """Keyed, since an owner or a request can hold a name that must be forgettable."""
-        key = self.keys.mac(f"key|{len(once.owner)}|{once.owner}|{once.key}".encode())
-        return key[:16], self.keys.mac(b"request|" + key + once.request)[:16]
 
 
 def _spans(done: Done) -> Spans:

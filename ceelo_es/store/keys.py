@@ -6,7 +6,7 @@ from base64 import urlsafe_b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
+from hashlib import blake2b, sha256
 from pathlib import Path
 
 from ceelo_es.errors import Unusable
@@ -72,6 +72,14 @@ class Keys:
             "dice_key": self.dice_id,
             "token_key": self.mac(b"id").hex(),
         }
+
+    def fingerprint(self, message: bytes) -> bytes:
+        """Every command takes two, and unlike hmac, blake2b does not give up the GIL."""
+        return blake2b(message, key=self._fingerprint_key, digest_size=16).digest()
+
+    @cached_property
+    def _fingerprint_key(self) -> bytes:
+        return self.mac(b"fingerprint")
 
     def mac(self, message: bytes) -> bytes:
         return hmac.digest(self.token, message, "sha256")

@@ -61,6 +61,7 @@ class Sqlite(Database):
         connection.execute(f"PRAGMA synchronous={'FULL' if self._durable else 'NORMAL'}")
         connection.execute(f"PRAGMA fullfsync={int(self._durable)}")
         connection.execute(f"PRAGMA secure_delete={int(self._durable)}")  # for forgotten names
+        connection.execute("PRAGMA wal_autocheckpoint=4000")  # busy pages are copied less often
         connection.execute(f"PRAGMA journal_size_limit={64 * 1024 * 1024}")
         return connection
 

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 
 from msgspec.structs import replace
 
@@ -122,16 +122,18 @@ class Writer:
         """Whether this thread is inside `together`."""
         return self._turn.stack is not None
 
-    @contextmanager
-    def together(self, patience_seconds: float = limits.STORE_WAIT_SECONDS) -> Iterator[None]:
+    def together(
+        self, patience_seconds: float = limits.STORE_WAIT_SECONDS
+    ) -> AbstractContextManager[None]:
         """The commands inside commit as one when the outermost block ends.
 
         Nothing that they returned may be told to anyone before then.
         """
+        return nullcontext() if self.gathering else self._gather(patience_seconds)
+
+    @contextmanager
+    def _gather(self, patience_seconds: float) -> Iterator[None]:
         turn = self._turn
-        if turn.stack is not None:
-            yield
-            return
         turn.deadline = time.monotonic() + patience_seconds
         try:
             with ExitStack() as turn.stack:
