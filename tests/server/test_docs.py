@@ -1,0 +1,120 @@
+"""The docs' own commands, against a real server."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta, timezone
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from ceelo_es.catalog import TYPES
+from ceelo_es.proof import dice
+from tests.support import scenes
+from tests.support.given import given, ny
+from tests.support.tools import ROOT, need
+
+
+def blocks(page, language):
+    return "".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
+
+
+@pytest.fixture
+def server(serve):
+    return serve()
+
+
+@pytest.fixture
+def follow(server, tmp_path):
+    def run(page, **variables):
+        need("curl"), need("jq")
+        script = blocks(page, "sh").replace("http://127.0.0.1:8000", server.url)
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        env = {"PATH": path, "LANG": "C.UTF-8", "CEELO_DATA": server.location.data}
+        ran = subprocess.run(
+            ["bash", "-euo", "pipefail", "-c", script],
+            cwd=tmp_path,
+            env={**env, "URL": server.url, **variables},
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert ran.returncode == 0, ran.stdout + ran.stderr
+        print(ran.stdout)
+        return ran.stdout
+
+    return run
+
+
+def test_the_readmes_walk(follow):
+    said = follow("README.md")
+    assert re.search(r"The match is over\. .*\ntrue\nOK\. Checked", said)
+    assert said.count(",ny,contest,") == 3
+
+
+def test_two_people_play_with_curl(follow):
+    assert '"status": "finished"' in follow("docs/api.md")
+
+
+def test_a_bundle_is_checked_from_the_shell_and_from_python(server, follow, tmp_path):
+    assert "OK. Checked" in follow("docs/proofs.md", MATCH=server.play(server.players(2))["id"])
+    program = [sys.executable, "-c", blocks("docs/proofs.md", "python")]
+    assert b"follow from the seeds" in subprocess.check_output(program, cwd=tmp_path)
+
+
+def test_the_worked_throw_is_right_and_is_ours():
+    example = doctest.DocTestParser().get_doctest(blocks("docs/proofs.md", "pycon"), {}, "", "", 0)
+    assert doctest.DocTestRunner().run(example, clear_globs=False).failed == 0
+    id, seeds, _, number, _ = example.globs["message"].decode().split("|")
+    match = replace(given(ny()).match, id=id, seeds=tuple(seeds.split(",")))
+    ours = dice.throw(example.globs["seed"], match, int(number))
+    assert f"{list(ours)}\n" == example.examples[-1].want
+
+
+def test_a_complaint_is_followed_to_a_ruling(server, follow):
+    users = ada, _ = server.register("Ada"), server.register("Ben")
+    server.register("Adam")
+    lost = f"/v1/audit/settlements?player={ada.id}&outcome=banker&kind=contest"
+
+    def lost_with_a_five(row):
+        return row["challenger"] == ada.id and 5 in (row["challenger_dice"] or ())
+
+    while not any(map(lost_with_a_five, server.all(lost, server.auditor))):
+        match = server.start(users, stake=10, rounds=7)
+        while match["turn"]:
+            if match["turn"]["seat"] == 1:
+                scenes.bet_on_the_roller(server, match, ada, "trips", 5)
+            match = server.step(match, users)
+    now = datetime.now(UTC).astimezone(timezone(timedelta(hours=2)))
+    since, until = ((now + timedelta(hours=hours)).isoformat() for hours in (-3, 1))
+    said = follow("docs/disputes.md", SINCE=since, UNTIL=until)
+    evidence = said[said.index(" of match ") :]
+    for words in ("Ben wins 10 from Ada: ", "Ada's side bet of 5", "Verified", '"rejected"'):
+        assert words in evidence
+
+
+def test_the_auditors_guide_and_the_backup_drill(server, follow):
+    need("hledger")
+    scenes.everything(server)
+    said = follow("docs/auditing.md")
+    assert '{"ok":true' in said
+    assert said.count("the log extends the kept checkpoint") == 2
+    assert "OK. Checked" in follow("docs/operating.md")
+
+
+def test_every_event_type_is_described():
+    manual = (ROOT / "docs/events.md").read_text()
+    assert [name for name in TYPES if f"`{name}`" not in manual] == []
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
