@@ -3,15 +3,15 @@
 import asyncio
 import io
 import time
-from collections import defaultdict
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, suppress
+from functools import partial
 from typing import TypeVar
 
 from granian.rsgi import HTTPProtocol, ProtocolClosed, ProtocolError, Scope
 
-from api import exports, streams
+from api import exports
 from api.app import create_app
 from api.routes.matches import WATCHER
 from api.server import wsgi
@@ -19,11 +19,11 @@ from api.server.background import Background
 from api.server.commands import CommandLane
 from api.server.metrics import Metrics
 from api.server.request_log import RequestLog, request_id
+from api.server.watching import Watching
 from api.server.wsgi import Environ, Reply
 from api.site import Site
 from api.streams import Watcher
 from ceelo_es import limits
-from ceelo_es.errors import CeeloError
 
 _READ_THREADS = 8
 _AUDIT_THREADS = 4
@@ -46,13 +46,13 @@ class Gateway:
         self._reads = ThreadPoolExecutor(_READ_THREADS, "read")
         # Reports and exports can take long, and must not keep players waiting.
         self._audits = ThreadPoolExecutor(_AUDIT_THREADS, "audit")
-        self._alarms: dict[str, set[asyncio.Event]] = defaultdict(set)
         self._loop: asyncio.AbstractEventLoop | None = None
         self._stopping = False
 
     def __rsgi_init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._watching = Watching(loop, self._reads)
         self._loop = loop
-        self._site.hub.on_news = lambda match: loop.call_soon_threadsafe(self._wake, match)
+        self._site.hub.on_news = partial(loop.call_soon_threadsafe, self._watching.wake)
         self._background.start()
 
     def __rsgi_del__(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -65,7 +65,7 @@ class Gateway:
         self._stopping = True
         self._background.sign_soon()
         if self._loop:
-            self._loop.call_soon_threadsafe(lambda: self._wake(*self._alarms))
+            self._loop.call_soon_threadsafe(self._watching.stop)
 
     async def __rsgi__(self, scope: Scope, protocol: HTTPProtocol) -> None:
         started, environ = time.perf_counter(), wsgi.environ_of(scope)
@@ -92,7 +92,10 @@ class Gateway:
     ) -> None:
         try:
             transport = protocol.response_stream(reply.status, reply.headers)
-            source = self._watch(watcher, protocol) if watcher else self._export(body)
+            if watcher:
+                source = self._watching.frames(watcher, protocol.client_disconnect())
+            else:
+                source = self._export(body)
             async with aclosing(source) as chunks:
                 async for chunk in chunks:
                     await transport.send_bytes(chunk)
@@ -108,38 +111,6 @@ class Gateway:
             if self._stopping:
                 yield exports.cut_short("The server is stopping.").encode()
                 return
-
-    async def _watch(self, watcher: Watcher, protocol: HTTPProtocol) -> AsyncGenerator[bytes, None]:
-        alarm, gone = asyncio.Event(), asyncio.ensure_future(protocol.client_disconnect())
-        gone.add_done_callback(lambda _: alarm.set())
-        self._alarms[watcher.match_id].add(alarm)
-        try:
-            yield streams.GREETING
-            while not (watcher.finished or gone.done() or self._stopping):
-                alarm.clear()
-                frames = watcher.take()
-                if frames is None and watcher.behind:
-                    frames = await _on(self._reads, watcher.fetch)
-                if frames is None:
-                    try:
-                        async with asyncio.timeout(streams.HEARTBEAT_SECONDS):
-                            await alarm.wait()
-                        continue
-                    except TimeoutError:
-                        frames = streams.HEARTBEAT
-                yield frames
-        except CeeloError:
-            return  # the client comes back with its Last-Event-ID
-        finally:
-            gone.cancel()
-            self._alarms[watcher.match_id].discard(alarm)
-            if not self._alarms[watcher.match_id]:
-                del self._alarms[watcher.match_id]
-
-    def _wake(self, *matches: str) -> None:
-        for match in matches:
-            for alarm in self._alarms.get(match, ()):
-                alarm.set()
 
 
 async def _on(pool: ThreadPoolExecutor, work: Callable[[], T]) -> T:

@@ -19,11 +19,12 @@ from ceelo_es.times import SECOND, from_micros, to_micros
 
 _SNAPSHOT_EVERY = 50
 _MOST_KNOWN = 4096
+_MOST_MISSED = 1000
 _PROBE_SECONDS = 2
 
 
 class _Known:
-    """What this process knows of the log. It holds for as long as `head` is the log's."""
+    """What this process knows of the log. It is true up to the event `head`."""
 
     def __init__(self, head: int = -1, micros: int = 0) -> None:
         self.head = head
@@ -189,10 +190,18 @@ class Writer:
             self._store.db.scrub()
 
     def _checked(self, known: _Known) -> _Known:
-        """One query tells whether another process has written since our last commit."""
+        """Forgets what another process has changed since our last commit."""
         head = self._store.head()
-        if head == known.head and len(known.aggregates) < _MOST_KNOWN:
+        if len(known.aggregates) >= _MOST_KNOWN or not 0 <= head - known.head <= _MOST_MISSED:
+            known = _Known()
+        if head == known.head:
             return known
-        self.conflicts += known.head not in (head, -1)
-        last = [self._store.mapper.to_domain_event(row) for row in self._store.after(head - 1, 1)]
-        return _Known(head, to_micros(last[0].time) if last else 0)
+        self.conflicts += known.head >= 0
+        missed = self._store.after(known.head if known.head >= 0 else head - 1, _MOST_MISSED)
+        for row in missed:
+            known.aggregates.pop(str(row.originator_id), None)
+            known.names.pop(str(row.originator_id), None)
+        if missed:
+            known.micros = to_micros(self._store.mapper.to_domain_event(missed[-1]).time)
+        known.head = head
+        return known

@@ -150,7 +150,7 @@ def test_a_commit_that_fails_leaves_nothing_not_even_in_a_cache(api):
 
 def test_a_store_that_stays_locked_gives_503(api, open_api, monkeypatch):
     ada, ben = api.players(2)
-    monkeypatch.setattr(api.site.service.writer.together.__wrapped__, "__defaults__", (0.05,))
+    monkeypatch.setattr(type(api.site.service.writer).together, "__defaults__", (0.05,))
     with open_api(api.location).store.db.write(limits.STORE_WAIT_SECONDS):
         busy = api.pay(ada, ben, 1)
     assert (busy.refusal, busy.headers["Retry-After"]) == ((503, "store_busy"), "1")

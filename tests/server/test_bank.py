@@ -22,7 +22,7 @@ def test_on_sqlite_with_two_workers(serve):
 
     def nemesis(strike):
         if strike % 4 == 1:
-            os.kill(max(server.pids()), signal.SIGKILL)  # one worker, which is replaced
+            os.kill(server.pids()[-1], signal.SIGKILL)  # one worker, which is replaced
         else:
             server.kill()
             server.run()

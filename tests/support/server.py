@@ -3,9 +3,12 @@
 import contextlib
 import os
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
+
+import psutil
 
 from tests.support.client import HttpApi
 from tests.support.tools import eventually, flags_of, free_port
@@ -41,28 +44,27 @@ class Server(HttpApi):
     def kill(self):
         """kill -9, of the workers too."""
         if self.process and self.process.returncode is None:
-            pids = self.pids()
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
-            eventually(lambda: not any(map(_holds_files, pids)))
+            eventually(self._port_is_free)
 
     def stop(self):
         self.process.terminate()
         return self.process.wait(30)
 
     def pids(self):
-        listed = subprocess.run(["pgrep", "-g", str(self.process.pid)], capture_output=True)
-        return [int(pid) for pid in listed.stdout.split()]
+        """The main process's, then its workers' from the oldest."""
+        workers = psutil.Process(self.process.pid).children(recursive=True)
+        return [
+            self.process.pid,
+            *(it.pid for it in sorted(workers, key=psutil.Process.create_time)),
+        ]
 
     def megabytes(self):
         """The resident memory of all its processes, shared pages counted in each."""
-        pids = ",".join(map(str, self.pids()))
-        return (
-            sum(map(int, subprocess.check_output(["ps", "-o", "rss=", "-p", pids]).split())) / 1024
-        )
+        return sum(psutil.Process(pid).memory_info().rss for pid in self.pids()) / 2**20
 
-
-def _holds_files(pid):
-    with contextlib.suppress(OSError):
-        return any(os.listdir(f"{task}/fd") for task in Path(f"/proc/{pid}/task").iterdir())
+    def _port_is_free(self):
+        with socket.socket() as knock:
+            return knock.connect_ex(("127.0.0.1", self.port)) != 0

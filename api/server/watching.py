@@ -1,0 +1,75 @@
+"""Open match streams. Each waits on the event loop, and holds no thread."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Awaitable
+from concurrent.futures import Executor
+from itertools import islice
+
+from api import streams
+from api.streams import Watcher
+from ceelo_es.errors import CeeloError
+
+# A crowd is woken a few at a time, so that a command never waits behind all of it.
+_WOKEN_AT_ONCE = 8
+_BREATH_SECONDS = 0.003
+
+
+class Watching:
+    """Only the loop's thread may call it."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, reads: Executor) -> None:
+        self._loop = loop
+        self._reads = reads
+        self._alarms: dict[str, set[asyncio.Event]] = defaultdict(set)
+        self._due: dict[asyncio.Event, None] = {}  # a set that keeps its order
+        self._stopping = False
+        self._beat()
+
+    def wake(self, *matches: str) -> None:
+        ringing = bool(self._due)
+        for match in matches:
+            self._due.update(dict.fromkeys(self._alarms.get(match, ())))
+        if not ringing:
+            self._ring()
+
+    def stop(self) -> None:
+        self._stopping = True
+        for alarms in self._alarms.values():
+            for alarm in alarms:
+                alarm.set()
+
+    async def frames(
+        self, watcher: Watcher, hangs_up: Awaitable[None]
+    ) -> AsyncGenerator[bytes, None]:
+        alarm, gone = asyncio.Event(), asyncio.ensure_future(hangs_up)
+        gone.add_done_callback(lambda _: alarm.set())
+        self._alarms[watcher.match_id].add(alarm)
+        try:
+            yield streams.GREETING
+            while not (watcher.finished or gone.done() or self._stopping):
+                if not watcher.behind:
+                    alarm.clear()
+                    await alarm.wait()
+                frames = watcher.take()
+                if frames is None and watcher.behind:
+                    frames = await self._loop.run_in_executor(self._reads, watcher.fetch)
+                yield frames or streams.HEARTBEAT
+        except CeeloError:
+            return  # the client comes back with its Last-Event-ID
+        finally:
+            gone.cancel()
+            self._alarms[watcher.match_id].discard(alarm)
+            if not self._alarms[watcher.match_id]:
+                del self._alarms[watcher.match_id]
+
+    def _ring(self) -> None:
+        for alarm in list(islice(self._due, _WOKEN_AT_ONCE)):
+            del self._due[alarm]
+            alarm.set()
+        if self._due:
+            self._loop.call_later(_BREATH_SECONDS, self._ring)
+
+    def _beat(self) -> None:
+        self.wake(*self._alarms)
+        self._loop.call_later(streams.HEARTBEAT_SECONDS, self._beat)
