@@ -119,17 +119,20 @@ async def _on(pool: ThreadPoolExecutor, work: Callable[[], T]) -> T:
 
 async def _read_body(protocol: HTTPProtocol, environ: Environ) -> AsyncIterator[bytes] | None:
     """Reads no more than shows that a body is too large, and gives the rest if there is one."""
-    declared, body = environ.get("CONTENT_LENGTH", "0"), b""
-    if declared == "0" and "HTTP_TRANSFER_ENCODING" not in environ:
-        return None
-    chunks = (chunk async for chunk in protocol)  # the protocol can be iterated only once
+    declared, chunked = environ.get("CONTENT_LENGTH", "0"), "HTTP_TRANSFER_ENCODING" in environ
     if not declared.isdigit() or int(declared) > limits.BODY_BYTES:
-        return chunks
+        return (chunk async for chunk in protocol)
+    if declared == "0" and not chunked:
+        return None
     async with asyncio.timeout(_BODY_SECONDS):
-        async for chunk in chunks:
+        if not chunked:
+            if len(body := await protocol()) < int(declared):
+                raise ProtocolClosed  # half a command is not one
+            environ["wsgi.input"] = io.BytesIO(body)
+            return None
+        chunks, body = (chunk async for chunk in protocol), b""  # it can be iterated only once
+        while len(body) <= limits.BODY_BYTES and (chunk := await anext(chunks, None)) is not None:
             body += chunk
-            if len(body) > limits.BODY_BYTES:
-                break
     environ["wsgi.input"] = io.BytesIO(body)
     return chunks if len(body) > limits.BODY_BYTES else None
 

@@ -94,6 +94,7 @@ def _load(settings: Settings, news: Connection) -> Any:
 
     threading.Thread(target=wind_down_when_told, daemon=True).start()
     gc.freeze()  # what is loaded by now lives for good, and need not be scanned again
+    gc.set_threshold(10_000)
     return gateway
 
 

@@ -1,6 +1,7 @@
 """Committed dice: a chain of seeds, fixed before any player gives his, revealed round by round."""
 
 import hmac
+from functools import lru_cache
 from hashlib import sha256
 from itertools import count
 
@@ -30,19 +31,24 @@ class CommittedDice:
         self._key = key
 
     def commitment(self, match: str, rounds: int) -> str:
-        return self._seed(match, rounds, 0).hex()
+        return _seed(self._key, match, rounds).hex()
 
     def first_banker(self, match: Match) -> int:
-        return first_banker(self._seed(match.id, match.options.rounds, 1), match)
+        return first_banker(self._seed_of(match, 1), match)
 
     def throw(self, match: Match) -> Dice:
-        return throw(self._seed(match.id, match.options.rounds, match.round), match, match.throws)
+        return throw(self._seed_of(match, match.round), match, match.throws)
 
     def reveal(self, match: Match) -> str:
-        return self._seed(match.id, match.options.rounds, match.round).hex()
+        return self._seed_of(match, match.round).hex()
 
-    def _seed(self, match: str, rounds: int, round: int) -> bytes:
-        seed = hmac.digest(self._key, f"dice|{match}".encode(), "sha256")
-        for _ in range(rounds - round):
-            seed = sha256(seed).digest()
-        return seed
+    def _seed_of(self, match: Match, round: int) -> bytes:
+        return _seed(self._key, match.id, match.options.rounds - round)
+
+
+@lru_cache(maxsize=1024)
+def _seed(key: bytes, match: str, rounds_to_come: int) -> bytes:
+    seed = hmac.digest(key, f"dice|{match}".encode(), "sha256")
+    for _ in range(rounds_to_come):
+        seed = sha256(seed).digest()
+    return seed

@@ -85,8 +85,7 @@ def test_a_complaint_is_followed_to_a_ruling(server, follow):
     while not any(map(lost_with_a_five, server.all(lost, server.auditor))):
         match = server.start(users, stake=10, rounds=7)
         while match["turn"]:
-            if match["turn"]["seat"] == 1:
-                scenes.bet_on_the_roller(server, match, ada, "trips", 5)
+            server.act(match, "side-bets", ada, seat=1, on="trips", amount=5)
             match = server.step(match, users)
     now = datetime.now(UTC).astimezone(timezone(timedelta(hours=2)))
     since, until = ((now + timedelta(hours=hours)).isoformat() for hours in (-3, 1))

@@ -83,6 +83,19 @@ def test_a_signal_finishes_the_commands_in_flight_signs_and_exits(serve, locatio
     assert set(paid) == transfers(server.run(), server.auditor)
 
 
+def test_a_command_whose_body_is_cut_off_does_nothing(serve):
+    server = serve()
+    ada = server.register()
+    match = server.create(ada)
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        head = f"POST /v1/matches/{match['id']}/leave HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n"
+        connection.sendall(f"{head}Authorization: Bearer {ada.token}\r\n\r\n".encode())
+        connection.shutdown(socket.SHUT_WR)
+        connection.recv(1)
+    assert server.act(match, "leave", ada).status == 200
+    assert "Traceback" not in server.log.read_text()
+
+
 def test_an_unwatched_log_is_signed_within_seconds(serve):
     server = serve()
     server.players(2)
