@@ -68,8 +68,10 @@ def _first_value(path: Path, values: Iterator[Any]) -> dict[str, Any]:
         if isinstance(first, dict) and "status" in first and "code" in first:
             said = f"{first['status']!r}, {first.get('detail')!r}"[:300]
             raise Unusable(f"{path} is an error reply ({said}), not a bundle. Fetch it again.")
-        if not isinstance(first, dict) or type(first.get("format")) is not int:
+        if not isinstance(first, dict) or "format" not in first:
             raise Unusable(f"{path} is JSON, but not a bundle or a log export: it has no format.")
+        if type(first["format"]) is not int:
+            raise Unusable(f"{path} has the format {first['format']!r:.40}, not a whole number.")
         if first["format"] != FORMAT:
             raise TooNew(f"format {first['format']} of a bundle or a log export")
         return first

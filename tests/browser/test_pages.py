@@ -15,7 +15,7 @@ def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):
     ada, ben, cy, dee = users
     claim = {"match": ny["id"], "round": 2, "reason": "My side bet never paid."}
     site.post("/v1/disputes", dee, claim).ok()
-    street = site.start(users, "street", buy_in=500, rounds=10, turn_seconds=600)
+    street = site.start(users, "street", buy_in=500, rounds=20, turn_seconds=600)
     while street["point"] is None or street["round"] < 2:
         street = site.step(street, users)
     crowd = site.start([site.register("W" * 32), site.register("محمد"), cy, ben], bots=4, stake=10)
@@ -150,3 +150,11 @@ def test_the_desk_filters_exports_links_and_acts(site, visit):
         page.get_by_role("button", name=button, exact=True).click()
         expect(page.locator("#answer")).to_contain_text(outcome)
     assert site.get("/v1/me", ada).status == 401
+
+
+def test_a_route_can_be_tried_from_the_docs_page(visit):
+    page = visit("/docs")
+    page.locator(".opblock-summary-control", has_text="/v1/odds").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text("2/81")

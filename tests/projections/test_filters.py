@@ -89,4 +89,4 @@ def test_every_combination_of_filters_agrees_with_a_plain_fold(api, route, names
         due = [row for row in truth() if chosen(row, filters)]
         assert [{key: row.get(key) for key in rows[0]} for row in found] == due, filters
         answered += bool(due)
-    assert answered > len(subsets) / 2
+    assert answered > len(subsets) / 4

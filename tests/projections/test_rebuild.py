@@ -54,3 +54,11 @@ def test_projections_of_another_shape_are_rebuilt_at_start_up(api, open_api):
     api.site.follower.db.run("UPDATE progress SET shape = 0")
     api.site.follower.db.run("DELETE FROM totals")
     assert open_api(api.location).all("/v1/scoreboard") == board
+
+
+def test_health_fails_while_projections_cannot_be_written_but_not_in_a_rebuild(api):
+    api.register()
+    api.site.follower.db.run("DROP TABLE ledger")
+    assert api.get("/healthz").refusal == (503, "store_unavailable")
+    api.site.follower.reset()
+    assert api.get("/healthz").status == 200

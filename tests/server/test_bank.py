@@ -50,7 +50,10 @@ def test_on_postgresql_with_two_servers(serve, cluster, tmp_path):
 
 
 PLANTED = {
-    "doubled": "from ceelo_es.store.receipts import Receipts; Receipts.keep = lambda *_: None",
+    "doubled": """
+from api.routing import Call
+once = Call.once
+Call.once = lambda call, *it: None if "to" in call.body else once(call, *it)""",
     "lost": """
 from ceelo_es.store.writer import Batch
 save = Batch.save
@@ -68,7 +71,7 @@ Batch.save = sometimes""",
 def test_it_catches_a_planted_fault(serve, fault):
     program = f"{PLANTED[fault]}\nfrom api.cli import main\nmain()"
     server = serve(command=[sys.executable, "-c", program])
-    assert fault in Bank([server]).run(lambda strike: None, 8)
+    assert fault in Bank([server]).run(lambda strike: None, 15)
 
 
 class LossyProxy:

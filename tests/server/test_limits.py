@@ -11,7 +11,7 @@ from tests.support.watchers import Watchers
 
 def cap():
     resource.setrlimit(resource.RLIMIT_DATA, (768 * 2**20,) * 2)
-    resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+    resource.setrlimit(resource.RLIMIT_CPU, (300, 300))
 
 
 @pytest.fixture

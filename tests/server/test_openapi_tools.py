@@ -27,16 +27,21 @@ def run(*command, cwd):
 @pytest.mark.parametrize("role", ["nobody", "player", "auditor", "operator"])
 def test_schemathesis_finds_no_500_and_no_reply_off_its_schema(serve, tmp_path, role):
     server = serve()
-    (ada, ben, *_), _, playing = scenes.everything(server)
+    (ada, ben, *_), finished, playing = scenes.everything(server)
     who = ada if role == "player" else getattr(server, role, None)
     dispute = server.all("/v1/disputes", server.operator)[0]
     # Real ids, so that it gets past the 404s.
-    ids = {"matches": playing["id"], "players": ben.id, "disputes": dispute["id"]}
+    ids = {
+        "matches/.id.(?!/stream)": playing["id"],
+        "matches/.id./stream": finished["id"],  # any other would never end
+        "players/.id.": ben.id,
+        "disputes/.id.": dispute["id"],
+    }
     (tmp_path / "schemathesis.toml").write_text(
         "".join(
-            f'[[operations]]\ninclude-path-regex = "^/v1/{kind}/.id.(?!/stream)"\n'
+            f'[[operations]]\ninclude-path-regex = "^/v1/{path}"\n'
             f'parameters = {{ "path.id" = "{id}" }}\n'
-            for kind, id in ids.items()
+            for path, id in ids.items()
         )
     )
     report = run(
