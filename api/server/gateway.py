@@ -36,8 +36,9 @@ T = TypeVar("T")
 class Gateway:
     """An RSGI application. Nothing here waits on the store, so the loop never stalls."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, on_running: Callable[[], None]) -> None:
         self._site = site
+        self._on_running = on_running
         self._app = create_app(site)
         self._metrics = Metrics(self._app)
         self._log = RequestLog()
@@ -54,6 +55,7 @@ class Gateway:
         self._loop = loop
         self._site.hub.on_news = partial(loop.call_soon_threadsafe, self._watching.wake)
         self._background.start()
+        loop.call_soon(self._on_running)
 
     def __rsgi_del__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._background.stop()

@@ -4,6 +4,7 @@ import errno
 import gc
 import multiprocessing
 import os
+import signal
 import socket
 import sys
 import tempfile
@@ -64,7 +65,7 @@ def serve(
         http=HTTPModes.http1,
         websockets=False,
         backpressure=_MOST_CONNECTIONS,
-        log_level=LogLevels.error,
+        log_level=LogLevels.warning,
         respawn_failed_workers=True,
         workers_kill_timeout=_STOP_SECONDS,
     )
@@ -79,10 +80,16 @@ def _load(settings: Settings, news: Connection) -> Any:
     """Runs in a worker, after the fork: no connection to the store ever crosses one."""
     from api.server.gateway import Gateway  # prometheus_client reads its folder on import
 
+    def stop_if_told() -> None:
+        """A signal that came while this worker was loading is lost, so it sends another."""
+        if news.poll():
+            gateway.wind_down()
+            os.kill(os.getpid(), signal.SIGTERM)
+
     threading.Thread(target=_die_with_parent, daemon=True).start()
     while True:
         try:
-            gateway = Gateway(Site(settings))
+            gateway = Gateway(Site(settings), stop_if_told)
             break
         except CeeloError as error:  # the store was there a moment ago, so it may come back
             print(f"ceelo: waiting for the store: {error.detail}", file=sys.stderr)

@@ -4,6 +4,7 @@ import resource
 import signal
 import socket
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -77,10 +78,32 @@ def test_a_signal_finishes_the_commands_in_flight_signs_and_exits(serve, locatio
     with Watchers(server, server.create(server.register()), 5), payments(server) as paid:
         server.process.send_signal(stop)
         assert server.process.wait(30) == 0
-    assert "kill" not in server.log.read_text().lower()  # no worker ran into the time limit
+    assert "Killing" not in server.log.read_text()  # no worker ran into the time limit
     covered, _, size = ceelo("audit", at=location).out.split("- ")[1].split()[:3]
     assert covered == size
     assert set(paid) == transfers(server.run(), server.auditor)
+
+
+SIGNALLED_WHILE_LOADING = """
+import os, signal
+from api.cli import main
+from api.server import serve
+load = serve._load
+def signalled(*arguments):
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    os.kill(os.getppid(), signal.SIGTERM)
+    signal.sigwait([signal.SIGTERM])  # the main process's, which a loading worker does not act on
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+    return load(*arguments)
+serve._load = signalled
+main()"""
+
+
+def test_a_worker_that_is_told_to_stop_while_it_loads_stops(tmp_path):
+    command = [sys.executable, "-c", SIGNALLED_WHILE_LOADING, "serve", "--port", "0"]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert ran.returncode == 0
+    assert "Killing" not in ran.stdout + ran.stderr
 
 
 def test_a_command_whose_body_is_cut_off_does_nothing(serve):
