@@ -65,7 +65,7 @@ def serve(
         http=HTTPModes.http1,
         websockets=False,
         backpressure=_MOST_CONNECTIONS,
-        log_level=LogLevels.warning,
+        log_level=LogLevels.error,  # it warns of killing workers that have in fact just stopped
         respawn_failed_workers=True,
         workers_kill_timeout=_STOP_SECONDS,
     )

@@ -17,6 +17,14 @@ from tests.support.server import CEELO
 from tests.support.tools import ceelo, eventually
 from tests.support.watchers import Watchers
 
+# A worker that is killed at the time limit never gets to say this.
+TELLS_OF_A_CLEAN_STOP = """
+import multiprocessing, os
+from api.cli import main
+from api.site import Site
+Site.close = lambda site: multiprocessing.parent_process() and os.write(1, b"a clean stop\\n")
+"""
+
 
 def refused_start(*flags):
     ran = subprocess.run(
@@ -74,19 +82,19 @@ def test_after_kill_9_every_acknowledged_command_is_there_and_play_goes_on(serve
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_finishes_the_commands_in_flight_signs_and_exits(serve, location, stop):
-    server = serve(location, "--workers", "2")
+    command = [sys.executable, "-c", f"{TELLS_OF_A_CLEAN_STOP}main()"]
+    server = serve(location, "--workers", "2", command=command)
     with Watchers(server, server.create(server.register()), 5), payments(server) as paid:
         server.process.send_signal(stop)
         assert server.process.wait(30) == 0
-    assert "Killing" not in server.log.read_text()  # no worker ran into the time limit
+    assert server.log.read_text().count("a clean stop") == 2
     covered, _, size = ceelo("audit", at=location).out.split("- ")[1].split()[:3]
     assert covered == size
     assert set(paid) == transfers(server.run(), server.auditor)
 
 
 SIGNALLED_WHILE_LOADING = """
-import os, signal
-from api.cli import main
+import signal
 from api.server import serve
 load = serve._load
 def signalled(*arguments):
@@ -100,10 +108,16 @@ main()"""
 
 
 def test_a_worker_that_is_told_to_stop_while_it_loads_stops(tmp_path):
-    command = [sys.executable, "-c", SIGNALLED_WHILE_LOADING, "serve", "--port", "0"]
+    command = [
+        sys.executable,
+        "-c",
+        TELLS_OF_A_CLEAN_STOP + SIGNALLED_WHILE_LOADING,
+        "serve",
+        "--port",
+        "0",
+    ]
     ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert ran.returncode == 0
-    assert "Killing" not in ran.stdout + ran.stderr
+    assert (ran.returncode, ran.stdout.count("a clean stop")) == (0, 1)
 
 
 def test_a_command_whose_body_is_cut_off_does_nothing(serve):
