@@ -14,7 +14,7 @@ import pytest
 from ceelo_es.store.location import Location
 from tests.support import scenes
 from tests.support.server import CEELO
-from tests.support.tools import ceelo, eventually
+from tests.support.tools import ceelo, eventually, flags_of
 from tests.support.watchers import Watchers
 
 # A worker that is killed at the time limit never gets to say this.
@@ -195,7 +195,7 @@ def test_a_rebuild_while_serving_shows_readers_all_or_nothing(serve, location):
     assert ceelo("simulate", "--matches", 100, at=location).status == 0
     server = serve(location)
     board = server.get("/v1/scoreboard").body
-    flags = ["--data", location.data, *(["--database", location.url] if location.url else [])]
+    flags = flags_of(location)
     with payments(server), subprocess.Popen([*CEELO, "rebuild", *flags]) as rebuild:
         while rebuild.poll() is None:
             reply = server.get("/v1/scoreboard")
