@@ -2,14 +2,18 @@
 PYTHON ?= $(shell command -v python3.11 || echo python3)
 SERVE := .venv/serve
 TEST := .venv/test
+PYTEST := $(TEST)/bin/pytest -n 2 --dist loadfile
 
-.PHONY: serve test lint bench pins
+.PHONY: serve test test-long lint bench pins
 
 serve: $(SERVE)/installed
 	@exec $(SERVE)/bin/ceelo serve $(ARGS)
 
 test: $(TEST)/installed
-	$(TEST)/bin/pytest -n 2 --dist loadfile $(ARGS)
+	$(PYTEST) -m 'not long' $(ARGS)
+
+test-long: $(TEST)/installed
+	$(PYTEST) -m long $(ARGS)
 
 lint: $(TEST)/installed
 	$(TEST)/bin/ruff check .

@@ -1,17 +1,20 @@
 """The Flask app."""
 
+import json
 import re
+from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 from flask import Flask, Request, Response, request
 from flask_cors import CORS
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import MapAdapter
 
-from api import openapi, problems
-from api.replying import as_json
+from api.http import openapi, problems
+from api.http.routing import Endpoint, Parsed
 from api.routes import audit, desk, disputes, health, matches, pages, play, players, proofs
-from api.site import Site
+from api.wiring import Wiring
 
 BLUEPRINTS = [
     module.routes for module in (players, play, matches, proofs, disputes, audit, desk, health)
@@ -32,35 +35,71 @@ _PAGE = [
 ]
 
 
-class _App(Flask):
+class App(Flask):
+    def __init__(self, wiring: Wiring) -> None:
+        super().__init__(__name__, static_folder=None)
+        self.wiring = self.extensions["ceelo"] = wiring
+        self.url_map.merge_slashes = False
+        for blueprint in (*BLUEPRINTS, pages.routes):
+            self.register_blueprint(blueprint)
+        self.add_url_rule("/openapi.json", "openapi", _openapi)
+        problems.install(self)
+        self.after_request(_add_headers)
+        if origins := wiring.settings.cors_origins:
+            CORS(
+                self,
+                origins="*" if "*" in origins else [f"^{re.escape(origin)}$" for origin in origins],
+                expose_headers=["ETag", "Retry-After", "Location", "X-Request-ID"],
+                always_send=False,
+                max_age=3600,
+            )
+
+    def wsgi_app(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+        self._believe_proxies(environ)
+        return super().wsgi_app(environ, start_response)
+
     def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
+        return None if request is None else self._adapter_for(request)
+
+    def parse_command(self, environ: dict[str, Any]) -> Parsed:
+        """The first half of a POST, for a server that commits commands in groups.
+
+        It pushes no request context, which would cost a sixth of a command.
+        """
+        self._believe_proxies(environ)
+        asked = self.request_class(environ)
+        asked.url_rule, arguments = self._adapter_for(asked).match(return_rule=True)
+        environ[ROUTE] = asked.url_rule.rule
+        endpoint = self.view_functions[asked.url_rule.endpoint]
+        assert isinstance(endpoint, Endpoint)
+        return endpoint.parse(self.wiring, asked, **arguments)
+
+    def headers_for(self, environ: dict[str, Any]) -> list[tuple[str, str]]:
+        """Those that the app would have added to the reply to that POST."""
+        if not (self.wiring.settings.cors_origins and "HTTP_ORIGIN" in environ):
+            return _API_REPLY
+        with self.request_context(environ):
+            added = self.process_response(Response()).headers
+        return [(name, value) for name, value in added if not name.startswith("Content-")]
+
+    def _believe_proxies(self, environ: dict[str, Any]) -> None:
+        if proxies := self.wiring.settings.trusted_proxies:
+            # It changes the environ in place, so it needs no app behind it.
+            fix: Any = ProxyFix(lambda *_: (), x_for=proxies, x_proto=1)
+            fix(environ, None)
+
+    def _adapter_for(self, request: Request) -> MapAdapter:
         """Routes depend on the path and the method alone, so the host need not be parsed."""
-        if request is None:
-            return None
         return MapAdapter(self.url_map, "", "/", "", request.scheme, request.path, request.method)
 
 
-def create_app(site: Site) -> Flask:
-    app = _App(__name__, static_folder=None)
-    app.extensions["ceelo"] = site
-    app.url_map.merge_slashes = False
-    for blueprint in (*BLUEPRINTS, pages.routes):
-        app.register_blueprint(blueprint)
-    document = cache(lambda: openapi.document(BLUEPRINTS))
-    app.add_url_rule("/openapi.json", "openapi", lambda: as_json(document()))
-    problems.install(app)
-    app.after_request(_add_headers)
-    if origins := site.settings.cors_origins:
-        CORS(
-            app,
-            origins="*" if "*" in origins else [f"^{re.escape(origin)}$" for origin in origins],
-            expose_headers=["ETag", "Retry-After", "Location", "X-Request-ID"],
-            always_send=False,
-            max_age=3600,
-        )
-    if proxies := site.settings.trusted_proxies:
-        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=proxies, x_proto=1)  # type: ignore[method-assign]
-    return app
+@cache
+def _openapi_text() -> str:
+    return json.dumps(openapi.document(BLUEPRINTS))
+
+
+def _openapi() -> Response:
+    return Response(_openapi_text(), mimetype="application/json")
 
 
 def _add_headers(response: Response) -> Response:

@@ -1,10 +1,13 @@
-"""States, events and rows as clients see them, with names joined on."""
+"""The hot replies, made by hand for speed, and the joining of names onto rows.
+
+`schemas/replies.py` defines these too, and the tests hold each to its schema at every depth.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ceelo_es.cash.accounts import HOUSE, owner_of
-from ceelo_es.events import STAFF, AnyEvent
+from ceelo_es.events import STAFF_PREFIX, AnyEvent
 from ceelo_es.ids import is_bot
 from ceelo_es.match.state import Match
 from ceelo_es.service.reader import Reader
@@ -15,7 +18,7 @@ Json = dict[str, Any]
 
 
 def state(match: Match, names: Mapping[str, str]) -> Json:
-    turn = match.turn
+    turn, figures = match.turn, match.game.figures(match)
     return {
         "id": match.id,
         "rules": match.rules,
@@ -27,10 +30,11 @@ def state(match: Match, names: Mapping[str, str]) -> Json:
         "commitment": match.commitment,
         "rematch_of": match.rematch_of,
         "round": match.round,
-        "banker": match.banker,
-        "point": match.point,
-        "bank": match.bank,
-        "pot": 2 * match.faded,
+        "first": match.first,
+        "banker": figures.banker,
+        "point": figures.point,
+        "bank": figures.bank,
+        "pot": figures.pot,
         "last_roll": match.last_roll,
         "side_bets": match.side_bets,
         "turn": turn
@@ -61,7 +65,7 @@ def state(match: Match, names: Mapping[str, str]) -> Json:
 
 
 def states(reader: Reader, matches: Sequence[Match]) -> list[Json]:
-    names = reader.names(seat.player for match in matches for seat in match.seats)
+    names = reader.names(player for match in matches for player in match.people())
     return [state(match, names) for match in matches]
 
 
@@ -117,11 +121,11 @@ def with_names(reader: Reader, rows: list[Json], *columns: str) -> list[Json]:
     owners = {value: _owner(value) for row in rows for value in map(row.__getitem__, columns)}
     names = reader.names(owner for owner in owners.values() if owner)
     for column in columns:
-        # A row about one party calls his name plain `name`.
+        # A row about one party calls their name plain `name`.
         prefix = "" if column in ("player", "account") else f"{column}_"
         for row in rows:
             owner = owners[row[column]]
-            row[f"{prefix}name"] = names[owner] if owner else row[column].removeprefix(STAFF)
+            row[f"{prefix}name"] = names[owner] if owner else row[column].removeprefix(STAFF_PREFIX)
             if column not in ("player", "actor"):
                 row[f"{prefix}bot"] = is_bot(owner)
     return rows
@@ -129,5 +133,5 @@ def with_names(reader: Reader, rows: list[Json], *columns: str) -> list[Json]:
 
 def _owner(value: str) -> str:
     """The player behind a value, or "" for the house, the clock, staff and the like."""
-    owner = HOUSE if value.startswith(STAFF) else owner_of(value)
+    owner = HOUSE if value.startswith(STAFF_PREFIX) else owner_of(value)
     return owner if len(owner) == 36 else ""

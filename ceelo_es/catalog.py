@@ -1,19 +1,22 @@
-"""Every event type: how it is written as a leaf, read back, and applied to its aggregate."""
+"""Every event type: how it is read from a leaf, and applied to its aggregate."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ceelo_es.cash import player
 from ceelo_es.desk import dispute, restoration, staff
 from ceelo_es.errors import Damaged, TooNew
-from ceelo_es.events import SCHEMA, Aggregate, AnyEvent, Event, Fact
+from ceelo_es.events import Aggregate, AnyEvent, Event, Fact, schema_of
+from ceelo_es.games import registry
 from ceelo_es.match import evolve as match
-from ceelo_es.rules.games import GAMES, REVISION
+from ceelo_es.match import schemes
+from ceelo_es.match.events import MatchCreated
 
-DICE_SCHEME = 1
-
+# The events of games and of dice schemes are in their own registries.
 EVOLVERS: dict[type[Fact], Callable[[Any, AnyEvent], Aggregate]] = {
     **match.EVOLVERS,
     **player.EVOLVERS,
@@ -21,10 +24,20 @@ EVOLVERS: dict[type[Fact], Callable[[Any, AnyEvent], Aggregate]] = {
     **dispute.EVOLVERS,
     **restoration.EVOLVERS,
 }
-TYPES = tuple(fact.__name__ for fact in EVOLVERS)
 
 # What applying an event raises when the events before it are not the ones it followed.
 MISFITS = (LookupError, AttributeError, TypeError, ValueError, ArithmeticError, AssertionError)
+
+
+def event_types() -> dict[str, type[Fact]]:
+    """By name."""
+    of_games = [fact for game in registry.GAMES.values() for fact in game.events]
+    of_schemes = [fact for scheme in schemes.SCHEMES.values() for fact in scheme.events]
+    found: dict[str, type[Fact]] = {}
+    for fact in (*EVOLVERS, *of_games, *of_schemes):
+        if found.setdefault(fact.__name__, fact) is not fact:
+            raise RuntimeError(f"two event types are called {fact.__name__}")
+    return found
 
 
 class _Heading(msgspec.Struct):
@@ -36,59 +49,78 @@ class _Terms(msgspec.Struct):
     rules: str
     revision: int
     dice_scheme: int
-
-
-class _Creation(msgspec.Struct):
-    data: _Terms
+    options: Any = None  # a later game may have none
 
 
 _read_heading = msgspec.json.Decoder(_Heading).decode
-_READERS: dict[str, Callable[[bytes], AnyEvent]] = {
-    fact.__name__: msgspec.json.Decoder(Event[fact]).decode  # type: ignore[valid-type]
-    for fact in EVOLVERS
-}
-
-to_leaf: Callable[[AnyEvent], bytes] = msgspec.json.Encoder().encode
+_read_untyped: Callable[[bytes], AnyEvent] = msgspec.json.Decoder(Event[Any]).decode
 
 
 def from_leaf(leaf: bytes, topic: str | None = None) -> AnyEvent:
-    """Reads a leaf. The store knows its type as the `topic`, which saves a second parse."""
+    """Reads a leaf, in its type's present schema.
+
+    The store knows the type as the `topic`, which saves a second parse.
+    """
     try:
-        if topic in _READERS and topic != "MatchCreated":
+        fact, read = _reader(topic or _read_heading(leaf).type)
+        if fact is not MatchCreated:
             try:
-                event = _READERS[topic](leaf)
-                if event.schema == SCHEMA:
+                event = read(leaf)
+                if event.schema == schema_of(fact):
                     return event
             except msgspec.ValidationError:
-                pass  # the slow way tells a later schema from damage
-        return _READERS[_known_type(leaf)](leaf)
+                pass  # the slow way tells another schema from damage
+        return _read_slowly(leaf)
+    except TooNew:
+        if topic is None:
+            raise
+        return from_leaf(leaf)  # only the leaf's own word makes it too new
     except (ValueError, RecursionError) as error:
         raise Damaged(f"An event cannot be read: {error}.") from None
 
 
-def _known_type(leaf: bytes) -> str:
-    # When a type gains a schema, its upcaster goes here: leaves themselves never change.
+@cache
+def _reader(name: str) -> tuple[type[Fact], Callable[[bytes], AnyEvent]]:
+    fact = event_types().get(name)
+    if fact is None:
+        raise TooNew(f"the event type {name!r}")
+    return fact, msgspec.json.Decoder(Event[fact]).decode  # type: ignore[valid-type]
+
+
+def _read_slowly(leaf: bytes) -> AnyEvent:
     heading = _read_heading(leaf)
-    if heading.type not in _READERS:
-        raise TooNew(f"the event type {heading.type!r}")
-    if heading.schema != SCHEMA:
+    fact = _reader(heading.type)[0]
+    if not 1 <= heading.schema <= schema_of(fact):
         raise TooNew(f"schema {heading.schema} of {heading.type}")
-    if heading.type == "MatchCreated":
-        terms = msgspec.json.decode(leaf, type=_Creation).data
-        if terms.rules not in GAMES:
-            raise TooNew(f"the game {terms.rules!r}")
-        if terms.revision != REVISION:
-            raise TooNew(f"revision {terms.revision} of the rules")
-        if terms.dice_scheme != DICE_SCHEME:
-            raise TooNew(f"dice scheme {terms.dice_scheme}")
-    return heading.type
+    event = _read_untyped(leaf)
+    data = event.data
+    try:
+        for upcast in fact.upcasters[heading.schema - 1 :]:
+            data = upcast(data)
+    except MISFITS:
+        raise ValueError(f"it is not schema {heading.schema} of {heading.type}") from None
+    typed = _creation(data) if fact is MatchCreated else msgspec.convert(data, fact)
+    return replace(event, schema=schema_of(fact), data=typed)
+
+
+def _creation(data: Any) -> MatchCreated:
+    """Which options a match has is for its game to say."""
+    terms = msgspec.convert(data, _Terms)
+    game = registry.recorded(terms.rules, terms.revision)
+    schemes.recorded(terms.dice_scheme)
+    options = msgspec.convert(terms.options, game.options_type)
+    return replace(msgspec.convert(data, MatchCreated), options=options)
+
+
+def evolve(aggregate: Any, event: AnyEvent) -> Aggregate:
+    """Applies an event to an aggregate of any kind, or to None."""
+    return EVOLVERS.get(type(event.data), match.of_its_rules)(aggregate, event)
 
 
 def fold(aggregate: Any, events: Iterable[AnyEvent]) -> Any:
-    """Applies events to an aggregate of any kind, or to None."""
     for event in events:
         try:
-            aggregate = EVOLVERS[type(event.data)](aggregate, event)
+            aggregate = evolve(aggregate, event)
         except MISFITS:
             raise misfit(event) from None
     return aggregate

@@ -37,6 +37,13 @@ class Invalid(CeeloError):
         super().__init__(code, f"{field}: {problem}", errors={field: [problem]})
 
 
+class TooMany(CeeloError):
+    """Past an allowance, for now."""
+
+    def __init__(self, detail: str, wait_seconds: int) -> None:
+        super().__init__("rate_limited", detail, retry_after=wait_seconds)
+
+
 class Unavailable(CeeloError):
     """The store cannot serve this now. The same request may work later."""
 

@@ -1,18 +1,28 @@
 """The envelope that every event shares. Its JSON is the stored form and the Merkle leaf."""
 
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
-SCHEMA = 1
 BOT = "bot"
 CLOCK = "clock"
 SYSTEM = "system"
-STAFF = "staff:"
+STAFF_PREFIX = "staff:"
+
+# Turns the `data` of one schema into that of the next.
+Upcaster = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class Fact(Struct, frozen=True, gc=False):
     """The `data` of an event. The class's name is the event's type, and never changes."""
+
+    # Leaves never change, so a type that does gains an upcaster, and with it a new schema.
+    upcasters: ClassVar[Sequence[Upcaster]] = ()
+
+
+def schema_of(fact: type[Fact]) -> int:
+    return len(fact.upcasters) + 1
 
 
 F = TypeVar("F", bound=Fact, covariant=True)
@@ -49,8 +59,8 @@ class Stamp(Struct, frozen=True, gc=False):
     actor: str
 
     def on(self, stream: str, version: int, fact: Fact) -> AnyEvent:
-        name = type(fact).__name__
-        return Event(stream, version, name, SCHEMA, self.time, self.command, self.actor, fact)
+        name, schema = type(fact).__name__, schema_of(type(fact))
+        return Event(stream, version, name, schema, self.time, self.command, self.actor, fact)
 
     def by(self, actor: str) -> "Stamp":
         return Stamp(self.command, self.time, actor)
@@ -61,3 +71,7 @@ class Aggregate(Struct, frozen=True):
 
     id: str
     version: int
+
+    def people(self) -> list[str]:
+        """The players whose names a reply about it shows."""
+        return []

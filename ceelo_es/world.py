@@ -1,4 +1,4 @@
-"""The only reader of the wall clock, and the only maker of fresh ids."""
+"""The only reader of the wall clock, and the only source of randomness."""
 
 import os
 from datetime import UTC, datetime
@@ -11,10 +11,14 @@ def now_micros() -> int:
     return micros_of(datetime.now(UTC))
 
 
+def random_bytes(count: int) -> bytes:
+    return os.urandom(count)
+
+
 def random_id() -> str:
-    return as_uuid(os.urandom(16).hex(), "4")
+    return as_uuid(random_bytes(16).hex(), "4")
 
 
 def ordered_id() -> str:
     """Begins with the time, which keeps the matches in play together in every index."""
-    return as_uuid(f"{now_micros() // 1000:012x}{os.urandom(10).hex()}", "7")
+    return as_uuid(f"{now_micros() // 1000:012x}{random_bytes(10).hex()}", "7")

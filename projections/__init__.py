@@ -1,1 +1,1 @@
-"""Disposable read models, fed from the log, and the checks that compare them with it."""
+"""Disposable read models and their queries, and the checks that compare them with the log."""

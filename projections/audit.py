@@ -13,6 +13,9 @@ from ceelo_es.catalog import describe
 from ceelo_es.desk.restoration import StoreRestored
 from ceelo_es.errors import CeeloError, Damaged, TooNew
 from ceelo_es.events import AnyEvent
+from ceelo_es.following import positions
+from ceelo_es.following.followers import Followers, Progress, quietly
+from ceelo_es.following.projection import SqlTable
 from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
 from ceelo_es.proof.whole_log import LogCheck
@@ -21,8 +24,7 @@ from ceelo_es.store.database import Database
 from ceelo_es.store.names import name_digest
 from ceelo_es.store.sqlite import Sqlite
 from ceelo_es.store.store import Store
-from projections.entry import Table
-from projections.follower import SHAPE, TABLES, Follower, Progress, quietly
+from projections.registry import PROJECTIONS
 
 
 def audit(
@@ -32,7 +34,7 @@ def audit(
     progress: Progress = quietly,
 ) -> list[str]:
     """Tells what was checked, or raises Damaged. A failure halts signing; a pass resumes it."""
-    own = VerifierKey.parse(store.marks()["verifier_key"])
+    own = VerifierKey.parse(store.meta()["verifier_key"])
     keys = _retired_keys(store) | {own.name: own}
     # Somebody's mistaken file or key fails the audit, but is no reason to halt the server.
     if key and key not in keys.values():
@@ -47,13 +49,19 @@ def audit(
         checked = _check_log(
             store, own, keys, held_to, lambda done, total: progress(done, 2 * total)
         )
-        checked += _check_projections(store, lambda done, total: progress(total + done, 2 * total))
+        compared, broken = _check_projections(
+            store, lambda done, total: progress(total + done, 2 * total)
+        )
+        checked.append(compared)
     except Damaged as damage:
         store.checkpoints.halt(Halt(damage.detail, tuple(note.text for note in held_to)))
         raise
     if halt:
         store.checkpoints.resume()
         checked.append("signing was halted, and now resumes")
+    # A broken projection has said nothing false, so it is no reason to halt either.
+    for name, cause in broken.items():
+        raise Damaged(f"The log is sound, but the projection {name!r} is broken: {cause}")
     if kept and kept.origin != own.name:
         _check_from_before_a_restore(store, kept)
     if kept:
@@ -142,29 +150,44 @@ def _check_names(store: Store, named: dict[str, AnyEvent]) -> None:
             raise Damaged(f"The name on record is not the one given by {describe(event)}.")
 
 
-def _check_projections(store: Store, progress: Progress) -> list[str]:
-    """Makes them again in a temporary file, as far as the live ones reach, and compares."""
-    live = Follower(store)
-    absent = not store.location.url and not store.location.views_file.exists()
-    with closing(live.db):
-        if absent or "progress" not in live.db.tables():
-            return ["there are no projections yet"]
-        with live.db.snapshot(), tempfile.TemporaryDirectory(prefix="ceelo-audit-") as folder:
-            place = live.place()
-            if place is None or place.shape != SHAPE:
-                return ["the projections are of another version, and will be rebuilt"]
-            if place.notification > store.head():
-                raise Damaged("The projections have seen events that are gone from the log's end.")
-            fresh = Follower(store, Sqlite(Path(folder) / "views.sqlite", durable=False))
-            with closing(fresh.db):
-                fresh.reset()
-                fresh.catch_up(place.notification, progress, index=False)
-                for table in TABLES:
-                    _compare(table, live.db, fresh.db)
-    return [f"the projections are what their {place.size} events give"]
+def _check_projections(store: Store, progress: Progress) -> tuple[str, dict[str, object]]:
+    """Makes them again in a temporary file, and compares each where the live one stands.
+
+    Tells what was checked and, by name, why any cannot be read or cannot reach the log's end.
+    """
+    if not store.location.url and not store.location.views_file.exists():
+        return "there are no projections yet", {}
+    with (
+        closing(store.location.views_database()) as live,
+        live.snapshot(),
+        tempfile.TemporaryDirectory(prefix="ceelo-audit-") as folder,
+        closing(Sqlite(Path(folder) / "views.sqlite", durable=False)) as scratch,
+    ):
+        saved, head = positions.read_if_any(live), store.head()
+        present = [
+            it for it in PROJECTIONS if it.name in saved and saved[it.name].shape == it.shape
+        ]
+        if not present:
+            return "there are no projections of this version yet", {}
+        if any(saved[it.name].notification > head for it in present):
+            raise Damaged("The projections have seen events that are gone from the log's end.")
+        fresh = Followers(store, present, scratch)
+        fresh.reset(present)
+        tables, causes = live.tables(), dict[str, object]()
+        for projection in sorted(present, key=lambda it: saved[it.name].notification):
+            fresh.catch_up(saved[projection.name].notification, progress)
+            if missing := {table.name for table in projection.tables} - tables:
+                causes[projection.name] = f"it has no table {min(missing)}. Run `ceelo rebuild`."
+            elif projection.name not in fresh.broken():
+                for table in projection.tables:
+                    _compare(table, live, scratch)
+        fresh.catch_up(head, progress)
+        size = min(saved[it.name].size for it in present)
+        causes |= {name: broken.extra["cause"] for name, broken in fresh.broken().items()}
+        return f"the projections are what their {size} events give", causes
 
 
-def _compare(table: Table, live: Database, fresh: Database) -> None:
+def _compare(table: SqlTable, live: Database, fresh: Database) -> None:
     pages = (db.pages(table.name, table.key) for db in (live, fresh))
     for found, due in zip_longest(*pages, fillvalue=[]):
         if found != due:

@@ -8,25 +8,23 @@ from collections import defaultdict
 
 import msgspec
 
+from ceelo_es.following.projection import SqlTable
 from ceelo_es.store.database import Database
-from projections.entry import Feed, Projection, Table
-from projections.ledger import SLOTS
+from projections.slots import slot_of
 
-MARKS = Table("balance_marks", "position INTEGER, next INTEGER, balances BLOB", "position")
+MARKS = SqlTable("balance_marks", "position INTEGER, next INTEGER, balances BLOB", "position")
 _LEAST_GAP = 1024
 _GAP_PER_ACCOUNT = 8
 
 
-def _project(db: Database, feed: Feed) -> None:
+def add_marks(db: Database, size: int) -> None:
+    """Those that are due once the ledger covers `size` events."""
     due = db.value("SELECT next FROM balance_marks ORDER BY position DESC LIMIT 1") or _LEAST_GAP
-    while due <= feed.entries[-1].position + 1:
+    while due <= size:
         held = balances_before(db, due)
         following = due + max(_LEAST_GAP, _GAP_PER_ACCOUNT * len(held))
         db.insert("balance_marks", [(due, following, msgspec.msgpack.encode(held, order="sorted"))])
         due = following
-
-
-PROJECTION = Projection([MARKS], _project)
 
 
 def balances_before(db: Database, position: int) -> dict[str, int]:
@@ -37,7 +35,7 @@ def balances_before(db: Database, position: int) -> dict[str, int]:
         start = mark[0]
         held.update(msgspec.msgpack.decode(mark[1]))
     sql = "SELECT source, target, amount FROM ledger WHERE slot >= ? AND slot < ?"
-    for source, target, amount in db.rows(sql, (start * SLOTS, position * SLOTS)):
+    for source, target, amount in db.rows(sql, (slot_of(start), slot_of(position))):
         held[source] -= amount
         held[target] += amount
     return {account: balance for account, balance in held.items() if balance}

@@ -5,35 +5,41 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from ceelo_es.match import events as e
-from ceelo_es.rules import odds, rolls
+from ceelo_es.following.batch import Batch
+from ceelo_es.following.projection import Projection, SqlTable
+from ceelo_es.following.view import View
+from ceelo_es.games import odds, rolls
+from ceelo_es.games.table import DiceRolled
 from ceelo_es.store.database import Database
-from projections.entry import Feed, Projection, Table
-from projections.view import Filters, View, equal
+from projections.queries import (
+    Filters,
+    equal,
+    period,
+)
 
-THROWS = Table("throws", "position INTEGER, player TEXT, dice INTEGER", "position")
+_TABLE = SqlTable("throws", "position INTEGER, player TEXT, dice INTEGER", "position")
 _LEAST_EXPECTED = 5  # in every cell, for the chi-square law to hold
 _SUSPICIOUS_BELOW = 0.001
 
 
-def _project(db: Database, feed: Feed) -> None:
+def _project(db: Database, batch: Batch) -> None:
     rows = [
         (
             it.position,
             it.match.seats[it.event.data.seat].player,
             rolls.NUMBER_OF[it.event.data.dice],
         )
-        for it in feed.of(e.DiceRolled)
+        for it in batch.of(DiceRolled)
         if it.match
     ]
     db.insert("throws", rows)
 
 
-PROJECTION = Projection([THROWS], _project)
+DICE = Projection("dice", [_TABLE], _project)
 
 
 def report(view: View, filters: Filters) -> dict[str, Any]:
-    where = [("position >= ? AND position < ?", view.period(filters)), *equal(filters, "player")]
+    where = [("position >= ? AND position < ?", period(view, filters)), *equal(filters, "player")]
     counted = view.db.rows(
         f"SELECT dice, COUNT(*) FROM throws WHERE {' AND '.join(sql for sql, _ in where)} "
         "GROUP BY dice",

@@ -1,11 +1,18 @@
 """The queue of disputes."""
 
 from ceelo_es.desk.dispute import OPEN, DisputeOpened, DisputeRuled
+from ceelo_es.following.batch import Batch
+from ceelo_es.following.projection import Projection, SqlTable
+from ceelo_es.following.view import View
 from ceelo_es.store.database import Database, Row
-from projections.entry import Feed, Projection, Table
-from projections.view import Filters, Paging, View, equal
+from projections.queries import (
+    Filters,
+    Paging,
+    equal,
+    select,
+)
 
-DISPUTES = Table(
+_TABLE = SqlTable(
     "disputes",
     "position INTEGER, id TEXT UNIQUE, match TEXT, player TEXT, status TEXT",
     "position",
@@ -13,21 +20,21 @@ DISPUTES = Table(
 )
 
 
-def _project(db: Database, feed: Feed) -> None:
+def _project(db: Database, batch: Batch) -> None:
     rows = [
         (it.position, it.event.stream, it.event.data.match, it.event.data.claimant, OPEN)
-        for it in feed.of(DisputeOpened)
+        for it in batch.of(DisputeOpened)
     ]
     db.insert("disputes", rows)
-    for entry in feed.of(DisputeRuled):
-        ruled = (entry.event.data.decision, entry.event.stream)
+    for logged in batch.of(DisputeRuled):
+        ruled = (logged.event.data.decision, logged.event.stream)
         db.run("UPDATE disputes SET status = ? WHERE id = ?", ruled)
 
 
-PROJECTION = Projection([DISPUTES], _project)
+DISPUTES = Projection("disputes", [_TABLE], _project)
 
 
-def places(view: View, filters: Filters, paging: Paging) -> list[Row]:
+def ids(view: View, filters: Filters, paging: Paging) -> list[Row]:
     """The position and the id of each."""
     where = equal(filters, "match", "player", "status")
-    return view.select("position, id FROM disputes", "position", (0, view.size), paging, where)
+    return select(view, "position, id FROM disputes", "position", (0, view.size), paging, where)

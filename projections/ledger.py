@@ -6,14 +6,25 @@ from ceelo_es.cash import accounts, movements
 from ceelo_es.cash.accounts import owner_of
 from ceelo_es.cash.movements import Movement
 from ceelo_es.cash.player import CashCredited, CashDebited
+from ceelo_es.following.batch import Batch, Logged
+from ceelo_es.following.projection import Projection, SqlTable
+from ceelo_es.following.view import View
 from ceelo_es.store.database import Database, Row
 from ceelo_es.times import from_micros
-from projections.entry import Entry, Feed, Projection, Table
-from projections.view import Condition, Filters, Page, Paging, View, between, equal, unindexed
+from projections import balances, slots
+from projections.queries import (
+    Condition,
+    Filters,
+    Page,
+    Paging,
+    between,
+    equal,
+    period,
+    select,
+    unindexed,
+)
 
-# An event makes at most two rows, so a row's `slot` is twice its position, or one more.
-SLOTS = 2
-LEDGER = Table(
+_ROWS = SqlTable(
     "ledger",
     "slot INTEGER, id TEXT, time INTEGER, actor TEXT, source TEXT, target TEXT, amount INTEGER, "
     "kind TEXT, match TEXT, version INTEGER, memo TEXT, payer TEXT, payee TEXT, "
@@ -22,50 +33,50 @@ LEDGER = Table(
     ("payer, slot", "payee, slot", "match, slot", "kind, slot"),
 )
 # The accounts that are not at zero now.
-HOLDINGS = Table("holdings", "account TEXT, balance INTEGER", "account")
+_HOLDINGS = SqlTable("holdings", "account TEXT, balance INTEGER", "account")
 
 
-def _moved_by(entry: Entry) -> list[Movement]:
+def _moved_by(logged: Logged) -> list[Movement]:
     """Cash at tables is read from the match's events alone; the wallets' own are the check."""
-    if entry.match is not None:
-        return movements.at_table(entry.match, entry.event)
-    fact = entry.event.data
+    if logged.match is not None:
+        return movements.at_table(logged.match, logged.event)
+    fact = logged.event.data
     if fact.kind in accounts.HOUSE_KINDS or (
         fact.kind == accounts.TRANSFER and type(fact) is CashDebited
     ):
-        return [movements.of_wallet(entry.event)]
+        return [movements.of_wallet(logged.event)]
     return []
 
 
-def _project(db: Database, feed: Feed) -> None:
+def _project(db: Database, batch: Batch) -> None:
     moves = [
-        (entry, leg, move)
-        for entry in feed.of(CashDebited, CashCredited, *movements.MOVES_TABLE_CASH)
-        for leg, move in enumerate(_moved_by(entry))
+        (logged, leg, move)
+        for logged in batch.of(CashDebited, CashCredited, *movements.MOVES_TABLE_CASH)
+        for leg, move in enumerate(_moved_by(logged))
         if move.amount
     ]
     held = dict.fromkeys((end for _, _, m in moves for end in (m.source, m.target)), 0)
     before = db.rows_among("SELECT account, balance FROM holdings WHERE account IN", list(held))
     held.update((account, balance) for account, balance in before)
     rows = []
-    for entry, leg, move in moves:
+    for logged, leg, move in moves:
         held[move.source] -= move.amount
         held[move.target] += move.amount
         rows.append(
             (
-                entry.position * SLOTS + leg,
+                slots.slot_of(logged.position, leg),
                 move.id,
-                entry.micros,
-                entry.event.actor,
+                logged.micros,
+                logged.event.actor,
                 move.source,
                 move.target,
                 move.amount,
                 move.kind,
                 move.match,
-                entry.event.version if entry.match else None,
+                logged.event.version if logged.match else None,
                 move.memo,
-                owner_of(move.source),
-                owner_of(move.target),
+                move.payer,
+                move.payee,
                 held[move.source],
                 held[move.target],
             )
@@ -77,38 +88,51 @@ def _project(db: Database, feed: Feed) -> None:
         [holding for holding in held.items() if holding[1]],
         "ON CONFLICT (account) DO UPDATE SET balance = excluded.balance",
     )
+    balances.add_marks(db, batch.events[-1].position + 1)
 
 
-PROJECTION = Projection([LEDGER, HOLDINGS], _project)
+LEDGER = Projection("ledger", [_ROWS, _HOLDINGS, balances.MARKS], _project)
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
-    account = filters.get("account")
-    match = filters.get("match") or (account and accounts.match_of(account))
+    where, either = _conditions(filters)
+    start, end = map(slots.slot_of, period(view, filters))
+    paging = paging._replace(after=slots.slot_after(paging.after, legs_in_version_1=2))
+    rows = select(view, "* FROM ledger", "slot", (start, end), paging, where, either)
+    return [(slots.key_of(row[0]), _shown(row)) for row in rows]
+
+
+def _conditions(filters: Filters) -> tuple[list[Condition], list[Condition]]:
+    """Those that must all hold, and those of which either must.
+
+    Only the narrowest filter may use an index: the match, else the account, the player, the kind.
+    """
+    account, kind = filters.get("account"), filters.get("kind")
+    match = filters.get("match") or (accounts.match_of(account) if account else None)
     where = equal({"match": match}, "match")
-    either = between("payer", "payee", filters, indexed=not match and not account)
     if account:
-        if filters.get("player") and either:
-            where.append(_any_of(either))
-        either = [
-            _of_account(account, filters, side, indexed=not match)
-            for side in (("source", "payer", "payee"), ("target", "payee", "payer"))
-        ]
-    if filters.get("kind"):
-        where.append((f"{unindexed('kind') if where or either else 'kind'} = ?", [filters["kind"]]))
-    start, end = view.period(filters)
-    rows = view.select("* FROM ledger", "slot", (start * SLOTS, end * SLOTS), paging, where, either)
-    return [(row[0], _shown(row)) for row in rows]
+        either = _account_pays_or_is_paid(account, filters, indexed=not match)
+        if filters.get("player"):
+            where.append(_any_of(between("payer", "payee", filters, indexed=False)))
+    else:
+        either = between("payer", "payee", filters, indexed=not match)
+    if kind:
+        column = unindexed("kind") if where or either else "kind"
+        where.append((f"{column} = ?", [kind]))
+    return where, either
 
 
-def _of_account(
-    account: str, filters: Filters, side: tuple[str, str, str], indexed: bool
-) -> Condition:
-    end, owner, other = side
-    sql = f"{owner if indexed else unindexed(owner)} = ? AND {end} = ?"
-    if filters.get("with") and not filters.get("player"):
-        return f"{sql} AND {unindexed(other)} = ?", (owner_of(account), account, filters["with"])
-    return sql, (owner_of(account), account)
+def _account_pays_or_is_paid(account: str, filters: Filters, indexed: bool) -> list[Condition]:
+    # Beside a `player`, `with` is that player's other side, and not the account's.
+    other_party = None if filters.get("player") else filters.get("with")
+    ways: list[Condition] = []
+    for end, owner, other in (("source", "payer", "payee"), ("target", "payee", "payer")):
+        sql = f"{owner if indexed else unindexed(owner)} = ? AND {end} = ?"
+        values = [owner_of(account), account]
+        if other_party:
+            sql, values = f"{sql} AND {unindexed(other)} = ?", [*values, other_party]
+        ways.append((sql, values))
+    return ways
 
 
 def _any_of(conditions: list[Condition]) -> Condition:
@@ -120,7 +144,7 @@ def _shown(row: Row) -> dict[str, Any]:
     slot, id, time, actor, source, target, amount, kind, match, version, memo, *_ = row
     return {
         "id": id,
-        "position": slot // SLOTS,
+        "position": slots.key_of(slot)[0],
         "time": from_micros(time),
         "actor": actor,
         "from": source,

@@ -7,16 +7,16 @@ from typing import Any
 from ceelo_es.cash import accounts
 from ceelo_es.cash.player import Player
 from ceelo_es.events import Aggregate
+from ceelo_es.following.view import View
 from ceelo_es.match.state import Match
-from ceelo_es.store.store import Store
 from projections.balances import balances_before
-from projections.view import View
 
 
-def reconcile(view: View, store: Store) -> list[dict[str, Any]]:
+def reconcile(view: View) -> list[dict[str, Any]]:
     """A finding for each account on which they differ, as of the view's position."""
+    view.require_tree()  # for the streams and their versions
     summed = _sum_of_every_row(view)
-    own = _own_figures(view, store, {accounts.match_of(account) or "" for account in summed})
+    own = _own_figures(view, {accounts.match_of(account) or "" for account in summed})
     running: dict[str, int] = dict(view.db.rows("SELECT * FROM holdings"))
     findings: dict[str, dict[str, Any]] = {}
     for name, ledger in (
@@ -44,15 +44,15 @@ def _sum_of_every_row(view: View) -> dict[str, int]:
     return dict(rows)
 
 
-def _own_figures(view: View, store: Store, matches: set[str]) -> Counter[str]:
+def _own_figures(view: View, matches: set[str]) -> Counter[str]:
     """`matches` have cash by the ledger; those in which a player sits are added."""
     own: Counter[str] = Counter()
     for (id,) in view.db.rows("SELECT stream FROM log WHERE type = 'PlayerRegistered'"):
-        if isinstance(player := _as_of(view, store, id), Player):
+        if isinstance(player := _as_of(view, id), Player):
             own[accounts.wallet(id)] = player.balance
             matches.update(match for match, _ in player.buy_ins)
     for id in matches:
-        if isinstance(match := _as_of(view, store, id), Match):
+        if isinstance(match := _as_of(view, id), Match):
             for account, held in _held_at(match):
                 own[account] += held
     own[accounts.HOUSE] = -own.total()
@@ -67,8 +67,8 @@ def _held_at(match: Match) -> Iterator[tuple[str, int]]:
         yield accounts.bets(match.id, bet.player), bet.amount
 
 
-def _as_of(view: View, store: Store, stream: str) -> Aggregate | None:
+def _as_of(view: View, stream: str) -> Aggregate | None:
     # Versions have no gaps, so a stream's version is its number of events.
     sql = "SELECT COUNT(*) FROM log WHERE stream = ? AND position < ?"
     version = view.db.value(sql, (stream, view.size))
-    return store.find(stream, version) if version else None
+    return view.store.find(stream, version) if version else None

@@ -5,11 +5,18 @@ from typing import Any
 
 from ceelo_es.cash import accounts
 from ceelo_es.cash.accounts import HOUSE, owner_of
+from ceelo_es.following.view import View
 from ceelo_es.ids import is_bot
 from ceelo_es.store.database import Row
 from projections.balances import balances_before
-from projections.ledger import SLOTS
-from projections.view import Filters, Page, Paging, View, slice_of
+from projections.queries import (
+    Filters,
+    Page,
+    Paging,
+    period,
+    slice_of,
+)
+from projections.slots import slot_of
 
 
 def balances(view: View, filters: Filters, paging: Paging) -> Page:
@@ -20,7 +27,8 @@ def balances(view: View, filters: Filters, paging: Paging) -> Page:
 
 
 def statement(view: View, filters: Filters, paging: Paging) -> Page:
-    start, end = view.period(filters)
+    view.require_tree()  # for the players
+    start, end = period(view, filters)
     opening, closing = _held_by_party(view, start), _held_by_party(view, end)
     by_kind: dict[str, Counter[str]] = defaultdict(Counter)
     for payer, payee, kind, amount in _totals(view, start, end):
@@ -44,7 +52,7 @@ def statement(view: View, filters: Filters, paging: Paging) -> Page:
 
 def flows(view: View, filters: Filters, paging: Paging) -> Page:
     pairs: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for payer, payee, kind, amount in _totals(view, *view.period(filters)):
+    for payer, payee, kind, amount in _totals(view, *period(view, filters)):
         if payer != payee and HOUSE not in (_party(payer), _party(payee)):
             pairs[payer, payee][kind] += amount
             pairs[payee, payer][kind] -= amount
@@ -79,5 +87,5 @@ def _totals(view: View, start: int, end: int) -> list[Row]:
     return view.db.rows(
         "SELECT payer || '', payee || '', kind || '', CAST(SUM(amount) AS BIGINT) FROM ledger "
         "WHERE slot >= ? AND slot < ? GROUP BY 1, 2, 3",
-        (start * SLOTS, end * SLOTS),
+        (slot_of(start), slot_of(end)),
     )

@@ -2,20 +2,27 @@
 
 from typing import Any
 
+from ceelo_es.following.batch import Batch
+from ceelo_es.following.projection import Projection, SqlTable
+from ceelo_es.following.view import View
 from ceelo_es.match import events as e
 from ceelo_es.store.database import Database
-from projections.entry import Feed, Projection, Table
-from projections.view import Filters, Page, Paging, View
+from projections.queries import (
+    Filters,
+    Page,
+    Paging,
+    period,
+)
 
 ORDERS = ("wins", "score", "net")
 _FIGURES = ("matches", *ORDERS)
-_BOTH_GAMES = ""
-RESULTS = Table(
+_ALL_GAMES = ""
+_RESULTS = SqlTable(
     "results",
     "position INTEGER, player TEXT, rules TEXT, wins INTEGER, score INTEGER, net INTEGER",
     "position, player",
 )
-TOTALS = Table(
+_TOTALS = SqlTable(
     "totals",
     "rules TEXT, player TEXT, matches INTEGER, wins INTEGER, score INTEGER, net INTEGER",
     "rules, player",
@@ -23,15 +30,15 @@ TOTALS = Table(
 )
 
 
-def _project(db: Database, feed: Feed) -> None:
+def _project(db: Database, batch: Batch) -> None:
     results = []
     totals: dict[tuple[str, str], list[int]] = {}
-    for entry in feed.of(e.MatchFinished):
-        match = feed.matches[entry.event.stream]
+    for logged in batch.of(e.MatchFinished):
+        match = batch.matches[logged.event.stream]
         for number, seat in enumerate(() if match.options.bots else match.seats):
             figures = (int(number in match.winners), seat.score, seat.stack - seat.buy_in)
-            results.append((entry.position, seat.player, match.rules, *figures))
-            for rules in (match.rules, _BOTH_GAMES):
+            results.append((logged.position, seat.player, match.rules, *figures))
+            for rules in (match.rules, _ALL_GAMES):
                 total = totals.setdefault((rules, seat.player), [0] * len(_FIGURES))
                 total[:] = map(int.__add__, total, (1, *figures))
     db.insert("results", results)
@@ -40,15 +47,15 @@ def _project(db: Database, feed: Feed) -> None:
     db.insert("totals", rows, f"ON CONFLICT (rules, player) DO UPDATE SET {added}")
 
 
-PROJECTION = Projection([RESULTS, TOTALS], _project)
+SCOREBOARD = Projection("scoreboard", [_RESULTS, _TOTALS], _project)
 
 
 def figures_of(view: View, player: str) -> dict[str, Any]:
-    """For all time. `rank` is by wins, and None before his first counted match."""
+    """For all time. `rank` is by wins, and None before their first counted match."""
     sql = f"SELECT {', '.join(_FIGURES)} FROM totals WHERE rules = ? AND player = ?"
-    for row in view.db.rows(sql, (_BOTH_GAMES, player)):
+    for row in view.db.rows(sql, (_ALL_GAMES, player)):
         sql = "SELECT COUNT(*) FROM totals WHERE rules = ? AND wins > ?"
-        rank = 1 + view.db.value(sql, (_BOTH_GAMES, row[1]))
+        rank = 1 + view.db.value(sql, (_ALL_GAMES, row[1]))
         return {"rank": rank, **dict(zip(_FIGURES, row, strict=True))}
     return {"rank": None, **dict.fromkeys(_FIGURES, 0)}
 
@@ -78,20 +85,20 @@ def page(view: View, filters: Filters, paging: Paging) -> Page:
             [top, *parameters, top, top, first],
         )[0]
         ranks = {top: better + 1}
-        for place, row in enumerate(rows, ahead + 1):
-            rank = ranks.setdefault(row[column], place)
+        for nth, row in enumerate(rows, ahead + 1):
+            rank = ranks.setdefault(row[column], nth)
             figures = dict(zip(_FIGURES, row[1:], strict=True))
             found.append(((row[column], row[0]), {"rank": rank, "player": row[0], **figures}))
     return found
 
 
 def _board(view: View, filters: Filters) -> tuple[str, list[object]]:
-    rules = filters.get("rules", _BOTH_GAMES)
+    rules = filters.get("rules", _ALL_GAMES)
     if filters.get("since") is None and filters.get("until") is None:
         return f"(SELECT player, {', '.join(_FIGURES)} FROM totals WHERE rules = ?) board", [rules]
     sums = ", ".join(f"CAST(SUM({name}) AS BIGINT) AS {name}" for name in ORDERS)
     return (
         f"(SELECT player, COUNT(*) AS matches, {sums} FROM results "
         "WHERE position >= ? AND position < ? AND ? IN (rules, '') GROUP BY player) board",
-        [*view.period(filters), rules],
+        [*period(view, filters), rules],
     )

@@ -1,70 +1,92 @@
-"""Every contest and side bet that was settled, with the dice that settled it."""
+"""Every stake and side bet that was settled, with the dice that settled it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from ceelo_es.cash import accounts
-from ceelo_es.match import events as e
+from ceelo_es.following.batch import Batch, Logged
+from ceelo_es.following.projection import Projection, SqlTable
+from ceelo_es.following.view import View
+from ceelo_es.games import registry, rolls
+from ceelo_es.games.table import Settling
 from ceelo_es.match import side_bets
-from ceelo_es.rules import rolls
+from ceelo_es.match.events import SideBetSettled
+from ceelo_es.match.state import Match
 from ceelo_es.store.database import Database, Row
 from ceelo_es.times import from_micros
-from projections.entry import Entry, Feed, Projection, Table
-from projections.view import Filters, Page, Paging, View, between, equal
+from projections import slots
+from projections.queries import Filters, Page, Paging, between, equal, period, select
 
-SETTLEMENTS = Table(
+_TABLE = SqlTable(
     "settlements",
-    "position INTEGER, time INTEGER, match TEXT, version INTEGER, round INTEGER, rules TEXT, "
+    "slot INTEGER, time INTEGER, match TEXT, version INTEGER, round INTEGER, rules TEXT, "
     "kind TEXT, banker TEXT, challenger TEXT, outcome TEXT, stake INTEGER, amount INTEGER, "
     "banker_dice INTEGER, challenger_dice INTEGER, bet TEXT, seat INTEGER, subject TEXT, odds TEXT",
-    "position",
-    ("banker, position", "challenger, position", "match, position"),
+    "slot",
+    ("banker, slot", "challenger, slot", "match, slot"),
 )
 _FIELDS = (
     *("position", "time", "match", "version", "round", "rules", "kind", "banker", "challenger"),
-    *("outcome", "stake", "amount", "banker_dice", "challenger_dice", "bet", "seat", "on", "odds"),
+    *("outcome", "stake", "amount", "banker_dice", "challenger_dice"),
 )
+_SIDE_BET_FIELDS = ("bet", "seat", "on", "odds")
 _OUTCOMES = {side_bets.WON: rolls.CHALLENGER, side_bets.LOST: rolls.BANKER}
+_WINNER_AND_LOSER = {
+    rolls.BANKER: ("banker", "challenger"),
+    rolls.CHALLENGER: ("challenger", "banker"),
+}
 
 
-def _row(entry: Entry) -> Row:
-    match, fact = entry.match, entry.event.data
-    assert match
-    assert match.banker is not None
-    place = (entry.position, entry.micros, match.id, entry.event.version, match.round, match.rules)
-    banker_dice = rolls.NUMBER_OF.get(match.dice[match.banker])
-    if type(fact) is e.ContestSettled:
-        return (
-            *place,
-            accounts.CONTEST,
-            match.seats[fact.banker].player,
-            match.seats[fact.challenger].player,
-            fact.outcome,
-            fact.stake,
-            0 if fact.outcome == rolls.PUSH else fact.stake,
-            banker_dice,
-            rolls.NUMBER_OF.get(match.dice[fact.challenger]),
-            *(None,) * 4,
+def kinds() -> list[str]:
+    of_games = dict.fromkeys(game.settlement_kind for game in registry.GAMES.values())
+    return [*of_games, accounts.SIDE_BET]
+
+
+def _between_seats(match: Match, fact: Settling) -> Iterator[Row]:
+    for banker, challenger, outcome, stake in match.game.settlements(match, fact):
+        yield (
+            match.game.settlement_kind,
+            match.seats[banker].player,
+            match.seats[challenger].player,
+            outcome,
+            stake,
+            0 if outcome == rolls.PUSH else stake,
+            rolls.NUMBER_OF.get(match.dice[banker]),
+            rolls.NUMBER_OF.get(match.dice[challenger]),
+            *(None for _ in _SIDE_BET_FIELDS),
         )
-    bet = match.side_bet(fact.bet)
-    return (
-        *place,
+
+
+def _with_the_house(match: Match, fact: SideBetSettled) -> Iterator[Row]:
+    bet, banker = match.side_bet(fact.bet), match.game.figures(match).banker
+    yield (
         accounts.SIDE_BET,
         accounts.HOUSE,
         bet.player,
         _OUTCOMES.get(fact.outcome, rolls.PUSH),
         bet.amount,
         abs(fact.payout - bet.amount),
-        banker_dice,
+        None if banker is None else rolls.NUMBER_OF.get(match.dice[banker]),
         rolls.NUMBER_OF.get(match.dice[bet.seat]),
         *(bet.bet, bet.seat, bet.on, bet.odds),
     )
 
 
-def _project(db: Database, feed: Feed) -> None:
-    db.insert("settlements", [_row(entry) for entry in feed.of(e.ContestSettled, e.SideBetSettled)])
+def _rows(logged: Logged) -> Iterator[Row]:
+    match, fact = logged.match, logged.event.data
+    assert match
+    where = (logged.micros, match.id, logged.event.version, match.round, match.rules)
+    settled = _between_seats if isinstance(fact, Settling) else _with_the_house
+    for leg, terms in enumerate(settled(match, fact)):
+        yield slots.slot_of(logged.position, leg), *where, *terms
 
 
-PROJECTION = Projection([SETTLEMENTS], _project)
+def _project(db: Database, batch: Batch) -> None:
+    settling = batch.of(Settling, SideBetSettled)
+    db.insert("settlements", [row for logged in settling for row in _rows(logged)])
+
+
+SETTLEMENTS = Projection("settlements", [_TABLE], _project)
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
@@ -72,14 +94,20 @@ def page(view: View, filters: Filters, paging: Paging) -> Page:
     if filters.get("min_amount"):
         where.append(("amount >= ?", (filters["min_amount"],)))
     either = between("banker", "challenger", filters, indexed=not filters.get("match"))
-    period = view.period(filters)
-    rows = view.select("* FROM settlements", "position", period, paging, where, either)
-    return [(row[0], _shown(row)) for row in rows]
+    start, end = map(slots.slot_of, period(view, filters))
+    paging = paging._replace(after=slots.slot_after(paging.after, legs_in_version_1=1))
+    rows = select(view, "* FROM settlements", "slot", (start, end), paging, where, either)
+    return [(slots.key_of(row[0]), _shown(row)) for row in rows]
 
 
 def _shown(row: Row) -> dict[str, Any]:
-    shown = dict(zip(_FIELDS[:-4] if row[-1] is None else _FIELDS, row, strict=False))
+    shown = dict(zip(_FIELDS, row, strict=False))
+    if shown["kind"] == accounts.SIDE_BET:
+        shown.update(zip(_SIDE_BET_FIELDS, row[len(_FIELDS) :], strict=True))
+    shown["position"], _ = slots.key_of(row[0])
     shown["time"] = from_micros(shown["time"])
     for side in ("banker_dice", "challenger_dice"):
         shown[side] = None if shown[side] is None else rolls.THROWS[shown[side]]
+    sides = _WINNER_AND_LOSER.get(shown["outcome"])
+    shown["winner"], shown["loser"] = (shown[side] for side in sides) if sides else (None, None)
     return shown

@@ -1,12 +1,19 @@
 """What became of each player's side bets."""
 
+from ceelo_es.following.batch import Batch
+from ceelo_es.following.projection import Projection, SqlTable
+from ceelo_es.following.view import View
 from ceelo_es.match import events as e
 from ceelo_es.match.side_bets import OPEN
 from ceelo_es.store.database import Database
-from projections.entry import Feed, Projection, Table
-from projections.view import Filters, Page, Paging, View
+from projections.queries import (
+    Filters,
+    Page,
+    Paging,
+    select,
+)
 
-SIDE_BETS = Table(
+_TABLE = SqlTable(
     "side_bets",
     "position INTEGER, bet TEXT UNIQUE, match TEXT, round INTEGER, seat INTEGER, subject TEXT, "
     "amount INTEGER, odds TEXT, status TEXT, payout INTEGER, player TEXT",
@@ -16,26 +23,26 @@ SIDE_BETS = Table(
 _FIELDS = ("bet", "match", "round", "seat", "on", "amount", "odds", "status", "payout")
 
 
-def _project(db: Database, feed: Feed) -> None:
-    settled = {entry.event.data.bet: entry.event.data for entry in feed.of(e.SideBetSettled)}
+def _project(db: Database, batch: Batch) -> None:
+    settled = {logged.event.data.bet: logged.event.data for logged in batch.of(e.SideBetSettled)}
     rows = []
-    for entry in feed.of(e.SideBetPlaced):
-        assert entry.match
-        bet, match = entry.event.data, entry.match
+    for logged in batch.of(e.SideBetPlaced):
+        assert logged.match
+        bet, match = logged.event.data, logged.match
         end = settled.pop(bet.bet, None)
         terms = (bet.bet, match.id, match.round, bet.seat, bet.on, bet.amount, bet.odds)
         fate = (end.outcome, end.payout) if end else (OPEN, None)
-        rows.append((entry.position, *terms, *fate, bet.player))
+        rows.append((logged.position, *terms, *fate, bet.player))
     db.insert("side_bets", rows)
     for end in settled.values():
         sql = "UPDATE side_bets SET status = ?, payout = ? WHERE bet = ?"
         db.run(sql, (end.outcome, end.payout, end.bet))
 
 
-PROJECTION = Projection([SIDE_BETS], _project)
+SIDE_BETS = Projection("side_bets", [_TABLE], _project)
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
     where = [(f"{name} = ?", (filters[name],)) for name in ("player", "status") if name in filters]
-    rows = view.select("* FROM side_bets", "position", (0, view.size), paging, where)
+    rows = select(view, "* FROM side_bets", "position", (0, view.size), paging, where)
     return [(row[0], dict(zip(_FIELDS, row[1:-1], strict=True))) for row in rows]

@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, settings
 from ceelo_es.store.location import Location
 from tests.support.client import LocalApi
 from tests.support.postgres import Cluster
+from tests.support.seeding import seed_the_world
 from tests.support.server import Server
 
 settings.register_profile(
@@ -14,6 +15,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name in ("server", "browser"):
+            item.add_marker("long")
+
+
+@pytest.fixture(autouse=True)
+def _seeded(request, monkeypatch):
+    seed_the_world(request.node.nodeid, monkeypatch.setattr)
 
 
 @pytest.fixture(scope="session")
@@ -41,7 +54,7 @@ def open_api():
 
     yield open_
     for api in opened:
-        api.site.close()
+        api.wiring.close()
 
 
 @pytest.fixture

@@ -11,12 +11,13 @@ import click
 from api.cli.shared import FILE, on_store, option, progress_bar
 from ceelo_es import limits
 from ceelo_es.errors import Damaged, Unavailable, Unusable
-from ceelo_es.service import backup as backups
+from ceelo_es.following.followers import Followers
 from ceelo_es.service import restore as restores
 from ceelo_es.service.service import Service
+from ceelo_es.store import backup as backups
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
-from projections.follower import Follower
+from projections.registry import followers_of
 
 _CASH = click.IntRange(0, limits.AMOUNT)
 _ORIGIN = r"https?://[^\s/?#]+"
@@ -55,17 +56,19 @@ def serve(
 ) -> None:
     """Serve the API and the pages."""
     from api.server import serve as server
-    from api.site import Settings, Site
+    from api.wiring import Settings, Wiring
 
     origins = tuple(_origin("--cors-origin", url) if url != "*" else url for url in cors_origin)
     public_url = public_url and _origin("--public-url", public_url)
     settings = Settings(location, cors_origins=origins, public_url=public_url, **figures)
     with server.claimed(host, port) as (host, port):
-        with closing(Site(settings)) as site:
+        with closing(Wiring(settings)) as wiring:
             with progress_bar("Catching up with the log") as progress:
-                site.follower.prepare(progress)
+                wiring.followers.prepare(progress)
+            for line in _broken(wiring.followers):
+                click.echo(f"ceelo: {line}", err=True)
             try:
-                site.notary.checkpoint()
+                wiring.notary.checkpoint()
             except Unavailable as trouble:
                 click.echo(f"ceelo: {trouble.detail}", err=True)
         server.serve(settings, host, port, workers, lambda: _greet(location, host, port))
@@ -93,11 +96,24 @@ def _greet(location: Location, host: str, port: int) -> None:
 @on_store
 def rebuild(location: Location) -> None:
     """Drop every projection and make it again from the events. Safe while serving."""
-    with closing(Store.existing(location)) as store, progress_bar("Rebuilding") as progress:
-        follower = Follower(store)
-        with closing(follower.db):
-            events = follower.rebuild(progress)
+    with closing(Store.existing(location)) as store:
+        events, broken = _rebuild(store)
+    if broken:
+        raise Damaged(" ".join([*broken, "The others are rebuilt."]))
     click.echo(f"Rebuilt every projection from {events} events.")
+
+
+def _rebuild(store: Store) -> tuple[int, list[str]]:
+    followers = followers_of(store)
+    with closing(followers.db), progress_bar("Rebuilding") as progress:
+        return followers.rebuild(progress), _broken(followers)
+
+
+def _broken(followers: Followers) -> list[str]:
+    return [
+        f"The projection {name!r} is broken ({broken.extra['cause']})."
+        for name, broken in followers.broken().items()
+    ]
 
 
 @click.command()
@@ -120,11 +136,10 @@ def restore(location: Location, file: Path, resume: bool) -> None:
     Without --resume, unfinished matches are cancelled and the log gets a new key.
     """
     restored = restores.restore(file, location, resume)
-    with closing(Store.existing(location)) as store, progress_bar("Rebuilding") as progress:
-        follower = Follower(store)
-        with closing(follower.db):
-            follower.rebuild(progress)
-        key = store.marks()["verifier_key"]
+    with closing(Store.existing(location)) as store:
+        for line in _rebuild(store)[1]:
+            click.echo(f"ceelo: {line}", err=True)
+        key = store.meta()["verifier_key"]
     fate = "play on" if resume else "are cancelled and refunded"
     click.echo(f"Restored {restored.size} events. {len(restored.unfinished)} matches {fate}.")
     click.echo(f"The log's key is {'still' if resume else 'now'} {key}")
@@ -134,22 +149,23 @@ def restore(location: Location, file: Path, resume: bool) -> None:
 @on_store
 @option("--matches", type=click.IntRange(1, 10**9), required=True, help="How many to play.")
 def simulate(location: Location, matches: int) -> None:
-    """Register players, and play whole matches of both games through the real commands."""
+    """Register players, and play whole matches of every game through the real commands."""
     from api.cli.simulation import Simulation
-    from projections.notary import Notary
+    from ceelo_es.reactors.notary import Notary
+    from projections.ledger import LEDGER
     from projections.reconciliation import reconcile
 
     service = Service.open(location)
-    follower, simulation = Follower(service.store), Simulation(service)
-    with closing(service.store), closing(follower.db):
+    followers, simulation = followers_of(service.store), Simulation(service)
+    with closing(service.store), closing(followers.db):
         with progress_bar("Playing") as progress:
             simulation.play(matches, progress)
         with progress_bar("Following the log") as progress:
-            follower.prepare(progress)
+            followers.prepare(progress)
         click.echo("\n".join(simulation.summary()))
-        Notary(follower, service.keys.signer).checkpoint()
-        with follower.view() as view:
-            for finding in reconcile(view, service.store):
+        Notary(followers, service.keys.signer).checkpoint()
+        with followers.view(LEDGER) as view:
+            for finding in reconcile(view):
                 raise Damaged(f"The books do not balance: {finding['detail']}")
     click.echo("\nThe books balance: the ledger agrees with every wallet and every table.")
 

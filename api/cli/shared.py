@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
+from ceelo_es.following.followers import Progress
 from ceelo_es.store.location import Location
-from projections.follower import Progress
 
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path)

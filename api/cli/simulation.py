@@ -3,147 +3,147 @@
 import random
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 from ceelo_es import world
 from ceelo_es.cash.nicknames import nickname
 from ceelo_es.cash.player import Player
-from ceelo_es.match import commands, side_bets
-from ceelo_es.match import events as e
-from ceelo_es.match.decide import decide
-from ceelo_es.match.state import ROLL, Match
-from ceelo_es.rules import odds, rolls
-from ceelo_es.service import matches, players
-from ceelo_es.service.callers import NOBODY, PLAYER, Caller
-from ceelo_es.service.change import Change, Done
-from ceelo_es.service.service import Service
+from ceelo_es.following.followers import Progress, quietly
+from ceelo_es.games import odds, rolls
+from ceelo_es.games.game import AnyGame
+from ceelo_es.games.registry import OFFERED
+from ceelo_es.games.table import ROLL, DiceRolled, MatchFact
+from ceelo_es.match import side_bets
+from ceelo_es.match.commands import Join, Leave, Move, PlaceSideBet, PlayersCommand, Start
+from ceelo_es.match.events import SideBetSettled
+from ceelo_es.match.evolve import evolve
+from ceelo_es.match.state import Match
+from ceelo_es.service.callers import NOBODY, Caller, as_player
+from ceelo_es.service.commands import Command, CreateMatch, Play, Register
+from ceelo_es.service.service import Group, Service
+from ceelo_es.service.unit_of_work import Result
 from projections import dice
-from projections.follower import Progress, quietly
 
 _PLAYERS = 24
-_STARTING_CASH = 10_000
 _ENOUGH_FOR_A_MATCH = 2_000
-_OUTCOMES = (rolls.BANKER, rolls.CHALLENGER, rolls.PUSH)
+# Options that a game leaves wide open are kept to what friends would choose.
+_MODEST = {"rounds": range(3, 11), "stake": range(31), "buy_in": range(50, 501)}
 
 
 class Simulation:
-    def __init__(
-        self, service: Service, chance: random.Random | None = None, cash: int = _STARTING_CASH
-    ) -> None:
+    def __init__(self, service: Service, chance: random.Random | None = None) -> None:
         self._service = service
-        self._chance = chance or random.Random()
-        self._cash = cash
+        self._chance = chance or random.Random(world.random_bytes(16))
         self._players: list[str] = []
         self._seconds = 0.0
+        self._matches = dict.fromkeys(OFFERED, 0)
         self._totals: Counter[str] = Counter()
         self._thrown: Counter[rolls.Dice] = Counter()
-        # By whether the banker's ace is rolled again, and whether triple aces push.
-        self._contests: dict[tuple[bool, bool], Counter[str]] = defaultdict(Counter)
+        # By the question that a game asks of its events.
+        self._outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+        self._chances: dict[str, Mapping[str, Fraction]] = {}
 
     def play(self, count: int, progress: Progress = quietly) -> None:
+        """The games take turns."""
         started = time.perf_counter()
         for number in range(count):
-            with self._service.writer.together():  # one durable commit for each match
-                self._play_match("street" if number % 2 else "ny")
+            rules = min(self._matches, key=self._matches.__getitem__)
+            with self._service.group() as group:  # one durable commit for each match
+                self._play_match(group, OFFERED[rules][0])
+            self._matches[rules] += 1
             progress(number + 1, count)
         self._seconds += time.perf_counter() - started
 
-    def _play_match(self, rules: str) -> None:
-        chance, options = self._chance, self._options(rules)
-        host, *guests = chance.sample(self._solvent(), options["seats"] - options["bots"])
-        create = partial(matches.create, host=host, rules=rules, asked=options)
-        match = self._run(host, create).first(Match)
+    def _play_match(self, group: Group, game: AnyGame) -> None:
+        chance, options = self._chance, self._options(game)
+        host, *guests = chance.sample(self._solvent(group), options["seats"] - options["bots"])
+        match = self._send(group, as_player(host), CreateMatch(game.name, options)).first(Match)
         for guest in guests:
-            match = self._act(match, commands.Join(guest, f"{chance.getrandbits(64):x}"))
-        match = self._act(match, commands.Start(host, f"{chance.getrandbits(64):x}"))
-        while turn := match.turn:
-            mover, bettor = match.seats[turn.seat].player, chance.choice(self._players)
-            if chance.random() < 0.003:
-                match = self._act(match, commands.Leave(mover))
-            elif (
-                turn.action == ROLL and chance.random() < 0.1 and (bet := self._bet(match, bettor))
-            ):
-                match = self._act(match, bet)
-            else:
-                least, most = turn.least or 0, turn.most or 0
-                amount = chance.randint(least, max(least, most // chance.randint(1, 4)))
-                match = self._act(match, commands.Move(mover, turn.action, amount))
-        self._totals[rules] += 1
+            match = self._act(group, match, Join(guest, f"{chance.getrandbits(64):x}"))
+        match = self._act(group, match, Start(host, f"{chance.getrandbits(64):x}"))
+        while not match.is_over:
+            match = self._act(group, match, self._next_command(group, match))
 
-    def _options(self, rules: str) -> dict[str, Any]:
+    def _options(self, game: AnyGame) -> dict[str, Any]:
         chance = self._chance
         options: dict[str, Any] = {"seats": chance.randint(2, 5), "bots": chance.randint(0, 5) // 5}
-        if rules == "ny":
-            return options | {"rounds": chance.choice((3, 5, 7)), "stake": chance.randint(0, 30)}
-        return options | {
-            "rounds": chance.randint(3, 10),
-            "buy_in": chance.randint(50, 500),
-            "banker_ace": chance.choice(("reroll", "loses")),
-            "triple_aces_push": chance.random() < 0.5,
-        }
+        for option in game.options:
+            modest = [value for value in _MODEST.get(option.name, ()) if value in option.allowed]
+            options[option.name] = chance.choice(modest or option.allowed)
+        return options
 
-    def _bet(self, match: Match, bettor: str) -> commands.PlaceSideBet | None:
-        offers, amount = side_bets.offers(match, bettor), self._chance.randint(5, 25)
-        if not offers or self._service.load(Player, bettor).balance < amount:
+    def _next_command(self, group: Group, match: Match) -> PlayersCommand:
+        chance, turn = self._chance, match.turn
+        assert turn
+        mover = match.seats[turn.seat].player
+        if chance.random() < 0.003:
+            return Leave(mover)
+        if turn.action == ROLL and chance.random() < 0.1 and (bet := self._bet(group, match)):
+            return bet
+        least, most = turn.least or 0, turn.most or 0
+        amount = chance.randint(least, max(least, most // chance.randint(1, 4)))
+        return Move(mover, turn.action, amount)
+
+    def _bet(self, group: Group, match: Match) -> PlaceSideBet | None:
+        bettor, amount = self._chance.choice(self._players), self._chance.randint(5, 25)
+        offers = side_bets.offers(match, bettor)
+        if not offers or group.load(Player, bettor).balance < amount:
             return None
         seat, on, _ = self._chance.choice(offers)
-        return commands.PlaceSideBet(bettor, world.random_id(), seat, on, amount)
+        return PlaceSideBet(bettor, world.random_id(), seat, on, amount)
 
-    def _solvent(self) -> list[str]:
+    def _solvent(self, group: Group) -> list[str]:
         """A player who runs low goes home, and a new one comes."""
-        wallets = (self._service.load(Player, id) for id in self._players)
+        wallets = (group.load(Player, id) for id in self._players)
         self._players = [player.id for player in wallets if player.balance >= _ENOUGH_FOR_A_MATCH]
         while len(self._players) < _PLAYERS:
             name = nickname(f"Sim {world.random_id()[:13]}")
-            done = self._run("", partial(players.register, name=name, starting_cash=self._cash))
-            self._players.append(done.first(Player).id)
+            self._players.append(self._send(group, NOBODY, Register(name)).first(Player).id)
             self._totals["players"] += 1
         return self._players
 
-    def _act(self, match: Match, command: Any) -> Match:
-        def play(change: Change) -> None:
-            decision = decide(match, command, change.dice, change.stamp)
-            change.keep(decision)
-            for before, event in decision[1]:
-                self._tally(before, event.data)
+    def _act(self, group: Group, match: Match, command: PlayersCommand) -> Match:
+        result = self._send(group, as_player(command.player), Play(command, match=match.id))
+        for event in result.events:
+            if event.stream == match.id:
+                self._tally(match, event.data)
+                match = evolve(match, event)
+        return match
 
-        return self._run(command.player, play).first(Match)
+    def _send(self, group: Group, caller: Caller, command: Command) -> Result:
+        result = group.handle(caller, command)
+        self._totals.update(commands=1, events=len(result.events))
+        return result
 
-    def _run(self, player: str, command: Callable[[Change], None]) -> Done:
-        done = self._service.run(Caller(player, PLAYER, player) if player else NOBODY, command)
-        self._totals.update(commands=1, events=len(done.events))
-        return done
-
-    def _tally(self, match: Match, fact: object) -> None:
-        if isinstance(fact, e.DiceRolled):
+    def _tally(self, before: Match, fact: MatchFact) -> None:
+        if isinstance(fact, DiceRolled):
             self._thrown[fact.dice] += 1
-        elif isinstance(fact, e.ContestSettled):
-            terms = (match.ace_rerolled, bool(match.options.triple_aces_push))
-            self._contests[terms][fact.outcome] += 1
-        elif isinstance(fact, e.SideBetSettled):
-            amount = match.side_bet(fact.bet).amount
+        elif isinstance(fact, SideBetSettled):
+            amount = before.side_bet(fact.bet).amount
             self._totals.update(side_bets=1, staked=amount, paid=fact.payout)
+        for trial in before.game.trials(before, fact):
+            self._outcomes[trial.question][trial.outcome] += 1
+            self._chances[trial.question] = trial.chances
 
     def summary(self) -> list[str]:
         totals, report = self._totals, dice.judge(self._thrown)
+        games = ", ".join(f"{count} {rules}" for rules, count in self._matches.items())
         lines = [
-            f"Played {totals['ny'] + totals['street']} matches ({totals['ny']} ny, "
-            f"{totals['street']} street) among {totals['players']} players: "
-            f"{totals['commands']} commands, {totals['events']} events, {self._seconds:.1f} s.",
+            f"Played {sum(self._matches.values())} matches ({games}) among {totals['players']} "
+            f"players: {totals['commands']} commands, {totals['events']} events, "
+            f"{self._seconds:.1f} s.",
             "",
             f"{'roll':<34}{'count':>8}{'seen':>9}{'exact':>9}",
         ]
         for row in report["results"]["counts"]:
             exact = odds.WAYS[row["result"]] / len(rolls.THROWS)
             lines.append(_line(row["result"], row["count"], report["throws"], exact))
-        lines += [f"{report['throws']} throws. {report['says']}", "", "contest"]
-        for (rerolled, pushes), seen in sorted(self._contests.items()):
-            chances = odds.chances_before_the_roll(rerolled, pushes)
-            ace = "is rolled again" if rerolled else "loses"
-            lines.append(f"the banker's ace {ace}{', triple aces push' if pushes else ''}")
-            for outcome, chance in zip(_OUTCOMES, chances, strict=True):
+        lines += [f"{report['throws']} throws. {report['says']}", ""]
+        for question, seen in sorted(self._outcomes.items()):
+            lines.append(question)
+            for outcome, chance in self._chances[question].items():
                 lines.append(_line(f"  {outcome}", seen[outcome], seen.total(), float(chance)))
         return [
             *lines,

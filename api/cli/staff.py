@@ -1,7 +1,6 @@
 """Making, listing and revoking staff tokens."""
 
 from contextlib import closing
-from functools import partial
 
 import click
 
@@ -9,8 +8,8 @@ from api.cli.shared import on_store, option
 from ceelo_es.cash.nicknames import nickname
 from ceelo_es.desk.staff import AUDITOR, OPERATOR, Staff, StaffAppointed
 from ceelo_es.errors import Unusable
-from ceelo_es.service import desk
 from ceelo_es.service.callers import THE_SYSTEM
+from ceelo_es.service.commands import Appoint, Revoke
 from ceelo_es.service.service import Service
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
@@ -26,10 +25,10 @@ def _appointing(role: str, about: str) -> None:
     @on_store
     @option("--name", required=True, help="Who holds it. It stays in the log for good.")
     def appoint(location: Location, name: str) -> None:
-        command = partial(desk.appoint, name=nickname(name).shown, role=role)
+        command = Appoint(nickname(name).shown, role)
         service = Service.open(location)
         with closing(service.store):
-            (appointed,) = service.run(THE_SYSTEM, command).events
+            (appointed,) = service.handle(THE_SYSTEM, command).events
         click.echo(service.keys.token_for(appointed.stream, appointed.command))
 
 
@@ -60,9 +59,9 @@ def revoke(location: Location, which: str) -> None:
         chosen = [s for s in active if s.id == id or s.name.casefold() == which.casefold()]
         if not chosen:
             raise Unusable("No active staff token has that id or name. See `ceelo token list`.")
-        with service.writer.together():
+        with service.group() as group:
             for staff in chosen:
-                service.run(THE_SYSTEM, partial(desk.revoke, id=staff.id))
+                group.handle(THE_SYSTEM, Revoke(staff.id))
     for staff in chosen:
         click.echo(f"Revoked {staff.id}, the {staff.role} token of {staff.name}.")
 

@@ -1,139 +1,133 @@
 """The auditor's desk."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 from flask import Response
-from marshmallow import Schema
 
-from api import exports, showing
-from api.paging import Listing, page_of
-from api.routing import STAFF, Call, Routes, View
+from api import showing
+from api.http import exports
+from api.http.paging import SLOTTED
+from api.http.routing import Call, Routes
+from api.http.staff_lists import StaffList
 from api.schemas import queries, replies
 from api.schemas.fields import is_id
 from api.showing import Json
-from ceelo_es.cash import accounts
 from ceelo_es.catalog import from_leaf
-from ceelo_es.errors import Damaged
+from ceelo_es.following.tree import TREE
+from ceelo_es.following.view import View
 from ceelo_es.proof.verify import FORMAT, ExportHeading, Leaf
-from ceelo_es.store.store import Store
-from projections import dice, ledger, log, reports, settlements
-from projections import view as views
+from ceelo_es.service.callers import STAFF
+from projections import dice, events, ledger, reports, settlements
+from projections.ledger import LEDGER
+from projections.queries import Filters, Page, Paging
 from projections.reconciliation import reconcile
 
 routes = Routes("audit", "For staff: every question about the money.")
-_CSV, _JOURNAL, _LINES = "text/csv", "text/plain", "application/x-ndjson"
+_LINES, _TEXT = "application/x-ndjson", "text/plain"
 
 
-def _list(name: str, row: type[Schema], query: type[Schema], *more: str) -> Callable[[View], View]:
-    path = f"/v1/audit/{name}"
-    return routes.read(path, replies.page(row), who=STAFF, query=query, media=[_CSV, *more])
+def _events(view: View, filters: Filters, paging: Paging) -> Page:
+    if is_id(actor := filters.get("actor", "")):
+        filters = {**filters, "actor": actor.lower()}
+    return [
+        (position, {"position": position, **showing.event(from_leaf(leaf))})
+        for position, leaf in events.leaves(view, filters, paging)
+    ]
 
 
-@_list("settlements", replies.Settlement, queries.Settlements)
-def list_settlements(call: Call) -> Json | Response:
-    """Every contest and side bet that was settled, with its dice."""
-    return _answer(call, settlements.page, replies.Settlement, ("banker", "challenger"))
+StaffList(
+    "settlements",
+    settlements.SETTLEMENTS,
+    settlements.page,
+    replies.Settlement,
+    queries.Settlements,
+    parties=("banker", "challenger"),
+    key=SLOTTED,
+).declare(routes, "list_settlements", "Every stake and side bet that was settled, with its dice.")
+
+StaffList(
+    "ledger",
+    LEDGER,
+    ledger.page,
+    replies.LedgerRow,
+    queries.Ledger,
+    parties=("from", "to", "actor"),
+    key=SLOTTED,
+    formats=("csv", "hledger"),
+).declare(routes, "list_ledger", "Every movement of cash.")
+
+StaffList(
+    "balances",
+    LEDGER,
+    reports.balances,
+    replies.Balance,
+    queries.Balances,
+    parties=("account",),
+    is_report=True,
+).declare(routes, "list_balances", "What each account held at a moment. The balances sum to 0.")
+
+StaffList(
+    "statement",
+    LEDGER,
+    reports.statement,
+    replies.StatementRow,
+    queries.Period,
+    parties=("player",),
+    is_report=True,
+).declare(
+    routes,
+    "get_statement",
+    "For the house and each player: the opening balance, the movements by kind, the closing.",
+)
+
+StaffList(
+    "flows",
+    LEDGER,
+    reports.flows,
+    replies.Flow,
+    queries.Period,
+    parties=("from", "to"),
+    is_report=True,
+).declare(routes, "list_flows", "The net cash that went from one player to another, largest first.")
+
+StaffList("events", TREE, _events, replies.LoggedEvent, queries.Events, parties=("actor",)).declare(
+    routes, "list_events", "Every event of every stream, with its position in the log."
+)
 
 
-@_list("ledger", replies.LedgerRow, queries.Ledger, _JOURNAL)
-def list_ledger(call: Call) -> Json | Response:
-    """Every movement of cash."""
-    return _answer(call, ledger.page, replies.LedgerRow, ("from", "to", "actor"))
-
-
-@_list("balances", replies.Balance, queries.Balances)
-def list_balances(call: Call) -> Json | Response:
-    """What each account held at a moment. The balances sum to 0."""
-    return _answer(call, reports.balances, replies.Balance, ("account",), report=True)
-
-
-@_list("statement", replies.StatementRow, queries.Report)
-def get_statement(call: Call) -> Json | Response:
-    """For the house and each player: the opening balance, the movements by kind, the closing."""
-    return _answer(call, reports.statement, replies.StatementRow, ("player",), report=True)
-
-
-@_list("flows", replies.Flow, queries.Report)
-def list_flows(call: Call) -> Json | Response:
-    """The net cash that went from one player to another, largest first."""
-    return _answer(call, reports.flows, replies.Flow, ("from", "to"), report=True)
-
-
-@_list("events", replies.LoggedEvent, queries.Events)
-def list_events(call: Call) -> Json | Response:
-    """Every event of every stream, with its position in the log."""
-    if is_id(call.query.get("actor", "")):
-        call.query["actor"] = call.query["actor"].lower()
-
-    def listing(view: views.View, filters: views.Filters, paging: views.Paging) -> views.Page:
-        return [
-            (position, {"position": position, **showing.event(from_leaf(line.leaf))})
-            for position, line in _leaves(call.site.store, view, filters, paging)
-        ]
-
-    return _answer(call, listing, replies.LoggedEvent, ("actor",))
-
-
-@routes.read("/v1/audit/log", None, who=STAFF, media=[_LINES])
+@routes.read("/v1/audit/log", None, STAFF, media=[_LINES, _TEXT])
 def export_log(call: Call) -> Response:
-    """The whole log under a signed checkpoint, as JSON Lines, for `ceelo verify`."""
-    signed = call.site.notary.checkpoint()
-    export, encoder = exports.Export(call.site.follower, signed.size), msgspec.json.Encoder()
+    """The whole log under a signed checkpoint, as JSON Lines, for `ceelo verify`.
+
+    The bytes are the same under either media type.
+    """
+    signed = call.wiring.notary.checkpoint()
+    export = exports.Export(call.wiring.followers, TREE, signed.size)
+    encode = msgspec.json.Encoder().encode_lines
+
+    def leaves(view: View, filters: Filters, paging: Paging) -> list[tuple[int, Any]]:
+        return [(it[0], Leaf(*it)) for it in events.leaves(view, filters, paging)]
 
     def lines() -> Iterator[bytes]:
-        yield encoder.encode_lines([ExportHeading(FORMAT, signed.text)])
-        yield from map(encoder.encode_lines, export.pages(partial(_leaves, call.site.store), {}))
+        yield encode([ExportHeading(FORMAT, signed.text)])
+        yield from map(encode, export.pages(leaves, {}))
 
-    return exports.download(lines(), _LINES, f"ceelo-log-{signed.size}.jsonl")
+    media = call.request.accept_mimetypes.best_match([_LINES, _TEXT], _LINES)
+    return exports.download(lines(), media, f"ceelo-log-{signed.size}.jsonl")
 
 
-@routes.read("/v1/audit/reconciliation", replies.Reconciliation, who=STAFF)
+@routes.read("/v1/audit/reconciliation", replies.Reconciliation, STAFF)
 def get_reconciliation(call: Call) -> Json:
     """The ledger against the figures that every wallet and table keeps for itself."""
-    with call.site.follower.view() as view:
-        findings = reconcile(view, call.site.store)
+    with call.wiring.followers.view(LEDGER) as view:
+        findings = reconcile(view)
     return {"ok": not findings, "size": view.size, "findings": findings}
 
 
-@routes.read("/v1/audit/dice", replies.DiceReport, who=STAFF, query=queries.Dice)
+@routes.read("/v1/audit/dice", replies.DiceReport, STAFF, query=queries.Dice)
 def get_dice_report(call: Call) -> Json:
     """Faces and results against their exact chances, with chi-square p-values."""
-    with call.site.follower.view() as view:
+    with call.wiring.followers.view(dice.DICE) as view:
         return dice.report(view, call.query)
-
-
-def _answer(
-    call: Call, listing: Listing, row: type[Schema], parties: tuple[str, ...], report: bool = False
-) -> Json | Response:
-    def show(rows: list[Json]) -> list[Json]:
-        return showing.with_names(call.site.service, rows, *parties)
-
-    format, name = call.query.get("format", "json"), call.request.path.rpartition("/")[2]
-    if format == "json":
-        return page_of(call, listing, show, pinned=report)
-    if format == "hledger":
-        call.query.pop("order", None)  # its assertions hold only oldest first
-    export = exports.Export(call.site.follower)
-    pages: Iterator[list[Json]] = map(show, export.pages(listing, call.query, report))
-    if format == "hledger":
-        journal = exports.as_journal(export, call.query, pages)
-        return exports.download(journal, _JOURNAL, "ceelo.journal")
-    columns = list(row().fields)
-    if "by_kind" in columns:  # a column for each kind, so that a spreadsheet can add them up
-        columns[columns.index("by_kind") : -1] = accounts.KINDS
-        zeros = dict.fromkeys(accounts.KINDS, 0)
-        pages = ([line | zeros | line["by_kind"] for line in rows] for rows in pages)
-    return exports.download(exports.as_csv(columns, pages), _CSV, f"ceelo-{name}.csv")
-
-
-def _leaves(
-    store: Store, view: views.View, filters: views.Filters, paging: views.Paging
-) -> list[tuple[int, Any]]:
-    places = log.places(view, filters, paging)
-    leaves = store.leaves([id for _, id in places])
-    if len(leaves) < len(places):
-        raise Damaged("An event is gone from the store. Run `ceelo audit`.")
-    return [(position, Leaf(position, leaves[id])) for position, id in places]

@@ -5,20 +5,20 @@ from functools import partial
 
 from flask import Response
 
-from api import parsing, showing
-from api.paging import Pager
-from api.replying import as_json
+from api import showing
+from api.http import parsing
+from api.http.paging import Pager
+from api.http.replying import Shown, etag
+from api.http.routing import Call, Routes
 from api.routes.play import invitation
-from api.routing import SIGNED_IN, Call, Routes
 from api.schemas import queries, replies
+from api.schemas.shapes import page
 from api.showing import Json
 from ceelo_es.errors import Invalid
+from ceelo_es.games import odds, registry, rolls
 from ceelo_es.match import side_bets
 from ceelo_es.match.state import Match
-from ceelo_es.rules import odds, rolls
-from ceelo_es.rules.games import GAMES
-from ceelo_es.rules.options import refuse_foreign_options
-from ceelo_es.service.callers import visible
+from ceelo_es.service.callers import SIGNED_IN, visible
 from ceelo_es.service.replay import replay
 from projections import lobby
 
@@ -27,40 +27,38 @@ routes = Routes("matches", "Watching and replaying matches. Public ones need no 
 WATCHER = "ceelo.watcher"
 
 
-@routes.read("/v1/matches", replies.page(replies.Match), query=queries.Matches)
+@routes.read("/v1/matches", page(replies.Match), query=queries.Matches)
 def list_matches(call: Call) -> Json:
     """List matches, newest first. The period is of their creation."""
     pager, viewer = Pager(call), None if call.caller.is_staff else call.caller.id
-    with call.site.follower.view() as view:
+    with call.wiring.followers.view(lobby.LOBBY) as view:
         found = lobby.newest(view, call.query, pager.paging, viewer)
-    return pager.reply(found, partial(showing.states, call.site.service))
+    return pager.reply(found, partial(showing.states, call.wiring.service))
 
 
 @routes.read("/v1/matches/<id>", replies.Match, query=queries.Invited, etag=True)
-def get_match(call: Call) -> Response:
+def get_match(call: Call) -> Shown | Response:
     """The state of a match."""
     match = seen_match(call)
-    return _unless_known(call, match, lambda: showing.states(call.site.service, [match])[0])
+    return _unless_known(call, match, lambda: showing.states(call.wiring.service, [match])[0])
 
 
-@routes.read(
-    "/v1/matches/<id>/events", replies.page(replies.Event), query=queries.MatchEvents, etag=True
-)
-def list_match_events(call: Call) -> Response:
+@routes.read("/v1/matches/<id>/events", page(replies.Event), query=queries.MatchEvents, etag=True)
+def list_match_events(call: Call) -> Shown | Response:
     """The events of a match."""
     match, pager = seen_match(call), Pager(call)
     after = max(call.query.get("after", 0), pager.paging.after or 0)
 
-    def page() -> Json:
-        events = call.site.store.stream(match.id, after, match.version, pager.paging.limit)
+    def one_page() -> Json:
+        events = call.wiring.store.stream(match.id, after, match.version, pager.paging.limit)
         return pager.reply([(event.version, showing.event(event)) for event in events])
 
-    return _unless_known(call, match, page)
+    return _unless_known(call, match, one_page)
 
 
 @routes.read("/v1/matches/<id>/side-bets", replies.Offers, query=queries.Invited, etag=True)
-def list_offers(call: Call) -> Response:
-    """The side bets that may be placed now. With a player's token, those that he may place."""
+def list_offers(call: Call) -> Shown | Response:
+    """The side bets that may be placed now. With a player's token, those that they may place."""
     match = seen_match(call)
     offers = [
         {"seat": seat, "on": on, "odds": odds.as_text(against)}
@@ -76,9 +74,9 @@ def get_invite(call: Call) -> Json:
 
 
 @routes.read("/v1/matches/<id>/replay", replies.Replay, query=queries.Replay, etag=True)
-def get_replay(call: Call) -> Response:
+def get_replay(call: Call) -> Shown | Response:
     """The match told from its events alone, with the verdict of the rules and the dice."""
-    told = replay(call.site.service, call.id)
+    told = replay(call.wiring.service, call.id)
     match = _seen(call, told.latest)
     version, round = call.query.get("version"), call.query.get("round")
     return _unless_known(call, match, lambda: showing.replayed(told, version, round))
@@ -94,51 +92,45 @@ def get_replay(call: Call) -> Response:
 def stream_match(call: Call) -> Response:
     """Server-sent events, from the start or from Last-Event-ID, to the end of the match.
 
-    `id` is the version. `data` is the event with its `says` and, on the last event of a
-    command, `match`: the state after it.
+    `id` is the version. `data` is JSON, in the schema Frame: the event with its `says` and, on
+    the last event of a command, `match`, the state after it.
     """
-    match, site = seen_match(call), call.site
+    match, wiring = seen_match(call), call.wiring
     last = (call.header("Last-Event-ID") or str(call.query.get("after", 0))).strip()
     after = int(last) if last.isascii() and last.isdigit() and len(last) < 19 else -1
     if match.is_over and after >= match.version:
         return Response(status=204)
     if not 0 <= after <= match.version:
         raise Invalid("Last-Event-ID", f"Must be a version from 0 to {match.version}.")
-    watcher = site.hub.watch(match, after, call.caller.id or call.address, site.rate_limits.stream)
+    watcher = wiring.hub.watch(
+        match, after, call.caller.id or call.address, wiring.rate_limits.stream
+    )
     call.request.environ[WATCHER] = watcher
     return Response(watcher, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 
 @routes.read("/v1/odds", replies.Chances, query=queries.Odds)
 def get_odds(call: Call) -> Json:
-    """The exact chance of each roll and of one contest, counted from the rules."""
+    """The exact chance of each roll and of how a round ends, counted from the rules."""
     options = dict(call.query)
     rules, players = options.pop("rules", "ny"), options.pop("players", 2)
-    refuse_foreign_options(rules, options)
-    chances = odds.chances_before_the_roll(
-        GAMES[rules].ace_rerolled(options.get("banker_ace"), players),
-        options.get("triple_aces_push", False),
-    )
-    figures = {**chances._asdict(), "edge": chances.edge}
-    return {
-        "rolls": [_chance_of(result) for result in rolls.RESULTS],
-        "contest": {name: odds.as_text(figure) for name, figure in figures.items()},
-    }
+    game = registry.for_new_match(rules, options)
+    return {"rolls": [_chance_of(it) for it in rolls.RESULTS], **game.odds(options, players)}
 
 
 def seen_match(call: Call) -> Match:
-    return _seen(call, call.site.service.load(Match, call.id))
+    return _seen(call, call.wiring.service.load(Match, call.id))
 
 
 def _seen(call: Call, match: Match) -> Match:
-    return visible(match, call.caller, call.query.get("invite"), call.site.service.keys)
+    return visible(match, call.caller, call.query.get("invite"), call.wiring.service.keys)
 
 
-def _unless_known(call: Call, match: Match, reply: Callable[[], Json]) -> Response:
-    known = call.header("If-None-Match")
-    if known and parsing.names_version(known, match.version):
-        return Response(status=304, headers={"ETag": f'"{match.version}"'})
-    return as_json(reply(), version=match.version)
+def _unless_known(call: Call, match: Match, reply: Callable[[], Json]) -> Shown | Response:
+    known = parsing.versions_in(call.header("If-None-Match") or "")
+    if known is None or match.version in known:
+        return Response(status=304, headers=[etag(match.version)])
+    return Shown(reply(), headers=[etag(match.version)])
 
 
 def _chance_of(result: str) -> Json:
@@ -147,6 +139,6 @@ def _chance_of(result: str) -> Json:
         "result": result,
         "ways": len(examples),
         "percent": f"{100 * len(examples) / len(rolls.THROWS):.2f}",
-        "odds": odds.as_text(odds.odds_on_result(result)) if result in rolls.DECISIVE else None,
+        "odds": odds.odds_on_result(result) if result in rolls.DECISIVE else None,
         "example": sorted(examples[len(examples) // 2]),
     }

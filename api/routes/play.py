@@ -1,132 +1,142 @@
 """The commands on matches."""
 
 from collections.abc import Callable
+from typing import Any
 
-from flask import Response
 from marshmallow import Schema
 
-from api import parsing, showing
-from api.replying import as_json
-from api.routing import PLAYERS, Call, Routes, View
+from api import showing
+from api.http import parsing
+from api.http.replying import Shown, etag
+from api.http.routing import Call, F, Routes
 from api.schemas import queries, replies, requests
 from api.showing import Json
 from ceelo_es import world
-from ceelo_es.errors import Stale
-from ceelo_es.match import commands
-from ceelo_es.match.state import BANK, FADE, ROLL, Match
-from ceelo_es.service import matches
-from ceelo_es.service.callers import visible
-from ceelo_es.service.change import Change, Done
+from ceelo_es.games.registry import OFFERED
+from ceelo_es.games.street import BANK, FADE
+from ceelo_es.games.table import ROLL
+from ceelo_es.match.commands import Join, Leave, Move, PlaceSideBet, Start
+from ceelo_es.match.state import Match
+from ceelo_es.service.commands import CreateMatch, Play, Rematch
+from ceelo_es.service.unit_of_work import Result
 
 routes = Routes("play", "Commands on a match. Each gives the new state and the events it caused.")
 
+_SEEDED = {"seed": "make-this-fresh-and-random"}
+_AGAINST_A_BOT = {
+    f"{rules} against a bot": {"rules": rules, "bots": 1, games[0].cash_option: 100}
+    for rules, games in OFFERED.items()
+}
+
+
+def _played(call: Call, result: Result) -> Shown:
+    match = result.first(Match)
+    reply: Json = {
+        "match": showing.state(match, result.names),
+        "events": [showing.event(event) for event in result.events if event.stream == match.id],
+    }
+    if result.events[0].version > 1:
+        return Shown(reply, 200, [etag(match.version)])
+    if match.options.private:
+        invited = invitation(call, match)
+        reply |= {"invite": invited["invite"], "invite_url": invited["url"]}
+    return Shown(reply, 201, [etag(match.version), ("Location", f"/v1/matches/{match.id}")])
+
 
 def _on_match(
-    action: str, body: type[Schema], query: type[Schema] = requests.Nothing
-) -> Callable[[View], View]:
-    path = f"/v1/matches/<id>/{action}"
-    statuses = (201, 200) if action == "rematch" else (200,)
+    action: str, body: type[Schema], example: Json, query: type[Schema] = requests.Nothing
+) -> Callable[[F], F]:
     return routes.command(
-        path, replies.Played, who=PLAYERS, body=body, query=query, etag=True, statuses=statuses
+        f"/v1/matches/<id>/{action}",
+        replies.Played,
+        _played,
+        body=body,
+        examples={action: example},
+        query=query,
+        etag=True,
+        statuses=(201, 200) if action == "rematch" else (200,),
     )
 
 
-@routes.command("/v1/matches", replies.Played, who=PLAYERS, body=requests.NewMatch, statuses=[201])
-def create_match(call: Call) -> Response:
+@routes.command(
+    "/v1/matches",
+    replies.Played,
+    _played,
+    body=requests.NewMatch,
+    examples=_AGAINST_A_BOT,
+    statuses=[201],
+)
+def create_match(call: Call) -> CreateMatch:
     """Open a table, and take seat 0."""
-    options = {name: value for name, value in call.body.items() if name != "rules"}
-    host, rules = call.caller.id, call.body["rules"]
-    return _played(call, call.run(lambda change: matches.create(change, host, rules, options)))
+    options = dict(call.body)
+    return CreateMatch(options.pop("rules"), options)
 
 
-@_on_match("join", requests.Joining, queries.Invited)
-def join(call: Call) -> Response:
+@_on_match("join", requests.Joining, _SEEDED, queries.Invited)
+def join(call: Call) -> Play:
     """Take the next seat, and pay the buy-in."""
-    return _play(call, commands.Join(call.caller.id, call.body.get("seed", "")))
+    return Play(Join(call.caller.id, call.body.get("seed", "")), **_the_match(call))
 
 
-@_on_match("start", requests.Seed)
-def start(call: Call) -> Response:
+@_on_match("start", requests.Seed, _SEEDED)
+def start(call: Call) -> Play:
     """Start the match, as its host.
 
     Give a fresh seed, and If-Match so that no seat has changed since you chose it.
     """
-    return _play(call, commands.Start(call.caller.id, call.body.get("seed", "")))
+    return Play(Start(call.caller.id, **call.body), **_the_match(call))
 
 
-@_on_match("roll", requests.Roll)
-def roll(call: Call) -> Response:
+@_on_match("roll", requests.Roll, {})
+def roll(call: Call) -> Play:
     """Throw three dice, once."""
-    return _move(call, ROLL)
+    return Play(Move(call.caller.id, ROLL, **call.body), **_the_match(call))
 
 
-@_on_match("bank", requests.Wager)
-def bank(call: Call) -> Response:
+@_on_match("bank", requests.Wager, {"amount": 1})
+def bank(call: Call) -> Play:
     """Post the bank, or add to one that you kept."""
-    return _move(call, BANK)
+    return Play(Move(call.caller.id, BANK, **call.body), **_the_match(call))
 
 
-@_on_match("fade", requests.Wager)
-def fade(call: Call) -> Response:
+@_on_match("fade", requests.Wager, {"amount": 1})
+def fade(call: Call) -> Play:
     """Cover part of the bank. 0 passes."""
-    return _move(call, FADE)
+    return Play(Move(call.caller.id, FADE, **call.body), **_the_match(call))
 
 
-@_on_match("side-bets", requests.NewSideBet, queries.Invited)
-def place_side_bet(call: Call) -> Response:
+@_on_match(
+    "side-bets", requests.NewSideBet, {"seat": 1, "on": "trips", "amount": 10}, queries.Invited
+)
+def place_side_bet(call: Call) -> Play:
     """Bet on another seat, against the house, at the exact odds."""
-    return _play(call, commands.PlaceSideBet(call.caller.id, world.random_id(), **call.body))
+    return Play(PlaceSideBet(call.caller.id, world.random_id(), **call.body), **_the_match(call))
 
 
-@_on_match("leave", requests.Nothing)
-def leave(call: Call) -> Response:
+@_on_match("leave", requests.Nothing, {})
+def leave(call: Call) -> Play:
     """Leave. Before the start you are refunded; after it the clock plays your seat."""
-    return _play(call, commands.Leave(call.caller.id))
+    return Play(Leave(call.caller.id), **_the_match(call))
 
 
-@_on_match("rematch", requests.Seed)
-def rematch(call: Call) -> Response:
+@_on_match("rematch", requests.Seed, _SEEDED)
+def rematch(call: Call) -> Rematch:
     """Play again. The first to ask hosts the new match (201); the others join it (200)."""
-    seating = commands.Join(call.caller.id, call.body.get("seed", ""))
-    return _played(call, call.run(lambda it: matches.rematch(it, _current(call, it), seating)))
+    return Rematch(**call.body, **_the_match(call))
 
 
 def invitation(call: Call, match: Match) -> Json:
     url = f"{call.base_url}/matches/{match.id}"
     if not match.options.private:
         return {"invite": None, "url": url}
-    invite = call.site.service.keys.invite_to(match.id)
+    invite = call.wiring.service.keys.invite_to(match.id)
     return {"invite": invite, "url": f"{url}?invite={invite}"}
 
 
-def _move(call: Call, action: str) -> Response:
-    return _play(call, commands.Move(call.caller.id, action, **call.body))
-
-
-def _play(call: Call, command: commands.Command) -> Response:
-    return _played(call, call.run(lambda change: change.play(_current(call, change), command)))
-
-
-def _current(call: Call, change: Change) -> Match:
-    invite = call.body.get("invite") or call.query.get("invite")
-    match = visible(change.load(Match, call.id), call.caller, invite, change.keys)
+def _the_match(call: Call) -> dict[str, Any]:
     wanted = call.request.environ.get("HTTP_IF_MATCH")
-    if wanted is not None and not parsing.names_version(wanted, match.version):
-        detail = f"The match has moved on to version {match.version}. Read it again."
-        raise Stale("stale_version", detail, version=match.version)
-    return match
-
-
-def _played(call: Call, done: Done) -> Response:
-    match, created = done.first(Match), done.events[0].version == 1
-    reply: Json = {
-        "match": showing.states(call.site.service, [match])[0],
-        "events": [showing.event(event) for event in done.events if event.stream == match.id],
+    return {
+        "match": call.id,
+        "invite": call.body.get("invite") or call.query.get("invite"),
+        "versions": None if wanted is None else parsing.versions_in(wanted),
     }
-    if created and match.options.private:
-        invited = invitation(call, match)
-        reply |= {"invite": invited["invite"], "invite_url": invited["url"]}
-    response = as_json(reply, 201 if created else 200, match.version)
-    if created:
-        response.headers["Location"] = f"/v1/matches/{match.id}"
-    return response

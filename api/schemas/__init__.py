@@ -1,1 +1,1 @@
-"""The marshmallow schemas that check requests and describe replies."""
+"""The marshmallow schemas that check requests and make replies."""

@@ -21,6 +21,7 @@ _MOMENT = re.compile(
 
 
 def _documented(about: str, options: dict[str, Any], **schema: object) -> dict[str, Any]:
+    schema |= {name: options.pop(name) for name in ("example", "undocumented") if name in options}
     return {"metadata": {"description": about, **schema}, **options}
 
 

@@ -1,19 +1,21 @@
 """The parameters of reads."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from marshmallow import Schema, ValidationError, validates_schema
 
-from api.schemas.fields import UUID, Choice, Digits, Flag, Id, Moment, Text, party
+from api.schemas.fields import UUID, Choice, Digits, Id, Moment, Text, party
+from api.schemas.options import option_fields
 from ceelo_es import limits
 from ceelo_es.cash import accounts
-from ceelo_es.catalog import TYPES
+from ceelo_es.catalog import event_types
 from ceelo_es.desk import dispute
+from ceelo_es.games import rolls
+from ceelo_es.games.registry import OFFERED
 from ceelo_es.match import side_bets
 from ceelo_es.match.state import STATUSES
-from ceelo_es.rules import rolls
-from ceelo_es.rules.games import GAMES
-from ceelo_es.rules.options import ACE_RULES, MOST_ROUNDS
+from projections import settlements
 from projections.scoreboard import ORDERS
 
 MOST = 2**53
@@ -22,10 +24,6 @@ MOST = 2**53
 class Paged(Schema):
     limit = Digits(1, limits.PAGE_ROWS, "Rows in the page. Default 100.")
     cursor = Text(200, "The `next` of the page before.")
-
-
-class Exported(Paged):
-    format = Choice(("json", "csv"), "csv gives the whole list, whatever the limit and cursor.")
 
 
 class Period(Schema):
@@ -54,13 +52,13 @@ class MatchEvents(Streamed, Paged):
 
 class Replay(Invited):
     version = Digits(1, MOST, "Stop at this version. Default: the latest.")
-    round = Digits(0, MOST_ROUNDS, "Keep one round's steps. 0 is what came before the first.")
+    round = Digits(0, limits.ROUNDS, "Keep one round's steps. 0 is what came before the first.")
 
 
 class Matches(Period, Paged):
     status = Choice(STATUSES, "Only matches in this status.")
-    rules = Choice(GAMES, "Only this game.")
-    player = Id("Only matches in which he sits.")
+    rules = Choice(OFFERED, "Only this game.")
+    player = Id("Only matches in which they sit.")
 
 
 class Players(Paged):
@@ -68,8 +66,12 @@ class Players(Paged):
     q = Text(200, "Staff only: any part of a present or former name.")
 
 
-class History(Period, Paged):
+class Ordered(Period):
     order = Choice(("oldest", "newest"), "Which comes first. Default oldest.")
+
+
+class History(Ordered, Paged):
+    pass
 
 
 class SideBets(Paged):
@@ -77,20 +79,25 @@ class SideBets(Paged):
 
 
 class Scoreboard(Period, Paged):
-    rules = Choice(GAMES, "Only this game.")
+    rules = Choice(OFFERED, "Only this game.")
     order = Choice(ORDERS, "Default wins.")
 
 
-class Odds(Schema):
-    rules = Choice(GAMES, "Default ny.")
-    banker_ace = Choice(ACE_RULES, "street only. Default reroll.")
-    triple_aces_push = Flag("street only.", in_query=True)
-    players = Digits(2, limits.SEATS, "In the game. Default 2.")
+Odds = Schema.from_dict(
+    {
+        "rules": Choice(OFFERED, "Default ny."),
+        **option_fields(for_odds=True),
+        "players": Digits(2, limits.SEATS, "In the game. Default 2."),
+    },
+    name="Odds",
+)
 
 
 class Consistency(Schema):
-    old = Digits(0, MOST, "The size of the earlier checkpoint.", data_key="from", required=True)
-    to = Digits(0, MOST, "The size of the later one.", required=True)
+    old = Digits(
+        0, MOST, "The size of the earlier checkpoint.", data_key="from", required=True, example=0
+    )
+    to = Digits(0, MOST, "The size of the later one.", required=True, example=0)
 
 
 class Disputes(Paged):
@@ -99,25 +106,23 @@ class Disputes(Paged):
     match = Id("Only disputes about this match.")
 
 
-class Report(Period, Exported):
-    pass
+# The audit's filters. `paged` adds what a list in JSON takes besides.
 
 
-class Between(History, Exported):
+class Between(Ordered):
     match = Id("Only this match.")
-    player = party("Any of his accounts is one side.")
+    player = party("Any of their accounts is one side.")
     other = party("The other side.", data_key="with", attribute="with")
 
 
 class Settlements(Between):
-    kind = Choice((accounts.CONTEST, accounts.SIDE_BET), "Only this kind.")
+    kind = Choice(settlements.kinds(), "Only this kind.")
     outcome = Choice((rolls.BANKER, rolls.CHALLENGER, rolls.PUSH), "Who won.")
-    rules = Choice(GAMES, "Only this game.")
+    rules = Choice(OFFERED, "Only this game.")
     min_amount = Digits(0, MOST, "At least this much changed hands.")
 
 
 class Ledger(Between):
-    format = Choice(("json", "csv", "hledger"), "csv and hledger give the whole list.")
     kind = Choice(accounts.KINDS, "Only this kind.")
     account = Id(
         "This account is one side.",
@@ -126,15 +131,24 @@ class Ledger(Between):
     )
 
 
-class Balances(Exported):
+class Balances(Schema):
     as_of = Moment("Inclusive; a date means its end. Default: now.", day_end=True)
 
 
-class Events(History, Exported):
-    type = Choice(TYPES, "Only this type.")
+class Events(Ordered):
+    type = Choice(event_types(), "Only this type.")
     stream = Id("Only this match, player, dispute or member of staff.")
     actor = Text(200, "A player's id, bot, clock, system or staff:NAME.")
 
 
 class Dice(Period):
-    player = Id("Only his throws.")
+    player = Id("Only their throws.")
+
+
+def paged(filters: type[Schema], formats: Iterable[str]) -> type[Schema]:
+    """`format` stands in for an export's own route, and OpenAPI names that route instead.
+
+    A generated client reads every reply of an operation in one way.
+    """
+    format = Choice(("json", *formats), "", undocumented=True)
+    return type(filters.__name__, (filters, Paged), {"format": format})

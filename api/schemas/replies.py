@@ -1,72 +1,34 @@
-"""The shapes of replies. They make the OpenAPI document, and the tests hold replies to them.
+"""The one definition of each reply. `shapes.py` has the words."""
 
-Every set of values is open, so values are named in words: no enum, and no ban on other fields.
-"""
+from marshmallow import fields
 
-from collections.abc import Iterable
-from typing import Any
-
-from marshmallow import INCLUDE, Schema, fields
-
+from api.schemas.events import DATA, MATCH_TYPES, Options, event_shape
+from api.schemas.shapes import (
+    Field,
+    Hot,
+    base64,
+    flag,
+    fraction,
+    how,
+    many,
+    number,
+    one,
+    shape,
+    text,
+    time,
+    whole,
+    word,
+)
 from ceelo_es.cash import accounts
-from ceelo_es.catalog import TYPES
 from ceelo_es.desk import dispute
+from ceelo_es.games import odds, registry, rolls
+from ceelo_es.games.table import ROLL
 from ceelo_es.match import side_bets
 from ceelo_es.match.state import STATUSES
-from ceelo_es.rules import odds, rolls
-from ceelo_es.rules.games import GAMES
+from projections import settlements
 
-Field = fields.Field[Any]
-
-
-def shape(name: str, /, *bases: type[Schema], **members: Field) -> type[Schema]:
-    """A trailing underscore keeps a field's name from being a Python keyword."""
-    named = {member.rstrip("_"): field for member, field in members.items()}
-    meta = type("Meta", (), {"unknown": INCLUDE, "register": False})
-    return type(name, bases or (Schema,), {**named, "Meta": meta})
-
-
-def _options(about: str, null: bool = False, always: bool = True) -> dict[str, Any]:
-    metadata = {"description": about} if about else {}
-    return {"required": always, "allow_none": null, "metadata": metadata}
-
-
-def text(about: str = "", **how: bool) -> Field:
-    return fields.String(**_options(about, **how))
-
-
-def whole(about: str = "", **how: bool) -> Field:
-    return fields.Integer(**_options(about, **how))
-
-
-def number(about: str = "", **how: bool) -> Field:
-    return fields.Float(**_options(about, **how))
-
-
-def flag(about: str = "", **how: bool) -> Field:
-    return fields.Boolean(**_options(about, **how))
-
-
-def word(values: Iterable[str], **how: bool) -> Field:
-    return text(f"Today one of: {', '.join(values)}.", **how)
-
-
-def time(**how: bool) -> Field:
-    return text("RFC 3339, in UTC.", **how)
-
-
-def one(schema: type[Schema], **how: bool) -> Field:
-    return fields.Nested(schema, **_options("", **how))
-
-
-def many(item: type[Schema] | Field, about: str = "", **how: bool) -> Field:
-    inner = item if isinstance(item, fields.Field) else fields.Nested(item)
-    return fields.List(inner, **_options(about, **how))
-
-
-def page(item: type[Schema]) -> type[Schema]:
-    cursor = text("The cursor of the next page.", null=True)
-    return shape(f"{item.__name__}Page", items=many(item), next=cursor)
+_GAMES = registry.OFFERED
+_ACTIONS = dict.fromkeys((ROLL, *(it for game in registry.GAMES.values() for it in game.moves)))
 
 
 def party(side: str, about: str) -> dict[str, Field]:
@@ -79,12 +41,26 @@ Problem = shape(
     title=text(),
     code=text("Stable. docs/api.md lists today's."),
     detail=text("A sentence for people."),
-    errors=fields.Dict(values=fields.List(fields.String()), **_options("By field.", always=False)),
+    errors=fields.Dict(values=fields.List(fields.String()), **how("By field.", always=False)),
+    match=text("With already_seated.", always=False),
+    odds=text("With odds_changed.", always=False),
+    dispute=text("With already_disputed.", always=False),
+    version=whole("With stale_version.", always=False),
+    retry_after=whole("Seconds, with rate_limited.", always=False),
+    projection=text("With a 503 that one projection is the cause of.", always=False),
 )
-Health = shape("Health", status=text(), version=text(), signing=flag("False while it is halted."))
+Health = shape(
+    "Health",
+    status=text(),
+    version=text(),
+    signing=flag("False while it is halted."),
+    broken=many(text(), "The projections that cannot go on. Only their own routes fail."),
+)
 
-PlayerName = shape("PlayerName", id=text(), name=text())
-Wallet = shape("Wallet", PlayerName, balance=whole("Without what is at tables."))
+PlayerName = shape("PlayerName", id=text(at="player.id"), name=text())
+Wallet = shape(
+    "Wallet", PlayerName, balance=whole("Without what is at tables.", at="player.balance")
+)
 Registered = shape("Registered", Wallet, token=text("Shown once."))
 Token = shape("Token", token=text("Shown once."))
 StaffMember = shape("StaffMember", name=text(), role=word(("auditor", "operator")))
@@ -100,34 +76,22 @@ Profile = shape(
     "Profile",
     PlayerName,
     Figures,
-    suspended=flag("For staff and himself.", always=False),
-    balance=whole("For staff and himself.", always=False),
+    suspended=flag("For staff and that player.", always=False, at="own.suspended"),
+    balance=whole("For staff and that player.", always=False, at="own.balance"),
 )
-Suspended = shape("Suspended", PlayerName, suspended=flag())
+Suspended = shape("Suspended", PlayerName, suspended=flag(at="player.suspended"))
 Standing = shape("Standing", Figures, player=text(), name=text())
 Payment = shape(
     "Payment",
-    id=text("Its ledger row's."),
-    from_=text("A player's id, or house."),
-    to=text("A player's id, or house."),
-    amount=whole(),
-    memo=text(null=True),
-    time=time(),
+    id=text("Its ledger row's.", at="movement.id"),
+    from_=text("A player's id, or house.", at="movement.payer"),
+    to=text("A player's id, or house.", at="movement.payee"),
+    amount=whole(at="movement.amount"),
+    memo=text(null=True, at="movement.memo"),
+    time=time(at="event.time"),
 )
-TopUp = shape("TopUp", Payment, balance=whole())
+TopUp = shape("TopUp", Payment, balance=whole(at="player.balance"))
 
-Options = shape(
-    "Options",
-    seats=whole(),
-    bots=whole(),
-    turn_seconds=whole(),
-    private=flag(),
-    rounds=whole(),
-    buy_in=whole(),
-    stake=whole("ny only.", always=False),
-    banker_ace=word(("reroll", "loses"), always=False),
-    triple_aces_push=flag("street only.", always=False),
-)
 Seat = shape(
     "Seat",
     seat=whole(),
@@ -136,15 +100,15 @@ Seat = shape(
     bot=flag(),
     left=flag(),
     buy_in=whole(),
-    stack=whole("Once cashed out, what he took away."),
-    bet=whole("A challenger's open stake."),
+    stack=whole("Once cashed out, what was taken away."),
+    bet=whole("Its open stake: a challenger's bet, or an ante."),
     score=whole(),
-    dice=many(whole(), "His latest throw of this round.", null=True),
+    dice=many(whole(), "Its latest throw of this round.", null=True),
 )
 Turn = shape(
     "Turn",
     seat=whole(),
-    action=word(("roll", "bank", "fade")),
+    action=word(_ACTIONS),
     min=whole("Null for a roll.", null=True),
     max=whole("Null for a roll.", null=True),
     deadline=time(),
@@ -165,8 +129,9 @@ SideBet = shape(
 )
 Match = shape(
     "Match",
+    Hot,
     id=text(),
-    rules=word(GAMES),
+    rules=word(_GAMES),
     status=word(STATUSES),
     version=whole(),
     options=one(Options),
@@ -175,29 +140,28 @@ Match = shape(
     commitment=text("The head of the seed chain, in hex."),
     rematch_of=text(null=True),
     round=whole("0 before the start."),
-    banker=whole(null=True),
+    first=whole("The round's banker, or its first to throw.", null=True),
+    banker=whole("Null before the start, and in a game with no bank.", null=True),
     point=whole(null=True),
     bank=whole(),
-    pot=whole("All that is at stake in the open contests, both sides counted."),
+    pot=whole("All that is at stake in the round: both sides of each open contest, or the antes."),
     last_roll=one(Throw, null=True),
     side_bets=many(OpenSideBet),
     turn=one(Turn, null=True),
     seats=many(Seat),
     winners=many(whole(), "Seats."),
 )
-Event = shape(
-    "Event",
-    stream=text(),
-    version=whole(),
-    type=word(TYPES),
-    time=time(),
-    command=text("Shared by all that one command caused."),
-    actor=text("A player's id, bot, clock, system or staff:NAME."),
-    data=fields.Dict(**_options("By type: see docs/events.md.")),
+Event = event_shape("Event", MATCH_TYPES)
+Frame = event_shape(
+    "Frame",
+    MATCH_TYPES,
+    says=text(),
+    match=one(Match, "On the last event of a command, the state after it.", always=False),
 )
 Invite = shape("Invite", invite=text("Null for a public match.", null=True), url=text())
 Played = shape(
     "Played",
+    Hot,
     match=one(Match),
     events=many(Event),
     invite=text("When a private match is created.", always=False),
@@ -205,6 +169,7 @@ Played = shape(
 )
 Step = shape(
     "Step",
+    Hot,
     event=one(Event),
     says=text(),
     round=whole(),
@@ -224,32 +189,40 @@ Chance = shape(
     result=word(rolls.RESULTS),
     ways=whole("Of 216."),
     percent=text(),
-    odds=text("Of a side bet on it.", null=True),
+    odds=fraction("Of a side bet on it.", null=True),
     example=many(whole()),
 )
-Contest = shape("Contest", banker=text(), challenger=text(), push=text(), edge=text())
-Chances = shape("Chances", rolls=many(Chance), contest=one(Contest))
+Contest = shape(
+    "Contest", banker=fraction(), challenger=fraction(), push=fraction(), edge=fraction()
+)
+Chances = shape(
+    "Chances",
+    rolls=many(Chance),
+    contest=one(Contest, "In a game with a bank.", null=True),
+)
 
-Proof = shape("Proof", proof=many(text(), "Hashes in base64."))
-BundleEntry = shape("BundleEntry", Proof, index=whole(), leaf=text("Base64."))
+Proof = shape("Proof", proof=many(base64(), "Hashes."))
+BundleEntry = shape(
+    "BundleEntry", Hot, index=whole(), leaf=base64(), proof=many(base64(), "Hashes.")
+)
 Bundle = shape("Bundle", format=whole(), match=text(), checkpoint=text(), entries=many(BundleEntry))
 
 Dispute = shape(
     "Dispute",
-    id=text(),
-    status=word(dispute.STATUSES),
-    match=text(),
-    round=whole(),
-    claimant=text(),
+    id=text(at="dispute.id"),
+    status=word(dispute.STATUSES, at="dispute.status"),
+    match=text(at="dispute.claim.match"),
+    round=whole(at="dispute.claim.round"),
+    claimant=text(at="dispute.claim.claimant"),
     claimant_name=text(),
-    reason=text(),
-    opened=time(),
-    opened_by=text(),
-    decision=text(null=True),
-    note=text(null=True),
-    compensation=whole(null=True),
-    ruled=time(null=True),
-    ruled_by=text(null=True),
+    reason=text(at="dispute.claim.reason"),
+    opened=time(at="dispute.opened"),
+    opened_by=text(at="dispute.opened_by"),
+    decision=text(null=True, at="dispute.ruling.decision"),
+    note=text(null=True, at="dispute.ruling.note"),
+    compensation=whole(null=True, at="dispute.ruling.compensation"),
+    ruled=time(null=True, at="dispute.ruled"),
+    ruled_by=text(null=True, at="dispute.ruled_by"),
 )
 Evidence = shape("Evidence", Verdict, text=text("The same, ready to paste into a reply."))
 Case = shape("Case", Dispute, evidence=one(Evidence))
@@ -261,9 +234,9 @@ Settlement = shape(
     match=text(),
     version=whole(),
     round=whole(),
-    rules=word(GAMES),
-    kind=word((accounts.CONTEST, accounts.SIDE_BET)),
-    **party("banker", "A player's id; house in a side bet."),
+    rules=word(_GAMES),
+    kind=word(settlements.kinds()),
+    **party("banker", "A player's id; house in a side bet; with no bank, the winner."),
     **party("challenger", "A player's id; the bettor in a side bet."),
     outcome=word((rolls.BANKER, rolls.CHALLENGER, rolls.PUSH)),
     stake=whole(),
@@ -274,6 +247,8 @@ Settlement = shape(
     seat=whole(always=False),
     on=word(odds.SIDE_BETS, always=False),
     odds=text(always=False),
+    winner=text("A player's id or house. Null on a push.", null=True),
+    loser=text("A player's id or house. Null on a push.", null=True),
 )
 Movement = shape(
     "Movement",
@@ -298,7 +273,7 @@ StatementRow = shape(
     player=text("A player's id, or house."),
     name=text(),
     opening=whole(),
-    by_kind=fields.Dict(values=fields.Integer(), **_options("The net amount of each kind.")),
+    by_kind=fields.Dict(values=fields.Integer(), **how("The net amount of each kind.")),
     closing=whole(),
 )
 Flow = shape(
@@ -309,7 +284,7 @@ Flow = shape(
     contests=whole("The net cash by contest."),
     net=whole(),
 )
-LoggedEvent = shape("LoggedEvent", Event, position=whole(), actor_name=text())
+LoggedEvent = event_shape("LoggedEvent", list(DATA), position=whole(), actor_name=text())
 Mismatch = shape("Mismatch", account=text(), ledger=whole(), own=whole(), detail=text())
 Reconciliation = shape("Reconciliation", ok=flag(), size=whole(), findings=many(Mismatch))
 Count = shape(

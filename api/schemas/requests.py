@@ -3,12 +3,16 @@
 from marshmallow import Schema, fields
 
 from api.schemas.fields import Choice, Flag, Id, Pattern, Text, Whole, amount
+from api.schemas.options import option_fields
 from ceelo_es import limits
 from ceelo_es.desk.dispute import REJECTED, UPHELD
+from ceelo_es.games.odds import SIDE_BETS
+from ceelo_es.games.registry import OFFERED
 from ceelo_es.match.decide import SEED_PATTERN
-from ceelo_es.rules.games import GAMES
-from ceelo_es.rules.odds import SIDE_BETS
-from ceelo_es.rules.options import ACE_RULES, MOST_ROUNDS
+
+# In the examples of /docs, where only you can know the id.
+SOME_PLAYER = "00000000-0000-4000-8000-000000000000"
+SOME_MATCH = "00000000-0000-7000-8000-000000000000"
 
 
 def _memo(required: bool) -> Text:
@@ -32,7 +36,7 @@ class Registration(Schema):
 
 
 class Renaming(Registration):
-    forget = Flag("Also erase his former names.")
+    forget = Flag("Also erase their former names.")
 
 
 class Suspension(Schema):
@@ -56,17 +60,9 @@ class Reclaim(Schema):
     memo = _memo(required=True)
 
 
-class NewMatch(Schema):
-    rules = Choice(GAMES, "The game.", required=True)
-    seats = Whole(2, limits.SEATS, "Default 2.")
-    bots = Whole(0, limits.SEATS - 1, "Seats kept for bots. Default 0.")
-    turn_seconds = Whole(1, limits.TURN_SECONDS, "Default 60.")
-    private = Flag("Seen only by its players, staff, and holders of the invite.")
-    rounds = Whole(1, MOST_ROUNDS, "ny: 3 (the default), 5 or 7. street: default 20.")
-    stake = Whole(0, limits.STAKE, "ny only. Default 0, which plays for score alone.")
-    buy_in = Whole(1, limits.STAKE, "street only, and required there.")
-    banker_ace = Choice(ACE_RULES, "street only. Default reroll.")
-    triple_aces_push = Flag("street only: a banker's 1-1-1 pushes every contest.")
+NewMatch = Schema.from_dict(
+    {"rules": Choice(OFFERED, "The game.", required=True), **option_fields()}, name="NewMatch"
+)
 
 
 class Seed(Schema):
@@ -82,7 +78,7 @@ class Joining(Seed):
 
 
 class Roll(Schema):
-    round = Whole(1, MOST_ROUNDS, "Refuse with round_over if this round has ended.")
+    round = Whole(1, limits.ROUNDS, "Refuse with round_over if this round has ended.")
 
 
 class Wager(Roll):
@@ -102,7 +98,7 @@ class NewSideBet(Roll):
 
 class Claim(Schema):
     match = Id("The match.", required=True)
-    round = Whole(1, MOST_ROUNDS, "The round.", required=True)
+    round = Whole(1, limits.ROUNDS, "The round.", required=True)
     reason = _note("The complaint.")
     claimant = Id("The player for whom an operator opens it.")
 

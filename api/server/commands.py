@@ -1,91 +1,88 @@
-"""Group commit: one thread answers all the commands that are waiting, under one durable commit."""
+"""A command's way through the server: parsed on the event loop, committed in a group, rendered."""
 
 import asyncio
-import logging
-import queue
-import threading
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from concurrent.futures import ThreadPoolExecutor
 
-from flask import Flask
-
-from api.routing import FAILURE
-from api.server import wsgi
-from api.server.wsgi import Environ, Reply
+from api.app import App
+from api.http.admitting import IDENTITY, bearer_token
+from api.http.problems import problem
+from api.http.replying import Reply
+from api.http.routing import Parsed
+from api.server.wsgi import Environ
 from ceelo_es import limits
-from ceelo_es.errors import CeeloError, Unavailable
-from ceelo_es.store.writer import Writer
+from ceelo_es.errors import Unavailable
+from ceelo_es.service.callers import Caller
+from ceelo_es.service.group_commit import GroupCommit, Job, Outcome
+from ceelo_es.service.unit_of_work import Result
 
-_MOST_IN_ONE_COMMIT = 64
-# A store that says nothing at all is given this much longer than one that says it is busy.
-_GRACE_SECONDS = 0.5
+# A store that says nothing at all is given a little longer than one that says it is busy.
+_PATIENCE_SECONDS = limits.STORE_WAIT_SECONDS + 0.5
+_LOOKUP_THREADS = 2
 
-
-class Job(NamedTuple):
-    environ: Environ
-    arrived: float
-    answer: "asyncio.Future[Reply]"
+Ticket = asyncio.Future[Outcome]
 
 
 class CommandLane:
-    """Running whole requests on one thread also spares them a fight over the GIL."""
-
-    def __init__(self, app: Flask, writer: Writer, on_commit: Callable[[], None]) -> None:
+    def __init__(self, app: App, on_commit: Callable[[], None]) -> None:
         self._app = app
-        self._writer = writer
+        self._service = app.wiring.service
         self._on_commit = on_commit
-        self._waiting: queue.SimpleQueue[Job] = queue.SimpleQueue()
-        threading.Thread(target=self._work, name="commands", daemon=True).start()
+        self._commits = GroupCommit[Ticket](self._service, self._committed)
+        self._lookups = ThreadPoolExecutor(_LOOKUP_THREADS, "token")
 
     async def answer(self, environ: Environ) -> Reply:
+        arrived = time.monotonic()
+        if token := bearer_token(environ):
+            environ[IDENTITY] = self._service.recognise(token) or await self._identify(token)
+        try:
+            # With the token known, nothing here but `_handle` needs the store.
+            parsed = self._app.parse_command(environ)
+            reply = parsed.render(await self._handle(parsed, arrived))
+        except Exception as error:
+            reply = problem(error, environ)
+        reply.headers.extend(self._app.headers_for(environ))
+        return reply
+
+    async def _identify(self, token: str) -> Caller | Exception:
         loop = asyncio.get_running_loop()
-        job = Job(environ, time.monotonic(), loop.create_future())
-        self._waiting.put(job)
-        timer = loop.call_later(limits.STORE_WAIT_SECONDS + _GRACE_SECONDS, self._give_up, job)
         try:
-            return await job.answer
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                return await loop.run_in_executor(self._lookups, self._service.identify, token)
+        except TimeoutError:
+            return _silence()
+        except Exception as error:
+            return error
+
+    async def _handle(self, parsed: Parsed, arrived: float) -> Result:
+        loop = asyncio.get_running_loop()
+        job = Job(parsed.caller, parsed.command, parsed.key, loop.create_future(), arrived)
+        self._commits.submit(job)
+        timer = loop.call_later(arrived + _PATIENCE_SECONDS - time.monotonic(), _give_up, job)
+        try:
+            outcome: Outcome = await job.ticket
         finally:
+            job.given_up = True
             timer.cancel()
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
-    def _work(self) -> None:
-        while True:
-            first = self._waiting.get()
-            if not first.answer.done():
-                jobs = [first]
-                replies = self._run(jobs)
-                first.answer.get_loop().call_soon_threadsafe(self._deliver, jobs, replies)
+    def _committed(self, outcomes: list[tuple[Ticket, Outcome]]) -> None:
+        outcomes[0][0].get_loop().call_soon_threadsafe(self._deliver, outcomes)
 
-    def _run(self, jobs: list[Job]) -> list[Reply]:
-        """Adds to `jobs` those that arrive meanwhile.
-
-        No reply leaves before the commit: even a refusal may rest on a command in this one.
-        """
-        patience = jobs[0].arrived + limits.STORE_WAIT_SECONDS - time.monotonic()
-        try:
-            with self._writer.together(patience):
-                replies = [wsgi.call(self._app, jobs[0].environ)]
-                while len(jobs) < _MOST_IN_ONE_COMMIT and not self._waiting.empty():
-                    if not (job := self._waiting.get()).answer.done():
-                        jobs.append(job)
-                        replies.append(wsgi.call(self._app, job.environ))
-            return replies
-        except Exception as failure:
-            if not isinstance(failure, CeeloError):
-                logging.getLogger("ceelo").exception("a commit failed")
-            return [self._failed(job.environ, failure) for job in jobs]
-
-    def _deliver(self, jobs: list[Job], replies: list[Reply]) -> None:
-        for job, reply in zip(jobs, replies, strict=True):
-            if not job.answer.done():
-                job.answer.set_result(reply)
+    def _deliver(self, outcomes: list[tuple[Ticket, Outcome]]) -> None:
+        for ticket, outcome in outcomes:
+            if not ticket.done():
+                ticket.set_result(outcome)
         self._on_commit()
 
-    def _give_up(self, job: Job) -> None:
-        if not job.answer.done():
-            silent = Unavailable("store_unavailable", "The store did not answer in time.")
-            job.answer.set_result(self._failed(dict(job.environ), silent))
 
-    def _failed(self, environ: Environ, failure: Exception) -> Reply:
-        environ[FAILURE] = failure
-        return wsgi.call(self._app, environ)
+def _give_up(job: Job[Ticket]) -> None:
+    if not job.ticket.done():
+        job.ticket.set_result(_silence())
+
+
+def _silence() -> Unavailable:
+    return Unavailable("store_unavailable", "The store did not answer in time.")

@@ -11,8 +11,10 @@ from typing import TypeVar
 
 from granian.rsgi import HTTPProtocol, ProtocolClosed, ProtocolError, Scope
 
-from api import exports
-from api.app import create_app
+from api.app import App
+from api.http import exports
+from api.http.replying import Reply
+from api.http.streams import Watcher
 from api.routes.matches import WATCHER
 from api.server import wsgi
 from api.server.background import Background
@@ -20,9 +22,8 @@ from api.server.commands import CommandLane
 from api.server.metrics import Metrics
 from api.server.request_log import RequestLog, request_id
 from api.server.watching import Watching
-from api.server.wsgi import Environ, Reply
-from api.site import Site
-from api.streams import Watcher
+from api.server.wsgi import Environ
+from api.wiring import Wiring
 from ceelo_es import limits
 
 _READ_THREADS = 8
@@ -36,14 +37,14 @@ T = TypeVar("T")
 class Gateway:
     """An RSGI application. Nothing here waits on the store, so the loop never stalls."""
 
-    def __init__(self, site: Site, on_running: Callable[[], None]) -> None:
-        self._site = site
+    def __init__(self, wiring: Wiring, on_running: Callable[[], None]) -> None:
+        self._wiring = wiring
         self._on_running = on_running
-        self._app = create_app(site)
+        self._app = App(wiring)
         self._metrics = Metrics(self._app)
         self._log = RequestLog()
-        self._background = Background(site, self._metrics)
-        self._commands = CommandLane(self._app, site.service.writer, self._background.committed)
+        self._background = Background(wiring, self._metrics)
+        self._commands = CommandLane(self._app, self._background.committed)
         self._reads = ThreadPoolExecutor(_READ_THREADS, "read")
         # Reports and exports can take long, and must not keep players waiting.
         self._audits = ThreadPoolExecutor(_AUDIT_THREADS, "audit")
@@ -53,14 +54,14 @@ class Gateway:
     def __rsgi_init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._watching = Watching(loop, self._reads)
         self._loop = loop
-        self._site.hub.on_news = partial(loop.call_soon_threadsafe, self._watching.wake)
+        self._wiring.hub.on_news = partial(loop.call_soon_threadsafe, self._watching.wake)
         self._background.start()
         loop.call_soon(self._on_running)
 
     def __rsgi_del__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._background.stop()
         self._log.flush()
-        self._site.close()
+        self._wiring.close()
 
     def wind_down(self) -> None:
         """Ends the streams, which would keep the server from stopping. Any thread may call it."""

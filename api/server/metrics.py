@@ -15,7 +15,7 @@ from prometheus_client import (
 
 from api.app import ROUTE
 from api.server.wsgi import Environ
-from api.site import Site
+from api.wiring import Wiring
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
@@ -30,7 +30,7 @@ class Metrics:
 
         self._commands = counter("commands", "Commands answered.", "route", "status")
         self._reads = counter("reads", "Other requests answered.", "route", "status")
-        self.commits = counter("commits", "Groups of commands that took one turn at the log.")
+        self.commits = counter("commits", "Groups of commands that shared one commit.")
         self.turns = counter("clock_turns", "Turns that the clock took.")
         self.conflicts = counter("conflicts", "Times that somebody else wrote first.", "kind")
         self._latency = Histogram(
@@ -39,6 +39,13 @@ class Metrics:
         self.lag = Gauge(
             "ceelo_projection_lag_events",
             "Events that the projections were behind at the last look.",
+            registry=own,
+            multiprocess_mode="livemax",
+        )
+        self.broken = Gauge(
+            "ceelo_projection_broken",
+            "1 while a projection cannot go on.",
+            ["projection"],
             registry=own,
             multiprocess_mode="livemax",
         )
@@ -64,9 +71,9 @@ class Metrics:
         if status == 412:
             self.conflicts.labels("if_match").inc()
 
-    def sample(self, site: Site) -> None:
-        self._streams.set(site.hub.watchers)
-        seen, self._writer_conflicts = self._writer_conflicts, site.service.writer.conflicts
+    def sample(self, wiring: Wiring) -> None:
+        self._streams.set(wiring.hub.watchers)
+        seen, self._writer_conflicts = self._writer_conflicts, wiring.service.writer.conflicts
         self.conflicts.labels("other_process").inc(self._writer_conflicts - seen)
 
     def _page(self) -> Response:

@@ -12,8 +12,8 @@ from contextlib import suppress
 from typing import Any
 
 from api.app import ROUTE
-from api.problems import CAUSE
-from api.routing import CALLER
+from api.http.admitting import CALLER
+from api.http.problems import CAUSE
 from api.schemas.fields import UUID
 from api.server.wsgi import Environ
 from ceelo_es import world

@@ -20,7 +20,7 @@ from granian.constants import HTTPModes, Interfaces, Loops
 from granian.log import LogLevels
 from granian.server.mp import MPServer
 
-from api.site import Settings, Site
+from api.wiring import Settings, Wiring
 from ceelo_es.errors import CeeloError, Unusable
 
 _STOP_SECONDS = 4
@@ -89,7 +89,7 @@ def _load(settings: Settings, news: Connection) -> Any:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     while True:
         try:
-            gateway = Gateway(Site(settings), stop_if_told)
+            gateway = Gateway(Wiring(settings), stop_if_told)
             break
         except CeeloError as error:  # the store was there a moment ago, so it may come back
             print(f"ceelo: waiting for the store: {error.detail}", file=sys.stderr)

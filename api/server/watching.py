@@ -6,8 +6,8 @@ from collections.abc import AsyncGenerator, Awaitable
 from concurrent.futures import Executor
 from itertools import islice
 
-from api import streams
-from api.streams import Watcher
+from api.http import streams
+from api.http.streams import Watcher
 from ceelo_es.errors import CeeloError
 
 # A crowd is woken a few at a time, so that a command never waits behind all of it.

@@ -3,10 +3,12 @@
 import io
 import sys
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from flask import Flask
 from granian.rsgi import Scope
+
+from api.http.replying import Reply
 
 Environ = dict[str, Any]
 
@@ -20,13 +22,6 @@ _SHARED: Environ = {
     "wsgi.input_terminated": True,
 }
 _UNPREFIXED = {"content-type": "CONTENT_TYPE", "content-length": "CONTENT_LENGTH"}
-
-
-class Reply(NamedTuple):
-    status: int
-    headers: list[tuple[str, str]]
-    body: bytes
-    stream: Iterable[bytes] | None  # instead of a body, when its length is not known
 
 
 def environ_of(scope: Scope) -> Environ:
@@ -58,7 +53,7 @@ def call(app: Flask, environ: Environ) -> Reply:
     if has_body and not any(name == "Content-Length" for name, _ in headers):
         return Reply(status, headers, b"", chunks)
     try:
-        return Reply(status, headers, b"".join(chunks), None)
+        return Reply(status, headers, b"".join(chunks))
     finally:
         close(chunks)
 

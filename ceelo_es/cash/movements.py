@@ -6,14 +6,14 @@ from ceelo_es.cash import accounts
 from ceelo_es.cash.accounts import HOUSE, bets, table, wallet
 from ceelo_es.cash.player import CashCredited, CashDebited, CashMoved
 from ceelo_es.events import AnyEvent, Event
+from ceelo_es.games import rolls
+from ceelo_es.games.game import Settlement
+from ceelo_es.games.table import Settling
 from ceelo_es.ids import derived_id
 from ceelo_es.match import events as e
 from ceelo_es.match.state import Match
-from ceelo_es.rules import rolls
 
-MOVES_TABLE_CASH = frozenset(
-    (e.PlayerSeated, e.CashedOut, e.ContestSettled, e.SideBetPlaced, e.SideBetSettled)
-)
+MOVES_TABLE_CASH = (Settling, e.PlayerSeated, e.CashedOut, e.SideBetPlaced, e.SideBetSettled)
 
 
 class Movement(Struct, frozen=True, gc=False):
@@ -24,6 +24,14 @@ class Movement(Struct, frozen=True, gc=False):
     kind: str
     match: str | None = None
     memo: str | None = None
+
+    @property
+    def payer(self) -> str:
+        return accounts.owner_of(self.source)
+
+    @property
+    def payee(self) -> str:
+        return accounts.owner_of(self.target)
 
     def wallet_sides(self) -> list[tuple[str, CashMoved]]:
         """The event that each player whose wallet it touches must record."""
@@ -42,7 +50,7 @@ class Movement(Struct, frozen=True, gc=False):
 
 def at_table(match: Match, event: AnyEvent) -> list[Movement]:
     """`match` is the state just before the event. A seating or a cash-out may move 0."""
-    if type(event.data) not in MOVES_TABLE_CASH:
+    if not isinstance(event.data, MOVES_TABLE_CASH):
         return []
     return [
         Movement(derived_id(f"{match.id}|{event.version}|{leg}"), *movement, match.id)
@@ -60,12 +68,9 @@ def of_wallet(event: Event[CashMoved]) -> Movement:
 def _legs(match: Match, fact: object) -> list[tuple[str, str, int, str]]:
     id = match.id
     match fact:
-        case e.ContestSettled() if fact.outcome != rolls.PUSH:
-            banker = table(id, match.seats[fact.banker].player)
-            challenger = table(id, match.seats[fact.challenger].player)
-            if fact.outcome == rolls.BANKER:
-                return [(challenger, banker, fact.stake, accounts.CONTEST)]
-            return [(banker, challenger, fact.stake, accounts.CONTEST)]
+        case Settling():
+            settled = match.game.settlements(match, fact)
+            return [_loser_pays(match, it) for it in settled if it.outcome != rolls.PUSH]
         case e.PlayerSeated(bot=True):
             return [(HOUSE, table(id, fact.player), fact.buy_in, accounts.BOT_FUNDING)]
         case e.PlayerSeated():
@@ -85,3 +90,12 @@ def _legs(match: Match, fact: object) -> list[tuple[str, str, int, str]]:
             )
             return [(*leg, accounts.SIDE_BET) for leg in legs if leg[2] > 0]
     return []
+
+
+def _loser_pays(match: Match, settled: Settlement) -> tuple[str, str, int, str]:
+    banker = table(match.id, match.seats[settled.banker].player)
+    challenger = table(match.id, match.seats[settled.challenger].player)
+    loser, winner = (
+        (challenger, banker) if settled.outcome == rolls.BANKER else (banker, challenger)
+    )
+    return loser, winner, settled.stake, accounts.CONTEST

@@ -60,8 +60,8 @@ def folded_nickname(name: str) -> str:
         return ""
 
 
-def fold(text: str) -> str:
-    """Any text, folded as names are, for searching among them."""
+def searchable(text: str) -> str:
+    """Any text in the form in which names are compared, for searching among them."""
     return " ".join(unicodedata.normalize("NFKC", text).lower().translate(_JOINERS).split())
 
 

@@ -59,6 +59,9 @@ class Player(Aggregate, frozen=True):
     topped_up_on: str = ""  # a UTC date
     snapshot_version: int = 0
 
+    def people(self) -> list[str]:
+        return [self.id]
+
     def check(self, debit: CashDebited) -> None:
         """Refuses a debit that he cannot make."""
         if debit.amount > self.balance:

@@ -40,6 +40,9 @@ class Dispute(Aggregate, frozen=True):
     def status(self) -> str:
         return self.ruling.decision if self.ruling else OPEN
 
+    def people(self) -> list[str]:
+        return [self.claim.claimant]
+
     def check(self, ruling: DisputeRuled) -> None:
         if ruling.compensation and ruling.decision != UPHELD:
             raise Invalid("compensation", "Only an upheld dispute is compensated.")

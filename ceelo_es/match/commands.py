@@ -2,32 +2,35 @@
 
 from msgspec import Struct
 
+RESTORED = "restored"  # from a backup, so the match's seeds may be known
+REASONS_TO_ABANDON = (RESTORED,)
 
-class Command(Struct, frozen=True, gc=False):
+
+class MatchCommand(Struct, frozen=True, gc=False):
     pass
 
 
-class Join(Command, frozen=True):
+class PlayersCommand(MatchCommand, frozen=True):
     player: str
+
+
+class Join(PlayersCommand, frozen=True):
     seed: str = ""
 
 
-class Start(Command, frozen=True):
-    player: str
+class Start(PlayersCommand, frozen=True):
     seed: str = ""
 
 
-class Move(Command, frozen=True):
-    """A roll, a post to the bank or a fade."""
+class Move(PlayersCommand, frozen=True):
+    """A roll, or one of the moves of the game or of its dice scheme."""
 
-    player: str
     action: str
     amount: int = 0
     round: int | None = None
 
 
-class PlaceSideBet(Command, frozen=True):
-    player: str
+class PlaceSideBet(PlayersCommand, frozen=True):
     bet: str
     seat: int
     on: str
@@ -36,13 +39,15 @@ class PlaceSideBet(Command, frozen=True):
     round: int | None = None
 
 
-class Leave(Command, frozen=True):
-    player: str
+class Leave(PlayersCommand, frozen=True):
+    pass
 
 
-class Timeout(Command, frozen=True):
+class Timeout(MatchCommand, frozen=True):
     """The clock acts on a deadline that has passed."""
 
 
-class Abandon(Command, frozen=True):
-    """The store was restored from a backup, so the match's seeds may be known."""
+class Abandon(MatchCommand, frozen=True):
+    """The system cancels a match."""
+
+    reason: str = RESTORED

@@ -5,13 +5,14 @@ import re
 from ceelo_es import limits
 from ceelo_es.errors import Forbidden, Invalid, Refusal
 from ceelo_es.events import Stamp
+from ceelo_es.games.table import Turn
 from ceelo_es.ids import bot_id
 from ceelo_es.match import commands as c
 from ceelo_es.match import events as e
 from ceelo_es.match import side_bets
 from ceelo_es.match.dealer import Dealer, DiceSource, Step
 from ceelo_es.match.evolve import evolve
-from ceelo_es.match.state import BANK, OPEN, Match, Turn
+from ceelo_es.match.state import OPEN, Match
 from ceelo_es.times import to_micros
 
 SEED_PATTERN = "[A-Za-z0-9_-]{0,64}"
@@ -20,19 +21,22 @@ SEED_PATTERN = "[A-Za-z0-9_-]{0,64}"
 Decision = tuple[Match, list[Step]]
 
 
-def create(id: str, created: e.MatchCreated, host: c.Join, dice: DiceSource, at: Stamp) -> Decision:
+def create(
+    id: str, created: e.MatchCreated, host: c.Join | None, dice: DiceSource, at: Stamp
+) -> Decision:
+    """With no host, the table opens with every seat free."""
     first = at.on(id, 1, created)
     empty = evolve(None, first)
-    match, steps = decide(empty, host, dice, at)
+    match, steps = decide(empty, host, dice, at) if host else (empty, [])
     return match, [(empty, first), *steps]
 
 
-def decide(match: Match, command: c.Command, dice: DiceSource, at: Stamp) -> Decision:
+def decide(match: Match, command: c.MatchCommand, dice: DiceSource, at: Stamp) -> Decision:
     """Gives all that the command causes, bots' turns included, or raises a refusal."""
     dealer = Dealer(match, dice, at)
     match command:
         case c.Move():
-            dealer.move(_his_turn(match, command), command.amount)
+            dealer.move(_own_turn(match, command), command.amount)
         case c.Join():
             _join(dealer, command)
         case c.Start():
@@ -45,13 +49,12 @@ def decide(match: Match, command: c.Command, dice: DiceSource, at: Stamp) -> Dec
         case c.Timeout():
             _time_out(dealer)
         case c.Abandon():
-            _not_over(match)
-            dealer.cancel("restored")
+            _abandon(dealer, command.reason)
     dealer.play_unattended_seats()
     return dealer.match, dealer.steps
 
 
-def _his_turn(match: Match, move: c.Move) -> Turn:
+def _own_turn(match: Match, move: c.Move) -> Turn:
     seat = _seat_of(match, move.player)
     turn = _in_play(match, move.round)
     if turn.seat != seat:
@@ -61,7 +64,7 @@ def _his_turn(match: Match, move: c.Move) -> Turn:
     if turn.action != move.action:
         raise Refusal("wrong_action", f"It is your turn to {turn.action}, not to {move.action}.")
     if turn.least is not None and not turn.least <= move.amount <= (turn.most or 0):
-        verb = "fade" if turn.action != BANK else "add" if match.bank else "post"
+        verb = match.game.verb(match, turn)
         raise Refusal(
             "amount_out_of_range",
             f"You may {verb} from {turn.least} to {turn.most}, not {move.amount}.",
@@ -122,6 +125,13 @@ def _time_out(dealer: Dealer) -> None:
         dealer.cancel("expired")
     else:
         dealer.take_turn(turn)
+
+
+def _abandon(dealer: Dealer, reason: str) -> None:
+    _not_over(dealer.match)
+    if reason not in c.REASONS_TO_ABANDON:
+        raise Refusal("no_move", "The system cancels no match for that reason.")
+    dealer.cancel(reason)
 
 
 def _seat_of(match: Match, player: str) -> int:

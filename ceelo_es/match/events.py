@@ -1,16 +1,10 @@
-"""What can happen in a match. docs/events.md describes each field."""
+"""What can happen at any table. A game has events of its own too. See docs/events.md."""
 
-from typing import Annotated
-
-from msgspec import Meta, field
-
-from ceelo_es.events import Fact
-from ceelo_es.rules.options import Options
-
-Die = Annotated[int, Meta(ge=1, le=6)]
+from ceelo_es.games.options import Options
+from ceelo_es.games.table import MatchFact
 
 
-class MatchCreated(Fact, frozen=True):
+class MatchCreated(MatchFact, frozen=True):
     rules: str
     options: Options
     commitment: str
@@ -20,7 +14,7 @@ class MatchCreated(Fact, frozen=True):
     rematch_of: str | None = None
 
 
-class PlayerSeated(Fact, frozen=True):
+class PlayerSeated(MatchFact, frozen=True):
     seat: int
     player: str
     buy_in: int
@@ -28,44 +22,21 @@ class PlayerSeated(Fact, frozen=True):
     bot: bool
 
 
-class PlayerLeft(Fact, frozen=True):
+class PlayerLeft(MatchFact, frozen=True):
     seat: int
     player: str
 
 
-class MatchStarted(Fact, frozen=True):
+class MatchStarted(MatchFact, frozen=True):
     seeds: tuple[str, ...]
 
 
-class RoundStarted(Fact, frozen=True):
+class RoundStarted(MatchFact, frozen=True):
     round: int
-    banker: int
+    banker: int  # with no bank, the first to throw
 
 
-class BankPosted(Fact, frozen=True):
-    seat: int
-    amount: int
-
-
-class BetPlaced(Fact, frozen=True):
-    seat: int
-    amount: int
-
-
-class DiceRolled(Fact, frozen=True):
-    seat: int
-    dice: tuple[Die, Die, Die]
-    result: str
-
-
-class ContestSettled(Fact, frozen=True):
-    banker: int
-    challenger: int
-    outcome: str
-    stake: int
-
-
-class SideBetPlaced(Fact, frozen=True):
+class SideBetPlaced(MatchFact, frozen=True):
     bet: str
     player: str
     seat: int
@@ -74,33 +45,27 @@ class SideBetPlaced(Fact, frozen=True):
     odds: str
 
 
-class SideBetSettled(Fact, frozen=True):
+class SideBetSettled(MatchFact, frozen=True):
     bet: str
     outcome: str
     payout: int
 
 
-class RoundEnded(Fact, frozen=True):
+class RoundEnded(MatchFact, frozen=True):
     round: int
     server_seed: str
 
 
-class BankPassed(Fact, frozen=True):
-    from_seat: int = field(name="from")
-    to_seat: int = field(name="to")
-    reason: str
-
-
-class CashedOut(Fact, frozen=True):
+class CashedOut(MatchFact, frozen=True):
     seat: int
     player: str
     amount: int
 
 
-class MatchFinished(Fact, frozen=True):
+class MatchFinished(MatchFact, frozen=True):
     winners: tuple[int, ...]
 
 
-class MatchCancelled(Fact, frozen=True):
+class MatchCancelled(MatchFact, frozen=True):
     reason: str
     server_seed: str | None = None

@@ -4,10 +4,12 @@ from fractions import Fraction
 
 from ceelo_es import limits
 from ceelo_es.errors import Refusal
+from ceelo_es.games import odds, rolls
+from ceelo_es.games.game import Settlement
+from ceelo_es.games.table import ROLL, DiceRolled
 from ceelo_es.match.commands import PlaceSideBet
 from ceelo_es.match.events import SideBetPlaced, SideBetSettled
-from ceelo_es.match.state import ROLL, Match
-from ceelo_es.rules import odds, rolls
+from ceelo_es.match.state import Match
 
 OPEN = "open"
 WON = "won"
@@ -22,14 +24,14 @@ def price(match: Match, seat: int, on: str) -> Fraction:
     if turn is None or turn.action != ROLL:
         raise Refusal("betting_closed", "Side bets open once the round's bets are down.")
     if on in rolls.DECISIVE:
-        if seat not in match.contests and not (seat == match.banker and match.point is None):
-            raise Refusal("bet_not_offered", f"Seat {seat} cannot roll any more in this round.")
+        if not match.game.takes_bets_on(match, seat):
+            raise Refusal(
+                "bet_not_offered", f"Seat {seat} has no throw to come that can be bet on."
+            )
         return odds.odds_on_result(on)
-    if on not in odds.SIDE_BETS or seat not in match.contests:
+    chances = match.game.contest_chances(match, seat)
+    if on not in odds.SIDE_BETS or chances is None:
         raise Refusal("bet_not_offered", f"Seat {seat} has no open contest to win or lose.")
-    if match.point is not None:
-        return odds.odds_on_contest(on, odds.chances_against(match.point))
-    chances = odds.chances_before_the_roll(match.ace_rerolled, bool(match.options.triple_aces_push))
     return odds.odds_on_contest(on, chances)
 
 
@@ -66,7 +68,29 @@ def book(match: Match, bet: PlaceSideBet) -> SideBetPlaced:
     return SideBetPlaced(bet.bet, bet.player, bet.seat, bet.on, bet.amount, quoted)
 
 
-def settlement(bet: SideBetPlaced, won: bool | None) -> SideBetSettled:
+def on_throw(match: Match, throw: DiceRolled) -> list[SideBetSettled]:
+    """The bets that a throw with a result decides."""
+    return [
+        _settled(bet, won=bet.on == throw.result)
+        for bet in match.side_bets
+        if bet.seat == throw.seat and bet.on in rolls.DECISIVE
+    ]
+
+
+def on_contest(match: Match, contest: Settlement) -> list[SideBetSettled]:
+    winning = {rolls.CHALLENGER: odds.WINS, rolls.BANKER: odds.LOSES}.get(contest.outcome)
+    return [
+        _settled(bet, won=None if winning is None else bet.on == winning)
+        for bet in match.side_bets
+        if bet.seat == contest.challenger and bet.on not in rolls.DECISIVE
+    ]
+
+
+def refunds(match: Match) -> list[SideBetSettled]:
+    return [_settled(bet, won=None) for bet in match.side_bets]
+
+
+def _settled(bet: SideBetPlaced, won: bool | None) -> SideBetSettled:
     """`won` is None for a refund."""
     if won is None:
         return SideBetSettled(bet.bet, REFUNDED, bet.amount)
@@ -76,9 +100,9 @@ def settlement(bet: SideBetPlaced, won: bool | None) -> SideBetSettled:
 
 
 def _check_limits(match: Match, bettor: str | None) -> None:
-    his = match.bettors.count(bettor)
+    own = match.bettors.count(bettor)
     for placed, most, where in (
-        (his, limits.SIDE_BETS_PER_PLAYER_PER_ROUND, "by one player in a round"),
+        (own, limits.SIDE_BETS_PER_PLAYER_PER_ROUND, "by one player in a round"),
         (len(match.bettors), limits.SIDE_BETS_PER_ROUND, "in a round"),
         (match.side_bets_placed, limits.SIDE_BETS_PER_MATCH, "in a match"),
     ):

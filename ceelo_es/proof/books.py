@@ -11,7 +11,7 @@ from ceelo_es.catalog import describe, fold
 from ceelo_es.desk.dispute import UPHELD, Dispute, DisputeOpened, DisputeRuled
 from ceelo_es.desk.staff import OPERATOR, Staff, StaffAppointed, StaffRevoked
 from ceelo_es.errors import Damaged
-from ceelo_es.events import STAFF, AnyEvent
+from ceelo_es.events import STAFF_PREFIX, AnyEvent
 from ceelo_es.match.dealer import Step
 
 
@@ -103,4 +103,4 @@ class Books:
                     awarded.append((dispute.claim.claimant, compensation))
 
     def _by_operator(self, event: AnyEvent) -> bool:
-        return any(event.actor == STAFF + staff.name for staff in self._operators.values())
+        return any(event.actor == STAFF_PREFIX + staff.name for staff in self._operators.values())

@@ -11,16 +11,16 @@ import msgspec
 
 from ceelo_es.catalog import MISFITS
 from ceelo_es.errors import CeeloError, Refusal
-from ceelo_es.events import CLOCK, STAFF, SYSTEM, AnyEvent, Stamp
-from ceelo_es.match import commands as c
+from ceelo_es.events import AnyEvent, Stamp
+from ceelo_es.games import registry
+from ceelo_es.games.rolls import Dice
+from ceelo_es.games.table import DiceRolled
 from ceelo_es.match import events as e
 from ceelo_es.match.dealer import Step
 from ceelo_es.match.decide import Decision, create, decide
 from ceelo_es.match.evolve import evolve
-from ceelo_es.match.state import BANK, FADE, ROLL, Match
-from ceelo_es.proof import dice
-from ceelo_es.rules.options import asked_for, choose_options
-from ceelo_es.rules.rolls import Dice
+from ceelo_es.match.recorded import command_behind, host_behind
+from ceelo_es.match.state import Match
 
 _MOST_FINDINGS = 20
 
@@ -48,7 +48,7 @@ class Referee:
 
     @property
     def unchecked_throws(self) -> int:
-        return sum(type(event.data) is e.DiceRolled for _, event in self._awaiting_seed)
+        return sum(type(event.data) is DiceRolled for _, event in self._awaiting_seed)
 
     def review(self, events: Iterable[AnyEvent], *, partial: bool = False) -> list[Step]:
         """Follows a whole match. With `partial`, its last command may be cut short."""
@@ -101,14 +101,14 @@ class Referee:
         first = recorded[0]
         stamp, source = Stamp(first.command, first.time, first.actor), _RecordedDice(recorded)
         if self.match is not None:
-            return decide(self.match, _command_behind(recorded), source, stamp)
+            return decide(self.match, command_behind(self.match, recorded), source, stamp)
         created = first.data
         if type(created) is not e.MatchCreated:
             raise Refusal("no_match", "A match begins with MatchCreated.")
-        options = choose_options(created.rules, asked_for(created.rules, created.options))
-        host = c.Join(first.actor, getattr(recorded[-1].data, "seed", ""))
+        game = registry.recorded(created.rules, created.revision)
+        options = game.choose_options(game.asked_for(created.options))
         created = msgspec.structs.replace(created, options=options)
-        return create(first.stream, created, host, source, stamp)
+        return create(first.stream, created, host_behind(recorded), source, stamp)
 
     def _take_as_recorded(self, recorded: Sequence[AnyEvent]) -> list[Step]:
         steps = []
@@ -124,7 +124,7 @@ class Referee:
 
     def _check_dice(self, before: Match, event: AnyEvent) -> None:
         kind = type(event.data)
-        if kind is e.DiceRolled or (kind is e.RoundStarted and not before.round):
+        if kind is DiceRolled or (kind is e.RoundStarted and not before.round):
             self._awaiting_seed.append((before, event))
         elif kind is e.RoundEnded or (kind is e.MatchCancelled and before.round):
             self._reveal(before, event)
@@ -140,12 +140,12 @@ class Referee:
             self._fault(reveal, "its seed is not the one that the server committed to.")
             return
         for before, event in awaiting:
-            if type(event.data) is e.DiceRolled:
+            if type(event.data) is DiceRolled:
                 self.checked_throws += 1
-                if (due := dice.throw(seed, before, before.throws)) != event.data.dice:
+                if (due := before.scheme.throw(seed, before)) != event.data.dice:
                     self._fault(event, f"the seeds give {list(due)}, not {list(event.data.dice)}.")
-            elif before.seats and (banker := dice.first_banker(seed, before)) != event.data.banker:
-                self._fault(event, f"the seeds draw seat {banker} as the first banker.")
+            elif before.seats and (first := before.scheme.first(seed, before)) != event.data.banker:
+                self._fault(event, f"the seeds draw seat {first} as the {before.game.first_role}.")
 
     def _fault(self, event: AnyEvent, detail: str) -> None:
         self.findings.append(Finding(event.stream, event.version, event.type, detail))
@@ -160,7 +160,7 @@ class _RecordedDice:
     def __init__(self, recorded: Sequence[AnyEvent]) -> None:
         self._recorded = recorded
 
-    def first_banker(self, match: Match) -> int:
+    def first(self, match: Match) -> int:
         return int(self._due(match, "banker", 0)) % len(match.seats)
 
     def throw(self, match: Match) -> Dice:
@@ -177,31 +177,6 @@ class _RecordedDice:
         if index >= len(self._recorded):
             return otherwise
         return getattr(self._recorded[index].data, field, otherwise)
-
-
-def _command_behind(recorded: Sequence[AnyEvent]) -> c.Command:
-    actor, fact = recorded[0].actor, recorded[0].data
-    if actor == CLOCK:
-        return c.Timeout()
-    if actor == SYSTEM:
-        return c.Abandon()
-    match fact:
-        case e.DiceRolled():
-            return c.Move(actor, ROLL)
-        case e.BankPosted():
-            return c.Move(actor, BANK, fact.amount)
-        case e.BetPlaced():
-            return c.Move(actor, FADE, fact.amount)
-        case e.PlayerSeated(bot=False):
-            return c.Join(actor, fact.seed)
-        case e.PlayerSeated() | e.MatchStarted():
-            starts = [event.data for event in recorded if type(event.data) is e.MatchStarted]
-            return c.Start(actor, starts[0].seeds[0] if starts else "")
-        case e.SideBetPlaced():
-            return c.PlaceSideBet(actor, fact.bet, fact.seat, fact.on, fact.amount)
-        case e.PlayerLeft() | e.CashedOut():
-            return c.Leave(fact.player if actor.startswith(STAFF) else actor)
-    raise Refusal("no_move", "No move begins with such an event.")
 
 
 def _difference(found: AnyEvent, right: AnyEvent | None) -> str:

@@ -10,6 +10,7 @@ from ceelo_es.catalog import describe, from_leaf
 from ceelo_es.desk.restoration import StoreRestored
 from ceelo_es.errors import CeeloError, Damaged, TooNew, Unusable
 from ceelo_es.events import AnyEvent
+from ceelo_es.games.table import Settling
 from ceelo_es.proof import files, merkle
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
 from ceelo_es.proof.referee import Referee
@@ -98,7 +99,7 @@ def _verify_bundle(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[st
     events = [from_leaf(entry.leaf) for entry in bundle.entries]
     _check_sequence(bundle, events)
     referee = Referee()
-    referee.review(events, partial=True)
+    steps = referee.review(events, partial=True)
     if referee.findings:
         raise Damaged(str(referee.findings[0]))
     if referee.match is None:
@@ -108,7 +109,11 @@ def _verify_bundle(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[st
             f"The bundle stops at version {len(events)}, before the match's end. "
             "If the match is still in play, give --partial."
         )
-    settled = sum(event.type in ("ContestSettled", "SideBetSettled") for event in events)
+    settled = sum(event.type == "SideBetSettled" for event in events) + sum(
+        len(before.game.settlements(before, event.data))
+        for before, event in steps
+        if isinstance(event.data, Settling)
+    )
     rounds = sum(event.type == "RoundEnded" for event in events)
     checked = [
         f"all {len(events)} events of match {bundle.match} are in that log, with none missing",

@@ -6,8 +6,8 @@ import sqlite3
 from ceelo_es.catalog import describe
 from ceelo_es.errors import Damaged
 from ceelo_es.events import AnyEvent
+from ceelo_es.games.table import MatchFact
 from ceelo_es.match.dealer import Step
-from ceelo_es.match.evolve import EVOLVERS as MATCH_EVENTS
 from ceelo_es.proof.books import Books
 from ceelo_es.proof.referee import Referee
 
@@ -61,7 +61,7 @@ class LogCheck:
         by_match: dict[str, list[AnyEvent]] = {}
         others: list[AnyEvent] = []
         for event in self._command:
-            if type(event.data) in MATCH_EVENTS:
+            if isinstance(event.data, MatchFact):
                 by_match.setdefault(event.stream, []).append(event)
                 continue
             due = self._versions.get(event.stream, 0) + 1

@@ -1,48 +1,83 @@
-"""The commands that make a match."""
+"""The handlers of the commands on matches."""
 
 from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
 from ceelo_es import world
-from ceelo_es.catalog import DICE_SCHEME
-from ceelo_es.errors import Forbidden, Refusal
+from ceelo_es.errors import Forbidden, Refusal, Stale
+from ceelo_es.games import registry
 from ceelo_es.ids import derived_id
-from ceelo_es.match import decide
-from ceelo_es.match.commands import Join
+from ceelo_es.match import decide, schemes
+from ceelo_es.match.commands import Abandon, Join, Timeout
 from ceelo_es.match.events import MatchCreated
 from ceelo_es.match.state import CANCELLED, Match
-from ceelo_es.rules.games import REVISION
-from ceelo_es.rules.options import Options, choose_options
-from ceelo_es.service.change import Change
+from ceelo_es.service import commands as c
+from ceelo_es.service.callers import visible
+from ceelo_es.service.unit_of_work import UnitOfWork
 
 
-def create(change: Change, host: str, rules: str, asked: Mapping[str, Any]) -> None:
-    _open_table(change, world.ordered_id(), Join(host), rules, choose_options(rules, asked), None)
+def create(work: UnitOfWork, command: c.CreateMatch) -> None:
+    _open_table(work, world.ordered_id(), Join(work.caller.id), command.rules, command.options)
 
 
-def rematch(change: Change, ended: Match, join: Join) -> None:
+def play(work: UnitOfWork, command: c.Play) -> None:
+    if command.command.player != work.caller.id:
+        raise Forbidden("not_yours", "Nobody can move for another player.")
+    work.play(_as_the_caller_saw_it(work, command), command.command)
+
+
+def rematch(work: UnitOfWork, command: c.Rematch) -> None:
     """An ended match takes no more events, so its rematch's id is derived from its own."""
+    ended, join = _as_the_caller_saw_it(work, command), Join(work.caller.id, command.seed)
     if ended.seat_of(join.player) is None:
         raise Forbidden("not_your_seat", "Only a player of that match can ask for a rematch.")
     if not ended.is_over:
         raise Refusal("match_not_over", "A rematch can begin once the match has ended.")
     for attempt in count():
         id = ended.id[:14] + derived_id(f"{ended.id}|rematch|{attempt}")[14:]
-        found = change.find(id)
+        found = work.find(id)
         if not isinstance(found, Match) or found.status != CANCELLED:
             break
     if isinstance(found, Match):
-        change.play(found, join)
+        work.play(found, join)
     else:
-        _open_table(change, id, join, ended.rules, ended.options, ended.id)
+        _open_table(work, id, join, ended.rules, ended.game.asked_for(ended.options), ended.id)
+
+
+def time_out(work: UnitOfWork, command: c.TimeOut) -> None:
+    work.play(work.load(Match, command.match), Timeout())
+
+
+def abandon(work: UnitOfWork, command: c.AbandonMatch) -> None:
+    work.play(work.load(Match, command.match), Abandon())
+
+
+def _as_the_caller_saw_it(work: UnitOfWork, command: c.OnMatch) -> Match:
+    match = visible(work.load(Match, command.match), work.caller, command.invite, work.keys)
+    if command.versions is not None and match.version not in command.versions:
+        detail = f"The match has moved on to version {match.version}. Read it again."
+        raise Stale("stale_version", detail, version=match.version)
+    return match
 
 
 def _open_table(
-    change: Change, id: str, host: Join, rules: str, options: Options, rematch_of: str | None
+    work: UnitOfWork,
+    id: str,
+    host: Join,
+    rules: str,
+    asked: Mapping[str, Any],
+    rematch_of: str | None = None,
 ) -> None:
-    commitment = change.dice.commitment(id, options.rounds)
+    game = registry.for_new_match(rules, asked)
+    options = game.choose_options(asked)
     created = MatchCreated(
-        rules, options, commitment, REVISION, DICE_SCHEME, change.keys.dice_id, rematch_of
+        rules=rules,
+        options=options,
+        commitment=work.dice.commitment(id, options.rounds),
+        revision=game.revision,
+        dice_scheme=schemes.for_new_match(options).number,
+        dice_key=work.keys.dice_id,
+        rematch_of=rematch_of,
     )
-    change.keep(decide.create(id, created, host, change.dice, change.stamp))
+    work.keep(decide.create(id, created, host, work.dice, work.stamp))

@@ -1,4 +1,4 @@
-"""The commands on players and their wallets."""
+"""The handlers of the commands on players and their wallets."""
 
 from ceelo_es import world
 from ceelo_es.cash import accounts
@@ -12,87 +12,81 @@ from ceelo_es.cash.player import (
     SuspensionChanged,
     TokenReplaced,
 )
-from ceelo_es.errors import Invalid
+from ceelo_es.errors import Forbidden, Invalid
 from ceelo_es.match.commands import Leave
 from ceelo_es.match.state import Match
-from ceelo_es.service.change import Change
+from ceelo_es.service import commands as c
+from ceelo_es.service.unit_of_work import UnitOfWork
 from ceelo_es.store.keys import digest_of
 from ceelo_es.store.names import name_digest, new_salt
 
 
-def register(change: Change, name: Nickname, starting_cash: int) -> None:
-    id = world.random_id()
-    change.stamp = change.stamp.by(id)
-    digest = _name(change, id, 1, name, forget=False)
-    change.begin(id, PlayerRegistered(digest, new_token_digest(change, id)))
-    if starting_cash:
-        pay_from_house(change, id, starting_cash, accounts.STARTING_CASH)
+def register(work: UnitOfWork, command: c.Register) -> None:
+    id, house = world.random_id(), work.house
+    work.stamp = work.stamp.by(id)
+    digest = _name(work, id, 1, command.name, forget=False)
+    work.begin(id, PlayerRegistered(digest, new_token_digest(work, id)))
+    if house.starting_cash:
+        _move(work, HOUSE, wallet(id), house.starting_cash, accounts.STARTING_CASH)
+    if house.registrations:
+        house.registrations.spend(command.address)  # last, so that a refusal is not counted
 
 
-def rename(change: Change, id: str, name: Nickname, forget: bool) -> None:
-    player = change.load(Player, id)
-    digest = _name(change, id, player.version + 1, name, forget)
-    change.record(player, PlayerRenamed(digest, forget))
+def rename(work: UnitOfWork, command: c.Rename) -> None:
+    player = work.load(Player, command.player)
+    digest = _name(work, player.id, player.version + 1, command.name, command.forget)
+    work.record(player, PlayerRenamed(digest, command.forget))
 
 
-def replace_token(change: Change, id: str) -> None:
-    change.record(change.load(Player, id), TokenReplaced(new_token_digest(change, id)))
+def replace_token(work: UnitOfWork, command: c.ReplaceToken) -> None:
+    if not work.caller.is_staff and work.caller.id != command.player:
+        raise Forbidden("not_yours", "Only that player and an operator can replace their token.")
+    player = work.load(Player, command.player)
+    work.record(player, TokenReplaced(new_token_digest(work, player.id)))
 
 
-def set_suspension(change: Change, id: str, suspended: bool, memo: str) -> None:
-    player = change.load(Player, id)
-    change.record(player, SuspensionChanged(suspended, memo))
-    for match_id, _ in player.buy_ins if suspended else ():
-        match = change.load(Match, match_id)
-        if not any(seat.left for seat in match.seats if seat.player == id):
-            change.play(match, Leave(id))
+def set_suspension(work: UnitOfWork, command: c.SetSuspension) -> None:
+    player = work.load(Player, command.player)
+    work.record(player, SuspensionChanged(command.suspended, command.memo))
+    for match_id, _ in player.buy_ins if command.suspended else ():
+        match = work.load(Match, match_id)
+        if not any(seat.left for seat in match.seats if seat.player == player.id):
+            work.play(match, Leave(player.id))
 
 
-def transfer(change: Change, payer: str, payee: str, amount: int, memo: str | None) -> None:
-    if payee == payer:
+def transfer(work: UnitOfWork, command: c.Transfer) -> None:
+    if command.to == work.caller.id:
         raise Invalid("to", "Must be another player: you cannot pay yourself.")
-    change.load(Player, payee)
-    _move(change, wallet(payer), wallet(payee), amount, accounts.TRANSFER, memo)
+    payer, payee = wallet(work.caller.id), wallet(work.load(Player, command.to).id)
+    _move(work, payer, payee, command.amount, accounts.TRANSFER, command.memo)
 
 
-def top_up(change: Change, id: str, level: int) -> None:
-    due = change.load(Player, id).top_up_due(level, change.stamp.time)
-    pay_from_house(change, id, due, accounts.TOP_UP)
+def top_up(work: UnitOfWork, _: c.TopUp) -> None:
+    player = work.load(Player, work.caller.id)
+    due = player.top_up_due(work.house.top_up, work.stamp.time)
+    _move(work, HOUSE, wallet(player.id), due, accounts.TOP_UP)
 
 
-def pay_from_house(
-    change: Change,
-    id: str,
-    amount: int,
-    kind: str,
-    memo: str | None = None,
-    match: str | None = None,
-) -> None:
-    change.move(Movement(world.random_id(), HOUSE, wallet(id), amount, kind, match, memo))
+def grant(work: UnitOfWork, command: c.Grant) -> None:
+    _move(work, HOUSE, wallet(command.to), command.amount, accounts.GRANT, command.memo)
 
 
-def reclaim(change: Change, id: str, amount: int, memo: str) -> None:
-    _move(change, wallet(id), HOUSE, amount, accounts.RECLAIM, memo)
+def reclaim(work: UnitOfWork, command: c.Reclaim) -> None:
+    _move(work, wallet(command.player), HOUSE, command.amount, accounts.RECLAIM, command.memo)
 
 
-def new_token_digest(change: Change, holder: str) -> str:
-    return digest_of(change.keys.token_for(holder, change.stamp.command))
+def new_token_digest(work: UnitOfWork, holder: str) -> str:
+    return digest_of(work.keys.token_for(holder, work.stamp.command))
 
 
 def _move(
-    change: Change, source: str, target: str, amount: int, kind: str, memo: str | None
+    work: UnitOfWork, source: str, target: str, amount: int, kind: str, memo: str | None = None
 ) -> None:
-    change.move(Movement(world.random_id(), source, target, amount, kind, memo=memo))
+    work.move(Movement(world.random_id(), source, target, amount, kind, memo=memo))
 
 
-def _name(change: Change, id: str, version: int, name: Nickname, forget: bool) -> str:
-    batch, salt = change.batch, new_salt()
-    batch.store.names.check_free(name, id)
-
-    def write() -> None:
-        batch.store.names.give(id, version, name, salt, forget)
-        batch.renamed(id)
-        batch.scrub |= forget
-
-    change.on_success.append(write)
+def _name(work: UnitOfWork, id: str, version: int, name: Nickname, forget: bool) -> str:
+    transaction, salt = work.transaction, new_salt()
+    transaction.store.names.check_free(name, id)
+    work.on_success.append(lambda: transaction.give_name(id, version, name, salt, forget))
     return name_digest(salt, name.shown)

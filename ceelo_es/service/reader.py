@@ -6,18 +6,14 @@ from typing import TypeVar
 from ceelo_es.events import Aggregate
 from ceelo_es.ids import bot_name, is_bot
 from ceelo_es.store.store import Store, of_kind
-from ceelo_es.store.writer import Batch
+from ceelo_es.store.writer import Transaction
 
 A = TypeVar("A", bound=Aggregate)
 
 
 class Reader:
-    def __init__(self, store: Store) -> None:
-        self.store = store
-
-    @property
-    def source(self) -> Store | Batch:
-        return self.store
+    def __init__(self, source: Store | Transaction) -> None:
+        self.source = source
 
     def load(self, kind: type[A], id: str) -> A:
         return of_kind(kind, id, self.source.find(id))

@@ -1,26 +1,20 @@
 """Filling an empty store from a backup."""
 
-from base64 import b64encode
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from eventsourcing.persistence import StoredEvent
 
 from ceelo_es import world
 from ceelo_es.catalog import from_leaf
-from ceelo_es.desk.restoration import StoreRestored
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.match import events as e
-from ceelo_es.match.commands import Abandon
-from ceelo_es.match.state import Match
 from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import Checkpoint
-from ceelo_es.service import backup
 from ceelo_es.service.callers import THE_SYSTEM
-from ceelo_es.service.change import Change
+from ceelo_es.service.commands import AbandonMatch, RecordRestore
 from ceelo_es.service.service import Service
-from ceelo_es.store import checkpoints, keys
+from ceelo_es.store import backup, checkpoints, keys
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
@@ -44,17 +38,17 @@ def restore(path: Path, location: Location, resume: bool) -> Contents:
     location.make_folder()
     store = Store(location)
     with store.db.write():
-        if store.marks():
+        if store.meta():
             raise Unusable("That store is not empty. Restore into a new folder or database.")
         _check_folder(store, contents, resume)
         store.create(new)
         _fill(store, path)
         if not resume:
-            service = Service(store, replace(new, dice=old.dice))
-            with service.writer.together():
-                service.run(THE_SYSTEM, partial(_mark, contents=contents))
+            with Service(store, replace(new, dice=old.dice)).group() as group:
+                old_key = str(old.signer.verifier)
+                group.handle(THE_SYSTEM, RecordRestore(old_key, contents.size, contents.root))
                 for id in contents.unfinished:
-                    service.run(THE_SYSTEM, partial(_abandon, id=id))
+                    group.handle(THE_SYSTEM, AbandonMatch(id))
             _retire_files(location.data)
         new.write(location.data)
     store.close()
@@ -110,16 +104,6 @@ def _fill(store: Store, path: Path) -> None:
             store.recorder.insert_events(rows)
         elif not isinstance(part, backup.Heading):
             store.db.insert(str(part.__struct_config__.tag), part.rows)
-
-
-def _mark(change: Change, contents: Contents) -> None:
-    old, new = str(contents.keys.signer.verifier), str(change.keys.signer.verifier)
-    root = b64encode(contents.root).decode()
-    change.begin(world.random_id(), StoreRestored(old, contents.size, root, new))
-
-
-def _abandon(change: Change, id: str) -> None:
-    change.play(change.load(Match, id), Abandon())
 
 
 def _retire_files(folder: Path) -> None:

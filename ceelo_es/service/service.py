@@ -1,125 +1,113 @@
-"""Runs commands, once each, and tells whose a token is."""
+"""The one way in: HTTP, the `ceelo` command and the reactors all give commands to `handle`."""
 
-import hmac
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
-from ceelo_es import world
+from ceelo_es import limits, world
 from ceelo_es.cash.player import Player
-from ceelo_es.catalog import fold
-from ceelo_es.desk.staff import Staff
-from ceelo_es.errors import Forbidden, Invalid, Unauthorized
-from ceelo_es.events import STAFF, Stamp
-from ceelo_es.service.callers import PLAYER, Caller
-from ceelo_es.service.change import Change, Done
+from ceelo_es.errors import Forbidden, Invalid
+from ceelo_es.events import Stamp
+from ceelo_es.service import idempotency
+from ceelo_es.service.callers import PLAYER, Caller, caller_with, holder_id, invalid_token
+from ceelo_es.service.commands import Command
+from ceelo_es.service.handlers import HANDLERS
+from ceelo_es.service.house import House
+from ceelo_es.service.idempotency import IdempotencyKey
 from ceelo_es.service.reader import Reader
+from ceelo_es.service.unit_of_work import Result, UnitOfWork
 from ceelo_es.store.keys import Keys, digest_of
 from ceelo_es.store.location import Location
-from ceelo_es.store.receipts import Receipt, Spans
 from ceelo_es.store.store import Store
-from ceelo_es.store.writer import Batch, Writer
-
-
-class Once(NamedTuple):
-    """Digests of an idempotency key with its owner, and of the request that it was sent with."""
-
-    key: bytes
-    request: bytes
+from ceelo_es.store.writer import Transaction, Writer
 
 
 class Service(Reader):
-    def __init__(self, store: Store, keys: Keys) -> None:
+    def __init__(self, store: Store, keys: Keys, house: House | None = None) -> None:
         super().__init__(store)
+        self.store = store
         self.keys = keys
+        self.house = house or House()
         self.writer = Writer(store)
 
     @classmethod
-    def open(cls, location: Location) -> "Service":
-        return cls(*Store.with_keys(location))
+    def open(cls, location: Location, house: House | None = None) -> "Service":
+        return cls(*Store.with_keys(location), house)
 
-    @property
-    def source(self) -> Store | Batch:
-        """Among commands, reads see the ones before them, though they are not yet saved."""
-        return self.writer.batch() if self.writer.gathering else self.store
+    def handle(self, caller: Caller, command: Command, key: IdempotencyKey | None = None) -> Result:
+        """One command in a commit of its own."""
+        with self.group() as group:
+            return group.handle(caller, command, key)
 
-    def run(
-        self, caller: Caller, command: Callable[[Change], None], once: Once | None = None
-    ) -> Done:
+    @contextmanager
+    def group(self, patience_seconds: float = limits.STORE_WAIT_SECONDS) -> Iterator["Group"]:
+        """Holds the write lock, and commits as the block ends.
+
+        No result or refusal may be told to anyone before then: it may rest on an earlier command.
+        """
+        with self.writer.transaction(patience_seconds) as transaction:
+            yield Group(self, transaction)
+
+    def identify(self, token: str) -> Caller:
+        """Whose the token is, as the store has it now."""
+        id = holder_id(token)
+        caller = caller_with(digest_of(token), self.store.find(id)) if id else None
+        if caller is None:
+            raise invalid_token()
+        return caller
+
+    def recognise(self, token: str) -> Caller | None:
+        """The same from memory, which may be behind. That will do for a command: see `_holder`."""
+        id = holder_id(token)
+        return caller_with(digest_of(token), self.store.recall(id)) if id else None
+
+
+class Group(Reader):
+    """Commands that share one commit. Each sees the state that the last one left."""
+
+    def __init__(self, service: Service, transaction: Transaction) -> None:
+        super().__init__(transaction)
+        self._service = service
+        self._transaction = transaction
+
+    def handle(self, caller: Caller, command: Command, key: IdempotencyKey | None = None) -> Result:
         """Decides under the write lock, so there is never a version conflict to retry."""
-        with self.writer.together():
-            batch = self.writer.batch()
-            if once and (done := self.repeat(once)):
-                return done
-            if caller.suspended:
-                raise Forbidden("suspended", "This player is suspended. Ask the operator.")
-            change = Change(batch, self.keys, Stamp(world.random_id(), batch.now(), caller.actor))
-            command(change)
-            for write in change.on_success:
-                write()
-            done = change.done
-            batch.add(done.events, done.aggregates)
-            if once:
-                batch.add_receipt(once.key, Receipt(once.request, _spans(done)))
-            return done
+        caller = self._holder(caller)
+        result = self._repeated(caller, key) or self._decided(caller, command, key)
+        result.names = self.names(id for it in result.aggregates.values() for id in it.people())
+        return result
 
-    def once(self, owner: str, key: str, request: bytes) -> Once:
-        """Keyed, since an owner or a request can hold a name that must be forgettable."""
-        digest = self.keys.fingerprint(f"key|{len(owner)}|{owner}|{key}".encode())
-        return Once(digest, self.keys.fingerprint(b"request|" + digest + request))
+    def expect(self, keys: Iterable[IdempotencyKey]) -> None:
+        """Looks up in one query the keys of commands that are about to be handled."""
+        self._transaction.read_receipts(key.key for key in keys)
 
-    def repeat(self, once: Once) -> Done | None:
-        """What the first success under this key caused, if there was one."""
-        batch = self.writer.batch()
-        receipt = batch.receipt(once.key)
-        if receipt is None:
-            return None
-        if receipt.request != once.request:
-            raise Invalid(
-                "Idempotency-Key",
-                "This key was used with another request. Make a new key for each command.",
-                code="idempotency_key_reused",
-            )
-        return _read_back(batch, receipt.spans)
+    def _holder(self, caller: Caller) -> Caller:
+        """A token is checked again under the lock, so that one just revoked does nothing."""
+        if caller.token_digest is None:
+            return caller
+        present = caller_with(caller.token_digest, self._transaction.find(caller.id))
+        if present is None:
+            raise invalid_token()
+        return present
 
-    def authenticate(self, token: str) -> Caller:
-        holder = self._holder_of(token)
-        if holder and hmac.compare_digest(holder.token_digest, digest_of(token)):
-            if isinstance(holder, Player):
-                return Caller(holder.id, PLAYER, holder.id, holder.suspended)
-            if not holder.revoked:
-                return Caller(holder.id, holder.role, STAFF + holder.name)
-        raise Unauthorized("invalid_token", "The token is unknown, replaced or revoked.")
+    def _repeated(self, caller: Caller, key: IdempotencyKey | None) -> Result | None:
+        if not caller.replaced_by:
+            return key and idempotency.first_result(self._transaction, key)
+        # A token that replaced itself can repeat that one request, if its key is a secret too.
+        with suppress(Invalid):
+            first = key and key.is_secret and idempotency.first_result(self._transaction, key)
+            if first and first.events[0].command == caller.replaced_by:
+                return first
+        raise invalid_token()
 
-    def replacement_of(self, token: str) -> tuple[str, str] | None:
-        """For a player's previous token: his id, and the command that replaced it."""
-        holder = self._holder_of(token)
-        if isinstance(holder, Player) and holder.former_token:
-            digest, command = holder.former_token
-            if hmac.compare_digest(digest, digest_of(token)):
-                return holder.id, command
-        return None
-
-    def _holder_of(self, token: str) -> Player | Staff | None:
-        id = token.partition(".")[0]
-        holder = (
-            self.source.find(id) if len(id) == 36 and id.isascii() and id.isprintable() else None
-        )
-        return holder if isinstance(holder, Player | Staff) else None
-
-
-def _spans(done: Done) -> Spans:
-    before: dict[str, int] = {}
-    for event in done.events:
-        before.setdefault(event.stream, event.version - 1)
-    return {id: (version, done.aggregates[id].version) for id, version in before.items()}
-
-
-def _read_back(batch: Batch, spans: Spans) -> Done:
-    done = Done([], {})
-    for id, (before, after) in spans.items():
-        # The store has all of the stream but what this batch has yet to save.
-        stored = batch.store.find(id, before) if before else None
-        events = batch.stream(id, stored.version if stored else 0, after)
-        done.aggregates[id] = fold(stored, events)
-        done.events.extend(event for event in events if event.version > before)
-    return done
+    def _decided(self, caller: Caller, command: Command, key: IdempotencyKey | None) -> Result:
+        caller.require(command.roles)
+        if caller.role == PLAYER and self.load(Player, caller.id).suspended:
+            raise Forbidden("suspended", "This player is suspended. Ask the operator.")
+        transaction, service = self._transaction, self._service
+        stamp = Stamp(world.random_id(), transaction.now(), caller.actor)
+        work = UnitOfWork(transaction, service.keys, service.house, caller, stamp)
+        HANDLERS[type(command)](work, command)
+        result = work.finish()
+        if key:
+            idempotency.keep(transaction, key, result)
+        return result

@@ -19,6 +19,10 @@ SNAPSHOTS = "stored_snapshots"
 _ROWS_PER_INSERT = (256, 64, 16, 4, 1)  # few sizes, so that their statements stay prepared
 
 
+class BadStatement(Unavailable):
+    """The database is well, and refused this statement: a missing table, a broken constraint."""
+
+
 class _Thread(threading.local):
     connection: Any = None
     writing = False
@@ -34,7 +38,7 @@ class Database(ABC):
     def __init__(self) -> None:
         self._idle: list[Any] = []
         self._thread = _Thread()
-        self._write_turn = threading.Lock()
+        self._write_lock = threading.Lock()
 
     @abstractmethod
     def recorders(self) -> tuple[ApplicationRecorder, AggregateRecorder]:
@@ -50,6 +54,9 @@ class Database(ABC):
     @abstractmethod
     def scrub(self) -> None:
         """Clears what deleted rows left in the files, as far as the engine allows."""
+
+    @abstractmethod
+    def _is_bad_statement(self, error: Exception) -> bool: ...
 
     @abstractmethod
     def _connect(self) -> Any: ...
@@ -82,7 +89,7 @@ class Database(ABC):
         return [
             row
             for some in _in_chunks(keys)
-            for row in self.rows(f"{sql} ({_marks(len(some))})", some)
+            for row in self.rows(f"{sql} ({placeholders(len(some))})", some)
         ]
 
     def pages(self, table: str, key: str) -> Iterator[list[Row]]:
@@ -90,7 +97,7 @@ class Database(ABC):
         width, where, last = key.count(",") + 1, "", list[object]()
         while rows := self.rows(f"SELECT * FROM {table} {where} ORDER BY {key} LIMIT 500", last):
             yield rows
-            where, last = f"WHERE ({key}) > ({_marks(width)})", list(rows[-1][:width])
+            where, last = f"WHERE ({key}) > ({placeholders(width)})", list(rows[-1][:width])
 
     def run(self, sql: str, parameters: Sequence[object] = ()) -> None:
         with self.connection() as connection:
@@ -98,12 +105,12 @@ class Database(ABC):
 
     def run_among(self, sql: str, keys: Sequence[object]) -> None:
         for some in _in_chunks(keys):
-            self.run(f"{sql} ({_marks(len(some))})", some)
+            self.run(f"{sql} ({placeholders(len(some))})", some)
 
     def insert(self, table: str, rows: Sequence[Row], on_conflict: str = "") -> None:
         """Many rows to a statement: each statement gives up the GIL, or crosses the network."""
         for some in _in_chunks(rows):
-            values = ",".join([f"({_marks(len(some[0]))})"] * len(some))
+            values = ",".join([f"({placeholders(len(some[0]))})"] * len(some))
             sql = f"INSERT INTO {table} VALUES {values} {on_conflict}"
             self.run(sql, list(chain.from_iterable(some)))
 
@@ -147,7 +154,7 @@ class Database(ABC):
             yield
             return
         deadline = time.monotonic() + patience_seconds
-        if not self._write_turn.acquire(timeout=max(patience_seconds, 0)):
+        if not self._write_lock.acquire(timeout=max(patience_seconds, 0)):
             raise busy()
         try:
             self._thread.writing = True
@@ -155,7 +162,7 @@ class Database(ABC):
                 yield
         finally:
             self._thread.writing = False
-            self._write_turn.release()
+            self._write_lock.release()
 
     def close(self) -> None:
         with suppress(IndexError):
@@ -192,14 +199,15 @@ class Database(ABC):
         cause = str(error).strip().partition("\n")[0]
         if "is locked" in cause or "lock timeout" in cause:
             return busy()
-        return Unavailable("store_unavailable", "The store cannot be used now.", cause=cause)
+        kind = BadStatement if self._is_bad_statement(error) else Unavailable
+        return kind("store_unavailable", "The store cannot be used now.", cause=cause)
 
 
 def busy() -> Unavailable:
     return Unavailable("store_busy", "The store is busy: its write lock was not free in time.")
 
 
-def _marks(count: int) -> str:
+def placeholders(count: int) -> str:
     return ",".join("?" * count)
 
 

@@ -1,7 +1,6 @@
 """The three secrets, and all that is derived from them. None is ever in the store."""
 
 import hmac
-import os
 from base64 import urlsafe_b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from functools import cached_property
 from hashlib import blake2b, sha256
 from pathlib import Path
 
+from ceelo_es import world
 from ceelo_es.errors import Unusable
 from ceelo_es.ids import as_uuid
 from ceelo_es.proof.notes import Signer
@@ -26,7 +26,8 @@ class Keys:
 
     @classmethod
     def generate(cls) -> "Keys":
-        return cls(os.urandom(32), f"ceelo/{os.urandom(8).hex()}", os.urandom(32), os.urandom(32))
+        fresh = world.random_bytes
+        return cls(fresh(32), f"ceelo/{fresh(8).hex()}", fresh(32), fresh(32))
 
     @classmethod
     def from_texts(cls, texts: Mapping[str, str]) -> "Keys":
@@ -65,7 +66,7 @@ class Keys:
     def dice_id(self) -> str:
         return as_uuid(hmac.digest(self.dice, b"id", "sha256").hex(), "8")
 
-    def public_marks(self) -> dict[str, str]:
+    def public_ids(self) -> dict[str, str]:
         """What the store keeps in order to know its own keys."""
         return {
             "verifier_key": str(self.signer.verifier),

@@ -3,23 +3,28 @@
 from typing import Any
 
 import msgspec
-from eventsourcing.persistence import Mapper, StoredEvent
+from eventsourcing.persistence import Mapper, StoredEvent, Transcoder
 
 from ceelo_es.cash.player import Player
-from ceelo_es.catalog import from_leaf, to_leaf
+from ceelo_es.catalog import from_leaf
 from ceelo_es.errors import Damaged
 from ceelo_es.events import AnyEvent
+
+
+class Json(Transcoder):
+    def encode(self, obj: Any) -> bytes:
+        return msgspec.json.encode(obj)
+
+    def decode(self, data: bytes) -> Any:
+        return msgspec.json.decode(data)
 
 
 class LeafMapper(Mapper[str]):
     """The `state` column is the whole event, and is the Merkle leaf byte for byte."""
 
-    def __init__(self) -> None:
-        pass
-
     def to_stored_event(self, domain_event: Any) -> StoredEvent:
         event: AnyEvent = domain_event
-        return StoredEvent(event.stream, event.version, event.type, to_leaf(event))
+        return StoredEvent(event.stream, event.version, event.type, self.transcoder.encode(event))
 
     def to_domain_event(self, stored_event: StoredEvent) -> AnyEvent:
         row = stored_event
@@ -49,12 +54,9 @@ class Snapshot(msgspec.Struct, frozen=True):
 class SnapshotMapper(Mapper[str]):
     """Only players are snapshotted: a match is short, and a wallet lives long."""
 
-    def __init__(self) -> None:
-        pass
-
     def to_stored_event(self, domain_event: Any) -> StoredEvent:
         player = domain_event.player
-        return StoredEvent(player.id, player.version, "Player", msgspec.json.encode(player))
+        return StoredEvent(player.id, player.version, "Player", self.transcoder.encode(player))
 
     def to_domain_event(self, stored_event: StoredEvent) -> Snapshot:
         player = msgspec.json.decode(stored_event.state, type=Player)

@@ -1,10 +1,10 @@
 """Players' names. They live outside the events so that they can be forgotten."""
 
-import os
 from collections.abc import Iterable
 from hashlib import sha256
 
-from ceelo_es.cash.nicknames import Nickname, fold
+from ceelo_es import world
+from ceelo_es.cash.nicknames import Nickname, searchable
 from ceelo_es.errors import Refusal
 from ceelo_es.store.database import Database, Row
 
@@ -20,7 +20,7 @@ SCHEMA = (
 
 
 def new_salt() -> str:
-    return os.urandom(16).hex()
+    return world.random_bytes(16).hex()
 
 
 def name_digest(salt: str, name: str) -> str:
@@ -69,6 +69,6 @@ class Names:
                 " AND EXISTS (SELECT 1 FROM names"
                 " WHERE player = n.player AND folded LIKE ? ESCAPE '!')"
             )
-            escaped = fold(part).replace("!", "!!").replace("%", "!%").replace("_", "!_")
+            escaped = searchable(part).replace("!", "!!").replace("%", "!%").replace("_", "!_")
             parameters.append(f"%{escaped}%")
         return self._db.rows(f"{sql} ORDER BY joined LIMIT ?", [*parameters, limit])

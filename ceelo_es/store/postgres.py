@@ -12,6 +12,7 @@ from eventsourcing.postgres import (
     PostgresDatastore,
 )
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row, tuple_row
 from psycopg.types.composite import register_composite
 
@@ -47,10 +48,6 @@ class Postgres(Database):
         datastore = _Datastore(self)
         events = PostgresApplicationRecorder(datastore, events_table_name=EVENTS)
         snapshots = PostgresAggregateRecorder(datastore, events_table_name=SNAPSHOTS)
-        # Both would create the same row type, and the second's error would end our transaction.
-        snapshots.sql_create_statements = [
-            sql for sql in snapshots.sql_create_statements if "CREATE TYPE" not in sql.as_string()
-        ]
         return events, snapshots
 
     def tables(self) -> set[str]:
@@ -79,6 +76,11 @@ class Postgres(Database):
         ):
             statement = statement.replace(ours, theirs)
         self.run(statement)
+
+    def _is_bad_statement(self, error: Exception) -> bool:
+        return isinstance(
+            error, psycopg.ProgrammingError | psycopg.IntegrityError | psycopg.DataError
+        )
 
     def _translate(self, sql: str) -> str:
         return sql.replace("?", "%s")
@@ -116,21 +118,32 @@ class Postgres(Database):
 
 
 class _Datastore(PostgresDatastore):
-    """Lends our connections to the library, so that its rows commit with ours.
-
-    The errors that it then sees are ours, which it does not retry: a retry after a lost
-    COMMIT would collide with its own rows, and ten of them would outlast the caller.
-    """
+    """Lends our connections to the library, whose own pool is never opened."""
 
     def __init__(self, database: Postgres) -> None:
+        super().__init__(
+            dbname="",
+            host="",
+            port="",
+            user="",
+            password="",
+            schema=database.value("SELECT current_schema()") or "public",
+            lock_timeout=int(limits.STORE_WAIT_SECONDS),
+            originator_id_type="text",
+        )
         self._database = database
-        self.schema = database.value("SELECT current_schema()") or "public"
-        self.lock_timeout = int(limits.STORE_WAIT_SECONDS)
-        self.originator_id_type = "text"
-        self.enable_db_functions = False
-        self.db_type_names = set()
-        self.psycopg_type_adapters = {}
-        self.psycopg_python_types = {}
+
+    @contextmanager
+    def transaction(self, *, commit: bool = False) -> Iterator[psycopg.Cursor[Any]]:
+        """A savepoint in our transaction.
+
+        The library swallows "type already exists", and counts on a failed transaction to roll
+        back by itself. A failed savepoint must be told to.
+        """
+        with self.get_connection() as connection, connection.transaction(force_rollback=not commit):
+            yield connection.cursor()
+            if connection.info.transaction_status == TransactionStatus.INERROR:
+                raise psycopg.Rollback
 
     @contextmanager
     def get_connection(self) -> Iterator[psycopg.Connection[Any]]:

@@ -1,10 +1,10 @@
 """Idempotency. A receipt points at a command's events, so it holds no name and no token."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from ceelo_es.store.database import Database
+from ceelo_es.store.database import Database, placeholders
 from ceelo_es.times import DAY
 
 KEPT_MICROS = 2 * DAY
@@ -28,11 +28,12 @@ class Receipts:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def find(self, key: bytes) -> Receipt | None:
-        sql = "SELECT request, streams FROM receipts WHERE key = ?"
-        for request, streams in self._db.rows(sql, (key,)):
-            return Receipt(request, msgspec.json.decode(streams, type=Spans))
-        return None
+    def find(self, keys: Sequence[bytes]) -> dict[bytes, Receipt]:
+        sql = "SELECT key, request, streams FROM receipts WHERE key IN"
+        return {
+            key: Receipt(request, msgspec.json.decode(streams, type=Spans))
+            for key, request, streams in self._db.rows(f"{sql} ({placeholders(len(keys))})", keys)
+        }
 
     def keep(self, receipts: Mapping[bytes, Receipt], micros: int) -> None:
         rows = [

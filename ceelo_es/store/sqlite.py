@@ -49,6 +49,10 @@ class Sqlite(Database):
     def scrub(self) -> None:
         self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def _is_bad_statement(self, error: Exception) -> bool:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+        return code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH)
+
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
             self._path,
@@ -89,11 +93,11 @@ def _patiently(connection: sqlite3.Connection, statement: str, deadline: float) 
 
 
 class _Datastore(SQLiteDatastore):
-    """Lends our connections to the library, so that its rows commit with ours."""
+    """Lends our connections to the library, whose own pool is never used."""
 
     def __init__(self, database: Sqlite) -> None:
+        super().__init__("", originator_id_type="text")
         self._database = database
-        self.originator_id_type = "text"
 
     @contextmanager
     def transaction(self, *, commit: bool) -> Iterator[Any]:
@@ -101,6 +105,3 @@ class _Datastore(SQLiteDatastore):
             cursor = connection.cursor()
             cursor.row_factory = sqlite3.Row
             yield cursor
-
-    def close(self) -> None:
-        pass

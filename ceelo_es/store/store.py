@@ -5,8 +5,8 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any, TypeVar, cast
 
-from eventsourcing.application import AggregateNotFoundError, Application, Repository
-from eventsourcing.persistence import ApplicationRecorder, EventStore, Notification
+from eventsourcing.application import AggregateNotFoundError, Application
+from eventsourcing.persistence import Notification
 from eventsourcing.utils import Environment, EnvType
 
 from ceelo_es.catalog import fold
@@ -14,12 +14,12 @@ from ceelo_es.errors import NotFound, TooNew, Unusable
 from ceelo_es.events import Aggregate, AnyEvent, Fact
 from ceelo_es.store import checkpoints, keys, names, receipts
 from ceelo_es.store.database import EVENTS, SNAPSHOTS
+from ceelo_es.store.infrastructure import SETTINGS, Infrastructure
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.location import Location
-from ceelo_es.store.mapper import LeafMapper, Snapshot, SnapshotMapper
+from ceelo_es.store.mapper import LeafMapper, Snapshot
 
 FORMAT = 1
-_CACHED_AGGREGATES = 4096
 _SCHEMA = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     *names.SCHEMA,
@@ -34,12 +34,12 @@ class Store(Application[str]):
     """Reading needs no key. Open one with `existing` or `with_keys`."""
 
     log_section_size = 1_000_000
+    factory: Infrastructure
     mapper: LeafMapper
 
     def __init__(self, location: Location) -> None:
         self.location = location
         self.db = location.events_database()
-        self._recorders = self.db.recorders()
         self.names = names.Names(self.db)
         self.receipts = receipts.Receipts(self.db)
         self.checkpoints = checkpoints.Checkpoints(self.db, location.data)
@@ -48,7 +48,7 @@ class Store(Application[str]):
     @classmethod
     def existing(cls, location: Location) -> "Store":
         store = cls(location) if location.url or location.events_file.is_file() else None
-        if store is None or not store.marks():
+        if store is None or not store.meta():
             where = "that database" if location.url else location.data
             raise Unusable(f"There is no store in {where}. Check --data and --database.")
         return store
@@ -58,9 +58,9 @@ class Store(Application[str]):
         """Opens a store for writing, making it and its keys if there is none."""
         location.make_folder()
         store = cls(location)
-        if not store.marks():
+        if not store.meta():
             with store.db.write():
-                if not store.marks():
+                if not store.meta():
                     store._found()
         store.close()
         # Afresh, since the recorders look up their types, which any process may have just made.
@@ -70,7 +70,7 @@ class Store(Application[str]):
     def own_keys(self) -> Keys:
         folder = self.location.data
         own = Keys.read(folder)
-        if not own.public_marks().items() <= self.marks().items():
+        if not own.public_ids().items() <= self.meta().items():
             raise Unusable(f"The keys in {folder} are not this store's own. Put its keys there.")
         return own
 
@@ -88,22 +88,21 @@ class Store(Application[str]):
 
     def create(self, own: Keys) -> None:
         """Makes the tables of an empty store. The caller holds the write lock."""
-        for recorder in self._recorders:
-            cast(Any, recorder).create_table()
+        self.factory.create_tables()
         for statement in _SCHEMA:
             self.db.define(statement)
         self.db.forbid_changes(EVENTS, ("originator_id", "originator_version"))
         self.db.forbid_changes("checkpoints", ("size",))
-        self.db.insert("meta", [("format", str(FORMAT)), *own.public_marks().items()])
+        self.db.insert("meta", [("format", str(FORMAT)), *own.public_ids().items()])
 
-    def marks(self) -> dict[str, str]:
-        """The store's format and the public marks of its keys; empty if it was never made."""
+    def meta(self) -> dict[str, str]:
+        """The store's format and the public ids of its keys; empty if it was never made."""
         if "meta" not in self.db.tables():
             return {}
-        marks: dict[str, str] = dict(self.db.rows("SELECT key, value FROM meta"))
-        if marks.get("format") != str(FORMAT):
-            raise TooNew(f"format {marks.get('format')} of the store")
-        return marks
+        meta: dict[str, str] = dict(self.db.rows("SELECT key, value FROM meta"))
+        if meta.get("format") != str(FORMAT):
+            raise TooNew(f"format {meta.get('format')} of the store")
+        return meta
 
     def find(self, id: str, version: int | None = None) -> Aggregate | None:
         """The aggregate as the store has it now: a cached one is first brought up to date."""
@@ -117,6 +116,13 @@ class Store(Application[str]):
 
     def load(self, kind: type[A], id: str, version: int | None = None) -> A:
         return of_kind(kind, id, self.find(id, version))
+
+    def recall(self, id: str) -> Aggregate | None:
+        """The aggregate as this process last saw it, if it still has it. It costs no query."""
+        assert self.repository.cache
+        with suppress(KeyError):
+            return cast(Aggregate, self.repository.cache.get(id))
+        return None
 
     def remember(self, aggregate: Aggregate) -> None:
         assert self.repository.cache
@@ -157,31 +163,11 @@ class Store(Application[str]):
         with self.db.write():
             self.db.run(f"DELETE FROM {SNAPSHOTS}")
 
-    def close(self) -> None:
-        with suppress(AttributeError):
-            self.db.close()
-
-    # How the library is put together. It is not left to the environment's variables.
-
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
-        return Environment(name, {"IS_SNAPSHOTTING_ENABLED": "y"})
+        return Environment(name, SETTINGS)
 
-    def construct_mapper(self) -> LeafMapper:
-        return LeafMapper()
-
-    def construct_recorder(self) -> ApplicationRecorder:
-        return self._recorders[0]
-
-    def construct_snapshot_store(self) -> EventStore[str]:
-        return EventStore(SnapshotMapper(), self._recorders[1])
-
-    def construct_repository(self) -> Repository[str]:
-        return Repository(
-            self.events,
-            snapshot_store=self.snapshots,
-            cache_maxsize=_CACHED_AGGREGATES,
-            deepcopy_from_cache=False,
-        )
+    def construct_factory(self, env: Environment) -> Infrastructure:
+        return Infrastructure(env, self.db)
 
 
 def of_kind(kind: type[A], id: str, found: Aggregate | None) -> A:

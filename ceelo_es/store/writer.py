@@ -1,13 +1,15 @@
-"""The one writer of a process. Commands take turns, and those that wait share one commit."""
+"""The one writer of a process: the write lock, and what is known of the log while it is held."""
 
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager
+from typing import Any, NamedTuple, cast
 
 from msgspec.structs import replace
 
-from ceelo_es import limits, world
+from ceelo_es import world
+from ceelo_es.cash.nicknames import Nickname
 from ceelo_es.cash.player import Player
 from ceelo_es.errors import Unavailable
 from ceelo_es.events import Aggregate, AnyEvent
@@ -33,7 +35,20 @@ class _Known:
         self.names: dict[str, str] = {}
 
 
-class Batch:
+class _Pending(NamedTuple):
+    """A transaction's events, as `Application.save` collects them from an aggregate.
+
+    Given them one by one, it tests each against a Protocol, which took a twentieth of a command.
+    """
+
+    events: list[AnyEvent]
+    id: str = ""
+
+    def collect_events(self) -> list[AnyEvent]:
+        return self.events
+
+
+class Transaction:
     """Commands decided under the write lock, each on the state that the last one left."""
 
     def __init__(self, store: Store, known: _Known) -> None:
@@ -43,6 +58,7 @@ class Batch:
         self._events: list[AnyEvent] = []
         self._changed: dict[str, Aggregate] = {}
         self._receipts: dict[bytes, Receipt] = {}
+        self._stored_receipts: dict[bytes, Receipt | None] = {}
 
     def now(self) -> str:
         """Never before the log's last time, whatever this machine's clock says."""
@@ -67,11 +83,19 @@ class Batch:
             known.update(self.store.names_of(missing))
         return {player: known[player] for player in wanted if player in known}
 
-    def renamed(self, player: str) -> None:
+    def give_name(self, player: str, version: int, name: Nickname, salt: str, forget: bool) -> None:
+        self.store.names.give(player, version, name, salt, forget)
         self._known.names.pop(player, None)
+        self.scrub |= forget
 
     def receipt(self, key: bytes) -> Receipt | None:
-        return self._receipts.get(key) or self.store.receipts.find(key)
+        self.read_receipts([key])
+        return self._receipts.get(key) or self._stored_receipts[key]
+
+    def read_receipts(self, keys: Iterable[bytes]) -> None:
+        """Many at once cost one query."""
+        if unread := [key for key in keys if key not in self._stored_receipts]:
+            self._stored_receipts |= dict.fromkeys(unread) | self.store.receipts.find(unread)
 
     def add(self, events: list[AnyEvent], aggregates: dict[str, Aggregate]) -> None:
         self._events += events
@@ -84,7 +108,7 @@ class Batch:
     def save(self) -> None:
         if not self._events:
             return
-        self._known.head = self.store.events.put(self._events)[-1].notification.id
+        self._known.head = self.store.save(cast(Any, _Pending(self._events)))[-1].notification.id
         self.store.receipts.keep(self._receipts, self._known.micros)
         for player in self._changed.values():
             if type(player) is Player and (
@@ -101,60 +125,14 @@ class Batch:
             self.store.remember(aggregate)
 
 
-class _Turn(threading.local):
-    stack: ExitStack | None = None
-    deadline = 0.0
-    batch: Batch | None = None
-    failure: Unavailable | None = None
-
-
 class Writer:
     def __init__(self, store: Store) -> None:
         self.failed_micros = 0  # when a transaction last failed
-        self.conflicts = 0  # how often another process had written since our last turn
+        self.conflicts = 0  # how often another process had written since our last commit
         self._store = store
         self._lock = threading.Lock()
         self._known = _Known()
-        self._turn = _Turn()
         self._probed_micros = 0
-
-    @property
-    def gathering(self) -> bool:
-        """Whether this thread is inside `together`."""
-        return self._turn.stack is not None
-
-    def together(
-        self, patience_seconds: float = limits.STORE_WAIT_SECONDS
-    ) -> AbstractContextManager[None]:
-        """The commands inside commit as one when the outermost block ends.
-
-        Nothing that they returned may be told to anyone before then.
-        """
-        return nullcontext() if self.gathering else self._gather(patience_seconds)
-
-    @contextmanager
-    def _gather(self, patience_seconds: float) -> Iterator[None]:
-        turn = self._turn
-        turn.deadline = time.monotonic() + patience_seconds
-        try:
-            with ExitStack() as turn.stack:
-                yield
-        finally:
-            turn.stack = turn.batch = turn.failure = None
-
-    def batch(self) -> Batch:
-        """This thread's batch. The write lock is taken only when a command first needs it."""
-        turn = self._turn
-        if turn.batch is None:
-            assert turn.stack is not None, "commands run inside together()"
-            if turn.failure:
-                raise turn.failure
-            try:
-                turn.batch = turn.stack.enter_context(self._transaction(turn.deadline))
-            except Unavailable as failure:
-                turn.failure = failure
-                raise
-        return turn.batch
 
     def probe(self) -> None:
         """Raises Unavailable unless a durable write works. It tries at most once a second."""
@@ -168,25 +146,26 @@ class Writer:
             self._probed_micros = now
 
     @contextmanager
-    def _transaction(self, deadline: float) -> Iterator[Batch]:
-        if not self._lock.acquire(timeout=max(deadline - time.monotonic(), 0)):
+    def transaction(self, patience_seconds: float) -> Iterator[Transaction]:
+        deadline = time.monotonic() + patience_seconds
+        if not self._lock.acquire(timeout=max(patience_seconds, 0)):
             raise busy()
         try:
-            # Until the commit succeeds, what the batch has learnt is not to be trusted.
+            # Until the commit succeeds, what the transaction has learnt is not to be trusted.
             known, self._known = self._known, _Known()
             with self._store.db.write(deadline - time.monotonic()):
                 known = self._checked(known)
-                batch = Batch(self._store, known)
-                yield batch
-                batch.save()
+                transaction = Transaction(self._store, known)
+                yield transaction
+                transaction.save()
             self._known = known
-            batch.publish()
+            transaction.publish()
         except Unavailable:
             self.failed_micros = world.now_micros()
             raise
         finally:
             self._lock.release()
-        if batch.scrub:
+        if transaction.scrub:
             self._store.db.scrub()
 
     def _checked(self, known: _Known) -> _Known:

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from freezegun import freeze_time
 
-from api import exports
+from api.http import exports
 from tests.support import scenes
 from tests.support.tools import need
 
@@ -48,7 +48,7 @@ def test_an_export_stops_at_the_position_at_which_it_began(api, monkeypatch):
     for chunk in response.response:
         chunks.append(chunk)
         api.pay(ada, ben, 1).ok()
-        api.site.follower.rebuild()  # it would wait for a reader's open transaction
+        api.wiring.followers.rebuild()  # it would wait for a reader's open transaction
     assert b"".join(chunks).count(b"\r\n") == 3
 
 

@@ -94,7 +94,7 @@ def test_a_forgotten_name_is_in_no_route_export_or_table_and_proofs_hold(api, tm
             *("/v1/matches", "/v1/disputes", f"{path}/replay", f"{path}/stream"),
         ]
         found = {route: api.get(route, olu).text for route in routes}
-        for db in (api.store.db, api.site.follower.db):
+        for db in (api.store.db, api.wiring.followers.db):
             found |= {table: repr(db.rows(f"SELECT * FROM {table}")) for table in db.tables()}
         found |= {file.name: repr(file.read_bytes()) for file in api.location.data.iterdir()}
         return {place for place, text in found.items() if "rumpelstilt" in text.lower()}

@@ -9,7 +9,6 @@ from functools import partial
 
 import msgspec
 
-from ceelo_es.service.service import Service
 from ceelo_es.store.location import Location
 from tests.bench import stores
 from tests.bench.measuring import interleaved, report, seconds_of, serving
@@ -90,11 +89,12 @@ def _last_page(server, path):
     cursor = server.get(path, server.auditor).ok()["next"]
     if cursor is None or "scoreboard" in path:
         return path
-    mark, _, size = msgspec.msgpack.decode(urlsafe_b64decode(cursor + "=="))
+    list_id, sample, size = msgspec.msgpack.decode(urlsafe_b64decode(cursor + "=="))
     keys = range(2**22)[:: -1 if path.startswith("/v1/matches?") else 1]
 
     def after(key):
-        packed = urlsafe_b64encode(msgspec.msgpack.encode((mark, key, size)))
+        key = (key, 0) if isinstance(sample, list) else key  # a position and a leg
+        packed = urlsafe_b64encode(msgspec.msgpack.encode((list_id, key, size)))
         return f"{path}&cursor={packed.decode().rstrip('=')}"
 
     def is_last(key):
@@ -181,12 +181,12 @@ def _commands(servers):
 
 def long_wallet(folder):
     location = Location(folder / "wallet")
-    service = Service.open(location)
-    old, new, payee, warmer = (stores.register(service, name, 10**9) for name in "ABCD")
+    service = stores.open_rich(location)
+    old, new, payee, warmer = (stores.register(service, name) for name in "ABCD")
     for _ in range(100):
-        with service.writer.together():
+        with service.group() as group:
             for _ in range(1_000):
-                stores.pay(service, old.id, payee.id)
+                stores.pay(group, old.id, payee.id)
     for _ in range(25):  # halfway between two snapshots
         stores.pay(service, old.id, payee.id)
     stores.settle(service)

@@ -5,7 +5,7 @@ import time
 from contextlib import contextmanager
 from statistics import median
 
-from tests.support.server import Server
+from tests.support.server import CEELO, Server
 
 _HOLDS = {"≥": operator.ge, "≤": operator.le, "<": operator.lt}
 missed = []
@@ -35,8 +35,8 @@ def report(measure, figures, value=None, target=None, unit="×"):
 
 
 @contextmanager
-def serving(location, *flags, **how):
-    server = Server(location, *flags, **how)
+def serving(location, *flags, command=CEELO):
+    server = Server(location, *flags, command=command)
     try:
         yield server.run()
         server.stop()

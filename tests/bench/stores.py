@@ -3,45 +3,47 @@
 import random
 import shutil
 from contextlib import closing
-from functools import partial
 
 from api.cli.simulation import Simulation
 from ceelo_es.cash.nicknames import nickname
-from ceelo_es.desk.dispute import DisputeOpened
 from ceelo_es.match.state import Match
-from ceelo_es.service import desk, players
-from ceelo_es.service.callers import NOBODY, PLAYER, Caller
+from ceelo_es.reactors.notary import Notary
+from ceelo_es.service.callers import NOBODY, as_player
+from ceelo_es.service.commands import OpenDispute, Register, Transfer
+from ceelo_es.service.house import House
 from ceelo_es.service.service import Service
 from ceelo_es.store.location import Location
-from projections.follower import Follower
-from projections.notary import Notary
+from projections.registry import followers_of
 from tests.support.client import User
 
 
-def register(service, name, cash=10_000):
-    command = partial(players.register, name=nickname(name), starting_cash=cash)
-    first = service.run(NOBODY, command).events[0]
+def register(service, name):
+    first = service.handle(NOBODY, Register(nickname(name))).events[0]
     return User(first.stream, name, service.keys.token_for(first.stream, first.command))
 
 
-def pay(service, payer, payee):
-    command = partial(players.transfer, payer=payer, payee=payee, amount=1, memo=None)
-    service.run(Caller(payer, PLAYER, payer), command)
+def pay(service_or_group, payer, payee):
+    service_or_group.handle(as_player(payer), Transfer(payee, 1))
+
+
+def open_rich(location):
+    """Nobody runs out of cash there."""
+    return Service.open(location, House(starting_cash=10**9))
 
 
 def settle(service):
     """As a server leaves a store: followed to the end, and signed."""
-    follower = Follower(service.store)
-    with closing(service.store), closing(follower.db):
-        follower.prepare()
-        Notary(follower, service.keys.signer).checkpoint()
+    followers = followers_of(service.store)
+    with closing(service.store), closing(followers.db):
+        followers.prepare()
+        Notary(followers, service.keys.signer).checkpoint()
 
 
 def small_and_large(folder):
     """One history of the same 24 players, copied at 100,000 events and grown to 1,000,000."""
     small, large = Location(folder / "small"), Location(folder / "large")
-    service = Service.open(large)
-    simulation = Simulation(service, random.Random(0), cash=10**9)
+    service = open_rich(large)
+    simulation = Simulation(service, random.Random(0))
     for size in (100_000, 1_000_000):
         while service.store.head() < size:
             simulation.play(5)
@@ -58,7 +60,6 @@ def _pay_and_dispute(service):
         Match, [it for it in recent if it.topic == "MatchFinished"][-1].originator_id
     )
     host = match.seats[0].player
-    claim, caller = DisputeOpened(match.id, 1, host, "a complaint"), Caller(host, PLAYER, host)
-    service.run(caller, partial(desk.open_dispute, caller=caller, claim=claim))
+    service.handle(as_player(host), OpenDispute(match.id, 1, "a complaint"))
     if not match.seats[1].bot:
         pay(service, host, match.seats[1].player)

@@ -2,8 +2,9 @@
 
 import pytest
 
+from ceelo_es.games.table import BetPlaced
 from ceelo_es.match.commands import Join, Move, Start
-from ceelo_es.match.events import BetPlaced, MatchStarted, PlayerSeated, RoundStarted
+from ceelo_es.match.events import MatchStarted, PlayerSeated, RoundStarted
 from tests.support.given import A, B, C, D, ended, given, ny, roll, settled, table, threw
 
 
@@ -63,7 +64,7 @@ def test_the_bankers_123_or_pair_one_loses_every_contest(dice):
 
 
 def test_the_bankers_point_sets_the_point():
-    assert given(ny()).when(roll(A), 664).then(threw(0, 664)).match.point == 4
+    assert given(ny()).when(roll(A), 664).then(threw(0, 664)).match.play.point == 4
 
 
 def test_challengers_roll_clockwise_from_the_bankers_left_and_each_settles_at_once():

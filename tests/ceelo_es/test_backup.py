@@ -48,7 +48,7 @@ def test_without_resume_matches_are_cancelled_and_the_old_key_signs_nothing_more
     new = open_api(target)
     new_key, (_, size, root, *_) = new.get("/v1/log/key").text, kept.split("\n")
     assert new.get("/v1/log/checkpoint").text.split("\n")[0] != kept.split("\n")[0]
-    assert new.site.service.keys.dice != api.site.service.keys.dice
+    assert new.wiring.service.keys.dice != api.wiring.service.keys.dice
     assert first(log_of(new.store), "StoreRestored")["data"] == {
         "old_key": old_key.strip(),
         "size": int(size),

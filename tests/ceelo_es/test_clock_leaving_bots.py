@@ -1,12 +1,12 @@
 import pytest
 
 from ceelo_es.errors import Invalid
+from ceelo_es.games.banked import BankPassed
+from ceelo_es.games.street import BankPosted
+from ceelo_es.games.table import BetPlaced
 from ceelo_es.ids import bot_id
 from ceelo_es.match.commands import Abandon, Join, Leave, Move, Start, Timeout
 from ceelo_es.match.events import (
-    BankPassed,
-    BankPosted,
-    BetPlaced,
     CashedOut,
     MatchCancelled,
     MatchFinished,

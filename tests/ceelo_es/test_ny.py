@@ -1,15 +1,10 @@
 import pytest
 
 from ceelo_es.errors import Invalid
+from ceelo_es.games.banked import BankPassed
+from ceelo_es.games.table import BetPlaced
 from ceelo_es.match.commands import Join, Start
-from ceelo_es.match.events import (
-    BankPassed,
-    BetPlaced,
-    CashedOut,
-    MatchFinished,
-    PlayerSeated,
-    RoundStarted,
-)
+from ceelo_es.match.events import CashedOut, MatchFinished, PlayerSeated, RoundStarted
 from tests.support.given import A, B, C, ended, given, ny, roll, settled, table, threw
 
 

@@ -3,7 +3,6 @@
 import random
 from collections import Counter
 from datetime import timedelta
-from functools import partial
 
 import pytest
 from freezegun import freeze_time
@@ -12,11 +11,11 @@ from api import showing
 from ceelo_es import world
 from ceelo_es.cash.player import Player
 from ceelo_es.errors import CeeloError
+from ceelo_es.games.odds import SIDE_BETS
 from ceelo_es.match import commands as c
 from ceelo_es.match.state import Match
-from ceelo_es.rules.odds import SIDE_BETS
-from ceelo_es.service import matches
-from ceelo_es.service.callers import PLAYER, THE_CLOCK, Caller
+from ceelo_es.service.callers import THE_CLOCK, as_player
+from ceelo_es.service.commands import CreateMatch, Play, TimeOut
 from ceelo_es.service.replay import replay
 from ceelo_es.store.location import Location
 from tests.support.tools import ceelo
@@ -74,21 +73,21 @@ def house_paid(events):
     return sum(bots.values()) - sum(cashed) + sum(gains)
 
 
-def play_one(service, chance, ids, rules, time, seen):
+def play_one(group, keys, chance, ids, rules, time, seen):
     def wallets():
-        return sum(service.load(Player, id).balance for id in ids)
+        return sum(group.load(Player, id).balance for id in ids)
 
     def run(command):
-        player = getattr(command, "player", None)
-        caller = Caller(player, PLAYER, player) if player else THE_CLOCK
-        return service.run(caller, lambda change: change.play(match, command))
+        if isinstance(command, c.Timeout):
+            return group.handle(THE_CLOCK, TimeOut(match.id))
+        play = Play(command, match=match.id, invite=keys.invite_to(match.id))
+        return group.handle(as_player(command.player), play)
 
     before, host = wallets(), chance.choice(ids)
-    create = partial(matches.create, host=host, rules=rules, asked=random_options(chance, rules))
-    done = service.run(Caller(host, PLAYER, host), create)
-    match, shown, events = done.first(Match), {}, list(done.events)
+    result = group.handle(as_player(host), CreateMatch(rules, random_options(chance, rules)))
+    match, shown, events = result.first(Match), {}, list(result.events)
     for _ in range(5000):
-        shown[match.version] = state = showing.states(service, [match])[0]
+        shown[match.version] = state = showing.states(group, [match])[0]
         assert wallets() + cash_in(match) == before + house_paid(events)
         held = [figure for seat in state["seats"] for figure in (seat["stack"], seat["bet"])]
         assert min(*held, state["bank"]) >= 0
@@ -97,11 +96,11 @@ def play_one(service, chance, ids, rules, time, seen):
         if match.is_over:
             break
         try:
-            done = run(random_command(chance, match, ids, time))
-            match, events = done.first(Match), events + done.events
+            result = run(random_command(chance, match, ids, time))
+            match, events = result.first(Match), events + result.events
         except CeeloError as refusal:
             seen[refusal.code] += 1
-            assert service.load(Match, match.id) == match
+            assert group.load(Match, match.id) == match
     assert match.is_over
     assert cash_in(match) == 0
     return match, shown, events
@@ -109,16 +108,15 @@ def play_one(service, chance, ids, rules, time, seen):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_shown(
-    seed, open_api, tmp_path, monkeypatch
+    seed, open_api, tmp_path
 ):
     chance, seen = random.Random(seed), Counter()
-    monkeypatch.setattr("os.urandom", chance.randbytes)  # the keys and ids, and so the dice
     with freeze_time("2026-12-25") as time:
         api = open_api(Location(tmp_path / "data"), starting_cash=10**6)
-        service, ids = api.site.service, [user.id for user in api.players(9)]
+        service, ids = api.wiring.service, [user.id for user in api.players(9)]
         for rules in ("ny", "street", "street") * 15:
-            with service.writer.together():
-                match, shown, events = play_one(service, chance, ids, rules, time, seen)
+            with service.group() as group:
+                match, shown, events = play_one(group, service.keys, chance, ids, rules, time, seen)
             told = replay(service, match.id)
             assert (told.findings, told.unchecked_throws) == ([], 0)
             for version in range(1, match.version + 1):

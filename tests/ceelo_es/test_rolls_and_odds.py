@@ -4,11 +4,12 @@ from itertools import permutations
 
 import pytest
 
+from ceelo_es.games import odds, rolls
+from ceelo_es.games.table import DiceRolled
 from ceelo_es.match import side_bets
 from ceelo_es.match.commands import Move
 from ceelo_es.match.decide import decide
-from ceelo_es.match.events import DiceRolled, SideBetPlaced, SideBetSettled
-from ceelo_es.rules import odds, rolls
+from ceelo_es.match.events import SideBetPlaced, SideBetSettled
 from tests.support.given import _Scripted, _stamp, given, ny, street, threw
 
 

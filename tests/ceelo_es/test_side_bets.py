@@ -137,7 +137,7 @@ def test_wins_or_loses_is_refused_on_a_seat_with_no_open_contest():
 def test_side_bets_never_change_a_score_or_the_play():
     plain = given(ny(3)).when(roll(A), 456).then(...).match
     betted = given(ny(3), placed(1, "loses", "1/1", player=C)).when(roll(A), 456).then(...).match
-    assert (betted.seats, betted.turn, betted.bank) == (plain.seats, plain.turn, plain.bank)
+    assert (betted.seats, betted.turn, betted.play) == (plain.seats, plain.turn, plain.play)
 
 
 def test_a_bet_at_odds_that_have_changed_is_refused():

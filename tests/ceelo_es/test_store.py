@@ -7,10 +7,14 @@ import pytest
 from freezegun import freeze_time
 
 from ceelo_es import limits
+from ceelo_es.cash.nicknames import nickname
 from ceelo_es.cash.player import Player
-from ceelo_es.errors import Damaged, TooNew, Unavailable, Unusable
+from ceelo_es.errors import Damaged, Refusal, TooNew, Unavailable, Unusable
 from ceelo_es.match.state import Match
 from ceelo_es.proof.dice import CommittedDice
+from ceelo_es.service.callers import NOBODY, as_player
+from ceelo_es.service.commands import Register, Transfer
+from ceelo_es.service.idempotency import IdempotencyKey
 from ceelo_es.service.service import Service
 from ceelo_es.store import keys
 from ceelo_es.store.location import Location
@@ -43,7 +47,7 @@ def test_no_name_token_or_unrevealed_seed_is_stored(api):
     users, _, playing = scenes.everything(api)
     keyed = api.post("/v1/players", body={"name": "Zebedee"}, Idempotency_Key="k" * 32).ok()
     secrets = [keyed["token"], api.operator.token, *(user.token for user in users)]
-    own = api.site.service.keys
+    own = api.wiring.service.keys
     seed = CommittedDice(own.dice).reveal(api.store.load(Match, playing["id"]))
     dump = {
         table: repr(api.store.db.rows(f"SELECT * FROM {table}")) for table in api.store.db.tables()
@@ -123,11 +127,17 @@ def test_time_never_falls_along_the_log_when_a_clock_is_behind(api, open_api):
 
 def test_commands_in_one_commit_see_each_other_and_a_refusal_spoils_none(api):
     ada, ben = api.players(2)
-    with api.site.service.writer.together():
-        statuses = [api.pay(ada, ben, 6000).status, api.pay(ada, ben, 6000).status]
-        twins = [api.pay(ben, ada, 16_000, Idempotency_Key="k").ok() for _ in range(2)]
-        made = [api.post("/v1/players", body={"name": "Zed"}).status for _ in range(2)]
-    assert (statuses, made, twins[0]) == ([201, 409], [201, 409], twins[1])
+    service = api.wiring.service
+    key = IdempotencyKey.of(service.keys, ben.id, "k", b"request")
+    with service.group() as group:
+        group.handle(as_player(ada.id), Transfer(ben.id, 6000))
+        with pytest.raises(Refusal, match="the wallet holds 4000"):
+            group.handle(as_player(ada.id), Transfer(ben.id, 6000))
+        twins = [group.handle(as_player(ben.id), Transfer(ada.id, 16_000), key) for _ in range(2)]
+        group.handle(NOBODY, Register(nickname("Zed")))
+        with pytest.raises(Refusal, match="is taken"):
+            group.handle(NOBODY, Register(nickname("Zed")))
+    assert twins[0] == twins[1]
     assert (api.balance(ada), api.balance(ben)) == (20_000, 0)
 
 
@@ -135,9 +145,9 @@ def test_a_commit_that_fails_leaves_nothing_not_even_in_a_cache(api):
     ada, ben = api.players(2)
 
     def pay_then_break():
-        with api.site.service.writer.together():
-            api.pay(ada, ben, 10_000).ok()
-            api.register("Zed")
+        with api.wiring.service.group() as group:
+            group.handle(as_player(ada.id), Transfer(ben.id, 10_000))
+            group.handle(NOBODY, Register(nickname("Zed")))
             with pytest.raises(Unavailable):
                 api.store.db.run("SELECT * FROM no_such_table")
 
@@ -150,7 +160,7 @@ def test_a_commit_that_fails_leaves_nothing_not_even_in_a_cache(api):
 
 def test_a_store_that_stays_locked_gives_503(api, open_api, monkeypatch):
     ada, ben = api.players(2)
-    monkeypatch.setattr(type(api.site.service.writer).together, "__defaults__", (0.05,))
+    monkeypatch.setattr(Service.group.__wrapped__, "__defaults__", (0.05,))
     with open_api(api.location).store.db.write(limits.STORE_WAIT_SECONDS):
         busy = api.pay(ada, ben, 1)
     assert (busy.refusal, busy.headers["Retry-After"]) == ((503, "store_busy"), "1")

@@ -1,16 +1,10 @@
 import pytest
 
+from ceelo_es.games.banked import BankPassed
+from ceelo_es.games.street import BankPosted
+from ceelo_es.games.table import BetPlaced
 from ceelo_es.match.commands import Join, Leave, Move
-from ceelo_es.match.events import (
-    BankPassed,
-    BankPosted,
-    BetPlaced,
-    CashedOut,
-    MatchFinished,
-    PlayerLeft,
-    PlayerSeated,
-    RoundStarted,
-)
+from ceelo_es.match.events import CashedOut, MatchFinished, PlayerLeft, PlayerSeated, RoundStarted
 from tests.support.given import A, B, C, D, ended, given, roll, settled, street, table, threw
 
 
@@ -42,8 +36,8 @@ def test_a_new_banker_posts_from_1_to_his_whole_stack():
 
 def test_a_banker_who_kept_the_bank_adds_from_0_to_his_whole_stack():
     kept = won_by_the_banker(2, 30, [10])
-    assert given(kept).when(bank(A, 0)).then(BankPosted(0, 0)).match.bank == 40
-    assert given(kept).when(bank(A, 70)).then(BankPosted(0, 70)).match.bank == 110
+    assert given(kept).when(bank(A, 0)).then(BankPosted(0, 0)).match.play.bank == 40
+    assert given(kept).when(bank(A, 70)).then(BankPosted(0, 70)).match.play.bank == 110
     given(kept).when(bank(A, 71)).refused("amount_out_of_range", "add from 0 to 70")
 
 
@@ -82,12 +76,12 @@ def test_only_those_who_faded_are_challengers():
 def test_the_uncovered_part_is_not_at_risk_and_losses_come_out_of_the_bank():
     round_ = given(street(3, 50, [10, 5]), threw(0, 114))
     round_.when(roll(B), 115).then(threw(1, 115), settled(1, "challenger"))
-    assert (round_.match.bank, round_.seats("stack")) == (40, [50, 110, 95])
+    assert (round_.match.play.bank, round_.seats("stack")) == (40, [50, 110, 95])
 
 
 def test_the_bankers_winnings_go_into_the_bank():
     after = given(street(2, 50, [10])).when(roll(A), 456).then(..., ended(), RoundStarted(2, 0))
-    assert (after.match.bank, after.seats("stack")) == (60, [50, 90])
+    assert (after.match.play.bank, after.seats("stack")) == (60, [50, 90])
 
 
 def test_a_bankers_pair_one_is_rolled_again_with_more_than_two_in_the_game():
@@ -156,7 +150,7 @@ def test_if_the_banker_has_left_the_bank_passes_left():
 
 def test_however_he_loses_the_bank_he_pockets_what_is_left_of_it():
     after = given(street(2, 50, [10])).when(roll(A), 123).then(..., BankPassed(0, 1, "broken"), ...)
-    assert (after.match.bank, after.seats("stack")) == (0, [90, 110])
+    assert (after.match.play.bank, after.seats("stack")) == (0, [90, 110])
 
 
 B_RAN_DRY = [*won_by_the_banker(3, 100, [100]), BankPosted(0, 0)]
@@ -185,7 +179,7 @@ def test_ruling_who_is_in_the_game_holds_for_the_whole_round_whoever_leaves():
 def test_ruling_who_is_in_the_game_is_decided_after_leavers_are_cashed_out():
     round_ = given(street(3, 20, [10, 10]), PlayerLeft(1, B)).when(roll(A), 123)
     round_.then(..., ended(), CashedOut(1, B, 110), BankPassed(0, 2, "broken"), RoundStarted(2, 2))
-    assert round_.match.players == 2
+    assert round_.match.play.players == 2
 
 
 def test_ruling_if_nobody_fades_nobody_rolls_the_round_counts_and_the_bank_passes():

@@ -15,15 +15,18 @@ from ceelo_es.proof.verify import verify as verify_file
 from ceelo_es.store.location import Location
 from tests.support import scenes
 from tests.support.client import LocalApi
+from tests.support.seeding import seed_the_world
 from tests.support.tampering import CHEAT, first, flip_outcome, log_of, signed_bundle, signed_export
 from tests.support.tools import ceelo
 
 
 @pytest.fixture(scope="module")
 def honest(tmp_path_factory):
-    api = LocalApi(Location(tmp_path_factory.mktemp("honest") / "data"))
-    early = api.get("/v1/log/checkpoint").text
-    _, ny, playing = scenes.everything(api)
+    with pytest.MonkeyPatch.context() as patches:
+        seed_the_world("honest", patches.setattr)
+        api = LocalApi(Location(tmp_path_factory.mktemp("honest") / "data"))
+        early = api.get("/v1/log/checkpoint").text
+        _, ny, playing = scenes.everything(api)
     yield SimpleNamespace(
         key=api.get("/v1/log/key").text,
         early=early,
@@ -33,7 +36,7 @@ def honest(tmp_path_factory):
         log=log_of(api.store),
         events=[event for event in log_of(api.store) if event["stream"] == ny["id"]],
     )
-    api.site.close()
+    api.wiring.close()
 
 
 @pytest.fixture

@@ -78,7 +78,7 @@ def test_a_tail_cut_with_its_checkpoints_shows_against_one_kept_elsewhere(api, t
 def test_a_false_projection_halts_signing_until_it_is_rebuilt(api, planting):
     scenes.everything(api)
     api.get("/v1/log/checkpoint")
-    api.site.follower.db.run(planting)
+    api.wiring.followers.db.run(planting)
     assert "`ceelo rebuild` mends it" in ceelo("audit", at=api.location).out
     assert api.get("/v1/log/checkpoint").status == 503
     ceelo("rebuild", at=api.location)

@@ -55,7 +55,11 @@ def filters_near(chance, rows, names):
 @pytest.mark.parametrize(
     ("route", "names"),
     [
-        ("settlements", "match player with kind outcome rules min_amount since until"),
+        pytest.param(
+            "settlements",
+            "match player with kind outcome rules min_amount since until",
+            marks=pytest.mark.long,
+        ),
         ("ledger", "account player with match kind since until"),
         ("events", "type stream actor since until"),
     ],

@@ -1,29 +1,33 @@
 from freezegun import freeze_time
 
-from projections import follower
+from ceelo_es.following import batch
+from projections.registry import PROJECTIONS
 from tests.support import scenes
 from tests.support.tools import ceelo
 
 
 def contents(api):
-    with api.site.follower.view() as view:
-        return {t.name: list(view.db.pages(t.name, t.key)) for t in follower.TABLES}
+    found = {}
+    for projection in PROJECTIONS:
+        with api.wiring.followers.view(projection) as view:
+            found |= {t.name: list(view.db.pages(t.name, t.key)) for t in projection.tables}
+    return found
 
 
 def test_rebuilt_projections_equal_the_live_ones(api, monkeypatch):
     send = api.send
-    monkeypatch.setattr(api, "send", lambda *it: (api.site.follower.keep_up(), send(*it))[1])
+    monkeypatch.setattr(api, "send", lambda *it: (api.wiring.followers.keep_up(), send(*it))[1])
     scenes.everything(api)
     live = contents(api)
     assert [name for name, rows in live.items() if not rows] in ([], ["balance_marks"])
-    for batch in (4000, 3):
-        monkeypatch.setattr(follower, "_BATCH_EVENTS", batch)
+    for size in (4000, 3):
+        monkeypatch.setattr(batch, "_BATCH_EVENTS", size)
         assert ceelo("rebuild", at=api.location).status == 0
         assert contents(api) == live
 
 
 def test_during_a_rebuild_commands_go_on_and_readers_get_503(api, monkeypatch):
-    monkeypatch.setattr(follower, "_BATCH_EVENTS", 10)
+    monkeypatch.setattr(batch, "_BATCH_EVENTS", 10)
     users = ada, ben = api.players(2)
     api.play(users)
     seen = []
@@ -32,7 +36,7 @@ def test_during_a_rebuild_commands_go_on_and_readers_get_503(api, monkeypatch):
         api.pay(ada, ben, 1).ok()
         seen.append(api.get("/v1/scoreboard").status)
 
-    api.site.follower.rebuild(meanwhile)
+    api.wiring.followers.rebuild(meanwhile)
     assert (set(seen[:-1]), seen[-1]) == ({503}, 200)
     assert len(api.all("/v1/audit/ledger?kind=transfer", api.auditor)) == len(seen)
 
@@ -40,25 +44,25 @@ def test_during_a_rebuild_commands_go_on_and_readers_get_503(api, monkeypatch):
 def test_a_server_finishes_a_rebuild_that_was_killed(api):
     with freeze_time("2030-01-01") as clock:
         api.play(api.players(2))
-        api.site.follower.reset()
-        api.site.follower.keep_up()
+        api.wiring.followers.reset(PROJECTIONS)
+        api.wiring.followers.keep_up()
         assert api.get("/v1/scoreboard").refusal == (503, "rebuilding")
         clock.tick(11)
-        api.site.follower.keep_up()
+        api.wiring.followers.keep_up()
         assert len(api.all("/v1/scoreboard")) == 2
 
 
 def test_projections_of_another_shape_are_rebuilt_at_start_up(api, open_api):
     api.play(api.players(2))
     board = api.all("/v1/scoreboard")
-    api.site.follower.db.run("UPDATE progress SET shape = 0")
-    api.site.follower.db.run("DELETE FROM totals")
+    api.wiring.followers.db.run("UPDATE followers SET shape = 0 WHERE name = 'scoreboard'")
+    api.wiring.followers.db.run("DELETE FROM totals")
     assert open_api(api.location).all("/v1/scoreboard") == board
 
 
-def test_health_fails_while_projections_cannot_be_written_but_not_in_a_rebuild(api):
+def test_health_fails_while_no_projection_can_be_written_but_not_in_a_rebuild(api):
     api.register()
-    api.site.follower.db.run("DROP TABLE ledger")
+    api.wiring.followers.db.run("DROP TABLE followers")
     assert api.get("/healthz").refusal == (503, "store_unavailable")
-    api.site.follower.reset()
+    api.wiring.followers.reset(PROJECTIONS)
     assert api.get("/healthz").status == 200

@@ -4,9 +4,9 @@ from collections import Counter
 import pytest
 from freezegun import freeze_time
 
+from ceelo_es.games.rolls import THROWS
 from ceelo_es.ids import is_bot
 from ceelo_es.proof.dice import CommittedDice
-from ceelo_es.rules.rolls import THROWS
 from projections import balances, dice
 from tests.support import plain_fold, scenes, tampering
 from tests.support.tools import ceelo
@@ -104,7 +104,7 @@ def test_the_scoreboard_pages_through_ties_with_nobody_twice_or_missing(api, per
 def test_reconciliation_names_the_accounts_of_a_false_row(api, planting):
     (ada, ben, *_), _, _ = scenes.everything(api)
     assert api.get("/v1/audit/reconciliation", api.auditor).ok()["findings"] == []
-    api.site.follower.db.run(planting)
+    api.wiring.followers.db.run(planting)
     report = api.get("/v1/audit/reconciliation", api.auditor).ok()
     assert report["ok"] is False
     assert {it["account"] for it in report["findings"]} == {f"wallet:{ada.id}", f"wallet:{ben.id}"}

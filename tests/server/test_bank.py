@@ -51,19 +51,19 @@ def test_on_postgresql_with_two_servers(serve, cluster, tmp_path):
 
 PLANTED = {
     "doubled": """
-from api.routing import Call
-once = Call.once
-Call.once = lambda call, *it: None if "to" in call.body else once(call, *it)""",
+from api.http import routing
+key_of = routing._key_of
+routing._key_of = lambda call, *it: None if "to" in call.body else key_of(call, *it)""",
     "lost": """
-from ceelo_es.store.writer import Batch
-save = Batch.save
-def sometimes(batch):
-    if all(event.data.__class__.__name__.startswith("Cash") for event in batch._events):
-        batch._changed.clear()
-        batch._known.aggregates.clear()
+from ceelo_es.store.writer import Transaction
+save = Transaction.save
+def sometimes(transaction):
+    if all(event.type.startswith("Cash") for event in transaction._events):
+        transaction._changed.clear()
+        transaction._known.aggregates.clear()
     else:
-        save(batch)
-Batch.save = sometimes""",
+        save(transaction)
+Transaction.save = sometimes""",
 }
 
 

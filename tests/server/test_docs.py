@@ -11,8 +11,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from ceelo_es.catalog import TYPES
-from ceelo_es.proof import dice
+from ceelo_es.catalog import event_types
 from tests.support import scenes
 from tests.support.given import given, ny
 from tests.support.tools import ROOT, need
@@ -69,8 +68,8 @@ def test_the_worked_throw_is_right_and_is_ours():
     example = doctest.DocTestParser().get_doctest(blocks("docs/proofs.md", "pycon"), {}, "", "", 0)
     assert doctest.DocTestRunner().run(example, clear_globs=False).failed == 0
     id, seeds, _, number, _ = example.globs["message"].decode().split("|")
-    match = replace(given(ny()).match, id=id, seeds=tuple(seeds.split(",")))
-    ours = dice.throw(example.globs["seed"], match, int(number))
+    match = replace(given(ny()).match, id=id, seeds=tuple(seeds.split(",")), throws=int(number))
+    ours = match.scheme.throw(example.globs["seed"], match)
     assert f"{list(ours)}\n" == example.examples[-1].want
 
 
@@ -106,7 +105,7 @@ def test_the_auditors_guide_and_the_backup_drill(server, follow):
 
 def test_every_event_type_is_described():
     manual = (ROOT / "docs/events.md").read_text()
-    assert [name for name in TYPES if f"`{name}`" not in manual] == []
+    assert [name for name in event_types() if f"`{name}`" not in manual] == []
 
 
 @pytest.mark.parametrize(

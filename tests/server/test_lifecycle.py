@@ -21,8 +21,8 @@ from tests.support.watchers import Watchers
 TELLS_OF_A_CLEAN_STOP = """
 import multiprocessing, os
 from api.cli import main
-from api.site import Site
-Site.close = lambda site: multiprocessing.parent_process() and os.write(1, b"a clean stop\\n")
+from api.wiring import Wiring
+Wiring.close = lambda wiring: multiprocessing.parent_process() and os.write(1, b"a clean stop\\n")
 """
 
 
@@ -223,3 +223,21 @@ def test_each_request_has_a_log_line_and_a_count_and_no_secret_leaks(serve):
     assert 'ceelo_commands_total{route="/v1/matches",status="201"} 2.0' in metrics
     for name in ("request_seconds_bucket", "conflicts_total", "projection_lag_events"):
         assert f"\nceelo_{name}" in metrics
+
+
+WITH_A_BROKEN_SCOREBOARD = """
+from api.cli import main
+from projections.scoreboard import SCOREBOARD
+vars(SCOREBOARD)["project"] = lambda db, batch: 1 / 0
+main()"""
+
+
+def test_a_broken_projection_is_in_the_log_the_metrics_and_health_and_the_clock_runs(serve):
+    server = serve(command=[sys.executable, "-c", WITH_A_BROKEN_SCOREBOARD])
+    match = server.start(server.players(2), turn_seconds=1)
+    eventually(lambda: server.state(match)["version"] > match["version"])
+    assert server.get(f"/v1/matches/{match['id']}/bundle").status == 200
+    assert server.get("/healthz").ok()["broken"] == ["scoreboard"]
+    eventually(lambda: 'broken{projection="scoreboard"} 1.0' in server.get("/metrics").text)
+    eventually(lambda: "ZeroDivisionError" in server.log.read_text())
+    assert server.log.read_text().count("the projection scoreboard has stopped") == 1

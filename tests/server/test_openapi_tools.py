@@ -55,11 +55,13 @@ def test_schemathesis_finds_no_500_and_no_reply_off_its_schema(serve, tmp_path, 
     assert '"status": 500' not in server.log.read_text()
 
 
-def test_a_generated_client_plays_a_match(serve, tmp_path, monkeypatch):
+def test_a_generated_client_plays_a_match_and_reads_its_events_stream_and_exports(
+    serve, tmp_path, monkeypatch
+):
     server = serve()
     (tmp_path / "openapi.json").write_bytes(server.get("/openapi.json").body)
     generate = "openapi-python-client generate --path openapi.json --meta none --output-path made"
-    print(run(*generate.split(), cwd=tmp_path))
+    assert "Warning" not in run(*generate.split(), cwd=tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     made, models = importlib.import_module("made"), importlib.import_module("made.models")
 
@@ -76,3 +78,22 @@ def test_a_generated_client_plays_a_match(serve, tmp_path, monkeypatch):
         match = call("play.roll", match.id, client=client).match
     assert match.status == "finished"
     assert call("matches.get_replay", match.id, client=anyone).verified is True
+
+    events = call("matches.list_match_events", match.id, client=anyone).items
+    throws = [it.data for it in events if isinstance(it, models.DiceRolledEvent)]
+    assert throws[-1].dice == match.last_roll.dice
+    assert [type(it).__name__ for it in events] == [f"{it.type_}Event" for it in events]
+    later = {"items": [events[0].to_dict() | {"type": "DiceBlessed"}], "next": None}
+    assert isinstance(models.EventPage.from_dict(later).items[0], models.OtherEvent)
+
+    stream = call("matches.stream_match", match.id, client=anyone)
+    assert stream.count("\ndata: ") == match.version
+    staff = made.AuthenticatedClient(server.url, token=server.auditor.token)
+    for export, words in {
+        "settlements_csv": "banker_dice",
+        "ledger_csv": "from_balance",
+        "ledger_journal": "commodity",
+        "log": "checkpoint",
+    }.items():
+        assert words in call(f"audit.export_{export}", client=staff)
+    assert call("audit.list_events", client=staff).items[0].data.name_digest

@@ -1,7 +1,6 @@
-import json
 from collections import Counter
 
-from api.streams import Hub
+from api.http.streams import Hub
 from ceelo_es.match.state import Match
 from tests.support import scenes
 from tests.support.watchers import Watchers
@@ -11,8 +10,7 @@ def test_a_stream_tells_the_replay_with_the_state_after_each_command(api):
     *users, wen = api.players(3)
     match = scenes.play_with_side_bets(api, users, wen, "street", buy_in=99, bots=3, rounds=12)
     path = f"/v1/matches/{match['id']}"
-    lines = api.get(f"{path}/stream").text.splitlines()
-    frames = [json.loads(line[6:]) for line in lines if line.startswith("data: ")]
+    frames = api.get(f"{path}/stream").frames
     steps = api.get(f"{path}/replay").ok()["steps"]
     assert [frame["says"] for frame in frames] == [step["says"] for step in steps]
     lasts = {frame["command"]: frame["version"] for frame in frames}
@@ -47,7 +45,7 @@ def test_a_thousand_watchers_hear_each_event_in_under_300_mb(serve):
 
 
 def test_watchers_cost_no_query_of_their_own_while_nothing_happens(api, monkeypatch):
-    ada, hub = api.register(), Hub(api.site.service)
+    ada, hub = api.register(), Hub(api.wiring.service)
     for _ in range(20):
         hub.watch(api.store.load(Match, api.create(ada)["id"]), 0, "", lambda _: None)
     hub.pulse()

@@ -6,16 +6,15 @@ import json
 from functools import cached_property
 from typing import NamedTuple
 
-from marshmallow import RAISE
-
-from api.app import BLUEPRINTS, create_app
-from api.site import Settings, Site
-from projections.clock import Clock
+from api.app import BLUEPRINTS, App
+from api.schemas import replies
+from api.wiring import Settings, Wiring
+from tests.support import strictly
 from tests.support.tools import ceelo
 
 _NUMBERS = itertools.count()
 _ROUTES = {
-    f"{routes.name}.{route.view.__name__}": route
+    f"{routes.name}.{route.function.__name__}": route
     for routes in BLUEPRINTS
     for route in routes.declared
 }
@@ -38,6 +37,12 @@ class Reply:
     @property
     def text(self):
         return self.body.decode()
+
+    @property
+    def frames(self):
+        """The data of each server-sent event."""
+        lines = self.text.split("\n")
+        return [json.loads(line[6:]) for line in lines if line.startswith("data: ")]
 
     @property
     def refusal(self):
@@ -144,11 +149,11 @@ class LocalApi(Api):
 
     def __init__(self, location, **settings):
         self.location = location
-        self.site = Site(Settings(location, **{"rate_limit": 0, **settings}))
-        self.site.follower.prepare()
-        self.store = self.site.store
-        self.clock = Clock(self.site.service, self.site.follower)
-        self.app = create_app(self.site)
+        self.wiring = Wiring(Settings(location, **{"rate_limit": 0, **settings}))
+        self.wiring.followers.prepare()
+        self.store = self.wiring.store
+        self.clock = self.wiring.clock
+        self.app = App(self.wiring)
 
     def send(self, method, path, headers, body):
         head = self.store.head()
@@ -159,11 +164,15 @@ class LocalApi(Api):
         assert reply.status != 500
         if 400 <= reply.status < 500:
             assert self.store.head() == head
-            assert {"status", "title", "detail", "code"} <= reply.json.keys()
+        if reply.status >= 400:
+            strictly.check(replies.Problem, reply.json)
         elif response.mimetype == "application/json" and path != "/openapi.json":
             route = _ROUTES[self.app.url_map.bind("").match(path.partition("?")[0], method)[0]]
             assert reply.status in route.statuses
-            assert route.reply(unknown=RAISE).validate(reply.json) == {}
+            strictly.check(route.reply, reply.json)
+        elif response.mimetype == "text/event-stream":
+            for frame in reply.frames:
+                strictly.check(replies.Frame, frame)
         return reply
 
 

@@ -4,25 +4,30 @@ import pytest
 
 from ceelo_es.errors import CeeloError
 from ceelo_es.events import Stamp
+from ceelo_es.games import registry
+from ceelo_es.games.banked import ContestSettled
+from ceelo_es.games.rolls import RESULT_OF
+from ceelo_es.games.street import BankPosted
+from ceelo_es.games.table import BetPlaced, DiceRolled
 from ceelo_es.ids import bot_id
 from ceelo_es.match import events as e
 from ceelo_es.match.commands import Move, PlaceSideBet
 from ceelo_es.match.decide import decide
 from ceelo_es.match.evolve import evolve
-from ceelo_es.rules.options import choose_options
-from ceelo_es.rules.rolls import RESULT_OF
 from ceelo_es.times import SECOND, from_micros, to_micros
 
 MATCH = "00000000-0000-7000-8000-000000000000"
 SEED = "the round's seed"
 A, B, C, D, WATCHER = "ada", "ben", "cy", "dee", "wen"
+EVERYONE = (A, B, C, D, "eve", "fay", "gus", "hal")
 _NOON = to_micros("2026-12-25T12:00:00.000000Z")
 
 
 def table(rules, people, **asked):
     """An open match with this many people seated."""
-    options = choose_options(rules, {"seats": max(2, people + asked.get("bots", 0)), **asked})
-    seated = [e.PlayerSeated(n, p, options.buy_in, "", False) for n, p in enumerate([A, B, C, D])]
+    game = registry.for_new_match(rules, asked)
+    options = game.choose_options({"seats": max(2, people + asked.get("bots", 0)), **asked})
+    seated = [e.PlayerSeated(n, p, options.buy_in, "", False) for n, p in enumerate(EVERYONE)]
     return [e.MatchCreated(rules, options, "commitment", 1, 1, "key"), *seated[:people]]
 
 
@@ -37,7 +42,7 @@ def started(rules, people, banker, round, **asked):
 
 def ny(people=2, banker=0, round=1, stake=10, **asked):
     """A round of ny with its stakes down."""
-    bets = [e.BetPlaced((banker + step) % people, stake) for step in range(1, people)]
+    bets = [BetPlaced((banker + step) % people, stake) for step in range(1, people)]
     return [*started("ny", people, banker, round, stake=stake, **asked), *bets]
 
 
@@ -45,18 +50,18 @@ def street(people=2, bank=None, fades=(), round=1, buy_in=100, **asked):
     """A round of street with seat 0 as the banker."""
     return [
         *started("street", people, 0, round, buy_in=buy_in, **asked),
-        *([] if bank is None else [e.BankPosted(0, bank)]),
-        *(e.BetPlaced(seat, amount) for seat, amount in enumerate(fades, 1)),
+        *([] if bank is None else [BankPosted(0, bank)]),
+        *(BetPlaced(seat, amount) for seat, amount in enumerate(fades, 1)),
     ]
 
 
 def threw(seat, digits):
     dice = tuple(map(int, str(digits)))
-    return e.DiceRolled(seat, dice, RESULT_OF[dice])
+    return DiceRolled(seat, dice, RESULT_OF[dice])
 
 
 def settled(challenger, outcome, stake=10, banker=0):
-    return e.ContestSettled(banker, challenger, outcome, stake)
+    return ContestSettled(banker, challenger, outcome, stake)
 
 
 def ended(round=1):
@@ -79,7 +84,7 @@ class _Scripted:
     def throw(self, match):
         return self.throws.pop(0)
 
-    def first_banker(self, match):
+    def first(self, match):
         return self.lot
 
     def reveal(self, match):

@@ -10,25 +10,35 @@ from pathlib import Path
 
 import psutil
 
+from ceelo_es import world
+from tests.support import seeding
 from tests.support.client import HttpApi
 from tests.support.tools import eventually, flags_of, free_port
 
 CEELO = [str(Path(sys.executable).with_name("ceelo"))]
+_SEEDED = [sys.executable, "-P", seeding.__file__]
 
 
 class Server(HttpApi):
-    def __init__(self, location, *flags, command=CEELO, rate_limit=0, **popen):
+    def __init__(self, location, *flags, command=None, rate_limit=0, **popen):
+        """Unless a `command` stands for `ceelo`, each launch is seeded from the test's seed."""
         super().__init__(location, free_port())
         self.log = location.data.parent / f"server-{self.port}.log"
         limits = ["--port", str(self.port), "--rate-limit", str(rate_limit)]
-        self.command = [*command, "serve", *flags_of(location), *limits, *flags]
+        self.command = command
+        self.arguments = ["serve", *flags_of(location), *limits, *flags]
         self.popen = popen
         self.process = None
 
     def launch(self):
+        command = self.command or [*_SEEDED, world.random_bytes(16).hex()]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                self.command, stdout=log, stderr=log, start_new_session=True, **self.popen
+                [*command, *self.arguments],
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                **self.popen,
             )
 
     def run(self):

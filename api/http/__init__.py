@@ -1,0 +1,1 @@
+"""The plumbing that the routes share: parsing, replying, paging, errors, streams and OpenAPI."""

@@ -1,0 +1,131 @@
+"""Whole lists, streamed up to one fixed position with no transaction open between pages."""
+
+import csv
+import io
+import json
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import msgspec
+from flask import Response
+
+from api.http.paging import Listing
+from api.showing import Json
+from ceelo_es.errors import CeeloError, Unavailable
+from ceelo_es.following.followers import Broken, Followers
+from ceelo_es.following.projection import Projection
+from ceelo_es.following.view import View
+from ceelo_es.times import from_micros
+from projections.balances import balances_before
+from projections.queries import Filters, Paging, period
+
+_PAGE_ROWS = 1000
+_ALL_ROWS = 2**40
+_TRIES = 120
+# A spreadsheet would run the first kind of text as a formula, and turn the second into a number.
+_NOT_PLAINLY_TEXT = re.compile(r"\s*[=+\-@'＝＋－＠]|[\t\r]|[\d\s.,:/%$eE+-]*\d[\s%]*$")  # noqa: RUF001
+
+T = TypeVar("T")
+
+
+class Export:
+    def __init__(
+        self, followers: Followers, projection: Projection, size: int | None = None
+    ) -> None:
+        self._view = partial(followers.view, projection)
+        with self._view(size) as view:
+            self.size = view.size
+
+    def read(self, question: Callable[[View], T]) -> T:
+        """The status has been sent by now, so a rebuild or an outage is waited out."""
+        for _ in range(_TRIES):
+            try:
+                with self._view(self.size) as view:
+                    return question(view)
+            except Broken:
+                raise
+            except Unavailable:
+                time.sleep(0.5)
+        raise Unavailable("store_unavailable", "The store could not be read for too long.")
+
+    def pages(
+        self, listing: Listing, filters: Filters, report: bool = False
+    ) -> Iterator[list[Any]]:
+        """A report is worked out whole for any page of it, so it is asked for only once."""
+        paging = Paging(_ALL_ROWS if report else _PAGE_ROWS, None, filters.get("order") == "newest")
+        while True:
+            keyed = self.read(lambda view: listing(view, filters, paging))  # noqa: B023
+            for start in range(0, len(keyed), _PAGE_ROWS):
+                yield [row for _, row in keyed[start : start + _PAGE_ROWS]]
+            if len(keyed) < paging.limit:
+                return
+            paging = paging._replace(after=keyed[-1][0])
+
+
+def download(chunks: Iterable[str | bytes], media_type: str, filename: str) -> Response:
+    def marked_if_cut() -> Iterator[Any]:
+        try:
+            yield from chunks
+        except CeeloError as error:
+            yield cut_short(error.detail)
+
+    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
+    return Response(marked_if_cut(), mimetype=media_type, headers=headers)
+
+
+def cut_short(why: str) -> str:
+    """The last line of an export that failed after its status was sent. No reader takes it."""
+    return f"\nEXPORT CUT SHORT, FETCH IT AGAIN: {why}\n"
+
+
+def as_csv(columns: Sequence[str], pages: Iterable[list[Json]]) -> Iterator[str]:
+    # The byte-order mark makes Excel read UTF-8.
+    yield "\ufeff" + ",".join(columns) + "\r\n"
+    for rows in pages:
+        lines = io.StringIO()
+        csv.writer(lines).writerows([_cell(c, row.get(c)) for c in columns] for row in rows)
+        yield lines.getvalue()
+
+
+def _cell(column: str, value: object) -> object:
+    if isinstance(value, str):
+        if column == "odds":
+            return value.replace("/", " to ")  # 17/1 would become a date
+        by_users = column == "memo" or column.endswith("name")
+        return f"'{value}" if by_users and _NOT_PLAINLY_TEXT.match(value) else value
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, tuple):
+        return " ".join(map(str, value))  # 4-5-6 would become a date
+    if isinstance(value, msgspec.Struct):
+        return msgspec.json.encode(value).decode()
+    return value
+
+
+def as_journal(export: Export, filters: Filters, pages: Iterable[list[Json]]) -> Iterator[str]:
+    """An hledger journal. Balances are asserted unless a filter other than time leaves rows out."""
+    whole = not filters.keys() & {"account", "player", "with", "match", "kind"}
+    yield f"; The Ceelo ledger over the first {export.size} events.\ncommodity 1. CC\n"
+    if whole and "since" in filters:
+        held = export.read(lambda view: balances_before(view.db, period(view, filters)[0]))
+        if held:
+            yield f"\n{from_micros(filters['since'])[:10]} opening balances\n"
+            yield "".join(f"    {account}  {held[account]} CC\n" for account in sorted(held))
+    for rows in pages:
+        yield "".join(_transaction(row, whole) for row in rows)
+
+
+def _transaction(row: Json, asserted: bool) -> str:
+    text = f"\n{row['time'][:10]} ({row['position']}) {row['kind']}  ; id:{row['id']}\n"
+    for label in ("from_name", "to_name", "memo"):
+        if row[label]:
+            # Quoted, with no colon left that could begin a tag.
+            quoted = json.dumps(row[label], ensure_ascii=False).replace(":", "\\u003a")
+            text += f"    ; {label.removesuffix('_name')} {quoted}\n"
+    for side, sign in (("to", ""), ("from", "-")):
+        assertion = f" = {row[f'{side}_balance']} CC" if asserted else ""
+        text += f"    {row[side]}  {sign}{row['amount']} CC{assertion}\n"
+    return text

@@ -1,0 +1,108 @@
+"""From the bytes of a request to checked values."""
+
+import json
+import re
+from collections.abc import Mapping
+from difflib import get_close_matches
+from functools import cache
+from typing import Any
+
+from flask import Request
+from marshmallow import Schema, ValidationError
+
+from api.http.problems import TooLarge, Unreadable, WrongFields
+from ceelo_es import limits
+from ceelo_es.errors import Invalid
+
+_MOST_FAULTS = 20
+_is_version = re.compile("[1-9][0-9]{0,18}").fullmatch
+
+
+def body_of(request: Request, schema: Schema) -> dict[str, Any]:
+    """JSON whatever the content type says, since curl's -d calls it a form."""
+    if (request.content_length or 0) > limits.BODY_BYTES:
+        raise TooLarge
+    raw = request.stream.read(limits.BODY_BYTES + 1)
+    if len(raw) > limits.BODY_BYTES:
+        raise TooLarge
+    if raw in (b"", b"{}") and _takes_nothing(schema):  # every roll
+        return {}
+    try:
+        sent = json.loads(raw, object_pairs_hook=_once, parse_constant=_no) if raw.strip() else {}
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"The body is not JSON: {error}.") from None
+    except UnicodeError:
+        raise Unreadable("The body is not JSON: it is not text in UTF-8.") from None
+    except (ValueError, RecursionError):
+        raise Unreadable("The body is nested too deep, or holds an endless number.") from None
+    if not isinstance(sent, dict):
+        raise Unreadable('The body must be a JSON object, like {"name": "Ada"}.')
+    # Generated clients send null for a field that they leave out.
+    given = {
+        key: value for key, value in sent.items() if value is not None or key not in _keys(schema)
+    }
+    return _checked(given, schema, "field")
+
+
+def query_of(request: Request, schema: Schema) -> dict[str, Any]:
+    for name, values in request.args.lists():
+        if len(values) > 1:
+            raise Invalid(name[:40], "Must be given only once.")
+    return _checked(request.args.to_dict(), schema, "parameter")
+
+
+def idempotency_key(request: Request) -> str | None:
+    key: str | None = request.environ.get("HTTP_IDEMPOTENCY_KEY")
+    if key is None:
+        return None
+    if len(key := key.strip()) > 1 and key[0] == key[-1] == '"':
+        key = key[1:-1].replace('\\"', '"').replace("\\\\", "\\")
+    if not 1 <= len(key) <= limits.IDEMPOTENCY_KEY_CHARACTERS:
+        raise Invalid(
+            "Idempotency-Key", f"Must be 1 to {limits.IDEMPOTENCY_KEY_CHARACTERS} characters."
+        )
+    return key
+
+
+def versions_in(header: str) -> frozenset[int] | None:
+    """Those that If-Match or If-None-Match names; None for any. A proxy may make tags weak."""
+    tags = {tag.strip().removeprefix("W/").strip('"') for tag in header.split(",")}
+    return None if "*" in tags else frozenset(map(int, filter(_is_version, tags)))
+
+
+@cache
+def _takes_nothing(schema: Schema) -> bool:
+    return not schema.validate({}) and not schema.load({})
+
+
+def _checked(given: Mapping[str, Any], schema: Schema, noun: str) -> dict[str, Any]:
+    try:
+        loaded: dict[str, Any] = schema.load(given)
+        return loaded
+    except ValidationError as error:
+        known, faults = _keys(schema), {}
+        for name, said in list(error.messages_dict.items())[:_MOST_FAULTS]:
+            faults[name[:40]] = said if name in known else [_unknown(name[:40], known, noun)]
+        detail = " ".join(f"{name}: {' '.join(said)}" for name, said in faults.items())
+        raise WrongFields("invalid", detail, errors=faults) from None
+
+
+def _unknown(name: str, known: list[str], noun: str) -> str:
+    for close in get_close_matches(name, known, 1):
+        return f"Unknown {noun}. Did you mean {close}?"
+    return f"Unknown {noun}. This route takes {', '.join(known) or 'none'}."
+
+
+def _keys(schema: Schema) -> list[str]:
+    return [field.data_key or name for name, field in schema.fields.items()]
+
+
+def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        raise Unreadable("The body gives one field twice.")
+    return found
+
+
+def _no(constant: str) -> None:
+    raise Unreadable(f"The body is not JSON: {constant} is not a JSON value.")

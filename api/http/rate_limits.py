@@ -1,0 +1,24 @@
+"""How much one caller may ask of this process."""
+
+from ceelo_es import limits
+from ceelo_es.errors import TooMany
+from ceelo_es.service.house import Allowance
+
+
+class RateLimits:
+    def __init__(self, per_minute: int) -> None:
+        self._on = per_minute > 0
+        self._requests = Allowance(per_minute, 60, "requests a minute from one caller")
+        self.registrations = (
+            Allowance(limits.REGISTRATIONS_PER_HOUR, 3600, "registrations an hour from one address")
+            if self._on
+            else None
+        )
+
+    def request(self, caller: str) -> None:
+        if self._on:
+            self._requests.spend(caller)
+
+    def stream(self, already_open: int) -> None:
+        if self._on and already_open >= limits.STREAMS_PER_CALLER:
+            raise TooMany(f"The limit is {limits.STREAMS_PER_CALLER} open streams a caller.", 15)

@@ -1,0 +1,50 @@
+"""A reply, from what a route gives to the bytes. Only the last step needs Flask."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import msgspec
+from flask import Response
+from marshmallow import Schema
+
+Headers = list[tuple[str, str]]
+
+_encode = msgspec.json.Encoder().encode
+
+
+class Shown(NamedTuple):
+    """What a route gives when its status or its headers depend on the outcome."""
+
+    value: object
+    status: int | None = None
+    headers: Iterable[tuple[str, str]] = ()
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: Headers
+    body: bytes
+    stream: Iterable[bytes] | None = None  # instead of a body, when its length is not known
+
+
+def etag(version: int) -> tuple[str, str]:
+    return "ETag", f'"{version}"'
+
+
+def as_json(schema: Schema, value: object, usual_status: int = 200) -> Reply:
+    shown = value if isinstance(value, Shown) else Shown(value)
+    headers = [("Content-Type", "application/json"), *shown.headers]
+    return Reply(shown.status or usual_status, headers, _encode(schema.dump(shown.value)) + b"\n")
+
+
+class _Prepared(Response):
+    """Nearly every request ends in one, so it skips what Werkzeug does for the rest."""
+
+    def get_wsgi_response(self, environ: Any) -> tuple[Iterable[bytes], str, Headers]:
+        body: Any = () if environ["REQUEST_METHOD"] == "HEAD" else self.response
+        return body, self.status, self.headers.to_wsgi_list()
+
+
+def for_flask(reply: Reply) -> Response:
+    headers = [*reply.headers, ("Content-Length", str(len(reply.body)))]
+    return _Prepared([reply.body], reply.status, headers)

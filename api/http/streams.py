@@ -1,0 +1,182 @@
+"""The match stream. Each event is read and rendered once, however many are watching."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from api import showing
+from ceelo_es.events import AnyEvent
+from ceelo_es.match.evolve import evolve
+from ceelo_es.match.state import Match
+from ceelo_es.service.replay import players_in, sentence
+from ceelo_es.service.service import Service
+
+GREETING = b"retry: 1000\n\n"
+HEARTBEAT = b": still here\n\n"
+HEARTBEAT_SECONDS = 15
+_EVENTS_PER_CHUNK = 200
+_CHUNKS_KEPT = 8
+
+
+class Chunk(NamedTuple):
+    frames: bytes
+    match: Match  # after them
+
+
+class Channel:
+    """One watched match, and its latest chunks by the version that they follow."""
+
+    def __init__(self, match: Match) -> None:
+        self.match = match
+        self.chunks: dict[int, Chunk] = {}
+        self.watchers = 0
+        self.fresh = True  # events may have come between reading the match and watching it
+
+
+class Hub:
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self.open_by_caller: Counter[str] = Counter()
+        self.on_news: Callable[[str], object] = lambda match: None
+        self._channels: dict[str, Channel] = {}
+        self._lock = threading.Lock()
+        self._seen: int | None = None
+
+    @property
+    def watchers(self) -> int:
+        with self._lock:
+            return self.open_by_caller.total()
+
+    def watch(
+        self, match: Match, after: int, caller: str, admit: Callable[[int], None]
+    ) -> "Watcher":
+        start = self.service.store.load(Match, match.id, after) if after else None
+        with self._lock:
+            admit(self.open_by_caller[caller])
+            channel = self._channels.setdefault(match.id, Channel(match))
+            channel.watchers += 1
+            self.open_by_caller[caller] += 1
+        return Watcher(self, channel, caller, start, match.version)
+
+    def leave(self, channel: Channel, caller: str) -> None:
+        with self._lock:
+            self.open_by_caller[caller] -= 1
+            if not self.open_by_caller[caller]:
+                del self.open_by_caller[caller]
+            channel.watchers -= 1
+            if not channel.watchers:
+                del self._channels[channel.match.id]
+
+    def pulse(self) -> None:
+        """One query for the whole process tells whether anything has happened."""
+        with self._lock:
+            channels = dict(self._channels)
+        if not channels:
+            self._seen = None
+            return
+        store = self.service.store
+        head, stirred = store.head(), set[str]()
+        for row in store.scan(head, after=head if self._seen is None else self._seen):
+            stirred.add(str(row.originator_id))
+            if row.topic == "PlayerRenamed":
+                for channel in channels.values():
+                    channel.chunks = {}
+        for id, channel in channels.items():
+            if channel.fresh or id in stirred:
+                self._advance(channel)
+        self._seen = head
+
+    def _advance(self, channel: Channel) -> None:
+        while chunk := read_chunk(self.service, channel.match.id, channel.match):
+            kept = list(channel.chunks.items())[1 - _CHUNKS_KEPT :]
+            channel.chunks = dict([*kept, (channel.match.version, chunk)])
+            channel.match = chunk.match
+            self.on_news(chunk.match.id)
+        channel.fresh = False
+
+
+class Watcher:
+    """How far one client has heard. A slow one falls behind alone, and reads for itself."""
+
+    def __init__(
+        self, hub: Hub, channel: Channel, caller: str, start: Match | None, known: int
+    ) -> None:
+        self.match_id = channel.match.id
+        self._hub, self._channel, self._caller = hub, channel, caller
+        self._match, self._known, self._open = start, known, True
+
+    @property
+    def finished(self) -> bool:
+        return self._match is not None and self._match.is_over
+
+    @property
+    def behind(self) -> bool:
+        return self._version < self._latest
+
+    def take(self) -> bytes | None:
+        """The next frames if the hub has them ready. It costs no query."""
+        return self._after(self._channel.chunks.get(self._version))
+
+    def fetch(self) -> bytes | None:
+        return self._after(read_chunk(self._hub.service, self.match_id, self._match, self._latest))
+
+    def close(self) -> None:
+        if self._open:
+            self._open = False
+            self._hub.leave(self._channel, self._caller)
+
+    def __iter__(self) -> Iterator[bytes]:
+        """For a plain WSGI server. Ours waits for the hub instead, and holds no thread."""
+        yield GREETING
+        while not self.finished:
+            if chunk := read_chunk(self._hub.service, self.match_id, self._match):
+                self._match = chunk.match
+                yield chunk.frames
+            else:
+                time.sleep(0.5)
+                yield HEARTBEAT
+
+    @property
+    def _version(self) -> int:
+        return self._match.version if self._match else 0
+
+    @property
+    def _latest(self) -> int:
+        return max(self._known, self._channel.match.version)
+
+    def _after(self, chunk: Chunk | None) -> bytes | None:
+        if chunk is None:
+            return None
+        self._match = chunk.match
+        return chunk.frames
+
+
+def read_chunk(
+    service: Service, id: str, match: Match | None, until: int | None = None
+) -> Chunk | None:
+    """The frames of the next events after `match`, but none past the version `until`."""
+    # One event beyond the chunk tells whether its last event ends a command.
+    found = service.store.stream(id, match.version if match else 0, limit=_EVENTS_PER_CHUNK + 1)
+    events = [it for it in found[:_EVENTS_PER_CHUNK] if until is None or it.version <= until]
+    if not events:
+        return None
+    names, frames = service.names(_named_in(events, match)), []
+    for event, following in zip(events, [*found[1:], None], strict=False):
+        before, match = match, evolve(match, event)
+        data = {**showing.event(event), "says": sentence(before or match, event, names)}
+        if following is None or following.command != event.command:
+            data["match"] = showing.state(match, names)
+        frames.append(b"id: %d\ndata: %s\n\n" % (event.version, msgspec.json.encode(data)))
+    assert match
+    return Chunk(b"".join(frames), match)
+
+
+def _named_in(events: list[AnyEvent], before: Match | None) -> set[str]:
+    """Everyone whom the sentences of these events can mention."""
+    if before is None:
+        return players_in(events)
+    return {*players_in(events), *before.people(), *(bet.player for bet in before.side_bets)}

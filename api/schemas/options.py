@@ -1,0 +1,42 @@
+"""The options of a match as fields of a request, read off the games that are on offer."""
+
+from collections import defaultdict
+from typing import Any
+
+from marshmallow import fields
+
+from api.schemas.fields import Choice, Digits, Flag, Whole
+from ceelo_es.games.options import Option
+from ceelo_es.games.registry import OFFERED
+from ceelo_es.games.talk import listed
+
+
+def option_fields(for_odds: bool = False) -> dict[str, fields.Field[Any]]:
+    """Each takes whatever some game allows. The game that is asked for has the last word."""
+    by_name: dict[str, dict[str, Option]] = defaultdict(dict)
+    for rules, revisions in OFFERED.items():
+        for option in (it for game in revisions for it in game.all_options.values()):
+            if option.changes_odds or not for_odds:
+                by_name[option.name][rules] = option
+    return {name: _field(by_game, in_query=for_odds) for name, by_game in by_name.items()}
+
+
+def _field(by_game: dict[str, Option], in_query: bool) -> fields.Field[Any]:
+    about, options = _about(by_game), list(by_game.values())
+    sample = options[0].allowed[0]
+    if isinstance(sample, bool):
+        return Flag(about, in_query=in_query)
+    if isinstance(sample, str):
+        return Choice(dict.fromkeys(value for it in options for value in it.allowed), about)
+    least, most = min(it.allowed[0] for it in options), max(it.allowed[-1] for it in options)
+    return (Digits if in_query else Whole)(least, most, about)
+
+
+def _about(by_game: dict[str, Option]) -> str:
+    games_by_words: dict[str, list[str]] = defaultdict(list)
+    for rules, option in by_game.items():
+        default = "required" if option.default is None else f"default {option.default}".lower()
+        games_by_words[f"{option.describe_allowed()}; {default}. {option.about}"].append(rules)
+    return " ".join(
+        f"In {listed(games)}: {words}".strip() for words, games in games_by_words.items()
+    )

@@ -1,0 +1,42 @@
+"""The settings of one server process, and its parts wired together."""
+
+from dataclasses import dataclass
+
+from api.http.rate_limits import RateLimits
+from api.http.streams import Hub
+from ceelo_es.reactors.clock import Clock
+from ceelo_es.reactors.notary import Notary
+from ceelo_es.reactors.reactor import Reactor
+from ceelo_es.service.house import House
+from ceelo_es.service.service import Service
+from ceelo_es.store.location import Location
+from projections.registry import followers_of
+
+
+@dataclass(frozen=True)
+class Settings:
+    location: Location
+    starting_cash: int = 10_000
+    top_up: int = 1_000
+    rate_limit: int = 1_200
+    cors_origins: tuple[str, ...] = ()
+    public_url: str | None = None
+    trusted_proxies: int = 0
+
+
+class Wiring:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.rate_limits = RateLimits(settings.rate_limit)
+        house = House(settings.starting_cash, settings.top_up, self.rate_limits.registrations)
+        self.service = Service.open(settings.location, house)
+        self.store = self.service.store
+        self.followers = followers_of(self.store)
+        self.hub = Hub(self.service)
+        self.clock = Clock(self.service, self.followers)
+        self.notary = Notary(self.followers, self.service.keys.signer)
+        self.reactors: list[Reactor] = [self.clock, self.notary]
+
+    def close(self) -> None:
+        self.followers.db.close()
+        self.store.close()

@@ -1,0 +1,1 @@
+"""Following the log into tables. Read models and reactors each do so from their own position."""

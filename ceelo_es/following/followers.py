@@ -1,0 +1,282 @@
+"""Keeps each projection up with the log, and gives readers a whole view of one, or none.
+
+Followers at the same position share a batch and a transaction. When one fails, that is rolled back
+and the others take the batch without it. It stays where it is, and is tried again now and then.
+"""
+
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from ceelo_es import limits, world
+from ceelo_es.errors import Damaged, Unavailable
+from ceelo_es.following import positions
+from ceelo_es.following.batch import Batch, BatchReader
+from ceelo_es.following.positions import Position
+from ceelo_es.following.projection import Projection
+from ceelo_es.following.tree import TREE
+from ceelo_es.following.view import View
+from ceelo_es.proof.merkle import leaf_hash
+from ceelo_es.store.database import BadStatement, Database
+from ceelo_es.store.store import Store
+from ceelo_es.times import SECOND
+
+_LEASE_MICROS = 10 * SECOND
+_RETRY_SECONDS = 5
+_RESET_SECONDS = 60
+_CATCH_UP_SECONDS = 600
+
+# Told how far a long job has come, and how far it has to go.
+Progress = Callable[[int, int], None]
+Positions = dict[str, Position]
+
+
+def quietly(done: int, total: int) -> None:
+    pass
+
+
+class Broken(Unavailable):
+    """One projection cannot go on, or cannot be read."""
+
+    def __init__(self, projection: str, damage: bool, cause: str) -> None:
+        why = "an event does not fit the others" if damage else "the server's log says why"
+        super().__init__(
+            "log_damaged" if damage else "projection_broken",
+            f"The projection {projection!r} is broken: {why}. Commands still work.",
+            projection=projection,
+            cause=cause,
+        )
+
+
+class _Fault(NamedTuple):
+    position: Position
+    damage: bool
+    cause: str
+    retry_after: float
+
+
+class Followers:
+    def __init__(
+        self, store: Store, projections: Sequence[Projection], db: Database | None = None
+    ) -> None:
+        """Given a `db`, it makes a scratch copy there, which has no indexes."""
+        self.store = store
+        self.projections = projections
+        self.db = db or store.location.views_database()
+        self._indexed = db is None
+        self._reader = BatchReader(store)
+        self._faults: dict[str, _Fault] = {}
+
+    # Starting again.
+
+    def prepare(self, progress: Progress = quietly) -> None:
+        """At start-up: rebuilds those that it must, and catches up."""
+        if self._unusable():
+            with self.db.write(_RESET_SECONDS):
+                if unusable := self._unusable():
+                    self.reset(unusable)
+                    self.store.drop_snapshots()
+        self.catch_up(self.store.head(), progress)
+
+    def rebuild(self, progress: Progress = quietly) -> int:
+        """Drops every projection and makes it again. Tells how many events that took."""
+        self.store.drop_snapshots()
+        self.reset(self.projections)
+        self.catch_up(self.store.head(), progress)
+        return max(position.size for position in positions.read(self.db).values())
+
+    def reset(self, projections: Sequence[Projection]) -> None:
+        with self.db.write(_RESET_SECONDS):
+            lease = world.now_micros() + _LEASE_MICROS
+            fresh = {it.name: Position(it.shape, lease=lease) for it in projections}
+            positions.begin_again(self.db, positions.read_if_any(self.db) | fresh)
+            for projection in projections:
+                self._faults.pop(projection.name, None)
+                for table in projection.tables:
+                    self.db.define(f"DROP TABLE IF EXISTS {table.name}")
+                    self.db.define(table.definition())
+            self._reader = BatchReader(self.store)
+
+    def _unusable(self) -> list[Projection]:
+        """Those that lack today's shape, or end on an event that the store no longer has."""
+        saved = positions.read_if_any(self.db)
+        leaves = self.store.leaves(list({position.notification for position in saved.values()}))
+
+        def is_usable(projection: Projection) -> bool:
+            position = _position_of(projection, saved)
+            if position is None or position.size == 0:
+                return position is not None
+            leaf = leaves.get(position.notification)
+            return isinstance(leaf, bytes) and leaf_hash(leaf) == position.last_hash
+
+        return [projection for projection in self.projections if not is_usable(projection)]
+
+    # Following.
+
+    def catch_up(
+        self, head: int, progress: Progress = quietly, wanted: Sequence[Projection] | None = None
+    ) -> None:
+        """Follows to `head` however long it takes. A broken projection stays behind."""
+        wanted = self.projections if wanted is None else wanted
+        while self._behind(wanted, positions.read(self.db), head):
+            progress(self._take_batch(wanted, head, _CATCH_UP_SECONDS), head)
+
+    def keep_up(self) -> int:
+        """The background's share. Tells how far behind the hindmost was."""
+        head, saved, now = self.store.head(), positions.read(self.db), world.now_micros()
+        # A lease that has not run out is another process's, which is rebuilding.
+        free = [it for it in self.projections if it.name in saved and saved[it.name].lease < now]
+        if self._behind(free, saved, head):
+            self.catch_up(head, wanted=free)
+        return max(0, head - min((it.notification for it in saved.values()), default=0))
+
+    def _behind(
+        self, wanted: Sequence[Projection], saved: Positions, head: int
+    ) -> list[Projection]:
+        """Those that have work to do, and are not resting after a fault."""
+        found = []
+        for projection in wanted:
+            position = _position_of(projection, saved)
+            if position and (position.notification < head or position.lease):
+                fault = self._fault_at(projection, position)
+                if fault is None or fault.retry_after <= time.monotonic():
+                    found.append(projection)
+        return found
+
+    def _take_batch(self, wanted: Sequence[Projection], head: int, patience_seconds: float) -> int:
+        """Moves the hindmost of `wanted` on, with all that stand beside it, and tells how far."""
+        try:
+            # The positions are read under the write lock, so no event counts twice.
+            with self.db.write(patience_seconds):
+                saved = positions.read(self.db)
+                behind = self._behind(wanted, saved, head)
+                if not behind:
+                    return head
+                start = min((saved[it.name] for it in behind), key=lambda it: it.notification)
+                together = [
+                    it
+                    for it in self._behind(self.projections, saved, head)
+                    if saved[it.name].notification == start.notification
+                    and (it in behind or not saved[it.name].lease)
+                ]
+                batch = self._next_batch(start, saved, head)
+                moved = {it.name: self._follow(it, saved[it.name], batch, head) for it in together}
+                positions.save(self.db, moved)
+        except Broken:
+            return start.notification
+        return moved[together[0].name].notification
+
+    def _next_batch(self, start: Position, saved: Positions, head: int) -> Batch | None:
+        """It stops at the next follower, so that one that was behind joins the others."""
+        if start.notification >= head:
+            return None
+        ahead = (it.notification for it in saved.values() if it.notification > start.notification)
+        return self._reader.read(start.notification, start.size, min((head, *ahead)))
+
+    def _follow(
+        self, projection: Projection, position: Position, batch: Batch | None, head: int
+    ) -> Position:
+        with self._noting_a_fault(projection, position):
+            if batch:
+                if batch.misfits and not projection.skips_misfits:
+                    raise next(iter(batch.misfits.values()))
+                projection.project(self.db, batch)
+                last = batch.events[-1]
+                position = position._replace(
+                    notification=last.notification,
+                    size=last.position + 1,
+                    last_hash=leaf_hash(last.leaf),
+                )
+            if not position.lease:
+                return position
+            if position.notification < head:
+                return position._replace(lease=world.now_micros() + _LEASE_MICROS)
+            # Sorting once is quicker than keeping the indexes in order all the way.
+            for table in projection.tables if self._indexed else ():
+                for statement in table.index_definitions():
+                    self.db.define(statement)
+            return position._replace(lease=0)
+
+    # Faults.
+
+    @contextmanager
+    def _noting_a_fault(self, projection: Projection, position: Position) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, Unavailable) and not isinstance(error, BadStatement):
+                raise  # the database's fault, not this projection's
+            damage, cause = isinstance(error, Damaged), _cause_of(error)
+            retry_after = time.monotonic() + _RETRY_SECONDS
+            self._faults[projection.name] = _Fault(position, damage, cause, retry_after)
+            raise Broken(projection.name, damage, cause) from error
+
+    def _fault_at(self, projection: Projection, position: Position) -> _Fault | None:
+        """A fault is over once any process has moved the follower, or begun to rebuild it."""
+        fault = self._faults.get(projection.name)
+        return fault if fault and fault.position == position else None
+
+    def broken(self) -> dict[str, Broken]:
+        """By name, those that this process has seen fail and that have not moved since."""
+        saved = positions.read(self.db) if self._faults else {}
+        troubles = {it.name: self._trouble(it, saved) for it in self.projections}
+        return {name: it for name, it in troubles.items() if isinstance(it, Broken)}
+
+    def _trouble(self, projection: Projection, saved: Positions) -> Unavailable | None:
+        position = _position_of(projection, saved)
+        if position and (fault := self._fault_at(projection, position)):
+            return Broken(projection.name, fault.damage, fault.cause)
+        return _rebuilding(projection) if position is None or position.lease else None
+
+    # Reading.
+
+    @contextmanager
+    def view(self, projection: Projection, size: int | None = None) -> Iterator[View]:
+        """A view that shows every acknowledged command, or only the first `size` events."""
+        head, deadline = self.store.head(), time.monotonic() + limits.STORE_WAIT_SECONDS
+        while True:
+            with self.db.snapshot():
+                saved = positions.read(self.db)
+                whole = [it for it in (projection, TREE) if not _is_rebuilding(it, saved)]
+                if projection in whole:  # the tree must reach as far as it does
+                    head = max(head, saved[projection.name].notification)
+                if projection not in whole or not self._behind(whole, saved, head):
+                    if trouble := self._trouble(projection, saved):
+                        raise trouble
+                    reach = saved[projection.name].size
+                    size = reach if size is None else min(size, reach)
+                    try:
+                        yield View(self.db, self.store, size, self._trouble(TREE, saved))
+                    except BadStatement as error:
+                        raise Broken(projection.name, False, _cause_of(error)) from error
+                    return
+            if time.monotonic() > deadline:
+                raise _rebuilding(projection)
+            self._take_batch(whole, head, deadline - time.monotonic())
+
+
+def _position_of(projection: Projection, saved: Positions) -> Position | None:
+    position = saved.get(projection.name)
+    return position if position and position.shape == projection.shape else None
+
+
+def _is_rebuilding(projection: Projection, saved: Positions) -> bool:
+    position = _position_of(projection, saved)
+    return position is None or position.lease > 0
+
+
+def _rebuilding(projection: Projection) -> Unavailable:
+    detail = f"The projection {projection.name!r} is being rebuilt. Commands still work."
+    return Unavailable("rebuilding", detail, projection=projection.name)
+
+
+def _cause_of(error: Exception) -> str:
+    if isinstance(error, BadStatement):
+        return str(error.extra["cause"])
+    if isinstance(error, Damaged):
+        return error.detail
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{error!r} in {Path(frame.filename).name}, line {frame.lineno}"

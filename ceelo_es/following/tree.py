@@ -1,0 +1,59 @@
+"""Every event's position, and the Merkle tree over them.
+
+A row holds the hashes of the full subtrees that its leaf completes, so that any of them is
+one look-up away.
+"""
+
+from collections.abc import Iterable
+
+from ceelo_es.following.batch import Batch
+from ceelo_es.following.projection import Projection, SqlTable
+from ceelo_es.proof import merkle
+from ceelo_es.proof.merkle import HASH_BYTES, Span
+from ceelo_es.store.database import Database
+
+_TABLE = SqlTable(
+    "log",
+    "position INTEGER, notification INTEGER, time INTEGER, stream TEXT, type TEXT, actor TEXT, "
+    "hashes BLOB",
+    "position",
+    ("time, position", "stream, position", "type, position", "actor, position"),
+)
+
+
+def _project(db: Database, batch: Batch) -> None:
+    size = batch.events[0].position
+    peaks = merkle.peaks((0, size))
+    append = merkle.Frontier(size, hashes_of(db, peaks)).append
+    rows = [
+        (
+            it.position,
+            it.notification,
+            it.micros,
+            it.event.stream,
+            it.event.type,
+            it.event.actor,
+            append(it.leaf),
+        )
+        for it in batch.events
+    ]
+    db.insert("log", rows)
+
+
+TREE = Projection("tree", [_TABLE], _project, skips_misfits=True)
+
+
+def hashes_of(db: Database, spans: Iterable[Span]) -> list[bytes]:
+    """The Merkle hash of each span, from one query."""
+    wanted = list(spans)
+    distinct = set(wanted)
+    lasts = {end - 1 for span in distinct for _, end in merkle.peaks(span)}
+    sql = "SELECT position, hashes FROM log WHERE position IN"
+    rows: dict[int, bytes] = dict(db.rows_among(sql, list(lasts)))
+
+    def lookup(peak: Span) -> bytes:
+        level = (peak[1] - peak[0]).bit_length() - 1
+        return bytes(rows.get(peak[1] - 1, b"")[level * HASH_BYTES : (level + 1) * HASH_BYTES])
+
+    found = {span: merkle.hash_of(span, lookup) for span in distinct}
+    return [found[span] for span in wanted]

@@ -1,0 +1,55 @@
+"""The options of a match: those that all games share, and how a game declares its own."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from ceelo_es import limits
+from ceelo_es.errors import Invalid
+from ceelo_es.games.talk import listed
+
+YES_OR_NO = (False, True)
+
+
+class Options(Struct, frozen=True, gc=False):
+    """A game with more options adds fields to these."""
+
+    seats: int
+    bots: int
+    turn_seconds: int
+    private: bool
+    rounds: int
+    buy_in: int
+
+
+class Option(NamedTuple):
+    """Something that a host may choose. With no default, they must."""
+
+    name: str
+    allowed: Sequence[Any]
+    default: Any = None
+    about: str = ""
+    changes_odds: bool = False
+
+    def describe_allowed(self) -> str:
+        if isinstance(self.allowed, range):
+            return f"a whole number from {self.allowed[0]} to {self.allowed[-1]}"
+        return listed([str(value).lower() for value in self.allowed], "or")
+
+    def check(self, value: object, game: str) -> None:
+        if value is None or value not in self.allowed:
+            where = "" if isinstance(self.allowed, range) else f" in {game}"
+            raise Invalid(self.name, f"Must be {self.describe_allowed()}{where}.")
+
+
+def between(least: int, most: int) -> range:
+    return range(least, most + 1)
+
+
+SHARED = (
+    Option("seats", between(2, limits.SEATS), 2),
+    Option("bots", between(0, limits.SEATS - 1), 0, "Seats kept for bots."),
+    Option("turn_seconds", between(1, limits.TURN_SECONDS), 60),
+    Option("private", YES_OR_NO, False, "Seen only by its players, staff and the invited."),
+)

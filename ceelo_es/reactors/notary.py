@@ -1,0 +1,114 @@
+"""Signs the log's checkpoints, and makes the proofs that lead to them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ceelo_es.errors import Damaged, Invalid, Unavailable
+from ceelo_es.following.followers import Followers
+from ceelo_es.following.tree import TREE, hashes_of
+from ceelo_es.following.view import View
+from ceelo_es.proof import merkle
+from ceelo_es.proof.notes import Checkpoint, Signer
+from ceelo_es.proof.verify import FORMAT, Bundle, Entry
+from ceelo_es.reactors.reactor import Steps
+from ceelo_es.store.checkpoints import Halt
+
+
+class Notary:
+    name = "signing"
+    every_seconds: float = 3
+
+    def __init__(self, followers: Followers, signer: Signer) -> None:
+        self._followers = followers
+        self._store = followers.store
+        self._signer = signer
+        self._signed_head = -1
+
+    def tick(self) -> Steps:
+        head = self._store.head()
+        if head == self._signed_head:
+            return Steps()
+        self.checkpoint()
+        self._signed_head = head
+        return Steps(taken=1)
+
+    def checkpoint(self) -> Checkpoint:
+        """One that covers every acknowledged command, and extends all that was signed before."""
+        kept, needed = self._store.checkpoints, None
+        while True:
+            self._refuse_if_halted()
+            # Read before the view, which then reaches at least as far as they do.
+            with self._halting_on_damage():
+                filed, latest = kept.on_file(), kept.latest()
+            with self._followers.view(TREE) as view, self._halting_on_damage():
+                (root,) = hashes_of(view.db, [(0, view.size)])
+                for earlier in {filed, latest} - {None}:
+                    assert earlier
+                    self._check_extends(view, root, earlier)
+            needed = view.size if needed is None else needed
+            if latest and latest.size >= needed and latest.origin == self._signer.verifier.name:
+                return latest
+            with self._store.db.write():
+                if kept.latest() != latest:
+                    continue  # another process signed meanwhile
+                self._refuse_if_halted()
+                signed = self._signer.sign(view.size, root)
+                kept.add(signed)
+            try:
+                kept.file(signed)
+            except OSError as error:
+                raise Unavailable(
+                    "store_unavailable", "The data folder cannot be written.", cause=error.strerror
+                ) from error
+            return signed
+
+    def consistency(self, old: int, size: int) -> list[bytes]:
+        with self._followers.view(TREE) as view:
+            if size > view.size:
+                raise Invalid("to", f"Must be at most {view.size}, the size of the log.")
+            if old > size:
+                raise Invalid("from", f"Must be at most `to`, which is {size}.")
+            return hashes_of(view.db, merkle.consistency_path(old, size))
+
+    def bundle(self, match: str) -> Bundle:
+        signed = self.checkpoint()
+        with self._followers.view(TREE, signed.size) as view:
+            sql = "SELECT position, notification FROM log WHERE stream = ? AND position < ?"
+            rows = view.db.rows(f"{sql} ORDER BY position", (match, view.size))
+            paths = [merkle.inclusion_path(position, signed.size) for position, _ in rows]
+            hashes = iter(hashes_of(view.db, (span for path in paths for span in path)))
+        leaves = self._store.leaves([id for _, id in rows])
+        entries = [
+            Entry(position, leaves[id], [next(hashes) for _ in path])
+            for (position, id), path in zip(rows, paths, strict=True)
+            if id in leaves
+        ]
+        return Bundle(FORMAT, match, signed.text, entries)
+
+    def _check_extends(self, view: View, root: bytes, earlier: Checkpoint) -> None:
+        if earlier.origin == self._signer.verifier.name:
+            self._signer.verifier.open(earlier.text)
+        if earlier.size > view.size:
+            raise Damaged(f"The log has {view.size} events, and {earlier.size} were signed.")
+        proof = hashes_of(view.db, merkle.consistency_path(earlier.size, view.size))
+        if not merkle.proves_consistency(earlier.size, earlier.root, proof, view.size, root):
+            raise Damaged(f"The log does not extend its checkpoint of {earlier.size} events.")
+
+    @contextmanager
+    def _halting_on_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except Damaged as damage:
+            self._store.checkpoints.halt(Halt(damage.detail))
+            raise _halted(damage.detail) from None
+
+    def _refuse_if_halted(self) -> None:
+        if halt := self._store.checkpoints.halted():
+            raise _halted(halt.reason)
+
+
+def _halted(reason: str) -> Unavailable:
+    return Unavailable(
+        "signing_halted",
+        f"The server signs nothing until `ceelo audit` passes, because a check failed: {reason}",
+    )

@@ -1,1 +1,0 @@
-"""What a roll means, how the two games differ, and the exact chances."""

@@ -1,0 +1,142 @@
+"""All that can be asked of the service, as plain data. `handlers.py` says what each one does."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from msgspec import Struct
+
+from ceelo_es.cash.nicknames import Nickname
+from ceelo_es.events import CLOCK, SYSTEM
+from ceelo_es.match.commands import PlayersCommand
+from ceelo_es.service.callers import ANYONE, OPERATORS, PLAYERS
+
+
+class Command(Struct, frozen=True):
+    roles: ClassVar[Sequence[str]]  # who may send it
+
+
+# Players and their cash.
+
+
+class Register(Command, frozen=True):
+    roles = ANYONE
+    name: Nickname
+    address: str = ""  # whose allowance of registrations it spends
+
+
+class Rename(Command, frozen=True):
+    roles = OPERATORS
+    player: str
+    name: Nickname
+    forget: bool = False
+
+
+class ReplaceToken(Command, frozen=True):
+    roles = (*PLAYERS, *OPERATORS)
+    player: str
+
+
+class SetSuspension(Command, frozen=True):
+    roles = OPERATORS
+    player: str
+    suspended: bool
+    memo: str
+
+
+class Transfer(Command, frozen=True):
+    roles = PLAYERS
+    to: str
+    amount: int
+    memo: str | None = None
+
+
+class TopUp(Command, frozen=True):
+    roles = PLAYERS
+
+
+class Grant(Command, frozen=True):
+    roles = OPERATORS
+    to: str
+    amount: int
+    memo: str
+
+
+class Reclaim(Command, frozen=True):
+    roles = OPERATORS
+    player: str
+    amount: int
+    memo: str
+
+
+# Matches.
+
+
+class CreateMatch(Command, frozen=True):
+    roles = PLAYERS
+    rules: str
+    options: Mapping[str, Any]
+
+
+class OnMatch(Command, frozen=True, kw_only=True):
+    roles = PLAYERS
+    match: str
+    invite: str | None = None
+    versions: frozenset[int] | None = None  # act only if the match is still at one of these
+
+
+class Play(OnMatch, frozen=True):
+    command: PlayersCommand
+
+
+class Rematch(OnMatch, frozen=True):
+    seed: str = ""
+
+
+class TimeOut(Command, frozen=True):
+    roles = (CLOCK,)
+    match: str
+
+
+# The desk.
+
+
+class OpenDispute(Command, frozen=True):
+    roles = (*PLAYERS, *OPERATORS)
+    match: str
+    round: int
+    reason: str
+    claimant: str | None = None
+
+
+class Rule(Command, frozen=True):
+    roles = OPERATORS
+    dispute: str
+    decision: str
+    note: str
+    compensation: int = 0
+
+
+class Appoint(Command, frozen=True):
+    roles = (SYSTEM,)
+    name: str
+    role: str
+
+
+class Revoke(Command, frozen=True):
+    roles = (SYSTEM,)
+    staff: str
+
+
+# A restore after a loss.
+
+
+class RecordRestore(Command, frozen=True):
+    roles = (SYSTEM,)
+    old_key: str
+    size: int
+    root: bytes
+
+
+class AbandonMatch(Command, frozen=True):
+    roles = (SYSTEM,)
+    match: str

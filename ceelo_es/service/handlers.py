@@ -1,0 +1,29 @@
+"""The one handler of each command."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ceelo_es.service import commands as c
+from ceelo_es.service import desk, matches, players
+from ceelo_es.service.unit_of_work import UnitOfWork
+
+HANDLERS: dict[type[c.Command], Callable[[UnitOfWork, Any], None]] = {
+    c.Register: players.register,
+    c.Rename: players.rename,
+    c.ReplaceToken: players.replace_token,
+    c.SetSuspension: players.set_suspension,
+    c.Transfer: players.transfer,
+    c.TopUp: players.top_up,
+    c.Grant: players.grant,
+    c.Reclaim: players.reclaim,
+    c.CreateMatch: matches.create,
+    c.Play: matches.play,
+    c.Rematch: matches.rematch,
+    c.TimeOut: matches.time_out,
+    c.AbandonMatch: matches.abandon,
+    c.OpenDispute: desk.open_dispute,
+    c.Rule: desk.rule,
+    c.Appoint: desk.appoint,
+    c.Revoke: desk.revoke,
+    c.RecordRestore: desk.record_restore,
+}

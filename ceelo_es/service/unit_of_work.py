@@ -1,0 +1,91 @@
+"""One command's work. Nothing of it is kept unless the whole command succeeds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from ceelo_es.cash import movements
+from ceelo_es.cash.movements import Movement
+from ceelo_es.cash.player import CashDebited, Player
+from ceelo_es.catalog import evolve
+from ceelo_es.events import Aggregate, AnyEvent, Fact, Stamp
+from ceelo_es.match.commands import MatchCommand
+from ceelo_es.match.decide import Decision, decide
+from ceelo_es.match.state import Match
+from ceelo_es.proof.dice import CommittedDice
+from ceelo_es.service.callers import Caller
+from ceelo_es.service.house import House
+from ceelo_es.store.keys import Keys
+from ceelo_es.store.store import of_kind
+from ceelo_es.store.writer import Transaction
+
+A = TypeVar("A", bound=Aggregate)
+
+
+@dataclass(slots=True)
+class Result:
+    """What a command caused, and all that its reply needs. A repeat gets an equal one."""
+
+    events: list[AnyEvent] = field(default_factory=list)
+    aggregates: dict[str, Aggregate] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)  # of those aggregates' people
+
+    def first(self, kind: type[A]) -> A:
+        return next(found for found in self.aggregates.values() if isinstance(found, kind))
+
+
+class UnitOfWork:
+    def __init__(
+        self, transaction: Transaction, keys: Keys, house: House, caller: Caller, stamp: Stamp
+    ) -> None:
+        self.transaction = transaction
+        self.keys = keys
+        self.house = house
+        self.caller = caller
+        self.stamp = stamp
+        self.dice = CommittedDice(keys.dice)
+        self.on_success: list[Callable[[], None]] = []  # rows that commit with the events
+        self._result = Result()
+
+    def find(self, id: str) -> Aggregate | None:
+        return self._result.aggregates.get(id) or self.transaction.find(id)
+
+    def load(self, kind: type[A], id: str) -> A:
+        return of_kind(kind, id, self.find(id))
+
+    def begin(self, stream: str, fact: Fact) -> None:
+        self._apply(None, self.stamp.on(stream, 1, fact))
+
+    def record(self, aggregate: Aggregate, fact: Fact, stamp: Stamp | None = None) -> None:
+        self._apply(aggregate, (stamp or self.stamp).on(aggregate.id, aggregate.version + 1, fact))
+
+    def move(self, movement: Movement, stamp: Stamp | None = None) -> None:
+        """Debits and credits the wallets that a movement touches."""
+        for owner, side in movement.wallet_sides():
+            player = self.load(Player, owner)
+            if type(side) is CashDebited:
+                player.check(side)
+            self.record(player, side, stamp)
+
+    def play(self, match: Match, command: MatchCommand) -> None:
+        self.keep(decide(match, command, self.dice, self.stamp))
+
+    def keep(self, decision: Decision) -> None:
+        """Takes a match's new events, and moves the wallets' cash with them."""
+        match, steps = decision
+        self._result.aggregates[match.id] = match
+        self._result.events.extend(event for _, event in steps)
+        for before, event in steps:
+            for movement in movements.at_table(before, event):
+                self.move(movement, self.stamp.by(event.actor))
+
+    def finish(self) -> Result:
+        """Hands the work to the transaction, once nothing can refuse it."""
+        for write in self.on_success:
+            write()
+        self.transaction.add(self._result.events, self._result.aggregates)
+        return self._result
+
+    def _apply(self, aggregate: Any, event: AnyEvent) -> None:
+        self._result.aggregates[event.stream] = evolve(aggregate, event)
+        self._result.events.append(event)

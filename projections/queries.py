@@ -1,0 +1,94 @@
+"""What the queries of all the read models share: filters, periods and pages."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ceelo_es.following.view import View
+from ceelo_es.store.database import Row
+
+# SQL that is true of the wanted rows, and its parameters.
+Condition = tuple[str, Sequence[object]]
+Filters = Mapping[str, Any]
+
+
+class Paging(NamedTuple):
+    """Up to `limit` rows that follow the one whose key is `after`."""
+
+    limit: int
+    after: Any = None
+    newest_first: bool = False
+
+
+# Rows, each with the key that a cursor needs in order to go on from it.
+Page = list[tuple[Any, dict[str, Any]]]
+
+
+def period(view: View, filters: Filters) -> tuple[int, int]:
+    """The positions from `since` up to `until`."""
+    since, until = filters.get("since"), filters.get("until")
+    return (
+        0 if since is None else view.position_at(since),
+        view.size if until is None else view.position_at(until),
+    )
+
+
+def select(
+    view: View,
+    source: str,
+    key: str,
+    span: tuple[int, int],
+    paging: Paging,
+    where: Sequence[Condition] = (),
+    either: Sequence[Condition] = (),
+) -> list[Row]:
+    """One page of `SELECT {source}`, whose first column is `key`.
+
+    Each of `either` is read from its own index, since an OR would sort all that it finds.
+    """
+    (start, end), newest_first = span, paging.newest_first
+    if paging.after is not None and newest_first:
+        end = min(end, paging.after)
+    elif paging.after is not None:
+        start = max(start, paging.after + 1)
+    found: dict[int, Row] = {}
+    for branch in either or [("1 = 1", ())]:
+        conditions = [branch, *where, (f"{key} >= ? AND {key} < ?", (start, end))]
+        rows = view.db.rows(
+            f"SELECT {source} WHERE {' AND '.join(sql for sql, _ in conditions)} "
+            f"ORDER BY {key} {'DESC' if newest_first else ''} LIMIT ?",
+            [*(value for _, values in conditions for value in values), paging.limit],
+        )
+        found.update((row[0], row) for row in rows)
+    return [found[key] for key in sorted(found, reverse=newest_first)[: paging.limit]]
+
+
+def equal(filters: Filters, *columns: str) -> list[Condition]:
+    """A condition for each filter that is given. Only the first may use an index.
+
+    Name the narrowest first: without statistics, a planner cannot tell which that is.
+    """
+    given = [column for column in columns if filters.get(column) is not None]
+    return [
+        (f"{column if column == given[0] else unindexed(column)} = ?", (filters[column],))
+        for column in given
+    ]
+
+
+def unindexed(column: str) -> str:
+    return f"({column} || '')"
+
+
+def between(one: str, other: str, filters: Filters, indexed: bool) -> list[Condition]:
+    """The two ways in which `player` and `with` can be the parties in two columns."""
+    parties = [filters[name] for name in ("player", "with") if filters.get(name) is not None]
+    ways: list[Condition] = []
+    for first, second in ((one, other), (other, one)) if parties else ():
+        columns = (first if indexed else unindexed(first), unindexed(second))
+        ways.append((" AND ".join(f"{c} = ?" for c in columns[: len(parties)]), parties))
+    return ways
+
+
+def slice_of(rows: list[dict[str, Any]], paging: Paging) -> Page:
+    """A page of a report that was worked out whole."""
+    start = 0 if paging.after is None else max(0, paging.after + 1)
+    return list(enumerate(rows[start : start + paging.limit], start))

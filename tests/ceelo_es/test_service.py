@@ -1,0 +1,116 @@
+"""The one way in, with no HTTP before it."""
+
+import queue
+
+import pytest
+
+from ceelo_es import limits
+from ceelo_es.errors import CeeloError, Unavailable
+from ceelo_es.events import Stamp
+from ceelo_es.match.commands import Abandon, Join, Leave, Start
+from ceelo_es.match.decide import create, decide
+from ceelo_es.proof.dice import CommittedDice
+from ceelo_es.proof.referee import Referee
+from ceelo_es.service import commands as c
+from ceelo_es.service.callers import NOBODY, THE_CLOCK, as_player
+from ceelo_es.service.group_commit import GroupCommit, Job
+from ceelo_es.service.handlers import HANDLERS
+from ceelo_es.store.location import Location
+from tests.support.given import MATCH, A, B, given, ny, table
+from tests.support.seeding import seed_the_world
+
+NOON = "2026-12-25T12:00:00.000000Z"
+
+
+def refusal(service, caller, command):
+    with pytest.raises(CeeloError) as refused:
+        service.handle(caller, command)
+    return refused.value.code
+
+
+def test_every_command_has_a_handler():
+    declared = {it for it in vars(c).values() if isinstance(it, type) and issubclass(it, c.Command)}
+    assert declared - HANDLERS.keys() == {c.Command, c.OnMatch}
+
+
+def test_who_may_do_what_is_decided_behind_the_routes(lite):
+    ada, ben = lite.players(2)
+    service, match = lite.wiring.service, lite.create(ben, private=True)["id"]
+    player, auditor = as_player(ada.id), service.identify(lite.auditor.token)
+    for caller, command, code in [
+        (NOBODY, c.TopUp(), "token_required"),
+        (player, c.Grant(ada.id, 1, "m"), "wrong_role"),
+        (auditor, c.Grant(ada.id, 1, "m"), "wrong_role"),
+        (player, c.Appoint("Ada", "operator"), "wrong_role"),
+        (player, c.TimeOut(match), "wrong_role"),
+        (THE_CLOCK, c.AbandonMatch(match), "wrong_role"),
+        (player, c.ReplaceToken(ben.id), "not_yours"),
+        (player, c.OpenDispute(match, 1, "r", ben.id), "not_yours"),
+        (player, c.Play(Leave(ben.id), match=match), "not_yours"),
+        (player, c.Play(Join(ada.id), match=match), "not_found"),
+    ]:
+        assert refusal(service, caller, command) == code, command
+
+
+def test_a_token_that_memory_still_knows_does_nothing_once_it_is_replaced(api, open_api):
+    ada, ben = api.players(2)
+    service, olu = api.wiring.service, api.operator
+    service.identify(olu.token)
+    open_api(api.location).post(f"/v1/players/{ada.id}/token", olu).ok()
+    api.revoke(olu.id)
+    for user, command in ((ada, c.Transfer(ben.id, 1)), (olu, c.Grant(ben.id, 1, "m"))):
+        remembered = service.recognise(user.token)
+        assert (remembered.id, remembered.replaced_by) == (user.id, None)
+        assert refusal(service, remembered, command) == "invalid_token"
+
+
+def test_commands_that_wait_share_a_commit_and_the_queue_has_an_end(lite, monkeypatch):
+    ada, ben = lite.players(2)
+    monkeypatch.setattr(limits, "WAITING_COMMANDS", 10)
+    commits, jobs = queue.Queue(), []
+    group_commit = GroupCommit(lite.wiring.service, commits.put)
+
+    def fill_the_queue():
+        for number in range(20):
+            job = Job(as_player(ada.id), c.Transfer(ben.id, 4_000), None, number)
+            group_commit.submit(job)
+            jobs.append(job)
+
+    with lite.store.db.write():
+        with pytest.raises(Unavailable, match="too many commands"):
+            fill_the_queue()
+        jobs[1].given_up = True
+    outcomes = dict(commits.get(timeout=30))
+    assert list(outcomes) == [0, *range(2, len(jobs))]
+    assert [n for n, outcome in outcomes.items() if not isinstance(outcome, Exception)] == [0, 2]
+    assert lite.balance(ben) == 18_000
+
+
+def test_the_referee_follows_a_table_that_the_system_opened_with_no_seat_taken():
+    dice, (created, *_) = CommittedDice(bytes(32)), table("ny", 1)
+    created = type(created)("ny", created.options, dice.commitment(MATCH, 3), 1, 1, "key")
+    match, steps = create(MATCH, created, None, dice, Stamp("0", NOON, "system"))
+    assert match.seats == ()
+    commands = ((Join(A), A), (Join(B), B), (Start(A), A), (Abandon(), "system"))
+    for number, (command, actor) in enumerate(commands, 1):
+        match, more = decide(match, command, dice, Stamp(str(number), NOON, actor))
+        steps += more
+    referee = Referee()
+    referee.review(event for _, event in steps)
+    assert (referee.findings, referee.match) == ([], match)
+
+
+def test_the_system_cancels_only_for_a_reason_of_its_own():
+    given(ny()).when(Abandon("expired")).refused("no_move")
+
+
+def test_one_seed_gives_the_same_ids_and_dice_and_another_gives_others(
+    open_api, tmp_path, monkeypatch
+):
+    def play(seed, folder):
+        seed_the_world(seed, monkeypatch.setattr)
+        api = open_api(Location(tmp_path / folder))
+        match = api.play(api.players(3), rounds=7)
+        return [(it["command"], it["data"]) for it in api.all(f"/v1/matches/{match['id']}/events")]
+
+    assert play("one", "a") == play("one", "b") != play("two", "c")

@@ -1,0 +1,41 @@
+"""Seeded keys and ids, and so seeded dice, with no flag in the server.
+
+A test's seed is its own name. TEST_SEED=anything gives every test other dice.
+As a script, this is `ceelo` with the seed as its first argument.
+"""
+
+import itertools
+import os
+import random
+import sys
+
+from ceelo_es import world
+from ceelo_es.ids import as_uuid
+
+
+def seed_the_world(seed, patch=setattr):
+    chance, numbers = random.Random(f"{os.environ.get('TEST_SEED', '')}|{seed}"), itertools.count()
+
+    def ordered_id():
+        """A real one begins with the time, which would never come again."""
+        return as_uuid(f"{next(numbers):012x}{chance.randbytes(10).hex()}", "7")
+
+    patch(world, "random_bytes", chance.randbytes)
+    patch(world, "ordered_id", ordered_id)
+
+
+def seed_this_server(seed):
+    """Each worker gets a seed of its own, or two would make the same ids."""
+    forks = []
+    seed_the_world(seed)
+    os.register_at_fork(
+        before=lambda: forks.append(None),
+        after_in_child=lambda: seed_the_world(f"{seed}|{len(forks)}"),
+    )
+
+
+if __name__ == "__main__":
+    from api.cli import main
+
+    seed_this_server(sys.argv[1])
+    main(sys.argv[2:])
