@@ -1,0 +1,168 @@
+"""`ceelo` as two later versions might be: `python toy.py VERSION ARGUMENTS…`.
+
+All that they add is registered from here, with no change to the product.
+"""
+
+import sys
+from typing import ClassVar
+
+from msgspec import Struct
+
+from ceelo_es.games import registry, rolls
+from ceelo_es.games.banked import BankPassed
+from ceelo_es.games.game import Game, Settlement
+from ceelo_es.games.ny import NewYork, NyOptions
+from ceelo_es.games.options import YES_OR_NO, Option, between
+from ceelo_es.games.table import ROLL, MatchFact, Settling, Turn, paid
+from ceelo_es.match import schemes
+
+VERSION = int(sys.argv[1])
+
+if VERSION == 1:
+
+    class DuelWon(Settling, frozen=True):
+        seat: int
+
+    def duel_won(winner):
+        return DuelWon(seat=winner)
+
+else:
+
+    class DuelWon(Settling, frozen=True):
+        upcasters = (lambda data: {**data, "loser": 1 - data["seat"]},)
+        seat: int
+        loser: int
+
+    def duel_won(winner):
+        return DuelWon(seat=winner, loser=1 - winner)
+
+
+class DuelRound(Struct, frozen=True):
+    thrower: int | None = None
+
+
+class Duel(Game):
+    """For two. One throws, and takes the stake with a winning result, or else pays it."""
+
+    name = "duel"
+    title = "a duel"
+    options_type = NyOptions
+    round_type = DuelRound
+    options = (
+        Option("seats", (2,), 2),
+        Option("rounds", between(1, 20), 12),
+        Option("stake", between(0, 100), 5),
+    )
+    cash_option = "stake"
+    events = (DuelWon,)
+    settlement_kind = "duel"
+    winning = rolls.WINNING
+
+    def buy_in(self, chosen):
+        return chosen["stake"] * chosen["rounds"]
+
+    def turn(self, table):
+        return None if table.play.thrower is None else Turn(table.play.thrower, ROLL)
+
+    def after_throw(self, table, throw):
+        return [duel_won(throw.seat if throw.result in self.winning else 1 - throw.seat)]
+
+    def next_first(self, table):
+        return 1 - table.first
+
+    def round_started(self, table, first):
+        return DuelRound(first)
+
+    def thrown(self, table, throw):
+        return table.play
+
+    def evolve(self, table, fact):
+        stake = table.options.stake
+        return paid(paid(table.seats, fact.seat, stake), 1 - fact.seat, -stake), DuelRound()
+
+    def settlements(self, table, fact):
+        return [Settlement(fact.seat, 1 - fact.seat, rolls.BANKER, table.options.stake)]
+
+    def says(self, table, fact, names):
+        return f"{names.seats[fact.seat]} wins the duel."
+
+
+class KinderDuel(Duel):
+    revision = 2
+    winning = (*rolls.WINNING, rolls.POINT)
+
+
+class BlownOptions(NyOptions, frozen=True):
+    blown: bool
+
+
+class BlownNewYork(NewYork):
+    """A new option, and the bank moves on even after a push."""
+
+    revision = 2
+    options_type = BlownOptions
+    options = (*NewYork.options, Option("blown", YES_OR_NO, False))
+
+    def between_rounds(self, table):
+        yield BankPassed(table.play.banker, (table.play.banker + 1) % len(table.seats), "rotation")
+
+
+class DiceBlownOn(MatchFact, frozen=True):
+    seat: int
+    amount: int
+
+
+class BlownDice(schemes.DiceScheme):
+    """Once the bets are down each seat blows on the dice, and how hard is mixed into them."""
+
+    number = 2
+    events = (DiceBlownOn,)
+    moves: ClassVar = {"blow": DiceBlownOn}
+    state_type = tuple[int, tuple[int, ...]] | None  # a round, and the blows in it
+
+    def suits(self, options):
+        return getattr(options, "blown", False)
+
+    def blows(self, match):
+        round, blows = match.scheme_state or (0, ())
+        return blows if round == match.round else ()
+
+    def turn(self, match, due):
+        seat = len(self.blows(match))
+        return Turn(seat, "blow", 0, 9) if due.action == ROLL and seat < len(match.seats) else due
+
+    def evolve(self, match, fact):
+        return match.round, (*self.blows(match), fact.amount)
+
+    def shares(self, match):
+        return [str(blow) for blow in self.blows(match)]
+
+    def says(self, match, fact, names):
+        return f"{names.mover(fact.seat)} blows on the dice."
+
+
+def add_the_route_to_blow():
+    from api.routes import play
+    from api.schemas import requests
+    from ceelo_es.match.commands import Move
+    from ceelo_es.service.commands import Play
+
+    @play._on_match("blow", requests.Wager, {"amount": 1})
+    def blow(call) -> Play:
+        return Play(Move(call.caller.id, "blow", **call.body), **play._the_match(call))
+
+
+registry.register(Duel())
+if VERSION == 2:
+    registry.register(KinderDuel(), replaces=True)
+    registry.register(BlownNewYork())
+    schemes.register(BlownDice())
+    if "serve" in sys.argv:
+        add_the_route_to_blow()
+
+if __name__ == "__main__":
+    from api.cli import main
+    from tests.support.seeding import seed_this_server
+
+    seed_this_server(f"toy {VERSION}")
+    main(sys.argv[2:])
