@@ -1,0 +1,131 @@
+"""The released version itself, beside this one."""
+
+import subprocess
+from typing import NamedTuple
+
+import pytest
+
+from ceelo_es.store.location import Location
+from tests.support import scenes
+from tests.support.client import User, mover
+from tests.support.released import holds, released_ceelo
+from tests.support.server import Server
+from tests.support.tools import ceelo, eventually, flags_of
+
+LISTS = ("matches", "scoreboard", "audit/ledger", "audit/settlements", "audit/events", "disputes")
+
+
+def released(*arguments):
+    command = [*released_ceelo(), *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+class ReleasedServer(Server):
+    """Only the released version writes to its store."""
+
+    def staff(self, role, name):
+        token = released("token", role, "--name", name, *flags_of(self.location)).stdout.strip()
+        return User(token.partition(".")[0], name, token)
+
+    def revoke(self, which):
+        assert released("token", "revoke", which, *flags_of(self.location)).returncode == 0
+
+
+def all_that_it_says(server, operator):
+    said = {path: server.all(f"/v1/{path}", operator) for path in LISTS}
+    for match in said["matches"]:
+        said[match["id"]] = server.get(f"/v1/matches/{match['id']}/replay", operator).ok()
+    for name in ("settlements", "ledger"):
+        lines = server.get(f"/v1/audit/{name}?format=csv", operator).text.splitlines()
+        said[f"{name}.csv"] = lines
+    return said
+
+
+def test_a_store_that_it_made_opens_says_the_same_and_plays_on(location):
+    assert released("simulate", "--matches", 60, *flags_of(location)).returncode == 0
+    server = ReleasedServer(location, command=released_ceelo())
+    try:
+        users, _, with_a_side_bet = scenes.everything(server.run())
+        ada, ben, *_ = users
+        olu = server.operator
+        faded = server.step(server.start(users, "street", buy_in=100, rounds=3), users)
+        path, roller = f"/v1/matches/{with_a_side_bet['id']}/roll", mover(with_a_side_bet, users)
+        rolled = server.post(path, roller, Idempotency_Key="before").ok()
+        cursors = {
+            name: server.get(f"/v1/audit/{name}?limit=101", olu).ok()["next"]
+            for name in ("ledger", "settlements")
+        }
+        then = all_that_it_says(server, olu)
+        silent = server.start([ada, ben], stake=5, turn_seconds=1)
+        server.kill()
+
+        server.command = None
+        server.run()
+        eventually(lambda: server.state(silent)["status"] == "finished", 60)
+        now = all_that_it_says(server, olu)
+        for name, cursor in cursors.items():
+            rest = server.get(f"/v1/audit/{name}?limit=5&cursor={cursor}", olu).ok()["items"]
+            assert holds(rest, then[f"audit/{name}"][101:106])
+            old, new = then.pop(f"{name}.csv"), now[f"{name}.csv"]
+            assert all(b.startswith(a) for a, b in zip(old, new, strict=False))
+        del now["matches"][0], then["scoreboard"]  # the silent match has changed these since
+        for name, said in then.items():
+            assert holds(now[name][: len(said)] if name in LISTS else now[name], said), name
+
+        assert holds(server.post(path, roller, Idempotency_Key="before").ok(), rolled)
+        for match in (rolled["match"], faded):
+            assert server.finish(match, users)["status"] == "finished"
+        assert server.get("/v1/audit/reconciliation", olu).ok()["ok"]
+    finally:
+        server.kill()
+    assert ceelo("audit", at=location).status == 0
+    # Nothing new was used, so the released version can still run the rules on every event.
+    assert released("audit", *flags_of(location)).returncode == 0
+
+
+class Promise(NamedTuple):
+    """The statuses that the released `ceelo verify` may give on an honest match's bundle."""
+
+    play: object
+    statuses: tuple[int, ...]
+
+
+def left_midway(api, users, rules, **options):
+    match = api.start(users, rules, **options)
+    return api.finish(api.act(match, "leave", mover(match, users)).ok()["match"], users)
+
+
+def rematch(api, users):
+    ended = api.play(users[:2], stake=5)
+    match = [api.act(ended, "rematch", user).ok()["match"] for user in users[:2]][-1]
+    return api.finish(api.act(match, "start", users[0]).ok()["match"], users)
+
+
+# Whatever adds an option, a game or an event type adds a match here.
+PROMISES = {
+    "ny": Promise(lambda api, it: scenes.play_with_side_bets(api, it[:3], it[3], stake=10), (0,)),
+    "ny with a leaver": Promise(lambda api, it: left_midway(api, it, "ny", stake=5), (0,)),
+    "street with bots": Promise(
+        lambda api, it: scenes.play_with_side_bets(api, it[:2], it[3], "street", buy_in=99, bots=3),
+        (0,),
+    ),
+    "street with a leaver": Promise(
+        lambda api, it: left_midway(api, it, "street", buy_in=50, triple_aces_push=True), (0,)
+    ),
+    "a rematch": Promise(rematch, (0,)),
+    "a cancelled match": Promise(
+        lambda api, it: api.act(api.create(it[0], stake=5), "leave", it[0]).ok()["match"], (0,)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PROMISES)
+def test_its_verifier_passes_what_it_knows_and_calls_nothing_honest_false(open_api, tmp_path, name):
+    api, file = open_api(Location(tmp_path / "data")), tmp_path / "file"
+    match = PROMISES[name].play(api, api.players(4))
+    key = api.get("/v1/log/key").text
+    for path in (f"/v1/matches/{match['id']}/bundle", "/v1/audit/log"):
+        file.write_bytes(api.get(path, api.auditor).body)
+        ran = released("verify", file, "--key", key)
+        assert ran.returncode in PROMISES[name].statuses, ran.stdout + ran.stderr
+        assert ceelo("verify", file, "--key", key).status == 0
