@@ -13,6 +13,7 @@ from tests.bench import commands, growth, measuring
 from tests.support.tools import ROOT
 
 OTHER_PARTS = {
+    "release": commands.against_the_release,
     "wallet": growth.long_wallet,
     "memory": commands.memory,
     "watchers": commands.watchers,

@@ -1,4 +1,4 @@
-"""Commands over HTTP: against the baseline, at the two limits, on PostgreSQL, and watched."""
+"""Commands over HTTP: against the baseline and the release, on PostgreSQL, and watched."""
 
 import multiprocessing
 import os
@@ -14,6 +14,7 @@ from ceelo_es.store.store import Store
 from tests.bench import baseline, load
 from tests.bench.measuring import interleaved, report, seconds_of, serving
 from tests.support.postgres import Cluster
+from tests.support.released import released_ceelo
 from tests.support.server import Server
 from tests.support.tools import ROOT
 from tests.support.watchers import Watchers
@@ -31,7 +32,8 @@ def _serving_the_baseline(folder):
     env = {**os.environ, "BASELINE_STORE": str(folder / "baseline.sqlite")}
     server = Server(Location(folder / "unused"), env=env, cwd=ROOT)
     gunicorn = f"-m gunicorn --workers 1 --threads 8 --bind 127.0.0.1:{server.port}"
-    server.command = [sys.executable, *gunicorn.split(), "tests.bench.baseline:create_app()"]
+    server.command = [sys.executable, *gunicorn.split()]
+    server.arguments = ["tests.bench.baseline:create_app()"]
     try:
         yield server.run()
     finally:
@@ -76,6 +78,23 @@ def against_the_baseline(folder):
     figures = f"{fast:,.0f} / {slow:,.0f}"
     report("events folded a second, against the baseline", figures, fast / slow, "≥ 5")
     return slow
+
+
+def against_the_release(folder):
+    """Many short turns, and the median of their ratios, since the machine's speed drifts."""
+    with (
+        serving(Location(folder / "today")) as today,
+        serving(Location(folder / "released"), command=released_ceelo()) as released,
+    ):
+        for tables in (8, 64):
+            turns = []
+            for turn in range(11):
+                order = (today, released) if turn % 2 else (released, today)
+                rates = {server: load.play([server], tables, 2).per_second for server in order}
+                turns.append((rates[today], rates[released], rates[today] / rates[released]))
+            ours, theirs, ratio = map(median, zip(*turns, strict=True))
+            measure = f"commands a second at {tables} tables, against version 1.0"
+            report(measure, f"{ours:,.0f} / {theirs:,.0f}", ratio, "≥ 1")
 
 
 def _events_a_second(fold, ids):
