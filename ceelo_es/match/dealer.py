@@ -12,6 +12,10 @@ from ceelo_es.match.evolve import evolve
 from ceelo_es.match.state import Match
 
 
+class OutOfDice(Exception):
+    """Recorded dice can run out. The command then stops where it is."""
+
+
 class DiceSource(Protocol):
     """The committed dice in live play; the recorded ones when the rules are run again."""
 

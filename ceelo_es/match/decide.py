@@ -1,6 +1,7 @@
 """Whether a command is legal. Live play, replay, `verify` and `audit` all decide here."""
 
 import re
+from contextlib import suppress
 
 from ceelo_es import limits
 from ceelo_es.errors import Forbidden, Invalid, Refusal
@@ -10,7 +11,7 @@ from ceelo_es.ids import bot_id
 from ceelo_es.match import commands as c
 from ceelo_es.match import events as e
 from ceelo_es.match import side_bets
-from ceelo_es.match.dealer import Dealer, DiceSource, Step
+from ceelo_es.match.dealer import Dealer, DiceSource, OutOfDice, Step
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.state import OPEN, Match
 from ceelo_es.times import to_micros
@@ -34,6 +35,14 @@ def create(
 def decide(match: Match, command: c.MatchCommand, dice: DiceSource, at: Stamp) -> Decision:
     """Gives all that the command causes, bots' turns included, or raises a refusal."""
     dealer = Dealer(match, dice, at)
+    with suppress(OutOfDice):
+        _carry_out(dealer, command)
+        dealer.play_unattended_seats()
+    return dealer.match, dealer.steps
+
+
+def _carry_out(dealer: Dealer, command: c.MatchCommand) -> None:
+    match = dealer.match
     match command:
         case c.Move():
             dealer.move(_own_turn(match, command), command.amount)
@@ -50,8 +59,6 @@ def decide(match: Match, command: c.MatchCommand, dice: DiceSource, at: Stamp) -
             _time_out(dealer)
         case c.Abandon():
             _abandon(dealer, command.reason)
-    dealer.play_unattended_seats()
-    return dealer.match, dealer.steps
 
 
 def _own_turn(match: Match, move: c.Move) -> Turn:

@@ -16,7 +16,7 @@ from ceelo_es.games import registry
 from ceelo_es.games.rolls import Dice
 from ceelo_es.games.table import DiceRolled
 from ceelo_es.match import events as e
-from ceelo_es.match.dealer import Step
+from ceelo_es.match.dealer import OutOfDice, Step
 from ceelo_es.match.decide import Decision, create, decide
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.recorded import command_behind, host_behind
@@ -159,14 +159,20 @@ class _RecordedDice:
 
     def __init__(self, recorded: Sequence[AnyEvent]) -> None:
         self._recorded = recorded
+        self._made_one_up = False
 
     def first(self, match: Match) -> int:
         return int(self._due(match, "banker", 0)) % len(match.seats)
 
     def throw(self, match: Match) -> Dice:
-        # Where no throw is recorded, a decisive one lets the rules come to an end.
-        thrown: Dice = self._due(match, "dice", (4, 5, 6))
-        return thrown
+        thrown: Dice | None = self._due(match, "dice", None)
+        if thrown:
+            return thrown
+        # One made-up throw shows where the record parts from the rules. More might never end.
+        if self._made_one_up:
+            raise OutOfDice
+        self._made_one_up = True
+        return 4, 5, 6
 
     def reveal(self, match: Match) -> str:
         return str(self._due(match, "server_seed", ""))

@@ -9,8 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ceelo_es import limits
+from ceelo_es.catalog import from_leaf
 from ceelo_es.errors import Damaged, Unusable
+from ceelo_es.games.registry import OFFERED
 from ceelo_es.proof.notes import Signer, VerifierKey
+from ceelo_es.proof.referee import Referee
 from ceelo_es.proof.verify import verify as verify_file
 from ceelo_es.store.location import Location
 from tests.support import scenes
@@ -167,6 +170,20 @@ def test_a_properly_signed_log_from_a_cheating_server_fails_at_the_cheat(verify,
     ran = verify(signed_bundle(events), key=str(CHEAT.verifier))
     assert ran.status == 1
     assert f"{guilty['type']} at version {guilty['version']} " in ran.out
+
+
+@pytest.mark.parametrize("rules", OFFERED)
+def test_a_bundle_cut_at_any_event_is_checked_as_far_as_it_goes(lite, rules):
+    """With only bots to play, the rules would go on by themselves past the cut."""
+    ada, cash = lite.register(), {OFFERED[rules][0].cash_option: 20}
+    match = lite.start([ada], rules, bots=2, rounds=3, **cash)
+    lite.act(match, "leave", ada).ok()
+    events = [event for event in log_of(lite.store) if event["stream"] == match["id"]]
+    started = first(events, "MatchStarted")["version"]
+    for end in range(started, len(events)):
+        referee = Referee()
+        referee.review((from_leaf(json.dumps(it).encode()) for it in events[:end]), partial=True)
+        assert (referee.findings, referee.match.version) == ([], end)
 
 
 def test_a_bot_with_a_seed_fails(verify, honest):
