@@ -195,10 +195,12 @@ Chance = shape(
 Contest = shape(
     "Contest", banker=fraction(), challenger=fraction(), push=fraction(), edge=fraction()
 )
+Pot = shape("Pot", win=fraction("Of each seat."), shootout=fraction("Of a tie for best."))
 Chances = shape(
     "Chances",
     rolls=many(Chance),
     contest=one(Contest, "In a game with a bank.", null=True),
+    pot=one(Pot, "In pot.", null=True),
 )
 
 Proof = shape("Proof", proof=many(base64(), "Hashes."))

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from ceelo_es.errors import Invalid, TooNew
 from ceelo_es.games.game import AnyGame
 from ceelo_es.games.ny import NewYork
+from ceelo_es.games.pot import Pot
 from ceelo_es.games.street import Street
 
 GAMES: dict[tuple[str, int], AnyGame] = {}
@@ -41,3 +42,4 @@ def for_new_match(name: str, asked: Collection[str]) -> AnyGame:
 
 register(NewYork())
 register(Street())
+register(Pot())

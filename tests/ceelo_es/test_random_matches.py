@@ -31,6 +31,8 @@ def random_options(chance, rules):
     }
     if rules == "ny":
         return options | {"rounds": chance.choice((3, 5, 7)), "stake": chance.choice((0, 1, 20))}
+    if rules == "pot":
+        return options | {"rounds": chance.randint(1, 6), "stake": chance.choice((0, 1, 20))}
     return options | {
         "rounds": chance.randint(1, 12),
         "buy_in": chance.choice((1, 3, 20, 300)),
@@ -114,7 +116,7 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
     with freeze_time("2026-12-25") as time:
         api = open_api(Location(tmp_path / "data"), starting_cash=10**6)
         service, ids = api.wiring.service, [user.id for user in api.players(9)]
-        for rules in ("ny", "street", "street") * 15:
+        for rules in ("ny", "street", "street", "pot") * 15:
             with service.group() as group:
                 match, shown, events = play_one(group, service.keys, chance, ids, rules, time, seen)
             told = replay(service, match.id)
@@ -129,7 +131,7 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
             placed, ended = (of.get(t, []) for t in ("SideBetPlaced", "SideBetSettled"))
             assert sorted(bet.bet for bet in ended) == sorted(bet.bet for bet in placed)
             assert len(of["CashedOut"]) == len(of["PlayerSeated"])
-            assert rules == "ny" or not any(match.seats[seat].left for seat in match.winners)
+            assert rules != "street" or not any(match.seats[seat].left for seat in match.winners)
             seen.update(
                 [*of, *(e.actor for e in events), *(p.reason for p in of.get("BankPassed", []))]
             )
@@ -138,4 +140,5 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
     assert api.get("/v1/audit/reconciliation", api.auditor).ok()["ok"]
     assert ceelo("audit", at=api.location).status == 0
     met = {"clock", "bot", "PlayerLeft", "SideBetSettled", "broken", "unfaded", "rotation"}
+    met |= {"PotWon", "ShootoutStarted"}
     assert met | {"not_your_turn", "insufficient_funds", "not_due"} <= seen.keys()

@@ -139,6 +139,7 @@ def test_p_values_agree_with_the_published_tables(statistic, freedom, p):
 
 def test_simulate_ends_with_the_books_in_balance(location):
     ran = ceelo("simulate", "--matches", 20, at=location)
-    assert (ran.status, "Played 20 matches (10 ny, 10 street)" in ran.out) == (0, True)
+    assert (ran.status, "Played 20 matches (7 ny, 7 street, 6 pot)" in ran.out) == (0, True)
+    assert "the first to throw" in ran.out
     assert "The books balance" in ran.out
     assert ceelo("audit", at=location).status == 0

@@ -112,6 +112,7 @@ PROMISES = {
     "street with a leaver": Promise(
         lambda api, it: left_midway(api, it, "street", buy_in=50, triple_aces_push=True), (0,)
     ),
+    "pot": Promise(lambda api, it: api.play(it, "pot", stake=10), (2,)),
     "a rematch": Promise(rematch, (0,)),
     "a cancelled match": Promise(
         lambda api, it: api.act(api.create(it[0], stake=5), "leave", it[0]).ok()["match"], (0,)
