@@ -2,6 +2,7 @@
 PYTHON ?= $(shell command -v python3.11 || echo python3)
 SERVE := .venv/serve
 TEST := .venv/test
+PAGES := .ci/pages
 PYTEST := $(TEST)/bin/pytest -n 2 --dist loadfile
 
 .PHONY: serve test test-long lint bench pins
@@ -15,11 +16,13 @@ test: $(TEST)/installed
 test-long: $(TEST)/installed
 	$(PYTEST) -m long $(ARGS)
 
-lint: $(TEST)/installed
+lint: $(TEST)/installed $(PAGES)/node_modules/installed
 	$(TEST)/bin/ruff check .
 	$(TEST)/bin/ruff format --check .
 	$(TEST)/bin/mypy
 	$(TEST)/bin/lint-imports
+	$(PAGES)/node_modules/.bin/eslint --config $(PAGES)/eslint.config.js api/web
+	$(PAGES)/node_modules/.bin/tsc --project $(PAGES)
 
 bench: $(TEST)/installed
 	$(TEST)/bin/python -m tests.bench $(ARGS)
@@ -34,4 +37,8 @@ $(TEST)/installed: EXTRA := test
 .venv/%/installed: pyproject.toml .ci/pins.txt
 	$(PYTHON) -m venv .venv/$*
 	.venv/$*/bin/pip install --quiet --constraint .ci/pins.txt --editable '.[$(EXTRA)]'
+	@touch $@
+
+$(PAGES)/node_modules/installed: $(PAGES)/package-lock.json
+	npm ci --silent --prefix $(PAGES)
 	@touch $@

@@ -19,6 +19,7 @@ def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):
     while street["point"] is None or street["round"] < 2:
         street = site.step(street, users)
     crowd = site.start([site.register("W" * 32), site.register("محمد"), cy, ben], bots=4, stake=10)
+    pot = site.start([*users, *site.players(4)], "pot", stake=25, turn_seconds=600)
     roller = users[street["turn"]["seat"]]
     for path, player, ready, name in [
         ("/", None, "#tables table", "lobby-new"),
@@ -28,6 +29,7 @@ def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):
         ("/audit", None, "#desk form", "audit-door"),
         (f"/matches/{street['id']}", roller, "#talk li", "table"),
         (f"/matches/{crowd['id']}", cy, "#talk li", "table-crowded"),
+        (f"/matches/{pot['id']}", ada, "#talk li", "table-pot"),
         (f"/matches/{ny['id']}/replay?round=4", ada, "#browser-check", "replay"),
     ]:
         page = visit(path, player=player)
@@ -158,3 +160,15 @@ def test_a_route_can_be_tried_from_the_docs_page(visit):
     page.get_by_role("button", name="Try it out").click()
     page.get_by_role("button", name="Execute").click()
     expect(page.locator(".live-responses-table")).to_contain_text("2/81")
+
+
+def test_the_docs_pages_example_opens_a_table(site, visit):
+    page = visit("/docs")
+    page.get_by_role("button", name="Authorize").click()
+    page.locator(".modal-ux input").fill(site.register().token)
+    page.locator(".modal-ux .authorize").click()
+    page.locator(".modal-ux .btn-done").click()
+    page.locator("#operations-play-create_match .opblock-summary-control").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table .response-col_status").last).to_have_text("201")

@@ -45,7 +45,7 @@ def test_a_newcomer_rolls_against_a_bot_by_keyboard_and_plays_again(site, visit)
     assert state_of(site, page)["rematch_of"] == first["id"]
 
 
-@pytest.mark.parametrize("rules", ["ny", "street"])
+@pytest.mark.parametrize("rules", ["ny", "street", "pot"])
 def test_two_play_a_third_bets_one_disputes_and_an_operator_rules(site, visit, inspect, rules):
     ada = visit()
     ada.get_by_label("Your name").fill("Ada")
@@ -54,6 +54,9 @@ def test_two_play_a_third_bets_one_disputes_and_an_operator_rules(site, visit, i
     if rules == "street":
         ada.get_by_role("spinbutton", name="Rounds").fill("3")
         ada.get_by_label("Private").check()
+    if rules == "pot":
+        ada.get_by_role("spinbutton", name="Rounds").fill("2")
+        ada.get_by_label("Ante").fill("25")
     press(ada, "Open the table")
     link = ada.get_by_label("Invite link").input_value()
     ben = visit(link)
@@ -144,3 +147,14 @@ def test_a_link_signs_in_on_another_device_and_the_wallet_pays(site, visit):
     page = visit(link, player=ben)
     expect(page.locator("#door")).to_contain_text("another player's")
     expect(page.locator("#purse")).to_contain_text("Ben")
+
+
+def test_a_pot_against_a_bot_shows_the_antes_and_no_bank(site, visit):
+    page = visit(player=site.register("Ada"))
+    press(page, "Play a bot, for the pot")
+    expect(page.locator(".figures")).to_have_text("1/5round20pot")
+    expect(page.locator("#terms")).to_contain_text("ante 10")
+    expect(page.locator(".badge.first")).to_have_count(1)
+    while take_turn(site, {"Ada": page}):
+        pass
+    expect(page.locator("#talk li.PotWon")).to_have_count(5)

@@ -1,3 +1,4 @@
+// @ts-check
 // The desk's lists. A row from a match links to its moment in the replay.
 
 import { dice } from "../lib/dice.js";
@@ -5,7 +6,7 @@ import { h, muted, name, utc } from "../lib/dom.js";
 import { amount, field } from "../lib/forms.js";
 import { replayAddress } from "../lib/match.js";
 import { pagedSheet } from "../lib/sheet.js";
-import { cash, game, odds, plain, signed, subject } from "../lib/words.js";
+import { GAMES, cash, game, odds, plain, signed, subject } from "../lib/words.js";
 import { oneOf, party, period, question } from "./question.js";
 
 const KINDS = [
@@ -17,22 +18,22 @@ const moment = (row) => (row.match ? h("a", { href: replayAddress(row.match, { v
 const account = (id, owner) => (id === "house" ? id : [name(owner), h("span", { class: "muted" }, ` ${id.split(":")[0]}`)]);
 const between = () => [party("Player", "player"), party("With", "with"), field("Match id", "match")];
 
-function list(route, { columns, newestFirst, formats = ["csv"], ...rest }) {
+function list(route, { about, filters, columns, newestFirst = false, formats = ["csv"] }) {
   const answer = ({ token, query }) => {
     const options = { token, query: { ...query, limit: 25, order: newestFirst ? "newest" : null } };
     return pagedSheet(`/v1/audit/${route}`, options, columns, "Nothing matches.", Object.keys(columns).length > 3);
   };
-  return question({ ...rest, formats, answer });
+  return question({ about, filters, formats, answer });
 }
 
 export const settlements = list("settlements", {
-  about: "Every contest and side bet, with the dice that settled it. Newest first.",
+  about: "Every contest, pot and side bet, with the dice that settled it. Newest first. A pot has a row for each loser, with its winner as the banker.",
   newestFirst: true,
   filters: () => [
     between(),
-    oneOf("Kind", "kind", ["contest", "side_bet"]),
+    oneOf("Kind", "kind", ["contest", "pot", "side_bet"]),
     oneOf("Won by", "outcome", ["banker", "challenger", "push"]),
-    oneOf("Game", "rules", ["ny", "street"]),
+    oneOf("Game", "rules", Object.keys(GAMES)),
     amount("At least", "min_amount"),
     period(),
   ],

@@ -1,3 +1,4 @@
+// @ts-check
 // Draws a match's state: seats round the bowl, clockwise from the viewer's.
 
 import { dice } from "./dice.js";
@@ -15,6 +16,7 @@ function seatCard(match, seat, me) {
     h("span", { class: "badges" },
       badge("you", seat.player === me),
       badge("banker", match.banker === seat.seat && !match.ended),
+      badge("first", match.banker === null && match.first === seat.seat && !match.ended),
       badge("winner", match.winners.includes(seat.seat)),
       badge("left", seat.left)),
     h("b", {}, `${cash(seat.stack)} CC`),
@@ -25,11 +27,12 @@ function seatCard(match, seat, me) {
 
 function figures(match) {
   const figure = (label, value) => h("span", {}, h("b", {}, value), label);
+  const banked = match.rules !== "pot";
   return [
     figure("round", `${match.round}/${match.options.rounds}`),
-    figure("bank", cash(match.bank)),
+    banked && figure("bank", cash(match.bank)),
     figure("pot", cash(match.pot)),
-    figure("point", match.point ?? "–"),
+    banked && figure("point", match.point ?? "–"),
   ];
 }
 

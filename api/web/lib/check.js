@@ -1,3 +1,4 @@
+// @ts-check
 // Derives every die of a match from its revealed seeds, believing nothing the server says of them.
 
 const bytesOf = (hex) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
@@ -37,7 +38,7 @@ export async function checkDice(match, events) {
     const prefix = `${match}|${seeds.join(",")}`;
     if (round === 1) {
       const banker = Number(BigInt(`0x${hexOf(await mac(`${prefix}|banker`))}`) % BigInt(seeds.length));
-      if (banker !== opening.data.banker) return { version: opening.version, fault: `the lot gives the bank to seat ${banker}` };
+      if (banker !== opening.data.banker) return { version: opening.version, fault: `the lot gives the first throw to seat ${banker}` };
     }
     for (const [number, roll] of thrown.entries()) {
       const [due, shown] = [await throwOf(mac, `${prefix}|${round}|${number}`), roll.data.dice].map((d) => d.join("-"));

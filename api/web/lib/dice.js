@@ -1,7 +1,8 @@
+// @ts-check
 import { h, svg } from "./dom.js";
 
 // The cells of a 3 × 3 grid that hold a pip, for each face.
-const PIPS = [, [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
+const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
 function die(face) {
   const pips = PIPS[face].map((cell) =>

@@ -1,3 +1,4 @@
+// @ts-check
 // The lobby's form for opening a table.
 
 import { command } from "./client.js";
@@ -13,6 +14,7 @@ export function hostingForm({ token }) {
       field("Banker's ace", "banker_ace", { options: { reroll: "is rolled again", loses: "loses" } }),
       field("Triple aces push", "triple_aces_push", { type: "checkbox" }),
     ],
+    pot: [amount("Rounds", "rounds", { value: 5 }), amount("Ante", "stake", { value: 10 })],
   };
   function choose(chosen) {
     for (const [rules, fields] of Object.entries(ownOptions)) fields.forEach((it) => (it.hidden = rules !== chosen));

@@ -1,3 +1,4 @@
+// @ts-check
 import { command, playerToken, read, whoPlays } from "../lib/client.js";
 import { dice } from "../lib/dice.js";
 import { byId, fill, h, muted, name } from "../lib/dom.js";
@@ -14,7 +15,7 @@ const REFRESH_MILLISECONDS = 4000;
 
 async function playBot({ token, balance }, rules) {
   // A player who has run dry can still play for score.
-  const cashTerms = rules === "ny" ? { stake: balance >= 100 ? 10 : 0 } : { buy_in: Math.min(500, balance || 1), rounds: 10 };
+  const cashTerms = rules === "street" ? { buy_in: Math.min(500, balance || 1), rounds: 10 } : { stake: balance >= 100 ? 10 : 0 };
   const { match } = await command("/v1/matches", { rules, bots: 1, turn_seconds: 300, ...cashTerms }, { token });
   await start(match, token);
   location.assign(`/matches/${match.id}`);
@@ -28,7 +29,11 @@ function codeForm(value) {
 function door(me, offered) {
   if (me) {
     return [
-      form([], { "Play a bot": () => playBot(me, "ny"), "Play a bot, street rules": () => playBot(me, "street") }),
+      form([], {
+        "Play a bot": () => playBot(me, "ny"),
+        "Play a bot, street rules": () => playBot(me, "street"),
+        "Play a bot, for the pot": () => playBot(me, "pot"),
+      }),
       offered && [muted("This link is another player's. Keep your own, from your wallet, before you use it."), codeForm(offered)],
     ];
   }

@@ -1,3 +1,4 @@
+// @ts-check
 import { read } from "../lib/client.js";
 import { dice } from "../lib/dice.js";
 import { byId, fill } from "../lib/dom.js";
@@ -15,20 +16,23 @@ const MEANINGS = {
   no_point: "Roll again",
 };
 
-function edgeOf({ contest }) {
-  const [over, under] = contest.edge.split("/");
-  return `${contest.edge} (${((100 * over) / under).toFixed(2)}%)`;
+function withPercent(fraction) {
+  const [over, under] = fraction.split("/").map(Number);
+  return `${fraction} (${((100 * over) / under).toFixed(2)}%)`;
 }
 
+const edgeOf = ({ contest }) => withPercent(contest.edge);
+
 page(async () => {
-  const queries = [{ rules: "ny" }, { rules: "street" }, { rules: "street", players: 3 }];
-  const [ny, street, crowded] = await Promise.all(queries.map((query) => read("/v1/odds", { query })));
+  const queries = [{ rules: "ny" }, { rules: "street" }, { rules: "street", players: 3 }, { rules: "pot" }];
+  const [ny, street, crowded, { pot }] = await Promise.all(queries.map((query) => read("/v1/odds", { query })));
   fill(byId("ny-edge"), `The banker's edge is ${edgeOf(ny)}.`);
-  fill(byId("street-edge"), `The banker's edge is ${edgeOf(street)}, or ${edgeOf(crowded)} when he rolls his ace again.`);
+  fill(byId("street-edge"), `The banker's edge is ${edgeOf(street)}, or ${edgeOf(crowded)} when they roll an ace again.`);
+  fill(byId("pot-odds"), `No seat has an edge. Between two, the chance of a shootout is ${withPercent(pot.shootout)}.`);
   fill(byId("rolls"), sheet({
     Roll: (row) => roll(row.result),
     Example: (row) => dice(row.example),
-    Means: (row) => MEANINGS[row.result],
+    "With a bank": (row) => MEANINGS[row.result],
     "#Ways in 216": (row) => row.ways,
     "#Chance": (row) => `${row.percent}%`,
     "#Side bet pays": (row) => row.odds && odds(row.odds),
