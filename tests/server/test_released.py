@@ -45,7 +45,7 @@ def test_a_store_that_it_made_opens_says_the_same_and_plays_on(location):
     assert released("simulate", "--matches", 60, *flags_of(location)).returncode == 0
     server = ReleasedServer(location, command=released_ceelo())
     try:
-        users, _, with_a_side_bet = scenes.everything(server.run())
+        users, _, with_a_side_bet = scenes.everything(server.run(), as_released=True)
         ada, ben, *_ = users
         olu = server.operator
         faded = server.step(server.start(users, "street", buy_in=100, rounds=3), users)

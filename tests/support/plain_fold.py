@@ -9,17 +9,17 @@ def fold(events):
     for position, event in enumerate(events):
         where = {"position": position, "time": event["time"]}
         if event["type"] in ("CashDebited", "CashCredited"):
-            moves, match, settled = _of_wallet(event), event["data"]["match"], None
+            moves, match, settled = _of_wallet(event), event["data"]["match"], []
         else:
             match = event["stream"]
             moves, settled = _of_match(tables[match], event)
         for source, target, amount, kind in moves:
             row = {"from": source, "to": target, "amount": amount, "kind": kind, "match": match}
             ledger += [where | row] if amount > 0 else []
-        if settled:
+        for row in settled:
             table = tables[match]
             terms = {"match": match, "rules": table["rules"], "round": table["round"]}
-            settlements.append(where | terms | settled)
+            settlements.append(where | terms | row)
     return ledger, settlements
 
 
@@ -40,27 +40,36 @@ def _of_match(table, event):
         case "MatchCreated":
             table["rules"] = data["rules"]
         case "RoundStarted":
-            table.update(round=data["round"], started=True)
+            table.update(round=data["round"], started=True, first=data["banker"])
         case "PlayerLeft" if not table["started"]:
             del seats[data["seat"]]
         case "PlayerSeated":
             seats.append(player)
             table["bots"] |= {player} if data["bot"] else set()
             kind = "bot_funding" if data["bot"] else "buy_in"
-            return [(home, f"table:{match}:{player}", data["buy_in"], kind)], None
+            return [(home, f"table:{match}:{player}", data["buy_in"], kind)], []
         case "CashedOut":
-            return [(f"table:{match}:{player}", home, data["amount"], "cash_out")], None
+            return [(f"table:{match}:{player}", home, data["amount"], "cash_out")], []
         case "SideBetPlaced":
             table["bets"][data["bet"]] = data
-            return [(home, f"bets:{match}:{player}", data["amount"], "side_bet")], None
+            return [(home, f"bets:{match}:{player}", data["amount"], "side_bet")], []
         case "ContestSettled":
             sides = {side: seats[data[side]] for side in ("banker", "challenger")}
             ends = [f"table:{match}:{player}" for player in sides.values()]
             amount = 0 if data["outcome"] == "push" else data["stake"]
             row = {"kind": "contest", **sides, "outcome": data["outcome"], "amount": amount}
+            return [(*(ends[::-1] if data["outcome"] == "banker" else ends), amount, "contest")], [
+                row
+            ]
+        case "PotWon":
+            winner, ante = seats[data["seat"]], data["amount"] // len(seats)
+            in_order = seats[table["first"] :] + seats[: table["first"]]
+            losers = [player for player in in_order if player != winner]
+            row = {"kind": "pot", "banker": winner, "outcome": "banker", "amount": ante}
             return [
-                (*(ends[::-1] if data["outcome"] == "banker" else ends), amount, "contest")
-            ], row
+                (f"table:{match}:{loser}", f"table:{match}:{winner}", ante, "contest")
+                for loser in losers
+            ], [row | {"challenger": loser} for loser in losers]
         case "SideBetSettled":
             bet = table["bets"][data["bet"]]
             held, gain = f"bets:{match}:{bet['player']}", data["payout"] - bet["amount"]
@@ -70,5 +79,5 @@ def _of_match(table, event):
                 ("house", held, gain, "side_bet"),
                 (held, "house", -gain, "side_bet"),
                 (held, f"wallet:{bet['player']}", data["payout"], "side_bet"),
-            ], row | {"outcome": outcome, "amount": abs(gain)}
-    return [], None
+            ], [row | {"outcome": outcome, "amount": abs(gain)}]
+    return [], []

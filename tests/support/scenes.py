@@ -18,13 +18,27 @@ def play_with_side_bets(api, users, watcher, rules="ny", **options):
     return match
 
 
-def everything(api):
-    """Every type of event but StoreRestored, ending with a match in play and an open side bet."""
+def _pots_until_a_shootout(api, users, watcher):
+    types = set()
+    while "ShootoutStarted" not in types:
+        match = api.start(users, "pot", stake=5, rounds=4, bots=2)
+        bet_on_the_roller(api, match, watcher).ok()
+        api.finish(match, users)
+        types = {event["type"] for event in api.all(f"/v1/matches/{match['id']}/events")}
+
+
+def everything(api, as_released=False):
+    """Every type of event but StoreRestored, ending with a match in play and an open side bet.
+
+    `as_released` leaves out what version 1.0 lacks.
+    """
     users = ada, ben, cy, dee = [api.register(name) for name in ("Ada", "Ben", "Cy", "Dee")]
     operator = api.operator
     ny = play_with_side_bets(api, [ada, ben, cy], dee, stake=10, rounds=7)
     play_with_side_bets(api, [ben, cy], ada, "street", buy_in=200, rounds=5, bots=1)
     api.play([cy, dee], "street", buy_in=100, rounds=3, private=True)
+    if not as_released:
+        _pots_until_a_shootout(api, [ada, cy], ben)
     left = api.start([ada, ben, dee], "street", buy_in=100, rounds=4)
     api.finish(api.act(left, "leave", mover(left, users)).ok()["match"], users)
     api.act(api.create(ada, stake=5), "leave", ada).ok()
