@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
-from ceelo_es import world
+from ceelo_es import limits, world
+from ceelo_es.cash.player import Player
 from ceelo_es.errors import Forbidden, Refusal, Stale
 from ceelo_es.games import registry
 from ceelo_es.ids import derived_id
@@ -24,7 +25,10 @@ def create(work: UnitOfWork, command: c.CreateMatch) -> None:
 def play(work: UnitOfWork, command: c.Play) -> None:
     if command.command.player != work.caller.id:
         raise Forbidden("not_yours", "Nobody can move for another player.")
-    work.play(_as_the_caller_saw_it(work, command), command.command)
+    match = _as_the_caller_saw_it(work, command)
+    work.play(match, command.command)
+    if isinstance(command.command, Join):
+        _limit_long_matches(work, match)
 
 
 def rematch(work: UnitOfWork, command: c.Rematch) -> None:
@@ -41,6 +45,7 @@ def rematch(work: UnitOfWork, command: c.Rematch) -> None:
             break
     if isinstance(found, Match):
         work.play(found, join)
+        _limit_long_matches(work, found)
     else:
         _open_table(work, id, join, ended.rules, ended.game.asked_for(ended.options), ended.id)
 
@@ -81,3 +86,23 @@ def _open_table(
         rematch_of=rematch_of,
     )
     work.keep(decide.create(id, created, host, work.dice, work.stamp))
+    _limit_long_matches(work, work.load(Match, id))
+
+
+def _limit_long_matches(work: UnitOfWork, joined: Match) -> None:
+    """A suspension plays all of a player's seats out in one commit, so their length is bounded."""
+    if not _length_if_long(joined):
+        return
+    held = (work.load(Match, id) for id, _ in work.load(Player, work.caller.id).buy_ins)
+    if sum(map(_length_if_long, held)) > limits.LONG_MATCHES_TOGETHER:
+        raise Refusal(
+            "limit_reached",
+            f"Your unfinished matches in which seats times rounds is over {limits.SHORT_MATCH} may "
+            f"add up to {limits.LONG_MATCHES_TOGETHER}. Finish one, or choose fewer rounds.",
+        )
+
+
+def _length_if_long(match: Match) -> int:
+    length = match.options.seats * match.options.rounds
+    played_out = match.game.plays_for_leavers_until == "match"
+    return length if played_out and length > limits.SHORT_MATCH else 0

@@ -80,6 +80,19 @@ def test_first_is_the_banker_where_there_is_one(lite):
     assert match["first"] == match["banker"] is not None
 
 
+def test_long_matches_are_limited_together_since_a_suspension_plays_them_all_out(lite):
+    ada, ben = lite.players(2)
+    longest = {"rules": "pot", "seats": 8, "rounds": 100}
+    first, *_ = [lite.create(ada, **longest) for _ in range(7)]
+    bens = lite.create(ben, "pot", rounds=29)
+    for refused in (lite.post("/v1/matches", ada, longest), lite.act(bens, "join", ada)):
+        assert (refused.refusal, "5600" in refused.json["detail"]) == ((409, "limit_reached"), True)
+    lite.create(ada, "pot", rounds=28)
+    lite.create(ada, "street", buy_in=1, seats=8, rounds=100)
+    lite.act(first, "leave", ada).ok()
+    lite.act(bens, "join", ada).ok()
+
+
 def test_its_odds(lite):
     odds = lite.get("/v1/odds?rules=pot").ok()
     assert (odds["contest"], odds["pot"]) == (None, {"win": "1/2", "shootout": "119/972"})
