@@ -64,7 +64,7 @@ class App(Flask):
     def parse_command(self, environ: dict[str, Any]) -> Parsed:
         """The first half of a POST, for a server that commits commands in groups.
 
-        It pushes no request context, which would cost a sixth of a command.
+        It pushes no request context, which would cost about an eighth of a command.
         """
         self._believe_proxies(environ)
         asked = self.request_class(environ)

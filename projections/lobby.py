@@ -44,9 +44,8 @@ def _project(db: Database, batch: Batch) -> None:
     gone: list[tuple[str, int]] = []
     for logged in batch.of(e.PlayerSeated, e.PlayerLeft):
         player, id = logged.event.data.player, logged.event.stream
-        (gone if batch.matches[id].seat_of(player) is None else seated).append(
-            (player, created[id])
-        )
+        has_gone = batch.matches[id].seat_of(player) is None
+        (gone if has_gone else seated).append((player, created[id]))
     db.insert("seatings", seated, "ON CONFLICT DO NOTHING")
     for seating in gone:
         db.run("DELETE FROM seatings WHERE player = ? AND created = ?", seating)
@@ -75,7 +74,6 @@ def newest(
     if viewer is not None:
         seated = "SELECT 1 FROM seatings own WHERE own.player = ? AND own.created = position"
         where.append((f"(private = 0 OR EXISTS ({seated}))", (viewer,)))
-    rows = select(
-        view, source, key, period(view, filters), paging._replace(newest_first=True), where
-    )
+    paging = paging._replace(newest_first=True)
+    rows = select(view, source, key, period(view, filters), paging, where)
     return [(position, from_fields(msgspec.msgpack.decode(state))) for position, state in rows]

@@ -15,7 +15,7 @@ Field = fields.Field[Any]
 
 
 class Hot(Schema):
-    """A reply that is too frequent or too long for `dump`, which takes what it is given as made.
+    """A reply that is too frequent or too long for marshmallow, so `dump` passes it through.
 
     `api/showing.py` makes these, and the tests hold each to its schema, strictly, at every depth.
     """

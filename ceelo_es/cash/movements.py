@@ -95,7 +95,6 @@ def _legs(match: Match, fact: object) -> list[tuple[str, str, int, str]]:
 def _loser_pays(match: Match, settled: Settlement) -> tuple[str, str, int, str]:
     banker = table(match.id, match.seats[settled.banker].player)
     challenger = table(match.id, match.seats[settled.challenger].player)
-    loser, winner = (
-        (challenger, banker) if settled.outcome == rolls.BANKER else (banker, challenger)
-    )
-    return loser, winner, settled.stake, accounts.CONTEST
+    if settled.outcome == rolls.BANKER:
+        return challenger, banker, settled.stake, accounts.CONTEST
+    return banker, challenger, settled.stake, accounts.CONTEST

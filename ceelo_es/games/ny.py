@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ceelo_es import limits
 from ceelo_es.games import rolls, talk
 from ceelo_es.games.banked import Banked, BankedRound, BankPassed, ContestSettled, banker_of
-from ceelo_es.games.options import Option, Options, between
+from ceelo_es.games.options import Option, Options, whole_numbers
 from ceelo_es.games.table import BetPlaced, MatchFact, Seats, Table, paid, staked
 
 
@@ -26,7 +26,9 @@ class NewYork(Banked[NyOptions, BankedRound]):
     round_type = BankedRound
     options = (
         Option("rounds", (3, 5, 7), 3),
-        Option("stake", between(0, limits.STAKE), 0, "Of each contest. 0 plays for score alone."),
+        Option(
+            "stake", whole_numbers(0, limits.STAKE), 0, "Of each contest. 0 plays for score alone."
+        ),
     )
     cash_option = "stake"
     events = (BetPlaced, ContestSettled, BankPassed)

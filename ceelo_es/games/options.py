@@ -43,13 +43,13 @@ class Option(NamedTuple):
             raise Invalid(self.name, f"Must be {self.describe_allowed()}{where}.")
 
 
-def between(least: int, most: int) -> range:
+def whole_numbers(least: int, most: int) -> range:
     return range(least, most + 1)
 
 
 SHARED = (
-    Option("seats", between(2, limits.SEATS), 2),
-    Option("bots", between(0, limits.SEATS - 1), 0, "Seats kept for bots."),
-    Option("turn_seconds", between(1, limits.TURN_SECONDS), 60),
+    Option("seats", whole_numbers(2, limits.SEATS), 2),
+    Option("bots", whole_numbers(0, limits.SEATS - 1), 0, "Seats kept for bots."),
+    Option("turn_seconds", whole_numbers(1, limits.TURN_SECONDS), 60),
     Option("private", YES_OR_NO, False, "Seen only by its players, staff and the invited."),
 )

@@ -13,7 +13,7 @@ from ceelo_es import limits
 from ceelo_es.errors import Invalid
 from ceelo_es.games import rolls, talk
 from ceelo_es.games.game import Game, Settlement, Trial, leaders
-from ceelo_es.games.options import Option, Options, between
+from ceelo_es.games.options import Option, Options, whole_numbers
 from ceelo_es.games.table import (
     ROLL,
     BetPlaced,
@@ -80,8 +80,8 @@ class Pot(Game[PotOptions, PotRound]):
     options_type = PotOptions
     round_type = PotRound
     options = (
-        Option("rounds", between(1, limits.ROUNDS), 5),
-        Option("stake", between(0, limits.STAKE), 0, "The ante. 0 plays for score alone."),
+        Option("rounds", whole_numbers(1, limits.ROUNDS), 5),
+        Option("stake", whole_numbers(0, limits.STAKE), 0, "The ante. 0 plays for score alone."),
     )
     cash_option = "stake"
     events = (BetPlaced, ShootoutStarted, PotWon)

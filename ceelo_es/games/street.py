@@ -18,7 +18,7 @@ from ceelo_es.games.banked import (
     faded,
 )
 from ceelo_es.games.game import leaders
-from ceelo_es.games.options import YES_OR_NO, Option, Options, between
+from ceelo_es.games.options import YES_OR_NO, Option, Options, whole_numbers
 from ceelo_es.games.table import BetPlaced, MatchFact, Seats, Table, Turn, paid, staked
 
 BANK = "bank"
@@ -52,8 +52,8 @@ class Street(Banked[StreetOptions, StreetRound]):
     options_type = StreetOptions
     round_type = StreetRound
     options = (
-        Option("rounds", between(1, limits.ROUNDS), 20),
-        Option("buy_in", between(1, limits.STAKE), about="Each seat's stack."),
+        Option("rounds", whole_numbers(1, limits.ROUNDS), 20),
+        Option("buy_in", whole_numbers(1, limits.STAKE), about="Each seat's stack."),
         Option(
             "banker_ace",
             ("reroll", "loses"),

@@ -15,7 +15,7 @@ from ceelo_es.proof.notes import Checkpoint
 
 _CHUNK_CHARACTERS = 1 << 16
 _SPACE = re.compile(r"[\s\ufeff]*")
-_MARKS = (
+_BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -37,8 +37,8 @@ def _text_of(path: Path) -> Iterator[TextIO]:
 
 
 def _encoding(start: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
+    for bom, encoding in _BOMS:
+        if start.startswith(bom):
             return encoding
     if b"\0" in start[:2]:
         return "utf-16-be" if start[0] == 0 else "utf-16-le"

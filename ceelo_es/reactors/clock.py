@@ -8,7 +8,7 @@ from ceelo_es.following.projection import Projection, SqlTable
 from ceelo_es.match.state import OPEN, Match
 from ceelo_es.reactors.reactor import Steps, send
 from ceelo_es.service.callers import THE_CLOCK
-from ceelo_es.service.commands import TimeOut
+from ceelo_es.service.commands import ActOnDeadline
 from ceelo_es.service.service import Service
 from ceelo_es.store.database import Database
 from ceelo_es.times import SECOND
@@ -55,11 +55,11 @@ class Clock:
                 self._awake_since = world.now_micros()
             raise
 
-    def _overdue(self) -> list[TimeOut]:
+    def _overdue(self) -> list[ActOnDeadline]:
         now = world.now_micros()
         self._awake_since = max(self._awake_since, self._service.writer.failed_micros)
         awake_seconds = (now - self._awake_since) // SECOND
         sql = "SELECT match FROM deadlines WHERE due <= ? AND grace_seconds <= ? ORDER BY due"
         with self._followers.view(DEADLINES) as view:
             rows = view.db.rows(f"{sql} LIMIT ?", (now, awake_seconds, _MATCHES_PER_TICK))
-        return [TimeOut(match) for (match,) in rows]
+        return [ActOnDeadline(match) for (match,) in rows]

@@ -92,7 +92,7 @@ class Rematch(OnMatch, frozen=True):
     seed: str = ""
 
 
-class TimeOut(Command, frozen=True):
+class ActOnDeadline(Command, frozen=True):
     roles = (CLOCK,)
     match: str
 

@@ -19,7 +19,7 @@ HANDLERS: dict[type[c.Command], Callable[[UnitOfWork, Any], None]] = {
     c.CreateMatch: matches.create,
     c.Play: matches.play,
     c.Rematch: matches.rematch,
-    c.TimeOut: matches.time_out,
+    c.ActOnDeadline: matches.act_on_deadline,
     c.AbandonMatch: matches.abandon,
     c.OpenDispute: desk.open_dispute,
     c.Rule: desk.rule,

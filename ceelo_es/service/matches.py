@@ -50,7 +50,7 @@ def rematch(work: UnitOfWork, command: c.Rematch) -> None:
         _open_table(work, id, join, ended.rules, ended.game.asked_for(ended.options), ended.id)
 
 
-def time_out(work: UnitOfWork, command: c.TimeOut) -> None:
+def act_on_deadline(work: UnitOfWork, command: c.ActOnDeadline) -> None:
     work.play(work.load(Match, command.match), Timeout())
 
 

@@ -15,7 +15,7 @@ from ceelo_es.games.odds import SIDE_BETS
 from ceelo_es.match import commands as c
 from ceelo_es.match.state import Match
 from ceelo_es.service.callers import THE_CLOCK, as_player
-from ceelo_es.service.commands import CreateMatch, Play, TimeOut
+from ceelo_es.service.commands import ActOnDeadline, CreateMatch, Play
 from ceelo_es.service.replay import replay
 from ceelo_es.store.location import Location
 from tests.support.tools import ceelo
@@ -81,7 +81,7 @@ def play_one(group, keys, chance, ids, rules, time, seen):
 
     def run(command):
         if isinstance(command, c.Timeout):
-            return group.handle(THE_CLOCK, TimeOut(match.id))
+            return group.handle(THE_CLOCK, ActOnDeadline(match.id))
         play = Play(command, match=match.id, invite=keys.invite_to(match.id))
         return group.handle(as_player(command.player), play)
 

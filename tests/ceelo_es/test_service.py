@@ -4,6 +4,8 @@ import queue
 
 import pytest
 
+from api import showing
+from api.http import parsing
 from ceelo_es import limits
 from ceelo_es.errors import CeeloError, Unavailable
 from ceelo_es.events import Stamp
@@ -42,7 +44,7 @@ def test_who_may_do_what_is_decided_behind_the_routes(lite):
         (player, c.Grant(ada.id, 1, "m"), "wrong_role"),
         (auditor, c.Grant(ada.id, 1, "m"), "wrong_role"),
         (player, c.Appoint("Ada", "operator"), "wrong_role"),
-        (player, c.TimeOut(match), "wrong_role"),
+        (player, c.ActOnDeadline(match), "wrong_role"),
         (THE_CLOCK, c.AbandonMatch(match), "wrong_role"),
         (player, c.ReplaceToken(ben.id), "not_yours"),
         (player, c.OpenDispute(match, 1, "r", ben.id), "not_yours"),
@@ -114,3 +116,21 @@ def test_one_seed_gives_the_same_ids_and_dice_and_another_gives_others(
         return [(it["command"], it["data"]) for it in api.all(f"/v1/matches/{match['id']}/events")]
 
     assert play("one", "a") == play("one", "b") != play("two", "c")
+
+
+def test_nothing_is_parsed_or_rendered_under_the_write_lock(lite, monkeypatch):
+    ada, locked = lite.register(), {}
+
+    def watch(owner, name):
+        work = getattr(owner, name)
+
+        def watched(*arguments):
+            locked[name] = lite.store.db._write_lock.locked()
+            return work(*arguments)
+
+        monkeypatch.setattr(owner, name, watched)
+
+    for owner, name in ((parsing, "body_of"), (lite.store, "save"), (showing, "state")):
+        watch(owner, name)
+    lite.create(ada)
+    assert locked == {"body_of": False, "save": True, "state": False}

@@ -12,7 +12,7 @@ from ceelo_es.games import registry, rolls
 from ceelo_es.games.banked import BankPassed
 from ceelo_es.games.game import Game, Settlement
 from ceelo_es.games.ny import NewYork, NyOptions
-from ceelo_es.games.options import YES_OR_NO, Option, between
+from ceelo_es.games.options import YES_OR_NO, Option, whole_numbers
 from ceelo_es.games.table import ROLL, MatchFact, Settling, Turn, paid
 from ceelo_es.match import schemes
 
@@ -50,8 +50,8 @@ class Duel(Game):
     round_type = DuelRound
     options = (
         Option("seats", (2,), 2),
-        Option("rounds", between(1, 20), 12),
-        Option("stake", between(0, 100), 5),
+        Option("rounds", whole_numbers(1, 20), 12),
+        Option("stake", whole_numbers(0, 100), 5),
     )
     cash_option = "stake"
     events = (DuelWon,)

@@ -27,7 +27,7 @@ function list(route, { about, filters, columns, newestFirst = false, formats = [
 }
 
 export const settlements = list("settlements", {
-  about: "Every contest, pot and side bet, with the dice that settled it. Newest first. A pot has a row for each loser, with its winner as the banker.",
+  about: "Every contest, pot and side bet, with the dice that settled it. Newest first. A pot has a row for each loser, with its winner as the banker. After a shootout, those who were already out show their earlier dice.",
   newestFirst: true,
   filters: () => [
     between(),
