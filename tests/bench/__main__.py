@@ -33,9 +33,9 @@ def main(chosen):
     with tempfile.TemporaryDirectory(dir=ROOT / "build") as name:
         folder = Path(name)
         if {"baseline", "history"} & set(chosen):
-            baseline_folds = commands.against_the_baseline(folder)
+            fold_baseline = commands.against_the_baseline(folder)
         if "history" in chosen:
-            growth.history(folder, baseline_folds)
+            growth.history(folder, fold_baseline)
         for part in (part for part in OTHER_PARTS if part in chosen):
             try:
                 OTHER_PARTS[part](folder)

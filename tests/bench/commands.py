@@ -6,13 +6,14 @@ import sqlite3
 import sys
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 from statistics import mean, median
 from uuid import UUID
 
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from tests.bench import baseline, load
-from tests.bench.measuring import interleaved, report, seconds_of, serving
+from tests.bench.measuring import interleaved, paired, report, seconds_of, serving
 from tests.support.postgres import Cluster
 from tests.support.released import released_ceelo
 from tests.support.server import Server
@@ -23,7 +24,7 @@ SECONDS, REPEATS = 4, 5
 _WITH_AN_EMPTY_ROUTE = """
 from api.cli import main
 from api.routes.health import routes
-routes.add_url_rule("/empty", "empty", lambda: "\\n", methods=["POST"])
+routes.add_url_rule("/empty", "empty", lambda: "\\n")
 main()"""
 
 
@@ -45,7 +46,7 @@ def _medians(runs):
 
 
 def against_the_baseline(folder):
-    """Gives the baseline's rate of folding events, which other measures are held to."""
+    """Gives a way to measure the baseline's rate of folding, which other rates are held to."""
     location, ours, theirs = Location(folder / "commands"), [], []
     with serving(location) as ceelo, _serving_the_baseline(folder) as tutorial:
         turns = [
@@ -74,27 +75,23 @@ def against_the_baseline(folder):
         with closing(baseline.open_application(str(folder / "baseline.sqlite"))) as game:
             return _events_a_second(game.repository.get, [*map(UUID, theirs)])
 
-    fast, slow = interleaved(7, fold_ours, fold_theirs)
-    figures = f"{fast:,.0f} / {slow:,.0f}"
-    report("events folded a second, against the baseline", figures, fast / slow, "≥ 5")
-    return slow
+    figures, ratio = paired(21, fold_ours, fold_theirs)
+    report("events folded a second, against the baseline", figures, ratio, "≥ 5")
+    return fold_theirs
 
 
 def against_the_release(folder):
-    """Many short turns, and the median of their ratios, since the machine's speed drifts."""
+    def rate(server, tables):
+        return load.play([server], tables, 2).per_second
+
     with (
         serving(Location(folder / "today")) as today,
         serving(Location(folder / "released"), command=released_ceelo()) as released,
     ):
         for tables in (8, 64):
-            turns = []
-            for turn in range(11):
-                order = (today, released) if turn % 2 else (released, today)
-                rates = {server: load.play([server], tables, 2).per_second for server in order}
-                turns.append((rates[today], rates[released], rates[today] / rates[released]))
-            ours, theirs, ratio = map(median, zip(*turns, strict=True))
+            figures, ratio = paired(11, *(partial(rate, it, tables) for it in (today, released)))
             measure = f"commands a second at {tables} tables, against version 1.0"
-            report(measure, f"{ours:,.0f} / {theirs:,.0f}", ratio, "≥ 1")
+            report(measure, figures, ratio, "≥ 1")
 
 
 def _events_a_second(fold, ids):
@@ -105,7 +102,7 @@ def _events_a_second(fold, ids):
 def limits(folder):
     def empty_requests(user):
         while True:
-            yield "/empty", user, "{}"
+            yield "/empty", user, ""
 
     command = [sys.executable, "-c", _WITH_AN_EMPTY_ROUTE]
     with (
@@ -121,7 +118,7 @@ def limits(folder):
                 2000 / seconds_of(lambda: db.executemany("INSERT INTO t VALUES (?)", "x" * 2000))
             ),
         )
-    report("limit: an empty Flask route on this server", f"{empty:,.0f} a second")
+    report("limit: a read of an empty Flask route", f"{empty:,.0f} a second")
     report("limit: the disk's durable commits", f"{commits:,.0f} a second")
 
 

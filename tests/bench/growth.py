@@ -6,6 +6,7 @@ import time
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from bisect import bisect_left
 from functools import partial
+from statistics import mean
 
 import msgspec
 
@@ -43,9 +44,9 @@ def _compare(measure, pair, target, unit="ms"):
     report(measure, figures, pair[1] / pair[0], target)
 
 
-def history(folder, baseline_folds):
+def history(folder, fold_baseline):
     locations = stores.small_and_large(folder)
-    _whole_log_jobs(locations, baseline_folds)
+    _whole_log_jobs(locations, fold_baseline)
     starts = interleaved(5, *(partial(_start_up, location) for location in locations))
     _compare("1M against 100k: start-up", starts, "≤ 1.3")
     with serving(locations[0]) as small, serving(locations[1]) as large:
@@ -55,7 +56,7 @@ def history(folder, baseline_folds):
         _more_accounts(small)
 
 
-def _whole_log_jobs(locations, baseline_folds):
+def _whole_log_jobs(locations, fold_baseline):
     for job, share in (("rebuild", 1), ("audit", 0.4)):
         peaks = {}
 
@@ -63,7 +64,11 @@ def _whole_log_jobs(locations, baseline_folds):
             command = [sys.executable, "-c", _PEAK, *CEELO, job, *flags_of(location)]
             peaks[location] = int(subprocess.check_output(command)) / 1024
 
-        times = interleaved(3, *(partial(seconds_of, partial(run, it)) for it in locations))
+        def fold():
+            return mean(fold_baseline() for _ in range(10))
+
+        small, large = (partial(seconds_of, partial(run, it)) for it in locations)
+        *times, baseline_folds = interleaved(3, small, large, fold)
         rate = 1_000_000 / times[1]
         measure = f"`ceelo {job}` in events a second, against the baseline's folding"
         report(measure, f"{rate:,.0f} / {baseline_folds:,.0f}", rate / baseline_folds, f"≥ {share}")

@@ -52,8 +52,9 @@ class _Table:
     def send(self, body):
         path, user, text = self.script.send(body)
         self.heard, self.sent = b"", time.perf_counter()
+        method = "POST" if text else "GET"
         self.socket.sendall(
-            f"POST {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {user.token}\r\n"
+            f"{method} {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {user.token}\r\n"
             f"Idempotency-Key: {os.urandom(16).hex()}\r\nContent-Type: application/json\r\n"
             f"Content-Length: {len(text)}\r\n\r\n{text}".encode()
         )

@@ -23,6 +23,16 @@ def interleaved(repeats, *measures):
     return [median(column) for column in zip(*turns, strict=True)]
 
 
+def paired(repeats, ours, theirs):
+    """Two rates, as figures, and the median of their ratio in each of many short turns."""
+    turns = []
+    for turn in range(repeats):
+        rates = {measure: measure() for measure in (ours, theirs)[:: 1 if turn % 2 else -1]}
+        turns.append((rates[ours], rates[theirs], rates[ours] / rates[theirs]))
+    one, other, ratio = map(median, zip(*turns, strict=True))
+    return f"{one:,.0f} / {other:,.0f}", ratio
+
+
 def report(measure, figures, value=None, target=None, unit="×"):
     result = "" if value is None else f"{value:.2f}{unit}"
     if target:

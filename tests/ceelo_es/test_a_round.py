@@ -1,4 +1,4 @@
-"""A round, in both games."""
+"""A round, in the two games with a bank."""
 
 import pytest
 
