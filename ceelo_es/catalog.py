@@ -62,11 +62,11 @@ def from_leaf(leaf: bytes, topic: str | None = None) -> AnyEvent:
     The store knows the type as the `topic`, which saves a second parse.
     """
     try:
-        fact, read = _reader(topic or _read_heading(leaf).type)
+        fact, schema, read = _reader(topic or _read_heading(leaf).type)
         if fact is not MatchCreated:
             try:
                 event = read(leaf)
-                if event.schema == schema_of(fact):
+                if event.schema == schema:
                     return event
             except msgspec.ValidationError:
                 pass  # the slow way tells another schema from damage
@@ -80,17 +80,18 @@ def from_leaf(leaf: bytes, topic: str | None = None) -> AnyEvent:
 
 
 @cache
-def _reader(name: str) -> tuple[type[Fact], Callable[[bytes], AnyEvent]]:
+def _reader(name: str) -> tuple[type[Fact], int, Callable[[bytes], AnyEvent]]:
     fact = event_types().get(name)
     if fact is None:
         raise TooNew(f"the event type {name!r}")
-    return fact, msgspec.json.Decoder(Event[fact]).decode  # type: ignore[valid-type]
+    read = msgspec.json.Decoder(Event[fact]).decode  # type: ignore[valid-type]
+    return fact, schema_of(fact), read
 
 
 def _read_slowly(leaf: bytes) -> AnyEvent:
     heading = _read_heading(leaf)
-    fact = _reader(heading.type)[0]
-    if not 1 <= heading.schema <= schema_of(fact):
+    fact, schema, _ = _reader(heading.type)
+    if not 1 <= heading.schema <= schema:
         raise TooNew(f"schema {heading.schema} of {heading.type}")
     event = _read_untyped(leaf)
     data = event.data
@@ -100,7 +101,7 @@ def _read_slowly(leaf: bytes) -> AnyEvent:
     except MISFITS:
         raise ValueError(f"it is not schema {heading.schema} of {heading.type}") from None
     typed = _creation(data) if fact is MatchCreated else msgspec.convert(data, fact)
-    return replace(event, schema=schema_of(fact), data=typed)
+    return replace(event, schema=schema, data=typed)
 
 
 def _creation(data: Any) -> MatchCreated:
@@ -118,9 +119,10 @@ def evolve(aggregate: Any, event: AnyEvent) -> Aggregate:
 
 
 def fold(aggregate: Any, events: Iterable[AnyEvent]) -> Any:
+    evolver_of = EVOLVERS.get  # as `evolve` does, less one call for each event
     for event in events:
         try:
-            aggregate = evolve(aggregate, event)
+            aggregate = evolver_of(type(event.data), match.of_its_rules)(aggregate, event)
         except MISFITS:
             raise misfit(event) from None
     return aggregate
