@@ -19,8 +19,6 @@ from projections.queries import (
     Paging,
     between,
     equal,
-    period,
-    select,
     unindexed,
 )
 
@@ -96,10 +94,8 @@ LEDGER = Projection("ledger", [_ROWS, _HOLDINGS, balances.MARKS], _project)
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
     where, either = _conditions(filters)
-    start, end = map(slots.slot_of, period(view, filters))
-    paging = paging._replace(after=slots.slot_after(paging.after, legs_in_version_1=2))
-    rows = select(view, "* FROM ledger", "slot", (start, end), paging, where, either)
-    return [(slots.key_of(row[0]), _shown(row)) for row in rows]
+    found = slots.page(view, "ledger", filters, paging, where, either, legs_in_version_1=2)
+    return [(key, _shown(row)) for key, row in found]
 
 
 def _conditions(filters: Filters) -> tuple[list[Condition], list[Condition]]:
@@ -144,7 +140,7 @@ def _shown(row: Row) -> dict[str, Any]:
     slot, id, time, actor, source, target, amount, kind, match, version, memo, *_ = row
     return {
         "id": id,
-        "position": slots.key_of(slot)[0],
+        "position": slots.position_of(slot),
         "time": from_micros(time),
         "actor": actor,
         "from": source,

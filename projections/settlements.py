@@ -15,7 +15,7 @@ from ceelo_es.match.state import Match
 from ceelo_es.store.database import Database, Row
 from ceelo_es.times import from_micros
 from projections import slots
-from projections.queries import Filters, Page, Paging, between, equal, period, select
+from projections.queries import Filters, Page, Paging, between, equal
 
 _TABLE = SqlTable(
     "settlements",
@@ -94,17 +94,15 @@ def page(view: View, filters: Filters, paging: Paging) -> Page:
     if filters.get("min_amount"):
         where.append(("amount >= ?", (filters["min_amount"],)))
     either = between("banker", "challenger", filters, indexed=not filters.get("match"))
-    start, end = map(slots.slot_of, period(view, filters))
-    paging = paging._replace(after=slots.slot_after(paging.after, legs_in_version_1=1))
-    rows = select(view, "* FROM settlements", "slot", (start, end), paging, where, either)
-    return [(slots.key_of(row[0]), _shown(row)) for row in rows]
+    found = slots.page(view, "settlements", filters, paging, where, either, legs_in_version_1=1)
+    return [(key, _shown(row)) for key, row in found]
 
 
 def _shown(row: Row) -> dict[str, Any]:
     shown = dict(zip(_FIELDS, row, strict=False))
     if shown["kind"] == accounts.SIDE_BET:
         shown.update(zip(_SIDE_BET_FIELDS, row[len(_FIELDS) :], strict=True))
-    shown["position"], _ = slots.key_of(row[0])
+    shown["position"] = slots.position_of(row[0])
     shown["time"] = from_micros(shown["time"])
     for side in ("banker_dice", "challenger_dice"):
         shown[side] = None if shown[side] is None else rolls.THROWS[shown[side]]
