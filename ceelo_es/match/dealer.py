@@ -55,8 +55,7 @@ class Dealer:
         if turn.action == ROLL:
             decided = self._throw(turn.seat)
         else:
-            moves = {**self._game.moves, **self.match.scheme.moves}
-            self._record_all([moves[turn.action](turn.seat, amount)])
+            self._record_all([self.match.moves[turn.action](turn.seat, amount)])
             decided = True
         following = self.match.turn
         if following is None:

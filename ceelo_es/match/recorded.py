@@ -39,7 +39,7 @@ def command_behind(match: Match, recorded: Sequence[AnyEvent]) -> c.MatchCommand
             return c.Abandon(cancelled.reason) if cancelled else c.Abandon()
         case e.PlayerLeft() | e.CashedOut():
             return c.Leave(fact.player if actor.startswith(STAFF_PREFIX) else actor)
-    for action, recorded_as in {**match.game.moves, **match.scheme.moves}.items():
+    for action, recorded_as in match.moves.items():
         if type(fact) is recorded_as:
             return c.Move(actor, action, fact.amount)
     raise Refusal("no_move", "No move begins with such an event.")

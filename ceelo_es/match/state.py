@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ceelo_es import limits
-from ceelo_es.games.game import AnyGame
+from ceelo_es.games.game import AnyGame, Moves
 from ceelo_es.games.options import Options
 from ceelo_es.games.registry import GAMES
 from ceelo_es.games.table import DiceRolled, Table, Turn
@@ -50,6 +50,10 @@ class Match(Table[Options, Any], frozen=True, gc=False, kw_only=True):
     @property
     def scheme(self) -> DiceScheme:
         return SCHEMES[self.dice_scheme]
+
+    @property
+    def moves(self) -> Moves:
+        return {**self.game.moves, **self.scheme.moves}
 
     @property
     def is_over(self) -> bool:
