@@ -60,7 +60,8 @@ def audit(
         store.checkpoints.resume()
         checked.append("signing was halted, and now resumes")
     # A broken projection has said nothing false, so it is no reason to halt either.
-    for name, cause in broken.items():
+    if broken:
+        name, cause = next(iter(broken.items()))
         raise Damaged(f"The log is sound, but the projection {name!r} is broken: {cause}")
     if kept and kept.origin != own.name:
         _check_from_before_a_restore(store, kept)

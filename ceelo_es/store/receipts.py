@@ -29,6 +29,7 @@ class Receipts:
         self._db = db
 
     def find(self, keys: Sequence[bytes]) -> dict[bytes, Receipt]:
+        """One query under the write lock, where `rows_among` would make several."""
         sql = "SELECT key, request, streams FROM receipts WHERE key IN"
         return {
             key: Receipt(request, msgspec.json.decode(streams, type=Spans))
