@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from flask import Flask, Request, Response, request
+from flask import Flask, Request, Response, current_app, request
 from flask_cors import CORS
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import MapAdapter
@@ -15,6 +15,7 @@ from api.http import openapi, problems
 from api.http.routing import Endpoint, Parsed
 from api.routes import audit, desk, disputes, health, matches, pages, play, players, proofs
 from api.wiring import Wiring
+from ceelo_es.times import from_micros
 
 BLUEPRINTS = [
     module.routes for module in (players, play, matches, proofs, disputes, audit, desk, health)
@@ -49,13 +50,13 @@ class App(Flask):
             CORS(
                 self,
                 origins="*" if "*" in origins else [f"^{re.escape(origin)}$" for origin in origins],
-                expose_headers=["ETag", "Retry-After", "Location", "X-Request-ID"],
+                expose_headers=["ETag", "Retry-After", "Location", "X-Request-ID", "Ceelo-Time"],
                 always_send=False,
                 max_age=3600,
             )
 
     def wsgi_app(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-        self._believe_proxies(environ)
+        self.believe_proxies(environ)
         return super().wsgi_app(environ, start_response)
 
     def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
@@ -66,7 +67,6 @@ class App(Flask):
 
         It pushes no request context, which would cost about an eighth of a command.
         """
-        self._believe_proxies(environ)
         asked = self.request_class(environ)
         asked.url_rule, arguments = self._adapter_for(asked).match(return_rule=True)
         environ[ROUTE] = asked.url_rule.rule
@@ -75,14 +75,14 @@ class App(Flask):
         return endpoint.parse(self.wiring, asked, **arguments)
 
     def headers_for(self, environ: dict[str, Any]) -> list[tuple[str, str]]:
-        """Those that the app would have added to the reply to that POST."""
+        """Those that the app would have added to the reply to a request that it did not see."""
         if not (self.wiring.settings.cors_origins and "HTTP_ORIGIN" in environ):
-            return _API_REPLY
+            return _api_headers(self.wiring)
         with self.request_context(environ):
             added = self.process_response(Response()).headers
         return [(name, value) for name, value in added if not name.startswith("Content-")]
 
-    def _believe_proxies(self, environ: dict[str, Any]) -> None:
+    def believe_proxies(self, environ: dict[str, Any]) -> None:
         if proxies := self.wiring.settings.trusted_proxies:
             # It changes the environ in place, so it needs no app behind it.
             fix: Any = ProxyFix(lambda *_: (), x_for=proxies, x_proto=1)
@@ -102,10 +102,15 @@ def _openapi() -> Response:
     return Response(_openapi_text(), mimetype="application/json")
 
 
+def _api_headers(wiring: Wiring) -> list[tuple[str, str]]:
+    return [*_API_REPLY, ("Ceelo-Time", from_micros(wiring.store.time.now_micros()))]
+
+
 def _add_headers(response: Response) -> Response:
     asked: Request = request._get_current_object()  # type: ignore[attr-defined]
     rule = asked.url_rule
     asked.environ[ROUTE] = rule.rule if rule else ""
-    for name, value in _PAGE if rule and rule.endpoint.startswith("pages.") else _API_REPLY:
+    is_page = rule and rule.endpoint.startswith("pages.")
+    for name, value in _PAGE if is_page else _api_headers(current_app.extensions["ceelo"]):
         response.headers.add(name, value)
     return response

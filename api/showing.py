@@ -6,15 +6,20 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import msgspec
+
 from ceelo_es.cash.accounts import HOUSE, owner_of
 from ceelo_es.events import STAFF_PREFIX, AnyEvent
 from ceelo_es.ids import is_bot
 from ceelo_es.match.state import Match
+from ceelo_es.proof.restorations import RESTORE_NOT_SHOWN, was_cancelled_as_restored
 from ceelo_es.service.reader import Reader
-from ceelo_es.service.replay import Replay
+from ceelo_es.service.replay import Replay, Told
 from ceelo_es.times import from_micros
 
 Json = dict[str, Any]
+
+_encode = msgspec.json.Encoder().encode
 
 
 def state(match: Match, names: Mapping[str, str]) -> Json:
@@ -81,38 +86,38 @@ def event(it: AnyEvent) -> Json:
     }
 
 
-def verdict(replay: Replay, version: int | None, round: int | None) -> Json:
+def verdict(replay: Replay, told: Sequence[Told]) -> Json:
     return {
-        "steps": [
-            {
-                "event": event(told),
-                "says": says,
-                "round": after.round,
-                "cash": [after.cash_of(seat) for seat in range(len(after.seats))],
-            }
-            for after, told, says in replay.told(version, round)
-        ],
+        "steps": [_step(*it) for it in told],
         "verified": not replay.findings,
         "unchecked_throws": replay.unchecked_throws,
         "findings": replay.findings,
     }
 
 
+def _step(after: Match, it: AnyEvent, says: str) -> msgspec.Raw:
+    """As bytes at once, since a long match's steps take four times the memory as objects."""
+    cash = [after.cash_of(seat) for seat in range(len(after.seats))]
+    return msgspec.Raw(
+        _encode({"event": event(it), "says": says, "round": after.round, "cash": cash})
+    )
+
+
 def replayed(replay: Replay, version: int | None, round: int | None) -> Json:
-    return {"match": state(replay.at(version), replay.names), **verdict(replay, version, round)}
+    (match,) = states(replay.reader, [replay.at(version)])
+    return {"match": match, **verdict(replay, replay.told(version, round))}
 
 
-def as_lines(replay: Replay, round: int | None) -> list[str]:
+def as_lines(replay: Replay, told: Sequence[Told]) -> list[str]:
     """The steps and the verdict as plain text."""
-    lines = [
-        f"{told.version:>4}  {told.time[:10]} {told.time[11:19]}Z  {says}"
-        for _, told, says in replay.told(None, round)
-    ]
+    lines = [f"{it.version:>4}  {it.time[:10]} {it.time[11:19]}Z  {says}" for _, it, says in told]
     if replay.findings:
         return [*lines, "", "NOT VERIFIED:", *(f"  {finding}" for finding in replay.findings)]
     lines += ["", "Verified: the rules give these events, and the revealed seeds give these dice."]
     if replay.unchecked_throws:
         lines.append(f"{replay.unchecked_throws} throws wait for the seed of the round in play.")
+    if was_cancelled_as_restored(replay.last_event):
+        lines.append(f"{RESTORE_NOT_SHOWN}.")
     return lines
 
 

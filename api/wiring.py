@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from api.http.rate_limits import RateLimits
 from api.http.streams import Hub
 from ceelo_es.reactors.clock import Clock
+from ceelo_es.reactors.meter import Meter
 from ceelo_es.reactors.notary import Notary
 from ceelo_es.reactors.reactor import Reactor
 from ceelo_es.service.house import House
+from ceelo_es.service.replay import Replays
 from ceelo_es.service.service import Service
 from ceelo_es.store.location import Location
-from projections.registry import followers_of
+from projections.registry import check_room, followers_of
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,20 @@ class Wiring:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.rate_limits = RateLimits(settings.rate_limit)
-        house = House(settings.starting_cash, settings.top_up, self.rate_limits.registrations)
+        registrations, hosting = self.rate_limits.registrations, self.rate_limits.hosting
+        house = House(settings.starting_cash, settings.top_up, registrations, hosting)
+        check_room(settings.location)
         self.service = Service.open(settings.location, house)
         self.store = self.service.store
         self.followers = followers_of(self.store)
+        self.replays = Replays(self.store)
         self.hub = Hub(self.service)
         self.clock = Clock(self.service, self.followers)
         self.notary = Notary(self.followers, self.service.keys.signer)
         self.reactors: list[Reactor] = [self.clock, self.notary]
+        if hosting:
+            self.reactors.append(Meter(self.store, hosting))
 
     def close(self) -> None:
-        self.followers.db.close()
+        self.followers.close()
         self.store.close()

@@ -1,6 +1,7 @@
 """The only reader of the wall clock, and the only source of randomness."""
 
 import os
+import time
 from datetime import UTC, datetime
 
 from ceelo_es.ids import as_uuid
@@ -9,6 +10,11 @@ from ceelo_es.times import micros_of
 
 def now_micros() -> int:
     return micros_of(datetime.now(UTC))
+
+
+def steady_micros() -> int:
+    """For how long things take. Nobody can set this clock, and it has no date."""
+    return time.monotonic_ns() // 1000
 
 
 def random_bytes(count: int) -> bytes:

@@ -1,30 +1,24 @@
 """`ceelo audit`: the whole store against its checkpoints, the rules, the books and itself."""
 
 import heapq
-import tempfile
 from collections.abc import Sequence
-from contextlib import closing, suppress
-from itertools import zip_longest
+from contextlib import suppress
 from operator import attrgetter
-from pathlib import Path
 
 from ceelo_es.cash.player import PlayerRegistered, PlayerRenamed
 from ceelo_es.catalog import describe
 from ceelo_es.desk.restoration import StoreRestored
 from ceelo_es.errors import CeeloError, Damaged, TooNew
 from ceelo_es.events import AnyEvent
-from ceelo_es.following import positions
-from ceelo_es.following.followers import Followers, Progress, quietly
-from ceelo_es.following.projection import SqlTable
+from ceelo_es.following.followers import Progress, quietly
 from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
 from ceelo_es.proof.whole_log import LogCheck
 from ceelo_es.store.checkpoints import Halt
-from ceelo_es.store.database import Database
+from ceelo_es.store.continuity import WentBack
 from ceelo_es.store.names import name_digest
-from ceelo_es.store.sqlite import Sqlite
 from ceelo_es.store.store import Store
-from projections.registry import PROJECTIONS
+from projections.comparison import check_projections
 
 
 def audit(
@@ -49,7 +43,7 @@ def audit(
         checked = _check_log(
             store, own, keys, held_to, lambda done, total: progress(done, 2 * total)
         )
-        compared, broken = _check_projections(
+        compared, broken = check_projections(
             store, lambda done, total: progress(total + done, 2 * total)
         )
         checked.append(compared)
@@ -59,6 +53,10 @@ def audit(
     if halt:
         store.checkpoints.resume()
         checked.append("signing was halted, and now resumes")
+    try:
+        store.continuity.check()
+    except WentBack as lost:
+        raise Damaged(f"{lost.detail} ({lost.extra['cause']})") from None
     # A broken projection has said nothing false, so it is no reason to halt either.
     if broken:
         name, cause = next(iter(broken.items()))
@@ -94,6 +92,7 @@ def _check_log(
     head, tree, check = store.head(), Frontier(), LogCheck()
     note, sound, signed = next(notes, None), 0, 0
     named: dict[str, AnyEvent] = {}
+    first_signed: dict[str, Checkpoint] = {}  # by each key
     fault: CeeloError | None = None
 
     def reach_checkpoints() -> None:
@@ -106,6 +105,7 @@ def _check_log(
                     f"The events from position {sound} to {tree.size - 1} are not those that "
                     f"were signed: one was changed or removed.{hint}"
                 )
+            first_signed.setdefault(note.origin, note)
             signed = tree.size if note.origin == own.name else signed
             note, sound = next(notes, None), tree.size
 
@@ -113,14 +113,14 @@ def _check_log(
     for row in store.scan(head):
         if not isinstance(row.state, bytes):
             raise Damaged(f"The event at position {tree.size} was changed: it is no longer bytes.")
-        tree.append(row.state)
         try:
             if fault is None:
-                check.add(event := store.mapper.to_domain_event(row))
+                check.add(event := store.mapper.to_domain_event(row), tree)
                 if type(event.data) in (PlayerRegistered, PlayerRenamed):
                     named[event.stream] = event
         except TooNew as error:
             fault = error  # unless the next checkpoint shows that the leaf was edited
+        tree.append(row.state)
         if note and note.size <= tree.size:
             reach_checkpoints()
         if tree.size % 1000 == 0:
@@ -131,7 +131,9 @@ def _check_log(
         )
     if fault:
         raise fault
-    played = check.finish()
+    played = check.finish(own)
+    for first in first_signed.values():
+        check.restorations.check_signed_after(first)
     _check_names(store, named)
     return [
         f"{signed} of {tree.size} events are under checkpoints signed by {own.name}, all intact",
@@ -149,54 +151,6 @@ def _check_names(store: Store, named: dict[str, AnyEvent]) -> None:
             event = next(iter(store.stream(player, version - 1, version)), event)
         if name_digest(salt, name) != getattr(event.data, "name_digest", None):
             raise Damaged(f"The name on record is not the one given by {describe(event)}.")
-
-
-def _check_projections(store: Store, progress: Progress) -> tuple[str, dict[str, object]]:
-    """Makes them again in a temporary file, and compares each where the live one stands.
-
-    Tells what was checked and, by name, why any cannot be read or cannot reach the log's end.
-    """
-    if not store.location.url and not store.location.views_file.exists():
-        return "there are no projections yet", {}
-    with (
-        closing(store.location.views_database()) as live,
-        live.snapshot(),
-        tempfile.TemporaryDirectory(prefix="ceelo-audit-") as folder,
-        closing(Sqlite(Path(folder) / "views.sqlite", durable=False)) as scratch,
-    ):
-        saved, head = positions.read_if_any(live), store.head()
-        present = [
-            it for it in PROJECTIONS if it.name in saved and saved[it.name].shape == it.shape
-        ]
-        if not present:
-            return "there are no projections of this version yet", {}
-        if any(saved[it.name].notification > head for it in present):
-            raise Damaged("The projections have seen events that are gone from the log's end.")
-        fresh = Followers(store, present, scratch)
-        fresh.reset(present)
-        tables, causes = live.tables(), dict[str, object]()
-        for projection in sorted(present, key=lambda it: saved[it.name].notification):
-            fresh.catch_up(saved[projection.name].notification, progress)
-            if missing := {table.name for table in projection.tables} - tables:
-                causes[projection.name] = f"it has no table {min(missing)}. Run `ceelo rebuild`."
-            elif projection.name not in fresh.broken():
-                for table in projection.tables:
-                    _compare(table, live, scratch)
-        fresh.catch_up(head, progress)
-        size = min(saved[it.name].size for it in present)
-        causes |= {name: broken.extra["cause"] for name, broken in fresh.broken().items()}
-        return f"the projections are what their {size} events give", causes
-
-
-def _compare(table: SqlTable, live: Database, fresh: Database) -> None:
-    pages = (db.pages(table.name, table.key) for db in (live, fresh))
-    for found, due in zip_longest(*pages, fillvalue=[]):
-        if found != due:
-            has, right = next(pair for pair in zip_longest(found, due) if pair[0] != pair[1])
-            raise Damaged(
-                f"The projection {table.name!r} is not what the events give, near the row "
-                f"{(has or right)[0]!r}. If the log is sound, `ceelo rebuild` mends it."
-            )
 
 
 def _check_from_before_a_restore(store: Store, kept: Checkpoint) -> None:

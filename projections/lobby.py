@@ -26,7 +26,12 @@ _MATCHES = SqlTable(
 )
 _SEATINGS = SqlTable("seatings", "player TEXT, created INTEGER", "player, created")
 
-_encode = msgspec.msgpack.Encoder().encode
+_pack = msgspec.msgpack.Encoder().encode
+
+
+def _encode(match: Match) -> bytes:
+    """Without what no list shows, and a long match has much of."""
+    return _pack(msgspec.structs.replace(match, unseated=(), earlier_bettors=()))
 
 
 def _project(db: Database, batch: Batch) -> None:
@@ -52,7 +57,7 @@ def _project(db: Database, batch: Batch) -> None:
 
 
 # It keeps whole states, so a change to the fields of Match or of a round is a change of shape.
-LOBBY = Projection("lobby", [_MATCHES, _SEATINGS], _project)
+LOBBY = Projection("lobby", [_MATCHES, _SEATINGS], _project, shape=2)
 
 
 def newest(

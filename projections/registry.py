@@ -1,8 +1,12 @@
 """Every projection that a server follows."""
 
+from contextlib import closing
+
+from ceelo_es.following import positions
 from ceelo_es.following.followers import Followers
 from ceelo_es.following.tree import TREE
 from ceelo_es.reactors.clock import DEADLINES
+from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from projections.dice import DICE
 from projections.disputes import DISPUTES
@@ -17,3 +21,10 @@ PROJECTIONS = [TREE, DEADLINES, LOBBY, LEDGER, SETTLEMENTS, SIDE_BETS, SCOREBOAR
 
 def followers_of(store: Store) -> Followers:
     return Followers(store, PROJECTIONS)
+
+
+def check_room(location: Location) -> None:
+    """Before a store is made, so that a clash with a projection's name leaves nothing behind."""
+    if location.url:
+        with closing(location.views_database()) as db:
+            positions.check_room(db, PROJECTIONS)

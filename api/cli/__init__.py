@@ -6,6 +6,7 @@ import sys
 import click
 
 from api.cli import checks, running, staff
+from api.cli.shared import said
 from ceelo_es import __version__
 from ceelo_es.errors import CeeloError, Damaged
 
@@ -33,8 +34,7 @@ def main(arguments: list[str] | None = None) -> None:
         click.echo(f"FAILED: {damage.detail}")
         sys.exit(1)
     except CeeloError as error:
-        cause = error.extra.get("cause")
-        click.echo(f"ceelo: {error.detail}{f' ({cause})' if cause else ''}", err=True)
+        click.echo(f"ceelo: {said(error)}", err=True)
         sys.exit(2)
     except OSError as error:
         click.echo(f"ceelo: {error}", err=True)

@@ -12,8 +12,7 @@ from api.cli.shared import FILE, on_store, option, progress_bar
 from ceelo_es.proof import files
 from ceelo_es.proof import verify as verifier
 from ceelo_es.proof.notes import VerifierKey
-from ceelo_es.service import replay as replays
-from ceelo_es.service.reader import Reader
+from ceelo_es.service.replay import Replays
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from projections import audit as auditor
@@ -29,11 +28,11 @@ _KEPT = option("--checkpoint", type=FILE, help="A checkpoint kept earlier, which
 def replay(location: Location, match: object, round: int | None, json: bool) -> None:
     """Tell a match line by line, from its events, with the verdict of the checks."""
     with closing(Store.existing(location)) as store:
-        told = replays.replay(Reader(store), str(match))
-    if json:
-        click.echo(msgspec.json.encode(showing.replayed(told, None, round)))
-    else:
-        click.echo("\n".join(showing.as_lines(told, round)))
+        told = Replays(store).of(str(match))
+        if json:
+            click.echo(msgspec.json.encode(showing.replayed(told, None, round)))
+        else:
+            click.echo("\n".join(showing.as_lines(told, told.told(None, round))))
     raise SystemExit(1 if told.findings else 0)
 
 

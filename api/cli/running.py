@@ -3,12 +3,13 @@
 import re
 import shlex
 import sys
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
 import click
 
-from api.cli.shared import FILE, on_store, option, progress_bar
+from api.cli.shared import FILE, on_store, option, progress_bar, said
 from ceelo_es import limits
 from ceelo_es.errors import Damaged, Unavailable, Unusable
 from ceelo_es.following.followers import Followers
@@ -17,7 +18,7 @@ from ceelo_es.service.service import Service
 from ceelo_es.store import backup as backups
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
-from projections.registry import followers_of
+from projections.registry import check_room, followers_of
 
 _CASH = click.IntRange(0, limits.AMOUNT)
 _ORIGIN = r"https?://[^\s/?#]+"
@@ -34,8 +35,8 @@ _ORIGIN = r"https?://[^\s/?#]+"
     "--rate-limit",
     type=click.IntRange(0, 10**9),
     default=1_200,
-    help="Requests a minute for each caller. 0 lifts it, and the limits on registrations and "
-    "open streams.",
+    help="Requests a minute for each caller. 0 lifts it, and the limits on registrations, "
+    "open streams and the events of a host's tables.",
 )
 @option("--cors-origin", metavar="URL", multiple=True, help="A site whose pages may call the API.")
 @option("--public-url", metavar="URL", help="The address in invite links.")
@@ -65,13 +66,22 @@ def serve(
         with closing(Wiring(settings)) as wiring:
             with progress_bar("Catching up with the log") as progress:
                 wiring.followers.prepare(progress)
-            for line in _broken(wiring.followers):
+            for line in (*_broken(wiring.followers), *_unfit(wiring.store)):
                 click.echo(f"ceelo: {line}", err=True)
             try:
                 wiring.notary.checkpoint()
             except Unavailable as trouble:
-                click.echo(f"ceelo: {trouble.detail}", err=True)
+                click.echo(f"ceelo: {said(trouble)}", err=True)
         server.serve(settings, host, port, workers, lambda: _greet(location, host, port))
+
+
+def _unfit(store: Store) -> Iterator[str]:
+    if why := store.db.unfit():
+        yield (
+            f"Warning: the database is not fit for a store: {why}. Nothing is lost, but other "
+            "programs will see escapes in its text. Move it with `ceelo backup` and "
+            "`ceelo restore --resume`."
+        )
 
 
 def _origin(flag: str, url: str) -> str:
@@ -105,7 +115,7 @@ def rebuild(location: Location) -> None:
 
 def _rebuild(store: Store) -> tuple[int, list[str]]:
     followers = followers_of(store)
-    with closing(followers.db), progress_bar("Rebuilding") as progress:
+    with closing(followers), progress_bar("Rebuilding") as progress:
         return followers.rebuild(progress), _broken(followers)
 
 
@@ -135,6 +145,7 @@ def restore(location: Location, file: Path, resume: bool) -> None:
 
     Without --resume, unfinished matches are cancelled and the log gets a new key.
     """
+    check_room(location)
     restored = restores.restore(file, location, resume)
     with closing(Store.existing(location)) as store:
         for line in _rebuild(store)[1]:
@@ -155,9 +166,10 @@ def simulate(location: Location, matches: int) -> None:
     from projections.ledger import LEDGER
     from projections.reconciliation import reconcile
 
+    check_room(location)
     service = Service.open(location)
     followers, simulation = followers_of(service.store), Simulation(service)
-    with closing(service.store), closing(followers.db):
+    with closing(service.store), closing(followers):
         with progress_bar("Playing") as progress:
             simulation.play(matches, progress)
         with progress_bar("Following the log") as progress:

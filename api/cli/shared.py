@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ceelo_es.errors import CeeloError
 from ceelo_es.following.followers import Progress
 from ceelo_es.store.location import Location
 
@@ -30,6 +31,11 @@ def on_store(command: Command) -> Command:
         command(Location(data.expanduser(), database), **others)
 
     return located
+
+
+def said(error: CeeloError) -> str:
+    cause = error.extra.get("cause")
+    return f"{error.detail} ({cause})" if cause else error.detail
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from ceelo_es.service.commands import Appoint, Revoke
 from ceelo_es.service.service import Service
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
+from projections.registry import check_room
 
 
 @click.group()
@@ -26,6 +27,7 @@ def _appointing(role: str, about: str) -> None:
     @option("--name", required=True, help="Who holds it. It stays in the log for good.")
     def appoint(location: Location, name: str) -> None:
         command = Appoint(nickname(name).shown, role)
+        check_room(location)
         service = Service.open(location)
         with closing(service.store):
             (appointed,) = service.handle(THE_SYSTEM, command).events

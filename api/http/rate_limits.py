@@ -2,7 +2,7 @@
 
 from ceelo_es import limits
 from ceelo_es.errors import TooMany
-from ceelo_es.service.house import Allowance
+from ceelo_es.service.allowances import Allowance, Tab
 
 
 class RateLimits:
@@ -14,6 +14,12 @@ class RateLimits:
             if self._on
             else None
         )
+        most, seconds = limits.TABLE_EVENTS_PER_HOST, limits.TABLE_EVENTS_SECONDS
+        refusal = (
+            f"The tables that you host may write {most} events in {seconds // 60} minutes, and "
+            "have written more. You can still play, and join other tables."
+        )
+        self.hosting = Tab(most, seconds, refusal) if self._on else None
 
     def request(self, caller: str) -> None:
         if self._on:

@@ -9,7 +9,7 @@ from marshmallow import Schema
 
 Headers = list[tuple[str, str]]
 
-_encode = msgspec.json.Encoder().encode
+_as_lines = msgspec.json.Encoder().encode_lines
 
 
 class Shown(NamedTuple):
@@ -34,7 +34,7 @@ def etag(version: int) -> tuple[str, str]:
 def as_json(schema: Schema, value: object, usual_status: int = 200) -> Reply:
     shown = value if isinstance(value, Shown) else Shown(value)
     headers = [("Content-Type", "application/json"), *shown.headers]
-    return Reply(shown.status or usual_status, headers, _encode(schema.dump(shown.value)) + b"\n")
+    return Reply(shown.status or usual_status, headers, _as_lines([schema.dump(shown.value)]))
 
 
 class _Prepared(Response):

@@ -9,16 +9,16 @@ from typing import NamedTuple
 import msgspec
 
 from api import showing
-from ceelo_es.events import AnyEvent
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.state import Match
-from ceelo_es.service.replay import players_in, sentence
+from ceelo_es.service.replay import named_in, sentence
 from ceelo_es.service.service import Service
 
 GREETING = b"retry: 1000\n\n"
 HEARTBEAT = b": still here\n\n"
 HEARTBEAT_SECONDS = 15
 _EVENTS_PER_CHUNK = 200
+_CHUNK_BYTES = 64 * 1024
 _CHUNKS_KEPT = 8
 
 
@@ -164,19 +164,14 @@ def read_chunk(
     events = [it for it in found[:_EVENTS_PER_CHUNK] if until is None or it.version <= until]
     if not events:
         return None
-    names, frames = service.names(_named_in(events, match)), []
+    names, frames = service.names(named_in(events, match)), bytearray()
     for event, following in zip(events, [*found[1:], None], strict=False):
         before, match = match, evolve(match, event)
         data = {**showing.event(event), "says": sentence(before or match, event, names)}
         if following is None or following.command != event.command:
             data["match"] = showing.state(match, names)
-        frames.append(b"id: %d\ndata: %s\n\n" % (event.version, msgspec.json.encode(data)))
+        frames += b"id: %d\ndata: %s\n\n" % (event.version, msgspec.json.encode(data))
+        if len(frames) >= _CHUNK_BYTES:
+            break
     assert match
-    return Chunk(b"".join(frames), match)
-
-
-def _named_in(events: list[AnyEvent], before: Match | None) -> set[str]:
-    """Everyone whom the sentences of these events can mention."""
-    if before is None:
-        return players_in(events)
-    return {*players_in(events), *before.people(), *(bet.player for bet in before.side_bets)}
+    return Chunk(bytes(frames), match)

@@ -1,6 +1,6 @@
 """Disputes: a claim, its evidence, and one ruling."""
 
-from functools import cache, partial
+from functools import cache, lru_cache
 
 from api import showing
 from api.http.paging import Pager
@@ -13,11 +13,13 @@ from ceelo_es.desk.dispute import Dispute
 from ceelo_es.errors import Forbidden, NotFound
 from ceelo_es.service import commands
 from ceelo_es.service.callers import SIGNED_IN
-from ceelo_es.service.replay import Replay, replay
+from ceelo_es.service.replay import Replay
 from ceelo_es.service.unit_of_work import Result
 from projections import disputes
 
 routes = Routes("disputes", "A player's claim about one round, and the operator's ruling.")
+# A page whose evidence has taken this many to make ends early, with its `next`.
+_MOST_EVENTS_FOR_A_PAGE = 200_000
 
 
 def _the_dispute(_: Call, result: Result) -> Json:
@@ -48,14 +50,13 @@ def list_disputes(call: Call) -> Json:
         raise Forbidden("not_yours", "Only staff can see another player's disputes.")
     with call.wiring.followers.view(disputes.DISPUTES) as view:
         keyed = disputes.ids(view, filters, pager.paging)
-    service = call.wiring.service
-    told = cache(partial(replay, service))
-
-    def show(ids: list[str]) -> list[Json]:
-        found = (service.load(Dispute, id) for id in ids)
-        return [_case(call, dispute, told(dispute.claim.match)) for dispute in found]
-
-    return pager.reply(keyed, show)
+    cases, shown = _Cases(call), list[Json]()
+    for _, id in keyed[: pager.limit]:
+        if cases.events_read > _MOST_EVENTS_FOR_A_PAGE:
+            pager.limit = len(shown)
+            break
+        shown.append(cases.of(call.wiring.service.load(Dispute, id)))
+    return pager.reply(keyed, lambda _: shown)
 
 
 @routes.read("/v1/disputes/<id>", replies.Case, SIGNED_IN)
@@ -64,7 +65,7 @@ def get_dispute(call: Call) -> Json:
     dispute = call.wiring.service.load(Dispute, call.id)
     if not call.caller.is_staff and dispute.claim.claimant != call.caller.id:
         raise NotFound("dispute", call.id)
-    return _case(call, dispute, replay(call.wiring.service, dispute.claim.match))
+    return _Cases(call).of(dispute)
 
 
 @routes.command(
@@ -82,16 +83,34 @@ def rule_on_dispute(call: Call) -> commands.Rule:
     return commands.Rule(call.id, **call.body)
 
 
-def _case(call: Call, dispute: Dispute, told: Replay) -> Json:
-    match, round, claimant = dispute.claim.match, dispute.claim.round, dispute.claim.claimant
-    text = [
-        f"Round {round} of match {match}",
-        "",
-        *showing.as_lines(told, round),
-        f"Check it yourself: {call.base_url}/matches/{match}/replay?round={round}",
-    ]
-    return {
-        "dispute": dispute,
-        "claimant_name": call.wiring.service.names([claimant])[claimant],
-        "evidence": {**showing.verdict(told, None, round), "text": "\n".join(text)},
-    }
+class _Cases:
+    """Disputes with their evidence. Those about one round share it."""
+
+    def __init__(self, call: Call) -> None:
+        self.events_read = 0
+        self._call = call
+        self._replay = lru_cache(maxsize=2)(self._read_replay)
+        self._evidence = cache(self._gather_evidence)
+
+    def of(self, dispute: Dispute) -> Json:
+        claim = dispute.claim
+        evidence = self._evidence(claim.match, claim.round)
+        self.events_read += len(evidence["steps"])
+        name = self._call.wiring.service.names([claim.claimant])[claim.claimant]
+        return {"dispute": dispute, "claimant_name": name, "evidence": evidence}
+
+    def _read_replay(self, match: str) -> Replay:
+        replay = self._call.wiring.replays.of(match)
+        self.events_read += replay.latest.version
+        return replay
+
+    def _gather_evidence(self, match: str, round: int) -> Json:
+        replay = self._replay(match)
+        told = replay.told(None, round)
+        text = [
+            f"Round {round} of match {match}",
+            "",
+            *showing.as_lines(replay, told),
+            f"Check it yourself: {self._call.base_url}/matches/{match}/replay?round={round}",
+        ]
+        return {**showing.verdict(replay, told), "text": "\n".join(text)}

@@ -26,4 +26,5 @@ def get_health(call: Call) -> Json:
         "version": __version__,
         "signing": wiring.store.checkpoints.halted() is None,
         "broken": list(wiring.followers.broken()),
+        "clock_skew_seconds": wiring.store.time.skew_seconds(),
     }

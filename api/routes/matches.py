@@ -1,6 +1,6 @@
 """Reading matches: their state, events, stream and replay, and the odds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from flask import Response
@@ -14,12 +14,11 @@ from api.routes.play import invitation
 from api.schemas import queries, replies
 from api.schemas.shapes import page
 from api.showing import Json
-from ceelo_es.errors import Invalid
+from ceelo_es.errors import Damaged, Invalid
 from ceelo_es.games import odds, registry, rolls
 from ceelo_es.match import side_bets
 from ceelo_es.match.state import Match
 from ceelo_es.service.callers import SIGNED_IN, visible
-from ceelo_es.service.replay import replay
 from projections import lobby
 
 routes = Routes("matches", "Watching and replaying matches. Public ones need no token.")
@@ -40,7 +39,8 @@ def list_matches(call: Call) -> Json:
 def get_match(call: Call) -> Shown | Response:
     """The state of a match."""
     match = seen_match(call)
-    return _unless_known(call, match, lambda: showing.states(call.wiring.service, [match])[0])
+    shown = partial(showing.states, call.wiring.service, [match])
+    return _unless_known(call, match, lambda: shown()[0], match.people)
 
 
 @routes.read("/v1/matches/<id>/events", page(replies.Event), query=queries.MatchEvents, etag=True)
@@ -76,10 +76,19 @@ def get_invite(call: Call) -> Json:
 @routes.read("/v1/matches/<id>/replay", replies.Replay, query=queries.Replay, etag=True)
 def get_replay(call: Call) -> Shown | Response:
     """The match told from its events alone, with the verdict of the rules and the dice."""
-    told = replay(call.wiring.service, call.id)
-    match = _seen(call, told.latest)
-    version, round = call.query.get("version"), call.query.get("round")
-    return _unless_known(call, match, lambda: showing.replayed(told, version, round))
+    replays, version, round = (
+        call.wiring.replays,
+        call.query.get("version"),
+        call.query.get("round"),
+    )
+    try:
+        match = seen_match(call)
+    except Damaged:  # the referee takes events that do not fit, and says which they are
+        match = _seen(call, replays.of(call.id).latest)
+    if _is_known(call, match, match.everyone):
+        return Response(status=304, headers=[etag(match.version)])
+    told = replays.of(call.id)
+    return Shown(showing.replayed(told, version, round), headers=[etag(told.latest.version)])
 
 
 @routes.read(
@@ -126,11 +135,20 @@ def _seen(call: Call, match: Match) -> Match:
     return visible(match, call.caller, call.query.get("invite"), call.wiring.service.keys)
 
 
-def _unless_known(call: Call, match: Match, reply: Callable[[], Json]) -> Shown | Response:
-    known = parsing.versions_in(call.header("If-None-Match") or "")
-    if known is None or match.version in known:
+def _unless_known(
+    call: Call, match: Match, reply: Callable[[], Json], named: Callable[[], Iterable[str]] = list
+) -> Shown | Response:
+    if _is_known(call, match, named):
         return Response(status=304, headers=[etag(match.version)])
     return Shown(reply(), headers=[etag(match.version)])
+
+
+def _is_known(call: Call, match: Match, named: Callable[[], Iterable[str]]) -> bool:
+    """A rename changes the reply and not the version, so after one no copy is known to be good."""
+    known = parsing.versions_in(call.header("If-None-Match") or "")
+    if known is None:
+        return True
+    return match.version in known and not call.wiring.store.renamed_since(match, named())
 
 
 def _chance_of(result: str) -> Json:

@@ -55,6 +55,7 @@ Health = shape(
     version=text(),
     signing=flag("False while it is halted."),
     broken=many(text(), "The projections that cannot go on. Only their own routes fail."),
+    clock_skew_seconds=number("How far the log's time is ahead of this machine's clock."),
 )
 
 PlayerName = shape("PlayerName", id=text(at="player.id"), name=text())

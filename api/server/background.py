@@ -10,12 +10,12 @@ from functools import partial
 
 from api.server.metrics import Metrics
 from api.wiring import Wiring
-from ceelo_es import world
 from ceelo_es.errors import CeeloError
 from ceelo_es.reactors.reactor import Reactor
 
 _FOLLOW_SECONDS = 0.5
 _TIDY_SECONDS = 0.5
+_SKEW_SECONDS = 2  # a smaller change is not worth a line
 _POLL_SECONDS = 0.05  # for events that another process wrote
 # A crowd hears of events in larger, rarer chunks, so that telling it never crowds out commands.
 _PAUSE_SECONDS_PER_WATCHER = 0.0004
@@ -30,10 +30,12 @@ class Background:
         self._stop = threading.Event()
         self._news = threading.Event()
         self._troubles: dict[str, str] = {}
+        self._skew_told = 0.0
 
     def start(self) -> None:
         self._repeat("following the log", _FOLLOW_SECONDS, self._follow)
         self._repeat("tidying", _TIDY_SECONDS, self._tidy)
+        self._repeat("taking commands", _TIDY_SECONDS, self._watch_the_store)
         for reactor in self._wiring.reactors:
             self._repeat(reactor.name, reactor.every_seconds, partial(self._react, reactor))
         threading.Thread(target=self._feed_streams, name="streams", daemon=True).start()
@@ -84,7 +86,20 @@ class Background:
 
     def _tidy(self) -> None:
         self._metrics.sample(self._wiring)
-        self._wiring.store.receipts.expire(world.now_micros())
+        store = self._wiring.store
+        store.receipts.expire(store.time.now_micros())
+        store.names.scrub()
+
+    def _watch_the_store(self) -> None:
+        store = self._wiring.store
+        store.continuity.check()
+        skew = store.time.skew_seconds()
+        if abs(skew - self._skew_told) > _SKEW_SECONDS:
+            self._skew_told = skew
+            _log.warning(
+                "the log's time is %.0f s ahead of this machine's clock. Deadlines go by the log's",
+                skew,
+            )
 
     def _attempt(self, name: str, work: Callable[[], object]) -> None:
         try:

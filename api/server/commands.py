@@ -1,87 +1,91 @@
 """A command's way through the server: parsed on the event loop, committed in a group, rendered."""
 
 import asyncio
-import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from api.app import App
 from api.http.admitting import IDENTITY, bearer_token
-from api.http.problems import problem
 from api.http.replying import Reply
 from api.http.routing import Parsed
-from api.server.wsgi import Environ
+from api.server.exchange import Exchange, Gone
+from api.server.lanes import Lane, Threads
 from ceelo_es import limits
 from ceelo_es.errors import Unavailable
 from ceelo_es.service.callers import Caller
 from ceelo_es.service.group_commit import GroupCommit, Job, Outcome
+from ceelo_es.service.service import Deferred
 from ceelo_es.service.unit_of_work import Result
+from ceelo_es.store.database import busy
 
-# A store that says nothing at all is given a little longer than one that says it is busy.
-_PATIENCE_SECONDS = limits.STORE_WAIT_SECONDS + 0.5
-_LOOKUP_THREADS = 2
+_PATIENCE_SECONDS = limits.STORE_WAIT_SECONDS
 
 Ticket = asyncio.Future[Outcome]
 
 
-class CommandLane:
+class Commands:
     def __init__(self, app: App, on_commit: Callable[[], None]) -> None:
         self._app = app
         self._service = app.wiring.service
         self._on_commit = on_commit
+        self._lane = Lane(128, 16, _PATIENCE_SECONDS)
         self._commits = GroupCommit[Ticket](self._service, self._committed)
-        self._lookups = ThreadPoolExecutor(_LOOKUP_THREADS, "token")
+        # For what a command must read first, outside the write lock.
+        self._lookups = Threads("lookup", 4, 1, _PATIENCE_SECONDS)
 
-    async def answer(self, environ: Environ) -> Reply:
-        arrived = time.monotonic()
-        if token := bearer_token(environ):
-            environ[IDENTITY] = self._service.recognise(token) or await self._identify(token)
+    async def answer(self, exchange: Exchange, known: Caller | None) -> Reply:
+        """`known` is whose the token is, if memory tells."""
+        await self._lane.enter(exchange)
         try:
+            if token := bearer_token(exchange.environ):
+                exchange.environ[IDENTITY] = known or await self._identify(exchange, token)
             # With the token known, nothing here but `_handle` needs the store.
-            parsed = self._app.parse_command(environ)
-            reply = parsed.render(await self._handle(parsed, arrived))
-        except Exception as error:
-            reply = problem(error, environ)
-        reply.headers.extend(self._app.headers_for(environ))
-        return reply
+            parsed = self._app.parse_command(exchange.environ)
+            return parsed.render(await self._handle(exchange, parsed))
+        finally:
+            self._lane.leave(exchange)
 
-    async def _identify(self, token: str) -> Caller | Exception:
-        loop = asyncio.get_running_loop()
+    async def _identify(self, exchange: Exchange, token: str) -> Caller | Exception:
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS):
-                return await loop.run_in_executor(self._lookups, self._service.identify, token)
-        except TimeoutError:
-            return _silence()
+            return await self._lookups.run(exchange, partial(self._service.identify, token))
         except Exception as error:
             return error
 
-    async def _handle(self, parsed: Parsed, arrived: float) -> Result:
+    async def _handle(self, exchange: Exchange, parsed: Parsed) -> Result:
+        while True:
+            outcome = await self._commit(exchange, parsed)
+            if isinstance(outcome, Result):
+                return outcome
+            if not isinstance(outcome, Deferred):
+                raise outcome
+            if repeated := await self._lookups.run(exchange, outcome.read):
+                return repeated
+
+    async def _commit(self, exchange: Exchange, parsed: Parsed) -> Outcome:
         loop = asyncio.get_running_loop()
-        job = Job(parsed.caller, parsed.command, parsed.key, loop.create_future(), arrived)
+        job: Job[Ticket] = Job(parsed.caller, parsed.command, parsed.key, loop.create_future())
+
+        def give_up(gone: bool) -> None:
+            if self._commits.withdraw(job):
+                job.ticket.set_result(Gone() if gone else busy())
+            elif not gone:  # it has begun, so its true outcome is worth a second wait
+                loop.call_later(_PATIENCE_SECONDS, _settle, job.ticket, _silence())
+
         self._commits.submit(job)
-        timer = loop.call_later(arrived + _PATIENCE_SECONDS - time.monotonic(), _give_up, job)
-        try:
-            outcome: Outcome = await job.ticket
-        finally:
-            job.given_up = True
-            timer.cancel()
-        if isinstance(outcome, Exception):
-            raise outcome
-        return outcome
+        return await exchange.wait_for(job.ticket, _PATIENCE_SECONDS, give_up)
 
     def _committed(self, outcomes: list[tuple[Ticket, Outcome]]) -> None:
         outcomes[0][0].get_loop().call_soon_threadsafe(self._deliver, outcomes)
 
     def _deliver(self, outcomes: list[tuple[Ticket, Outcome]]) -> None:
         for ticket, outcome in outcomes:
-            if not ticket.done():
-                ticket.set_result(outcome)
+            _settle(ticket, outcome)
         self._on_commit()
 
 
-def _give_up(job: Job[Ticket]) -> None:
-    if not job.ticket.done():
-        job.ticket.set_result(_silence())
+def _settle(ticket: Ticket, outcome: Outcome) -> None:
+    if not ticket.done():
+        ticket.set_result(outcome)
 
 
 def _silence() -> Unavailable:

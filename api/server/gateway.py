@@ -1,41 +1,41 @@
-"""Granian's side of the Flask app: commands to their lane, reads to a pool, streams to the loop."""
+"""Granian's side of the Flask app: a request to its lane, and its reply at the client's pace."""
 
 import asyncio
-import io
+import re
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing, suppress
 from functools import partial
-from typing import TypeVar
-
-from granian.rsgi import HTTPProtocol, ProtocolClosed, ProtocolError, Scope
 
 from api.app import App
 from api.http import exports
+from api.http.admitting import bearer_token
+from api.http.problems import CAUSE, problem
 from api.http.replying import Reply
-from api.http.streams import Watcher
 from api.routes.matches import WATCHER
 from api.server import wsgi
 from api.server.background import Background
-from api.server.commands import CommandLane
+from api.server.commands import Commands
+from api.server.exchange import Exchange, Gone, Message, Receive, Send
+from api.server.lanes import Threads
 from api.server.metrics import Metrics
+from api.server.outbox import Outbox
 from api.server.request_log import RequestLog, request_id
 from api.server.watching import Watching
-from api.server.wsgi import Environ
 from api.wiring import Wiring
 from ceelo_es import limits
+from ceelo_es.errors import Unavailable
+from ceelo_es.service.callers import Caller
 
-_READ_THREADS = 8
-_AUDIT_THREADS = 4
-_BODY_SECONDS = 30
-_DRAIN_SECONDS = 2
-
-T = TypeVar("T")
+_LONG_WAIT_SECONDS = 30
+_PIECE_BYTES = 128 * 1024
+_EXPORT_BYTES = 2**20  # about what an export holds while it waits
+_CLIENT_GONE = 499  # as nginx logs it
+_reads_whole_matches = re.compile("/v1/(disputes|matches/[^/]+/(replay|bundle))").match
 
 
 class Gateway:
-    """An RSGI application. Nothing here waits on the store, so the loop never stalls."""
+    """An ASGI application. Nothing here waits on the store, so the loop never stalls."""
 
     def __init__(self, wiring: Wiring, on_running: Callable[[], None]) -> None:
         self._wiring = wiring
@@ -44,24 +44,27 @@ class Gateway:
         self._metrics = Metrics(self._app)
         self._log = RequestLog()
         self._background = Background(wiring, self._metrics)
-        self._commands = CommandLane(self._app, self._background.committed)
-        self._reads = ThreadPoolExecutor(_READ_THREADS, "read")
-        # Reports and exports can take long, and must not keep players waiting.
-        self._audits = ThreadPoolExecutor(_AUDIT_THREADS, "audit")
+        self._commands = Commands(self._app, self._background.committed)
+        self._reads = Threads("read", 8, 2, limits.STORE_WAIT_SECONDS)
+        # These can take long, and must not keep players waiting.
+        self._replays = Threads("replay", 3, 1, _LONG_WAIT_SECONDS)
+        self._audits = Threads("audit", 4, 2, _LONG_WAIT_SECONDS)
+        self._exports = Threads("export", 2, 1, None)  # the outbox bounds them
+        self._outbox = Outbox()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._stopping = False
 
-    def __rsgi_init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self._watching = Watching(loop, self._reads)
-        self._loop = loop
-        self._wiring.hub.on_news = partial(loop.call_soon_threadsafe, self._watching.wake)
-        self._background.start()
-        loop.call_soon(self._on_running)
-
-    def __rsgi_del__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self._background.stop()
-        self._log.flush()
-        self._wiring.close()
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._live(receive, send)
+            return
+        exchange = Exchange(scope, receive, send)
+        try:
+            await self._serve(exchange)
+        except (Gone, TimeoutError):
+            pass
+        finally:
+            exchange.close()
 
     def wind_down(self) -> None:
         """Ends the streams, which would keep the server from stopping. Any thread may call it."""
@@ -70,78 +73,116 @@ class Gateway:
         if self._loop:
             self._loop.call_soon_threadsafe(self._watching.stop)
 
-    async def __rsgi__(self, scope: Scope, protocol: HTTPProtocol) -> None:
-        started, environ = time.perf_counter(), wsgi.environ_of(scope)
-        with suppress(ProtocolClosed, ProtocolError, TimeoutError):  # the client has gone
-            if scope.method == "POST":
-                unread = await _read_body(protocol, environ)
-                reply = await self._commands.answer(environ)
-            else:
-                pool = self._audits if scope.path.startswith("/v1/audit/") else self._reads
-                unread, reply = None, await _on(pool, lambda: wsgi.call(self._app, environ))
-            id, seconds = request_id(environ), time.perf_counter() - started
-            reply.headers.append(("X-Request-ID", id))
-            self._log.request(id, environ, reply.status, seconds)
-            self._metrics.request(environ, reply.status, seconds)
-            if reply.stream is None:
-                protocol.response_bytes(reply.status, reply.headers, reply.body)
-            else:
-                await self._stream(protocol, reply, reply.stream, environ.get(WATCHER))
-            if unread:
-                await _drain(unread)
+    async def _live(self, receive: Receive, send: Send) -> None:
+        await receive()
+        loop = asyncio.get_running_loop()
+        self._watching = Watching(loop)
+        self._loop = loop
+        self._wiring.hub.on_news = partial(loop.call_soon_threadsafe, self._watching.wake)
+        self._background.start()
+        loop.call_soon(self._on_running)
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        self._background.stop()
+        self._log.flush()
+        self._wiring.close()
+        await send({"type": "lifespan.shutdown.complete"})
 
-    async def _stream(
-        self, protocol: HTTPProtocol, reply: Reply, body: Iterable[bytes], watcher: Watcher | None
-    ) -> None:
+    async def _serve(self, exchange: Exchange) -> None:
+        environ, held = exchange.environ, 0
         try:
-            transport = protocol.response_stream(reply.status, reply.headers)
-            if watcher:
-                source = self._watching.frames(watcher, protocol.client_disconnect())
+            reply = await self._answer(exchange)
+            held = self._hold(exchange, reply)
+        except Gone as gone:
+            environ[CAUSE] = gone.code
+            self._note(exchange, _CLIENT_GONE)
+            raise
+        except TimeoutError:
+            raise
+        except Exception as error:
+            reply = problem(error, environ)
+            reply.headers.extend(self._app.headers_for(environ))
+        reply.headers.append(("X-Request-ID", self._note(exchange, reply.status)))
+        try:
+            await exchange.begin(reply.status, reply.headers)
+            if reply.stream is not None:
+                await self._stream(exchange, reply.stream)
+            elif held:
+                await _write_in_pieces(exchange, reply.body)
             else:
-                source = self._export(body)
-            async with aclosing(source) as chunks:
-                async for chunk in chunks:
-                    await transport.send_bytes(chunk)
+                await exchange.write(reply.body, more=False)
         finally:
-            with suppress(ValueError):  # an export that is still working on a page
-                wsgi.close(body)
+            if held:
+                self._outbox.release(exchange.caller, held)
+            if reply.stream is not None:
+                wsgi.close(reply.stream)
 
-    async def _export(self, body: Iterable[bytes]) -> AsyncGenerator[bytes, None]:
+    async def _answer(self, exchange: Exchange) -> Reply:
+        environ, known = exchange.environ, self._recognise(exchange)
+        if environ["REQUEST_METHOD"] == "POST":
+            await exchange.read_body()
+            reply = await self._commands.answer(exchange, known)
+            reply.headers.extend(self._app.headers_for(environ))
+            return reply
+        path, threads = environ["PATH_INFO"], self._reads
+        if path.startswith("/v1/audit/"):
+            threads = self._audits
+        elif _reads_whole_matches(path):
+            threads = self._replays
+        elif path in ("/healthz", "/metrics"):
+            exchange.caller += path  # a monitor may share its address with a busy client
+        return await threads.run(exchange, partial(wsgi.call, self._app, environ))
+
+    def _recognise(self, exchange: Exchange) -> Caller | None:
+        """A token that is not known takes its address's turn, or made-up ones would buy turns."""
+        environ = exchange.environ
+        self._app.believe_proxies(environ)
+        token = bearer_token(environ)
+        known = self._wiring.service.recognise(token) if token else None
+        exchange.caller = known.id if known and not known.replaced_by else environ["REMOTE_ADDR"]
+        return known
+
+    def _hold(self, exchange: Exchange, reply: Reply) -> int:
+        """How much of the outbox the reply takes. A match's streams have a limit of their own."""
+        is_export = reply.stream is not None and WATCHER not in exchange.environ
+        size = _EXPORT_BYTES if is_export else len(reply.body)
+        if size <= _PIECE_BYTES or exchange.environ["REQUEST_METHOD"] == "POST":
+            return 0
+        self._outbox.hold(exchange.caller, size)
+        return size
+
+    def _note(self, exchange: Exchange, status: int) -> str:
+        id, seconds = request_id(exchange.environ), time.monotonic() - exchange.arrived
+        self._log.request(id, exchange.environ, status, seconds)
+        self._metrics.request(exchange.environ, status, seconds)
+        return id
+
+    async def _stream(self, exchange: Exchange, body: Iterable[bytes]) -> None:
+        if watcher := exchange.environ.get(WATCHER):
+            source = self._watching.frames(watcher, exchange)
+        else:
+            source = self._export(exchange, body)
+        async with aclosing(source) as chunks:
+            async for chunk in chunks:
+                await exchange.write(chunk)
+        await exchange.write(b"", more=False)
+
+    async def _export(
+        self, exchange: Exchange, body: Iterable[bytes]
+    ) -> AsyncGenerator[bytes, None]:
         """The next page is read only when the client has taken the last."""
-        pages = iter(body)
-        while (page := await _on(self._audits, lambda: next(pages, None))) is not None:
-            yield page
-            if self._stopping:
-                yield exports.cut_short("The server is stopping.").encode()
-                return
+        next_page = partial(next, iter(body), None)
+        with suppress(Unavailable):
+            while not self._stopping:
+                if (page := await self._exports.run(exchange, next_page)) is None:
+                    return
+                yield page
+        yield exports.cut_short("The server is stopping, or is too busy.").encode()
 
 
-async def _on(pool: ThreadPoolExecutor, work: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(pool, work)
-
-
-async def _read_body(protocol: HTTPProtocol, environ: Environ) -> AsyncIterator[bytes] | None:
-    """Reads no more than shows that a body is too large, and gives the rest if there is one."""
-    declared, chunked = environ.get("CONTENT_LENGTH", "0"), "HTTP_TRANSFER_ENCODING" in environ
-    if not declared.isdigit() or int(declared) > limits.BODY_BYTES:
-        return (chunk async for chunk in protocol)
-    if declared == "0" and not chunked:
-        return None
-    async with asyncio.timeout(_BODY_SECONDS):
-        if not chunked:
-            if len(body := await protocol()) < int(declared):
-                raise ProtocolClosed  # half a command is not one
-            environ["wsgi.input"] = io.BytesIO(body)
-            return None
-        chunks, body = (chunk async for chunk in protocol), b""  # it can be iterated only once
-        while len(body) <= limits.BODY_BYTES and (chunk := await anext(chunks, None)) is not None:
-            body += chunk
-    environ["wsgi.input"] = io.BytesIO(body)
-    return chunks if len(body) > limits.BODY_BYTES else None
-
-
-async def _drain(unread: AsyncIterator[bytes]) -> None:
-    """A client that is still sending would otherwise see a reset, and not our 413."""
-    async with asyncio.timeout(_DRAIN_SECONDS):
-        async for _ in unread:
-            pass
+async def _write_in_pieces(exchange: Exchange, body: bytes) -> None:
+    """The reply has its length, so a client can tell one that was given up on."""
+    for start in range(0, len(body), _PIECE_BYTES):
+        async with asyncio.timeout(_LONG_WAIT_SECONDS):
+            await exchange.write(body[start : start + _PIECE_BYTES])
+    await exchange.write(b"", more=False)

@@ -1,6 +1,8 @@
 """Prometheus metrics, at /metrics. With several workers they are added up across all."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 
 from flask import Flask, Response
 from prometheus_client import (
@@ -52,6 +54,12 @@ class Metrics:
         self._streams = Gauge(
             "ceelo_open_streams", "Open match streams.", registry=own, multiprocess_mode="livesum"
         )
+        self._skew = Gauge(
+            "ceelo_clock_skew_seconds",
+            "How far the log's time is ahead of the wall clock.",
+            registry=own,
+            multiprocess_mode="livemax",
+        )
         self._writer_conflicts = 0
         self._series: dict[tuple[bool, str, int], tuple[Counter, Histogram]] = {}
         app.add_url_rule("/metrics", "metrics", self._page)
@@ -73,12 +81,24 @@ class Metrics:
 
     def sample(self, wiring: Wiring) -> None:
         self._streams.set(wiring.hub.watchers)
+        self._skew.set(wiring.store.time.skew_seconds())
         seen, self._writer_conflicts = self._writer_conflicts, wiring.service.writer.conflicts
         self.conflicts.labels("other_process").inc(self._writer_conflicts - seen)
 
     def _page(self) -> Response:
         registry = self._registry
         if SHARED_FOLDER in os.environ:
+            _forget_dead_workers(Path(os.environ[SHARED_FOLDER]))
             registry = CollectorRegistry()
             multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
         return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
+
+
+def _forget_dead_workers(folder: Path) -> None:
+    """Their gauges, that is. What they counted stays."""
+    for pid in {int(file.stem.rpartition("_")[2]) for file in folder.glob("gauge_live*.db")}:
+        try:
+            os.kill(pid, 0)
+        except OSError:
+            with suppress(FileNotFoundError):  # another worker came first
+                multiprocess.mark_process_dead(pid)  # type: ignore[no-untyped-call]

@@ -1,9 +1,11 @@
 """Starting and stopping granian and its workers."""
 
+import ctypes
 import errno
 import gc
 import multiprocessing
 import os
+import platform
 import signal
 import socket
 import sys
@@ -21,10 +23,12 @@ from granian.log import LogLevels
 from granian.server.mp import MPServer
 
 from api.wiring import Settings, Wiring
+from ceelo_es import limits
 from ceelo_es.errors import CeeloError, Unusable
 
 _STOP_SECONDS = 4
-_MOST_CONNECTIONS = 10_000
+# A request needs the GIL dozens of times, and beside a busy thread waits this long for each.
+_SWITCH_SECONDS = 0.001
 
 
 @contextmanager
@@ -48,23 +52,31 @@ def serve(
     settings: Settings, host: str, port: int, workers: int, on_ready: Callable[[], None]
 ) -> None:
     _allow_many_connections()
+    _give_back_large_blocks()
     news, tell = multiprocessing.Pipe(duplex=False)
+    under_nohup = hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
 
     class Server(MPServer):
         def signal_handler_interrupt(self, *args: Any, **kwargs: Any) -> None:
             tell.send("stop")
             super().signal_handler_interrupt(*args, **kwargs)  # type: ignore[no-untyped-call]
 
+        def signal_handler_reload(self, *args: Any, **kwargs: Any) -> None:
+            """SIGHUP says that the terminal has closed. There is nothing to reload."""
+            if not under_nohup:
+                self.signal_handler_interrupt(*args, **kwargs)
+
     server = Server(
         "ceelo",
         address=host,
         port=port,
-        interface=Interfaces.RSGI,
+        interface=Interfaces.ASGI,
         workers=workers,
         loop=Loops.auto,
         http=HTTPModes.http1,
         websockets=False,
-        backpressure=_MOST_CONNECTIONS,
+        backlog=4096,
+        backpressure=limits.CONNECTIONS,
         log_level=LogLevels.error,  # it warns of killing workers that have in fact just stopped
         respawn_failed_workers=True,
         workers_kill_timeout=_STOP_SECONDS,
@@ -102,6 +114,7 @@ def _load(settings: Settings, news: Connection) -> Any:
     threading.Thread(target=wind_down_when_told, daemon=True).start()
     gc.freeze()  # what is loaded by now lives for good, and need not be scanned again
     gc.set_threshold(10_000)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     return gateway
 
 
@@ -127,5 +140,12 @@ def _allow_many_connections() -> None:
         import resource
 
         now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 2 * _MOST_CONNECTIONS if most == resource.RLIM_INFINITY else most
+        wanted = 2 * limits.CONNECTIONS if most == resource.RLIM_INFINITY else most
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, wanted), most))
+
+
+def _give_back_large_blocks() -> None:
+    """Left to itself, glibc keeps the memory of a large reply for each thread that made one."""
+    if platform.libc_ver()[0] == "glibc":
+        mmap_threshold = -3
+        ctypes.CDLL(None).mallopt(mmap_threshold, 512 * 1024)

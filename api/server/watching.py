@@ -2,12 +2,14 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Awaitable
-from concurrent.futures import Executor
+from collections.abc import AsyncGenerator
 from itertools import islice
 
 from api.http import streams
 from api.http.streams import Watcher
+from api.server.exchange import Exchange
+from api.server.lanes import Threads
+from ceelo_es import limits
 from ceelo_es.errors import CeeloError
 
 # A crowd is woken a few at a time, so that a command never waits behind all of it.
@@ -18,9 +20,10 @@ _BREATH_SECONDS = 0.003
 class Watching:
     """Only the loop's thread may call it."""
 
-    def __init__(self, loop: asyncio.AbstractEventLoop, reads: Executor) -> None:
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
-        self._reads = reads
+        # For those that are behind. Each waits there once at most, so the streams bound them.
+        self._catching_up = Threads("stream", 2, 1, None, most_waiting=limits.CONNECTIONS)
         self._alarms: dict[str, set[asyncio.Event]] = defaultdict(set)
         self._due: dict[asyncio.Event, None] = {}  # a set that keeps its order
         self._stopping = False
@@ -39,10 +42,8 @@ class Watching:
             for alarm in alarms:
                 alarm.set()
 
-    async def frames(
-        self, watcher: Watcher, hangs_up: Awaitable[None]
-    ) -> AsyncGenerator[bytes, None]:
-        alarm, gone = asyncio.Event(), asyncio.ensure_future(hangs_up)
+    async def frames(self, watcher: Watcher, exchange: Exchange) -> AsyncGenerator[bytes, None]:
+        alarm, gone = asyncio.Event(), exchange.hangs_up()
         gone.add_done_callback(lambda _: alarm.set())
         self._alarms[watcher.match_id].add(alarm)
         try:
@@ -53,12 +54,11 @@ class Watching:
                     await alarm.wait()
                 frames = watcher.take()
                 if frames is None and watcher.behind:
-                    frames = await self._loop.run_in_executor(self._reads, watcher.fetch)
+                    frames = await self._catching_up.run(exchange, watcher.fetch)
                 yield frames or streams.HEARTBEAT
         except CeeloError:
             return  # the client comes back with its Last-Event-ID
         finally:
-            gone.cancel()
             self._alarms[watcher.match_id].discard(alarm)
             if not self._alarms[watcher.match_id]:
                 del self._alarms[watcher.match_id]

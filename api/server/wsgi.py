@@ -3,10 +3,10 @@
 import io
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from flask import Flask
-from granian.rsgi import Scope
 
 from api.http.replying import Reply
 
@@ -24,25 +24,33 @@ _SHARED: Environ = {
 _UNPREFIXED = {"content-type": "CONTENT_TYPE", "content-length": "CONTENT_LENGTH"}
 
 
-def environ_of(scope: Scope) -> Environ:
-    host, _, port = scope.server.rpartition(":")
+def environ_of(scope: dict[str, Any]) -> Environ:
+    host, port = scope["server"]
     environ = {
         **_SHARED,
-        "REQUEST_METHOD": scope.method,
-        "PATH_INFO": scope.path.encode(errors="replace").decode("latin-1"),
-        "QUERY_STRING": scope.query_string.encode(errors="replace").decode("latin-1"),
+        "REQUEST_METHOD": scope["method"],
+        "PATH_INFO": scope["path"].encode(errors="replace").decode("latin-1"),
+        "QUERY_STRING": scope["query_string"].decode("latin-1"),
         "SERVER_NAME": host,
-        "SERVER_PORT": port,
-        "SERVER_PROTOCOL": f"HTTP/{scope.http_version}",
-        "REMOTE_ADDR": scope.client.rpartition(":")[0].strip("[]"),
-        "wsgi.url_scheme": scope.scheme,
+        "SERVER_PORT": str(port),
+        "SERVER_PROTOCOL": f"HTTP/{scope['http_version']}",
+        "REMOTE_ADDR": scope["client"][0],
+        "wsgi.url_scheme": scope["scheme"],
         "wsgi.input": io.BytesIO(),
     }
-    for name, value in scope.headers.items():
-        if "_" not in name:  # or X_Forwarded_For could pass for the proxy's own header
-            key = _UNPREFIXED.get(name) or "HTTP_" + name.upper().replace("-", "_")
+    for name, raw in scope["headers"]:
+        if key := _key_of(name):
+            value = raw.decode("latin-1")
             environ[key] = f"{environ[key]},{value}" if key in environ else value
     return environ
+
+
+@lru_cache(maxsize=128)
+def _key_of(header: bytes) -> str | None:
+    name = header.decode("latin-1")
+    if "_" in name:  # or X_Forwarded_For could pass for the proxy's own header
+        return None
+    return _UNPREFIXED.get(name) or "HTTP_" + name.upper().replace("-", "_")
 
 
 def call(app: Flask, environ: Environ) -> Reply:

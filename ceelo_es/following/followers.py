@@ -4,6 +4,7 @@ Followers at the same position share a batch and a transaction. When one fails, 
 and the others take the batch without it. It stays where it is, and is tried again now and then.
 """
 
+import logging
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -11,8 +12,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from ceelo_es import limits, world
-from ceelo_es.errors import Damaged, Unavailable
+from ceelo_es.errors import Damaged, TooNew, Unavailable
 from ceelo_es.following import positions
 from ceelo_es.following.batch import Batch, BatchReader
 from ceelo_es.following.positions import Position
@@ -20,7 +23,8 @@ from ceelo_es.following.projection import Projection
 from ceelo_es.following.tree import TREE
 from ceelo_es.following.view import View
 from ceelo_es.proof.merkle import leaf_hash
-from ceelo_es.store.database import BadStatement, Database
+from ceelo_es.store.database import BadStatement, Corrupt, Database
+from ceelo_es.store.intact import intact_leaves
 from ceelo_es.store.store import Store
 from ceelo_es.times import SECOND
 
@@ -28,6 +32,8 @@ _LEASE_MICROS = 10 * SECOND
 _RETRY_SECONDS = 5
 _RESET_SECONDS = 60
 _CATCH_UP_SECONDS = 600
+
+_log = logging.getLogger("ceelo")
 
 # Told how far a long job has come, and how far it has to go.
 Progress = Callable[[int, int], None]
@@ -70,26 +76,58 @@ class Followers:
         self._reader = BatchReader(store)
         self._faults: dict[str, _Fault] = {}
 
+    def close(self) -> None:
+        self.db.close()
+
     # Starting again.
 
     def prepare(self, progress: Progress = quietly) -> None:
         """At start-up: rebuilds those that it must, and catches up."""
-        if self._unusable():
-            with self.db.write(_RESET_SECONDS):
-                if unusable := self._unusable():
-                    self.reset(unusable)
-                    self.store.drop_snapshots()
-        self.catch_up(self.store.head(), progress)
+
+        def begin() -> None:
+            if len(self.usable()) < len(self.projections):
+                with self.db.write(_RESET_SECONDS):
+                    usable = self.usable()
+                    if unusable := [it for it in self.projections if it not in usable]:
+                        self.reset(unusable)
+                        self.store.drop_snapshots()
+            self.catch_up(self.store.head(), progress)
+
+        self._in_a_sound_file(begin)
 
     def rebuild(self, progress: Progress = quietly) -> int:
         """Drops every projection and makes it again. Tells how many events that took."""
+        try:
+            for _ in intact_leaves(self.store):
+                pass
+        except Damaged as damage:
+            kept = "The projections are left as they were. Run `ceelo audit`."
+            raise Damaged(f"{damage.detail} {kept}") from None
         self.store.drop_snapshots()
-        self.reset(self.projections)
-        self.catch_up(self.store.head(), progress)
+
+        def begin() -> None:
+            self.reset(self.projections)
+            self.catch_up(self.store.head(), progress)
+
+        self._in_a_sound_file(begin)
         return max(position.size for position in positions.read(self.db).values())
+
+    def _in_a_sound_file(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except Corrupt as damage:
+            if damage.database is not self.db:
+                raise
+            self._discard(damage)
+            work()
+
+    def _discard(self, damage: Corrupt) -> None:
+        _log.warning("%s. It is only a cache, and is made again", damage.extra["cause"])
+        self.db.discard()
 
     def reset(self, projections: Sequence[Projection]) -> None:
         with self.db.write(_RESET_SECONDS):
+            positions.check_room(self.db, projections)
             lease = world.now_micros() + _LEASE_MICROS
             fresh = {it.name: Position(it.shape, lease=lease) for it in projections}
             positions.begin_again(self.db, positions.read_if_any(self.db) | fresh)
@@ -100,8 +138,8 @@ class Followers:
                     self.db.define(table.definition())
             self._reader = BatchReader(self.store)
 
-    def _unusable(self) -> list[Projection]:
-        """Those that lack today's shape, or end on an event that the store no longer has."""
+    def usable(self) -> list[Projection]:
+        """Those that have today's shape, and end on an event that the store still has."""
         saved = positions.read_if_any(self.db)
         leaves = self.store.leaves(list({position.notification for position in saved.values()}))
 
@@ -112,23 +150,44 @@ class Followers:
             leaf = leaves.get(position.notification)
             return isinstance(leaf, bytes) and leaf_hash(leaf) == position.last_hash
 
-        return [projection for projection in self.projections if not is_usable(projection)]
+        return [projection for projection in self.projections if is_usable(projection)]
 
     # Following.
 
     def catch_up(
-        self, head: int, progress: Progress = quietly, wanted: Sequence[Projection] | None = None
+        self,
+        head: int,
+        progress: Progress = quietly,
+        wanted: Sequence[Projection] | None = None,
+        patience_seconds: float = _CATCH_UP_SECONDS,
     ) -> None:
         """Follows to `head` however long it takes. A broken projection stays behind."""
         wanted = self.projections if wanted is None else wanted
-        while self._behind(wanted, positions.read(self.db), head):
-            progress(self._take_batch(wanted, head, _CATCH_UP_SECONDS), head)
+        while wanted and self._behind(wanted, positions.read(self.db), head):
+            progress(self._take_batch(wanted, head, patience_seconds), head)
 
     def keep_up(self) -> int:
         """The background's share. Tells how far behind the hindmost was."""
+        try:
+            return self._keep_up()
+        except Corrupt as damage:
+            if damage.database is not self.db:
+                raise
+            self._discard(damage)
+        except BadStatement:
+            pass  # there are no positions: their file was discarded or deleted
+        self.prepare()
+        return 0
+
+    def _keep_up(self) -> int:
         head, saved, now = self.store.head(), positions.read(self.db), world.now_micros()
-        # A lease that has not run out is another process's, which is rebuilding.
-        free = [it for it in self.projections if it.name in saved and saved[it.name].lease < now]
+        # A lease that is running is another process's, which is rebuilding. One that ends too
+        # far ahead was taken by a wrong clock.
+        free = [
+            it
+            for it in self.projections
+            if it.name in saved and not now <= saved[it.name].lease <= now + 2 * _LEASE_MICROS
+        ]
         if self._behind(free, saved, head):
             self.catch_up(head, wanted=free)
         return max(0, head - min((it.notification for it in saved.values()), default=0))
@@ -162,7 +221,8 @@ class Followers:
                     if saved[it.name].notification == start.notification
                     and (it in behind or not saved[it.name].lease)
                 ]
-                batch = self._next_batch(start, saved, head)
+                with self._noting_a_fault(together[0], saved[together[0].name]):
+                    batch = self._next_batch(start, saved, head)
                 moved = {it.name: self._follow(it, saved[it.name], batch, head) for it in together}
                 positions.save(self.db, moved)
         except Broken:
@@ -206,6 +266,8 @@ class Followers:
     def _noting_a_fault(self, projection: Projection, position: Position) -> Iterator[None]:
         try:
             yield
+        except TooNew:
+            raise
         except Exception as error:
             if isinstance(error, Unavailable) and not isinstance(error, BadStatement):
                 raise  # the database's fault, not this projection's
@@ -236,6 +298,17 @@ class Followers:
     @contextmanager
     def view(self, projection: Projection, size: int | None = None) -> Iterator[View]:
         """A view that shows every acknowledged command, or only the first `size` events."""
+        try:
+            with self._view(projection, size) as view:
+                yield view
+        except Corrupt as damage:
+            if damage.database is not self.db:
+                raise
+            self._discard(damage)
+            raise _rebuilding(projection) from damage
+
+    @contextmanager
+    def _view(self, projection: Projection, size: int | None) -> Iterator[View]:
         head, deadline = self.store.head(), time.monotonic() + limits.STORE_WAIT_SECONDS
         while True:
             with self.db.snapshot():
@@ -250,7 +323,7 @@ class Followers:
                     size = reach if size is None else min(size, reach)
                     try:
                         yield View(self.db, self.store, size, self._trouble(TREE, saved))
-                    except BadStatement as error:
+                    except (BadStatement, msgspec.DecodeError) as error:
                         raise Broken(projection.name, False, _cause_of(error)) from error
                     return
             if time.monotonic() > deadline:

@@ -20,6 +20,10 @@ class SqlTable(NamedTuple):
         ending = "" if by_rowid else " WITHOUT ROWID"
         return f"CREATE TABLE {self.name} ({self.columns}, PRIMARY KEY ({self.key})){ending}"
 
+    def names(self) -> list[str]:
+        """Its own, and its indexes'."""
+        return [self.name, *(f"{self.name}_{number}" for number in range(len(self.indexes)))]
+
     def index_definitions(self) -> list[str]:
         return [
             f"CREATE INDEX IF NOT EXISTS {self.name}_{number} ON {self.name} ({columns})"

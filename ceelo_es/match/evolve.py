@@ -61,7 +61,10 @@ def _left(match: Match, event: Event[e.PlayerLeft]) -> Match:
     seat = event.data.seat
     if match.status == OPEN:
         seats = match.seats[:seat] + match.seats[seat + 1 :]
-        return replace(match, version=event.version, seats=seats, dice=match.dice[1:])
+        unseated = (*match.unseated, event.data.player)
+        return replace(
+            match, version=event.version, seats=seats, dice=match.dice[1:], unseated=unseated
+        )
     seats = put(match.seats, seat, replace(match.seats[seat], left=True))
     return replace(match, version=event.version, seats=seats)
 
@@ -71,7 +74,7 @@ def _started(match: Match, event: Event[e.MatchStarted]) -> Match:
 
 
 def _round_started(match: Match, event: Event[e.RoundStarted]) -> Match:
-    first = event.data.banker
+    first, earlier = event.data.banker, match.earlier_bettors
     return replace(
         match,
         version=event.version,
@@ -82,6 +85,7 @@ def _round_started(match: Match, event: Event[e.RoundStarted]) -> Match:
         throws=0,
         dice=(None,) * len(match.seats),
         bettors=(),
+        earlier_bettors=(*earlier, match.bettors) if match.bettors else earlier,
     )
 
 

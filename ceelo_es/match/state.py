@@ -33,6 +33,7 @@ class Match(Table[Options, Any], frozen=True, gc=False, kw_only=True):
     ended: str | None = None
     winners: tuple[int, ...] = ()
     seatings: int = 0
+    unseated: tuple[str, ...] = ()  # who left before the start
 
     seeds: tuple[str, ...] = ()
     scheme_state: Any = None  # the dice scheme's own
@@ -41,6 +42,7 @@ class Match(Table[Options, Any], frozen=True, gc=False, kw_only=True):
 
     side_bets: tuple[SideBetPlaced, ...] = ()  # open ones
     bettors: tuple[str, ...] = ()  # one entry for each side bet of the round, settled ones too
+    earlier_bettors: tuple[tuple[str, ...], ...] = ()  # by round, so that states share them
     side_bets_placed: int = 0
 
     @property
@@ -77,6 +79,13 @@ class Match(Table[Options, Any], frozen=True, gc=False, kw_only=True):
 
     def people(self) -> list[str]:
         return [seat.player for seat in self.seats]
+
+    def all_bettors(self) -> set[str]:
+        return set(self.bettors).union(*self.earlier_bettors)
+
+    def everyone(self) -> set[str]:
+        """All whom its events name."""
+        return self.all_bettors().union(self.people(), self.unseated)
 
     def seat_of(self, player: str) -> int | None:
         for number, seat in enumerate(self.seats):

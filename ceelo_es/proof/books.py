@@ -13,6 +13,7 @@ from ceelo_es.desk.staff import OPERATOR, Staff, StaffAppointed, StaffRevoked
 from ceelo_es.errors import Damaged
 from ceelo_es.events import STAFF_PREFIX, AnyEvent
 from ceelo_es.match.dealer import Step
+from ceelo_es.proof.wallet_count import WalletCount
 
 
 class Books:
@@ -23,6 +24,7 @@ class Books:
         self.movements = 0
         self._operators: dict[str, Staff] = {}
         self._open_disputes: dict[str, Dispute] = {}
+        self._second_count = WalletCount()
 
     def follow(self, played: Sequence[Step], others: Sequence[AnyEvent]) -> None:
         """One command: the steps of its matches, and its events on every other stream."""
@@ -48,6 +50,10 @@ class Books:
                 )
             if awarded:
                 raise Damaged(f"{describe(first)} awards compensation that is not paid.")
+        if amount := self._second_count.unexplained((event for _, event in played), others):
+            first = played[0][1] if played else others[0]
+            made = "makes" if amount < 0 else "loses"
+            raise Damaged(f"The command of {describe(first)} {made} {abs(amount)} Ceelo Cash.")
 
     def _post(self, event: AnyEvent) -> None:
         amount = event.data.amount

@@ -32,6 +32,8 @@ def _text_of(path: Path) -> Iterator[TextIO]:
             yield io.TextIOWrapper(raw, _encoding(raw.peek(4)))
     except OSError as error:
         raise Unusable(f"Cannot read {path}: {error.strerror}.") from None
+    except MemoryError:
+        raise Unusable(f"{path} is too large for the memory that is free.") from None
     except UnicodeError:
         raise Unusable(f"{path} is not text in UTF-8 or UTF-16, or it is cut off.") from None
 
@@ -95,3 +97,8 @@ def json_values(path: Path) -> Iterator[Any]:
                     f"{path} is too large: no bundle is over {limits.BUNDLE_BYTES} bytes."
                 )
             held += more
+            # Each value takes a hundred bytes of memory or more, however few it takes here.
+            if sum(map(held.count, ",[{")) > limits.BUNDLE_VALUES:
+                raise Unusable(
+                    f"{path} is too large: no bundle holds over {limits.BUNDLE_VALUES} values."
+                )

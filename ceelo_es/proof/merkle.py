@@ -107,7 +107,7 @@ def proves_consistency(
     if old > size or len(path := consistency_path(old, size)) != len(proof):
         return False
     if old == 0:
-        return old_root == EMPTY_ROOT
+        return old_root == EMPTY_ROOT and (size > 0 or root == EMPTY_ROOT)
     steps = list(zip(path, proof, strict=True))
     then = now = steps.pop(0)[1] if steps and path[0][1] == old else old_root
     for (start, _), sibling in steps:

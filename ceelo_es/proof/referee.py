@@ -14,13 +14,14 @@ from ceelo_es.errors import CeeloError, Refusal
 from ceelo_es.events import AnyEvent, Stamp
 from ceelo_es.games import registry
 from ceelo_es.games.rolls import Dice
-from ceelo_es.games.table import DiceRolled
+from ceelo_es.games.table import DiceRolled, Settling
 from ceelo_es.match import events as e
 from ceelo_es.match.dealer import OutOfDice, Step
 from ceelo_es.match.decide import Decision, create, decide
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.recorded import command_behind, host_behind
 from ceelo_es.match.state import Match
+from ceelo_es.proof.till import Till
 
 _MOST_FINDINGS = 20
 
@@ -45,6 +46,7 @@ class Referee:
         self.checked_throws = 0
         self._revealed = ""  # the latest link of the seed chain
         self._awaiting_seed: list[Step] = []
+        self._till: Till | None = Till()  # None once it or the rules have found a fault
 
     @property
     def unchecked_throws(self) -> int:
@@ -65,9 +67,10 @@ class Referee:
         if decision:
             self.match, steps = decision
         else:
-            steps = self._take_as_recorded(recorded)
+            steps, self._till = self._take_as_recorded(recorded), None
         for step in steps:
             self._check_dice(*step)
+            self._check_cash(*step)
         return steps
 
     def _check_rules(self, recorded: Sequence[AnyEvent], partial: bool) -> Decision | None:
@@ -121,6 +124,21 @@ class Referee:
             steps.append((self.match or after, event))
             self.match = after
         return steps
+
+    def _check_cash(self, before: Match, event: AnyEvent) -> None:
+        till, fact = self._till, event.data
+        if till is None or type(fact) is DiceRolled:
+            return
+        try:
+            if isinstance(fact, Settling):
+                wrong = till.settle(before.people(), before.game.settlements(before, fact))
+            else:
+                wrong = till.count(fact)
+        except MISFITS:
+            wrong = "it moves cash that is not at the table."
+        if wrong:
+            self._till = None
+            self._fault(event, wrong)
 
     def _check_dice(self, before: Match, event: AnyEvent) -> None:
         kind = type(event.data)

@@ -14,6 +14,7 @@ from ceelo_es.games.table import Settling
 from ceelo_es.proof import files, merkle
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
 from ceelo_es.proof.referee import Referee
+from ceelo_es.proof.restorations import RESTORE_NOT_SHOWN, was_cancelled_as_restored
 from ceelo_es.proof.whole_log import LogCheck
 
 FORMAT = 1
@@ -124,6 +125,8 @@ def _verify_bundle(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[st
     if not referee.match.is_over:
         waiting = referee.unchecked_throws
         checked.append(f"the match is unfinished: {waiting} throws wait for their round's seed")
+    if was_cancelled_as_restored(events[-1]):
+        checked.append(RESTORE_NOT_SHOWN)
     return checked
 
 
@@ -158,17 +161,17 @@ def _verify_export(
     for line in leaves:
         if line.index != tree.size:
             raise Damaged(f"The event at position {tree.size} is missing or out of place.")
-        tree.append(line.leaf)
-        if kept and tree.size == kept.size:
-            kept_root = tree.root()
         try:
             if fault is None:
-                check.add(event := from_leaf(line.leaf))
+                check.add(event := from_leaf(line.leaf), tree)
                 if type(event.data) is StoreRestored:
                     old = VerifierKey.parse(event.data.old_key)
                     keys[old.name] = old
         except CeeloError as error:
             fault = error
+        tree.append(line.leaf)
+        if kept and tree.size == kept.size:
+            kept_root = tree.root()
     if tree.size != signed.size:
         raise Damaged(f"The export holds {tree.size} events; its checkpoint covers {signed.size}.")
     if tree.root() != signed.root:
@@ -176,9 +179,10 @@ def _verify_export(
         raise Damaged(f"The events do not give the signed root: one was changed.{hint}")
     if fault:
         raise fault
-    checked = [f"all {tree.size} events give its root", *check.finish()]
+    checked = [f"all {tree.size} events give its root", *check.finish(key)]
     if kept:
         keys.get(kept.origin, key).open(kept.text)
+        check.restorations.check_signed_after(kept)
         if kept_root != kept.root:
             raise Damaged(f"The export does not extend the kept checkpoint of {kept.size} events.")
         checked.append(f"the log extends the kept checkpoint of {kept.size} events")

@@ -4,12 +4,16 @@ import re
 import sqlite3
 
 from ceelo_es.catalog import describe
+from ceelo_es.desk.restoration import StoreRestored
 from ceelo_es.errors import Damaged
 from ceelo_es.events import AnyEvent
 from ceelo_es.games.table import MatchFact
 from ceelo_es.match.dealer import Step
 from ceelo_es.proof.books import Books
+from ceelo_es.proof.merkle import Frontier
+from ceelo_es.proof.notes import VerifierKey
 from ceelo_es.proof.referee import Referee
+from ceelo_es.proof.restorations import Restorations
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
 
@@ -20,6 +24,7 @@ class LogCheck:
     def __init__(self) -> None:
         self.matches = 0
         self._throws = 0
+        self.restorations = Restorations()
         self._books = Books()
         self._referees: dict[str, Referee] = {}
         self._versions: dict[str, int] = {}  # of the streams that are not matches
@@ -29,7 +34,8 @@ class LogCheck:
         self._begun = sqlite3.connect("")
         self._begun.execute("CREATE TABLE streams (id TEXT PRIMARY KEY) WITHOUT ROWID")
 
-    def add(self, event: AnyEvent) -> None:
+    def add(self, event: AnyEvent, before: Frontier) -> None:
+        """`before` is the tree of the events so far."""
         if self._command and event.command != self._command[0].command:
             self._end_command()
         if event.time != self._time:
@@ -41,9 +47,11 @@ class LogCheck:
                 self._begun.execute("INSERT INTO streams VALUES (?)", (event.stream,))
             except sqlite3.IntegrityError:
                 raise Damaged(f"{describe(event)} begins a second history of it.") from None
+        if type(event.data) is StoreRestored:
+            self.restorations.begins(event, before)
         self._command.append(event)
 
-    def finish(self) -> list[str]:
+    def finish(self, key: VerifierKey) -> list[str]:
         """Checks the last command, and tells what was checked."""
         self._end_command()
         self._begun.close()
@@ -54,7 +62,8 @@ class LogCheck:
             f"{self.matches} matches follow the rules ({len(unfinished)} are unfinished)",
             f"{checked} throws follow from the seeds ({waiting} wait for their round's seed)",
             f"the books balance: {self._books.movements} movements of cash, "
-            f"{len(self._books.wallets)} wallets",
+            f"{len(self._books.wallets)} wallets, and every closed table at zero",
+            *self.restorations.finish(key),
         ]
 
     def _end_command(self) -> None:
@@ -69,6 +78,7 @@ class LogCheck:
                 raise Damaged(f"{describe(event)} stands where version {due} should.")
             self._versions[event.stream] = due
             others.append(event)
+        self.restorations.follow(self._command, self._referees.keys())
         played = [step for match, events in by_match.items() for step in self._play(match, events)]
         self._books.follow(played, others)
         self._command = []

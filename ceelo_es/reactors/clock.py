@@ -1,5 +1,7 @@
 """The turn clock: keeps each match's deadline, and plays the turns that are overdue."""
 
+import logging
+
 from ceelo_es import world
 from ceelo_es.errors import Unavailable
 from ceelo_es.following.batch import Batch
@@ -15,6 +17,11 @@ from ceelo_es.times import SECOND
 
 _MATCHES_PER_TICK = 200
 _MOST_GRACE_SECONDS = 60
+_LEAP_MICROS = 5 * SECOND
+_REST_MICROS = 60 * SECOND  # for a match that could not be played
+_MOST_RESTING = 10_000
+
+_log = logging.getLogger("ceelo")
 
 
 def _grace_seconds(match: Match) -> int:
@@ -45,21 +52,36 @@ class Clock:
     def __init__(self, service: Service, followers: Followers) -> None:
         self._service = service
         self._followers = followers
-        self._awake_since = world.now_micros()
+        self._awake_since = world.steady_micros()
+        self._lead = service.store.time.now_micros() - self._awake_since
+        self._resting: dict[str, int] = {}  # until when, by match
 
     def tick(self) -> Steps:
         try:
-            return send(self._service, THE_CLOCK, self._overdue())
+            return send(self._service, THE_CLOCK, self._overdue(), self._rest)
         except Unavailable as outage:
             if "projection" not in outage.extra:  # nobody could move, so it is as after a restart
-                self._awake_since = world.now_micros()
+                self._awake_since = world.steady_micros()
             raise
 
     def _overdue(self) -> list[ActOnDeadline]:
-        now = world.now_micros()
-        self._awake_since = max(self._awake_since, self._service.writer.failed_micros)
-        awake_seconds = (now - self._awake_since) // SECOND
+        store = self._service.store
+        store.continuity.check()  # which learns the log's time
+        now, steady = store.time.now_micros(), world.steady_micros()
+        if abs(now - steady - self._lead) > _LEAP_MICROS or steady < self._awake_since:
+            self._awake_since = steady  # the time leapt, and nobody could move in the gap
+        self._lead = now - steady
+        self._awake_since = max(self._awake_since, self._service.writer.failed_at or 0)
+        self._resting = {match: end for match, end in self._resting.items() if end > steady}
+        awake_seconds = (steady - self._awake_since) // SECOND
         sql = "SELECT match FROM deadlines WHERE due <= ? AND grace_seconds <= ? ORDER BY due"
+        most = _MATCHES_PER_TICK + len(self._resting)
         with self._followers.view(DEADLINES) as view:
-            rows = view.db.rows(f"{sql} LIMIT ?", (now, awake_seconds, _MATCHES_PER_TICK))
-        return [ActOnDeadline(match) for (match,) in rows]
+            rows = view.db.rows(f"{sql} LIMIT ?", (now, awake_seconds, most))
+        return [ActOnDeadline(match) for (match,) in rows if match not in self._resting]
+
+    def _rest(self, command: ActOnDeadline, fault: Exception) -> None:
+        """So that matches which cannot be played do not fill every tick."""
+        _log.error("the clock cannot play the match %s: %r", command.match, fault)
+        if len(self._resting) < _MOST_RESTING:
+            self._resting[command.match] = world.steady_micros() + _REST_MICROS

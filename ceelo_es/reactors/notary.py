@@ -1,5 +1,6 @@
 """Signs the log's checkpoints, and makes the proofs that lead to them."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,7 +12,9 @@ from ceelo_es.proof import merkle
 from ceelo_es.proof.notes import Checkpoint, Signer
 from ceelo_es.proof.verify import FORMAT, Bundle, Entry
 from ceelo_es.reactors.reactor import Steps
-from ceelo_es.store.checkpoints import Halt
+from ceelo_es.store.checkpoints import LATEST_FILE, Halt
+
+_log = logging.getLogger("ceelo")
 
 
 class Notary:
@@ -37,6 +40,7 @@ class Notary:
         kept, needed = self._store.checkpoints, None
         while True:
             self._refuse_if_halted()
+            self._store.continuity.check()
             # Read before the view, which then reaches at least as far as they do.
             with self._halting_on_damage():
                 filed, latest = kept.on_file(), kept.latest()
@@ -47,20 +51,14 @@ class Notary:
                     self._check_extends(view, root, earlier)
             needed = view.size if needed is None else needed
             if latest and latest.size >= needed and latest.origin == self._signer.verifier.name:
-                return latest
+                return latest if filed else self._filed(latest)
             with self._store.db.write():
                 if kept.latest() != latest:
                     continue  # another process signed meanwhile
                 self._refuse_if_halted()
                 signed = self._signer.sign(view.size, root)
                 kept.add(signed)
-            try:
-                kept.file(signed)
-            except OSError as error:
-                raise Unavailable(
-                    "store_unavailable", "The data folder cannot be written.", cause=error.strerror
-                ) from error
-            return signed
+            return self._filed(signed)
 
     def consistency(self, old: int, size: int) -> list[bytes]:
         with self._followers.view(TREE) as view:
@@ -84,6 +82,22 @@ class Notary:
             if id in leaves
         ]
         return Bundle(FORMAT, match, signed.text, entries)
+
+    def _filed(self, signed: Checkpoint) -> Checkpoint:
+        kept = self._store.checkpoints
+        try:
+            if kept.file_is_unreadable():
+                _log.warning(
+                    "the file %r in the data folder is empty or damaged, and is replaced from "
+                    "the store",
+                    LATEST_FILE,
+                )
+            kept.file(signed)
+        except OSError as error:
+            raise Unavailable(
+                "store_unavailable", "The data folder cannot be written.", cause=error.strerror
+            ) from error
+        return signed
 
     def _check_extends(self, view: View, root: bytes, earlier: Checkpoint) -> None:
         if earlier.origin == self._signer.verifier.name:

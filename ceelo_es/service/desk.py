@@ -10,7 +10,6 @@ from ceelo_es.desk.dispute import Dispute, DisputeOpened, DisputeRuled, dispute_
 from ceelo_es.desk.restoration import StoreRestored
 from ceelo_es.desk.staff import Staff, StaffAppointed, StaffRevoked
 from ceelo_es.errors import Forbidden, Invalid, NotFound, Refusal
-from ceelo_es.match.events import SideBetPlaced
 from ceelo_es.match.state import Match
 from ceelo_es.service import commands as c
 from ceelo_es.service.callers import Caller
@@ -34,10 +33,7 @@ def open_dispute(work: UnitOfWork, command: c.OpenDispute) -> None:
     claimant = _claimant(work.caller, command.claimant)
     match = work.load(Match, command.match)
     work.load(Player, claimant)
-    if match.seat_of(claimant) is None and not any(
-        type(event.data) is SideBetPlaced and event.data.player == claimant
-        for event in work.transaction.stream(match.id)
-    ):
+    if match.seat_of(claimant) is None and claimant not in match.all_bettors():
         if work.caller.is_staff:
             raise Invalid("claimant", "Must be a player of that match, or a bettor on it.")
         if match.options.private:

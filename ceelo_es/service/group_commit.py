@@ -1,16 +1,13 @@
-"""Group commit: one thread handles all the commands that are waiting, under one durable commit."""
+"""Group commit: one thread handles the commands that are waiting, under one durable commit."""
 
-import queue
 import threading
-import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from ceelo_es import limits
-from ceelo_es.errors import Unavailable
 from ceelo_es.service.callers import Caller
 from ceelo_es.service.commands import Command
+from ceelo_es.service.fair_queue import FairQueue
 from ceelo_es.service.idempotency import IdempotencyKey
 from ceelo_es.service.service import Group, Service
 from ceelo_es.service.unit_of_work import Result
@@ -21,55 +18,69 @@ T = TypeVar("T")
 Outcome = Result | Exception
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Job(Generic[T]):
     caller: Caller
     command: Command
     key: IdempotencyKey | None
     ticket: T  # the sender's own, by which it knows the outcome
-    arrived: float = field(default_factory=time.monotonic)
-    given_up: bool = False  # by the sender, so it is dropped unless it has begun
+    waiting: bool = True
 
 
 class GroupCommit(Generic[T]):
+    """Callers take turns. The sender bounds how many jobs it submits."""
+
     def __init__(
         self, service: Service, on_commit: Callable[[list[tuple[T, Outcome]]], object]
     ) -> None:
         """`on_commit` is called on the thread, with the write lock free again."""
         self._service = service
         self._on_commit = on_commit
-        self._waiting: queue.SimpleQueue[Job[T]] = queue.SimpleQueue()
+        self._waiting = FairQueue[Job[T]]()
+        self._changed = threading.Condition(threading.Lock())
         threading.Thread(target=self._work, name="commands", daemon=True).start()
 
     def submit(self, job: Job[T]) -> None:
-        if self._waiting.qsize() >= limits.WAITING_COMMANDS:
-            raise Unavailable("store_busy", "The store is busy: too many commands are waiting.")
-        self._waiting.put(job)
+        with self._changed:
+            self._waiting.put(job.caller.id, job)
+            self._changed.notify()
+
+    def withdraw(self, job: Job[T]) -> bool:
+        """True if it has not begun. Then it never will."""
+        with self._changed:
+            was_waiting, job.waiting = job.waiting, False
+            if was_waiting:
+                self._waiting.remove(job.caller.id, job)
+        return was_waiting
 
     def _work(self) -> None:
         while True:
-            first = self._waiting.get()
-            if not first.given_up:
-                self._on_commit(self._commit(first))
+            with self._changed:
+                self._changed.wait_for(self._waiting.__len__)
+            if outcomes := self._commit():
+                self._on_commit(outcomes)
 
-    def _commit(self, first: Job[T]) -> list[tuple[T, Outcome]]:
-        """Takes in the jobs that arrive meanwhile."""
-        jobs, patience = [first], first.arrived + limits.STORE_WAIT_SECONDS - time.monotonic()
+    def _commit(self) -> list[tuple[T, Outcome]]:
+        """Jobs are taken only with the lock held, so one that waits for it can be withdrawn."""
+        jobs: list[Job[T]] = []
         outcomes: list[Outcome] = []
         try:
-            with self._service.group(patience) as group:
-                while arrived := self._take_more(jobs)[len(outcomes) :]:
-                    group.expect(job.key for job in arrived if job.key)
-                    outcomes += [_outcome(group, job) for job in arrived]
+            with self._service.group(brief=True) as group:
+                while not group.is_full and (taken := self._take(_MOST_IN_ONE_COMMIT - len(jobs))):
+                    jobs += taken
+                    group.expect(job.key for job in taken if job.key)
+                    outcomes += [_outcome(group, job) for job in taken]
         except Exception as failure:
+            jobs = jobs or self._take(_MOST_IN_ONE_COMMIT)
             outcomes = [failure] * len(jobs)
         return [(job.ticket, outcome) for job, outcome in zip(jobs, outcomes, strict=True)]
 
-    def _take_more(self, jobs: list[Job[T]]) -> list[Job[T]]:
-        while len(jobs) < _MOST_IN_ONE_COMMIT and not self._waiting.empty():
-            if not (job := self._waiting.get()).given_up:
-                jobs.append(job)
-        return jobs
+    def _take(self, most: int) -> list[Job[T]]:
+        with self._changed:
+            taken = self._waiting.take_round(most)
+            for job in taken:
+                job.waiting = False
+        return taken
 
 
 def _outcome(group: Group, job: Job[T]) -> Outcome:

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from ceelo_es.catalog import fold
 from ceelo_es.errors import Invalid
+from ceelo_es.events import Aggregate
 from ceelo_es.service.unit_of_work import Result
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.receipts import Receipt
-from ceelo_es.store.writer import Transaction
+from ceelo_es.store.store import Store
 
 # A key this long cannot be guessed, so it may stand in for a token.
 SECRET_CHARACTERS = 32
@@ -28,30 +28,26 @@ class IdempotencyKey(NamedTuple):
         return cls(digest, asked, len(key) >= SECRET_CHARACTERS)
 
 
-def keep(transaction: Transaction, key: IdempotencyKey, result: Result) -> None:
+def receipt_for(key: IdempotencyKey, result: Result) -> Receipt:
     before: dict[str, int] = {}
     for event in result.events:
         before.setdefault(event.stream, event.version - 1)
     spans = {id: (version, result.aggregates[id].version) for id, version in before.items()}
-    transaction.add_receipt(key.key, Receipt(key.request, spans))
+    return Receipt(key.request, spans)
 
 
-def first_result(transaction: Transaction, key: IdempotencyKey) -> Result | None:
-    """What the first success under this key caused, read back from the log."""
-    receipt = transaction.receipt(key.key)
-    if receipt is None:
-        return None
-    if receipt.request != key.request:
-        raise Invalid(
-            "Idempotency-Key",
-            "This key was used with another request. Make a new key for each command.",
-            code="idempotency_key_reused",
-        )
+def first_result(store: Store, receipt: Receipt) -> Result:
+    """What a command caused, read back from the log. It needs no lock."""
     result = Result()
     for id, (before, after) in receipt.spans.items():
-        # The store has all of the stream but what this transaction has yet to save.
-        stored = transaction.store.find(id, before) if before else None
-        events = transaction.stream(id, stored.version if stored else 0, after)
-        result.aggregates[id] = fold(stored, events)
-        result.events.extend(event for event in events if event.version > before)
+        result.aggregates[id] = store.load(Aggregate, id, after)
+        result.events += store.stream(id, before, after)
     return result
+
+
+def reused() -> Invalid:
+    return Invalid(
+        "Idempotency-Key",
+        "This key was used with another request. Make a new key for each command.",
+        code="idempotency_key_reused",
+    )

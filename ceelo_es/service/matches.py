@@ -1,7 +1,7 @@
 """The handlers of the commands on matches."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
-from itertools import count
 from typing import Any
 
 from ceelo_es import limits, world
@@ -38,15 +38,13 @@ def rematch(work: UnitOfWork, command: c.Rematch) -> None:
         raise Forbidden("not_your_seat", "Only a player of that match can ask for a rematch.")
     if not ended.is_over:
         raise Refusal("match_not_over", "A rematch can begin once the match has ended.")
-    for attempt in count():
-        id = ended.id[:14] + derived_id(f"{ended.id}|rematch|{attempt}")[14:]
-        found = work.find(id)
-        if not isinstance(found, Match) or found.status != CANCELLED:
-            break
-    if isinstance(found, Match):
+    attempts = _rematches_tried(work, ended.id)
+    found = work.load(Match, _rematch_id(ended.id, attempts - 1)) if attempts else None
+    if found and found.status != CANCELLED:
         work.play(found, join)
         _limit_long_matches(work, found)
     else:
+        id = _rematch_id(ended.id, attempts)
         _open_table(work, id, join, ended.rules, ended.game.asked_for(ended.options), ended.id)
 
 
@@ -56,6 +54,22 @@ def act_on_deadline(work: UnitOfWork, command: c.ActOnDeadline) -> None:
 
 def abandon(work: UnitOfWork, command: c.AbandonMatch) -> None:
     work.play(work.load(Match, command.match), Abandon())
+
+
+def _rematch_id(ended: str, attempt: int) -> str:
+    return ended[:14] + derived_id(f"{ended}|rematch|{attempt}")[14:]
+
+
+def _rematches_tried(work: UnitOfWork, ended: str) -> int:
+    """All but the last were cancelled. They have no gap, so halving finds their end."""
+
+    def is_free(attempt: int) -> bool:
+        return not work.transaction.has(_rematch_id(ended, attempt))
+
+    bound = 0
+    while not is_free(bound):
+        bound = 2 * bound + 1
+    return bisect_left(range(bound), True, lo=(bound + 1) // 2, key=is_free)
 
 
 def _as_the_caller_saw_it(work: UnitOfWork, command: c.OnMatch) -> Match:
@@ -74,6 +88,8 @@ def _open_table(
     asked: Mapping[str, Any],
     rematch_of: str | None = None,
 ) -> None:
+    if work.house.hosting:
+        work.house.hosting.check(host.player)
     game = registry.for_new_match(rules, asked)
     options = game.choose_options(asked)
     created = MatchCreated(

@@ -41,6 +41,7 @@ def restore(path: Path, location: Location, resume: bool) -> Contents:
         if store.meta():
             raise Unusable("That store is not empty. Restore into a new folder or database.")
         _check_folder(store, contents, resume)
+        store.check_room()
         store.create(new)
         _fill(store, path)
         if not resume:

@@ -1,24 +1,40 @@
 """The one way in: HTTP, the `ceelo` command and the reactors all give commands to `handle`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from ceelo_es import limits, world
 from ceelo_es.cash.player import Player
-from ceelo_es.errors import Forbidden, Invalid
+from ceelo_es.errors import Forbidden, Unavailable
 from ceelo_es.events import Stamp
 from ceelo_es.service import idempotency
 from ceelo_es.service.callers import PLAYER, Caller, caller_with, holder_id, invalid_token
-from ceelo_es.service.commands import Command
+from ceelo_es.service.commands import Command, Rename
 from ceelo_es.service.handlers import HANDLERS
 from ceelo_es.service.house import House
 from ceelo_es.service.idempotency import IdempotencyKey
 from ceelo_es.service.reader import Reader
 from ceelo_es.service.unit_of_work import Result, UnitOfWork
+from ceelo_es.store.aggregates import LongRead
 from ceelo_es.store.keys import Keys, digest_of
 from ceelo_es.store.location import Location
+from ceelo_es.store.receipts import Receipt
 from ceelo_es.store.store import Store
 from ceelo_es.store.writer import Transaction, Writer
+
+# A commit that has grown to this takes in no more commands, so that the next need not wait long.
+_EVENTS_IN_A_FULL_COMMIT = 400
+
+
+class Deferred(Exception):
+    """The command has changed nothing, and needs a read that is too long for the write lock.
+
+    With the lock free, `read` gives the command's result, or None if it is to be sent again.
+    """
+
+    def __init__(self, read: Callable[[], Result | None]) -> None:
+        self.read = read
 
 
 class Service(Reader):
@@ -28,6 +44,7 @@ class Service(Reader):
         self.keys = keys
         self.house = house or House()
         self.writer = Writer(store)
+        store.continuity.begin(keys.origin)
 
     @classmethod
     def open(cls, location: Location, house: House | None = None) -> "Service":
@@ -35,16 +52,29 @@ class Service(Reader):
 
     def handle(self, caller: Caller, command: Command, key: IdempotencyKey | None = None) -> Result:
         """One command in a commit of its own."""
-        with self.group() as group:
-            return group.handle(caller, command, key)
+        while True:
+            try:
+                with self.group(brief=True) as group:
+                    result = group.handle(caller, command, key)
+                break
+            except Deferred as deferred:
+                if repeated := deferred.read():
+                    return repeated
+        if isinstance(command, Rename) and command.forget:
+            with suppress(Unavailable):  # a server's background tries again
+                self.store.names.scrub()
+        return result
 
     @contextmanager
-    def group(self, patience_seconds: float = limits.STORE_WAIT_SECONDS) -> Iterator["Group"]:
+    def group(
+        self, patience_seconds: float = limits.STORE_WAIT_SECONDS, brief: bool = False
+    ) -> Iterator["Group"]:
         """Holds the write lock, and commits as the block ends.
 
         No result or refusal may be told to anyone before then: it may rest on an earlier command.
+        A server's groups are `brief`: rather than read a history, `handle` raises Deferred.
         """
-        with self.writer.transaction(patience_seconds) as transaction:
+        with self.writer.transaction(patience_seconds, brief) as transaction:
             yield Group(self, transaction)
 
     def identify(self, token: str) -> Caller:
@@ -58,7 +88,7 @@ class Service(Reader):
     def recognise(self, token: str) -> Caller | None:
         """The same from memory, which may be behind. That will do for a command: see `_holder`."""
         id = holder_id(token)
-        return caller_with(digest_of(token), self.store.recall(id)) if id else None
+        return caller_with(digest_of(token), self.store.aggregates.recall(id)) if id else None
 
 
 class Group(Reader):
@@ -68,13 +98,19 @@ class Group(Reader):
         super().__init__(transaction)
         self._service = service
         self._transaction = transaction
+        self._keyed: dict[bytes, tuple[Receipt, Result]] = {}  # of this commit's own commands
+
+    @property
+    def is_full(self) -> bool:
+        return self._transaction.size >= _EVENTS_IN_A_FULL_COMMIT
 
     def handle(self, caller: Caller, command: Command, key: IdempotencyKey | None = None) -> Result:
         """Decides under the write lock, so there is never a version conflict to retry."""
-        caller = self._holder(caller)
-        result = self._repeated(caller, key) or self._decided(caller, command, key)
-        result.names = self.names(id for it in result.aggregates.values() for id in it.people())
-        return result
+        try:
+            caller = self._holder(caller)
+            return self._repeated(caller, key) or self._decided(caller, command, key)
+        except LongRead as long:
+            raise Deferred(partial(_load, self._service.store, long.id)) from None
 
     def expect(self, keys: Iterable[IdempotencyKey]) -> None:
         """Looks up in one query the keys of commands that are about to be handled."""
@@ -90,14 +126,28 @@ class Group(Reader):
         return present
 
     def _repeated(self, caller: Caller, key: IdempotencyKey | None) -> Result | None:
-        if not caller.replaced_by:
-            return key and idempotency.first_result(self._transaction, key)
+        receipt, result = self._first_under(key) if key else (None, None)
+        is_same = bool(key and receipt and receipt.request == key.request)
         # A token that replaced itself can repeat that one request, if its key is a secret too.
-        with suppress(Invalid):
-            first = key and key.is_secret and idempotency.first_result(self._transaction, key)
-            if first and first.events[0].command == caller.replaced_by:
-                return first
-        raise invalid_token()
+        if caller.replaced_by and not (is_same and key and key.is_secret):
+            raise invalid_token()
+        if receipt is None:
+            return None
+        if not is_same:
+            raise idempotency.reused()
+
+        def read() -> Result:
+            first = result or idempotency.first_result(self._service.store, receipt)
+            if caller.replaced_by not in (None, first.events[0].command):
+                raise invalid_token()
+            return first if result else _with_names(self._service, first)
+
+        if result is None and self._transaction.brief:
+            raise Deferred(read)
+        return read()
+
+    def _first_under(self, key: IdempotencyKey) -> tuple[Receipt | None, Result | None]:
+        return self._keyed.get(key.key) or (self._transaction.receipt(key.key), None)
 
     def _decided(self, caller: Caller, command: Command, key: IdempotencyKey | None) -> Result:
         caller.require(command.roles)
@@ -107,7 +157,18 @@ class Group(Reader):
         stamp = Stamp(world.random_id(), transaction.now(), caller.actor)
         work = UnitOfWork(transaction, service.keys, service.house, caller, stamp)
         HANDLERS[type(command)](work, command)
-        result = work.finish()
+        result = _with_names(self, work.finish())
         if key:
-            idempotency.keep(transaction, key, result)
+            receipt = idempotency.receipt_for(key, result)
+            transaction.add_receipt(key.key, receipt)
+            self._keyed[key.key] = receipt, result
         return result
+
+
+def _with_names(reader: Reader, result: Result) -> Result:
+    result.names = reader.names(id for it in result.aggregates.values() for id in it.people())
+    return result
+
+
+def _load(store: Store, id: str) -> None:
+    store.find(id)

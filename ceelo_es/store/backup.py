@@ -6,17 +6,21 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
-from ceelo_es.errors import TooNew, Unusable
+from ceelo_es.errors import Damaged, TooNew, Unusable
 from ceelo_es.store import disk
+from ceelo_es.store.intact import intact_leaves
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.store import Store
 
 FORMAT = 1
 _MOST_LINE_BYTES = 16 * 1024 * 1024
+
+_Whole = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
+_SOME = msgspec.Meta(min_length=1)
 
 
 class Heading(msgspec.Struct, tag="ceelo-backup"):
@@ -25,19 +29,19 @@ class Heading(msgspec.Struct, tag="ceelo-backup"):
 
 
 class Leaves(msgspec.Struct, tag="events"):
-    leaves: list[str]
+    leaves: Annotated[list[str], _SOME]
 
 
 class NameRows(msgspec.Struct, tag="names"):
-    rows: list[tuple[str, int, int, str, str, str, str | None, str, int]]
+    rows: Annotated[list[tuple[str, _Whole, _Whole, str, str, str, str | None, str, _Whole]], _SOME]
 
 
 class ReceiptRows(msgspec.Struct, tag="receipts"):
-    rows: list[tuple[bytes, bytes, int, str]]
+    rows: Annotated[list[tuple[bytes, bytes, _Whole, str]], _SOME]
 
 
 class CheckpointRows(msgspec.Struct, tag="checkpoints"):
-    rows: list[tuple[int, str]]
+    rows: Annotated[list[tuple[_Whole, str]], _SOME]
 
 
 class Ending(msgspec.Struct, tag="end"):
@@ -66,6 +70,8 @@ def write_backup(store: Store, keys: Keys, path: Path) -> int:
                 packed.write(line)
                 events += len(part.leaves) if isinstance(part, Leaves) else 0
             packed.write(msgspec.json.encode(Ending(digest.hexdigest())) + b"\n")
+    except Damaged as damage:
+        raise Damaged(f"{damage.detail} No backup was written. Run `ceelo audit`.") from None
     except OSError as error:
         raise Unusable(f"Cannot write {path}: {error.strerror}.") from None
     return events
@@ -79,10 +85,9 @@ def _is_replaceable(path: Path) -> bool:
 
 def _parts(store: Store, keys: Keys) -> Iterator[Part]:
     yield Heading(FORMAT, keys.texts())
-    id = 0
-    while page := store.after(id, 1000):
-        yield Leaves([row.state.decode() for row in page])
-        id = page[-1].id
+    for leaves in intact_leaves(store):
+        # One that is not UTF-8 has changed, so its checkpoint is about to fail.
+        yield Leaves([leaf.decode(errors="replace") for leaf in leaves])
     pages: Callable[[str, str], Iterator[Any]] = store.db.pages
     yield from map(NameRows, pages("names", "player, version"))
     yield from map(ReceiptRows, pages("receipts", "key"))
@@ -100,13 +105,15 @@ def read_backup(path: Path) -> Iterator[Part]:
                     break
                 if isinstance(part, Heading) and part.format != FORMAT:
                     raise TooNew(f"format {part.format} of a backup")
+                if isinstance(part, Heading):
+                    Keys.from_texts(part.keys)
                 if isinstance(part, Ending):
                     if part.sha256 == digest.hexdigest() and not packed.read(1):
                         return
                     break
                 digest.update(line)
                 yield part
-    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError):
+    except (gzip.BadGzipFile, EOFError, zlib.error, KeyError, ValueError, RecursionError):
         pass
     except OSError as error:
         raise Unusable(f"Cannot read {path}: {error.strerror}.") from None

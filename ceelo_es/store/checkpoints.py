@@ -34,7 +34,13 @@ class Checkpoints:
         return _parsed(self._db.value("SELECT note FROM checkpoints ORDER BY size DESC LIMIT 1"))
 
     def on_file(self) -> Checkpoint | None:
-        return _parsed(self._read(LATEST_FILE))
+        """One that cannot be read is as one that is missing: the store's own takes its place."""
+        with suppress(Damaged):
+            return _parsed(self._read(LATEST_FILE))
+        return None
+
+    def file_is_unreadable(self) -> bool:
+        return (self._folder / LATEST_FILE).exists() and self.on_file() is None
 
     def up_to(self, size: int) -> Iterator[Checkpoint]:
         """In order of size, a page at a time."""
@@ -83,4 +89,4 @@ def _parsed(text: str | None) -> Checkpoint | None:
     try:
         return None if text is None else Checkpoint.parse(text)
     except Unusable:
-        raise Damaged("A checkpoint that the store keeps cannot be read.") from None
+        raise Damaged("A row of the store's table `checkpoints` cannot be read.") from None

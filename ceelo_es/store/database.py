@@ -3,7 +3,7 @@
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from eventsourcing.persistence import AggregateRecorder, ApplicationRecorder
 
 from ceelo_es import limits
-from ceelo_es.errors import Unavailable
+from ceelo_es.errors import Unavailable, Unusable
 
 Row = tuple[Any, ...]
 EVENTS = "stored_events"
@@ -21,6 +21,16 @@ _ROWS_PER_INSERT = (256, 64, 16, 4, 1)  # few sizes, so that their statements st
 
 class BadStatement(Unavailable):
     """The database is well, and refused this statement: a missing table, a broken constraint."""
+
+
+class Corrupt(Unavailable):
+    """The engine cannot read its own file."""
+
+    database: "Database"
+
+
+class ReadOnly(Unavailable):
+    """This process may read the database, but not write to it."""
 
 
 class _Thread(threading.local):
@@ -52,11 +62,14 @@ class Database(ABC):
         """Makes the database itself refuse to update or delete the table's rows."""
 
     @abstractmethod
-    def scrub(self) -> None:
-        """Clears what deleted rows left in the files, as far as the engine allows."""
+    def scrub(self) -> bool:
+        """Clears what deleted names left in the files, as far as the engine allows.
+
+        It makes nobody wait. False means that an older read, such as a backup, still needs them.
+        """
 
     @abstractmethod
-    def _is_bad_statement(self, error: Exception) -> bool: ...
+    def _kind_of(self, error: Exception) -> type[Unavailable]: ...
 
     @abstractmethod
     def _connect(self) -> Any: ...
@@ -67,8 +80,30 @@ class Database(ABC):
     @abstractmethod
     def _begin_write(self, connection: Any, deadline: float) -> None: ...
 
-    def _translate(self, sql: str) -> str:
-        return sql
+    def strangers(self, names: Iterable[str], own_tables: Collection[str] = ()) -> list[str]:
+        """Those of these names that something has which Ceelo did not make. A file is all ours."""
+        return []
+
+    def columns(self, table: str) -> list[str]:
+        """Empty if there is no such table."""
+        if table not in self.tables():
+            return []
+        with self.connection() as connection:
+            return [
+                it[0] for it in connection.execute(f"SELECT * FROM {table} LIMIT 0").description
+            ]
+
+    def unfit(self) -> str | None:
+        """Why no new store may be made here."""
+        return None
+
+    def discard(self) -> None:
+        """After Corrupt, for projections alone: begins again with nothing."""
+        raise NotImplementedError
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._thread.connection is not None
 
     def define(self, statement: str) -> None:
         """Runs a CREATE or a DROP."""
@@ -76,7 +111,7 @@ class Database(ABC):
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         with self.connection() as connection:
-            found: list[Row] = connection.execute(self._translate(sql), parameters).fetchall()
+            found: list[Row] = connection.execute(sql, parameters).fetchall()
             return found
 
     def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
@@ -101,7 +136,7 @@ class Database(ABC):
 
     def run(self, sql: str, parameters: Sequence[object] = ()) -> None:
         with self.connection() as connection:
-            connection.execute(self._translate(sql), parameters)
+            connection.execute(sql, parameters)
 
     def run_among(self, sql: str, keys: Sequence[object]) -> None:
         for some in _in_chunks(keys):
@@ -199,12 +234,22 @@ class Database(ABC):
         cause = str(error).strip().partition("\n")[0]
         if "is locked" in cause or "lock timeout" in cause:
             return busy()
-        kind = BadStatement if self._is_bad_statement(error) else Unavailable
-        return kind("store_unavailable", "The store cannot be used now.", cause=cause)
+        return self._kind_of(error)(
+            "store_unavailable", "The store cannot be used now.", cause=cause
+        )
 
 
 def busy() -> Unavailable:
     return Unavailable("store_busy", "The store is busy: its write lock was not free in time.")
+
+
+def refuse_clashes(strangers: Sequence[str]) -> None:
+    if strangers:
+        raise Unusable(
+            f"The database's schema already has {', '.join(strangers)}, which Ceelo did not make "
+            "and will not touch. Give Ceelo a database of its own, or a schema of its own at the "
+            "front of the search_path."
+        )
 
 
 def placeholders(count: int) -> str:

@@ -2,7 +2,6 @@
 
 from typing import Any, NoReturn
 
-from eventsourcing.application import Application
 from eventsourcing.persistence import (
     AggregateRecorder,
     ApplicationRecorder,
@@ -18,11 +17,7 @@ from ceelo_es.store.mapper import Json, LeafMapper, SnapshotMapper
 
 # The process's environment is not read: a stray CIPHER_KEY or COMPRESSOR_TOPIC would change
 # the stored bytes.
-SETTINGS = {
-    InfrastructureFactory.IS_SNAPSHOTTING_ENABLED: "y",
-    Application.AGGREGATE_CACHE_MAXSIZE: "4096",
-    Application.DEEPCOPY_FROM_AGGREGATE_CACHE: "n",  # aggregates are frozen
-}
+SETTINGS = {InfrastructureFactory.IS_SNAPSHOTTING_ENABLED: "y"}
 
 
 class Infrastructure(InfrastructureFactory[Any]):
@@ -70,6 +65,9 @@ class Infrastructure(InfrastructureFactory[Any]):
     def create_tables(self) -> None:
         for recorder in (self._events, self._snapshots):
             recorder.create_table()  # type: ignore[attr-defined]
+
+    def create_snapshots_table(self) -> None:
+        self._snapshots.create_table()  # type: ignore[attr-defined]
 
     def close(self) -> None:
         self._db.close()

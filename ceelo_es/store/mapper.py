@@ -1,6 +1,7 @@
 """Between our events and the library's rows."""
 
 from typing import Any
+from zlib import crc32
 
 import msgspec
 from eventsourcing.persistence import Mapper, StoredEvent, Transcoder
@@ -52,12 +53,22 @@ class Snapshot(msgspec.Struct, frozen=True):
 
 
 class SnapshotMapper(Mapper[str]):
-    """Only players are snapshotted: a match is short, and a wallet lives long."""
+    """Only players are snapshotted: a match has an end, and a wallet lives long.
+
+    The topic holds a checksum, since a wrong balance that could still be read would be spent.
+    """
 
     def to_stored_event(self, domain_event: Any) -> StoredEvent:
         player = domain_event.player
-        return StoredEvent(player.id, player.version, "Player", self.transcoder.encode(player))
+        state = self.transcoder.encode(player)
+        return StoredEvent(player.id, player.version, _topic_of(state), state)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Snapshot:
-        player = msgspec.json.decode(stored_event.state, type=Player)
+        row, player = stored_event, msgspec.json.decode(stored_event.state, type=Player)
+        if row != StoredEvent(player.id, player.version, _topic_of(row.state), row.state):
+            raise ValueError("a damaged snapshot")
         return Snapshot(player.id, player.version, player)
+
+
+def _topic_of(snapshot: bytes) -> str:
+    return f"Player {crc32(snapshot):08x}"

@@ -52,10 +52,24 @@ class Names:
             joined = self._db.value("SELECT COALESCE(MAX(joined), 0) + 1 FROM names")
         elif forget:
             self._db.run("DELETE FROM names WHERE player = ?", (player,))
+            self._db.run("DELETE FROM meta WHERE key = 'scrub'")
+            self._db.insert("meta", [("scrub", f"{player} {version}")])
         else:
             self._db.run("UPDATE names SET present = NULL WHERE player = ?", (player,))
         row = (player, version, joined, name.shown, salt, name.folded, name.folded)
         self._db.insert("names", [(*row, name.skeleton, int(name.mixed))])
+
+    def scrub(self) -> None:
+        """Clears a forgotten name from the files. If that cannot be done yet, it stays due."""
+        due = self._db.value("SELECT value FROM meta WHERE key = 'scrub'")
+        if due and self._db.scrub():
+            with self._db.write():
+                self._db.run("DELETE FROM meta WHERE key = 'scrub' AND value = ?", (due,))
+
+    def renamings(self, players: Iterable[str]) -> list[Row]:
+        """For each that was ever renamed: their id, and the version that gave their name."""
+        sql = "SELECT player, version FROM names WHERE present || '' <> '' AND version > 1"
+        return self._db.rows_among(f"{sql} AND player IN", list(players))
 
     def find(self, after: int, limit: int, folded: str | None, part: str | None) -> list[Row]:
         """Rows of `joined`, id and name. `part` is looked for in former names too."""

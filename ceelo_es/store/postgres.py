@@ -1,7 +1,7 @@
 """The store in PostgreSQL. Importing this needs the `postgres` extra."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,11 +14,14 @@ from eventsourcing.postgres import (
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row, tuple_row
-from psycopg.types.composite import register_composite
+from psycopg.sql import Identifier
+from psycopg.types.composite import CompositeInfo, register_composite
 
 from ceelo_es import limits
-from ceelo_es.errors import Unusable
-from ceelo_es.store.database import EVENTS, SNAPSHOTS, Database
+from ceelo_es.errors import Unavailable, Unusable
+from ceelo_es.store import narrow_text
+from ceelo_es.store.database import EVENTS, SNAPSHOTS, BadStatement, Database, ReadOnly, Row
+from ceelo_es.store.postgres_connection import Connection
 
 _CONNECTION_DEFAULTS = {
     "application_name": "ceelo",
@@ -28,6 +31,20 @@ _CONNECTION_DEFAULTS = {
     "tcp_user_timeout": 5_000,
 }
 _LOCK_SPACE = 0x0CEE10
+LEAST_VERSION = 12  # the first with plan_cache_mode
+_ANY_TEXT = ("UTF8", "SQL_ASCII")  # the second keeps whatever bytes it is given
+_OUR_MARK = "Made by Ceelo."
+# Each name in the schema, with the table that it belongs to and that table's comment.
+_NAMES = """
+WITH own AS (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
+SELECT it.relname, owner.relname, obj_description(owner.oid, 'pg_class')
+FROM pg_class it LEFT JOIN pg_index ON indexrelid = it.oid
+JOIN pg_class owner ON owner.oid = COALESCE(indrelid, it.oid)
+WHERE it.relnamespace IN (TABLE own)
+UNION SELECT typname, typname, NULL FROM pg_type WHERE typnamespace IN (TABLE own) AND typrelid = 0
+UNION SELECT proname, proname, NULL FROM pg_proc WHERE pronamespace IN (TABLE own)
+    AND proname IN ('refuse_change', 'es_insert_events_text')
+"""
 
 
 class Postgres(Database):
@@ -43,10 +60,13 @@ class Postgres(Database):
             # The driver's message quotes the URL, and with it the password.
             raise Unusable("--database is not a valid postgresql:// URL.") from None
         self._durable = durable
+        self._narrow_codec: str | None = None  # Python's name for an encoding that is not UTF-8
 
     def recorders(self) -> tuple[PostgresApplicationRecorder, PostgresAggregateRecorder]:
         datastore = _Datastore(self)
         events = PostgresApplicationRecorder(datastore, events_table_name=EVENTS)
+        # Our write lock already keeps the ids in order, and its table lock would wait for VACUUM.
+        events.lock_table_statements = []
         snapshots = PostgresAggregateRecorder(datastore, events_table_name=SNAPSHOTS)
         return events, snapshots
 
@@ -64,8 +84,40 @@ class Postgres(Database):
             "FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()"
         )
 
-    def scrub(self) -> None:
-        self.run("VACUUM names")
+    def strangers(self, names: Iterable[str], own_tables: Collection[str] = ()) -> list[str]:
+        taken = {
+            name
+            for name, table, comment in self.rows(_NAMES)
+            if comment != _OUR_MARK and table not in own_tables
+        }
+        return sorted(taken.intersection(names))
+
+    def unfit(self) -> str | None:
+        encoding = self.value("SHOW server_encoding")
+        return None if encoding in _ANY_TEXT else f"its encoding is {encoding}, not UTF8"
+
+    def scrub(self) -> bool:
+        older_read = (
+            "SELECT 1 FROM pg_stat_activity, meta WHERE datname = current_database() "
+            "AND pid <> pg_backend_pid() AND backend_type = 'client backend' "
+            "AND key = 'scrub' AND age(backend_xmin) >= age(meta.xmin)"
+        )
+        if self.rows(older_read):
+            return False
+        self.run("VACUUM (TRUNCATE false) names")  # truncating would lock the table
+        return True
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
+        with self.connection() as connection:
+            cursor = connection.execute(_translated(sql), self._fitted(parameters))
+            found: list[Row] = cursor.fetchall()
+        if self._narrow_codec:
+            return [tuple(map(narrow_text.unescaped, row)) for row in found]
+        return found
+
+    def run(self, sql: str, parameters: Sequence[object] = ()) -> None:
+        with self.connection() as connection:
+            connection.execute(_translated(sql), self._fitted(parameters))
 
     def define(self, statement: str) -> None:
         for ours, theirs in (
@@ -76,17 +128,45 @@ class Postgres(Database):
         ):
             statement = statement.replace(ours, theirs)
         self.run(statement)
+        if statement.startswith("CREATE TABLE"):
+            self.run(f"COMMENT ON TABLE {statement.split()[2]} IS '{_OUR_MARK}'")
 
-    def _is_bad_statement(self, error: Exception) -> bool:
-        return isinstance(
-            error, psycopg.ProgrammingError | psycopg.IntegrityError | psycopg.DataError
+    def _fitted(self, parameters: Sequence[object]) -> Sequence[object]:
+        codec = self._narrow_codec
+        return [narrow_text.escaped(it, codec) for it in parameters] if codec else parameters
+
+    def _kind_of(self, error: Exception) -> type[Unavailable]:
+        errors = psycopg.errors
+        if isinstance(error, errors.InsufficientPrivilege | errors.ReadOnlySqlTransaction):
+            return ReadOnly
+        if isinstance(error, psycopg.ProgrammingError | psycopg.IntegrityError | psycopg.DataError):
+            return BadStatement
+        return Unavailable
+
+    def _connect(self) -> Connection:
+        connection = Connection.watched(self._settings)
+        try:
+            self._set_up(connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _set_up(self, connection: Connection) -> None:
+        if (version := connection.info.server_version // 10_000) < LEAST_VERSION:
+            raise Unusable(f"Ceelo needs PostgreSQL {LEAST_VERSION} or later, not {version}.")
+        # One schema alone, so that no name of ours can ever mean a table in another.
+        narrowed = connection.execute(
+            "SELECT set_config('search_path', quote_ident(current_schema()), false) "
+            "WHERE current_schema() IS NOT NULL"
         )
-
-    def _translate(self, sql: str) -> str:
-        return sql.replace("?", "%s")
-
-    def _connect(self) -> psycopg.Connection[Any]:
-        connection = psycopg.connect(autocommit=True, **self._settings)
+        if not narrowed.fetchall():
+            raise Unusable(
+                "No schema on the database's search_path exists and is open to this user."
+            )
+        if connection.info.parameter_status("server_encoding") not in _ANY_TEXT:
+            connection.execute("SELECT set_config('client_encoding', getdatabaseencoding(), false)")
+            self._narrow_codec = connection.info.encoding
         connection.execute(
             f"SET lock_timeout = {int(limits.STORE_WAIT_SECONDS * 1000)};"
             # The best plan for a page depends on its cursor.
@@ -100,7 +180,6 @@ class Postgres(Database):
                 else "'off', false)"
             )
         )
-        return connection
 
     def _begin_read(self, connection: psycopg.Connection[Any]) -> None:
         connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -117,6 +196,10 @@ class Postgres(Database):
         )
 
 
+def _translated(sql: str) -> str:
+    return sql.replace("?", "%s")
+
+
 class _Datastore(PostgresDatastore):
     """Lends our connections to the library, whose own pool is never opened."""
 
@@ -127,11 +210,20 @@ class _Datastore(PostgresDatastore):
             port="",
             user="",
             password="",
-            schema=database.value("SELECT current_schema()") or "public",
+            schema=database.value("SELECT current_schema()"),
             lock_timeout=int(limits.STORE_WAIT_SECONDS),
             originator_id_type="text",
         )
         self._database = database
+
+    def register_type_adapters(self) -> None:
+        """As the library's, which does not quote the schema's name."""
+        with self.get_connection() as connection:
+            for name in self.db_type_names - self.psycopg_type_adapters.keys():
+                if info := CompositeInfo.fetch(connection, Identifier(self.schema, name)):
+                    register_composite(info, connection)
+                    self.psycopg_type_adapters[name] = info
+                    self.psycopg_python_types[name] = info.python_type
 
     @contextmanager
     def transaction(self, *, commit: bool = False) -> Iterator[psycopg.Cursor[Any]]:

@@ -44,8 +44,14 @@ class Receipts:
         self._db.insert("receipts", rows)
 
     def expire(self, now_micros: int) -> None:
-        """Drops some of the old ones: few enough that no command waits long."""
+        """Drops some of the old ones: few enough that no command waits long.
+
+        Their age is counted up to a receipt that is itself old, and not up to now. Otherwise a
+        clock that leapt ahead would drop those of the last minute.
+        """
+        sql = "SELECT MAX(time) FROM receipts WHERE time <= ?"
+        cutoff = (self._db.value(sql, (now_micros - KEPT_MICROS,)) or 0) - KEPT_MICROS
         old = "SELECT key FROM receipts WHERE time < ? ORDER BY time LIMIT 2000"
-        if keys := [key for (key,) in self._db.rows(old, (now_micros - KEPT_MICROS,))]:
+        if keys := [key for (key,) in self._db.rows(old, (cutoff,))]:
             with self._db.write():
                 self._db.run_among("DELETE FROM receipts WHERE key IN", keys)

@@ -3,17 +3,27 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from eventsourcing.sqlite import SQLiteAggregateRecorder, SQLiteApplicationRecorder, SQLiteDatastore
 
 from ceelo_es import limits
-from ceelo_es.store.database import EVENTS, SNAPSHOTS, Database
+from ceelo_es.errors import Unavailable, Unusable
+from ceelo_es.store.database import EVENTS, SNAPSHOTS, BadStatement, Corrupt, Database, ReadOnly
 
 _WAIT_MILLISECONDS = int(limits.STORE_WAIT_SECONDS * 1000)
 _RETRY_SECONDS = 0.0005
+LEAST_VERSION = (3, 32)  # the first to take over 999 parameters in a statement
+_KINDS: dict[int, type[Unavailable]] = {
+    sqlite3.SQLITE_ERROR: BadStatement,
+    sqlite3.SQLITE_CONSTRAINT: BadStatement,
+    sqlite3.SQLITE_MISMATCH: BadStatement,
+    sqlite3.SQLITE_CORRUPT: Corrupt,
+    sqlite3.SQLITE_NOTADB: Corrupt,
+    sqlite3.SQLITE_READONLY: ReadOnly,
+}
 
 
 class Sqlite(Database):
@@ -25,6 +35,12 @@ class Sqlite(Database):
         super().__init__()
         self._path = path
         self._durable = durable
+        self._inode: int | None = None  # of the file when it was last opened
+        if sqlite3.sqlite_version_info < LEAST_VERSION:
+            raise Unusable(
+                f"Ceelo needs SQLite {'.'.join(map(str, LEAST_VERSION))} or later, and this "
+                f"Python has {sqlite3.sqlite_version}."
+            )
 
     def recorders(self) -> tuple[SQLiteApplicationRecorder, SQLiteAggregateRecorder]:
         datastore = _Datastore(self)
@@ -46,12 +62,32 @@ class Sqlite(Database):
                 f"BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END"
             )
 
-    def scrub(self) -> None:
-        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+    def scrub(self) -> bool:
+        with self.connection() as connection, _not_waiting(connection):
+            # TRUNCATE holds the write lock, so the copying is done first, without it.
+            _, written, copied = connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+            if written != copied:
+                return False
+            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
-    def _is_bad_statement(self, error: Exception) -> bool:
+    def discard(self) -> None:
+        assert not self._durable
+        self.close()
+        with suppress(FileNotFoundError):
+            if self._path.stat().st_ino == self._inode:  # else another process has just done it
+                for ending in ("-wal", "-shm", ""):
+                    Path(f"{self._path}{ending}").unlink(missing_ok=True)
+
+    def _kind_of(self, error: Exception) -> type[Unavailable]:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
-        return code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH)
+        return _KINDS.get(code, Unavailable)
+
+    def _unavailable(self, error: Exception) -> Unavailable:
+        failure = super()._unavailable(error)
+        if isinstance(failure, Corrupt):
+            failure.database = self
+            failure.extra["cause"] = f"{self._path.name}: {failure.extra['cause']}"
+        return failure
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
@@ -61,6 +97,8 @@ class Sqlite(Database):
             check_same_thread=False,
             cached_statements=256,
         )
+        with suppress(OSError):
+            self._inode = self._path.stat().st_ino
         _patiently(connection, "PRAGMA journal_mode=WAL", time.monotonic() + 5)
         connection.execute(f"PRAGMA synchronous={'FULL' if self._durable else 'NORMAL'}")
         connection.execute(f"PRAGMA fullfsync={int(self._durable)}")
@@ -74,11 +112,17 @@ class Sqlite(Database):
 
     def _begin_write(self, connection: sqlite3.Connection, deadline: float) -> None:
         # SQLite's own wait backs off to 100 ms, in which a busy process takes the lock again.
-        connection.execute("PRAGMA busy_timeout=0")
-        try:
+        with _not_waiting(connection):
             _patiently(connection, "BEGIN IMMEDIATE", deadline)
-        finally:
-            connection.execute(f"PRAGMA busy_timeout={_WAIT_MILLISECONDS}")
+
+
+@contextmanager
+def _not_waiting(connection: sqlite3.Connection) -> Iterator[None]:
+    connection.execute("PRAGMA busy_timeout=0")
+    try:
+        yield
+    finally:
+        connection.execute(f"PRAGMA busy_timeout={_WAIT_MILLISECONDS}")
 
 
 def _patiently(connection: sqlite3.Connection, statement: str, deadline: float) -> None:

@@ -1,23 +1,23 @@
 """The eventsourcing Application, with the few tables that share its transactions."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import chain
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
-from eventsourcing.application import AggregateNotFoundError, Application
+from eventsourcing.application import Application
 from eventsourcing.persistence import Notification
 from eventsourcing.utils import Environment, EnvType
 
-from ceelo_es.catalog import fold
 from ceelo_es.errors import NotFound, TooNew, Unusable
 from ceelo_es.events import Aggregate, AnyEvent, Fact
 from ceelo_es.store import checkpoints, keys, names, receipts
-from ceelo_es.store.database import EVENTS, SNAPSHOTS
+from ceelo_es.store.aggregates import Aggregates
+from ceelo_es.store.continuity import Continuity
+from ceelo_es.store.database import EVENTS, SNAPSHOTS, refuse_clashes
 from ceelo_es.store.infrastructure import SETTINGS, Infrastructure
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.location import Location
-from ceelo_es.store.mapper import LeafMapper, Snapshot
+from ceelo_es.store.log_time import LogTime
+from ceelo_es.store.mapper import LeafMapper
 
 FORMAT = 1
 _SCHEMA = (
@@ -25,6 +25,13 @@ _SCHEMA = (
     *names.SCHEMA,
     *receipts.SCHEMA,
     *checkpoints.SCHEMA,
+)
+
+# All that `create` makes in a schema, the library's own included.
+_NAMES = (
+    *(statement.split()[2] for statement in _SCHEMA),
+    *(EVENTS, SNAPSHOTS, f"{EVENTS}_notification_id_idx"),
+    *("stored_event_text", "es_insert_events_text", "refuse_change"),
 )
 
 A = TypeVar("A", bound=Aggregate)
@@ -43,6 +50,9 @@ class Store(Application[str]):
         self.names = names.Names(self.db)
         self.receipts = receipts.Receipts(self.db)
         self.checkpoints = checkpoints.Checkpoints(self.db, location.data)
+        self.time = LogTime()
+        self.continuity = Continuity(self)
+        self.aggregates = Aggregates(self)
         super().__init__()
 
     @classmethod
@@ -62,6 +72,9 @@ class Store(Application[str]):
             with store.db.write():
                 if not store.meta():
                     store._found()
+        if SNAPSHOTS not in store.db.tables():
+            with store.db.write():
+                store.factory.create_snapshots_table()
         store.close()
         # Afresh, since the recorders look up their types, which any process may have just made.
         store = cls(location)
@@ -82,12 +95,19 @@ class Store(Application[str]):
                 "never signs two histories. Check --database, use `ceelo restore`, or choose a "
                 "new --data folder."
             )
+        self.check_room()
         if not all((folder / name).exists() for name in keys.FILES):
             Keys.generate().write(folder)
         self.create(Keys.read(folder))
 
+    def check_room(self) -> None:
+        """Refuses a place where no store may be made."""
+        if why := self.db.unfit():
+            raise Unusable(f"No store is made in that database: {why}. Make one that is.")
+        refuse_clashes(self.db.strangers(_NAMES))
+
     def create(self, own: Keys) -> None:
-        """Makes the tables of an empty store. The caller holds the write lock."""
+        """Makes the tables of an empty store. The caller holds the write lock, and has room."""
         self.factory.create_tables()
         for statement in _SCHEMA:
             self.db.define(statement)
@@ -97,36 +117,24 @@ class Store(Application[str]):
 
     def meta(self) -> dict[str, str]:
         """The store's format and the public ids of its keys; empty if it was never made."""
-        if "meta" not in self.db.tables():
+        if not {"key", "value"} <= set(self.db.columns("meta")):
             return {}
         meta: dict[str, str] = dict(self.db.rows("SELECT key, value FROM meta"))
+        if "verifier_key" not in meta:
+            return {}  # somebody else's table
         if meta.get("format") != str(FORMAT):
             raise TooNew(f"format {meta.get('format')} of the store")
         return meta
 
-    def find(self, id: str, version: int | None = None) -> Aggregate | None:
-        """The aggregate as the store has it now: a cached one is first brought up to date."""
-        try:
-            found: Aggregate = self.repository.get(id, version=version, projector_func=_project)
-        except AggregateNotFoundError:
-            return None
-        if version is None:
-            self.remember(found)
-        return found
+    def find(self, id: str, version: int | None = None, briefly: bool = False) -> Aggregate | None:
+        """The aggregate as the store has it now, or had it at `version`."""
+        return self.aggregates.find(id, version, briefly)
 
     def load(self, kind: type[A], id: str, version: int | None = None) -> A:
         return of_kind(kind, id, self.find(id, version))
 
-    def recall(self, id: str) -> Aggregate | None:
-        """The aggregate as this process last saw it, if it still has it. It costs no query."""
-        assert self.repository.cache
-        with suppress(KeyError):
-            return cast(Aggregate, self.repository.cache.get(id))
-        return None
-
-    def remember(self, aggregate: Aggregate) -> None:
-        assert self.repository.cache
-        self.repository.cache.put(aggregate.id, aggregate)
+    def has(self, id: str) -> bool:
+        return bool(self.db.rows(f"SELECT 1 FROM {EVENTS} WHERE originator_id = ? LIMIT 1", (id,)))
 
     def stream(
         self, id: str, after: int | None = None, until: int | None = None, limit: int | None = None
@@ -135,6 +143,17 @@ class Store(Application[str]):
 
     def names_of(self, players: Iterable[str]) -> dict[str, str]:
         return self.names.of(players)
+
+    def renamed_since(self, aggregate: Aggregate, players: Iterable[str]) -> bool:
+        """Whether any of them got a new name after the aggregate's latest event."""
+        if not (renamings := self.names.renamings(players)):
+            return False
+        since = self._notification_of(aggregate.id, aggregate.version)
+        return any(self._notification_of(*renaming) > since for renaming in renamings)
+
+    def _notification_of(self, id: str, version: int) -> int:
+        sql = f"SELECT {self.db.notification_id} FROM {EVENTS} WHERE originator_id = ?"
+        return self.db.value(f"{sql} AND originator_version = ?", (id, version)) or 0
 
     def head(self) -> int:
         """The library's id of the last event. It orders the log, but may have gaps."""
@@ -160,8 +179,9 @@ class Store(Application[str]):
         return dict(self.db.rows_among(sql, ids))
 
     def drop_snapshots(self) -> None:
-        with self.db.write():
-            self.db.run(f"DELETE FROM {SNAPSHOTS}")
+        if SNAPSHOTS in self.db.tables():
+            with self.db.write():
+                self.db.run(f"DELETE FROM {SNAPSHOTS}")
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
         return Environment(name, SETTINGS)
@@ -174,12 +194,3 @@ def of_kind(kind: type[A], id: str, found: Aggregate | None) -> A:
     if not isinstance(found, kind):
         raise NotFound(kind.__name__.lower(), id)
     return found
-
-
-def _project(aggregate: Any, events: Iterable[Any]) -> Any:
-    rest = iter(events)
-    for first in rest:
-        if type(first) is Snapshot:
-            return fold(first.player, rest)
-        return fold(aggregate, chain((first,), rest))
-    return aggregate

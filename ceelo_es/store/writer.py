@@ -6,20 +6,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, cast
 
-from msgspec.structs import replace
-
 from ceelo_es import world
 from ceelo_es.cash.nicknames import Nickname
 from ceelo_es.cash.player import Player
 from ceelo_es.errors import Unavailable
 from ceelo_es.events import Aggregate, AnyEvent
+from ceelo_es.store.continuity import Stored, WentBack
 from ceelo_es.store.database import busy
-from ceelo_es.store.mapper import Snapshot
 from ceelo_es.store.receipts import Receipt
 from ceelo_es.store.store import Store
 from ceelo_es.times import SECOND, from_micros, to_micros
 
-_SNAPSHOT_EVERY = 50
 _MOST_KNOWN = 4096
 _MOST_MISSED = 1000
 _PROBE_SECONDS = 2
@@ -28,9 +25,8 @@ _PROBE_SECONDS = 2
 class _Known:
     """What this process knows of the log. It is true up to the event `head`."""
 
-    def __init__(self, head: int = -1, micros: int = 0) -> None:
-        self.head = head
-        self.micros = micros
+    def __init__(self) -> None:
+        self.head = -1
         self.aggregates: dict[str, Aggregate] = {}
         self.names: dict[str, str] = {}
 
@@ -51,31 +47,33 @@ class _Pending(NamedTuple):
 class Transaction:
     """Commands decided under the write lock, each on the state that the last one left."""
 
-    def __init__(self, store: Store, known: _Known) -> None:
+    def __init__(self, store: Store, known: _Known, brief: bool) -> None:
         self.store = store
-        self.scrub = False  # a name was forgotten
+        self.brief = brief  # it raises LongRead rather than read a long stream
         self._known = known
+        self._micros = 0
         self._events: list[AnyEvent] = []
         self._changed: dict[str, Aggregate] = {}
         self._receipts: dict[bytes, Receipt] = {}
         self._stored_receipts: dict[bytes, Receipt | None] = {}
 
+    @property
+    def size(self) -> int:
+        """The events so far."""
+        return len(self._events)
+
     def now(self) -> str:
-        """Never before the log's last time, whatever this machine's clock says."""
-        self._known.micros = max(self._known.micros, world.now_micros())
-        return from_micros(self._known.micros)
+        self._micros = max(self._micros, self.store.time.now_micros())
+        return from_micros(self._micros)
 
     def find(self, id: str) -> Aggregate | None:
         found = self._known.aggregates.get(id)
-        if found is None and (found := self.store.find(id)):
+        if found is None and (found := self.store.find(id, briefly=self.brief)):
             self._known.aggregates[id] = found
         return found
 
-    def stream(self, id: str, after: int = 0, until: int | None = None) -> list[AnyEvent]:
-        waiting = (event for event in self._events if event.stream == id)
-        return self.store.stream(id, after, until) + [
-            event for event in waiting if after < event.version <= (until or event.version)
-        ]
+    def has(self, id: str) -> bool:
+        return id in self._known.aggregates or self.store.has(id)
 
     def names_of(self, players: Iterable[str]) -> dict[str, str]:
         known, wanted = self._known.names, set(players)
@@ -86,11 +84,11 @@ class Transaction:
     def give_name(self, player: str, version: int, name: Nickname, salt: str, forget: bool) -> None:
         self.store.names.give(player, version, name, salt, forget)
         self._known.names.pop(player, None)
-        self.scrub |= forget
 
     def receipt(self, key: bytes) -> Receipt | None:
+        """One that an earlier transaction kept."""
         self.read_receipts([key])
-        return self._receipts.get(key) or self._stored_receipts[key]
+        return self._stored_receipts[key]
 
     def read_receipts(self, keys: Iterable[bytes]) -> None:
         """Many at once cost one query."""
@@ -106,81 +104,94 @@ class Transaction:
         self._receipts[key] = receipt
 
     def save(self) -> None:
+        self.store.continuity.refuse_if_lost()  # as loading an aggregate may have shown
         if not self._events:
             return
         self._known.head = self.store.save(cast(Any, _Pending(self._events)))[-1].notification.id
-        self.store.receipts.keep(self._receipts, self._known.micros)
-        for player in self._changed.values():
-            if type(player) is Player and (
-                player.version >= player.snapshot_version + _SNAPSHOT_EVERY
-            ):
-                assert self.store.snapshots
-                kept = replace(player, snapshot_version=player.version)
-                self.store.snapshots.put([Snapshot(kept.id, kept.version, kept)])
-                self._changed[kept.id] = self._known.aggregates[kept.id] = kept
+        self.store.receipts.keep(self._receipts, self._micros)
+        for id, player in self._changed.items():
+            if type(player) is Player:
+                kept = self.store.aggregates.snapshot_if_due(player)
+                self._changed[id] = self._known.aggregates[id] = kept
 
     def publish(self) -> None:
         """After the commit: only now may readers see these states."""
-        for aggregate in self._changed.values():
-            self.store.remember(aggregate)
+        if not self._events:
+            return
+        commands = {event.stream: event.command for event in self._events}
+        for id, aggregate in self._changed.items():
+            self.store.aggregates.remember(aggregate, commands[id])
+        last = self._events[-1]
+        self.store.continuity.saw(self._known.head, Stored.of(last), to_micros(last.time))
 
 
 class Writer:
     def __init__(self, store: Store) -> None:
-        self.failed_micros = 0  # when a transaction last failed
+        self.failed_at: int | None = None  # when a transaction last failed, by the steady clock
         self.conflicts = 0  # how often another process had written since our last commit
         self._store = store
         self._lock = threading.Lock()
+        self._next_in_line = threading.Lock()
         self._known = _Known()
-        self._probed_micros = 0
+        self._probed_at: int | None = None
 
     def probe(self) -> None:
         """Raises Unavailable unless a durable write works. It tries at most once a second."""
-        now, db = world.now_micros(), self._store.db
-        if 0 <= now - self.failed_micros < SECOND:
+        db = self._store.db
+        self._store.continuity.check()
+        if _was_just_now(self.failed_at):
             raise Unavailable("store_unavailable", "The store has just refused a command.")
-        if not 0 <= now - self._probed_micros < SECOND:
+        if not _was_just_now(self._probed_at):
             with db.write(_PROBE_SECONDS):
                 upsert = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"
-                db.insert("meta", [("probed", str(now))], upsert)
-            self._probed_micros = now
+                db.insert("meta", [("probed", str(world.now_micros()))], upsert)
+            self._probed_at = world.steady_micros()
 
     @contextmanager
-    def transaction(self, patience_seconds: float) -> Iterator[Transaction]:
+    def transaction(self, patience_seconds: float, brief: bool) -> Iterator[Transaction]:
         deadline = time.monotonic() + patience_seconds
-        if not self._lock.acquire(timeout=max(patience_seconds, 0)):
-            raise busy()
+        self._take_lock(deadline)
         try:
             # Until the commit succeeds, what the transaction has learnt is not to be trusted.
             known, self._known = self._known, _Known()
             with self._store.db.write(deadline - time.monotonic()):
                 known = self._checked(known)
-                transaction = Transaction(self._store, known)
+                transaction = Transaction(self._store, known, brief)
                 yield transaction
                 transaction.save()
             self._known = known
             transaction.publish()
-        except Unavailable:
-            self.failed_micros = world.now_micros()
+        except Unavailable as failure:
+            self.failed_at = world.steady_micros()
+            if isinstance(failure, WentBack):
+                self._store.continuity.check()  # outside the transaction, it tells the others
             raise
         finally:
             self._lock.release()
-        if transaction.scrub:
-            self._store.db.scrub()
+
+    def _take_lock(self, deadline: float) -> None:
+        """A thread that commits again and again queues behind one that was already waiting."""
+        if not self._next_in_line.acquire(timeout=max(deadline - time.monotonic(), 0)):
+            raise busy()
+        try:
+            if not self._lock.acquire(timeout=max(deadline - time.monotonic(), 0)):
+                raise busy()
+        finally:
+            self._next_in_line.release()
 
     def _checked(self, known: _Known) -> _Known:
         """Forgets what another process has changed since our last commit."""
-        head = self._store.head()
+        head = self._store.continuity.check()
         if len(known.aggregates) >= _MOST_KNOWN or not 0 <= head - known.head <= _MOST_MISSED:
             known = _Known()
-        if head == known.head:
-            return known
-        self.conflicts += known.head >= 0
-        missed = self._store.after(known.head if known.head >= 0 else head - 1, _MOST_MISSED)
-        for row in missed:
-            known.aggregates.pop(str(row.originator_id), None)
-            known.names.pop(str(row.originator_id), None)
-        if missed:
-            known.micros = to_micros(self._store.mapper.to_domain_event(missed[-1]).time)
+        if 0 <= known.head < head:
+            self.conflicts += 1
+            for row in self._store.after(known.head, _MOST_MISSED):
+                known.aggregates.pop(str(row.originator_id), None)
+                known.names.pop(str(row.originator_id), None)
         known.head = head
         return known
+
+
+def _was_just_now(steady_micros: int | None) -> bool:
+    return steady_micros is not None and 0 <= world.steady_micros() - steady_micros < SECOND

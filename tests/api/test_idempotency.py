@@ -1,3 +1,4 @@
+import pytest
 from freezegun import freeze_time
 
 from ceelo_es import world
@@ -57,14 +58,22 @@ def test_a_refusal_does_not_use_up_its_key(api):
     assert api.pay(ada, ben, 10_001, Idempotency_Key="k").status == 201
 
 
-def test_a_key_is_kept_for_a_day_and_not_for_ever(api):
+@pytest.mark.parametrize(("leap_days", "kept_days"), [(0, 4), (365, 2)])
+def test_a_key_is_kept_for_two_days_whatever_the_clock_does_and_not_for_ever(
+    api, leap_days, kept_days
+):
     ada, ben = api.players(2)
     with freeze_time("2030-01-01") as clock:
-        for hours, balance in ((0, 9_999), (25, 9_999), (25, 9_998)):
-            clock.tick(hours * 3600)
+        first = api.pay(ada, ben, 1, Idempotency_Key="k").ok()
+        clock.tick(1)
+        api.pay(ben, ada, 1, Idempotency_Key="just after").ok()
+        clock.tick(leap_days * 86_400)
+        for day in range(kept_days + 2):
+            api.pay(ben, ada, 1, Idempotency_Key=f"day {day}").ok()
             api.store.receipts.expire(world.now_micros())
-            api.pay(ada, ben, 1, Idempotency_Key="k").ok()
-            assert api.balance(ada) == balance
+            again = api.pay(ada, ben, 1, Idempotency_Key="k").ok()
+            assert (again == first) == (day < kept_days)
+            clock.tick(86_400)
 
 
 def test_only_a_long_key_gets_a_registration_token_back(api):

@@ -33,20 +33,20 @@ def paired(repeats, ours, theirs):
     return f"{one:,.0f} / {other:,.0f}", ratio
 
 
-def report(measure, figures, value=None, target=None, unit="×"):
+def report(measure, figures, value=None, target=None, unit="×", the_rest_holds=True):
     result = "" if value is None else f"{value:.2f}{unit}"
     if target:
         sign, bound = target.split()
         target = f"{target}{unit}"
-        if not _HOLDS[sign](value, float(bound)):
+        if not (the_rest_holds and _HOLDS[sign](value, float(bound))):
             missed.append(measure)
             target += " MISSED"
     print(f"| {measure} | {figures} | {result} | {target or ''} |", flush=True)
 
 
 @contextmanager
-def serving(location, *flags, command=CEELO):
-    server = Server(location, *flags, command=command)
+def serving(location, *flags, command=CEELO, rate_limit=0):
+    server = Server(location, *flags, command=command, rate_limit=rate_limit)
     try:
         yield server.run()
         server.stop()

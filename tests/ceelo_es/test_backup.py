@@ -1,11 +1,13 @@
 import gzip
+import json
 import stat
+from hashlib import sha256
 
 import pytest
 
 from ceelo_es.store.location import Location
 from tests.support import scenes
-from tests.support.tampering import first, flip_outcome, log_of, overwrite
+from tests.support.tampering import first, log_of
 from tests.support.tools import ceelo
 
 
@@ -92,12 +94,43 @@ def test_a_damaged_backup_is_refused_before_anything_is_written(lite, file, tmp_
     assert not (tmp_path / "new").exists()
 
 
+def resealed(whole, change):
+    """The backup with its lines changed, and its own hash made right again."""
+    lines = b"".join(change(gzip.decompress(whole).splitlines(True)[:-1]))
+    ending = {"type": "end", "sha256": sha256(lines).hexdigest()}
+    return gzip.compress(lines + json.dumps(ending).encode() + b"\n")
+
+
 def test_a_backup_of_an_edited_log_is_refused(lite, file, tmp_path):
     lite.play(lite.players(2))
     lite.get("/v1/log/checkpoint")
-    overwrite(lite.store, flip_outcome(log_of(lite.store)))
     ceelo("backup", file, at=lite.location)
+    richer = resealed(file.read_bytes(), lambda it: [x.replace(b":10000", b":90000") for x in it])
+    file.write_bytes(richer)
     assert ceelo("restore", file, "--data", tmp_path / "new").status == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        b'{"x":' + b"[" * 100_000,
+        *(b'{"type":"%s","rows":[]}' % kind for kind in (b"checkpoints", b"names", b"receipts")),
+        b'{"type":"events","leaves":[]}',
+        b'{"type":"events","leaves":["[]"]}',
+        b'{"type":"checkpoints","rows":[[99999999999999999999,"x"]]}',
+        b'{"type":"checkpoints","rows":[[1,"x"]]}',
+        b'{"type":"ceelo-backup","format":1,"keys":{}}',
+        b'{"type":"ceelo-backup","format":1,"keys":{"signing.key":""}}',
+    ],
+    ids=lambda line: line[:40].decode(),
+)
+def test_a_backup_with_a_line_that_none_can_hold_gets_one_line(lite, file, tmp_path, line):
+    ceelo("backup", file, at=lite.location)
+    after = 0 if b"ceelo-backup" in line else 1
+    file.write_bytes(resealed(file.read_bytes(), lambda it: [*it[:after], line + b"\n"]))
+    ran = ceelo("restore", file, "--data", tmp_path / "new")
+    assert (ran.status in (1, 2), len((ran.out + ran.err).splitlines())) == (True, 1)
+    assert not (tmp_path / "new").exists()
 
 
 def test_only_an_empty_store_is_filled(api, file):

@@ -16,7 +16,6 @@ from ceelo_es.match import commands as c
 from ceelo_es.match.state import Match
 from ceelo_es.service.callers import THE_CLOCK, as_player
 from ceelo_es.service.commands import ActOnDeadline, CreateMatch, Play
-from ceelo_es.service.replay import replay
 from ceelo_es.store.location import Location
 from tests.support.tools import ceelo
 
@@ -119,10 +118,10 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
         for rules in ("ny", "street", "street", "pot") * 15:
             with service.group() as group:
                 match, shown, events = play_one(group, service.keys, chance, ids, rules, time, seen)
-            told = replay(service, match.id)
+            told = api.wiring.replays.of(match.id)
             assert (told.findings, told.unchecked_throws) == ([], 0)
             for version in range(1, match.version + 1):
-                then = showing.state(told.at(version), told.names)
+                then = showing.states(service, [told.at(version)])[0]
                 assert then == shown.get(version, then)
                 held = sum(seat["stack"] + seat["bet"] for seat in then["seats"]) + then["bank"]
                 assert held == sum(seat["buy_in"] for seat in then["seats"])

@@ -6,8 +6,7 @@ import pytest
 
 from api import showing
 from api.http import parsing
-from ceelo_es import limits
-from ceelo_es.errors import CeeloError, Unavailable
+from ceelo_es.errors import CeeloError
 from ceelo_es.events import Stamp
 from ceelo_es.match.commands import Abandon, Join, Leave, Start
 from ceelo_es.match.decide import create, decide
@@ -66,26 +65,20 @@ def test_a_token_that_memory_still_knows_does_nothing_once_it_is_replaced(api, o
         assert refusal(service, remembered, command) == "invalid_token"
 
 
-def test_commands_that_wait_share_a_commit_and_the_queue_has_an_end(lite, monkeypatch):
+def test_commands_that_wait_share_a_commit_in_turns_and_can_be_withdrawn(lite):
     ada, ben = lite.players(2)
-    monkeypatch.setattr(limits, "WAITING_COMMANDS", 10)
-    commits, jobs = queue.Queue(), []
+    commits = queue.Queue()
     group_commit = GroupCommit(lite.wiring.service, commits.put)
-
-    def fill_the_queue():
-        for number in range(20):
-            job = Job(as_player(ada.id), c.Transfer(ben.id, 4_000), None, number)
-            group_commit.submit(job)
-            jobs.append(job)
-
+    jobs = [Job(as_player(ada.id), c.Transfer(ben.id, 4_000), None, n) for n in range(4)]
+    jobs.append(Job(as_player(ben.id), c.Transfer(ada.id, 1), None, "Ben's"))
     with lite.store.db.write():
-        with pytest.raises(Unavailable, match="too many commands"):
-            fill_the_queue()
-        jobs[1].given_up = True
+        for job in jobs:
+            group_commit.submit(job)
+        assert group_commit.withdraw(jobs[1])
     outcomes = dict(commits.get(timeout=30))
-    assert list(outcomes) == [0, *range(2, len(jobs))]
-    assert [n for n, outcome in outcomes.items() if not isinstance(outcome, Exception)] == [0, 2]
-    assert lite.balance(ben) == 18_000
+    assert list(outcomes) == [0, "Ben's", 2, 3]
+    assert [n for n, outcome in outcomes.items() if isinstance(outcome, Exception)] == [3]
+    assert (lite.balance(ben), group_commit.withdraw(jobs[0])) == (17_999, False)
 
 
 def test_the_referee_follows_a_table_that_the_system_opened_with_no_seat_taken():

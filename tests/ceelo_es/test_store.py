@@ -110,7 +110,7 @@ def test_a_long_lived_wallet_loads_from_a_snapshot_and_the_same_without_it(api):
     restarted, read = Store.existing(api.location), []
     original = restarted.mapper.to_domain_event
     restarted.mapper.to_domain_event = lambda row: read.append(row) or original(row)
-    assert (restarted.load(Player, ada.id).balance, len(read)) == (9930, 22)
+    assert (restarted.load(Player, ada.id).balance, len(read)) == (9930, 23)
     restarted.drop_snapshots()
     assert Store.existing(api.location).load(Player, ada.id).balance == 9930
 
@@ -160,7 +160,7 @@ def test_a_commit_that_fails_leaves_nothing_not_even_in_a_cache(api):
 
 def test_a_store_that_stays_locked_gives_503(api, open_api, monkeypatch):
     ada, ben = api.players(2)
-    monkeypatch.setattr(Service.group.__wrapped__, "__defaults__", (0.05,))
+    monkeypatch.setattr(Service.group.__wrapped__, "__defaults__", (0.05, False))
     with open_api(api.location).store.db.write(limits.STORE_WAIT_SECONDS):
         busy = api.pay(ada, ben, 1)
     assert (busy.refusal, busy.headers["Retry-After"]) == ((503, "store_busy"), "1")

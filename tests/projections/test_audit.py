@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from ceelo_es.store import keys
+from projections.registry import PROJECTIONS
 from tests.support import scenes, tampering
 from tests.support.tools import ceelo
 
@@ -40,14 +41,17 @@ def test_audit_fails_on_a_changed_log_even_after_a_rebuild(api, tamper):
     refused = api.get("/v1/log/checkpoint")
     assert refused.refusal == (503, "signing_halted")
     assert failed.out.removeprefix("FAILED: ").strip() in refused.json["detail"]
-    assert api.get("/healthz").ok()["signing"] is False
+    health = api.get("/healthz").json
+    assert health["code"] == "store_went_back" if tamper is cut_the_tail else not health["signing"]
 
 
 def test_a_rebuild_does_not_launder_an_edit_that_no_audit_has_seen(api):
     scenes.everything(api)
     api.get("/v1/log/checkpoint")
     edit_a_memo(api.store, tampering.log_of(api.store))
-    assert ceelo("rebuild", at=api.location).status == 0
+    assert ceelo("rebuild", at=api.location).status == 1
+    api.wiring.followers.reset(PROJECTIONS)  # as an upgrade would
+    api.wiring.followers.prepare()
     api.register()
     assert api.get("/v1/log/checkpoint").refusal == (503, "signing_halted")
 

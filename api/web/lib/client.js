@@ -25,8 +25,14 @@ export const staffToken = keptToken("ceelo.staff");
 export const random = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(16)), (b) => b.toString(16).padStart(2, "0")).join("");
 
-/** The server's time, for deadlines: this device's clock may be wrong. */
+/** The log's time, which deadlines go by: this device's clock may be wrong, and so may the server's. */
 export const now = () => Date.now() + skewMilliseconds;
+
+/** The log's time is no earlier than that of an event which has come. */
+export function heardOf(event) {
+  const ahead = Date.parse(event.time) - now();
+  if (ahead > 2000) skewMilliseconds += ahead;
+}
 
 export function address(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
@@ -42,8 +48,8 @@ export async function send(path, { token, query, headers, ...request } = {}) {
   } catch {
     throw new Refusal({ status: 503, detail: "The server cannot be reached." });
   }
-  const skew = Date.parse(response.headers.get("Date")) - Date.now();
-  skewMilliseconds = Math.abs(skew) > 2000 ? skew : 0;
+  const skew = Date.parse(response.headers.get("Ceelo-Time")) - Date.now();
+  if (!Number.isNaN(skew)) skewMilliseconds = Math.abs(skew) > 2000 ? skew : 0;
   if (response.ok) return response;
   const unexplained = { status: response.status, detail: `The server answered ${response.status}.` };
   throw new Refusal(await response.json().catch(() => unexplained));

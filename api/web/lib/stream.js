@@ -1,6 +1,6 @@
 // A match's server-sent events, read with fetch, since EventSource cannot send a token.
 
-import { send } from "./client.js";
+import { heardOf, send } from "./client.js";
 import { pause } from "./dom.js";
 
 const SILENCE_MILLISECONDS = 40_000; // the server speaks every 15 s
@@ -29,6 +29,7 @@ export async function follow(path, options, onEvent, onTrouble) {
           const event = JSON.parse(line.slice("data: ".length));
           version = event.version;
           ended = Boolean(event.match?.ended);
+          heardOf(event);
           onEvent(event);
         }
       }

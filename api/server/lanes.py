@@ -1,0 +1,94 @@
+"""Places for work, which callers take in turns. Only the event loop's thread may use them."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from api.server.exchange import Exchange, Gone
+from ceelo_es import limits
+from ceelo_es.errors import Unavailable
+from ceelo_es.service.fair_queue import FairQueue
+
+T = TypeVar("T")
+
+
+def too_busy(why: str) -> Unavailable:
+    return Unavailable("store_busy", f"The server is busy, and did nothing: {why}.")
+
+
+class Lane:
+    """A request waits for a place. It is dropped if its client goes, or its patience ends."""
+
+    def __init__(
+        self,
+        places: int,
+        for_one_caller: int,
+        patience_seconds: float | None,
+        most_waiting: int = limits.WAITING_REQUESTS,
+    ) -> None:
+        self._free = places
+        self._for_one_caller = for_one_caller
+        self._patience_seconds = patience_seconds
+        self._most_waiting = most_waiting
+        self._held: Counter[str] = Counter()
+        self._have_their_share: set[str] = set()
+        self._waiting = FairQueue[asyncio.Future[None]]()
+
+    async def enter(self, exchange: Exchange) -> None:
+        caller = exchange.caller
+        if self._free and caller not in self._have_their_share:
+            self._occupy(caller)
+            return
+        place = asyncio.get_running_loop().create_future()
+        self._waiting.put(caller, place)
+        if len(self._waiting) > self._most_waiting:
+            self._waiting.shed().set_exception(too_busy("too many requests are waiting"))
+
+        def give_up(gone: bool) -> None:
+            self._waiting.remove(caller, place)
+            place.set_exception(Gone() if gone else too_busy("no turn came in time"))
+
+        await exchange.wait_for(place, self._patience_seconds, give_up)
+
+    def leave(self, exchange: Exchange) -> None:
+        caller = exchange.caller
+        self._free += 1
+        self._have_their_share.discard(caller)
+        self._held[caller] -= 1
+        if not self._held[caller]:
+            del self._held[caller]
+        while next_up := self._waiting.take(but_not_of=self._have_their_share):
+            if not next_up[1].cancelled():
+                self._occupy(next_up[0])
+                next_up[1].set_result(None)
+                return
+
+    def _occupy(self, caller: str) -> None:
+        self._free -= 1
+        self._held[caller] += 1
+        if self._held[caller] == self._for_one_caller:
+            self._have_their_share.add(caller)
+
+
+class Threads:
+    """A lane with a thread for each place."""
+
+    def __init__(
+        self,
+        name: str,
+        threads: int,
+        for_one_caller: int,
+        patience_seconds: float | None,
+        most_waiting: int = limits.WAITING_REQUESTS,
+    ) -> None:
+        self._lane = Lane(threads, for_one_caller, patience_seconds, most_waiting)
+        self._pool = ThreadPoolExecutor(threads, name)
+
+    async def run(self, exchange: Exchange, work: Callable[[], T]) -> T:
+        await self._lane.enter(exchange)
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._pool, work)
+        finally:
+            self._lane.leave(exchange)

@@ -1,0 +1,48 @@
+"""A second count of a table's cash, from the figures in its events.
+
+The rules make the events and check them, so a fault in the rules would pass itself. This count
+uses none of their arithmetic: it only adds what came in, changed hands and went out.
+"""
+
+from collections.abc import Iterable
+
+from ceelo_es.games import rolls
+from ceelo_es.games.game import Settlement
+from ceelo_es.match import events as e
+
+
+class Till:
+    """Each method tells what is wrong, if anything is."""
+
+    def __init__(self) -> None:
+        self._held: dict[str, int] = {}  # by player, until they cash out
+        self._bets: dict[str, e.SideBetPlaced] = {}
+
+    def settle(self, players: list[str], settlements: Iterable[Settlement]) -> str | None:
+        for it in settlements:
+            gain = {rolls.BANKER: it.stake, rolls.CHALLENGER: -it.stake}.get(it.outcome, 0)
+            for player, change in ((players[it.banker], gain), (players[it.challenger], -gain)):
+                self._held[player] += change
+                if self._held[player] < 0:
+                    return "a seat loses cash that it does not have."
+        return None
+
+    def count(self, fact: object) -> str | None:
+        match fact:
+            case e.PlayerSeated():
+                self._held[fact.player] = fact.buy_in
+            case e.CashedOut() if fact.amount != (held := self._held.pop(fact.player)):
+                return f"it pays {fact.amount}, where the buy-in and the settlements leave {held}."
+            case e.SideBetPlaced():
+                self._bets[fact.bet] = fact
+            case e.SideBetSettled() if fact.payout != _payout(self._bets.pop(fact.bet), fact):
+                return f"a payout of {fact.payout} is not what the bet's odds give."
+            case e.MatchFinished() | e.MatchCancelled() if self._held or self._bets:
+                return "the table does not close at zero: a seat or a side bet is not paid out."
+        return None
+
+
+def _payout(bet: e.SideBetPlaced, settled: e.SideBetSettled) -> int | None:
+    to_win, staked = map(int, bet.odds.split("/"))
+    won = bet.amount + bet.amount * to_win // staked
+    return {"won": won, "lost": 0, "refunded": bet.amount}.get(settled.outcome)

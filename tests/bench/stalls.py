@@ -1,0 +1,47 @@
+"""What a bystander meets while one caller does their worst, within the default limits."""
+
+import shutil
+
+from ceelo_es.store.location import Location
+from tests.bench.measuring import report, serving
+from tests.support import big_match
+from tests.support import crowding as ways
+
+SECONDS = 10
+WAYS = {
+    "50 unread streams of the big match": ways.unread_streams,
+    "12 unread exports": ways.unread_exports,
+    "24 unread replays": ways.unread_replays,
+    "64 refused disputes at once": ways.refused_disputes,
+    "32 repeats of one key at once": ways.repeated_keys,
+    "rematches after 4,000 cancelled": ways.rematches,
+    "24 abandoned replays at once": ways.abandoned_replays,
+    "scrubbing, 304s and private 404s": ways.scrubbing,
+    "pages of 100 disputes": ways.pages_of_disputes,
+    "7,000 commands at once": ways.many_commands,
+    "100 bot tables on a 1 s clock": ways.bot_tables,
+    "long bot pots, started and left": ways.bot_pots_left,
+}
+
+
+def _p99(seconds):
+    return sorted(seconds)[int(len(seconds) * 0.99)] * 1000
+
+
+def stalls(folder, chosen=WAYS):
+    original = Location(folder / "big")
+    store = big_match.build(original)
+    for name in chosen:
+        copy = Location(shutil.copytree(original.data, folder / "crowded"))
+        with serving(copy, rate_limit=1200) as server:
+            met = ways.beside(WAYS[name], server, store, SECONDS)
+        shutil.rmtree(copy.data)
+        command, read = _p99(met.commands), _p99(met.reads)
+        worst = max(*met.commands, *met.reads) * 1000
+        failed = sum(count for status, count in met.statuses.items() if status >= 400)
+        figures = (
+            f"command {command:.0f}, read {read:.0f}, worst {worst:.0f} ms; "
+            f"{failed} of {met.statuses.total()} failed; {met.grew_megabytes:+.0f} MB"
+        )
+        holds = not failed and met.grew_megabytes < 100
+        report(f"p99 beside {name}", figures, max(command, read), "< 250", " ms", holds)

@@ -1,0 +1,89 @@
+"""A store with the biggest histories that the limits allow."""
+
+from contextlib import closing
+from typing import NamedTuple
+
+from ceelo_es import world
+from ceelo_es.cash.nicknames import nickname
+from ceelo_es.match.commands import Join, Leave, Move, PlaceSideBet, Start
+from ceelo_es.match.state import Match
+from ceelo_es.service import commands as c
+from ceelo_es.service.callers import NOBODY, THE_SYSTEM, as_player
+from ceelo_es.service.house import House
+from ceelo_es.service.service import Service
+from projections.registry import followers_of
+from tests.support.client import User
+
+
+class Histories(NamedTuple):
+    players: list[User]  # the eight of both big matches
+    bettors: list[User]
+    outsider: User
+    bystanders: list[User]
+    auditor: User
+    big: str  # in its last round. It has 100 disputes
+    private: str
+    rematched: str  # 4,000 times, each cancelled by players[0]
+
+
+def build(location):
+    service = Service.open(location, House(starting_cash=10**8))
+    with closing(service.store), closing(followers_of(service.store)) as followers:
+        with service.group() as group:
+            histories = _Builder(service.keys, group).everything()
+        followers.prepare()
+    return histories
+
+
+class _Builder:
+    def __init__(self, keys, group):
+        self.keys, self.group = keys, group
+
+    def everything(self):
+        players, bettors, (outsider,), bystanders = (
+            [self.user(NOBODY, c.Register(nickname(f"{name} {n}"))) for n in range(count)]
+            for name, count in (("Player", 8), ("Bettor", 10), ("Outsider", 1), ("Bystander", 2))
+        )
+        auditor = self.user(THE_SYSTEM, c.Appoint("Audrey", "auditor"))
+        big, private = (self.big_match(players, bettors, private) for private in (False, True))
+        for round in range(1, 26):
+            for user in players[:4]:
+                self.group.handle(as_player(user.id), c.OpenDispute(big, round, "Why?"))
+        rematched = self.rematches(players[0])
+        return Histories(players, bettors, outsider, bystanders, auditor, big, private, rematched)
+
+    def user(self, caller, command):
+        first = self.group.handle(caller, command).events[0]
+        return User(first.stream, "", self.keys.token_for(first.stream, first.command))
+
+    def create(self, host, rules, **options):
+        return self.group.handle(as_player(host.id), c.CreateMatch(rules, options)).first(Match)
+
+    def act(self, match, command):
+        play = c.Play(command, match=match.id, invite=self.keys.invite_to(match.id))
+        return self.group.handle(as_player(command.player), play).first(Match)
+
+    def big_match(self, players, bettors, private):
+        options = {"seats": 8, "rounds": 100, "buy_in": 10**6, "turn_seconds": 86_400}
+        match = self.create(players[0], "street", private=private, **options)
+        for guest in players[1:]:
+            match = self.act(match, Join(guest.id))
+        match = self.act(match, Start(players[0].id))
+        while match.round < 100:
+            turn = match.turn
+            if turn.action == "roll" and match.round <= 25 and not match.bettors:
+                for bettor in bettors * 20:
+                    bet = PlaceSideBet(bettor.id, world.random_id(), turn.seat, "point", 10)
+                    match = self.act(match, bet)
+            amount = {"bank": 1000, "fade": 10}.get(turn.action, 0)
+            move = Move(match.seats[turn.seat].player, turn.action, min(amount, turn.most or 0))
+            match = self.act(match, move)
+        assert match.side_bets_placed == 5000
+        return match.id
+
+    def rematches(self, host):
+        ended = self.act(self.create(host, "ny"), Leave(host.id))
+        for _ in range(4000):
+            again = self.group.handle(as_player(host.id), c.Rematch(match=ended.id)).first(Match)
+            self.act(again, Leave(host.id))
+        return ended.id
