@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import click
@@ -29,6 +30,12 @@ _ORIGIN = r"https?://[^\s/?#]+"
 @option("--host", default="127.0.0.1", help="The address to listen on.")
 @option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free one.")
 @option("--workers", type=click.IntRange(1, 64), default=1, help="Processes.")
+@option(
+    "--connections",
+    type=click.IntRange(16, 10**6),
+    help=f"That one process keeps open. Default: {limits.CONNECTIONS}, or "
+    f"{limits.CONNECTIONS_WITH_NO_RATE_LIMIT} with --rate-limit 0.",
+)
 @option("--starting-cash", type=_CASH, default=10_000, help="What a new player gets.")
 @option("--top-up", type=_CASH, default=1_000, help="What the daily top-up raises a player to.")
 @option(
@@ -51,6 +58,7 @@ def serve(
     host: str,
     port: int,
     workers: int,
+    connections: int | None,
     cors_origin: tuple[str, ...],
     public_url: str | None,
     **figures: int,
@@ -72,7 +80,9 @@ def serve(
                 wiring.notary.checkpoint()
             except Unavailable as trouble:
                 click.echo(f"ceelo: {said(trouble)}", err=True)
-        server.serve(settings, host, port, workers, lambda: _greet(location, host, port))
+        usual = limits.CONNECTIONS if settings.rate_limit else limits.CONNECTIONS_WITH_NO_RATE_LIMIT
+        greet = partial(_greet, location, host, port)
+        server.serve(settings, host, port, workers, connections or usual, greet)
 
 
 def _unfit(store: Store) -> Iterator[str]:

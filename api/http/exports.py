@@ -22,7 +22,7 @@ from ceelo_es.times import from_micros
 from projections.balances import balances_before
 from projections.queries import Filters, Paging, period
 
-_PAGE_ROWS = 1000
+_PAGE_ROWS = 400
 _ALL_ROWS = 2**40
 _TRIES = 120
 # A spreadsheet would run the first kind of text as a formula, and turn the second into a number.

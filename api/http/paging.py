@@ -37,22 +37,22 @@ class Pager:
 
     def __init__(self, call: Call, key: KeyTypes = COUNTED) -> None:
         self._list_id = crc32(f"{call.request.endpoint}|{call.query.get('order')}".encode())
-        self.limit: int = call.query.get("limit", _DEFAULT_ROWS)
+        self._limit: int = call.query.get("limit", _DEFAULT_ROWS)
         self.size: int | None = None
         after = None
         if "cursor" in call.query:
             after, self.size = self._read(call.query["cursor"], key)
         # One row more than is asked for tells whether there is a next page.
-        self.paging = Paging(self.limit + 1, after, call.query.get("order") == "newest")
+        self.paging = Paging(self._limit + 1, after, call.query.get("order") == "newest")
 
     def reply(
         self, keyed: Sequence[tuple[Any, Any]], show: Callable[[list[Any]], list[Any]] = list
     ) -> dict[str, Any]:
         cursor = None
-        if len(keyed) > self.limit:
-            packed = msgspec.msgpack.encode((self._list_id, keyed[self.limit - 1][0], self.size))
+        if len(keyed) > self._limit:
+            packed = msgspec.msgpack.encode((self._list_id, keyed[self._limit - 1][0], self.size))
             cursor = urlsafe_b64encode(packed).decode().rstrip("=")
-        return {"items": show([row for _, row in keyed[: self.limit]]), "next": cursor}
+        return {"items": show([row for _, row in keyed[: self._limit]]), "next": cursor}
 
     def _read(self, cursor: str, key_types: KeyTypes) -> tuple[Any, int | None]:
         for key in key_types:

@@ -1,6 +1,7 @@
 """A reply, from what a route gives to the bytes. Only the last step needs Flask."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import msgspec
@@ -9,6 +10,7 @@ from marshmallow import Schema
 
 Headers = list[tuple[str, str]]
 
+_WHOLE_PAGE_BYTES = 2**20
 _as_lines = msgspec.json.Encoder().encode_lines
 
 
@@ -35,6 +37,23 @@ def as_json(schema: Schema, value: object, usual_status: int = 200) -> Reply:
     shown = value if isinstance(value, Shown) else Shown(value)
     headers = [("Content-Type", "application/json"), *shown.headers]
     return Reply(shown.status or usual_status, headers, _as_lines([schema.dump(shown.value)]))
+
+
+def long_page(item: Schema, items: Iterable[object], cursor: str | None) -> Response:
+    """A page whose items may be large. Past a megabyte, each is made as the client reads on."""
+
+    def pieces() -> Iterator[bytes]:
+        yield b'{"items":['
+        for number, value in enumerate(items):
+            yield b"," * (number > 0) + msgspec.json.encode(item.dump(value))
+        yield b'],"next":' + msgspec.json.encode(cursor) + b"}\n"
+
+    rest, made = pieces(), bytearray()
+    for piece in rest:
+        made += piece
+        if len(made) > _WHOLE_PAGE_BYTES:
+            return Response(chain([bytes(made)], rest), mimetype="application/json")
+    return Response(bytes(made), mimetype="application/json")
 
 
 class _Prepared(Response):

@@ -19,6 +19,9 @@ from ceelo_es.service.unit_of_work import Result
 from ceelo_es.store.database import busy
 
 _PATIENCE_SECONDS = limits.STORE_WAIT_SECONDS
+_MANY_EVENTS = 500
+_REST_SECONDS_PER_EVENT = 0.0005
+_MOST_REST_SECONDS = 2
 
 Ticket = asyncio.Future[Outcome]
 
@@ -32,6 +35,7 @@ class Commands:
         self._commits = GroupCommit[Ticket](self._service, self._committed)
         # For what a command must read first, outside the write lock.
         self._lookups = Threads("lookup", 4, 1, _PATIENCE_SECONDS)
+        self._resting: dict[str, asyncio.Task[None]] = {}
 
     async def answer(self, exchange: Exchange, known: Caller | None) -> Reply:
         """`known` is whose the token is, if memory tells."""
@@ -41,9 +45,20 @@ class Commands:
                 exchange.environ[IDENTITY] = known or await self._identify(exchange, token)
             # With the token known, nothing here but `_handle` needs the store.
             parsed = self._app.parse_command(exchange.environ)
-            return parsed.render(await self._handle(exchange, parsed))
+            if rest := self._resting.get(exchange.caller):
+                await asyncio.shield(rest)
+            result = await self._handle(exchange, parsed)
+            if len(result.events) > _MANY_EVENTS:
+                self._rest(exchange.caller, len(result.events))
+            return parsed.render(result)
         finally:
             self._lane.leave(exchange)
+
+    def _rest(self, caller: str, events: int) -> None:
+        """Every read waits for the projections, so they get time to take in a large command."""
+        seconds = min(_MOST_REST_SECONDS, events * _REST_SECONDS_PER_EVENT)
+        rest = self._resting[caller] = asyncio.create_task(asyncio.sleep(seconds))
+        rest.add_done_callback(lambda _: self._resting.pop(caller, None))
 
     async def _identify(self, exchange: Exchange, token: str) -> Caller | Exception:
         try:

@@ -4,7 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import AsyncGenerator, Callable, Iterable
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from functools import partial
 
 from api.app import App
@@ -19,17 +19,18 @@ from api.server.commands import Commands
 from api.server.exchange import Exchange, Gone, Message, Receive, Send
 from api.server.lanes import Threads
 from api.server.metrics import Metrics
-from api.server.outbox import Outbox
 from api.server.request_log import RequestLog, request_id
+from api.server.shares import Shares, TooBusy
 from api.server.watching import Watching
 from api.wiring import Wiring
 from ceelo_es import limits
-from ceelo_es.errors import Unavailable
+from ceelo_es.errors import Damaged, Unavailable
 from ceelo_es.service.callers import Caller
 
 _LONG_WAIT_SECONDS = 30
 _PIECE_BYTES = 128 * 1024
-_EXPORT_BYTES = 2**20  # about what an export holds while it waits
+_MEGABYTE = 2**20
+_EXPORT_BYTES = _MEGABYTE  # about what an export holds while it waits
 _CLIENT_GONE = 499  # as nginx logs it
 _reads_whole_matches = re.compile("/v1/(disputes|matches/[^/]+/(replay|bundle))").match
 
@@ -49,8 +50,12 @@ class Gateway:
         # These can take long, and must not keep players waiting.
         self._replays = Threads("replay", 3, 1, _LONG_WAIT_SECONDS)
         self._audits = Threads("audit", 4, 2, _LONG_WAIT_SECONDS)
-        self._exports = Threads("export", 2, 1, None)  # the outbox bounds them
-        self._outbox = Outbox()
+        self._exports = Threads("export", 2, 1, None)
+        self._in_hand = Shares(16, 512, 4096, "requests are waiting")
+        # A large reply is held in memory until its client has read it.
+        self._unread = Shares(
+            4 * _MEGABYTE, 16 * _MEGABYTE, 256 * _MEGABYTE, "large replies are unread"
+        )
         self._loop: asyncio.AbstractEventLoop | None = None
         self._stopping = False
 
@@ -102,6 +107,8 @@ class Gateway:
         except Exception as error:
             reply = problem(error, environ)
             reply.headers.extend(self._app.headers_for(environ))
+            if isinstance(error, TooBusy):  # a connection that has been used holds its buffers
+                reply.headers.append(("Connection", "close"))
         reply.headers.append(("X-Request-ID", self._note(exchange, reply.status)))
         try:
             await exchange.begin(reply.status, reply.headers)
@@ -113,24 +120,30 @@ class Gateway:
                 await exchange.write(reply.body, more=False)
         finally:
             if held:
-                self._outbox.release(exchange.caller, held)
+                self._unread.give_back(exchange.caller, held)
             if reply.stream is not None:
                 wsgi.close(reply.stream)
 
     async def _answer(self, exchange: Exchange) -> Reply:
-        environ, known = exchange.environ, self._recognise(exchange)
-        if environ["REQUEST_METHOD"] == "POST":
+        known = self._recognise(exchange)
+        self._in_hand.take(exchange.caller)
+        try:
+            if exchange.environ["REQUEST_METHOD"] != "POST":
+                return await self._read(exchange)
             await exchange.read_body()
             reply = await self._commands.answer(exchange, known)
-            reply.headers.extend(self._app.headers_for(environ))
+            reply.headers.extend(self._app.headers_for(exchange.environ))
             return reply
+        finally:
+            self._in_hand.give_back(exchange.caller)
+
+    async def _read(self, exchange: Exchange) -> Reply:
+        environ = exchange.environ
         path, threads = environ["PATH_INFO"], self._reads
         if path.startswith("/v1/audit/"):
             threads = self._audits
         elif _reads_whole_matches(path):
             threads = self._replays
-        elif path in ("/healthz", "/metrics"):
-            exchange.caller += path  # a monitor may share its address with a busy client
         return await threads.run(exchange, partial(wsgi.call, self._app, environ))
 
     def _recognise(self, exchange: Exchange) -> Caller | None:
@@ -140,15 +153,17 @@ class Gateway:
         token = bearer_token(environ)
         known = self._wiring.service.recognise(token) if token else None
         exchange.caller = known.id if known and not known.replaced_by else environ["REMOTE_ADDR"]
+        if environ["PATH_INFO"] in ("/healthz", "/metrics"):
+            exchange.caller += " monitoring"  # which may share its address with a busy client
         return known
 
     def _hold(self, exchange: Exchange, reply: Reply) -> int:
-        """How much of the outbox the reply takes. A match's streams have a limit of their own."""
+        """How many bytes the reply counts for. A match's streams have a limit of their own."""
         is_export = reply.stream is not None and WATCHER not in exchange.environ
         size = _EXPORT_BYTES if is_export else len(reply.body)
         if size <= _PIECE_BYTES or exchange.environ["REQUEST_METHOD"] == "POST":
             return 0
-        self._outbox.hold(exchange.caller, size)
+        self._unread.take(exchange.caller, size)
         return size
 
     def _note(self, exchange: Exchange, status: int) -> str:
@@ -172,12 +187,16 @@ class Gateway:
     ) -> AsyncGenerator[bytes, None]:
         """The next page is read only when the client has taken the last."""
         next_page = partial(next, iter(body), None)
-        with suppress(Unavailable):
-            while not self._stopping:
-                if (page := await self._exports.run(exchange, next_page)) is None:
-                    return
-                yield page
-        yield exports.cut_short("The server is stopping, or is too busy.").encode()
+        while not self._stopping:
+            try:
+                page = await self._exports.run(exchange, next_page)
+            except (Damaged, Unavailable) as trouble:
+                yield exports.cut_short(trouble.detail).encode()
+                return
+            if page is None:
+                return
+            yield page
+        yield exports.cut_short("The server is stopping.").encode()
 
 
 async def _write_in_pieces(exchange: Exchange, body: bytes) -> None:

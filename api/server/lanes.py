@@ -7,31 +7,22 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from api.server.exchange import Exchange, Gone
-from ceelo_es import limits
-from ceelo_es.errors import Unavailable
+from api.server.shares import TooBusy
 from ceelo_es.service.fair_queue import FairQueue
 
 T = TypeVar("T")
 
 
-def too_busy(why: str) -> Unavailable:
-    return Unavailable("store_busy", f"The server is busy, and did nothing: {why}.")
-
-
 class Lane:
-    """A request waits for a place. It is dropped if its client goes, or its patience ends."""
+    """A request waits for a place. It is dropped if its client goes, or its patience ends.
 
-    def __init__(
-        self,
-        places: int,
-        for_one_caller: int,
-        patience_seconds: float | None,
-        most_waiting: int = limits.WAITING_REQUESTS,
-    ) -> None:
+    The gateway bounds how many wait.
+    """
+
+    def __init__(self, places: int, for_one_caller: int, patience_seconds: float | None) -> None:
         self._free = places
         self._for_one_caller = for_one_caller
         self._patience_seconds = patience_seconds
-        self._most_waiting = most_waiting
         self._held: Counter[str] = Counter()
         self._have_their_share: set[str] = set()
         self._waiting = FairQueue[asyncio.Future[None]]()
@@ -43,12 +34,10 @@ class Lane:
             return
         place = asyncio.get_running_loop().create_future()
         self._waiting.put(caller, place)
-        if len(self._waiting) > self._most_waiting:
-            self._waiting.shed().set_exception(too_busy("too many requests are waiting"))
 
         def give_up(gone: bool) -> None:
             self._waiting.remove(caller, place)
-            place.set_exception(Gone() if gone else too_busy("no turn came in time"))
+            place.set_exception(Gone() if gone else TooBusy("no turn came in time"))
 
         await exchange.wait_for(place, self._patience_seconds, give_up)
 
@@ -76,14 +65,9 @@ class Threads:
     """A lane with a thread for each place."""
 
     def __init__(
-        self,
-        name: str,
-        threads: int,
-        for_one_caller: int,
-        patience_seconds: float | None,
-        most_waiting: int = limits.WAITING_REQUESTS,
+        self, name: str, threads: int, for_one_caller: int, patience_seconds: float | None
     ) -> None:
-        self._lane = Lane(threads, for_one_caller, patience_seconds, most_waiting)
+        self._lane = Lane(threads, for_one_caller, patience_seconds)
         self._pool = ThreadPoolExecutor(threads, name)
 
     async def run(self, exchange: Exchange, work: Callable[[], T]) -> T:

@@ -19,11 +19,11 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from granian.constants import HTTPModes, Interfaces, Loops
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 from granian.server.mp import MPServer
 
 from api.wiring import Settings, Wiring
-from ceelo_es import limits
 from ceelo_es.errors import CeeloError, Unusable
 
 _STOP_SECONDS = 4
@@ -49,9 +49,14 @@ def claimed(host: str, port: int) -> Iterator[tuple[str, int]]:
 
 
 def serve(
-    settings: Settings, host: str, port: int, workers: int, on_ready: Callable[[], None]
+    settings: Settings,
+    host: str,
+    port: int,
+    workers: int,
+    connections: int,
+    on_ready: Callable[[], None],
 ) -> None:
-    _allow_many_connections()
+    _allow_many_connections(connections)
     _give_back_large_blocks()
     news, tell = multiprocessing.Pipe(duplex=False)
     under_nohup = hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
@@ -74,9 +79,10 @@ def serve(
         workers=workers,
         loop=Loops.auto,
         http=HTTPModes.http1,
+        http1_settings=HTTP1Settings(max_buffer_size=128 * 1024),  # held for each slow client
         websockets=False,
-        backlog=4096,
-        backpressure=limits.CONNECTIONS,
+        backlog=4096,  # connections past the limit wait here, in the kernel
+        backpressure=connections,
         log_level=LogLevels.error,  # it warns of killing workers that have in fact just stopped
         respawn_failed_workers=True,
         workers_kill_timeout=_STOP_SECONDS,
@@ -135,12 +141,12 @@ def _when_listening(host: str, port: int, then: Callable[[], None]) -> None:
     then()
 
 
-def _allow_many_connections() -> None:
+def _allow_many_connections(connections: int) -> None:
     with suppress(ImportError, ValueError, OSError):
         import resource
 
         now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 2 * limits.CONNECTIONS if most == resource.RLIM_INFINITY else most
+        wanted = 2 * connections if most == resource.RLIM_INFINITY else most
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, wanted), most))
 
 

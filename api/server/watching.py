@@ -9,7 +9,6 @@ from api.http import streams
 from api.http.streams import Watcher
 from api.server.exchange import Exchange
 from api.server.lanes import Threads
-from ceelo_es import limits
 from ceelo_es.errors import CeeloError
 
 # A crowd is woken a few at a time, so that a command never waits behind all of it.
@@ -22,8 +21,7 @@ class Watching:
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
-        # For those that are behind. Each waits there once at most, so the streams bound them.
-        self._catching_up = Threads("stream", 2, 1, None, most_waiting=limits.CONNECTIONS)
+        self._catching_up = Threads("stream", 2, 1, None)
         self._alarms: dict[str, set[asyncio.Event]] = defaultdict(set)
         self._due: dict[asyncio.Event, None] = {}  # a set that keeps its order
         self._stopping = False

@@ -37,19 +37,9 @@ class FairQueue(Generic[T]):
         taken = (self.take() for _ in range(min(most, len(self._by_caller))))
         return [it[1] for it in taken if it]
 
-    def shed(self) -> T:
-        """The newest item of the caller who has most waiting."""
-        caller = max(self._by_caller, key=lambda it: len(self._by_caller[it]))
-        item = self._by_caller[caller][-1]
-        self.remove(caller, item)
-        return item
-
     def remove(self, caller: str, item: T) -> None:
         waiting = self._by_caller[caller]
-        if waiting[-1] is item:
-            waiting.pop()
-        else:
-            waiting.remove(item)
+        waiting.remove(item)
         self._size -= 1
         if not waiting:
             del self._by_caller[caller]

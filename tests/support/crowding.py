@@ -84,7 +84,7 @@ def unread_exports(server, store, seconds):
 
 
 def unread_replays(server, store, seconds):
-    return _never_read(server, [request("GET", f"/v1/matches/{store.big}/replay")] * 24, 0)
+    return _never_read(server, [request("GET", f"/v1/matches/{store.big}/replay")] * 24, 1)
 
 
 def refused_disputes(server, store, seconds):
@@ -124,7 +124,12 @@ def scrubbing(server, store, seconds):
 
 
 def pages_of_disputes(server, store, seconds):
-    return _again_and_again(server, [request("GET", "/v1/disputes", store.auditor)], seconds, 0)
+    told, end = Counter(), time.monotonic() + seconds
+    while time.monotonic() < end:
+        page = server.get("/v1/disputes", store.auditor)
+        told[page.status] += 1
+        assert page.body.count(b'"evidence":') == 100
+    return told
 
 
 def many_commands(server, store, seconds):
@@ -171,8 +176,9 @@ def beside(crowding, server, store, seconds):
     """A bystander pays, and reads their wallet, ledger and the server's health, to its end."""
     ada, ben = store.bystanders
     paths = ["/v1/me", f"/v1/players/{ada.id}/ledger?order=newest&limit=10", "/healthz"]
-    server.pay(ada, ben, 1).ok()
-    before = most = server.megabytes()
+    for path in paths * 3:
+        server.pay(ada, ben, 1).ok(), server.get(path, ada).ok()
+    before = server.megabytes()
     statuses, commands, reads = Counter(), [], []
 
     def timed(waits, ask, *arguments):
@@ -190,9 +196,8 @@ def beside(crowding, server, store, seconds):
         while other.is_alive() or time.monotonic() < end:
             timed(commands, server.pay, ada, ben, 1)
             timed(reads, server.get, paths[len(reads) % len(paths)], ada)
-            most = max(most, server.megabytes())
             time.sleep(0.1 if len(reads) > 400 else 0.02)  # within their own rate limit
-        return Witnessed(near.recv(), statuses, commands, reads, most - before)
+        return Witnessed(near.recv(), statuses, commands, reads, server.peak_megabytes() - before)
     finally:
         with suppress(ProcessLookupError):
             other.kill()

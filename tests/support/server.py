@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -74,6 +75,13 @@ class Server(HttpApi):
     def megabytes(self):
         """The resident memory of all its processes, shared pages counted in each."""
         return sum(psutil.Process(pid).memory_info().rss for pid in self.pids()) / 2**20
+
+    def peak_megabytes(self):
+        """As that, with each worker at the most that it ever held. Linux keeps the figure."""
+        main, *workers = self.pids()
+        status = (Path(f"/proc/{pid}/status").read_text() for pid in workers)
+        peaks = (int(re.search(r"VmHWM:\s*(\d+)", text)[1]) / 1024 for text in status)
+        return psutil.Process(main).memory_info().rss / 2**20 + sum(peaks)
 
     def _port_is_free(self):
         with socket.socket() as knock:
