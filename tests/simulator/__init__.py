@@ -1,0 +1,1 @@
+"""Two servers on one store, driven from one seed through commands and bad days."""

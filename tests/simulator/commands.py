@@ -1,0 +1,148 @@
+"""Random commands, legal and not. A new command needs a maker here, or a test fails."""
+
+from ceelo_es import world
+from ceelo_es.cash.nicknames import nickname
+from ceelo_es.games.odds import SIDE_BETS
+from ceelo_es.match.commands import Join, Leave, Move, PlaceSideBet, Start
+from ceelo_es.service import commands as c
+
+NOBODY, SYSTEM = "", "system"
+_GAMES = {"ny": {"stake": 10}, "street": {"buy_in": 40}, "pot": {"stake": 10}}
+MAKERS = {}
+
+
+def maker(weight):
+    """A maker is given the chance and what the log holds, and gives a sender and a command."""
+
+    def add(make):
+        MAKERS[make] = weight
+        return make
+
+    return add
+
+
+def any_command(chance, log):
+    if len(log.players) < 3:
+        return register(chance, log)
+    if not log.staff:
+        return appoint(chance, log)
+    if not log.matches:
+        return create(chance, log)
+    (make,) = chance.choices(list(MAKERS), list(MAKERS.values()))
+    sender, command = make(chance, log)
+    if chance.random() < 0.05:  # from somebody who may have no right to it
+        sender = chance.choice([NOBODY, *log.players, *log.staff])
+    return sender, command
+
+
+def _match(chance, log, *statuses):
+    """Mostly one in the right state."""
+    fitting = [it for it in log.matches.values() if it.status in statuses]
+    return chance.choice(fitting if fitting and chance.random() < 0.95 else [*log.matches.values()])
+
+
+def _seated(chance, log, match):
+    return chance.choice([it.player for it in match.seats if not it.bot] or log.players)
+
+
+def _play(match, command, **more):
+    return command.player, c.Play(command, match=match.id, **more)
+
+
+def _name(chance):
+    return nickname(f"Name {chance.randrange(12)}")
+
+
+@maker(3)
+def register(chance, log):
+    return NOBODY, c.Register(_name(chance))
+
+
+@maker(8)
+def transfer(chance, log):
+    amount = chance.choice([1, 20, 300, 10**6])
+    return chance.choice(log.players), c.Transfer(chance.choice(log.players), amount, "🎲")
+
+
+@maker(1)
+def top_up(chance, log):
+    return chance.choice(log.players), c.TopUp()
+
+
+@maker(1)
+def replace_token(chance, log):
+    player = chance.choice(log.players)
+    return chance.choice([player, *log.staff]), c.ReplaceToken(player)
+
+
+@maker(5)
+def at_the_desk(chance, log):
+    player, coin = chance.choice(log.players), chance.random() < 0.3
+    acts = [
+        c.Grant(player, 100, "m"),
+        c.Reclaim(player, 100, "m"),
+        c.Rename(player, _name(chance), coin),
+        c.SetSuspension(player, coin, "m"),
+        c.Rule(chance.choice(log.disputes or [player]), "upheld", "n", 7),
+    ]
+    return log.staff[-1], chance.choice(acts)
+
+
+@maker(1)
+def appoint(chance, log):
+    if log.staff and chance.random() < 0.5:
+        return SYSTEM, c.Revoke(chance.choice(log.staff))
+    return SYSTEM, c.Appoint("Olu", "operator")
+
+
+@maker(6)
+def create(chance, log):
+    rules, seats = chance.choice(list(_GAMES)), chance.randint(2, 4)
+    options = {"seats": seats, "bots": chance.randrange(seats), "rounds": 3, "turn_seconds": 20}
+    return chance.choice(log.players), c.CreateMatch(rules, options | _GAMES[rules])
+
+
+@maker(7)
+def join(chance, log):
+    return _play(_match(chance, log, "open"), Join(chance.choice(log.players), "seed"))
+
+
+@maker(7)
+def start(chance, log):
+    match = _match(chance, log, "open")
+    versions = frozenset([match.version - (chance.random() < 0.1)])
+    return _play(match, Start(match.seats[0].player), versions=versions)
+
+
+@maker(35)
+def move(chance, log):
+    match = _match(chance, log, "playing")
+    if (turn := match.turn) is None or chance.random() < 0.05:
+        return _play(match, Move(_seated(chance, log, match), "roll"))
+    amount = chance.randint(turn.least or 0, (turn.most or 0) + 1)
+    return _play(match, Move(match.seats[turn.seat].player, turn.action, amount))
+
+
+@maker(10)
+def side_bet(chance, log):
+    match, bettor = _match(chance, log, "playing"), chance.choice(log.players)
+    seat = match.turn.seat if match.turn else 0
+    return _play(match, PlaceSideBet(bettor, world.random_id(), seat, chance.choice(SIDE_BETS), 9))
+
+
+@maker(2)
+def leave(chance, log):
+    match = _match(chance, log, "open", "playing")
+    return _play(match, Leave(_seated(chance, log, match)))
+
+
+@maker(2)
+def rematch(chance, log):
+    match = _match(chance, log, "finished", "cancelled")
+    return _seated(chance, log, match), c.Rematch(match=match.id)
+
+
+@maker(2)
+def dispute(chance, log):
+    match = _match(chance, log, "playing", "finished")
+    return chance.choice(log.players), c.OpenDispute(match.id, chance.randint(1, 2), "Why?")

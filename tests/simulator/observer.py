@@ -1,0 +1,118 @@
+"""Reads the store on connections of its own, and holds it to what must always be true."""
+
+import json
+from collections import Counter, defaultdict
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+
+from ceelo_es.following import positions
+from ceelo_es.following.followers import Followers
+from ceelo_es.store.sqlite import Sqlite
+from ceelo_es.store.store import Store
+from projections.comparison import differences
+from projections.registry import PROJECTIONS
+
+_FROM_THE_HOUSE = ("starting_cash", "top_up", "grant", "reclaim", "compensation")
+
+
+class Observer:
+    def __init__(self, location):
+        self.store = Store.existing(location)
+        self.players, self.staff, self.disputes, self.matches = [], [], [], {}
+        self.tokens = defaultdict(list)  # by holder, the command that gave each
+        self.commands = defaultdict(list)  # the events of each
+        self._head, self._time, self._versions = 0, "", Counter()
+        self._issued, self._bots, self._stakes = 0, set(), {}
+        self._views, self._compared = location.views_database(), None
+        self.read_on()
+
+    def close(self):
+        self.store.close()
+        self._views.close()
+
+    def read_on(self):
+        stirred = {}
+        for row in self.store.scan(self.store.head(), self._head):
+            self._head, event = row.id, json.loads(row.state)
+            self._versions[event["stream"]] += 1
+            assert event["version"] == self._versions[event["stream"]], "a stream has a gap"
+            assert event["time"] >= self._time, "time fell"
+            self._time = event["time"]
+            self._note(event["type"], event["stream"], event["data"], event["command"])
+            self.commands[event["command"]].append(event)
+            stirred[event["stream"]] = True
+        self.matches |= {id: self.store.find(id) for id in stirred if id in self.matches}
+
+    def _note(self, type, stream, data, command):
+        """What the house has issued is counted from the bare JSON, with none of the product."""
+        if "token_digest" in data:
+            self.tokens[stream].append(command)
+        match type:
+            case "PlayerRegistered":
+                self.players.append(stream)
+            case "StaffAppointed":
+                self.staff.append(stream)
+            case "DisputeOpened":
+                self.disputes.append(stream)
+            case "MatchCreated":
+                self.matches[stream] = None
+            case "CashCredited" | "CashDebited" if data["kind"] in _FROM_THE_HOUSE:
+                self._issued += data["amount"] if type == "CashCredited" else -data["amount"]
+            case "PlayerSeated" if data["bot"]:
+                self._bots.add(data["player"])
+                self._issued += data["buy_in"]
+            case "CashedOut" if data["player"] in self._bots:
+                self._issued -= data["amount"]
+            case "SideBetPlaced":
+                self._stakes[data["bet"]] = data["amount"]
+            case "SideBetSettled":
+                self._issued += data["payout"] - self._stakes.pop(data["bet"])
+
+    def check_cash(self):
+        wallets = [self.store.find(id).balance for id in self.players]
+        at_tables = sum(
+            match.cash_of(number)
+            for match in self.matches.values()
+            for number, seat in enumerate(match.seats)
+            if not seat.cashed_out
+        )
+        held = sum(wallets) + at_tables + sum(self._stakes.values())
+        assert held == self._issued, f"cash is not conserved: {held} is held of {self._issued}"
+        assert min(wallets, default=0) >= 0, "a wallet is overdrawn"
+
+    def check_requests(self, requests):
+        for request in requests:
+            stored = [command for command in request.tried if command in self.commands]
+            assert len(stored) <= 1, f"a command was applied twice: {request.command}"
+            if told := request.told:
+                events = self.commands.get(told[0]["command"], [])
+                assert _in_order(events) == _in_order(told), (
+                    f"an acknowledged command is lost: {request.command}"
+                )
+        asked = set().union(*(request.tried for request in requests))
+        for command, events in self.commands.items():
+            assert command in asked or events[0]["actor"] in ("clock", "system"), "nobody asked"
+
+    def check_projections(self):
+        """Each where it stands, so that one that is behind stays behind."""
+        live = self._views
+        if self._compared == (writes := live.value("PRAGMA data_version")):
+            return  # nobody has written to them since
+        self._compared, saved = writes, positions.read(live)
+        with closing(Sqlite(Path(":memory:"), durable=False)) as scratch:
+            fresh = Followers(self.store, PROJECTIONS, scratch)
+            fresh.reset(PROJECTIONS)
+            for it in sorted(PROJECTIONS, key=lambda it: saved[it.name].notification):
+                fresh.catch_up(saved[it.name].notification)
+                wrong = differences(it, live, scratch)
+                assert not wrong, f"the projection {wrong}"
+
+
+def as_json(events):
+    return json.loads(msgspec.json.encode(events))
+
+
+def _in_order(events):
+    return sorted(events, key=lambda event: (event["stream"], event["version"]))

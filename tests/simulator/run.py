@@ -1,0 +1,278 @@
+"""One seed's run: random steps, with the checks after each, and then play to the end."""
+
+import random
+import sqlite3
+import tempfile
+from collections import Counter
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+from freezegun import freeze_time
+
+from ceelo_es import world
+from ceelo_es.errors import Forbidden, Invalid, NotFound, Refusal, Stale, Unauthorized, Unavailable
+from ceelo_es.service.callers import NOBODY, THE_SYSTEM
+from ceelo_es.service.idempotency import IdempotencyKey
+from ceelo_es.service.unit_of_work import Result
+from ceelo_es.store.continuity import WentBack
+from ceelo_es.store.location import Location
+from ceelo_es.times import SECOND
+from projections.registry import PROJECTIONS
+from tests.simulator import commands
+from tests.simulator.observer import Observer, as_json
+from tests.simulator.servers import FAULTS, PLANTED_ERROR, Crash, Server
+from tests.support.seeding import seed_the_world
+from tests.support.tools import ceelo
+
+STEPS = 160
+# Some seeds shrink each of these, so that a short history meets what only a long one would.
+_SHRUNK = {
+    "ceelo_es.store.aggregates._SNAPSHOT_EVERY": 4,
+    "ceelo_es.store.aggregates._MILESTONE_EVERY": 6,
+    "ceelo_es.store.aggregates._MOST_LATEST": 32,
+    "ceelo_es.store.writer._MOST_KNOWN": 8,
+    "ceelo_es.store.writer._MOST_MISSED": 10,
+    "ceelo_es.service.service._EVENTS_IN_A_FULL_COMMIT": 5,
+    "ceelo_es.following.batch._BATCH_EVENTS": 100,
+    "ceelo_es.following.batch._MOST_MATCHES_KEPT": 2,
+}
+_YEAR = 365 * 86_400
+_REFUSALS = (Forbidden, Invalid, NotFound, Refusal, Stale, Unauthorized)
+
+
+@dataclass(eq=False)
+class Request:
+    token: str  # or one of the senders who need none
+    command: object
+    key: IdempotencyKey
+    tried: set = field(default_factory=set)  # the id of each command that it was decided as
+    told: list | None = None  # its events, once it is acknowledged
+
+    def caller(self, service):
+        if self.token in (commands.NOBODY, commands.SYSTEM):
+            return THE_SYSTEM if self.token else NOBODY
+        return service.recognise(self.token) or service.identify(self.token)
+
+
+def simulate(seed):
+    """Gives how often each thing happened, and the last checkpoint. A failure names its seed."""
+    with (
+        tempfile.TemporaryDirectory(prefix="ceelo-simulator-") as folder,
+        pytest.MonkeyPatch.context() as patches,
+        freeze_time("2030-01-01") as time,
+    ):
+        seed_the_world(f"simulator {seed}", patches.setattr)
+        run = Run(random.Random(seed), Path(folder), time, patches)
+        try:
+            return run.seen, run.to_the_end()
+        except Exception as failure:
+            raise AssertionError(
+                f"seed {seed} fails at step {len(run.taken)} ({run.taken[-1]}): {failure!r}\n"
+                f"Run it again: python -m tests.simulator {seed}"
+            ) from failure
+        finally:
+            run.close()
+
+
+class Run:
+    def __init__(self, chance, folder, time, patches):
+        self.chance, self.folder, self.time = chance, folder, time
+        self.seen, self.taken, self.requests = Counter(), [], []
+        self.acting = self.replica = None
+        wall = world.now_micros
+
+        def acting_servers_wall():
+            return wall() + (self.acting.wall_seconds_ahead if self.acting else 0) * SECOND
+
+        patches.setattr(world, "now_micros", acting_servers_wall)
+        for name, small in _SHRUNK.items():
+            if chance.random() < 0.5:
+                patches.setattr(name, small)
+        self.open(Location(folder / "data"))
+
+    def open(self, location):
+        self.location = location
+        self.servers = [Server(location, self.seen) for _ in range(2)]
+        self.log = Observer(location)
+
+    def close(self):
+        for part in (self.log, *(server.wiring for server in self.servers)):
+            part.close()
+
+    def to_the_end(self):
+        steps = {
+            self.send_commands: 50,
+            self.send_again: 8,
+            self.follow: 10,
+            self.run_the_clock: 8,
+            self.sign_and_tidy: 4,
+            self.restart: 2,
+            self.set_a_wall_clock: 3,
+            self.spoil_a_cache: 2,
+            self.copy_to_the_replica: 2,
+            self.fail_over: 1,
+        }
+        for step in self.chance.choices(list(steps), list(steps.values()), k=STEPS):
+            self.take(step, may_fail=step.__name__.startswith(("send", "follow", "run", "sign")))
+        for _ in range(200):
+            if all(match.is_over for match in self.log.matches.values()):
+                break
+            self.time.tick(3600)
+            self.take(self.run_the_clock, may_fail=False)
+        self.taken.append("the end")
+        assert all(match.is_over for match in self.log.matches.values()), "a match never finishes"
+        self.acting.wiring.followers.keep_up()
+        signed = self.acting.wiring.notary.checkpoint()
+        audit = ceelo("audit", at=self.location)
+        assert audit.status == 0, audit.out + audit.err
+        self.seen.update(events=signed.size, matches=len(self.log.matches), steps=len(self.taken))
+        return signed.text
+
+    def take(self, step, may_fail):
+        self.taken.append(step.__name__)
+        self.acting = server = self.chance.choice(self.servers)
+        self.time.tick(self.chance.random())
+        if may_fail and self.chance.random() < 0.15:
+            fault = self.chance.choice(FAULTS)
+            server.arm(fault, self.chance.randrange(12) if "statement" in fault else 0)
+        try:
+            step(server)
+        except Crash:
+            self.restart(server)
+        except Unavailable as trouble:
+            if trouble.extra.get("cause") != PLANTED_ERROR:
+                raise
+        server.arm(None)
+        self.log.read_on()
+        self.log.check_cash()
+        self.log.check_requests(self.requests)
+        self.log.check_projections()
+
+    # Clients.
+
+    def new_request(self):
+        sender, command = commands.any_command(self.chance, self.log)
+        keys, token = self.servers[0].service.keys, sender
+        if given := self.log.tokens.get(sender):
+            is_stale = self.chance.random() < 0.05
+            token = keys.token_for(sender, self.chance.choice(given) if is_stale else given[-1])
+        key = IdempotencyKey.of(keys, sender, world.random_id(), b"")
+        self.requests.append(Request(token, command, key))
+        return self.requests[-1]
+
+    def send_commands(self, server):
+        fresh = [self.new_request() for _ in range(self.chance.randint(1, 4))]
+        self.send(server, fresh + fresh[: self.chance.random() < 0.1])
+
+    def send_again(self, server):
+        """Mostly those whose outcome was never told."""
+        unknown = [it for it in self.requests if it.tried and not it.told]
+        some = unknown[-3:] + self.chance.sample(self.requests, min(2, len(self.requests)))
+        self.seen["repeats"] += len(some)
+        self.send(server, some)
+
+    def send(self, server, requests):
+        for request, outcome in zip(requests, server.send(requests), strict=True):
+            if not isinstance(outcome, Result):
+                if not isinstance(outcome, _REFUSALS):
+                    raise outcome
+                assert not request.told or outcome.code == "invalid_token", "a repeat was refused"
+                self.seen["refusals"] += 1
+                continue
+            command = outcome.events[0].command
+            assert not request.told or request.told[0]["command"] == command, (
+                f"a command was applied twice: {request.command}"
+            )
+            request.told = as_json(outcome.events)
+            server.acknowledged.add(command)
+            self.seen[type(request.command).__name__] += 1
+
+    # What a server does in the background.
+
+    def follow(self, server):
+        followers = server.wiring.followers
+        if self.chance.random() < 0.5:
+            followers.keep_up()
+            return
+        with followers.view(self.chance.choice(PROJECTIONS)) as view:
+            stored = sum(map(len, self.log.commands.values()))
+            assert view.size == stored, "a read does not show every acknowledged command"
+
+    def run_the_clock(self, server):
+        self.time.tick(self.chance.choice([0, 10, 21]))
+        self.seen["turns of the clock"] += server.wiring.clock.tick().taken
+
+    def sign_and_tidy(self, server):
+        store = server.wiring.store
+        server.wiring.notary.tick()
+        store.receipts.expire(store.time.now_micros())
+        store.names.scrub()
+
+    # Bad days.
+
+    def restart(self, server):
+        server.wiring.close()
+        self.acting = self.servers[self.servers.index(server)] = Server(self.location, self.seen)
+        self.acting.wall_seconds_ahead = server.wall_seconds_ahead
+        self.seen["restarts"] += 1
+
+    def set_a_wall_clock(self, server):
+        wrong = self.chance.choice([_YEAR, -_YEAR, 3600, -3600, 30])
+        server.wall_seconds_ahead = 0 if server.wall_seconds_ahead else wrong
+        self.seen["clock jumps"] += 1
+
+    def spoil_a_cache(self, server):
+        self.seen["spoilt caches"] += 1
+        if self.chance.random() < 0.5:
+            server.wiring.store.db.run("UPDATE stored_snapshots SET state = x'7b7d'")
+        else:  # as a `ceelo rebuild` that was killed leaves them
+            server.wiring.followers.reset(self.chance.sample(PROJECTIONS, 3))
+            self.time.tick(21)
+            server.wiring.followers.keep_up()
+
+    def copy_to_the_replica(self, _):
+        self.replica = set(self.log.commands)
+        _copy(self.location.events_file, self.folder / "replica")
+
+    def fail_over(self, _):
+        """Only if a server acknowledged something since the copy, or none could ever know."""
+        if self.replica is None:
+            return
+        knowing = [it for it in self.servers if it.acknowledged - self.replica]
+        if not knowing:
+            return
+        self.seen["stores gone back"] += 1
+        _copy(self.location.events_file, self.folder / "primary")
+        _copy(self.folder / "replica", self.location.events_file)
+        for server in (knowing[0], *self.servers):
+            self.acting = server
+            _is_refused(server.send, [self.new_request()])
+            _is_refused(server.wiring.notary.checkpoint)
+        if self.chance.random() < 0.5:
+            _copy(self.folder / "primary", self.location.events_file)
+        else:
+            self.restore()
+
+    def restore(self):
+        """As the operator is told to. What the replica lacked is gone for good."""
+        self.close()
+        file, new = self.folder / "backup", Location(self.folder / f"data-{len(self.taken)}")
+        assert ceelo("backup", file, at=self.location).status == 0
+        assert ceelo("restore", file, at=new).status == 0
+        self.open(new)
+        self.requests = [it for it in self.requests if it.tried & self.replica]
+        self.replica, self.acting = None, self.servers[0]
+        self.seen["restores"] += 1
+
+
+def _is_refused(write, *arguments):
+    with suppress(WentBack):
+        write(*arguments)
+        raise AssertionError("a store that went back was written to")
+
+
+def _copy(source, target):
+    with closing(sqlite3.connect(source)) as one, closing(sqlite3.connect(target)) as other:
+        one.backup(other)

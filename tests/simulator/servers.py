@@ -1,0 +1,81 @@
+"""A server's real parts in this process, with a database and a wall clock that can go wrong."""
+
+import sqlite3
+
+from api.wiring import Settings, Wiring
+from ceelo_es.service.service import Deferred
+
+PLANTED_ERROR = "disk I/O error"
+FAULTS = ("failed statement", "failed commit", "lost reply", "crash before", "crash after")
+
+
+class Crash(BaseException):
+    """Nothing in the product may catch it, as nothing can catch kill -9."""
+
+
+class _Connection:
+    def __init__(self, real, server):
+        self._real, self._server = real, server
+
+    def __getattr__(self, name):
+        return getattr(self._real, name)
+
+    def execute(self, *statement):
+        self._strike("failed statement")
+        return self._real.execute(*statement)
+
+    def commit(self):
+        self._strike("failed commit", "crash before")
+        self._real.commit()
+        self._strike("lost reply", "crash after")
+
+    def _strike(self, *faults):
+        if fault := self._server.due(faults):
+            error = sqlite3.OperationalError(PLANTED_ERROR)
+            error.sqlite_errorcode = sqlite3.SQLITE_IOERR
+            raise Crash if "crash" in fault else error
+
+
+class Server:
+    def __init__(self, location, seen):
+        self.wall_seconds_ahead = 0
+        self.acknowledged = set()  # command ids, since it started
+        self._seen, self._fault, self._countdown = seen, None, 0
+        self.wiring = Wiring(Settings(location, starting_cash=500, top_up=600, rate_limit=0))
+        self.service = self.wiring.service
+        self.wiring.followers.prepare()
+        for db in (self.wiring.store.db, self.wiring.followers.db):
+            db.close()
+            db._connect = lambda connect=db._connect: _Connection(connect(), self)
+
+    def arm(self, fault, countdown=0):
+        self._fault, self._countdown = fault, countdown
+
+    def due(self, faults):
+        if self._fault not in faults:
+            return None
+        self._countdown -= 1
+        if self._countdown >= 0:
+            return None
+        fault, self._fault = self._fault, None
+        self._seen[fault] += 1
+        return fault
+
+    def send(self, requests):
+        """In one commit, as the real server's thread does. Gives a result or an error for each."""
+        service, outcomes = self.service, {}
+        with service.group(brief=True) as group:
+            for number, request in enumerate(requests):
+                try:
+                    caller = request.caller(service)
+                    outcomes[number] = group.handle(caller, request.command, request.key)
+                    request.tried.add(outcomes[number].events[0].command)
+                except Exception as error:
+                    outcomes[number] = error
+        for number, outcome in outcomes.items():
+            if isinstance(outcome, Deferred):
+                try:
+                    outcomes[number] = outcome.read() or self.send([requests[number]])[0]
+                except Exception as error:
+                    outcomes[number] = error
+        return list(outcomes.values())
