@@ -8,6 +8,7 @@ from typing import Any
 
 from flask import Flask, Request, Response, current_app, request
 from flask_cors import CORS
+from werkzeug.exceptions import HTTPException
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import MapAdapter
 
@@ -73,6 +74,14 @@ class App(Flask):
         endpoint = self.view_functions[asked.url_rule.endpoint]
         assert isinstance(endpoint, Endpoint)
         return endpoint.parse(self.wiring, asked, **arguments)
+
+    def route_of(self, environ: dict[str, Any]) -> str:
+        """For the log line of a request that was refused, or dropped, before it was parsed."""
+        try:
+            rule, _ = self._adapter_for(self.request_class(environ)).match(return_rule=True)
+        except HTTPException:
+            return ""
+        return rule.rule
 
     def headers_for(self, environ: dict[str, Any]) -> list[tuple[str, str]]:
         """Those that the app would have added to the reply to a request that it did not see."""

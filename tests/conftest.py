@@ -1,3 +1,4 @@
+import freezegun
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -7,6 +8,7 @@ from tests.support.postgres import Cluster
 from tests.support.seeding import seed_the_world
 from tests.support.server import Server
 
+freezegun.configure(extend_ignore_list=["psycopg"])  # its time limits are on a real server
 settings.register_profile(
     "seeded",
     derandomize=True,

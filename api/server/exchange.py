@@ -10,6 +10,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from werkzeug.exceptions import RequestTimeout
+
 from api.http.replying import Headers
 from api.server import wsgi
 from ceelo_es import limits
@@ -48,11 +50,14 @@ class Exchange:
         if declared == "0" and "HTTP_TRANSFER_ENCODING" not in environ:
             return
         more, fits = True, declared.isdigit() and int(declared) <= limits.BODY_BYTES
-        async with asyncio.timeout(_BODY_SECONDS):
-            while more and fits:
-                piece, more = await self._next_piece()
-                body += piece
-                fits = len(body) <= limits.BODY_BYTES
+        try:
+            async with asyncio.timeout(_BODY_SECONDS):
+                while more and fits:
+                    piece, more = await self._next_piece()
+                    body += piece
+                    fits = len(body) <= limits.BODY_BYTES
+        except TimeoutError:
+            raise RequestTimeout(f"The body did not come within {_BODY_SECONDS} s.") from None
         if fits and len(body) < int(declared):
             raise Gone  # half a command is not one
         environ["wsgi.input"] = io.BytesIO(body)

@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing
 from functools import partial
 
-from api.app import App
+from api.app import ROUTE, App
 from api.http import exports
 from api.http.admitting import bearer_token
 from api.http.problems import CAUSE, problem
@@ -51,7 +51,8 @@ class Gateway:
         self._replays = Threads("replay", 3, 1, _LONG_WAIT_SECONDS)
         self._audits = Threads("audit", 4, 2, _LONG_WAIT_SECONDS)
         self._exports = Threads("export", 2, 1, None)
-        self._in_hand = Shares(16, 512, 4096, "requests are waiting")
+        plenty = limits.WAITING if wiring.settings.rate_limit else limits.WAITING_WITH_NO_RATE_LIMIT
+        self._in_hand = Shares(16, plenty, plenty + 2048, "requests are waiting")
         # A large reply is held in memory until its client has read it.
         self._unread = Shares(
             4 * _MEGABYTE, 16 * _MEGABYTE, 256 * _MEGABYTE, "large replies are unread"
@@ -67,7 +68,7 @@ class Gateway:
         try:
             await self._serve(exchange)
         except (Gone, TimeoutError):
-            pass
+            pass  # the client has gone, or has stopped reading
         finally:
             exchange.close()
 
@@ -101,8 +102,6 @@ class Gateway:
         except Gone as gone:
             environ[CAUSE] = gone.code
             self._note(exchange, _CLIENT_GONE)
-            raise
-        except TimeoutError:
             raise
         except Exception as error:
             reply = problem(error, environ)
@@ -167,6 +166,8 @@ class Gateway:
         return size
 
     def _note(self, exchange: Exchange, status: int) -> str:
+        if ROUTE not in exchange.environ:
+            exchange.environ[ROUTE] = self._app.route_of(exchange.environ)
         id, seconds = request_id(exchange.environ), time.monotonic() - exchange.arrived
         self._log.request(id, exchange.environ, status, seconds)
         self._metrics.request(exchange.environ, status, seconds)

@@ -53,7 +53,10 @@ class Connection(psycopg.Connection[Any]):
         if self._watched is None:
             return False
         settings, pid = self._watched
-        sql = "SELECT 1 FROM pg_stat_activity WHERE pid = %s AND state IN ('active', 'disabled')"
+        sql = (
+            "SELECT 1 FROM pg_stat_activity WHERE pid = %s AND state IN ('active', 'disabled') "
+            "AND wait_event_type IS DISTINCT FROM 'Client'"
+        )
         try:
             briefly: dict[str, Any] = settings | {"connect_timeout": _ANSWER_SECONDS}
             with type(self).connect(autocommit=True, **briefly) as other:

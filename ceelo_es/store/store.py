@@ -103,7 +103,7 @@ class Store(Application[str]):
     def check_room(self) -> None:
         """Refuses a place where no store may be made."""
         if why := self.db.unfit():
-            raise Unusable(f"No store is made in that database: {why}. Make one that is.")
+            raise Unusable(f"That database cannot hold a new store: {why}. Create another.")
         refuse_clashes(self.db.strangers(_NAMES))
 
     def create(self, own: Keys) -> None:
@@ -179,9 +179,14 @@ class Store(Application[str]):
         return dict(self.db.rows_among(sql, ids))
 
     def drop_snapshots(self) -> None:
-        if SNAPSHOTS in self.db.tables():
+        """A few at a time, so that no command waits long."""
+        if SNAPSHOTS not in self.db.tables():
+            return
+        key = "originator_id, originator_version"
+        some = f"DELETE FROM {SNAPSHOTS} WHERE ({key}) IN (SELECT {key} FROM {SNAPSHOTS} LIMIT 500)"
+        for _ in range(0, self.db.value(f"SELECT COUNT(*) FROM {SNAPSHOTS}"), 500):
             with self.db.write():
-                self.db.run(f"DELETE FROM {SNAPSHOTS}")
+                self.db.run(some)
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
         return Environment(name, SETTINGS)

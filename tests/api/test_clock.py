@@ -1,6 +1,13 @@
 import pytest
 from freezegun import freeze_time
 
+from ceelo_es import world
+from ceelo_es.reactors import clock
+from ceelo_es.service.commands import ActOnDeadline
+from ceelo_es.service.handlers import HANDLERS
+from ceelo_es.service.matches import act_on_deadline
+from ceelo_es.times import DAY
+
 
 @pytest.fixture
 def time():
@@ -45,3 +52,58 @@ def test_a_match_that_is_not_started_in_an_hour_is_refunded(time, api):
     time.tick(3_600)
     api.clock.tick()
     assert (api.state(match)["status"], api.balance(ada)) == ("cancelled", 10_000)
+
+
+@pytest.fixture
+def wall_ahead(time, monkeypatch):
+    """Sets the wall clock alone, as freezegun cannot: it moves the steady one too."""
+    true = world.now_micros
+    return lambda days: monkeypatch.setattr(world, "now_micros", lambda: true() + days * DAY)
+
+
+def test_a_wall_clock_that_leaps_and_comes_back_costs_no_turn_and_stops_no_deadline(
+    time, wall_ahead, api, open_api
+):
+    other, users = open_api(api.location), api.players(2)
+    time.tick(600)
+    api.start(users, turn_seconds=30)
+    wall_ahead(365)
+    api.pay(*users, 1).ok()
+    wall_ahead(0)
+    for server in (api, other, open_api(api.location)):
+        assert server.clock.tick() == (0, 0)
+    for server in (api, other):
+        time.tick(29)
+        assert server.clock.tick() == (0, 0)
+        time.tick(1)
+        assert server.clock.tick() == (1, 0)
+        assert server.get("/healthz").ok()["clock_skew_seconds"] == 365 * 86_400
+    assert api.pay(*users, 1).ok()["time"] == "2031-01-01T12:11:00.000000Z"
+
+
+@pytest.mark.parametrize(("days", "writes"), [(365, False), (-365, True)])
+def test_a_leap_that_moved_no_event_ahead_leaves_no_trace(time, wall_ahead, lite, days, writes):
+    users = lite.players(2)
+    wall_ahead(days)
+    lite.clock.tick()
+    time.tick(10)
+    if writes:
+        assert lite.pay(*users, 1).ok()["time"] == "2030-01-01T12:00:10.000000Z"
+    wall_ahead(0)
+    assert lite.get("/healthz").ok()["clock_skew_seconds"] == 0
+    assert lite.pay(*users, 1).ok()["time"] == "2030-01-01T12:00:10.000000Z"
+
+
+def test_matches_that_cannot_be_played_keep_no_other_from_its_turn(time, lite, monkeypatch, caplog):
+    def faulty(work, command):
+        if command.match == spoilt["id"]:
+            raise ZeroDivisionError
+        act_on_deadline(work, command)
+
+    monkeypatch.setitem(HANDLERS, ActOnDeadline, faulty)
+    monkeypatch.setattr(clock, "_MATCHES_PER_TICK", 1)
+    spoilt = lite.start(users := lite.players(2), turn_seconds=5)
+    lite.start(users, turn_seconds=10)
+    time.tick(10)
+    assert [lite.clock.tick().taken for _ in range(2)] == [0, 1]
+    assert f"cannot play the match {spoilt['id']}" in caplog.text

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.client import mover
+from tests.support.planting import WallClock
 
 
 def press(page, label):
@@ -158,3 +159,22 @@ def test_a_pot_against_a_bot_shows_the_antes_and_no_bank(site, visit):
     while take_turn(site, {"Ada": page}):
         pass
     expect(page.locator("#talk li.PotWon")).to_have_count(5)
+
+
+def test_the_countdown_goes_by_the_logs_time_when_the_servers_clock_has_leapt(
+    browser, serve, tmp_path
+):
+    wall = WallClock(tmp_path)
+    server = serve(command=wall.command)
+    users = server.players(2)
+    match, page = server.start(users, turn_seconds=600), browser.new_page()
+    page.goto(f"{server.url}/matches/{match['id']}")
+    expect(page.locator("#talk li")).to_have_count(match["version"])
+    wall.set_ahead(365 * 86_400)
+    match = server.step(match, users)
+    wall.set_ahead(0)
+    for _ in ("as the stream told it", "and after a reload"):
+        expect(page.locator("#talk li")).to_have_count(match["version"])
+        expect(page.locator("#clock")).to_have_text(re.compile(r"^9:[345]\d$"))
+        page.reload()
+    page.close()

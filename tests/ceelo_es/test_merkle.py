@@ -46,3 +46,10 @@ def test_every_proof_holds_and_no_spoiled_one(size):
 def test_proofs_grow_with_the_logarithm_of_the_log():
     assert len(merkle.inclusion_path(12345, 2**40 - 1)) == 40
     assert len(merkle.consistency_path(12345, 2**40 - 1)) <= 41
+
+
+def test_the_empty_log_has_one_root():
+    empty, other = merkle.EMPTY_ROOT, bytes(32)
+    pairs = [(empty, empty), (empty, other), (other, empty), (other, other)]
+    proved = [merkle.proves_consistency(0, old, [], 0, new) for old, new in pairs]
+    assert proved == [True, False, False, False]

@@ -1,8 +1,9 @@
+import pytest
 from freezegun import freeze_time
 
 from ceelo_es.following import batch
 from projections.registry import PROJECTIONS
-from tests.support import scenes
+from tests.support import scenes, tampering
 from tests.support.tools import ceelo
 
 
@@ -66,3 +67,26 @@ def test_health_fails_while_no_projection_can_be_written_but_not_in_a_rebuild(ap
     assert api.get("/healthz").refusal == (503, "store_unavailable")
     api.wiring.followers.reset(PROJECTIONS)
     assert api.get("/healthz").status == 200
+
+
+@pytest.mark.parametrize("left", [None, b"\xaa" * 8192], ids=["deleted", "overwritten"])
+def test_the_projections_file_is_made_again_while_serving(lite, left):
+    lite.play(lite.players(2))
+    board = lite.all("/v1/scoreboard")
+    lite.wiring.followers.close()
+    lite.location.views_file.unlink()
+    if left:
+        lite.location.views_file.write_bytes(left)
+        assert "Run `ceelo rebuild`" in ceelo("audit", at=lite.location).out
+    assert lite.get("/v1/scoreboard").status == 503
+    lite.wiring.followers.keep_up()
+    assert lite.all("/v1/scoreboard") == board
+
+
+def test_an_event_that_cannot_be_read_keeps_no_server_from_starting(api, open_api):
+    api.register()
+    ada, ben = api.players(2)
+    tampering.overwrite(api.store, tampering.log_of(api.store)[0] | {"data": {}})
+    restarted = open_api(api.location)
+    assert restarted.get("/v1/scoreboard").refusal == (503, "log_damaged")
+    assert restarted.pay(ada, ben, 1).status == 201

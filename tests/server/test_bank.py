@@ -1,18 +1,16 @@
-"""BANK_KILLS=200 makes the long run."""
+"""BANK_KILLS=1000 makes the long run."""
 
 import os
 import random
 import signal
-import socket
 import sys
-import threading
-from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
 from ceelo_es.store.location import Location
 from tests.support.bank import Bank
+from tests.support.proxy import Proxy
 
 KILLS = int(os.environ.get("BANK_KILLS", 4))
 
@@ -59,7 +57,7 @@ from ceelo_es.store.writer import Transaction
 save = Transaction.save
 def sometimes(transaction):
     if all(event.type.startswith("Cash") for event in transaction._events):
-        transaction._changed.clear()
+        transaction._events.clear()
         transaction._known.aggregates.clear()
     else:
         save(transaction)
@@ -74,37 +72,12 @@ def test_it_catches_a_planted_fault(serve, fault):
     assert fault in Bank([server]).run(lambda strike: None, 15)
 
 
-class LossyProxy:
-    """Once armed, lets one COMMIT through to PostgreSQL and drops its reply."""
-
-    def __init__(self, port):
-        self.listener, self.armed = socket.create_server(("127.0.0.1", 0)), False
-        threading.Thread(target=self._accept, args=(port,), daemon=True).start()
-
-    def _accept(self, port):
-        with suppress(OSError):
-            while near := self.listener.accept()[0]:
-                far = socket.create_connection(("127.0.0.1", port))
-                for ends in ((near, far, False), (far, near, True)):
-                    threading.Thread(target=self._pass, args=ends, daemon=True).start()
-
-    def _pass(self, source, target, from_database):
-        with suppress(OSError), source:
-            while data := source.recv(65536):
-                if from_database and self.armed and b"COMMIT\0" in data:
-                    self.armed = False
-                    break
-                target.sendall(data)
-            target.shutdown(socket.SHUT_RDWR)
-
-
 def test_a_lost_reply_to_a_commit_pays_once(open_api, cluster, tmp_path):
-    location, proxy = Location(tmp_path / "data", cluster.new_database()), LossyProxy(cluster.port)
-    with proxy.listener:
-        through = location.url.replace(f":{cluster.port}/", f":{proxy.listener.getsockname()[1]}/")
-        api = open_api(replace(location, url=through))
+    location = Location(tmp_path / "data", cluster.new_database())
+    with Proxy(cluster.port) as proxy:
+        api = open_api(replace(location, url=proxy.before(location.url)))
         ada, ben = api.players(2)
-        proxy.armed = True
+        proxy.loses_a_commits_reply = True
         assert api.pay(ada, ben, 7, Idempotency_Key="k").refusal == (503, "store_unavailable")
         assert api.balance(ben) == 10_007
         assert api.pay(ada, ben, 7, Idempotency_Key="k").status == 201

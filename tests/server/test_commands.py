@@ -3,7 +3,7 @@
 from ceelo_es.store.location import Location
 
 SITE = "https://dice.example"
-VARYING = {"date", "server", "x-request-id"}
+VARYING = {"date", "server", "x-request-id", "ceelo-time"}
 
 
 def test_a_command_gets_the_reply_that_the_app_alone_would_give(serve, open_api, tmp_path):

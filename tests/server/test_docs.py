@@ -1,5 +1,6 @@
 """The docs' own commands, against a real server."""
 
+import configparser
 import doctest
 import os
 import re
@@ -118,3 +119,10 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+
+
+def test_the_service_never_gives_up_and_the_proxy_speaks_http_2():
+    unit = configparser.ConfigParser()
+    unit.read_string(blocks("docs/operating.md", "ini"))
+    assert (unit["Unit"]["StartLimitIntervalSec"], unit["Service"]["Restart"]) == ("0", "always")
+    assert "listen 443 ssl http2;" in blocks("docs/operating.md", "nginx")

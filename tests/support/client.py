@@ -91,7 +91,8 @@ class Api:
         return User(token.partition(".")[0], name, token)
 
     def revoke(self, which):
-        assert ceelo("token", "revoke", which, at=self.location).status == 0
+        ran = ceelo("token", "revoke", which, at=self.location)
+        assert ran.status == 0, ran
 
     @cached_property
     def operator(self):

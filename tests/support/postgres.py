@@ -44,11 +44,29 @@ class Cluster:
     def url(self, name):
         return f"postgresql://ceelo@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         name = f"ceelo{next(self._numbers)}"
-        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self.run(
+            self.url("postgres"), f"CREATE DATABASE {name} TEMPLATE template0 ENCODING {encoding}"
+        )
         return self.url(name)
+
+    def run(self, url, sql):
+        with psycopg.connect(url, autocommit=True) as connection:
+            cursor = connection.execute(sql)
+            return cursor.fetchall() if cursor.description else None
+
+    def copy_as(self, name):
+        """As a replica that gets nothing more."""
+        self.crash()
+        subprocess.run(["cp", "-a", "data", name], cwd=self.folder, check=True)
+        self.start()
+
+    def switch_to(self, name):
+        self.crash()
+        shutil.rmtree(self.folder / "data")
+        (self.folder / name).rename(self.folder / "data")
+        self.start()
 
     def _run(self, program, *arguments):
         subprocess.run(

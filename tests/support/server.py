@@ -14,7 +14,7 @@ import psutil
 from ceelo_es import world
 from tests.support import seeding
 from tests.support.client import HttpApi
-from tests.support.tools import eventually, flags_of, free_port
+from tests.support.tools import eventually, flags_of, free_port, under_test
 
 CEELO = [str(Path(sys.executable).with_name("ceelo"))]
 _SEEDED = [sys.executable, "-P", seeding.__file__]
@@ -32,7 +32,7 @@ class Server(HttpApi):
         self.process = None
 
     def launch(self):
-        command = self.command or [*_SEEDED, world.random_bytes(16).hex()]
+        command = self.command or under_test() or [*_SEEDED, world.random_bytes(16).hex()]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 [*command, *self.arguments],

@@ -1,0 +1,191 @@
+"""Other people's tables, odd schemas and encodings, VACUUM, a hang and a failover."""
+
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from urllib.parse import quote
+
+import psycopg
+import pytest
+
+from ceelo_es.store.location import Location
+from tests.support import scenes
+from tests.support.planting import planted
+from tests.support.postgres import Cluster
+from tests.support.proxy import Proxy
+from tests.support.released import released_ceelo
+from tests.support.tools import ceelo, eventually, flags_of
+
+RELATIONS = "SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace ORDER BY 1"
+
+
+@pytest.fixture
+def url(cluster):
+    return cluster.new_database()
+
+
+def searching(url, path):
+    return f"{url}?options={quote(f'-c search_path={path}')}"
+
+
+@pytest.mark.parametrize("schema", ["ceelo", "Ceelo", "ceelo-app"])
+def test_a_store_keeps_to_its_own_schema_whatever_it_is_called(
+    serve, cluster, url, tmp_path, schema
+):
+    theirs = ("ledger", "results", "log", "meta", "progress", "followers")
+    cluster.run(url, f'CREATE SCHEMA "{schema}"')
+    for table in theirs:
+        cluster.run(url, f"CREATE TABLE public.{table} AS SELECT 'theirs' AS whose")
+    server = serve(Location(tmp_path / "data", searching(url, f'"{schema}",public')))
+    scenes.everything(server, as_released=True)
+    assert [ceelo(it, at=server.location).status for it in ("rebuild", "audit")] == [0, 0]
+    assert cluster.run(url, RELATIONS) == [(table,) for table in sorted(theirs)]
+    assert {cluster.run(url, f"TABLE public.{table}")[0] for table in theirs} == {("theirs",)}
+
+
+@pytest.mark.parametrize(
+    ("name", "making"),
+    [
+        *((it, f"CREATE TABLE {it} (x int)") for it in ("ledger", "followers", "stored_events")),
+        ("meta", "CREATE TABLE meta (key text, value text)"),
+        ("log", "CREATE VIEW log AS SELECT 1"),
+        ("ledger_0", "CREATE TABLE theirs (x int); CREATE INDEX ledger_0 ON theirs (x)"),
+        ("refuse_change", "CREATE FUNCTION refuse_change() RETURNS int LANGUAGE sql AS 'SELECT 1'"),
+    ],
+)
+def test_a_clash_is_refused_by_name_and_nothing_is_made(cluster, url, tmp_path, name, making):
+    cluster.run(url, making)
+    before = cluster.run(url, RELATIONS)
+    ran = ceelo("simulate", "--matches", 1, at=Location(tmp_path / "data", url))
+    assert (ran.status, f"already has {name}, which Ceelo did not make" in ran.err) == (2, True)
+    assert cluster.run(url, RELATIONS) == before
+
+
+def test_a_later_strangers_table_outlives_a_rebuild_or_stops_an_upgrade(cluster, url, tmp_path):
+    location = Location(tmp_path / "data", url)
+    subprocess.run([*released_ceelo(), "simulate", "--matches", "1", *flags_of(location)])
+    cluster.run(url, "CREATE TABLE deadlines AS SELECT 'theirs'")
+    assert "already has deadlines" in ceelo("rebuild", at=location).err
+    cluster.run(url, "ALTER TABLE deadlines RENAME TO plans")
+    assert ceelo("rebuild", at=location).status == 0
+    cluster.run(url, "ALTER TABLE plans RENAME TO progress")
+    cluster.run(url, "COMMENT ON TABLE ledger IS NULL")  # as pg_dump --no-comments leaves it
+    assert ceelo("rebuild", at=location).status == 0
+    assert cluster.run(url, "TABLE progress") == [("theirs",)]
+
+
+def test_no_store_is_made_in_latin_1(cluster, tmp_path):
+    location = Location(tmp_path / "data", cluster.new_database("LATIN1"))
+    ran = ceelo("token", "auditor", "--name", "Audrey", at=location)
+    assert (ran.status, "LATIN1, not UTF8" in ran.err) == (2, True)
+    assert cluster.run(location.url, RELATIONS) == []
+
+
+def test_a_store_that_is_in_latin_1_opens_with_a_warning_and_loses_nothing(
+    serve, open_api, cluster, tmp_path
+):
+    location = Location(tmp_path / "data", cluster.new_database("LATIN1"))
+    old = serve(location, command=released_ceelo())
+    zoe, ben = old.register("Zoe"), old.register("Ben")
+    old.post("/v1/transfers", zoe, {"to": ben.id, "amount": 1, "memo": "thanks, René 🎲"}).ok()
+    old.kill()
+
+    def says(api):
+        rows = api.all("/v1/audit/ledger?kind=transfer", server.auditor)
+        return [(row["from_name"], row["memo"]) for row in rows]
+
+    server = serve(location)
+    assert "its encoding is LATIN1" in server.log.read_text()
+    li = server.register("李雷")
+    server.post("/v1/transfers", li, {"to": ben.id, "amount": 1, "memo": "€ \\u20ac"}).ok()
+    assert says(server) == [("Zoe", "thanks, René 🎲"), ("李雷", "€ \\u20ac")]
+    for query, found in (("name=Zoe", [zoe]), ("q=%E9%9B%B7", [li]), ("q=6", [])):
+        listed = server.all(f"/v1/players?{query}", server.auditor)
+        assert [it["id"] for it in listed] == [user.id for user in found]
+    assert server.get("/v1/log/checkpoint").status == 200
+    assert ceelo("audit", at=location).status == 0
+    moved = Location(tmp_path / "moved", cluster.new_database())
+    assert ceelo("backup", tmp_path / "backup", at=location).status == 0
+    assert ceelo("restore", tmp_path / "backup", "--resume", at=moved).status == 0
+    assert says(open_api(moved)) == says(server)
+
+
+@pytest.mark.parametrize(
+    ("pretence", "said"),
+    [
+        ("import sqlite3; sqlite3.sqlite_version_info = (3, 31, 1)", "SQLite 3.32 or later"),
+        ("import psycopg; psycopg.ConnectionInfo.server_version = 110_022", "12 or later, not 11"),
+    ],
+    ids=["sqlite", "postgres"],
+)
+def test_an_engine_that_is_too_old_is_refused(url, tmp_path, pretence, said):
+    location = Location(tmp_path / "data", url if "psycopg" in pretence else None)
+    command = [*planted(pretence), "simulate", "--matches", "1", *flags_of(location)]
+    ran = subprocess.run(command, capture_output=True, text=True)
+    assert (ran.returncode, said in ran.stderr) == (2, True)
+
+
+def test_commands_go_on_beside_a_vacuum(serve, url, tmp_path):
+    server = serve(Location(tmp_path / "data", url))
+    ada, ben = server.players(2)
+    with psycopg.connect(url) as vacuum:
+        vacuum.execute("LOCK stored_events IN SHARE UPDATE EXCLUSIVE MODE")  # the lock it takes
+        assert server.pay(ada, ben, 1).status == 201
+
+
+def test_reads_get_503_while_postgresql_hangs_and_then_resume(serve, cluster, url, tmp_path):
+    with Proxy(cluster.port) as proxy:
+        server = serve(Location(tmp_path / "data", proxy.before(url)))
+        ada, ben = server.players(2)
+        proxy.flowing.clear()
+        paths = ["/v1/me", "/v1/matches", "/healthz", "/v1/log/checkpoint"] * 5
+        with ThreadPoolExecutor(len(paths) + 1) as pool:
+            paying = pool.submit(server.pay, ada, ben, 1, Idempotency_Key="k")
+            assert {it.status for it in pool.map(lambda path: server.get(path, ada), paths)} == {
+                503
+            }
+        assert paying.result().status == 503
+        proxy.flowing.set()
+        eventually(lambda: server.pay(ada, ben, 1, Idempotency_Key="k").status == 201)
+        assert server.balance(ben) == 10_001
+
+
+def test_a_query_that_is_only_long_is_waited_for(url, tmp_path):
+    db = Location(tmp_path, url).events_database()
+    assert db.value("SELECT 1 FROM pg_sleep(3.5)") == 1
+    db.close()
+
+
+def test_a_failover_to_a_replica_that_lagged_is_noticed_before_any_write(serve, tmp_path):
+    def turn_to(name):
+        cluster.switch_to(name)
+        for _ in range(20):  # each finds one of the connections that were lost
+            server.get("/v1/me", ada)
+
+    with Cluster() as cluster:
+        location = Location(tmp_path / "data", cluster.new_database())
+        server = serve(location)
+        ada, ben = server.players(2)
+        cluster.copy_as("replica")
+        eventually(lambda: server.pay(ada, ben, 100, Idempotency_Key="lost").status == 201)
+        cluster.copy_as("primary")
+        turn_to("replica")
+        refused = server.pay(ada, ben, 1)
+        assert refused.refusal == (503, "store_went_back")
+        assert "`ceelo restore`" in refused.json["detail"]
+        assert server.get("/healthz").refusal == (503, "store_went_back")
+        eventually(lambda: "The store has lost events" in server.log.read_text())
+        assert "has lost events" in ceelo("token", "auditor", "--name", "A", at=location).err
+        assert cluster.run(location.url, "SELECT COUNT(*) FROM stored_events") == [(4,)]
+
+        restored = replace(location, data=tmp_path / "restored", url=None)
+        assert ceelo("backup", tmp_path / "backup", at=location).status == 0
+        assert ceelo("restore", tmp_path / "backup", at=restored).status == 0
+        (new := serve(restored)).pay(ada, ben, 1).ok()
+        assert new.balance(ada) == 9_999
+
+        turn_to("primary")
+        eventually(server.healthy)
+        server.pay(ada, ben, 1).ok()
+        assert server.balance(ada) == 9_899
+        assert ceelo("audit", at=location).status == 0

@@ -1,0 +1,110 @@
+"""`python -m tests.simulator 0 999` makes the long run."""
+
+import re
+from collections import Counter
+
+import pytest
+from msgspec.structs import replace
+
+from ceelo_es import world
+from ceelo_es.games.banked import Banked
+from ceelo_es.service.commands import AbandonMatch, ActOnDeadline, RecordRestore
+from ceelo_es.service.handlers import HANDLERS
+from ceelo_es.store.continuity import Continuity
+from ceelo_es.store.log_time import LogTime
+from ceelo_es.store.receipts import Receipts
+from ceelo_es.store.writer import Transaction, Writer
+from projections.scoreboard import SCOREBOARD
+from tests.simulator.run import simulate
+from tests.simulator.servers import FAULTS
+
+
+def test_a_few_seeds_pass_and_meet_every_command_and_every_fault():
+    seen, seed = Counter(), 0
+    sent_by_others = {ActOnDeadline: "turns of the clock", RecordRestore: "restores"}
+    due = {sent_by_others.get(it, it.__name__) for it in HANDLERS.keys() - {AbandonMatch}}
+    due |= {*FAULTS, "stores gone back", "clock jumps", "spoilt caches", "repeats", "refusals"}
+    while seed < 5 or due - seen.keys():
+        assert seed < 40, f"it never met {due - seen.keys()}"
+        seen += simulate(seed)[0]
+        seed += 1
+
+
+def test_a_seed_gives_the_same_history_again():
+    assert simulate(7) == simulate(7)
+
+
+def mints_a_coin(patch):
+    settled = Banked.settled
+
+    def generous(game, table, fact):
+        (first, *others), play = settled(game, table, fact)
+        return (replace(first, stack=first.stack + 1), *others), play
+
+    patch.setattr(Banked, "settled", generous)
+
+
+def forgets_keys(patch):
+    patch.setattr(Receipts, "keep", lambda *_: None)
+
+
+def does_not_save_a_lone_transfer(patch):
+    def save(transaction, real=Transaction.save):
+        if {event.type for event in transaction._events} == {"CashDebited", "CashCredited"}:
+            transaction._events.clear()
+            transaction._known.aggregates.clear()
+        real(transaction)
+
+    patch.setattr(Transaction, "save", save)
+
+
+def misses_the_other_servers_writes(patch):
+    def checked(writer, known):
+        known.head = writer._store.continuity.check()
+        return known
+
+    patch.setattr(Writer, "_checked", checked)
+
+
+def trusts_a_store_that_went_back(patch):
+    patch.setattr(Continuity, "_holds", lambda *_: True)
+
+
+def lets_the_logs_time_stand_still(patch):
+    patch.setattr(LogTime, "now_micros", lambda time: max(time._last_event, world.now_micros()))
+
+
+def counts_by_the_batch(patch):
+    def project(db, batch, real=SCOREBOARD.project):
+        real(db, batch)
+        db.run("UPDATE totals SET wins = wins + 1")
+
+    patch.setitem(vars(SCOREBOARD), "project", project)
+
+
+@pytest.mark.parametrize(
+    ("plant", "said"),
+    [
+        (mints_a_coin, "cash is not conserved"),
+        (forgets_keys, "applied twice|a repeat was refused"),
+        (does_not_save_a_lone_transfer, "an acknowledged command is lost"),
+        (misses_the_other_servers_writes, "UNIQUE constraint|IntegrityError|cannot be used now"),
+        (trusts_a_store_that_went_back, "a store that went back was written to"),
+        (lets_the_logs_time_stand_still, "a match never finishes"),
+        (counts_by_the_batch, "the projection 'totals' is not what the events give"),
+    ],
+    ids=lambda it: getattr(it, "__name__", ""),
+)
+def test_a_planted_fault_is_caught_and_its_seed_fails_again(monkeypatch, plant, said):
+    plant(monkeypatch)
+    seed, failure = next(filter(None, map(failure_of, range(40))))
+    assert re.search(f"^seed {seed} fails.*({said})", failure)
+    assert failure_of(seed) == (seed, failure)
+
+
+def failure_of(seed):
+    try:
+        simulate(seed)
+    except AssertionError as failure:
+        return seed, str(failure)
+    return None

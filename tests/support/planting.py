@@ -1,0 +1,33 @@
+"""`ceelo` with something planted in its process."""
+
+import sys
+from pathlib import Path
+
+from tests.support.tools import under_test
+
+
+def planted(program):
+    """The command line that runs `program`, and then `ceelo`."""
+    other = under_test()
+    python = Path(other[0]).with_name("python") if other else sys.executable
+    return [str(python), "-P", "-c", f"{program}\nfrom api.cli import main\nmain()"]
+
+
+class WallClock:
+    """That of a real server, which freezegun cannot reach. Its steady clock is left alone."""
+
+    def __init__(self, folder):
+        self._file = folder / "wall-clock"
+        self.set_ahead(0)
+        self.command = planted(f"""
+from ceelo_es import world
+true = world.now_micros
+def wrong():
+    with open({str(self._file)!r}) as ahead:
+        return true() + int(ahead.read()) * 10**6
+world.now_micros = wrong""")
+
+    def set_ahead(self, seconds):
+        draft = self._file.with_suffix(".new")
+        draft.write_text(str(seconds))
+        draft.replace(self._file)

@@ -1,0 +1,41 @@
+"""Stands between a server and the tests' PostgreSQL, to lose or hold back what they say."""
+
+import socket
+import threading
+from contextlib import suppress
+
+
+class Proxy:
+    def __init__(self, port):
+        self.loses_a_commits_reply = False  # once
+        self.flowing = threading.Event()
+        self.flowing.set()
+        self._port, self._listener = port, socket.create_server(("127.0.0.1", 0))
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.flowing.set()
+        self._listener.close()
+
+    def before(self, url):
+        return url.replace(f":{self._port}/", f":{self._listener.getsockname()[1]}/")
+
+    def _accept(self):
+        with suppress(OSError):
+            while near := self._listener.accept()[0]:
+                far = socket.create_connection(("127.0.0.1", self._port))
+                for ends in ((near, far, False), (far, near, True)):
+                    threading.Thread(target=self._pass, args=ends, daemon=True).start()
+
+    def _pass(self, source, target, from_database):
+        with suppress(OSError), source:
+            while data := source.recv(65536):
+                if from_database and self.loses_a_commits_reply and b"COMMIT\0" in data:
+                    self.loses_a_commits_reply = False
+                    break
+                self.flowing.wait()
+                target.sendall(data)
+            target.shutdown(socket.SHUT_RDWR)
