@@ -1,9 +1,11 @@
 """Places for work, which callers take in turns. Only the event loop's thread may use them."""
 
 import asyncio
+import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 from api.server.exchange import Exchange, Gone
@@ -61,6 +63,30 @@ class Lane:
             self._have_their_share.add(caller)
 
 
+class _Switching:
+    """A request needs the GIL dozens of times, and beside a busy thread waits 5 ms for each.
+
+    Switching oftener costs commands up to a tenth of their rate, so it is done only during reads.
+    """
+
+    def __init__(self) -> None:
+        self._usual, self._reads = sys.getswitchinterval(), 0
+
+    @contextmanager
+    def often(self) -> Iterator[None]:
+        self._reads += 1
+        sys.setswitchinterval(self._usual / 5)
+        try:
+            yield
+        finally:
+            self._reads -= 1
+            if not self._reads:
+                sys.setswitchinterval(self._usual)
+
+
+_SWITCHING = _Switching()
+
+
 class Threads:
     """A lane with a thread for each place."""
 
@@ -73,6 +99,7 @@ class Threads:
     async def run(self, exchange: Exchange, work: Callable[[], T]) -> T:
         await self._lane.enter(exchange)
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._pool, work)
+            with _SWITCHING.often():
+                return await asyncio.get_running_loop().run_in_executor(self._pool, work)
         finally:
             self._lane.leave(exchange)

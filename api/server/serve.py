@@ -27,8 +27,6 @@ from api.wiring import Settings, Wiring
 from ceelo_es.errors import CeeloError, Unusable
 
 _STOP_SECONDS = 4
-# A request needs the GIL dozens of times, and beside a busy thread waits this long for each.
-_SWITCH_SECONDS = 0.001
 
 
 @contextmanager
@@ -120,7 +118,6 @@ def _load(settings: Settings, news: Connection) -> Any:
     threading.Thread(target=wind_down_when_told, daemon=True).start()
     gc.freeze()  # what is loaded by now lives for good, and need not be scanned again
     gc.set_threshold(10_000)
-    sys.setswitchinterval(_SWITCH_SECONDS)
     return gateway
 
 
