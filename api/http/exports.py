@@ -15,7 +15,8 @@ from flask import Response
 from api.http.paging import Listing
 from api.showing import Json
 from ceelo_es.errors import CeeloError, Unavailable
-from ceelo_es.following.followers import Broken, Followers
+from ceelo_es.following.faults import Broken
+from ceelo_es.following.followers import Followers
 from ceelo_es.following.projection import Projection
 from ceelo_es.following.view import View
 from ceelo_es.times import from_micros

@@ -1,18 +1,15 @@
-"""Granian's side of the Flask app: a request to its lane, and its reply at the client's pace."""
+"""Granian's side of the Flask app: each request is admitted, and goes to its lane."""
 
 import asyncio
 import re
 import time
-from collections.abc import AsyncGenerator, Callable, Iterable
-from contextlib import aclosing
+from collections.abc import Callable
 from functools import partial
 
 from api.app import ROUTE, App
-from api.http import exports
 from api.http.admitting import bearer_token
 from api.http.problems import CAUSE, problem
 from api.http.replying import Reply
-from api.routes.matches import WATCHER
 from api.server import wsgi
 from api.server.background import Background
 from api.server.commands import Commands
@@ -20,17 +17,14 @@ from api.server.exchange import Exchange, Gone, Message, Receive, Send
 from api.server.lanes import Threads
 from api.server.metrics import Metrics
 from api.server.request_log import RequestLog, request_id
+from api.server.sending import Sending
 from api.server.shares import Shares, TooBusy
 from api.server.watching import Watching
 from api.wiring import Wiring
 from ceelo_es import limits
-from ceelo_es.errors import Damaged, Unavailable
 from ceelo_es.service.callers import Caller
 
 _LONG_WAIT_SECONDS = 30
-_PIECE_BYTES = 128 * 1024
-_MEGABYTE = 2**20
-_EXPORT_BYTES = _MEGABYTE  # about what an export holds while it waits
 _CLIENT_GONE = 499  # as nginx logs it
 _reads_whole_matches = re.compile("/v1/(disputes|matches/[^/]+/(replay|bundle))").match
 
@@ -50,15 +44,9 @@ class Gateway:
         # These can take long, and must not keep players waiting.
         self._replays = Threads("replay", 3, 1, _LONG_WAIT_SECONDS)
         self._audits = Threads("audit", 4, 2, _LONG_WAIT_SECONDS)
-        self._exports = Threads("export", 2, 1, None)
         plenty = limits.WAITING if wiring.settings.rate_limit else limits.WAITING_WITH_NO_RATE_LIMIT
         self._in_hand = Shares(16, plenty, plenty + 2048, "requests are waiting")
-        # A large reply is held in memory until its client has read it.
-        self._unread = Shares(
-            4 * _MEGABYTE, 16 * _MEGABYTE, 256 * _MEGABYTE, "large replies are unread"
-        )
         self._loop: asyncio.AbstractEventLoop | None = None
-        self._stopping = False
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -74,17 +62,17 @@ class Gateway:
 
     def wind_down(self) -> None:
         """Ends the streams, which would keep the server from stopping. Any thread may call it."""
-        self._stopping = True
         self._background.sign_soon()
         if self._loop:
-            self._loop.call_soon_threadsafe(self._watching.stop)
+            self._loop.call_soon_threadsafe(self._sending.stop)
 
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
         loop = asyncio.get_running_loop()
-        self._watching = Watching(loop)
+        watching = Watching(loop)
+        self._sending = Sending(watching)
         self._loop = loop
-        self._wiring.hub.on_news = partial(loop.call_soon_threadsafe, self._watching.wake)
+        self._wiring.hub.on_news = partial(loop.call_soon_threadsafe, watching.wake)
         self._background.start()
         loop.call_soon(self._on_running)
         await send({"type": "lifespan.startup.complete"})
@@ -95,10 +83,10 @@ class Gateway:
         await send({"type": "lifespan.shutdown.complete"})
 
     async def _serve(self, exchange: Exchange) -> None:
-        environ, held = exchange.environ, 0
+        environ, room = exchange.environ, 0
         try:
             reply = await self._answer(exchange)
-            held = self._hold(exchange, reply)
+            room = self._sending.make_room(exchange, reply)
         except Gone as gone:
             environ[CAUSE] = gone.code
             self._note(exchange, _CLIENT_GONE)
@@ -109,19 +97,7 @@ class Gateway:
             if isinstance(error, TooBusy):  # a connection that has been used holds its buffers
                 reply.headers.append(("Connection", "close"))
         reply.headers.append(("X-Request-ID", self._note(exchange, reply.status)))
-        try:
-            await exchange.begin(reply.status, reply.headers)
-            if reply.stream is not None:
-                await self._stream(exchange, reply.stream)
-            elif held:
-                await _write_in_pieces(exchange, reply.body)
-            else:
-                await exchange.write(reply.body, more=False)
-        finally:
-            if held:
-                self._unread.give_back(exchange.caller, held)
-            if reply.stream is not None:
-                wsgi.close(reply.stream)
+        await self._sending.send(exchange, reply, room)
 
     async def _answer(self, exchange: Exchange) -> Reply:
         known = self._recognise(exchange)
@@ -156,15 +132,6 @@ class Gateway:
             exchange.caller += " monitoring"  # which may share its address with a busy client
         return known
 
-    def _hold(self, exchange: Exchange, reply: Reply) -> int:
-        """How many bytes the reply counts for. A match's streams have a limit of their own."""
-        is_export = reply.stream is not None and WATCHER not in exchange.environ
-        size = _EXPORT_BYTES if is_export else len(reply.body)
-        if size <= _PIECE_BYTES or exchange.environ["REQUEST_METHOD"] == "POST":
-            return 0
-        self._unread.take(exchange.caller, size)
-        return size
-
     def _note(self, exchange: Exchange, status: int) -> str:
         if ROUTE not in exchange.environ:
             exchange.environ[ROUTE] = self._app.route_of(exchange.environ)
@@ -172,37 +139,3 @@ class Gateway:
         self._log.request(id, exchange.environ, status, seconds)
         self._metrics.request(exchange.environ, status, seconds)
         return id
-
-    async def _stream(self, exchange: Exchange, body: Iterable[bytes]) -> None:
-        if watcher := exchange.environ.get(WATCHER):
-            source = self._watching.frames(watcher, exchange)
-        else:
-            source = self._export(exchange, body)
-        async with aclosing(source) as chunks:
-            async for chunk in chunks:
-                await exchange.write(chunk)
-        await exchange.write(b"", more=False)
-
-    async def _export(
-        self, exchange: Exchange, body: Iterable[bytes]
-    ) -> AsyncGenerator[bytes, None]:
-        """The next page is read only when the client has taken the last."""
-        next_page = partial(next, iter(body), None)
-        while not self._stopping:
-            try:
-                page = await self._exports.run(exchange, next_page)
-            except (Damaged, Unavailable) as trouble:
-                yield exports.cut_short(trouble.detail).encode()
-                return
-            if page is None:
-                return
-            yield page
-        yield exports.cut_short("The server is stopping.").encode()
-
-
-async def _write_in_pieces(exchange: Exchange, body: bytes) -> None:
-    """The reply has its length, so a client can tell one that was given up on."""
-    for start in range(0, len(body), _PIECE_BYTES):
-        async with asyncio.timeout(_LONG_WAIT_SECONDS):
-            await exchange.write(body[start : start + _PIECE_BYTES])
-    await exchange.write(b"", more=False)

@@ -6,18 +6,16 @@ and the others take the batch without it. It stays where it is, and is tried aga
 
 import logging
 import time
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
 from ceelo_es import limits, world
-from ceelo_es.errors import Damaged, TooNew, Unavailable
+from ceelo_es.errors import Damaged, Unavailable
 from ceelo_es.following import positions
 from ceelo_es.following.batch import Batch, BatchReader
+from ceelo_es.following.faults import Broken, Faults, cause_of
 from ceelo_es.following.positions import Position
 from ceelo_es.following.projection import Projection
 from ceelo_es.following.tree import TREE
@@ -29,7 +27,6 @@ from ceelo_es.store.store import Store
 from ceelo_es.times import SECOND
 
 _LEASE_MICROS = 10 * SECOND
-_RETRY_SECONDS = 5
 _RESET_SECONDS = 60
 _CATCH_UP_SECONDS = 600
 
@@ -44,26 +41,6 @@ def quietly(done: int, total: int) -> None:
     pass
 
 
-class Broken(Unavailable):
-    """One projection cannot go on, or cannot be read."""
-
-    def __init__(self, projection: str, damage: bool, cause: str) -> None:
-        why = "an event does not fit the others" if damage else "the server's log says why"
-        super().__init__(
-            "log_damaged" if damage else "projection_broken",
-            f"The projection {projection!r} is broken: {why}. Commands still work.",
-            projection=projection,
-            cause=cause,
-        )
-
-
-class _Fault(NamedTuple):
-    position: Position
-    damage: bool
-    cause: str
-    retry_after: float
-
-
 class Followers:
     def __init__(
         self, store: Store, projections: Sequence[Projection], db: Database | None = None
@@ -74,7 +51,7 @@ class Followers:
         self.db = db or store.location.views_database()
         self._indexed = db is None
         self._reader = BatchReader(store)
-        self._faults: dict[str, _Fault] = {}
+        self._faults = Faults()
 
     def close(self) -> None:
         self.db.close()
@@ -132,7 +109,7 @@ class Followers:
             fresh = {it.name: Position(it.shape, lease=lease) for it in projections}
             positions.begin_again(self.db, positions.read_if_any(self.db) | fresh)
             for projection in projections:
-                self._faults.pop(projection.name, None)
+                self._faults.forget(projection.name)
                 for table in projection.tables:
                     self.db.define(f"DROP TABLE IF EXISTS {table.name}")
                     self.db.define(table.definition())
@@ -200,7 +177,7 @@ class Followers:
         for projection in wanted:
             position = _position_of(projection, saved)
             if position and (position.notification < head or position.lease):
-                fault = self._fault_at(projection, position)
+                fault = self._faults.at(projection.name, position)
                 if fault is None or fault.retry_after <= time.monotonic():
                     found.append(projection)
         return found
@@ -221,7 +198,7 @@ class Followers:
                     if saved[it.name].notification == start.notification
                     and (it in behind or not saved[it.name].lease)
                 ]
-                with self._noting_a_fault(together[0], saved[together[0].name]):
+                with self._faults.noting(together[0].name, saved[together[0].name]):
                     batch = self._next_batch(start, saved, head)
                 moved = {it.name: self._follow(it, saved[it.name], batch, head) for it in together}
                 positions.save(self.db, moved)
@@ -239,7 +216,7 @@ class Followers:
     def _follow(
         self, projection: Projection, position: Position, batch: Batch | None, head: int
     ) -> Position:
-        with self._noting_a_fault(projection, position):
+        with self._faults.noting(projection.name, position):
             if batch:
                 if batch.misfits and not projection.skips_misfits:
                     raise next(iter(batch.misfits.values()))
@@ -262,25 +239,6 @@ class Followers:
 
     # Faults.
 
-    @contextmanager
-    def _noting_a_fault(self, projection: Projection, position: Position) -> Iterator[None]:
-        try:
-            yield
-        except TooNew:
-            raise
-        except Exception as error:
-            if isinstance(error, Unavailable) and not isinstance(error, BadStatement):
-                raise  # the database's fault, not this projection's
-            damage, cause = isinstance(error, Damaged), _cause_of(error)
-            retry_after = time.monotonic() + _RETRY_SECONDS
-            self._faults[projection.name] = _Fault(position, damage, cause, retry_after)
-            raise Broken(projection.name, damage, cause) from error
-
-    def _fault_at(self, projection: Projection, position: Position) -> _Fault | None:
-        """A fault is over once any process has moved the follower, or begun to rebuild it."""
-        fault = self._faults.get(projection.name)
-        return fault if fault and fault.position == position else None
-
     def broken(self) -> dict[str, Broken]:
         """By name, those that this process has seen fail and that have not moved since."""
         saved = positions.read(self.db) if self._faults else {}
@@ -289,7 +247,7 @@ class Followers:
 
     def _trouble(self, projection: Projection, saved: Positions) -> Unavailable | None:
         position = _position_of(projection, saved)
-        if position and (fault := self._fault_at(projection, position)):
+        if position and (fault := self._faults.at(projection.name, position)):
             return Broken(projection.name, fault.damage, fault.cause)
         return _rebuilding(projection) if position is None or position.lease else None
 
@@ -324,7 +282,7 @@ class Followers:
                     try:
                         yield View(self.db, self.store, size, self._trouble(TREE, saved))
                     except (BadStatement, msgspec.DecodeError) as error:
-                        raise Broken(projection.name, False, _cause_of(error)) from error
+                        raise Broken(projection.name, False, cause_of(error)) from error
                     return
             if time.monotonic() > deadline:
                 raise _rebuilding(projection)
@@ -344,12 +302,3 @@ def _is_rebuilding(projection: Projection, saved: Positions) -> bool:
 def _rebuilding(projection: Projection) -> Unavailable:
     detail = f"The projection {projection.name!r} is being rebuilt. Commands still work."
     return Unavailable("rebuilding", detail, projection=projection.name)
-
-
-def _cause_of(error: Exception) -> str:
-    if isinstance(error, BadStatement):
-        return str(error.extra["cause"])
-    if isinstance(error, Damaged):
-        return error.detail
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{error!r} in {Path(frame.filename).name}, line {frame.lineno}"

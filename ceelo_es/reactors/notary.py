@@ -51,7 +51,7 @@ class Notary:
                     self._check_extends(view, root, earlier)
             needed = view.size if needed is None else needed
             if latest and latest.size >= needed and latest.origin == self._signer.verifier.name:
-                return latest if filed else self._filed(latest)
+                return latest if filed == latest else self._filed(latest)
             with self._store.db.write():
                 if kept.latest() != latest:
                     continue  # another process signed meanwhile

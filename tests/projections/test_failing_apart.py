@@ -3,7 +3,7 @@
 import pytest
 from freezegun import freeze_time
 
-from ceelo_es.following.followers import Broken
+from ceelo_es.following.faults import Broken
 from projections.registry import PROJECTIONS
 from tests.support import scenes, tampering
 from tests.support.tools import ceelo

@@ -57,10 +57,13 @@ def cost_of(server, ask, thread):
     ids=lambda way: way.__name__,
 )
 def test_what_is_never_read_is_not_piled_up(serve_big, store, way):
-    met = crowding.beside(way, serve_big(), store, 4)
+    met = crowding.beside(way, server := serve_big(), store, 4)
     assert met.statuses.keys() == {200, 201}
     assert met.told[200] > 0
     assert met.grew_megabytes < 100
+    # What they held is given back when they go.
+    eventually(lambda: "ceelo_open_streams 0.0" in server.get("/metrics").text)
+    assert way(server, store, 0)[200] >= min(met.told[200], 3)
 
 
 def test_a_slow_reader_still_gets_all_of_it(serve_big, store):

@@ -1,0 +1,99 @@
+"""Sending a reply at its client's pace, with a limit on what is held for slow clients."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterable
+from contextlib import aclosing
+from functools import partial
+
+from api.http import exports
+from api.http.replying import Reply
+from api.routes.matches import WATCHER
+from api.server import wsgi
+from api.server.exchange import Exchange
+from api.server.lanes import Threads
+from api.server.shares import Shares
+from api.server.watching import Watching
+from ceelo_es.errors import Damaged, Unavailable
+
+_PIECE_BYTES = 128 * 1024
+_PIECE_SECONDS = 30
+_MEGABYTE = 2**20
+_EXPORT_BYTES = _MEGABYTE  # about what an export holds while it waits
+
+
+class Sending:
+    """Only the event loop's thread may use it."""
+
+    def __init__(self, watching: Watching) -> None:
+        self._watching = watching
+        self._exports = Threads("export", 2, 1, None)
+        self._unread = Shares(
+            4 * _MEGABYTE, 16 * _MEGABYTE, 256 * _MEGABYTE, "large replies are unread"
+        )
+        self._stopping = False
+
+    def stop(self) -> None:
+        """Ends the streams and the exports, which would keep the server from stopping."""
+        self._stopping = True
+        self._watching.stop()
+
+    def make_room(self, exchange: Exchange, reply: Reply) -> int:
+        """Tells how many bytes the reply counts for, or raises TooBusy.
+
+        A match's streams have a limit of their own, and a command that is done must be told.
+        """
+        is_export = reply.stream is not None and WATCHER not in exchange.environ
+        size = _EXPORT_BYTES if is_export else len(reply.body)
+        if size <= _PIECE_BYTES or exchange.environ["REQUEST_METHOD"] == "POST":
+            return 0
+        self._unread.take(exchange.caller, size)
+        return size
+
+    async def send(self, exchange: Exchange, reply: Reply, room: int) -> None:
+        try:
+            await exchange.begin(reply.status, reply.headers)
+            if reply.stream is not None:
+                await self._stream(exchange, reply.stream)
+            elif room:
+                await _write_in_pieces(exchange, reply.body)
+            else:
+                await exchange.write(reply.body, more=False)
+        finally:
+            if room:
+                self._unread.give_back(exchange.caller, room)
+            if reply.stream is not None:
+                wsgi.close(reply.stream)
+
+    async def _stream(self, exchange: Exchange, body: Iterable[bytes]) -> None:
+        if watcher := exchange.environ.get(WATCHER):
+            source = self._watching.frames(watcher, exchange)
+        else:
+            source = self._export(exchange, body)
+        async with aclosing(source) as chunks:
+            async for chunk in chunks:
+                await exchange.write(chunk)
+        await exchange.write(b"", more=False)
+
+    async def _export(
+        self, exchange: Exchange, body: Iterable[bytes]
+    ) -> AsyncGenerator[bytes, None]:
+        """The next page is read only when the client has taken the last."""
+        next_page = partial(next, iter(body), None)
+        while not self._stopping:
+            try:
+                page = await self._exports.run(exchange, next_page)
+            except (Damaged, Unavailable) as trouble:
+                yield exports.cut_short(trouble.detail).encode()
+                return
+            if page is None:
+                return
+            yield page
+        yield exports.cut_short("The server is stopping.").encode()
+
+
+async def _write_in_pieces(exchange: Exchange, body: bytes) -> None:
+    """The reply has its length, so a client can tell one that was given up on."""
+    for start in range(0, len(body), _PIECE_BYTES):
+        async with asyncio.timeout(_PIECE_SECONDS):
+            await exchange.write(body[start : start + _PIECE_BYTES])
+    await exchange.write(b"", more=False)
