@@ -136,15 +136,19 @@ def test_commands_go_on_beside_a_vacuum(serve, url, tmp_path):
 def test_reads_get_503_while_postgresql_hangs_and_then_resume(serve, cluster, url, tmp_path):
     with Proxy(cluster.port) as proxy:
         server = serve(Location(tmp_path / "data", proxy.before(url)))
-        ada, ben = server.players(2)
+        users = ada, ben, *_ = server.players(5)
+
+        def read_at_once():
+            paths = ["/v1/me", "/v1/matches", "/healthz", "/v1/log/checkpoint"]
+            with ThreadPoolExecutor(20) as pool:
+                asked = [pool.submit(server.get, path, who) for path in paths for who in users]
+            return {it.result().status for it in asked}
+
+        for _ in range(3):  # so that there are open connections to hang on
+            assert read_at_once() == {200}
         proxy.flowing.clear()
-        paths = ["/v1/me", "/v1/matches", "/healthz", "/v1/log/checkpoint"] * 5
-        with ThreadPoolExecutor(len(paths) + 1) as pool:
-            paying = pool.submit(server.pay, ada, ben, 1, Idempotency_Key="k")
-            assert {it.status for it in pool.map(lambda path: server.get(path, ada), paths)} == {
-                503
-            }
-        assert paying.result().status == 503
+        assert read_at_once() == {503}
+        assert server.pay(ada, ben, 1, Idempotency_Key="k").status == 503
         proxy.flowing.set()
         eventually(lambda: server.pay(ada, ben, 1, Idempotency_Key="k").status == 201)
         assert server.balance(ben) == 10_001
