@@ -58,6 +58,10 @@ class Database(ABC):
     def tables(self) -> set[str]: ...
 
     @abstractmethod
+    def columns(self, table: str) -> list[str]:
+        """Empty if there is no such table. It does not touch the table, which may be another's."""
+
+    @abstractmethod
     def forbid_changes(self, table: str, key: Sequence[str]) -> None:
         """Makes the database itself refuse to update or delete the table's rows."""
 
@@ -83,15 +87,6 @@ class Database(ABC):
     def strangers(self, names: Iterable[str], own_tables: Collection[str] = ()) -> list[str]:
         """Those of these names that something has which Ceelo did not make. A file is all ours."""
         return []
-
-    def columns(self, table: str) -> list[str]:
-        """Empty if there is no such table."""
-        if table not in self.tables():
-            return []
-        with self.connection() as connection:
-            return [
-                it[0] for it in connection.execute(f"SELECT * FROM {table} LIMIT 0").description
-            ]
 
     def unfit(self) -> str | None:
         """Why no new store may be made here."""

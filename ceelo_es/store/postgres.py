@@ -74,6 +74,10 @@ class Postgres(Database):
         found = self.rows("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
         return {name for (name,) in found}
 
+    def columns(self, table: str) -> list[str]:
+        sql = "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0"
+        return [name for (name,) in self.rows(f"{sql} ORDER BY attnum", (table,))]
+
     def forbid_changes(self, table: str, key: Sequence[str]) -> None:
         self.run(
             "CREATE OR REPLACE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS "

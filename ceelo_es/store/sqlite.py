@@ -52,6 +52,9 @@ class Sqlite(Database):
     def tables(self) -> set[str]:
         return {name for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type='table'")}
 
+    def columns(self, table: str) -> list[str]:
+        return [name for (name,) in self.rows("SELECT name FROM pragma_table_info(?)", (table,))]
+
     def forbid_changes(self, table: str, key: Sequence[str]) -> None:
         same_key = " AND ".join(f"{column} = NEW.{column}" for column in key)
         # INSERT OR REPLACE deletes without firing a delete trigger.
@@ -66,9 +69,12 @@ class Sqlite(Database):
         with self.connection() as connection, _not_waiting(connection):
             # TRUNCATE holds the write lock, so the copying is done first, without it.
             _, written, copied = connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-            if written != copied:
+            if written != copied or not self._write_lock.acquire(timeout=1):
                 return False
-            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            try:  # between two of our own commits, which under load leave no other gap
+                return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            finally:
+                self._write_lock.release()
 
     def discard(self) -> None:
         assert not self._durable
