@@ -7,7 +7,8 @@ import msgspec
 from ceelo_es.store.database import Database, placeholders
 from ceelo_es.times import DAY
 
-KEPT_MICROS = 2 * DAY
+# Three days in all, so that four leaps of the clock still leave the two that are promised.
+_STEPS_KEPT, _STEP_MICROS = 12, DAY // 4
 SCHEMA = (
     """CREATE TABLE receipts (
         key BLOB PRIMARY KEY, request BLOB NOT NULL, time INTEGER NOT NULL, streams TEXT NOT NULL
@@ -46,12 +47,14 @@ class Receipts:
     def expire(self, now_micros: int) -> None:
         """Drops some of the old ones: few enough that no command waits long.
 
-        Their age is counted up to a receipt that is itself old, and not up to now. Otherwise a
-        clock that leapt ahead would drop those of the last minute.
+        Age is counted back in steps from receipt to receipt, so a leap in time is only one step.
         """
-        sql = "SELECT MAX(time) FROM receipts WHERE time <= ?"
-        cutoff = (self._db.value(sql, (now_micros - KEPT_MICROS,)) or 0) - KEPT_MICROS
-        old = "SELECT key FROM receipts WHERE time < ? ORDER BY time LIMIT 2000"
+        cutoff = now_micros
+        for _ in range(_STEPS_KEPT):
+            sql = "SELECT MAX(time) FROM receipts WHERE time <= ?"
+            if (cutoff := self._db.value(sql, (cutoff - _STEP_MICROS,))) is None:
+                return
+        old = "SELECT key FROM receipts WHERE time <= ? ORDER BY time LIMIT 2000"
         if keys := [key for (key,) in self._db.rows(old, (cutoff,))]:
             with self._db.write():
                 self._db.run_among("DELETE FROM receipts WHERE key IN", keys)

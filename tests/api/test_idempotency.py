@@ -58,22 +58,20 @@ def test_a_refusal_does_not_use_up_its_key(api):
     assert api.pay(ada, ben, 10_001, Idempotency_Key="k").status == 201
 
 
-@pytest.mark.parametrize(("leap_days", "kept_days"), [(0, 4), (365, 2)])
-def test_a_key_is_kept_for_two_days_whatever_the_clock_does_and_not_for_ever(
-    api, leap_days, kept_days
-):
+@pytest.mark.parametrize(("leaps", "kept_hours"), [(0, 72), (4, 48)])
+def test_a_key_is_kept_for_two_days_though_the_clock_leaps_and_not_for_ever(api, leaps, kept_hours):
+    def is_kept_after(hours):
+        clock.tick(hours * 3600)
+        api.pay(ben, ada, 1, Idempotency_Key=world.random_id()).ok()
+        api.store.receipts.expire(world.now_micros())
+        return api.pay(ada, ben, 1, Idempotency_Key="k").ok() == first
+
     ada, ben = api.players(2)
     with freeze_time("2030-01-01") as clock:
         first = api.pay(ada, ben, 1, Idempotency_Key="k").ok()
-        clock.tick(1)
-        api.pay(ben, ada, 1, Idempotency_Key="just after").ok()
-        clock.tick(leap_days * 86_400)
-        for day in range(kept_days + 2):
-            api.pay(ben, ada, 1, Idempotency_Key=f"day {day}").ok()
-            api.store.receipts.expire(world.now_micros())
-            again = api.pay(ada, ben, 1, Idempotency_Key="k").ok()
-            assert (again == first) == (day < kept_days)
-            clock.tick(86_400)
+        assert all(is_kept_after(365 * 24) for _ in range(leaps))
+        assert all(is_kept_after(3) for _ in range(3, kept_hours, 3))
+        assert not is_kept_after(3)
 
 
 def test_only_a_long_key_gets_a_registration_token_back(api):
