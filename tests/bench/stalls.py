@@ -28,13 +28,13 @@ def _p99(seconds):
     return sorted(seconds)[int(len(seconds) * 0.99)] * 1000
 
 
-def stalls(folder, chosen=WAYS):
+def stalls(folder):
     original = Location(folder / "big")
     store = big_match.build(original)
-    for name in chosen:
+    for name, way in WAYS.items():
         copy = Location(shutil.copytree(original.data, folder / "crowded"))
         with serving(copy, rate_limit=1200) as server:
-            met = ways.beside(WAYS[name], server, store, SECONDS)
+            met = ways.beside(way, server, store, SECONDS)
         shutil.rmtree(copy.data)
         command, read = _p99(met.commands), _p99(met.reads)
         worst = max(*met.commands, *met.reads) * 1000

@@ -41,8 +41,10 @@ def test_audit_fails_on_a_changed_log_even_after_a_rebuild(api, tamper):
     refused = api.get("/v1/log/checkpoint")
     assert refused.refusal == (503, "signing_halted")
     assert failed.out.removeprefix("FAILED: ").strip() in refused.json["detail"]
-    health = api.get("/healthz").json
-    assert health["code"] == "store_went_back" if tamper is cut_the_tail else not health["signing"]
+    if tamper is cut_the_tail:
+        assert api.get("/healthz").refusal == (503, "store_went_back")
+    else:
+        assert api.get("/healthz").ok()["signing"] is False
 
 
 def test_a_rebuild_does_not_launder_an_edit_that_no_audit_has_seen(api):

@@ -57,12 +57,12 @@ class Burst:
             connection.close()
 
 
-def _again_and_again(server, requests, seconds, pause=0.5):
+def _again_and_again(server, requests, seconds):
     told, end = Counter(), time.monotonic() + seconds
     while time.monotonic() < end:
         with Burst(server, requests) as burst:
             told.update(burst.statuses())
-        time.sleep(pause)
+        time.sleep(0.5)
     return told
 
 
@@ -84,7 +84,7 @@ def unread_exports(server, store, seconds):
 
 
 def unread_replays(server, store, seconds):
-    return _never_read(server, [request("GET", f"/v1/matches/{store.big}/replay")] * 24, 1)
+    return _never_read(server, [request("GET", f"/v1/matches/{store.big}/replay")] * 24, seconds)
 
 
 def refused_disputes(server, store, seconds):
