@@ -155,12 +155,7 @@ def _check_names(store: Store, named: dict[str, AnyEvent]) -> None:
 
 def _check_from_before_a_restore(store: Store, kept: Checkpoint) -> None:
     """What a lost store signed after its backup is gone, and the new key is not at fault."""
-    tree = Frontier()
-    for row in store.scan(store.head()):
-        if tree.size == kept.size:
-            break
-        tree.append(row.state)
-    if (tree.size, tree.root()) != (kept.size, kept.root):
+    if not store.extends(kept):
         raise Damaged(
             f"The log does not extend the kept checkpoint of {kept.size} events: the store was "
             "restored from a backup that does not hold them all."

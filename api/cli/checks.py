@@ -28,12 +28,12 @@ _KEPT = option("--checkpoint", type=FILE, help="A checkpoint kept earlier, which
 def replay(location: Location, match: object, round: int | None, json: bool) -> None:
     """Tell a match line by line, from its events, with the verdict of the checks."""
     with closing(Store.existing(location)) as store:
-        told = Replays(store).of(str(match))
+        found = Replays(store).of(str(match))
         if json:
-            click.echo(msgspec.json.encode(showing.replayed(told, None, round)))
+            click.echo(msgspec.json.encode(showing.replayed(found, None, round)))
         else:
-            click.echo("\n".join(showing.as_lines(told, told.told(None, round))))
-    raise SystemExit(1 if told.findings else 0)
+            click.echo("\n".join(showing.as_lines(found, found.told(None, round))))
+    raise SystemExit(1 if found.findings else 0)
 
 
 @click.command()

@@ -76,11 +76,8 @@ def get_invite(call: Call) -> Json:
 @routes.read("/v1/matches/<id>/replay", replies.Replay, query=queries.Replay, etag=True)
 def get_replay(call: Call) -> Shown | Response:
     """The match told from its events alone, with the verdict of the rules and the dice."""
-    replays, version, round = (
-        call.wiring.replays,
-        call.query.get("version"),
-        call.query.get("round"),
-    )
+    replays = call.wiring.replays
+    version, round = call.query.get("version"), call.query.get("round")
     try:
         match = seen_match(call)
     except Damaged:  # the referee takes events that do not fit, and says which they are

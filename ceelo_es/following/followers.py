@@ -93,12 +93,12 @@ class Followers:
         try:
             work()
         except Corrupt as damage:
-            if damage.database is not self.db:
-                raise
-            self._discard(damage)
+            self._discard_or_raise(damage)
             work()
 
-    def _discard(self, damage: Corrupt) -> None:
+    def _discard_or_raise(self, damage: Corrupt) -> None:
+        if damage.database is not self.db:
+            raise damage  # it is the log's file, which nothing can make again
         _log.warning("%s. It is only a cache, and is made again", damage.extra["cause"])
         self.db.discard()
 
@@ -148,9 +148,7 @@ class Followers:
         try:
             return self._keep_up()
         except Corrupt as damage:
-            if damage.database is not self.db:
-                raise
-            self._discard(damage)
+            self._discard_or_raise(damage)
         except BadStatement:
             pass  # there are no positions: their file was discarded or deleted
         self.prepare()
@@ -260,9 +258,7 @@ class Followers:
             with self._view(projection, size) as view:
                 yield view
         except Corrupt as damage:
-            if damage.database is not self.db:
-                raise
-            self._discard(damage)
+            self._discard_or_raise(damage)
             raise _rebuilding(projection) from damage
 
     @contextmanager

@@ -44,7 +44,8 @@ def check_room(db: Database, projections: Sequence[Projection]) -> None:
         followed = (it for it in projections if shapes.get(it.name) == it.shape)
         own += [_TABLE.name, *(table.name for it in followed for table in it.tables)]
     tables = (_TABLE, *(table for it in projections for table in it.tables))
-    refuse_clashes(db.strangers((name for table in tables for name in table.names()), own))
+    needed = [name for table in tables for name in (table.name, *table.index_names())]
+    refuse_clashes(db.strangers(needed, own))
 
 
 def save(db: Database, positions: Mapping[str, Position]) -> None:

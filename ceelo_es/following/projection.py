@@ -20,14 +20,13 @@ class SqlTable(NamedTuple):
         ending = "" if by_rowid else " WITHOUT ROWID"
         return f"CREATE TABLE {self.name} ({self.columns}, PRIMARY KEY ({self.key})){ending}"
 
-    def names(self) -> list[str]:
-        """Its own, and its indexes'."""
-        return [self.name, *(f"{self.name}_{number}" for number in range(len(self.indexes)))]
+    def index_names(self) -> list[str]:
+        return [f"{self.name}_{number}" for number in range(len(self.indexes))]
 
     def index_definitions(self) -> list[str]:
         return [
-            f"CREATE INDEX IF NOT EXISTS {self.name}_{number} ON {self.name} ({columns})"
-            for number, columns in enumerate(self.indexes)
+            f"CREATE INDEX IF NOT EXISTS {name} ON {self.name} ({columns})"
+            for name, columns in zip(self.index_names(), self.indexes, strict=True)
         ]
 
 

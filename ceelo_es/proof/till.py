@@ -31,12 +31,17 @@ class Till:
         match fact:
             case e.PlayerSeated():
                 self._held[fact.player] = fact.buy_in
-            case e.CashedOut() if fact.amount != (held := self._held.pop(fact.player)):
-                return f"it pays {fact.amount}, where the buy-in and the settlements leave {held}."
+            case e.CashedOut():
+                held = self._held.pop(fact.player)
+                if fact.amount != held:
+                    paid = f"it pays {fact.amount}"
+                    return f"{paid}, where the buy-in and the settlements leave {held}."
             case e.SideBetPlaced():
                 self._bets[fact.bet] = fact
-            case e.SideBetSettled() if fact.payout != _payout(self._bets.pop(fact.bet), fact):
-                return f"a payout of {fact.payout} is not what the bet's odds give."
+            case e.SideBetSettled():
+                bet = self._bets.pop(fact.bet)
+                if fact.payout != _payout(bet, fact):
+                    return f"a payout of {fact.payout} is not what the bet's odds give."
             case e.MatchFinished() | e.MatchCancelled() if self._held or self._bets:
                 return "the table does not close at zero: a seat or a side bet is not paid out."
         return None

@@ -12,8 +12,6 @@ import msgspec
 
 from ceelo_es.errors import Damaged, Unavailable
 from ceelo_es.events import AnyEvent
-from ceelo_es.proof.merkle import Frontier
-from ceelo_es.proof.notes import Checkpoint
 from ceelo_es.store.database import EVENTS
 from ceelo_es.times import to_micros
 
@@ -84,7 +82,8 @@ class Continuity:
         filed = self._store.checkpoints.on_file()
         if filed and filed.origin == origin:
             signed = Signed(filed.size, filed.text)
-            if not self._holds(signed) and not self._extends(filed):
+            # A replica may have every event, and lack only the row of their checkpoint.
+            if not self._holds(signed) and not self._store.extends(filed):
                 self.missed(signed)
         with suppress(WentBack, Damaged):  # each is told to whoever tries to write
             self.check()
@@ -131,15 +130,6 @@ class Continuity:
         sql = f"SELECT state FROM {EVENTS} WHERE originator_id = ? AND originator_version = ?"
         leaf = db.value(sql, (earlier.stream, earlier.version))
         return isinstance(leaf, bytes) and earlier.command.encode() in leaf
-
-    def _extends(self, checkpoint: Checkpoint) -> bool:
-        """A replica may have every event, and lack only the row of their checkpoint."""
-        tree = Frontier()
-        for row in self._store.scan(self._store.head()):
-            if tree.size == checkpoint.size:
-                break
-            tree.append(row.state)
-        return (tree.size, tree.root()) == (checkpoint.size, checkpoint.root)
 
     def _record(self, lost: Stored | Signed) -> None:
         db = self._store.db

@@ -1,6 +1,7 @@
 """Reading the whole log while holding it to its last checkpoint, for jobs that replace something.
 
-It is far quicker than an audit, since it runs no rule. It finds any byte that has changed.
+It is far quicker than an audit, since it runs no rule. It finds any signed byte that has changed;
+an event that is not yet signed need only be readable.
 """
 
 from collections.abc import Iterator

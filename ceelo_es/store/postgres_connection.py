@@ -1,4 +1,4 @@
-"""A connection to PostgreSQL that never waits for ever."""
+"""A connection to PostgreSQL that gives up on a statement which nothing is working on."""
 
 import time
 from collections.abc import Generator

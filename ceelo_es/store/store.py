@@ -9,6 +9,8 @@ from eventsourcing.utils import Environment, EnvType
 
 from ceelo_es.errors import NotFound, TooNew, Unusable
 from ceelo_es.events import Aggregate, AnyEvent, Fact
+from ceelo_es.proof.merkle import Frontier
+from ceelo_es.proof.notes import Checkpoint
 from ceelo_es.store import checkpoints, keys, names, receipts
 from ceelo_es.store.aggregates import Aggregates
 from ceelo_es.store.continuity import Continuity
@@ -167,6 +169,15 @@ class Store(Application[str]):
         while after < stop and (page := self.after(after, 2000, stop)):
             yield from page
             after = page[-1].id
+
+    def extends(self, checkpoint: Checkpoint) -> bool:
+        """Whether the log begins with the events that it signed. It reads them all."""
+        tree = Frontier()
+        for row in self.scan(self.head()):
+            if tree.size == checkpoint.size:
+                break
+            tree.append(row.state)
+        return (tree.size, tree.root()) == (checkpoint.size, checkpoint.root)
 
     def of_type(self, fact: type[Fact]) -> list[AnyEvent]:
         """Reads the whole log to find them, so it is for rare types and rare questions."""
