@@ -14,15 +14,17 @@ from werkzeug.routing import MapAdapter
 
 from api.http import openapi, problems
 from api.http.routing import Endpoint, Parsed
-from api.routes import audit, desk, disputes, health, matches, pages, play, players, proofs
+from api.routes import audit, desk, disputes, feed, health, matches, pages, play, players, proofs
 from api.wiring import Wiring
 from ceelo_es.times import from_micros
 
 BLUEPRINTS = [
-    module.routes for module in (players, play, matches, proofs, disputes, audit, desk, health)
+    module.routes
+    for module in (players, feed, play, matches, proofs, disputes, audit, desk, health)
 ]
 # A key of the WSGI environ: the route that answered.
 ROUTE = "ceelo.route"
+SOCKET = "/v1/socket"
 
 _EVERY_REPLY = [("X-Content-Type-Options", "nosniff")]
 _API_REPLY = [*_EVERY_REPLY, ("Cache-Control", "no-store")]
@@ -45,6 +47,7 @@ class App(Flask):
         for blueprint in (*BLUEPRINTS, pages.routes):
             self.register_blueprint(blueprint)
         self.add_url_rule("/openapi.json", "openapi", _openapi)
+        self.add_url_rule(SOCKET, "socket", _not_upgraded)
         problems.install(self)
         self.after_request(_add_headers)
         if origins := wiring.settings.cors_origins:
@@ -109,6 +112,10 @@ def _openapi_text() -> str:
 
 def _openapi() -> Response:
     return Response(_openapi_text(), mimetype="application/json")
+
+
+def _not_upgraded() -> Response:
+    raise problems.NotUpgraded
 
 
 def _api_headers(wiring: Wiring) -> list[tuple[str, str]]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from ceelo_es.cash.accounts import HOUSE, owner_of
 from ceelo_es.events import STAFF_PREFIX, AnyEvent
@@ -29,7 +30,7 @@ def state(match: Match, names: Mapping[str, str]) -> Json:
         "rules": match.rules,
         "status": match.status,
         "version": match.version,
-        "options": match.options,
+        "options": asdict(match.options),
         "created": match.created,
         "ended": match.ended,
         "commitment": match.commitment,

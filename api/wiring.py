@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from api.feed.history import History
+from api.feed.news import News
 from api.http.rate_limits import RateLimits
 from api.http.streams import Hub
 from ceelo_es.reactors.clock import Clock
@@ -38,6 +40,8 @@ class Wiring:
         self.followers = followers_of(self.store)
         self.replays = Replays(self.store)
         self.hub = Hub(self.service)
+        self.feeds = History(self.followers)
+        self.news = News(self.followers)
         self.clock = Clock(self.service, self.followers)
         self.notary = Notary(self.followers, self.service.keys.signer)
         self.reactors: list[Reactor] = [self.clock, self.notary]

@@ -13,12 +13,13 @@ from ceelo_es.errors import Damaged, TooNew
 from ceelo_es.events import Aggregate, AnyEvent, Event, Fact, schema_of
 from ceelo_es.games import registry
 from ceelo_es.match import evolve as match
-from ceelo_es.match import schemes
+from ceelo_es.match import queue, schemes
 from ceelo_es.match.events import MatchCreated
 
 # The events of games and of dice schemes are in their own registries.
 EVOLVERS: dict[type[Fact], Callable[[Any, AnyEvent], Aggregate]] = {
     **match.EVOLVERS,
+    **queue.EVOLVERS,
     **player.EVOLVERS,
     **staff.EVOLVERS,
     **dispute.EVOLVERS,

@@ -69,6 +69,8 @@ class Stamp(Struct, frozen=True, gc=False):
 class Aggregate(Struct, frozen=True):
     """The state of one stream. It is frozen, so threads and caches can share it."""
 
+    is_restated: ClassVar[bool] = False  # whole in each event, so only the last need be read
+
     id: str
     version: int
 

@@ -1,7 +1,10 @@
 """The log's own events, found by the tree's table."""
 
+from collections.abc import Sequence
+
 from ceelo_es.errors import Damaged
 from ceelo_es.following.view import View
+from ceelo_es.store.database import Row
 from projections.queries import Filters, Paging, equal, period, select
 
 
@@ -10,6 +13,16 @@ def leaves(view: View, filters: Filters, paging: Paging) -> list[tuple[int, byte
     where = equal(filters, "stream", "actor", "type")
     source = "position, notification FROM log"
     rows = select(view, source, "position", period(view, filters), paging, where)
+    return _from_the_store(view, rows)
+
+
+def leaves_at(view: View, positions: Sequence[int]) -> list[tuple[int, bytes]]:
+    view.require_tree()
+    sql = "SELECT position, notification FROM log WHERE position IN"
+    return _from_the_store(view, sorted(view.db.rows_among(sql, positions)))
+
+
+def _from_the_store(view: View, rows: list[Row]) -> list[tuple[int, bytes]]:
     found = view.store.leaves([id for _, id in rows])
     if len(found) < len(rows):
         raise Damaged("An event is gone from the store. Run `ceelo audit`.")

@@ -1,8 +1,11 @@
 """The list of matches, with the state of each."""
 
+from collections.abc import Iterable
+
 import msgspec
 
 from ceelo_es.following.batch import Batch
+from ceelo_es.following.origins import Origins
 from ceelo_es.following.projection import Projection, SqlTable
 from ceelo_es.following.view import View
 from ceelo_es.match import events as e
@@ -24,7 +27,9 @@ _MATCHES = SqlTable(
     "position",
     ("status, position", "rules, position"),
 )
-_SEATINGS = SqlTable("seatings", "player TEXT, created INTEGER", "player, created")
+# A tag is a filter's name and value, like "turn ID", and is on each match that the filter finds.
+_TAGS = SqlTable("match_tags", "tag TEXT, created INTEGER", "tag, created")
+_TAGGED_FILTERS = ("rematch_of", "turn", "guest", "player", "club")  # the narrowest first
 
 _pack = msgspec.msgpack.Encoder().encode
 
@@ -32,6 +37,21 @@ _pack = msgspec.msgpack.Encoder().encode
 def _encode(match: Match) -> bytes:
     """Without what no list shows, and a long match has much of."""
     return _pack(msgspec.structs.replace(match, unseated=(), earlier_bettors=()))
+
+
+def _tags(match: Match | None, origins: Origins) -> set[str]:
+    if match is None:
+        return set()
+    turn, people = match.turn, [seat.player for seat in match.seats if not seat.bot]
+    values: dict[str, Iterable[str | None]] = {
+        "rematch_of": [match.rematch_of],
+        "turn": [match.seats[turn.seat].player] if turn else [],
+        "guest": match.awaited_guests(),
+        "player": match.people(),
+        "club": map(origins.club_of, people),
+        "insider": match.insiders() if match.options.private else [],
+    }
+    return {f"{name} {value}" for name, some in values.items() for value in some if value}
 
 
 def _project(db: Database, batch: Batch) -> None:
@@ -45,40 +65,37 @@ def _project(db: Database, batch: Batch) -> None:
     ]
     updates = "status = excluded.status, state = excluded.state"
     db.insert("matches", rows, f"ON CONFLICT (position) DO UPDATE SET {updates}")
-    seated: list[tuple[str, int]] = []
-    gone: list[tuple[str, int]] = []
-    for logged in batch.of(e.PlayerSeated, e.PlayerLeft):
-        player, id = logged.event.data.player, logged.event.stream
-        has_gone = batch.matches[id].seat_of(player) is None
-        (gone if has_gone else seated).append((player, created[id]))
-    db.insert("seatings", seated, "ON CONFLICT DO NOTHING")
-    for seating in gone:
-        db.run("DELETE FROM seatings WHERE player = ? AND created = ?", seating)
+    added: list[tuple[str, int]] = []
+    for id, match in batch.matches.items():
+        old, new = _tags(batch.earlier[id], batch.origins), _tags(match, batch.origins)
+        added += [(tag, created[id]) for tag in new - old]
+        for tag in old - new:
+            db.run("DELETE FROM match_tags WHERE tag = ? AND created = ?", (tag, created[id]))
+    db.insert("match_tags", added)
 
 
 # It keeps whole states, so a change to the fields of Match or of a round is a change of shape.
-LOBBY = Projection("lobby", [_MATCHES, _SEATINGS], _project, shape=2)
+LOBBY = Projection("lobby", [_MATCHES, _TAGS], _project, shape=3)
 
 
 def newest(
     view: View, filters: Filters, paging: Paging, viewer: str | None
 ) -> list[tuple[int, Match]]:
-    """`viewer` sees the private matches in which they sit; None sees them all."""
+    """`viewer` sees the private matches in which they sit or are a guest; None sees them all."""
     source, key = "position, state FROM matches", "position"
     where: list[Condition] = equal(filters, "status", "rules")
-    if filters.get("player"):
-        source, key = "created, state FROM seatings JOIN matches ON position = created", "created"
+    has_tag = (
+        "EXISTS (SELECT 1 FROM match_tags also WHERE also.tag = ? AND also.created = position)"
+    )
+    if tags := [f"{name} {filters[name]}" for name in _TAGGED_FILTERS if name in filters]:
+        source, key = "created, state FROM match_tags JOIN matches ON position = created", "created"
         where = [
-            ("player = ?", (filters["player"],)),
-            *(
-                (f"{unindexed(c)} = ?", (filters[c],))
-                for c in ("status", "rules")
-                if filters.get(c)
-            ),
+            ("tag = ?", tags[:1]),
+            *((has_tag, (tag,)) for tag in tags[1:]),
+            *((f"{unindexed(c)} = ?", (filters[c],)) for c in ("status", "rules") if c in filters),
         ]
     if viewer is not None:
-        seated = "SELECT 1 FROM seatings own WHERE own.player = ? AND own.created = position"
-        where.append((f"(private = 0 OR EXISTS ({seated}))", (viewer,)))
+        where.append((f"(private = 0 OR {has_tag})", (f"insider {viewer}",)))
     paging = paging._replace(newest_first=True)
     rows = select(view, source, key, period(view, filters), paging, where)
     return [(position, from_fields(msgspec.msgpack.decode(state))) for position, state in rows]

@@ -10,13 +10,25 @@ from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from projections.dice import DICE
 from projections.disputes import DISPUTES
+from projections.feed import FEED
 from projections.ledger import LEDGER
 from projections.lobby import LOBBY
 from projections.scoreboard import SCOREBOARD
 from projections.settlements import SETTLEMENTS
 from projections.side_bets import SIDE_BETS
 
-PROJECTIONS = [TREE, DEADLINES, LOBBY, LEDGER, SETTLEMENTS, SIDE_BETS, SCOREBOARD, DICE, DISPUTES]
+PROJECTIONS = [
+    TREE,
+    DEADLINES,
+    LOBBY,
+    LEDGER,
+    SETTLEMENTS,
+    SIDE_BETS,
+    SCOREBOARD,
+    DICE,
+    DISPUTES,
+    FEED,
+]
 
 
 def followers_of(store: Store) -> Followers:

@@ -28,6 +28,8 @@ _TOTALS = SqlTable(
     "rules, player",
     [f"rules, {order} DESC, player" for order in ORDERS],
 )
+# Of the players who have a result.
+_MEMBERS = SqlTable("ranked_members", "club TEXT, player TEXT", "club, player")
 
 
 def _project(db: Database, batch: Batch) -> None:
@@ -45,9 +47,12 @@ def _project(db: Database, batch: Batch) -> None:
     added = ", ".join(f"{name} = totals.{name} + excluded.{name}" for name in _FIGURES)
     rows = [(*key, *total) for key, total in totals.items()]
     db.insert("totals", rows, f"ON CONFLICT (rules, player) DO UPDATE SET {added}")
+    clubs = {player: batch.origins.club_of(player) for _, player in totals}
+    members = [(club, player) for player, club in clubs.items() if club]
+    db.insert("ranked_members", members, "ON CONFLICT DO NOTHING")
 
 
-SCOREBOARD = Projection("scoreboard", [_RESULTS, _TOTALS], _project)
+SCOREBOARD = Projection("scoreboard", [_RESULTS, _TOTALS, _MEMBERS], _project, shape=2)
 
 
 def figures_of(view: View, player: str) -> dict[str, Any]:
@@ -94,11 +99,16 @@ def page(view: View, filters: Filters, paging: Paging) -> Page:
 
 def _board(view: View, filters: Filters) -> tuple[str, list[object]]:
     rules = filters.get("rules", _ALL_GAMES)
+    in_club, club = "", []
+    if "club" in filters:
+        in_club = "AND player IN (SELECT player FROM ranked_members WHERE club = ?)"
+        club = [filters["club"]]
     if filters.get("since") is None and filters.get("until") is None:
-        return f"(SELECT player, {', '.join(_FIGURES)} FROM totals WHERE rules = ?) board", [rules]
+        totals = f"SELECT player, {', '.join(_FIGURES)} FROM totals WHERE rules = ? {in_club}"
+        return f"({totals}) board", [rules, *club]
     sums = ", ".join(f"CAST(SUM({name}) AS BIGINT) AS {name}" for name in ORDERS)
     return (
-        f"(SELECT player, COUNT(*) AS matches, {sums} FROM results "
-        "WHERE position >= ? AND position < ? AND ? IN (rules, '') GROUP BY player) board",
-        [*period(view, filters), rules],
+        f"(SELECT player, COUNT(*) AS matches, {sums} FROM results WHERE position >= ? "
+        f"AND position < ? AND ? IN (rules, '') {in_club} GROUP BY player) board",
+        [*period(view, filters), rules, *club],
     )

@@ -1,4 +1,4 @@
-"""Making, listing and revoking staff tokens."""
+"""Making, listing and revoking the tokens of staff and clubs."""
 
 from contextlib import closing
 
@@ -6,7 +6,7 @@ import click
 
 from api.cli.shared import on_store, option
 from ceelo_es.cash.nicknames import nickname
-from ceelo_es.desk.staff import AUDITOR, OPERATOR, Staff, StaffAppointed
+from ceelo_es.desk.staff import AUDITOR, CLUB, OPERATOR, Staff, StaffAppointed
 from ceelo_es.errors import Unusable
 from ceelo_es.service.callers import THE_SYSTEM
 from ceelo_es.service.commands import Appoint, Revoke
@@ -18,7 +18,7 @@ from projections.registry import check_room
 
 @click.group()
 def token() -> None:
-    """Make, list and revoke staff tokens. Works while serving."""
+    """Make, list and revoke the tokens of staff and clubs. Works while serving."""
 
 
 def _appointing(role: str, about: str) -> None:
@@ -36,12 +36,13 @@ def _appointing(role: str, about: str) -> None:
 
 _appointing(AUDITOR, "reads everything and moves nothing")
 _appointing(OPERATOR, "also has the support desk")
+_appointing(CLUB, "registers members and acts for them, as a chat bot does")
 
 
 @token.command("list")
 @on_store
 def list_tokens(location: Location) -> None:
-    """List every staff token by its id, which is the token's first part."""
+    """List every token by its id, which is the token's first part."""
     with closing(Store.existing(location)) as store:
         for staff in _everyone(store):
             status = f"revoked {staff.revoked[:10]}" if staff.revoked else "active"
@@ -60,7 +61,7 @@ def revoke(location: Location, which: str) -> None:
         active = [staff for staff in _everyone(store) if not staff.revoked]
         chosen = [s for s in active if s.id == id or s.name.casefold() == which.casefold()]
         if not chosen:
-            raise Unusable("No active staff token has that id or name. See `ceelo token list`.")
+            raise Unusable("No active token has that id or name. See `ceelo token list`.")
         with service.group() as group:
             for staff in chosen:
                 group.handle(THE_SYSTEM, Revoke(staff.id))

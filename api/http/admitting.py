@@ -6,10 +6,14 @@ from typing import Any
 from flask import Request
 
 from api.wiring import Wiring
+from ceelo_es.desk.staff import CLUB
+from ceelo_es.errors import Unauthorized
 from ceelo_es.service.callers import NOBODY, Caller, invalid_token, token_required
 
 # Keys of the WSGI environ. Who called, for the log line:
 CALLER = "ceelo.caller"
+# The club that acted for them:
+CLUB_BEHIND = "ceelo.club"
 # Whose the token is, or the error that says why not, if the server has already looked it up:
 IDENTITY = "ceelo.identity"
 
@@ -22,22 +26,56 @@ def bearer_token(environ: Mapping[str, Any]) -> str | None:
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
+def member_named(environ: Mapping[str, Any]) -> str | None:
+    """The player for whom a club acts."""
+    header: str | None = environ.get("HTTP_CEELO_PLAYER")
+    return header if header is None else header.strip().lower()
+
+
 def admit(wiring: Wiring, asked: Request, roles: Sequence[str], takes_replaced: bool) -> Caller:
     """Refuses early what it can. The service has the last word on who may send a command."""
-    caller, token = NOBODY, bearer_token(asked.environ)
+    environ = asked.environ
+    caller, token, member = NOBODY, bearer_token(environ), member_named(environ)
     try:
         if token:
-            found = asked.environ.get(IDENTITY) or wiring.service.identify(token)
-            if isinstance(found, Exception):
-                raise found
-            caller = found
+            caller = _identified(wiring, environ, token, member)
     finally:
-        known_as = "" if caller.replaced_by else caller.id
-        wiring.rate_limits.request(known_as or asked.remote_addr or "")
-    asked.environ[CALLER] = known_as
+        _count(wiring, asked, caller)
     if caller.replaced_by and not takes_replaced:
         raise invalid_token()
-    if token == "":
+    if token == "" or (token is None and member is not None):
         raise token_required()
     caller.require(roles)
     return caller
+
+
+def admit_club(wiring: Wiring, asked: Request) -> Caller:
+    """For a route that ignores every token but a club's, and so any member that is named."""
+    caller = NOBODY
+    try:
+        if token := bearer_token(asked.environ):
+            caller = _identified(wiring, asked.environ, token, None)
+    except Unauthorized as refusal:
+        if refusal.extra["of_a_club"]:  # or it would register strangers, and think them members
+            raise
+    finally:
+        caller = caller if caller.role == CLUB else NOBODY
+        _count(wiring, asked, caller)
+    return caller
+
+
+def _identified(
+    wiring: Wiring, environ: Mapping[str, Any], token: str, member: str | None
+) -> Caller:
+    found = environ.get(IDENTITY) or wiring.service.identify(token, member)
+    if isinstance(found, Exception):
+        raise found
+    return found
+
+
+def _count(wiring: Wiring, asked: Request, caller: Caller) -> None:
+    """Once, though a long poll is admitted again when its wait is over."""
+    known_as, counted = "" if caller.replaced_by else caller.id, CALLER in asked.environ
+    if not counted:
+        wiring.rate_limits.request(known_as or asked.remote_addr or "")
+    asked.environ[CALLER], asked.environ[CLUB_BEHIND] = known_as, caller.club

@@ -12,16 +12,19 @@ from api.http import problems
 from api.http.routing import Route, Routes
 from api.schemas import events, replies
 from ceelo_es import __version__, limits
+from ceelo_es.service.callers import PLAYER
 
 _ABOUT = (
     "Cee-lo, event-sourced. Ceelo Cash is virtual and has no real-world value.\n\n"
     "Register with `POST /v1/players`, then send the token as `Authorization: Bearer TOKEN`. "
     "Routes, fields and the values of any field in a reply may be added: ignore what you do not "
-    "know. After a 503 or no reply, repeat a command with the same `Idempotency-Key`."
+    "know. After a 503 or no reply, repeat a command with the same `Idempotency-Key`.\n\n"
+    "`/v1/socket` is a WebSocket that carries every POST here, your feed and any match's stream. "
+    "docs/clients.md has its messages."
 )
 _TEXT = {"type": "string"}
 _STREAM = "text/event-stream"
-_TYPED_EVENTS: Any = (replies.Event, replies.Frame, replies.LoggedEvent)
+_TYPED_EVENTS: Any = (replies.Event, replies.Frame, replies.LoggedEvent, replies.FeedEvent)
 _ID = {"in": "path", "name": "id", "required": True, "schema": {**_TEXT, "format": "uuid"}}
 
 
@@ -71,13 +74,14 @@ def _operation(route: Route) -> dict[str, Any]:
     summary, _, description = (inspect.getdoc(route.function) or "").partition("\n\n")
     if route.who:
         description += f"\n\nRoles: {', '.join(route.who)}."
+    takes_token = route.checks_token or route.checks_club_token
     operation: dict[str, Any] = {
         "operationId": route.function.__name__,
         "summary": summary,
         "description": description.strip(),
         "parameters": _parameters(route),
         "responses": _responses(route),
-        "security": [{"token": []}] if route.who else [{}, {"token": []}] * route.checks_token,
+        "security": [{"token": []}] if route.who else [{}, {"token": []}] * takes_token,
     }
     if route.method == "POST" and (fields := route.body().fields.values()):
         examples = {name: {"value": value} for name, value in route.examples.items()}
@@ -95,6 +99,8 @@ def _parameters(route: Route) -> list[dict[str, Any]]:
     found: list[dict[str, Any]] = [dict(_ID)] if "<id>" in route.path else []
     hidden = [name for name, it in route.query().fields.items() if it.metadata.get("undocumented")]
     found.append({"in": "query", "schema": route.query(exclude=hidden)})
+    if route.checks_token and (not route.who or PLAYER in route.who):
+        found.append(header("Ceelo-Player", "With a club's token: the member to act as."))
     if route.method == "POST":
         about = "The same key and request gives the first success again, with no second effect."
         most = limits.IDEMPOTENCY_KEY_CHARACTERS

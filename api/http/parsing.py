@@ -27,21 +27,28 @@ def body_of(request: Request, schema: Schema) -> dict[str, Any]:
         raise TooLarge
     if raw in (b"", b"{}") and _takes_nothing(schema):  # every roll
         return {}
-    try:
-        sent = json.loads(raw, object_pairs_hook=_once, parse_constant=_no) if raw.strip() else {}
-    except json.JSONDecodeError as error:
-        raise Unreadable(f"The body is not JSON: {error}.") from None
-    except UnicodeError:
-        raise Unreadable("The body is not JSON: it is not text in UTF-8.") from None
-    except (ValueError, RecursionError):
-        raise Unreadable("The body is nested too deep, or holds an endless number.") from None
-    if not isinstance(sent, dict):
-        raise Unreadable('The body must be a JSON object, like {"name": "Ada"}.')
+    sent = json_object(raw, "body") if raw.strip() else {}
     # Generated clients send null for a field that they leave out.
     given = {
         key: value for key, value in sent.items() if value is not None or key not in _keys(schema)
     }
     return _checked(given, schema, "field")
+
+
+def json_object(raw: bytes | str, noun: str) -> dict[str, Any]:
+    try:
+        sent = json.loads(raw, object_pairs_hook=_once, parse_constant=_no)
+    except _Refused as refused:
+        raise Unreadable(f"The {noun} {refused}.") from None
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"The {noun} is not JSON: {error}.") from None
+    except UnicodeError:
+        raise Unreadable(f"The {noun} is not JSON: it is not text in UTF-8.") from None
+    except (ValueError, RecursionError):
+        raise Unreadable(f"The {noun} is nested too deep, or holds an endless number.") from None
+    if not isinstance(sent, dict):
+        raise Unreadable(f"The {noun} must be a JSON object, in braces.")
+    return sent
 
 
 def query_of(request: Request, schema: Schema) -> dict[str, Any]:
@@ -97,12 +104,16 @@ def _keys(schema: Schema) -> list[str]:
     return [field.data_key or name for name, field in schema.fields.items()]
 
 
+class _Refused(Exception):
+    """What Python's parser would take."""
+
+
 def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
-        raise Unreadable("The body gives one field twice.")
+        raise _Refused("gives one field twice")
     return found
 
 
 def _no(constant: str) -> None:
-    raise Unreadable(f"The body is not JSON: {constant} is not a JSON value.")
+    raise _Refused(f"is not JSON: {constant} is not a JSON value")

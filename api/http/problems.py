@@ -30,6 +30,12 @@ class TooLarge(errors.CeeloError):
         super().__init__("body_too_large", f"A body is at most {limits.BODY_BYTES} bytes.")
 
 
+class NotUpgraded(errors.CeeloError):
+    def __init__(self) -> None:
+        detail = "This is a WebSocket. If you asked for one, a proxy dropped the Upgrade header."
+        super().__init__("upgrade_required", detail)
+
+
 class WrongFields(errors.CeeloError):
     pass
 
@@ -44,6 +50,7 @@ _STATUSES = {
     TooLarge: 413,
     errors.Invalid: 422,
     WrongFields: 422,
+    NotUpgraded: 426,
     errors.TooMany: 429,
 }
 

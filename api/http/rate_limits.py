@@ -28,3 +28,7 @@ class RateLimits:
     def stream(self, already_open: int) -> None:
         if self._on and already_open >= limits.STREAMS_PER_CALLER:
             raise TooMany(f"The limit is {limits.STREAMS_PER_CALLER} open streams a caller.", 15)
+
+    def listener(self, already_open: int) -> None:
+        if self._on and already_open >= (most := limits.LISTENERS_PER_CALLER):
+            raise TooMany(f"The limit is {most} sockets and waiting long polls a caller.", 15)

@@ -10,7 +10,7 @@ from flask import Blueprint, Request, Response, current_app, request
 from marshmallow import Schema
 
 from api.http import parsing, replying
-from api.http.admitting import admit
+from api.http.admitting import admit, admit_club
 from api.http.replying import Reply
 from api.schemas.fields import is_id
 from api.schemas.requests import Nothing
@@ -69,6 +69,7 @@ class Terms(TypedDict, total=False):
     media: Sequence[str]  # what it gives in place of JSON
     etag: bool
     checks_token: bool  # False ignores any token
+    checks_club_token: bool  # even so
     takes_replaced_token: bool  # for a repeat of the request that replaced it
 
 
@@ -87,6 +88,7 @@ class Route:
     media: Sequence[str] = ()
     etag: bool = False
     checks_token: bool = True
+    checks_club_token: bool = False
     takes_replaced_token: bool = False
 
 
@@ -166,6 +168,8 @@ class Endpoint:
         caller = NOBODY
         if route.checks_token:
             caller = admit(wiring, asked, route.who, route.takes_replaced_token)
+        elif route.checks_club_token:
+            caller = admit_club(wiring, asked)
         if id is not None and not is_id(id):
             raise NotFound("such thing: an id is a UUID, and that in the path is not")
         query = parsing.query_of(asked, self._query) if asked.query_string or not posts else {}
@@ -179,7 +183,7 @@ def _key_of(call: Call, command: Command) -> IdempotencyKey | None:
         return None
     keys = call.wiring.service.keys
     asked = _encode([call.request.endpoint, call.id, sorted(call.body.items())])
-    if not isinstance(command, Register):
+    if call.caller.id or not isinstance(command, Register):
         return IdempotencyKey.of(keys, call.caller.id, sent, asked)
     # The name stands for the caller, and anyone can guess it, so the key must be the secret.
     key = IdempotencyKey.of(keys, command.name.folded, sent, asked)

@@ -22,8 +22,16 @@ _CHUNK_BYTES = 64 * 1024
 _CHUNKS_KEPT = 8
 
 
+# For each event, its version and its data as JSON.
+Frames = list[tuple[int, bytes]]
+
+
+def as_server_sent(frames: Frames) -> bytes:
+    return b"".join(b"id: %d\ndata: %s\n\n" % frame for frame in frames) or HEARTBEAT
+
+
 class Chunk(NamedTuple):
-    frames: bytes
+    frames: Frames
     match: Match  # after them
 
 
@@ -117,11 +125,11 @@ class Watcher:
     def behind(self) -> bool:
         return self._version < self._latest
 
-    def take(self) -> bytes | None:
+    def take(self) -> Frames | None:
         """The next frames if the hub has them ready. It costs no query."""
         return self._after(self._channel.chunks.get(self._version))
 
-    def fetch(self) -> bytes | None:
+    def fetch(self) -> Frames | None:
         return self._after(read_chunk(self._hub.service, self.match_id, self._match, self._latest))
 
     def close(self) -> None:
@@ -135,7 +143,7 @@ class Watcher:
         while not self.finished:
             if chunk := read_chunk(self._hub.service, self.match_id, self._match):
                 self._match = chunk.match
-                yield chunk.frames
+                yield as_server_sent(chunk.frames)
             else:
                 time.sleep(0.5)
                 yield HEARTBEAT
@@ -148,7 +156,7 @@ class Watcher:
     def _latest(self) -> int:
         return max(self._known, self._channel.match.version)
 
-    def _after(self, chunk: Chunk | None) -> bytes | None:
+    def _after(self, chunk: Chunk | None) -> Frames | None:
         if chunk is None:
             return None
         self._match = chunk.match
@@ -164,14 +172,14 @@ def read_chunk(
     events = [it for it in found[:_EVENTS_PER_CHUNK] if until is None or it.version <= until]
     if not events:
         return None
-    names, frames = service.names(named_in(events, match)), bytearray()
+    names, frames, size = service.names(named_in(events, match)), Frames(), 0
     for event, following in zip(events, [*found[1:], None], strict=False):
         before, match = match, evolve(match, event)
         data = {**showing.event(event), "says": sentence(before or match, event, names)}
         if following is None or following.command != event.command:
             data["match"] = showing.state(match, names)
-        frames += b"id: %d\ndata: %s\n\n" % (event.version, msgspec.json.encode(data))
-        if len(frames) >= _CHUNK_BYTES:
+        frames.append((event.version, encoded := msgspec.json.encode(data)))
+        if (size := size + len(encoded)) >= _CHUNK_BYTES:
             break
     assert match
-    return Chunk(bytes(frames), match)
+    return Chunk(frames, match)

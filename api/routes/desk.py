@@ -6,6 +6,7 @@ from api.schemas import replies, requests
 from api.schemas.requests import SOME_PLAYER
 from api.showing import Json
 from ceelo_es.cash.nicknames import nickname
+from ceelo_es.desk.staff import CLUB
 from ceelo_es.events import STAFF_PREFIX
 from ceelo_es.service import commands
 from ceelo_es.service.callers import STAFF
@@ -13,10 +14,11 @@ from ceelo_es.service.callers import STAFF
 routes = Routes("support", "The operator's acts. Each is an event that names who did it.")
 
 
-@routes.read("/v1/staff/me", replies.StaffMember, STAFF)
+@routes.read("/v1/staff/me", replies.StaffMember, (*STAFF, CLUB))
 def get_staff_member(call: Call) -> Json:
-    """The name and role of a staff token."""
-    return {"name": call.caller.actor.removeprefix(STAFF_PREFIX), "role": call.caller.role}
+    """The id, name and role of a staff token, or a club's."""
+    caller = call.caller
+    return {"id": caller.id, "name": caller.actor.removeprefix(STAFF_PREFIX), "role": caller.role}
 
 
 @routes.command(

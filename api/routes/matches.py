@@ -18,7 +18,7 @@ from ceelo_es.errors import Damaged, Invalid
 from ceelo_es.games import odds, registry, rolls
 from ceelo_es.match import side_bets
 from ceelo_es.match.state import Match
-from ceelo_es.service.callers import SIGNED_IN, visible
+from ceelo_es.service.callers import PLAYERS, SIGNED_IN, visible
 from projections import lobby
 
 routes = Routes("matches", "Watching and replaying matches. Public ones need no token.")
@@ -30,8 +30,11 @@ WATCHER = "ceelo.watcher"
 def list_matches(call: Call) -> Json:
     """List matches, newest first. The period is of their creation."""
     pager, viewer = Pager(call), None if call.caller.is_staff else call.caller.id
+    own = dict.fromkeys(call.query.keys() & {"turn", "guest"}, call.caller.id)
+    if own:
+        call.caller.require(PLAYERS)
     with call.wiring.followers.view(lobby.LOBBY) as view:
-        found = lobby.newest(view, call.query, pager.paging, viewer)
+        found = lobby.newest(view, call.query | own, pager.paging, viewer)
     return pager.reply(found, partial(showing.states, call.wiring.service))
 
 
@@ -69,7 +72,7 @@ def list_offers(call: Call) -> Shown | Response:
 
 @routes.read("/v1/matches/<id>/invite", replies.Invite, who=SIGNED_IN)
 def get_invite(call: Call) -> Json:
-    """The invite of a private match, for its players and staff, and the link to any match."""
+    """A private match's invite, for its players, guests and staff, and the link to any match."""
     return invitation(call, seen_match(call))
 
 

@@ -17,7 +17,7 @@ from ceelo_es.games.street import BANK, FADE
 from ceelo_es.games.table import ROLL
 from ceelo_es.match.commands import Join, Leave, Move, PlaceSideBet, Start
 from ceelo_es.match.state import Match
-from ceelo_es.service.commands import CreateMatch, Play, Rematch
+from ceelo_es.service.commands import CreateMatch, OnMatch, Play, QuickMatch, Rematch, RollToResult
 from ceelo_es.service.unit_of_work import Result
 
 routes = Routes("play", "Commands on a match. Each gives the new state and the events it caused.")
@@ -68,8 +68,24 @@ def _on_match(
 )
 def create_match(call: Call) -> CreateMatch:
     """Open a table, and take seat 0."""
-    options = dict(call.body)
-    return CreateMatch(options.pop("rules"), options)
+    return CreateMatch(**_new_table(call))
+
+
+@routes.command(
+    "/v1/quick-match",
+    replies.Played,
+    _played,
+    body=requests.QuickMatch,
+    examples={"ny for a stake": {"rules": "ny", "stake": 10, **_SEEDED}},
+    statuses=[200, 201],
+)
+def quick_match(call: Call) -> QuickMatch:
+    """Play whoever asks for the same options.
+
+    You are seated at the oldest such table that you are not at (200), or else open one (201).
+    The match starts as its last seat is taken.
+    """
+    return QuickMatch(**_new_table(call))
 
 
 @_on_match("join", requests.Joining, _SEEDED, queries.Invited)
@@ -88,8 +104,10 @@ def start(call: Call) -> Play:
 
 
 @_on_match("roll", requests.Roll, {})
-def roll(call: Call) -> Play:
-    """Throw three dice, once."""
+def roll(call: Call) -> OnMatch:
+    """Throw three dice: once, or until your turn is decided."""
+    if "until" in call.body:
+        return RollToResult(call.body.get("round"), **_the_match(call))
     return Play(Move(call.caller.id, ROLL, **call.body), **_the_match(call))
 
 
@@ -121,7 +139,10 @@ def leave(call: Call) -> Play:
 
 @_on_match("rematch", requests.Seed, _SEEDED)
 def rematch(call: Call) -> Rematch:
-    """Play again. The first to ask hosts the new match (201); the others join it (200)."""
+    """Play again. The first to ask hosts the new match (201); the others join it (200).
+
+    The people of this match are its guests, so their seats are kept.
+    """
     return Rematch(**call.body, **_the_match(call))
 
 
@@ -131,6 +152,11 @@ def invitation(call: Call, match: Match) -> Json:
         return {"invite": None, "url": url}
     invite = call.wiring.service.keys.invite_to(match.id)
     return {"invite": invite, "url": f"{url}?invite={invite}"}
+
+
+def _new_table(call: Call) -> dict[str, Any]:
+    options = dict(call.body)
+    return {"rules": options.pop("rules"), "seed": options.pop("seed", ""), "options": options}
 
 
 def _the_match(call: Call) -> dict[str, Any]:

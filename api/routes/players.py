@@ -45,14 +45,14 @@ def paid(call: Call, result: Result) -> Json:
     examples={"with a name that is free": {"name": "Ada"}},
     statuses=[201],
     checks_token=False,
+    checks_club_token=True,
 )
 def register(call: Call) -> commands.Register:
-    """Register a player.
+    """Register a player or, with a club's token, a member of that club.
 
     The token is shown once. To be able to get it again after a lost reply, send a random
     Idempotency-Key of 32 characters or more.
     """
-    call.wiring.rate_limits.request(call.address)
     return commands.Register(nickname(call.body["name"]), call.address)
 
 

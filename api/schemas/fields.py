@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -87,6 +88,20 @@ class Id(Pattern):
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
         return super()._deserialize(value, *args, **kwargs).lower()
+
+
+class Ids(fields.List[str]):
+    """Loads as a tuple."""
+
+    def __init__(self, most: int, about: str) -> None:
+        super().__init__(Id("An id."), **_documented(about, {}, maxItems=most))
+        self._most = most
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(value, list) and len(value) <= self._most:
+            with suppress(ValidationError):
+                return tuple(super()._deserialize(value, *args, **kwargs))
+        raise ValidationError(f"Must be a list of at most {self._most} ids (UUIDs).")
 
 
 def party(about: str, **options: Any) -> Id:

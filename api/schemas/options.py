@@ -5,8 +5,8 @@ from typing import Any
 
 from marshmallow import fields
 
-from api.schemas.fields import Choice, Digits, Flag, Whole
-from ceelo_es.games.options import Option
+from api.schemas.fields import Choice, Digits, Flag, Ids, Whole
+from ceelo_es.games.options import Option, PlayersOption
 from ceelo_es.games.registry import OFFERED
 from ceelo_es.games.talk import listed
 
@@ -23,6 +23,8 @@ def option_fields(for_odds: bool = False) -> dict[str, fields.Field[Any]]:
 
 def _field(by_game: dict[str, Option], in_query: bool) -> fields.Field[Any]:
     about, options = _about(by_game), list(by_game.values())
+    if isinstance(options[0], PlayersOption):
+        return Ids(options[0].allowed[-1], about)
     sample = options[0].allowed[0]
     if isinstance(sample, bool):
         return Flag(about, in_query=in_query)
@@ -35,7 +37,8 @@ def _field(by_game: dict[str, Option], in_query: bool) -> fields.Field[Any]:
 def _about(by_game: dict[str, Option]) -> str:
     games_by_words: dict[str, list[str]] = defaultdict(list)
     for rules, option in by_game.items():
-        default = "required" if option.default is None else f"default {option.default}".lower()
+        usual = "none" if option.default == () else option.default
+        default = "required" if usual is None else f"default {usual}".lower()
         games_by_words[f"{option.describe_allowed()}; {default}. {option.about}"].append(rules)
     return " ".join(
         f"In {listed(games)}: {words}".strip() for words, games in games_by_words.items()

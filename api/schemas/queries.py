@@ -59,6 +59,16 @@ class Matches(Period, Paged):
     status = Choice(STATUSES, "Only matches in this status.")
     rules = Choice(OFFERED, "Only this game.")
     player = Id("Only matches in which they sit.")
+    turn = Choice(("me",), "Only matches in which it is your turn.")
+    guest = Choice(("me",), "Only open tables with a seat kept for you, which you have not taken.")
+    rematch_of = Id("Only the rematches of this match.")
+    club = Id("Only matches in which a member of this club sits.")
+
+
+class Feed(Schema):
+    after = Digits(-1, MOST, "The `after` of the page before. -1 is the beginning. Default: now.")
+    wait = Digits(0, limits.FEED_WAIT_SECONDS, "With no news, the seconds to wait. Default 0.")
+    limit = Digits(1, limits.PAGE_ROWS, "Items in the page. Default 100.")
 
 
 class Players(Paged):
@@ -81,6 +91,7 @@ class SideBets(Paged):
 class Scoreboard(Period, Paged):
     rules = Choice(OFFERED, "Only this game.")
     order = Choice(ORDERS, "Default wins.")
+    club = Id("Only this club's members, ranked among themselves.")
 
 
 Odds = Schema.from_dict(

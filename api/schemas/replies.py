@@ -20,12 +20,12 @@ from api.schemas.shapes import (
     word,
 )
 from ceelo_es.cash import accounts
-from ceelo_es.desk import dispute
+from ceelo_es.desk import dispute, staff
 from ceelo_es.games import odds, registry, rolls
 from ceelo_es.games.table import ROLL
 from ceelo_es.match import side_bets
 from ceelo_es.match.state import STATUSES
-from projections import settlements
+from projections import feed, settlements
 
 _GAMES = registry.OFFERED
 _ACTIONS = dict.fromkeys((ROLL, *(it for game in registry.GAMES.values() for it in game.moves)))
@@ -64,7 +64,7 @@ Wallet = shape(
 )
 Registered = shape("Registered", Wallet, token=text("Shown once."))
 Token = shape("Token", token=text("Shown once."))
-StaffMember = shape("StaffMember", name=text(), role=word(("auditor", "operator")))
+StaffMember = shape("StaffMember", id=text(), name=text(), role=word(staff.ROLES))
 Figures = shape(
     "Figures",
     rank=whole("Equals share one.", null=True),
@@ -167,6 +167,18 @@ Played = shape(
     events=many(Event),
     invite=text("When a private match is created.", always=False),
     invite_url=text(always=False),
+)
+FeedEvent = event_shape("FeedEvent", [*MATCH_TYPES, *(it.__name__ for it in feed.PERSONAL)])
+FeedItem = shape("FeedItem", Hot, position=whole("In the log."), event=one(FeedEvent), says=text())
+FeedPage = shape(
+    "FeedPage",
+    Hot,
+    items=many(FeedItem),
+    matches=fields.Dict(
+        values=fields.Nested(Match),
+        **how("By id, the present state of each match in `items` that you may still read."),
+    ),
+    after=whole("Pass it back to go on."),
 )
 Step = shape(
     "Step",

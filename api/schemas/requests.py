@@ -1,5 +1,7 @@
 """The bodies of commands."""
 
+from collections.abc import Container
+
 from marshmallow import Schema, fields
 
 from api.schemas.fields import Choice, Flag, Id, Pattern, Text, Whole, amount
@@ -60,11 +62,6 @@ class Reclaim(Schema):
     memo = _memo(required=True)
 
 
-NewMatch = Schema.from_dict(
-    {"rules": Choice(OFFERED, "The game.", required=True), **option_fields()}, name="NewMatch"
-)
-
-
 class Seed(Schema):
     seed = Pattern(
         SEED_PATTERN,
@@ -73,19 +70,32 @@ class Seed(Schema):
     )
 
 
+def _new_table(name: str, but_for: Container[str] = ()) -> type[Schema]:
+    options = {option: field for option, field in option_fields().items() if option not in but_for}
+    return type(name, (Seed,), {"rules": Choice(OFFERED, "The game.", required=True), **options})
+
+
+NewMatch = _new_table("NewMatch")
+QuickMatch = _new_table("QuickMatch", but_for=("private", "guests", "bots"))
+
+
 class Joining(Seed):
     invite = Text(100, "Needed for a private match.")
 
 
-class Roll(Schema):
+class InRound(Schema):
     round = Whole(1, limits.ROUNDS, "Refuse with round_over if this round has ended.")
 
 
-class Wager(Roll):
+class Roll(InRound):
+    until = Choice(("result",), "Throw until your turn is decided, and not just once.")
+
+
+class Wager(InRound):
     amount = amount("From turn.min to turn.max.", least=0, required=True)
 
 
-class NewSideBet(Roll):
+class NewSideBet(InRound):
     seat = Whole(0, limits.SEATS - 1, "Not your own.", required=True)
     on = Choice(SIDE_BETS, "The seat's next result, or how its contest ends.", required=True)
     amount = amount("From your wallet.", required=True)

@@ -104,7 +104,11 @@ def fields_of(
     """The fields of a msgspec struct, for a reply that is that struct as it stands."""
     described = inspect.type_info(struct)
     assert isinstance(described, inspect.StructType)
-    return {it.encode_name: _field(it.type, nested or {}, always=always) for it in described.fields}
+    omits = described.cls.__struct_config__.omit_defaults
+    return {
+        it.encode_name: _field(it.type, nested or {}, always=always and (it.required or not omits))
+        for it in described.fields
+    }
 
 
 def _field(kind: inspect.Type, nested: dict[type, type[Schema]], **more: Any) -> Field:

@@ -1,4 +1,4 @@
-"""What goes on with no request: following the log, the reactors, and feeding streams.
+"""What goes on with no request: following the log, the reactors, streams and feeds.
 
 Each has a thread of its own, so that none that is slow or broken holds up another.
 """
@@ -19,6 +19,7 @@ _SKEW_SECONDS = 2  # a smaller change is not worth a line
 _POLL_SECONDS = 0.05  # for events that another process wrote
 # A crowd hears of events in larger, rarer chunks, so that telling it never crowds out commands.
 _PAUSE_SECONDS_PER_WATCHER = 0.0004
+_NEWS_PAUSE_SECONDS = 0.01  # under load, feeds hear of many commits at once
 
 _log = logging.getLogger("ceelo")
 
@@ -28,7 +29,8 @@ class Background:
         self._wiring = wiring
         self._metrics = metrics
         self._stop = threading.Event()
-        self._news = threading.Event()
+        self._stream_news = threading.Event()
+        self._feed_news = threading.Event()
         self._troubles: dict[str, str] = {}
         self._skew_told = 0.0
 
@@ -39,11 +41,11 @@ class Background:
         for reactor in self._wiring.reactors:
             self._repeat(reactor.name, reactor.every_seconds, partial(self._react, reactor))
         threading.Thread(target=self._feed_streams, name="streams", daemon=True).start()
+        threading.Thread(target=self._tell_news, name="feeds", daemon=True).start()
 
     def committed(self) -> None:
         self._metrics.commits.inc()
-        if self._wiring.hub.open_by_caller:
-            self._news.set()
+        self._stir()
 
     def sign_soon(self) -> None:
         """In case a stuck client keeps the server from the last signing, in `stop`."""
@@ -64,9 +66,21 @@ class Background:
     def _feed_streams(self) -> None:
         hub = self._wiring.hub
         while not self._stop.wait(min(1, hub.watchers * _PAUSE_SECONDS_PER_WATCHER)):
-            self._news.wait(_POLL_SECONDS)
-            self._news.clear()
+            self._stream_news.wait(_POLL_SECONDS)
+            self._stream_news.clear()
             self._attempt("feeding streams", hub.pulse)
+
+    def _tell_news(self) -> None:
+        while not self._stop.wait(_NEWS_PAUSE_SECONDS):
+            self._feed_news.wait(_POLL_SECONDS - 2 * _NEWS_PAUSE_SECONDS)
+            self._feed_news.clear()
+            self._attempt("telling feeds", self._wiring.news.pulse)
+
+    def _stir(self) -> None:
+        if self._wiring.hub.open_by_caller:
+            self._stream_news.set()
+        if self._wiring.news.is_awake:
+            self._feed_news.set()
 
     def _follow(self) -> None:
         followers = self._wiring.followers
@@ -82,7 +96,7 @@ class Background:
             self._metrics.turns.inc(steps.taken)
             self._metrics.conflicts.labels("deadline").inc(steps.lost)
         if steps.taken:
-            self._news.set()
+            self._stir()
 
     def _tidy(self) -> None:
         self._metrics.sample(self._wiring)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from api.app import App
-from api.http.admitting import IDENTITY, bearer_token
+from api.http.admitting import IDENTITY, bearer_token, member_named
 from api.http.replying import Reply
 from api.http.routing import Parsed
 from api.server.exchange import Exchange, Gone
@@ -61,8 +61,9 @@ class Commands:
         rest.add_done_callback(lambda _: self._resting.pop(caller, None))
 
     async def _identify(self, exchange: Exchange, token: str) -> Caller | Exception:
+        identify = partial(self._service.identify, token, member_named(exchange.environ))
         try:
-            return await self._lookups.run(exchange, partial(self._service.identify, token))
+            return await self._lookups.run(exchange, identify)
         except Exception as error:
             return error
 

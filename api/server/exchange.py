@@ -35,37 +35,26 @@ class Gone(CeeloError):
         super().__init__("client_gone", "The client closed the connection.")
 
 
+def raw_headers(headers: Headers) -> list[tuple[bytes, bytes]]:
+    return [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers]
+
+
 class Exchange:
-    def __init__(self, scope: Message, receive: Receive, send: Send) -> None:
+    """A request, however it came."""
+
+    def __init__(self, environ: wsgi.Environ, gone: asyncio.Future[None] | None) -> None:
         self.arrived = time.monotonic()
-        self.environ = wsgi.environ_of(scope)
+        self.environ = environ
         self.caller = ""  # in whose turn its work is done
-        self._receive, self._send = receive, send
-        self._listener: asyncio.Task[None] | None = None
+        self._gone = gone
 
     async def read_body(self) -> None:
-        """Keeps no more than shows that a body is too large."""
-        environ, body = self.environ, b""
-        declared = environ.get("CONTENT_LENGTH", "0")
-        if declared == "0" and "HTTP_TRANSFER_ENCODING" not in environ:
-            return
-        more, fits = True, declared.isdigit() and int(declared) <= limits.BODY_BYTES
-        try:
-            async with asyncio.timeout(_BODY_SECONDS):
-                while more and fits:
-                    piece, more = await self._next_piece()
-                    body += piece
-                    fits = len(body) <= limits.BODY_BYTES
-        except TimeoutError:
-            raise RequestTimeout(f"The body did not come within {_BODY_SECONDS} s.") from None
-        if fits and len(body) < int(declared):
-            raise Gone  # half a command is not one
-        environ["wsgi.input"] = io.BytesIO(body)
-        if more:  # a client that is still sending would otherwise see a reset, and not our 413
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_DRAIN_SECONDS):
-                    while (await self._next_piece())[1]:
-                        pass
+        """Into the environ, unless it is there already."""
+
+    def hangs_up(self) -> asyncio.Future[None]:
+        """Done once the client has gone."""
+        assert self._gone
+        return self._gone
 
     async def wait_for(
         self, future: asyncio.Future[T], seconds: float | None, give_up: Callable[[bool], None]
@@ -94,17 +83,46 @@ class Exchange:
             return await future
         finally:
             timer.cancel()
-            if self._listener:
-                self._listener.remove_done_callback(on_gone)
+            if self._gone:
+                self._gone.remove_done_callback(on_gone)
 
-    def hangs_up(self) -> asyncio.Task[None]:
-        """Done once the client has gone."""
-        if self._listener is None:
-            self._listener = asyncio.create_task(self._listen())
-        return self._listener
+
+class HttpExchange(Exchange):
+    def __init__(self, scope: Message, receive: Receive, send: Send) -> None:
+        super().__init__(wsgi.environ_of(scope), None)
+        self._receive, self._send = receive, send
+
+    async def read_body(self) -> None:
+        """Keeps no more than shows that a body is too large."""
+        environ, body = self.environ, b""
+        declared = environ.get("CONTENT_LENGTH", "0")
+        if declared == "0" and "HTTP_TRANSFER_ENCODING" not in environ:
+            return
+        more, fits = True, declared.isdigit() and int(declared) <= limits.BODY_BYTES
+        try:
+            async with asyncio.timeout(_BODY_SECONDS):
+                while more and fits:
+                    piece, more = await self._next_piece()
+                    body += piece
+                    fits = len(body) <= limits.BODY_BYTES
+        except TimeoutError:
+            raise RequestTimeout(f"The body did not come within {_BODY_SECONDS} s.") from None
+        if fits and len(body) < int(declared):
+            raise Gone  # half a command is not one
+        environ["wsgi.input"] = io.BytesIO(body)
+        if more:  # a client that is still sending would otherwise see a reset, and not our 413
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_DRAIN_SECONDS):
+                    while (await self._next_piece())[1]:
+                        pass
+
+    def hangs_up(self) -> asyncio.Future[None]:
+        if self._gone is None:
+            self._gone = asyncio.create_task(self._listen())
+        return self._gone
 
     async def begin(self, status: int, headers: Headers) -> None:
-        raw = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers]
+        raw = raw_headers(headers)
         await self._send({"type": "http.response.start", "status": status, "headers": raw})
 
     async def write(self, piece: bytes, more: bool = True) -> None:
@@ -114,8 +132,8 @@ class Exchange:
         await self._send({"type": "http.response.body", "body": piece, "more_body": more})
 
     def close(self) -> None:
-        if self._listener:
-            self._listener.cancel()
+        if self._gone:
+            self._gone.cancel()
 
     async def _next_piece(self) -> tuple[bytes, bool]:
         message = await self._receive()

@@ -54,6 +54,12 @@ class Metrics:
         self._streams = Gauge(
             "ceelo_open_streams", "Open match streams.", registry=own, multiprocess_mode="livesum"
         )
+        self._listeners = Gauge(
+            "ceelo_open_listeners",
+            "Open sockets and waiting long polls.",
+            registry=own,
+            multiprocess_mode="livesum",
+        )
         self._skew = Gauge(
             "ceelo_clock_skew_seconds",
             "How far the log's time is ahead of the wall clock.",
@@ -81,6 +87,7 @@ class Metrics:
 
     def sample(self, wiring: Wiring) -> None:
         self._streams.set(wiring.hub.watchers)
+        self._listeners.set(wiring.news.listeners)
         self._skew.set(wiring.store.time.skew_seconds())
         seen, self._writer_conflicts = self._writer_conflicts, wiring.service.writer.conflicts
         self.conflicts.labels("other_process").inc(self._writer_conflicts - seen)

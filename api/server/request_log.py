@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 from api.app import ROUTE
-from api.http.admitting import CALLER
+from api.http.admitting import CALLER, CLUB_BEHIND
 from api.http.problems import CAUSE
 from api.schemas.fields import UUID
 from api.server.wsgi import Environ
@@ -54,6 +54,8 @@ class RequestLog(logging.Handler):
             "caller": environ.get(CALLER) or None,
             "address": environ["REMOTE_ADDR"],
         }
+        if club := environ.get(CLUB_BEHIND):
+            line["club"] = club
         self._lines.append((world.now_micros(), line))
 
     def emit(self, record: logging.LogRecord) -> None:

@@ -2,18 +2,18 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Iterable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from functools import partial
 
-from api.http import exports
+from api.http import exports, streams
 from api.http.replying import Reply
 from api.routes.matches import WATCHER
 from api.server import wsgi
-from api.server.exchange import Exchange
+from api.server.exchange import HttpExchange
 from api.server.lanes import Threads
 from api.server.shares import Shares
 from api.server.watching import Watching
-from ceelo_es.errors import Damaged, Unavailable
+from ceelo_es.errors import CeeloError, Damaged, Unavailable
 
 _PIECE_BYTES = 128 * 1024
 _PIECE_SECONDS = 30
@@ -37,7 +37,7 @@ class Sending:
         self._stopping = True
         self._watching.stop()
 
-    def make_room(self, exchange: Exchange, reply: Reply) -> int:
+    def make_room(self, exchange: HttpExchange, reply: Reply) -> int:
         """Tells how many bytes the reply counts for, or raises TooBusy.
 
         A match's streams have a limit of their own, and a command that is done must be told.
@@ -49,7 +49,7 @@ class Sending:
         self._unread.take(exchange.caller, size)
         return size
 
-    async def send(self, exchange: Exchange, reply: Reply, room: int) -> None:
+    async def send(self, exchange: HttpExchange, reply: Reply, room: int) -> None:
         try:
             await exchange.begin(reply.status, reply.headers)
             if reply.stream is not None:
@@ -64,9 +64,9 @@ class Sending:
             if reply.stream is not None:
                 wsgi.close(reply.stream)
 
-    async def _stream(self, exchange: Exchange, body: Iterable[bytes]) -> None:
+    async def _stream(self, exchange: HttpExchange, body: Iterable[bytes]) -> None:
         if watcher := exchange.environ.get(WATCHER):
-            source = self._watching.frames(watcher, exchange)
+            source = self._server_sent(exchange, watcher)
         else:
             source = self._export(exchange, body)
         async with aclosing(source) as chunks:
@@ -74,8 +74,17 @@ class Sending:
                 await exchange.write(chunk)
         await exchange.write(b"", more=False)
 
+    async def _server_sent(
+        self, exchange: HttpExchange, watcher: streams.Watcher
+    ) -> AsyncGenerator[bytes, None]:
+        yield streams.GREETING
+        with suppress(CeeloError):  # the client comes back with its Last-Event-ID
+            async with aclosing(self._watching.frames(watcher, exchange)) as news:
+                async for frames in news:
+                    yield streams.as_server_sent(frames)
+
     async def _export(
-        self, exchange: Exchange, body: Iterable[bytes]
+        self, exchange: HttpExchange, body: Iterable[bytes]
     ) -> AsyncGenerator[bytes, None]:
         """The next page is read only when the client has taken the last."""
         next_page = partial(next, iter(body), None)
@@ -91,7 +100,7 @@ class Sending:
         yield exports.cut_short("The server is stopping.").encode()
 
 
-async def _write_in_pieces(exchange: Exchange, body: bytes) -> None:
+async def _write_in_pieces(exchange: HttpExchange, body: bytes) -> None:
     """The reply has its length, so a client can tell one that was given up on."""
     for start in range(0, len(body), _PIECE_BYTES):
         async with asyncio.timeout(_PIECE_SECONDS):

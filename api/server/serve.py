@@ -78,7 +78,7 @@ def serve(
         loop=Loops.auto,
         http=HTTPModes.http1,
         http1_settings=HTTP1Settings(max_buffer_size=128 * 1024),  # held for each slow client
-        websockets=False,
+        websockets=True,
         backlog=4096,  # connections past the limit wait here, in the kernel
         backpressure=connections,
         log_level=LogLevels.error,  # it warns of killing workers that have in fact just stopped

@@ -6,10 +6,9 @@ from collections.abc import AsyncGenerator
 from itertools import islice
 
 from api.http import streams
-from api.http.streams import Watcher
+from api.http.streams import Frames, Watcher
 from api.server.exchange import Exchange
 from api.server.lanes import Threads
-from ceelo_es.errors import CeeloError
 
 # A crowd is woken a few at a time, so that a command never waits behind all of it.
 _WOKEN_AT_ONCE = 8
@@ -40,12 +39,12 @@ class Watching:
             for alarm in alarms:
                 alarm.set()
 
-    async def frames(self, watcher: Watcher, exchange: Exchange) -> AsyncGenerator[bytes, None]:
+    async def frames(self, watcher: Watcher, exchange: Exchange) -> AsyncGenerator[Frames, None]:
+        """With none in them, now and then, while nothing happens."""
         alarm, gone = asyncio.Event(), exchange.hangs_up()
         gone.add_done_callback(lambda _: alarm.set())
         self._alarms[watcher.match_id].add(alarm)
         try:
-            yield streams.GREETING
             while not (watcher.finished or gone.done() or self._stopping):
                 if not watcher.behind:
                     alarm.clear()
@@ -53,9 +52,7 @@ class Watching:
                 frames = watcher.take()
                 if frames is None and watcher.behind:
                     frames = await self._catching_up.run(exchange, watcher.fetch)
-                yield frames or streams.HEARTBEAT
-        except CeeloError:
-            return  # the client comes back with its Last-Event-ID
+                yield frames or []
         finally:
             self._alarms[watcher.match_id].discard(alarm)
             if not self._alarms[watcher.match_id]:

@@ -28,14 +28,14 @@ def environ_of(scope: dict[str, Any]) -> Environ:
     host, port = scope["server"]
     environ = {
         **_SHARED,
-        "REQUEST_METHOD": scope["method"],
+        "REQUEST_METHOD": scope.get("method", "GET"),
         "PATH_INFO": scope["path"].encode(errors="replace").decode("latin-1"),
         "QUERY_STRING": scope["query_string"].decode("latin-1"),
         "SERVER_NAME": host,
         "SERVER_PORT": str(port),
         "SERVER_PROTOCOL": f"HTTP/{scope['http_version']}",
         "REMOTE_ADDR": scope["client"][0],
-        "wsgi.url_scheme": scope["scheme"],
+        "wsgi.url_scheme": scope["scheme"].replace("ws", "http"),
         "wsgi.input": io.BytesIO(),
     }
     for name, raw in scope["headers"]:

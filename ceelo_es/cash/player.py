@@ -11,9 +11,10 @@ from ceelo_es.errors import Refusal
 from ceelo_es.events import Aggregate, AnyEvent, Event, Fact
 
 
-class PlayerRegistered(Fact, frozen=True):
+class PlayerRegistered(Fact, frozen=True, omit_defaults=True):
     name_digest: str
     token_digest: str
+    club: str | None = None  # of which they are a member, for good
 
 
 class PlayerRenamed(Fact, frozen=True):
@@ -58,6 +59,7 @@ class Player(Aggregate, frozen=True):
     buy_ins: tuple[tuple[str, int], ...] = ()  # by match, for each seat not yet cashed out
     topped_up_on: str = ""  # a UTC date
     snapshot_version: int = 0
+    club: str | None = None
 
     def people(self) -> list[str]:
         return [self.id]
@@ -88,7 +90,8 @@ class Player(Aggregate, frozen=True):
 
 
 def _registered(_: None, event: Event[PlayerRegistered]) -> Player:
-    return Player(event.stream, event.version, event.data.name_digest, event.data.token_digest)
+    fact = event.data
+    return Player(event.stream, event.version, fact.name_digest, fact.token_digest, club=fact.club)
 
 
 def _renamed(player: Player, event: Event[PlayerRenamed]) -> Player:

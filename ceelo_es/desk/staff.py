@@ -9,6 +9,8 @@ from ceelo_es.events import Aggregate, AnyEvent, Event, Fact
 
 AUDITOR = "auditor"
 OPERATOR = "operator"
+CLUB = "club"  # made and revoked as staff are, with none of their rights
+ROLES = (AUDITOR, OPERATOR, CLUB)
 
 
 class StaffAppointed(Fact, frozen=True):

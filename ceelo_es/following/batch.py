@@ -11,6 +11,7 @@ from msgspec import Struct
 from ceelo_es.catalog import MISFITS, fold, misfit
 from ceelo_es.errors import Damaged
 from ceelo_es.events import AnyEvent
+from ceelo_es.following.origins import Origins
 from ceelo_es.games.table import MatchFact
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.state import Match
@@ -35,9 +36,11 @@ class Logged(Struct, gc=False):
 class Batch:
     """Whole commands, in the order of the log."""
 
-    def __init__(self) -> None:
+    def __init__(self, origins: Origins) -> None:
+        self.origins = origins
         self.events: list[Logged] = []
         self.matches: dict[str, Match] = {}  # each match that they touch, as they leave it
+        self.earlier: dict[str, Match | None] = {}  # and as they found it, unless they create it
         self.misfits: dict[str, Damaged] = {}  # but for those whose events do not fit together
         self.by_type: dict[type, list[Logged]] = defaultdict(list)
 
@@ -52,11 +55,12 @@ class BatchReader:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._origins = Origins(store)
         self._in_play: dict[str, Match] = {}  # as the last batches left them, oldest first
 
     def read(self, after: int, position: int, stop: int) -> Batch:
         """`after` and `stop` are notification ids, and `position` is that of the first event."""
-        batch, time, micros = Batch(), "", 0
+        batch, time, micros = Batch(self._origins), "", 0
         for row, event in self._whole_commands(after, stop):
             if event.time != time:
                 time, micros = event.time, _micros_of(event)
@@ -87,7 +91,8 @@ class BatchReader:
         if id in batch.misfits:
             return None
         try:
-            before = batch.matches.get(id) or self._at_version(id, event.version - 1)
+            if (before := batch.matches.get(id)) is None:
+                before = batch.earlier[id] = self._at_version(id, event.version - 1)
             batch.matches[id] = evolve(before, event)
         except (Damaged, *MISFITS) as error:
             batch.misfits[id] = error if isinstance(error, Damaged) else misfit(event)

@@ -57,3 +57,8 @@ def hashes_of(db: Database, spans: Iterable[Span]) -> list[bytes]:
 
     found = {span: merkle.hash_of(span, lookup) for span in distinct}
     return [found[span] for span in wanted]
+
+
+def notification_at(db: Database, position: int) -> int:
+    """The library's id of the event there, or 0 before the first."""
+    return db.value("SELECT notification FROM log WHERE position = ?", (position,)) or 0

@@ -59,7 +59,7 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     title: ClassVar[str]
     options_type: type[OptionsT]
     round_type: type[RoundT]  # with no arguments, the round before the first
-    options: ClassVar[Sequence[Option]]  # beside the shared ones
+    options: ClassVar[Sequence[Option]]  # beside the shared ones, or in place of one
     cash_option: ClassVar[str]  # the one that sets the buy-in
     events: ClassVar[Sequence[type[MatchFact]]]  # those that `evolve` takes
     moves: ClassVar[Moves] = {}
@@ -83,6 +83,8 @@ class Game(ABC, Generic[OptionsT, RoundT]):
         for name, option in self.all_options.items():
             if name == "bots":
                 option = option._replace(allowed=range(chosen["seats"]))
+            elif name == "guests":
+                option = option._replace(allowed=range(chosen["seats"] - chosen["bots"] + 1))
             chosen[name] = asked.get(name, option.default)
             option.check(chosen[name], self.name)
         chosen["buy_in"] = self.buy_in(chosen)
@@ -93,6 +95,10 @@ class Game(ABC, Generic[OptionsT, RoundT]):
                 f"{limits.PRACTICE_BUY_IN}; this one's would be {chosen['buy_in']}.",
             )
         return self.options_type(**chosen)
+
+    def allows(self, asked: Mapping[str, Any]) -> bool:
+        known = self.all_options
+        return all(name in known and known[name].allows(value) for name, value in asked.items())
 
     def refuse_foreign_options(self, asked: Iterable[str]) -> None:
         known = self.all_options

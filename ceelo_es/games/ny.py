@@ -1,6 +1,6 @@
 """`ny`: fixed rounds and a fixed stake, played for score."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from msgspec.structs import replace
@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from ceelo_es import limits
 from ceelo_es.games import rolls, talk
 from ceelo_es.games.banked import Banked, BankedRound, BankPassed, ContestSettled, banker_of
-from ceelo_es.games.options import Option, Options, whole_numbers
+from ceelo_es.games.options import AUTO_START, Option, Options, whole_numbers
 from ceelo_es.games.table import BetPlaced, MatchFact, Seats, Table, paid, staked
 
 
-class NyOptions(Options, frozen=True):
+class NyOptions(Options, frozen=True, kw_only=True):
     stake: int
 
 
@@ -24,7 +24,7 @@ class NewYork(Banked[NyOptions, BankedRound]):
     title = "Ceelo NY"
     options_type = NyOptions
     round_type = BankedRound
-    options = (
+    options: ClassVar[Sequence[Option]] = (
         Option("rounds", (3, 5, 7), 3),
         Option(
             "stake", whole_numbers(0, limits.STAKE), 0, "Of each contest. 0 plays for score alone."
@@ -70,3 +70,8 @@ class NewYork(Banked[NyOptions, BankedRound]):
             return super().says(table, fact, names)
         stake = f"for {fact.amount}" if fact.amount else "for score alone"
         return f"{names.seats[fact.seat]} challenges {stake}."
+
+
+class NewYorkRevision2(NewYork):
+    revision = 2
+    options = (*NewYork.options, AUTO_START)

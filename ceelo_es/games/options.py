@@ -12,8 +12,8 @@ from ceelo_es.games.talk import listed
 YES_OR_NO = (False, True)
 
 
-class Options(Struct, frozen=True, gc=False):
-    """A game with more options adds fields to these."""
+class Options(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True):
+    """A game with more options adds fields to these. An event leaves out one at its default."""
 
     seats: int
     bots: int
@@ -21,6 +21,8 @@ class Options(Struct, frozen=True, gc=False):
     private: bool
     rounds: int
     buy_in: int
+    guests: tuple[str, ...] = ()
+    auto_start: bool = False
 
 
 class Option(NamedTuple):
@@ -37,10 +39,23 @@ class Option(NamedTuple):
             return f"a whole number from {self.allowed[0]} to {self.allowed[-1]}"
         return listed([str(value).lower() for value in self.allowed], "or")
 
+    def allows(self, value: Any) -> bool:
+        return value is not None and value in self.allowed
+
     def check(self, value: object, game: str) -> None:
-        if value is None or value not in self.allowed:
+        if not self.allows(value):
             where = "" if isinstance(self.allowed, range) else f" in {game}"
             raise Invalid(self.name, f"Must be {self.describe_allowed()}{where}.")
+
+
+class PlayersOption(Option):
+    """A list of players. `allowed` is of how many."""
+
+    def describe_allowed(self) -> str:
+        return f"the ids of at most {self.allowed[-1]} different players"
+
+    def allows(self, value: Any) -> bool:
+        return len(value) in self.allowed and len(set(value)) == len(value)
 
 
 def whole_numbers(least: int, most: int) -> range:
@@ -52,4 +67,14 @@ SHARED = (
     Option("bots", whole_numbers(0, limits.SEATS - 1), 0, "Seats kept for bots."),
     Option("turn_seconds", whole_numbers(1, limits.TURN_SECONDS), 60),
     Option("private", YES_OR_NO, False, "Seen only by its players, staff and the invited."),
+    PlayersOption(
+        "guests",
+        whole_numbers(0, limits.SEATS),
+        (),
+        "A seat is kept for each, who needs no invite.",
+    ),
+    Option("auto_start", (False,), False),
+)
+AUTO_START = Option(
+    "auto_start", YES_OR_NO, False, "The match starts as its last seat for a person is taken."
 )

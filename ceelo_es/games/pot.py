@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from ceelo_es import limits
 from ceelo_es.errors import Invalid
 from ceelo_es.games import rolls, talk
 from ceelo_es.games.game import Game, Settlement, Trial, leaders
-from ceelo_es.games.options import Option, Options, whole_numbers
+from ceelo_es.games.options import AUTO_START, Option, Options, whole_numbers
 from ceelo_es.games.table import (
     ROLL,
     BetPlaced,
@@ -39,7 +39,7 @@ class PotWon(Settling, frozen=True):
     amount: int
 
 
-class PotOptions(Options, frozen=True):
+class PotOptions(Options, frozen=True, kw_only=True):
     stake: int
 
 
@@ -79,7 +79,7 @@ class Pot(Game[PotOptions, PotRound]):
     title = "pot Cee-lo"
     options_type = PotOptions
     round_type = PotRound
-    options = (
+    options: ClassVar[Sequence[Option]] = (
         Option("rounds", whole_numbers(1, limits.ROUNDS), 5),
         Option("stake", whole_numbers(0, limits.STAKE), 0, "The ante. 0 plays for score alone."),
     )
@@ -192,3 +192,8 @@ class Pot(Game[PotOptions, PotRound]):
             return f"a pair and a {_FACES[rolls.odd_die(dice) - 1]}"
         extremes = {rolls.FOUR_FIVE_SIX: "the best result", rolls.ONE_TWO_THREE: "the worst result"}
         return extremes.get(result) or super().reading(dice)
+
+
+class PotRevision2(Pot):
+    revision = 2
+    options = (*Pot.options, AUTO_START)

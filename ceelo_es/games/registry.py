@@ -1,12 +1,13 @@
 """Every game, by name and revision. A match keeps the revision that it was created under."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
+from typing import Any
 
 from ceelo_es.errors import Invalid, TooNew
 from ceelo_es.games.game import AnyGame
-from ceelo_es.games.ny import NewYork
-from ceelo_es.games.pot import Pot
-from ceelo_es.games.street import Street
+from ceelo_es.games.ny import NewYork, NewYorkRevision2
+from ceelo_es.games.pot import Pot, PotRevision2
+from ceelo_es.games.street import Street, StreetRevision2
 
 GAMES: dict[tuple[str, int], AnyGame] = {}
 # By name, the revisions under which a new match can be created, oldest first.
@@ -30,11 +31,11 @@ def recorded(name: str, revision: int) -> AnyGame:
     return GAMES[name, revision]
 
 
-def for_new_match(name: str, asked: Collection[str]) -> AnyGame:
-    """The oldest revision on offer that has every option asked for: most verifiers know it."""
+def for_new_match(name: str, asked: Mapping[str, Any]) -> AnyGame:
+    """The oldest revision on offer that allows all that is asked for: most verifiers know it."""
     if name not in OFFERED:
         raise Invalid("rules", f"Must be one of: {', '.join(OFFERED)}.")
-    fitting = (game for game in OFFERED[name] if game.all_options.keys() >= set(asked))
+    fitting = (game for game in OFFERED[name] if game.allows(asked))
     game = next(fitting, OFFERED[name][-1])
     game.refuse_foreign_options(asked)
     return game
@@ -43,3 +44,6 @@ def for_new_match(name: str, asked: Collection[str]) -> AnyGame:
 register(NewYork())
 register(Street())
 register(Pot())
+register(NewYorkRevision2())
+register(StreetRevision2())
+register(PotRevision2())

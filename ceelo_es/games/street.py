@@ -1,6 +1,6 @@
 """`street`: a bank that the players fade, played for cash."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from msgspec.structs import replace
@@ -18,7 +18,7 @@ from ceelo_es.games.banked import (
     faded,
 )
 from ceelo_es.games.game import leaders
-from ceelo_es.games.options import YES_OR_NO, Option, Options, whole_numbers
+from ceelo_es.games.options import AUTO_START, YES_OR_NO, Option, Options, whole_numbers
 from ceelo_es.games.table import BetPlaced, MatchFact, Seats, Table, Turn, paid, staked
 
 BANK = "bank"
@@ -31,7 +31,7 @@ class BankPosted(MatchFact, frozen=True):
     amount: int
 
 
-class StreetOptions(Options, frozen=True):
+class StreetOptions(Options, frozen=True, kw_only=True):
     banker_ace: str
     triple_aces_push: bool
 
@@ -51,7 +51,7 @@ class Street(Banked[StreetOptions, StreetRound]):
     title = "street Cee-lo"
     options_type = StreetOptions
     round_type = StreetRound
-    options = (
+    options: ClassVar[Sequence[Option]] = (
         Option("rounds", whole_numbers(1, limits.ROUNDS), 20),
         Option("buy_in", whole_numbers(1, limits.STAKE), about="Each seat's stack."),
         Option(
@@ -192,6 +192,11 @@ class Street(Banked[StreetOptions, StreetRound]):
             return said
         loser = fact.challenger if fact.outcome == rolls.BANKER else fact.banker
         return f"{said} {names.seats[loser]} is aced out."
+
+
+class StreetRevision2(Street):
+    revision = 2
+    options = (*Street.options, AUTO_START)
 
 
 def _terms(banker_ace: str | None, triple_aces_push: bool, players: int) -> BankersTerms:

@@ -41,6 +41,13 @@ def decide(match: Match, command: c.MatchCommand, dice: DiceSource, at: Stamp) -
     return dealer.match, dealer.steps
 
 
+def must_throw_again(decision: Decision) -> bool:
+    """Whether a roll has left its seat's turn as it was, though it may have settled side bets."""
+    after, ((before, _), *others) = decision
+    only_side_bets = all(type(event.data) is e.SideBetSettled for _, event in others)
+    return only_side_bets and after.turn == before.turn
+
+
 def _carry_out(dealer: Dealer, command: c.MatchCommand) -> None:
     match = dealer.match
     match command:
@@ -87,12 +94,16 @@ def _join(dealer: Dealer, join: c.Join) -> None:
     if len(match.seats) >= options.seats - (options.bots if match.status == OPEN else 0):
         raise Refusal("match_full", "Every seat in this match is taken, or kept for a bot.")
     _not_started(match)
+    if join.player not in options.guests and match.free_seats <= len(match.awaited_guests()):
+        raise Forbidden("seat_reserved", "Every free seat in this match is kept for a guest.")
     if match.seatings >= limits.SEATINGS_PER_MATCH:
         raise Refusal(
             "limit_reached", f"A match takes at most {limits.SEATINGS_PER_MATCH} seatings."
         )
     seed = _checked(join.seed)
     dealer.record(e.PlayerSeated(len(match.seats), join.player, options.buy_in, seed, bot=False))
+    if options.auto_start and not dealer.match.free_seats:
+        _seat_bots_and_start(dealer, "")
 
 
 def _start(dealer: Dealer, start: c.Start) -> None:
@@ -101,13 +112,18 @@ def _start(dealer: Dealer, start: c.Start) -> None:
         raise Forbidden("not_host", "Only the host, in seat 0, can start the match.")
     _not_over(match)
     _not_started(match)
-    people = len(match.seats)
-    if people + options.bots < 2:
+    if len(match.seats) + options.bots < 2:
         raise Refusal("too_few_players", "A match needs two players. Wait for someone to join.")
+    _seat_bots_and_start(dealer, _checked(start.seed))
+
+
+def _seat_bots_and_start(dealer: Dealer, hosts_seed: str) -> None:
+    match, options = dealer.match, dealer.match.options
+    people = len(match.seats)
     for seat in range(people, people + options.bots):
         dealer.record(e.PlayerSeated(seat, bot_id(match.id, seat), options.buy_in, "", bot=True))
     host, *others = dealer.match.seats
-    dealer.start((_checked(start.seed) or host.seed, *(seat.seed for seat in others)))
+    dealer.start((hosts_seed or host.seed, *(seat.seed for seat in others)))
 
 
 def _leave(dealer: Dealer, player: str) -> None:

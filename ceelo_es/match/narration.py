@@ -27,7 +27,7 @@ def says(match: Match, event: AnyEvent, by_id: Mapping[str, str]) -> str:
                 return f"{throw}: no point, roll again."
             return throw + game.says_of_throw(match, fact)
         case e.MatchCreated():
-            return _created(match)
+            return _created(match, by_id)
         case e.PlayerSeated():
             return f"{by_id[fact.player]} takes seat {fact.seat} with {fact.buy_in}."
         case e.PlayerLeft():
@@ -58,13 +58,15 @@ def says(match: Match, event: AnyEvent, by_id: Mapping[str, str]) -> str:
     return match.scheme.says(match, fact, names)
 
 
-def _created(match: Match) -> str:
+def _created(match: Match, by_id: Mapping[str, str]) -> str:
     options, cash = match.options, match.game.cash_option
     rounds = f"{options.rounds} round{'' if options.rounds == 1 else 's'}"
     stake = "" if cash == "buy_in" else f"a {cash} of {getattr(options, cash)} and "
+    guests = talk.listed([by_id[guest] for guest in options.guests])
+    kept = f" {'Seats are' if options.guests[1:] else 'A seat is'} kept for {guests}."
     return (
         f"A table opens for {match.game.title}: {options.seats} seats, {rounds}, "
-        f"{stake}a buy-in of {options.buy_in}."
+        f"{stake}a buy-in of {options.buy_in}.{kept if guests else ''}"
     )
 
 

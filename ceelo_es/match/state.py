@@ -62,6 +62,11 @@ class Match(Table[Options, Any], frozen=True, gc=False, kw_only=True):
         return self.ended is not None
 
     @property
+    def free_seats(self) -> int:
+        """For people, before the start. Some may be kept for guests."""
+        return self.options.seats - self.options.bots - len(self.seats)
+
+    @property
     def turn(self) -> Turn | None:
         """None when no seat is to act: outside play, or between two events of one command."""
         if self.status != PLAYING or not self.round:
@@ -80,12 +85,21 @@ class Match(Table[Options, Any], frozen=True, gc=False, kw_only=True):
     def people(self) -> list[str]:
         return [seat.player for seat in self.seats]
 
+    def awaited_guests(self) -> list[str]:
+        """Those for whom a seat is kept, and who have not taken it."""
+        guests = self.options.guests if self.status == OPEN else ()
+        return [guest for guest in guests if self.seat_of(guest) is None]
+
+    def insiders(self) -> list[str]:
+        """Those who see it with no invite, even if it is private."""
+        return [*self.people(), *self.options.guests]
+
     def all_bettors(self) -> set[str]:
         return set(self.bettors).union(*self.earlier_bettors)
 
     def everyone(self) -> set[str]:
         """All whom its events name."""
-        return self.all_bettors().union(self.people(), self.unseated)
+        return self.all_bettors().union(self.insiders(), self.unseated)
 
     def seat_of(self, player: str) -> int | None:
         for number, seat in enumerate(self.seats):

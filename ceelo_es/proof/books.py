@@ -9,7 +9,7 @@ from ceelo_es.cash.movements import Movement
 from ceelo_es.cash.player import CashCredited, CashMoved, PlayerRegistered
 from ceelo_es.catalog import describe, fold
 from ceelo_es.desk.dispute import UPHELD, Dispute, DisputeOpened, DisputeRuled
-from ceelo_es.desk.staff import OPERATOR, Staff, StaffAppointed, StaffRevoked
+from ceelo_es.desk.staff import CLUB, OPERATOR, Staff, StaffAppointed, StaffRevoked
 from ceelo_es.errors import Damaged
 from ceelo_es.events import STAFF_PREFIX, AnyEvent
 from ceelo_es.match.dealer import Step
@@ -23,6 +23,7 @@ class Books:
         self.wallets: dict[str, int] = {}
         self.movements = 0
         self._operators: dict[str, Staff] = {}
+        self._clubs: set[str] = set()
         self._open_disputes: dict[str, Dispute] = {}
         self._second_count = WalletCount()
 
@@ -93,11 +94,16 @@ class Books:
         match event.data:
             case PlayerRegistered() | StaffAppointed() | DisputeOpened() if event.version != 1:
                 raise Damaged(f"{describe(event)} begins a stream that had already begun.")
-            case PlayerRegistered():
+            case PlayerRegistered(club=club):
+                if club is not None and club not in self._clubs:
+                    raise Damaged(f"{describe(event)} names a club that has no token.")
                 self.wallets[event.stream] = 0
             case StaffAppointed(role=role) if role == OPERATOR:
                 self._operators[event.stream] = fold(None, [event])
+            case StaffAppointed(role=role) if role == CLUB:
+                self._clubs.add(event.stream)
             case StaffRevoked():
+                self._clubs.discard(event.stream)
                 self._operators.pop(event.stream, None)
             case DisputeOpened():
                 self._open_disputes[event.stream] = fold(None, [event])

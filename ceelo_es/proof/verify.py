@@ -61,8 +61,12 @@ def verify(
         raise Unusable(f"{path} holds more than one bundle. Check each from a file of its own.")
     if kept:
         raise Unusable("--checkpoint holds a log export to an earlier one; this is a bundle.")
-    signed = verifier.open(files.tidy_note(bundle.checkpoint))
-    return [_signature_line(signed), *_verify_bundle(bundle, signed, partial)]
+    return verify_bundle(bundle, verifier, partial)
+
+
+def verify_bundle(bundle: Bundle, key: VerifierKey, partial: bool = False) -> list[str]:
+    signed = key.open(files.tidy_note(bundle.checkpoint))
+    return [_signature_line(signed), *_verify_entries(bundle, signed, partial)]
 
 
 def _first_value(path: Path, values: Iterator[Any]) -> dict[str, Any]:
@@ -91,7 +95,7 @@ def _signature_line(signed: Checkpoint) -> str:
     return f"the checkpoint of {signed.size} events is signed by {signed.origin}"
 
 
-def _verify_bundle(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[str]:
+def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[str]:
     for number, entry in enumerate(bundle.entries, 1):
         if not merkle.proves_inclusion(
             entry.leaf, entry.index, entry.proof, signed.size, signed.root

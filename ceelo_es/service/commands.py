@@ -21,7 +21,7 @@ class Command(Struct, frozen=True):
 class Register(Command, frozen=True):
     roles = ANYONE
     name: Nickname
-    address: str = ""  # whose allowance of registrations it spends
+    address: str = ""  # whose allowance of registrations it spends, unless a club sends it
 
 
 class Rename(Command, frozen=True):
@@ -75,6 +75,11 @@ class CreateMatch(Command, frozen=True):
     roles = PLAYERS
     rules: str
     options: Mapping[str, Any]
+    seed: str = ""
+
+
+class QuickMatch(CreateMatch, frozen=True):
+    pass
 
 
 class OnMatch(Command, frozen=True, kw_only=True):
@@ -86,6 +91,10 @@ class OnMatch(Command, frozen=True, kw_only=True):
 
 class Play(OnMatch, frozen=True):
     command: PlayersCommand
+
+
+class RollToResult(OnMatch, frozen=True):
+    round: int | None = None
 
 
 class Rematch(OnMatch, frozen=True):

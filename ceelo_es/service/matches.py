@@ -4,31 +4,70 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec.structs import replace
+
 from ceelo_es import limits, world
 from ceelo_es.cash.player import Player
-from ceelo_es.errors import Forbidden, Refusal, Stale
+from ceelo_es.errors import Forbidden, Invalid, Refusal, Stale
 from ceelo_es.games import registry
+from ceelo_es.games.options import Options
+from ceelo_es.games.table import ROLL
 from ceelo_es.ids import derived_id
 from ceelo_es.match import decide, schemes
-from ceelo_es.match.commands import Abandon, Join, Timeout
+from ceelo_es.match.commands import Abandon, Join, Move, Timeout
 from ceelo_es.match.events import MatchCreated
-from ceelo_es.match.state import CANCELLED, Match
+from ceelo_es.match.queue import Queue, TableQueued, queue_id
+from ceelo_es.match.state import CANCELLED, OPEN, Match
 from ceelo_es.service import commands as c
 from ceelo_es.service.callers import visible
 from ceelo_es.service.unit_of_work import UnitOfWork
 
 
 def create(work: UnitOfWork, command: c.CreateMatch) -> None:
-    _open_table(work, world.ordered_id(), Join(work.caller.id), command.rules, command.options)
+    host = Join(work.caller.id, command.seed)
+    _open_table(work, world.ordered_id(), host, command.rules, command.options)
+
+
+def quick_match(work: UnitOfWork, command: c.QuickMatch) -> None:
+    join, asked = Join(work.caller.id, command.seed), {"auto_start": True, **command.options}
+    if not asked["auto_start"]:
+        raise Invalid("auto_start", "Must be true: a quick match always starts by itself.")
+    options = registry.for_new_match(command.rules, asked).choose_options(asked)
+    stream = queue_id(command.rules, options)
+    queue, passed_over = work.find(stream), []
+    for id in queue.tables if isinstance(queue, Queue) else ():
+        table = work.load(Match, id)
+        if table.status != OPEN or table.seatings >= limits.SEATINGS_PER_MATCH:
+            continue
+        if table.seat_of(join.player) is None:
+            _sit(work, table, join)
+            return
+        passed_over.append(id)
+    queued = TableQueued(world.ordered_id(), tuple(passed_over))
+    _open_table(work, queued.match, join, command.rules, asked)
+    if queue:
+        work.record(queue, queued)
+    else:
+        work.begin(stream, queued)
 
 
 def play(work: UnitOfWork, command: c.Play) -> None:
     if command.command.player != work.caller.id:
         raise Forbidden("not_yours", "Nobody can move for another player.")
     match = _as_the_caller_saw_it(work, command)
-    work.play(match, command.command)
     if isinstance(command.command, Join):
-        _limit_long_matches(work, match)
+        _sit(work, match, command.command)
+    else:
+        work.play(match, command.command)
+
+
+def roll_to_result(work: UnitOfWork, command: c.RollToResult) -> None:
+    """In the log each throw is a command of its own, which is all that any verifier knows."""
+    roll = Move(work.caller.id, ROLL, round=command.round)
+    decision = work.play(_as_the_caller_saw_it(work, command), roll)
+    while decide.must_throw_again(decision):
+        work.stamp = replace(work.stamp, command=world.random_id())
+        decision = work.play(decision[0], roll)
 
 
 def rematch(work: UnitOfWork, command: c.Rematch) -> None:
@@ -41,11 +80,11 @@ def rematch(work: UnitOfWork, command: c.Rematch) -> None:
     attempts = _rematches_tried(work, ended.id)
     found = work.load(Match, _rematch_id(ended.id, attempts - 1)) if attempts else None
     if found and found.status != CANCELLED:
-        work.play(found, join)
-        _limit_long_matches(work, found)
+        _sit(work, found, join)
     else:
-        id = _rematch_id(ended.id, attempts)
-        _open_table(work, id, join, ended.rules, ended.game.asked_for(ended.options), ended.id)
+        people = tuple(seat.player for seat in ended.seats if not seat.bot)
+        asked = ended.game.asked_for(ended.options) | {"guests": people, "auto_start": False}
+        _open_table(work, _rematch_id(ended.id, attempts), join, ended.rules, asked, ended.id)
 
 
 def act_on_deadline(work: UnitOfWork, command: c.ActOnDeadline) -> None:
@@ -92,6 +131,7 @@ def _open_table(
         work.house.hosting.check(host.player)
     game = registry.for_new_match(rules, asked)
     options = game.choose_options(asked)
+    _check_guests(work, options, host.player)
     created = MatchCreated(
         rules=rules,
         options=options,
@@ -103,6 +143,19 @@ def _open_table(
     )
     work.keep(decide.create(id, created, host, work.dice, work.stamp))
     _limit_long_matches(work, work.load(Match, id))
+
+
+def _check_guests(work: UnitOfWork, options: Options, host: str) -> None:
+    room = options.seats - options.bots - 1
+    if len(set(options.guests) - {host}) > room:
+        raise Invalid("guests", f"Must be at most {room}, the seats beside yours and any bots'.")
+    for guest in options.guests:
+        work.load(Player, guest)
+
+
+def _sit(work: UnitOfWork, match: Match, join: Join) -> None:
+    work.play(match, join)
+    _limit_long_matches(work, match)
 
 
 def _limit_long_matches(work: UnitOfWork, joined: Match) -> None:

@@ -12,6 +12,7 @@ from ceelo_es.cash.player import (
     SuspensionChanged,
     TokenReplaced,
 )
+from ceelo_es.desk.staff import CLUB
 from ceelo_es.errors import Forbidden, Invalid
 from ceelo_es.match.commands import Leave
 from ceelo_es.match.state import Match
@@ -23,13 +24,14 @@ from ceelo_es.store.names import name_digest, new_salt
 
 def register(work: UnitOfWork, command: c.Register) -> None:
     id, house = world.random_id(), work.house
+    club = work.caller.id if work.caller.role == CLUB else None
     work.stamp = work.stamp.by(id)
     digest = _name(work, id, 1, command.name, forget=False)
-    work.begin(id, PlayerRegistered(digest, new_token_digest(work, id)))
+    work.begin(id, PlayerRegistered(digest, new_token_digest(work, id), club))
     if house.starting_cash:
         _move(work, HOUSE, wallet(id), house.starting_cash, accounts.STARTING_CASH)
     if house.registrations:
-        house.registrations.spend(command.address)  # last, so that a refusal is not counted
+        house.registrations.spend(club or command.address)  # last, so no refusal is counted
 
 
 def rename(work: UnitOfWork, command: c.Rename) -> None:

@@ -140,7 +140,12 @@ class Replays:
 def named_in(events: Iterable[AnyEvent], before: Match | None) -> set[str]:
     """Everyone whom the sentences of these events can mention."""
     naming = (e.PlayerSeated, e.PlayerLeft, e.CashedOut, e.SideBetPlaced)
-    named = {event.data.player for event in events if type(event.data) in naming}
+    named: set[str] = set()
+    for event in events:
+        if type(event.data) in naming:
+            named.add(event.data.player)
+        elif type(event.data) is e.MatchCreated:
+            named.update(event.data.options.guests)
     if before is None:
         return named
     return named.union(before.people(), (bet.player for bet in before.side_bets))

@@ -6,7 +6,7 @@ from functools import partial
 
 from ceelo_es import limits, world
 from ceelo_es.cash.player import Player
-from ceelo_es.errors import Forbidden, Unavailable
+from ceelo_es.errors import Forbidden, Unauthorized, Unavailable
 from ceelo_es.events import Stamp
 from ceelo_es.service import idempotency
 from ceelo_es.service.callers import PLAYER, Caller, caller_with, holder_id, invalid_token
@@ -77,18 +77,16 @@ class Service(Reader):
         with self.writer.transaction(patience_seconds, brief) as transaction:
             yield Group(self, transaction)
 
-    def identify(self, token: str) -> Caller:
-        """Whose the token is, as the store has it now."""
-        id = holder_id(token)
-        caller = caller_with(digest_of(token), self.store.find(id)) if id else None
-        if caller is None:
-            raise invalid_token()
-        return caller
+    def identify(self, token: str, member: str | None = None) -> Caller:
+        """Whose the token is, as the store has it now. A club's may act for a `member`."""
+        return caller_with(self.store.find, holder_id(token), digest_of(token), member)
 
-    def recognise(self, token: str) -> Caller | None:
+    def recognise(self, token: str, member: str | None = None) -> Caller | None:
         """The same from memory, which may be behind. That will do for a command: see `_holder`."""
-        id = holder_id(token)
-        return caller_with(digest_of(token), self.store.aggregates.recall(id)) if id else None
+        with suppress(Unauthorized, Forbidden):
+            recall = self.store.aggregates.recall
+            return caller_with(recall, holder_id(token), digest_of(token), member)
+        return None
 
 
 class Group(Reader):
@@ -120,10 +118,8 @@ class Group(Reader):
         """A token is checked again under the lock, so that one just revoked does nothing."""
         if caller.token_digest is None:
             return caller
-        present = caller_with(caller.token_digest, self._transaction.find(caller.id))
-        if present is None:
-            raise invalid_token()
-        return present
+        holder, member = (caller.club, caller.id) if caller.club else (caller.id, None)
+        return caller_with(self._transaction.find, holder, caller.token_digest, member)
 
     def _repeated(self, caller: Caller, key: IdempotencyKey | None) -> Result | None:
         receipt, result = self._first_under(key) if key else (None, None)

@@ -67,8 +67,10 @@ class UnitOfWork:
                 player.check(side)
             self.record(player, side, stamp)
 
-    def play(self, match: Match, command: MatchCommand) -> None:
-        self.keep(decide(match, command, self.dice, self.stamp))
+    def play(self, match: Match, command: MatchCommand) -> Decision:
+        decision = decide(match, command, self.dice, self.stamp)
+        self.keep(decision)
+        return decision
 
     def keep(self, decision: Decision) -> None:
         """Takes a match's new events, and moves the wallets' cash with them."""

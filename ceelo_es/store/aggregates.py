@@ -65,6 +65,10 @@ class Aggregates:
                 kept = _Kept(fold(kept and kept.aggregate, new), events[-1].command)
             if not kept or len(new) < room:
                 break
+            if kept.aggregate.is_restated:
+                last: Any = next(self._store.events.get(id, lte=version, desc=True, limit=1))
+                kept = _Kept(fold(None, [last]), last.command)
+                break
             self._milestones.put((id, kept.aggregate.version), kept)
             if briefly and (pages := pages + 1) == 2:
                 raise LongRead(id)

@@ -113,7 +113,8 @@ def test_a_rematch_seats_the_same_people_with_no_invite(api):
     hosted, joined = api.act(match, "rematch", ben), api.act(match, "rematch", ada)
     again = joined.json["match"]
     assert (hosted.status, joined.status) == (201, 200)
-    assert (again["rematch_of"], again["options"]) == (match["id"], match["options"])
+    assert again["rematch_of"] == match["id"]
+    assert again["options"] == match["options"] | {"guests": [ada.id, ben.id]}
     assert [seat["player"] for seat in again["seats"]] == [ben.id, ada.id]
     assert again["commitment"] != match["commitment"]
 

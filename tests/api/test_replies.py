@@ -89,6 +89,7 @@ def test_every_example_works_when_sent(lite):
     users = ben, cy = lite.players(2)
     ada = examples.post("/v1/players", None)["id"]
     examples.post("/v1/matches", ben)
+    examples.post("/v1/quick-match", ben)
 
     match = lite.create(ben, "street", buy_in=100, rounds=1)
     examples.post("/v1/matches/{id}/join", cy, match["id"])
@@ -120,4 +121,7 @@ def test_every_example_works_when_sent(lite):
                 f"{it['name']}={it['schema']['example']}" for it in needed if it["in"] == "query"
             )
             target = path.replace("{id}", ids.get(path.split("/")[2], "")) if "{" in path else path
-            assert lite.get(f"{target}?{query}", ben if path == "/v1/me" else olu).status == 200
+            assert (
+                lite.get(f"{target}?{query}", ben if path.startswith("/v1/me") else olu).status
+                == 200
+            )

@@ -16,6 +16,7 @@ ROUTES = {
     "scoreboard": ["scoreboard", "players/{player}"],
     "dice": ["audit/dice"],
     "disputes": ["disputes"],
+    "feed": ["me/feed"],
     "deadlines": [],
 }
 
@@ -47,7 +48,12 @@ def plant(monkeypatch):
 def failing(api, player):
     """By route, the projection that its 503 names."""
     paths = [path for some in ROUTES.values() for path in some]
-    replies = {path: api.get(f"/v1/{path.format(player=player.id)}", api.auditor) for path in paths}
+    replies = {
+        path: api.get(
+            f"/v1/{path.format(player=player.id)}", player if "me/" in path else api.auditor
+        )
+        for path in paths
+    }
     return {path: it.json["projection"] for path, it in replies.items() if it.status != 200}
 
 

@@ -101,6 +101,23 @@ def rematch(api, users):
     return api.finish(api.act(match, "start", users[0]).ok()["match"], users)
 
 
+def rolled_to_results(api, users):
+    match = api.start(users[:3], "street", buy_in=99, bots=1, rounds=9)
+    while turn := match["turn"]:
+        body = {"until": "result"} if turn["action"] == "roll" else {"amount": min(turn["max"], 9)}
+        match = api.act(match, turn["action"], mover(match, users), **body).ok()["match"]
+    return match
+
+
+def quick_match(api, users):
+    return api.finish([api.quick_match(it).ok()["match"] for it in users[:2]][-1], users)
+
+
+def among_members(api, users):
+    club = api.staff("club", "Chat")
+    return api.play([api.member(club), api.member(club)], stake=5)
+
+
 # Whatever adds an option, a game or an event type adds a match here.
 PROMISES = {
     "ny": Promise(lambda api, it: scenes.play_with_side_bets(api, it[:3], it[3], stake=10), (0,)),
@@ -114,6 +131,13 @@ PROMISES = {
     ),
     "pot": Promise(lambda api, it: api.play(it, "pot", stake=10), (2,)),
     "a rematch": Promise(rematch, (0,)),
+    "guests": Promise(lambda api, it: api.play(it[:2], guests=[it[1].id], auto_start=False), (0,)),
+    "rolls to a result": Promise(rolled_to_results, (0,)),
+    "a club's members": Promise(among_members, (0,)),
+    "auto_start": Promise(
+        lambda api, it: api.finish(api.create(it[0], bots=1, auto_start=True, seed="s"), it), (2,)
+    ),
+    "a quick match": Promise(quick_match, (2,)),
     "a cancelled match": Promise(
         lambda api, it: api.act(api.create(it[0], stake=5), "leave", it[0]).ok()["match"], (0,)
     ),

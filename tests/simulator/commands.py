@@ -22,6 +22,8 @@ def maker(weight):
 
 
 def any_command(chance, log):
+    if not log.clubs:
+        return SYSTEM, c.Appoint("Chat", "club")
     if len(log.players) < 3:
         return register(chance, log)
     if not log.staff:
@@ -31,7 +33,7 @@ def any_command(chance, log):
     (make,) = chance.choices(list(MAKERS), list(MAKERS.values()))
     sender, command = make(chance, log)
     if chance.random() < 0.05:  # from somebody who may have no right to it
-        sender = chance.choice([NOBODY, *log.players, *log.staff])
+        sender = chance.choice([NOBODY, *log.players, *log.staff, *log.clubs])
     return sender, command
 
 
@@ -55,7 +57,7 @@ def _name(chance):
 
 @maker(3)
 def register(chance, log):
-    return NOBODY, c.Register(_name(chance))
+    return chance.choice([NOBODY, *log.clubs]), c.Register(_name(chance))
 
 
 @maker(8)
@@ -91,7 +93,7 @@ def at_the_desk(chance, log):
 @maker(1)
 def appoint(chance, log):
     if log.staff and chance.random() < 0.5:
-        return SYSTEM, c.Revoke(chance.choice(log.staff))
+        return SYSTEM, c.Revoke(chance.choice([*log.staff, *log.clubs]))
     return SYSTEM, c.Appoint("Olu", "operator")
 
 
@@ -99,7 +101,16 @@ def appoint(chance, log):
 def create(chance, log):
     rules, seats = chance.choice(list(_GAMES)), chance.randint(2, 4)
     options = {"seats": seats, "bots": chance.randrange(seats), "rounds": 3, "turn_seconds": 20}
-    return chance.choice(log.players), c.CreateMatch(rules, options | _GAMES[rules])
+    options["auto_start"] = chance.random() < 0.3
+    options["private"] = chance.random() < 0.2
+    options["guests"] = tuple(chance.sample(log.players, chance.choice([0, 0, 0, 1, 2])))
+    return chance.choice(log.players), c.CreateMatch(rules, options | _GAMES[rules], "seed")
+
+
+@maker(5)
+def quick_match(chance, log):
+    options = {"seats": chance.randint(2, 3), "stake": 10, "turn_seconds": 20}
+    return chance.choice(log.players), c.QuickMatch("ny", options, "seed")
 
 
 @maker(7)
@@ -119,6 +130,8 @@ def move(chance, log):
     match = _match(chance, log, "playing")
     if (turn := match.turn) is None or chance.random() < 0.05:
         return _play(match, Move(_seated(chance, log, match), "roll"))
+    if turn.action == "roll" and chance.random() < 0.3:
+        return match.seats[turn.seat].player, c.RollToResult(match=match.id)
     amount = chance.randint(turn.least or 0, (turn.most or 0) + 1)
     return _play(match, Move(match.seats[turn.seat].player, turn.action, amount))
 

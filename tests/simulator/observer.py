@@ -13,6 +13,7 @@ from ceelo_es.store.sqlite import Sqlite
 from ceelo_es.store.store import Store
 from projections.comparison import differences
 from projections.registry import PROJECTIONS
+from tests.support.plain_feeds import plain_feeds
 
 _FROM_THE_HOUSE = ("starting_cash", "top_up", "grant", "reclaim", "compensation")
 
@@ -21,6 +22,8 @@ class Observer:
     def __init__(self, location):
         self.store = Store.existing(location)
         self.players, self.staff, self.disputes, self.matches = [], [], [], {}
+        self.clubs, self.club_of = [], {}
+        self.events = []
         self.tokens = defaultdict(list)  # by holder, the command that gave each
         self.commands = defaultdict(list)  # the events of each
         self._head, self._time, self._versions = 0, "", Counter()
@@ -42,6 +45,7 @@ class Observer:
             self._time = event["time"]
             self._note(event["type"], event["stream"], event["data"], event["command"])
             self.commands[event["command"]].append(event)
+            self.events.append(event)
             stirred[event["stream"]] = True
         self.matches |= {id: self.store.find(id) for id in stirred if id in self.matches}
 
@@ -52,8 +56,9 @@ class Observer:
         match type:
             case "PlayerRegistered":
                 self.players.append(stream)
+                self.club_of[stream] = data.get("club")
             case "StaffAppointed":
-                self.staff.append(stream)
+                (self.clubs if data["role"] == "club" else self.staff).append(stream)
             case "DisputeOpened":
                 self.disputes.append(stream)
             case "MatchCreated":
@@ -84,16 +89,21 @@ class Observer:
 
     def check_requests(self, requests):
         for request in requests:
-            stored = [command for command in request.tried if command in self.commands]
+            stored = [ids for ids in request.tries if ids & self.commands.keys()]
+            assert all(ids <= self.commands.keys() for ids in stored), "half a request is stored"
             assert len(stored) <= 1, f"a command was applied twice: {request.command}"
             if told := request.told:
-                events = self.commands.get(told[0]["command"], [])
+                ids = {event["command"] for event in told}
+                events = [event for id in ids for event in self.commands.get(id, [])]
                 assert _in_order(events) == _in_order(told), (
                     f"an acknowledged command is lost: {request.command}"
                 )
         asked = set().union(*(request.tried for request in requests))
         for command, events in self.commands.items():
             assert command in asked or events[0]["actor"] in ("clock", "system"), "nobody asked"
+
+    def check_feed(self, owner, positions):
+        assert positions == plain_feeds(self.events)[owner], "a feed skips or adds an event"
 
     def check_projections(self):
         """Each where it stands, so that one that is behind stays behind."""

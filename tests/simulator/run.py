@@ -1,5 +1,6 @@
 """One seed's run: random steps, with the checks after each, and then play to the end."""
 
+import json
 import random
 import sqlite3
 import tempfile
@@ -47,13 +48,20 @@ class Request:
     token: str  # or one of the senders who need none
     command: object
     key: IdempotencyKey
-    tried: set = field(default_factory=set)  # the id of each command that it was decided as
+    member: str | None = None  # for whom a club's token acts
+    tries: set = field(default_factory=set)  # each time that it was decided, its commands' ids
     told: list | None = None  # its events, once it is acknowledged
+
+    @property
+    def tried(self):
+        return set().union(*self.tries)
 
     def caller(self, service):
         if self.token in (commands.NOBODY, commands.SYSTEM):
             return THE_SYSTEM if self.token else NOBODY
-        return service.recognise(self.token) or service.identify(self.token)
+        return service.recognise(self.token, self.member) or service.identify(
+            self.token, self.member
+        )
 
 
 def simulate(seed):
@@ -106,6 +114,7 @@ class Run:
             self.send_commands: 50,
             self.send_again: 8,
             self.follow: 10,
+            self.read_a_feed: 4,
             self.run_the_clock: 8,
             self.sign_and_tidy: 4,
             self.restart: 2,
@@ -154,12 +163,14 @@ class Run:
 
     def new_request(self):
         sender, command = commands.any_command(self.chance, self.log)
-        keys, token = self.servers[0].service.keys, sender
-        if given := self.log.tokens.get(sender):
+        keys, token, holder, member = self.servers[0].service.keys, sender, sender, None
+        if self.log.club_of.get(sender) and self.chance.random() < 0.5:
+            holder, member = self.log.club_of[sender], sender
+        if given := self.log.tokens.get(holder):
             is_stale = self.chance.random() < 0.05
-            token = keys.token_for(sender, self.chance.choice(given) if is_stale else given[-1])
+            token = keys.token_for(holder, self.chance.choice(given) if is_stale else given[-1])
         key = IdempotencyKey.of(keys, sender, world.random_id(), b"")
-        self.requests.append(Request(token, command, key))
+        self.requests.append(Request(token, command, key, member))
         return self.requests[-1]
 
     def send_commands(self, server):
@@ -188,6 +199,17 @@ class Run:
             request.told = as_json(outcome.events)
             server.acknowledged.add(command)
             self.seen[type(request.command).__name__] += 1
+
+    def read_a_feed(self, server):
+        if not self.log.clubs:
+            return
+        owner = self.chance.choice([*self.log.players, *self.log.clubs])
+        limit, after, positions = self.chance.randint(5, 200), -1, []
+        while (page := server.wiring.feeds.page(owner, after, limit))["items"]:
+            positions += [json.loads(bytes(item))["position"] for item in page["items"]]
+            after = page["after"]
+        self.log.check_feed(owner, positions)
+        self.seen["feeds read"] += 1
 
     # What a server does in the background.
 

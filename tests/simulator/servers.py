@@ -69,7 +69,7 @@ class Server:
                 try:
                     caller = request.caller(service)
                     outcomes[number] = group.handle(caller, request.command, request.key)
-                    request.tried.add(outcomes[number].events[0].command)
+                    request.tries.add(frozenset(it.command for it in outcomes[number].events))
                 except Exception as error:
                     outcomes[number] = error
         for number, outcome in outcomes.items():

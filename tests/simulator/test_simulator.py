@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from ceelo_es import world
+from ceelo_es.following.origins import Origins
 from ceelo_es.games.banked import Banked
 from ceelo_es.service.commands import AbandonMatch, ActOnDeadline, RecordRestore
 from ceelo_es.service.handlers import HANDLERS
@@ -82,6 +83,10 @@ def counts_by_the_batch(patch):
     patch.setitem(vars(SCOREBOARD), "project", project)
 
 
+def forgets_clubs(patch):
+    patch.setattr(Origins, "_read_club", lambda *_: None)
+
+
 @pytest.mark.parametrize(
     ("plant", "said"),
     [
@@ -92,6 +97,7 @@ def counts_by_the_batch(patch):
         (trusts_a_store_that_went_back, "a store that went back was written to"),
         (lets_the_logs_time_stand_still, "a match never finishes"),
         (counts_by_the_batch, "the projection 'totals' is not what the events give"),
+        (forgets_clubs, "a feed skips or adds an event"),
     ],
     ids=lambda it: getattr(it, "__name__", ""),
 )

@@ -24,6 +24,7 @@ class User(NamedTuple):
     id: str
     name: str
     token: str
+    club: str | None = None  # its id, if the token is a club's that acts for them
 
 
 class Reply:
@@ -61,6 +62,8 @@ class Api:
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         if who:
             headers["Authorization"] = f"Bearer {who.token}"
+        if who and who.club:
+            headers["Ceelo-Player"] = who.id
         raw = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         return self.send(method, path, headers, raw)
 
@@ -83,6 +86,10 @@ class Api:
         made = self.post("/v1/players", body={"name": name or f"P{next(_NUMBERS)}"}).ok()
         return User(made["id"], made["name"], made["token"])
 
+    def member(self, club, name=None):
+        made = self.post("/v1/players", club, {"name": name or f"M{next(_NUMBERS)}"}).ok()
+        return User(made["id"], made["name"], club.token, club.id)
+
     def players(self, count):
         return [self.register() for _ in range(count)]
 
@@ -104,6 +111,16 @@ class Api:
 
     def balance(self, who):
         return self.get("/v1/me", who).ok()["balance"]
+
+    def feed(self, who, after=-1, limit=1000):
+        """Every item so far."""
+        items = []
+        while (page := self.get(f"/v1/me/feed?after={after}&limit={limit}", who).ok())["items"]:
+            items, after = items + page["items"], page["after"]
+        return items
+
+    def quick_match(self, who, rules="ny", **options):
+        return self.post("/v1/quick-match", who, {"rules": rules, **options})
 
     def pay(self, payer, payee, amount, **headers):
         return self.post("/v1/transfers", payer, {"to": payee.id, "amount": amount}, **headers)

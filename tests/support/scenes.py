@@ -27,6 +27,14 @@ def _pots_until_a_shootout(api, users, watcher):
         types = {event["type"] for event in api.all(f"/v1/matches/{match['id']}/events")}
 
 
+def _a_quick_match_with_a_clubs_member(api, player):
+    users = [api.member(api.staff("club", "Chat"), "Mia"), player]
+    match = [api.quick_match(user, stake=5).ok()["match"] for user in users][-1]
+    while match["turn"]:
+        match = api.act(match, "roll", mover(match, users), until="result").ok()["match"]
+    api.act(match, "rematch", player).ok()
+
+
 def everything(api, as_released=False):
     """Every type of event but StoreRestored, ending with a match in play and an open side bet.
 
@@ -39,6 +47,7 @@ def everything(api, as_released=False):
     api.play([cy, dee], "street", buy_in=100, rounds=3, private=True)
     if not as_released:
         _pots_until_a_shootout(api, [ada, cy], ben)
+        _a_quick_match_with_a_clubs_member(api, dee)
     left = api.start([ada, ben, dee], "street", buy_in=100, rounds=4)
     api.finish(api.act(left, "leave", mover(left, users)).ok()["match"], users)
     api.act(api.create(ada, stake=5), "leave", ada).ok()

@@ -92,14 +92,14 @@ class KinderDuel(Duel):
     winning = (*rolls.WINNING, rolls.POINT)
 
 
-class BlownOptions(NyOptions, frozen=True):
+class BlownOptions(NyOptions, frozen=True, kw_only=True):
     blown: bool
 
 
 class BlownNewYork(NewYork):
     """A new option, and the bank moves on even after a push."""
 
-    revision = 2
+    revision = 3
     options_type = BlownOptions
     options = (*NewYork.options, Option("blown", YES_OR_NO, False))
 

@@ -1,0 +1,88 @@
+"""The items of a feed, each rendered once for all its owners, and a page of them."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from api import showing
+from api.showing import Json
+from ceelo_es.cash import narration as of_players
+from ceelo_es.desk import dispute
+from ceelo_es.desk import narration as of_disputes
+from ceelo_es.events import AnyEvent
+from ceelo_es.following.origins import Origins
+from ceelo_es.games.table import MatchFact
+from ceelo_es.match.evolve import evolve
+from ceelo_es.match.state import Match
+from ceelo_es.service.reader import Reader
+from ceelo_es.service.replay import named_in, sentence
+
+_encode = msgspec.json.Encoder().encode
+
+
+class Happening(NamedTuple):
+    position: int
+    event: AnyEvent
+    match: Match | None  # just before the event, if it is a match's and not its first
+
+
+class State(NamedTuple):
+    match: str
+    shown: msgspec.Raw
+    insiders: set[str] | None  # and their clubs, if only they may read it
+
+
+class Item(NamedTuple):
+    position: int
+    shown: msgspec.Raw
+    state: State | None  # of its match, at present
+
+
+def items_of(
+    reader: Reader, origins: Origins, happenings: Sequence[Happening], present: Mapping[str, Match]
+) -> list[Item]:
+    """`present` has each of their matches, and may have others."""
+    named = [_named_in(origins, it) for it in happenings]
+    matches = {id: present[id] for it in happenings if (id := it.event.stream) in present}
+    names = reader.names(set[str]().union(*named, *(it.people() for it in matches.values())))
+    states = {id: _state(origins, match, names) for id, match in matches.items()}
+    items = []
+    for (position, event, before), people in zip(happenings, named, strict=True):
+        if isinstance(event.data, MatchFact):
+            says = sentence(before or evolve(None, event), event, names)
+        elif type(event.data) in dispute.EVOLVERS:
+            says = of_disputes.says(event, names[people[0]])
+        else:
+            says = of_players.says(event, names)
+        shown = _encode({"position": position, "event": showing.event(event), "says": says})
+        items.append(Item(position, msgspec.Raw(shown), states.get(event.stream)))
+    return items
+
+
+def page_of(owner: str, items: Sequence[Item], after: int) -> Json:
+    """`after` is where the page begins."""
+    latest = {item.state.match: item.state for item in items if item.state}
+    return {
+        "items": [item.shown for item in items],
+        "matches": {
+            id: state.shown
+            for id, state in latest.items()
+            if state.insiders is None or owner in state.insiders
+        },
+        "after": items[-1].position if items else after,
+    }
+
+
+def _named_in(origins: Origins, happening: Happening) -> list[str]:
+    _, event, before = happening
+    if isinstance(event.data, MatchFact):
+        return list(named_in([event], before))
+    if type(event.data) in dispute.EVOLVERS:
+        return [origins.claimant_of(event.stream)]
+    return of_players.named_in(event)
+
+
+def _state(origins: Origins, match: Match, names: Mapping[str, str]) -> State:
+    insiders = origins.with_clubs(match.insiders()) if match.options.private else None
+    return State(match.id, msgspec.Raw(_encode(showing.state(match, names))), insiders)

@@ -1,0 +1,48 @@
+"""A plain sentence for each event on a player's stream."""
+
+from collections.abc import Mapping
+
+from ceelo_es.cash import accounts
+from ceelo_es.cash import player as p
+from ceelo_es.events import STAFF_PREFIX, AnyEvent
+
+_DEBITS = {
+    accounts.TRANSFER: "{name} pays {other} {amount}.",
+    accounts.RECLAIM: "The house takes {amount} back from {name}.",
+    accounts.BUY_IN: "{name} brings {amount} from the wallet to a table.",
+    accounts.SIDE_BET: "{name} takes {amount} from the wallet for a side bet.",
+}
+_CREDITS = {
+    accounts.TRANSFER: "{name} is paid {amount} by {other}.",
+    accounts.STARTING_CASH: "{name} gets {amount} to start with.",
+    accounts.TOP_UP: "{name} gets a top-up of {amount}.",
+    accounts.GRANT: "The house grants {name} {amount}.",
+    accounts.COMPENSATION: "The house pays {name} {amount} in compensation.",
+    accounts.CASH_OUT: "{name} brings {amount} from a table to the wallet.",
+    accounts.SIDE_BET: "{name} gets {amount} from a side bet.",
+}
+
+
+def named_in(event: AnyEvent) -> list[str]:
+    fact = event.data
+    is_transfer = isinstance(fact, p.CashMoved) and fact.kind == accounts.TRANSFER
+    return [event.stream, *([accounts.owner_of(fact.counterparty)] if is_transfer else [])]
+
+
+def says(event: AnyEvent, names: Mapping[str, str]) -> str:
+    """A memo is left out: it is somebody's own words, and must not pass for the server's."""
+    name, fact = names[event.stream], event.data
+    match fact:
+        case p.CashMoved():
+            sentence = (_DEBITS if type(fact) is p.CashDebited else _CREDITS)[fact.kind]
+            return sentence.format(name=name, other=names[named_in(event)[-1]], amount=fact.amount)
+        case p.PlayerRegistered():
+            return f"{name} registers{' as a member of a club' if fact.club else ''}."
+        case p.PlayerRenamed():
+            return f"An operator renames {name}."
+        case p.TokenReplaced():
+            by_staff = event.actor.startswith(STAFF_PREFIX)
+            return f"{name}'s token is replaced{' by an operator' if by_staff else ''}."
+        case p.SuspensionChanged():
+            return f"{name} is {'suspended' if fact.suspended else 'no longer suspended'}."
+    raise LookupError(f"a player has no {event.type}")
