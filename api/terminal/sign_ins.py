@@ -1,0 +1,92 @@
+"""The private file that keeps a token for each server."""
+
+import json
+from pathlib import Path
+
+import click
+import msgspec
+
+from api.terminal.talk import say
+from ceelo_es.client import Client, Refused
+from ceelo_es.errors import Unusable
+from ceelo_es.proof import files
+from ceelo_es.store import disk
+
+_FIRST_PATIENCE_SECONDS = 2  # a wrong address should not take long to show
+
+
+class SignIns:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def client_of(self, url: str, name: str | None, given_token: str | None) -> Client:
+        """Registers a player the first time. A kept token that still works is never replaced."""
+        with Client(url, patience=_FIRST_PATIENCE_SECONDS) as anyone:
+            anyone.get("/v1/log/key")
+        kept = self._read().get(url)
+        if given_token:
+            self._adopt(url, given_token.strip(), kept)
+        elif kept is None:
+            self._register(url, name)
+        elif not _works(url, kept):
+            raise Unusable(
+                f"The token in {self._path} no longer works. Give a new one with --token, or "
+                "start again with a new --sign-in file."
+            )
+        client = Client(url, self._read()[url])
+        me = client.me()
+        say(f"You are {me.name}, with {me.balance} Ceelo Cash.")
+        if kept and name and name != me.name:
+            say("To be somebody else on this server, give a --sign-in file of their own.")
+        return client
+
+    def _adopt(self, url: str, token: str, kept: str | None) -> None:
+        if not _works(url, token):
+            raise Unusable("That token is unknown on this server, or was replaced.")
+        if kept not in (None, token) and _works(url, kept):
+            raise Unusable(
+                f"{self._path} holds another player's token for this server, which would be "
+                "lost. Give a new --sign-in file."
+            )
+        self._write(self._read() | {url: token})
+
+    def _register(self, url: str, name: str | None) -> None:
+        self._write(self._read())  # first, since a token is shown only once
+        with Client(url) as anyone:
+            token = None
+            while token is None:
+                try:
+                    token = anyone.register(name or click.prompt("Your name")).token
+                except Refused as refusal:
+                    if name or refusal.code not in ("name_taken", "invalid"):
+                        raise
+                    say(refusal.detail)
+        self._write(self._read() | {url: token})
+        say(f"Your sign-in is kept in {self._path}.")
+
+    def _read(self) -> dict[str, str]:
+        text = files.read_small(self._path) if self._path.exists() else ""
+        try:
+            return msgspec.json.decode(text.strip() or "{}", type=dict[str, str])
+        except (ValueError, RecursionError):
+            raise Unusable(
+                f"{self._path} is not a file of sign-ins. Mend it, or name another with --sign-in."
+            ) from None
+
+    def _write(self, tokens: dict[str, str]) -> None:
+        try:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            disk.write_text(self._path, json.dumps(tokens, indent=2) + "\n")
+        except OSError as error:
+            raise Unusable(f"Cannot write {self._path}: {error.strerror}.") from None
+
+
+def _works(url: str, token: str | None) -> bool:
+    with Client(url, token) as client:
+        try:
+            client.me()
+        except Refused as refusal:
+            if refusal.code != "invalid_token":
+                raise
+            return False
+    return True

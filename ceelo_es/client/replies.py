@@ -1,0 +1,98 @@
+"""The replies that a player's program lives on. Fields that a later server adds are ignored."""
+
+from datetime import datetime
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from ceelo_es.errors import Unusable
+
+T = TypeVar("T")
+
+
+class Wallet(Struct, frozen=True):
+    id: str
+    name: str
+    balance: int
+
+
+class Seat(Struct, frozen=True):
+    seat: int
+    player: str
+    name: str
+    bot: bool
+    left: bool
+    buy_in: int
+    stack: int
+    bet: int
+    score: int
+    dice: list[int] | None
+
+
+class Turn(Struct, frozen=True):
+    seat: int
+    action: str
+    min: int | None
+    max: int | None
+    deadline: datetime
+
+
+class Match(Struct, frozen=True):
+    id: str
+    rules: str
+    status: str
+    version: int
+    options: dict[str, Any]
+    created: datetime
+    ended: datetime | None
+    commitment: str
+    rematch_of: str | None
+    round: int
+    first: int | None
+    banker: int | None
+    point: int | None
+    bank: int
+    pot: int
+    last_roll: dict[str, Any] | None
+    side_bets: list[dict[str, Any]]
+    turn: Turn | None
+    seats: list[Seat]
+    winners: list[int]
+
+    @property
+    def mover(self) -> Seat | None:
+        """The seat whose turn it is."""
+        return self.seats[self.turn.seat] if self.turn else None
+
+    def seat_of(self, player: str) -> Seat | None:
+        return next((seat for seat in self.seats if seat.player == player), None)
+
+
+class Event(Struct, frozen=True):
+    stream: str
+    version: int
+    type: str
+    time: datetime
+    command: str
+    actor: str
+    data: dict[str, Any]
+
+
+class FeedItem(Struct, frozen=True):
+    position: int
+    event: Event
+    says: str
+
+
+class FeedPage(Struct, frozen=True):
+    items: list[FeedItem]
+    matches: dict[str, Match]
+    after: int
+
+
+def typed(value: object, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise Unusable(f"The server's reply is not a {kind.__name__}: {error}.") from None
