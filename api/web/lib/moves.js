@@ -1,3 +1,4 @@
+// @ts-check
 // The moves that a match's state offers to the viewer.
 
 import { command, random } from "./client.js";
@@ -9,6 +10,13 @@ import { cash } from "./words.js";
 
 export const seatOf = (match, me) => match.seats.find((seat) => seat.player === me?.id);
 export const isFull = (match) => match.seats.length + match.options.bots >= match.options.seats;
+export const awaitedGuests = (match) => match.options.guests.filter((id) => !seatOf(match, { id }));
+
+/** Whether every free seat is kept for somebody else. */
+export function isKeptFrom(match, me) {
+  const { seats, bots, guests } = match.options;
+  return !guests.includes(me?.id) && match.seats.length + bots + awaitedGuests(match).length >= seats;
+}
 
 /** Gives `{prompt, controls}`. `played` is handed each command's reply. */
 export function movesFor(match, me, played) {
@@ -17,8 +25,11 @@ export function movesFor(match, me, played) {
   if (match.ended) return afterTheEnd(match, mine && me);
   if (match.status === "open") {
     if (!mine) return toJoin(match, me, send);
+    if (match.options.auto_start) return { prompt: "Waiting for players. The match starts as its last seat is taken." };
     if (mine.seat !== 0) return { prompt: "Waiting for the host to start." };
-    if (match.seats.length + match.options.bots < 2) return { prompt: "Waiting for a player. Send the invite link." };
+    if (match.seats.length + match.options.bots < 2) {
+      return { prompt: awaitedGuests(match).length ? "Waiting for your guests, whose seats are kept." : "Waiting for a player. Send the invite link." };
+    }
     return { prompt: "Start when you are ready.", controls: action("Start", () => start(match, me.token).then(played)) };
   }
   const { seat, action: verb, min, max } = match.turn;
@@ -38,6 +49,7 @@ export function movesFor(match, me, played) {
 
 function toJoin(match, me, send) {
   if (isFull(match)) return { prompt: "Every seat is taken. You can watch." };
+  if (isKeptFrom(match, me)) return { prompt: "Every free seat is kept for a guest. You can watch." };
   const prompt = `There is a seat for you. The buy-in is ${cash(match.options.buy_in)}.`;
   const seating = () => ({ seed: random(), invite });
   if (me) return { prompt, controls: action("Join", () => send("join", seating())) };
@@ -55,7 +67,7 @@ function afterTheEnd(match, player) {
   async function playAgain() {
     const next = await command(`${path}/rematch`, { seed: random() }, { token: player.token }).then(
       (reply) => reply.match.id,
-      (error) => error.problem?.match ?? Promise.reject(error), // he is already seated there
+      (error) => error.problem?.match ?? Promise.reject(error), // you are already seated there
     );
     location.assign(`/matches/${next}`);
   }

@@ -16,7 +16,8 @@ function keep(token) {
 
 function signInForm() {
   async function signIn({ token = "" }) {
-    await read("/v1/staff/me", { token: token.trim() });
+    const { role } = await read("/v1/staff/me", { token: token.trim() });
+    if (role === "club") throw new Error("That is a club's token. The desk takes an auditor's or an operator's.");
     keep(token.trim());
   }
   return [

@@ -1,5 +1,5 @@
 // @ts-check
-import { command, playerToken, read, whoPlays } from "../lib/client.js";
+import { command, playerToken, random, read, whoPlays } from "../lib/client.js";
 import { dice } from "../lib/dice.js";
 import { byId, fill, h, muted, name } from "../lib/dom.js";
 import { nameField, register, signIn } from "../lib/door.js";
@@ -7,6 +7,7 @@ import { field, form } from "../lib/forms.js";
 import { page } from "../lib/frame.js";
 import { hostingForm } from "../lib/hosting.js";
 import { replayAddress, start } from "../lib/match.js";
+import { awaitedGuests, isKeptFrom } from "../lib/moves.js";
 import { pagedSheet, sheet } from "../lib/sheet.js";
 import { showWallet } from "../lib/wallet.js";
 import { cash, game, signed, terms } from "../lib/words.js";
@@ -18,6 +19,12 @@ async function playBot({ token, balance }, rules) {
   const cashTerms = rules === "street" ? { buy_in: Math.min(500, balance || 1), rounds: 10 } : { stake: balance >= 100 ? 10 : 0 };
   const { match } = await command("/v1/matches", { rules, bots: 1, turn_seconds: 300, ...cashTerms }, { token });
   await start(match, token);
+  location.assign(`/matches/${match.id}`);
+}
+
+async function playAnyone({ token, balance }) {
+  const terms = { rules: "ny", stake: balance >= 100 ? 10 : 0, seed: random() };
+  const { match } = await command("/v1/quick-match", terms, { token });
   location.assign(`/matches/${match.id}`);
 }
 
@@ -33,6 +40,7 @@ function door(me, offered) {
         "Play a bot": () => playBot(me, "ny"),
         "Play a bot, street rules": () => playBot(me, "street"),
         "Play a bot, for the pot": () => playBot(me, "pot"),
+        "Play whoever comes": () => playAnyone(me),
       }),
       offered && [muted("This link is another player's. Keep your own, from your wallet, before you use it."), codeForm(offered)],
     ];
@@ -51,11 +59,13 @@ function tableSheet(matches, me) {
   function link(match) {
     const seated = match.seats.some((seat) => seat.player === me?.id);
     if (match.ended) return h("a", { href: replayAddress(match.id) }, "Replay");
-    return h("a", { href: `/matches/${match.id}` }, seated ? "Return" : match.status === "open" ? "Join" : "Watch");
+    const hasRoom = match.status === "open" && !isKeptFrom(match, me);
+    return h("a", { href: `/matches/${match.id}` }, seated ? "Return" : hasRoom ? "Join" : "Watch");
   }
   return sheet({
     Table: (match) => [
       match.seats.map((seat, n) => [n > 0 && ", ", name(seat.name)]),
+      match.status === "open" && awaitedGuests(match).includes(me?.id) && h("strong", {}, " · a seat is kept for you"),
       muted(`${game(match.rules)} · ${terms(match)}`),
     ],
     "#Go": link,
@@ -63,7 +73,7 @@ function tableSheet(matches, me) {
 }
 
 function keepTablesFresh(me) {
-  const own = me ? ["open", "playing"].map((status) => ({ status, player: me.id })) : [];
+  const own = me ? [{ guest: "me" }, ...["open", "playing"].map((status) => ({ status, player: me.id }))] : [];
   const queries = [...own, { status: "open", limit: 12 }, { status: "playing", limit: 8 }, { status: "finished", limit: 4 }];
   let drawn;
   async function refresh() {

@@ -1,6 +1,7 @@
+// @ts-check
 import { board } from "../lib/board.js";
 import { address, command, now, read, whoAudits, whoPlays } from "../lib/client.js";
-import { byId, calm, fill, h, muted, pause } from "../lib/dom.js";
+import { byId, calm, fill, h, muted, name, pause } from "../lib/dom.js";
 import { action, copyable } from "../lib/forms.js";
 import { page, showPurse } from "../lib/frame.js";
 import { id, invite, path, replayAddress, showTitle, start } from "../lib/match.js";
@@ -9,6 +10,7 @@ import { sideBets } from "../lib/side-bets.js";
 import { follow } from "../lib/stream.js";
 
 const THROW_MILLISECONDS = 650;
+const REMATCH_MILLISECONDS = 3000;
 const MOVES_A_WALLET = ["PlayerSeated", "CashedOut", "SideBetPlaced", "SideBetSettled"];
 
 page(async () => {
@@ -22,7 +24,7 @@ page(async () => {
   let told = Promise.resolve();
   let backlog = 0;
   let connected = false;
-  let drawnMoves, drawnExtras;
+  let drawnMoves, drawnExtras, askerShown;
 
   /** Resolves once the table shows the command, so that a second click cannot overtake it. */
   function played(reply) {
@@ -90,6 +92,14 @@ page(async () => {
     backlog--;
   }
 
+  async function lookForRematch() {
+    if (!match.ended || !seatOf(match, me) || document.hidden) return;
+    const { items } = await read("/v1/matches", { token: me.token, query: { rematch_of: match.id, guest: "me" } });
+    const asker = items[0]?.seats[0].name;
+    if (asker !== askerShown) fill(byId("rematch"), asker && [name(asker), " wants a rematch, and your seat is kept."]);
+    askerShown = asker;
+  }
+
   function tick() {
     const seconds = match.turn && Math.max(0, Math.ceil((Date.parse(match.turn.deadline) - now()) / 1000));
     fill(byId("clock"), match.turn && `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
@@ -99,6 +109,7 @@ page(async () => {
   showTitle(match, "", h("a", { href: replayAddress(id, { invite }) }, "Replay"));
   draw(match);
   setInterval(tick, 250);
+  setInterval(() => lookForRematch().catch(() => {}), REMATCH_MILLISECONDS);
   follow(`${path}/stream`, reading, (event) => {
     backlog++;
     told = told.then(() => tell(event));
