@@ -20,7 +20,8 @@ _KEPT_HEADERS = ("HTTP_HOST", "HTTP_X_FORWARDED_FOR", "HTTP_X_FORWARDED_PROTO")
 
 Json = dict[str, Any]
 _Line = Annotated[str, msgspec.Meta(max_length=1024)]
-_Ref = Annotated[str, msgspec.Meta(max_length=255)] | int | float
+_Finite = Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)]
+_Ref = Annotated[str, msgspec.Meta(max_length=255)] | int | _Finite
 
 
 class _Message(msgspec.Struct, forbid_unknown_fields=True):
@@ -34,7 +35,7 @@ class Hello(_Message):
 
 class Post(_Message):
     ref: _Ref
-    post: _Line
+    post: Annotated[str, msgspec.Meta(max_length=1024, pattern="^/")]
     body: Any = None
     key: _Line | None = None
     if_match: _Line | int | None = None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.bench import commands, growth, measuring, stalls
+from tests.bench import commands, growth, measuring, sockets, stalls
 from tests.support.tools import ROOT
 
 OTHER_PARTS = {
@@ -17,6 +17,7 @@ OTHER_PARTS = {
     "wallet": growth.long_wallet,
     "memory": commands.memory,
     "watchers": commands.watchers,
+    "sockets": sockets.sockets,
     "stalls": stalls.stalls,
     "postgres": commands.postgres,
     "limits": commands.limits,

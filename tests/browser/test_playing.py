@@ -178,3 +178,26 @@ def test_the_countdown_goes_by_the_logs_time_when_the_servers_clock_has_leapt(
         expect(page.locator("#clock")).to_have_text(re.compile(r"^9:[345]\d$"))
         page.reload()
     page.close()
+
+
+def test_strangers_meet_by_quick_match_and_a_rematch_keeps_the_seat(site, visit, inspect):
+    users = ada, ben, eve = [site.register(name) for name in ("Ada", "Ben", "Eve")]
+    first, second = visit(player=ada), visit(player=ben)
+    press(first, "Play whoever comes")
+    expect(first.locator("#prompt")).to_contain_text("The match starts as its last seat is taken")
+    press(second, "Play whoever comes")
+    expect(second.locator("#talk")).to_contain_text("Round 1")
+    site.finish(state_of(site, first), users)
+    press(first, "Play again")
+    expect(first.locator("#prompt")).to_contain_text("Waiting for your guests")
+    expect(second.locator("#rematch")).to_contain_text("Ada wants a rematch")
+    inspect(second, "table-rematch")
+    stranger = visit(first.url, player=eve)
+    expect(stranger.locator("#prompt")).to_contain_text("kept for a guest")
+    expect(stranger.locator("#actions button")).to_have_count(0)
+    second.goto("/")
+    expect(second.locator("#tables")).to_contain_text("a seat is kept for you")
+    inspect(second, "lobby-guest")
+    second.get_by_role("link", name="Join").click()
+    press(second, "Join")
+    expect(first.locator("#talk")).to_contain_text("Round 1")

@@ -77,3 +77,14 @@ def test_a_silent_match_ends_by_itself_across_a_restart_with_each_turn_played_on
     # The referee refuses a turn of the clock's that comes before its deadline.
     assert servers[1].get(f"/v1/matches/{match['id']}/replay").ok()["verified"] is True
     assert ceelo("audit", at=servers[0].location).status == 0
+
+
+def test_40_who_ask_for_a_quick_match_at_once_are_in_20_started_matches(servers):
+    crowd = servers[0].players(40)
+    replies = at_once(servers, lambda server, who: server.quick_match(who, stake=5), crowd)
+    assert Counter(reply.status for reply in replies) == {200: 20, 201: 20}
+    matches = servers[1].all("/v1/matches")
+    assert [match["status"] for match in matches] == ["playing"] * 20
+    seated = [seat["player"] for match in matches for seat in match["seats"]]
+    assert sorted(seated) == sorted(who.id for who in crowd)
+    assert ceelo("audit", at=servers[0].location).status == 0

@@ -1,0 +1,64 @@
+"""The two programs of docs/clients.md, as they are written."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.tools import ROOT, eventually
+
+BOT, CHAT = re.findall(r"```python\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.DOTALL)
+
+
+@pytest.fixture
+def run(tmp_path):
+    running = []
+
+    def run_(program, *arguments, **env):
+        command = [sys.executable, "-c", program, *map(str, arguments)]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        running.append(subprocess.Popen(command, cwd=tmp_path, env=os.environ | env, **pipes))
+        return running[-1]
+
+    yield run_
+    for process in running:
+        process.kill()
+        process.communicate()
+
+
+def test_each_is_at_most_40_lines():
+    assert max(BOT.count("\n"), CHAT.count("\n")) <= 40
+
+
+def test_two_bots_find_each_other_and_one_goes_on_after_a_restart(serve, run):
+    server = serve(rate_limit=1200)
+    first = run(BOT, server.url, "Botty", 25)
+    eventually(lambda: len(server.all("/v1/matches?status=open")) == 10)
+    first.kill()
+    second = run(BOT, server.url, "Otto", 25)
+    eventually(lambda: len(server.all("/v1/matches?status=playing")) == 10)
+    for bot in (run(BOT, server.url, "Botty", 25), second):
+        assert (bot.communicate(timeout=120)[0].count("verified"), bot.returncode) == (25, 0)
+    assert [match["status"] for match in server.all("/v1/matches")] == ["finished"] * 25
+
+
+def test_the_chat_bot_calls_turns_and_has_a_weekly_leaderboard(serve, run):
+    server = serve(rate_limit=1200)
+    server.play([server.register("Cy"), server.register("Dee")])
+    chat = run(CHAT, server.url, CEELO_CLUB=server.staff("club", "Chat").token)
+
+    def type_(*lines):
+        print(*lines, sep="\n", file=chat.stdin, flush=True)
+
+    type_("Cy: play")
+    assert "only for its own" in chat.stdout.readline()
+    type_("Ada: play", "hello all", "Ben: play")
+    while "The match is over" not in (line := chat.stdout.readline()):
+        assert line
+        if called := re.fullmatch(r"@(\w+): your turn\n", line):
+            type_(f"{called[1]}: roll")
+    type_("Ben: top")
+    board = re.findall(r"#(\d) this week: (\w+)", chat.communicate(timeout=60)[0])
+    assert (board[0][0], {name for _, name in board}) == ("1", {"Ada", "Ben"})

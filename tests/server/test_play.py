@@ -1,0 +1,90 @@
+"""`ceelo play`."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+
+import pytest
+
+from tests.support.server import CEELO
+from tests.support.tools import eventually, free_port
+
+ENTERS = "\n" * 300
+
+
+@pytest.fixture
+def server(serve):
+    return serve()
+
+
+@pytest.fixture
+def play(server, tmp_path):
+    def start(*arguments, url=None):
+        command = [*CEELO, "play", url or server.url, *map(str, arguments)]
+        env = os.environ | {"XDG_CONFIG_HOME": str(tmp_path / "settings")}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        return subprocess.Popen(command, env=env, text=True, **pipes)
+
+    return start
+
+
+def finished(process, typed=ENTERS, status=0):
+    said = process.communicate(typed, timeout=120)[0]
+    assert (process.returncode, "Traceback" in said) == (status, False), said
+    return said
+
+
+def test_it_asks_for_a_name_once_keeps_it_private_and_plays_each_game(server, play, tmp_path):
+    server.register("Taken")
+    said = finished(play(), f"Taken\nAda\n{ENTERS}")
+    assert "That name is taken" in said
+    file = tmp_path / "settings/ceelo/sign-ins.json"
+    assert (file.stat().st_mode & 0o777, file.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+    assert json.loads(file.read_text())[server.url] not in said
+    for rules in ("street", "pot"):
+        said = finished(play("--rules", rules, "--seats", 3), f"lots\n99999\n{ENTERS}")
+        match = server.all("/v1/matches")[0]
+        steps = server.get(f"/v1/matches/{match['id']}/replay").ok()["steps"]
+        assert re.search(".*".join(re.escape(it["says"]) for it in steps[1:]), said, re.DOTALL)
+        assert (match["rules"], "You are Ada" in said, "Verified" in said) == (rules, True, True)
+
+
+def test_two_terminals_meet_by_quick_match(server, play, tmp_path):
+    players = [play("--quick", "--name", it, "--sign-in", tmp_path / it) for it in ("Ada", "Ben")]
+    for process in players:
+        print(ENTERS, file=process.stdin, flush=True)
+    assert all("Verified" in finished(process, "") for process in players)
+    assert [match["status"] for match in server.all("/v1/matches")] == ["finished"]
+
+
+def test_ctrl_c_leaves_an_open_table_and_a_match_in_play_can_be_gone_back_to(server, play):
+    waiting = play("--quick", "--name", "Ada")
+    eventually(lambda: "Waiting for players" in waiting.stdout.readline())
+    waiting.send_signal(signal.SIGINT)
+    assert "with your buy-in" in finished(waiting, "", 130)
+    assert server.all("/v1/matches")[0]["status"] == "cancelled"
+    id = re.search(r"--match (\S+)", finished(play(), "", 130))[1]
+    assert "Verified" in finished(play("--match", id))
+
+
+def test_it_names_what_is_wrong_and_loses_no_sign_in(server, play, tmp_path):
+    ada, ben = server.players(2)
+    file, notes = tmp_path / "mine", tmp_path / "notes"
+    notes.write_text("my notes")
+    assert f"You are {ada.name}" in finished(play("--token", ada.token, "--sign-in", file))
+    for process, cause in [
+        (play(url="dice.example"), "a scheme and a host"),
+        (play(url=f"http://127.0.0.1:{free_port()}"), "No answer"),
+        (play("--sign-in", notes), "not a file of sign-ins"),
+        (play("--sign-in", notes / "below", "--name", "Cy"), "Cannot write"),
+        (play("--sign-in", file, "--token", ben.token), "another player's token"),
+        (play("--sign-in", file, "--token", "made.up"), "unknown"),
+        (play("--sign-in", file, "--rounds", 4), "rounds: Must be 3, 5 or 7"),
+        (play("--name", ada.name), "That name is taken"),
+    ]:
+        assert cause in finished(process, status=2)
+    assert (notes.read_text(), len(server.all("/v1/players"))) == ("my notes", 2)
+    server.post(f"/v1/players/{ada.id}/token", server.operator).ok()
+    assert "no longer works" in finished(play("--sign-in", file), status=2)
