@@ -1,4 +1,4 @@
-"""Making, listing and revoking the tokens of staff and clubs."""
+"""Making, listing, replacing and revoking the tokens of staff and clubs."""
 
 from contextlib import closing
 
@@ -9,7 +9,7 @@ from ceelo_es.cash.nicknames import nickname
 from ceelo_es.desk.staff import AUDITOR, CLUB, OPERATOR, Staff, StaffAppointed
 from ceelo_es.errors import Unusable
 from ceelo_es.service.callers import THE_SYSTEM
-from ceelo_es.service.commands import Appoint, Revoke
+from ceelo_es.service.commands import Appoint, ReplaceStaffToken, Revoke
 from ceelo_es.service.service import Service
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
@@ -18,7 +18,7 @@ from projections.registry import check_room
 
 @click.group()
 def token() -> None:
-    """Make, list and revoke the tokens of staff and clubs. Works while serving."""
+    """Make, list, replace and revoke the tokens of staff and clubs. Works while serving."""
 
 
 def _appointing(role: str, about: str) -> None:
@@ -57,16 +57,33 @@ def list_tokens(location: Location) -> None:
 def revoke(location: Location, which: str) -> None:
     """Revoke one token by its id, or all that a name holds. It takes effect at once."""
     with closing(Store.existing(location)) as store:
-        service, id = Service(store, store.own_keys()), which.partition(".")[0].lower()
-        active = [staff for staff in _everyone(store) if not staff.revoked]
-        chosen = [s for s in active if s.id == id or s.name.casefold() == which.casefold()]
-        if not chosen:
-            raise Unusable("No active token has that id or name. See `ceelo token list`.")
+        service, chosen = Service(store, store.own_keys()), _active(store, which)
         with service.group() as group:
             for staff in chosen:
                 group.handle(THE_SYSTEM, Revoke(staff.id))
     for staff in chosen:
         click.echo(f"Revoked {staff.id}, the {staff.role} token of {staff.name}.")
+
+
+@token.command()
+@click.argument("which", metavar="ID_OR_NAME")
+@on_store
+def replace(location: Location, which: str) -> None:
+    """Print a new token in place of one that is lost or has leaked. A club keeps its members."""
+    with closing(Store.existing(location)) as store:
+        service, (staff, *namesakes) = Service(store, store.own_keys()), _active(store, which)
+        if namesakes:
+            raise Unusable("Several tokens have that name. Give the id from `ceelo token list`.")
+        (replaced,) = service.handle(THE_SYSTEM, ReplaceStaffToken(staff.id)).events
+    click.echo(service.keys.token_for(replaced.stream, replaced.command))
+
+
+def _active(store: Store, which: str) -> list[Staff]:
+    id, active = which.partition(".")[0].lower(), [it for it in _everyone(store) if not it.revoked]
+    chosen = [it for it in active if it.id == id or it.name.casefold() == which.casefold()]
+    if not chosen:
+        raise Unusable("No active token has that id or name. See `ceelo token list`.")
+    return chosen
 
 
 def _everyone(store: Store) -> list[Staff]:

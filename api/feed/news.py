@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection
 
 from api.feed.items import Happening, Item, items_of
 from ceelo_es.cash.player import TokenReplaced
-from ceelo_es.desk.staff import StaffRevoked
-from ceelo_es.following.batch import Batch, BatchReader
+from ceelo_es.desk.staff import StaffRevoked, StaffTokenReplaced
+from ceelo_es.following.batch import Batch, BatchReader, Logged
 from ceelo_es.following.followers import Followers
 from ceelo_es.following.tree import TREE, notification_at
 from ceelo_es.service.reader import Reader
@@ -111,7 +111,9 @@ class News:
             self._reached = self._reached or reached
 
     def _tell(self, batch: Batch) -> None:
-        doubted = {it.event.stream for it in batch.of(TokenReplaced, StaffRevoked)}
+        doubted = {
+            it.event.stream for it in batch.of(TokenReplaced, StaffTokenReplaced, StaffRevoked)
+        }
         heard = {} if batch.misfits else self._items(batch)
         with self._lock:
             owners = self._listeners if batch.misfits else doubted.union(heard)
@@ -124,17 +126,17 @@ class News:
         if told:
             self.on_news(told)
 
-    def _items(self, batch: Batch) -> dict[str, list[Item]]:
-        """By owner, for those who listen."""
-        wanted = [
-            (Happening(logged.position, logged.event, logged.match), owners)
-            for logged, everyone in feed.owners(batch)
-            if (owners := [owner for owner in everyone if owner in self._listeners])
-        ]
-        happenings = [happening for happening, _ in wanted]
-        items = items_of(Reader(self._store), batch.origins, happenings, batch.matches)
-        by_owner: dict[str, list[Item]] = defaultdict(list)
-        for item, (_, owners) in zip(items, wanted, strict=True):
+    def _items(self, batch: Batch) -> dict[str, list[Item] | None]:
+        """By owner, for those who listen. None for one who has too many, which are not rendered."""
+        due: dict[str, list[Logged]] = defaultdict(list)
+        for logged, owners in feed.owners(batch):
             for owner in owners:
-                by_owner[owner].append(item)
-        return by_owner
+                if owner in self._listeners:
+                    due[owner].append(logged)
+        few = {owner: events for owner, events in due.items() if len(events) <= _MOST_ITEMS_HELD}
+        wanted = {it.position: it for events in few.values() for it in events}
+        happenings = [Happening(it.position, it.event, it.match) for it in wanted.values()]
+        items = items_of(Reader(self._store), batch.origins, happenings, batch.matches)
+        at = {item.position: item for item in items}
+        rendered = {owner: [at[it.position] for it in events] for owner, events in few.items()}
+        return {owner: rendered.get(owner) for owner in due}

@@ -13,6 +13,7 @@ from ceelo_es.proof import files
 from ceelo_es.store import disk
 
 _FIRST_PATIENCE_SECONDS = 2  # a wrong address should not take long to show
+_POOR = 500
 
 
 class SignIns:
@@ -36,6 +37,8 @@ class SignIns:
         client = Client(url, self._read()[url])
         me = client.me()
         say(f"You are {me.name}, with {me.balance} Ceelo Cash.")
+        if me.balance < _POOR:
+            say(f"--stake 0 plays for score alone, and the lobby at {url} has a daily top-up.")
         if kept and name and name != me.name:
             say("To be somebody else on this server, give a --sign-in file of their own.")
         return client

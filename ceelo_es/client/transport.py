@@ -1,7 +1,9 @@
 """Requests that are sent again until they are answered."""
 
 import json
+import math
 import secrets
+import time
 from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any, TypeVar
@@ -102,24 +104,25 @@ class Transport:
         return self.persist(lambda: self._send(request), key)
 
     def persist(self, attempt: Callable[[], T], key: str | None = None) -> T:
-        """Tries again for as long as its patience lasts."""
-        may_have_happened = False
+        """The patience runs from the first failure, which may have ended a long wait."""
+        failing_since, may_have_happened = math.inf, False
 
         def pause(state: tenacity.RetryCallState) -> float:
-            nonlocal may_have_happened
+            nonlocal failing_since, may_have_happened
             trouble = state.outcome and state.outcome.exception()
             assert isinstance(trouble, NotYet)
+            failing_since = min(failing_since, time.monotonic())
             may_have_happened |= trouble.refusal is None
             return trouble.retry_after + _BACKING_OFF(state)
 
-        retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(NotYet),
-            wait=pause,
-            stop=tenacity.stop_before_delay(self._patience),
-            reraise=True,
-        )
+        def is_too_late(state: tenacity.RetryCallState) -> bool:
+            return time.monotonic() + state.upcoming_sleep > failing_since + self._patience
+
+        passing = tenacity.retry_if_exception_type(NotYet)
         try:
-            return retrying(attempt)
+            return tenacity.Retrying(retry=passing, wait=pause, stop=is_too_late, reraise=True)(
+                attempt
+            )
         except NotYet as last:
             if last.refusal and not may_have_happened:
                 raise last.refusal from None

@@ -19,6 +19,10 @@ class StaffAppointed(Fact, frozen=True):
     token_digest: str
 
 
+class StaffTokenReplaced(Fact, frozen=True):
+    token_digest: str
+
+
 class StaffRevoked(Fact, frozen=True):
     pass
 
@@ -36,11 +40,16 @@ def _appointed(_: None, event: Event[StaffAppointed]) -> Staff:
     return Staff(event.stream, event.version, fact.name, fact.role, fact.token_digest, event.time)
 
 
+def _token_replaced(staff: Staff, event: Event[StaffTokenReplaced]) -> Staff:
+    return replace(staff, version=event.version, token_digest=event.data.token_digest)
+
+
 def _revoked(staff: Staff, event: Event[StaffRevoked]) -> Staff:
     return replace(staff, version=event.version, revoked=event.time)
 
 
 EVOLVERS: dict[type[Fact], Callable[[Any, AnyEvent], Staff]] = {
     StaffAppointed: _appointed,
+    StaffTokenReplaced: _token_replaced,
     StaffRevoked: _revoked,
 }

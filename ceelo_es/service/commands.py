@@ -136,6 +136,11 @@ class Revoke(Command, frozen=True):
     staff: str
 
 
+class ReplaceStaffToken(Command, frozen=True):
+    roles = (SYSTEM,)
+    staff: str
+
+
 # A restore after a loss.
 
 

@@ -8,7 +8,7 @@ from ceelo_es.cash.movements import Movement
 from ceelo_es.cash.player import Player
 from ceelo_es.desk.dispute import Dispute, DisputeOpened, DisputeRuled, dispute_id
 from ceelo_es.desk.restoration import StoreRestored
-from ceelo_es.desk.staff import Staff, StaffAppointed, StaffRevoked
+from ceelo_es.desk.staff import Staff, StaffAppointed, StaffRevoked, StaffTokenReplaced
 from ceelo_es.errors import Forbidden, Invalid, NotFound, Refusal
 from ceelo_es.match.state import Match
 from ceelo_es.service import commands as c
@@ -23,10 +23,12 @@ def appoint(work: UnitOfWork, command: c.Appoint) -> None:
 
 
 def revoke(work: UnitOfWork, command: c.Revoke) -> None:
-    staff = work.load(Staff, command.staff)
-    if staff.revoked:
-        raise Refusal("already_revoked", f"That token was revoked at {staff.revoked}.")
-    work.record(staff, StaffRevoked())
+    work.record(_active(work, command.staff), StaffRevoked())
+
+
+def replace_staff_token(work: UnitOfWork, command: c.ReplaceStaffToken) -> None:
+    staff = _active(work, command.staff)
+    work.record(staff, StaffTokenReplaced(new_token_digest(work, staff.id)))
 
 
 def open_dispute(work: UnitOfWork, command: c.OpenDispute) -> None:
@@ -64,6 +66,13 @@ def rule(work: UnitOfWork, command: c.Rule) -> None:
 def record_restore(work: UnitOfWork, command: c.RecordRestore) -> None:
     root, new_key = b64encode(command.root).decode(), str(work.keys.signer.verifier)
     work.begin(world.random_id(), StoreRestored(command.old_key, command.size, root, new_key))
+
+
+def _active(work: UnitOfWork, id: str) -> Staff:
+    staff = work.load(Staff, id)
+    if staff.revoked:
+        raise Refusal("already_revoked", f"That token was revoked at {staff.revoked}.")
+    return staff
 
 
 def _claimant(caller: Caller, named: str | None) -> str:

@@ -27,5 +27,6 @@ HANDLERS: dict[type[c.Command], Callable[[UnitOfWork, Any], None]] = {
     c.Rule: desk.rule,
     c.Appoint: desk.appoint,
     c.Revoke: desk.revoke,
+    c.ReplaceStaffToken: desk.replace_staff_token,
     c.RecordRestore: desk.record_restore,
 }

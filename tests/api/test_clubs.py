@@ -78,6 +78,16 @@ def test_a_revoked_club_does_nothing_and_its_members_play_on(api, club):
     api.pay(own, ada, 1).ok()
 
 
+def test_a_club_keeps_its_members_when_its_token_is_replaced(api, club):
+    mia = api.member(club)
+    new = ceelo("token", "replace", "chat", at=api.location).out.strip()
+    assert api.get("/v1/me", mia).refusal == (401, "invalid_token")
+    assert api.post("/v1/players", club, {"name": "Late"}).refusal == (401, "invalid_token")
+    assert api.balance(mia._replace(token=new)) == 10_000
+    api.staff("auditor", "Chat")
+    assert "Several tokens" in ceelo("token", "replace", "Chat", at=api.location).err
+
+
 def test_a_key_is_the_members_and_a_registration_repeats_for_its_club(api, club):
     first, again = (
         api.post("/v1/players", club, {"name": "Mia"}, Idempotency_Key="k") for _ in "12"

@@ -1,37 +1,19 @@
 """What sockets cost: a thousand that are idle, and one that never reads."""
 
-import json
 import multiprocessing
-import os
 import resource
 import selectors
-import socket
 import threading
 import time
-from base64 import b64encode
 from contextlib import contextmanager
 from statistics import mean, median
 
 from ceelo_es.store.location import Location
 from ceelo_es.times import to_micros
 from tests.bench.measuring import report, serving
-from tests.support.sockets import Socket
+from tests.support.sockets import Socket, bare_socket
 
 IDLE, TURNS, PAYMENTS = 1000, 5, 200
-
-
-def _open(server, who):
-    """A bare socket, since a thousand of a library's would each take a thread."""
-    line = socket.create_connection(("127.0.0.1", server.port))
-    line.sendall(
-        b"GET /v1/socket HTTP/1.1\r\nHost: bench\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
-        b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\n\r\n" % b64encode(os.urandom(16))
-    )
-    assert b" 101 " in line.recv(4096)
-    hello = json.dumps({"token": who.token}).encode()
-    line.sendall(bytes([0x81, 0x80 | len(hello), 0, 0, 0, 0]) + hello)  # one text frame, masked
-    assert b'{"ready":true}' in line.recv(4096)
-    return line
 
 
 def _idle(server, crowd, pipe):
@@ -39,7 +21,7 @@ def _idle(server, crowd, pipe):
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 20_000), most))
     with selectors.DefaultSelector() as selector:
         for who in crowd:
-            selector.register(_open(server, who), selectors.EVENT_READ)
+            selector.register(bare_socket(server, token=who.token), selectors.EVENT_READ)
         pipe.send("ready")
         while not pipe.poll(0.2):
             for key, _ in selector.select(0):
@@ -119,7 +101,7 @@ def _never_read(folder):
 
     with serving(Location(folder / "unread")) as server, serving(Location(folder / "none")) as twin:
         deaf, same = server.register(), twin.register()
-        with _open(server, deaf):
+        with bare_socket(server, token=deaf.token):
             events = 0
             while events < 200_000:
                 events += flood(server, deaf)

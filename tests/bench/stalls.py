@@ -10,6 +10,8 @@ from tests.support import crowding as ways
 SECONDS = 10
 WAYS = {
     "50 unread streams of the big match": ways.unread_streams,
+    "50 unread sockets, each far behind": ways.unread_sockets,
+    "12 long pages of a feed at once": ways.whole_feeds,
     "12 unread exports": ways.unread_exports,
     "24 unread replays": ways.unread_replays,
     "64 refused disputes at once": ways.refused_disputes,

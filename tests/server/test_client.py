@@ -6,6 +6,7 @@ from datetime import date
 
 import httpx
 import pytest
+from freezegun import freeze_time
 
 from ceelo_es.client import Client, Refused, Unreachable
 from ceelo_es.errors import Damaged, Unusable
@@ -194,3 +195,16 @@ def test_what_it_cannot_use_is_named(server):
     assert "secret" not in str(raised.value)
     with Client(server.url) as client, pytest.raises(Unusable, match="one slash"):
         client.get(f"http://127.0.0.1:{free_port()}/")
+
+
+def test_its_patience_does_not_count_the_wait_of_a_long_poll(server, monkeypatch):
+    send, ada = httpx.Client.send, server.register()
+
+    def lost_after_a_wait(http, request):
+        monkeypatch.setattr(httpx.Client, "send", send)
+        clock.tick(20)
+        raise httpx.ReadError("lost")
+
+    monkeypatch.setattr(httpx.Client, "send", lost_after_a_wait)
+    with freeze_time() as clock, Client(server.url, ada.token, patience=5) as client:
+        assert len(next(client.feed(-1)).items) == 2

@@ -8,8 +8,8 @@ from websockets.exceptions import InvalidStatus
 from ceelo_es.store.location import Location
 from tests.support import scenes
 from tests.support.client import User
-from tests.support.sockets import Socket
-from tests.support.tools import eventually
+from tests.support.sockets import Socket, bare_socket
+from tests.support.tools import ceelo, eventually
 
 HURRIED = """
 from api.cli import main
@@ -189,7 +189,7 @@ def test_it_closes_when_its_token_ends_on_any_server_and_tells_nothing_later(ser
     ):
         one.post(f"/v1/players/{ada.id}/token", one.operator).ok()
         one.pay(ben, ada, 1).ok()
-        one.revoke("Chat")
+        assert ceelo("token", "replace", "Chat", at=location).status == 0
         one.revoke("Audrey")
         for socket in (players, clubs, auditors):
             assert (socket.farewell(), socket.items) == ((["invalid_token"], 1008), [])
@@ -242,8 +242,7 @@ def test_it_has_the_limits_and_the_log_lines_of_http(serve):
 
 def test_a_client_that_never_reads_is_dropped_and_comes_back(hurried):
     ada = hurried.register()
-    with Socket(hurried, ada) as socket:
-        socket.line.recv_messages.high, socket.line.recv_messages.low = 1, 0  # it stops reading
+    with bare_socket(hurried, token=ada.token):
         eventually(lambda: listeners(hurried) == 1)
         while listeners(hurried):
             match = hurried.create(ada, "pot", seats=8, bots=7, rounds=100, auto_start=True)

@@ -93,7 +93,8 @@ def at_the_desk(chance, log):
 @maker(1)
 def appoint(chance, log):
     if log.staff and chance.random() < 0.5:
-        return SYSTEM, c.Revoke(chance.choice([*log.staff, *log.clubs]))
+        act = chance.choice([c.Revoke, c.ReplaceStaffToken])
+        return SYSTEM, act(chance.choice([*log.staff, *log.clubs]))
     return SYSTEM, c.Appoint("Olu", "operator")
 
 

@@ -10,10 +10,11 @@ import selectors
 import socket
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from tests.support.client import mover
+from tests.support.sockets import bare_socket, frame
 
 
 def request(method, path, who=None, body=None, **headers):
@@ -75,6 +76,24 @@ def _never_read(server, requests, seconds):
 
 def unread_streams(server, store, seconds):
     return _never_read(server, [request("GET", f"/v1/matches/{store.big}/stream")] * 50, seconds)
+
+
+def unread_sockets(server, store, seconds):
+    """Each asks for all of a long feed, and for the big match as well."""
+    with ExitStack() as opened:
+        for _ in range(50):
+            line = opened.enter_context(bare_socket(server, token=store.players[0].token, after=-1))
+            line.sendall(frame(watch=store.big))
+        time.sleep(seconds)
+    return Counter()
+
+
+def whole_feeds(server, store, seconds):
+    pages = [
+        request("GET", f"/v1/me/feed?after={n}000&limit=1000", store.players[0])
+        for n in range(1, 13)
+    ]
+    return _again_and_again(server, pages, seconds)
 
 
 def unread_exports(server, store, seconds):

@@ -1,6 +1,7 @@
 """Histories that several tests need."""
 
 from tests.support.client import mover
+from tests.support.tools import ceelo
 
 
 def bet_on_the_roller(api, match, bettor, on="point", amount=50):
@@ -33,6 +34,7 @@ def _a_quick_match_with_a_clubs_member(api, player):
     while match["turn"]:
         match = api.act(match, "roll", mover(match, users), until="result").ok()["match"]
     api.act(match, "rematch", player).ok()
+    assert ceelo("token", "replace", "Chat", at=api.location).status == 0
 
 
 def everything(api, as_released=False):

@@ -1,7 +1,9 @@
 """A client of /v1/socket that holds every message to its documented shape."""
 
 import json
+from base64 import b64encode
 from contextlib import suppress
+from socket import create_connection
 
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
@@ -75,6 +77,26 @@ class Socket:
             while True:
                 said.append(self.next()["code"])
         return said, self.line.close_code
+
+
+def bare_socket(server, **hello):
+    """One that is ready, with no library and so no thread, and that reads nothing by itself."""
+    line = create_connection(("127.0.0.1", server.port))
+    line.sendall(
+        b"GET /v1/socket HTTP/1.1\r\nHost: x\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+        b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\n\r\n" % b64encode(bytes(16))
+    )
+    assert b" 101 " in line.recv(4096)
+    line.sendall(frame(**hello))
+    assert line.recv(16) == b'\x81\x0e{"ready":true}'
+    return line
+
+
+def frame(**message):
+    """Text, with a mask of zeros."""
+    text = json.dumps(message).encode()
+    size = [0x80 | len(text)] if len(text) < 126 else [0xFE, *len(text).to_bytes(2)]
+    return bytes([0x81, *size, 0, 0, 0, 0]) + text
 
 
 class SocketApi(HttpApi):
