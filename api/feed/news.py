@@ -92,7 +92,7 @@ class News:
     def pulse(self) -> None:
         """One query tells whether anything has happened. Only one thread may call it."""
         with self._lock:
-            if self._listeners.keys() <= {""}:
+            if self._listeners.keys() <= {""}:  # nobody, or only sockets with no token
                 self._reached = None
             if self._reached is None:
                 return

@@ -34,40 +34,38 @@ def member_named(environ: Mapping[str, Any]) -> str | None:
 
 def admit(wiring: Wiring, asked: Request, roles: Sequence[str], takes_replaced: bool) -> Caller:
     """Refuses early what it can. The service has the last word on who may send a command."""
-    environ = asked.environ
-    caller, token, member = NOBODY, bearer_token(environ), member_named(environ)
+    caller, token = NOBODY, bearer_token(asked.environ)
     try:
-        if token:
-            caller = _identified(wiring, environ, token, member)
+        caller = _identified(wiring, asked.environ)
     finally:
         _count(wiring, asked, caller)
     if caller.replaced_by and not takes_replaced:
         raise invalid_token()
-    if token == "" or (token is None and member is not None):
+    if token == "" or (token is None and member_named(asked.environ) is not None):
         raise token_required()
     caller.require(roles)
     return caller
 
 
 def admit_club(wiring: Wiring, asked: Request) -> Caller:
-    """For a route that ignores every token but a club's, and so any member that is named."""
-    caller = NOBODY
+    """For a route that ignores every token but a club's. Naming a member changes nothing."""
+    club = NOBODY
     try:
-        if token := bearer_token(asked.environ):
-            caller = _identified(wiring, asked.environ, token, None)
+        caller = _identified(wiring, asked.environ)
+        if caller.club or caller.role == CLUB:
+            club = Caller(caller.club or caller.id, CLUB, caller.actor, caller.token_digest)
     except Unauthorized as refusal:
         if refusal.extra["of_a_club"]:  # or it would register strangers, and think them members
             raise
     finally:
-        caller = caller if caller.role == CLUB else NOBODY
-        _count(wiring, asked, caller)
-    return caller
+        _count(wiring, asked, club)
+    return club
 
 
-def _identified(
-    wiring: Wiring, environ: Mapping[str, Any], token: str, member: str | None
-) -> Caller:
-    found = environ.get(IDENTITY) or wiring.service.identify(token, member)
+def _identified(wiring: Wiring, environ: Mapping[str, Any]) -> Caller:
+    if not (token := bearer_token(environ)):
+        return NOBODY
+    found = environ.get(IDENTITY) or wiring.service.identify(token, member_named(environ))
     if isinstance(found, Exception):
         raise found
     return found

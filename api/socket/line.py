@@ -45,7 +45,7 @@ class Line:
                 raise
         finally:
             self._receiving = None
-        self.end()
+        self.end(GOING_AWAY)  # the client has, or granian is stopping and has come before us
         raise Gone
 
     async def send(self, message: bytes) -> None:

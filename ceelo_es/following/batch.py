@@ -40,8 +40,8 @@ class Batch:
         self.origins = origins
         self.events: list[Logged] = []
         self.matches: dict[str, Match] = {}  # each match that they touch, as they leave it
-        self.earlier: dict[str, Match | None] = {}  # and as they found it, unless they create it
         self.misfits: dict[str, Damaged] = {}  # but for those whose events do not fit together
+        self.earlier: dict[str, Match | None] = {}  # as they found each; None if they create it
         self.by_type: dict[type, list[Logged]] = defaultdict(list)
 
     def of(self, *types: type) -> list[Logged]:

@@ -73,7 +73,7 @@ SHARED = (
         (),
         "A seat is kept for each, who needs no invite.",
     ),
-    Option("auto_start", (False,), False),
+    Option("auto_start", (False,), False),  # a game allows it with AUTO_START among its own
 )
 AUTO_START = Option(
     "auto_start", YES_OR_NO, False, "The match starts as its last seat for a person is taken."

@@ -16,7 +16,8 @@ def club(api):
 
 def test_a_club_registers_members_and_acts_as_each(api, club):
     assert api.get("/v1/staff/me", club).ok() == {"id": club.id, "name": "Chat", "role": "club"}
-    users = mia, _ = api.member(club), api.member(club)
+    mia = api.member(club)
+    users = mia, api.member(mia)._replace(club=club.id)  # though it names a member
     match = api.play(users, stake=10, private=True)
     assert api.balance(mia) == 10_000 - 30 + match["seats"][0]["stack"]
     assert len(api.all(f"/v1/players/{mia.id}/ledger", mia)) == 3
@@ -34,7 +35,7 @@ def test_a_club_cannot_act_for_or_read_anyone_but_its_members(api, club):
     for id in (ada.id, rivals.id, api.operator.id, club.id, NOBODY, "nonsense", ""):
         posing = User(id, "", club.token, club.id)
         for method, path in tried if id == ada.id else [("GET", "/v1/me"), ("POST", "/v1/matches")]:
-            if path != "/healthz" and (method, path) != ("POST", "/v1/players"):
+            if path != "/healthz":
                 reply = api.request(method, path.replace("{id}", ada.id), posing)
                 assert reply.refusal == (403, "not_your_member"), path
     for who in (club, mia):

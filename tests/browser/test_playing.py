@@ -105,7 +105,7 @@ def test_two_play_a_third_bets_one_disputes_and_an_operator_rules(site, visit, i
 
     ben.goto(link)
     press(ada, "Play again")
-    expect(ada.locator("#prompt")).to_contain_text("Waiting for a player")
+    expect(ada.locator("#prompt")).to_contain_text("Waiting for your guests")
     press(ben, "Play again")
     expect(ben.locator("#talk li.RoundStarted")).to_have_count(1)
     expect(ben).to_have_url(ada.url)

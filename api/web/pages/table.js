@@ -53,7 +53,7 @@ page(async () => {
     fill(byId("prompt"), prompt);
     fill(actions, controls);
     // Not onto "Play again": a key held for rolling would start a new match.
-    if (hadFocus) ((!match.ended && actions.querySelector("input, button")) || actions).focus({ preventScroll: true });
+    if (hadFocus) ((!match.ended && /** @type {HTMLElement} */ (actions.querySelector("input, button"))) || actions).focus({ preventScroll: true });
     const hostsRematch = match.rematch_of && match.status === "open" && seatOf(match, me)?.seat === 0;
     if (hostsRematch && isFull(match)) start(match, me.token).catch(() => {}); // the Start button remains
   }
