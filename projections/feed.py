@@ -1,7 +1,9 @@
 """Which events are in whose feed. A feed's owner is a player, or a club for all its members."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import islice
 
 from ceelo_es.cash import player
 from ceelo_es.desk import dispute
@@ -15,8 +17,10 @@ from projections import events
 # The types that a feed holds beside those of matches.
 PERSONAL = (*player.EVOLVERS, *dispute.EVOLVERS)
 
-# A row is a run of one command's events, since a row for each would double the work of following.
-_TABLE = SqlTable("feed_runs", "owner BLOB, last INTEGER, first INTEGER", "owner, last")
+# A row has a bit for each position in one block of the log. A row for each event of each feed
+# would be most of the work of following.
+_TABLE = SqlTable("feed_blocks", "owner BLOB, block INTEGER, bits INTEGER", "owner, block")
+_BLOCK = 63  # the bits of a signed 64-bit integer
 
 
 def owners(batch: Batch) -> Iterator[tuple[Logged, Collection[str]]]:
@@ -58,16 +62,14 @@ def _key(owner: str) -> bytes:
 
 
 def _project(db: Database, batch: Batch) -> None:
-    rows: list[tuple[bytes, int, int]] = []
-    first = last = batch.events[0]
-    whose: Collection[str] = ()
-    for logged, found in owners(batch):
-        if found != whose or logged.event.command != first.event.command:
-            rows += [(_key(owner), last.position, first.position) for owner in whose]
-            first, whose = logged, found
-        last = logged
-    rows += [(_key(owner), last.position, first.position) for owner in whose]
-    db.insert("feed_runs", rows)
+    blocks: dict[int, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    for logged, whose in owners(batch):
+        bits, bit = blocks[logged.position // _BLOCK], 1 << logged.position % _BLOCK
+        for owner in whose:
+            bits[owner] |= bit
+    rows = [(_key(owner), block, it[owner]) for block, it in blocks.items() for owner in it]
+    merged = "ON CONFLICT (owner, block) DO UPDATE SET bits = feed_blocks.bits | excluded.bits"
+    db.insert("feed_blocks", rows, merged)
 
 
 FEED = Projection("feed", [_TABLE], _project)
@@ -75,8 +77,8 @@ FEED = Projection("feed", [_TABLE], _project)
 
 def leaves(view: View, owner: str, after: int, limit: int) -> list[tuple[int, bytes]]:
     """The position and the leaf of the next events of a feed."""
-    sql = "SELECT first, last FROM feed_runs WHERE owner = ? AND last > ? ORDER BY last LIMIT ?"
-    positions: list[int] = []
-    for first, last in view.db.rows(sql, (_key(owner), after, limit)):
-        positions += range(max(first, after + 1), last + 1)[: limit - len(positions)]
-    return events.leaves_at(view, positions)
+    sql = "SELECT block, bits FROM feed_blocks WHERE owner = ? AND block >= ? ORDER BY block"
+    # One row more, since the first may hold nothing past `after`.
+    rows = view.db.rows(f"{sql} LIMIT ?", (_key(owner), after // _BLOCK, limit + 1))
+    positions = (block * _BLOCK + n for block, bits in rows for n in range(_BLOCK) if bits >> n & 1)
+    return events.leaves_at(view, list(islice((it for it in positions if it > after), limit)))

@@ -20,7 +20,7 @@ def test_each_feed_has_just_its_events_in_order_at_any_page_size(api):
     users, _, _ = scenes.everything(api)
     log = api.all("/v1/audit/events", api.auditor)
     due = plain_feeds(log)
-    for user, limit in zip(users, (1000, 100, 7, 2), strict=True):
+    for user, limit in zip(users, (1000, 100, 7, 1), strict=True):
         items = api.feed(user, limit=limit)
         assert [item["position"] for item in items] == due[user.id]
         assert all(it["event"].items() <= log[it["position"]].items() for it in items)
