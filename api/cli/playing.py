@@ -35,7 +35,7 @@ def play(
 ) -> None:
     """Play a match in the terminal, on the server at URL."""
     from api.terminal.sign_ins import SignIns
-    from api.terminal.table import Table
+    from api.terminal.table import TerminalTable
 
     if quick and match:
         raise Unusable("Give --quick or --match, not both.")
@@ -45,7 +45,7 @@ def play(
     file = (sign_in or Path(click.get_app_dir("ceelo")) / "sign-ins.json").expanduser()
     url = url.rstrip("/")
     with SignIns(file).client_of(url, name, token) as client:
-        table = Table(client, url)
+        table = TerminalTable(client, url)
         if match:
             table.go_back_to(str(match))
         elif quick:

@@ -1,6 +1,6 @@
 """A page of a feed from its projection, which shows every acknowledged command."""
 
-from api.feed.items import Happening, items_of, page_of
+from api.feed.items import Happening, feed_page, items_of
 from api.showing import Json
 from ceelo_es.catalog import fold, from_leaf
 from ceelo_es.errors import Invalid
@@ -30,7 +30,7 @@ class History:
             leaves = feed.leaves(view, owner, after, limit)
         happenings, present = self._happenings(leaves)
         items = items_of(Reader(self._store), self._origins, happenings, present)
-        return page_of(owner, items, after)
+        return feed_page(owner, items, after)
 
     def _happenings(
         self, leaves: list[tuple[int, bytes]]

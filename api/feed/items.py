@@ -27,7 +27,7 @@ class Happening(NamedTuple):
     match: Match | None  # just before the event, if it is a match's and not its first
 
 
-class State(NamedTuple):
+class MatchState(NamedTuple):
     match: str
     shown: msgspec.Raw
     insiders: set[str] | None  # and their clubs, if only they may read it
@@ -36,7 +36,7 @@ class State(NamedTuple):
 class Item(NamedTuple):
     position: int
     shown: msgspec.Raw
-    state: State | None  # of its match, at present
+    state: MatchState | None  # of its match, at present
 
 
 def items_of(
@@ -60,7 +60,7 @@ def items_of(
     return items
 
 
-def page_of(owner: str, items: Sequence[Item], after: int) -> Json:
+def feed_page(owner: str, items: Sequence[Item], after: int) -> Json:
     """`after` is where the page begins."""
     latest = {item.state.match: item.state for item in items if item.state}
     return {
@@ -83,6 +83,6 @@ def _named_in(origins: Origins, happening: Happening) -> list[str]:
     return of_players.named_in(event)
 
 
-def _state(origins: Origins, match: Match, names: Mapping[str, str]) -> State:
+def _state(origins: Origins, match: Match, names: Mapping[str, str]) -> MatchState:
     insiders = origins.with_clubs(match.insiders()) if match.options.private else None
-    return State(match.id, msgspec.Raw(_encode(showing.state(match, names))), insiders)
+    return MatchState(match.id, msgspec.Raw(_encode(showing.state(match, names))), insiders)

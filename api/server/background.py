@@ -19,7 +19,8 @@ _SKEW_SECONDS = 2  # a smaller change is not worth a line
 _POLL_SECONDS = 0.05  # for events that another process wrote
 # A crowd hears of events in larger, rarer chunks, so that telling it never crowds out commands.
 _PAUSE_SECONDS_PER_WATCHER = 0.0004
-_NEWS_PAUSE_SECONDS = 0.01  # under load, feeds hear of many commits at once
+_FEED_PAUSE_SECONDS = 0.01  # under load, feeds hear of many commits at once
+_FEED_POLL_SECONDS = 0.03  # after that pause, for events that another process wrote
 
 _log = logging.getLogger("ceelo")
 
@@ -40,8 +41,8 @@ class Background:
         self._repeat("taking commands", _TIDY_SECONDS, self._watch_the_store)
         for reactor in self._wiring.reactors:
             self._repeat(reactor.name, reactor.every_seconds, partial(self._react, reactor))
-        threading.Thread(target=self._feed_streams, name="streams", daemon=True).start()
-        threading.Thread(target=self._tell_news, name="feeds", daemon=True).start()
+        threading.Thread(target=self._tell_streams, name="streams", daemon=True).start()
+        threading.Thread(target=self._tell_feeds, name="feeds", daemon=True).start()
 
     def committed(self) -> None:
         self._metrics.commits.inc()
@@ -63,16 +64,16 @@ class Background:
 
         threading.Thread(target=run, name=name, daemon=True).start()
 
-    def _feed_streams(self) -> None:
+    def _tell_streams(self) -> None:
         hub = self._wiring.hub
         while not self._stop.wait(min(1, hub.watchers * _PAUSE_SECONDS_PER_WATCHER)):
             self._stream_news.wait(_POLL_SECONDS)
             self._stream_news.clear()
             self._attempt("feeding streams", hub.pulse)
 
-    def _tell_news(self) -> None:
-        while not self._stop.wait(_NEWS_PAUSE_SECONDS):
-            self._feed_news.wait(_POLL_SECONDS - 2 * _NEWS_PAUSE_SECONDS)
+    def _tell_feeds(self) -> None:
+        while not self._stop.wait(_FEED_PAUSE_SECONDS):
+            self._feed_news.wait(_FEED_POLL_SECONDS)
             self._feed_news.clear()
             self._attempt("telling feeds", self._wiring.news.pulse)
 

@@ -29,9 +29,7 @@ class Polling:
         with closing(listener), suppress(TimeoutError):
             try:
                 async with asyncio.timeout(exchange.arrived + poll.seconds - time.monotonic()):
-                    while listener.take(poll.after) == [] and not (
-                        listener.doubted or self._stopping
-                    ):
+                    while not (self._stopping or _may_have_news(poll)):
                         await alarm.wait()
                         alarm.clear()
                         if gone.done():
@@ -39,3 +37,8 @@ class Polling:
             finally:
                 self._alarms.remove(alarm)
         exchange.arrived = time.monotonic()  # the wait uses up no patience, and is no latency
+
+
+def _may_have_news(poll: Poll) -> bool:
+    """None from the listener means that it dropped some."""
+    return poll.listener.take(poll.after) != [] or poll.listener.doubted

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from flask import Request
 
-from api.feed.items import page_of
+from api.feed.items import feed_page
 from api.http.admitting import admit
 from api.showing import Json
 from api.socket.line import Line
@@ -56,7 +56,7 @@ class Feeding:
             elif items and self._owner:
                 for start in range(0, len(items), _PAGE_ITEMS):
                     some = items[start : start + _PAGE_ITEMS]
-                    await self._tell(line, page_of(self._owner, some, self._after))
+                    await self._tell(line, feed_page(self._owner, some, self._after))
             elif (quiet := time.monotonic() - line.last_sent) >= _BEAT_SECONDS:
                 await line.send(b'{"beat":true}')
             else:

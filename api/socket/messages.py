@@ -12,14 +12,14 @@ from api.app import SOCKET
 from api.http import parsing
 from api.http.problems import TooLarge, Unreadable, WrongFields
 from api.server.wsgi import Environ
+from api.showing import Json
 from ceelo_es import limits
 
 _MOST_CHARACTERS = limits.BODY_BYTES + 4096  # a body, and the rest of its message
 READ_CHARACTERS = 2**20  # past this it is not even searched for its `ref`
 _KEPT_HEADERS = ("HTTP_HOST", "HTTP_X_FORWARDED_FOR", "HTTP_X_FORWARDED_PROTO")
 
-Json = dict[str, Any]
-_Line = Annotated[str, msgspec.Meta(max_length=1024)]
+_Text = Annotated[str, msgspec.Meta(max_length=1024)]
 _Finite = Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)]
 _Ref = Annotated[str, msgspec.Meta(max_length=255)] | int | _Finite
 
@@ -29,7 +29,7 @@ class _Message(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Hello(_Message):
-    token: _Line | None = None
+    token: _Text | None = None
     after: Annotated[int, msgspec.Meta(ge=-1)] | None = None
 
 
@@ -37,20 +37,20 @@ class Post(_Message):
     ref: _Ref
     post: Annotated[str, msgspec.Meta(max_length=1024, pattern="^/")]
     body: Any = None
-    key: _Line | None = None
-    if_match: _Line | int | None = None
-    player: _Line | None = None
+    key: _Text | None = None
+    if_match: _Text | int | None = None
+    player: _Text | None = None
 
 
 class Watch(_Message):
-    watch: _Line
+    watch: _Text
     after: int | None = None
-    invite: _Line | None = None
-    player: _Line | None = None
+    invite: _Text | None = None
+    player: _Text | None = None
 
 
 class Unwatch(_Message):
-    unwatch: _Line
+    unwatch: _Text
 
 
 M = TypeVar("M", bound=_Message)

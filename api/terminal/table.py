@@ -14,7 +14,7 @@ _QUESTIONS = {"bank": "Put into the bank", "fade": "Fade (bet against the bank)"
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
-class Table:
+class TerminalTable:
     def __init__(self, client: Client, url: str) -> None:
         self._client, self._url = client, url
         self._news: Iterator[FeedPage] = client.feed()  # from before the first command

@@ -115,7 +115,7 @@ class Client:
         bookmark: str | PathLike[str] | None = None,
         socket: bool = False,
     ) -> Pages:
-        """Pages of news, for ever: each event once and in order, whatever becomes of the server.
+        """Pages of news, for ever: each event once and in order, across the server's restarts.
 
         It begins at this call, or past the position `after`. The file `bookmark` keeps how far you
         have come, and then says where to begin: after a crash, the page in hand comes again.

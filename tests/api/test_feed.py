@@ -1,7 +1,7 @@
 import pytest
 
 from api.feed import history
-from api.feed.items import page_of
+from api.feed.items import feed_page
 from ceelo_es.cash import accounts, narration
 from tests.support import scenes, tampering
 from tests.support.client import User
@@ -87,7 +87,7 @@ def test_it_never_shows_a_private_match_that_you_may_not_read(api):
     for who, listener, due in zip((ben, wen), listeners, seen, strict=True):
         page = api.get("/v1/me/feed?after=-1", who).ok()
         assert types(it for it in page["items"] if it["event"]["stream"] == match["id"]) == due
-        assert page["matches"] == page_of(who.id, listener.take(-1), -1)["matches"] == {}
+        assert page["matches"] == feed_page(who.id, listener.take(-1), -1)["matches"] == {}
 
 
 def test_news_as_it_comes_is_what_the_projection_gives(api, monkeypatch):
@@ -101,7 +101,7 @@ def test_news_as_it_comes_is_what_the_projection_gives(api, monkeypatch):
     api.pay(users[0], users[1], 5).ok()
     api.wiring.news.pulse()
     for who, listener in listeners.items():
-        assert page_of(who.id, listener.take(start), start) == api.wiring.feeds.page(
+        assert feed_page(who.id, listener.take(start), start) == api.wiring.feeds.page(
             who.id, start, 1000
         )
 

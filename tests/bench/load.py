@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from tests.bench.measuring import p99_ms
+
 
 class _Turn(msgspec.Struct):
     seat: int
@@ -89,8 +91,7 @@ def drive(servers, scripts, seconds, settle=lambda: None):
                     else:
                         selector.unregister(key.fileobj).fileobj.close()
     settle()
-    p99 = sorted(waits)[int(len(waits) * 0.99)]
-    return Run(len(waits) / (time.perf_counter() - started), p99 * 1000, len(waits))
+    return Run(len(waits) / (time.perf_counter() - started), p99_ms(waits), len(waits))
 
 
 def play(servers, tables, seconds, finished=None, proves=True):

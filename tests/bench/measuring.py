@@ -17,6 +17,10 @@ def seconds_of(work):
     return time.perf_counter() - started
 
 
+def p99_ms(seconds):
+    return sorted(seconds)[int(len(seconds) * 0.99)] * 1000
+
+
 def interleaved(repeats, *measures):
     """The median of each measure, taken in turns so that they share the machine's moods."""
     turns = [[measure() for measure in measures] for _ in range(repeats)]

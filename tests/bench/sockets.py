@@ -1,7 +1,6 @@
 """What sockets cost: a thousand that are idle, and one that never reads."""
 
 import multiprocessing
-import resource
 import selectors
 import threading
 import time
@@ -10,15 +9,15 @@ from statistics import mean, median
 
 from ceelo_es.store.location import Location
 from ceelo_es.times import to_micros
-from tests.bench.measuring import report, serving
+from tests.bench.measuring import p99_ms, report, serving
 from tests.support.sockets import Socket, bare_socket
+from tests.support.tools import allow_many_connections
 
 IDLE, TURNS, PAYMENTS = 1000, 5, 200
 
 
 def _idle(server, crowd, pipe):
-    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 20_000), most))
+    allow_many_connections()
     with selectors.DefaultSelector() as selector:
         for who in crowd:
             selector.register(bare_socket(server, token=who.token), selectors.EVENT_READ)
@@ -81,9 +80,8 @@ def sockets(folder):
             for _ in range(TURNS):
                 there += _delays_of_news(other, server, ada, ben)
     for delays, where in ((here, "its own server"), (there, "another server")):
-        p99 = sorted(delays)[int(len(delays) * 0.99)] * 1000
         measure = f"p99 of news from {where}, beside 1,000 idle sockets"
-        report(measure, f"median {median(delays) * 1000:.0f} ms", p99, "≤ 100", " ms")
+        report(measure, f"median {median(delays) * 1000:.0f} ms", p99_ms(delays), "≤ 100", " ms")
     busy, quiet = map(median, zip(*turns, strict=True))
     measure = "a command's mean time with 1,000 idle sockets, against none"
     ratio = median(with_them / without for with_them, without in turns)

@@ -3,7 +3,7 @@
 import shutil
 
 from ceelo_es.store.location import Location
-from tests.bench.measuring import report, serving
+from tests.bench.measuring import p99_ms, report, serving
 from tests.support import big_match
 from tests.support import crowding as ways
 
@@ -26,10 +26,6 @@ WAYS = {
 }
 
 
-def _p99(seconds):
-    return sorted(seconds)[int(len(seconds) * 0.99)] * 1000
-
-
 def stalls(folder):
     original = Location(folder / "big")
     store = big_match.build(original)
@@ -38,7 +34,7 @@ def stalls(folder):
         with serving(copy, rate_limit=1200) as server:
             met = ways.beside(way, server, store, SECONDS)
         shutil.rmtree(copy.data)
-        command, read = _p99(met.commands), _p99(met.reads)
+        command, read = p99_ms(met.commands), p99_ms(met.reads)
         worst = max(*met.commands, *met.reads) * 1000
         failed = sum(count for status, count in met.statuses.items() if status >= 400)
         figures = (

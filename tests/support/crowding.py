@@ -5,7 +5,6 @@ Each takes a server on the store of `big_match`, and how long to keep it up.
 
 import json
 import multiprocessing
-import resource
 import selectors
 import socket
 import time
@@ -15,6 +14,7 @@ from typing import NamedTuple
 
 from tests.support.client import mover
 from tests.support.sockets import bare_socket, frame
+from tests.support.tools import allow_many_connections
 
 
 def request(method, path, who=None, body=None, **headers):
@@ -29,8 +29,7 @@ class Burst:
     """Requests that are sent at once, each on a connection of its own."""
 
     def __init__(self, server, requests):
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 20_000), most))
+        allow_many_connections()
         address = ("127.0.0.1", server.port)
         self.connections = [socket.create_connection(address, timeout=60) for _ in requests]
         for connection, text in zip(self.connections, requests, strict=True):

@@ -1,16 +1,16 @@
 """Many readers of one match's stream, on one thread."""
 
 import re
-import resource
 import selectors
 import socket
 import time
 
+from tests.support.tools import allow_many_connections
+
 
 class Watchers:
     def __init__(self, server, match, count, headers=""):
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 20_000), most))
+        allow_many_connections()
         self._selector, self._heard = selectors.DefaultSelector(), {}
         # HTTP/1.0 gets the frames with no chunk marks among them.
         request = f"GET /v1/matches/{match['id']}/stream HTTP/1.0\r\nHost: x\r\n{headers}\r\n"

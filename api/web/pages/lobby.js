@@ -14,17 +14,19 @@ import { cash, game, signed, terms } from "../lib/words.js";
 
 const REFRESH_MILLISECONDS = 4000;
 
+/** A player who has run dry can still play for score. */
+const stakeFor = (balance) => (balance >= 100 ? 10 : 0);
+
 async function playBot({ token, balance }, rules) {
-  // A player who has run dry can still play for score.
-  const cashTerms = rules === "street" ? { buy_in: Math.min(500, balance || 1), rounds: 10 } : { stake: balance >= 100 ? 10 : 0 };
+  const cashTerms = rules === "street" ? { buy_in: Math.min(500, balance || 1), rounds: 10 } : { stake: stakeFor(balance) };
   const { match } = await command("/v1/matches", { rules, bots: 1, turn_seconds: 300, ...cashTerms }, { token });
   await start(match, token);
   location.assign(`/matches/${match.id}`);
 }
 
 async function playAnyone({ token, balance }) {
-  const terms = { rules: "ny", stake: balance >= 100 ? 10 : 0, seed: random() };
-  const { match } = await command("/v1/quick-match", terms, { token });
+  const asked = { rules: "ny", stake: stakeFor(balance), seed: random() };
+  const { match } = await command("/v1/quick-match", asked, { token });
   location.assign(`/matches/${match.id}`);
 }
 
