@@ -8,11 +8,12 @@ from typing import Any
 
 from flask import Flask, Request, Response, current_app, request
 from flask_cors import CORS
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, NotFound
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import MapAdapter
 
 from api.http import openapi, problems
+from api.http.replying import for_flask
 from api.http.routing import Endpoint, Parsed
 from api.routes import audit, desk, disputes, feed, health, matches, pages, play, players, proofs
 from api.wiring import Wiring
@@ -49,6 +50,7 @@ class App(Flask):
         self.add_url_rule("/openapi.json", "openapi", _openapi)
         self.add_url_rule(SOCKET, "socket", _not_upgraded)
         problems.install(self)
+        self.register_error_handler(NotFound, _not_found)
         self.after_request(_add_headers)
         if origins := wiring.settings.cors_origins:
             CORS(
@@ -118,6 +120,11 @@ def _not_upgraded() -> Response:
     raise problems.NotUpgraded
 
 
+def _not_found(error: NotFound) -> Response:
+    problem = problems.problem(error, request.environ)
+    return pages.missing_page() if pages.is_for_a_page(request) else for_flask(problem)
+
+
 def _api_headers(wiring: Wiring) -> list[tuple[str, str]]:
     return [*_API_REPLY, ("Ceelo-Time", from_micros(wiring.store.time.now_micros()))]
 
@@ -126,7 +133,7 @@ def _add_headers(response: Response) -> Response:
     asked: Request = request._get_current_object()  # type: ignore[attr-defined]
     rule = asked.url_rule
     asked.environ[ROUTE] = rule.rule if rule else ""
-    is_page = rule and rule.endpoint.startswith("pages.")
+    is_page = rule.endpoint.startswith("pages.") if rule else response.mimetype == "text/html"
     for name, value in _PAGE if is_page else _api_headers(current_app.extensions["ceelo"]):
         response.headers.add(name, value)
     return response

@@ -67,6 +67,33 @@ def state(match: Match, names: Mapping[str, str]) -> Json:
             for number, seat in enumerate(match.seats)
         ],
         "winners": match.winners,
+        "out": match.game.seats_out(match),
+        "free_seats": match.seats_for_anyone(),
+        "awaited": match.awaited_guests(),
+    }
+
+
+def scene(match: Match) -> Json:
+    """What a table needs to show one moment of a command."""
+    figures = match.game.figures(match)
+    return {
+        "round": match.round,
+        "first": match.first,
+        "banker": figures.banker,
+        "point": figures.point,
+        "bank": figures.bank,
+        "pot": figures.pot,
+        "out": match.game.seats_out(match),
+        "seats": [
+            {
+                "stack": seat.stack,
+                "bet": seat.bet,
+                "score": seat.score,
+                "dice": match.dice[number],
+                "cash": match.cash_of(number),
+            }
+            for number, seat in enumerate(match.seats)
+        ],
     }
 
 
@@ -124,16 +151,17 @@ def as_lines(replay: Replay, told: Sequence[Told]) -> list[str]:
 
 def with_names(reader: Reader, rows: list[Json], *columns: str) -> list[Json]:
     """Puts a name, and a mark for bots, beside each column of ids, accounts or actors."""
-    owners = {value: _owner(value) for row in rows for value in map(row.__getitem__, columns)}
+    values = {row[column] for row in rows for column in columns} - {None}
+    owners = {value: _owner(value) for value in values}
     names = reader.names(owner for owner in owners.values() if owner)
+    called = {it: names[id] if id else it.removeprefix(STAFF_PREFIX) for it, id in owners.items()}
     for column in columns:
         # A row about one party calls their name plain `name`.
         prefix = "" if column in ("player", "account") else f"{column}_"
         for row in rows:
-            owner = owners[row[column]]
-            row[f"{prefix}name"] = names[owner] if owner else row[column].removeprefix(STAFF_PREFIX)
-            if column not in ("player", "actor"):
-                row[f"{prefix}bot"] = is_bot(owner)
+            row[f"{prefix}name"] = called.get(row[column])
+            if column not in ("player", "actor", "about"):
+                row[f"{prefix}bot"] = is_bot(owners[row[column]])
     return rows
 
 

@@ -1,8 +1,12 @@
 """The log's own events, found by the tree's table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
+from ceelo_es.cash import player
+from ceelo_es.desk import dispute, staff
 from ceelo_es.errors import Damaged
+from ceelo_es.events import STAFF_PREFIX, AnyEvent
 from ceelo_es.following.view import View
 from ceelo_es.store.database import Row
 from projections.queries import Filters, Paging, equal, period, select
@@ -20,6 +24,18 @@ def leaves_at(view: View, positions: Sequence[int]) -> list[tuple[int, bytes]]:
     view.require_tree()
     sql = "SELECT position, notification FROM log WHERE position IN"
     return _from_the_store(view, sorted(view.db.rows_among(sql, positions)))
+
+
+def about(event: AnyEvent, first_fact: Callable[[str], Any]) -> str | None:
+    """The one party whom an event concerns, named as an actor would be."""
+    kind = type(event.data)
+    if kind in player.EVOLVERS:
+        return event.stream
+    if kind in dispute.EVOLVERS:
+        return str(first_fact(event.stream).claimant)
+    if kind in staff.EVOLVERS:
+        return f"{STAFF_PREFIX}{first_fact(event.stream).name}"
+    return getattr(event.data, "player", None)
 
 
 def _from_the_store(view: View, rows: list[Row]) -> list[tuple[int, bytes]]:

@@ -13,6 +13,7 @@ from ceelo_es.desk import narration as of_disputes
 from ceelo_es.events import AnyEvent
 from ceelo_es.following.origins import Origins
 from ceelo_es.games.table import MatchFact
+from ceelo_es.games.talk import for_sentences
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.state import Match
 from ceelo_es.service.reader import Reader
@@ -47,14 +48,14 @@ def items_of(
     matches = {id: present[id] for it in happenings if (id := it.event.stream) in present}
     names = reader.names(set[str]().union(*named, *(it.people() for it in matches.values())))
     states = {id: _state(origins, match, names) for id, match in matches.items()}
-    items = []
+    items, spoken = [], for_sentences(names)
     for (position, event, before), people in zip(happenings, named, strict=True):
         if isinstance(event.data, MatchFact):
-            says = sentence(before or evolve(None, event), event, names)
+            says = sentence(before or evolve(None, event), event, spoken)
         elif type(event.data) in dispute.EVOLVERS:
-            says = of_disputes.says(event, names[people[0]])
+            says = of_disputes.says(event, spoken[people[0]])
         else:
-            says = of_players.says(event, names)
+            says = of_players.says(event, spoken)
         shown = _encode({"position": position, "event": showing.event(event), "says": says})
         items.append(Item(position, msgspec.Raw(shown), states.get(event.stream)))
     return items

@@ -39,7 +39,6 @@ def document(blueprints: Iterable[Routes]) -> dict[str, Any]:
             spec.path(
                 route.path.replace("<id>", "{id}"), operations={route.method.lower(): operation}
             )
-    spec.components.schema("Frame", schema=replies.Frame)
     for name, data in events.DATA.items():
         spec.components.schema(name, schema=data)
     made: dict[str, Any] = spec.to_dict()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from api import showing
+from ceelo_es.games.talk import for_sentences
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.state import Match
 from ceelo_es.service.replay import named_in, sentence
@@ -173,9 +174,12 @@ def read_chunk(
     if not events:
         return None
     names, frames, size = service.names(named_in(events, match)), Frames(), 0
+    spoken = for_sentences(names)
     for event, following in zip(events, [*found[1:], None], strict=False):
         before, match = match, evolve(match, event)
-        data = {**showing.event(event), "says": sentence(before or match, event, names)}
+        data = {**showing.event(event), "says": sentence(before or match, event, spoken)}
+        if match.round:
+            data["scene"] = showing.scene(match)
         if following is None or following.command != event.command:
             data["match"] = showing.state(match, names)
         frames.append((event.version, encoded := msgspec.json.encode(data)))

@@ -1,6 +1,7 @@
 """The auditor's desk."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -15,6 +16,7 @@ from api.schemas import queries, replies
 from api.schemas.fields import is_id
 from api.showing import Json
 from ceelo_es.catalog import from_leaf
+from ceelo_es.following.origins import Origins
 from ceelo_es.following.tree import TREE
 from ceelo_es.following.view import View
 from ceelo_es.proof.verify import FORMAT, ExportHeading, Leaf
@@ -31,9 +33,14 @@ _LINES, _TEXT = "application/x-ndjson", "text/plain"
 def _events(view: View, filters: Filters, paging: Paging) -> Page:
     if is_id(actor := filters.get("actor", "")):
         filters = {**filters, "actor": actor.lower()}
+    first_fact = cache(Origins(view.store).first_fact)
+    found = [(position, from_leaf(leaf)) for position, leaf in events.leaves(view, filters, paging)]
     return [
-        (position, {"position": position, **showing.event(from_leaf(leaf))})
-        for position, leaf in events.leaves(view, filters, paging)
+        (
+            position,
+            {"position": position, **showing.event(it), "about": events.about(it, first_fact)},
+        )
+        for position, it in found
     ]
 
 
@@ -92,9 +99,9 @@ StaffList(
     is_report=True,
 ).declare(routes, "list_flows", "The net cash that went from one player to another, largest first.")
 
-StaffList("events", TREE, _events, replies.LoggedEvent, queries.Events, parties=("actor",)).declare(
-    routes, "list_events", "Every event of every stream, with its position in the log."
-)
+StaffList(
+    "events", TREE, _events, replies.LoggedEvent, queries.Events, parties=("actor", "about")
+).declare(routes, "list_events", "Every event of every stream, with its position in the log.")
 
 
 @routes.read("/v1/audit/log", None, STAFF, media=[_LINES, _TEXT])

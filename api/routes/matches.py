@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
+import msgspec
 from flask import Response
+from msgspec.structs import asdict
 
 from api import showing
 from api.http import parsing
 from api.http.paging import Pager
 from api.http.replying import Shown, etag
 from api.http.routing import Call, Routes
+from api.http.streams import read_chunk
 from api.routes.play import invitation
 from api.schemas import queries, replies
+from api.schemas.events import Options
 from api.schemas.shapes import page
 from api.showing import Json
 from ceelo_es.errors import Damaged, Invalid
@@ -59,14 +63,15 @@ def list_match_events(call: Call) -> Shown | Response:
     return _unless_known(call, match, one_page)
 
 
-@routes.read("/v1/matches/<id>/side-bets", replies.Offers, query=queries.Invited, etag=True)
+@routes.read("/v1/matches/<id>/side-bets", replies.Offers, query=queries.Offers, etag=True)
 def list_offers(call: Call) -> Shown | Response:
     """The side bets that may be placed now. With a player's token, those that they may place."""
     match = seen_match(call)
-    offers = [
-        {"seat": seat, "on": on, "odds": odds.as_text(against)}
-        for seat, on, against in side_bets.offers(match, call.caller.id)
-    ]
+    offers: list[Json] = []
+    for seat, on, against in side_bets.offers(match, call.caller.id):
+        offers.append({"seat": seat, "on": on, "odds": odds.as_text(against)})
+        if "amount" in call.query:
+            offers[-1]["payout"] = side_bets.payout(call.query["amount"], against)
     return _unless_known(call, match, lambda: {"offers": offers})
 
 
@@ -116,6 +121,31 @@ def stream_match(call: Call) -> Response:
     )
     call.request.environ[WATCHER] = watcher
     return Response(watcher, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+
+@routes.read("/v1/matches/<id>/frames", replies.Frames, query=queries.Streamed)
+def list_frames(call: Call) -> Json:
+    """The next frames of the stream, for a client that cannot keep a connection open.
+
+    Pass the last one's version as `after`. Only an empty list means that there is no more for now.
+    """
+    match, service, after = seen_match(call), call.wiring.service, call.query.get("after", 0)
+    if after > match.version:
+        raise Invalid("after", f"Must be a version from 0 to {match.version}.")
+    if after == match.version:
+        return {"items": []}
+    chunk = read_chunk(
+        service, match.id, service.store.load(Match, match.id, after) if after else None
+    )
+    return {"items": [msgspec.Raw(data) for _, data in chunk.frames] if chunk else []}
+
+
+@routes.read("/v1/options", Options, query=queries.NewTable)
+def get_options(call: Call) -> Json:
+    """The options that a new table would have, with its defaults and its buy-in. It opens none."""
+    asked = dict(call.query)
+    game = registry.for_new_match(asked.pop("rules"), asked)
+    return asdict(game.choose_options(asked))
 
 
 @routes.read("/v1/odds", replies.Chances, query=queries.Odds)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 
-from flask import Blueprint, Response, send_from_directory
+from flask import Blueprint, Request, Response, send_from_directory
 
 _WEB = Path(__file__).parent.parent / "web"
 _PAGES = {
@@ -25,6 +25,16 @@ def _page(name: str) -> Callable[..., Response]:
 
 for _path, _name in _PAGES.items():
     routes.add_url_rule(_path, _name, _page(_name))
+
+
+def is_for_a_page(asked: Request) -> bool:
+    """Whether a browser has followed a link to it. No other client asks for HTML by name."""
+    wants_html = "text/html" in asked.accept_mimetypes.values()
+    return wants_html and asked.method == "GET" and not asked.path.startswith("/v1/")
+
+
+def missing_page() -> Response:
+    return Response((_WEB / "missing.html").read_bytes(), 404, mimetype="text/html")
 
 
 @routes.get("/static/<path:name>")

@@ -81,7 +81,7 @@ def transfer(call: Call) -> commands.Transfer:
     return commands.Transfer(**call.body)
 
 
-@routes.read("/v1/players", page(replies.PlayerName), query=queries.Players)
+@routes.read("/v1/players", page(replies.ListedPlayer), query=queries.Players)
 def list_players(call: Call) -> Json:
     """List players, or find one by name."""
     name, part = call.query.get("name"), call.query.get("q")
@@ -92,13 +92,16 @@ def list_players(call: Call) -> Json:
     pager = Pager(call)
     folded = None if name is None else folded_nickname(name)
     rows = call.wiring.store.names.find(pager.paging.after or 0, pager.paging.limit, folded, part)
-    return pager.reply([(joined, {"player": {"id": id}, "name": it}) for joined, id, it in rows])
+    former = _former_names(call, [id for _, id, _ in rows])
+    return pager.reply(
+        [(joined, {"player": {"id": id}, "name": it, **former[id]}) for joined, id, it in rows]
+    )
 
 
 @routes.read("/v1/players/<id>", replies.Profile)
 def get_player(call: Call) -> Json:
     """A player's name and figures."""
-    shown = _named(call, call.id)
+    shown = _named(call, call.id) | _former_names(call, [call.id])[call.id]
     if call.caller.is_staff or call.caller.id == call.id:
         shown["own"] = shown["player"]
     with call.wiring.followers.view(scoreboard.SCOREBOARD) as view:
@@ -140,6 +143,14 @@ def get_scoreboard(call: Call) -> Json:
 def _named(call: Call, id: str) -> Json:
     service = call.wiring.service
     return {"player": service.load(Player, id), "name": service.names([id])[id]}
+
+
+def _former_names(call: Call, players: list[str]) -> dict[str, Json]:
+    """For each player, what staff alone are shown."""
+    if not call.caller.is_staff:
+        return {id: {} for id in players}
+    former = call.wiring.store.names.former(players)
+    return {id: {"former_names": former.get(id, [])} for id in players}
 
 
 def _own_or_staff(call: Call) -> str:

@@ -1,6 +1,7 @@
 """The options of a match as fields of a request, read off the games that are on offer."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from marshmallow import fields
@@ -11,14 +12,16 @@ from ceelo_es.games.registry import OFFERED
 from ceelo_es.games.talk import listed
 
 
-def option_fields(for_odds: bool = False) -> dict[str, fields.Field[Any]]:
+def option_fields(
+    wanted: Callable[[Option], bool], in_query: bool = False
+) -> dict[str, fields.Field[Any]]:
     """Each takes whatever some game allows. The game that is asked for has the last word."""
     by_name: dict[str, dict[str, Option]] = defaultdict(dict)
     for rules, revisions in OFFERED.items():
         for option in (it for game in revisions for it in game.all_options.values()):
-            if option.changes_odds or not for_odds:
+            if wanted(option):
                 by_name[option.name][rules] = option
-    return {name: _field(by_game, in_query=for_odds) for name, by_game in by_name.items()}
+    return {name: _field(by_game, in_query) for name, by_game in by_name.items()}
 
 
 def _field(by_game: dict[str, Option], in_query: bool) -> fields.Field[Any]:

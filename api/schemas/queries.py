@@ -46,6 +46,10 @@ class Streamed(Invited):
     after = Digits(0, MOST, "Only the events after this version.")
 
 
+class Offers(Invited):
+    amount = Digits(1, limits.AMOUNT, "Adds what a bet of this much would pay.")
+
+
 class MatchEvents(Streamed, Paged):
     pass
 
@@ -97,10 +101,17 @@ class Scoreboard(Period, Paged):
 Odds = Schema.from_dict(
     {
         "rules": Choice(OFFERED, "Default ny."),
-        **option_fields(for_odds=True),
+        **option_fields(lambda option: option.changes_odds, in_query=True),
         "players": Digits(2, limits.SEATS, "In the game. Default 2."),
     },
     name="Odds",
+)
+NewTable = Schema.from_dict(
+    {
+        "rules": Choice(OFFERED, "The game.", required=True, example="ny"),
+        **option_fields(lambda option: option.name != "guests", in_query=True),
+    },
+    name="NewTable",
 )
 
 

@@ -19,6 +19,7 @@ from api.schemas.shapes import (
     whole,
     word,
 )
+from ceelo_es import limits
 from ceelo_es.cash import accounts
 from ceelo_es.desk import dispute, staff
 from ceelo_es.games import odds, registry, rolls
@@ -59,6 +60,10 @@ Health = shape(
 )
 
 PlayerName = shape("PlayerName", id=text(at="player.id"), name=text())
+_FORMER_NAMES = many(
+    text(), f"For staff: the latest {limits.FORMER_NAMES_SHOWN}, newest first.", always=False
+)
+ListedPlayer = shape("ListedPlayer", PlayerName, former_names=_FORMER_NAMES)
 Wallet = shape(
     "Wallet", PlayerName, balance=whole("Without what is at tables.", at="player.balance")
 )
@@ -75,7 +80,7 @@ Figures = shape(
 )
 Profile = shape(
     "Profile",
-    PlayerName,
+    ListedPlayer,
     Figures,
     suspended=flag("For staff and that player.", always=False, at="own.suspended"),
     balance=whole("For staff and that player.", always=False, at="own.balance"),
@@ -93,6 +98,12 @@ Payment = shape(
 )
 TopUp = shape("TopUp", Payment, balance=whole(at="player.balance"))
 
+_HOLDING = {
+    "stack": whole("Once cashed out, what was taken away."),
+    "bet": whole("Its open stake: a challenger's bet, or an ante."),
+    "score": whole(),
+    "dice": many(whole(), "Its latest throw of this round.", null=True),
+}
 Seat = shape(
     "Seat",
     seat=whole(),
@@ -101,10 +112,7 @@ Seat = shape(
     bot=flag(),
     left=flag(),
     buy_in=whole(),
-    stack=whole("Once cashed out, what was taken away."),
-    bet=whole("Its open stake: a challenger's bet, or an ante."),
-    score=whole(),
-    dice=many(whole(), "Its latest throw of this round.", null=True),
+    **_HOLDING,
 )
 Turn = shape(
     "Turn",
@@ -116,7 +124,12 @@ Turn = shape(
 )
 Throw = shape("Throw", seat=whole(), dice=many(whole()), result=word(rolls.RESULTS))
 Offer = shape("Offer", seat=whole(), on=word(odds.SIDE_BETS), odds=text("Against, like 31/5."))
-Offers = shape("Offers", offers=many(Offer))
+PricedOffer = shape(
+    "PricedOffer",
+    Offer,
+    payout=whole("What a bet of `amount` would pay, the stake included.", always=False),
+)
+Offers = shape("Offers", offers=many(PricedOffer))
 OpenSideBet = shape("OpenSideBet", Offer, bet=text(), player=text(), amount=whole())
 SideBet = shape(
     "SideBet",
@@ -128,6 +141,15 @@ SideBet = shape(
     status=word(side_bets.STATUSES),
     payout=whole("The stake included. Null while open.", null=True),
 )
+_ROUND = {
+    "round": whole("0 before the start."),
+    "first": whole("The round's banker, or its first to throw.", null=True),
+    "banker": whole("Null before the start, and in a game with no bank.", null=True),
+    "point": whole(null=True),
+    "bank": whole(),
+    "pot": whole("All that is at stake in the round: both sides of each contest, or the antes."),
+    "out": many(whole(), "The seats that play passes over: with no cash, or not in the shootout."),
+}
 Match = shape(
     "Match",
     Hot,
@@ -140,25 +162,26 @@ Match = shape(
     ended=time(null=True),
     commitment=text("The head of the seed chain, in hex."),
     rematch_of=text(null=True),
-    round=whole("0 before the start."),
-    first=whole("The round's banker, or its first to throw.", null=True),
-    banker=whole("Null before the start, and in a game with no bank.", null=True),
-    point=whole(null=True),
-    bank=whole(),
-    pot=whole("All that is at stake in the round: both sides of each open contest, or the antes."),
+    **_ROUND,
     last_roll=one(Throw, null=True),
     side_bets=many(OpenSideBet),
     turn=one(Turn, null=True),
     seats=many(Seat),
     winners=many(whole(), "Seats."),
+    free_seats=whole("Those that anyone may take: not kept for a bot or a guest."),
+    awaited=many(text(), "The guests who have not yet taken the seats kept for them."),
 )
+SceneSeat = shape("SceneSeat", **_HOLDING, cash=whole("Its stack, bet and bank together."))
+Scene = shape("Scene", **_ROUND, seats=many(SceneSeat))
 Event = event_shape("Event", MATCH_TYPES)
 Frame = event_shape(
     "Frame",
     MATCH_TYPES,
     says=text(),
     match=one(Match, "On the last event of a command, the state after it.", always=False),
+    scene=one(Scene, "From the first round on, the table just after this event.", always=False),
 )
+Frames = shape("Frames", Hot, items=many(Frame))
 Invite = shape("Invite", invite=text("Null for a public match.", null=True), url=text())
 Played = shape(
     "Played",
@@ -299,7 +322,14 @@ Flow = shape(
     contests=whole("The net cash by contest."),
     net=whole(),
 )
-LoggedEvent = event_shape("LoggedEvent", list(DATA), position=whole(), actor_name=text())
+LoggedEvent = event_shape(
+    "LoggedEvent",
+    list(DATA),
+    position=whole(),
+    actor_name=text(),
+    about=text("Whom it concerns, if one party: a player's id or staff:NAME.", null=True),
+    about_name=text(null=True),
+)
 Mismatch = shape("Mismatch", account=text(), ledger=whole(), own=whole(), detail=text())
 Reconciliation = shape("Reconciliation", ok=flag(), size=whole(), findings=many(Mismatch))
 Count = shape(

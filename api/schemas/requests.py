@@ -71,7 +71,7 @@ class Seed(Schema):
 
 
 def _new_table(name: str, but_for: Container[str] = ()) -> type[Schema]:
-    options = {option: field for option, field in option_fields().items() if option not in but_for}
+    options = option_fields(lambda option: option.name not in but_for)
     return type(name, (Seed,), {"rules": Choice(OFFERED, "The game.", required=True), **options})
 
 

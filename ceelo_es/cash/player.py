@@ -1,4 +1,4 @@
-"""The player aggregate: who he is, his wallet, and the seats that he holds."""
+"""The player aggregate: who they are, their wallet, and the seats that they hold."""
 
 from collections.abc import Callable
 from typing import Any
@@ -65,7 +65,7 @@ class Player(Aggregate, frozen=True):
         return [self.id]
 
     def check(self, debit: CashDebited) -> None:
-        """Refuses a debit that he cannot make."""
+        """Refuses a debit that they cannot make."""
         if debit.amount > self.balance:
             raise Refusal(
                 "insufficient_funds",

@@ -59,6 +59,9 @@ class Match(Struct, frozen=True):
     turn: Turn | None
     seats: list[Seat]
     winners: list[int]
+    out: list[int] = []
+    free_seats: int = 0
+    awaited: list[str] = []
 
     @property
     def mover(self) -> Seat | None:

@@ -20,10 +20,10 @@ class Origins:
         return people.union(filter(None, map(self.club_of, people)))
 
     def claimant_of(self, dispute: str) -> str:
-        return str(self._first_fact(dispute).claimant)
+        return str(self.first_fact(dispute).claimant)
 
     def _read_club(self, player: str) -> str | None:
-        return getattr(self._first_fact(player), "club", None)
+        return getattr(self.first_fact(player), "club", None)
 
-    def _first_fact(self, stream: str) -> Any:
+    def first_fact(self, stream: str) -> Any:
         return next((event.data for event in self._store.stream(stream, limit=1)), None)

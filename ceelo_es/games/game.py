@@ -176,6 +176,10 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     def figures(self, table: Table[OptionsT, RoundT]) -> Figures:
         return Figures(pot=sum(seat.bet for seat in table.seats))
 
+    def seats_out(self, table: Table[OptionsT, RoundT]) -> list[int]:
+        """Those that the play now passes over."""
+        return []
+
     def takes_bets_on(self, table: Table[OptionsT, RoundT], seat: int) -> bool:
         """Whether a side bet may be placed on the seat's next result."""
         return False

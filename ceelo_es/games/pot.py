@@ -147,6 +147,11 @@ class Pot(Game[PotOptions, PotRound]):
         losers = (seat for seat in table.clockwise_from(table.first or 0) if seat != fact.seat)
         return [Settlement(fact.seat, seat, rolls.BANKER, table.seats[seat].bet) for seat in losers]
 
+    def seats_out(self, table: PotTable) -> list[int]:
+        if not table.play.in_shootout:
+            return []
+        return [seat for seat in range(len(table.seats)) if seat not in table.play.contenders]
+
     def takes_bets_on(self, table: PotTable, seat: int) -> bool:
         return seat in table.play.to_throw
 

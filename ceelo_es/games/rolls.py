@@ -57,7 +57,7 @@ def bankers_roll(dice: Dice, ace_rerolled: bool, triple_aces_push: bool) -> str 
 
 
 def challengers_roll(dice: Dice, point: int) -> str | None:
-    """The outcome of his contest against the banker's point, or None if he rolls again."""
+    """The outcome of a contest against the banker's point, or None for a throw with no result."""
     result = RESULT_OF[dice]
     if result == NO_POINT:
         return None

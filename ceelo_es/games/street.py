@@ -171,6 +171,11 @@ class Street(Banked[StreetOptions, StreetRound]):
     ) -> tuple[Seats, StreetRound]:
         return seats, replace(play, bank=play.bank + share)
 
+    # Reading.
+
+    def seats_out(self, table: StreetTable) -> list[int]:
+        return [seat for seat in range(len(table.seats)) if not self.cash_of(table, seat)]
+
     # Telling.
 
     def says(self, table: StreetTable, fact: MatchFact, names: talk.Names) -> str:

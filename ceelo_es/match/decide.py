@@ -94,7 +94,7 @@ def _join(dealer: Dealer, join: c.Join) -> None:
     if len(match.seats) >= options.seats - (options.bots if match.status == OPEN else 0):
         raise Refusal("match_full", "Every seat in this match is taken, or kept for a bot.")
     _not_started(match)
-    if join.player not in options.guests and match.free_seats <= len(match.awaited_guests()):
+    if join.player not in options.guests and not match.seats_for_anyone():
         raise Forbidden("seat_reserved", "Every free seat in this match is kept for a guest.")
     if match.seatings >= limits.SEATINGS_PER_MATCH:
         raise Refusal(

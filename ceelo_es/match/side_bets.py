@@ -48,6 +48,11 @@ def offers(match: Match, bettor: str | None = None) -> list[tuple[int, str, Frac
     return found
 
 
+def payout(amount: int, against: Fraction) -> int:
+    """Of a bet that wins, the stake included."""
+    return amount + odds.winnings(amount, against)
+
+
 def book(match: Match, bet: PlaceSideBet) -> SideBetPlaced:
     if match.seat_of(bet.player) == bet.seat:
         raise Refusal("own_seat", "You cannot place a side bet on your own seat.")
@@ -96,7 +101,7 @@ def _settled(bet: SideBetPlaced, won: bool | None) -> SideBetSettled:
         return SideBetSettled(bet.bet, REFUNDED, bet.amount)
     if not won:
         return SideBetSettled(bet.bet, LOST, 0)
-    return SideBetSettled(bet.bet, WON, bet.amount + odds.winnings(bet.amount, Fraction(bet.odds)))
+    return SideBetSettled(bet.bet, WON, payout(bet.amount, Fraction(bet.odds)))
 
 
 def _check_limits(match: Match, bettor: str | None) -> None:

@@ -90,6 +90,10 @@ class Match(Table[Options, Any], frozen=True, gc=False, kw_only=True):
         guests = self.options.guests if self.status == OPEN else ()
         return [guest for guest in guests if self.seat_of(guest) is None]
 
+    def seats_for_anyone(self) -> int:
+        """The free seats that are not kept for a guest."""
+        return max(0, self.free_seats - len(self.awaited_guests())) if self.status == OPEN else 0
+
     def insiders(self) -> list[str]:
         """Those who see it with no invite, even if it is private."""
         return [*self.people(), *self.options.guests]

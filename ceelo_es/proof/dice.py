@@ -1,4 +1,4 @@
-"""Committed dice: a chain of seeds, fixed before any player gives his, revealed round by round."""
+"""Committed dice: a chain of seeds, fixed before the players add theirs, revealed by rounds."""
 
 import hmac
 from functools import lru_cache

@@ -101,4 +101,6 @@ def visible(match: Match, caller: Caller, invite: str | None, keys: Keys) -> Mat
         return match
     if invite and hmac.compare_digest(invite.encode(), keys.invite_to(match.id).encode()):
         return match
+    if caller.id in match.all_bettors():  # who had the invite, and may have lost it
+        return match
     raise NotFound("match", match.id)

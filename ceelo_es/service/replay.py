@@ -10,6 +10,7 @@ from ceelo_es import world
 from ceelo_es.catalog import MISFITS, fold
 from ceelo_es.errors import Invalid, NotFound
 from ceelo_es.events import AnyEvent
+from ceelo_es.games.talk import for_sentences
 from ceelo_es.match import events as e
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.narration import says
@@ -76,7 +77,7 @@ class Replay:
         span = range(self._size) if round is None else self._review.rounds.get(round, range(0))
         events = self._review.events[span.start : min(span.stop, self._count_up_to(version))]
         match, found = self._before(span.start), []
-        names = self.reader.names(named_in(events, match))
+        names = for_sentences(self.reader.names(named_in(events, match)))
         for event in events:
             before, match = match, evolve(match, event)
             if round in (None, match.round):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from hashlib import sha256
 
-from ceelo_es import world
+from ceelo_es import limits, world
 from ceelo_es.cash.nicknames import Nickname, searchable
 from ceelo_es.errors import Refusal
 from ceelo_es.store.database import Database, Row
@@ -34,6 +34,14 @@ class Names:
     def of(self, players: Iterable[str]) -> dict[str, str]:
         sql = "SELECT player, name FROM names WHERE present IS NOT NULL AND player IN"
         return dict(self._db.rows_among(sql, list(players)))
+
+    def former(self, players: Iterable[str]) -> dict[str, list[str]]:
+        """The latest former names of each that has any, newest first."""
+        sql = "SELECT version, player, name FROM names WHERE present || '' IS NULL AND player IN"
+        found: dict[str, list[str]] = {}
+        for _, player, name in sorted(self._db.rows_among(sql, list(players)), reverse=True):
+            found.setdefault(player, []).append(name)
+        return {player: names[: limits.FORMER_NAMES_SHOWN] for player, names in found.items()}
 
     def check_free(self, name: Nickname, player: str) -> None:
         for holder, folded in self._db.rows(

@@ -86,7 +86,7 @@ def test_a_private_match_is_invisible_to_outsiders_on_every_route(api):
     match = api.start(users, private=True, stake=10)
     path = f"/v1/matches/{match['id']}"
     invite = api.get(f"{path}/invite", ada).ok()["invite"]
-    for part in (*READS, "/stream"):
+    for part in (*READS, "/stream", "/frames"):
         for who, query in ((None, ""), (eve, ""), (eve, "?invite=guess")):
             assert api.get(path + part + query, who).refusal == (404, "not_found")
     for part in READS:
@@ -103,6 +103,8 @@ def test_a_private_match_is_invisible_to_outsiders_on_every_route(api):
         assert [len(api.all(f"/v1/matches{query}", who)) for who in callers] == [0, 0, 1, 1]
     bet = {"seat": match["banker"], "on": "trips", "amount": 1}
     assert api.post(f"{path}/side-bets?invite={invite}", eve, bet).status == 200
+    for part in READS:  # a bettor needs the invite no more
+        assert api.get(path + part, eve).status == 200
 
 
 def test_a_rematch_seats_the_same_people_with_no_invite(api):

@@ -74,7 +74,11 @@ def test_staff_find_a_player_by_part_of_a_former_name(api):
     ada = api.register("Ada 100%")
     api.register("Ada 1000")
     api.post(f"/v1/players/{ada.id}/name", api.operator, {"name": "Lovelace"}).ok()
-    assert api.all("/v1/players?q=A%20100%25", api.auditor) == [{"id": ada.id, "name": "Lovelace"}]
+    found = {"id": ada.id, "name": "Lovelace", "former_names": ["Ada 100%"]}
+    assert api.all("/v1/players?q=A%20100%25", api.auditor) == [found]
+    assert found.items() <= api.get(f"/v1/players/{ada.id}", api.auditor).ok().items()
+    for path in ("/v1/players", f"/v1/players/{ada.id}"):
+        assert "former_names" not in api.get(path, ada).text
 
 
 def test_a_forgotten_name_is_in_no_route_export_or_table_and_proofs_hold(api, tmp_path):
