@@ -1,24 +1,53 @@
-import os
-from pathlib import Path
+from functools import cache
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.network import Network
+from tests.browser.using import photograph
 from tests.support.tools import need
 
 expect.set_options(timeout=20_000)
 _WIDTHS = {"phone": 390, "desktop": 1280}
+# A browser itself logs every request that fails.
+_OF_FAILED_REQUESTS = ("Failed to load resource", "WebSocket connection to", "Firefox can")
 
 
 @pytest.fixture(scope="module")
-def browser():
-    program = need("chromium", "chromium-browser", "google-chrome")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def launch(downloads):
     with sync_playwright() as playwright:
-        mapping = "--host-resolver-rules=MAP dice.test 127.0.0.1"
-        yield playwright.chromium.launch(
-            executable_path=program, args=[mapping, "--no-proxy-server"]
-        )
+
+        @cache
+        def launch_(engine):
+            if engine == "firefox":
+                program = need("firefox-esr", "firefox")
+                return playwright.firefox.launch(
+                    channel="moz-firefox", executable_path=program, downloads_path=downloads
+                )
+            return playwright.chromium.launch(
+                executable_path=need("chromium", "chromium-browser", "google-chrome"),
+                args=["--host-resolver-rules=MAP dice.test 127.0.0.1", "--no-proxy-server"],
+                downloads_path=downloads,
+                ignore_default_args=["--disable-back-forward-cache"],
+            )
+
+        yield launch_
+
+
+@pytest.fixture
+def engine():
+    return "chromium"
+
+
+@pytest.fixture
+def locale():
+    return "en-US"
 
 
 @pytest.fixture
@@ -27,14 +56,32 @@ def site(serve):
 
 
 @pytest.fixture
-def visit(browser, site):
-    """Opens a browser of its own, which must log no error and ask nothing of another host."""
-    visitors = []
+def network(site):
+    """Every browser of a test that asks for it reaches the site through it."""
+    between = Network(site.port)
+    yield between
+    between.close()
 
-    def open_(path="/", host="127.0.0.1", player=None, staff=None, motion="reduce"):
-        visitors.append(Visitor(browser, f"http://{host}:{site.port}", player, staff, motion))
-        visitors[-1].page.goto(path)
-        return visitors[-1].page
+
+@pytest.fixture
+def visit(request, launch, engine, locale, site, downloads):
+    """Opens a browser of its own, which must log no error and ask nothing of another host."""
+    poor = "network" in request.fixturenames
+    port, visitors = request.getfixturevalue("network").port if poor else site.port, []
+
+    def open_(path="/", host="127.0.0.1", player=None, staff=None, show=False, **context):
+        kept = {
+            f"ceelo.{role}": who.token
+            for role, who in [("player", player), ("staff", staff)]
+            if who
+        }
+        kept["ceelo.show"] = str(show).lower()
+        origin = f"http://{host}:{port}"
+        visitors.append(Visitor(launch(engine), origin, kept, locale=locale, **context))
+        page = visitors[-1].page
+        page.expects_refusals, page.downloads = poor, downloads
+        page.goto(path)
+        return page
 
     yield open_
     for visitor in visitors:
@@ -43,41 +90,46 @@ def visit(browser, site):
 
 
 class Visitor:
-    def __init__(self, browser, origin, player, staff, motion):
-        tokens = {"ceelo.player": player, "ceelo.staff": staff}
-        kept = [{"name": key, "value": who.token} for key, who in tokens.items() if who]
+    """Its page notes each question in `questions`, and answers it as `agrees` says."""
+
+    def __init__(self, browser, origin, kept, **options):
+        stored = [{"name": name, "value": value} for name, value in kept.items()]
         context = browser.new_context(
             base_url=origin,
-            reduced_motion=motion,
-            storage_state={"cookies": [], "origins": [{"origin": origin, "localStorage": kept}]},
+            storage_state={"cookies": [], "origins": [{"origin": origin, "localStorage": stored}]},
+            **options,
         )
-        self.origin, self.faults, self.page = origin, [], context.new_page()
-        self.page.on("console", self._logged)
-        self.page.on("pageerror", self.faults.append)
-        self.page.on("request", self._asked)
-        self.page.on("dialog", lambda dialog: dialog.accept())
-        self.page.expects_refusals = False
+        self.origin, self.faults = origin, []
+        context.on("console", self._logged)
+        context.on("weberror", lambda error: self.faults.append(error.error))
+        context.on("request", self._asked)
+        context.on("dialog", self._answer)
+        self.page = context.new_page()
+        self.page.questions, self.page.agrees = [], True
+
+    def _answer(self, dialog):
+        self.page.questions.append(dialog.message)
+        dialog.accept() if self.page.agrees else dialog.dismiss()
 
     def _logged(self, message):
-        # Chromium itself logs every reply that is not a success.
-        excused = self.page.expects_refusals and "Failed to load resource" in message.text
+        excused = self.page.expects_refusals and message.text.startswith(_OF_FAILED_REQUESTS)
         if message.type == "error" and not excused:
             self.faults.append(message.text)
 
     def _asked(self, request):
-        if not request.url.startswith((self.origin, "data:", f"blob:{self.origin}")):
+        socket = self.origin.replace("http", "ws")
+        if not request.url.startswith((self.origin, socket, "data:", f"blob:{self.origin}")):
             self.faults.append(request.url)
 
 
 @pytest.fixture
 def inspect():
-    """Holds a page to axe and to its width. With SCREENSHOTS set to a folder, saves it there."""
+    """Holds a page to axe and to its width."""
 
     def inspect_(page, name):
         for device, width in _WIDTHS.items():
             page.set_viewport_size({"width": width, "height": 844})
-            if folder := os.environ.get("SCREENSHOTS"):
-                page.screenshot(path=Path(folder) / f"{name}-{device}.png", full_page=True)
+            photograph(page, f"{name}-{device}", full_page=True)
             assert page.evaluate("document.documentElement.scrollWidth") <= width, name
             serious = [
                 (violation["id"], [node["html"] for node in violation["nodes"]][:3])

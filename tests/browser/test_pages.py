@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ceelo_es.proof.verify import verify
+from tests.browser.using import download, in_both_browsers, press, type_in
 from tests.support import scenes
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -22,7 +23,7 @@ def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):
     pot = site.start([*users, *site.players(4)], "pot", stake=25, turn_seconds=600)
     roller = users[street["turn"]["seat"]]
     for path, player, ready, name in [
-        ("/", None, "#tables table", "lobby-new"),
+        ("/", None, "#tables li", "lobby-new"),
         ("/", ada, "#wallet table", "lobby"),
         ("/rules", None, "#rolls table", "rules"),
         ("/docs", None, ".opblock", "docs"),
@@ -37,7 +38,7 @@ def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):
         inspect(page, name)
     page = visit("/audit", staff=site.operator)
     for question in [*QUESTIONS.split(), "disputes"]:
-        page.get_by_role("link", name=question.title(), exact=True).click()
+        page.locator("#tabs").get_by_role("link", name=question.title(), exact=True).click()
         expect(page.locator("#desk > h2")).to_have_text(question.title())
         page.wait_for_selector("#answer > *")
         if question == "players":
@@ -56,6 +57,7 @@ def test_the_inspection_catches_planted_faults(visit, inspect):
         inspect(page, "planted")
 
 
+@in_both_browsers
 def test_the_replay_steps_scrubs_plays_and_gives_a_bundle(site, visit):
     match = site.play(site.players(2), stake=10)
     steps = site.get(f"/v1/matches/{match['id']}/replay").ok()["steps"]
@@ -66,13 +68,11 @@ def test_the_replay_steps_scrubs_plays_and_gives_a_bundle(site, visit):
     expect(page.locator(".figures")).to_contain_text("10bank20pot")
     page.get_by_label("Version", exact=True).fill("2")
     expect(page.locator(".seat.empty")).to_have_count(1)
-    expect(page.locator("#permalink")).to_have_attribute("href", re.compile(r"\?version=2$"))
+    expect(page).to_have_url(re.compile(r"\?version=2$"))
     page.get_by_role("button", name="Play").click()
     expect(page.locator(".seat.empty")).to_have_count(0)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download the bundle").click()
     key = page.locator("#verdict pre").inner_text().split()[-1]
-    assert verify(download.value.path(), key)
+    assert verify(download(page, "Download the bundle"), key)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_every_page_works_over_plain_http(site, visit):
     assert page.evaluate("crypto.subtle") is None
     page.get_by_label("Your name").fill("Ada")
     page.get_by_role("button", name="Play a bot").click()
-    page.get_by_role("button", name="Copy").click()
+    page.locator("#invite").get_by_role("button", name="Copy").click()
     expect(page.locator("#extras")).to_contain_text("Selected")
     page.get_by_role("button", name="Roll").click()
     expect(page.locator("#talk")).to_contain_text("Ada rolls")
@@ -124,15 +124,14 @@ def test_names_and_memos_stay_text(site, visit):
         expect(page.locator("main img")).to_have_count(0)
 
 
+@in_both_browsers
 def test_the_desk_filters_exports_links_and_acts(site, visit):
     users = ada, _ = site.register("Ada"), site.register("Ben")
     match = site.play(users, stake=10)
     site.play(site.players(2))
     page = visit("/audit#settlements?player=ada", staff=site.operator)
     expect(page.locator("tbody tr")).to_have_count(3)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Export CSV").click()
-    assert download.value.path().read_text("utf-8").count(match["id"]) == 3
+    assert download(page, "Export CSV").read_text("utf-8").count(match["id"]) == 3
     page.locator("tbody a").first.click()
     expect(page.locator("#steps li:has([aria-current])")).to_have_class("ContestSettled")
 
@@ -140,16 +139,15 @@ def test_the_desk_filters_exports_links_and_acts(site, visit):
     page.locator("summary").click()
     before = site.balance(ada)
     for fields, button, outcome in [
-        ({"Amount": "50", "Memo": "prize"}, "Grant", "Granted."),
+        ({"Amount": "50", "Memo": "prize"}, "Grant", "Granted 50 CC to Ada."),
         ({"Amount": "20"}, "Reclaim", f"Wallet {before + 30:,}"),
-        ({"New name": "Adele"}, "Rename", "Adele"),
+        ({"New name": "Adele"}, "Rename", "Adele · formerly Ada"),
         ({"Reason": "why not"}, "Suspend", "· suspended"),
-        ({}, "Lift the suspension", "Lifted."),
-        ({}, "Replace his token", "/#code="),
+        ({"Reason": "served"}, "Lift the suspension", "Lifted."),
+        ({}, "Replace their token", "Their new sign-in link"),
     ]:
-        for label, value in fields.items():
-            page.get_by_label(label, exact=True).fill(value)
-        page.get_by_role("button", name=button, exact=True).click()
+        type_in(page, fields)
+        press(page, button)
         expect(page.locator("#answer")).to_contain_text(outcome)
     assert site.get("/v1/me", ada).status == 401
 

@@ -3,41 +3,28 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.client import mover
+from tests.browser.using import (
+    button,
+    in_both_browsers,
+    press,
+    state_of,
+    take_turn,
+    type_in,
+)
 from tests.support.planting import WallClock
 
 
-def press(page, label):
-    page.get_by_role("button", name=label, exact=True).click()
-
-
-def state_of(site, page):
-    return site.state({"id": re.search("[0-9a-f-]{36}", page.url)[0]}, site.auditor)
-
-
-def take_turn(site, pages):
-    """Presses the main button of whoever is to act. False once the match is over."""
-    match = state_of(site, next(iter(pages.values())))
-    if not match["turn"]:
-        return False
-    page = pages[match["seats"][match["turn"]["seat"]]["name"]]
-    expect(page.locator("#talk li")).to_have_count(match["version"])
-    page.locator("#actions button").first.click()
-    expect(page.locator("#talk li")).not_to_have_count(match["version"])
-    return True
-
-
+@in_both_browsers
 def test_a_newcomer_rolls_against_a_bot_by_keyboard_and_plays_again(site, visit):
-    page = visit(motion="no-preference")
+    page = visit(show=True)
     page.get_by_label("Your name").fill("Ada")
+    expect(button(page, "Play a bot")).to_be_enabled()
     page.keyboard.press("Enter")
-    page.get_by_role("button", name="Roll").focus()
+    expect(button(page, "Roll")).to_be_enabled()
+    button(page, "Roll").focus()
     page.keyboard.press("Enter")
     expect(page.locator("#talk")).to_contain_text("Ada rolls")
-    page.emulate_media(reduced_motion="reduce")
-    assert page.evaluate(
-        "getComputedStyle(document.querySelector('.bowl .die')).animationName"
-    ) == ("none")
+    page.get_by_label("Show the throws one by one").uncheck()
     while take_turn(site, {"Ada": page}):
         pass
     first = state_of(site, page)
@@ -46,18 +33,17 @@ def test_a_newcomer_rolls_against_a_bot_by_keyboard_and_plays_again(site, visit)
     assert state_of(site, page)["rematch_of"] == first["id"]
 
 
-@pytest.mark.parametrize("rules", ["ny", "street", "pot"])
+@pytest.mark.parametrize(
+    ("rules", "engine"),
+    [("ny", "chromium"), ("street", "chromium"), ("pot", "chromium"), ("street", "firefox")],
+)
 def test_two_play_a_third_bets_one_disputes_and_an_operator_rules(site, visit, inspect, rules):
     ada = visit()
     ada.get_by_label("Your name").fill("Ada")
     press(ada, "Just sit down")
-    ada.get_by_label("Game").select_option(rules)
-    if rules == "street":
-        ada.get_by_role("spinbutton", name="Rounds").fill("3")
-        ada.get_by_label("Private").check()
-    if rules == "pot":
-        ada.get_by_role("spinbutton", name="Rounds").fill("2")
-        ada.get_by_label("Ante").fill("25")
+    options = {"ny": {}, "street": {"Rounds": "3"}, "pot": {"Rounds": "2", "Ante": "25"}}
+    type_in(ada, {"Game": rules, **options[rules]})
+    ada.get_by_label("Private").set_checked(rules == "street")
     press(ada, "Open the table")
     link = ada.get_by_label("Invite link").input_value()
     ben = visit(link)
@@ -88,9 +74,9 @@ def test_two_play_a_third_bets_one_disputes_and_an_operator_rules(site, visit, i
 
     ben.get_by_role("link", name="Replay").click()
     expect(ben.locator("#browser-check")).to_contain_text("every die agrees")
-    ben.get_by_label("What went wrong?").fill("I rolled a five and still lost")
+    type_in(ben, {"Disputed round": "1", "What went wrong?": "I rolled a five and still lost"})
     press(ben, "Open a dispute")
-    expect(ben.locator("#dispute")).to_contain_text("The dispute is open")
+    expect(ben.locator("#dispute")).to_contain_text("The dispute of round 1 is open")
     olu = visit("/audit#disputes")
     olu.get_by_label("Staff token").fill(site.operator.token)
     press(olu, "Sign in")
@@ -119,22 +105,13 @@ def test_a_dropped_connection_loses_and_repeats_nothing(site, visit):
     match = site.step(match, users)
     expect(page.locator("#talk li")).to_have_count(match["version"])
     site.kill()
-    expect(page.locator("#connection")).to_contain_text("Trying again")
+    expect(page.locator("#notices")).to_contain_text("Trying again")
     match = site.run().finish(match, users)
     expect(page.locator("#talk li")).to_have_count(match["version"])
-    expect(page.locator("#connection")).to_be_empty()
+    expect(page.locator("#notices")).to_be_empty()
 
 
-def test_a_refusal_appears_beside_its_cause(site, visit):
-    users = site.players(2)
-    match = site.start(users, "street", buy_in=100)
-    page = visit(f"/matches/{match['id']}", player=mover(match, users))
-    page.expects_refusals = True
-    page.locator("#actions input").fill("101")
-    press(page, "Post the bank")
-    expect(page.locator("#actions .refusal")).to_have_text("You may post from 1 to 100, not 101.")
-
-
+@in_both_browsers
 def test_a_link_signs_in_on_another_device_and_the_wallet_pays(site, visit):
     ada, ben = site.register("Ada"), site.register("Ben")
     link = visit(player=ada).get_by_label("Your sign-in link").input_value()
@@ -146,7 +123,7 @@ def test_a_link_signs_in_on_another_device_and_the_wallet_pays(site, visit):
     assert site.balance(ben) == 10_070
     assert ada.token not in page.url + site.log.read_text()
     page = visit(link, player=ben)
-    expect(page.locator("#door")).to_contain_text("another player's")
+    expect(page.locator("#door")).to_contain_text("not that of the player who is signed in")
     expect(page.locator("#purse")).to_contain_text("Ben")
 
 
@@ -162,12 +139,12 @@ def test_a_pot_against_a_bot_shows_the_antes_and_no_bank(site, visit):
 
 
 def test_the_countdown_goes_by_the_logs_time_when_the_servers_clock_has_leapt(
-    browser, serve, tmp_path
+    launch, serve, tmp_path
 ):
     wall = WallClock(tmp_path)
     server = serve(command=wall.command)
     users = server.players(2)
-    match, page = server.start(users, turn_seconds=600), browser.new_page()
+    match, page = server.start(users, turn_seconds=600), launch("chromium").new_page()
     page.goto(f"{server.url}/matches/{match['id']}")
     expect(page.locator("#talk li")).to_have_count(match["version"])
     wall.set_ahead(365 * 86_400)
@@ -196,8 +173,8 @@ def test_strangers_meet_by_quick_match_and_a_rematch_keeps_the_seat(site, visit,
     expect(stranger.locator("#prompt")).to_contain_text("kept for a guest")
     expect(stranger.locator("#actions button")).to_have_count(0)
     second.goto("/")
-    expect(second.locator("#tables")).to_contain_text("a seat is kept for you")
+    expect(second.locator("#own")).to_contain_text("a rematch: a seat is kept for you")
     inspect(second, "lobby-guest")
-    second.get_by_role("link", name="Join").click()
+    second.locator("#own").get_by_role("link", name="Join").click()
     press(second, "Join")
     expect(first.locator("#talk")).to_contain_text("Round 1")

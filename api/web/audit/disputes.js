@@ -1,26 +1,37 @@
 // The queue of disputes, each with its evidence and its ruling.
 
-import { command } from "../lib/client.js";
+import { actForm, confirmed } from "../lib/act-form.js";
+import { replayAddress } from "../lib/address.js";
 import { fill, h, muted, name, utc } from "../lib/dom.js";
-import { amount, field, form } from "../lib/forms.js";
-import { replayAddress } from "../lib/match.js";
-import { cards, paged } from "../lib/sheet.js";
-import { cash } from "../lib/words.js";
-import { party, question } from "./question.js";
+import { amount, field } from "../lib/fields.js";
+import { Mistake } from "../lib/refusals.js";
+import { pagedCards } from "../lib/sheet.js";
+import { cash, isolated } from "../lib/words.js";
+import { party } from "./filters.js";
 
+/** @param {Row} it */
 function ruling(it) {
   const paid = it.compensation > 0 && `, with ${cash(it.compensation)} CC`;
   return h("p", {}, h("b", {}, it.status === "upheld" ? "Upheld" : "Rejected"), " by ",
     name(it.ruled_by.replace("staff:", "")), paid, ": ", name(it.note));
 }
 
+/** @param {Row} it @param {Staff} staff */
 function disputeCard(it, { token, role }) {
   const outcome = h("div", { role: "status" });
-  async function rule(values) {
-    fill(outcome, ruling(await command(`/v1/disputes/${it.id}/ruling`, values, { token })));
+  /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
+  async function rule(values, send) {
+    const [claimant, upholds] = [isolated(it.claimant_name), values.decision === "upheld"];
+    if (values.compensation && !upholds) throw new Mistake({ compensation: "Only an upheld dispute pays compensation." });
+    const pays = values.compensation ? `The house pays them ${cash(values.compensation)} CC.` : "No compensation is paid.";
+    confirmed(`${upholds ? "Uphold" : "Reject"} ${claimant}'s dispute of round ${it.round}? ${pays} A ruling is final.`);
+    fill(outcome, ruling(await send(`/v1/disputes/${it.id}/ruling`, values, { what: `your ruling on ${claimant}'s dispute`, token })));
   }
-  const decisions = { "": "Choose…", rejected: "Reject", upheld: "Uphold" };
-  const fields = [field("Note to the claimant", "note", { lines: true }), field("Decision", "decision", { options: decisions }), amount("Compensation", "compensation")];
+  const fields = [
+    field("Note to the claimant", "note", { lines: true, required: true }),
+    field("Decision", "decision", { options: { "": "Choose…", rejected: "Reject", upheld: "Uphold" }, required: true }),
+    amount("Compensation", "compensation", { required: false }),
+  ];
   const { verified, text } = it.evidence;
   return h("article", { class: "card stack" },
     h("h3", {}, name(it.claimant_name), ` disputes round ${it.round}`),
@@ -28,16 +39,18 @@ function disputeCard(it, { token, role }) {
     h("p", {}, "“", name(it.reason), "”"),
     h("p", { class: verified ? "good" : "bad" }, verified ? "✓ The match passes every check." : "✗ The match fails a check."),
     h("details", { open: !it.ruled }, h("summary", {}, "Evidence"), h("pre", {}, text)),
-    fill(outcome, it.ruled ? ruling(it) : role === "operator" && form(fields, { Rule: rule })));
+    fill(outcome, it.ruled ? ruling(it) : role === "operator" && actForm(fields, { Rule: rule })));
 }
 
-export const disputes = question({
+/** @type {import("./question.js").Question} */
+export const disputes = {
   about: "Oldest first. A ruling is final.",
   filters: () => [
-    field("Status", "status", { options: { open: "open", upheld: "upheld", rejected: "rejected", "": "any" } }),
+    field("Status", "status", { options: { open: "open", upheld: "upheld", rejected: "rejected", any: "any" } }),
     party("Claimant", "player"),
   ],
-  answer: ({ token, query }, staff) =>
-    paged("/v1/disputes", { token, query: { ...query, limit: 10 } },
-      (found) => cards((dispute) => disputeCard(dispute, staff), found), "No such dispute."),
-});
+  answer({ token, query }, staff) {
+    const status = query.status === "any" ? null : query.status;
+    return pagedCards("/v1/disputes", { token, query: { ...query, status } }, (dispute) => disputeCard(dispute, staff), "No such dispute.");
+  },
+};

@@ -1,42 +1,69 @@
-// @ts-check
 // The desk's lists. A row from a match links to its moment in the replay.
 
+import { address, replayAddress } from "../lib/address.js";
 import { dice } from "../lib/dice.js";
 import { h, muted, name, utc } from "../lib/dom.js";
-import { amount, field } from "../lib/forms.js";
-import { replayAddress } from "../lib/match.js";
-import { pagedSheet } from "../lib/sheet.js";
+import { amount, date, field } from "../lib/fields.js";
 import { GAMES, cash, game, odds, plain, signed, subject } from "../lib/words.js";
-import { oneOf, party, period, question } from "./question.js";
+import { oneOf, party, period, printed } from "./filters.js";
+import { sum, totalledSheet } from "./totals.js";
+
+/** @typedef {import("./question.js").Question} Question */
 
 const KINDS = [
   "starting_cash", "top_up", "grant", "reclaim", "compensation", "transfer",
   "buy_in", "cash_out", "contest", "side_bet", "bot_funding",
 ];
+const OF_NO_MATCH = /^(Player(Registered|Renamed)|Token|Suspension|Cash(Debited|Credited)|Dispute|Staff|Store|TableQueued)/;
 
+/** @param {Row} row */
 const moment = (row) => (row.match ? h("a", { href: replayAddress(row.match, { version: row.version }) }, utc(row.time)) : utc(row.time));
+/** @param {string} id @param {string} owner @returns {Child} */
 const account = (id, owner) => (id === "house" ? id : [name(owner), h("span", { class: "muted" }, ` ${id.split(":")[0]}`)]);
+/** @param {string} id */
+const ownerOf = (id) => id.split(":").at(-1);
 const between = () => [party("Player", "player"), party("With", "with"), field("Match id", "match")];
 
-function list(route, { about, filters, columns, newestFirst = false, formats = ["csv"] }) {
-  const answer = ({ token, query }) => {
-    const options = { token, query: { ...query, limit: 25, order: newestFirst ? "newest" : null } };
-    return pagedSheet(`/v1/audit/${route}`, options, columns, "Nothing matches.", Object.keys(columns).length > 3);
-  };
-  return question({ about, filters, formats, answer });
+/** @param {Row[]} rows @param {(row: Row) => string} groupOf @param {string} column */
+function sumsBy(rows, groupOf, column) {
+  /** @type {Map<string, number>} */
+  const sums = new Map();
+  for (const row of rows) sums.set(groupOf(row), (sums.get(groupOf(row)) ?? 0) + row[column]);
+  return [...sums].map(([group, total]) => `${plain(group)} ${cash(total)}`).join(", ");
 }
+
+/** @param {Row[]} gains @param {Row[]} losses @param {[string, string]} words */
+function net(gains, losses, words) {
+  const [gained, lost] = [sum(gains, "amount"), sum(losses, "amount")];
+  return `${words[0]} ${cash(gained)}, ${words[1]} ${cash(lost)}, net ${signed(gained - lost)}.`;
+}
+
+/**
+ * @param {string} route
+ * @param {Omit<Question, "answer"> & {columns: Columns, totals?: import("./totals.js").Totals, newestFirst?: boolean}} list
+ * @returns {Question}
+ */
+const list = (route, { columns, totals, newestFirst = false, formats = ["csv"], ...question }) => ({
+  ...question,
+  formats,
+  answer: ({ token, query }) => totalledSheet(`/v1/audit/${route}`, { token, query: { ...query, order: newestFirst ? "newest" : null } }, columns, totals),
+});
 
 export const settlements = list("settlements", {
   about: "Every contest, pot and side bet, with the dice that settled it. Newest first. A pot has a row for each loser, with its winner as the banker. After a shootout, those who were already out show their earlier dice.",
   newestFirst: true,
   filters: () => [
-    between(),
+    ...between(),
     oneOf("Kind", "kind", ["contest", "pot", "side_bet"]),
     oneOf("Won by", "outcome", ["banker", "challenger", "push"]),
-    oneOf("Game", "rules", Object.keys(GAMES)),
-    amount("At least", "min_amount"),
-    period(),
+    oneOf("Game", "rules", Object.keys(GAMES), game),
+    amount("At least", "min_amount", { required: false }),
+    ...period(),
   ],
+  totals(rows, { player }) {
+    const [won, lost] = ["winner", "loser"].map((side) => rows.filter((row) => row[side] === player?.toLowerCase()));
+    return `${cash(sum(rows, "amount"))} CC changed hands. ${player ? net(won, lost, ["That player won", "lost"]) : ""}`;
+  },
   columns: {
     "Time (UTC)": moment,
     Round: (row) => `${game(row.rules)}, ${row.round}`,
@@ -52,30 +79,45 @@ export const ledger = list("ledger", {
   about: "Every movement of cash. Newest first.",
   newestFirst: true,
   formats: ["csv", "hledger"],
-  filters: () => [between(), field("Account", "account"), oneOf("Kind", "kind", KINDS), period()],
+  filters: () => [...between(), field("Account", "account"), oneOf("Kind", "kind", KINDS), ...period()],
+  totals(rows, query) {
+    /** @param {string} id */
+    const isTheirs = (id) => (query.account ? id === query.account.toLowerCase() : ownerOf(id) === query.player.toLowerCase());
+    /** @param {string} side @param {string} other */
+    const across = (side, other) => rows.filter((row) => isTheirs(row[side]) && !isTheirs(row[other]));
+    const whose = query.account ? "Into the account" : "To that player from others";
+    const own = query.account || query.player ? net(across("to", "from"), across("from", "to"), [whose, "out"]) : "";
+    return `${cash(sum(rows, "amount"))} CC moved (${sumsBy(rows, (row) => row.kind, "amount")}). ${own}`;
+  },
   columns: {
     "Time (UTC)": moment,
     Kind: (row) => plain(row.kind),
     From: (row) => account(row.from, row.from_name),
     To: (row) => account(row.to, row.to_name),
     "#Amount": (row) => cash(row.amount),
-    By: (row) => name(row.actor_name),
+    By: (row) => name(printed(row.actor, row.actor_name)),
     Memo: (row) => row.memo && name(row.memo),
   },
 });
 
 export const balances = list("balances", {
-  about: "Each account that is not at zero. They add up to 0.",
-  filters: () => [field("At the end of (UTC)", "as_of", { type: "date" })],
+  about: "Each account that is not at zero. A player's wallet, each of their seats and their open side bets are separate accounts, and bots have their own. The Statement adds these up by player and counts bots as the house, so the two differ while a match is on.",
+  filters: () => [date("At the end of (UTC)", "as_of")],
+  totals: (rows) => `${sumsBy(rows, (row) => row.account.split(":")[0], "balance")}. Together ${cash(sum(rows, "balance"))}.`,
   columns: {
-    Account: (row) => h("a", { href: `#ledger?account=${row.account}` }, account(row.account, row.name)),
+    Account: (row) => h("a", { href: address("#ledger", { account: row.account }) }, account(row.account, row.name)),
     "#Balance": (row) => cash(row.balance),
   },
 });
 
 export const statement = list("statement", {
-  about: "What the house and each player held, and what moved it.",
+  about: "What the house and each player held, and what moved it. A player's cash at tables and in side bets counts as theirs, and a bot's as the house's, where Balances lists each account apart. “Before” a day is the end of the day before it in Balances.",
   filters: period,
+  totals(rows) {
+    const players = rows.filter((row) => row.player !== "house");
+    const [opening, closing] = [sum(players, "opening"), sum(players, "closing")];
+    return `The players held ${cash(opening)} at the opening and ${cash(closing)} at the closing (${signed(closing - opening)}). With the house, the closings add up to ${cash(sum(rows, "closing"))}.`;
+  },
   columns: {
     Party: (row) => name(row.name),
     "#Opening": (row) => cash(row.opening),
@@ -87,6 +129,7 @@ export const statement = list("statement", {
 export const flows = list("flows", {
   about: "The net cash that went from one player to another, largest first.",
   filters: period,
+  totals: (rows) => `Transfers ${cash(sum(rows, "transfers"))}, contests ${cash(sum(rows, "contests"))}, net ${cash(sum(rows, "net"))}.`,
   columns: {
     From: (row) => name(row.from_name),
     To: (row) => name(row.to_name),
@@ -96,16 +139,23 @@ export const flows = list("flows", {
   },
 });
 
+/** @param {Row} row */
+function about(row) {
+  const whom = row.about && name(printed(row.about, row.about_name));
+  if (OF_NO_MATCH.test(row.type)) return h("a", { href: address("#events", { stream: row.stream }) }, whom || row.stream.slice(-6));
+  return [whom && [whom, " in "], h("a", { href: replayAddress(row.stream, { version: row.version }) }, `match …${row.stream.slice(-6)}`)];
+}
+
 export const events = list("events", {
-  about: "Every event of every stream. Newest first.",
+  about: "Every event of the log. Newest first. “By” is whose act it was. “About” a player finds the events of their wallet, name and sign-in; for a match, give its id.",
   newestFirst: true,
-  filters: () => [field("Type", "type"), field("Stream id", "stream"), field("Actor", "actor", { placeholder: "staff:NAME" }), period()],
+  filters: () => [field("Type", "type", { placeholder: "CashCredited" }), party("By", "actor"), party("About", "stream"), ...period()],
   columns: {
     "#Position": (row) => row.position,
     "Time (UTC)": (row) => utc(row.time),
     Type: (row) => row.type,
-    By: (row) => name(row.actor_name),
-    Stream: (row) => h("a", { href: `#events?stream=${row.stream}` }, row.stream.slice(-6)),
-    Data: (row) => h("code", {}, name(JSON.stringify(row.data))),
+    By: (row) => name(printed(row.actor, row.actor_name)),
+    About: about,
+    Data: (row) => h("code", {}, Object.entries(row.data).map(([key, value]) => [`${key}:\u00a0`, name(JSON.stringify(value)), " "])),
   },
 });

@@ -1,63 +1,119 @@
-// Finding a player, and the support desk's acts on him.
+// Finding a player, and the support desk's acts on them.
 
-import { command, read } from "../lib/client.js";
-import { fill, h, muted, name } from "../lib/dom.js";
-import { amount, copyable, field, form } from "../lib/forms.js";
-import { cards, paged } from "../lib/sheet.js";
-import { cash, signed } from "../lib/words.js";
-import { question } from "./question.js";
+import { actButton, actForm, confirmed } from "../lib/act-form.js";
+import { address, signInAddress } from "../lib/address.js";
+import { fill, h, muted, name, names } from "../lib/dom.js";
+import { amount, field } from "../lib/fields.js";
+import { copyable } from "../lib/forms.js";
+import { patiently } from "../lib/fresh.js";
+import { read } from "../lib/http.js";
+import { pagedCards } from "../lib/sheet.js";
+import { cash, isolated, signed } from "../lib/words.js";
 
-function acts(id, act) {
-  const own = `/v1/players/${id}`;
-  const suspend = (suspended) => ({ memo }) =>
-    act(`${own}/suspension`, { suspended, memo }).then(() => (suspended ? "Suspended." : "Lifted."));
-  async function replaceToken() {
-    const { token } = await act(`${own}/token`, {});
-    return ["The old token no longer works. His new sign-in link, shown once: ", h("code", {}, `${location.origin}/#code=${token}`)];
+/** @typedef {import("../lib/act-form.js").Send} Send */
+
+/** @param {Row} player Kept current by `onDone`. @param {string} token @param {() => void} onDone */
+function acts(player, token, onDone) {
+  const own = `/v1/players/${player.id}`;
+  const called = () => isolated(player.name);
+  /** @param {Send} send @param {string} path @param {Row} body @param {string} what */
+  async function act(send, path, body, what) {
+    const reply = await send(path, body, { what, token });
+    onDone();
+    return reply;
   }
+
+  /** @param {Row} values @param {Send} send */
+  async function grant(values, send) {
+    const terms = `${cash(values.amount)} CC to ${called()}`;
+    await act(send, "/v1/grants", { to: player.id, ...values }, `your grant of ${terms}`);
+    return `Granted ${terms}.`;
+  }
+  /** @param {Row} values @param {Send} send */
+  async function reclaim(values, send) {
+    const terms = `${cash(values.amount)} CC from ${called()}`;
+    await act(send, "/v1/reclaims", { from: player.id, ...values }, `your reclaim of ${terms}`);
+    return `Reclaimed ${terms}.`;
+  }
+  /** @param {Row} values @param {Send} send */
+  async function rename(values, send) {
+    if (values.forget) confirmed(`Rename ${called()}, and erase this name and all their former ones? They cannot be brought back.`);
+    player.name = (await act(send, `${own}/name`, values, `your renaming of ${called()}`)).name;
+    return `Renamed to ${called()}.`;
+  }
+  /** @param {Row} values @param {Send} send */
+  async function suspend({ memo }, send) {
+    confirmed(`Suspend ${called()}? They leave every unfinished match at once, and the clock plays out their bets.`);
+    await act(send, `${own}/suspension`, { suspended: true, memo }, `your suspension of ${called()}`);
+    return "Suspended.";
+  }
+  /** @param {Row} values @param {Send} send */
+  async function lift({ memo }, send) {
+    await act(send, `${own}/suspension`, { suspended: false, memo }, `your lifting of ${called()}'s suspension`);
+    return "Lifted.";
+  }
+  // Outside the form, so that a later press that is declined or refused does not wipe it.
+  const newLink = h("div", { class: "stack", role: "status" });
+  /** @param {Send} send */
+  async function replaceToken(send) {
+    confirmed(`Replace ${called()}'s token? They are signed out everywhere, and their sign-in link stops working. You get the new link, once, to give to them.`);
+    const reply = await act(send, `${own}/token`, {}, `your replacement of ${called()}'s token`);
+    fill(newLink, h("p", { class: "good" }, "The old token no longer works."), copyable("Their new sign-in link, shown once", signInAddress(reply.token)));
+  }
+
   return [
-    form([amount("Amount", "amount"), field("Memo", "memo")], {
-      Grant: (values) => act("/v1/grants", { to: id, ...values }).then(() => "Granted."),
-      Reclaim: (values) => act("/v1/reclaims", { from: id, ...values }).then(() => "Reclaimed."),
-    }),
-    form([field("New name", "name"), field("Erase former names", "forget", { type: "checkbox" })], {
-      Rename: (values) => act(`${own}/name`, values).then(() => "Renamed."),
-    }),
-    form([field("Reason", "memo")], { Suspend: suspend(true), "Lift the suspension": suspend(false) }),
-    form([], { "Replace his token": replaceToken }, { quiet: true }),
+    actForm([amount("Amount", "amount", { least: 1 }), field("Memo", "memo", { required: true })], { Grant: grant, Reclaim: reclaim }, { choose: true, clears: ["amount"] }),
+    actForm([field("New name", "name", { required: true }), field("Erase former names", "forget", { type: "checkbox" })], { Rename: rename }, { quiet: true, clears: ["name"] }),
+    actForm([field("Reason", "memo", { required: true })], { Suspend: suspend, "Lift the suspension": lift }, { choose: true, clears: ["memo"] }),
+    actButton("Replace their token", replaceToken, { quiet: true }),
+    newLink,
   ];
 }
 
-function playerCard({ id, name: called }, { token, role }) {
-  const title = h("summary", {}, name(called));
+/** @param {Row} player @param {Staff} staff */
+function playerCard(player, { token, role }) {
+  const title = h("summary");
   const facts = h("p");
-  async function refresh() {
-    const it = await read(`/v1/players/${id}`, { token });
-    fill(title, name(it.name));
-    fill(facts, `Wallet ${cash(it.balance)} CC · matches ${it.matches} · wins ${it.wins} · net ${signed(it.net)}`,
-      it.suspended && h("b", { class: "bad" }, " · suspended"));
+  let asked = 0;
+
+  function showNames() {
+    const former = player.former_names.map((/** @type {string} */ it) => ({ name: it }));
+    fill(title, name(player.name), former.length > 0 && h("span", { class: "muted" }, " · formerly ", names(former)));
   }
-  async function act(path, body) {
-    const reply = await command(path, body, { token });
-    await refresh();
-    return reply;
+  /** A read that fails says nothing of the act before it. */
+  async function refresh() {
+    const nth = ++asked;
+    try {
+      const it = await patiently(() => read(`/v1/players/${player.id}`, { token }), 5);
+      if (nth !== asked) return;
+      Object.assign(player, it);
+      fill(facts, `Wallet ${cash(it.balance)} CC · matches ${it.matches} · wins ${it.wins} · net ${signed(it.net)}`, it.suspended && h("b", { class: "bad" }, " · suspended"));
+    } catch (error) {
+      if (nth === asked) fill(facts, `Their figures cannot be read now. ${error.message}`);
+    }
+    showNames();
+  }
+  function reread() {
+    fill(facts, "Reading their figures…");
+    refresh();
   }
   function ontoggle() {
+    if (card.open) reread();
     if (card.children.length > 1) return;
-    const links = ["settlements", "ledger", "dice", "disputes"].map((key) => h("a", { href: `#${key}?player=${id}${key === "disputes" ? "&status=" : ""}` }, `His ${key}`));
-    card.append(h("div", { class: "stack" }, facts, h("div", { class: "row" }, links), copyable("Id", id),
-      role === "operator" ? acts(id, act) : muted("Only an operator can act on a player.")));
-    refresh().catch((error) => fill(facts, error.message));
+    const queries = { settlements: { player: player.id }, ledger: { player: player.id }, dice: { player: player.id }, disputes: { player: player.id, status: "any" }, events: { stream: player.id } };
+    const links = Object.entries(queries).map(([key, query]) => h("a", { href: address(`#${key}`, query) }, `Their ${key}`));
+    card.append(h("div", { class: "stack" }, facts, h("div", { class: "row" }, links), copyable("Id", player.id),
+      role === "operator" ? acts(player, token, reread) : muted("Only an operator can act on a player.")));
   }
+  showNames();
   const card = h("details", { class: "card", ontoggle }, title);
   return card;
 }
 
-export const players = question({
+/** @type {import("./question.js").Question} */
+export const players = {
   about: "Find a player by any part of a present or former name.",
   verb: "Find",
   filters: () => [field("Name", "q")],
-  answer: ({ token, query }, staff) =>
-    paged("/v1/players", { token, query: { ...query, limit: 10 } },
-      (found) => cards((player) => playerCard(player, staff), found), "Nobody has or had such a name."),
-});
+  answer: (reading, staff) => pagedCards("/v1/players", reading, (player) => playerCard(player, staff), "Nobody has or had such a name."),
+};

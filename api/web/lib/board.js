@@ -1,31 +1,48 @@
-// @ts-check
 // Draws a match's state: seats round the bowl, clockwise from the viewer's.
 
 import { dice } from "./dice.js";
-import { fill, h, name } from "./dom.js";
-import { cash } from "./words.js";
+import { fill, h, name, refill } from "./dom.js";
+import { cash, signed } from "./words.js";
 
 const CLOCKWISE = ["s", "sw", "w", "nw", "n", "ne", "e", "se"];
 
-function seatCard(match, seat, me) {
+/**
+ * @typedef {object} Emphasis
+ * @property {number} [lit] The seat that acts, if it is not the one whose turn it is.
+ * @property {number[]} [gains] What each seat has just won or lost.
+ * @property {boolean} [thrown] The dice in the bowl have just been thrown.
+ */
+
+/** @param {Match} match @param {Seat} seat @param {string | undefined} me @param {Emphasis} emphasis */
+function seatCard(match, seat, me, { lit = match.turn?.seat, gains = [] }) {
+  /** @param {string} text @param {boolean} shown */
   const badge = (text, shown) => shown && h("span", { class: `badge ${text}` }, text);
-  return h(
-    "div",
-    { class: match.turn?.seat === seat.seat ? "seat to-act" : "seat" },
-    h("span", { class: `name tone-${seat.seat}` }, name(seat.name)),
+  const isOut = match.out.includes(seat.seat) && !seat.left;
+  const gain = gains[seat.seat];
+  const marks = ["seat", lit === seat.seat && "to-act", (isOut || seat.left) && "idle", seat.player === me && "own"];
+  return h("div", { class: marks.filter(Boolean).join(" ") },
     h("span", { class: "badges" },
       badge("you", seat.player === me),
       badge("banker", match.banker === seat.seat && !match.ended),
       badge("first", match.banker === null && match.first === seat.seat && !match.ended),
       badge("winner", match.winners.includes(seat.seat)),
+      badge("out", isOut),
       badge("left", seat.left)),
+    h("span", { class: `name tone-${seat.seat}`, title: seat.name, dir: "auto" }, seat.name),
     h("b", {}, `${cash(seat.stack)} CC`),
-    h("span", { class: "muted" }, `score ${seat.score}`, seat.bet > 0 && ` · bets\u00a0${cash(seat.bet)}`),
-    match.round > 0 && dice(seat.dice),
-  );
+    h("span", { class: "muted" }, `score\u00a0${seat.score}`, seat.bet > 0 && ` · bet\u00a0${cash(seat.bet)}`),
+    match.round > 0 && h("span", { class: "throw" }, dice(seat.dice), Boolean(gain) && h("b", { class: `gain ${gain > 0 ? "good" : "bad"}` }, signed(gain))));
 }
 
+/** @param {Match} match @param {number} place Of those that nobody has taken. */
+function emptyCard(match, place) {
+  const words = place < match.free_seats ? "free seat" : place < match.free_seats + match.awaited.length ? "kept for a guest" : "kept for a bot";
+  return h("div", { class: "seat empty" }, words);
+}
+
+/** @param {Match} match */
 function figures(match) {
+  /** @param {string} label @param {Child} value */
   const figure = (label, value) => h("span", {}, h("b", {}, value), label);
   const banked = match.rules !== "pot";
   return [
@@ -36,33 +53,33 @@ function figures(match) {
   ];
 }
 
+/** Gives the function that draws a state. @param {HTMLElement} container @param {string | undefined} me */
 export function board(container, me) {
   const bowl = h("div", { class: "bowl" });
+  const thrower = h("span", { class: "thrower" });
   const sums = h("div", { class: "figures" });
-  const middle = h("div", { class: "middle" }, bowl, sums);
-  const felt = h("div", { class: "board" }, middle);
+  const felt = h("div", { class: "board" }, h("div", { class: "middle" }, h("div", { class: "dish" }, bowl, thrower), sums));
   fill(container, felt);
   let showing = "";
 
-  function showDice(faces, thrown) {
-    if (thrown || String(faces) !== showing) fill(bowl, dice(faces, thrown));
-    showing = String(faces);
+  /** @param {Match} match @param {boolean} thrown */
+  function drawBowl({ last_roll: last, seats }, thrown) {
+    if (thrown || String(last?.dice) !== showing) fill(bowl, dice(last?.dice, thrown));
+    showing = String(last?.dice);
+    refill(thrower, last && (seats[last.seat].player === me ? "you threw" : [name(seats[last.seat].name), " threw"]));
   }
 
-  function draw(match) {
+  return (/** @type {Match} */ match, /** @type {Emphasis} */ emphasis = {}) => {
     const places = match.status === "open" ? match.options.seats : match.seats.length;
     const mine = match.seats.find((seat) => seat.player === me)?.seat ?? 0;
     felt.querySelectorAll(".seat").forEach((card) => card.remove());
     for (let number = 0; number < places; number++) {
-      const waiting = number >= places - match.options.bots ? "kept for a bot" : "open seat";
       const seat = match.seats[number];
-      const card = seat ? seatCard(match, seat, me) : h("div", { class: "seat empty" }, waiting);
+      const card = seat ? seatCard(match, seat, me, emphasis) : emptyCard(match, number - match.seats.length);
       card.style.gridArea = CLOCKWISE[Math.round((((number - mine + places) % places) * 8) / places)];
       felt.append(card);
     }
-    fill(sums, figures(match));
-    showDice(match.last_roll?.dice, false);
-  }
-
-  return { draw, throwDice: (faces) => showDice(faces, true) };
+    refill(sums, figures(match));
+    drawBowl(match, emphasis.thrown);
+  };
 }

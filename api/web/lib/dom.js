@@ -1,5 +1,9 @@
 // Building elements. Children are only ever nodes or text, so users' text stays text.
 
+/**
+ * @template {Element} E
+ * @param {E} element @param {Attributes} attributes @param {Child[]} children
+ */
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice(2), value);
@@ -8,26 +12,59 @@ function build(element, attributes, children) {
   return fill(element, children);
 }
 
+/** @param {Child} child @returns {(Node | string)[]} */
+function flattened(child) {
+  if (Array.isArray(child)) return child.flatMap(flattened);
+  if (child == null || child === false) return [];
+  return [typeof child === "number" ? String(child) : child];
+}
+
+/**
+ * @template {Element} E
+ * @param {E} element @param {Child[]} children
+ */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
+  element.replaceChildren(...flattened(children));
   return element;
 }
 
-export const h = (tag, attributes = {}, ...children) =>
-  build(document.createElement(tag), attributes, children);
+/**
+ * Fills only on a change, so that the focus and a selection survive a refresh. Not for forms.
+ * @param {Element} element @param {Child[]} children
+ */
+export function refill(element, ...children) {
+  const fresh = h("div", {}, children);
+  if (fresh.innerHTML === element.innerHTML) return;
+  const focused = element.querySelector("a:focus")?.getAttribute("href");
+  fill(element, [...fresh.childNodes]);
+  if (focused) [...element.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
+}
 
+/**
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag @param {Attributes} attributes @param {Child[]} children
+ */
+export const h = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
+
+/** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
 export const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+/** @param {string} id */
 export const byId = (id) => document.getElementById(id);
 
+/** @param {Child[]} children */
 export const muted = (...children) => h("p", { class: "muted" }, children);
 
-/** Isolated, so that a right-to-left name cannot reorder what stands beside it. */
+/** Isolated, so that a right-to-left name cannot reorder what stands beside it. @param {string} text */
 export const name = (text) => h("bdi", {}, text);
 
+/** @param {{name: string}[]} seats */
+export const names = (seats, between = ", ") => seats.map((seat, n) => [n > 0 && between, name(seat.name)]);
+
+/** @param {string} time */
 export const utc = (time) => h("time", { datetime: time }, `${time.slice(0, 10)} ${time.slice(11, 19)}`);
 
-export const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
-
-export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+/** In this device's zone and language, with the year. @param {string} time @param {"short" | "medium"} timeStyle */
+export const local = (time, timeStyle = "short") =>
+  h("time", { datetime: time, dir: "auto" }, new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle }));

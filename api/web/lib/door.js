@@ -1,19 +1,71 @@
-// Becoming a player in this browser.
+// Becoming a player in this browser. A sign-in that works is never replaced without a warning.
 
-import { command, playerToken, read } from "./client.js";
-import { field } from "./forms.js";
+import { confirmed } from "./act-form.js";
+import { reload, signInAddress } from "./address.js";
+import { h } from "./dom.js";
+import { field } from "./fields.js";
+import { patiently } from "./fresh.js";
+import { button, copyable } from "./forms.js";
+import { inBrowser } from "./kept.js";
+import { announce, tellNextPage, withdraw } from "./notices.js";
+import { Mistake } from "./refusals.js";
+import { holderOf, identify, keepToken, keptToken } from "./session.js";
+import { isolated } from "./words.js";
 
-export const nameField = () => field("Your name", "name", { autocomplete: "nickname" });
+// The id of a new player who has not said that they kept their link.
+const UNKEPT = "ceelo.link-unkept";
 
-export async function register(name = "") {
-  const me = await command("/v1/players", { name });
-  playerToken.set(me.token);
-  return me;
+export const nameField = () => field("Your name", "name", { autocomplete: "nickname", required: true });
+
+/** Signs a new player in, unless somebody else is. Gives whether it did. @param {string} token */
+export async function adopt(token) {
+  const present = keptToken("player");
+  if (present && present !== token && (await patiently(() => identify("player", present)))) return false;
+  keepToken("player", token);
+  inBrowser.set(UNKEPT, holderOf(token));
+  return true;
 }
 
-/** Takes the code, or the whole link that holds it. */
-export async function signIn(code = "") {
-  const token = code.split("#code=").at(-1).trim();
-  await read("/v1/me", { token });
-  playerToken.set(token);
+/**
+ * Registers, goes on as that player, and ends on a page that is drawn for them.
+ * @param {string} name @param {import("./act-form.js").Send} send @param {(me: Player) => Promise<unknown>} [next]
+ */
+export async function register(name, send, next) {
+  const me = await send("/v1/players", { name }, { what: `your registration as ${isolated(name)}` });
+  if (!(await adopt(me.token))) {
+    return ["Somebody signed in meanwhile, and stays signed in. This link is the new player's: ", h("code", {}, signInAddress(me.token))];
+  }
+  await next?.(me).catch((error) => tellNextPage(`You are registered, but the rest did not follow. ${error.message}`));
+  return reload();
+}
+
+/** Takes the code, or the whole link that holds it. @param {string} code */
+export async function signIn(code) {
+  const player = await identify("player", code.split("#code=").at(-1).trim());
+  if (!player) throw new Mistake({ code: "That sign-in link is not complete, or has been replaced by a newer one." });
+  const present = await identify("player", keptToken("player"));
+  if (present && present.id !== player.id) {
+    const [old, next] = [present.name, player.name].map(isolated);
+    confirmed(`This signs ${old} out, and ${next} in. Only ${old}'s own sign-in link can bring that player back. Go on?`);
+  }
+  keepToken("player", player.token);
+  return reload();
+}
+
+/** @param {Player} me */
+export const signInLink = (me) => [
+  h("p", {}, "This link signs you in on any device, and whoever has it plays as you. Without it, a cleared browser loses this player for good."),
+  copyable("Your sign-in link", signInAddress(me.token)),
+];
+
+/** @param {Player} me @param {boolean} open Whether there is room to show it at once. */
+export function remindOfLink(me, open) {
+  if (inBrowser.get(UNKEPT) !== me.id) return;
+  function kept() {
+    inBrowser.set(UNKEPT, null);
+    withdraw("link");
+  }
+  announce("link", "reminder", h("details", { open },
+    h("summary", {}, "Your password is a link. Keep it."),
+    h("div", { class: "stack" }, signInLink(me), button("I have kept it", kept))));
 }

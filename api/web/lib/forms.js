@@ -1,68 +1,98 @@
-// Forms that show a refusal as its sentence, next to what caused it.
+// A form does one thing at a time, and shows each refusal beside its cause.
+// One that sends a command is made by act-form.js.
 
 import { fill, h } from "./dom.js";
+import { field, showFault } from "./fields.js";
+import { Mistake } from "./refusals.js";
+import { controlsOf, valuesOf } from "./typed.js";
 
-export function field(label, name, attributes = {}) {
-  const { options, whole, lines, ...rest } = attributes;
-  const choices = options && Object.entries(options).map(([value, text]) => h("option", { value }, text));
-  const control = h(choices ? "select" : lines ? "textarea" : "input", { name, autocomplete: "off", ...rest }, choices);
-  if (choices && rest.value) control.value = rest.value;
-  const kind = whole || lines ? "whole" : rest.type === "checkbox" ? "checkbox" : "";
-  return h("label", { class: `field ${kind}` }, h("span", {}, label), control);
-}
-
-export const amount = (label, name, attributes) =>
-  field(label, name, { type: "number", inputmode: "numeric", ...attributes });
-
-function valuesOf(element) {
-  const values = {};
-  for (const control of element.elements) {
-    if (!control.name || control.closest("[hidden]")) continue;
-    if (control.type === "checkbox") values[control.name] = control.checked;
-    else if (control.value !== "") values[control.name] = control.type === "number" ? +control.value : control.value;
-  }
-  return values;
-}
+/**
+ * @typedef {object} Manner
+ * @property {boolean} [quiet] No button stands out.
+ * @property {boolean} [choose] The buttons are opposites, so Enter in a box presses neither.
+ * @property {string[]} [unread] The buttons that take nothing from the boxes.
+ * @property {string} [kind] Its class.
+ */
 
 /**
  * `buttons` maps each label to what it does with the values; the first is the main one.
- * What that gives, if anything, is shown as the outcome. The server does the validating.
+ * What that gives, if anything, is shown as the outcome.
+ * @param {Child[]} fields @param {Record<string, (values: Row) => Child | void | Promise<Child | void>>} buttons @param {Manner} manner
  */
-export function form(fields, buttons, { quiet = false, ...attributes } = {}) {
+export function form(fields, buttons, { quiet = false, choose = false, unread = [], kind } = {}) {
   const refusal = h("p", { class: "refusal", role: "alert" });
-  const done = h("div", { class: "done", role: "status" });
+  const outcome = h("div", { class: "done", role: "status" });
   const labels = Object.keys(buttons);
-  const pressable = labels.map((label, n) => h("button", { value: label, class: n || quiet ? "quiet" : null }, label));
+  const pressable = labels.map((label, n) => h("button", { value: label, class: n || quiet || choose ? "quiet" : null }, label));
+  let holds = 0;
 
-  async function onsubmit(event) {
-    event.preventDefault();
-    if (element.ariaBusy === "true") return;
-    element.ariaBusy = "true";
-    [refusal, done].forEach((line) => fill(line));
+  /** Takes no press until then. The buttons are not `disabled`, which would drop the focus. @param {Promise<unknown>} until */
+  async function hold(until) {
+    const mark = () => pressable.forEach((button) => button.setAttribute("aria-disabled", String(holds > 0)));
+    holds++;
+    mark();
+    await until;
+    holds--;
+    mark();
+  }
+
+  /** @param {Error | null} error */
+  function refuse(error) {
+    const faults = error instanceof Mistake ? error.fields : {};
+    const controls = controlsOf(element);
+    controls.forEach((control) => showFault(control, faults[control.name]));
+    const atFault = controls.filter((control) => faults[control.name]);
+    const allShown = atFault.length > 0 && atFault.length === Object.keys(faults).length;
+    fill(refusal, !allShown && error?.message);
+    fill(outcome);
+  }
+
+  /** @param {string} label */
+  async function press(label) {
+    refuse(null);
     try {
-      fill(done, await buttons[event.submitter?.value ?? labels[0]](valuesOf(element)));
+      fill(outcome, (await buttons[label](unread.includes(label) ? {} : valuesOf(element))) || null);
     } catch (error) {
-      fill(refusal, error.message);
-    } finally {
-      element.ariaBusy = "false";
+      refuse(error);
     }
   }
 
-  const row = h("div", { class: "fields" }, fields, pressable);
-  const element = h("form", { novalidate: true, onsubmit, ...attributes }, row, refusal, done);
-  return element;
+  /** @param {SubmitEvent} event */
+  function onsubmit(event) {
+    event.preventDefault();
+    if (!holds) hold(press(event.submitter?.getAttribute("value") ?? labels[0]));
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onkeydown(event) {
+    if (event.key !== "Enter" || event.target instanceof HTMLTextAreaElement) return;
+    if (event.repeat) event.preventDefault(); // a held key is one press
+    if (choose && event.target instanceof HTMLInputElement) {
+      event.preventDefault();
+      if (!holds) refuse(new Error(`Press “${labels.join("” or “")}”.`));
+    }
+  }
+
+  const row = h("div", { class: "fields" }, fields, h("div", { class: "buttons" }, pressable));
+  const element = h("form", { novalidate: true, class: kind, onsubmit, onkeydown }, row, refusal, outcome);
+  return Object.assign(element, { hold, refuse, say: (/** @type {Child} */ text) => fill(outcome, text) });
 }
 
-export const action = (label, act, options) => form([], { [label]: act }, options);
+/** A button that only reads. @param {string} label @param {() => Child | void | Promise<Child | void>} work */
+export const button = (label, work) => form([], { [label]: work }, { quiet: true });
 
-/** The clipboard is withheld over plain HTTP, so the text is also there to select. */
+/** The clipboard is withheld over plain HTTP, so the text is also there to select. @param {string} label @param {string} text */
 export function copyable(label, text) {
-  const box = field(label, "text", { value: text, readonly: true, onfocus: (event) => event.target.select() });
+  const box = field(label, "text", { value: text, readonly: true, onfocus: () => control.select() });
+  const control = /** @type {HTMLInputElement} */ (box.control);
   async function copy() {
-    box.control.select();
-    if (!navigator.clipboard) return "Selected: copy it now.";
-    await navigator.clipboard.writeText(text);
-    return "Copied.";
+    control.select();
+    try {
+      await navigator.clipboard.writeText(control.value);
+      return "Copied.";
+    } catch {
+      return "Selected: copy it now.";
+    }
   }
-  return form([box], { Copy: copy }, { quiet: true });
+  return Object.assign(form([box], { Copy: copy }, { quiet: true, kind: "copyable" }), { control });
 }

@@ -1,29 +1,58 @@
-// What every page shares: the masthead, the footer, and a page that could not load.
+// What every page shares: the masthead, the notices, the footer, and a page that could not load.
 
-import { byId, fill, h, name } from "./dom.js";
+import { byId, fill, h, name, refill } from "./dom.js";
+import { remindOfLink } from "./door.js";
+import { keepFresh } from "./fresh.js";
+import { read } from "./http.js";
+import { settleLeftovers } from "./leftovers.js";
+import { showCarriedNotice, tell } from "./notices.js";
+import { problemOf } from "./refusals.js";
+import { keptToken } from "./session.js";
 import { cash } from "./words.js";
 
 const PAGES = { "/": "Lobby", "/rules": "Rules", "/audit": "Audit", "/docs": "API" };
 
-export function showPurse(me) {
-  fill(byId("purse"), me && [name(me.name), " ", h("b", {}, `${cash(me.balance)} CC`)]);
+/**
+ * Shows who plays, and keeps their name and balance current, in `me` too.
+ * @param {Player | null} me @param {{roomy?: boolean, onChange?: () => void}} options
+ */
+export function showPlayer(me, { roomy = false, onChange = () => {} } = {}) {
+  if (!me) {
+    if (keptToken("player")) tell("sign-in", "warning", h("p", {}, "You are signed out: the sign-in kept in this browser no longer works. Open your new link, or ask the operator for one."));
+    return;
+  }
+  function draw() {
+    refill(byId("purse"), name(me.name), " ", h("b", {}, `${cash(me.balance)} CC`));
+    onChange();
+  }
+  draw();
+  remindOfLink(me, roomy);
+  keepFresh(() => read("/v1/me", { token: me.token }).then((fresh) => Object.assign(me, fresh)).then(draw), { on: /^Cash|Renamed/, seconds: 20, gap: 300 });
 }
 
+/** @param {Error} error */
+function showFailure(error) {
+  const missing = problemOf(error)?.status === 404;
+  const why = missing ? "There is no match at this address, or it is private and needs its whole invite link." : error.message;
+  fill(document.querySelector("main"), h("section", { class: "card stack" },
+    h("h1", {}, "No dice"), h("p", { class: "refusal", role: "alert" }, why), h("a", { href: "/" }, "Go to the lobby")));
+}
+
+/** @param {() => unknown} start */
 export async function page(start) {
-  const links = Object.entries(PAGES).map(([href, label]) =>
-    h("a", { href, "aria-current": href === location.pathname && "page" }, label));
+  const links = Object.entries(PAGES).map(([href, label]) => h("a", { href, "aria-current": href === location.pathname && "page" }, label));
   fill(
     byId("masthead"),
-    h("a", { class: "brand", href: "/" }, h("img", { src: "/static/icon.svg", alt: "", width: 26, height: 26 }), "Ceelo"),
+    h("a", { class: "brand", href: "/" }, h("img", { src: "/static/icon.svg", alt: "", width: 26, height: 26 }), h("span", {}, "Ceelo")),
     h("nav", { "aria-label": "Pages" }, links),
     h("span", { id: "purse" }),
-  );
+  ).after(h("div", { id: "notices", role: "status" }));
   document.body.append(h("footer", {}, "Ceelo Cash (CC) is virtual and has no real-world value."));
+  showCarriedNotice();
+  settleLeftovers();
   try {
     await start();
   } catch (error) {
-    const hint = error.problem?.status === 404 && h("p", {}, "A private match needs its invite link.");
-    const why = h("p", { class: "refusal", role: "alert" }, error.message);
-    fill(document.querySelector("main"), h("section", { class: "card stack" }, h("h1", {}, "No dice"), why, hint));
+    showFailure(error);
   }
 }

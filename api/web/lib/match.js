@@ -1,21 +1,43 @@
 // What the table and the replay share about the match in the page's address.
 
-import { address, command, random } from "./client.js";
+import { parameters } from "./address.js";
 import { byId, fill, h } from "./dom.js";
+import { patiently } from "./fresh.js";
+import { read } from "./http.js";
+import { problemOf } from "./refusals.js";
+import { holderOf, whoAudits, whoPlays } from "./session.js";
 import { game, terms } from "./words.js";
 
 export const id = location.pathname.split("/")[2]?.toLowerCase();
 export const path = `/v1/matches/${id}`;
-export const invite = new URLSearchParams(location.search).get("invite");
+export const { invite } = parameters();
 
-export const replayAddress = (match, query) => address(`/matches/${match}/replay`, query);
+/** Reads as the player, or as staff if only they may see it. `viewer` is which. @param {string} route */
+export const loadAsViewer = (route) =>
+  patiently(async () => {
+    const [me, staff] = await Promise.all([whoPlays(), whoAudits()]);
+    /** @param {Player | Staff | null} viewer */
+    async function loadAs(viewer) {
+      const reading = { token: viewer?.token, query: { invite } };
+      return { me, staff, viewer, reading, reply: await read(route, reading) };
+    }
+    return loadAs(me).catch((error) => (staff && problemOf(error)?.status === 404 ? loadAs(staff) : Promise.reject(error)));
+  });
 
+/** What a link to this match needs for somebody else to open it. @param {Match} match @param {Reading} reading @returns {Promise<string | undefined>} */
+export async function inviteToShare(match, { token }) {
+  if (!match.options.private) return undefined;
+  // A player's address may hold a wrong one, since they need none.
+  if (invite && !match.seats.some((seat) => seat.player === holderOf(token))) return invite;
+  return (await patiently(() => read(`${path}/invite`, { token }))).invite;
+}
+
+export const PRIVATE_WARNING = "This match is private. Whoever has this link can see all of it, and that cannot be undone.";
+
+/** @param {Match} match @param {string} suffix @param {Child} link */
 export function showTitle(match, suffix, link) {
   document.title = `${game(match.rules)}${suffix} · Ceelo`;
   fill(byId("title"), game(match.rules), suffix);
-  fill(byId("terms"), terms(match), " · ", h("a", { href: `/rules#${match.rules}` }, "Rules"), " · ", link);
+  fill(byId("terms"), terms(match));
+  fill(byId("links"), h("a", { href: `/rules#${match.rules}` }, "Rules"), " · ", link);
 }
-
-/** The seed is chosen after the commitment is seen, and only for the seats that were seen. */
-export const start = (match, token) =>
-  command(`/v1/matches/${match.id}/start`, { seed: random() }, { token, headers: { "If-Match": `"${match.version}"` } });

@@ -1,43 +1,65 @@
-// Tables of rows, and of the API's paged lists.
+// Tables of rows, and lists that grow by a button.
 
-import { read } from "./client.js";
-import { fill, h, muted } from "./dom.js";
-import { action } from "./forms.js";
+import { fill, h, muted, refill } from "./dom.js";
+import { button } from "./forms.js";
+import { keepFresh } from "./fresh.js";
+import { read } from "./http.js";
 
-/** `columns` maps each heading to its cell. A heading that begins with # is of figures. */
+const MORE_ROWS = 20;
+
+/** @template T @param {Columns<T>} columns @param {T[]} rows */
 export function sheet(columns, rows, broad = Object.keys(columns).length > 5) {
   const specs = Object.entries(columns).map(([heading, cell]) => ({
     label: heading.replace(/^#/, ""),
     kind: heading.startsWith("#") && "figure",
     cell,
   }));
-  const line = (row) =>
-    h("tr", {}, specs.map(({ label, kind, cell }) => h("td", { class: kind, "data-label": label }, cell(row))));
+  /** @param {T} row */
+  const line = (row) => h("tr", {}, specs.map(({ label, kind, cell }) => h("td", { class: kind, "data-label": label }, cell(row))));
   const body = h("tbody", {}, rows.map(line));
   const head = h("thead", {}, h("tr", {}, specs.map(({ label, kind }) => h("th", { class: kind }, label))));
   const element = h("div", { class: broad ? "sheet broad" : "sheet", tabindex: 0 }, h("table", {}, head, body));
-  return Object.assign(element, { add: (more) => body.append(...more.map(line)) });
+  return Object.assign(element, { add: (/** @type {T[]} */ more) => body.append(...more.map(line)) });
 }
 
-/** The first page of a list, drawn by `show`, and a button for each page after it. */
-export async function paged(path, { query, ...options }, show, none) {
-  const pageAfter = (cursor) => read(path, { ...options, query: { ...query, cursor } });
-  let { items, next } = await pageAfter(null);
-  if (!items.length) return muted(none);
-  const shown = show(items);
-  const more = h("div");
+/** A card for each row of a list, ten at a time. @param {string} path @param {Reading} reading @param {(row: Row) => Node} card @param {string} none */
+export async function pagedCards(path, { token, query }, card, none) {
+  const cards = h("div", { class: "stack" });
+  /** @type {string | null} */
+  let cursor = null;
   async function showMore() {
-    ({ items, next } = await pageAfter(next));
-    shown.add(items);
-    if (!next) fill(more);
+    const { items, next } = await read(path, { token, query: { ...query, cursor, limit: 10 } });
+    cards.append(...items.map(card));
+    cursor = next;
+    more.hidden = !next;
   }
-  return h("div", { class: "stack" }, shown, next && fill(more, action("More", showMore, { quiet: true })));
+  const more = button("More", showMore);
+  await showMore();
+  return cards.children.length ? [cards, more] : muted(none);
 }
 
-export const pagedSheet = (path, options, columns, none, broad) =>
-  paged(path, options, (rows) => sheet(columns, rows, broad), none);
-
-export function cards(card, rows) {
-  const element = h("div", { class: "stack" }, rows.map(card));
-  return Object.assign(element, { add: (more) => element.append(...more.map(card)) });
+/**
+ * A list that stays current, however far it has been opened. Gives the function that reads it again.
+ * @template T
+ * @param {HTMLElement} container
+ * @param {{first: number, load: (count: number) => Promise<{items: T[], hasMore: boolean}>, draw: (rows: T[]) => Child}} list
+ * @param {import("./fresh.js").Freshness} freshness
+ */
+export function liveList(container, { first, load, draw }, freshness) {
+  let count = first;
+  const rows = h("div", {}, muted("Loading…"));
+  const trouble = h("p", { class: "refusal" });
+  const more = h("button", { class: "quiet", hidden: true, onclick: showMore }, "More");
+  async function refresh() {
+    const { items, hasMore } = await load(count);
+    refill(rows, draw(items));
+    more.hidden = !hasMore;
+  }
+  function showMore() {
+    count += MORE_ROWS;
+    again();
+  }
+  fill(container, h("div", { class: "stack" }, trouble, rows, more));
+  const again = keepFresh(refresh, { ...freshness, onTrouble: (text) => refill(trouble, text) });
+  return again;
 }

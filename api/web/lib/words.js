@@ -1,30 +1,43 @@
-// @ts-check
 // The API's values in the table's words. One that is not known here is shown as it came.
 
-const lookUp = (words) => (value) => words[value] ?? plain(value);
-
+/** @param {string} value */
 export const plain = (value) => value.replaceAll("_", " ");
+/** @param {string} text */
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+/** @param {number} amount */
 export const cash = (amount) => amount.toLocaleString("en");
+/** @param {number} amount */
 export const signed = (amount) => (amount > 0 ? "+" : "") + cash(amount);
+/** @param {string} fraction */
 export const odds = (fraction) => fraction.replace("/", " to ");
+/** @param {number} number @param {string} noun */
 export const count = (number, noun) => `${cash(number)} ${noun}${number === 1 ? "" : "s"}`;
 
+/** A name for plain text, where no <bdi> can keep it from reordering its sentence. @param {string} name */
+export const isolated = (name) => (/^[ -\u04ff]*$/.test(name) ? name : `\u2068${name}\u2069`);
+
+/** @type {Record<string, string>} */
 export const GAMES = { ny: "Ceelo NY", street: "Street Cee-lo", pot: "Pot Cee-lo" };
-export const game = lookUp(GAMES);
+/** @param {string} rules */
+export const game = (rules) => GAMES[rules] ?? plain(rules);
 
-export const roll = lookUp({
-  four_five_six: "4-5-6",
-  pair_six: "pair and a six",
-  pair_one: "pair and a one",
-  one_two_three: "1-2-3",
-});
+/** @type {Record<string, string>} */
+const ROLLS = { four_five_six: "4-5-6", pair_six: "pair and a six", pair_one: "pair and a one", one_two_three: "1-2-3" };
+/** @param {string} result */
+export const roll = (result) => ROLLS[result] ?? plain(result);
 
-export const subject = (on) => ({ wins: "wins", loses: "loses" })[on] ?? `rolls ${roll(on)}`;
+/** What a side bet is on. @param {string} on */
+export function subject(on) {
+  if (on === "wins" || on === "loses") return on;
+  return `rolls ${/^p(air|oint)/.test(on) ? "a " : ""}${roll(on)}`;
+}
 
+/** @param {{rules: string, options: Row}} match */
 export function terms({ rules, options }) {
   return [
     count(options.rounds, "round"),
-    options.stake == null ? `buy-in ${cash(options.buy_in)}` : `${rules === "pot" ? "ante" : "stake"} ${cash(options.stake)}`,
+    options.stake != null && `${rules === "pot" ? "ante" : "stake"} ${cash(options.stake)}`,
+    options.buy_in > 0 && `buy-in ${cash(options.buy_in)}`,
     options.banker_ace === "loses" && "banker's ace loses",
     options.triple_aces_push && "triple aces push",
     options.bots && "practice",

@@ -1,47 +1,59 @@
 import { dice, reconciliation } from "../audit/checks.js";
 import { disputes } from "../audit/disputes.js";
+import { addressOf } from "../audit/filters.js";
 import { balances, events, flows, ledger, settlements, statement } from "../audit/lists.js";
 import { players } from "../audit/players.js";
-import { read, staffToken, whoAudits } from "../lib/client.js";
-import { byId, fill, h, muted, name } from "../lib/dom.js";
-import { action, field, form } from "../lib/forms.js";
+import { showQuestion } from "../audit/question.js";
+import { parameters, reload } from "../lib/address.js";
+import { byId, fill, h, muted, name, refill } from "../lib/dom.js";
+import { field } from "../lib/fields.js";
+import { button, form } from "../lib/forms.js";
 import { page } from "../lib/frame.js";
+import { patiently } from "../lib/fresh.js";
+import { openLine } from "../lib/line.js";
+import { Mistake } from "../lib/refusals.js";
+import { identify, keepToken, keptToken, signOut, whoAudits } from "../lib/session.js";
+import { capital } from "../lib/words.js";
 
+/** @type {Record<string, import("../audit/question.js").Question>} */
 const QUESTIONS = { settlements, ledger, balances, statement, flows, events, reconciliation, dice, players, disputes };
 
-function keep(token) {
-  staffToken.set(token);
-  location.reload();
-}
-
 function signInForm() {
-  async function signIn({ token = "" }) {
-    const { role } = await read("/v1/staff/me", { token: token.trim() });
-    if (role === "club") throw new Error("That is a club's token. The desk takes an auditor's or an operator's.");
-    keep(token.trim());
+  /** @param {Row} values */
+  async function signIn({ token }) {
+    const staff = await identify("staff", token);
+    if (!staff) throw new Mistake({ token: "That is not a staff token, or it has been revoked." });
+    if (staff.role === "club") throw new Mistake({ token: "That is a club's token. The desk takes an auditor's or an operator's." });
+    keepToken("staff", token);
+    return reload();
   }
   return [
     h("h2", {}, "Staff only"),
+    keptToken("staff") && h("p", { class: "refusal" }, "The token kept in this browser no longer works."),
     muted("Whoever runs the server makes a token with ", h("code", {}, "ceelo token auditor --name NAME"), ", or with ", h("code", {}, "operator"), " for the support desk too."),
-    form([field("Staff token", "token", { type: "password" })], { "Sign in": signIn }),
+    form([field("Staff token", "token", { type: "password", required: true })], { "Sign in": signIn }),
   ];
 }
 
-/** The question and its filters live in the address, so Back and a reload keep them. */
-function showQuestion(staff) {
+/** The question and its filters live in the address. @param {Staff} staff */
+function showAddressed(staff) {
   const [asked, query] = location.hash.slice(1).split("?");
   const current = Object.hasOwn(QUESTIONS, asked) ? asked : "settlements";
-  const title = (key) => key[0].toUpperCase() + key.slice(1);
-  fill(byId("tabs"), Object.keys(QUESTIONS).map((key) =>
-    h("a", { href: `#${key}`, "aria-current": key === current && "page" }, title(key))));
-  const given = Object.fromEntries(new URLSearchParams(query));
-  fill(byId("desk"), h("h2", {}, title(current)), QUESTIONS[current]({ staff, given, key: current }));
+  function showTabs() {
+    refill(byId("tabs"), Object.entries(QUESTIONS).map(([key, { filters }]) => {
+      const href = addressOf(key, filters().map(({ control }) => control.name));
+      return h("a", { href, "aria-current": key === current && "page" }, capital(key));
+    }));
+  }
+  showTabs();
+  fill(byId("desk"), h("h2", {}, capital(current)), showQuestion(current, QUESTIONS[current], staff, parameters(query ?? ""), showTabs));
 }
 
 page(async () => {
-  const staff = await whoAudits();
+  const staff = await patiently(whoAudits);
   if (!staff) return fill(byId("desk"), signInForm());
-  fill(byId("staff"), muted(name(staff.name), `, ${staff.role}`), action("Sign out", () => keep(null), { quiet: true }));
-  addEventListener("hashchange", () => showQuestion(staff));
-  showQuestion(staff);
+  fill(byId("staff"), muted(name(staff.name), `, ${staff.role}`), button("Sign out", () => signOut("staff")));
+  addEventListener("hashchange", () => showAddressed(staff));
+  showAddressed(staff);
+  openLine(staff); // it closes when the token is revoked
 });

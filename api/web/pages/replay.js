@@ -1,114 +1,132 @@
+import { parameters, replayAddress, rewriteAddress, tableAddress } from "../lib/address.js";
 import { board } from "../lib/board.js";
 import { cashChart } from "../lib/charts.js";
-import { address, command, playerCalled, read, whoAudits, whoPlays } from "../lib/client.js";
-import { byId, fill, h, muted } from "../lib/dom.js";
-import { field, form } from "../lib/forms.js";
-import { page, showPurse } from "../lib/frame.js";
-import { id, invite, path, replayAddress, showTitle } from "../lib/match.js";
-import { verdict } from "../lib/verdict.js";
+import { byId, fill, h, local, muted, refill } from "../lib/dom.js";
+import { field } from "../lib/fields.js";
+import { copyable } from "../lib/forms.js";
+import { page, showPlayer } from "../lib/frame.js";
+import { keepFresh } from "../lib/fresh.js";
+import { read } from "../lib/http.js";
+import { openLine } from "../lib/line.js";
+import { PRIVATE_WARNING, id, invite, inviteToShare, loadAsViewer, path, showTitle } from "../lib/match.js";
+import { tell } from "../lib/notices.js";
+import { disputeForm, roundsOf } from "../replay/dispute.js";
+import { verdict } from "../replay/verdict.js";
 
 const STEP_MILLISECONDS = 900;
+const MOST_STATES_KEPT = 500;
 
-function disputeForm(match, me, staff) {
-  const forOthers = staff?.role === "operator";
-  if (!match.round) return muted("No round has been played.");
-  if (!me && !forOthers) return muted("Its players and bettors can, once signed in.");
-  const rounds = Object.fromEntries(Array.from({ length: match.round }, (_, n) => [n + 1, `Round ${n + 1}`]));
-  async function open({ round, reason, claimant }) {
-    const claim = { match: id, round: Number(round), reason, claimant: forOthers ? (await playerCalled(claimant)).id : null };
-    await command("/v1/disputes", claim, { token: (forOthers ? staff : me).token });
-    return `The dispute is open. Its ruling will show ${forOthers ? "to the claimant " : ""}in the lobby.`;
+/** Gives the function that draws a version. The server folds the events. @param {Match} latest @param {Player | null} me @param {Reading} reading */
+function stateDrawer(latest, me, { token }) {
+  const draw = board(byId("board"), me?.id);
+  const states = new Map([[latest.version, latest]]);
+  let wanted = latest.version;
+  async function load() {
+    const version = wanted;
+    if (!states.has(version)) states.set(version, (await read(`${path}/replay`, { token, query: { invite, version, round: 0 } })).match);
+    if (version !== wanted) return;
+    draw(states.get(version));
+    byId("board").classList.remove("behind");
+    if (states.size > MOST_STATES_KEPT) states.delete(states.keys().next().value);
   }
-  return form([
-    field("Round", "round", { options: rounds }),
-    forOthers && field("Claimant (name)", "claimant", { value: me?.name }),
-    field("What went wrong?", "reason", { lines: true }),
-  ], { "Open a dispute": open }, { quiet: true });
+  const again = keepFresh(load, { gap: 0, seconds: 3600, unseen: true, onTrouble: (text) => refill(byId("trouble"), text) });
+  return (/** @type {number} */ version) => {
+    wanted = version;
+    byId("board").classList.add("behind");
+    again();
+  };
 }
 
-/** Gives the function that draws a version. The server folds the events; one request is out at a time. */
-function stateDrawer(table, latest, reading) {
-  const states = new Map([[latest.version, latest]]);
-  let wanted;
-  let asking = false;
-  return async (version) => {
-    wanted = version;
-    if (asking) return;
-    asking = true;
-    try {
-      while (!states.has(wanted)) {
-        const query = { invite, version: wanted, round: 0 };
-        states.set(query.version, (await read(`${path}/replay`, { ...reading, query })).match);
-      }
-      table.draw(states.get(wanted));
-      fill(byId("trouble"));
-    } catch (error) {
-      fill(byId("trouble"), error.message);
-    }
-    asking = false;
-  };
+/** The step that the address asks for, or the last. @param {Step[]} steps */
+function openingStep(steps) {
+  const { round, version } = parameters();
+  if (!round && !version) return steps.length - 1;
+  const found = steps.findIndex((step) => (round ? String(step.round) === round : String(step.event.version) === version));
+  if (found < 0) tell("moment", "warning", h("p", {}, `This match has no such ${round ? "round" : "moment"}, so its latest moment is shown.`));
+  return found < 0 ? steps.length - 1 : found;
 }
 
 page(async () => {
-  const [me, staff] = await Promise.all([whoPlays(), whoAudits()]);
-  const reading = { token: (staff ?? me)?.token, query: { invite } };
-  const replay = await read(`${path}/replay`, reading);
+  const { me, staff, reading, reply } = await loadAsViewer(`${path}/replay`);
+  /** @type {Replay} */
+  const replay = reply;
   const { match, steps } = replay;
-  const drawState = stateDrawer(board(byId("board"), me?.id), match, reading);
+  const shared = await inviteToShare(match, reading);
+  const drawState = stateDrawer(match, me, reading);
   const chart = match.round > 0 && cashChart(steps, match.seats);
-  const scrubber = byId("scrubber");
-  const indexOf = (version) => steps.findLastIndex((step) => step.event.version <= version);
-  let at, playing;
+  const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
+  const share = copyable("Link to this moment", "");
+  const rounds = field("Go to", "round", { options: [[0, "Before the start"], ...roundsOf(match)], onchange: goToRound });
+  let at = 0;
+  let playing = 0;
 
+  /** @param {number} version */
   function linkTo(version, text = `Version ${version}`) {
-    const onclick = (event) => (event.preventDefault(), stepTo(indexOf(version)));
-    return h("a", { href: replayAddress(id, { invite, version }), onclick }, text);
+    /** @param {Event} event */
+    function onclick(event) {
+      event.preventDefault();
+      stepTo(steps.findLastIndex((step) => step.event.version <= version));
+    }
+    return h("a", { href: replayAddress(id, { invite: shared, version }), onclick }, text);
   }
   const faults = new Set(replay.findings.map((finding) => finding.version));
-  const items = steps.map(({ event, says }) =>
-    h("li", { class: faults.has(event.version) ? "at-fault" : event.type }, linkTo(event.version, says)));
-  items.forEach((item) => (item.firstChild.tabIndex = -1)); // the keyboard has the scrubber
+  // The keyboard has the scrubber, so Tab passes these over.
+  const links = steps.map(({ event, says }) => Object.assign(linkTo(event.version, says), { tabIndex: -1 }));
 
+  /** @param {number} index */
   function show(index) {
-    items[at]?.firstChild.removeAttribute("aria-current");
+    links[at].removeAttribute("aria-current");
     at = Math.max(0, Math.min(index, steps.length - 1));
-    const { event: { version }, says, round } = steps[at];
+    const { event: { version, time }, says, round } = steps[at];
     const list = byId("steps").parentElement;
-    items[at].firstChild.setAttribute("aria-current", "step");
-    list.scrollTop = items[at].offsetTop - list.clientHeight / 2;
-    scrubber.value = at + 1;
+    links[at].setAttribute("aria-current", "step");
+    list.scrollTop = links[at].offsetTop - list.clientHeight / 2;
+    scrubber.value = String(at + 1);
+    rounds.control.value = String(round);
+    share.control.defaultValue = location.origin + replayAddress(id, { invite: shared, version });
+    share.say(null);
     fill(byId("says"), says);
-    fill(byId("permalink"), `Link to version ${version} of ${match.version}`).href = replayAddress(id, { invite, version });
-    const claim = byId("dispute").querySelector("form")?.elements;
-    if (claim && !claim.reason.value) claim.round.value = round || 1;
+    fill(byId("moment"), local(time, "medium"), ` · version ${version} of ${match.version}`);
     if (chart) chart.mark(version);
     drawState(version);
   }
+  /** @param {number} index */
+  function moveTo(index) {
+    show(index);
+    rewriteAddress(replayAddress(id, { invite, version: steps[at].event.version }));
+  }
+  /** @param {boolean} on */
   function setPlaying(on) {
     clearInterval(playing);
-    playing = on && setInterval(() => (at + 1 < steps.length ? show(at + 1) : setPlaying(false)), STEP_MILLISECONDS);
+    playing = on ? setInterval(() => (at + 1 < steps.length ? moveTo(at + 1) : setPlaying(false)), STEP_MILLISECONDS) : 0;
     fill(byId("play"), on ? "Pause" : "Play");
   }
+  /** @param {number} index */
   function stepTo(index) {
     setPlaying(false);
-    show(index);
+    moveTo(index);
+  }
+  function goToRound() {
+    stepTo(steps.findIndex((step) => String(step.round) === rounds.control.value));
   }
 
-  showPurse(me);
-  showTitle(match, ": replay", h("a", { href: address(`/matches/${id}`, { invite }) }, "Table"));
-  fill(byId("steps"), items);
+  showPlayer(me);
+  if (me) openLine(me);
+  showTitle(match, ": replay", h("a", { href: tableAddress(id, { invite }) }, "Table"));
+  fill(byId("dates"), "Opened ", local(match.created), match.ended ? [", ended ", local(match.ended)] : ", and not yet ended. Reload for what has happened since", ".");
+  fill(byId("steps"), steps.map(({ event }, n) => h("li", { class: faults.has(event.version) ? "at-fault" : event.type }, links[n])));
   fill(byId("chart"), chart ? chart.element : muted("No round has been played."));
+  fill(byId("share"), share, match.options.private && muted(PRIVATE_WARNING));
+  byId("buttons").append(rounds);
   byId("dispute").append(disputeForm(match, me, staff));
-  scrubber.max = steps.length;
-  scrubber.oninput = () => stepTo(scrubber.value - 1);
+  scrubber.max = String(steps.length);
+  scrubber.oninput = () => stepTo(Number(scrubber.value) - 1);
   byId("back").onclick = () => stepTo(at - 1);
   byId("forward").onclick = () => stepTo(at + 1);
   byId("play").onclick = () => {
-    if (!playing && at + 1 === steps.length) show(0);
+    if (!playing && at + 1 === steps.length) moveTo(0);
     setPlaying(!playing);
   };
-  const asked = new URLSearchParams(location.search);
-  const opening = asked.has("round") ? steps.findIndex((step) => step.round === Number(asked.get("round"))) : -1;
-  show(opening < 0 ? indexOf(Number(asked.get("version")) || Infinity) : opening);
+  show(openingStep(steps));
   byId("verdict").append(...(await verdict(replay, reading, linkTo)));
 });

@@ -1,11 +1,12 @@
-// @ts-check
-import { read } from "../lib/client.js";
 import { dice } from "../lib/dice.js";
 import { byId, fill } from "../lib/dom.js";
 import { page } from "../lib/frame.js";
+import { patiently } from "../lib/fresh.js";
+import { read } from "../lib/http.js";
 import { sheet } from "../lib/sheet.js";
 import { odds, roll } from "../lib/words.js";
 
+/** @type {Record<string, string>} */
 const MEANINGS = {
   four_five_six: "Wins outright",
   trips: "Wins outright",
@@ -16,16 +17,18 @@ const MEANINGS = {
   no_point: "Roll again",
 };
 
+/** @param {string} fraction */
 function withPercent(fraction) {
   const [over, under] = fraction.split("/").map(Number);
   return `${fraction} (${((100 * over) / under).toFixed(2)}%)`;
 }
 
+/** @param {Row} chances */
 const edgeOf = ({ contest }) => withPercent(contest.edge);
 
 page(async () => {
   const queries = [{ rules: "ny" }, { rules: "street" }, { rules: "street", players: 3 }, { rules: "pot" }];
-  const [ny, street, crowded, { pot }] = await Promise.all(queries.map((query) => read("/v1/odds", { query })));
+  const [ny, street, crowded, { pot }] = await patiently(() => Promise.all(queries.map((query) => read("/v1/odds", { query }))));
   fill(byId("ny-edge"), `The banker's edge is ${edgeOf(ny)}.`);
   fill(byId("street-edge"), `The banker's edge is ${edgeOf(street)}, or ${edgeOf(crowded)} when they roll an ace again.`);
   fill(byId("pot-odds"), `No seat has an edge. Between two, the chance of a shootout is ${withPercent(pot.shootout)}.`);
@@ -36,5 +39,5 @@ page(async () => {
     "#Ways in 216": (row) => row.ways,
     "#Chance": (row) => `${row.percent}%`,
     "#Side bet pays": (row) => row.odds && odds(row.odds),
-  }, ny.rolls));
+  }, /** @type {Row[]} */ (ny.rolls)));
 });

@@ -1,120 +1,107 @@
-// @ts-check
+import { command } from "../lib/acts.js";
+import { replayAddress } from "../lib/address.js";
 import { board } from "../lib/board.js";
-import { address, command, now, read, whoAudits, whoPlays } from "../lib/client.js";
-import { byId, calm, fill, h, muted, name, pause } from "../lib/dom.js";
-import { action, copyable } from "../lib/forms.js";
-import { page, showPurse } from "../lib/frame.js";
-import { id, invite, path, replayAddress, showTitle, start } from "../lib/match.js";
-import { isFull, movesFor, seatOf } from "../lib/moves.js";
-import { sideBets } from "../lib/side-bets.js";
-import { follow } from "../lib/stream.js";
+import { byId, fill, h } from "../lib/dom.js";
+import { page, showPlayer } from "../lib/frame.js";
+import { openLine } from "../lib/line.js";
+import { id, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
+import { isFull, isMyTurn, isToStart, seatOf, start } from "../lib/seats.js";
+import { pause } from "../lib/time.js";
+import { dockOf, watchForRematch } from "../table/dock.js";
+import { MOST_TALK, showExtras, talk } from "../table/extras.js";
+import { leaveButton } from "../table/leaving.js";
+import { showOf } from "../table/show.js";
+import { sideBets } from "../table/side-bets.js";
+import { Story, isResult } from "../table/story.js";
 
-const THROW_MILLISECONDS = 650;
-const REMATCH_MILLISECONDS = 3000;
-const MOVES_A_WALLET = ["PlayerSeated", "CashedOut", "SideBetPlaced", "SideBetSettled"];
+// How long a command's frames get to come, before its own reply is drawn without them.
+const FRAMES_MILLISECONDS = 1500;
+
+/** Gives the board and the dock the rest of the first screen, whatever stands above them. */
+function fitStage() {
+  const stage = byId("stage");
+  const fit = () => stage.style.setProperty("--above", `${stage.getBoundingClientRect().top + scrollY}px`);
+  const observer = new ResizeObserver(fit);
+  for (const above of ["masthead", "notices", "heading"]) observer.observe(byId(above));
+}
 
 page(async () => {
-  const [me, staff] = await Promise.all([whoPlays(), whoAudits()]);
-  const reading = { token: (staff ?? me)?.token, query: { invite } };
-  let match = await read(path, reading);
-  const loaded = match.version; // up to here, events are told without a show
-  const table = board(byId("board"), me?.id);
+  const { me, viewer, reading, reply } = await loadAsViewer(path);
+  /** @type {Match} */
+  const loaded = reply;
+  const story = new Story(me?.id);
+  const drawBoard = board(byId("board"), me?.id);
+  const dock = dockOf(me, story, played, () => show.skip());
   const showSideBets = sideBets(byId("side-bets"), me, played);
-  const waiting = [];
-  let told = Promise.resolve();
-  let backlog = 0;
-  let connected = false;
-  let drawnMoves, drawnExtras, askerShown;
+  const addTalk = talk();
+  const show = showOf(loaded, me, { tell, dwell, catchUp });
+  const toStart = isToStart(id);
+  let wayOut = "";
+  let startTried = 0;
+  let hasEnded = false;
 
-  /** Resolves once the table shows the command, so that a second click cannot overtake it. */
-  function played(reply) {
-    if (!connected) draw(reply.match);
-    return new Promise((shown) => (reply.match.version <= match.version ? shown() : waiting.push(shown)));
+  /** The form that sent the command stays busy until the table has heard of it. @param {{match: Match}} reply */
+  async function played({ match }) {
+    for (let waited = 0; show.latest().version < match.version && waited < FRAMES_MILLISECONDS; waited += 50) {
+      if (waited === 100) askForNews();
+      await pause(50);
+    }
+    show.jumpTo(match);
   }
 
-  function draw(state) {
-    if (state.version < match.version) return;
-    match = state;
-    table.draw(match);
-    drawMoves();
-    drawExtras();
-    showSideBets(match);
-    waiting.splice(0).forEach((shown) => shown());
+  /** @param {Frame} frame */
+  function tell(frame) {
+    story.add(frame, seatOf(show.latest(), me)?.seat);
+    addTalk(frame);
   }
 
-  function drawMoves() {
-    // Somebody's side bet must not wipe an amount that is being typed.
-    const looks = JSON.stringify([match.status, match.turn ?? match.version]);
-    if (looks === drawnMoves) return;
-    drawnMoves = looks;
-    const { prompt, controls } = movesFor(match, me, played);
-    const actions = byId("actions");
-    const hadFocus = actions.contains(document.activeElement);
-    fill(byId("prompt"), prompt);
-    fill(actions, controls);
-    // Not onto "Play again": a key held for rolling would start a new match.
-    if (hadFocus) ((!match.ended && /** @type {HTMLElement} */ (actions.querySelector("input, button"))) || actions).focus({ preventScroll: true });
-    const hostsRematch = match.rematch_of && match.status === "open" && seatOf(match, me)?.seat === 0;
-    if (hostsRematch && isFull(match)) start(match, me.token).catch(() => {}); // the Start button remains
+  /** @param {Frame} frame @param {Match} scene */
+  function dwell(frame, scene) {
+    const isThrow = frame.type === "DiceRolled";
+    drawBoard(scene, { lit: isResult(frame) ? -1 : frame.data.seat, gains: story.gains, thrown: isThrow });
+    // The dock has the result's own sentence, so the throw that caused it stays up.
+    dock.showMoment(story.result === frame && story.lastThrow?.scene.round === scene.round ? story.lastThrow.says : frame.says, show.latest());
+    showSideBets.ended(story.endedBets);
+    markTitle();
   }
 
-  async function drawExtras() {
+  /** @param {Match} match @param {boolean} thrown */
+  function catchUp(match, thrown) {
+    drawBoard(match, { gains: story.gains, thrown });
+    dock.showTable(match);
+    showSideBets.table(match);
+    showSideBets.ended(story.endedBets);
+    markTitle();
+    offerWayOut(match);
+    startIfDue(match);
+    if (match.ended && !hasEnded && seatOf(match, me)) watchForRematch(match, me);
+    hasEnded = Boolean(match.ended);
+  }
+
+  function markTitle() {
+    document.title = `${isMyTurn(show.latest(), me) ? "● Your turn · " : ""}${title}`;
+  }
+
+  /** @param {Match} match */
+  function offerWayOut(match) {
     const mine = seatOf(match, me);
-    const canLeave = Boolean(mine && !mine.left && !match.ended);
-    if (canLeave === drawnExtras) return;
-    drawnExtras = canLeave;
-    const here = location.origin + address(location.pathname, { invite });
-    const url = mine ? await read(`${path}/invite`, { token: me.token }).then((it) => it.url, () => here) : here;
-    async function leave() {
-      if (match.status === "playing" && !confirm("The clock will play out your bets. Leave?")) return;
-      await command(`${path}/leave`, {}, { token: me.token });
-      location.assign("/");
-    }
-    fill(byId("extras"),
-      copyable("Invite link", url),
-      muted("The server committed to its dice as ", h("code", {}, match.commitment)),
-      canLeave && action("Leave the table", leave, { quiet: true }));
+    const due = mine && !mine.left && !match.ended ? match.status : "";
+    if (due !== wayOut) fill(byId("way-out"), due && leaveButton(show.latest, me, played));
+    wayOut = due;
   }
 
-  async function tell(event) {
-    const live = event.version > loaded;
-    const talk = byId("talk").parentElement;
-    const scrolledUp = live && talk.scrollHeight - talk.scrollTop - talk.clientHeight > 40;
-    byId("talk").append(h("li", { class: event.type }, event.says));
-    if (!scrolledUp && event.version >= loaded) talk.scrollTop = talk.scrollHeight;
-    if (live && event.type === "DiceRolled") {
-      table.throwDice(event.data.dice);
-      // One command can hold several throws, a bot's among them. Each gets its moment.
-      if (!event.match && !calm() && !document.hidden && backlog < 40) await pause(THROW_MILLISECONDS);
-    }
-    if (live && me && MOVES_A_WALLET.includes(event.type)) whoPlays().then(showPurse, () => {});
-    if (event.match) draw(event.match);
-    backlog--;
+  /** If it is refused, the Start button remains. @param {Match} match */
+  function startIfDue(match) {
+    const isDue = (toStart || match.rematch_of) && match.status === "open" && seatOf(match, me)?.seat === 0 && isFull(match);
+    if (isDue && startTried !== match.version) start(match, me, command).then(played, () => {});
+    if (isDue) startTried = match.version;
   }
 
-  async function lookForRematch() {
-    if (!match.ended || !seatOf(match, me) || document.hidden) return;
-    const { items } = await read("/v1/matches", { token: me.token, query: { rematch_of: match.id, guest: "me" } });
-    const asker = items[0]?.seats[0].name;
-    if (asker !== askerShown) fill(byId("rematch"), asker && [name(asker), " wants a rematch, and your seat is kept."]);
-    askerShown = asker;
-  }
-
-  function tick() {
-    const seconds = match.turn && Math.max(0, Math.ceil((Date.parse(match.turn.deadline) - now()) / 1000));
-    fill(byId("clock"), match.turn && `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
-  }
-
-  showPurse(me);
-  showTitle(match, "", h("a", { href: replayAddress(id, { invite }) }, "Replay"));
-  draw(match);
-  setInterval(tick, 250);
-  setInterval(() => lookForRematch().catch(() => {}), REMATCH_MILLISECONDS);
-  follow(`${path}/stream`, reading, (event) => {
-    backlog++;
-    told = told.then(() => tell(event));
-  }, (trouble) => {
-    connected = !trouble;
-    fill(byId("connection"), trouble && `${trouble} Trying again…`);
-  });
+  showTitle(loaded, "", h("a", { href: replayAddress(id, { invite }) }, "Replay"));
+  const { title } = document;
+  showPlayer(me);
+  fitStage();
+  const askForNews = openLine(viewer, { id, invite, after: Math.max(0, loaded.version - MOST_TALK), onFrame: show.take });
+  catchUp(loaded, false);
+  await showExtras(loaded, reading);
 });

@@ -1,9 +1,11 @@
-// @ts-check
 // Derives every die of a match from its revealed seeds, believing nothing the server says of them.
 
+/** @param {string} hex */
 const bytesOf = (hex) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+/** @param {ArrayBuffer} buffer */
 const hexOf = (buffer) => Array.from(new Uint8Array(buffer), (b) => b.toString(16).padStart(2, "0")).join("");
 
+/** @param {(message: string) => Promise<ArrayBuffer>} mac @param {string} prefix */
 async function throwOf(mac, prefix) {
   for (let block = 0; ; block++) {
     const b = new Uint8Array(await mac(`${prefix}|${block}`)).find((byte) => byte < 216);
@@ -11,12 +13,17 @@ async function throwOf(mac, prefix) {
   }
 }
 
+/** @param {string} seed @returns {Promise<(message: string) => Promise<ArrayBuffer>>} */
 async function keyedBy(seed) {
   const key = await crypto.subtle.importKey("raw", bytesOf(seed), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
   return (message) => crypto.subtle.sign("HMAC", key, new TextEncoder().encode(message));
 }
 
-/** Gives `{checked, waiting}` in throws, or `{fault, version}` for the first event at fault. */
+/**
+ * Gives `{checked, waiting}` in throws, or `{fault, version}` for the first event at fault.
+ * @param {string} match @param {LogEvent[]} events
+ * @returns {Promise<{checked?: number, waiting?: number, fault?: string, version?: number}>}
+ */
 export async function checkDice(match, events) {
   let link, seeds, opening;
   let thrown = [];

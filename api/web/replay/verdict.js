@@ -1,19 +1,25 @@
 // The replay's verdict: the server's own, this browser's, and the way to a full check.
 
+import { h, muted } from "../lib/dom.js";
+import { button } from "../lib/forms.js";
+import { patiently } from "../lib/fresh.js";
+import { download, send } from "../lib/http.js";
+import { id, path } from "../lib/match.js";
+import { count } from "../lib/words.js";
 import { checkDice } from "./check.js";
-import { download, send } from "./client.js";
-import { h, muted } from "./dom.js";
-import { action } from "./forms.js";
-import { id, path } from "./match.js";
-import { count } from "./words.js";
 
+/** @typedef {(version: number) => Child} LinkTo */
+
+/** @param {string} id @param {string} kind @param {Child[]} children */
 const line = (id, kind, ...children) => h("p", { id, class: kind }, { good: "✓ ", bad: "✗ " }[kind], children);
 
+/** @param {Replay} replay @param {LinkTo} linkTo */
 function serversLine({ verified, findings }, linkTo) {
   if (verified) return line("server-check", "good", "The server ran the rules again, and they give every event.");
   return line("server-check", "bad", "Not verified. ", findings.map((it) => [linkTo(it.version), ` (${it.type}): ${it.detail} `]));
 }
 
+/** @param {Replay} replay @param {LinkTo} linkTo */
 async function browsersLine({ steps }, linkTo) {
   if (!crypto.subtle) {
     return line("browser-check", "muted",
@@ -21,20 +27,21 @@ async function browsersLine({ steps }, linkTo) {
       "Open this page over HTTPS or on localhost, or download the bundle and run the command below.");
   }
   const { fault, version, checked, waiting } = await checkDice(id, steps.map((step) => step.event))
-    .catch(() => ({ fault: "the events cannot be read as a match", version: 1 }));
+    .catch(() => ({ fault: "the events cannot be read as a match", version: 1, checked: 0, waiting: 0 }));
   if (fault) return line("browser-check", "bad", "This browser's own check failed. ", linkTo(version), `: ${fault}.`);
   const rest = waiting > 0 && ` The round in play has ${count(waiting, "throw")} whose seed is not yet revealed.`;
   if (!checked) return line("browser-check", "muted", "This browser has no throw to check yet.", rest);
   return line("browser-check", "good", `This browser derived ${count(checked, "throw")} from the revealed seeds, and every die agrees.`, rest);
 }
 
+/** @param {Replay} replay @param {Reading} reading @param {LinkTo} linkTo */
 export async function verdict(replay, reading, linkTo) {
   const file = `ceelo-${id.slice(-8)}.json`;
-  const key = (await (await send("/v1/log/key")).text()).trim();
+  const key = (await (await patiently(() => send("/v1/log/key"))).text()).trim();
   return [
     serversLine(replay, linkTo),
     await browsersLine(replay, linkTo),
-    action("Download the bundle", () => download(`${path}/bundle`, file, reading), { quiet: true }),
+    button("Download the bundle", () => download(`${path}/bundle`, file, reading)),
     muted("Check its signature, dice and payouts with no server:"),
     h("pre", {}, `ceelo verify ${file} --key ${key}${replay.match.ended ? "" : " --partial"}`),
   ];

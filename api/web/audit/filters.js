@@ -1,0 +1,101 @@
+// The desk's filters: their boxes, what they mean in words, and how they follow from tab to tab.
+
+import { address } from "../lib/address.js";
+import { name } from "../lib/dom.js";
+import { date, field } from "../lib/fields.js";
+import { firstRows, playerCalled, read } from "../lib/http.js";
+import { inTab } from "../lib/kept.js";
+import { Mistake, problemOf } from "../lib/refusals.js";
+import { isolated, plain } from "../lib/words.js";
+
+/** @typedef {import("../lib/fields.js").Field} Field */
+
+const ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+const STAFF = /^staff:(.+)|(.+) \(staff\)$/;
+const NOT_PEOPLE = ["bot", "clock", "system"];
+const KEPT = "ceelo.filters";
+// These go along to every question about a period that takes them.
+const SHARED = ["since", "until", "player", "with", "match"];
+const DAY_MILLISECONDS = 86_400_000;
+
+export const period = () => [date("Since (UTC)", "since"), date("Before (UTC)", "until")];
+/** @param {string} label @param {string} name */
+export const party = (label, name) => field(label, name, { placeholder: "name or id" });
+/** @param {string} label @param {string} name @param {string[]} values */
+export const oneOf = (label, name, values, wordFor = plain) =>
+  field(label, name, { options: [["", "any"], ...values.map((value) => [value, wordFor(value)])] });
+
+/** An actor as the desk prints it, and as its filters take it. @param {string} actor @param {string} called */
+export const printed = (actor, called) => (actor.startsWith("staff:") ? `${isolated(called)} (staff)` : called);
+
+/** A player, or else a member of staff. @param {string} typed @param {string} box @param {string} token */
+async function whoIs(typed, box, token) {
+  const [, prefixed, suffixed] = STAFF.exec(typed) ?? [];
+  const called = prefixed ?? suffixed;
+  const player = !called && (await playerCalled(typed, box).catch((error) => (problemOf(error) ? Promise.reject(error) : null)));
+  if (player) return { actor: player.id, stream: player.id };
+  const { items } = await firstRows("/v1/audit/events", { token, query: { type: "StaffAppointed", order: "newest" } }, 5000);
+  const appointed = items.find((event) => event.data.name.toLowerCase() === (called ?? typed).toLowerCase());
+  if (!appointed) throw new Mistake({ [box]: `Nobody is called “${isolated(typed)}”.` });
+  return { actor: appointed.about, stream: appointed.stream };
+}
+
+/** The query for what was typed: names become ids. @param {Row} values @param {string} token */
+export async function queryFor(values, token) {
+  const query = { ...values };
+  for (const box of ["player", "with", "actor", "stream"]) {
+    const typed = values[box]?.replace(/[\u2068\u2069]/g, "");
+    if (!typed || ID.test(typed) || (box === "actor" ? NOT_PEOPLE : ["house"]).includes(typed)) continue;
+    if (box === "actor" || box === "stream") query[box] = (await whoIs(typed, box, token))[box];
+    else query[box] = (await playerCalled(typed, box)).id;
+  }
+  return query;
+}
+
+/** @param {Row} values @param {string[]} names */
+function periodInWords({ since, until, as_of: asOf }, names) {
+  const present = `now, ${new Date().toISOString().slice(0, 19).replace("T", " ")}`;
+  if (names.includes("as_of")) return asOf ? `At the end of ${asOf} UTC.` : `As of ${present} UTC.`;
+  if (!names.includes("since")) return `As of ${present} UTC.`;
+  return `From the ${since ? `start of ${since}` : "beginning"} to ${until ? `the end of ${shifted(until, -1)}` : present} UTC.`;
+}
+
+/** What an answer is the answer to. @param {Field[]} fields @param {Row} values */
+export async function inWords(fields, values) {
+  /** @param {Field} field */
+  async function words({ control }) {
+    const value = values[control.name];
+    const isPlayer = ["player", "with"].includes(control.name) && ID.test(value);
+    const called = isPlayer && (await read(`/v1/players/${value}`).catch(() => ({}))).name;
+    return [` ${control.labels[0].textContent}: `, name(called || (control instanceof HTMLSelectElement ? control.selectedOptions[0].text : String(value))), "."];
+  }
+  const used = fields.filter(({ control }) => control.type !== "date" && control.name in values);
+  return [periodInWords(values, fields.map(({ control }) => control.name)), await Promise.all(used.map(words))];
+}
+
+/** @param {string} day @param {number} days */
+const shifted = (day, days) => new Date(Date.parse(day) + days * DAY_MILLISECONDS).toISOString().slice(0, 10);
+
+/** @returns {{shared: Row, own: Record<string, Row>}} */
+const remembered = () => JSON.parse(inTab.get(KEPT)) ?? { shared: {}, own: {} };
+
+/** @param {string[]} names A question's filters. */
+const sharedAmong = (names) => (names.includes("since") ? names.filter((it) => SHARED.includes(it)) : []);
+
+/** Balances are of the period's end. @param {string} key @param {string[]} names @param {Row} values */
+export function remember(key, names, values) {
+  const { shared, own } = remembered();
+  own[key] = values;
+  for (const it of sharedAmong(names)) shared[it] = values[it];
+  if (names.includes("as_of")) shared.until = values.as_of && shifted(values.as_of, 1);
+  if (names.includes("as_of") && shared.since >= shared.until) shared.since = undefined;
+  inTab.set(KEPT, JSON.stringify({ shared, own }));
+}
+
+/** Of a question, as it was last asked, but with the period and parties now in use. @param {string} key @param {string[]} names */
+export function addressOf(key, names) {
+  const { shared, own } = remembered();
+  const values = { ...own[key], ...Object.fromEntries(sharedAmong(names).map((it) => [it, shared[it]])) };
+  if (names.includes("as_of")) values.as_of = shared.until && shifted(shared.until, -1);
+  return address(`#${key}`, values);
+}

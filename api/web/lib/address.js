@@ -1,0 +1,40 @@
+// What a page shows lives in its address, so that Back, a reload and a link all find it again.
+
+/** Leaves out what is null or empty. @param {string} path @param {Row} query */
+export function address(path, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
+  return given.length ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+export const parameters = (query = location.search) => Object.fromEntries(new URLSearchParams(query));
+
+/** @param {string} match @param {Row} [query] */
+export const tableAddress = (match, query) => address(`/matches/${match}`, query);
+
+/** @param {string} match @param {Row} [query] */
+export const replayAddress = (match, query) => address(`/matches/${match}/replay`, query);
+
+/** @param {string} token */
+export const signInAddress = (token) => `${location.origin}/#code=${token}`;
+
+let rewriting = 0;
+
+/** Browsers refuse many changes in a row, so only the last of a burst is made. @param {string} url */
+export function rewriteAddress(url) {
+  clearTimeout(rewriting);
+  rewriting = setTimeout(() => history.replaceState(null, "", url), 120);
+}
+
+/** Lasts until Back shows this page again, so the form that asked takes no press meanwhile. @param {string} url */
+export function goTo(url) {
+  location.assign(url);
+  return untilShownAgain();
+}
+
+export function reload() {
+  location.reload();
+  return untilShownAgain();
+}
+
+/** @returns {Promise<undefined>} */
+const untilShownAgain = () => new Promise((resume) => addEventListener("pageshow", () => resume(undefined), { once: true }));

@@ -1,0 +1,147 @@
+// A page's one line to the server, for the player's feed and the match that it shows.
+//
+// It is the socket whenever that works. Until then, and behind a proxy that does not pass it, short
+// requests bring the same news. None is held open: a browser allows only six to a site.
+
+import { reload } from "./address.js";
+import { stir } from "./fresh.js";
+import { read } from "./http.js";
+import { warn, withdraw } from "./notices.js";
+import { problemOf } from "./refusals.js";
+import { alarm, backOff, heardOf } from "./time.js";
+
+const SILENCE_MILLISECONDS = 7000; // the server speaks every 5 s
+const POLL_MILLISECONDS = { match: 1000, feed: 3000, unseen: 4000 };
+const LOST = "The connection is lost, so this page may be behind. Trying again…";
+
+/** @typedef {{id: string, invite?: string, after: number, onFrame: (frame: Frame) => void}} Watch */
+
+/** Gives the function that asks for news at once. @param {Player | Staff | null} who @param {Watch} [watch] */
+export function openLine(who, watch) {
+  const token = who?.token;
+  const hasFeed = Boolean(who) && !("role" in who);
+  const [nextPoll, nextSocket] = [alarm(), alarm()];
+  let isLive = false;
+  let isAsked = false;
+  let hangUp = () => {};
+  /** @type {number | null} */
+  let feedAfter = null;
+
+  /** Each comes once and in order, whichever way brings it first. @param {Frame} frame */
+  function take(frame) {
+    if (!watch || frame.version !== watch.after + 1) return;
+    watch.after = frame.version;
+    heardOf(frame);
+    watch.onFrame(frame);
+    if (frame.match?.ended) watch = undefined;
+  }
+
+  /** @param {Row} page */
+  const takeFeed = (page) => stir(page.items.map((/** @type {Row} */ item) => item.event.type));
+
+  /** @param {WebSocket} socket @param {Row} message */
+  function hear(socket, message) {
+    if (message.ready) {
+      isLive = true;
+      withdraw("line");
+      if (watch) socket.send(JSON.stringify({ watch: watch.id, after: watch.after, invite: watch.invite }));
+      stir(); // whatever happened while there was no socket
+    } else if (message.feed) takeFeed(message.feed);
+    else if (message.data) take(message.data);
+    else if (message.code === "invalid_token") reload();
+    else if (message.status >= 400) hangUp();
+  }
+
+  /** Lasts as long as one socket does. @returns {Promise<void>} */
+  const converse = () => new Promise((over) => {
+    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/v1/socket`);
+    let watchdog = setTimeout(silent, SILENCE_MILLISECONDS);
+    function silent() {
+      if (isLive) warn("line", LOST);
+      hangUp();
+    }
+    // It does not wait for the close, which a dead network never confirms.
+    hangUp = () => {
+      clearTimeout(watchdog);
+      socket.onopen = socket.onmessage = socket.onclose = null;
+      socket.close();
+      if (isLive) nextPoll.wake();
+      isLive = false;
+      over();
+    };
+    socket.onopen = () => socket.send(JSON.stringify({ token }));
+    socket.onclose = hangUp;
+    socket.onmessage = ({ data }) => {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(silent, SILENCE_MILLISECONDS);
+      hear(socket, JSON.parse(data));
+    };
+  });
+
+  async function keepSocket() {
+    for (let failures = 1; watch || token; failures++) {
+      const began = Date.now();
+      await converse();
+      if (Date.now() - began > 2 * SILENCE_MILLISECONDS) failures = 1;
+      await nextSocket.sleep(backOff(failures, 30_000));
+    }
+  }
+
+  async function pollMatch() {
+    for (let more = true; more && watch; ) {
+      const { items } = await read(`/v1/matches/${watch.id}/frames`, { token, query: { after: watch.after, invite: watch.invite } });
+      items.forEach(take);
+      more = items.length > 0;
+    }
+  }
+
+  async function pollFeed() {
+    try {
+      const page = await read("/v1/me/feed", { token, query: { after: feedAfter, limit: 1000 } });
+      if (feedAfter === null) stir();
+      feedAfter = page.after;
+      takeFeed(page);
+    } catch (error) {
+      // Play needs no feed, and each part of a page looks for itself now and then.
+      if (problemOf(error)?.code === "unanswered" || problemOf(error)?.status < 429) throw error;
+    }
+  }
+
+  async function poll() {
+    try {
+      await pollMatch();
+      if (hasFeed && !isLive) await pollFeed();
+      withdraw("line");
+    } catch (error) {
+      const problem = problemOf(error);
+      // The token was replaced, or the store was restored to before what this page shows.
+      if (problem?.status === 401 || problem?.status === 422) await reload();
+      if (!isLive) warn("line", problem?.code === "unanswered" ? LOST : `${error.message} Trying again…`);
+    }
+  }
+
+  async function keepPolling() {
+    for (;;) {
+      const isDue = !isLive || isAsked;
+      isAsked = false;
+      if (isDue) await poll();
+      if (isLive) feedAfter = null;
+      await nextPoll.sleep(POLL_MILLISECONDS[document.hidden ? "unseen" : watch ? "match" : "feed"]);
+    }
+  }
+
+  function wake() {
+    nextPoll.wake();
+    if (!isLive) nextSocket.wake();
+  }
+  addEventListener("pagehide", () => hangUp());
+  addEventListener("pageshow", (event) => event.persisted && wake());
+  addEventListener("online", wake);
+  document.addEventListener("visibilitychange", () => document.hidden || wake());
+  keepSocket();
+  keepPolling();
+  return () => {
+    isAsked = true;
+    nextPoll.wake();
+  };
+}

@@ -1,0 +1,39 @@
+// What the whole page has to say, at its top. Each topic has one notice at a time.
+
+import { byId, fill, h, refill } from "./dom.js";
+import { inTab } from "./kept.js";
+
+const CARRIED = "ceelo.notice";
+
+/** @type {Map<string, HTMLElement>} */
+const shown = new Map();
+
+/** @param {string} topic @param {string} kind */
+function placeFor(topic, kind) {
+  if (!shown.has(topic)) shown.set(topic, byId("notices").appendChild(h("div")));
+  return Object.assign(shown.get(topic), { className: `notice ${kind}` });
+}
+
+/** Stands until it is withdrawn. @param {string} topic @param {string} text */
+export const warn = (topic, text) => refill(placeFor(topic, "warning"), h("p", {}, text));
+
+/** @param {string} topic @param {string} kind @param {Child[]} children */
+export const announce = (topic, kind, ...children) => fill(placeFor(topic, kind), children);
+
+/** Stands until it is read. @param {string} topic @param {string} kind @param {Child[]} children */
+export const tell = (topic, kind, ...children) =>
+  announce(topic, kind, children, h("button", { class: "quiet", onclick: () => withdraw(topic) }, "OK"));
+
+/** @param {string} topic */
+export function withdraw(topic) {
+  shown.get(topic)?.remove();
+  shown.delete(topic);
+}
+
+/** @param {string} text */
+export const tellNextPage = (text) => inTab.set(CARRIED, text);
+
+export function showCarriedNotice() {
+  const text = inTab.take(CARRIED);
+  if (text) tell("carried", "", h("p", {}, text));
+}

@@ -1,0 +1,71 @@
+// The API's refusals in the words of the pages. One that is not known here is shown as it came.
+
+import { odds } from "./words.js";
+
+const SIGNED_OUT = "You are not signed in, or your sign-in has been replaced. Sign in again.";
+const MOVED_ON = "The table has moved on. Look again, then choose.";
+
+/** @type {Record<string, string>} */
+const BY_CODE = {
+  token_required: SIGNED_OUT,
+  invalid_token: SIGNED_OUT,
+  wrong_role: "Your sign-in does not allow that.",
+  suspended: "You are suspended, so you cannot do that. Ask whoever runs this server.",
+  not_your_turn: "It is not your turn.",
+  wrong_action: MOVED_ON,
+  wrong_round: MOVED_ON,
+  stale_version: MOVED_ON,
+  bet_not_offered: "That bet is no longer on offer.",
+  already_disputed: "That round has been disputed already. The lobby shows what came of it.",
+  rebuilding: "The server is rebuilding its lists. Play goes on meanwhile.",
+  body_too_large: "That is too long to send.",
+};
+/** Refusals that name no field, though one is the cause. @type {Record<string, string>} */
+const FIELD_OF = { name_taken: "name", insufficient_funds: "amount", amount_out_of_range: "amount" };
+
+export const NEEDED = "Fill this in.";
+
+/** @param {string} text */
+function reworded(text) {
+  if (/^(Missing data for required field|Must not be blank)/.test(text)) return NEEDED;
+  const grouped = text.replace(/(?<= )\d{4,15}(?=[ ,;]|\.( |$))/g, (digits) => Number(digits).toLocaleString("en"));
+  return grouped.replace("Must be an id (a UUID).", "That is not an id. Copy the whole of one.");
+}
+
+/** @param {Problem} problem */
+function sentence({ code, detail, errors, odds: quoted }) {
+  if (errors) return Object.values(errors).flat().map(reworded).join(" ");
+  if (code === "odds_changed") return `The odds have changed to ${odds(quoted)}, so no bet was placed.`;
+  return BY_CODE[code] ?? reworded(detail);
+}
+
+/** Something is wrong with what was typed. `fields` says what, by the name of each box. */
+export class Mistake extends Error {
+  /** @param {Record<string, string>} fields */
+  constructor(fields, message = Object.values(fields).join(" ")) {
+    super(message);
+    this.fields = fields;
+  }
+}
+
+export class Refusal extends Mistake {
+  /** @param {Problem} problem */
+  constructor(problem) {
+    const faults = Object.entries(problem.errors ?? {}).map(([field, said]) => [field, said.map(reworded).join(" ")]);
+    const cause = FIELD_OF[problem.code];
+    super(cause ? { [cause]: sentence(problem) } : Object.fromEntries(faults), sentence(problem));
+    this.problem = problem;
+  }
+}
+
+/** No answer came, or none that was the server's own. */
+export const unanswered = (detail = "The server cannot be reached.") => new Refusal({ status: 503, code: "unanswered", detail });
+
+/** @param {unknown} error */
+export const problemOf = (error) => (error instanceof Refusal ? error.problem : null);
+
+/** Whether the same request may work in a moment. @param {unknown} error */
+export function isPassing(error) {
+  const status = problemOf(error)?.status;
+  return status >= 500 || status === 408 || status === 429;
+}

@@ -1,0 +1,61 @@
+// Who is signed in. A browser has one player and one member of staff, and every tab shows the same.
+
+import { reload } from "./address.js";
+import { read } from "./http.js";
+import { inBrowser, mustKeep } from "./kept.js";
+import { tellNextPage } from "./notices.js";
+import { problemOf } from "./refusals.js";
+
+/** @typedef {"player" | "staff"} Role */
+const ROUTES = { player: "/v1/me", staff: "/v1/staff/me" };
+
+/** The tokens for which this page was drawn. @type {Map<Role, string | null>} */
+const drawnFor = new Map();
+
+/** @param {Role} role */
+export const keptToken = (role) => inBrowser.get(`ceelo.${role}`);
+/** @param {Role} role @param {string | null} token */
+export const keepToken = (role, token) => mustKeep(`ceelo.${role}`, token);
+export const keptTokens = () => [keptToken("player"), keptToken("staff")].filter(Boolean);
+
+/** A token begins with its holder's id. @param {string} [token] */
+export const holderOf = (token) => token?.split(".")[0] ?? "";
+
+/** Whether somebody has signed in or out since this page was drawn. */
+export const isOutdated = () => [...drawnFor].some(([role, token]) => keptToken(role) !== token);
+
+export function reloadAsChanged() {
+  tellNextPage("The sign-in was changed in another tab, so this page has loaded again.");
+  return reload();
+}
+
+addEventListener("storage", () => isOutdated() && reloadAsChanged());
+// Back can show a page as it was left, with no script run again.
+addEventListener("pageshow", (event) => event.persisted && isOutdated() && reload());
+
+/** Whose the token is, with the token; null if it does not work. @param {Role} role @param {string | null} token */
+export async function identify(role, token) {
+  try {
+    return token ? { ...(await read(ROUTES[role], { token })), token } : null;
+  } catch (error) {
+    if ([401, 403].includes(problemOf(error)?.status)) return null;
+    throw error;
+  }
+}
+
+/** @param {Role} role */
+function signedIn(role) {
+  drawnFor.set(role, keptToken(role));
+  return identify(role, drawnFor.get(role));
+}
+
+/** @returns {Promise<Player | null>} */
+export const whoPlays = () => signedIn("player");
+/** @returns {Promise<Staff | null>} */
+export const whoAudits = () => signedIn("staff");
+
+/** @param {Role} role */
+export function signOut(role) {
+  keepToken(role, null);
+  return reload();
+}

@@ -1,0 +1,44 @@
+// Waiting, and the log's time.
+
+const SKEW_IGNORED_MILLISECONDS = 2000;
+let skewMilliseconds = 0;
+
+/** The log's time, which deadlines go by: this device's clock may be wrong, and so may the server's. */
+export const now = () => Date.now() + skewMilliseconds;
+
+/** @param {string | null} time What a reply says that the log's time is. */
+export function setLogTime(time) {
+  const skew = Date.parse(time) - Date.now();
+  if (!Number.isNaN(skew)) skewMilliseconds = Math.abs(skew) > SKEW_IGNORED_MILLISECONDS ? skew : 0;
+}
+
+/** The log's time is no earlier than that of an event which has come. @param {LogEvent} event */
+export function heardOf(event) {
+  const ahead = Date.parse(event.time) - now();
+  if (ahead > SKEW_IGNORED_MILLISECONDS) skewMilliseconds += ahead;
+}
+
+/** @param {number} milliseconds @returns {Promise<void>} */
+export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+
+/** The wait after the nth failure in a row. @param {number} failures */
+export const backOff = (failures, mostMilliseconds = 5000) => Math.min(mostMilliseconds, 250 * 2 ** failures);
+
+/** A pause that can be cut short. A wake while nobody sleeps cuts the next sleep short. */
+export function alarm() {
+  let woken = false;
+  let resume = () => {};
+  return {
+    wake() {
+      woken = true;
+      resume();
+    },
+    /** @param {number} milliseconds */
+    async sleep(milliseconds) {
+      let timer;
+      if (!woken) await new Promise((end) => (timer = setTimeout((resume = () => end(null)), milliseconds)));
+      clearTimeout(timer);
+      woken = false;
+    },
+  };
+}

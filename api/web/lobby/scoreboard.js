@@ -1,0 +1,60 @@
+// The scoreboard, by game and period. The choice lives in the address.
+
+import { address, parameters, rewriteAddress } from "../lib/address.js";
+import { fill, h, local, muted, name } from "../lib/dom.js";
+import { field } from "../lib/fields.js";
+import { firstRows } from "../lib/http.js";
+import { liveList, sheet } from "../lib/sheet.js";
+import { valuesOf } from "../lib/typed.js";
+import { GAMES, cash, game, signed } from "../lib/words.js";
+
+const PERIODS = { "": "all time", day: "today", week: "this week", month: "this month" };
+const ORDERS = { "": "wins", score: "score", net: "net cash" };
+
+/** By this device's calendar, with weeks from Monday. @param {string} [period] */
+function startOf(period) {
+  if (!period) return null;
+  const start = new Date();
+  if (period === "week") start.setDate(start.getDate() - ((start.getDay() + 6) % 7));
+  if (period === "month") start.setDate(1);
+  start.setHours(0, 0, 0, 0);
+  return start.toISOString();
+}
+
+/** @type {Columns} */
+const COLUMNS = {
+  Rank: (row) => row.rank,
+  Player: (row) => name(row.name),
+  "#Wins": (row) => cash(row.wins),
+  "#Score": (row) => cash(row.score),
+  "#Net": (row) => signed(row.net),
+};
+
+/** @param {HTMLElement} container */
+export function showScoreboard(container) {
+  const given = parameters();
+  /** @param {string} label @param {string} name @param {Row} options */
+  const choice = (label, name, options) => field(label, name, { options, value: Object.hasOwn(options, given[name] ?? "") && given[name] });
+  const choices = h("div", { class: "fields", onchange }, choice("Scores of", "rules", { "": "every game", ...GAMES }), choice("Period", "period", PERIODS), choice("Ranked by", "order", ORDERS));
+  const rows = h("div");
+  /** What the rows were read for, which the boxes may have moved on from. @type {Child} */
+  let caption;
+
+  /** @param {number} count */
+  async function load(count) {
+    const { rules, period, order } = valuesOf(choices);
+    const since = startOf(period);
+    const found = await firstRows("/v1/scoreboard", { query: { rules, order, since } }, count);
+    caption = [rules ? game(rules) : "Every game", since ? [", since ", local(since)] : ", all time", ". Matches with bots do not count."];
+    return found;
+  }
+  function onchange() {
+    rewriteAddress(address("/", valuesOf(choices)));
+    again();
+  }
+  /** @param {Row[]} found */
+  const draw = (found) => [found.length ? sheet(COLUMNS, found) : h("p", {}, "Nobody yet."), muted(caption)];
+
+  fill(container, choices, rows);
+  const again = liveList(rows, { first: 8, load, draw }, { on: /^MatchFinished/, seconds: 10, gap: 300 });
+}

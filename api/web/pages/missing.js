@@ -1,0 +1,3 @@
+import { page } from "../lib/frame.js";
+
+page(() => {});

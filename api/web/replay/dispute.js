@@ -1,0 +1,28 @@
+// The replay's form for disputing a round.
+
+import { actForm } from "../lib/act-form.js";
+import { muted } from "../lib/dom.js";
+import { field } from "../lib/fields.js";
+import { playerCalled } from "../lib/http.js";
+
+/** @param {Match} match @returns {[number, string][]} */
+export const roundsOf = (match) => Array.from({ length: match.round }, (_, n) => [n + 1, `Round ${n + 1}`]);
+
+/** Nothing but the claimant changes the round. @param {Match} match @param {Player | null} me @param {Staff | null} staff */
+export function disputeForm(match, me, staff) {
+  const forOthers = staff?.role === "operator";
+  if (!match.round) return muted("No round has been played.");
+  if (!me && !forOthers) return muted("Its players and bettors can, once signed in.");
+
+  /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
+  async function open({ round, reason, claimant }, send) {
+    const claim = { match: match.id, round, reason, claimant: forOthers ? (await playerCalled(claimant, "claimant")).id : null };
+    await send("/v1/disputes", claim, { what: `your dispute of round ${round}`, token: (forOthers ? staff : me).token });
+    return `The dispute of round ${round} is open. Its ruling will show ${forOthers ? "to the claimant " : ""}in the lobby.`;
+  }
+  return actForm([
+    field("Disputed round", "round", { options: [["", "Choose…"], ...roundsOf(match)], required: true, "data-number": true }),
+    forOthers && field("Claimant (name)", "claimant", { value: me?.name, required: true }),
+    field("What went wrong?", "reason", { lines: true, required: true }),
+  ], { "Open a dispute": open }, { quiet: true, clears: ["round", "reason"] });
+}

@@ -1,0 +1,87 @@
+// What stays in view under the board: the latest result, the move and the clock.
+
+import { byId, fill, h, name, refill } from "../lib/dom.js";
+import { keepFresh } from "../lib/fresh.js";
+import { read } from "../lib/http.js";
+import { isMyTurn, seatOf } from "../lib/seats.js";
+import { now } from "../lib/time.js";
+import { cash } from "../lib/words.js";
+import { whatIsAtRisk } from "./leaving.js";
+import { movesFor } from "./moves.js";
+
+/** @param {Player | null} me @param {import("./story.js").Story} story @param {import("./moves.js").Played} played @param {() => void} skip */
+export function dockOf(me, story, played, skip) {
+  const actions = byId("actions");
+  const skipper = h("button", { class: "quiet", onclick: skip });
+  /** What the controls were drawn for. */
+  let drawn = "";
+  /** @type {Turn | null} */
+  let timed = null;
+
+  /** @param {string} looks @param {() => Child} controls @param {boolean} takesFocus */
+  function setControls(looks, controls, takesFocus) {
+    if (looks === drawn) return; // somebody's side bet must not wipe an amount that is being typed
+    drawn = looks;
+    const hadFocus = actions.contains(document.activeElement);
+    fill(actions, controls());
+    // Onto a button, since a box would bring a phone's keyboard up over the table.
+    if (hadFocus) ((takesFocus && actions.querySelector("button")) || actions).focus({ preventScroll: true });
+  }
+
+  function showResult() {
+    const { result } = story;
+    const bet = story.endedBets.at(-1);
+    refill(byId("result"),
+      result && h("p", {}, h("b", {}, `Round ${result.scene.round}: `), result.says),
+      bet && bet.scene.round >= (result?.scene.round ?? 0) && h("p", {}, bet.says));
+  }
+
+  /** @param {Match} match @returns {Child} */
+  function ownStanding(match) {
+    const mine = seatOf(match, me);
+    if (!mine || match.ended) return null;
+    if (mine.left && (story.leftIn || match.rules !== "street")) return `You have left. ${whatIsAtRisk(match, mine)}`;
+    if (mine.left) return `You have left, and ${cash(mine.stack)} CC went to your wallet.`;
+    return match.out.includes(mine.seat) && (match.rules === "pot" ? "You are out of this shootout." : "You are out: you have no cash left at this table.");
+  }
+
+  function tick() {
+    const seconds = timed && Math.max(0, Math.ceil((Date.parse(timed.deadline) - now()) / 1000));
+    const parts = [Math.floor(seconds / 60) % 60, seconds % 60];
+    if (seconds >= 3600) parts.unshift(Math.floor(seconds / 3600));
+    refill(byId("clock"), timed && parts.map((part, n) => String(part).padStart(n ? 2 : 1, "0")).join(":"));
+  }
+  setInterval(tick, 250);
+
+  return {
+    /** @param {Match} match */
+    showTable(match) {
+      const { prompt, controls } = movesFor(match, me, played, story.lastThrow);
+      refill(byId("prompt"), prompt);
+      refill(byId("standing"), ownStanding(match));
+      // Not onto "Play again": the key that rolled would start a new match.
+      setControls(JSON.stringify([match.status, match.turn ?? match.version]), () => controls, !match.ended);
+      showResult();
+      timed = match.turn;
+      tick();
+    },
+    /** @param {Child} says @param {Match} latest */
+    showMoment(says, latest) {
+      refill(byId("prompt"), says);
+      refill(skipper, isMyTurn(latest, me) ? "Skip to your turn" : "Skip");
+      setControls("the show", () => skipper, true);
+      showResult();
+      timed = isMyTurn(latest, me) ? latest.turn : null;
+      tick();
+    },
+  };
+}
+
+/** @param {Match} ended @param {Player} me */
+export function watchForRematch(ended, me) {
+  async function look() {
+    const { items } = await read("/v1/matches", { token: me.token, query: { rematch_of: ended.id, guest: "me" } });
+    refill(byId("rematch"), items.length > 0 && [name(items[0].seats[0].name), " wants a rematch, and your seat is kept."]);
+  }
+  keepFresh(look, { on: /^MatchCreated/, seconds: 10, gap: 300 });
+}

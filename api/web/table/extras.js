@@ -1,0 +1,41 @@
+// Beside the table: its talk, its invite link, and the way out.
+
+import { tableAddress } from "../lib/address.js";
+import { byId, fill, h, muted } from "../lib/dom.js";
+import { field } from "../lib/fields.js";
+import { copyable } from "../lib/forms.js";
+import { PRIVATE_WARNING, inviteToShare } from "../lib/match.js";
+import { terms } from "../lib/words.js";
+import { isShowWanted, wantShow } from "./show.js";
+
+export const MOST_TALK = 500;
+
+/** Gives the function that adds a frame's sentence. It follows the end, unless the reader has scrolled up. */
+export function talk() {
+  const [list, box] = [byId("talk"), byId("talk").parentElement];
+  let follows = true;
+  let scrolling = 0;
+  box.addEventListener("scroll", () => scrolling || (follows = box.scrollHeight - box.scrollTop - box.clientHeight < 40));
+  function scroll() {
+    if (follows) box.scrollTop = box.scrollHeight;
+    scrolling = 0;
+  }
+  return (/** @type {Frame} */ frame) => {
+    list.append(h("li", { class: frame.type }, frame.says));
+    if (list.children.length > MOST_TALK) list.firstChild.remove();
+    byId("earlier").hidden = frame.version <= MOST_TALK;
+    scrolling ||= requestAnimationFrame(scroll);
+  };
+}
+
+/** @param {Match} match @param {Reading} reading */
+export async function showExtras(match, reading) {
+  /** @param {Event} event */
+  const onchange = (event) => wantShow(/** @type {HTMLInputElement} */ (event.target).checked);
+  fill(byId("options"),
+    field("Show the throws one by one", "show", { type: "checkbox", checked: isShowWanted(), onchange }),
+    muted(terms(match)),
+    muted("The server committed to its dice as ", h("code", {}, match.commitment)));
+  const link = location.origin + tableAddress(match.id, { invite: await inviteToShare(match, reading) });
+  fill(byId("invite"), copyable("Invite link", link), match.options.private && muted(PRIVATE_WARNING));
+}

@@ -1,0 +1,38 @@
+// Leaving a table: what stays at risk, and when the rest comes back.
+
+import { actButton, confirmed } from "../lib/act-form.js";
+import { goTo } from "../lib/address.js";
+import { path } from "../lib/match.js";
+import { seatOf } from "../lib/seats.js";
+import { cash } from "../lib/words.js";
+
+/** For a match in play. @param {Match} match @param {Seat} mine */
+export function whatIsAtRisk(match, mine) {
+  const isBanker = match.banker === mine.seat;
+  const staked = mine.bet + (isBanker ? match.bank : 0);
+  if (match.rules !== "street") {
+    const plays = "The clock plays your seat to the end of the match";
+    if (!mine.buy_in) return `${plays}. No cash is at risk.`;
+    return `${plays}, so your ${cash(mine.stack + staked)} CC at this table stays at risk. What is left goes to your wallet when the match ends.`;
+  }
+  const risk = staked ? `Your ${isBanker ? "bank" : "bet"} of ${cash(staked)} CC stays at risk` : isBanker ? "It posts a bank of 1 CC for you" : "You have no bet down";
+  return `The clock plays your seat to the end of this round. ${risk}. All that is yours then goes to your wallet.`;
+}
+
+/** @param {() => Match} latest @param {Player} me @param {import("./moves.js").Played} played */
+export function leaveButton(latest, me, played) {
+  const cancels = latest().status === "open" && seatOf(latest(), me).seat === 0;
+  return actButton(cancels ? "Cancel the match" : "Leave the table", async (send) => {
+    const match = latest();
+    const mine = seatOf(match, me);
+    const terms = { what: "your leaving of a table", token: me.token };
+    if (match.status !== "open") {
+      if (!match.ended) confirmed(`${whatIsAtRisk(match, mine)} You cannot come back. Leave?`);
+      return send(`${path}/leave`, {}, terms).then(played);
+    }
+    if (cancels) confirmed("You are the host, so this cancels the match for everyone at the table. Each gets their buy-in back. Cancel it?");
+    // By its version, since leaving a match that has just started costs more than was agreed to.
+    await send(`${path}/leave`, {}, { ...terms, version: match.version });
+    return goTo("/");
+  }, { quiet: true });
+}

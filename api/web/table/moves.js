@@ -1,0 +1,91 @@
+// The moves that a match's state offers to the viewer.
+
+import { actButton, actForm } from "../lib/act-form.js";
+import { goTo, tableAddress } from "../lib/address.js";
+import { name, names } from "../lib/dom.js";
+import { nameField, register } from "../lib/door.js";
+import { amount } from "../lib/fields.js";
+import { random } from "../lib/http.js";
+import { invite, path } from "../lib/match.js";
+import { problemOf } from "../lib/refusals.js";
+import { canSit, isFull, seatOf, start } from "../lib/seats.js";
+import { cash, signed } from "../lib/words.js";
+
+/**
+ * @typedef {import("../lib/act-form.js").Send} Send
+ * @typedef {(reply: {match: Match}) => Promise<void>} Played Is handed each command's reply.
+ * @typedef {{prompt: Child, controls?: Child}} Moves
+ */
+
+/** @param {Match} match @param {Player | null} me @param {Played} played @param {Frame | null} lastThrow @returns {Moves} */
+export function movesFor(match, me, played, lastThrow) {
+  const mine = seatOf(match, me);
+  if (match.ended) return afterTheEnd(match, me);
+  if (match.status === "open") return mine ? toStart(match, me, played) : toJoin(match, me, played);
+  const { seat, action, min, max, deadline } = match.turn;
+  if (seat !== mine?.seat) return { prompt: [name(match.seats[seat].name), ` to ${action === "bank" ? "post the bank" : action}.`] };
+
+  /** @param {Send} send @param {string} what @param {Row} [body] */
+  const move = (send, what, body) =>
+    send(`${path}/${action}`, { ...body, round: match.round }, { what, token: me.token, occasion: deadline }).then(played);
+
+  if (action === "roll") {
+    const again = lastThrow?.version === match.version && lastThrow.data.seat === seat;
+    const aim = match.point ? ` Beat the point of ${match.point}.` : match.banker === seat ? " You are the banker." : "";
+    const prompt = again ? `${lastThrow.data.result === "no_point" ? "No point." : "That does not count."} Roll again.${match.point ? aim : ""}` : `Your roll.${aim}`;
+    return { prompt, controls: actButton("Roll", (send) => move(send, "your roll"), { kind: "sole" }) };
+  }
+  const [prompt, bet, decline] = action === "fade"
+    ? ["Your turn to fade: bet against the bank.", "Fade", "Pass"]
+    : match.bank ? [`Your bank holds ${cash(match.bank)}. Add to it?`, "Add", "Let it stand"] : ["You are the banker. Post a bank.", "Post the bank", "Pass"];
+  const suggested = Math.min(max, Math.max(min, Math.ceil(mine.stack / 10)));
+  const wager = amount(`${cash(min)} to ${cash(max)} CC`, "amount", { least: min, most: max, value: suggested });
+  return {
+    prompt,
+    controls: actForm([wager], {
+      [bet]: ({ amount }, send) => move(send, `your bet of ${cash(amount)} CC`, { amount }),
+      ...(min === 0 && { [decline]: (_, send) => move(send, "your pass", { amount: 0 }) }),
+    }, { unread: [decline], kind: "wager" }),
+  };
+}
+
+/** @param {Match} match @param {Player} me @param {Played} played @returns {Moves} */
+function toStart(match, me, played) {
+  if (match.options.auto_start) return { prompt: "Waiting for players. The match starts as its last seat is taken." };
+  if (seatOf(match, me).seat !== 0) return { prompt: "Waiting for the host to start." };
+  if (match.seats.length + match.options.bots < 2) {
+    return { prompt: match.awaited.length ? "Waiting for your guests, whose seats are kept." : "Waiting for a player. Send the invite link." };
+  }
+  return { prompt: "Start when you are ready.", controls: actButton("Start", (send) => start(match, me, send).then(played), { kind: "sole" }) };
+}
+
+/** @param {Match} match @param {Player | null} me @param {Played} played @returns {Moves} */
+function toJoin(match, me, played) {
+  if (isFull(match)) return { prompt: "Every seat is taken. You can watch." };
+  if (!canSit(match, me)) return { prompt: "Every free seat is kept for a guest. You can watch." };
+  const prompt = `There is a seat for you. The buy-in is ${cash(match.options.buy_in)} CC.`;
+  /** @param {Player} player @param {Send} send */
+  const join = ({ token }, send) => send(`${path}/join`, { seed: random(), invite }, { what: "your joining of a table", token });
+  if (me) return { prompt, controls: actButton("Join", (send) => join(me, send).then(played), { kind: "sole" }) };
+  return { prompt, controls: actForm([nameField()], { Join: ({ name }, send) => register(name, send, (player) => join(player, send)) }) };
+}
+
+/** @param {Match} match @param {Player | null} me @returns {Moves} */
+function afterTheEnd(match, me) {
+  const mine = seatOf(match, me);
+  const winners = match.winners.map((seat) => match.seats[seat]);
+  const outcome = winners.length ? [names(winners, " and "), winners.length > 1 ? " share the victory." : " wins the match."] : "Nobody wins.";
+  const takings = mine?.buy_in > 0 && ` You take away ${cash(mine.stack)} CC (${signed(mine.stack - mine.buy_in)}).`;
+  /** @param {Send} send */
+  async function playAgain(send) {
+    const next = await send(`${path}/rematch`, { seed: random() }, { what: "your rematch", token: me.token }).then(
+      (reply) => reply.match.id,
+      (error) => problemOf(error)?.match ?? Promise.reject(error), // you are already seated there
+    );
+    return goTo(tableAddress(next));
+  }
+  return {
+    prompt: [match.status === "finished" ? outcome : "This match was cancelled.", takings],
+    controls: mine && actButton("Play again", playAgain),
+  };
+}

@@ -1,0 +1,49 @@
+// What the table remembers of the frames that it has shown.
+
+const MOST_BETS_KEPT = 20;
+
+/** Whether it says how a contest or a round came out. @param {Frame} frame */
+export const isResult = ({ type, data }) => ["ContestSettled", "PotWon"].includes(type) || (type === "BankPassed" && data.reason === "unfaded");
+
+export class Story {
+  /** The latest result, which is the viewer's own if that round gave them one. @type {Frame | null} */
+  result = null;
+  /** What each seat has won or lost in the round, until the next one's first throw. @type {number[]} */
+  gains = [];
+  /** @type {Frame | null} */
+  lastThrow = null;
+  /** The viewer's side bets that have ended, oldest first. @type {Frame[]} */
+  endedBets = [];
+  /** The round in which the viewer left, until their cash has come back. @type {number | null} */
+  leftIn = null;
+
+  /** @type {Set<string>} */
+  #openBets = new Set();
+  /** @type {number[]} */
+  #cash = [];
+  #gainsRound = 0;
+
+  /** @param {string | undefined} me */
+  constructor(me) {
+    this.me = me;
+  }
+
+  /** @param {Frame} frame @param {number | undefined} mySeat */
+  add(frame, mySeat) {
+    const { type, data, scene } = frame;
+    if (type === "SideBetPlaced" && data.player === this.me) this.#openBets.add(data.bet);
+    if (type === "SideBetSettled" && this.#openBets.delete(data.bet)) this.endedBets = [...this.endedBets, frame].slice(-MOST_BETS_KEPT);
+    if (type === "PlayerLeft" && data.player === this.me) this.leftIn = scene?.round ?? null;
+    if (type === "CashedOut" && data.player === this.me) this.leftIn = null;
+    if (!scene) return;
+    if (type === "DiceRolled") this.lastThrow = frame;
+    if ((type === "DiceRolled" || isResult(frame)) && scene.round !== this.#gainsRound) [this.gains, this.#gainsRound] = [[], scene.round];
+    const cash = scene.seats.map((seat) => seat.cash);
+    if (isResult(frame)) {
+      this.gains = cash.map((held, seat) => (this.gains[seat] ?? 0) + held - (this.#cash[seat] ?? held));
+      const ownStands = mySeat !== undefined && this.result?.scene.round === scene.round && this.result.data.challenger === mySeat;
+      if (!ownStands) this.result = frame;
+    }
+    this.#cash = cash;
+  }
+}

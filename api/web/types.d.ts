@@ -1,0 +1,32 @@
+// The shapes that the scripts' JSDoc names. Only the type checker reads this file.
+
+type Child = Node | string | number | false | null | undefined | Child[];
+type Attributes = Record<string, any>;
+/** A row of a list, a reply or a form's values, whose fields /openapi.json has. */
+type Row = Record<string, any>;
+type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
+/** Each heading, with its cell. A heading that begins with # is of figures. */
+type Columns<T = Row> = Record<string, (row: T) => Child>;
+
+interface Reading { token?: string; query?: Row }
+interface Problem { status: number; code: string; detail: string; errors?: Record<string, string[]>; match?: string; odds?: string }
+interface Player { id: string; name: string; balance: number; token: string }
+interface Staff { id: string; name: string; role: string; token: string }
+
+interface Holding { stack: number; bet: number; score: number; dice: number[] | null }
+interface Seat extends Holding { seat: number; player: string; name: string; bot: boolean; left: boolean; buy_in: number }
+interface Turn { seat: number; action: string; min: number | null; max: number | null; deadline: string }
+interface Offer { seat: number; on: string; odds: string; payout?: number }
+interface SideBet extends Offer { bet: string; player: string; amount: number }
+interface Round { round: number; first: number | null; banker: number | null; point: number | null; bank: number; pot: number; out: number[] }
+interface Match extends Round {
+  id: string; rules: string; status: string; version: number; options: Row; created: string; ended: string | null;
+  commitment: string; rematch_of: string | null; last_roll: Row | null; side_bets: SideBet[]; turn: Turn | null;
+  seats: Seat[]; winners: number[]; free_seats: number; awaited: string[];
+}
+interface LogEvent { version: number; type: string; time: string; actor: string; data: Row }
+interface Frame extends LogEvent { says: string; match?: Match; scene?: Round & { seats: (Holding & { cash: number })[] } }
+interface Step { event: LogEvent; says: string; round: number; cash: number[] }
+interface Replay { match: Match; steps: Step[]; verified: boolean; findings: Row[] }
+
+declare function SwaggerUIBundle(options: Row): void;

@@ -1,0 +1,100 @@
+"""What a person does to a page."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.tools import eventually
+
+in_both_browsers = pytest.mark.parametrize("engine", ["chromium", "firefox"])
+in_two_locales = pytest.mark.parametrize("locale", ["en-US", "de-DE"])
+
+
+def button(page, label):
+    return page.get_by_role("button", name=label, exact=True)
+
+
+def press(page, label):
+    """Waits, as a person would, until the button looks ready."""
+    button(page, label).click()
+
+
+def tap_twice(page, label, gap_milliseconds):
+    """On one spot, whatever is there by the second time."""
+    button(page, label).click(trial=True)
+    box = button(page, label).bounding_box()
+    spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.click(*spot)
+    page.wait_for_timeout(gap_milliseconds)
+    page.mouse.click(*spot)
+
+
+def type_in(within, boxes):
+    for label, value in boxes.items():
+        box = within.get_by_label(label, exact=True).locator("visible=true")
+        if box.evaluate("it => it.tagName") == "SELECT":
+            box.select_option(**value if isinstance(value, dict) else {"value": value})
+        else:
+            box.fill(value)
+
+
+def fault_beside(within, label):
+    box = within.get_by_label(label, exact=True).locator("visible=true")
+    return box.locator("xpath=../*[@class='refusal']")
+
+
+def download(page, label):
+    """The file that the button saves. It looks in the folder, since Firefox tells no driver."""
+    before = set(page.downloads.iterdir())
+    press(page, label)
+    expect(page.locator("main")).to_contain_text("Saved as")
+
+    def whole():
+        new = set(page.downloads.iterdir()) - before
+        return (
+            len(new) == 1
+            and (file := new.pop()).stat().st_size
+            and not file.suffix.endswith(("part", "crdownload"))
+            and file
+        )
+
+    return eventually(whole)
+
+
+def new_tab(page, path):
+    tab = page.context.new_page()
+    tab.goto(path)
+    return tab
+
+
+def go_back(page):
+    """Playwright's own way waits for a load, which a page from the cache never has."""
+    page.evaluate("history.back()")
+
+
+def state_of(site, page):
+    expect(page).to_have_url(re.compile("/matches/"))
+    return site.state({"id": re.search("[0-9a-f-]{36}", page.url)[0]}, site.auditor)
+
+
+def take_turn(site, pages):
+    """Presses the main button of whoever is to act. False once the match is over."""
+    first = next(iter(pages.values()))
+    expect(first.locator("#talk li.RoundStarted").first).to_be_attached()
+    match = state_of(site, first)
+    if not match["turn"]:
+        return False
+    page = pages[match["seats"][match["turn"]["seat"]]["name"]]
+    expect(page.locator("#talk li")).to_have_count(match["version"])
+    page.locator("#actions form button").first.click()
+    expect(page.locator("#talk li")).not_to_have_count(match["version"])
+    return True
+
+
+def photograph(page, name, **how):
+    """With SCREENSHOTS set to a folder, saves the page there."""
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder) / f"{name}.png", caret="initial", **how)
