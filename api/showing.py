@@ -58,6 +58,7 @@ def state(match: Match, names: Mapping[str, str]) -> Json:
                 "name": names[seat.player],
                 "bot": seat.bot,
                 "left": seat.left,
+                "cashed_out": seat.cashed_out,
                 "buy_in": seat.buy_in,
                 "stack": seat.stack,
                 "bet": seat.bet,

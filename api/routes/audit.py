@@ -19,6 +19,7 @@ from ceelo_es.catalog import from_leaf
 from ceelo_es.following.origins import Origins
 from ceelo_es.following.tree import TREE
 from ceelo_es.following.view import View
+from ceelo_es.games.table import MatchFact
 from ceelo_es.proof.verify import FORMAT, ExportHeading, Leaf
 from ceelo_es.service.callers import STAFF
 from projections import dice, events, ledger, reports, settlements
@@ -34,14 +35,14 @@ def _events(view: View, filters: Filters, paging: Paging) -> Page:
     if is_id(actor := filters.get("actor", "")):
         filters = {**filters, "actor": actor.lower()}
     first_fact = cache(Origins(view.store).first_fact)
-    found = [(position, from_leaf(leaf)) for position, leaf in events.leaves(view, filters, paging)]
-    return [
-        (
-            position,
-            {"position": position, **showing.event(it), "about": events.about(it, first_fact)},
-        )
-        for position, it in found
-    ]
+    rows: Page = []
+    for position, leaf in events.leaves(view, filters, paging):
+        event = from_leaf(leaf)
+        row = {"position": position, **showing.event(event)}
+        row["about"] = events.about(event, first_fact)
+        row["match"] = event.stream if isinstance(event.data, MatchFact) else None
+        rows.append((position, row))
+    return rows
 
 
 StaffList(

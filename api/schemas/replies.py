@@ -111,6 +111,7 @@ Seat = shape(
     name=text(),
     bot=flag(),
     left=flag(),
+    cashed_out=flag("Its cash has gone back to the wallet."),
     buy_in=whole(),
     **_HOLDING,
 )
@@ -329,6 +330,7 @@ LoggedEvent = event_shape(
     actor_name=text(),
     about=text("Whom it concerns, if one party: a player's id or staff:NAME.", null=True),
     about_name=text(null=True),
+    match=text("Its stream, if that is a match.", null=True),
 )
 Mismatch = shape("Mismatch", account=text(), ledger=whole(), own=whole(), detail=text())
 Reconciliation = shape("Reconciliation", ok=flag(), size=whole(), findings=many(Mismatch))

@@ -14,7 +14,7 @@ interface Player { id: string; name: string; balance: number; token: string }
 interface Staff { id: string; name: string; role: string; token: string }
 
 interface Holding { stack: number; bet: number; score: number; dice: number[] | null }
-interface Seat extends Holding { seat: number; player: string; name: string; bot: boolean; left: boolean; buy_in: number }
+interface Seat extends Holding { seat: number; player: string; name: string; bot: boolean; left: boolean; cashed_out: boolean; buy_in: number }
 interface Turn { seat: number; action: string; min: number | null; max: number | null; deadline: string }
 interface Offer { seat: number; on: string; odds: string; payout?: number }
 interface SideBet extends Offer { bet: string; player: string; amount: number }

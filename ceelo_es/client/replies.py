@@ -28,6 +28,7 @@ class Seat(Struct, frozen=True):
     bet: int
     score: int
     dice: list[int] | None
+    cashed_out: bool = False
 
 
 class Turn(Struct, frozen=True):

@@ -97,8 +97,10 @@ def test_each_event_says_whom_it_is_about(api):
     assert about["SideBetPlaced"] == (users[3].id, "Dee")
     assert about["StaffRevoked"] == ("staff:Temp", "Temp")
     assert about["RoundEnded"] == (None, None)
+    of_a_match = {event["type"]: event["match"] == event["stream"] for event in events}
+    assert (of_a_match["CashedOut"], of_a_match["CashCredited"]) == (True, False)
     heading = api.get("/v1/audit/events.csv", api.auditor).text.splitlines()[0]
-    assert heading.endswith(",position,actor_name,about,about_name")
+    assert heading.endswith(",position,actor_name,about,about_name,match")
 
 
 def test_only_a_browser_gets_a_page_for_an_unknown_path(lite):

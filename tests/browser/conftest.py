@@ -9,7 +9,7 @@ from tests.browser.using import photograph
 from tests.support.tools import need
 
 expect.set_options(timeout=20_000)
-_WIDTHS = {"phone": 390, "desktop": 1280}
+_WIDTHS = {"phone": 360, "desktop": 1280}
 # A browser itself logs every request that fails.
 _OF_FAILED_REQUESTS = ("Failed to load resource", "WebSocket connection to", "Firefox can")
 
@@ -131,6 +131,8 @@ def inspect():
             page.set_viewport_size({"width": width, "height": 844})
             photograph(page, f"{name}-{device}", full_page=True)
             assert page.evaluate("document.documentElement.scrollWidth") <= width, name
+            clipped = "[...document.querySelectorAll('.sheet')].filter((it) => it.scrollWidth > it.clientWidth).length"
+            assert page.evaluate(clipped) == 0, (name, device)
             serious = [
                 (violation["id"], [node["html"] for node in violation["nodes"]][:3])
                 for violation in Axe().run(page).response["violations"]

@@ -144,8 +144,8 @@ def assert_happened_once(site, form, size):
 @pytest.mark.parametrize("make", MOVES_CASH.values(), ids=MOVES_CASH)
 def test_a_form_that_is_pressed_twice_acts_once(site, visit, network, make):
     page, form, size = ready(site, visit, make)
-    tap_twice(page, form.label, 300)
-    eventually(lambda: network.seen(f"POST .*/{form.route}"))
+    tap_twice(page, form.label, 500)
+    eventually(lambda: page.wait_for_timeout(20) or network.seen(f"POST .*/{form.route}"))
     page.wait_for_timeout(700)
     assert_happened_once(site, form, size)
     assert len(network.seen(f"POST .*/{form.route}$")) == 1
@@ -318,3 +318,43 @@ def test_what_cannot_be_undone_is_confirmed_first(site, visit, make, said):
     expect(button(page, form.label)).to_be_enabled()
     assert said in page.questions[0]
     assert commands_since(site, size) == []
+
+
+@pytest.mark.parametrize("label", ["Grant", "Replace their token"])
+@pytest.mark.parametrize("how", ["cut", "slow"])
+def test_an_outcome_is_told_though_its_form_has_gone(site, visit, network, label, how):
+    page, _, _ = ready(site, visit, MOVES_CASH["grant"])
+    network.delay_seconds = 1
+    if how == "cut":
+        network.spoil("POST", REPLY_CUT, times=3)
+    press(page, label)
+    page.get_by_role("link", name="Their events").click()
+    expect(page.locator("#notices .success")).to_contain_text("went through.")
+    assert page.get_by_label("Its sign-in link").count() == (label != "Grant")
+
+
+def test_a_refusal_is_told_though_the_table_has_moved_on(site, visit, network):
+    users = site.players(2)
+    match = site.start(users, "street", buy_in=100, turn_seconds=600)
+    page = visit(table_of(match), player=mover(match, users))
+    network.spoil("POST", LOST)
+    press(page, "Post the bank")
+    site.step(match, users)
+    expect(page.locator("#prompt")).to_contain_text("to fade")
+    network.mend()
+    expect(page.locator("#notices")).to_contain_text("did not go through. It is not your turn.")
+
+
+def test_a_page_that_has_given_up_asking_sends_only_the_same_act_again(site, visit, network):
+    page, form, size = ready(site, visit, MOVES_CASH["pay"])
+    network.spoil("POST", REPLY_CUT)
+    press(page, "Send")
+    expect(page.locator("#notices")).to_contain_text(NOT_KNOWN)
+    page.clock.set_system_time(page.evaluate("Date.now()") / 1000 + 3600)
+    expect(button(page, "Send it again")).to_be_visible()
+    expect(page.get_by_label("Amount")).to_have_value("")
+    network.mend()
+    for each in (new_tab(page, "/"), page):
+        press(each, "Send it again")
+        expect(each.locator("#notices")).to_contain_text("70 CC to Ben went through.")
+    assert_happened_once(site, form, size)

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests.browser.network import REPLY_CUT
 from tests.browser.using import (
     button,
+    fault_beside,
     go_back,
     in_two_locales,
     new_tab,
@@ -166,6 +167,17 @@ def test_the_desks_period_and_filters_survive_tabs_back_and_a_reload(site, visit
     expect(page.locator("#says")).not_to_be_empty()
     go_back(page)
     expect(page.locator("#asked")).to_have_text(ledger)
+    tab(page, "Balances")
+    page.get_by_role("link", name="house").click()
+    expect(page.locator("#asked")).to_have_text(f"{period} Account: house.")
+    type_in(page, {"Account": "Ada wallet"})
+    press(page, "Show")
+    expect(page.locator("#totals")).to_contain_text(f"net +{site.balance(users[0]):,}.")
+    type_in(page, {"Since (UTC)": until, "Before (UTC)": since})
+    press(page, "Show")
+    expect(fault_beside(page, "Before (UTC)")).to_have_text(
+        "This must not be earlier than “Since”."
+    )
 
 
 def test_the_desk_totals_all_rows_or_says_that_it_has_not(site, visit):

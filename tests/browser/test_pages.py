@@ -53,7 +53,7 @@ def test_the_inspection_catches_planted_faults(visit, inspect):
     with pytest.raises(AssertionError, match="button-name"):
         inspect(page, "planted")
     page.evaluate("document.querySelector('button').style.width = '500px'")
-    with pytest.raises(AssertionError, match="<= 390"):
+    with pytest.raises(AssertionError, match="<= 360"):
         inspect(page, "planted")
 
 

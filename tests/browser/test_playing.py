@@ -168,6 +168,7 @@ def test_strangers_meet_by_quick_match_and_a_rematch_keeps_the_seat(site, visit,
     press(first, "Play again")
     expect(first.locator("#prompt")).to_contain_text("Waiting for your guests")
     expect(second.locator("#rematch")).to_contain_text("Ada wants a rematch")
+    expect(second.locator("#actions")).to_contain_text("A rematch takes a buy-in of 30 CC.")
     inspect(second, "table-rematch")
     stranger = visit(first.url, player=eve)
     expect(stranger.locator("#prompt")).to_contain_text("kept for a guest")

@@ -88,10 +88,13 @@ def test_two_registrations_at_once_lose_neither_account(site, visit, network):
     for page in (first, second):
         press(page, "Just sit down")
     expect(second.locator("#purse")).to_contain_text("Ada")
-    link = second.get_by_label("Its sign-in link").input_value()
-    assert (
-        site.get("/v1/me", Authorization=f"Bearer {link.partition('=')[2]}").ok()["name"] == "Ben"
+    expect(second.locator("#notices")).to_contain_text(
+        re.compile("Its sign-in link|Keep this link")
     )
+    shown = second.locator("#notices").inner_html()
+    tokens = set(re.findall(r"#code=([\w.-]+)", shown))
+    names = {site.get("/v1/me", Authorization=f"Bearer {it}").ok()["name"] for it in tokens}
+    assert "Ben" in names
 
 
 def test_a_new_player_is_shown_their_link_until_they_have_kept_it(site, visit):
@@ -212,3 +215,16 @@ def test_a_read_that_fails_at_load_is_tried_again(site, visit, network, path, re
 def test_a_read_that_is_never_answered_has_a_time_limit(site, visit, network):
     network.spoil("/v1/me$", REPLY_SWALLOWED, times=1)
     expect(visit(player=site.register("Ada")).locator("#purse")).to_contain_text("Ada")
+
+
+def test_a_new_player_is_kept_though_no_read_works_after_the_registration(site, visit, network):
+    old = site.register("Old")
+    site.post(f"/v1/players/{old.id}/token", old).ok()
+    page = visit(player=old)
+    type_in(page, {"Your name": "Ada"})
+    network.spoil("GET /v1/me$", LOST)
+    press(page, "Just sit down")
+    expect(page.locator("#notices")).to_contain_text("Trying again…")
+    page.reload()
+    network.mend()
+    expect(page.locator("#purse")).to_contain_text("Ada")

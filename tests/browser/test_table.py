@@ -163,6 +163,7 @@ def test_a_leaver_is_told_what_is_at_risk_and_when_the_rest_comes_back(site, vis
     press(page, "Leave the table")
     expect(page.locator("#standing")).to_contain_text(risk)
     expect(page.locator(".own .badge.left")).to_be_visible()
+    assert not site.state(match)["seats"][leaver["seat"]]["cashed_out"]
     match = site.state(match)
     while match["round"] == 1:
         match = site.step(match, users)
@@ -244,3 +245,12 @@ def test_the_title_marks_ones_turn_in_every_tab(site, visit):
         pass
     expect(table).to_have_title("Ceelo NY · Ceelo")
     expect(lobby).to_have_title("Ceelo")
+
+
+def test_a_name_that_is_being_typed_survives_another_players_joining(site, visit):
+    match = site.create(site.register(), seats=4)
+    page = visit(f"/matches/{match['id']}")
+    page.locator("#actions").get_by_label("Your name").fill("Ad")
+    joined = site.act(match, "join", site.register()).ok()["match"]
+    expect(page.locator("#talk li")).to_have_count(joined["version"])
+    expect(page.locator("#actions").get_by_label("Your name")).to_have_value("Ad")

@@ -23,13 +23,17 @@ def press(page, label):
 
 
 def tap_twice(page, label, gap_milliseconds):
-    """On one spot, whatever is there by the second time."""
+    """On one spot, whatever is there by then. The page times it, since a driver can be late."""
     button(page, label).click(trial=True)
-    box = button(page, label).bounding_box()
-    spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.mouse.click(*spot)
-    page.wait_for_timeout(gap_milliseconds)
-    page.mouse.click(*spot)
+    button(page, label).evaluate(
+        """(button, gap) => {
+          const {x, y, width, height} = button.getBoundingClientRect();
+          const tap = () => document.elementFromPoint(x + width / 2, y + height / 2).click();
+          setTimeout(tap), setTimeout(tap, gap);
+        }""",
+        gap_milliseconds,
+    )
+    page.wait_for_timeout(gap_milliseconds + 100)
 
 
 def type_in(within, boxes):

@@ -6,12 +6,14 @@ import { date, field } from "../lib/fields.js";
 import { firstRows, playerCalled, read } from "../lib/http.js";
 import { inTab } from "../lib/kept.js";
 import { Mistake, problemOf } from "../lib/refusals.js";
+import { now } from "../lib/time.js";
 import { isolated, plain } from "../lib/words.js";
 
 /** @typedef {import("../lib/fields.js").Field} Field */
 
 const ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const STAFF = /^staff:(.+)|(.+) \(staff\)$/;
+const ACCOUNT = /^(house$|(wallet|table|bets):)/;
 const NOT_PEOPLE = ["bot", "clock", "system"];
 const KEPT = "ceelo.filters";
 // These go along to every question about a period that takes them.
@@ -40,12 +42,21 @@ async function whoIs(typed, box, token) {
   return { actor: appointed.about, stream: appointed.stream };
 }
 
+/** @param {string} name */
+const isAPerson = async (name) => (await read("/v1/players", { query: { name } })).items.length > 0;
+
 /** The query for what was typed: names become ids. @param {Row} values @param {string} token */
 export async function queryFor(values, token) {
   const query = { ...values };
+  if (values.since > values.until) throw new Mistake({ until: "This must not be earlier than “Since”." });
+  if (values.account && !ACCOUNT.test(values.account)) {
+    const owner = ID.test(values.account) ? values.account : (await playerCalled(values.account.replace(/ wallet$/, ""), "account")).id;
+    query.account = `wallet:${owner}`;
+  }
   for (const box of ["player", "with", "actor", "stream"]) {
     const typed = values[box]?.replace(/[\u2068\u2069]/g, "");
     if (!typed || ID.test(typed) || (box === "actor" ? NOT_PEOPLE : ["house"]).includes(typed)) continue;
+    if (typed.endsWith(" (bot)") && !(await isAPerson(typed))) throw new Mistake({ [box]: "A bot plays one match only, so ask for that match instead." });
     if (box === "actor" || box === "stream") query[box] = (await whoIs(typed, box, token))[box];
     else query[box] = (await playerCalled(typed, box)).id;
   }
@@ -54,7 +65,7 @@ export async function queryFor(values, token) {
 
 /** @param {Row} values @param {string[]} names */
 function periodInWords({ since, until, as_of: asOf }, names) {
-  const present = `now, ${new Date().toISOString().slice(0, 19).replace("T", " ")}`;
+  const present = `now, ${new Date(now()).toISOString().slice(0, 19).replace("T", " ")}`;
   if (names.includes("as_of")) return asOf ? `At the end of ${asOf} UTC.` : `As of ${present} UTC.`;
   if (!names.includes("since")) return `As of ${present} UTC.`;
   return `From the ${since ? `start of ${since}` : "beginning"} to ${until ? `the end of ${shifted(until, -1)}` : present} UTC.`;
@@ -98,4 +109,10 @@ export function addressOf(key, names) {
   const values = { ...own[key], ...Object.fromEntries(sharedAmong(names).map((it) => [it, shared[it]])) };
   if (names.includes("as_of")) values.as_of = shared.until && shifted(shared.until, -1);
   return address(`#${key}`, values);
+}
+
+/** Of a question about one thing, in the period now in use. @param {string} key @param {Row} query */
+export function addressInPeriod(key, query) {
+  const { since, until } = remembered().shared;
+  return address(`#${key}`, { since, until, ...query });
 }

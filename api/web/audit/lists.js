@@ -1,11 +1,11 @@
 // The desk's lists. A row from a match links to its moment in the replay.
 
-import { address, replayAddress } from "../lib/address.js";
+import { replayAddress } from "../lib/address.js";
 import { dice } from "../lib/dice.js";
 import { h, muted, name, utc } from "../lib/dom.js";
 import { amount, date, field } from "../lib/fields.js";
 import { GAMES, cash, game, odds, plain, signed, subject } from "../lib/words.js";
-import { oneOf, party, period, printed } from "./filters.js";
+import { addressInPeriod, oneOf, party, period, printed } from "./filters.js";
 import { sum, totalledSheet } from "./totals.js";
 
 /** @typedef {import("./question.js").Question} Question */
@@ -14,7 +14,6 @@ const KINDS = [
   "starting_cash", "top_up", "grant", "reclaim", "compensation", "transfer",
   "buy_in", "cash_out", "contest", "side_bet", "bot_funding",
 ];
-const OF_NO_MATCH = /^(Player(Registered|Renamed)|Token|Suspension|Cash(Debited|Credited)|Dispute|Staff|Store|TableQueued)/;
 
 /** @param {Row} row */
 const moment = (row) => (row.match ? h("a", { href: replayAddress(row.match, { version: row.version }) }, utc(row.time)) : utc(row.time));
@@ -79,7 +78,7 @@ export const ledger = list("ledger", {
   about: "Every movement of cash. Newest first.",
   newestFirst: true,
   formats: ["csv", "hledger"],
-  filters: () => [...between(), field("Account", "account"), oneOf("Kind", "kind", KINDS), ...period()],
+  filters: () => [...between(), party("Account", "account"), oneOf("Kind", "kind", KINDS), ...period()],
   totals(rows, query) {
     /** @param {string} id */
     const isTheirs = (id) => (query.account ? id === query.account.toLowerCase() : ownerOf(id) === query.player.toLowerCase());
@@ -105,7 +104,7 @@ export const balances = list("balances", {
   filters: () => [date("At the end of (UTC)", "as_of")],
   totals: (rows) => `${sumsBy(rows, (row) => row.account.split(":")[0], "balance")}. Together ${cash(sum(rows, "balance"))}.`,
   columns: {
-    Account: (row) => h("a", { href: address("#ledger", { account: row.account }) }, account(row.account, row.name)),
+    Account: (row) => h("a", { href: addressInPeriod("ledger", { account: row.account }) }, account(row.account, row.name)),
     "#Balance": (row) => cash(row.balance),
   },
 });
@@ -142,8 +141,8 @@ export const flows = list("flows", {
 /** @param {Row} row */
 function about(row) {
   const whom = row.about && name(printed(row.about, row.about_name));
-  if (OF_NO_MATCH.test(row.type)) return h("a", { href: address("#events", { stream: row.stream }) }, whom || row.stream.slice(-6));
-  return [whom && [whom, " in "], h("a", { href: replayAddress(row.stream, { version: row.version }) }, `match …${row.stream.slice(-6)}`)];
+  if (!row.match) return h("a", { href: addressInPeriod("events", { stream: row.stream }) }, whom || row.stream.slice(-6));
+  return [whom && [whom, " in "], h("a", { href: replayAddress(row.match, { version: row.version }), class: "unbroken" }, `match …${row.match.slice(-6)}`)];
 }
 
 export const events = list("events", {

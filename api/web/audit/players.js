@@ -1,7 +1,7 @@
 // Finding a player, and the support desk's acts on them.
 
 import { actButton, actForm, confirmed } from "../lib/act-form.js";
-import { address, signInAddress } from "../lib/address.js";
+import { signInAddress } from "../lib/address.js";
 import { fill, h, muted, name, names } from "../lib/dom.js";
 import { amount, field } from "../lib/fields.js";
 import { copyable } from "../lib/forms.js";
@@ -9,6 +9,7 @@ import { patiently } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
 import { pagedCards } from "../lib/sheet.js";
 import { cash, isolated, signed } from "../lib/words.js";
+import { addressInPeriod } from "./filters.js";
 
 /** @typedef {import("../lib/act-form.js").Send} Send */
 
@@ -101,7 +102,7 @@ function playerCard(player, { token, role }) {
     if (card.open) reread();
     if (card.children.length > 1) return;
     const queries = { settlements: { player: player.id }, ledger: { player: player.id }, dice: { player: player.id }, disputes: { player: player.id, status: "any" }, events: { stream: player.id } };
-    const links = Object.entries(queries).map(([key, query]) => h("a", { href: address(`#${key}`, query) }, `Their ${key}`));
+    const links = Object.entries(queries).map(([key, query]) => h("a", { href: addressInPeriod(key, query) }, `Their ${key}`));
     card.append(h("div", { class: "stack" }, facts, h("div", { class: "row" }, links), copyable("Id", player.id),
       role === "operator" ? acts(player, token, reread) : muted("Only an operator can act on a player.")));
   }

@@ -1,8 +1,10 @@
 // A form that sends commands. It takes one press, and the next only when that one is well over.
 
-import { command } from "./acts.js";
+import { Unsettled, command } from "./acts.js";
 import { h } from "./dom.js";
 import { form } from "./forms.js";
+import { tellFailure, tellSuccess } from "./outcomes.js";
+import { problemOf } from "./refusals.js";
 import { pause } from "./time.js";
 
 // Longer than a double tap.
@@ -25,19 +27,39 @@ export function confirmed(question) {
  * @param {import("./forms.js").Manner & {clears?: string[]}} manner
  */
 export function actForm(fields, buttons, { clears = [], ...manner } = {}) {
-  const onDoubt = () => element.say(h("span", { class: "doubt" }, "Not known yet. Asking again…"));
-  /** @type {Send} */
-  const send = (path, body, terms) => command(path, body, { ...terms, onDoubt });
+  /** An outcome that was in doubt, or whose form has gone, is also told at the top of the page. @type {Send} */
+  async function send(path, body, terms) {
+    let wasInDoubt = false;
+    function onDoubt() {
+      wasInDoubt = true;
+      element.say(h("span", { class: "doubt" }, "Not known yet. Asking again…"));
+    }
+    const isGone = () => element.getClientRects().length === 0;
+    try {
+      const reply = await command(path, body, { ...terms, onDoubt });
+      const isOnTheTable = Boolean(reply.events);
+      if (wasInDoubt || (isGone() && !isOnTheTable)) tellSuccess(terms.what, reply);
+      return reply;
+    } catch (error) {
+      if (error instanceof Unsettled || (problemOf(error) && (wasInDoubt || isGone()))) tellFailure(terms.what, error, terms.token);
+      throw error;
+    }
+  }
+
+  function clear() {
+    for (const name of clears) /** @type {Control} */ (element.elements.namedItem(name)).value = "";
+    element.dispatchEvent(new Event("input"));
+  }
 
   /** @param {string} label */
   const pressing = (label) => async (/** @type {Row} */ values) => {
     try {
       const outcome = await buttons[label](values, send);
-      for (const name of clears) /** @type {Control} */ (element.elements.namedItem(name)).value = "";
-      element.dispatchEvent(new Event("input"));
+      clear();
       rest();
       return outcome;
     } catch (error) {
+      if (error instanceof Unsettled) clear();
       if (!(error instanceof Declined)) throw error;
     }
   };

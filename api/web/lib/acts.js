@@ -36,7 +36,13 @@ const RETRY_MILLISECONDS = 10 * 60_000;
 const KEY_MILLISECONDS = 47 * 3_600_000;
 
 /** The outcome is still not known, and nothing more is being done to learn it. */
-export class Unsettled extends Error {}
+export class Unsettled extends Error {
+  /** @param {Act} act @param {string} advice */
+  constructor(act, advice) {
+    super(`It is not known whether ${act.what} went through. ${advice}`);
+    this.act = act;
+  }
+}
 
 /** @type {Map<string, Promise<any>>} */
 const underWay = new Map();
@@ -59,7 +65,10 @@ export function unsettledActs(token) {
 
 /** @param {string} path @param {Row} body @param {Terms} terms @returns {Promise<any>} */
 export async function command(path, body, { what, token, version, occasion, onDoubt }) {
-  if (token ? !keptTokens().includes(token) : isOutdated()) return reloadAsChanged();
+  if (token ? !keptTokens().includes(token) : isOutdated()) {
+    await reloadAsChanged();
+    throw new Error("Nothing was sent, since the sign-in has changed. Reload this page.");
+  }
   const sameness = JSON.stringify([path, { ...body, seed: null }, version, occasion]);
   const unsettled = unsettledActs(token);
   const earlier = unsettled.find((act) => act.sameness === sameness && isSafeToRepeat(act));
@@ -99,12 +108,11 @@ export function settle(act, token, sentBefore, onDoubt = () => {}) {
 /** @param {Act} act @param {string | undefined} token @param {boolean} sentBefore @param {() => void} doubt */
 async function askUntilKnown(act, token, sentBefore, doubt) {
   const headers = { "Idempotency-Key": act.key, ...(act.version && { "If-Match": `"${act.version}"` }) };
-  const unknown = `It is not known whether ${act.what} went through.`;
   for (let failures = 0; ; failures++) {
     // Another tab may have told the player of a refusal. It must not go through after that.
     const refused = kept(act.key)?.refused;
     if (refused) throw new Refusal(refused);
-    if (!isStillWanted(act)) throw new Unsettled(`${unknown} Do the same again to find out: it will not happen twice.`);
+    if (!isStillWanted(act)) throw new Unsettled(act, "See the top of the page.");
     try {
       const reply = await read(act.path, { token, method: "POST", body: JSON.stringify(act.body), headers });
       forget(act);
@@ -114,7 +122,7 @@ async function askUntilKnown(act, token, sentBefore, doubt) {
       const problem = problemOf(error);
       const mayHaveHappened = sentBefore || failures > 0;
       // The server refuses these before it looks for the key, so they say nothing of an earlier try.
-      if (mayHaveHappened && problem.status === 401) throw new Unsettled(`${unknown} Sign in again to find out.`);
+      if (mayHaveHappened && problem.status === 401) throw new Unsettled(act, "Sign in again to find out.");
       if (mayHaveHappened ? !isPassing(error) : problem.status < 500) {
         inBrowser.set(PREFIX + act.key, mayHaveHappened ? JSON.stringify({ ...act, refused: problem }) : null);
         throw error;

@@ -1,5 +1,7 @@
 // What a page shows lives in its address, so that Back, a reload and a link all find it again.
 
+import { h } from "./dom.js";
+
 /** Leaves out what is null or empty. @param {string} path @param {Row} query */
 export function address(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
@@ -25,16 +27,21 @@ export function rewriteAddress(url) {
   rewriting = setTimeout(() => history.replaceState(null, "", url), 120);
 }
 
-/** Lasts until Back shows this page again, so the form that asked takes no press meanwhile. @param {string} url */
-export function goTo(url) {
+/** Lasts while the next page loads, so the form that asked takes no press meanwhile. @param {string} url */
+export async function goTo(url) {
   location.assign(url);
-  return untilShownAgain();
+  await untilStillHere();
+  return h("a", { href: url }, "That is done. Go there.");
 }
 
 export function reload() {
   location.reload();
-  return untilShownAgain();
+  return untilStillHere();
 }
 
-/** @returns {Promise<undefined>} */
-const untilShownAgain = () => new Promise((resume) => addEventListener("pageshow", () => resume(undefined), { once: true }));
+/** Back has shown this page again, or the next was stopped or is very slow. @returns {Promise<void>} */
+const untilStillHere = () =>
+  new Promise((resume) => {
+    addEventListener("pageshow", () => resume(), { once: true });
+    setTimeout(resume, 8000);
+  });

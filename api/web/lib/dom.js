@@ -60,7 +60,11 @@ export const muted = (...children) => h("p", { class: "muted" }, children);
 export const name = (text) => h("bdi", {}, text);
 
 /** @param {{name: string}[]} seats */
-export const names = (seats, between = ", ") => seats.map((seat, n) => [n > 0 && between, name(seat.name)]);
+export const names = (seats, beforeLast = ", ") =>
+  seats.map((seat, n) => [n > 0 && (n === seats.length - 1 ? beforeLast : ", "), name(seat.name)]);
+
+/** One of the server's sentences, with no line break inside a throw. @param {string} says */
+export const sentence = (says) => says.split(/(\d-\d-\d)/).map((part, n) => (n % 2 ? h("span", { class: "unbroken" }, part) : part));
 
 /** @param {string} time */
 export const utc = (time) => h("time", { datetime: time }, `${time.slice(0, 10)} ${time.slice(11, 19)}`);

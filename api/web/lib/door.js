@@ -4,39 +4,28 @@ import { confirmed } from "./act-form.js";
 import { reload, signInAddress } from "./address.js";
 import { h } from "./dom.js";
 import { field } from "./fields.js";
-import { patiently } from "./fresh.js";
 import { button, copyable } from "./forms.js";
 import { inBrowser } from "./kept.js";
 import { announce, tellNextPage, withdraw } from "./notices.js";
 import { Mistake } from "./refusals.js";
-import { holderOf, identify, keepToken, keptToken } from "./session.js";
+import { LINK_UNKEPT, adopt, dropDeadToken, identify, keepToken, keptToken } from "./session.js";
 import { isolated } from "./words.js";
-
-// The id of a new player who has not said that they kept their link.
-const UNKEPT = "ceelo.link-unkept";
 
 export const nameField = () => field("Your name", "name", { autocomplete: "nickname", required: true });
 
-/** Signs a new player in, unless somebody else is. Gives whether it did. @param {string} token */
-export async function adopt(token) {
-  const present = keptToken("player");
-  if (present && present !== token && (await patiently(() => identify("player", present)))) return false;
-  keepToken("player", token);
-  inBrowser.set(UNKEPT, holderOf(token));
-  return true;
-}
-
 /**
- * Registers, goes on as that player, and ends on a page that is drawn for them.
- * @param {string} name @param {import("./act-form.js").Send} send @param {(me: Player) => Promise<unknown>} [next]
+ * Registers, and goes on as that player. Unless `next` leads elsewhere, the page loads again for them.
+ * @param {string} name @param {import("./act-form.js").Send} send @param {(me: Player) => Promise<Child | void>} [next]
  */
 export async function register(name, send, next) {
+  dropDeadToken();
   const me = await send("/v1/players", { name }, { what: `your registration as ${isolated(name)}` });
-  if (!(await adopt(me.token))) {
-    return ["Somebody signed in meanwhile, and stays signed in. This link is the new player's: ", h("code", {}, signInAddress(me.token))];
+  if (!adopt(me.token)) {
+    tellNextPage(`Somebody signed in meanwhile, and stays signed in. Keep this link, which signs in as ${isolated(me.name)}: ${signInAddress(me.token)}`);
+    return reload();
   }
-  await next?.(me).catch((error) => tellNextPage(`You are registered, but the rest did not follow. ${error.message}`));
-  return reload();
+  const elsewhere = await next?.(me).catch((error) => tellNextPage(`You are registered. ${error.message}`));
+  return elsewhere || reload();
 }
 
 /** Takes the code, or the whole link that holds it. @param {string} code */
@@ -60,9 +49,9 @@ export const signInLink = (me) => [
 
 /** @param {Player} me @param {boolean} open Whether there is room to show it at once. */
 export function remindOfLink(me, open) {
-  if (inBrowser.get(UNKEPT) !== me.id) return;
+  if (inBrowser.get(LINK_UNKEPT) !== me.id) return;
   function kept() {
-    inBrowser.set(UNKEPT, null);
+    inBrowser.set(LINK_UNKEPT, null);
     withdraw("link");
   }
   announce("link", "reminder", h("details", { open },

@@ -38,6 +38,6 @@ export const PRIVATE_WARNING = "This match is private. Whoever has this link can
 export function showTitle(match, suffix, link) {
   document.title = `${game(match.rules)}${suffix} · Ceelo`;
   fill(byId("title"), game(match.rules), suffix);
-  fill(byId("terms"), terms(match));
+  fill(byId("terms"), terms(match).split(" · ").map((term, n) => [" ", h("span", { class: "unbroken" }, n > 0 && "· ", term)]));
   fill(byId("links"), h("a", { href: `/rules#${match.rules}` }, "Rules"), " · ", link);
 }

@@ -31,7 +31,10 @@ export function withdraw(topic) {
 }
 
 /** @param {string} text */
-export const tellNextPage = (text) => inTab.set(CARRIED, text);
+export function tellNextPage(text) {
+  const earlier = inTab.get(CARRIED) ?? "";
+  if (!earlier.includes(text)) inTab.set(CARRIED, `${earlier} ${text}`.trim());
+}
 
 export function showCarriedNotice() {
   const text = inTab.take(CARRIED);

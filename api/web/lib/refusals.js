@@ -28,8 +28,8 @@ export const NEEDED = "Fill this in.";
 /** @param {string} text */
 function reworded(text) {
   if (/^(Missing data for required field|Must not be blank)/.test(text)) return NEEDED;
-  const grouped = text.replace(/(?<= )\d{4,15}(?=[ ,;]|\.( |$))/g, (digits) => Number(digits).toLocaleString("en"));
-  return grouped.replace("Must be an id (a UUID).", "That is not an id. Copy the whole of one.");
+  if (/^Must be (an id \(|house, wallet:|a player's id)/.test(text)) return "That is not an id. Copy the whole of one.";
+  return text.replace(/(?<= )\d{4,15}(?=[ ,;]|\.( |$))/g, (digits) => Number(digits).toLocaleString("en"));
 }
 
 /** @param {Problem} problem */

@@ -8,6 +8,8 @@ import { problemOf } from "./refusals.js";
 
 /** @typedef {"player" | "staff"} Role */
 const ROUTES = { player: "/v1/me", staff: "/v1/staff/me" };
+// The id of a new player who has not said that they kept their sign-in link.
+export const LINK_UNKEPT = "ceelo.link-unkept";
 
 /** The tokens for which this page was drawn. @type {Map<Role, string | null>} */
 const drawnFor = new Map();
@@ -53,6 +55,21 @@ function signedIn(role) {
 export const whoPlays = () => signedIn("player");
 /** @returns {Promise<Staff | null>} */
 export const whoAudits = () => signedIn("staff");
+
+/** For a page that shows nobody signed in: a token that it found dead must not stand in a new player's way. */
+export function dropDeadToken() {
+  if (isOutdated()) return;
+  keepToken("player", null);
+  drawnFor.set("player", null);
+}
+
+/** Signs a new player in, unless somebody else is. It waits for nothing, so no reload can lose the token. @param {string} token */
+export function adopt(token) {
+  if (![null, token].includes(keptToken("player"))) return false;
+  keepToken("player", token);
+  inBrowser.set(LINK_UNKEPT, holderOf(token));
+  return true;
+}
 
 /** @param {Role} role */
 export function signOut(role) {

@@ -6,6 +6,7 @@ import { keepFresh } from "./fresh.js";
 import { read } from "./http.js";
 
 const MORE_ROWS = 20;
+const LONGEST_FIGURE = "+99,999".length;
 
 /** @template T @param {Columns<T>} columns @param {T[]} rows */
 export function sheet(columns, rows, broad = Object.keys(columns).length > 5) {
@@ -18,6 +19,8 @@ export function sheet(columns, rows, broad = Object.keys(columns).length > 5) {
   const line = (row) => h("tr", {}, specs.map(({ label, kind, cell }) => h("td", { class: kind, "data-label": label }, cell(row))));
   const body = h("tbody", {}, rows.map(line));
   const head = h("thead", {}, h("tr", {}, specs.map(({ label, kind }) => h("th", { class: kind }, label))));
+  // On a phone, long figures would push the last column out of sight.
+  broad ||= [...body.querySelectorAll(".figure")].some((cell) => cell.textContent.length > LONGEST_FIGURE);
   const element = h("div", { class: broad ? "sheet broad" : "sheet", tabindex: 0 }, h("table", {}, head, body));
   return Object.assign(element, { add: (/** @type {T[]} */ more) => body.append(...more.map(line)) });
 }

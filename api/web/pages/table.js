@@ -67,7 +67,8 @@ page(async () => {
 
   /** @param {Match} match @param {boolean} thrown */
   function catchUp(match, thrown) {
-    drawBoard(match, { gains: story.gains, thrown });
+    const gains = match.ended ? match.seats.map((seat) => seat.stack - seat.buy_in) : story.gains;
+    drawBoard(match, { gains, thrown });
     dock.showTable(match);
     showSideBets.table(match);
     showSideBets.ended(story.endedBets);

@@ -1,9 +1,9 @@
 // What stays in view under the board: the latest result, the move and the clock.
 
-import { byId, fill, h, name, refill } from "../lib/dom.js";
+import { byId, fill, h, name, refill, sentence } from "../lib/dom.js";
 import { keepFresh } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
-import { isMyTurn, seatOf } from "../lib/seats.js";
+import { canSit, isMyTurn, seatOf } from "../lib/seats.js";
 import { now } from "../lib/time.js";
 import { cash } from "../lib/words.js";
 import { whatIsAtRisk } from "./leaving.js";
@@ -18,12 +18,12 @@ export function dockOf(me, story, played, skip) {
   /** @type {Turn | null} */
   let timed = null;
 
-  /** @param {string} looks @param {() => Child} controls @param {boolean} takesFocus */
+  /** @param {string} looks @param {Child} controls @param {boolean} takesFocus */
   function setControls(looks, controls, takesFocus) {
     if (looks === drawn) return; // somebody's side bet must not wipe an amount that is being typed
     drawn = looks;
     const hadFocus = actions.contains(document.activeElement);
-    fill(actions, controls());
+    fill(actions, controls);
     // Onto a button, since a box would bring a phone's keyboard up over the table.
     if (hadFocus) ((takesFocus && actions.querySelector("button")) || actions).focus({ preventScroll: true });
   }
@@ -32,15 +32,15 @@ export function dockOf(me, story, played, skip) {
     const { result } = story;
     const bet = story.endedBets.at(-1);
     refill(byId("result"),
-      result && h("p", {}, h("b", {}, `Round ${result.scene.round}: `), result.says),
-      bet && bet.scene.round >= (result?.scene.round ?? 0) && h("p", {}, bet.says));
+      result && h("p", {}, h("b", {}, `Round ${result.scene.round}: `), sentence(result.says)),
+      bet && bet.scene.round >= (result?.scene.round ?? 0) && h("p", {}, sentence(bet.says)));
   }
 
   /** @param {Match} match @returns {Child} */
   function ownStanding(match) {
     const mine = seatOf(match, me);
     if (!mine || match.ended) return null;
-    if (mine.left && (story.leftIn || match.rules !== "street")) return `You have left. ${whatIsAtRisk(match, mine)}`;
+    if (mine.left && !mine.cashed_out) return `You have left. ${whatIsAtRisk(match, mine)}`;
     if (mine.left) return `You have left, and ${cash(mine.stack)} CC went to your wallet.`;
     return match.out.includes(mine.seat) && (match.rules === "pot" ? "You are out of this shootout." : "You are out: you have no cash left at this table.");
   }
@@ -59,17 +59,18 @@ export function dockOf(me, story, played, skip) {
       const { prompt, controls } = movesFor(match, me, played, story.lastThrow);
       refill(byId("prompt"), prompt);
       refill(byId("standing"), ownStanding(match));
+      const occasion = match.turn ?? (seatOf(match, me) ? match.version : canSit(match, me));
       // Not onto "Play again": the key that rolled would start a new match.
-      setControls(JSON.stringify([match.status, match.turn ?? match.version]), () => controls, !match.ended);
+      setControls(JSON.stringify([match.status, occasion]), controls, !match.ended);
       showResult();
       timed = match.turn;
       tick();
     },
-    /** @param {Child} says @param {Match} latest */
+    /** @param {string} says @param {Match} latest */
     showMoment(says, latest) {
-      refill(byId("prompt"), says);
+      refill(byId("prompt"), sentence(says));
       refill(skipper, isMyTurn(latest, me) ? "Skip to your turn" : "Skip");
-      setControls("the show", () => skipper, true);
+      setControls("the show", skipper, true);
       showResult();
       timed = isMyTurn(latest, me) ? latest.turn : null;
       tick();
@@ -83,5 +84,5 @@ export function watchForRematch(ended, me) {
     const { items } = await read("/v1/matches", { token: me.token, query: { rematch_of: ended.id, guest: "me" } });
     refill(byId("rematch"), items.length > 0 && [name(items[0].seats[0].name), " wants a rematch, and your seat is kept."]);
   }
-  keepFresh(look, { on: /^MatchCreated/, seconds: 10, gap: 300 });
+  keepFresh(look, { on: /^MatchCreated/, seconds: 3, gap: 300 });
 }

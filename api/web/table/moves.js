@@ -2,14 +2,18 @@
 
 import { actButton, actForm } from "../lib/act-form.js";
 import { goTo, tableAddress } from "../lib/address.js";
-import { name, names } from "../lib/dom.js";
+import { h, name, names } from "../lib/dom.js";
 import { nameField, register } from "../lib/door.js";
 import { amount } from "../lib/fields.js";
 import { random } from "../lib/http.js";
 import { invite, path } from "../lib/match.js";
 import { problemOf } from "../lib/refusals.js";
 import { canSit, isFull, seatOf, start } from "../lib/seats.js";
+import { pause } from "../lib/time.js";
 import { cash, signed } from "../lib/words.js";
+
+// "Play again" costs cash, and appears where somebody has been tapping "Roll".
+const LAST_TAP_MILLISECONDS = 2000;
 
 /**
  * @typedef {import("../lib/act-form.js").Send} Send
@@ -54,7 +58,7 @@ function toStart(match, me, played) {
   if (match.options.auto_start) return { prompt: "Waiting for players. The match starts as its last seat is taken." };
   if (seatOf(match, me).seat !== 0) return { prompt: "Waiting for the host to start." };
   if (match.seats.length + match.options.bots < 2) {
-    return { prompt: match.awaited.length ? "Waiting for your guests, whose seats are kept." : "Waiting for a player. Send the invite link." };
+    return { prompt: match.awaited.length ? "Waiting for your guests, whose seats are kept." : ["Waiting for a player. Send ", h("a", { href: "#invite" }, "the invite link"), "."] };
   }
   return { prompt: "Start when you are ready.", controls: actButton("Start", (send) => start(match, me, send).then(played), { kind: "sole" }) };
 }
@@ -67,7 +71,7 @@ function toJoin(match, me, played) {
   /** @param {Player} player @param {Send} send */
   const join = ({ token }, send) => send(`${path}/join`, { seed: random(), invite }, { what: "your joining of a table", token });
   if (me) return { prompt, controls: actButton("Join", (send) => join(me, send).then(played), { kind: "sole" }) };
-  return { prompt, controls: actForm([nameField()], { Join: ({ name }, send) => register(name, send, (player) => join(player, send)) }) };
+  return { prompt, controls: actForm([nameField()], { Join: ({ name }, send) => register(name, send, (player) => join(player, send).then(() => {})) }) };
 }
 
 /** @param {Match} match @param {Player | null} me @returns {Moves} */
@@ -84,8 +88,8 @@ function afterTheEnd(match, me) {
     );
     return goTo(tableAddress(next));
   }
-  return {
-    prompt: [match.status === "finished" ? outcome : "This match was cancelled.", takings],
-    controls: mine && actButton("Play again", playAgain),
-  };
+  const price = h("p", { class: "muted" }, match.options.buy_in ? `A rematch takes a buy-in of ${cash(match.options.buy_in)} CC.` : "A rematch has no buy-in.");
+  const again = mine && actForm([price], { "Play again": (_, send) => playAgain(send) }, { kind: "again" });
+  if (again) again.hold(pause(LAST_TAP_MILLISECONDS));
+  return { prompt: [match.status === "finished" ? outcome : "This match was cancelled.", takings], controls: again };
 }

@@ -14,8 +14,6 @@ export class Story {
   lastThrow = null;
   /** The viewer's side bets that have ended, oldest first. @type {Frame[]} */
   endedBets = [];
-  /** The round in which the viewer left, until their cash has come back. @type {number | null} */
-  leftIn = null;
 
   /** @type {Set<string>} */
   #openBets = new Set();
@@ -33,8 +31,6 @@ export class Story {
     const { type, data, scene } = frame;
     if (type === "SideBetPlaced" && data.player === this.me) this.#openBets.add(data.bet);
     if (type === "SideBetSettled" && this.#openBets.delete(data.bet)) this.endedBets = [...this.endedBets, frame].slice(-MOST_BETS_KEPT);
-    if (type === "PlayerLeft" && data.player === this.me) this.leftIn = scene?.round ?? null;
-    if (type === "CashedOut" && data.player === this.me) this.leftIn = null;
     if (!scene) return;
     if (type === "DiceRolled") this.lastThrow = frame;
     if ((type === "DiceRolled" || isResult(frame)) && scene.round !== this.#gainsRound) [this.gains, this.#gainsRound] = [[], scene.round];
