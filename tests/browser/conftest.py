@@ -10,6 +10,9 @@ from tests.support.tools import need
 
 expect.set_options(timeout=20_000)
 _WIDTHS = {"phone": 360, "desktop": 1280}
+_HAS_CLIPPED_SHEET = (
+    "[...document.querySelectorAll('.sheet')].some((it) => it.scrollWidth > it.clientWidth)"
+)
 # A browser itself logs every request that fails.
 _OF_FAILED_REQUESTS = ("Failed to load resource", "WebSocket connection to", "Firefox can")
 
@@ -131,8 +134,7 @@ def inspect():
             page.set_viewport_size({"width": width, "height": 844})
             photograph(page, f"{name}-{device}", full_page=True)
             assert page.evaluate("document.documentElement.scrollWidth") <= width, name
-            clipped = "[...document.querySelectorAll('.sheet')].filter((it) => it.scrollWidth > it.clientWidth).length"
-            assert page.evaluate(clipped) == 0, (name, device)
+            assert page.evaluate(_HAS_CLIPPED_SHEET) is False, (name, device)
             serious = [
                 (violation["id"], [node["html"] for node in violation["nodes"]][:3])
                 for violation in Axe().run(page).response["violations"]

@@ -1,5 +1,7 @@
 """One sign-in, and pages that stay current."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 

@@ -100,5 +100,7 @@ def take_turn(site, pages):
 
 def photograph(page, name, **how):
     """With SCREENSHOTS set to a folder, saves the page there."""
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=Path(folder) / f"{name}.png", caret="initial", **how)
+    # In Firefox the driver adds a style for it, which the pages' policy reports as an error.
+    is_chromium = page.context.browser.browser_type.name == "chromium"
+    if (folder := os.environ.get("SCREENSHOTS")) and is_chromium:
+        page.screenshot(path=Path(folder) / f"{name}.png", **how)
