@@ -27,7 +27,7 @@ export const holderOf = (token) => token?.split(".")[0] ?? "";
 export const isOutdated = () => [...drawnFor].some(([role, token]) => keptToken(role) !== token);
 
 export function reloadAsChanged() {
-  tellNextPage("The sign-in was changed in another tab, so this page has loaded again.");
+  tellNextPage("The sign-in has changed since this page was opened, so it has loaded again.");
   return reload();
 }
 
