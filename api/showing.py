@@ -69,7 +69,7 @@ def state(match: Match, names: Mapping[str, str]) -> Json:
         ],
         "winners": match.winners,
         "out": match.game.seats_out(match),
-        "free_seats": match.seats_for_anyone(),
+        "free_seats": match.free_seats(),
         "awaited": match.awaited_guests(),
     }
 

@@ -28,7 +28,7 @@ for _path, _name in _PAGES.items():
 
 
 def is_for_a_page(asked: Request) -> bool:
-    """Whether a browser has followed a link to it. No other client asks for HTML by name."""
+    """Whether it asks for HTML by name, as a browser does, and for no path of the API."""
     wants_html = "text/html" in asked.accept_mimetypes.values()
     return wants_html and asked.method == "GET" and not asked.path.startswith("/v1/")
 

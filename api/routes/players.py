@@ -81,7 +81,7 @@ def transfer(call: Call) -> commands.Transfer:
     return commands.Transfer(**call.body)
 
 
-@routes.read("/v1/players", page(replies.ListedPlayer), query=queries.Players)
+@routes.read("/v1/players", page(replies.PlayerName), query=queries.Players)
 def list_players(call: Call) -> Json:
     """List players, or find one by name."""
     name, part = call.query.get("name"), call.query.get("q")

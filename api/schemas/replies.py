@@ -59,14 +59,12 @@ Health = shape(
     clock_skew_seconds=number("How far the log's time is ahead of this machine's clock."),
 )
 
-PlayerName = shape("PlayerName", id=text(at="player.id"), name=text())
+_Named = shape("Named", id=text(at="player.id"), name=text())
 _FORMER_NAMES = many(
     text(), f"For staff: the latest {limits.FORMER_NAMES_SHOWN}, newest first.", always=False
 )
-ListedPlayer = shape("ListedPlayer", PlayerName, former_names=_FORMER_NAMES)
-Wallet = shape(
-    "Wallet", PlayerName, balance=whole("Without what is at tables.", at="player.balance")
-)
+PlayerName = shape("PlayerName", _Named, former_names=_FORMER_NAMES)
+Wallet = shape("Wallet", _Named, balance=whole("Without what is at tables.", at="player.balance"))
 Registered = shape("Registered", Wallet, token=text("Shown once."))
 Token = shape("Token", token=text("Shown once."))
 StaffMember = shape("StaffMember", id=text(), name=text(), role=word(staff.ROLES))
@@ -80,12 +78,12 @@ Figures = shape(
 )
 Profile = shape(
     "Profile",
-    ListedPlayer,
+    PlayerName,
     Figures,
     suspended=flag("For staff and that player.", always=False, at="own.suspended"),
     balance=whole("For staff and that player.", always=False, at="own.balance"),
 )
-Suspended = shape("Suspended", PlayerName, suspended=flag(at="player.suspended"))
+Suspended = shape("Suspended", _Named, suspended=flag(at="player.suspended"))
 Standing = shape("Standing", Figures, player=text(), name=text())
 Payment = shape(
     "Payment",
@@ -124,17 +122,19 @@ Turn = shape(
     deadline=time(),
 )
 Throw = shape("Throw", seat=whole(), dice=many(whole()), result=word(rolls.RESULTS))
-Offer = shape("Offer", seat=whole(), on=word(odds.SIDE_BETS), odds=text("Against, like 31/5."))
-PricedOffer = shape(
-    "PricedOffer",
-    Offer,
+_BetTerms = shape(
+    "BetTerms", seat=whole(), on=word(odds.SIDE_BETS), odds=text("Against, like 31/5.")
+)
+Offer = shape(
+    "Offer",
+    _BetTerms,
     payout=whole("What a bet of `amount` would pay, the stake included.", always=False),
 )
-Offers = shape("Offers", offers=many(PricedOffer))
-OpenSideBet = shape("OpenSideBet", Offer, bet=text(), player=text(), amount=whole())
+Offers = shape("Offers", offers=many(Offer))
+OpenSideBet = shape("OpenSideBet", _BetTerms, bet=text(), player=text(), amount=whole())
 SideBet = shape(
     "SideBet",
-    Offer,
+    _BetTerms,
     bet=text(),
     match=text(),
     round=whole(),

@@ -94,7 +94,7 @@ def _join(dealer: Dealer, join: c.Join) -> None:
     if len(match.seats) >= options.seats - (options.bots if match.status == OPEN else 0):
         raise Refusal("match_full", "Every seat in this match is taken, or kept for a bot.")
     _not_started(match)
-    if join.player not in options.guests and not match.seats_for_anyone():
+    if join.player not in options.guests and not match.free_seats():
         raise Forbidden("seat_reserved", "Every free seat in this match is kept for a guest.")
     if match.seatings >= limits.SEATINGS_PER_MATCH:
         raise Refusal(
@@ -102,7 +102,7 @@ def _join(dealer: Dealer, join: c.Join) -> None:
         )
     seed = _checked(join.seed)
     dealer.record(e.PlayerSeated(len(match.seats), join.player, options.buy_in, seed, bot=False))
-    if options.auto_start and not dealer.match.free_seats:
+    if options.auto_start and not dealer.match.seats_to_fill:
         _seat_bots_and_start(dealer, "")
 
 

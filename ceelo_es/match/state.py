@@ -62,7 +62,7 @@ class Match(Table[Options, Any], frozen=True, gc=False, kw_only=True):
         return self.ended is not None
 
     @property
-    def free_seats(self) -> int:
+    def seats_to_fill(self) -> int:
         """For people, before the start. Some may be kept for guests."""
         return self.options.seats - self.options.bots - len(self.seats)
 
@@ -90,9 +90,9 @@ class Match(Table[Options, Any], frozen=True, gc=False, kw_only=True):
         guests = self.options.guests if self.status == OPEN else ()
         return [guest for guest in guests if self.seat_of(guest) is None]
 
-    def seats_for_anyone(self) -> int:
-        """The free seats that are not kept for a guest."""
-        return max(0, self.free_seats - len(self.awaited_guests())) if self.status == OPEN else 0
+    def free_seats(self) -> int:
+        """Those that anyone may take."""
+        return max(0, self.seats_to_fill - len(self.awaited_guests())) if self.status == OPEN else 0
 
     def insiders(self) -> list[str]:
         """Those who see it with no invite, even if it is private."""

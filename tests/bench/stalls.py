@@ -19,6 +19,7 @@ WAYS = {
     "rematches after 4,000 cancelled": ways.rematches,
     "24 abandoned replays at once": ways.abandoned_replays,
     "scrubbing, 304s and private 404s": ways.scrubbing,
+    "24 polls of the big match's last frames at once": ways.polled_frames,
     "pages of 100 disputes": ways.pages_of_disputes,
     "7,000 commands at once": ways.many_commands,
     "100 bot tables on a 1 s clock": ways.bot_tables,

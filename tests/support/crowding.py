@@ -141,6 +141,12 @@ def scrubbing(server, store, seconds):
     return _again_and_again(server, steps + known + hidden, seconds)
 
 
+def polled_frames(server, store, seconds):
+    path, version = f"/v1/matches/{store.big}/frames", server.state({"id": store.big})["version"]
+    late = [request("GET", f"{path}?after={version - n}") for n in range(1, 25)]
+    return _again_and_again(server, late, seconds)
+
+
 def pages_of_disputes(server, store, seconds):
     told, end = Counter(), time.monotonic() + seconds
     while time.monotonic() < end:

@@ -3,6 +3,7 @@
 import { Unsettled, command } from "./acts.js";
 import { h } from "./dom.js";
 import { form } from "./forms.js";
+import { withdraw } from "./notices.js";
 import { tellFailure, tellSuccess } from "./outcomes.js";
 import { problemOf } from "./refusals.js";
 import { pause } from "./time.js";
@@ -35,6 +36,7 @@ export function actForm(fields, buttons, { clears = [], ...manner } = {}) {
       element.say(h("span", { class: "doubt" }, "Not known yet. Asking again…"));
     }
     const isGone = () => element.getClientRects().length === 0;
+    withdraw(terms.what); // the outcome of an earlier one must not pass for this one's
     try {
       const reply = await command(path, body, { ...terms, onDoubt });
       const isOnTheTable = Boolean(reply.events);

@@ -31,7 +31,7 @@ export function reloadAsChanged() {
   return reload();
 }
 
-addEventListener("storage", () => isOutdated() && reloadAsChanged());
+addEventListener("storage", ({ key }) => [null, "ceelo.player", "ceelo.staff"].includes(key) && isOutdated() && reloadAsChanged());
 // Back can show a page as it was left, with no script run again.
 addEventListener("pageshow", (event) => event.persisted && isOutdated() && reload());
 
