@@ -133,7 +133,7 @@ def _add_headers(response: Response) -> Response:
     asked: Request = request._get_current_object()  # type: ignore[attr-defined]
     rule = asked.url_rule
     asked.environ[ROUTE] = rule.rule if rule else ""
-    is_page = rule.endpoint.startswith("pages.") if rule else response.mimetype == "text/html"
+    is_page = rule.endpoint.startswith("pages.") if rule else pages.is_for_a_page(asked)
     for name, value in _PAGE if is_page else _api_headers(current_app.extensions["ceelo"]):
         response.headers.add(name, value)
     return response
