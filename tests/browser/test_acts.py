@@ -103,6 +103,12 @@ MOVES_CASH = {
         table_of(site.play(users, stake=10)), "Play again", "rematch", "MatchCreated"
     ),
     "leave": a_leaving,
+    "leave in play": lambda *at: Form(
+        with_ada_to(*at, "roll"), "Leave the table", "leave", "PlayerLeft"
+    ),
+    "suspend": lambda *_: Form(
+        OPEN_A_PLAYER, "Suspend", "suspension", "SuspensionChanged", {"Reason": "r"}
+    ),
     "cancel": lambda site, ada, _: Form(
         table_of(site.create(ada, stake=10)), "Cancel the match", "leave", "CashedOut"
     ),
@@ -307,7 +313,7 @@ def test_enter_neither_grants_nor_reclaims(site, visit):
         ),
         (MOVES_CASH["cancel"], "cancels the match for everyone at the table"),
         (lambda *_: Form(OPEN_A_PLAYER, "Replace their token", "", ""), "signed out everywhere"),
-        (lambda *_: Form(OPEN_A_PLAYER, "Suspend", "", "", {"Reason": "r"}), "leave every"),
+        (MOVES_CASH["suspend"], "leave every"),
     ],
     ids=["rule", "cancel", "replace", "suspend"],
 )

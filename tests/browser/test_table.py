@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.network import REPLY_CUT
 from tests.browser.using import (
     button,
     new_tab,
@@ -89,7 +90,10 @@ def test_the_move_the_clock_ones_seat_and_the_result_are_in_view(site, visit, ru
     assert ".seat.own" in out_of_view(page, needed)  # the check can fail
 
 
-def test_each_throw_is_shown_as_its_throwers_with_what_it_won(site, visit):
+@pytest.mark.parametrize(("locale", "socket"), [("en-US", True), ("de-DE", False)])
+def test_each_throw_is_shown_as_its_throwers_with_what_it_won(site, visit, network, socket):
+    network.passes_sockets = socket
+    network.spoil("/frames", REPLY_CUT, times=3)
     ada = site.register("Ada")
     match = site.start([ada], "pot", stake=10, bots=2, rounds=20, turn_seconds=600)
     page = visit(f"/matches/{match['id']}", player=ada, show=True)
