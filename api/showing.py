@@ -24,7 +24,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 def state(match: Match, names: Mapping[str, str]) -> Json:
-    turn, figures = match.turn, match.game.figures(match)
+    turn = match.turn
     return {
         "id": match.id,
         "rules": match.rules,
@@ -35,12 +35,7 @@ def state(match: Match, names: Mapping[str, str]) -> Json:
         "ended": match.ended,
         "commitment": match.commitment,
         "rematch_of": match.rematch_of,
-        "round": match.round,
-        "first": match.first,
-        "banker": figures.banker,
-        "point": figures.point,
-        "bank": figures.bank,
-        "pot": figures.pot,
+        **_round(match),
         "last_roll": match.last_roll,
         "side_bets": match.side_bets,
         "turn": turn
@@ -68,7 +63,6 @@ def state(match: Match, names: Mapping[str, str]) -> Json:
             for number, seat in enumerate(match.seats)
         ],
         "winners": match.winners,
-        "out": match.game.seats_out(match),
         "free_seats": match.free_seats(),
         "awaited": match.awaited_guests(),
     }
@@ -76,15 +70,8 @@ def state(match: Match, names: Mapping[str, str]) -> Json:
 
 def scene(match: Match) -> Json:
     """What a table needs to show one moment of a command."""
-    figures = match.game.figures(match)
     return {
-        "round": match.round,
-        "first": match.first,
-        "banker": figures.banker,
-        "point": figures.point,
-        "bank": figures.bank,
-        "pot": figures.pot,
-        "out": match.game.seats_out(match),
+        **_round(match),
         "seats": [
             {
                 "stack": seat.stack,
@@ -95,6 +82,19 @@ def scene(match: Match) -> Json:
             }
             for number, seat in enumerate(match.seats)
         ],
+    }
+
+
+def _round(match: Match) -> Json:
+    figures = match.game.figures(match)
+    return {
+        "round": match.round,
+        "first": match.first,
+        "banker": figures.banker,
+        "point": figures.point,
+        "bank": figures.bank,
+        "pot": figures.pot,
+        "out": match.game.seats_out(match),
     }
 
 

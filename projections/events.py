@@ -1,12 +1,12 @@
 """The log's own events, found by the tree's table."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from ceelo_es.cash import player
 from ceelo_es.desk import dispute, staff
 from ceelo_es.errors import Damaged
 from ceelo_es.events import STAFF_PREFIX, AnyEvent
+from ceelo_es.following.origins import Origins
 from ceelo_es.following.view import View
 from ceelo_es.store.database import Row
 from projections.queries import Filters, Paging, equal, period, select
@@ -26,15 +26,15 @@ def leaves_at(view: View, positions: Sequence[int]) -> list[tuple[int, bytes]]:
     return _from_the_store(view, sorted(view.db.rows_among(sql, positions)))
 
 
-def about(event: AnyEvent, first_fact: Callable[[str], Any]) -> str | None:
+def about(event: AnyEvent, origins: Origins) -> str | None:
     """The one party whom an event concerns, named as an actor would be."""
     kind = type(event.data)
     if kind in player.EVOLVERS:
         return event.stream
     if kind in dispute.EVOLVERS:
-        return str(first_fact(event.stream).claimant)
+        return origins.claimant_of(event.stream)
     if kind in staff.EVOLVERS:
-        return f"{STAFF_PREFIX}{first_fact(event.stream).name}"
+        return STAFF_PREFIX + origins.name_of_staff(event.stream)
     return getattr(event.data, "player", None)
 
 

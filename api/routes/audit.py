@@ -1,7 +1,6 @@
 """The auditor's desk."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 import msgspec
@@ -34,12 +33,12 @@ _LINES, _TEXT = "application/x-ndjson", "text/plain"
 def _events(view: View, filters: Filters, paging: Paging) -> Page:
     if is_id(actor := filters.get("actor", "")):
         filters = {**filters, "actor": actor.lower()}
-    first_fact = cache(Origins(view.store).first_fact)
+    origins = Origins(view.store)
     rows: Page = []
     for position, leaf in events.leaves(view, filters, paging):
         event = from_leaf(leaf)
         row = {"position": position, **showing.event(event)}
-        row["about"] = events.about(event, first_fact)
+        row["about"] = events.about(event, origins)
         row["match"] = event.stream if isinstance(event.data, MatchFact) else None
         rows.append((position, row))
     return rows

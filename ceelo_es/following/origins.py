@@ -1,4 +1,4 @@
-"""What a stream's first event says for good: a player's club, and a dispute's claimant."""
+"""What a stream's first event says for good: a player's club, a claimant, a name of staff."""
 
 from functools import lru_cache
 from typing import Any
@@ -20,10 +20,13 @@ class Origins:
         return people.union(filter(None, map(self.club_of, people)))
 
     def claimant_of(self, dispute: str) -> str:
-        return str(self.first_fact(dispute).claimant)
+        return str(self._first_fact(dispute).claimant)
+
+    def name_of_staff(self, staff: str) -> str:
+        return str(self._first_fact(staff).name)
 
     def _read_club(self, player: str) -> str | None:
-        return getattr(self.first_fact(player), "club", None)
+        return getattr(self._first_fact(player), "club", None)
 
-    def first_fact(self, stream: str) -> Any:
+    def _first_fact(self, stream: str) -> Any:
         return next((event.data for event in self._store.stream(stream, limit=1)), None)

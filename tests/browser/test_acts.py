@@ -123,9 +123,8 @@ def count(site, type):
     return len(site.all(f"/v1/audit/events?type={type}", site.auditor))
 
 
-def commands_since(site, size):
-    events = site.all("/v1/audit/events", site.auditor)[size:]
-    return list({event["command"]: event["type"] for event in reversed(events)}.values())
+def events_since(site, size):
+    return site.all("/v1/audit/events", site.auditor)[size:]
 
 
 def ready(site, visit, make):
@@ -136,12 +135,12 @@ def ready(site, visit, make):
     if form.path == OPEN_A_PLAYER:
         page.locator("summary").click()
     type_in(page, form.boxes)
-    return page, form, len(site.all("/v1/audit/events", site.auditor))
+    return page, form, len(events_since(site, 0))
 
 
 def assert_happened_once(site, form, size):
     """A match with a bot is two commands: it is opened, and then started."""
-    events = site.all("/v1/audit/events", site.auditor)[size:]
+    events = events_since(site, size)
     assert [event["type"] for event in events].count(form.event) == 1
     commands = {event["command"] for event in events}
     assert len(commands) <= (2 if "a bot" in form.label else 1)
@@ -301,7 +300,7 @@ def test_enter_neither_grants_nor_reclaims(site, visit):
     expect(button(page, "Grant")).to_be_enabled()
     page.get_by_label("Amount").press("Enter")
     expect(page.locator("#answer")).to_contain_text("Press “Grant” or “Reclaim”.")
-    assert commands_since(site, size) == []
+    assert events_since(site, size) == []
 
 
 @pytest.mark.parametrize(
@@ -323,7 +322,7 @@ def test_what_cannot_be_undone_is_confirmed_first(site, visit, make, said):
     press(page, form.label)
     expect(button(page, form.label)).to_be_enabled()
     assert said in page.questions[0]
-    assert commands_since(site, size) == []
+    assert events_since(site, size) == []
 
 
 @pytest.mark.parametrize("label", ["Grant", "Replace their token"])

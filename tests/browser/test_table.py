@@ -36,7 +36,7 @@ NOTE_MOMENTS = """() => {
 
 
 def out_of_view(page, selectors):
-    """Those that are missing, cut off by the screen's edge or their own box, or under another."""
+    """Those that are missing, cut off by the screen's edge, or under another."""
     return page.evaluate(
         """(selectors) => selectors.filter((selector) => {
           const it = document.querySelector(selector), box = it?.getBoundingClientRect();
@@ -54,7 +54,7 @@ def events_of(site, match, after=0):
 
 
 def roll_until_bots_throw(site, page, user, match):
-    """Gives the events of the first command in which bots throw, and a result follows."""
+    """Gives the state after the first command in which bots throw twice, and its events."""
     while True:
         expect(button(page, "Roll")).to_be_visible()
         page.evaluate("moments.length = 0")

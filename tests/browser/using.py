@@ -40,7 +40,7 @@ def type_in(within, boxes):
     for label, value in boxes.items():
         box = within.get_by_label(label, exact=True).locator("visible=true")
         if box.evaluate("it => it.tagName") == "SELECT":
-            box.select_option(**value if isinstance(value, dict) else {"value": value})
+            box.select_option(value=value)
         else:
             box.fill(value)
 

@@ -1,12 +1,10 @@
-// The desk's filters: their boxes, what they mean in words, and how they follow from tab to tab.
+// The desk's filters: their boxes, and what was typed in them as a query and in words.
 
-import { address } from "../lib/address.js";
 import { name } from "../lib/dom.js";
 import { date, field } from "../lib/fields.js";
-import { firstRows, playerCalled, read } from "../lib/http.js";
-import { inTab } from "../lib/kept.js";
-import { Mistake, problemOf } from "../lib/refusals.js";
-import { now } from "../lib/time.js";
+import { findPlayer, firstRows, playerCalled, read } from "../lib/http.js";
+import { Mistake } from "../lib/refusals.js";
+import { now, shifted } from "../lib/time.js";
 import { isolated, plain } from "../lib/words.js";
 
 /** @typedef {import("../lib/fields.js").Field} Field */
@@ -15,10 +13,6 @@ const ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const STAFF = /^staff:(.+)|(.+) \(staff\)$/;
 const ACCOUNT = /^(house$|(wallet|table|bets):)/;
 const NOT_PEOPLE = ["bot", "clock", "system"];
-const KEPT = "ceelo.filters";
-// These go along to every question about a period that takes them.
-const SHARED = ["since", "until", "player", "with", "match"];
-const DAY_MILLISECONDS = 86_400_000;
 
 export const period = () => [date("Since (UTC)", "since"), date("Before (UTC)", "until")];
 /** @param {string} label @param {string} name */
@@ -34,16 +28,13 @@ export const printed = (actor, called) => (actor.startsWith("staff:") ? `${isola
 async function whoIs(typed, box, token) {
   const [, prefixed, suffixed] = STAFF.exec(typed) ?? [];
   const called = prefixed ?? suffixed;
-  const player = !called && (await playerCalled(typed, box).catch((error) => (problemOf(error) ? Promise.reject(error) : null)));
+  const player = !called && (await findPlayer(typed));
   if (player) return { actor: player.id, stream: player.id };
   const { items } = await firstRows("/v1/audit/events", { token, query: { type: "StaffAppointed", order: "newest" } }, 5000);
   const appointed = items.find((event) => event.data.name.toLowerCase() === (called ?? typed).toLowerCase());
   if (!appointed) throw new Mistake({ [box]: `Nobody is called “${isolated(typed)}”.` });
   return { actor: appointed.about, stream: appointed.stream };
 }
-
-/** @param {string} name */
-const isAPerson = async (name) => (await read("/v1/players", { query: { name } })).items.length > 0;
 
 /** The query for what was typed: names become ids. @param {Row} values @param {string} token */
 export async function queryFor(values, token) {
@@ -56,7 +47,7 @@ export async function queryFor(values, token) {
   for (const box of ["player", "with", "actor", "stream"]) {
     const typed = values[box]?.replace(/[\u2068\u2069]/g, "");
     if (!typed || ID.test(typed) || (box === "actor" ? NOT_PEOPLE : ["house"]).includes(typed)) continue;
-    if (typed.endsWith(" (bot)") && !(await isAPerson(typed))) throw new Mistake({ [box]: "A bot plays one match only, so ask for that match instead." });
+    if (typed.endsWith(" (bot)") && !(await findPlayer(typed))) throw new Mistake({ [box]: "A bot plays one match only, so ask for that match instead." });
     if (box === "actor" || box === "stream") query[box] = (await whoIs(typed, box, token))[box];
     else query[box] = (await playerCalled(typed, box)).id;
   }
@@ -82,37 +73,4 @@ export async function inWords(fields, values) {
   }
   const used = fields.filter(({ control }) => control.type !== "date" && control.name in values);
   return [periodInWords(values, fields.map(({ control }) => control.name)), await Promise.all(used.map(words))];
-}
-
-/** @param {string} day @param {number} days */
-const shifted = (day, days) => new Date(Date.parse(day) + days * DAY_MILLISECONDS).toISOString().slice(0, 10);
-
-/** @returns {{shared: Row, own: Record<string, Row>}} */
-const remembered = () => JSON.parse(inTab.get(KEPT)) ?? { shared: {}, own: {} };
-
-/** @param {string[]} names A question's filters. */
-const sharedAmong = (names) => (names.includes("since") ? names.filter((it) => SHARED.includes(it)) : []);
-
-/** Balances are of the period's end. @param {string} key @param {string[]} names @param {Row} values */
-export function remember(key, names, values) {
-  const { shared, own } = remembered();
-  own[key] = values;
-  for (const it of sharedAmong(names)) shared[it] = values[it];
-  if (names.includes("as_of")) shared.until = values.as_of && shifted(values.as_of, 1);
-  if (names.includes("as_of") && shared.since >= shared.until) shared.since = undefined;
-  inTab.set(KEPT, JSON.stringify({ shared, own }));
-}
-
-/** Of a question, as it was last asked, but with the period and parties now in use. @param {string} key @param {string[]} names */
-export function addressOf(key, names) {
-  const { shared, own } = remembered();
-  const values = { ...own[key], ...Object.fromEntries(sharedAmong(names).map((it) => [it, shared[it]])) };
-  if (names.includes("as_of")) values.as_of = shared.until && shifted(shared.until, -1);
-  return address(`#${key}`, values);
-}
-
-/** Of a question about one thing, in the period now in use. @param {string} key @param {Row} query */
-export function addressInPeriod(key, query) {
-  const { since, until } = remembered().shared;
-  return address(`#${key}`, { since, until, ...query });
 }

@@ -5,7 +5,8 @@ import { dice } from "../lib/dice.js";
 import { h, muted, name, utc } from "../lib/dom.js";
 import { amount, date, field } from "../lib/fields.js";
 import { GAMES, cash, game, odds, plain, signed, subject } from "../lib/words.js";
-import { addressInPeriod, oneOf, party, period, printed } from "./filters.js";
+import { addressInPeriod } from "./carrying.js";
+import { oneOf, party, period, printed } from "./filters.js";
 import { sum, totalledSheet } from "./totals.js";
 
 /** @typedef {import("./question.js").Question} Question */

@@ -9,7 +9,7 @@ import { patiently } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
 import { pagedCards } from "../lib/sheet.js";
 import { cash, isolated, signed } from "../lib/words.js";
-import { addressInPeriod } from "./filters.js";
+import { addressInPeriod } from "./carrying.js";
 
 /** @typedef {import("../lib/act-form.js").Send} Send */
 
@@ -84,6 +84,7 @@ function playerCard(player, { token, role }) {
   /** A read that fails says nothing of the act before it. */
   async function refresh() {
     const nth = ++asked;
+    fill(facts, "Reading their figures…");
     try {
       const it = await patiently(() => read(`/v1/players/${player.id}`, { token }), 5);
       if (nth !== asked) return;
@@ -94,17 +95,13 @@ function playerCard(player, { token, role }) {
     }
     showNames();
   }
-  function reread() {
-    fill(facts, "Reading their figures…");
-    refresh();
-  }
   function ontoggle() {
-    if (card.open) reread();
+    if (card.open) refresh();
     if (card.children.length > 1) return;
     const queries = { settlements: { player: player.id }, ledger: { player: player.id }, dice: { player: player.id }, disputes: { player: player.id, status: "any" }, events: { stream: player.id } };
     const links = Object.entries(queries).map(([key, query]) => h("a", { href: addressInPeriod(key, query) }, `Their ${key}`));
     card.append(h("div", { class: "stack" }, facts, h("div", { class: "row" }, links), copyable("Id", player.id),
-      role === "operator" ? acts(player, token, reread) : muted("Only an operator can act on a player.")));
+      role === "operator" ? acts(player, token, refresh) : muted("Only an operator can act on a player.")));
   }
   showNames();
   const card = h("details", { class: "card", ontoggle }, title);

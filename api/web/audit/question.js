@@ -6,7 +6,8 @@ import { form } from "../lib/forms.js";
 import { patiently } from "../lib/fresh.js";
 import { download } from "../lib/http.js";
 import { Mistake } from "../lib/refusals.js";
-import { inWords, queryFor, remember } from "./filters.js";
+import { remember } from "./carrying.js";
+import { inWords, queryFor } from "./filters.js";
 
 const TRIES = 4;
 /** @type {Record<string, [string, string]>} */

@@ -29,7 +29,7 @@ export function fill(element, ...children) {
 }
 
 /**
- * Fills only on a change, so that the focus and a selection survive a refresh. Not for forms.
+ * Fills only on a change, so that the focus and a selection survive a refresh. A child's listeners are not compared.
  * @param {Element} element @param {Child[]} children
  */
 export function refill(element, ...children) {

@@ -45,7 +45,7 @@ async function fetchWhole(url, request, silenceMilliseconds) {
 const parsed = (body) => body.text().then(JSON.parse).catch(() => Promise.reject(unanswered()));
 
 /** The whole body of a success. @param {string} path @param {Reading & RequestInit} options */
-export async function send(path, { token, query, headers, ...request } = {}) {
+export async function readBlob(path, { token, query, headers, ...request } = {}) {
   if (token && !/^[\w.-]+$/.test(token)) throw new Refusal({ status: 401, code: "invalid_token", detail: "" });
   const all = { ...headers, ...(token && { Authorization: `Bearer ${token}` }) };
   const { response, body } = await fetchWhole(address(path, query), { ...request, headers: all }, 1000 * patienceSeconds(path));
@@ -55,7 +55,7 @@ export async function send(path, { token, query, headers, ...request } = {}) {
 }
 
 /** @param {string} path @param {Reading & RequestInit} [options] @returns {Promise<any>} */
-export const read = async (path, options) => parsed(await send(path, options));
+export const read = async (path, options) => parsed(await readBlob(path, options));
 
 /** The first `count` rows of a list, and whether it has more. @param {string} path @param {Reading} reading @param {number} count */
 export async function firstRows(path, { token, query }, count) {
@@ -71,7 +71,7 @@ export async function firstRows(path, { token, query }, count) {
 
 /** A plain link could not carry the token, or tell a whole file from part of one. @param {string} path @param {string} filename @param {Reading} reading */
 export async function download(path, filename, reading) {
-  const body = await send(path, reading).catch((error) => Promise.reject(new Error(`Nothing was saved. ${error.message}`)));
+  const body = await readBlob(path, reading).catch((error) => Promise.reject(new Error(`Nothing was saved. ${error.message}`)));
   const cut = CUT_SHORT.exec(await body.slice(-2000).text());
   if (cut) throw new Error(`The export was cut short, so nothing was saved. Try again. ${cut[1]}`);
   const url = URL.createObjectURL(new Blob([body], { type: "application/octet-stream" }));
@@ -80,9 +80,12 @@ export async function download(path, filename, reading) {
   return `Saved as ${filename}.`;
 }
 
-/** @param {string} name @param {string} field The box in which it was typed. @returns {Promise<{id: string, name: string}>} */
+/** @param {string} name @returns {Promise<{id: string, name: string} | undefined>} */
+export const findPlayer = async (name) => (name.length > 200 ? undefined : (await read("/v1/players", { query: { name } })).items[0]);
+
+/** @param {string} name @param {string} field The box in which it was typed. */
 export async function playerCalled(name, field) {
-  const { items } = name.length > 200 ? { items: [] } : await read("/v1/players", { query: { name } });
-  if (!items.length) throw new Mistake({ [field]: `No player is called “${isolated(name)}”.` });
-  return items[0];
+  const player = await findPlayer(name);
+  if (!player) throw new Mistake({ [field]: `No player is called “${isolated(name)}”.` });
+  return player;
 }

@@ -17,6 +17,9 @@ export const canSit = (match, me) => !seatOf(match, me) && (match.free_seats > 0
 /** @param {Match} match */
 export const isFull = (match) => !match.free_seats && !match.awaited.length;
 
+/** @param {Match} match */
+export const hasTwoPlayers = (match) => match.seats.length + match.options.bots >= 2;
+
 /**
  * The seed is chosen after the commitment is seen, and only for the seats that were seen.
  * @param {Match} match @param {Player} me @param {import("./act-form.js").Send} send

@@ -1,5 +1,6 @@
-// Waiting, and the log's time.
+// Waiting, dates, and the log's time.
 
+const DAY_MILLISECONDS = 86_400_000;
 const SKEW_IGNORED_MILLISECONDS = 2000;
 let skewMilliseconds = 0;
 
@@ -35,10 +36,15 @@ export function alarm() {
     },
     /** @param {number} milliseconds */
     async sleep(milliseconds) {
-      let timer;
-      if (!woken) await new Promise((end) => (timer = setTimeout((resume = () => end(null)), milliseconds)));
-      clearTimeout(timer);
+      if (!woken) {
+        const timer = setTimeout(() => resume(), milliseconds);
+        await new Promise((end) => (resume = () => end(null)));
+        clearTimeout(timer);
+      }
       woken = false;
     },
   };
 }
+
+/** A UTC date, moved by some days. @param {string} day @param {number} days */
+export const shifted = (day, days) => new Date(Date.parse(day) + days * DAY_MILLISECONDS).toISOString().slice(0, 10);

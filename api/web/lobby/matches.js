@@ -3,7 +3,7 @@
 import { replayAddress, tableAddress } from "../lib/address.js";
 import { byId, h, local, muted, names } from "../lib/dom.js";
 import { firstRows } from "../lib/http.js";
-import { canSit, isMyTurn, seatOf } from "../lib/seats.js";
+import { canSit, hasTwoPlayers, isMyTurn, seatOf } from "../lib/seats.js";
 import { liveList } from "../lib/sheet.js";
 import { count, game, signed, terms } from "../lib/words.js";
 
@@ -16,7 +16,7 @@ const matches = (me, query, rows) => firstRows("/v1/matches", { token: me?.token
 /** @param {Match} match @param {Player | null} me */
 function waitsFor(match, me) {
   const mine = seatOf(match, me);
-  if (match.status === "open" && mine?.seat === 0) return !match.options.auto_start && match.seats.length + match.options.bots > 1;
+  if (match.status === "open" && mine?.seat === 0) return !match.options.auto_start && hasTwoPlayers(match);
   return isMyTurn(match, me) || match.awaited.includes(me?.id);
 }
 

@@ -1,6 +1,6 @@
+import { addressOf } from "../audit/carrying.js";
 import { dice, reconciliation } from "../audit/checks.js";
 import { disputes } from "../audit/disputes.js";
-import { addressOf } from "../audit/filters.js";
 import { balances, events, flows, ledger, settlements, statement } from "../audit/lists.js";
 import { players } from "../audit/players.js";
 import { showQuestion } from "../audit/question.js";

@@ -10,7 +10,7 @@ import { pause } from "../lib/time.js";
 import { dockOf, watchForRematch } from "../table/dock.js";
 import { MOST_TALK, showExtras, talk } from "../table/extras.js";
 import { leaveButton } from "../table/leaving.js";
-import { showOf } from "../table/show.js";
+import { showOf, tableAt } from "../table/show.js";
 import { sideBets } from "../table/side-bets.js";
 import { Story, isResult } from "../table/story.js";
 
@@ -55,12 +55,12 @@ page(async () => {
     addTalk(frame);
   }
 
-  /** @param {Frame} frame @param {Match} scene */
-  function dwell(frame, scene) {
+  /** @param {Frame} frame @param {Match} after */
+  function dwell(frame, after) {
     const isThrow = frame.type === "DiceRolled";
-    drawBoard(scene, { lit: isResult(frame) ? -1 : frame.data.seat, gains: story.gains, thrown: isThrow });
+    drawBoard(tableAt(frame, after, story.lastThrow?.data), { lit: isResult(frame) ? -1 : frame.data.seat, gains: story.gains, thrown: isThrow });
     // The dock has the result's own sentence, so the throw that caused it stays up.
-    dock.showMoment(story.result === frame && story.lastThrow?.scene.round === scene.round ? story.lastThrow.says : frame.says, show.latest());
+    dock.showMoment(story.result === frame && story.lastThrow?.scene.round === frame.scene.round ? story.lastThrow.says : frame.says, show.latest());
     showSideBets.ended(story.endedBets);
     markTitle();
   }

@@ -3,7 +3,7 @@
 import { h, muted } from "../lib/dom.js";
 import { button } from "../lib/forms.js";
 import { patiently } from "../lib/fresh.js";
-import { download, send } from "../lib/http.js";
+import { download, readBlob } from "../lib/http.js";
 import { id, path } from "../lib/match.js";
 import { count } from "../lib/words.js";
 import { checkDice } from "./check.js";
@@ -37,7 +37,7 @@ async function browsersLine({ steps }, linkTo) {
 /** @param {Replay} replay @param {Reading} reading @param {LinkTo} linkTo */
 export async function verdict(replay, reading, linkTo) {
   const file = `ceelo-${id.slice(-8)}.json`;
-  const key = (await (await patiently(() => send("/v1/log/key"))).text()).trim();
+  const key = (await (await patiently(() => readBlob("/v1/log/key"))).text()).trim();
   return [
     serversLine(replay, linkTo),
     await browsersLine(replay, linkTo),

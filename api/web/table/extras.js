@@ -1,4 +1,4 @@
-// Beside the table: its talk, its invite link, and the way out.
+// Beside the table: its talk, its invite link and its terms.
 
 import { tableAddress } from "../lib/address.js";
 import { byId, fill, h, muted } from "../lib/dom.js";

@@ -8,7 +8,7 @@ import { amount } from "../lib/fields.js";
 import { random } from "../lib/http.js";
 import { invite, path } from "../lib/match.js";
 import { problemOf } from "../lib/refusals.js";
-import { canSit, isFull, seatOf, start } from "../lib/seats.js";
+import { canSit, hasTwoPlayers, isFull, seatOf, start } from "../lib/seats.js";
 import { pause } from "../lib/time.js";
 import { cash, signed } from "../lib/words.js";
 
@@ -57,7 +57,7 @@ export function movesFor(match, me, played, lastThrow) {
 function toStart(match, me, played) {
   if (match.options.auto_start) return { prompt: "Waiting for players. The match starts as its last seat is taken." };
   if (seatOf(match, me).seat !== 0) return { prompt: "Waiting for the host to start." };
-  if (match.seats.length + match.options.bots < 2) {
+  if (!hasTwoPlayers(match)) {
     return { prompt: match.awaited.length ? "Waiting for your guests, whose seats are kept." : ["Waiting for a player. Send ", h("a", { href: "#invite" }, "the invite link"), "."] };
   }
   return { prompt: "Start when you are ready.", controls: actButton("Start", (send) => start(match, me, send).then(played), { kind: "sole" }) };

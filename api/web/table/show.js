@@ -10,6 +10,7 @@ const MILLISECONDS = { bet: 600, noPoint: 700, throw: 1100, result: 1500 };
 const TOO_SHORT_TO_SEE = 200;
 const LONGEST_SHOW = 30_000;
 const SHARE_OF_A_TURN = 1 / 5;
+const LOOK_AHEAD = 250; // frames, which is more than a round's side bets
 const WANTED = "ceelo.show";
 
 /** Unless they have chosen, it goes by the device's setting for motion. */
@@ -30,7 +31,7 @@ function lengthOf(frame, later, after, me) {
 }
 
 /** The table just after a frame, with nobody's turn yet. @param {Frame} frame @param {Match} after Its command. @param {Row | null} lastRoll @returns {Match} */
-function sceneOf({ scene }, after, lastRoll) {
+export function tableAt({ scene }, after, lastRoll) {
   const seats = after.seats.map((seat) => ({ ...seat, ...scene.seats[seat.seat] }));
   return { ...after, ...scene, seats, last_roll: lastRoll, status: "playing", turn: null, ended: null, winners: [] };
 }
@@ -38,7 +39,7 @@ function sceneOf({ scene }, after, lastRoll) {
 /**
  * @typedef {object} Stage
  * @property {(frame: Frame) => void} tell Every frame, once and in order.
- * @property {(frame: Frame, scene: Match) => void} dwell One that gets a moment.
+ * @property {(frame: Frame, after: Match) => void} dwell One that gets a moment, with the state after its command.
  * @property {(match: Match, thrown: boolean) => void} catchUp The table as it is now.
  */
 
@@ -48,8 +49,6 @@ export function showOf(latest, me, stage) {
   let command = [];
   /** @type {{frame: Frame, after: Match, milliseconds: number, isNews: boolean}[]} */
   const queue = [];
-  /** @type {Row | null} */
-  let lastRoll = null;
   let interruption = alarm();
   let endBy = Infinity;
   let isRunning = false;
@@ -68,11 +67,11 @@ export function showOf(latest, me, stage) {
     while (queue.length) {
       const { frame, after, milliseconds, isNews } = queue.shift();
       stage.tell(frame);
-      if (frame.type === "DiceRolled") [lastRoll, thrown] = [frame.data, isNews];
+      if (frame.type === "DiceRolled") thrown = isNews;
       isDue ||= isNews || frame.version >= latest.version;
       const moment = fitted(milliseconds);
       if (!moment) continue;
-      stage.dwell(frame, sceneOf(frame, after, lastRoll));
+      stage.dwell(frame, after);
       thrown = false;
       await (interruption = alarm()).sleep(moment);
     }
@@ -98,7 +97,7 @@ export function showOf(latest, me, stage) {
       const isNews = after.version > latest.version;
       if (isNews) latest = after;
       command.forEach((it, n) => {
-        const milliseconds = isNews && it.scene ? lengthOf(it, command.slice(n + 1, n + 250), after, me) : 0;
+        const milliseconds = isNews && it.scene ? lengthOf(it, command.slice(n + 1, n + LOOK_AHEAD), after, me) : 0;
         queue.push({ frame: it, after, milliseconds, isNews });
       });
       command = [];
