@@ -258,3 +258,27 @@ def test_a_name_that_is_being_typed_survives_another_players_joining(site, visit
     joined = site.act(match, "join", site.register()).ok()["match"]
     expect(page.locator("#talk li")).to_have_count(joined["version"])
     expect(page.locator("#actions").get_by_label("Your name")).to_have_value("Ad")
+
+
+def test_a_players_invite_link_is_to_the_public_address(serve, launch):
+    server = serve(None, "--public-url", "https://dice.example")
+    ada, page = server.register(), launch("chromium").new_page()
+    match = server.create(ada)
+    page.goto(f"{server.url}/#code={ada.token}")
+    expect(page.locator("#purse")).to_contain_text(ada.name)
+    page.goto(f"{server.url}/matches/{match['id']}")
+    expect(page.get_by_label("Invite link")).to_have_value(
+        f"https://dice.example/matches/{match['id']}"
+    )
+    page.close()
+
+
+@pytest.mark.parametrize(("motion", "animation"), [("no-preference", "tumble"), ("reduce", "none")])
+def test_less_motion_stills_the_dice_and_turns_the_show_off(site, visit, motion, animation):
+    page = visit(reduced_motion=motion)
+    expect(page.locator(".bowl .die").first).to_have_css("animation-name", animation)
+    page.evaluate("localStorage.removeItem('ceelo.show')")
+    page.goto(f"/matches/{site.create(site.register())['id']}")
+    expect(page.get_by_label("Show the throws one by one")).to_be_checked(
+        checked=motion != "reduce"
+    )

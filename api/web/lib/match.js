@@ -1,6 +1,6 @@
 // What the table and the replay share about the match in the page's address.
 
-import { parameters } from "./address.js";
+import { parameters, tableAddress } from "./address.js";
 import { byId, fill, h } from "./dom.js";
 import { patiently } from "./fresh.js";
 import { read } from "./http.js";
@@ -24,12 +24,16 @@ export const loadAsViewer = (route) =>
     return loadAs(me).catch((error) => (staff && problemOf(error)?.status === 404 ? loadAs(staff) : Promise.reject(error)));
   });
 
-/** What a link to this match needs for somebody else to open it. @param {Match} match @param {Reading} reading @returns {Promise<string | undefined>} */
-export async function inviteToShare(match, { token }) {
-  if (!match.options.private) return undefined;
-  // A player's address may hold a wrong one, since they need none.
-  if (invite && !match.seats.some((seat) => seat.player === holderOf(token))) return invite;
-  return (await patiently(() => read(`${path}/invite`, { token }))).invite;
+/**
+ * What somebody else needs to open this match. A player's comes from the server, which knows the
+ * site's public address; and their own address may hold a wrong invite, since they need none.
+ * @param {Match} match @param {Reading} reading @returns {Promise<{invite: string | null, url: string}>}
+ */
+export async function invitation(match, { token }) {
+  const isSeated = match.seats.some((seat) => seat.player === holderOf(token));
+  if (isSeated || (match.options.private && !invite)) return patiently(() => read(`${path}/invite`, { token }));
+  const needed = match.options.private ? invite : null;
+  return { invite: needed, url: location.origin + tableAddress(id, { invite: needed }) };
 }
 
 export const PRIVATE_WARNING = "This match is private. Whoever has this link can see all of it, and that cannot be undone.";

@@ -8,7 +8,7 @@ import { page, showPlayer } from "../lib/frame.js";
 import { keepFresh } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
 import { openLine } from "../lib/line.js";
-import { PRIVATE_WARNING, id, invite, inviteToShare, loadAsViewer, path, showTitle } from "../lib/match.js";
+import { PRIVATE_WARNING, id, invitation, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
 import { tell } from "../lib/notices.js";
 import { disputeForm, roundsOf } from "../replay/dispute.js";
 import { verdict } from "../replay/verdict.js";
@@ -51,7 +51,7 @@ page(async () => {
   /** @type {Replay} */
   const replay = reply;
   const { match, steps } = replay;
-  const shared = await inviteToShare(match, reading);
+  const shared = match.options.private ? (await invitation(match, reading)).invite : null;
   const drawState = stateDrawer(match, me, reading);
   const chart = match.round > 0 && cashChart(steps, match.seats);
   const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));

@@ -1,10 +1,9 @@
 // Beside the table: its talk, its invite link and its terms.
 
-import { tableAddress } from "../lib/address.js";
 import { byId, fill, h, muted } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { copyable } from "../lib/forms.js";
-import { PRIVATE_WARNING, inviteToShare } from "../lib/match.js";
+import { PRIVATE_WARNING, invitation } from "../lib/match.js";
 import { terms } from "../lib/words.js";
 import { isShowWanted, wantShow } from "./show.js";
 
@@ -36,6 +35,6 @@ export async function showExtras(match, reading) {
     field("Show the throws one by one", "show", { type: "checkbox", checked: isShowWanted(), onchange }),
     muted(terms(match)),
     muted("The server committed to its dice as ", h("code", {}, match.commitment)));
-  const link = location.origin + tableAddress(match.id, { invite: await inviteToShare(match, reading) });
-  fill(byId("invite"), copyable("Invite link", link), match.options.private && muted(PRIVATE_WARNING));
+  const { url } = await invitation(match, reading);
+  fill(byId("invite"), copyable("Invite link", url), match.options.private && muted(PRIVATE_WARNING));
 }
