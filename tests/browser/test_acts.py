@@ -15,6 +15,7 @@ from tests.browser.using import (
     new_tab,
     photograph,
     press,
+    skip_hours,
     tap_twice,
     type_in,
 )
@@ -234,7 +235,7 @@ def test_an_old_act_waits_for_the_players_word(site, visit, network, hours):
     expect(page.locator("#notices")).to_contain_text(NOT_KNOWN)
     page.goto("/static/icon.svg")
     network.mend()
-    page.clock.set_system_time(page.evaluate("Date.now()") / 1000 + 3600 * hours)
+    skip_hours(page, hours)
     page.goto("/")
     expect(page.locator("#notices")).to_contain_text("It is not known whether your payment")
     assert count(site, form.event) == 0
@@ -355,7 +356,7 @@ def test_a_page_that_has_given_up_asking_sends_only_the_same_act_again(site, vis
     network.spoil("POST", REPLY_CUT)
     press(page, "Send")
     expect(page.locator("#notices")).to_contain_text(NOT_KNOWN)
-    page.clock.set_system_time(page.evaluate("Date.now()") / 1000 + 3600)
+    skip_hours(page, 1)
     expect(button(page, "Send it again")).to_be_visible()
     expect(page.get_by_label("Amount")).to_have_value("")
     network.mend()

@@ -79,6 +79,14 @@ def go_back(page):
     page.evaluate("history.back()")
 
 
+def skip_hours(page, hours):
+    """For this page and those to come. Playwright's clock would also take over the timers, and
+    then one that is already running can no longer be cleared."""
+    script = f"{{ const now = Date.now; Date.now = () => now() + {hours} * 3600000; }}"
+    page.context.add_init_script(script)
+    page.evaluate(script + " null")
+
+
 def state_of(site, page):
     expect(page).to_have_url(re.compile("/matches/"))
     return site.state({"id": re.search("[0-9a-f-]{36}", page.url)[0]}, site.auditor)
