@@ -8,12 +8,12 @@ import msgspec
 from api import showing
 from api.showing import Json
 from ceelo_es.cash import narration as of_players
+from ceelo_es.cash.own_words import for_sentences
 from ceelo_es.desk import dispute
 from ceelo_es.desk import narration as of_disputes
 from ceelo_es.events import AnyEvent
 from ceelo_es.following.origins import Origins
 from ceelo_es.games.table import MatchFact
-from ceelo_es.games.talk import for_sentences
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.state import Match
 from ceelo_es.service.reader import Reader

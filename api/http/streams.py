@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from api import showing
-from ceelo_es.games.talk import for_sentences
+from ceelo_es.cash.own_words import for_sentences
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.state import Match
 from ceelo_es.service.replay import named_in, sentence

@@ -10,7 +10,7 @@ from api.schemas.requests import SOME_PLAYER
 from api.schemas.shapes import page
 from api.showing import Json
 from ceelo_es.cash import accounts, movements
-from ceelo_es.cash.nicknames import folded_nickname, nickname
+from ceelo_es.cash.nicknames import nickname
 from ceelo_es.cash.player import Player
 from ceelo_es.errors import Forbidden, Unauthorized
 from ceelo_es.service import commands
@@ -90,8 +90,7 @@ def list_players(call: Call) -> Json:
         code = "wrong_role" if call.caller.role else "token_required"
         raise refusal(code, "Only staff can search by `q`. Use `name`.")
     pager = Pager(call)
-    folded = None if name is None else folded_nickname(name)
-    rows = call.wiring.store.names.find(pager.paging.after or 0, pager.paging.limit, folded, part)
+    rows = call.wiring.store.names.find(pager.paging.after, pager.paging.limit, name, part)
     former = _former_names(call, [id for _, id, _ in rows])
     return pager.reply(
         [(joined, {"player": {"id": id}, "name": it, **former[id]}) for joined, id, it in rows]

@@ -1,68 +1,89 @@
-"""Names in any script that cannot pass for one another."""
+"""What may be a name: visible text in any script, as people type it.
+
+`regex` has Unicode's tables of its own, so a new emoji or letter passes on every Python alike.
+"""
 
 import unicodedata
-from functools import lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
-from confusable_homoglyphs import categories, confusables
-from precis_i18n import get_profile
+import regex
+from confusable_homoglyphs import categories
 
 from ceelo_es import limits
+from ceelo_es.cash import name_keys
 from ceelo_es.errors import Invalid
 
-_AS_SHOWN = get_profile("NicknameCasePreserved")
-_AS_COMPARED = get_profile("NicknameCaseMapped")
-# RFC 8266 allows these, though fonts draw nothing for them.
-_BLANKS = frozenset("\u2800\ufffc\U0001d159\U00016fe4\U00013441\U00013442")
-# Persian and Indic names need these, but they must not tell two names apart.
-_JOINERS = dict.fromkeys((0x200C, 0x200D))
+_PICTURE = r"\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0e\ufe0f]{0,2}"
+# What NFKC would spoil, or has invisible parts that belong to it.
+_AS_TYPED = regex.compile(
+    rf"""(
+        \U0001f3f4 [\U000e0030-\U000e007a]{{3,7}} \U000e007f  # a region's flag
+      | {_PICTURE} (?: \u200d {_PICTURE} )*
+      | [\#*0-9] \ufe0f? \u20e3  # a keycap
+      | [\u00b4\u3131-\u3163]  # the accent that some type for an apostrophe; Korean letters alone
+    )""",
+    regex.VERBOSE,
+)
+# Persian, Indic, Mongolian and Chinese names shape their letters with these.
+_SHAPING = regex.compile(
+    r"(?<=[\p{L}--[\p{Latin}\p{Greek}\p{Cyrillic}\p{Common}]]\p{M}*)"
+    r"[\u200c\u200d\u180e\p{Variation_Selector}]",
+    regex.V1,
+)
+# The last are blanks: Unicode calls them symbols or letters, and fonts draw nothing.
+_NOT_VISIBLE = regex.compile(
+    r"[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\p{NFKC_QC=N}"
+    r"\u2800\ufffc\U0001d159\U00016fe4\U00013441\U00013442]"
+)
+_SPACES = regex.compile(" +")
 _NO_SCRIPT = frozenset(("COMMON", "INHERITED", "Unknown"))
 _WRITTEN_TOGETHER = frozenset(("HAN", "HIRAGANA", "KATAKANA", "HANGUL", "BOPOMOFO"))
-_MOST_CODE_POINTS = 4 * limits.NAME_CHARACTERS
 _WRONG_LENGTH = f"Must be 1 to {limits.NAME_CHARACTERS} visible characters."
 
 
 class Nickname(NamedTuple):
+    """`name_keys` says what each form is."""
+
     shown: str
-    folded: str  # equal for two spellings of one RFC 8266 nickname
-    skeleton: str  # equal for two names that look alike
-    mixed: bool  # some word has letters of two scripts
+    folded: str
+    spelling: str
+    searchable: str
+    skeleton: str
+
+    @classmethod
+    def unchecked(cls, shown: str) -> "Nickname":
+        """For a name that is stored already, and stays good whatever today's rules say."""
+        keys = (name_keys.folded, name_keys.spelling, name_keys.searchable, name_keys.skeleton)
+        return cls(shown, *(key(shown) for key in keys))
 
 
 def nickname(name: str) -> Nickname:
-    if not name.strip() or len(name.strip()) > _MOST_CODE_POINTS:
+    _check_length(name.strip())
+    parts = _AS_TYPED.split(name)
+    parts[::2] = [unicodedata.normalize("NFKC", part) for part in parts[::2]]
+    for part in parts[::2]:
+        if found := _NOT_VISIBLE.search(_SHAPING.sub("", part)):
+            raise _not_allowed(found[0])
+    shown = _SPACES.sub(" ", "".join(parts).replace("\u1680", " ")).strip()
+    _check_length(shown)
+    visible = [it for it in regex.findall(r"\X", shown) if regex.search(r"[^\p{M}\u0640]", it)]
+    if not 1 <= len(visible) <= limits.NAME_CHARACTERS or not name_keys.spelling(shown):
         raise Invalid("name", _WRONG_LENGTH)
-    try:
-        shown = _AS_SHOWN.enforce(name)
-        folded = _AS_COMPARED.enforce(name).translate(_JOINERS)
-    except UnicodeEncodeError as error:
-        raise _not_allowed(error.object[error.start : error.end][:1] or name[0]) from None
-    for character in shown:
-        if character in _BLANKS:
-            raise _not_allowed(character)
-    visible = [c for c in shown if unicodedata.category(c)[0] not in "MC"]
-    if not 1 <= len(visible) <= limits.NAME_CHARACTERS or len(shown) > _MOST_CODE_POINTS:
+    for word in shown.split():
+        _refuse_disguise(_letters_by_script(word))
+    return Nickname.unchecked(shown)
+
+
+def _check_length(name: str) -> None:
+    if not name:
         raise Invalid("name", _WRONG_LENGTH)
-    words = [_letters_by_script(word) for word in shown.split()]
-    for scripts in words:
-        _refuse_disguise(scripts)
-    letters = unicodedata.normalize("NFD", shown.translate(_JOINERS))
-    skeleton = "".join(map(_prototype, "".join(map(_prototype, letters)).lower()))
-    return Nickname(shown, folded, skeleton, mixed=any(len(scripts) > 1 for scripts in words))
-
-
-def folded_nickname(name: str) -> str:
-    """What `nickname` folds it to, or "" if it is nobody's name."""
-    try:
-        return nickname(name).folded
-    except Invalid:
-        return ""
-
-
-def searchable(text: str) -> str:
-    """Any text in the form in which names are compared, for searching among them."""
-    return " ".join(unicodedata.normalize("NFKC", text).lower().translate(_JOINERS).split())
+    if len(name) > limits.NAME_CODE_POINTS:
+        raise Invalid(
+            "name",
+            f"{_WRONG_LENGTH} With their accents and the parts of their emoji, they may be "
+            f"{limits.NAME_CODE_POINTS} code points.",
+        )
 
 
 def _not_allowed(character: str) -> Invalid:
@@ -83,25 +104,9 @@ def _refuse_disguise(scripts: dict[str, list[str]]) -> None:
     for guest, host in permutations(sorted(scripts, key=lambda s: len(scripts[s])), 2):
         if {guest, host} <= _WRITTEN_TOGETHER:
             continue
-        if all(host in map(categories.alias, _look_alikes(c)) for c in scripts[guest]):
+        if all(host in map(categories.alias, name_keys.look_alikes(c)) for c in scripts[guest]):
             raise Invalid(
                 "name",
                 f"Mixes look-alike letters: U+{ord(scripts[guest][0]):04X} is {guest.title()} "
                 f"in a {host.title()} word. Write each word in one script.",
             )
-
-
-@lru_cache(maxsize=4096)
-def _look_alikes(letter: str) -> frozenset[str]:
-    """Unicode lists each letter against one prototype, so its other look-alikes are a step away."""
-
-    def listed(glyph: str) -> set[str]:
-        found = confusables.confusables_data.get(glyph, ())
-        return {entry["c"] for entry in found if len(entry["c"]) == 1}
-
-    near = listed(letter)
-    return frozenset({letter}.union(near, *map(listed, near)))
-
-
-def _prototype(letter: str) -> str:
-    return min(_look_alikes(letter))

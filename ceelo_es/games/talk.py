@@ -1,7 +1,6 @@
 """The small words from which a match's sentences are made."""
 
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ceelo_es.games import rolls
@@ -25,16 +24,6 @@ class Names(NamedTuple):
     def mover(self, seat: int) -> str:
         name = self.seats[seat]
         return f"The clock, playing for {name}," if self.by_the_clock else name
-
-
-def for_sentences(names: Mapping[str, str]) -> dict[str, str]:
-    """Isolates each right-to-left name, or it would reorder the words and figures beside it."""
-    return {id: f"\u2068{it}\u2069" if _is_right_to_left(it) else it for id, it in names.items()}
-
-
-def _is_right_to_left(name: str) -> bool:
-    directions = () if name.isascii() else map(unicodedata.bidirectional, name)
-    return any(direction in ("R", "AL", "AN") for direction in directions)
 
 
 def faces(dice: rolls.Dice) -> str:

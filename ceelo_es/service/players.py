@@ -5,6 +5,7 @@ from ceelo_es.cash import accounts
 from ceelo_es.cash.accounts import HOUSE, wallet
 from ceelo_es.cash.movements import Movement
 from ceelo_es.cash.nicknames import Nickname
+from ceelo_es.cash.own_words import passes_for_the_system
 from ceelo_es.cash.player import (
     Player,
     PlayerRegistered,
@@ -89,6 +90,10 @@ def _move(
 
 def _name(work: UnitOfWork, id: str, version: int, name: Nickname, forget: bool) -> str:
     transaction, salt = work.transaction, new_salt()
-    transaction.store.names.check_free(name, id)
+    # Whoever has a name may be given it again, though today's rules would refuse it.
+    if version == 1 or transaction.names_of([id]).get(id) != name.shown:
+        if passes_for_the_system(name.shown):
+            raise Invalid("name", "Must not pass for the house, the clock, a bot or staff.")
+        transaction.store.names.check_free(name, id)
     work.on_success.append(lambda: transaction.give_name(id, version, name, salt, forget))
     return name_digest(salt, name.shown)

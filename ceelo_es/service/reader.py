@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+from ceelo_es.cash.own_words import UNKNOWN
 from ceelo_es.events import Aggregate
 from ceelo_es.ids import bot_name, is_bot
 from ceelo_es.store.store import Store, of_kind
@@ -23,4 +24,4 @@ class Reader:
         wanted = set(players)
         bots = {player: bot_name(player) for player in wanted if is_bot(player)}
         people = self.source.names_of(wanted - bots.keys())
-        return dict.fromkeys(wanted, "(unknown)") | bots | people
+        return dict.fromkeys(wanted, UNKNOWN) | bots | people

@@ -7,10 +7,10 @@ from itertools import groupby
 from operator import attrgetter
 
 from ceelo_es import world
+from ceelo_es.cash.own_words import for_sentences
 from ceelo_es.catalog import MISFITS, fold
 from ceelo_es.errors import Invalid, NotFound
 from ceelo_es.events import AnyEvent
-from ceelo_es.games.talk import for_sentences
 from ceelo_es.match import events as e
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.narration import says

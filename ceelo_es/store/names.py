@@ -4,11 +4,17 @@ from collections.abc import Iterable
 from hashlib import sha256
 
 from ceelo_es import limits, world
-from ceelo_es.cash.nicknames import Nickname, searchable
+from ceelo_es.cash import name_keys
+from ceelo_es.cash.nicknames import Nickname
 from ceelo_es.errors import Refusal
 from ceelo_es.store.database import Database, Row
 
-# `present` is the folded name, and NULL in a former one. `joined` orders the players.
+# `joined` orders the players. The other columns keep the names that version 1.0 gave them:
+# - `present` is the name's spelling, and NULL in a former name. Of twins whom 1.0 told apart, and
+#   who now have one spelling, all but one have their folded name here.
+# - `folded` is its searchable form.
+# - `mixed` is the edition of these forms. In 1.0 it was 0 or 1.
+_EDITION = 2
 SCHEMA = (
     """CREATE TABLE names (
         player TEXT NOT NULL, version INTEGER NOT NULL, joined INTEGER NOT NULL,
@@ -43,16 +49,20 @@ class Names:
             found.setdefault(player, []).append(name)
         return {player: names[: limits.FORMER_NAMES_SHOWN] for player, names in found.items()}
 
+    def holder(self, name: str) -> Row | None:
+        """The `joined`, id and name of the player who has it. An exact spelling wins."""
+        sql = "SELECT joined, player, name FROM names WHERE present = ?"
+        for key in (name_keys.folded, name_keys.spelling):
+            for row in self._db.rows(sql, (key(name),)):
+                return row
+        return None
+
     def check_free(self, name: Nickname, player: str) -> None:
-        for holder, folded in self._db.rows(
-            "SELECT player, folded FROM names WHERE present = ? UNION ALL "
-            "SELECT player, folded FROM names "
-            "WHERE skeleton = ? AND present || '' IS NOT NULL AND mixed + ? > 0",
-            (name.folded, name.skeleton, int(name.mixed)),
-        ):
-            if holder != player:
-                how = "is taken" if folded == name.folded else "looks like one that is taken"
-                raise Refusal("name_taken", f"That name {how}. Choose another.")
+        if (holder := self.holder(name.shown)) and holder[1] != player:
+            raise Refusal("name_taken", "That name is taken. Choose another.")
+        sql = "SELECT 1 FROM names WHERE skeleton = ? AND present || '' IS NOT NULL AND player <> ?"
+        if self._db.rows(f"{sql} LIMIT 1", (name.skeleton, player)):
+            raise Refusal("name_taken", "That name looks like one that is taken. Choose another.")
 
     def give(self, player: str, version: int, name: Nickname, salt: str, forget: bool) -> None:
         joined = self._db.value("SELECT joined FROM names WHERE player = ?", (player,))
@@ -64,8 +74,40 @@ class Names:
             self._db.insert("meta", [("scrub", f"{player} {version}")])
         else:
             self._db.run("UPDATE names SET present = NULL WHERE player = ?", (player,))
-        row = (player, version, joined, name.shown, salt, name.folded, name.folded)
-        self._db.insert("names", [(*row, name.skeleton, int(name.mixed))])
+        has_a_twin = self._db.rows("SELECT 1 FROM names WHERE present = ?", (name.spelling,))
+        keys = (
+            name.searchable,
+            name.folded if has_a_twin else name.spelling,
+            name.skeleton,
+            _EDITION,
+        )
+        self._db.insert("names", [(player, version, joined, name.shown, salt, *keys)])
+
+    def bring_up_to_date(self) -> None:
+        """Makes the forms of an earlier edition again, a few names to a commit."""
+        sql = (
+            "SELECT player, version, name FROM names WHERE mixed < ? "
+            "AND (player, version) > (?, ?) ORDER BY player, version LIMIT 200"
+        )
+        last: Row = ("", 0)
+        while rows := self._db.rows(sql, (_EDITION, *last)):
+            names = [(player, version, Nickname.unchecked(it)) for player, version, it in rows]
+            with self._db.write():
+                for player, version, name in names:
+                    self._db.run(
+                        "UPDATE names SET folded = ?, skeleton = ?, mixed = ?, present = CASE WHEN "
+                        "present IS NULL OR EXISTS (SELECT 1 FROM names WHERE present = ?) "
+                        "THEN present ELSE ? END WHERE player = ? AND version = ?",
+                        (
+                            name.searchable,
+                            name.skeleton,
+                            _EDITION,
+                            *[name.spelling] * 2,
+                            player,
+                            version,
+                        ),
+                    )
+            last = rows[-1][:2]
 
     def scrub(self) -> None:
         """Clears a forgotten name from the files. If that cannot be done yet, it stays due."""
@@ -79,18 +121,28 @@ class Names:
         sql = "SELECT player, version FROM names WHERE present || '' <> '' AND version > 1"
         return self._db.rows_among(f"{sql} AND player IN", list(players))
 
-    def find(self, after: int, limit: int, folded: str | None, part: str | None) -> list[Row]:
-        """Rows of `joined`, id and name. `part` is looked for in former names too."""
+    def find(self, after: int | None, limit: int, name: str | None, part: str | None) -> list[Row]:
+        """Rows of a key, id and name. `part` is looked for in former names too.
+
+        The key is `joined`, but 0 for the player whose whole name `part` is, who so comes first.
+        """
         sql = "SELECT joined, player, name FROM names n WHERE joined > ? AND present || '' <> ''"
-        parameters: list[object] = [after]
-        if folded is not None:
-            sql += " AND present = ?"
-            parameters.append(folded)
+        parameters: list[object] = [after or 0]
+        first: list[Row] = []
+        if name is not None:
+            if (holder := self.holder(name)) is None:
+                return []
+            sql += " AND player = ?"
+            parameters.append(holder[1])
+        elif part is not None and (holder := self.holder(part)):
+            first = [(0, *holder[1:])] if after is None else []
+            sql += " AND player <> ?"
+            parameters.append(holder[1])
         if part is not None:
             sql += (
                 " AND EXISTS (SELECT 1 FROM names"
                 " WHERE player = n.player AND folded LIKE ? ESCAPE '!')"
             )
-            escaped = searchable(part).replace("!", "!!").replace("%", "!%").replace("_", "!_")
-            parameters.append(f"%{escaped}%")
-        return self._db.rows(f"{sql} ORDER BY joined LIMIT ?", [*parameters, limit])
+            text = name_keys.searchable(part)
+            parameters.append(f"%{text.replace('!', '!!').replace('%', '!%').replace('_', '!_')}%")
+        return first + self._db.rows(f"{sql} ORDER BY joined LIMIT ?", [*parameters, limit])

@@ -80,7 +80,9 @@ class Store(Application[str]):
         store.close()
         # Afresh, since the recorders look up their types, which any process may have just made.
         store = cls(location)
-        return store, store.own_keys()
+        own = store.own_keys()
+        store.names.bring_up_to_date()
+        return store, own
 
     def own_keys(self) -> Keys:
         folder = self.location.data

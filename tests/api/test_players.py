@@ -1,4 +1,3 @@
-import pytest
 from freezegun import freeze_time
 
 
@@ -7,19 +6,6 @@ def test_a_new_player_has_his_starting_cash_and_a_working_token(api):
     assert (made.status, made.json["balance"]) == (201, 10_000)
     me = api.get("/v1/me", Authorization=f"bearer {made.json['token']}").ok()
     assert me == {"id": made.json["id"], "name": "Ada", "balance": 10_000}
-
-
-@pytest.mark.parametrize("name", ["李小龙", "Ζωή", "محمد", "O'Brien; DROP--", "%s ?", "🎲"])
-def test_a_name_in_any_script_is_kept_and_found(api, name):
-    user = api.register(name)
-    query = "".join(f"%{byte:02X}" for byte in name.encode())
-    assert api.all(f"/v1/players?name={query}") == [{"id": user.id, "name": name}]
-
-
-def test_a_name_is_taken_however_it_is_spelt(api):
-    api.register("Zoë")
-    for twin in ("zoë", " ZOË ", "Zoe\u0308", "Ｚｏë"):
-        assert api.post("/v1/players", body={"name": twin}).refusal == (409, "name_taken")
 
 
 def test_a_transfer_moves_cash_and_is_a_row_of_both_ledgers(api):

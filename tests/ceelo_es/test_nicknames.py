@@ -1,7 +1,9 @@
 import pytest
 from hypothesis import given, settings, strategies
 
+from ceelo_es.cash import name_keys
 from ceelo_es.cash.nicknames import nickname
+from ceelo_es.cash.own_words import passes_for_the_system, quoted
 from ceelo_es.errors import Invalid
 
 
@@ -10,7 +12,10 @@ from ceelo_es.errors import Invalid
     [
         *("Ada", "José", "Ада", "Αθηνά", "李小龙", "山田たろう", "김민수", "محمد", "שרה", "प्रिया"),
         *("สมชาย", "Nguyễn Văn A", "O'Neil-7", "🎲", "DJタロウ", "Ivan Иванов", "Ωmega", "x" * 32),
-        "علی\u200cرضا",
+        *("علی\u200cرضا", "محمد\u200cرضا", "ශ්\u200dරී", "葛\U000e0100城", "买买提·艾力", "Gal·la"),
+        *("Mia ❤️", "Dev 👩‍💻", "👍🏽", "🏳️‍🌈", "1️⃣", "🇩🇪", "™️", "ㅋㅋ", "D´Arcy", "👩‍💻" * 32),
+        "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",
+        *("\U0001fae8", "\U0001fae9", "\U0001e4d0"),  # newer than Python 3.11's tables
     ],
 )
 def test_a_name_in_any_script_is_kept_as_it_is(name):
@@ -37,6 +42,13 @@ def test_case_width_form_and_spaces_do_not_make_another_name(spelling, other):
         ("Ada\u2800", "U\\+2800"),
         ("Ada\u3164", "U\\+"),
         ("Ada\u202e", "U\\+202E"),
+        ("Ada\ufe0f", "U\\+FE0F"),
+        ("Ada\U000e0067", "U\\+E0067"),
+        ("👩\u200d", "U\\+200D"),
+        ("\u200cمحمد", "U\\+200C"),
+        ("A\ue000", "U\\+E000"),
+        ("\u0640", "1 to 32"),
+        ("👨‍👩‍👧‍👦" * 19, "128 code points"),
         ("A\nda", "U\\+000A"),
         ("A\ud800", "U\\+D800"),
         ("\u0410da", "U\\+0410 is Cyrillic in a Latin word"),
@@ -57,4 +69,38 @@ def test_any_text_is_refused_or_gives_a_name_that_is_its_own_spelling(text):
     except Invalid:
         return
     assert nickname(name.shown).shown == name.shown
-    assert name.folded
+    assert name.spelling
+    assert name_keys.spelling(text) == name.spelling == name_keys.spelling(name.spelling)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("house", "The House", "[HOUSE]", "h0use", "Clock", "C1ock", "system", "Systern", "bot"),
+        *("Bones (bot)", "Bones ( BOT )", "Ace [bot]", "Bones ❨bоt❩", "(unknown)", "Olu (staff)"),
+        *("staff:Olu", "STAFF : Olu", "staff꞉Olu", "wallet:x", "The clock, playing for Nia,"),
+    ],
+)
+def test_a_name_can_pass_for_the_system_in_any_disguise(name):
+    assert passes_for_the_system(name)
+
+
+@pytest.mark.parametrize("name", ["Dr House", "Clockwork", "Bones", "Abbot", "Stafford", "Botha"])
+def test_a_name_that_only_holds_one_of_its_words_does_not(name):
+    assert not passes_for_the_system(name)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("D'Arcy", '"D\'Arcy"'),
+        ('A" wins. "B', r'"A\" wins. \"B"'),
+        ("A” wins", r'"A\” wins"'),
+        ("A'' wins", r'''"A'\' wins"'''),
+        ("A\\", r'"A\\"'),
+        ("a\nb\u202e", r'"a\u000ab\u202e"'),
+        ("שרה", '"\u2068שרה\u2069"'),
+    ],
+)
+def test_nothing_in_quoted_text_closes_its_quotes(text, shown):
+    assert quoted(text) == shown

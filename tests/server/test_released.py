@@ -2,6 +2,7 @@
 
 import subprocess
 from typing import NamedTuple
+from urllib.parse import quote
 
 import pytest
 
@@ -154,3 +155,52 @@ def test_its_verifier_passes_what_it_knows_and_calls_nothing_honest_false(open_a
         ran = released("verify", file, "--key", key)
         assert ran.returncode in PROMISES[name].statuses, ran.stdout + ran.stderr
         assert ceelo("verify", file, "--key", key).status == 0
+
+
+TWINS = (
+    *(
+        "D’Arcy",
+        "D'Arcy",
+        "DʼArcy",
+        "O’Neil",
+        "OʼNeil",
+        "İpek",
+        "ipek",
+        "ıpek",
+        "Strauß",
+        "Strauss",
+    ),
+    *("Alice", "AIice", "Coco", "Сосо", "house", "Bones (bot)", "The clock, playing for Nia,"),
+)
+
+
+def test_every_name_that_it_stored_is_still_found_and_paid(location, open_api, tmp_path):
+    server = ReleasedServer(location, command=released_ceelo())
+    try:
+        users = [server.run().register("Díaz"), *map(server.register, TWINS)]
+        olu = server.operator
+        server.post(f"/v1/players/{users[0].id}/name", olu, {"name": "N’Dour"}).ok()
+    finally:
+        server.kill()
+    backup, restored = tmp_path / "backup", Location(tmp_path / "restored")
+    assert released("backup", backup, *flags_of(location)).returncode == 0
+    assert ceelo("restore", backup, "--resume", at=restored).status == 0
+
+    for api in map(open_api, (location, restored)):
+        payer, *twins = users
+        for twin in twins:
+            (row,) = api.all(f"/v1/players?name={quote(twin.name)}")
+            assert row == {"id": twin.id, "name": twin.name}
+            api.pay(payer, twin, 1).ok()
+            again = {"name": twin.name, "forget": True}
+            api.post(f"/v1/players/{twin.id}/name", olu, again).ok()
+            assert api.all(f"/v1/players?name={quote(twin.name)}") == [row]
+        for query in ("name=n%27dour", "q=diaz"):
+            assert [row["id"] for row in api.all(f"/v1/players?{query}", olu)] == [payer.id]
+        for name in ("O'Neil", "N'Dour", "A1ice"):
+            assert api.post("/v1/players", body={"name": name}).refusal == (409, "name_taken")
+        match = api.play([twins[-1], payer])
+        steps = api.get(f"/v1/matches/{match['id']}/replay").ok()["steps"]
+        assert any(it["says"].startswith('"The clock, playing for Nia," rolls') for it in steps)
+        assert not any(it["says"].startswith("The clock") for it in steps)
+        assert ceelo("audit", at=api.location).status == 0
