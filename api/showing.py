@@ -16,7 +16,7 @@ from ceelo_es.match.state import Match
 from ceelo_es.proof.restorations import RESTORE_NOT_SHOWN, was_cancelled_as_restored
 from ceelo_es.service.reader import Reader
 from ceelo_es.service.replay import Replay, Told
-from ceelo_es.times import from_micros
+from ceelo_es.times import from_micros, to_the_second
 
 Json = dict[str, Any]
 
@@ -115,20 +115,21 @@ def event(it: AnyEvent) -> Json:
     }
 
 
-def verdict(replay: Replay, told: Sequence[Told]) -> Json:
+def verdict(replay: Replay, told: Sequence[Told], added: Mapping[int, Json] | None = None) -> Json:
+    """`added` has more fields for some steps, by version."""
     return {
-        "steps": [_step(*it) for it in told],
+        "steps": [_step(*it, added.get(it[1].version, {}) if added else {}) for it in told],
         "verified": not replay.findings,
         "unchecked_throws": replay.unchecked_throws,
         "findings": replay.findings,
     }
 
 
-def _step(after: Match, it: AnyEvent, says: str) -> msgspec.Raw:
+def _step(after: Match, it: AnyEvent, says: str, added: Json) -> msgspec.Raw:
     """As bytes at once, since a long match's steps take four times the memory as objects."""
     cash = [after.cash_of(seat) for seat in range(len(after.seats))]
     return msgspec.Raw(
-        _encode({"event": event(it), "says": says, "round": after.round, "cash": cash})
+        _encode({"event": event(it), "says": says, "round": after.round, "cash": cash, **added})
     )
 
 
@@ -139,10 +140,18 @@ def replayed(replay: Replay, version: int | None, round: int | None) -> Json:
 
 def as_lines(replay: Replay, told: Sequence[Told]) -> list[str]:
     """The steps and the verdict as plain text."""
-    lines = [f"{it.version:>4}  {it.time[:10]} {it.time[11:19]}Z  {says}" for _, it, says in told]
+    return [*map(step_line, told), "", *verdict_lines(replay)]
+
+
+def step_line(told: Told) -> str:
+    _, it, says = told
+    return f"{it.version:>4}  {to_the_second(it.time)}  {says}"
+
+
+def verdict_lines(replay: Replay) -> list[str]:
     if replay.findings:
-        return [*lines, "", "NOT VERIFIED:", *(f"  {finding}" for finding in replay.findings)]
-    lines += ["", "Verified: the rules give these events, and the revealed seeds give these dice."]
+        return ["NOT VERIFIED:", *(f"  {finding}" for finding in replay.findings)]
+    lines = ["Verified: the rules give these events, and the revealed seeds give these dice."]
     if replay.unchecked_throws:
         lines.append(f"{replay.unchecked_throws} throws wait for the seed of the round in play.")
     if was_cancelled_as_restored(replay.last_event):
@@ -161,7 +170,7 @@ def with_names(reader: Reader, rows: list[Json], *columns: str) -> list[Json]:
         prefix = "" if column in ("player", "account") else f"{column}_"
         for row in rows:
             row[f"{prefix}name"] = called.get(row[column])
-            if column not in ("player", "actor", "about"):
+            if column not in ("player", "other", "actor", "about"):
                 row[f"{prefix}bot"] = is_bot(owners[row[column]])
     return rows
 

@@ -1,11 +1,12 @@
 """The settings of one server process, and its parts wired together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from api.feed.history import History
 from api.feed.news import News
 from api.http.rate_limits import RateLimits
 from api.http.streams import Hub
+from ceelo_es.desk.configuration import DEFAULTS
 from ceelo_es.reactors.clock import Clock
 from ceelo_es.reactors.meter import Meter
 from ceelo_es.reactors.notary import Notary
@@ -20,12 +21,13 @@ from projections.registry import check_room, followers_of
 @dataclass(frozen=True)
 class Settings:
     location: Location
-    starting_cash: int = 10_000
-    top_up: int = 1_000
+    starting_cash: int = DEFAULTS.starting_cash
+    top_up: int = DEFAULTS.top_up
     rate_limit: int = 1_200
     cors_origins: tuple[str, ...] = ()
     public_url: str | None = None
     trusted_proxies: int = 0
+    join_code: str | None = field(default=None, repr=False)
 
 
 class Wiring:
@@ -33,9 +35,12 @@ class Wiring:
         self.settings = settings
         self.rate_limits = RateLimits(settings.rate_limit)
         registrations, hosting = self.rate_limits.registrations, self.rate_limits.hosting
-        house = House(settings.starting_cash, settings.top_up, registrations, hosting)
+        house = House(
+            settings.starting_cash, settings.top_up, registrations, hosting, settings.join_code
+        )
         check_room(settings.location)
         self.service = Service.open(settings.location, house)
+        self.service.record_configuration()
         self.store = self.service.store
         self.followers = followers_of(self.store)
         self.replays = Replays(self.store)

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ceelo_es.cash import player
-from ceelo_es.desk import dispute, restoration, staff
+from ceelo_es.cash import player, reversal
+from ceelo_es.desk import configuration, dispute, docket, restoration, staff
 from ceelo_es.errors import Damaged, TooNew
 from ceelo_es.events import Aggregate, AnyEvent, Event, Fact, schema_of
 from ceelo_es.games import registry
@@ -21,8 +21,11 @@ EVOLVERS: dict[type[Fact], Callable[[Any, AnyEvent], Aggregate]] = {
     **match.EVOLVERS,
     **queue.EVOLVERS,
     **player.EVOLVERS,
+    **reversal.EVOLVERS,
     **staff.EVOLVERS,
     **dispute.EVOLVERS,
+    **docket.EVOLVERS,
+    **configuration.EVOLVERS,
     **restoration.EVOLVERS,
 }
 

@@ -19,9 +19,14 @@ def to_micros(time: str) -> int:
 
 def from_micros(micros: int) -> str:
     seconds, fraction = divmod(micros, SECOND)
-    return f"{_to_the_second(seconds)}.{fraction:06}Z"
+    return f"{_date_and_time(seconds)}.{fraction:06}Z"
+
+
+def to_the_second(time: str) -> str:
+    """For people to read."""
+    return f"{time[:10]} {time[11:19]}Z"
 
 
 @lru_cache(maxsize=256)
-def _to_the_second(seconds: int) -> str:
+def _date_and_time(seconds: int) -> str:
     return (_EPOCH + timedelta(seconds=seconds)).isoformat()[:19]

@@ -1,40 +1,42 @@
 """The queue of disputes."""
 
-from ceelo_es.desk.dispute import OPEN, DisputeOpened, DisputeRuled
+from ceelo_es.desk import dispute as d
 from ceelo_es.following.batch import Batch
 from ceelo_es.following.projection import Projection, SqlTable
 from ceelo_es.following.view import View
 from ceelo_es.store.database import Database, Row
-from projections.queries import (
-    Filters,
-    Paging,
-    equal,
-    select,
-)
+from projections.queries import Filters, Paging, equal, select
 
 _TABLE = SqlTable(
     "disputes",
-    "position INTEGER, id TEXT UNIQUE, match TEXT, player TEXT, status TEXT",
+    "position INTEGER, id TEXT UNIQUE, player TEXT, status TEXT, subject TEXT, match TEXT, "
+    "about TEXT, partner TEXT",
     "position",
-    ("match, position", "player, position", "status, position"),
+    ("match, position", "player, position", "status, position", "subject, position"),
 )
 
 
 def _project(db: Database, batch: Batch) -> None:
-    rows = [
-        (it.position, it.event.stream, it.event.data.match, it.event.data.claimant, OPEN)
-        for it in batch.of(DisputeOpened)
-    ]
+    rows = []
+    for logged in batch.of(d.DisputeOpened, d.ComplaintOpened):
+        claim = logged.event.data
+        named = (getattr(claim, field, None) for field in ("match", "about", "partner"))
+        rows.append(
+            (logged.position, logged.event.stream, claim.claimant, d.OPEN, claim.subject, *named)
+        )
     db.insert("disputes", rows)
-    for logged in batch.of(DisputeRuled):
-        ruled = (logged.event.data.decision, logged.event.stream)
-        db.run("UPDATE disputes SET status = ? WHERE id = ?", ruled)
+    for logged in batch.of(d.DisputeRuled, d.DisputeReopened):
+        fact = logged.event.data
+        status = fact.decision if type(fact) is d.DisputeRuled else d.OPEN
+        db.run("UPDATE disputes SET status = ? WHERE id = ?", (status, logged.event.stream))
 
 
-DISPUTES = Projection("disputes", [_TABLE], _project)
+DISPUTES = Projection("disputes", [_TABLE], _project, shape=2)
 
 
 def ids(view: View, filters: Filters, paging: Paging) -> list[Row]:
     """The position and the id of each."""
-    where = equal(filters, "match", "player", "status")
+    where = equal(filters, "match", "player", "status", "subject")
+    if "about" in filters:
+        where.append(("? IN (about, partner)", (filters["about"],)))
     return select(view, "position, id FROM disputes", "position", (0, view.size), paging, where)

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from ceelo_es.cash import player
+from ceelo_es.catalog import from_leaf
 from ceelo_es.desk import dispute, staff
 from ceelo_es.errors import Damaged
-from ceelo_es.events import STAFF_PREFIX, AnyEvent
+from ceelo_es.events import STAFF_PREFIX, AnyEvent, Fact
 from ceelo_es.following.origins import Origins
 from ceelo_es.following.view import View
 from ceelo_es.store.database import Row
@@ -18,6 +19,13 @@ def leaves(view: View, filters: Filters, paging: Paging) -> list[tuple[int, byte
     source = "position, notification FROM log"
     rows = select(view, source, "position", period(view, filters), paging, where)
     return _from_the_store(view, rows)
+
+
+def of_stream(
+    view: View, stream: str, kind: type[Fact], paging: Paging, period: Filters | None = None
+) -> list[AnyEvent]:
+    filters = {"stream": stream, "type": kind.__name__, **(period or {})}
+    return [from_leaf(leaf) for _, leaf in leaves(view, filters, paging)]
 
 
 def leaves_at(view: View, positions: Sequence[int]) -> list[tuple[int, bytes]]:

@@ -6,9 +6,11 @@ from ceelo_es.cash import accounts, movements
 from ceelo_es.cash.accounts import owner_of
 from ceelo_es.cash.movements import Movement
 from ceelo_es.cash.player import CashCredited, CashDebited
+from ceelo_es.cash.reversal import TransferReversed
 from ceelo_es.following.batch import Batch, Logged
 from ceelo_es.following.projection import Projection, SqlTable
 from ceelo_es.following.view import View
+from ceelo_es.service.commands import Debit
 from ceelo_es.store.database import Database, Row
 from ceelo_es.times import from_micros
 from projections import balances, slots
@@ -26,12 +28,14 @@ _ROWS = SqlTable(
     "ledger",
     "slot INTEGER, id TEXT, time INTEGER, actor TEXT, source TEXT, target TEXT, amount INTEGER, "
     "kind TEXT, match TEXT, version INTEGER, memo TEXT, payer TEXT, payee TEXT, "
-    "source_balance INTEGER, target_balance INTEGER",
+    "source_balance INTEGER, target_balance INTEGER, reverses TEXT",
     "slot",
     ("payer, slot", "payee, slot", "match, slot", "kind, slot"),
 )
 # The accounts that are not at zero now.
 _HOLDINGS = SqlTable("holdings", "account TEXT, balance INTEGER", "account")
+# Transfers and reversals by their ids. `version` is that of a transfer on its payer's stream.
+_BY_ID = SqlTable("ledger_transfers", "id TEXT, slot INTEGER, version INTEGER", "id")
 
 
 def _moved_by(logged: Logged) -> list[Movement]:
@@ -39,6 +43,8 @@ def _moved_by(logged: Logged) -> list[Movement]:
     if logged.match is not None:
         return movements.at_table(logged.match, logged.event)
     fact = logged.event.data
+    if type(fact) is TransferReversed:
+        return [movements.of_reversal(fact)]
     if fact.kind in accounts.HOUSE_KINDS or (
         fact.kind == accounts.TRANSFER and type(fact) is CashDebited
     ):
@@ -49,7 +55,9 @@ def _moved_by(logged: Logged) -> list[Movement]:
 def _project(db: Database, batch: Batch) -> None:
     moves = [
         (logged, leg, move)
-        for logged in batch.of(CashDebited, CashCredited, *movements.MOVES_TABLE_CASH)
+        for logged in batch.of(
+            CashDebited, CashCredited, TransferReversed, *movements.MOVES_TABLE_CASH
+        )
         for leg, move in enumerate(_moved_by(logged))
         if move.amount
     ]
@@ -77,9 +85,16 @@ def _project(db: Database, batch: Batch) -> None:
                 move.payee,
                 held[move.source],
                 held[move.target],
+                logged.event.data.transfer if move.kind == accounts.REVERSAL else None,
             )
         )
     db.insert("ledger", rows)
+    by_id = [
+        (move.id, slots.slot_of(logged.position), logged.event.version)
+        for logged, _, move in moves
+        if move.kind in accounts.BETWEEN_WALLETS
+    ]
+    db.insert("ledger_transfers", by_id)
     db.run_among("DELETE FROM holdings WHERE account IN", [a for a, _ in before if not held[a]])
     db.insert(
         "holdings",
@@ -89,13 +104,26 @@ def _project(db: Database, batch: Batch) -> None:
     balances.add_marks(db, batch.events[-1].position + 1)
 
 
-LEDGER = Projection("ledger", [_ROWS, _HOLDINGS, balances.MARKS], _project)
+LEDGER = Projection("ledger", [_ROWS, _HOLDINGS, _BY_ID, balances.MARKS], _project, shape=2)
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
     where, either = _conditions(filters)
     found = slots.page(view, "ledger", filters, paging, where, either, legs_in_version_1=2)
     return [(key, _shown(row)) for key, row in found]
+
+
+def between_wallets(view: View, id: str) -> dict[str, Any] | None:
+    """The row of a transfer or a reversal."""
+    sql = "SELECT ledger.* FROM ledger_transfers it JOIN ledger USING (slot) WHERE it.id = ?"
+    return next(map(_shown, view.db.rows(sql, (id,))), None)
+
+
+def debit_of(view: View, transfer: str) -> Debit | None:
+    sql = (
+        "SELECT payer, it.version FROM ledger_transfers it JOIN ledger USING (slot) WHERE it.id = ?"
+    )
+    return next(map(Debit._make, view.db.rows(sql, (transfer,))), None)
 
 
 def _conditions(filters: Filters) -> tuple[list[Condition], list[Condition]]:
@@ -150,6 +178,7 @@ def _shown(row: Row) -> dict[str, Any]:
         "match": match,
         "version": version,
         "memo": memo,
-        "from_balance": row[-2],
-        "to_balance": row[-1],
+        "from_balance": row[-3],
+        "to_balance": row[-2],
+        "reverses": row[-1],
     }

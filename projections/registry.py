@@ -13,6 +13,7 @@ from projections.disputes import DISPUTES
 from projections.feed import FEED
 from projections.ledger import LEDGER
 from projections.lobby import LOBBY
+from projections.pairs import PAIRS
 from projections.scoreboard import SCOREBOARD
 from projections.settlements import SETTLEMENTS
 from projections.side_bets import SIDE_BETS
@@ -25,6 +26,7 @@ PROJECTIONS = [
     SETTLEMENTS,
     SIDE_BETS,
     SCOREBOARD,
+    PAIRS,
     DICE,
     DISPUTES,
     FEED,

@@ -9,13 +9,7 @@ from ceelo_es.following.view import View
 from ceelo_es.ids import is_bot
 from ceelo_es.store.database import Row
 from projections.balances import balances_before
-from projections.queries import (
-    Filters,
-    Page,
-    Paging,
-    period,
-    slice_of,
-)
+from projections.queries import Condition, Filters, Page, Paging, between, period, slice_of
 from projections.slots import slot_of
 
 
@@ -51,11 +45,22 @@ def statement(view: View, filters: Filters, paging: Paging) -> Page:
 
 
 def flows(view: View, filters: Filters, paging: Paging) -> Page:
+    return slice_of(_netted(_totals(view, *period(view, filters))), paging)
+
+
+def flows_between(view: View, filters: Filters) -> list[dict[str, Any]]:
+    """The row of `player` and `with`, if they have one."""
+    span, ways = period(view, filters), between("payer", "payee", filters, indexed=True)
+    return _netted([row for way in ways for row in _totals(view, *span, way)])
+
+
+def _netted(totals: list[Row]) -> list[dict[str, Any]]:
     pairs: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for payer, payee, kind, amount in _totals(view, *period(view, filters)):
+    for payer, payee, kind, amount in totals:
         if payer != payee and HOUSE not in (_party(payer), _party(payee)):
-            pairs[payer, payee][kind] += amount
-            pairs[payee, payer][kind] -= amount
+            column = accounts.TRANSFER if kind == accounts.REVERSAL else kind
+            pairs[payer, payee][column] += amount
+            pairs[payee, payer][column] -= amount
     rows: list[dict[str, Any]] = [
         {
             "from": payer,
@@ -68,7 +73,7 @@ def flows(view: View, filters: Filters, paging: Paging) -> Page:
         # A transfer that evens out the contests is worth seeing, though the net is 0.
         if (net.total(), net[accounts.TRANSFER]) > (0, 0)
     ]
-    return slice_of(sorted(rows, key=lambda row: (-row["net"], row["from"], row["to"])), paging)
+    return sorted(rows, key=lambda row: (-row["net"], row["from"], row["to"]))
 
 
 def _party(owner: str) -> str:
@@ -82,10 +87,10 @@ def _held_by_party(view: View, position: int) -> Counter[str]:
     return held
 
 
-def _totals(view: View, start: int, end: int) -> list[Row]:
+def _totals(view: View, start: int, end: int, only: Condition = ("1 = 1", ())) -> list[Row]:
     # `|| ''` keeps the planner from walking a whole index for the sake of its order.
     return view.db.rows(
         "SELECT payer || '', payee || '', kind || '', CAST(SUM(amount) AS BIGINT) FROM ledger "
-        "WHERE slot >= ? AND slot < ? GROUP BY 1, 2, 3",
-        (slot_of(start), slot_of(end)),
+        f"WHERE slot >= ? AND slot < ? AND {only[0]} GROUP BY 1, 2, 3",
+        (slot_of(start), slot_of(end), *only[1]),
     )

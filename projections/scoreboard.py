@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ceelo_es.cash.player import RankingChanged
 from ceelo_es.following.batch import Batch
 from ceelo_es.following.projection import Projection, SqlTable
 from ceelo_es.following.view import View
@@ -30,6 +31,8 @@ _TOTALS = SqlTable(
 )
 # Of the players who have a result.
 _MEMBERS = SqlTable("ranked_members", "club TEXT, player TEXT", "club, player")
+_UNRANKED = SqlTable("unranked_players", "player TEXT", "player")
+_IS_RANKED = "player NOT IN (SELECT player FROM unranked_players)"
 
 
 def _project(db: Database, batch: Batch) -> None:
@@ -50,18 +53,22 @@ def _project(db: Database, batch: Batch) -> None:
     clubs = {player: batch.origins.club_of(player) for _, player in totals}
     members = [(club, player) for player, club in clubs.items() if club]
     db.insert("ranked_members", members, "ON CONFLICT DO NOTHING")
+    for logged in batch.of(RankingChanged):
+        db.run("DELETE FROM unranked_players WHERE player = ?", (logged.event.stream,))
+        if not logged.event.data.ranked:
+            db.insert("unranked_players", [(logged.event.stream,)])
 
 
-SCOREBOARD = Projection("scoreboard", [_RESULTS, _TOTALS, _MEMBERS], _project, shape=2)
+SCOREBOARD = Projection("scoreboard", [_RESULTS, _TOTALS, _MEMBERS, _UNRANKED], _project, shape=3)
 
 
 def figures_of(view: View, player: str) -> dict[str, Any]:
-    """For all time. `rank` is by wins, and None before their first counted match."""
-    sql = f"SELECT {', '.join(_FIGURES)} FROM totals WHERE rules = ? AND player = ?"
-    for row in view.db.rows(sql, (_ALL_GAMES, player)):
-        sql = "SELECT COUNT(*) FROM totals WHERE rules = ? AND wins > ?"
-        rank = 1 + view.db.value(sql, (_ALL_GAMES, row[1]))
-        return {"rank": rank, **dict(zip(_FIGURES, row, strict=True))}
+    """For all time. `rank` is by wins: None if they are unranked, or have no counted match."""
+    sql = f"SELECT {', '.join(_FIGURES)}, {_IS_RANKED} FROM totals WHERE rules = ? AND player = ?"
+    for *figures, is_ranked in view.db.rows(sql, (_ALL_GAMES, player)):
+        sql = f"SELECT COUNT(*) FROM totals WHERE rules = ? AND wins > ? AND {_IS_RANKED}"
+        rank = 1 + view.db.value(sql, (_ALL_GAMES, figures[1])) if is_ranked else None
+        return {"rank": rank, **dict(zip(_FIGURES, figures, strict=True))}
     return {"rank": None, **dict.fromkeys(_FIGURES, 0)}
 
 
@@ -99,16 +106,16 @@ def page(view: View, filters: Filters, paging: Paging) -> Page:
 
 def _board(view: View, filters: Filters) -> tuple[str, list[object]]:
     rules = filters.get("rules", _ALL_GAMES)
-    in_club, club = "", []
+    who, club = _IS_RANKED, []
     if "club" in filters:
-        in_club = "AND player IN (SELECT player FROM ranked_members WHERE club = ?)"
+        who += " AND player IN (SELECT player FROM ranked_members WHERE club = ?)"
         club = [filters["club"]]
     if filters.get("since") is None and filters.get("until") is None:
-        totals = f"SELECT player, {', '.join(_FIGURES)} FROM totals WHERE rules = ? {in_club}"
+        totals = f"SELECT player, {', '.join(_FIGURES)} FROM totals WHERE rules = ? AND {who}"
         return f"({totals}) board", [rules, *club]
     sums = ", ".join(f"CAST(SUM({name}) AS BIGINT) AS {name}" for name in ORDERS)
     return (
         f"(SELECT player, COUNT(*) AS matches, {sums} FROM results WHERE position >= ? "
-        f"AND position < ? AND ? IN (rules, '') {in_club} GROUP BY player) board",
+        f"AND position < ? AND ? IN (rules, '') AND {who} GROUP BY player) board",
         [*period(view, filters), rules, *club],
     )

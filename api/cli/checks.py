@@ -12,6 +12,7 @@ from api.cli.shared import FILE, on_store, option, progress_bar
 from ceelo_es.proof import files
 from ceelo_es.proof import verify as verifier
 from ceelo_es.proof.notes import VerifierKey
+from ceelo_es.proof.notices import NOTICE
 from ceelo_es.service.replay import Replays
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
@@ -67,7 +68,10 @@ def _key_text(key: str) -> str:
 
 
 def _report(checked: list[str]) -> None:
-    click.echo("\n".join(["OK. Checked that:", *(f"  - {line}" for line in checked)]))
+    lines = ["OK. Checked that:", *(f"  - {it}" for it in checked if not it.startswith(NOTICE))]
+    if notices := [f"  - {it.removeprefix(NOTICE)}" for it in checked if it.startswith(NOTICE)]:
+        lines += ["Within the rules, and worth an auditor's notice:", *notices]
+    click.echo("\n".join(lines))
 
 
 COMMANDS = (replay, verify, audit)

@@ -14,6 +14,7 @@ _USUAL = {"ny": {"stake": 10}, "street": {"buy_in": 500, "rounds": 10}, "pot": {
 @click.command()
 @click.argument("url")
 @option("--name", help="Your name, the first time on this server. Default: you are asked.")
+@option("--join-code", help="To register, if the server has one. Default: you are asked.")
 @option("--quick", is_flag=True, help="Play whoever asks for the same game, and not a bot.")
 @option("--match", type=click.UUID, help="Go back to this match, or join it.")
 @option("--rules", type=click.Choice(list(OFFERED)), default="ny", help="The game.")
@@ -26,6 +27,7 @@ _USUAL = {"ny": {"stake": 10}, "street": {"buy_in": 500, "rounds": 10}, "pot": {
 def play(
     url: str,
     name: str | None,
+    join_code: str | None,
     quick: bool,
     match: object,
     rules: str,
@@ -44,7 +46,7 @@ def play(
     }
     file = (sign_in or Path(click.get_app_dir("ceelo")) / "sign-ins.json").expanduser()
     url = url.rstrip("/")
-    with SignIns(file).client_of(url, name, token) as client:
+    with SignIns(file).client_of(url, name, token, join_code) as client:
         table = TerminalTable(client, url)
         if match:
             table.go_back_to(str(match))

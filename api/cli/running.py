@@ -1,5 +1,6 @@
 """Commands that run and look after a store."""
 
+import os
 import re
 import shlex
 import sys
@@ -12,6 +13,7 @@ import click
 
 from api.cli.shared import FILE, on_store, option, progress_bar, said
 from ceelo_es import limits
+from ceelo_es.desk.configuration import DEFAULTS
 from ceelo_es.errors import Damaged, Unavailable, Unusable
 from ceelo_es.following.followers import Followers
 from ceelo_es.service import restore as restores
@@ -36,8 +38,16 @@ _ORIGIN = r"https?://[^\s/?#]+"
     help=f"That one process keeps open. Default: {limits.CONNECTIONS}, or "
     f"{limits.CONNECTIONS_WITH_NO_RATE_LIMIT} with --rate-limit 0.",
 )
-@option("--starting-cash", type=_CASH, default=10_000, help="What a new player gets.")
-@option("--top-up", type=_CASH, default=1_000, help="What the daily top-up raises a player to.")
+@option(
+    "--starting-cash", type=_CASH, default=DEFAULTS.starting_cash, help="What a new player gets."
+)
+@option(
+    "--top-up",
+    type=_CASH,
+    default=DEFAULTS.top_up,
+    help="What the daily top-up raises a player to.",
+)
+@option("--join-code", metavar="CODE", help="What a new player must give. A club needs none.")
 @option(
     "--rate-limit",
     type=click.IntRange(0, 10**9),
@@ -61,6 +71,7 @@ def serve(
     connections: int | None,
     cors_origin: tuple[str, ...],
     public_url: str | None,
+    join_code: str | None,
     **figures: int,
 ) -> None:
     """Serve the API and the pages."""
@@ -69,7 +80,9 @@ def serve(
 
     origins = tuple(_origin("--cors-origin", url) if url != "*" else url for url in cors_origin)
     public_url = public_url and _origin("--public-url", public_url)
-    settings = Settings(location, cors_origins=origins, public_url=public_url, **figures)
+    settings = Settings(
+        location, cors_origins=origins, public_url=public_url, join_code=_code(join_code), **figures
+    )
     with server.claimed(host, port) as (host, port):
         with closing(Wiring(settings)) as wiring:
             with progress_bar("Catching up with the log") as progress:
@@ -98,6 +111,16 @@ def _origin(flag: str, url: str) -> str:
     if not re.fullmatch(f"{_ORIGIN}/?", url):
         raise Unusable(f"{flag} takes a scheme and a host, like https://dice.example.org.")
     return url.rstrip("/")
+
+
+def _code(given: str | None) -> str | None:
+    """An empty one is refused: it would leave open a server that was meant to be closed."""
+    if given is None and "CEELO_JOIN_CODE" not in os.environ:
+        return None
+    code = (given or "").strip()
+    if not (0 < len(code) <= limits.JOIN_CODE_CHARACTERS and code.isprintable()):
+        raise Unusable(f"--join-code takes 1 to {limits.JOIN_CODE_CHARACTERS} visible characters.")
+    return code
 
 
 def _greet(location: Location, host: str, port: int) -> None:

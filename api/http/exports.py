@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -13,6 +12,7 @@ import msgspec
 from flask import Response
 
 from api.http.paging import Listing
+from api.http.spreadsheets import as_text
 from api.showing import Json
 from ceelo_es.errors import CeeloError, Unavailable
 from ceelo_es.following.faults import Broken
@@ -26,8 +26,6 @@ from projections.queries import Filters, Paging, period
 _PAGE_ROWS = 400
 _ALL_ROWS = 2**40
 _TRIES = 120
-# A spreadsheet would run the first kind of text as a formula, and turn the second into a number.
-_NOT_PLAINLY_TEXT = re.compile(r"\s*[=+\-@'＝＋－＠]|[\t\r]|[\d\s.,:/%$eE+-]*\d[\s%]*$")  # noqa: RUF001
 
 T = TypeVar("T")
 
@@ -96,7 +94,7 @@ def _cell(column: str, value: object) -> object:
         if column == "odds":
             return value.replace("/", " to ")  # 17/1 would become a date
         by_users = column == "memo" or column.endswith("name")
-        return f"'{value}" if by_users and _NOT_PLAINLY_TEXT.match(value) else value
+        return as_text(value) if by_users else value
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, tuple):
@@ -121,10 +119,12 @@ def as_journal(export: Export, filters: Filters, pages: Iterable[list[Json]]) ->
 
 def _transaction(row: Json, asserted: bool) -> str:
     text = f"\n{row['time'][:10]} ({row['position']}) {row['kind']}  ; id:{row['id']}\n"
+    if row["reverses"]:
+        text += f"    ; reverses {row['reverses']}\n"
     for label in ("from_name", "to_name", "memo"):
         if row[label]:
-            # Quoted, with no colon left that could begin a tag.
-            quoted = json.dumps(row[label], ensure_ascii=False).replace(":", "\\u003a")
+            # In ASCII, which hledger reads in any locale, and with no colon to begin a tag.
+            quoted = json.dumps(row[label]).replace(":", "\\u003a")
             text += f"    ; {label.removesuffix('_name')} {quoted}\n"
     for side, sign in (("to", ""), ("from", "-")):
         assertion = f" = {row[f'{side}_balance']} CC" if asserted else ""

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from decimal import Decimal
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
@@ -37,7 +39,7 @@ def body_of(request: Request, schema: Schema) -> dict[str, Any]:
 
 def json_object(raw: bytes | str, noun: str) -> dict[str, Any]:
     try:
-        sent = json.loads(raw, object_pairs_hook=_once, parse_constant=_no)
+        sent = json.loads(raw, object_pairs_hook=_once, parse_constant=_no, parse_float=_number)
     except _Refused as refused:
         raise Unreadable(f"The {noun} {refused}.") from None
     except json.JSONDecodeError as error:
@@ -113,6 +115,15 @@ def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(found) < len(pairs):
         raise _Refused("gives one field twice")
     return found
+
+
+def _number(text: str) -> int | float:
+    """Some clients write 10 as 10.0 or 1e1. Only one that is exactly whole becomes an integer."""
+    near = float(text)
+    with suppress(ArithmeticError):  # an exponent that no Decimal can have
+        if abs(near) <= 2**53 and Decimal(text) == int(near):
+            return int(near)
+    return near
 
 
 def _no(constant: str) -> None:

@@ -54,11 +54,14 @@ class Parsed(NamedTuple):
     command: Command
     key: IdempotencyKey | None
     render: Callable[[Result], Reply]
+    look_up: Callable[[], Command] | None  # reads the store, and gives the command to send instead
 
 
 F = TypeVar("F", bound=Callable[[Call], Any])
 # Picks what the reply's schema dumps. It never reads the store.
 Show = Callable[[Call, Result], object]
+# Completes a command with what only a projection knows.
+LookUp = Callable[[Wiring, Any], Command]
 
 
 class Terms(TypedDict, total=False):
@@ -71,6 +74,7 @@ class Terms(TypedDict, total=False):
     checks_token: bool  # False ignores any token
     checks_club_token: bool  # even so
     takes_replaced_token: bool  # for a repeat of the request that replaced it
+    look_up: LookUp
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,7 @@ class Route:
     checks_token: bool = True
     checks_club_token: bool = False
     takes_replaced_token: bool = False
+    look_up: LookUp | None = None
 
 
 class Routes(Blueprint):
@@ -146,7 +151,8 @@ class Endpoint:
         wiring: Wiring = current_app.extensions["ceelo"]
         asked: Request = request._get_current_object()  # type: ignore[attr-defined]
         if self._route.method == "POST":
-            caller, command, key, render = self.parse(wiring, asked, id)
+            caller, command, key, render, look_up = self.parse(wiring, asked, id)
+            command = look_up() if look_up else command
             return replying.for_flask(render(wiring.service.handle(caller, command, key)))
         value = self._route.function(self._checked(wiring, asked, id))
         if isinstance(value, Response):
@@ -156,7 +162,11 @@ class Endpoint:
     def parse(self, wiring: Wiring, asked: Request, id: str | None = None) -> Parsed:
         call = self._checked(wiring, asked, id)
         command: Command = self._route.function(call)
-        return Parsed(call.caller, command, _key_of(call, command), partial(self._render, call))
+        render, look_up = partial(self._render, call), self._route.look_up
+        key = _key_of(call, command)
+        return Parsed(
+            call.caller, command, key, render, look_up and partial(look_up, wiring, command)
+        )
 
     def _render(self, call: Call, result: Result) -> Reply:
         route = self._route

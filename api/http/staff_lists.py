@@ -70,7 +70,9 @@ class StaffList:
             return exports.download(journal, media, "ceelo.journal")
         columns = list(self.row().fields)
         if "by_kind" in columns:  # a column for each kind, so that a spreadsheet can add them up
-            columns[columns.index("by_kind") : -1] = accounts.KINDS
+            first_new = accounts.KINDS.index(accounts.REVERSAL)  # old columns keep their places
+            kinds = (*accounts.KINDS[:first_new], "closing", *accounts.KINDS[first_new:])
+            columns[columns.index("by_kind") :] = kinds
             zeros = dict.fromkeys(accounts.KINDS, 0)
             pages = ([line | zeros | line["by_kind"] for line in rows] for rows in pages)
         return exports.download(exports.as_csv(columns, pages), media, f"ceelo-{self.name}.csv")

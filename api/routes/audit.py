@@ -21,7 +21,7 @@ from ceelo_es.following.view import View
 from ceelo_es.games.table import MatchFact
 from ceelo_es.proof.verify import FORMAT, ExportHeading, Leaf
 from ceelo_es.service.callers import STAFF
-from projections import dice, events, ledger, reports, settlements
+from projections import dice, events, ledger, pairs, reports, settlements
 from projections.ledger import LEDGER
 from projections.queries import Filters, Page, Paging
 from projections.reconciliation import reconcile
@@ -98,6 +98,18 @@ StaffList(
     parties=("from", "to"),
     is_report=True,
 ).declare(routes, "list_flows", "The net cash that went from one player to another, largest first.")
+
+StaffList(
+    "pairs",
+    pairs.PAIRS,
+    pairs.page,
+    replies.Pair,
+    queries.Pairs,
+    parties=("player", "other"),
+    is_report=True,
+).declare(
+    routes, "list_pairs", "Each two people who finished matches together, most matches first."
+)
 
 StaffList(
     "events", TREE, _events, replies.LoggedEvent, queries.Events, parties=("actor", "about")

@@ -1,15 +1,21 @@
 """The support desk's acts on players and their cash."""
 
+from msgspec.structs import replace
+
 from api.http.routing import Call, Routes
 from api.routes.players import paid, the_player, with_token
 from api.schemas import replies, requests
 from api.schemas.requests import SOME_PLAYER
 from api.showing import Json
+from api.wiring import Wiring
+from ceelo_es.cash import movements
 from ceelo_es.cash.nicknames import nickname
 from ceelo_es.desk.staff import CLUB
 from ceelo_es.events import STAFF_PREFIX
 from ceelo_es.service import commands
 from ceelo_es.service.callers import STAFF
+from ceelo_es.service.unit_of_work import Result
+from projections import ledger
 
 routes = Routes("support", "The operator's acts. Each is an event that names who did it.")
 
@@ -47,15 +53,48 @@ def reclaim(call: Call) -> commands.Reclaim:
     return commands.Reclaim(**call.body)
 
 
+def with_debit(wiring: Wiring, command: commands.Command) -> commands.Command:
+    """Finds the transfer that a command names."""
+    if not isinstance(command, commands.Reverse | commands.DisputeTransfer):
+        return command
+    with wiring.followers.view(ledger.LEDGER) as view:
+        return replace(command, debit=ledger.debit_of(view, command.transfer))
+
+
+def _reversed(_: Call, result: Result) -> Json:
+    first = result.events[0]
+    return {"event": first, "movement": movements.of_reversal(first.data)}
+
+
 @routes.command(
-    "/v1/players/<id>/token", replies.Token, with_token, statuses=[201], takes_replaced_token=True
+    "/v1/transfers/<id>/reversal",
+    replies.Reversal,
+    _reversed,
+    body=requests.Reversing,
+    examples={"reverse": {"memo": "Sent to the wrong player"}},
+    statuses=[201],
+    look_up=with_debit,
+)
+def reverse_transfer(call: Call) -> commands.Reverse:
+    """Move a transfer's whole amount back, once. If the payee has less, nothing moves."""
+    return commands.Reverse(call.id, **call.body)
+
+
+@routes.command(
+    "/v1/players/<id>/token",
+    replies.Token,
+    with_token,
+    body=requests.TokenReplacement,
+    examples={"replace": {"memo": "A lost phone"}},
+    statuses=[201],
+    takes_replaced_token=True,
 )
 def replace_token(call: Call) -> commands.ReplaceToken:
     """Replace your own token or, as an operator, a player's. The old one stops working.
 
     With an Idempotency-Key of 32 characters or more, the old token can still repeat this request.
     """
-    return commands.ReplaceToken(call.id)
+    return commands.ReplaceToken(call.id, **call.body)
 
 
 @routes.command(
@@ -83,3 +122,18 @@ def rename_player(call: Call) -> commands.Rename:
 def suspend_player(call: Call) -> commands.SetSuspension:
     """Suspend a player, who leaves their matches, or lift the suspension."""
     return commands.SetSuspension(call.id, **call.body)
+
+
+@routes.command(
+    "/v1/players/<id>/ranking",
+    replies.Ranked,
+    the_player,
+    body=requests.Ranking,
+    examples={
+        "unrank": {"ranked": False, "memo": "Traded wins"},
+        "rank again": {"ranked": True, "memo": "Cleared"},
+    },
+)
+def rank_player(call: Call) -> commands.SetRanking:
+    """Take a player off every scoreboard, or put them back. Their figures are kept."""
+    return commands.SetRanking(call.id, **call.body)

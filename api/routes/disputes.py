@@ -1,73 +1,115 @@
-"""Disputes: a claim, its evidence, and one ruling."""
-
-from functools import lru_cache
+"""Disputes: a claim, its evidence, notes, and a ruling."""
 
 from flask import Response
 
-from api import showing
+from api.evidence.periods import of_period
+from api.evidence.rounds import RoundEvidence
+from api.evidence.transfers import of_transfer
 from api.http.paging import Pager
 from api.http.replying import long_page
 from api.http.routing import Call, Routes
-from api.schemas import queries, replies, requests
-from api.schemas.requests import SOME_MATCH
+from api.routes.desk import with_debit
+from api.schemas import cases, queries, requests
+from api.schemas.queries import ANY_SUBJECT
+from api.schemas.requests import SOME_MATCH, SOME_PLAYER, SOME_TRANSFER
 from api.schemas.shapes import page
 from api.showing import Json
-from ceelo_es.desk.dispute import Dispute
-from ceelo_es.errors import Forbidden, NotFound
+from ceelo_es.desk.dispute import ROUND, ComplaintOpened, Dispute, DisputeOpened
+from ceelo_es.errors import Forbidden
 from ceelo_es.service import commands
 from ceelo_es.service.callers import SIGNED_IN
+from ceelo_es.service.disputes import readable
 from ceelo_es.service.unit_of_work import Result
 from projections import disputes
 
-routes = Routes("disputes", "A player's claim about one round, and the operator's ruling.")
-_CASE = replies.Case()
+routes = Routes("disputes", "A player's complaint, its evidence, and the operator's ruling.")
+_CASE = cases.Case()
+
+
+def _shown(dispute: Dispute, names: dict[str, str]) -> Json:
+    claim = dispute.claim
+    accused = (names[it] for it in claim.accused) if isinstance(claim, ComplaintOpened) else ()
+    return {
+        "dispute": dispute,
+        "claimant_name": names[claim.claimant],
+        **dict(zip(("about_name", "with_name"), accused, strict=False)),
+        "notes": [note._asdict() for note in dispute.notes],
+    }
 
 
 def _the_dispute(_: Call, result: Result) -> Json:
-    dispute = result.first(Dispute)
-    return {"dispute": dispute, "claimant_name": result.names[dispute.claim.claimant]}
+    return _shown(result.first(Dispute), result.names)
 
 
 @routes.command(
     "/v1/disputes",
-    replies.Dispute,
+    cases.Dispute,
     _the_dispute,
     body=requests.Claim,
     examples={
-        "with your match's id": {"match": SOME_MATCH, "round": 1, "reason": "I rolled a five."}
+        "your own dice": {"reason": "My dice are rigged this week.", "since": "2026-12-21"},
+        "with a player's id": {"about": SOME_PLAYER, "reason": "They lose on purpose."},
+        "with your transfer's id": {"transfer": SOME_TRANSFER, "reason": "The wrong player."},
+        "with your match's id": {"match": SOME_MATCH, "round": 1, "reason": "I rolled a five."},
     },
     statuses=[201],
+    look_up=with_debit,
 )
 def open_dispute(call: Call) -> commands.OpenDispute:
-    """Dispute a round that you played in or bet on. An operator names the claimant."""
-    return commands.OpenDispute(**call.body)
+    """Open a dispute. An operator names the claimant, and a suspended player can open one too.
+
+    It is about one of: a round that you played in or bet on; a transfer that you paid or were
+    paid; another player; or, with none of these, your own account, as for your dice or an appeal.
+    """
+    if "match" in call.body:
+        return commands.DisputeRound(**call.body)
+    if "transfer" in call.body:
+        return commands.DisputeTransfer(**call.body)
+    return commands.DisputePeriod(**call.body)
 
 
-@routes.read("/v1/disputes", page(replies.Case), SIGNED_IN, query=queries.Disputes)
+@routes.read("/v1/disputes", page(cases.Case), SIGNED_IN, query=queries.Disputes)
 def list_disputes(call: Call) -> Response:
-    """Disputes with their evidence: all for staff, and their own for a player."""
+    """Disputes with their evidence: all for staff, and their own for a player.
+
+    Only those about a round, unless you give `subject` or `about`.
+    """
     filters, pager = dict(call.query), Pager(call)
     if not call.caller.is_staff and filters.setdefault("player", call.caller.id) != call.caller.id:
         raise Forbidden("not_yours", "Only staff can see another player's disputes.")
+    # Clients of version 1.0 count on a match and a round in each.
+    if filters.setdefault("subject", ANY_SUBJECT if "about" in filters else ROUND) == ANY_SUBJECT:
+        del filters["subject"]
     with call.wiring.followers.view(disputes.DISPUTES) as view:
         keyed = disputes.ids(view, filters, pager.paging)
-    ids, cases = pager.reply(keyed), _Cases(call)
-    found = (cases.of(call.wiring.service.load(Dispute, id)) for id in ids["items"])
-    return long_page(_CASE, found, ids["next"])
+    ids, rounds = pager.reply(keyed), RoundEvidence(call)
+    found = (call.wiring.service.load(Dispute, id) for id in ids["items"])
+    return long_page(_CASE, (_case(call, rounds, it) for it in found), ids["next"])
 
 
-@routes.read("/v1/disputes/<id>", replies.Case, SIGNED_IN)
+@routes.read("/v1/disputes/<id>", cases.Case, SIGNED_IN)
 def get_dispute(call: Call) -> Json:
-    """A dispute with its evidence: the round's steps and the verdict of the checks."""
-    dispute = call.wiring.service.load(Dispute, call.id)
-    if not call.caller.is_staff and dispute.claim.claimant != call.caller.id:
-        raise NotFound("dispute", call.id)
-    return _Cases(call).of(dispute)
+    """A dispute with its evidence, for its claimant and for staff."""
+    dispute = readable(call.wiring.service.load(Dispute, call.id), call.caller)
+    return _case(call, RoundEvidence(call), dispute)
+
+
+@routes.command(
+    "/v1/disputes/<id>/notes",
+    cases.Dispute,
+    _the_dispute,
+    body=requests.NewNote,
+    examples={"note": {"note": "It was on Friday, at about eight."}},
+    statuses=[201],
+)
+def add_note(call: Call) -> commands.AddNote:
+    """Add a note, as the claimant or an operator, before or after a ruling."""
+    return commands.AddNote(call.id, **call.body)
 
 
 @routes.command(
     "/v1/disputes/<id>/ruling",
-    replies.Dispute,
+    cases.Dispute,
     _the_dispute,
     body=requests.Ruling,
     examples={
@@ -76,31 +118,28 @@ def get_dispute(call: Call) -> Json:
     },
 )
 def rule_on_dispute(call: Call) -> commands.Rule:
-    """Close a dispute, once. Compensation moves from the house to the claimant."""
+    """Close an open dispute. Compensation moves from the house to the claimant."""
     return commands.Rule(call.id, **call.body)
 
 
-class _Cases:
-    """Disputes with their evidence. Those about one round share it."""
+@routes.command(
+    "/v1/disputes/<id>/reopening",
+    cases.Dispute,
+    _the_dispute,
+    body=requests.NewNote,
+    examples={"reopen": {"note": "The server's log shows an outage at that time."}},
+)
+def reopen_dispute(call: Call) -> commands.Reopen:
+    """Open a ruled dispute again. What was paid stays paid."""
+    return commands.Reopen(call.id, **call.body)
 
-    def __init__(self, call: Call) -> None:
-        self._call = call
-        self._replay = lru_cache(maxsize=1)(call.wiring.replays.of)
-        self._evidence = lru_cache(maxsize=8)(self._gather_evidence)
 
-    def of(self, dispute: Dispute) -> Json:
-        claim = dispute.claim
-        evidence = self._evidence(claim.match, claim.round)
-        name = self._call.wiring.service.names([claim.claimant])[claim.claimant]
-        return {"dispute": dispute, "claimant_name": name, "evidence": evidence}
-
-    def _gather_evidence(self, match: str, round: int) -> Json:
-        replay = self._replay(match)
-        told = replay.told(None, round)
-        text = [
-            f"Round {round} of match {match}",
-            "",
-            *showing.as_lines(replay, told),
-            f"Check it yourself: {self._call.base_url}/matches/{match}/replay?round={round}",
-        ]
-        return {**showing.verdict(replay, told), "text": "\n".join(text)}
+def _case(call: Call, rounds: RoundEvidence, dispute: Dispute) -> Json:
+    shown, claim = _shown(dispute, call.wiring.service.names(dispute.people())), dispute.claim
+    if not call.query.get("evidence", True):
+        return shown
+    if isinstance(claim, DisputeOpened):
+        return shown | {"evidence": rounds.of(claim)}
+    if claim.transfer:
+        return shown | {"evidence": of_transfer(call, claim.transfer)}
+    return shown | {"evidence": of_period(call, claim)}

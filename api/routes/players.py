@@ -16,7 +16,7 @@ from ceelo_es.errors import Forbidden, Unauthorized
 from ceelo_es.service import commands
 from ceelo_es.service.callers import PLAYERS, SIGNED_IN
 from ceelo_es.service.unit_of_work import Result
-from projections import ledger, scoreboard, side_bets
+from projections import dice, ledger, scoreboard, settlements, side_bets
 
 routes = Routes("players", "Players, their wallets and the scoreboard.")
 
@@ -53,7 +53,7 @@ def register(call: Call) -> commands.Register:
     The token is shown once. To be able to get it again after a lost reply, send a random
     Idempotency-Key of 32 characters or more.
     """
-    return commands.Register(nickname(call.body["name"]), call.address)
+    return commands.Register(nickname(call.body["name"]), call.address, call.body.get("code", ""))
 
 
 @routes.read("/v1/me", replies.Wallet, PLAYERS)
@@ -127,6 +127,32 @@ def list_side_bets(call: Call) -> Json:
     """What became of a player's side bets, for that player and for staff."""
     filters = {"player": _own_or_staff(call)}
     return page_of(call, side_bets.SIDE_BETS, side_bets.page, filters=filters)
+
+
+@routes.read(
+    "/v1/players/<id>/settlements",
+    page(replies.Settlement),
+    SIGNED_IN,
+    query=queries.OwnSettlements,
+)
+def list_player_settlements(call: Call) -> Json:
+    """Every stake and side bet that was settled for a player, for that player and for staff."""
+
+    def show(rows: list[Json]) -> list[Json]:
+        return showing.with_names(call.wiring.service, rows, "banker", "challenger")
+
+    filters = {"player": _own_or_staff(call)}
+    return page_of(
+        call, settlements.SETTLEMENTS, settlements.page, show, filters=filters, key=SLOTTED
+    )
+
+
+@routes.read("/v1/players/<id>/dice", replies.DiceReport, SIGNED_IN, query=queries.Period)
+def get_player_dice(call: Call) -> Json:
+    """A player's throws against their exact chances, for that player and for staff."""
+    filters = call.query | {"player": _own_or_staff(call)}
+    with call.wiring.followers.view(dice.DICE) as view:
+        return dice.report(view, filters)
 
 
 @routes.read("/v1/scoreboard", page(replies.Standing), query=queries.Scoreboard)

@@ -11,7 +11,7 @@ from marshmallow import ValidationError, fields, validate
 
 from ceelo_es import limits
 from ceelo_es.cash.accounts import HOUSE
-from ceelo_es.times import DAY, micros_of
+from ceelo_es.times import DAY, from_micros, micros_of
 
 UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 is_id = re.compile(UUID).fullmatch
@@ -27,7 +27,7 @@ def _documented(about: str, options: dict[str, Any], **schema: object) -> dict[s
 
 
 class Whole(fields.Integer):
-    """A JSON integer in a range. 1.0, "1" and true are not one."""
+    """A JSON integer in a range. "1", 1.5 and true are not one. The parser reads 1.0 as 1."""
 
     def __init__(self, least: int, most: int, about: str, **options: Any) -> None:
         problem = f"Must be a whole number from {least} to {most}."
@@ -140,7 +140,7 @@ class Moment(fields.String):
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
         try:
-            if parts := _MOMENT.fullmatch(value):
+            if isinstance(value, str) and (parts := _MOMENT.fullmatch(value)):
                 date, time, zone = parts.groups()
                 # An unescaped + in a query arrives as a space.
                 offset = (zone or "Z").upper().replace(" ", "+")
@@ -151,4 +151,21 @@ class Moment(fields.String):
         raise ValidationError(
             "Must be a UTC date like 2026-12-25, or a time with its zone like "
             "2026-12-25T20:00:00Z or 2026-12-25T15:00:00-05:00."
+        )
+
+
+class Time(Moment):
+    """The same, loaded as the text that an event holds."""
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
+        try:
+            return from_micros(super()._deserialize(value, *args, **kwargs))
+        except OverflowError:
+            raise ValidationError("Must be in the years 1 to 9999, in UTC.") from None
+
+
+def check_period(given: dict[str, Any]) -> None:
+    if "since" in given and given.get("until", given["since"]) < given["since"]:
+        raise ValidationError(
+            "Must not be before `since`, as in since=2026-12-01&until=2026-12-25.", "until"
         )

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from marshmallow import Schema, ValidationError, validates_schema
+from marshmallow import Schema, validates_schema
 
-from api.schemas.fields import UUID, Choice, Digits, Id, Moment, Text, party
+from api.schemas.fields import UUID, Choice, Digits, Flag, Id, Moment, Text, check_period, party
 from api.schemas.options import option_fields
 from ceelo_es import limits
 from ceelo_es.cash import accounts
@@ -19,6 +19,8 @@ from projections import settlements
 from projections.scoreboard import ORDERS
 
 MOST = 2**53
+ANY_SUBJECT = "any"
+_ORDERS = ("oldest", "newest")
 
 
 class Paged(Schema):
@@ -32,10 +34,7 @@ class Period(Schema):
 
     @validates_schema
     def _in_order(self, period: dict[str, Any], **_: Any) -> None:
-        if "since" in period and period.get("until", period["since"]) < period["since"]:
-            raise ValidationError(
-                "Must not be before `since`, as in since=2026-12-01&until=2026-12-25.", "until"
-            )
+        check_period(period)
 
 
 class Invited(Schema):
@@ -77,11 +76,11 @@ class Feed(Schema):
 
 class Players(Paged):
     name = Text(200, "The player who has this nickname, however it is spelt.")
-    q = Text(200, "Staff only: any part of a present or former name.")
+    q = Text(200, "Staff only: any part of a present or former name, accents aside.")
 
 
 class Ordered(Period):
-    order = Choice(("oldest", "newest"), "Which comes first. Default oldest.")
+    order = Choice(_ORDERS, "Which comes first. Default oldest.")
 
 
 class History(Ordered, Paged):
@@ -126,6 +125,10 @@ class Disputes(Paged):
     status = Choice(dispute.STATUSES, "Only disputes in this status.")
     player = Id("The claimant.")
     match = Id("Only disputes about this match.")
+    subject = Choice((*dispute.SUBJECTS, ANY_SUBJECT), "Default: round, or with `about` any.")
+    about = Id("Only disputes about this player.")
+    order = Choice(_ORDERS, "Which comes first. Default oldest.")
+    evidence = Flag("False leaves it out, which is quicker.", in_query=True)
 
 
 # The audit's filters. `paged` adds what a list in JSON takes besides.
@@ -142,6 +145,16 @@ class Settlements(Between):
     outcome = Choice((rolls.BANKER, rolls.CHALLENGER, rolls.PUSH), "Who won.")
     rules = Choice(OFFERED, "Only this game.")
     min_amount = Digits(0, MOST, "At least this much changed hands.")
+
+
+class OwnSettlements(Settlements, Paged):
+    class Meta:
+        exclude = ("player",)
+
+
+class Pairs(Period):
+    player = Id("Only their pairs.")
+    other = Id("The other of the two.", data_key="with", attribute="with")
 
 
 class Ledger(Between):

@@ -21,7 +21,7 @@ from api.schemas.shapes import (
 )
 from ceelo_es import limits
 from ceelo_es.cash import accounts
-from ceelo_es.desk import dispute, staff
+from ceelo_es.desk import staff
 from ceelo_es.games import odds, registry, rolls
 from ceelo_es.games.table import ROLL
 from ceelo_es.match import side_bets
@@ -46,6 +46,7 @@ Problem = shape(
     match=text("With already_seated.", always=False),
     odds=text("With odds_changed.", always=False),
     dispute=text("With already_disputed.", always=False),
+    balance=whole("With insufficient_funds: what the wallet holds.", always=False),
     version=whole("With stale_version.", always=False),
     retry_after=whole("Seconds, with rate_limited.", always=False),
     projection=text("With a 503 that one projection is the cause of.", always=False),
@@ -82,8 +83,10 @@ Profile = shape(
     Figures,
     suspended=flag("For staff and that player.", always=False, at="own.suspended"),
     balance=whole("For staff and that player.", always=False, at="own.balance"),
+    ranked=flag("For staff and that player.", always=False, at="own.ranked"),
 )
 Suspended = shape("Suspended", _Named, suspended=flag(at="player.suspended"))
+Ranked = shape("Ranked", _Named, ranked=flag(at="player.ranked"))
 Standing = shape("Standing", Figures, player=text(), name=text())
 Payment = shape(
     "Payment",
@@ -94,6 +97,7 @@ Payment = shape(
     memo=text(null=True, at="movement.memo"),
     time=time(at="event.time"),
 )
+Reversal = shape("Reversal", Payment, reverses=text("The transfer's id.", at="event.data.transfer"))
 TopUp = shape("TopUp", Payment, balance=whole(at="player.balance"))
 
 _HOLDING = {
@@ -211,6 +215,12 @@ Step = shape(
     says=text(),
     round=whole(),
     cash=many(whole(), "Each seat's stack, bet and bank together, after the event."),
+    deadline=text(
+        "In evidence, on each step that the clock took: the deadline that had passed. "
+        "Null where it played for a seat that had left.",
+        null=True,
+        always=False,
+    ),
 )
 Finding = shape("Finding", stream=text(), version=whole(), type=text(), detail=text())
 Verdict = shape(
@@ -245,26 +255,6 @@ BundleEntry = shape(
     "BundleEntry", Hot, index=whole(), leaf=base64(), proof=many(base64(), "Hashes.")
 )
 Bundle = shape("Bundle", format=whole(), match=text(), checkpoint=text(), entries=many(BundleEntry))
-
-Dispute = shape(
-    "Dispute",
-    id=text(at="dispute.id"),
-    status=word(dispute.STATUSES, at="dispute.status"),
-    match=text(at="dispute.claim.match"),
-    round=whole(at="dispute.claim.round"),
-    claimant=text(at="dispute.claim.claimant"),
-    claimant_name=text(),
-    reason=text(at="dispute.claim.reason"),
-    opened=time(at="dispute.opened"),
-    opened_by=text(at="dispute.opened_by"),
-    decision=text(null=True, at="dispute.ruling.decision"),
-    note=text(null=True, at="dispute.ruling.note"),
-    compensation=whole(null=True, at="dispute.ruling.compensation"),
-    ruled=time(null=True, at="dispute.ruled"),
-    ruled_by=text(null=True, at="dispute.ruled_by"),
-)
-Evidence = shape("Evidence", Verdict, text=text("The same, ready to paste into a reply."))
-Case = shape("Case", Dispute, evidence=one(Evidence))
 
 Settlement = shape(
     "Settlement",
@@ -304,8 +294,15 @@ Movement = shape(
     version=whole("Of the match's event.", null=True),
     memo=text(null=True),
 )
-LedgerRow = shape("LedgerRow", Movement, from_balance=whole("After."), to_balance=whole("After."))
-WalletRow = shape("WalletRow", Movement, balance=whole("The wallet's, after."))
+REVERSES = text("In a reversal, the transfer's id.", null=True)
+LedgerRow = shape(
+    "LedgerRow",
+    Movement,
+    from_balance=whole("After."),
+    to_balance=whole("After."),
+    reverses=REVERSES,
+)
+WalletRow = shape("WalletRow", Movement, balance=whole("The wallet's, after."), reverses=REVERSES)
 Balance = shape("Balance", account=text(), name=text("Its owner's."), bot=flag(), balance=whole())
 StatementRow = shape(
     "StatementRow",
@@ -319,9 +316,21 @@ Flow = shape(
     "Flow",
     **party("from", "A player's id."),
     **party("to", "A player's id."),
-    transfers=whole("The net cash by transfer."),
+    transfers=whole("The net cash by transfer, reversals included."),
     contests=whole("The net cash by contest."),
     net=whole(),
+)
+Pair = shape(
+    "Pair",
+    player=text("The one who won more of their matches."),
+    name=text(),
+    other=text(),
+    other_name=text(),
+    matches=whole("That they finished together."),
+    player_wins=whole(),
+    other_wins=whole(),
+    left=whole("Those that either of them walked out of."),
+    forfeits=whole("Rounds that either of them forfeited."),
 )
 LoggedEvent = event_shape(
     "LoggedEvent",

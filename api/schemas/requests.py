@@ -1,10 +1,11 @@
 """The bodies of commands."""
 
 from collections.abc import Container
+from typing import Any
 
-from marshmallow import Schema, fields
+from marshmallow import Schema, ValidationError, fields, validates_schema
 
-from api.schemas.fields import Choice, Flag, Id, Pattern, Text, Whole, amount
+from api.schemas.fields import Choice, Flag, Id, Pattern, Text, Time, Whole, amount, check_period
 from api.schemas.options import option_fields
 from ceelo_es import limits
 from ceelo_es.desk.dispute import REJECTED, UPHELD
@@ -14,6 +15,7 @@ from ceelo_es.match.decide import SEED_PATTERN
 
 # In the examples of /docs, where only you can know the id.
 SOME_PLAYER = "00000000-0000-4000-8000-000000000000"
+SOME_TRANSFER = "00000000-0000-4000-9000-000000000000"
 SOME_MATCH = "00000000-0000-7000-8000-000000000000"
 
 
@@ -31,18 +33,35 @@ class Nothing(Schema):
     pass
 
 
-class Registration(Schema):
+class Naming(Schema):
     name = fields.String(
         required=True, metadata={"description": "1 to 32 visible characters of any script."}
     )
 
 
-class Renaming(Registration):
+class Registration(Naming):
+    code = Text(limits.JOIN_CODE_CHARACTERS, "The server's join code, if it has one.")
+
+
+class Renaming(Naming):
     forget = Flag("Also erase their former names.")
 
 
 class Suspension(Schema):
     suspended = Flag("False lifts it.", required=True)
+    memo = _memo(required=True)
+
+
+class Ranking(Schema):
+    ranked = Flag("False takes them off every scoreboard.", required=True)
+    memo = _memo(required=True)
+
+
+class TokenReplacement(Schema):
+    memo = _memo(required=False)
+
+
+class Reversing(Schema):
     memo = _memo(required=True)
 
 
@@ -107,13 +126,42 @@ class NewSideBet(InRound):
 
 
 class Claim(Schema):
-    match = Id("The match.", required=True)
-    round = Whole(1, limits.ROUNDS, "The round.", required=True)
+    match = Id("With `round`: the match.")
+    round = Whole(1, limits.ROUNDS, "With `match`: the round.")
+    transfer = Id("A transfer that the claimant paid or was paid.")
+    about = Id("Another player.")
+    partner = Id("With `about`: a player with whom they are said to act.", data_key="with")
+    since = Time("With `about`, or with no subject: the period's start. Inclusive.")
+    until = Time("Its end. Exclusive. Default: whenever the evidence is read.")
     reason = _note("The complaint.")
     claimant = Id("The player for whom an operator opens it.")
 
+    @validates_schema
+    def _has_one_subject(self, claim: dict[str, Any], **_: Any) -> None:
+        for given, needed in (("match", "round"), ("round", "match"), ("partner", "about")):
+            if given in claim and needed not in claim:
+                raise ValidationError(
+                    f"Must be given with `{given.replace('partner', 'with')}`.", needed
+                )
+        subjects = [name for name in ("match", "transfer", "about") if name in claim]
+        if len(subjects) > 1:
+            raise ValidationError(
+                f"Must not be given with `{subjects[0]}`: a dispute is about one thing.",
+                subjects[1],
+            )
+        for end in ("since", "until"):
+            if end in claim and subjects not in ([], ["about"]):
+                raise ValidationError(f"Must not be given with `{subjects[0]}`.", end)
+        check_period(claim)
+
+
+class NewNote(Schema):
+    note = _note("The claimant and staff see it.")
+
 
 class Ruling(Schema):
-    decision = Choice((UPHELD, REJECTED), "It is final.", required=True)
+    decision = Choice(
+        (UPHELD, REJECTED), "It stands unless an operator reopens the dispute.", required=True
+    )
     note = _note("The reasons, which the claimant sees.")
     compensation = amount("From the house, only when upheld.", least=0)

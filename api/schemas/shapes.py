@@ -6,6 +6,7 @@ values is open, so values are named in words: no enum, and no ban on other field
 
 from base64 import b64encode
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import msgspec.inspect as inspect
@@ -93,6 +94,7 @@ def many(item: type[Schema] | Field, about: str = "", **more: Any) -> Field:
     return fields.List(inner, **how(about, **more))
 
 
+@cache  # OpenAPI takes one schema of each name
 def page(item: type[Schema]) -> type[Schema]:
     cursor = text("The cursor of the next page.", null=True)
     return shape(f"{item.__name__}Page", items=many(item), next=cursor)

@@ -22,7 +22,9 @@ from ceelo_es.service.callers import Caller
 
 _LONG_WAIT_SECONDS = 30
 _CLIENT_GONE = 499  # as nginx logs it
-_reads_whole_matches = re.compile("/v1/(disputes|matches/[^/]+/(replay|bundle))").match
+_reads_a_history = re.compile(
+    "/v1/(disputes|matches/[^/]+/(replay|bundle)|players/[^/]+/(dice|settlements))"
+).match
 
 T = TypeVar("T")
 
@@ -85,7 +87,7 @@ class Answering:
         path, threads = environ["PATH_INFO"], self._reads
         if path.startswith("/v1/audit/"):
             threads = self._audits
-        elif _reads_whole_matches(path):
+        elif _reads_a_history(path):
             threads = self._replays
         return await threads.run(exchange, partial(wsgi.call, self._app, environ))
 

@@ -43,8 +43,10 @@ class Commands:
         try:
             if token := bearer_token(exchange.environ):
                 exchange.environ[IDENTITY] = known or await self._identify(exchange, token)
-            # With the token known, nothing here but `_handle` needs the store.
+            # With the token known, parsing needs no store.
             parsed = self._app.parse_command(exchange.environ)
+            if parsed.look_up:
+                parsed = parsed._replace(command=await self._lookups.run(exchange, parsed.look_up))
             if rest := self._resting.get(exchange.caller):
                 await asyncio.shield(rest)
             result = await self._handle(exchange, parsed)

@@ -20,7 +20,9 @@ class SignIns:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def client_of(self, url: str, name: str | None, given_token: str | None) -> Client:
+    def client_of(
+        self, url: str, name: str | None, given_token: str | None, code: str | None
+    ) -> Client:
         """Registers a player the first time. A kept token that still works is never replaced."""
         with Client(url, patience=_FIRST_PATIENCE_SECONDS) as anyone:
             anyone.get("/v1/log/key")
@@ -28,7 +30,7 @@ class SignIns:
         if given_token:
             self._adopt(url, given_token.strip(), kept)
         elif kept is None:
-            self._register(url, name)
+            self._register(url, name, code)
         elif not _works(url, kept):
             raise Unusable(
                 f"The token in {self._path} no longer works. Give a new one with --token, or "
@@ -53,17 +55,26 @@ class SignIns:
             )
         self._write(self._read() | {url: token})
 
-    def _register(self, url: str, name: str | None) -> None:
+    def _register(self, url: str, given_name: str | None, given_code: str | None) -> None:
+        """It asks for what is missing or refused, unless that came from a flag."""
         self._write(self._read())  # first, since a token is shown only once
+        token, name, code = None, given_name, given_code
         with Client(url) as anyone:
-            token = None
             while token is None:
+                name = name or click.prompt("Your name")
                 try:
-                    token = anyone.register(name or click.prompt("Your name")).token
+                    token = anyone.register(name, code).token
                 except Refused as refusal:
-                    if name or refusal.code not in ("name_taken", "invalid"):
+                    wrong = {"name_taken": "name", "join_code_required": "code"}.get(refusal.code)
+                    if refusal.code == "invalid":
+                        wrong = "name" if refusal.detail.startswith("name") else "code"
+                    if wrong is None or {"name": given_name, "code": given_code}[wrong]:
                         raise
                     say(refusal.detail)
+                    if wrong == "name":
+                        name = None
+                    else:
+                        code = click.prompt("The join code")
         self._write(self._read() | {url: token})
         say(f"Your sign-in is kept in {self._path}.")
 

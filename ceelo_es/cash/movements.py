@@ -5,6 +5,7 @@ from msgspec import Struct
 from ceelo_es.cash import accounts
 from ceelo_es.cash.accounts import HOUSE, bets, table, wallet
 from ceelo_es.cash.player import CashCredited, CashDebited, CashMoved
+from ceelo_es.cash.reversal import TransferReversed, reversal_id
 from ceelo_es.events import AnyEvent, Event
 from ceelo_es.games import rolls
 from ceelo_es.games.game import Settlement
@@ -63,6 +64,13 @@ def of_wallet(event: Event[CashMoved]) -> Movement:
     fact, ends = event.data, (wallet(event.stream), event.data.counterparty)
     source, target = ends if type(fact) is CashDebited else ends[::-1]
     return Movement(fact.movement, source, target, fact.amount, fact.kind, fact.match, fact.memo)
+
+
+def of_reversal(fact: TransferReversed) -> Movement:
+    ends = wallet(fact.payee), wallet(fact.payer)
+    return Movement(
+        reversal_id(fact.transfer), *ends, fact.amount, accounts.REVERSAL, memo=fact.memo
+    )
 
 
 def _legs(match: Match, fact: object) -> list[tuple[str, str, int, str]]:

@@ -8,12 +8,14 @@ from ceelo_es.events import STAFF_PREFIX, AnyEvent
 
 _DEBITS = {
     accounts.TRANSFER: "{name} pays {other} {amount}.",
+    accounts.REVERSAL: "A transfer is reversed: {amount} goes back from {name} to {other}.",
     accounts.RECLAIM: "The house takes {amount} back from {name}.",
     accounts.BUY_IN: "{name} brings {amount} from the wallet to a table.",
     accounts.SIDE_BET: "{name} takes {amount} from the wallet for a side bet.",
 }
 _CREDITS = {
     accounts.TRANSFER: "{name} is paid {amount} by {other}.",
+    accounts.REVERSAL: "A transfer is reversed: {name} gets {amount} back from {other}.",
     accounts.STARTING_CASH: "{name} gets {amount} to start with.",
     accounts.TOP_UP: "{name} gets a top-up of {amount}.",
     accounts.GRANT: "The house grants {name} {amount}.",
@@ -25,8 +27,8 @@ _CREDITS = {
 
 def named_in(event: AnyEvent) -> list[str]:
     fact = event.data
-    is_transfer = isinstance(fact, p.CashMoved) and fact.kind == accounts.TRANSFER
-    return [event.stream, *([accounts.owner_of(fact.counterparty)] if is_transfer else [])]
+    has_other = isinstance(fact, p.CashMoved) and fact.kind in accounts.BETWEEN_WALLETS
+    return [event.stream, *([accounts.owner_of(fact.counterparty)] if has_other else [])]
 
 
 def says(event: AnyEvent, names: Mapping[str, str]) -> str:
@@ -45,4 +47,6 @@ def says(event: AnyEvent, names: Mapping[str, str]) -> str:
             return f"{name}'s token is replaced{' by an operator' if by_staff else ''}."
         case p.SuspensionChanged():
             return f"{name} is {'suspended' if fact.suspended else 'no longer suspended'}."
+        case p.RankingChanged():
+            return f"{name} is {'back on' if fact.ranked else 'taken off'} the scoreboards."
     raise LookupError(f"a player has no {event.type}")

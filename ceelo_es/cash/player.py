@@ -22,12 +22,18 @@ class PlayerRenamed(Fact, frozen=True):
     forget: bool
 
 
-class TokenReplaced(Fact, frozen=True):
+class TokenReplaced(Fact, frozen=True, omit_defaults=True):
     token_digest: str
+    memo: str | None = None
 
 
 class SuspensionChanged(Fact, frozen=True):
     suspended: bool
+    memo: str
+
+
+class RankingChanged(Fact, frozen=True):
+    ranked: bool
     memo: str
 
 
@@ -60,6 +66,7 @@ class Player(Aggregate, frozen=True):
     topped_up_on: str = ""  # a UTC date
     snapshot_version: int = 0
     club: str | None = None
+    ranked: bool = True
 
     def people(self) -> list[str]:
         return [self.id]
@@ -67,9 +74,11 @@ class Player(Aggregate, frozen=True):
     def check(self, debit: CashDebited) -> None:
         """Refuses a debit that they cannot make."""
         if debit.amount > self.balance:
+            whose = "the payee's" if debit.kind == accounts.REVERSAL else "the"
             raise Refusal(
                 "insufficient_funds",
-                f"That takes {debit.amount} Ceelo Cash, and the wallet holds {self.balance}.",
+                f"That takes {debit.amount} Ceelo Cash, and {whose} wallet holds {self.balance}.",
+                balance=self.balance,
             )
         if debit.kind == accounts.BUY_IN and len(self.buy_ins) >= limits.UNFINISHED_MATCHES:
             raise Refusal(
@@ -111,6 +120,10 @@ def _suspension_changed(player: Player, event: Event[SuspensionChanged]) -> Play
     return replace(player, version=event.version, suspended=event.data.suspended)
 
 
+def _ranking_changed(player: Player, event: Event[RankingChanged]) -> Player:
+    return replace(player, version=event.version, ranked=event.data.ranked)
+
+
 def _debited(player: Player, event: Event[CashDebited]) -> Player:
     fact, buy_ins = event.data, player.buy_ins
     if fact.kind == accounts.BUY_IN and fact.match:
@@ -137,6 +150,7 @@ EVOLVERS: dict[type[Fact], Callable[[Any, AnyEvent], Player]] = {
     PlayerRenamed: _renamed,
     TokenReplaced: _token_replaced,
     SuspensionChanged: _suspension_changed,
+    RankingChanged: _ranking_changed,
     CashDebited: _debited,
     CashCredited: _credited,
 }

@@ -47,10 +47,15 @@ class Client:
         """The player's or the club's; empty with no token."""
         return self._member or (self.token or "").partition(".")[0]
 
-    def register(self, name: str) -> Self:
-        """The client of a new player, with their `token`. A club's gives a member."""
+    def register(self, name: str, code: str | None = None) -> Self:
+        """The client of a new player, with their `token`. A club's gives a member.
+
+        `code` is the server's join code, if it has one.
+        """
         registered = copy.copy(self)
-        registered.token = self.post("/v1/players", {"name": name})["token"]
+        registered.token = self.post(
+            "/v1/players", {"name": name} | ({"code": code} if code else {})
+        )["token"]
         registered._member = None
         return registered
 

@@ -1,1 +1,1 @@
-"""The support desk: staff, disputes and restorations."""
+"""The support desk: staff, disputes, the servers' configuration and restorations."""

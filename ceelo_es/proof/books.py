@@ -7,12 +7,15 @@ from ceelo_es.cash import accounts, movements
 from ceelo_es.cash.accounts import HOUSE
 from ceelo_es.cash.movements import Movement
 from ceelo_es.cash.player import CashCredited, CashMoved, PlayerRegistered
+from ceelo_es.cash.reversal import TransferReversed
 from ceelo_es.catalog import describe, fold
-from ceelo_es.desk.dispute import UPHELD, Dispute, DisputeOpened, DisputeRuled
+from ceelo_es.desk import dispute as d
 from ceelo_es.desk.staff import CLUB, OPERATOR, Staff, StaffAppointed, StaffRevoked
 from ceelo_es.errors import Damaged
 from ceelo_es.events import STAFF_PREFIX, AnyEvent
 from ceelo_es.match.dealer import Step
+from ceelo_es.proof.desk_book import DeskBook
+from ceelo_es.proof.notices import Notices
 from ceelo_es.proof.wallet_count import WalletCount
 
 
@@ -24,8 +27,12 @@ class Books:
         self.movements = 0
         self._operators: dict[str, Staff] = {}
         self._clubs: set[str] = set()
-        self._open_disputes: dict[str, Dispute] = {}
+        self.notices = Notices()
+        self._desk = DeskBook()
         self._second_count = WalletCount()
+
+    def close(self) -> None:
+        self._desk.close()
 
     def follow(self, played: Sequence[Step], others: Sequence[AnyEvent]) -> None:
         """One command: the steps of its matches, and its events on every other stream."""
@@ -38,9 +45,14 @@ class Books:
                 found[event.stream, event.data] += 1
                 if event.data.movement not in due:
                     due[event.data.movement] = self._authorised(event, awarded)
+            elif type(event.data) is TransferReversed:
+                self._desk.check_reversal(event, self._by_operator(event))
+                due[event.stream] = movements.of_reversal(event.data)
             else:
                 self._note(event, awarded)
+                self.notices.add_event(event)
         if due or awarded:
+            self.notices.add_movements(due.values())
             self.movements += sum(move.amount > 0 for move in due.values())
             expected = Counter(side for move in due.values() for side in move.wallet_sides())
             first = played[0][1] if played else others[0]
@@ -70,9 +82,9 @@ class Books:
         move, own = movements.of_wallet(event), event.actor == event.stream
         match move.kind:
             case accounts.TRANSFER:
-                fine = accounts.is_wallet(move.target) and move.source == accounts.wallet(
-                    event.actor
-                )
+                is_own = move.source == accounts.wallet(event.actor)
+                fine = is_own and accounts.is_wallet(move.target)
+                self._desk.add_transfer(event, move)
             case accounts.STARTING_CASH:
                 fine = move.source == HOUSE and own and event.version == 2
             case accounts.TOP_UP:
@@ -92,7 +104,9 @@ class Books:
 
     def _note(self, event: AnyEvent, awarded: list[tuple[str, int]]) -> None:
         match event.data:
-            case PlayerRegistered() | StaffAppointed() | DisputeOpened() if event.version != 1:
+            case (
+                PlayerRegistered() | StaffAppointed() | d.DisputeOpened() | d.ComplaintOpened()
+            ) if event.version != 1:
                 raise Damaged(f"{describe(event)} begins a stream that had already begun.")
             case PlayerRegistered(club=club):
                 if club is not None and club not in self._clubs:
@@ -105,14 +119,14 @@ class Books:
             case StaffRevoked():
                 self._clubs.discard(event.stream)
                 self._operators.pop(event.stream, None)
-            case DisputeOpened():
-                self._open_disputes[event.stream] = fold(None, [event])
-            case DisputeRuled(decision=decision, compensation=compensation):
-                dispute = self._open_disputes.pop(event.stream, None)
-                if dispute is None or not self._by_operator(event):
-                    raise Damaged(f"{describe(event)} is no operator's ruling on an open dispute.")
-                if compensation and decision == UPHELD:
-                    awarded.append((dispute.claim.claimant, compensation))
+            case d.DisputeOpened() | d.ComplaintOpened():
+                self._desk.open(event)
+            case d.DisputeNoted() | d.DisputeReopened():
+                self._desk.follow(event, self._by_operator(event))
+            case d.DisputeRuled(decision=decision, compensation=compensation):
+                claimant = self._desk.follow(event, self._by_operator(event))
+                if compensation and decision == d.UPHELD:
+                    awarded.append((claimant, compensation))
 
     def _by_operator(self, event: AnyEvent) -> bool:
         return any(event.actor == STAFF_PREFIX + staff.name for staff in self._operators.values())

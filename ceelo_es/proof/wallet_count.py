@@ -25,7 +25,7 @@ class WalletCount:
         for event in others:
             fact = event.data
             if isinstance(fact, CashMoved) and fact.kind not in accounts.HOUSE_KINDS:
-                whose = "" if fact.kind == accounts.TRANSFER else event.stream
+                whose = "" if fact.kind in accounts.BETWEEN_WALLETS else event.stream
                 due[whose] -= fact.amount if type(fact) is CashCredited else -fact.amount
         return next(filter(None, due.values()), 0)
 

@@ -55,6 +55,7 @@ class LogCheck:
         """Checks the last command, and tells what was checked."""
         self._end_command()
         self._begun.close()
+        self._books.close()
         unfinished = self._referees.values()
         checked = self._throws + sum(referee.checked_throws for referee in unfinished)
         waiting = sum(referee.unchecked_throws for referee in unfinished)
@@ -64,6 +65,7 @@ class LogCheck:
             f"the books balance: {self._books.movements} movements of cash, "
             f"{len(self._books.wallets)} wallets, and every closed table at zero",
             *self.restorations.finish(key),
+            *self._books.notices.lines(),
         ]
 
     def _end_command(self) -> None:

@@ -1,7 +1,7 @@
 """All that can be asked of the service, as plain data. `handlers.py` says what each one does."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from msgspec import Struct
 
@@ -13,6 +13,17 @@ from ceelo_es.service.callers import ANYONE, OPERATORS, PLAYERS
 
 class Command(Struct, frozen=True):
     roles: ClassVar[Sequence[str]]  # who may send it
+    while_suspended: ClassVar[bool] = False
+
+
+class Debit(NamedTuple):
+    """Where a transfer is on its payer's stream.
+
+    Only a projection can tell that from its id. The handler reads the event, and trusts no more.
+    """
+
+    payer: str
+    version: int
 
 
 # Players and their cash.
@@ -22,6 +33,7 @@ class Register(Command, frozen=True):
     roles = ANYONE
     name: Nickname
     address: str = ""  # whose allowance of registrations it spends, unless a club sends it
+    code: str = ""
 
 
 class Rename(Command, frozen=True):
@@ -34,6 +46,7 @@ class Rename(Command, frozen=True):
 class ReplaceToken(Command, frozen=True):
     roles = (*PLAYERS, *OPERATORS)
     player: str
+    memo: str | None = None
 
 
 class SetSuspension(Command, frozen=True):
@@ -43,11 +56,25 @@ class SetSuspension(Command, frozen=True):
     memo: str
 
 
+class SetRanking(Command, frozen=True):
+    roles = OPERATORS
+    player: str
+    ranked: bool
+    memo: str
+
+
 class Transfer(Command, frozen=True):
     roles = PLAYERS
     to: str
     amount: int
     memo: str | None = None
+
+
+class Reverse(Command, frozen=True):
+    roles = OPERATORS
+    transfer: str
+    memo: str
+    debit: Debit | None = None
 
 
 class TopUp(Command, frozen=True):
@@ -109,12 +136,43 @@ class ActOnDeadline(Command, frozen=True):
 # The desk.
 
 
-class OpenDispute(Command, frozen=True):
+class OpenDispute(Command, frozen=True, kw_only=True):
     roles = (*PLAYERS, *OPERATORS)
-    match: str
-    round: int
+    while_suspended = True
     reason: str
     claimant: str | None = None
+
+
+class DisputeRound(OpenDispute, frozen=True):
+    match: str
+    round: int
+
+
+class DisputeTransfer(OpenDispute, frozen=True):
+    transfer: str
+    debit: Debit | None = None
+
+
+class DisputePeriod(OpenDispute, frozen=True):
+    """About other players or, with none, about the claimant."""
+
+    about: str | None = None
+    partner: str | None = None
+    since: str | None = None
+    until: str | None = None
+
+
+class AddNote(Command, frozen=True):
+    roles = (*PLAYERS, *OPERATORS)
+    while_suspended = True
+    dispute: str
+    note: str
+
+
+class Reopen(Command, frozen=True):
+    roles = OPERATORS
+    dispute: str
+    note: str
 
 
 class Rule(Command, frozen=True):
@@ -139,6 +197,10 @@ class Revoke(Command, frozen=True):
 class ReplaceStaffToken(Command, frozen=True):
     roles = (SYSTEM,)
     staff: str
+
+
+class RecordConfiguration(Command, frozen=True):
+    roles = (SYSTEM,)
 
 
 # A restore after a loss.

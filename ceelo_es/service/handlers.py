@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ceelo_es.service import commands as c
-from ceelo_es.service import desk, matches, players
+from ceelo_es.service import desk, disputes, matches, players
 from ceelo_es.service.unit_of_work import UnitOfWork
 
 HANDLERS: dict[type[c.Command], Callable[[UnitOfWork, Any], None]] = {
@@ -12,7 +12,9 @@ HANDLERS: dict[type[c.Command], Callable[[UnitOfWork, Any], None]] = {
     c.Rename: players.rename,
     c.ReplaceToken: players.replace_token,
     c.SetSuspension: players.set_suspension,
+    c.SetRanking: players.set_ranking,
     c.Transfer: players.transfer,
+    c.Reverse: players.reverse,
     c.TopUp: players.top_up,
     c.Grant: players.grant,
     c.Reclaim: players.reclaim,
@@ -23,10 +25,15 @@ HANDLERS: dict[type[c.Command], Callable[[UnitOfWork, Any], None]] = {
     c.Rematch: matches.rematch,
     c.ActOnDeadline: matches.act_on_deadline,
     c.AbandonMatch: matches.abandon,
-    c.OpenDispute: desk.open_dispute,
-    c.Rule: desk.rule,
+    c.DisputeRound: disputes.dispute_round,
+    c.DisputeTransfer: disputes.dispute_transfer,
+    c.DisputePeriod: disputes.dispute_period,
+    c.AddNote: disputes.add_note,
+    c.Rule: disputes.rule,
+    c.Reopen: disputes.reopen,
     c.Appoint: desk.appoint,
     c.Revoke: desk.revoke,
     c.ReplaceStaffToken: desk.replace_staff_token,
+    c.RecordConfiguration: desk.record_configuration,
     c.RecordRestore: desk.record_restore,
 }

@@ -2,11 +2,17 @@
 
 from typing import NamedTuple
 
+from ceelo_es.desk.configuration import DEFAULTS, ServerConfigured
 from ceelo_es.service.allowances import Allowance, Tab
 
 
 class House(NamedTuple):
-    starting_cash: int = 10_000
-    top_up: int = 1_000
+    starting_cash: int = DEFAULTS.starting_cash
+    top_up: int = DEFAULTS.top_up
     registrations: Allowance | None = None
     hosting: Tab | None = None  # the events that each host's tables have written
+    join_code: str | None = None
+
+    @property
+    def configured(self) -> ServerConfigured:
+        return ServerConfigured(self.starting_cash, self.top_up)

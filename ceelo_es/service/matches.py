@@ -45,10 +45,7 @@ def quick_match(work: UnitOfWork, command: c.QuickMatch) -> None:
         passed_over.append(id)
     queued = TableQueued(world.ordered_id(), tuple(passed_over))
     _open_table(work, queued.match, join, command.rules, asked)
-    if queue:
-        work.record(queue, queued)
-    else:
-        work.begin(stream, queued)
+    work.restate(stream, queued)
 
 
 def play(work: UnitOfWork, command: c.Play) -> None:

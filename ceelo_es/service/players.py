@@ -1,20 +1,25 @@
 """The handlers of the commands on players and their wallets."""
 
+import hmac
+
 from ceelo_es import world
-from ceelo_es.cash import accounts
+from ceelo_es.cash import accounts, movements
 from ceelo_es.cash.accounts import HOUSE, wallet
 from ceelo_es.cash.movements import Movement
 from ceelo_es.cash.nicknames import Nickname
 from ceelo_es.cash.own_words import passes_for_the_system
 from ceelo_es.cash.player import (
+    CashDebited,
     Player,
     PlayerRegistered,
     PlayerRenamed,
+    RankingChanged,
     SuspensionChanged,
     TokenReplaced,
 )
+from ceelo_es.cash.reversal import TransferReversed, reversal_id
 from ceelo_es.desk.staff import CLUB
-from ceelo_es.errors import Forbidden, Invalid
+from ceelo_es.errors import Forbidden, Invalid, NotFound, Refusal
 from ceelo_es.match.commands import Leave
 from ceelo_es.match.state import Match
 from ceelo_es.service import commands as c
@@ -26,6 +31,8 @@ from ceelo_es.store.names import name_digest, new_salt
 def register(work: UnitOfWork, command: c.Register) -> None:
     id, house = world.random_id(), work.house
     club = work.caller.id if work.caller.role == CLUB else None
+    if house.join_code and not club:
+        _check_code(command.code, house.join_code)
     work.stamp = work.stamp.by(id)
     digest = _name(work, id, 1, command.name, forget=False)
     work.begin(id, PlayerRegistered(digest, new_token_digest(work, id), club))
@@ -45,7 +52,7 @@ def replace_token(work: UnitOfWork, command: c.ReplaceToken) -> None:
     if not work.caller.is_staff and work.caller.id != command.player:
         raise Forbidden("not_yours", "Only that player and an operator can replace their token.")
     player = work.load(Player, command.player)
-    work.record(player, TokenReplaced(new_token_digest(work, player.id)))
+    work.record(player, TokenReplaced(new_token_digest(work, player.id), command.memo))
 
 
 def set_suspension(work: UnitOfWork, command: c.SetSuspension) -> None:
@@ -57,11 +64,24 @@ def set_suspension(work: UnitOfWork, command: c.SetSuspension) -> None:
             work.play(match, Leave(player.id))
 
 
+def set_ranking(work: UnitOfWork, command: c.SetRanking) -> None:
+    work.record(work.load(Player, command.player), RankingChanged(command.ranked, command.memo))
+
+
 def transfer(work: UnitOfWork, command: c.Transfer) -> None:
     if command.to == work.caller.id:
         raise Invalid("to", "Must be another player: you cannot pay yourself.")
     payer, payee = wallet(work.caller.id), wallet(work.load(Player, command.to).id)
     _move(work, payer, payee, command.amount, accounts.TRANSFER, command.memo)
+
+
+def reverse(work: UnitOfWork, command: c.Reverse) -> None:
+    paid = stored_transfer(work, command.transfer, command.debit)
+    if work.find(reversal_id(paid.id)):
+        raise Refusal("already_reversed", "That transfer has been reversed.")
+    fact = TransferReversed(paid.id, paid.payer, paid.payee, paid.amount, command.memo)
+    work.begin(reversal_id(paid.id), fact)  # first, or an older verifier would call the cash false
+    work.move(movements.of_reversal(fact))
 
 
 def top_up(work: UnitOfWork, _: c.TopUp) -> None:
@@ -80,6 +100,21 @@ def reclaim(work: UnitOfWork, command: c.Reclaim) -> None:
 
 def new_token_digest(work: UnitOfWork, holder: str) -> str:
     return digest_of(work.keys.token_for(holder, work.stamp.command))
+
+
+def stored_transfer(work: UnitOfWork, id: str, debit: c.Debit | None) -> Movement:
+    store = work.transaction.store
+    for event in store.stream(debit.payer, debit.version - 1, debit.version) if debit else ():
+        fact = event.data
+        if type(fact) is CashDebited and (fact.kind, fact.movement) == (accounts.TRANSFER, id):
+            return movements.of_wallet(event)
+    raise NotFound("transfer", id)
+
+
+def _check_code(given: str, due: str) -> None:
+    if not hmac.compare_digest(digest_of(given.strip()), digest_of(due)):
+        said = "That is not this server's join code." if given else "This server has a join code."
+        raise Forbidden("join_code_required", f"{said} Ask whoever runs it.")
 
 
 def _move(

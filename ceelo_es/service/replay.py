@@ -2,7 +2,7 @@
 
 import threading
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from operator import attrgetter
 
@@ -10,7 +10,7 @@ from ceelo_es import world
 from ceelo_es.cash.own_words import for_sentences
 from ceelo_es.catalog import MISFITS, fold
 from ceelo_es.errors import Invalid, NotFound
-from ceelo_es.events import AnyEvent
+from ceelo_es.events import CLOCK, AnyEvent
 from ceelo_es.match import events as e
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.narration import says
@@ -70,19 +70,31 @@ class Replay:
             raise Invalid("version", f"Must be from 1 to {self.latest.version}, the latest.")
         return self._before(self._count_up_to(version))
 
-    def told(self, version: int | None, round: int | None) -> list[Told]:
+    def told(
+        self,
+        version: int | None,
+        round: int | None,
+        calling: Callable[[dict[str, str]], dict[str, str]] = for_sentences,
+    ) -> list[Told]:
         """Each event up to `version`."""
         if round is not None and round > self.latest.round:
             raise Invalid("round", f"Must be a round that has begun: 0 to {self.latest.round}.")
         span = range(self._size) if round is None else self._review.rounds.get(round, range(0))
         events = self._review.events[span.start : min(span.stop, self._count_up_to(version))]
         match, found = self._before(span.start), []
-        names = for_sentences(self.reader.names(named_in(events, match)))
+        names = calling(self.reader.names(named_in(events, match)))
         for event in events:
             before, match = match, evolve(match, event)
             if round in (None, match.round):
                 found.append((match, event, sentence(before, event, names)))
         return found
+
+    def deadline_missed(self, event: AnyEvent) -> int | None:
+        """If the clock began this event's command, the deadline on which it acted."""
+        events, index = self._review.events, self._count_up_to(event.version) - 1
+        while index and events[index - 1].command == event.command:
+            index -= 1
+        return self._before(index).deadline_micros if events[index].actor == CLOCK else None
 
     def _count_up_to(self, version: int | None) -> int:
         if version is None:

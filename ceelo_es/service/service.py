@@ -6,11 +6,19 @@ from functools import partial
 
 from ceelo_es import limits, world
 from ceelo_es.cash.player import Player
+from ceelo_es.desk import configuration
 from ceelo_es.errors import Forbidden, Unauthorized, Unavailable
 from ceelo_es.events import Stamp
 from ceelo_es.service import idempotency
-from ceelo_es.service.callers import PLAYER, Caller, caller_with, holder_id, invalid_token
-from ceelo_es.service.commands import Command, Rename
+from ceelo_es.service.callers import (
+    PLAYER,
+    THE_SYSTEM,
+    Caller,
+    caller_with,
+    holder_id,
+    invalid_token,
+)
+from ceelo_es.service.commands import Command, RecordConfiguration, Rename
 from ceelo_es.service.handlers import HANDLERS
 from ceelo_es.service.house import House
 from ceelo_es.service.idempotency import IdempotencyKey
@@ -76,6 +84,11 @@ class Service(Reader):
         """
         with self.writer.transaction(patience_seconds, brief) as transaction:
             yield Group(self, transaction)
+
+    def record_configuration(self) -> None:
+        """As a server starts. With nothing new to say it takes no lock, and needs no room."""
+        if configuration.on_record(self.store.find(configuration.STREAM)) != self.house.configured:
+            self.handle(THE_SYSTEM, RecordConfiguration())
 
     def identify(self, token: str, member: str | None = None) -> Caller:
         """Whose the token is, as the store has it now. A club's may act for a `member`."""
@@ -147,8 +160,9 @@ class Group(Reader):
 
     def _decided(self, caller: Caller, command: Command, key: IdempotencyKey | None) -> Result:
         caller.require(command.roles)
-        if caller.role == PLAYER and self.load(Player, caller.id).suspended:
-            raise Forbidden("suspended", "This player is suspended. Ask the operator.")
+        suspended = caller.role == PLAYER and self.load(Player, caller.id).suspended
+        if suspended and not command.while_suspended:
+            raise Forbidden("suspended", "This player is suspended. To appeal, open a dispute.")
         transaction, service = self._transaction, self._service
         stamp = Stamp(world.random_id(), transaction.now(), caller.actor)
         work = UnitOfWork(transaction, service.keys, service.house, caller, stamp)

@@ -59,6 +59,13 @@ class UnitOfWork:
     def record(self, aggregate: Aggregate, fact: Fact, stamp: Stamp | None = None) -> None:
         self._apply(aggregate, (stamp or self.stamp).on(aggregate.id, aggregate.version + 1, fact))
 
+    def restate(self, stream: str, fact: Fact) -> None:
+        """On a stream whose every event is whole, and which may not have begun."""
+        if aggregate := self.find(stream):
+            self.record(aggregate, fact)
+        else:
+            self.begin(stream, fact)
+
     def move(self, movement: Movement, stamp: Stamp | None = None) -> None:
         """Debits and credits the wallets that a movement touches."""
         for owner, side in movement.wallet_sides():

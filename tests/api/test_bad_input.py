@@ -5,7 +5,7 @@ import pytest
 NOBODY = "00000000-0000-4000-8000-000000000000"
 
 
-@pytest.mark.parametrize("amount", [-1, 0, 1.5, 1.0, "1", True, [], 10**9 + 1, 10**30])
+@pytest.mark.parametrize("amount", [-1, 0, 1.5, "1", True, [], 10**9 + 1, 10**30])
 def test_an_amount_is_a_whole_number_in_range(lite, amount):
     reply = lite.pay(*lite.players(2), amount)
     assert reply.status == 422
@@ -105,3 +105,19 @@ def test_unknown_routes_and_methods_are_problems_too(lite):
     assert lite.get("/v1/nothing").refusal == (404, "not_found")
     assert lite.request("DELETE", "/v1/matches").refusal == (405, "method_not_allowed")
     assert lite.get("/static/../app.py").status == 404
+
+
+@pytest.mark.parametrize(
+    ("number", "paid"),
+    [
+        *(("10.0", 10), ("1e1", 10), ("1.00E+2", 100), ("100e-1", 10)),
+        *(
+            (it, None)
+            for it in ("10.5", "10.00000000000000000001", "1e999", "1e-" + "9" * 30, "0.0")
+        ),
+    ],
+)
+def test_a_number_that_is_exactly_whole_is_an_integer_however_it_is_written(lite, number, paid):
+    ada, ben = lite.players(2)
+    reply = lite.post("/v1/transfers", ada, f'{{"to": "{ben.id}", "amount": {number}}}'.encode())
+    assert (reply.status, reply.json.get("amount")) == (201 if paid else 422, paid)

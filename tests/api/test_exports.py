@@ -6,6 +6,7 @@ import pytest
 from freezegun import freeze_time
 
 from api.http import exports
+from api.http.spreadsheets import as_text
 from tests.support import scenes
 from tests.support.tools import need
 
@@ -26,7 +27,12 @@ def test_each_csv_is_the_whole_list(api, monkeypatch):
     monkeypatch.setattr(exports, "_PAGE_ROWS", 3)
     scenes.everything(api)
     keys = {"settlements": "position", "ledger": "id", "events": "position", "flows": "net"}
-    for name, key in {**keys, "balances": "account", "statement": "closing"}.items():
+    for name, key in {
+        **keys,
+        "pairs": "matches",
+        "balances": "account",
+        "statement": "closing",
+    }.items():
         listed = api.all(f"/v1/audit/{name}", api.auditor)
         exported = rows_of(api.get(f"/v1/audit/{name}?format=csv&limit=1", api.auditor))
         assert [row[key] for row in exported] == [str(row[key]) for row in listed] != []
@@ -35,8 +41,37 @@ def test_each_csv_is_the_whole_list(api, monkeypatch):
 def test_a_spreadsheet_finds_no_formula_and_no_number_in_users_text(lite):
     pay_with_nasty_text(lite)
     rows = rows_of(lite.get("/v1/audit/ledger?kind=transfer&format=csv", lite.auditor))
-    assert [row["memo"] for row in rows] == ["'=1+1", "'@SUM(A1)", "'007", *NASTY[3:]]
+    assert [row["memo"] for row in rows] == [
+        "'=1+1",
+        "'@SUM(A1)",
+        "'007",
+        *NASTY[3:5],
+        "'[2026-99-99]",
+        "é 李",
+    ]
     assert rows[0]["from_name"] == "'=cmd|x"
+
+
+@pytest.mark.parametrize(
+    "text", ["May 5", "Dec 25", "(50)", "£20", "3 pm", "true", "#N/A", "5月5日"]
+)
+def test_what_a_spreadsheet_would_take_for_a_value_gets_an_apostrophe(text):
+    assert as_text(text) == f"'{text}"
+
+
+@pytest.mark.parametrize(
+    "text", ["May", "Ada 1000", "P1", "Sim 1a2b", "Lunch for 2", "#1 fan", "李"]
+)
+def test_other_text_is_left_as_it_is(text):
+    assert as_text(text) == text
+
+
+def test_new_columns_come_after_those_of_version_1(lite):
+    def heading(name):
+        return lite.get(f"/v1/audit/{name}.csv", lite.auditor).text.splitlines()[0]
+
+    assert heading("statement").endswith(",bot_funding,closing,reversal")
+    assert heading("ledger").endswith(",memo,from_balance,to_balance,reverses")
 
 
 def test_an_export_stops_at_the_position_at_which_it_began(api, monkeypatch):
@@ -54,7 +89,7 @@ def test_an_export_stops_at_the_position_at_which_it_began(api, monkeypatch):
 
 def hledger(journal, *arguments):
     command = [need("hledger"), "-f", "-", *arguments]
-    return subprocess.run(command, input=journal, capture_output=True, env={"LANG": "C.UTF-8"})
+    return subprocess.run(command, input=journal, capture_output=True, env={"LC_ALL": "C"})
 
 
 @pytest.mark.parametrize("query", ["", "&since=2030-01-02"])

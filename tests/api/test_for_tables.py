@@ -93,7 +93,8 @@ def test_each_event_says_whom_it_is_about(api):
     events = api.all("/v1/audit/events", api.auditor)
     about = {event["type"]: (event["about"], event["about_name"]) for event in events}
     assert about["SuspensionChanged"][1] == "Evelyn"
-    assert about["DisputeRuled"] == (users[0].id, "Ada")
+    assert about["DisputeOpened"] == (users[0].id, "Ada")
+    assert about["DisputeRuled"] == (users[3].id, "Dee")
     assert about["SideBetPlaced"] == (users[3].id, "Dee")
     assert about["StaffRevoked"] == ("staff:Temp", "Temp")
     assert about["RoundEnded"] == (None, None)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from api import showing
-from api.schemas.requests import SOME_MATCH, SOME_PLAYER
+from api.schemas.requests import SOME_MATCH, SOME_PLAYER, SOME_TRANSFER
 from projections import scoreboard
 from tests.support import scenes
 from tests.support.client import mover
@@ -52,7 +52,7 @@ def test_each_export_has_a_route_of_its_own_with_the_same_bytes(lite):
     scenes.everything(lite)
     paths = lite.get("/openapi.json").json["paths"]
     exports = [path for path in paths if "." in path]
-    assert len(exports) == 7
+    assert len(exports) == 8
     for path in exports:
         list_, _, ending = path.partition(".")
         own = lite.get(path, lite.auditor)
@@ -72,13 +72,15 @@ class Examples:
         self.api, self.paths = api, api.get("/openapi.json").json["paths"]
         self.unsent = {path for path, it in self.paths.items() if "post" in it}
 
-    def post(self, path, who, id="", real=""):
+    def post(self, path, who, id="", real=()):
         self.unsent.discard(path)
         body = self.paths[path]["post"].get("requestBody")
         examples = body["content"]["application/json"]["examples"] if body else {"": {"value": {}}}
         assert examples, path
         for example in examples.values():
-            text = json.dumps(example["value"]).replace(SOME_PLAYER, real).replace(SOME_MATCH, real)
+            text = json.dumps(example["value"])
+            for placeholder in real:
+                text = text.replace(placeholder, real[placeholder])
             target = path.replace("{id}", id() if callable(id) else id)
             reply = self.api.post(target, who, text.encode()).ok()
         return reply
@@ -102,18 +104,23 @@ def test_every_example_works_when_sent(lite):
     examples.post("/v1/matches/{id}/leave", ben, again["id"])
 
     def a_dispute():
-        return examples.post("/v1/disputes", ben, real=lite.play(users)["id"])["id"]
+        paid, played = lite.pay(ben, cy, 1).ok()["id"], lite.play(users)["id"]
+        real = {SOME_PLAYER: ada, SOME_TRANSFER: paid, SOME_MATCH: played}
+        return examples.post("/v1/disputes", ben, real=real)["id"]
 
-    examples.post("/v1/disputes/{id}/ruling", olu, a_dispute)
+    ruled = examples.post("/v1/disputes/{id}/ruling", olu, a_dispute)["id"]
+    for act in ("notes", "reopening"):
+        examples.post(f"/v1/disputes/{{id}}/{act}", olu, ruled)
+    examples.post("/v1/transfers/{id}/reversal", olu, lite.pay(ben, cy, 1).ok()["id"])
     for path, who in (("transfers", ben), ("grants", olu), ("reclaims", olu)):
-        examples.post(f"/v1/{path}", who, real=ada)
-    for act in ("token", "name", "suspension"):
+        examples.post(f"/v1/{path}", who, real={SOME_PLAYER: ada})
+    for act in ("token", "name", "suspension", "ranking"):
         examples.post(f"/v1/players/{{id}}/{act}", olu, ada)
     lite.pay(cy, ben, lite.balance(cy)).ok()
     examples.post("/v1/me/top-up", cy)
     assert examples.unsent == set()
 
-    ids = {"matches": match["id"], "players": ada, "disputes": a_dispute()}
+    ids = {"matches": match["id"], "players": ada, "disputes": ruled}
     for path, operations in examples.paths.items():
         if "get" in operations:
             needed = [it for it in operations["get"]["parameters"] if it.get("required")]

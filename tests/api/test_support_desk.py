@@ -1,4 +1,3 @@
-from tests.support import scenes
 from tests.support.tools import ceelo
 
 
@@ -44,30 +43,6 @@ def test_a_suspended_player_leaves_every_match_until_it_is_lifted(api):
     api.post(path, api.operator, {"suspended": False, "memo": "m"}).ok()
     assert api.pay(ada, ben, 1).status == 201
     assert ceelo("audit", at=api.location).status == 0
-
-
-def test_a_dispute_has_evidence_and_one_ruling(api):
-    *users, wen, eve = api.players(4)
-    match, olu = scenes.play_with_side_bets(api, users, wen, stake=10), api.operator
-    claim = {"match": match["id"], "round": 2, "reason": "My side bet\nnever paid."}
-    assert api.post("/v1/disputes", eve, claim).refusal == (403, "not_your_match")
-    assert api.post("/v1/disputes", wen, {**claim, "round": 4}).status == 422
-    path = f"/v1/disputes/{api.post('/v1/disputes', wen, claim).ok()['id']}"
-    twin = api.post("/v1/disputes", olu, {**claim, "claimant": wen.id})
-    assert twin.refusal == (409, "already_disputed")
-    assert api.get(path, users[0]).status == 404
-    evidence = api.get(path, wen).ok()["evidence"]
-    assert evidence["steps"] == api.get(f"/v1/matches/{match['id']}/replay?round=2").ok()["steps"]
-    assert f"{wen.name}'s side bet of 50" in evidence["text"]
-
-    before, ruling = api.balance(wen), {"decision": "upheld", "note": "n", "compensation": 25}
-    assert api.post(f"{path}/ruling", olu, {**ruling, "decision": "rejected"}).status == 422
-    assert api.post(f"{path}/ruling", api.auditor, ruling).status == 403
-    assert api.post(f"{path}/ruling", olu, ruling).ok()["ruled_by"] == "staff:Olu"
-    assert api.post(f"{path}/ruling", olu, ruling).refusal == (409, "already_ruled")
-    assert api.balance(wen) == before + 25
-    queries = ("status=open", "status=upheld", f"player={eve.id}", f"match={match['id']}")
-    assert [len(api.all(f"/v1/disputes?{query}", olu)) for query in queries] == [0, 1, 0, 1]
 
 
 def test_staff_find_a_player_by_part_of_a_former_name(api):

@@ -31,7 +31,7 @@ def refusal(service, caller, command):
 
 def test_every_command_has_a_handler():
     declared = {it for it in vars(c).values() if isinstance(it, type) and issubclass(it, c.Command)}
-    assert declared - HANDLERS.keys() == {c.Command, c.OnMatch}
+    assert declared - HANDLERS.keys() == {c.Command, c.OnMatch, c.OpenDispute}
 
 
 def test_who_may_do_what_is_decided_behind_the_routes(lite):
@@ -46,7 +46,7 @@ def test_who_may_do_what_is_decided_behind_the_routes(lite):
         (player, c.ActOnDeadline(match), "wrong_role"),
         (THE_CLOCK, c.AbandonMatch(match), "wrong_role"),
         (player, c.ReplaceToken(ben.id), "not_yours"),
-        (player, c.OpenDispute(match, 1, "r", ben.id), "not_yours"),
+        (player, c.DisputeRound(match, 1, reason="r", claimant=ben.id), "not_yours"),
         (player, c.Play(Leave(ben.id), match=match), "not_yours"),
         (player, c.Play(Join(ada.id), match=match), "not_found"),
     ]:

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ceelo_es import limits
+from ceelo_es.cash.reversal import reversal_id
 from ceelo_es.catalog import from_leaf
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.games.registry import OFFERED
@@ -352,9 +353,56 @@ def second_history(log):
     log.append(created | {"time": log[-1]["time"], "command": "again"})
 
 
+def of_the_reversal(log):
+    command = first(log, "TransferReversed")["command"]
+    return [event for event in log if event["command"] == command]
+
+
+def reverse_more(log):
+    for event in of_the_reversal(log):
+        event["data"]["amount"] += 1
+
+
+def reverse_to_a_friend(log):
+    """Under the id of a real transfer between two others."""
+    record, *sides = of_the_reversal(log)
+    other = first(log, "CashDebited", kind="transfer", amount=70)["data"]["movement"]
+    record["data"]["transfer"], record["stream"] = other, reversal_id(other)
+    for side in sides:
+        side["data"]["movement"] = record["stream"]
+
+
+def reverse_twice(log):
+    record, *sides = copy.deepcopy(of_the_reversal(log))
+    record["stream"] = "another"
+    for event in (record, *sides):
+        version = 1 + sum(it["stream"] == event["stream"] for it in log)
+        log.append(event | {"version": version, "time": log[-1]["time"], "command": "again"})
+
+
+def without(*types):
+    def cheat(log):
+        end = log.index(of_the_reversal(log)[-1]) + 1
+        log[:] = [
+            it for it in log[:end] if it not in of_the_reversal(log) or it["type"] not in types
+        ]
+
+    return cheat
+
+
 @pytest.mark.parametrize(
     ("cheat", "said"),
     [
+        (reverse_more, "matches no earlier transfer"),
+        (reverse_to_a_friend, "matches no earlier transfer"),
+        (reverse_twice, "not the one reversal"),
+        (without("TransferReversed"), "to allow it"),
+        (without("CashDebited"), "does not balance"),
+        (without("CashDebited", "CashCredited"), "does not balance"),
+        (changed("TransferReversed", actor=lambda _: "staff:Nobody"), "no operator's act"),
+        (changed("DisputeReopened", actor=lambda _: "system"), "no operator's reopening"),
+        (changed("DisputeNoted", actor=lambda _: "system"), "no claimant's or operator's note"),
+        (changed("ComplaintOpened", transfer=lambda _: "another"), "no transfer of its claimant's"),
         (changed("CashCredited", {"kind": "cash_out"}, amount=lambda n: n + 1), "does not balance"),
         (changed("CashCredited", {"kind": "transfer"}, amount=lambda n: n + 1), "does not balance"),
         (changed("CashDebited", {"kind": "reclaim"}, amount=lambda n: n * 9), "is not there"),
@@ -372,3 +420,17 @@ def test_a_signed_export_with_cooked_books_fails(verify, honest, cheat, said):
     cheat(log)
     ran = verify(signed_export(log), key=str(CHEAT.verifier))
     assert (ran.status, said in ran.out) == (1, True), ran
+
+
+def test_a_verdicts_notices_are_bounded_and_a_name_cannot_add_a_line(verify, honest):
+    appointed = first(honest.log, "StaffAppointed")
+    appointed = appointed | {"data": appointed["data"] | {"name": 'x"\nOK. \x1b[2K'}}
+    configured = appointed | {"type": "ServerConfigured", "stream": "configuration"}
+    log = [appointed | {"stream": f"staff {n}"} for n in range(60)] + [
+        configured | {"version": n + 1, "data": {"starting_cash": 10**6 * (n == 55), "top_up": 1}}
+        for n in range(60)
+    ]
+    lines = verify(signed_export(log), key=str(CHEAT.verifier)).out.splitlines()
+    assert sum(r'"x\"\u000aOK. \u001b[2K" was appointed' in line for line in lines) == 50
+    assert "  - 10 later appointments are not listed" in lines
+    assert any("not listed. At most: --starting-cash 1000000 " in line for line in lines)

@@ -15,6 +15,7 @@ ROUTES = {
     "side_bets": ["players/{player}/side-bets"],
     "scoreboard": ["scoreboard", "players/{player}"],
     "dice": ["audit/dice"],
+    "pairs": ["audit/pairs"],
     "disputes": ["disputes"],
     "feed": ["me/feed"],
     "deadlines": [],

@@ -95,10 +95,10 @@ def test_the_scoreboard_pages_through_ties_with_nobody_twice_or_missing(api, per
 @pytest.mark.parametrize(
     "planting",
     [
-        "DELETE FROM ledger WHERE kind = 'transfer'",
-        "UPDATE ledger SET amount = 71 WHERE kind = 'transfer'",
+        "DELETE FROM ledger WHERE kind = 'transfer' AND amount = 70",
+        "UPDATE ledger SET amount = 71 WHERE kind = 'transfer' AND amount = 70",
         "INSERT INTO ledger (slot, source, target, amount) "
-        "SELECT slot + 1, source, target, 1 FROM ledger WHERE kind = 'transfer'",
+        "SELECT slot + 1, source, target, 1 FROM ledger WHERE kind = 'transfer' AND amount = 70",
     ],
 )
 def test_reconciliation_names_the_accounts_of_a_false_row(api, planting):

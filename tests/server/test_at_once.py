@@ -55,6 +55,22 @@ def test_requests_sent_at_once_have_one_effect(servers):
     assert times == sorted(times)
 
 
+def test_a_reversal_sent_many_times_at_once_moves_the_cash_once(servers):
+    one, twenty = servers[0], range(20)
+    (ada, ben), olu = one.players(2), one.operator
+
+    def reversed_at_once(**headers):
+        path = f"/v1/transfers/{one.pay(ada, ben, 500).ok()['id']}/reversal"
+        return at_once(servers, lambda s, _: s.post(path, olu, {"memo": "m"}, **headers), twenty)
+
+    assert outcomes(reversed_at_once()) == {"ok": 1, "already_reversed": 19}
+    assert outcomes(reversed_at_once(Idempotency_Key="k")) == {"ok": 20}
+    assert (one.balance(ada), one.balance(ben)) == (10_000, 10_000)
+    complaints = at_once(servers, lambda s, _: s.post("/v1/disputes", ada, {"reason": "r"}), twenty)
+    assert outcomes(complaints) == {"ok": 10, "limit_reached": 10}
+    assert ceelo("audit", at=one.location).status == 0
+
+
 def test_what_one_server_acknowledges_the_other_shows_at_once(servers):
     users, auditor = servers[0].players(2), servers[0].auditor
     match = servers[0].start(users, rounds=7)

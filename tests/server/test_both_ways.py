@@ -5,9 +5,12 @@ import pytest
 from ceelo_es.store.location import Location
 from tests.api import test_bad_input as bad_input
 from tests.api import test_clubs as clubs
+from tests.api import test_disputes as disputes
 from tests.api import test_idempotency as idempotency
 from tests.api import test_matches as matches
+from tests.api import test_names as names
 from tests.api import test_players as players
+from tests.api import test_reversals as reversals
 from tests.api import test_seats as seats
 from tests.api import test_support_desk as desk
 from tests.support.client import mover
@@ -42,7 +45,7 @@ TESTS = [
     seats.test_bad_guests_are_refused_with_the_cause,
     seats.test_quick_match_seats_you_at_the_oldest_table_with_your_options,
     for_each(seats.test_a_roll_to_a_result_is_one_request_and_a_command_for_each_throw, ["street"]),
-    players.test_a_name_is_taken_however_it_is_spelt,
+    names.test_a_name_is_found_and_taken_however_a_keyboard_spells_it,
     players.test_a_transfer_moves_cash_and_is_a_row_of_both_ledgers,
     players.test_a_wallet_cannot_be_overdrawn_or_pay_itself,
     players.test_each_role_reaches_only_its_own_routes,
@@ -52,8 +55,13 @@ TESTS = [
     idempotency.test_only_a_long_key_gets_a_registration_token_back,
     desk.test_grants_and_reclaims_name_who_made_them,
     desk.test_a_suspended_player_leaves_every_match_until_it_is_lifted,
-    desk.test_a_dispute_has_evidence_and_one_ruling,
-    for_each(bad_input.test_an_amount_is_a_whole_number_in_range, [1.0], ["1"], [True], [10**30]),
+    disputes.test_a_dispute_has_evidence_and_one_ruling,
+    disputes.test_each_subject_is_filed_and_listed_only_when_asked_for,
+    disputes.test_a_suspended_player_appeals_and_follows_it,
+    disputes.test_notes_rulings_and_reopenings_are_one_list_and_what_was_paid_stays_paid,
+    reversals.test_it_moves_the_whole_amount_back_once,
+    reversals.test_one_that_is_spent_says_how_much_is_there_and_moves_nothing,
+    for_each(bad_input.test_an_amount_is_a_whole_number_in_range, [1.5], ["1"], [True], [10**30]),
     bad_input.test_the_id_of_the_wrong_kind_of_thing_is_not_found,
     with_a_club(clubs.test_a_club_registers_members_and_acts_as_each),
     with_a_club(clubs.test_a_club_cannot_act_for_or_read_anyone_but_its_members),

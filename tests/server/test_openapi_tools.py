@@ -36,6 +36,7 @@ def test_schemathesis_finds_no_500_and_no_reply_off_its_schema(serve, tmp_path, 
         "matches/.id./stream": finished["id"],  # any other would never end
         "players/.id.": ben.id,
         "disputes/.id.": dispute["id"],
+        "transfers/.id.": server.pay(ada, ben, 1).ok()["id"],
     }
     (tmp_path / "schemathesis.toml").write_text(
         "".join(

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from ceelo_es.store.location import Location
 from tests.support.server import CEELO
 from tests.support.tools import eventually, free_port
 
@@ -88,3 +89,12 @@ def test_it_names_what_is_wrong_and_loses_no_sign_in(server, play, tmp_path):
     assert (notes.read_text(), len(server.all("/v1/players"))) == ("my notes", 2)
     server.post(f"/v1/players/{ada.id}/token", server.operator).ok()
     assert "no longer works" in finished(play("--sign-in", file), status=2)
+
+
+def test_it_asks_for_a_join_code_or_takes_one(serve, tmp_path, play):
+    url = serve(Location(tmp_path / "closed"), "--join-code", "blue dice").url
+    said = finished(play(url=url), f"Ada\nred dice\nblue dice\n{ENTERS}")
+    assert ("not this server's join code" in said, "Verified" in said) == (True, True)
+    flags = ("--name", "Ben", "--sign-in", tmp_path / "ben", "--join-code")
+    assert "not this server's join code" in finished(play(*flags, "red", url=url), status=2)
+    assert "You are Ben" in finished(play(*flags, "blue dice", url=url))

@@ -204,3 +204,38 @@ def test_every_name_that_it_stored_is_still_found_and_paid(location, open_api, t
         assert any(it["says"].startswith('"The clock, playing for Nia," rolls') for it in steps)
         assert not any(it["says"].startswith("The clock") for it in steps)
         assert ceelo("audit", at=api.location).status == 0
+
+
+def reversal(api, ada, ben):
+    return api.post(
+        f"/v1/transfers/{api.pay(ada, ben, 5).ok()['id']}/reversal", api.operator, {"memo": "m"}
+    )
+
+
+def reopened(api, *users):
+    claim = {"match": api.play(users)["id"], "round": 1, "reason": "r"}
+    path = f"/v1/disputes/{api.post('/v1/disputes', users[0], claim).ok()['id']}"
+    ruling = {"decision": "upheld", "note": "n", "compensation": 5}
+    api.post(f"{path}/ruling", api.operator, ruling).ok()
+    api.post(f"{path}/reopening", api.operator, {"note": "n"}).ok()
+    return api.post(f"{path}/ruling", api.operator, ruling)
+
+
+def complaint(api, ada, _):
+    id = api.post("/v1/disputes", ada, {"reason": "r"}).ok()["id"]
+    ruling = {"decision": "upheld", "note": "n", "compensation": 5}
+    return api.post(f"/v1/disputes/{id}/ruling", api.operator, ruling)
+
+
+def token_with_a_memo(api, ada, _):
+    return api.post(f"/v1/players/{ada.id}/token", api.operator, {"memo": "m"})
+
+
+@pytest.mark.parametrize(
+    ("act", "status"), [(reversal, 2), (reopened, 2), (complaint, 2), (token_with_a_memo, 0)]
+)
+def test_its_verifier_calls_no_act_of_the_desk_false(lite, tmp_path, act, status):
+    act(lite, *lite.players(2)).ok()
+    (tmp_path / "log").write_bytes(lite.get("/v1/audit/log", lite.auditor).body)
+    ran = released("verify", tmp_path / "log", "--key", lite.get("/v1/log/key").text)
+    assert ran.returncode == status, ran.stdout + ran.stderr

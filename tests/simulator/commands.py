@@ -85,7 +85,7 @@ def at_the_desk(chance, log):
         c.Reclaim(player, 100, "m"),
         c.Rename(player, _name(chance), coin),
         c.SetSuspension(player, coin, "m"),
-        c.Rule(chance.choice(log.disputes or [player]), "upheld", "n", 7),
+        c.SetRanking(player, coin, "m"),
     ]
     return log.staff[-1], chance.choice(acts)
 
@@ -159,4 +159,26 @@ def rematch(chance, log):
 @maker(2)
 def dispute(chance, log):
     match = _match(chance, log, "playing", "finished")
-    return chance.choice(log.players), c.OpenDispute(match.id, chance.randint(1, 2), "Why?")
+    return chance.choice(log.players), c.DisputeRound(match.id, chance.randint(1, 2), reason="Why?")
+
+
+@maker(2)
+def complain(chance, log):
+    about = chance.choice([None, *log.players])
+    return chance.choice(log.players), c.DisputePeriod(about, reason="Why?")
+
+
+@maker(4)
+def take_a_transfer_back(chance, log):
+    id, debit = chance.choice(log.transfers or [(world.random_id(), None)])
+    if debit and chance.random() < 0.4:
+        return debit.payer, c.DisputeTransfer(id, debit, reason="Why?")
+    return log.staff[-1], c.Reverse(id, "m", debit)
+
+
+@maker(5)
+def work_on_a_dispute(chance, log):
+    id, claimant = chance.choice(log.disputes or [(world.random_id(), log.players[0])])
+    if chance.random() < 0.2:
+        return claimant, c.AddNote(id, "n")
+    return log.staff[-1], chance.choice([c.Rule(id, "upheld", "n", 7), c.Reopen(id, "n")])

@@ -9,6 +9,7 @@ import msgspec
 
 from ceelo_es.following import positions
 from ceelo_es.following.followers import Followers
+from ceelo_es.service.commands import Debit
 from ceelo_es.store.sqlite import Sqlite
 from ceelo_es.store.store import Store
 from projections.comparison import differences
@@ -23,6 +24,7 @@ class Observer:
         self.store = Store.existing(location)
         self.players, self.staff, self.disputes, self.matches = [], [], [], {}
         self.clubs, self.club_of = [], {}
+        self.transfers = []  # the id of each, and where it is
         self.events = []
         self.tokens = defaultdict(list)  # by holder, the command that gave each
         self.commands = defaultdict(list)  # the events of each
@@ -44,6 +46,9 @@ class Observer:
             assert event["time"] >= self._time, "time fell"
             self._time = event["time"]
             self._note(event["type"], event["stream"], event["data"], event["command"])
+            if (event["type"], event["data"].get("kind")) == ("CashDebited", "transfer"):
+                debit = Debit(event["stream"], event["version"])
+                self.transfers.append((event["data"]["movement"], debit))
             self.commands[event["command"]].append(event)
             self.events.append(event)
             stirred[event["stream"]] = True
@@ -59,8 +64,8 @@ class Observer:
                 self.club_of[stream] = data.get("club")
             case "StaffAppointed":
                 (self.clubs if data["role"] == "club" else self.staff).append(stream)
-            case "DisputeOpened":
-                self.disputes.append(stream)
+            case "DisputeOpened" | "ComplaintOpened":
+                self.disputes.append((stream, data["claimant"]))
             case "MatchCreated":
                 self.matches[stream] = None
             case "CashCredited" | "CashDebited" if data["kind"] in _FROM_THE_HOUSE:

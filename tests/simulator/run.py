@@ -236,7 +236,10 @@ class Run:
 
     def restart(self, server):
         server.wiring.close()
-        self.acting = self.servers[self.servers.index(server)] = Server(self.location, self.seen)
+        head, top_up = self.log.store.head(), self.chance.choice([600, 700])
+        self.acting = Server(self.location, self.seen, top_up=top_up)
+        self.servers[self.servers.index(server)] = self.acting
+        self.seen["RecordConfiguration"] += self.log.store.head() > head
         self.acting.wall_seconds_ahead = server.wall_seconds_ahead
         self.seen["restarts"] += 1
 

@@ -13,7 +13,7 @@ def plain_feeds(log):
         match event["type"]:
             case "PlayerRegistered":
                 followers[stream], clubs[stream] = {stream}, data.get("club")
-            case "DisputeOpened":
+            case "DisputeOpened" | "ComplaintOpened":
                 followers[stream] = {data["claimant"]}
             case "MatchCreated":
                 also = set(data["options"].get("guests", ()))

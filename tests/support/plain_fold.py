@@ -10,6 +10,10 @@ def fold(events):
         where = {"position": position, "time": event["time"]}
         if event["type"] in ("CashDebited", "CashCredited"):
             moves, match, settled = _of_wallet(event), event["data"]["match"], []
+        elif event["type"] == "TransferReversed":
+            payee, payer, amount = map(event["data"].get, ("payee", "payer", "amount"))
+            moves = [(f"wallet:{payee}", f"wallet:{payer}", amount, "reversal")]
+            match, settled = None, []
         else:
             match = event["stream"]
             moves, settled = _of_match(tables[match], event)

@@ -37,8 +37,23 @@ def _a_quick_match_with_a_clubs_member(api, player):
     assert ceelo("token", "replace", "Chat", at=api.location).status == 0
 
 
+def _complaints(api, ada, ben):
+    olu, paid = api.operator, api.pay(ben, ada, 500).ok()["id"]
+    wrong = api.post("/v1/disputes", ben, {"transfer": paid, "reason": "The wrong player"}).ok()
+    api.post(f"/v1/transfers/{paid}/reversal", olu, {"memo": "A slip"}).ok()
+    for action, who, body in (
+        ("ruling", olu, {"decision": "rejected", "note": "No."}),
+        ("notes", ben, {"note": "But you moved it back."}),
+        ("reopening", olu, {"note": "So I did."}),
+    ):
+        api.post(f"/v1/disputes/{wrong['id']}/{action}", who, body).ok()
+    api.post("/v1/disputes", ada, {"about": ben.id, "reason": "They lose on purpose"}).ok()
+    for player, ranked in ((ada, False), (ben, False), (ada, True)):
+        api.post(f"/v1/players/{player.id}/ranking", olu, {"ranked": ranked, "memo": "m"}).ok()
+
+
 def everything(api, as_released=False):
-    """Every type of event but StoreRestored, ending with a match in play and an open side bet.
+    """Every type of event that a request can cause, ending with a match in play and a side bet.
 
     `as_released` leaves out what version 1.0 lacks.
     """
@@ -62,6 +77,8 @@ def everything(api, as_released=False):
     dispute = api.post("/v1/disputes", ada, claim).ok()
     ruling = {"decision": "upheld", "note": "Goodwill.", "compensation": 25}
     api.post(f"/v1/disputes/{dispute['id']}/ruling", operator, ruling).ok()
+    if not as_released:
+        _complaints(api, cy, dee)
     api.post(f"/v1/players/{broke.id}/name", operator, {"name": "Evelyn"}).ok()
     api.post(f"/v1/players/{broke.id}/token", broke).ok()
     api.post(f"/v1/players/{broke.id}/suspension", operator, {"suspended": True, "memo": "m"}).ok()

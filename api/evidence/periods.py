@@ -1,0 +1,126 @@
+"""The evidence on a period: the claimant's dice and, for staff, what passed between players."""
+
+from itertools import combinations
+
+from api import showing
+from api.evidence.words import as_text, by_whom, with_memo
+from api.http.routing import Call
+from api.showing import Json
+from ceelo_es import limits
+from ceelo_es.cash.own_words import all_quoted, quoted
+from ceelo_es.cash.player import SuspensionChanged
+from ceelo_es.catalog import from_leaf
+from ceelo_es.desk.dispute import ComplaintOpened
+from ceelo_es.following.tree import TREE
+from ceelo_es.games.talk import ROLLS
+from ceelo_es.times import to_micros, to_the_second
+from projections import dice, events, ledger, pairs, reports
+from projections.queries import Filters, Paging
+
+_MATCHES_IN_THE_TEXT = 10
+
+
+def of_period(call: Call, claim: ComplaintOpened) -> Json:
+    players = [claim.claimant, *claim.accused]
+    names = all_quoted(call.wiring.service.names(players))
+    ends = {"since": claim.since, "until": claim.until}
+    period = {end: to_micros(time) for end, time in ends.items() if time}
+    claimant = names[claim.claimant]
+    found: Json = {
+        "dice": _dice(call, claim.claimant, period),
+        "suspensions": _suspensions(call, claim.claimant),
+    }
+    about = " and ".join(names[player] for player in claim.accused) or "their own account"
+    since = to_the_second(claim.since) if claim.since else "the beginning"
+    until = to_the_second(claim.until) if claim.until else "now"
+    lines = [
+        f"The dispute of {claimant} about {about}, from {since} until {until}",
+        "",
+        *_dice_lines(claimant, found["dice"]),
+        *_suspension_lines(claimant, found["suspensions"]),
+    ]
+    for_staff: list[str] = []
+    # Even a count of another player's throws would tell of their private matches.
+    if call.caller.is_staff and claim.about:
+        found |= {"about_dice": _dice(call, claim.about, period)}
+        for_staff += _dice_lines(names[claim.about], found["about_dice"])
+        for one, other in combinations(players[::-1], 2):
+            between = _between(call, {**period, "player": one, "with": other})
+            for_staff += ["", f"Between {names[one]} and {names[other]}:"]
+            for_staff += _between_lines(call, between)
+            found |= {part: [*found.get(part, ()), *rows] for part, rows in between.items()}
+    return {**found, "text": as_text(lines, for_staff)}
+
+
+def _dice(call: Call, player: str, period: Filters) -> Json:
+    with call.wiring.followers.view(dice.DICE) as view:
+        return dice.report(view, {**period, "player": player})
+
+
+def _suspensions(call: Call, player: str) -> list[Json]:
+    """Whatever the period: an appeal is about the one that stands."""
+    latest = Paging(limits.EVIDENCE_ROWS, newest_first=True)
+    with call.wiring.followers.view(TREE) as view:
+        found = events.of_stream(view, player, SuspensionChanged, latest)
+    return [
+        {"suspended": it.data.suspended, "time": it.time, "actor": it.actor, "memo": it.data.memo}
+        for it in found
+    ]
+
+
+def _between(call: Call, filters: Filters) -> dict[str, list[Json]]:
+    followers, service = call.wiring.followers, call.wiring.service
+    with followers.view(ledger.LEDGER) as view:
+        flows = reports.flows_between(view, filters)
+    with followers.view(pairs.PAIRS) as view:
+        tally = [row for _, row in pairs.page(view, filters, Paging(1))]
+        leaves = events.leaves_at(view, pairs.endings(view, filters, limits.EVIDENCE_ROWS))
+    endings, two = [from_leaf(leaf) for _, leaf in leaves], [filters["player"], filters["with"]]
+    return {
+        "flows": showing.with_names(service, flows, "from", "to"),
+        "pairs": showing.with_names(service, tally, "player", "other"),
+        "matches": [{"id": it.stream, "ended": it.time, "players": two} for it in endings[::-1]],
+    }
+
+
+def _dice_lines(name: str, report: Json) -> list[str]:
+    lines = [f"The dice of {name}: {report['throws']} throws. {report['says']}"]
+    if report["throws"]:
+        lines += [
+            f"  {ROLLS.get(it['result'], 'no point')}: {it['count']}, "
+            f"where {it['expected']:.1f} is expected"
+            for it in report["results"]["counts"]
+        ]
+    return lines
+
+
+def _suspension_lines(name: str, changes: list[Json]) -> list[str]:
+    lines = ["", f"The suspensions of {name}, the latest first:"] if changes else []
+    for it in changes:
+        act = f"{'Suspended' if it['suspended'] else 'Lifted'} {by_whom(it['actor'])}"
+        lines.append(with_memo(f"  {to_the_second(it['time'])}  {act}", it["memo"]))
+    return lines
+
+
+def _between_lines(call: Call, between: dict[str, list[Json]]) -> list[str]:
+    flows = [
+        f"A net {it['net']} went from {quoted(it['from_name'])} to {quoted(it['to_name'])}: "
+        f"{it['transfers']} by transfer, and {it['contests']} in contests."
+        for it in between["flows"]
+    ]
+    tally = [
+        f"Matches finished together: {it['matches']}. {quoted(it['name'])} won "
+        f"{it['player_wins']} and {quoted(it['other_name'])} {it['other_wins']}. "
+        f"One of them walked out of {it['left']}. The latest:"
+        for it in between["pairs"]
+    ]
+    links = [
+        f"  {to_the_second(it['ended'])}  {call.base_url}/matches/{it['id']}/replay"
+        for it in between["matches"][:_MATCHES_IN_THE_TEXT]
+    ]
+    lines = [
+        *(flows or ["On balance, no cash passed between them."]),
+        *(tally or ["They finished no match together."]),
+        *links,
+    ]
+    return [f"  {line}" for line in lines]

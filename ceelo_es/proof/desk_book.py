@@ -1,0 +1,67 @@
+"""Holds each reversal to its transfer, and each act on a dispute to whoever may make it."""
+
+import sqlite3
+
+from ceelo_es.cash.movements import Movement
+from ceelo_es.cash.reversal import TransferReversed, reversal_id
+from ceelo_es.catalog import describe
+from ceelo_es.desk import dispute as d
+from ceelo_es.errors import Damaged
+from ceelo_es.events import AnyEvent, Event
+
+
+class DeskBook:
+    """Any transfer or dispute can come up again years later, so they go to a temporary file."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")
+        for table in ("transfers (id, payer, payee, amount", "disputes (id, claimant, is_open"):
+            self._db.execute(f"CREATE TABLE {table}, PRIMARY KEY (id)) WITHOUT ROWID")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def add_transfer(self, event: AnyEvent, transfer: Movement) -> None:
+        if self._transfer(transfer.id):
+            raise Damaged(f"{describe(event)} has the id of an earlier transfer.")
+        row = (transfer.id, transfer.payer, transfer.payee, str(transfer.amount))
+        self._db.execute("INSERT INTO transfers VALUES (?, ?, ?, ?)", row)
+
+    def check_reversal(self, event: Event[TransferReversed], by_operator: bool) -> None:
+        fact = event.data
+        if not by_operator:
+            raise Damaged(f"{describe(event)} is no operator's act.")
+        # No stream begins twice, so no transfer is reversed twice.
+        if (event.stream, event.version) != (reversal_id(fact.transfer), 1):
+            raise Damaged(f"{describe(event)} is not the one reversal that its transfer may have.")
+        if self._transfer(fact.transfer) != (fact.payer, fact.payee, str(fact.amount)):
+            raise Damaged(f"{describe(event)} matches no earlier transfer.")
+
+    def open(self, event: Event[d.Claim]) -> None:
+        claim = event.data
+        if isinstance(claim, d.ComplaintOpened) and claim.transfer is not None:
+            parties = (self._transfer(claim.transfer) or ())[:2]
+            if claim.claimant not in parties:
+                raise Damaged(f"{describe(event)} is about no transfer of its claimant's.")
+        self._db.execute("INSERT INTO disputes VALUES (?, ?, 1)", (event.stream, claim.claimant))
+
+    def follow(self, event: AnyEvent, by_operator: bool) -> str:
+        """A note, a ruling or a reopening. Gives the claimant."""
+        sql = "SELECT claimant, is_open FROM disputes WHERE id = ?"
+        claimant, is_open = self._db.execute(sql, (event.stream,)).fetchone() or (None, None)
+        match event.data:
+            case d.DisputeNoted():
+                if is_open is None or not (by_operator or event.actor == claimant):
+                    raise Damaged(f"{describe(event)} is no claimant's or operator's note.")
+                return str(claimant)
+            case d.DisputeRuled() if not (by_operator and is_open == 1):
+                raise Damaged(f"{describe(event)} is no operator's ruling on an open dispute.")
+            case d.DisputeReopened() if not (by_operator and is_open == 0):
+                raise Damaged(f"{describe(event)} is no operator's reopening of a ruled dispute.")
+        self._db.execute("UPDATE disputes SET is_open = 1 - is_open WHERE id = ?", (event.stream,))
+        return str(claimant)
+
+    def _transfer(self, id: str) -> tuple[str, ...] | None:
+        sql = "SELECT payer, payee, amount FROM transfers WHERE id = ?"
+        found: tuple[str, ...] | None = self._db.execute(sql, (id,)).fetchone()
+        return found

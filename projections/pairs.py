@@ -1,0 +1,68 @@
+"""Who finished matches together, and who won them."""
+
+from typing import Any
+
+from ceelo_es.following.batch import Batch
+from ceelo_es.following.projection import Projection, SqlTable
+from ceelo_es.following.view import View
+from ceelo_es.match import events as e
+from ceelo_es.store.database import Database
+from projections.queries import Filters, Page, Paging, period, slice_of
+
+_TABLE = SqlTable(
+    "match_finishers",
+    "position INTEGER, player TEXT, won INTEGER, walked_out INTEGER",
+    "position, player",
+)
+_TOGETHER = "match_finishers a JOIN match_finishers b ON a.position = b.position"
+
+
+def _project(db: Database, batch: Batch) -> None:
+    rows = []
+    for logged in batch.of(e.MatchFinished):
+        match = batch.matches[logged.event.stream]
+        people = [
+            (logged.position, seat.player, int(number in match.winners), int(seat.left))
+            for number, seat in enumerate(match.seats)
+            if not seat.bot
+        ]
+        rows += people if len(people) > 1 else []
+    db.insert("match_finishers", rows)
+
+
+PAIRS = Projection("pairs", [_TABLE], _project)
+
+
+def page(view: View, filters: Filters, paging: Paging) -> Page:
+    where, values = _chosen(view, filters)
+    found = view.db.rows(
+        "SELECT a.player, b.player, COUNT(*), CAST(SUM(a.won) AS BIGINT), "
+        "CAST(SUM(b.won) AS BIGINT), COUNT(CASE WHEN a.walked_out + b.walked_out > 0 THEN 1 END) "
+        f"FROM {_TOGETHER} WHERE {where} GROUP BY 1, 2",
+        values,
+    )
+    rows: list[dict[str, Any]] = []
+    for one, two, matches, wins_of_one, wins_of_two, left in found:
+        sides = sorted([(wins_of_one, one), (wins_of_two, two)], key=lambda it: (-it[0], it[1]))
+        (player_wins, player), (other_wins, other) = sides
+        wins = {"player_wins": player_wins, "other_wins": other_wins}
+        # No game that is on offer has forfeits.
+        ends = {"left": left, "forfeits": 0}
+        rows.append({"player": player, "other": other, "matches": matches, **wins, **ends})
+    rows.sort(key=lambda row: (-row["matches"], row["player"], row["other"]))
+    return slice_of(rows, paging)
+
+
+def endings(view: View, filters: Filters, limit: int) -> list[int]:
+    """Where the latest matches of `player` and `with` finished, newest first."""
+    where, values = _chosen(view, filters)
+    sql = f"SELECT a.position FROM {_TOGETHER} WHERE {where} ORDER BY 1 DESC LIMIT ?"
+    return [position for (position,) in view.db.rows(sql, [*values, limit])]
+
+
+def _chosen(view: View, filters: Filters) -> tuple[str, list[object]]:
+    """It holds for each pair of a match once."""
+    parties = [filters[name] for name in ("player", "with") if name in filters]
+    sides = ["a.player <> b.player", "a.player = ?", "b.player = ?"][: 1 + len(parties)]
+    who = " AND ".join(sides) if parties else "a.player < b.player"
+    return f"a.position >= ? AND a.position < ? AND {who}", [*period(view, filters), *parties]
