@@ -61,6 +61,13 @@ def a_ruling(site, ada, ben):
     return Form("/audit#disputes", "Rule", "ruling", "CashCredited", boxes)
 
 
+def a_reversal(site, ada, ben):
+    claim = {"transfer": site.pay(ada, ben, 500).ok()["id"], "reason": "?"}
+    site.post("/v1/disputes", ada, claim).ok()
+    boxes = {"Why it is reversed": "A slip"}
+    return Form("/audit#disputes", "Reverse", "reversal", "CashCredited", boxes)
+
+
 def a_side_bet(site, ada, ben):
     match = site.start([ben, site.register()], turn_seconds=600)
     boxes = {"Bet that": f"{match['banker']} trips"}
@@ -87,6 +94,7 @@ MOVES_CASH = {
     "grant": at_the_desk("Grant", "grants", "CashCredited"),
     "reclaim": at_the_desk("Reclaim", "reclaims", "CashDebited"),
     "rule": a_ruling,
+    "reverse": a_reversal,
     "side bet": a_side_bet,
     "open": a_new_match("Open the table"),
     "bot": a_new_match("Play a bot"),
@@ -309,13 +317,14 @@ def test_enter_neither_grants_nor_reclaims(site, visit):
     [
         (
             a_ruling,
-            "Uphold Ada's dispute of round 1? The house pays them 25 CC. A ruling is final.",
+            "Uphold Ada's dispute about round 1? The house pays them 25 CC.",
         ),
+        (a_reversal, "Reverse the payment of 500 CC from Ada to Ben?"),
         (MOVES_CASH["cancel"], "cancels the match for everyone at the table"),
         (lambda *_: Form(OPEN_A_PLAYER, "Replace their token", "", ""), "signed out everywhere"),
         (MOVES_CASH["suspend"], "leave every"),
     ],
-    ids=["rule", "cancel", "replace", "suspend"],
+    ids=["rule", "reverse", "cancel", "replace", "suspend"],
 )
 def test_what_cannot_be_undone_is_confirmed_first(site, visit, make, said):
     page, form, size = ready(site, visit, make)

@@ -8,7 +8,7 @@ from tests.browser.using import download, in_both_browsers, press, type_in
 from tests.support import scenes
 
 MARKUP = "<img src=x onerror=alert(1)>"
-QUESTIONS = "settlements ledger balances statement flows events reconciliation dice players"
+QUESTIONS = "settlements ledger balances statement flows pairs events reconciliation dice players"
 
 
 def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):

@@ -44,7 +44,7 @@ export async function queryFor(values, token) {
     const owner = ID.test(values.account) ? values.account : (await playerCalled(values.account.replace(/ wallet$/, ""), "account")).id;
     query.account = `wallet:${owner}`;
   }
-  for (const box of ["player", "with", "actor", "stream"]) {
+  for (const box of ["player", "with", "about", "actor", "stream"]) {
     const typed = values[box]?.replace(/[\u2068\u2069]/g, "");
     if (!typed || ID.test(typed) || (box === "actor" ? NOT_PEOPLE : ["house"]).includes(typed)) continue;
     if (typed.endsWith(" (bot)") && !(await findPlayer(typed))) throw new Mistake({ [box]: "A bot plays one match only, so ask for that match instead." });
@@ -67,7 +67,7 @@ export async function inWords(fields, values) {
   /** @param {Field} field */
   async function words({ control }) {
     const value = values[control.name];
-    const isPlayer = ["player", "with"].includes(control.name) && ID.test(value);
+    const isPlayer = ["player", "with", "about"].includes(control.name) && ID.test(value);
     const called = isPlayer && (await read(`/v1/players/${value}`).catch(() => ({}))).name;
     return [` ${control.labels[0].textContent}: `, name(called || (control instanceof HTMLSelectElement ? control.selectedOptions[0].text : String(value))), "."];
   }

@@ -12,7 +12,7 @@ import { sum, totalledSheet } from "./totals.js";
 /** @typedef {import("./question.js").Question} Question */
 
 const KINDS = [
-  "starting_cash", "top_up", "grant", "reclaim", "compensation", "transfer",
+  "starting_cash", "top_up", "grant", "reclaim", "compensation", "transfer", "reversal",
   "buy_in", "cash_out", "contest", "side_bet", "bot_funding",
 ];
 
@@ -127,7 +127,7 @@ export const statement = list("statement", {
 });
 
 export const flows = list("flows", {
-  about: "The net cash that went from one player to another, largest first.",
+  about: "The net cash that went from one player to another, largest first. A transfer that was reversed counts for nothing.",
   filters: period,
   totals: (rows) => `Transfers ${cash(sum(rows, "transfers"))}, contests ${cash(sum(rows, "contests"))}, net ${cash(sum(rows, "net"))}.`,
   columns: {
@@ -136,6 +136,19 @@ export const flows = list("flows", {
     "#Transfers": (row) => cash(row.transfers),
     "#Contests": (row) => cash(row.contests),
     "#Net": (row) => cash(row.net),
+  },
+});
+
+export const pairs = list("pairs", {
+  about: "Each two people who finished matches together, most matches first. Many matches that one of them always wins, or walks out of, suggest traded wins.",
+  filters: () => [party("Player", "player"), party("With", "with"), ...period()],
+  columns: {
+    Player: (row) => name(row.name),
+    With: (row) => name(row.other_name),
+    "#Matches": (row) => h("a", { href: addressInPeriod("settlements", { player: row.player, with: row.other }) }, cash(row.matches)),
+    "#Player's wins": (row) => cash(row.player_wins),
+    "#Other's wins": (row) => cash(row.other_wins),
+    "#Walked out of": (row) => cash(row.left),
   },
 });
 

@@ -1,7 +1,8 @@
 // Finding a player, and the support desk's acts on them.
 
-import { actButton, actForm, confirmed } from "../lib/act-form.js";
+import { actForm, confirmed } from "../lib/act-form.js";
 import { signInAddress } from "../lib/address.js";
+import { complaintForm, paymentField } from "../lib/complaint.js";
 import { fill, h, muted, name, names } from "../lib/dom.js";
 import { amount, field } from "../lib/fields.js";
 import { copyable } from "../lib/forms.js";
@@ -10,6 +11,7 @@ import { read } from "../lib/http.js";
 import { pagedCards } from "../lib/sheet.js";
 import { cash, isolated, signed } from "../lib/words.js";
 import { addressInPeriod } from "./carrying.js";
+import { reversalForm } from "./reversing.js";
 
 /** @typedef {import("../lib/act-form.js").Send} Send */
 
@@ -53,21 +55,31 @@ function acts(player, token, onDone) {
     await act(send, `${own}/suspension`, { suspended: false, memo }, `your lifting of ${called()}'s suspension`);
     return "Lifted.";
   }
+  /** @param {boolean} ranked */
+  const setRanking = (ranked) => async (/** @type {Row} */ { memo }, /** @type {Send} */ send) => {
+    await act(send, `${own}/ranking`, { ranked, memo }, `your ${ranked ? "ranking" : "unranking"} of ${called()}`);
+    return ranked ? "They are on the scoreboards." : "They are on no scoreboard.";
+  };
   // Outside the form, so that a later press that is declined or refused does not wipe it.
   const newLink = h("div", { class: "stack", role: "status" });
-  /** @param {Send} send */
-  async function replaceToken(send) {
+  /** @param {Row} values @param {Send} send */
+  async function replaceToken(values, send) {
     confirmed(`Replace ${called()}'s token? They are signed out everywhere, and their sign-in link stops working. You get the new link, once, to give to them.`);
-    const reply = await act(send, `${own}/token`, {}, `your replacement of ${called()}'s token`);
+    const reply = await act(send, `${own}/token`, values, `your replacement of ${called()}'s token`);
     fill(newLink, h("p", { class: "good" }, "The old token no longer works."), copyable("Their new sign-in link, shown once", signInAddress(reply.token)));
   }
+  const payment = paymentField(player.id, token);
+  const chosen = (/** @type {Row} */ { transfer }) => ({ id: transfer, words: payment.querySelector("option:checked").textContent });
 
   return [
     actForm([amount("Amount", "amount", { least: 1 }), field("Memo", "memo", { required: true })], { Grant: grant, Reclaim: reclaim }, { choose: true, clears: ["amount"] }),
     actForm([field("New name", "name", { required: true }), field("Erase former names", "forget", { type: "checkbox" })], { Rename: rename }, { quiet: true, clears: ["name"] }),
     actForm([field("Reason", "memo", { required: true })], { Suspend: suspend, "Lift the suspension": lift }, { choose: true, clears: ["memo"] }),
-    actButton("Replace their token", replaceToken, { quiet: true }),
+    actForm([field("Why their rank changes", "memo", { required: true })], { Unrank: setRanking(false), "Rank again": setRanking(true) }, { choose: true, clears: ["memo"] }),
+    actForm([field("Why they need a new token", "memo")], { "Replace their token": replaceToken }, { quiet: true, clears: ["memo"] }),
     newLink,
+    h("details", { ontoggle: payment.load }, h("summary", {}, "Reverse a payment"), reversalForm(payment, chosen, token, onDone)),
+    complaintForm(player.id, token, true),
   ];
 }
 
@@ -89,7 +101,7 @@ function playerCard(player, { token, role }) {
       const it = await patiently(() => read(`/v1/players/${player.id}`, { token }), 5);
       if (nth !== asked) return;
       Object.assign(player, it);
-      fill(facts, `Wallet ${cash(it.balance)} CC · matches ${it.matches} · wins ${it.wins} · net ${signed(it.net)}`, it.suspended && h("b", { class: "bad" }, " · suspended"));
+      fill(facts, `Wallet ${cash(it.balance)} CC · matches ${it.matches} · wins ${it.wins} · net ${signed(it.net)}`, it.suspended && h("b", { class: "bad" }, " · suspended"), !it.ranked && h("b", { class: "bad" }, " · unranked"));
     } catch (error) {
       if (nth === asked) fill(facts, `Their figures cannot be read now. ${error.message}`);
     }
@@ -98,7 +110,7 @@ function playerCard(player, { token, role }) {
   function ontoggle() {
     if (card.open) refresh();
     if (card.children.length > 1) return;
-    const queries = { settlements: { player: player.id }, ledger: { player: player.id }, dice: { player: player.id }, disputes: { player: player.id, status: "any" }, events: { stream: player.id } };
+    const queries = { settlements: { player: player.id }, ledger: { player: player.id }, pairs: { player: player.id }, dice: { player: player.id }, disputes: { player: player.id, status: "any" }, events: { stream: player.id } };
     const links = Object.entries(queries).map(([key, query]) => h("a", { href: addressInPeriod(key, query) }, `Their ${key}`));
     card.append(h("div", { class: "stack" }, facts, h("div", { class: "row" }, links), copyable("Id", player.id),
       role === "operator" ? acts(player, token, refresh) : muted("Only an operator can act on a player.")));

@@ -1,30 +1,43 @@
 // Becoming a player in this browser. A sign-in that works is never replaced without a warning.
 
-import { confirmed } from "./act-form.js";
+import { actForm, confirmed } from "./act-form.js";
 import { reload, signInAddress } from "./address.js";
 import { h } from "./dom.js";
 import { field } from "./fields.js";
 import { button, copyable } from "./forms.js";
 import { inBrowser } from "./kept.js";
 import { announce, tellNextPage, withdraw } from "./notices.js";
-import { Mistake } from "./refusals.js";
+import { Mistake, problemOf } from "./refusals.js";
 import { LINK_UNKEPT, adopt, dropDeadToken, identify, keepToken, keptToken } from "./session.js";
 import { isolated } from "./words.js";
 
-export const nameField = () => field("Your name", "name", { autocomplete: "nickname", required: true });
+/** @typedef {import("./act-form.js").Send} Send */
+/** @typedef {((me: Player, send: Send) => Promise<Child | void>) | null} Next */
 
-/**
- * Registers, and goes on as that player. Unless `next` leads elsewhere, the page loads again for them.
- * @param {string} name @param {import("./act-form.js").Send} send @param {(me: Player) => Promise<Child | void>} [next]
- */
-export async function register(name, send, next) {
+/** Each button registers, and then does its own. The box for a join code shows once the server asks for one. @param {Record<string, Next>} buttons */
+export function registrationForm(buttons) {
+  const code = Object.assign(field("Join code", "code", { required: true, autocapitalize: "none", spellcheck: "false" }), { hidden: true });
+  /** @param {Next} next */
+  const pressing = (next) => (/** @type {Row} */ values, /** @type {Send} */ send) =>
+    register(values, send, next).catch((error) => {
+      if (problemOf(error)?.code !== "join_code_required") throw error;
+      code.hidden = false;
+      code.control.focus();
+      throw new Mistake({ code: values.code ? "That is not this server's join code." : "This server needs its join code. Ask whoever runs it." });
+    });
+  const boxes = [field("Your name", "name", { autocomplete: "nickname", required: true }), code];
+  return actForm(boxes, Object.fromEntries(Object.entries(buttons).map(([label, next]) => [label, pressing(next)])));
+}
+
+/** Goes on as the new player. Unless `next` leads elsewhere, the page loads again for them. @param {Row} values @param {Send} send @param {Next} next */
+async function register(values, send, next) {
   dropDeadToken();
-  const me = await send("/v1/players", { name }, { what: `your registration as ${isolated(name)}` });
+  const me = await send("/v1/players", values, { what: `your registration as ${isolated(values.name)}` });
   if (!adopt(me.token)) {
     tellNextPage(`Somebody signed in meanwhile, and stays signed in. Keep this link, which signs in as ${isolated(me.name)}: ${signInAddress(me.token)}`);
     return reload();
   }
-  const elsewhere = await next?.(me).catch((error) => tellNextPage(`You are registered. ${error.message}`));
+  const elsewhere = await next?.(me, send).catch((error) => tellNextPage(`You are registered. ${error.message}`));
   return elsewhere || reload();
 }
 

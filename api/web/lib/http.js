@@ -11,7 +11,7 @@ const CUT_SHORT = /\nEXPORT CUT SHORT, FETCH IT AGAIN: ([^\r\n]*)\n$/;
 /** How long the server may stay silent. It lets some reads wait 30 s for their turn. @param {string} path */
 function patienceSeconds(path) {
   if (path.startsWith("/v1/audit/")) return 120;
-  return /\/(disputes|replay|bundle)$/.test(path) ? 40 : 7;
+  return /\/(disputes(\/[^/]+)?|replay|bundle|dice|settlements)$/.test(path) ? 40 : 7;
 }
 
 /** 32 hex digits. Unlike randomUUID, this works over plain HTTP. */

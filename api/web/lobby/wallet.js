@@ -20,7 +20,7 @@ function ledgerColumns(me) {
   return {
     What: (row) => [
       row.match ? h("a", { href: replayAddress(row.match, { version: row.version }) }, plain(row.kind)) : plain(row.kind),
-      row.kind === "transfer" && (paidIn(row) ? [" from ", name(row.from_name)] : [" to ", name(row.to_name)]),
+      ["transfer", "reversal"].includes(row.kind) && (paidIn(row) ? [" from ", name(row.from_name)] : [" to ", name(row.to_name)]),
       row.memo && muted("“", name(row.memo), "”"),
       muted(local(row.time)),
     ],

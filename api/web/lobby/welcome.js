@@ -3,7 +3,7 @@
 import { actForm } from "../lib/act-form.js";
 import { goTo, tableAddress } from "../lib/address.js";
 import { h, muted } from "../lib/dom.js";
-import { nameField, register, signIn } from "../lib/door.js";
+import { registrationForm, signIn } from "../lib/door.js";
 import { field } from "../lib/fields.js";
 import { random, read } from "../lib/http.js";
 import { startOnArrival } from "../lib/seats.js";
@@ -51,9 +51,6 @@ export const waysToPlay = (me, offered) => [
 ];
 
 export const door = () => [
-  actForm([nameField()], {
-    "Play a bot": ({ name }, send) => register(name, send, (me) => playBot(me, "ny", send)),
-    "Just sit down": ({ name }, send) => register(name, send),
-  }),
+  registrationForm({ "Play a bot": (me, send) => playBot(me, "ny", send), "Just sit down": null }),
   h("details", {}, h("summary", {}, "I have played before"), codeForm()),
 ];

@@ -10,6 +10,7 @@ import { cash } from "../lib/words.js";
 import { showClaims } from "../lobby/claims.js";
 import { hostingForm } from "../lobby/hosting.js";
 import { showOwnMatches, showTables } from "../lobby/matches.js";
+import { showRecord } from "../lobby/record.js";
 import { showScoreboard } from "../lobby/scoreboard.js";
 import { showWallet } from "../lobby/wallet.js";
 import { door, waysToPlay } from "../lobby/welcome.js";
@@ -26,7 +27,8 @@ function showOwn(me) {
   showPlayer(me, { roomy: true, onChange });
   showOwnMatches(me);
   showWallet(byId("wallet-parts"), me);
-  showClaims(me);
+  showRecord(byId("record"), me);
+  showClaims(byId("claims"), me);
   openLine(me);
 }
 

@@ -10,7 +10,7 @@ import { read } from "../lib/http.js";
 import { openLine } from "../lib/line.js";
 import { PRIVATE_WARNING, id, invitation, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
 import { tell } from "../lib/notices.js";
-import { disputeForm, roundsOf } from "../replay/dispute.js";
+import { disputeForm, roundsOf, showDisputed } from "../replay/dispute.js";
 import { verdict } from "../replay/verdict.js";
 
 const STEP_MILLISECONDS = 900;
@@ -119,6 +119,7 @@ page(async () => {
   fill(byId("share"), share, match.options.private && muted(PRIVATE_WARNING));
   byId("buttons").append(rounds);
   byId("dispute").append(disputeForm(match, me, staff));
+  showDisputed(byId("disputed"), match, me, staff);
   scrubber.max = String(steps.length);
   scrubber.oninput = () => stepTo(Number(scrubber.value) - 1);
   byId("back").onclick = () => stepTo(at - 1);

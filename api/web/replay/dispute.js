@@ -1,9 +1,11 @@
-// The replay's form for disputing a round.
+// The replay's disputes: those that its viewer may know of, and the form for another.
 
 import { actForm } from "../lib/act-form.js";
-import { muted } from "../lib/dom.js";
+import { address } from "../lib/address.js";
+import { h, muted, name } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
-import { playerCalled } from "../lib/http.js";
+import { firstRows, playerCalled } from "../lib/http.js";
+import { liveList } from "../lib/sheet.js";
 
 /** @param {Match} match @returns {[number, string][]} */
 export const roundsOf = (match) => Array.from({ length: match.round }, (_, n) => [n + 1, `Round ${n + 1}`]);
@@ -25,4 +27,21 @@ export function disputeForm(match, me, staff) {
     forOthers && field("Claimant (name)", "claimant", { value: me?.name, required: true }),
     field("What went wrong?", "reason", { lines: true, required: true }),
   ], { "Open a dispute": open }, { quiet: true, clears: ["round", "reason"] });
+}
+
+/** Staff see everyone's, and a player their own. @param {HTMLElement} container @param {Match} match @param {Player | null} me @param {Staff | null} staff */
+export function showDisputed(container, match, me, staff) {
+  if (!staff && !me) return;
+  /** @param {Row} it */
+  function line(it) {
+    const href = staff ? address("/audit#disputes", { player: it.claimant, subject: "round", status: "any" }) : "/#disputes";
+    return h("li", {}, `Round ${it.round} was disputed by `, staff ? name(it.claimant_name) : "you", ": ", h("a", { href }, it.status), ".");
+  }
+  /** @param {Row[]} rows */
+  function draw(rows) {
+    container.hidden = !rows.length;
+    return [h("h2", {}, "Disputed"), h("ul", {}, rows.map(line))];
+  }
+  const reading = { token: (staff ?? me).token, query: { match: match.id, evidence: false } };
+  liveList(container, { first: 10, load: (count) => firstRows("/v1/disputes", reading, count), draw }, { on: /^Dispute/, gap: 300 });
 }

@@ -3,7 +3,7 @@
 import { actButton, actForm } from "../lib/act-form.js";
 import { goTo, tableAddress } from "../lib/address.js";
 import { h, name, names } from "../lib/dom.js";
-import { nameField, register } from "../lib/door.js";
+import { registrationForm } from "../lib/door.js";
 import { amount } from "../lib/fields.js";
 import { random } from "../lib/http.js";
 import { invite, path } from "../lib/match.js";
@@ -71,7 +71,7 @@ function toJoin(match, me, played) {
   /** @param {Player} player @param {Send} send */
   const join = ({ token }, send) => send(`${path}/join`, { seed: random(), invite }, { what: "your joining of a table", token });
   if (me) return { prompt, controls: actButton("Join", (send) => join(me, send).then(played), { kind: "sole" }) };
-  return { prompt, controls: actForm([nameField()], { Join: ({ name }, send) => register(name, send, (player) => join(player, send).then(() => {})) }) };
+  return { prompt, controls: registrationForm({ Join: (player, send) => join(player, send).then(() => {}) }) };
 }
 
 /** @param {Match} match @param {Player | null} me @returns {Moves} */

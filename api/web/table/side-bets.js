@@ -3,7 +3,7 @@
 import { actForm } from "../lib/act-form.js";
 import { address } from "../lib/address.js";
 import { fill, h, muted, name, refill } from "../lib/dom.js";
-import { nameField, register } from "../lib/door.js";
+import { registrationForm } from "../lib/door.js";
 import { amount, field } from "../lib/fields.js";
 import { keepFresh } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
@@ -101,7 +101,7 @@ function slip(me, played) {
 
 /** @param {HTMLElement} container @param {Player | null} me @param {import("./moves.js").Played} played */
 export function sideBets(container, me, played) {
-  const door = () => actForm([nameField()], { "Sit down to bet": ({ name }, send) => register(name, send) });
+  const door = () => registrationForm({ "Sit down to bet": null });
   const { betting, show } = me ? slip(me, played) : { betting: door(), show: null };
   const about = muted("Bet against the house on another seat's dice, once the round's bets are down.");
   const [open, over] = [h("ul", { id: "open-bets" }), h("ul", { id: "ended-bets" })];

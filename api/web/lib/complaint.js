@@ -1,0 +1,76 @@
+// The form for a dispute that is not about a round, for a player and for an operator on their behalf.
+
+import { actForm } from "./act-form.js";
+import { fill, h } from "./dom.js";
+import { date, field, showFault } from "./fields.js";
+import { patiently } from "./fresh.js";
+import { firstRows, playerCalled } from "./http.js";
+import { Mistake } from "./refusals.js";
+import { shifted } from "./time.js";
+import { cash, isolated } from "./words.js";
+
+const MOVEMENTS_READ = 1000;
+
+/** A list of a player's latest payments, which `load` fills. @param {string} player @param {string} token */
+export function paymentField(player, token) {
+  const box = field("Which payment", "transfer", { options: [["", "Loading…"]], required: true, whole: true });
+  /** @param {Row} row */
+  function option(row) {
+    const whom = row.from === `wallet:${player}` ? `to ${isolated(row.to_name)}` : `from ${isolated(row.from_name)}`;
+    const when = new Date(row.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+    return h("option", { value: row.id }, `${cash(row.amount)} CC ${whom}, ${when}`);
+  }
+  async function load() {
+    try {
+      const { items, hasMore } = await patiently(() => firstRows(`/v1/players/${player}/ledger`, { token, query: { order: "newest" } }, MOVEMENTS_READ), 5);
+      const [payments, chosen] = [items.filter((row) => row.kind === "transfer"), box.control.value];
+      fill(box.control, h("option", { value: "" }, payments.length ? "Choose…" : "There is none"), payments.map(option)).value = chosen;
+      fill(box.querySelector(".hint"), hasMore && `Those among the wallet's latest ${cash(MOVEMENTS_READ)} movements.`);
+    } catch (error) {
+      showFault(box.control, error.message);
+    }
+  }
+  return Object.assign(box, { load });
+}
+
+/** In this device's zone. @param {string} day */
+const startOf = (day) => new Date(`${day}T00:00`).toISOString();
+
+/** @param {string} claimant @param {string} token @param {boolean} forAnother */
+export function complaintForm(claimant, token, forAnother) {
+  const whose = forAnother ? "Their" : "My";
+  const options = { "": "Choose…", self: `${whose} dice, or ${whose.toLowerCase()} suspension`, transfer: "A payment", player: "Another player" };
+  const subject = field("It is about", "subject", { options, required: true, whole: true, hint: "To dispute a round, open that match's replay.", onchange: showBoxes });
+  const payment = paymentField(claimant, token);
+  const accused = [field("Which player", "about", { required: true }), field("Acting with (if anyone)", "with")];
+  const period = [date("First day (if any)", "since"), date("Last day (if any)", "until")];
+
+  function showBoxes() {
+    const chosen = subject.control.value;
+    payment.hidden = chosen !== "transfer";
+    for (const box of accused) box.hidden = chosen !== "player";
+    for (const box of period) box.hidden = !["self", "player"].includes(chosen);
+    if (!payment.hidden) payment.load();
+  }
+
+  /** @param {Row} values @param {string} box */
+  async function idIn(values, box) {
+    const id = values[box] && (await playerCalled(values[box], box)).id;
+    if (id === claimant) throw new Mistake({ [box]: `That is ${forAnother ? "the claimant" : "you"}. Name another player.` });
+    return id;
+  }
+
+  /** @param {Row} values @param {import("./act-form.js").Send} send */
+  async function open(values, send) {
+    const { transfer, since, until, reason } = values;
+    if (since > until) throw new Mistake({ until: "This must not be before the first day." });
+    const players = { claimant, about: await idIn(values, "about"), with: await idIn(values, "with") };
+    const claim = { ...players, transfer, reason, since: since && startOf(since), until: until && startOf(shifted(until, 1)) };
+    await send("/v1/disputes", claim, { what: "your new dispute", token });
+    return `The dispute is open. ${forAnother ? "It is under Disputes, and in their lobby." : "Its ruling will show here."}`;
+  }
+
+  showBoxes();
+  const element = actForm([subject, payment, accused, period, field("What went wrong?", "reason", { lines: true, required: true })], { "Open a dispute": open }, { quiet: true, clears: ["reason"] });
+  return h("details", { ontoggle: showBoxes }, h("summary", {}, forAnother ? "Open a dispute for them" : "Make a complaint, or appeal"), element);
+}

@@ -1,0 +1,24 @@
+// Throws against their exact chances.
+
+import { countChart } from "./charts.js";
+import { h, muted } from "./dom.js";
+import { count, roll } from "./words.js";
+
+export const HOW_TO_READ = "Each bar is what was thrown. Its gold tick is what the exact chances give.";
+
+/** @param {string} title @param {Row} fit @param {(row: Row) => Child} labelOf */
+function fit(title, { counts, p_value: p }, labelOf) {
+  const judged = p == null ? "Too few throws for a p-value." : `Chi-square p-value: ${p.toPrecision(2)}`;
+  return h("div", { class: "stack" }, h("h3", {}, title), countChart(counts, labelOf), muted(judged));
+}
+
+/** @param {Row} report @param {"columns" | "stack"} layout */
+export function diceReport(report, layout) {
+  const tone = report.verdict === "fair" ? "good" : report.verdict === "suspicious" && "bad";
+  return [
+    h("p", { class: tone }, `${count(report.throws, "throw")}. ${report.says}`),
+    h("div", { class: layout },
+      fit("Faces", report.faces, (row) => row.face),
+      fit("Results", report.results, (row) => roll(row.result))),
+  ];
+}

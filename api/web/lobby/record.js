@@ -1,0 +1,30 @@
+// What the auditor sees of a player, for that player: their dice, and all that they won and lost.
+
+import { replayAddress } from "../lib/address.js";
+import { HOW_TO_READ, diceReport } from "../lib/dice-report.js";
+import { dice } from "../lib/dice.js";
+import { h, local, muted, name } from "../lib/dom.js";
+import { read } from "../lib/http.js";
+import { pagedCards } from "../lib/sheet.js";
+import { unfolding } from "../lib/unfolding.js";
+import { cash, game, plain, subject } from "../lib/words.js";
+
+/** @param {Row} row @param {Player} me */
+function settlement(row, me) {
+  const [own, other] = row.banker === me.id ? ["banker", "challenger"] : ["challenger", "banker"];
+  const outcome = row.winner ? `${row.winner === me.id ? "Won" : "Lost"} ${cash(row.amount)} CC` : "No cash moved";
+  const how = row.bet
+    ? [`betting that a player ${subject(row.on)} `, dice(row.challenger_dice)]
+    : [dice(row[`${own}_dice`]), " against ", name(row[`${other}_name`]), " ", dice(row[`${other}_dice`])];
+  return h("div", { class: "case" },
+    h("p", {}, h("b", { class: row.winner === me.id && "good" }, outcome), " ", how),
+    muted(h("a", { href: replayAddress(row.match, { version: row.version }) }, `${game(row.rules)}, round ${row.round}`), ` · ${plain(row.kind)} · `, local(row.time)));
+}
+
+/** @param {HTMLElement} container @param {Player} me */
+export function showRecord(container, me) {
+  const [own, { token }] = [`/v1/players/${me.id}`, me];
+  container.append(
+    unfolding("Are your dice fair?", async () => [muted(HOW_TO_READ), diceReport(await read(`${own}/dice`, { token }), "stack")]),
+    unfolding("All that you won and lost", () => pagedCards(`${own}/settlements`, { token, query: { order: "newest" } }, (row) => settlement(row, me), "Nothing yet.")));
+}

@@ -1,0 +1,158 @@
+"""Complaints as a player files them and an operator works them; and the join code."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.using import button, fault_beside, in_both_browsers, press, type_in
+
+
+def unfold(page, title):
+    page.locator("summary", has_text=title).first.click()
+
+
+def complain(page, boxes):
+    type_in(page, {**boxes, "What went wrong?": "Please look."})
+    press(page, "Open a dispute")
+    expect(page.locator("main")).to_contain_text("The dispute is open.")
+
+
+@in_both_browsers
+def test_a_wrong_payment_is_disputed_reversed_ruled_and_reopened(site, visit):
+    ada, ben = site.register("Ada"), site.register("Ben")
+    paid = site.pay(ada, ben, 500).ok()["id"]
+    lobby = visit(player=ada)
+    unfold(lobby, "Make a complaint")
+    complain(lobby, {"It is about": "transfer", "Which payment": paid})
+    unfold(lobby, "Evidence")
+    expect(lobby.locator("#claims")).to_contain_text("It has not been reversed.")
+    unfold(lobby, "Say more")
+    type_in(lobby, {"A note": "I meant Bea"})
+
+    desk = visit("/audit#disputes", staff=site.operator)
+    type_in(desk, {"Why it is reversed": "A slip"})
+    press(desk, "Reverse")
+    expect(desk.locator("article")).to_contain_text("The payment has been reversed.")
+    expect(button(desk, "Reverse")).to_have_count(0)
+    type_in(desk, {"Note to the claimant": "Done.", "Decision": "upheld", "Compensation": "5"})
+    press(desk, "Rule")
+    expect(lobby.locator("#claims")).to_contain_text("Upheld: Done. (5 CC paid)")
+    expect(lobby.locator("#claims")).to_contain_text('500 is moved back from "Ben" to "Ada"')
+    expect(lobby.locator("#wallet")).to_contain_text("reversal from Ben")
+
+    press(lobby, "Add the note")  # typed before the news came
+    expect(lobby.locator("#claims .thread")).to_contain_text("I meant Bea")
+    type_in(desk, {"Why it is reopened": "One more look"})
+    press(desk, "Reopen")
+    expect(desk.locator("article")).to_contain_text("Open. Earlier rulings paid 5 CC.")
+    expect(desk.locator("article")).to_contain_text("I meant Bea")
+    expect(desk.get_by_label("Compensation")).to_have_value("")
+    assert (site.balance(ada), site.balance(ben)) == (10_005, 10_000)
+
+
+def test_collusion_is_reported_and_one_of_the_two_appeals(site, visit, inspect):
+    fay, gus, hal = map(site.register, ("Fay", "Gus", "Hal"))
+    site.play([gus, hal], stake=10)
+    lobby = visit(player=fay, timezone_id="America/New_York")
+    unfold(lobby, "Make a complaint")
+    type_in(lobby, {"It is about": "player", "Which player": "fay", "What went wrong?": "?"})
+    press(lobby, "Open a dispute")
+    expect(fault_beside(lobby, "Which player")).to_contain_text("That is you.")
+    days = {"First day (if any)": "2020-01-01", "Last day (if any)": "2999-01-01"}
+    complain(lobby, {"Which player": "gus", "Acting with (if anyone)": "hal", **days})
+    expect(lobby.locator("#claims h3")).to_have_text("About Gus and Hal")
+    (filed,) = site.all("/v1/disputes?subject=any", fay)
+    assert (filed["since"][:13], filed["until"][:13]) == ("2020-01-01T05", "2999-01-02T05")
+    unfold(lobby, "Evidence")
+    expect(lobby.locator("#claims pre")).to_contain_text("The dice of")
+    inspect(lobby, "lobby-complaint")
+
+    desk = visit("/audit#disputes?about=hal", staff=site.operator)
+    expect(desk.locator("article")).to_contain_text("Matches finished together: 1.")
+    inspect(desk, "audit-complaint")
+    desk.get_by_role("link", name="Look up Hal").click()
+    unfold(desk, "Hal")
+    type_in(desk, {"Why their rank changes": "Traded wins", "Reason": "Threw matches"})
+    press(desk, "Unrank")
+    press(desk, "Suspend")
+    expect(desk.locator("#answer")).to_contain_text("suspended · unranked")
+
+    lobby = visit(player=hal)
+    lobby.expects_refusals = True
+    expect(lobby.locator("#scoreboard tbody tr")).to_have_count(1)
+    press(lobby, "Play a bot")
+    expect(lobby.locator("#door")).to_contain_text("You can appeal in the lobby")
+    unfold(lobby, "Make a complaint")
+    complain(lobby, {"It is about": "self"})
+    expect(lobby.locator("#claims h3")).to_have_text("About your own account")
+
+
+def test_an_operator_files_and_reverses_from_a_players_card(site, visit, inspect):
+    ada, ben = site.register("Ada"), site.register("Ben")
+    paid = site.pay(ada, ben, 500).ok()["id"]
+    site.pay(ben, site.register(), 10_200).ok()
+    desk = visit("/audit#players?q=ada", staff=site.operator)
+    desk.expects_refusals = True
+    unfold(desk, "Ada")
+    unfold(desk, "Reverse a payment")
+    type_in(desk, {"Which payment": paid, "Why it is reversed": "A slip"})
+    press(desk, "Reverse")
+    expect(desk.locator("#answer form", has_text="Why it is reversed")).to_contain_text("holds 300")
+    unfold(desk, "Open a dispute for them")
+    complain(desk, {"It is about": "self"})
+    inspect(desk, "audit-player")
+    assert [it["opened_by"] for it in site.all("/v1/disputes?subject=self", ada)] == ["staff:Olu"]
+
+
+def test_a_replay_shows_a_dispute_to_its_claimant_and_staff_alone(site, visit):
+    users = ada, ben = site.register("Ada"), site.register("Ben")
+    match = site.play(users)
+    site.post("/v1/disputes", ben, {"match": match["id"], "round": 1, "reason": "?"}).ok()
+    path = f"/matches/{match['id']}/replay"
+    page = visit(path, player=ada)
+    type_in(page, {"Disputed round": "2", "What went wrong?": "?"})
+    press(page, "Open a dispute")
+    expect(page.locator("#disputed li")).to_have_text(["Round 2 was disputed by you: open."])
+    expect(visit(path, staff=site.auditor).locator("#disputed li")).to_have_text(
+        ["Round 1 was disputed by Ben: open.", "Round 2 was disputed by Ada: open."]
+    )
+    stranger = visit(path)
+    stranger.wait_for_selector("#browser-check")
+    expect(stranger.locator("#disputed")).to_be_hidden()
+
+
+def test_a_player_reads_their_own_dice_and_settlements(site, visit, inspect):
+    users = ada, ben = site.register("Ada"), site.register("Ben")
+    match = site.start(users, stake=10)
+    site.act(match, "side-bets", ada, seat=1, on="trips", amount=5).ok()
+    site.finish(match, users)
+    site.play([ada, ben], "pot", stake=10, rounds=1)
+    page = visit(player=ada)
+    unfold(page, "Are your dice fair?")
+    unfold(page, "All that you won and lost")
+    expect(page.locator("#record")).to_contain_text("Too few throws")
+    expect(page.locator("#record .case")).to_have_count(5)
+    outcomes = [text.split() for text in page.locator("#record .case b").all_inner_texts()]
+    won, lost = (sum(int(it[1]) for it in outcomes if it[0] == word) for word in ("Won", "Lost"))
+    assert won - lost == site.balance(ada) - 10_000
+    inspect(page, "lobby-record")
+
+
+class TestWithAJoinCode:
+    @pytest.fixture
+    def site(self, serve):
+        return serve(None, "--join-code", "blue dice")
+
+    @pytest.mark.parametrize("door", ["Just sit down", "Join"])
+    def test_each_door_asks_for_it(self, site, visit, door):
+        table = site.create(site.member(site.staff("club", "Chat")))
+        page = visit(f"/matches/{table['id']}" if door == "Join" else "/")
+        page.expects_refusals = True
+        type_in(page, {"Your name": "Mia ❤️"})
+        press(page, door)
+        expect(fault_beside(page, "Join code")).to_contain_text("needs its join code")
+        type_in(page, {"Join code": "red dice"})
+        press(page, door)
+        expect(fault_beside(page, "Join code")).to_contain_text("not this server's")
+        type_in(page, {"Join code": "blue dice"})
+        press(page, door)
+        expect(page.locator("#purse")).to_contain_text("Mia ❤️")
