@@ -14,8 +14,9 @@ from msgspec.structs import replace
 
 from ceelo_es.catalog import event_types
 from tests.support import scenes
+from tests.support.client import mover
 from tests.support.given import given, ny
-from tests.support.tools import ROOT, need
+from tests.support.tools import ROOT, eventually, need
 
 
 def blocks(page, language):
@@ -74,25 +75,71 @@ def test_the_worked_throw_is_right_and_is_ours():
     assert f"{list(ours)}\n" == example.examples[-1].want
 
 
-def test_a_complaint_is_followed_to_a_ruling(server, follow):
-    users = ada, _ = server.register("Ada"), server.register("Ben")
-    server.register("Adam")
+def lose_with_a_five(server, ada, ben):
     lost = f"/v1/audit/settlements?player={ada.id}&outcome=banker&kind=contest"
 
     def lost_with_a_five(row):
         return row["challenger"] == ada.id and 5 in (row["challenger_dice"] or ())
 
     while not any(map(lost_with_a_five, server.all(lost, server.auditor))):
-        match = server.start(users, stake=10, rounds=7)
+        match = server.start([ada, ben], stake=10, rounds=7)
         while match["turn"]:
             server.act(match, "side-bets", ada, seat=1, on="trips", amount=5)
-            match = server.step(match, users)
+            match = server.step(match, [ada, ben])
+
+
+def fade_with_a_replaced_token(server, nia, ben):
+    body = {"memo": "A caller lost their phone"}
+    token = server.post(f"/v1/players/{nia.id}/token", server.operator, body).ok()["token"]
+    stranger = nia._replace(token=token)
+    users = [ben, stranger]
+    while mover(match := server.start(users, "street", buy_in=3000, rounds=1), users) != ben:
+        server.finish(match, users)
+    server.act(match, "bank", ben, amount=3000).ok()
+    server.finish(server.act(match, "fade", stranger, amount=3000).ok()["match"], users)
+
+
+def test_each_complaint_is_followed_to_a_ruling(server, follow):
+    names = "Ada Adam Ben Cy Fay Gus Hal Jo Nia"
+    ada, _, ben, cy, _, gus, hal, jo, nia = map(server.register, names.split())
+    slept = server.create(jo, "pot", stake=10, bots=1, rounds=1, turn_seconds=1, auto_start=True)
+    lose_with_a_five(server, ada, ben)
+    fade_with_a_replaced_token(server, nia, ben)
+    server.pay(cy, ben, 500).ok()
+    for _ in range(3):
+        match = server.start([gus, hal])
+        server.finish(server.act(match, "leave", hal).ok()["match"], [gus, hal])
+    eventually(lambda: server.state(slept)["status"] == "finished")
+
     now = datetime.now(UTC).astimezone(timezone(timedelta(hours=2)))
     since, until = ((now + timedelta(hours=hours)).isoformat() for hours in (-3, 1))
     said = follow("docs/disputes.md", SINCE=since, UNTIL=until)
-    evidence = said[said.index(" of match ") :]
-    for words in ("Ben wins 10 from Ada: ", "Ada's side bet of 5", "Verified", '"rejected"'):
-        assert words in evidence
+    for deciding in (
+        '"Ben" wins 10 from "Ada": ',
+        '"Ada"\'s side bet of 5',
+        "Verified",
+        "The deadline passes with no move: a turn here has 1 s.",
+        'The clock, playing for "Jo",',
+        '"Nia" fades 3000',
+        'Replaced by the operator "Olu", with the memo "A caller lost their phone".',
+        '"Cy" pays "Ben" 500',
+        'The dice of "Ada": ',
+        "One of them walked out of 3.",
+        'Suspended by the operator "Olu", with the memo "Threw matches".',
+    ):
+        assert deciding in said
+    ruled = server.all("/v1/disputes?subject=any", server.auditor)
+    assert [(it["claimant_name"], it["subject"], it["status"], it["paid"]) for it in ruled] == [
+        ("Ada", "round", "rejected", 0),
+        ("Jo", "round", "upheld", 10),
+        ("Nia", "round", "upheld", 3000),
+        ("Cy", "transfer", "upheld", 0),
+        ("Ada", "self", "rejected", 0),
+        ("Fay", "player", "upheld", 0),
+        ("Hal", "self", "upheld", 0),
+    ]
+    assert (server.balance(cy), server.pay(hal, cy, 1).status) == (10_000, 201)
+    assert "Gus" not in [row["name"] for row in server.all("/v1/scoreboard")]
 
 
 def test_the_auditors_guide_and_the_backup_drill(server, follow):
