@@ -18,10 +18,20 @@ _KEYBOARDS = (
     (regex.compile(r"[\u05f4\u201c-\u201f]"), '"'),
     (regex.compile(r"[\p{Dash_Punctuation}\u2212]"), "-"),
     (regex.compile(r"[\u2022\u2027\u2219\u22c5\u30fb]"), "\u00b7"),
-    (regex.compile(r"\u06cc"), "\u064a"),  # the Persian and the Arabic yeh
+    (regex.compile(r"[\u0649\u06cc]"), "\u064a"),  # the Egyptian, Persian and Arabic yeh
     (regex.compile(r"\u06a9"), "\u0643"),  # and kaf
 )
-_TURKISH_I = regex.compile(r"\u0131|i\u0307")
+# Malayalam's letters with no vowel, which older keyboards type in parts.
+_CHILLUS = {0x0D7A + n: f"{letter}\u0d4d" for n, letter in enumerate("ണനരലളക")}
+_TONE = r"[\u0300\u0301\u0303\u0309\u0323]"
+# The same for letters that have lost their case, and have their accents apart.
+_ONE_SPELLING = (
+    (regex.compile(r"\u0131|i\u0307"), "i"),  # Turkish
+    (regex.compile(r"(?<=[st])\u0326"), "\u0327"),  # Romanian's comma, or a cedilla for it
+    (regex.compile(r"(?<=\p{Greek}\u0308?)\u0301"), ""),  # Greek capitals drop the accent
+    # Vietnamese keyboards put the tone on either vowel of a last oa, oe or uy.
+    (regex.compile(rf"(?|(o)({_TONE})([ae])|(u)({_TONE})(y))\b"), r"\1\3\2"),
+)
 _ACCENTS = regex.compile(r"[[\u0300-\u036f\p{Hebrew}\p{scx=Arabic}]&&\p{Mn}]", regex.V1)
 # Letters whose accent Unicode does not take apart.
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ": "oe"})
@@ -36,7 +46,9 @@ def folded(text: str) -> str:
 def spelling(text: str) -> str:
     """Equal for one name as any keyboard types it. Accents still tell two names apart."""
     caseless = unicodedata.normalize("NFD", _on_one_keyboard(folded(text))).casefold()
-    return unicodedata.normalize("NFC", _TURKISH_I.sub("i", caseless))
+    for variants, usual in _ONE_SPELLING:
+        caseless = variants.sub(usual, caseless)
+    return unicodedata.normalize("NFC", caseless.translate(_CHILLUS))
 
 
 def searchable(text: str) -> str:

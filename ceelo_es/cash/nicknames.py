@@ -21,7 +21,8 @@ _AS_TYPED = regex.compile(
         \U0001f3f4 [\U000e0030-\U000e007a]{{3,7}} \U000e007f  # a region's flag
       | {_PICTURE} (?: \u200d {_PICTURE} )*
       | [\#*0-9] \ufe0f? \u20e3  # a keycap
-      | [\u00b4\u3131-\u3163]  # the accent that some type for an apostrophe; Korean letters alone
+      | [\u00a8\u00af\u00b4\u00b8]  # accents alone: some type one for an apostrophe
+      | [\u00aa\u00ba\u0e33\u0eb3\u3131-\u3163]  # Spanish, Thai, Lao and Korean keys
     )""",
     regex.VERBOSE,
 )
@@ -36,6 +37,9 @@ _NOT_VISIBLE = regex.compile(
     r"[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\p{NFKC_QC=N}"
     r"\u2800\ufffc\U0001d159\U00016fe4\U00013441\U00013442]"
 )
+# A name that is copied from a page often comes with marks of direction around it.
+_AROUND = " \u061c\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069"
+_BETWEEN_WORDS = regex.compile(r"[ _\p{Dash_Punctuation}]")
 _SPACES = regex.compile(" +")
 _NO_SCRIPT = frozenset(("COMMON", "INHERITED", "Unknown"))
 _WRITTEN_TOGETHER = frozenset(("HAN", "HIRAGANA", "KATAKANA", "HANGUL", "BOPOMOFO"))
@@ -60,7 +64,7 @@ class Nickname(NamedTuple):
 
 def nickname(name: str) -> Nickname:
     _check_length(name.strip())
-    parts = _AS_TYPED.split(name)
+    parts = _AS_TYPED.split(name.strip(_AROUND))
     parts[::2] = [unicodedata.normalize("NFKC", part) for part in parts[::2]]
     for part in parts[::2]:
         if found := _NOT_VISIBLE.search(_SHAPING.sub("", part)):
@@ -70,7 +74,7 @@ def nickname(name: str) -> Nickname:
     visible = [it for it in regex.findall(r"\X", shown) if regex.search(r"[^\p{M}\u0640]", it)]
     if not 1 <= len(visible) <= limits.NAME_CHARACTERS or not name_keys.spelling(shown):
         raise Invalid("name", _WRONG_LENGTH)
-    for word in shown.split():
+    for word in _BETWEEN_WORDS.split(shown):
         _refuse_disguise(_letters_by_script(word))
     return Nickname.unchecked(shown)
 

@@ -15,8 +15,9 @@ _ROLES = "house|clock|system|server|bot|staff|operator|audltor|unknown|nobody"
 _THE_SYSTEMS = regex.compile(
     rf"""^\W* (the\W*)? ({_ROLES}) \W*$
       | [(\[{{<] \s* ({_ROLES}) \s* [)\]}}>]
-      | ^\W* (staff|wallet|table|bets) \s* :
-      | ^\W* the \W* clock \b""",
+      | ^\W* ({_ROLES}|club|wallet|table|bets) \s* :
+      | ^\W* the \W* clock \b
+      | clock \W* playlng""",
     regex.VERBOSE,
 )
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=AN}]")

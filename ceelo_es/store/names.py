@@ -11,7 +11,7 @@ from ceelo_es.store.database import Database, Row
 
 # `joined` orders the players. The other columns keep the names that version 1.0 gave them:
 # - `present` is the name's spelling, and NULL in a former name. Of twins whom 1.0 told apart, and
-#   who now have one spelling, all but one have their folded name here.
+#   who now have one spelling, all but one add a tab and their folded name.
 # - `folded` is its searchable form.
 # - `mixed` is the edition of these forms. In 1.0 it was 0 or 1.
 _EDITION = 2
@@ -51,11 +51,15 @@ class Names:
 
     def holder(self, name: str) -> Row | None:
         """The `joined`, id and name of the player who has it. An exact spelling wins."""
-        sql = "SELECT joined, player, name FROM names WHERE present = ?"
-        for key in (name_keys.folded, name_keys.spelling):
-            for row in self._db.rows(sql, (key(name),)):
-                return row
-        return None
+        spelling = name_keys.spelling(name)
+        # The name itself comes first, and then its twins.
+        rows = self._db.rows(
+            "SELECT present, joined, player, name FROM names "
+            "WHERE present >= ? AND present < ? ORDER BY present",
+            (spelling, f"{spelling}\n"),
+        )
+        exact = [row for row in rows if row[0] == f"{spelling}\t{name_keys.folded(name)}"]
+        return (exact or rows)[0][1:] if rows else None
 
     def check_free(self, name: Nickname, player: str) -> None:
         if (holder := self.holder(name.shown)) and holder[1] != player:
@@ -74,13 +78,7 @@ class Names:
             self._db.insert("meta", [("scrub", f"{player} {version}")])
         else:
             self._db.run("UPDATE names SET present = NULL WHERE player = ?", (player,))
-        has_a_twin = self._db.rows("SELECT 1 FROM names WHERE present = ?", (name.spelling,))
-        keys = (
-            name.searchable,
-            name.folded if has_a_twin else name.spelling,
-            name.skeleton,
-            _EDITION,
-        )
+        keys = (name.searchable, self._present(player, name, name.folded), name.skeleton, _EDITION)
         self._db.insert("names", [(player, version, joined, name.shown, salt, *keys)])
 
     def bring_up_to_date(self) -> None:
@@ -94,20 +92,24 @@ class Names:
             names = [(player, version, Nickname.unchecked(it)) for player, version, it in rows]
             with self._db.write():
                 for player, version, name in names:
-                    self._db.run(
-                        "UPDATE names SET folded = ?, skeleton = ?, mixed = ?, present = CASE WHEN "
-                        "present IS NULL OR EXISTS (SELECT 1 FROM names WHERE present = ?) "
-                        "THEN present ELSE ? END WHERE player = ? AND version = ?",
-                        (
-                            name.searchable,
-                            name.skeleton,
-                            _EDITION,
-                            *[name.spelling] * 2,
-                            player,
-                            version,
-                        ),
-                    )
+                    self._renew(player, version, name)
             last = rows[-1][:2]
+
+    def _renew(self, player: str, version: int, name: Nickname) -> None:
+        sql = "SELECT present FROM names WHERE player = ? AND version = ? AND mixed < ?"
+        for (old,) in self._db.rows(sql, (player, version, _EDITION)):  # unless another server has
+            present = old and self._present(player, name, old)
+            self._db.run(
+                "UPDATE names SET folded = ?, present = ?, skeleton = ?, mixed = ? "
+                "WHERE player = ? AND version = ?",
+                (name.searchable, present, name.skeleton, _EDITION, player, version),
+            )
+
+    def _present(self, player: str, name: Nickname, folded: str) -> str:
+        """Version 1.0 also took a name of nothing but tatweels, whose spelling is empty."""
+        sql = "SELECT 1 FROM names WHERE present = ? AND player <> ?"
+        is_free = name.spelling and not self._db.rows(sql, (name.spelling, player))
+        return name.spelling if is_free else f"{name.spelling}\t{folded}"
 
     def scrub(self) -> None:
         """Clears a forgotten name from the files. If that cannot be done yet, it stays due."""

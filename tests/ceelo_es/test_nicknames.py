@@ -14,6 +14,7 @@ from ceelo_es.errors import Invalid
         *("สมชาย", "Nguyễn Văn A", "O'Neil-7", "🎲", "DJタロウ", "Ivan Иванов", "Ωmega", "x" * 32),
         *("علی\u200cرضا", "محمد\u200cرضا", "ශ්\u200dරී", "葛\U000e0100城", "买买提·艾力", "Gal·la"),
         *("Mia ❤️", "Dev 👩‍💻", "👍🏽", "🏳️‍🌈", "1️⃣", "🇩🇪", "™️", "ㅋㅋ", "D´Arcy", "👩‍💻" * 32),
+        *("น้ำ", "ສົມຄຳ", "Mª José", "¯\\_(ツ)_/¯", "Анна-Maria", "Alex_Саша"),
         "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",
         *("\U0001fae8", "\U0001fae9", "\U0001e4d0"),  # newer than Python 3.11's tables
     ],
@@ -28,6 +29,10 @@ def test_a_name_in_any_script_is_kept_as_it_is(name):
 )
 def test_case_width_form_and_spaces_do_not_make_another_name(spelling, other):
     assert nickname(spelling).folded == nickname(other).folded
+
+
+def test_marks_of_direction_that_were_copied_with_a_name_are_dropped():
+    assert [nickname(it).shown for it in ("\u2068דנה\u2069", "Sam\u200e ")] == ["דנה", "Sam"]
 
 
 @pytest.mark.parametrize(
@@ -79,6 +84,7 @@ def test_any_text_is_refused_or_gives_a_name_that_is_its_own_spelling(text):
         *("house", "The House", "[HOUSE]", "h0use", "Clock", "C1ock", "system", "Systern", "bot"),
         *("Bones (bot)", "Bones ( BOT )", "Ace [bot]", "Bones ❨bоt❩", "(unknown)", "Olu (staff)"),
         *("staff:Olu", "STAFF : Olu", "staff꞉Olu", "wallet:x", "The clock, playing for Nia,"),
+        *("Clock, playing for Nia,", "operator:Olu", "club:Chat", "bot:1"),
     ],
 )
 def test_a_name_can_pass_for_the_system_in_any_disguise(name):

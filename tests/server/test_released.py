@@ -69,6 +69,9 @@ def test_a_store_that_it_made_opens_says_the_same_and_plays_on(location):
             assert holds(rest, then[f"audit/{name}"][101:106])
             old, new = then.pop(f"{name}.csv"), now[f"{name}.csv"]
             assert all(b.startswith(a) for a, b in zip(old, new, strict=False))
+        # Evidence now has names in quotes, and more lines.
+        old, new = (it["disputes"][0]["evidence"].pop("text") for it in (then, now))
+        assert set(old.splitlines()) <= set(new.replace('"', "").splitlines())
         del now["matches"][0], then["scoreboard"]  # the silent match has changed these since
         for name, said in then.items():
             assert holds(now[name][: len(said)] if name in LISTS else now[name], said), name
@@ -158,18 +161,8 @@ def test_its_verifier_passes_what_it_knows_and_calls_nothing_honest_false(open_a
 
 
 TWINS = (
-    *(
-        "D’Arcy",
-        "D'Arcy",
-        "DʼArcy",
-        "O’Neil",
-        "OʼNeil",
-        "İpek",
-        "ipek",
-        "ıpek",
-        "Strauß",
-        "Strauss",
-    ),
+    *("D’Arcy", "D'Arcy", "DʼArcy", "O’Neil", "OʼNeil"),
+    *("İpek", "ipek", "ıpek", "Strauß", "Strauss"),
     *("Alice", "AIice", "Coco", "Сосо", "house", "Bones (bot)", "The clock, playing for Nia,"),
 )
 
@@ -178,7 +171,7 @@ def test_every_name_that_it_stored_is_still_found_and_paid(location, open_api, t
     server = ReleasedServer(location, command=released_ceelo())
     try:
         users = [server.run().register("Díaz"), *map(server.register, TWINS)]
-        olu = server.operator
+        olu, stroke = server.operator, server.register("\u0640")
         server.post(f"/v1/players/{users[0].id}/name", olu, {"name": "N’Dour"}).ok()
     finally:
         server.kill()
@@ -188,6 +181,7 @@ def test_every_name_that_it_stored_is_still_found_and_paid(location, open_api, t
 
     for api in map(open_api, (location, restored)):
         payer, *twins = users
+        assert api.all(f"/v1/players?name={quote(stroke.name)}")[0]["id"] == stroke.id
         for twin in twins:
             (row,) = api.all(f"/v1/players?name={quote(twin.name)}")
             assert row == {"id": twin.id, "name": twin.name}
@@ -203,6 +197,11 @@ def test_every_name_that_it_stored_is_still_found_and_paid(location, open_api, t
         steps = api.get(f"/v1/matches/{match['id']}/replay").ok()["steps"]
         assert any(it["says"].startswith('"The clock, playing for Nia," rolls') for it in steps)
         assert not any(it["says"].startswith("The clock") for it in steps)
+        for gone in (0, 1, 5, 6):
+            api.post(f"/v1/players/{twins[gone].id}/name", olu, {"name": f"New {gone}"}).ok()
+        for name, last in (("D'Arcy", twins[2]), ("ipek", twins[7])):
+            assert [row["id"] for row in api.all(f"/v1/players?name={quote(name)}")] == [last.id]
+            assert api.post("/v1/players", body={"name": name}).refusal == (409, "name_taken")
         assert ceelo("audit", at=api.location).status == 0
 
 
