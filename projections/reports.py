@@ -12,6 +12,8 @@ from projections.balances import balances_before
 from projections.queries import Condition, Filters, Page, Paging, between, period, slice_of
 from projections.slots import slot_of
 
+_ALL: Condition = ("1 = 1", ())
+
 
 def balances(view: View, filters: Filters, paging: Paging) -> Page:
     as_of = filters.get("as_of")
@@ -45,13 +47,23 @@ def statement(view: View, filters: Filters, paging: Paging) -> Page:
 
 
 def flows(view: View, filters: Filters, paging: Paging) -> Page:
-    return slice_of(_netted(_totals(view, *period(view, filters))), paging)
+    return slice_of(_netted(_flowed(view, filters, _ALL)), paging)
 
 
 def flows_between(view: View, filters: Filters) -> list[dict[str, Any]]:
     """The row of `player` and `with`, if they have one."""
-    span, ways = period(view, filters), between("payer", "payee", filters, indexed=True)
-    return _netted([row for way in ways for row in _totals(view, *span, way)])
+    ways = between("payer", "payee", filters, indexed=True)
+    return _netted([row for way in ways for row in _flowed(view, filters, way)])
+
+
+def _flowed(view: View, filters: Filters, only: Condition) -> list[Row]:
+    """Without the reversals of earlier transfers, which would pass for payments the other way."""
+    start, end = period(view, filters)
+    sql = (
+        f"{only[0]} AND (reverses IS NULL OR "
+        "(SELECT it.slot FROM ledger_transfers it WHERE it.id = reverses) >= ?)"
+    )
+    return _totals(view, start, end, (sql, (*only[1], slot_of(start))))
 
 
 def _netted(totals: list[Row]) -> list[dict[str, Any]]:
@@ -87,7 +99,7 @@ def _held_by_party(view: View, position: int) -> Counter[str]:
     return held
 
 
-def _totals(view: View, start: int, end: int, only: Condition = ("1 = 1", ())) -> list[Row]:
+def _totals(view: View, start: int, end: int, only: Condition = _ALL) -> list[Row]:
     # `|| ''` keeps the planner from walking a whole index for the sake of its order.
     return view.db.rows(
         "SELECT payer || '', payee || '', kind || '', CAST(SUM(amount) AS BIGINT) FROM ledger "

@@ -2,15 +2,18 @@
 
 from itertools import combinations
 
+from msgspec.structs import asdict
+
 from api import showing
 from api.evidence.words import as_text, by_whom, with_memo
 from api.http.routing import Call
 from api.showing import Json
 from ceelo_es import limits
 from ceelo_es.cash.own_words import all_quoted, quoted
-from ceelo_es.cash.player import SuspensionChanged
+from ceelo_es.cash.player import RankingChanged, SuspensionChanged
 from ceelo_es.catalog import from_leaf
 from ceelo_es.desk.dispute import ComplaintOpened
+from ceelo_es.events import Fact
 from ceelo_es.following.tree import TREE
 from ceelo_es.games.talk import ROLLS
 from ceelo_es.times import to_micros, to_the_second
@@ -28,7 +31,8 @@ def of_period(call: Call, claim: ComplaintOpened) -> Json:
     claimant = names[claim.claimant]
     found: Json = {
         "dice": _dice(call, claim.claimant, period),
-        "suspensions": _suspensions(call, claim.claimant),
+        "suspensions": _changes(call, claim.claimant, SuspensionChanged),
+        "rankings": _changes(call, claim.claimant, RankingChanged),
     }
     about = " and ".join(names[player] for player in claim.accused) or "their own account"
     since = to_the_second(claim.since) if claim.since else "the beginning"
@@ -37,7 +41,7 @@ def of_period(call: Call, claim: ComplaintOpened) -> Json:
         f"The dispute of {claimant} about {about}, from {since} until {until}",
         "",
         *_dice_lines(claimant, found["dice"]),
-        *_suspension_lines(claimant, found["suspensions"]),
+        *_standing_lines(claimant, found["suspensions"] + found["rankings"]),
     ]
     for_staff: list[str] = []
     # Even a count of another player's throws would tell of their private matches.
@@ -57,15 +61,12 @@ def _dice(call: Call, player: str, period: Filters) -> Json:
         return dice.report(view, {**period, "player": player})
 
 
-def _suspensions(call: Call, player: str) -> list[Json]:
+def _changes(call: Call, player: str, kind: type[Fact]) -> list[Json]:
     """Whatever the period: an appeal is about the one that stands."""
     latest = Paging(limits.EVIDENCE_ROWS, newest_first=True)
     with call.wiring.followers.view(TREE) as view:
-        found = events.of_stream(view, player, SuspensionChanged, latest)
-    return [
-        {"suspended": it.data.suspended, "time": it.time, "actor": it.actor, "memo": it.data.memo}
-        for it in found
-    ]
+        found = events.of_stream(view, player, kind, latest)
+    return [{**asdict(it.data), "time": it.time, "actor": it.actor} for it in found]
 
 
 def _between(call: Call, filters: Filters) -> dict[str, list[Json]]:
@@ -84,7 +85,7 @@ def _between(call: Call, filters: Filters) -> dict[str, list[Json]]:
 
 
 def _dice_lines(name: str, report: Json) -> list[str]:
-    lines = [f"The dice of {name}: {report['throws']} throws. {report['says']}"]
+    lines = [f"The dice of {name} in this period. Throws: {report['throws']}. {report['says']}"]
     if report["throws"]:
         lines += [
             f"  {ROLLS.get(it['result'], 'no point')}: {it['count']}, "
@@ -94,10 +95,14 @@ def _dice_lines(name: str, report: Json) -> list[str]:
     return lines
 
 
-def _suspension_lines(name: str, changes: list[Json]) -> list[str]:
-    lines = ["", f"The suspensions of {name}, the latest first:"] if changes else []
-    for it in changes:
-        act = f"{'Suspended' if it['suspended'] else 'Lifted'} {by_whom(it['actor'])}"
+def _standing_lines(name: str, changes: list[Json]) -> list[str]:
+    lines = ["", f"What the desk did about {name}, the latest first:"] if changes else []
+    for it in sorted(changes, key=lambda change: change["time"], reverse=True):
+        if "suspended" in it:
+            done = "Suspended" if it["suspended"] else "The suspension was lifted"
+        else:
+            done = "Put back on the scoreboards" if it["ranked"] else "Taken off the scoreboards"
+        act = f"{done} {by_whom(it['actor'])}"
         lines.append(with_memo(f"  {to_the_second(it['time'])}  {act}", it["memo"]))
     return lines
 
@@ -111,7 +116,7 @@ def _between_lines(call: Call, between: dict[str, list[Json]]) -> list[str]:
     tally = [
         f"Matches finished together: {it['matches']}. {quoted(it['name'])} won "
         f"{it['player_wins']} and {quoted(it['other_name'])} {it['other_wins']}. "
-        f"One of them walked out of {it['left']}. The latest:"
+        f"Walked out of by either: {it['left']}. The latest:"
         for it in between["pairs"]
     ]
     links = [

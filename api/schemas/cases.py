@@ -6,7 +6,13 @@ from ceelo_es import limits
 from ceelo_es.desk import dispute
 
 Note = shape(
-    "DisputeNote", kind=word(dispute.NOTE_KINDS), by=text("An actor."), time=time(), note=text()
+    "DisputeNote",
+    kind=word(dispute.NOTE_KINDS),
+    by=text("An actor."),
+    time=time(),
+    note=text(),
+    decision=text("On a ruling, as is the next.", always=False, at="ruling.decision"),
+    compensation=whole(always=False, at="ruling.compensation"),
 )
 Dispute = shape(
     "Dispute",
@@ -38,6 +44,7 @@ Dispute = shape(
 
 TokenChange = shape("TokenChange", player=text(), time=time(), actor=text(), memo=text(null=True))
 Suspension = shape("SuspensionChange", suspended=flag(), time=time(), actor=text(), memo=text())
+Ranking = shape("RankingChange", ranked=flag(), time=time(), actor=text(), memo=text())
 TransferRow = shape("TransferRow", replies.Movement, reverses=replies.REVERSES)
 SharedMatch = shape("SharedMatch", id=text(), ended=time(), players=many(text(), "The two."))
 _LATEST = f"The latest {limits.EVIDENCE_ROWS}"
@@ -58,6 +65,7 @@ Evidence = shape(
     reversal=one(TransferRow, null=True, always=False),
     dice=one(replies.DiceReport, "Of the rest: the claimant's throws in the period.", always=False),
     suspensions=many(Suspension, f"{_LATEST} of the claimant's, newest first.", always=False),
+    rankings=many(Ranking, "Likewise.", always=False),
     about_dice=one(replies.DiceReport, "For staff, as are the next three.", always=False),
     flows=many(replies.Flow, "Between each two players whom it names.", always=False),
     pairs=many(replies.Pair, always=False),

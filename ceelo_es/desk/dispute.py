@@ -78,6 +78,7 @@ class Note(NamedTuple):
     by: str
     time: str
     note: str
+    ruling: DisputeRuled | None
 
 
 class Dispute(Aggregate, frozen=True):
@@ -137,7 +138,8 @@ def _opened(_: None, event: Event[Claim]) -> Dispute:
 
 
 def _with_note(dispute: Dispute, event: AnyEvent, kind: str) -> Dispute:
-    note = Note(kind, event.actor, event.time, event.data.note)
+    ruling = event.data if kind == RULING else None
+    note = Note(kind, event.actor, event.time, event.data.note, ruling)
     return replace(dispute, version=event.version, notes=(*dispute.notes, note))
 
 

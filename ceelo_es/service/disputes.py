@@ -111,9 +111,12 @@ def _docket(work: UnitOfWork, id: str, claim: d.Claim) -> None:
     listed = docket.disputes if isinstance(docket, Docket) else ()
     beside = tuple(it for it in listed if it != id and work.load(Dispute, it).status == d.OPEN)
     if len(beside) >= limits.OPEN_COMPLAINTS:
+        advice = (
+            "Rule on one of them first" if work.caller.is_staff else "Add a note to one of them"
+        )
         raise Refusal(
             "limit_reached",
             f"A player can have at most {limits.OPEN_COMPLAINTS} open disputes that are not about "
-            "a round. Add a note to one of them.",
+            f"a round. {advice}.",
         )
     work.restate(stream, ComplaintDocketed(claim.claimant, id, beside))

@@ -122,6 +122,14 @@ def test_a_suspended_player_appeals_and_follows_it(api):
     assert api.pay(ada, ben, 1).refusal == (403, "suspended")
 
 
+def test_an_appeal_against_an_unranking_shows_its_memo(lite):
+    ada, unranking = lite.register(), {"ranked": False, "memo": "Traded wins"}
+    lite.post(f"/v1/players/{ada.id}/ranking", lite.operator, unranking).ok()
+    evidence = lite.get(f"/v1/disputes/{file(lite, ada).ok()['id']}", ada).ok()["evidence"]
+    assert unranking.items() <= evidence["rankings"][0].items()
+    assert 'off the scoreboards by the operator "Olu", with the memo "Traded' in evidence["text"]
+
+
 def test_ten_complaints_may_be_open_at_once_however_they_came_to_be(api):
     (ada, ben), olu = api.players(2), api.operator
     first, *_ = [file(api, ada).ok() for _ in range(10)]
@@ -160,6 +168,8 @@ def test_notes_rulings_and_reopenings_are_one_list_and_what_was_paid_stays_paid(
         ("reopening", "staff:Olu", "Looking."),
         ("ruling", "staff:Olu", "More."),
     ]
+    assert [it.get("compensation") for it in ruled["notes"]] == [None, 20, None, None, 5]
+    assert ruled["notes"][1]["decision"] == "upheld"
     assert ceelo("audit", at=api.location).status == 0
 
 

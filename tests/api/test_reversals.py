@@ -1,3 +1,5 @@
+from freezegun import freeze_time
+
 from tests.support.tools import ceelo
 
 
@@ -58,3 +60,15 @@ def test_a_false_row_of_the_projection_moves_no_cash(api):
     api.all("/v1/audit/ledger", api.auditor)
     api.wiring.followers.db.run("UPDATE ledger_transfers SET version = version + 1")
     assert reverse(api, small["id"]).status == 404
+
+
+def test_in_a_later_period_it_passes_for_no_payment_of_the_payees(open_api, location):
+    with freeze_time("2030-01-01") as clock:
+        api = open_api(location)
+        ada, ben = api.players(2)
+        paid = api.pay(ada, ben, 500).ok()
+        clock.move_to("2030-01-02")
+        reverse(api, paid["id"]).ok()
+    periods = ("until=2030-01-02", "since=2030-01-02", "since=2030-01-01")
+    flows = [api.all(f"/v1/audit/flows?{period}", api.auditor) for period in periods]
+    assert [[row["net"] for row in rows] for rows in flows] == [[500], [], []]

@@ -1,9 +1,11 @@
 """Complaints as a player files them and an operator works them; and the join code."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.using import button, fault_beside, in_both_browsers, press, type_in
+from tests.browser.using import button, fault_beside, go_back, in_both_browsers, press, type_in
 
 
 def unfold(page, title):
@@ -33,20 +35,45 @@ def test_a_wrong_payment_is_disputed_reversed_ruled_and_reopened(site, visit):
     press(desk, "Reverse")
     expect(desk.locator("article")).to_contain_text("The payment has been reversed.")
     expect(button(desk, "Reverse")).to_have_count(0)
+    expect(lobby.locator("#claims")).to_contain_text('500 is moved back from "Ben" to "Ada"')
+    expect(lobby.locator("#claims h3")).to_have_text("About the payment of 500 CC from Ada to Ben")
     type_in(desk, {"Note to the claimant": "Done.", "Decision": "upheld", "Compensation": "5"})
     press(desk, "Rule")
-    expect(lobby.locator("#claims")).to_contain_text("Upheld: Done. (5 CC paid)")
-    expect(lobby.locator("#claims")).to_contain_text('500 is moved back from "Ben" to "Ada"')
+    expect(lobby.locator("#claims")).to_contain_text("Olu (staff) upheld it, with 5 CC")
     expect(lobby.locator("#wallet")).to_contain_text("reversal from Ben")
 
     press(lobby, "Add the note")  # typed before the news came
     expect(lobby.locator("#claims .thread")).to_contain_text("I meant Bea")
     type_in(desk, {"Why it is reopened": "One more look"})
     press(desk, "Reopen")
+    expect(desk.locator("article")).to_contain_text("this dispute has changed meanwhile")
+    expect(desk.locator(".thread")).to_contain_text(re.compile("Ada opened it.*Ada wrote.*Bea"))
+    press(desk, "Reopen")
     expect(desk.locator("article")).to_contain_text("Open. Earlier rulings paid 5 CC.")
-    expect(desk.locator("article")).to_contain_text("I meant Bea")
     expect(desk.get_by_label("Compensation")).to_have_value("")
     assert (site.balance(ada), site.balance(ben)) == (10_005, 10_000)
+
+
+def test_a_ruling_outlasts_a_look_up_and_is_not_sent_over_another_operators(site, visit):
+    ada = site.register("Ada")
+    path = f"/v1/disputes/{site.post('/v1/disputes', ada, {'reason': '?'}).ok()['id']}"
+    desk = visit("/audit#disputes", staff=site.operator)
+    type_in(desk, {"Note to the claimant": "Half written"})
+    desk.get_by_role("link", name="Look up Ada").click()
+    expect(desk.locator("#desk > h2")).to_have_text("Players")
+    go_back(desk)
+    expect(desk.get_by_label("Note to the claimant")).to_have_value("Half written")
+
+    pia, ruling = site.staff("operator", "Pia"), {"decision": "upheld", "compensation": 50}
+    site.post(f"{path}/ruling", pia, {**ruling, "note": "Yes."}).ok()
+    site.post(f"{path}/reopening", pia, {"note": "Wait."}).ok()
+    type_in(desk, {"Decision": "upheld", "Compensation": "50"})
+    press(desk, "Rule")
+    expect(desk.locator("article")).to_contain_text("Open. Earlier rulings paid 50 CC.")
+    assert (desk.questions, site.balance(ada)) == ([], 10_050)
+    press(desk, "Rule")
+    expect(desk.locator("article")).to_contain_text("Upheld by Olu")
+    assert "Earlier rulings already paid 50 CC." in desk.questions[0]
 
 
 def test_collusion_is_reported_and_one_of_the_two_appeals(site, visit, inspect):
@@ -79,6 +106,7 @@ def test_collusion_is_reported_and_one_of_the_two_appeals(site, visit, inspect):
     lobby = visit(player=hal)
     lobby.expects_refusals = True
     expect(lobby.locator("#scoreboard tbody tr")).to_have_count(1)
+    expect(lobby.locator("#claims")).to_contain_text("suspended you and taken you off the")
     press(lobby, "Play a bot")
     expect(lobby.locator("#door")).to_contain_text("You can appeal in the lobby")
     unfold(lobby, "Make a complaint")
@@ -112,6 +140,10 @@ def test_a_replay_shows_a_dispute_to_its_claimant_and_staff_alone(site, visit):
     type_in(page, {"Disputed round": "2", "What went wrong?": "?"})
     press(page, "Open a dispute")
     expect(page.locator("#disputed li")).to_have_text(["Round 2 was disputed by you: open."])
+    page.locator("#disputed a").click()
+    page.wait_for_selector("#claims article")
+    page.wait_for_selector("#past li")
+    expect(page.locator("#disputes")).to_be_in_viewport()
     expect(visit(path, staff=site.auditor).locator("#disputed li")).to_have_text(
         ["Round 1 was disputed by Ben: open.", "Round 2 was disputed by Ada: open."]
     )
@@ -135,6 +167,8 @@ def test_a_player_reads_their_own_dice_and_settlements(site, visit, inspect):
     won, lost = (sum(int(it[1]) for it in outcomes if it[0] == word) for word in ("Won", "Lost"))
     assert won - lost == site.balance(ada) - 10_000
     inspect(page, "lobby-record")
+    site.play(users)
+    expect(page.locator("#record .case")).to_have_count(8)
 
 
 class TestWithAJoinCode:
@@ -154,5 +188,6 @@ class TestWithAJoinCode:
         press(page, door)
         expect(fault_beside(page, "Join code")).to_contain_text("not this server's")
         type_in(page, {"Join code": "blue dice"})
-        press(page, door)
-        expect(page.locator("#purse")).to_contain_text("Mia ❤️")
+        page.get_by_role("textbox", name="Join code").press("Enter")
+        expect(page.locator("#purse")).to_have_text("Mia ❤️ 10,000 CC")
+        assert len(site.all("/v1/matches")) == 1

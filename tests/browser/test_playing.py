@@ -87,7 +87,8 @@ def test_two_play_a_third_bets_one_disputes_and_an_operator_rules(site, visit, i
     press(olu, "Rule")
     expect(olu.locator("article")).to_contain_text("Upheld by Olu, with 25 CC")
     ben.goto("/")
-    expect(ben.locator("#claims")).to_contain_text("Have this anyway. (25 CC paid)")
+    expect(ben.locator("#claims")).to_contain_text("Upheld. You were paid 25 CC.")
+    expect(ben.locator("#claims")).to_contain_text("Have this anyway.")
 
     ben.goto(link)
     press(ada, "Play again")

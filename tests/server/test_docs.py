@@ -123,8 +123,8 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
         '"Nia" fades 3000',
         'Replaced by the operator "Olu", with the memo "A caller lost their phone".',
         '"Cy" pays "Ben" 500',
-        'The dice of "Ada": ',
-        "One of them walked out of 3.",
+        'The dice of "Ada" in this period.',
+        "Walked out of by either: 3.",
         'Suspended by the operator "Olu", with the memo "Threw matches".',
     ):
         assert deciding in said

@@ -127,7 +127,7 @@ export const statement = list("statement", {
 });
 
 export const flows = list("flows", {
-  about: "The net cash that went from one player to another, largest first. A transfer that was reversed counts for nothing.",
+  about: "The net cash that went from one player to another, largest first. A transfer that was reversed within the period counts for nothing.",
   filters: period,
   totals: (rows) => `Transfers ${cash(sum(rows, "transfers"))}, contests ${cash(sum(rows, "contests"))}, net ${cash(sum(rows, "net"))}.`,
   columns: {
@@ -140,7 +140,7 @@ export const flows = list("flows", {
 });
 
 export const pairs = list("pairs", {
-  about: "Each two people who finished matches together, most matches first. Many matches that one of them always wins, or walks out of, suggest traded wins.",
+  about: "Each two people who finished matches together, most matches first. Many matches that one of them always wins, or walks out of, suggest traded wins. A shared victory is a win for both.",
   filters: () => [party("Player", "player"), party("With", "with"), ...period()],
   columns: {
     Player: (row) => name(row.name),

@@ -70,6 +70,10 @@ function acts(player, token, onDone) {
   }
   const payment = paymentField(player.id, token);
   const chosen = (/** @type {Row} */ { transfer }) => ({ id: transfer, words: payment.querySelector("option:checked").textContent });
+  function reversed() {
+    payment.load();
+    onDone();
+  }
 
   return [
     actForm([amount("Amount", "amount", { least: 1 }), field("Memo", "memo", { required: true })], { Grant: grant, Reclaim: reclaim }, { choose: true, clears: ["amount"] }),
@@ -78,7 +82,7 @@ function acts(player, token, onDone) {
     actForm([field("Why their rank changes", "memo", { required: true })], { Unrank: setRanking(false), "Rank again": setRanking(true) }, { choose: true, clears: ["memo"] }),
     actForm([field("Why they need a new token", "memo")], { "Replace their token": replaceToken }, { quiet: true, clears: ["memo"] }),
     newLink,
-    h("details", { ontoggle: payment.load }, h("summary", {}, "Reverse a payment"), reversalForm(payment, chosen, token, onDone)),
+    h("details", { ontoggle: payment.load }, h("summary", {}, "Reverse a payment"), reversalForm(payment, chosen, token, reversed)),
     complaintForm(player.id, token, true),
   ];
 }

@@ -4,14 +4,16 @@ import { actForm, confirmed } from "../lib/act-form.js";
 import { field } from "../lib/fields.js";
 import { cash } from "../lib/words.js";
 
+/** @typedef {{id: string, words: string}} Payment */
+
 /**
  * @param {Child} choice The box named `transfer`, unless `chosen` needs none.
- * @param {(values: Row) => {id: string, words: string}} chosen @param {string} token @param {() => void} onDone
+ * @param {(values: Row) => Payment | Promise<Payment>} chosen @param {string} token @param {() => void} onDone
  */
 export function reversalForm(choice, chosen, token, onDone) {
   /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
   async function reverse(values, send) {
-    const { id, words } = chosen(values);
+    const { id, words } = await chosen(values);
     confirmed(`Reverse the payment of ${words}? The whole amount moves back, and a reversal cannot be undone.`);
     const { amount } = await send(`/v1/transfers/${id}/reversal`, { memo: values.memo }, { what: `your reversal of ${words}`, token });
     onDone();

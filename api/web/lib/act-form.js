@@ -13,7 +13,8 @@ const REST_MILLISECONDS = 600;
 
 /** @typedef {typeof command} Send */
 
-class Declined extends Error {}
+/** Ends a press that sends nothing, and has nothing more to say. */
+export class Declined extends Error {}
 
 /** Says what will happen, and ends the press unless they agree. @param {string} question */
 export function confirmed(question) {

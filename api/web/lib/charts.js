@@ -38,6 +38,6 @@ export function countChart(counts, labelOf) {
     svg("svg", { "aria-hidden": "true" },
       svg("rect", { y: "15%", height: "70%", width: along(row.count), rx: 2 }),
       svg("line", { x1: along(row.expected), x2: along(row.expected), y1: 0, y2: "100%" })),
-    h("span", {}, cash(row.count), h("span", { class: "muted" }, ` / ${cash(Math.round(row.expected))}`)),
+    h("span", {}, cash(row.count), h("span", { class: "muted" }, ` / ${row.expected < 10 ? row.expected.toFixed(1) : cash(Math.round(row.expected))}`)),
   ]));
 }

@@ -14,17 +14,18 @@ const MOVEMENTS_READ = 1000;
 /** A list of a player's latest payments, which `load` fills. @param {string} player @param {string} token */
 export function paymentField(player, token) {
   const box = field("Which payment", "transfer", { options: [["", "Loading…"]], required: true, whole: true });
-  /** @param {Row} row */
-  function option(row) {
+  /** @param {Row} row @param {Set<string>} reversed */
+  function option(row, reversed) {
     const whom = row.from === `wallet:${player}` ? `to ${isolated(row.to_name)}` : `from ${isolated(row.from_name)}`;
-    const when = new Date(row.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
-    return h("option", { value: row.id }, `${cash(row.amount)} CC ${whom}, ${when}`);
+    const when = new Date(row.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
+    return h("option", { value: row.id }, `${cash(row.amount)} CC ${whom}${reversed.has(row.id) ? " (reversed)" : ""}, ${when}`);
   }
   async function load() {
     try {
       const { items, hasMore } = await patiently(() => firstRows(`/v1/players/${player}/ledger`, { token, query: { order: "newest" } }, MOVEMENTS_READ), 5);
       const [payments, chosen] = [items.filter((row) => row.kind === "transfer"), box.control.value];
-      fill(box.control, h("option", { value: "" }, payments.length ? "Choose…" : "There is none"), payments.map(option)).value = chosen;
+      const reversed = new Set(items.map((row) => row.reverses));
+      fill(box.control, h("option", { value: "" }, payments.length ? "Choose…" : "There is none"), payments.map((row) => option(row, reversed))).value = chosen;
       fill(box.querySelector(".hint"), hasMore && `Those among the wallet's latest ${cash(MOVEMENTS_READ)} movements.`);
     } catch (error) {
       showFault(box.control, error.message);
@@ -39,7 +40,7 @@ const startOf = (day) => new Date(`${day}T00:00`).toISOString();
 /** @param {string} claimant @param {string} token @param {boolean} forAnother */
 export function complaintForm(claimant, token, forAnother) {
   const whose = forAnother ? "Their" : "My";
-  const options = { "": "Choose…", self: `${whose} dice, or ${whose.toLowerCase()} suspension`, transfer: "A payment", player: "Another player" };
+  const options = { "": "Choose…", self: `${whose} dice, suspension or rank`, transfer: "A payment", player: "Another player" };
   const subject = field("It is about", "subject", { options, required: true, whole: true, hint: "To dispute a round, open that match's replay.", onchange: showBoxes });
   const payment = paymentField(claimant, token);
   const accused = [field("Which player", "about", { required: true }), field("Acting with (if anyone)", "with")];

@@ -4,7 +4,7 @@ import { countChart } from "./charts.js";
 import { h, muted } from "./dom.js";
 import { count, roll } from "./words.js";
 
-export const HOW_TO_READ = "Each bar is what was thrown. Its gold tick is what the exact chances give.";
+export const HOW_TO_READ = "Each bar is what was thrown. Its gold tick, and the figure after the slash, is what the exact chances give.";
 
 /** @param {string} title @param {Row} fit @param {(row: Row) => Child} labelOf */
 function fit(title, { counts, p_value: p }, labelOf) {

@@ -16,17 +16,25 @@ import { isolated } from "./words.js";
 
 /** Each button registers, and then does its own. The box for a join code shows once the server asks for one. @param {Record<string, Next>} buttons */
 export function registrationForm(buttons) {
-  const code = Object.assign(field("Join code", "code", { required: true, autocapitalize: "none", spellcheck: "false" }), { hidden: true });
-  /** @param {Next} next */
-  const pressing = (next) => (/** @type {Row} */ values, /** @type {Send} */ send) =>
-    register(values, send, next).catch((error) => {
+  const code = Object.assign(field("Join code", "code", { required: true, autocapitalize: "none", spellcheck: "false", onkeydown }), { hidden: true });
+  let pressed = "";
+  /** Enter goes on with the button that they chose, which need not be the first. @param {KeyboardEvent} event */
+  function onkeydown(event) {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    if (!event.repeat) [...element.querySelectorAll("button")].find((it) => it.value === pressed).click();
+  }
+  /** @param {string} label */
+  const pressing = (label) => (/** @type {Row} */ values, /** @type {Send} */ send) =>
+    register(values, send, buttons[label]).catch((error) => {
       if (problemOf(error)?.code !== "join_code_required") throw error;
-      code.hidden = false;
+      [code.hidden, pressed] = [false, label];
       code.control.focus();
       throw new Mistake({ code: values.code ? "That is not this server's join code." : "This server needs its join code. Ask whoever runs it." });
     });
   const boxes = [field("Your name", "name", { autocomplete: "nickname", required: true }), code];
-  return actForm(boxes, Object.fromEntries(Object.entries(buttons).map(([label, next]) => [label, pressing(next)])));
+  const element = actForm(boxes, Object.fromEntries(Object.keys(buttons).map((label) => [label, pressing(label)])));
+  return element;
 }
 
 /** Goes on as the new player. Unless `next` leads elsewhere, the page loads again for them. @param {Row} values @param {Send} send @param {Next} next */

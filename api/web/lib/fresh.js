@@ -38,17 +38,18 @@ export async function patiently(work, tries = Infinity) {
  * @property {number} [seconds] How often to look anyway.
  * @property {number} [gap] The least milliseconds between two looks.
  * @property {boolean} [unseen] Whether to look while the tab is hidden.
+ * @property {() => boolean} [isWanted] While it says no, nothing is read.
  * @property {(trouble: string | null) => void} [onTrouble]
  */
 
 /** Runs `refresh` now and whenever it is due, one at a time. Gives the function that makes it due. @param {() => Promise<unknown>} refresh @param {Freshness} freshness */
-export function keepFresh(refresh, { on = null, seconds = 60, gap = 1000, unseen = false, onTrouble = () => {} } = {}) {
+export function keepFresh(refresh, { on = null, seconds = 60, gap = 1000, unseen = false, isWanted = () => true, onTrouble = () => {} } = {}) {
   const due = alarm();
   listeners.push((types) => (!types || types.some((type) => on?.test(type))) && due.wake());
   (async () => {
     for (let failures = 0, first = true; ; first = false) {
       try {
-        if (first || unseen || !document.hidden) await refresh();
+        if (isWanted() && (first || unseen || !document.hidden)) await refresh();
         failures = 0;
         onTrouble(null);
       } catch (error) {

@@ -16,7 +16,7 @@ const BY_CODE = {
   wrong_round: MOVED_ON,
   stale_version: MOVED_ON,
   bet_not_offered: "That bet is no longer on offer.",
-  already_disputed: "That has been disputed already. The claimant's lobby shows what came of it, and takes notes on it.",
+  already_disputed: "There is a dispute about that already. Add a note to that one.",
   rebuilding: "The server is rebuilding its lists. Play goes on meanwhile.",
   body_too_large: "That is too long to send.",
 };

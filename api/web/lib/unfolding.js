@@ -1,18 +1,25 @@
-// A part of a page that is read only when it is opened, and again each time.
+// A part of a page that is read, and kept current, only while it is unfolded.
 
-import { fill, h, muted } from "./dom.js";
-import { patiently } from "./fresh.js";
+import { h } from "./dom.js";
+import { read } from "./http.js";
+import { liveList } from "./sheet.js";
 
-/** @param {string} title @param {() => Promise<Child>} load */
-export function unfolding(title, load) {
-  const content = h("div", { class: "stack" }, muted("Loading…"));
-  let asked = 0;
-  async function refresh() {
-    if (!element.open) return;
-    const nth = ++asked;
-    const loaded = await patiently(load, 5).catch((error) => h("p", { class: "refusal" }, error.message));
-    if (nth === asked) fill(content, loaded);
+/** @param {string} title @param {Parameters<typeof liveList<Row>>[1]} list @param {RegExp} on The events that outdate it. */
+export function unfolding(title, list, on) {
+  const content = h("div");
+  /** @type {(() => void) | null} */
+  let again = null;
+  function ontoggle() {
+    if (again) again();
+    else again = liveList(content, list, { on, seconds: 600, isWanted: () => element.open });
   }
-  const element = h("details", { ontoggle: refresh }, h("summary", {}, title), content);
-  return Object.assign(element, { refresh });
+  const element = h("details", { ontoggle }, h("summary", {}, title), content);
+  return element;
 }
+
+/** One reply, as a list of one. @param {string} path @param {Reading} reading @param {(reply: Row) => Child} draw */
+export const single = (path, reading, draw) => ({
+  first: 1,
+  load: async () => ({ items: [await read(path, reading)], hasMore: false }),
+  draw: (/** @type {Row[]} */ [reply]) => draw(reply),
+});

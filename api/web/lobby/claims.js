@@ -3,51 +3,71 @@
 import { replayAddress } from "../lib/address.js";
 import { noteForm, subjectOf, thread } from "../lib/cases.js";
 import { complaintForm } from "../lib/complaint.js";
-import { h, local, muted, name, refill } from "../lib/dom.js";
+import { h, local, muted, refill } from "../lib/dom.js";
+import { keepFresh } from "../lib/fresh.js";
 import { firstRows, read } from "../lib/http.js";
 import { liveList } from "../lib/sheet.js";
-import { unfolding } from "../lib/unfolding.js";
+import { single, unfolding } from "../lib/unfolding.js";
 import { capital, cash } from "../lib/words.js";
 
-/** Made once, so that news does not wipe a note that is being typed. @param {string} id @param {string} token */
-function claimCard(id, token) {
-  const [title, ruling, notes] = [h("h3"), h("div"), h("div")];
-  const evidence = unfolding("Evidence", async () => h("pre", {}, (await read(`/v1/disputes/${id}`, { token })).evidence.text));
+/** Made once, so that news does not wipe a note that is being typed. @param {Row} dispute @param {string} token */
+function claimCard(dispute, token) {
+  const [title, status, notes, path] = [h("h3"), h("p"), h("div"), `/v1/disputes/${dispute.id}`];
   let noted = 0;
   /** @param {Row} it */
   function show(it) {
     if (it.notes.length < noted) return; // an older read, which a note overtook
-    if (it.notes.length > noted) evidence.refresh();
     noted = it.notes.length;
-    const subject = subjectOf(it, "your");
-    refill(title, "About ", it.match ? h("a", { href: replayAddress(it.match, { round: it.round }) }, subject) : subject);
-    refill(ruling, h("p", {}, h("b", {}, capital(it.status)), it.note && [": ", name(it.note)], it.paid > 0 && ` (${cash(it.paid)} CC paid)`));
+    refill(status, h("b", {}, capital(it.status)), it.paid > 0 && `. You were paid ${cash(it.paid)} CC.`);
     refill(notes, thread(it, "You", local));
   }
-  const element = h("article", { class: "case stack" }, title, ruling, notes,
-    h("details", {}, h("summary", {}, "Say more"), noteForm(id, token, show)), evidence);
+  /** @param {Row} it */
+  function showTitle(it) {
+    const subject = subjectOf(it, "your");
+    refill(title, "About ", it.match ? h("a", { href: replayAddress(it.match, { round: it.round }) }, subject) : subject);
+  }
+  showTitle(dispute);
+  // Only the evidence says which payment. If that cannot be read, the plainer title stays.
+  if (dispute.transfer) read(path, { token }).then(showTitle, () => {});
+  const element = h("article", { class: "case stack" }, title, status, notes,
+    h("details", {}, h("summary", {}, "Say more"), noteForm(dispute.id, token, show)),
+    unfolding("Evidence", single(path, { token }, (it) => h("pre", {}, it.evidence.text)), /^(Cash|Dispute|Suspension|Ranking)/));
   return { element, show };
 }
 
+/** What they might appeal against. @param {Player} me */
+function standing({ id, token }) {
+  const element = h("p", { class: "bad" });
+  async function refresh() {
+    const { suspended, ranked } = await read(`/v1/players/${id}`, { token });
+    const done = [suspended && "suspended you", !ranked && "taken you off the scoreboards"].filter(Boolean).join(" and ");
+    refill(element, done ? `An operator has ${done}. You can appeal here, and the evidence will say why it was done.` : null);
+  }
+  keepFresh(refresh, { on: /^(Suspension|Ranking)/, seconds: 600 });
+  return element;
+}
+
 /** @param {HTMLElement} container @param {Player} me */
-export function showClaims(container, { id, token }) {
+export function showClaims(container, me) {
+  const { token } = me;
   const [list, cards] = [h("div"), h("div", { class: "stack" })];
   /** @type {Map<string, ReturnType<typeof claimCard>>} */
-  const made = new Map();
+  let made = new Map();
+  let isLinkedTo = location.hash === "#disputes";
   /** @param {Row[]} rows */
   function draw(rows) {
+    made = new Map(rows.map((row) => [row.id, made.get(row.id) ?? claimCard(row, token)]));
     for (const [place, row] of rows.entries()) {
-      if (!made.has(row.id)) {
-        made.set(row.id, claimCard(row.id, token));
-        cards.insertBefore(made.get(row.id).element, cards.children[place] ?? null);
-      }
-      made.get(row.id).show(row);
+      const { element, show } = made.get(row.id);
+      if (cards.children[place] !== element) cards.insertBefore(element, cards.children[place] ?? null);
+      show(row);
     }
+    while (cards.children.length > rows.length) cards.lastElementChild.remove();
+    if (isLinkedTo) container.parentElement.scrollIntoView(); // it was hidden when the browser looked for it
+    isLinkedTo = false;
     return !rows.length && muted("A dispute asks whoever runs this server for a ruling. You have none.");
   }
-  container.append(complaintForm(id, token, false), cards, list);
+  container.append(standing(me), complaintForm(me.id, token, false), cards, list);
   const query = { subject: "any", order: "newest", evidence: false };
-  // Every card stays current, even one that newer disputes have pushed past the first page.
-  const load = (/** @type {number} */ count) => firstRows("/v1/disputes", { token, query }, Math.max(count, made.size + 1));
-  liveList(list, { first: 10, load, draw }, { on: /^(Dispute|Complaint)/, seconds: 600, gap: 300 });
+  liveList(list, { first: 10, load: (count) => firstRows("/v1/disputes", { token, query }, count), draw }, { on: /^(Dispute|Complaint)/, seconds: 600, gap: 300 });
 }

@@ -4,10 +4,11 @@ import { replayAddress } from "../lib/address.js";
 import { HOW_TO_READ, diceReport } from "../lib/dice-report.js";
 import { dice } from "../lib/dice.js";
 import { h, local, muted, name } from "../lib/dom.js";
-import { read } from "../lib/http.js";
-import { pagedCards } from "../lib/sheet.js";
-import { unfolding } from "../lib/unfolding.js";
+import { firstRows } from "../lib/http.js";
+import { single, unfolding } from "../lib/unfolding.js";
 import { cash, game, plain, subject } from "../lib/words.js";
+
+const SETTLING = /^Cash|Settled|PotWon/;
 
 /** @param {Row} row @param {Player} me */
 function settlement(row, me) {
@@ -24,7 +25,12 @@ function settlement(row, me) {
 /** @param {HTMLElement} container @param {Player} me */
 export function showRecord(container, me) {
   const [own, { token }] = [`/v1/players/${me.id}`, me];
+  const settlements = {
+    first: 10,
+    load: (/** @type {number} */ count) => firstRows(`${own}/settlements`, { token, query: { order: "newest" } }, count),
+    draw: (/** @type {Row[]} */ rows) => h("div", { class: "stack" }, rows.length ? rows.map((row) => settlement(row, me)) : muted("Nothing yet.")),
+  };
   container.append(
-    unfolding("Are your dice fair?", async () => [muted(HOW_TO_READ), diceReport(await read(`${own}/dice`, { token }), "stack")]),
-    unfolding("All that you won and lost", () => pagedCards(`${own}/settlements`, { token, query: { order: "newest" } }, (row) => settlement(row, me), "Nothing yet.")));
+    unfolding("Are your dice fair?", single(`${own}/dice`, { token }, (report) => h("div", { class: "stack" }, muted(HOW_TO_READ), diceReport(report, "stack"))), SETTLING),
+    unfolding("All that you won and lost", settlements, SETTLING));
 }

@@ -1,0 +1,67 @@
+// An operator's acts on one dispute.
+
+import { actForm, confirmed } from "../lib/act-form.js";
+import { noteForm, paymentOf, subjectOf } from "../lib/cases.js";
+import { h } from "../lib/dom.js";
+import { amount, field } from "../lib/fields.js";
+import { inTab } from "../lib/kept.js";
+import { Mistake } from "../lib/refusals.js";
+import { cash, isolated } from "../lib/words.js";
+import { reversalForm } from "./reversing.js";
+
+/** @typedef {import("../lib/act-form.js").Send} Send */
+
+/** Keeps what is typed in a form while its writer looks something up. @param {HTMLFormElement} form @param {string} key */
+function keepDraft(form, key) {
+  const box = form.querySelector("textarea");
+  box.value = inTab.get(key) ?? "";
+  form.addEventListener("input", () => inTab.set(key, box.value || null));
+  return form;
+}
+
+/**
+ * Gives the forms, and the function that shows those which apply.
+ * @param {Row} it Kept current. @param {string} token @param {(changes: Row) => void} onDone
+ * @param {() => Promise<void>} beCurrent Ends the press if the dispute is no longer as it was shown.
+ */
+export function rulingForms(it, token, onDone, beCurrent) {
+  const claimant = isolated(it.claimant_name);
+  /** @param {Row} values @param {Send} send */
+  async function rule(values, send) {
+    const upholds = values.decision === "upheld";
+    if (values.compensation && !upholds) throw new Mistake({ compensation: "Only an upheld dispute pays compensation." });
+    await beCurrent();
+    const pays = values.compensation ? `The house pays them ${cash(values.compensation)} CC.` : "No compensation is paid.";
+    const earlier = it.paid ? ` Earlier rulings already paid ${cash(it.paid)} CC.` : "";
+    confirmed(`${upholds ? "Uphold" : "Reject"} ${claimant}'s dispute about ${subjectOf(it, "their", isolated).join("")}? ${pays}${earlier}`);
+    const ruled = await send(`/v1/disputes/${it.id}/ruling`, values, { what: `your ruling on ${claimant}'s dispute`, token });
+    reopening.rest();
+    onDone(ruled);
+  }
+  /** @param {Row} values @param {Send} send */
+  async function reopen(values, send) {
+    await beCurrent();
+    const reopened = await send(`/v1/disputes/${it.id}/reopening`, values, { what: `your reopening of ${claimant}'s dispute`, token });
+    ruling.rest();
+    onDone(reopened);
+  }
+  const ruling = actForm([
+    field("Note to the claimant", "note", { lines: true, required: true }),
+    field("Decision", "decision", { options: { "": "Choose…", rejected: "Reject", upheld: "Uphold" }, required: true }),
+    amount("Compensation", "compensation", { required: false }),
+  ], { Rule: rule }, { clears: ["note", "decision", "compensation"] });
+  const reopening = actForm([field("Why it is reopened", "note", { required: true, hint: "What was paid stays paid." })], { Reopen: reopen }, { quiet: true, clears: ["note"] });
+
+  const { transfer: paid } = it.evidence;
+  const payment = () => beCurrent().then(() => ({ id: paid.id, words: paymentOf(paid) }));
+  const reversal = paid && reversalForm(null, payment, token, () => onDone({}));
+  const note = keepDraft(noteForm(it.id, token, onDone), `ceelo.draft.note.${it.id}`);
+  keepDraft(ruling, `ceelo.draft.ruling.${it.id}`);
+  return {
+    forms: [reversal, ruling, reopening, h("details", {}, h("summary", {}, "Write to the claimant without ruling"), note)],
+    offer() {
+      [ruling.hidden, reopening.hidden] = [Boolean(it.ruled), !it.ruled];
+      if (reversal) reversal.hidden = Boolean(it.evidence.reversal);
+    },
+  };
+}
