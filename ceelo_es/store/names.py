@@ -106,10 +106,9 @@ class Names:
             )
 
     def _present(self, player: str, name: Nickname, folded: str) -> str:
-        """Version 1.0 also took a name of nothing but tatweels, whose spelling is empty."""
         sql = "SELECT 1 FROM names WHERE present = ? AND player <> ?"
-        is_free = name.spelling and not self._db.rows(sql, (name.spelling, player))
-        return name.spelling if is_free else f"{name.spelling}\t{folded}"
+        has_a_twin = self._db.rows(sql, (name.spelling, player))
+        return f"{name.spelling}\t{folded}" if has_a_twin else name.spelling
 
     def scrub(self) -> None:
         """Clears a forgotten name from the files. If that cannot be done yet, it stays due."""

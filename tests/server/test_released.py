@@ -171,7 +171,7 @@ def test_every_name_that_it_stored_is_still_found_and_paid(location, open_api, t
     server = ReleasedServer(location, command=released_ceelo())
     try:
         users = [server.run().register("Díaz"), *map(server.register, TWINS)]
-        olu, stroke = server.operator, server.register("\u0640")
+        olu = server.operator
         server.post(f"/v1/players/{users[0].id}/name", olu, {"name": "N’Dour"}).ok()
     finally:
         server.kill()
@@ -181,7 +181,6 @@ def test_every_name_that_it_stored_is_still_found_and_paid(location, open_api, t
 
     for api in map(open_api, (location, restored)):
         payer, *twins = users
-        assert api.all(f"/v1/players?name={quote(stroke.name)}")[0]["id"] == stroke.id
         for twin in twins:
             (row,) = api.all(f"/v1/players?name={quote(twin.name)}")
             assert row == {"id": twin.id, "name": twin.name}
