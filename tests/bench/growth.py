@@ -21,6 +21,7 @@ LISTS = """
     players scoreboard players/{player}/ledger players/{player}/side-bets
     players/{player}/side-bets?status=lost matches/{match}/events
     disputes disputes?status=open disputes?player={player} disputes?match={match}
+    players/{player}/settlements
     audit/settlements audit/settlements?match={match} audit/settlements?player={player}
     audit/settlements?since={since} audit/settlements?until={until}
     audit/ledger audit/ledger?match={match} audit/ledger?player={player}
@@ -29,7 +30,7 @@ LISTS = """
     audit/events audit/events?type=MatchFinished audit/events?stream={player}
     audit/events?actor={player} audit/events?since={since} audit/events?until={until}
 """.split()  # noqa: SIM905
-REPORTS = ("scoreboard", "audit/statement", "audit/flows", "audit/dice")
+REPORTS = ("scoreboard", "audit/statement", "audit/flows", "audit/pairs", "audit/dice")
 EXPORTS = ("events?format=csv", "settlements?format=csv", "ledger?format=hledger", "log")
 # Linux counts the memory of a process's parent into its peak, so a small parent starts it.
 _PEAK = """

@@ -9,7 +9,7 @@ from ceelo_es.cash.nicknames import nickname
 from ceelo_es.match.state import Match
 from ceelo_es.reactors.notary import Notary
 from ceelo_es.service.callers import NOBODY, as_player
-from ceelo_es.service.commands import OpenDispute, Register, Transfer
+from ceelo_es.service.commands import DisputeRound, Register, Transfer
 from ceelo_es.service.house import House
 from ceelo_es.service.service import Service
 from ceelo_es.store.location import Location
@@ -60,6 +60,6 @@ def _pay_and_dispute(service):
         Match, [it for it in recent if it.topic == "MatchFinished"][-1].originator_id
     )
     host = match.seats[0].player
-    service.handle(as_player(host), OpenDispute(match.id, 1, "a complaint"))
+    service.handle(as_player(host), DisputeRound(match.id, 1, reason="a complaint"))
     if not match.seats[1].bot:
         pay(service, host, match.seats[1].player)

@@ -48,7 +48,7 @@ class _Builder:
         big, private = (self.big_match(players, bettors, private) for private in (False, True))
         for round in range(1, 26):
             for user in players[:4]:
-                self.group.handle(as_player(user.id), c.OpenDispute(big, round, "Why?"))
+                self.group.handle(as_player(user.id), c.DisputeRound(big, round, reason="Why?"))
         rematched = self.rematches(players[0])
         return Histories(players, bettors, outsider, bystanders, auditor, big, private, rematched)
 
