@@ -10,22 +10,20 @@ from ceelo_es.events import STAFF_PREFIX, AnyEvent, Fact
 from ceelo_es.following.origins import Origins
 from ceelo_es.following.view import View
 from ceelo_es.store.database import Row
-from projections.queries import Filters, Paging, equal, period, select
+from projections.queries import Condition, Filters, Paging, equal, period, select
 
 
 def leaves(view: View, filters: Filters, paging: Paging) -> list[tuple[int, bytes]]:
     """The position and the leaf of each event that the filters choose."""
-    where = equal(filters, "stream", "actor", "type")
-    source = "position, notification FROM log"
-    rows = select(view, source, "position", period(view, filters), paging, where)
-    return _from_the_store(view, rows)
+    return _leaves(view, filters, paging, equal(filters, "stream", "actor", "type"))
 
 
 def of_stream(
-    view: View, stream: str, kind: type[Fact], paging: Paging, period: Filters | None = None
+    view: View, stream: str, kind: type[Fact], paging: Paging, filters: Filters | None = None
 ) -> list[AnyEvent]:
-    filters = {"stream": stream, "type": kind.__name__, **(period or {})}
-    return [from_leaf(leaf) for _, leaf in leaves(view, filters, paging)]
+    """For a rare kind, whose index is far shorter than a busy wallet's. `filters` has a period."""
+    where = equal({"type": kind.__name__, "stream": stream}, "type", "stream")
+    return [from_leaf(leaf) for _, leaf in _leaves(view, filters or {}, paging, where)]
 
 
 def leaves_at(view: View, positions: Sequence[int]) -> list[tuple[int, bytes]]:
@@ -44,6 +42,14 @@ def about(event: AnyEvent, origins: Origins) -> str | None:
     if kind in staff.EVOLVERS:
         return STAFF_PREFIX + origins.name_of_staff(event.stream)
     return getattr(event.data, "player", None)
+
+
+def _leaves(
+    view: View, filters: Filters, paging: Paging, where: list[Condition]
+) -> list[tuple[int, bytes]]:
+    source = "position, notification FROM log"
+    rows = select(view, source, "position", period(view, filters), paging, where)
+    return _from_the_store(view, rows)
 
 
 def _from_the_store(view: View, rows: list[Row]) -> list[tuple[int, bytes]]:

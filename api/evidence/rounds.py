@@ -10,9 +10,10 @@ from api.http.routing import Call
 from api.showing import Json
 from ceelo_es import limits
 from ceelo_es.cash.own_words import all_quoted
-from ceelo_es.cash.player import Player, TokenReplaced
+from ceelo_es.cash.player import TokenReplaced
 from ceelo_es.desk.dispute import DisputeOpened
 from ceelo_es.events import CLOCK
+from ceelo_es.following.origins import Origins
 from ceelo_es.following.tree import TREE
 from ceelo_es.ids import is_bot
 from ceelo_es.match.state import Match
@@ -35,6 +36,7 @@ class RoundEvidence:
 
     def __init__(self, call: Call) -> None:
         self._call = call
+        self._origins = Origins(call.wiring.store)
         self._replay = lru_cache(maxsize=1)(call.wiring.replays.of)
         self._round = lru_cache(maxsize=8)(self._read_round)
         self._token_changes = lru_cache(maxsize=64)(self._read_token_changes)
@@ -70,7 +72,7 @@ class RoundEvidence:
             changes = self._token_changes(player, match.created, match.ended)
             found.changes.extend(changes)
             found.lines.extend(_token_lines(name, changes))
-            if service.load(Player, player).club:
+            if self._origins.club_of(player):
                 found.lines.append(f"{name} is a member of a club, whose token can move for them.")
         return found
 
