@@ -171,8 +171,10 @@ def test_a_host_whose_tables_write_too_much_opens_no_more_on_any_server(serve):
     unlimited = serve(command=command)
     host, guest = one.players(2)
     ended = one.act(one.create(host), "leave", host).ok()["match"]
-    for _ in range(10):
-        one.start([host], "street", bots=7, buy_in=100, rounds=100, turn_seconds=1)
+    # All are opened before any plays, or on a slow machine the limit would refuse the last.
+    options = {"seats": 8, "bots": 7, "buy_in": 100, "rounds": 100, "turn_seconds": 1}
+    for table in [one.create(host, "street", **options) for _ in range(10)]:
+        one.act(table, "start", host).ok()
 
     def is_refused(server):
         made = server.post("/v1/matches", host, {"rules": "ny"})
