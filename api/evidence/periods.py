@@ -5,7 +5,7 @@ from itertools import combinations
 from msgspec.structs import asdict
 
 from api import showing
-from api.evidence.words import as_text, by_whom, with_memo
+from api.evidence.words import by_whom, whole_text, with_memo
 from api.http.routing import Call
 from api.showing import Json
 from ceelo_es import limits
@@ -53,7 +53,7 @@ def of_period(call: Call, claim: ComplaintOpened) -> Json:
             for_staff += ["", f"Between {names[one]} and {names[other]}:"]
             for_staff += _between_lines(call, between)
             found |= {part: [*found.get(part, ()), *rows] for part, rows in between.items()}
-    return {**found, "text": as_text(lines, for_staff)}
+    return {**found, "text": whole_text(lines, for_staff)}
 
 
 def _dice(call: Call, player: str, period: Filters) -> Json:

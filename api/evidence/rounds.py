@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from api import showing
-from api.evidence.words import as_text, by_whom, with_memo
+from api.evidence.words import by_whom, whole_text, with_memo
 from api.http.routing import Call
 from api.showing import Json
 from ceelo_es import limits
@@ -31,6 +31,11 @@ class _Round(NamedTuple):
     lines: list[str]
 
 
+class _Tokens(NamedTuple):
+    changes: list[Json]
+    lines: list[str]
+
+
 class RoundEvidence:
     """For one request, whose disputes about one round share the work."""
 
@@ -47,7 +52,7 @@ class RoundEvidence:
         others = [player for player in seated if player != claim.claimant and not is_bot(player)]
         own, theirs = self._tokens(match, [claim.claimant]), self._tokens(match, others)
         link = f"{self._call.base_url}/matches/{match.id}/replay?round={claim.round}"
-        text = as_text([*lines, "", *own.lines, "", f"Check it yourself: {link}"], theirs.lines)
+        text = whole_text([*lines, "", *own.lines, "", f"Check it yourself: {link}"], theirs.lines)
         changes = sorted(own.changes + theirs.changes, key=lambda change: change["time"])
         return {**fields, "token_changes": changes, "text": text}
 
@@ -66,7 +71,7 @@ class RoundEvidence:
         fields = showing.verdict(replay, replay.told(None, round), added)
         return _Round(replay.latest, fields, [*lines, "", *showing.verdict_lines(replay)])
 
-    def _tokens(self, match: Match, players: list[str]) -> "_Tokens":
+    def _tokens(self, match: Match, players: list[str]) -> _Tokens:
         service, found = self._call.wiring.service, _Tokens([], [])
         for player, name in sorted(all_quoted(service.names(players)).items()):
             changes = self._token_changes(player, match.created, match.ended)
@@ -86,11 +91,6 @@ class RoundEvidence:
             {"player": player, "time": it.time, "actor": it.actor, "memo": it.data.memo}
             for it in found
         ]
-
-
-class _Tokens(NamedTuple):
-    changes: list[Json]
-    lines: list[str]
 
 
 def _deadlines(replay: Replay, told: Sequence[Told]) -> dict[int, str | None]:

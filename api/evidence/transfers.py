@@ -1,7 +1,7 @@
 """The evidence on a transfer: its row of the ledger, and any reversal's."""
 
 from api import showing
-from api.evidence.words import as_text, by_whom, with_memo
+from api.evidence.words import by_whom, whole_text, with_memo
 from api.http.routing import Call
 from api.showing import Json
 from ceelo_es.cash.own_words import quoted
@@ -25,7 +25,7 @@ def of_transfer(call: Call, id: str) -> Json:
         lines.append(_line(back, moved))
     else:
         lines += ["", "It has not been reversed."]
-    return {"transfer": paid, "reversal": back, "text": as_text(lines)}
+    return {"transfer": paid, "reversal": back, "text": whole_text(lines)}
 
 
 def _line(row: Json, sentence: str) -> str:

@@ -8,7 +8,7 @@ from ceelo_es.events import STAFF_PREFIX
 FOR_STAFF = "FOR STAFF ONLY. Cut the rest before you paste this to a player."
 
 
-def as_text(lines: Sequence[str], for_staff: Sequence[str] = ()) -> str:
+def whole_text(lines: Sequence[str], for_staff: Sequence[str] = ()) -> str:
     return "\n".join([*lines, *(["", FOR_STAFF, "", *for_staff] if for_staff else ())])
 
 

@@ -47,5 +47,7 @@ def _is_a_value(text: str) -> bool:
     """In doubt it says yes, as for any digit among words in another script."""
     if _CONSTANTS.fullmatch(bare := searchable(text)) or _ERROR.fullmatch(bare):
         return True
+    if not _DIGIT.search(text):
+        return False
     words = _LATIN_WORD.findall(searchable(_SUFFIX_OR_CODE.sub(" ", text)))
-    return bool(_DIGIT.search(text)) and all(map(_PART_OF_A_NUMBER.fullmatch, words))
+    return all(map(_PART_OF_A_NUMBER.fullmatch, words))

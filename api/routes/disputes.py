@@ -14,7 +14,7 @@ from api.schemas.queries import ANY_SUBJECT
 from api.schemas.requests import SOME_MATCH, SOME_PLAYER, SOME_TRANSFER
 from api.schemas.shapes import page
 from api.showing import Json
-from ceelo_es.desk.dispute import ROUND, ComplaintOpened, Dispute, DisputeOpened
+from ceelo_es.desk.dispute import ROUND, Dispute, DisputeOpened
 from ceelo_es.errors import Forbidden
 from ceelo_es.service import commands
 from ceelo_es.service.callers import SIGNED_IN
@@ -28,7 +28,7 @@ _CASE = cases.Case()
 
 def _shown(dispute: Dispute, names: dict[str, str]) -> Json:
     claim = dispute.claim
-    accused = (names[it] for it in claim.accused) if isinstance(claim, ComplaintOpened) else ()
+    accused = [names[player] for player in claim.accused]
     return {
         "dispute": dispute,
         "claimant_name": names[claim.claimant],

@@ -65,16 +65,15 @@ class SignIns:
                 try:
                     token = anyone.register(name, code).token
                 except Refused as refusal:
-                    wrong = {"name_taken": "name", "join_code_required": "code"}.get(refusal.code)
-                    if refusal.code == "invalid":
-                        wrong = "name" if refusal.detail.startswith("name") else "code"
-                    if wrong is None or {"name": given_name, "code": given_code}[wrong]:
-                        raise
-                    say(refusal.detail)
-                    if wrong == "name":
+                    field = _field_at_fault(refusal)
+                    if field == "name" and not given_name:
+                        say(refusal.detail)
                         name = None
-                    else:
+                    elif field == "code" and not given_code:
+                        say(refusal.detail)
                         code = click.prompt("The join code")
+                    else:
+                        raise
         self._write(self._read() | {url: token})
         say(f"Your sign-in is kept in {self._path}.")
 
@@ -104,3 +103,10 @@ def _works(url: str, token: str | None) -> bool:
                 raise
             return False
     return True
+
+
+def _field_at_fault(refusal: Refused) -> str | None:
+    """Of a registration."""
+    if refusal.code == "invalid":
+        return "name" if refusal.detail.startswith("name") else "code"
+    return {"name_taken": "name", "join_code_required": "code"}.get(refusal.code)

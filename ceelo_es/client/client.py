@@ -52,10 +52,9 @@ class Client:
 
         `code` is the server's join code, if it has one.
         """
+        body = {"name": name, "code": code} if code else {"name": name}
         registered = copy.copy(self)
-        registered.token = self.post(
-            "/v1/players", {"name": name} | ({"code": code} if code else {})
-        )["token"]
+        registered.token = self.post("/v1/players", body)["token"]
         registered._member = None
         return registered
 

@@ -38,6 +38,10 @@ class DisputeOpened(Fact, frozen=True):
     def subject(self) -> str:
         return ROUND
 
+    @property
+    def accused(self) -> list[str]:
+        return []
+
 
 class ComplaintOpened(Fact, frozen=True):
     """A complaint is a dispute that is not about a round."""
@@ -100,8 +104,7 @@ class Dispute(Aggregate, frozen=True):
         return self.claim.match if isinstance(self.claim, DisputeOpened) else None
 
     def people(self) -> list[str]:
-        claim = self.claim
-        return [claim.claimant, *(claim.accused if isinstance(claim, ComplaintOpened) else ())]
+        return [self.claim.claimant, *self.claim.accused]
 
     def check_note(self) -> None:
         """Rulings are not counted, so that no number of notes can stand in the way of one."""

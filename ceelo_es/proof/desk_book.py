@@ -15,8 +15,10 @@ class DeskBook:
 
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
-        for table in ("transfers (id, payer, payee, amount", "disputes (id, claimant, is_open"):
-            self._db.execute(f"CREATE TABLE {table}, PRIMARY KEY (id)) WITHOUT ROWID")
+        self._db.executescript(
+            "CREATE TABLE transfers (id PRIMARY KEY, payer, payee, amount) WITHOUT ROWID;"
+            "CREATE TABLE disputes (id PRIMARY KEY, claimant, is_open) WITHOUT ROWID;"
+        )
 
     def close(self) -> None:
         self._db.close()

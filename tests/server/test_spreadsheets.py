@@ -103,4 +103,3 @@ def test_every_name_and_memo_comes_back_as_text(lite, tmp_path, program):
     assert {kind for kind, _ in sheet["amount"]} == {"float"}
     unguarded = changed(opened(program, tmp_path / "unguarded.csv", csv.replace(b",'", b",")))
     assert {"(50)", "007"} <= unguarded
-    print(sorted(unguarded))

@@ -71,13 +71,13 @@ function disputeCard(it, { token, role }) {
   }
   /** The claimant may have written, or another operator acted. */
   async function beCurrent() {
-    const history = () => `${it.notes.length} ${it.evidence.reversal?.id}`;
+    const progress = () => `${it.notes.length} ${it.evidence.reversal?.id}`;
     await reading;
-    const seen = history();
+    const seen = progress();
     Object.assign(it, await readAgain());
     show();
-    fill(trouble, seen !== history() && "Nothing was sent, since this dispute has changed meanwhile. Read it again, then choose.");
-    if (seen !== history()) throw new Declined();
+    fill(trouble, seen !== progress() && "Nothing was sent, since this dispute has changed meanwhile. Read it again, then choose.");
+    if (seen !== progress()) throw new Declined();
   }
   show();
   const card = h("article", { class: "card stack" },

@@ -18,7 +18,7 @@ export function unfolding(title, list, on) {
 }
 
 /** One reply, as a list of one. @param {string} path @param {Reading} reading @param {(reply: Row) => Child} draw */
-export const single = (path, reading, draw) => ({
+export const oneReply = (path, reading, draw) => ({
   first: 1,
   load: async () => ({ items: [await read(path, reading)], hasMore: false }),
   draw: (/** @type {Row[]} */ [reply]) => draw(reply),

@@ -7,7 +7,7 @@ import { h, local, muted, refill } from "../lib/dom.js";
 import { keepFresh } from "../lib/fresh.js";
 import { firstRows, read } from "../lib/http.js";
 import { liveList } from "../lib/sheet.js";
-import { single, unfolding } from "../lib/unfolding.js";
+import { oneReply, unfolding } from "../lib/unfolding.js";
 import { capital, cash } from "../lib/words.js";
 
 /** Made once, so that news does not wipe a note that is being typed. @param {Row} dispute @param {string} token */
@@ -31,7 +31,7 @@ function claimCard(dispute, token) {
   if (dispute.transfer) read(path, { token }).then(showTitle, () => {});
   const element = h("article", { class: "case stack" }, title, status, notes,
     h("details", {}, h("summary", {}, "Say more"), noteForm(dispute.id, token, show)),
-    unfolding("Evidence", single(path, { token }, (it) => h("pre", {}, it.evidence.text)), /^(Cash|Dispute|Suspension|Ranking)/));
+    unfolding("Evidence", oneReply(path, { token }, (it) => h("pre", {}, it.evidence.text)), /^(Cash|Dispute|Suspension|Ranking)/));
   return { element, show };
 }
 

@@ -5,7 +5,7 @@ import { HOW_TO_READ, diceReport } from "../lib/dice-report.js";
 import { dice } from "../lib/dice.js";
 import { h, local, muted, name } from "../lib/dom.js";
 import { firstRows } from "../lib/http.js";
-import { single, unfolding } from "../lib/unfolding.js";
+import { oneReply, unfolding } from "../lib/unfolding.js";
 import { cash, game, plain, subject } from "../lib/words.js";
 
 const SETTLING = /^Cash|Settled|PotWon/;
@@ -31,6 +31,6 @@ export function showRecord(container, me) {
     draw: (/** @type {Row[]} */ rows) => h("div", { class: "stack" }, rows.length ? rows.map((row) => settlement(row, me)) : muted("Nothing yet.")),
   };
   container.append(
-    unfolding("Are your dice fair?", single(`${own}/dice`, { token }, (report) => h("div", { class: "stack" }, muted(HOW_TO_READ), diceReport(report, "stack"))), SETTLING),
+    unfolding("Are your dice fair?", oneReply(`${own}/dice`, { token }, (report) => h("div", { class: "stack" }, muted(HOW_TO_READ), diceReport(report, "stack"))), SETTLING),
     unfolding("All that you won and lost", settlements, SETTLING));
 }
