@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException, NotFound
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import MapAdapter
 
-from api.http import openapi, problems
+from api.http import openapi, problems, stamps
 from api.http.replying import for_flask
 from api.http.routing import Endpoint, Parsed
 from api.routes import audit, desk, disputes, feed, health, matches, pages, play, players, proofs
@@ -27,6 +27,7 @@ BLUEPRINTS = [
 ROUTE = "ceelo.route"
 SOCKET = "/v1/socket"
 
+_EXPOSED = ("ETag", "Retry-After", "Location", "X-Request-ID", "Ceelo-Time")
 _EVERY_REPLY = [("X-Content-Type-Options", "nosniff")]
 _API_REPLY = [*_EVERY_REPLY, ("Cache-Control", "no-store")]
 _PAGE = [
@@ -56,7 +57,7 @@ class App(Flask):
             CORS(
                 self,
                 origins="*" if "*" in origins else [f"^{re.escape(origin)}$" for origin in origins],
-                expose_headers=["ETag", "Retry-After", "Location", "X-Request-ID", "Ceelo-Time"],
+                expose_headers=[*_EXPOSED, *stamps.HEADERS],
                 always_send=False,
                 max_age=3600,
             )

@@ -159,12 +159,14 @@ def verdict_lines(replay: Replay) -> list[str]:
     return lines
 
 
-def with_names(reader: Reader, rows: list[Json], *columns: str) -> list[Json]:
-    """Puts a name, and a mark for bots, beside each column of ids, accounts or actors."""
+def with_names(reader: Reader | None, rows: list[Json], *columns: str) -> list[Json]:
+    """Puts a name, and a mark for bots, beside each column of ids, accounts or actors.
+
+    With no reader every name is None.
+    """
     values = {row[column] for row in rows for column in columns} - {None}
     owners = {value: _owner(value) for value in values}
-    names = reader.names(owner for owner in owners.values() if owner)
-    called = {it: names[id] if id else it.removeprefix(STAFF_PREFIX) for it, id in owners.items()}
+    called = _called(reader, owners) if reader else {}
     for column in columns:
         # A row about one party calls their name plain `name`.
         prefix = "" if column in ("player", "account") else f"{column}_"
@@ -173,6 +175,11 @@ def with_names(reader: Reader, rows: list[Json], *columns: str) -> list[Json]:
             if column not in ("player", "other", "actor", "about"):
                 row[f"{prefix}bot"] = is_bot(owners[row[column]])
     return rows
+
+
+def _called(reader: Reader, owners: Mapping[str, str]) -> dict[str, str]:
+    names = reader.names(owner for owner in owners.values() if owner)
+    return {it: names[id] if id else it.removeprefix(STAFF_PREFIX) for it, id in owners.items()}
 
 
 def _owner(value: str) -> str:

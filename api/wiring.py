@@ -7,10 +7,12 @@ from api.feed.news import News
 from api.http.rate_limits import RateLimits
 from api.http.streams import Hub
 from ceelo_es.desk.configuration import DEFAULTS
+from ceelo_es.proof.policy import Policy
 from ceelo_es.reactors.clock import Clock
 from ceelo_es.reactors.meter import Meter
 from ceelo_es.reactors.notary import Notary
 from ceelo_es.reactors.reactor import Reactor
+from ceelo_es.reactors.witnesses import Witnesses
 from ceelo_es.service.house import House
 from ceelo_es.service.replay import Replays
 from ceelo_es.service.service import Service
@@ -28,6 +30,7 @@ class Settings:
     public_url: str | None = None
     trusted_proxies: int = 0
     join_code: str | None = field(default=None, repr=False)
+    policy: Policy = field(default_factory=Policy)
 
 
 class Wiring:
@@ -49,7 +52,8 @@ class Wiring:
         self.news = News(self.followers)
         self.clock = Clock(self.service, self.followers)
         self.notary = Notary(self.followers, self.service.keys.signer)
-        self.reactors: list[Reactor] = [self.clock, self.notary]
+        self.witnesses = Witnesses(self.store, self.notary, settings.policy)
+        self.reactors: list[Reactor] = [self.clock, self.notary, *self.witnesses.couriers]
         if hosting:
             self.reactors.append(Meter(self.store, hosting))
 

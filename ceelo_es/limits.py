@@ -42,3 +42,14 @@ WAITING_WITH_NO_RATE_LIMIT = 4_096
 STORE_WAIT_SECONDS = 5.0
 BUNDLE_BYTES = 128 * 1024 * 1024
 BUNDLE_VALUES = 2_000_000
+COMMAND_EVENTS = 100_000  # that a verifier holds. The longest real command has a few thousand
+POLICY_BYTES = 1024 * 1024
+POLICY_ENTRIES = 64  # each of logs, witnesses and groups
+WITNESS_SECONDS = 10
+WITNESS_REPLY_BYTES = 64 * 1024
+# What `monitor` and `compare` take from a server.
+SHORT_REPLY_SECONDS = 15
+SHORT_REPLY_BYTES = 128 * 1024  # and a line of an export
+EXPORT_SECONDS = 45  # a server lets an export wait 30 for its turn
+EXPORT_BYTES_A_SECOND = 64 * 1024
+EXPORT_MEGABYTES = 4_096

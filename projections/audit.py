@@ -2,7 +2,8 @@
 
 import heapq
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
+from dataclasses import replace
 from operator import attrgetter
 
 from ceelo_es.cash.player import PlayerRegistered, PlayerRenamed
@@ -13,6 +14,7 @@ from ceelo_es.events import AnyEvent
 from ceelo_es.following.followers import Progress, quietly
 from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
+from ceelo_es.proof.policy import Policy
 from ceelo_es.proof.whole_log import LogCheck
 from ceelo_es.store.checkpoints import Halt
 from ceelo_es.store.continuity import WentBack
@@ -24,14 +26,14 @@ from projections.comparison import check_projections
 def audit(
     store: Store,
     kept: Checkpoint | None = None,
-    key: VerifierKey | None = None,
+    policy: Policy | None = None,
     progress: Progress = quietly,
 ) -> list[str]:
     """Tells what was checked, or raises Damaged. A failure halts signing; a pass resumes it."""
     own = VerifierKey.parse(store.meta()["verifier_key"])
     keys = _retired_keys(store) | {own.name: own}
     # Somebody's mistaken file or key fails the audit, but is no reason to halt the server.
-    if key and key not in keys.values():
+    if policy and policy.logs and not set(policy.logs) & set(keys.values()):
         raise Damaged(f"The store signs with {own}, and never did with the key given.")
     if kept:
         keys.get(kept.origin, own).open(kept.text)
@@ -40,9 +42,10 @@ def audit(
     if kept and kept.origin == own.name and kept not in held_to:
         held_to.append(kept)
     try:
-        checked = _check_log(
-            store, own, keys, held_to, lambda done, total: progress(done, 2 * total)
-        )
+        with closing(LogCheck()) as check:
+            checked = _check_log(
+                store, check, own, keys, held_to, lambda done, total: progress(done, 2 * total)
+            )
         compared, broken = check_projections(
             store, lambda done, total: progress(total + done, 2 * total)
         )
@@ -63,9 +66,20 @@ def audit(
         raise Damaged(f"The log is sound, but the projection {name!r} is broken: {cause}")
     if kept and kept.origin != own.name:
         _check_from_before_a_restore(store, kept)
+    if policy and policy.needs_witnesses:
+        checked += _check_witnessed(store, replace(policy, logs=(own,)))
     if kept:
         checked.append(f"the log extends the kept checkpoint of {kept.size} events")
     return checked
+
+
+def _check_witnessed(store: Store, policy: Policy) -> list[str]:
+    """Witnesses who are away are no reason to halt. The pass over the log checked the root."""
+    cosignatures, origin = store.cosignatures, policy.logs[0].name
+    found = cosignatures.witnessed(origin, policy) if cosignatures.exist() else None
+    if found is None:
+        raise Damaged("The log is sound, but none of its checkpoints has the policy's quorum.")
+    return policy.check(found)
 
 
 def _retired_keys(store: Store) -> dict[str, VerifierKey]:
@@ -77,6 +91,7 @@ def _retired_keys(store: Store) -> dict[str, VerifierKey]:
 
 def _check_log(
     store: Store,
+    check: LogCheck,
     own: VerifierKey,
     keys: dict[str, VerifierKey],
     held_to: Sequence[Checkpoint],
@@ -89,7 +104,7 @@ def _check_log(
     notes = heapq.merge(
         stored, sorted([*held_to, *filter(None, [filed])], key=by_size), key=by_size
     )
-    head, tree, check = store.head(), Frontier(), LogCheck()
+    head, tree = store.head(), Frontier()
     note, sound, signed = next(notes, None), 0, 0
     named: dict[str, AnyEvent] = {}
     first_signed: dict[str, Checkpoint] = {}  # by each key

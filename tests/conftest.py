@@ -7,6 +7,8 @@ from tests.support.client import LocalApi
 from tests.support.postgres import Cluster
 from tests.support.seeding import seed_the_world
 from tests.support.server import Server
+from tests.support.stand_in import StandIn
+from tests.support.witness import Witness
 
 freezegun.configure(extend_ignore_list=["psycopg"])  # its time limits are on a real server
 settings.register_profile(
@@ -82,3 +84,25 @@ def serve(tmp_path):
     yield start
     for server in started:
         server.kill()
+
+
+@pytest.fixture
+def stand_in():
+    started = []
+
+    def start(answer):
+        started.append(StandIn(answer))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.stop()
+
+
+@pytest.fixture
+def witnesses():
+    """Three, each on a port of its own. They trust no log until they are told to."""
+    three = [Witness(name).serve() for name in ("w1", "w2", "w3")]
+    yield three
+    for witness in three:
+        witness.server.stop()

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from api.cli import checks, playing, running, staff
+from api.cli import checks, monitoring, playing, reporting, running, staff
 from api.cli.shared import said
 from ceelo_es import __version__
 from ceelo_es.errors import CeeloError, Damaged
@@ -20,7 +20,14 @@ def ceelo() -> None:
     """
 
 
-for _command in (*running.COMMANDS, *checks.COMMANDS, staff.token, playing.play):
+for _command in (
+    *running.COMMANDS,
+    *checks.COMMANDS,
+    *monitoring.COMMANDS,
+    reporting.report,
+    staff.token,
+    playing.play,
+):
     ceelo.add_command(_command)
 
 

@@ -1,6 +1,5 @@
 """Commands that check. They need no secret."""
 
-import os
 from contextlib import closing
 from pathlib import Path
 
@@ -8,11 +7,12 @@ import click
 import msgspec
 
 from api import showing
-from api.cli.shared import FILE, on_store, option, progress_bar
+from api.cli.shared import FILE, key_or_policy, on_store, option, progress_bar, verdict
 from ceelo_es.proof import files
 from ceelo_es.proof import verify as verifier
 from ceelo_es.proof.notes import VerifierKey
-from ceelo_es.proof.notices import NOTICE
+from ceelo_es.proof.policy import listed
+from ceelo_es.proof.policy_file import read_policy, trusting
 from ceelo_es.service.replay import Replays
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
@@ -34,44 +34,45 @@ def replay(location: Location, match: object, round: int | None, json: bool) -> 
             click.echo(msgspec.json.encode(showing.replayed(found, None, round)))
         else:
             click.echo("\n".join(showing.as_lines(found, found.told(None, round))))
+            if store.cosignatures.exist():
+                origin = VerifierKey.parse(store.meta()["verifier_key"]).name
+                cosigners = store.cosignatures.reaching(origin, store.size_with(found.last_event))
+                click.echo(f"By the store, its last event is cosigned by {listed(cosigners)}.")
     raise SystemExit(1 if found.findings else 0)
 
 
 @click.command()
 @click.argument("file", type=FILE)
-@option("--key", required=True, help="The line from /v1/log/key, or a file that holds it.")
+@key_or_policy
 @option("--partial", is_flag=True, help="Accept a bundle that stops before the match's end.")
 @_KEPT
-def verify(file: Path, key: str, partial: bool, checkpoint: Path | None) -> None:
+def verify(
+    file: Path, key: str | None, policy: Path | None, partial: bool, checkpoint: Path | None
+) -> None:
     """Check a match bundle or a log export, with no server and no store."""
-    _report(verifier.verify(file, _key_text(key), partial=partial, checkpoint=checkpoint))
+    checked = verifier.verify(file, key, partial=partial, checkpoint=checkpoint, policy=policy)
+    click.echo(verdict(checked))
 
 
 @click.command()
 @on_store
 @_KEPT
-@option("--key", help="The verifier key that the store must have. Default: the one it names.")
-def audit(location: Location, checkpoint: Path | None, key: str | None) -> None:
+@key_or_policy
+def audit(
+    location: Location, checkpoint: Path | None, key: str | None, policy: Path | None
+) -> None:
     """Check the whole store: checkpoints, every match and its dice, the books, the projections.
 
-    After a failure the servers sign nothing more, until an audit passes.
+    After a failure the servers sign nothing more, until an audit passes. With no key given, it
+    takes the one that the store names.
     """
     kept = files.read_checkpoint(checkpoint) if checkpoint else None
-    expected = VerifierKey.parse(_key_text(key)) if key else None
+    expected = read_policy(policy) if policy else None  # which need name no log
+    if key is not None:
+        expected = trusting(key, policy)
     with closing(Store.existing(location)) as store, progress_bar("Auditing") as progress:
         checked = auditor.audit(store, kept, expected, progress)
-    _report(checked)
-
-
-def _key_text(key: str) -> str:
-    return (files.read_small(Path(key)) if os.path.isfile(key) else key).lstrip("\ufeff")
-
-
-def _report(checked: list[str]) -> None:
-    lines = ["OK. Checked that:", *(f"  - {it}" for it in checked if not it.startswith(NOTICE))]
-    if notices := [f"  - {it.removeprefix(NOTICE)}" for it in checked if it.startswith(NOTICE)]:
-        lines += ["Within the rules, and worth an auditor's notice:", *notices]
-    click.echo("\n".join(lines))
+    click.echo(verdict(checked))
 
 
 COMMANDS = (replay, verify, audit)

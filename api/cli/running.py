@@ -16,6 +16,8 @@ from ceelo_es import limits
 from ceelo_es.desk.configuration import DEFAULTS
 from ceelo_es.errors import Damaged, Unavailable, Unusable
 from ceelo_es.following.followers import Followers
+from ceelo_es.proof.policy import Policy
+from ceelo_es.proof.policy_file import read_policy
 from ceelo_es.service import restore as restores
 from ceelo_es.service.service import Service
 from ceelo_es.store import backup as backups
@@ -63,6 +65,7 @@ _ORIGIN = r"https?://[^\s/?#]+"
     default=0,
     help="How many proxies of yours add to X-Forwarded-For.",
 )
+@option("--policy", type=FILE, help="A C2SP tlog-policy, whose witnesses are asked to cosign.")
 def serve(
     location: Location,
     host: str,
@@ -72,22 +75,35 @@ def serve(
     cors_origin: tuple[str, ...],
     public_url: str | None,
     join_code: str | None,
+    policy: Path | None,
     **figures: int,
 ) -> None:
     """Serve the API and the pages."""
     from api.server import serve as server
     from api.wiring import Settings, Wiring
+    from ceelo_es.reactors.witnesses import check_usable
 
     origins = tuple(_origin("--cors-origin", url) if url != "*" else url for url in cors_origin)
     public_url = public_url and _origin("--public-url", public_url)
+    witnessing = read_policy(policy) if policy else Policy()
+    check_usable(witnessing)
     settings = Settings(
-        location, cors_origins=origins, public_url=public_url, join_code=_code(join_code), **figures
+        location,
+        cors_origins=origins,
+        public_url=public_url,
+        join_code=_code(join_code),
+        policy=witnessing,
+        **figures,
     )
     with server.claimed(host, port) as (host, port):
         with closing(Wiring(settings)) as wiring:
             with progress_bar("Catching up with the log") as progress:
                 wiring.followers.prepare(progress)
-            for line in (*_broken(wiring.followers), *_unfit(wiring.store)):
+            for line in (
+                *_broken(wiring.followers),
+                *_unfit(wiring.store),
+                *_unnamed(wiring.store, witnessing),
+            ):
                 click.echo(f"ceelo: {line}", err=True)
             try:
                 wiring.notary.checkpoint()
@@ -105,6 +121,12 @@ def _unfit(store: Store) -> Iterator[str]:
             "programs will see escapes in its text. Move it with `ceelo backup` and "
             "`ceelo restore --resume`."
         )
+
+
+def _unnamed(store: Store, policy: Policy) -> Iterator[str]:
+    key = store.meta()["verifier_key"]
+    if policy.logs and key not in map(str, policy.logs):
+        yield f"Warning: the policy does not name this log. To verify under it, add: log {key}"
 
 
 def _origin(flag: str, url: str) -> str:

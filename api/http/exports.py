@@ -4,12 +4,13 @@ import csv
 import io
 import json
 import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
-from flask import Response
+from flask import Request, Response
 
 from api.http.paging import Listing
 from api.http.spreadsheets import as_text
@@ -26,6 +27,8 @@ from projections.queries import Filters, Paging, period
 _PAGE_ROWS = 400
 _ALL_ROWS = 2**40
 _TRIES = 120
+# A key of the WSGI environ: the export's `Packer`, for a server that must end it early.
+PACKER = "ceelo.packer"
 
 T = TypeVar("T")
 
@@ -51,10 +54,12 @@ class Export:
         raise Unavailable("store_unavailable", "The store could not be read for too long.")
 
     def pages(
-        self, listing: Listing, filters: Filters, report: bool = False
+        self, listing: Listing, filters: Filters, report: bool = False, after: object = None
     ) -> Iterator[list[Any]]:
         """A report is worked out whole for any page of it, so it is asked for only once."""
-        paging = Paging(_ALL_ROWS if report else _PAGE_ROWS, None, filters.get("order") == "newest")
+        paging = Paging(
+            _ALL_ROWS if report else _PAGE_ROWS, after, filters.get("order") == "newest"
+        )
         while True:
             keyed = self.read(lambda view: listing(view, filters, paging))  # noqa: B023
             for start in range(0, len(keyed), _PAGE_ROWS):
@@ -64,20 +69,48 @@ class Export:
             paging = paging._replace(after=keyed[-1][0])
 
 
-def download(chunks: Iterable[str | bytes], media_type: str, filename: str) -> Response:
-    def marked_if_cut() -> Iterator[Any]:
+class Packer:
+    """Makes the bytes of an export, in gzip or as they are."""
+
+    def __init__(self, gzip: bool = False) -> None:
+        # The quickest level, which leaves an export a fifth of its size.
+        self._gzip = zlib.compressobj(1, wbits=16 + zlib.MAX_WBITS) if gzip else None
+
+    def pack(self, chunk: str | bytes, is_last: bool = False) -> bytes:
+        raw = chunk.encode() if isinstance(chunk, str) else chunk
+        if self._gzip is None:
+            return raw
+        packed = self._gzip.compress(raw)
+        packed += self._gzip.flush(zlib.Z_FINISH if is_last else zlib.Z_SYNC_FLUSH)
+        if is_last:
+            self._gzip = None
+        return packed
+
+    def cut_short(self, why: str) -> bytes:
+        """The last line of an export that failed after its status was sent. No reader takes it."""
+        return self.pack(f"\nEXPORT CUT SHORT, FETCH IT AGAIN: {why}\n", is_last=True)
+
+
+def download(
+    asked: Request, chunks: Iterable[str | bytes], media_type: str, filename: str
+) -> Response:
+    headers = {
+        "Content-Disposition": f'attachment; filename="{filename}"',
+        "Vary": "Accept-Encoding",
+    }
+    if gzip := asked.accept_encodings.quality("gzip") > 0:
+        headers["Content-Encoding"] = "gzip"
+    packer = asked.environ[PACKER] = Packer(gzip)
+
+    def packed() -> Iterator[bytes]:
         try:
-            yield from chunks
+            yield from map(packer.pack, chunks)
         except CeeloError as error:
-            yield cut_short(error.detail)
+            yield packer.cut_short(error.detail)
+        else:
+            yield packer.pack(b"", is_last=True)
 
-    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
-    return Response(marked_if_cut(), mimetype=media_type, headers=headers)
-
-
-def cut_short(why: str) -> str:
-    """The last line of an export that failed after its status was sent. No reader takes it."""
-    return f"\nEXPORT CUT SHORT, FETCH IT AGAIN: {why}\n"
+    return Response(packed(), mimetype=media_type, headers=headers)
 
 
 def as_csv(columns: Sequence[str], pages: Iterable[list[Json]]) -> Iterator[str]:

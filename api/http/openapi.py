@@ -137,9 +137,11 @@ def _responses(route: Route) -> dict[str, Any]:
     found: dict[int, dict[str, Any]] = {
         status: {"content": content} if status != 204 else {} for status in route.statuses
     }
-    if route.etag:
-        for success in found.values():
-            success["headers"] = {"ETag": {"description": "The match's version.", "schema": _TEXT}}
+    headers = {**route.headers, **({"ETag": "The match's version."} if route.etag else {})}
+    for success in found.values() if headers else ():
+        success["headers"] = {
+            name: {"description": about, "schema": _TEXT} for name, about in headers.items()
+        }
     if route.etag and not commands:
         found[304] = {}
     errors = [401, 403, 404, 422, 429, 503] + [400, 409, 413] * commands

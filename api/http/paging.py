@@ -74,10 +74,18 @@ def page_of(
     filters: Filters | None = None,
     key: KeyTypes = COUNTED,
     pinned: bool = False,
+    beside: Callable[[View], dict[str, Any]] = lambda _: {},
 ) -> dict[str, Any]:
-    """With `pinned`, every later page shows the log as it was at the first."""
+    """With `pinned` or a `size`, every later page shows the log as it was at the first.
+
+    `beside` gives more fields of the reply, from the same view.
+    """
     pager = Pager(call, key)
-    with call.wiring.followers.view(projection, pager.size) as view:
+    size = call.query.get("size", pager.size)
+    if pager.size not in (None, size):
+        raise Invalid("cursor", f"It is of the list at size {pager.size}, not {size}.")
+    with call.wiring.followers.view(projection, size) as view:
+        more = beside(view)
         keyed = listing(view, {**call.query, **(filters or {})}, pager.paging)
-        pager.size = view.size if pinned else None
-    return pager.reply(keyed, show)
+        pager.size = view.size if pinned or size is not None else None
+    return pager.reply(keyed, show) | more

@@ -70,6 +70,7 @@ class Terms(TypedDict, total=False):
     examples: Mapping[str, Any]  # of the body, by name
     statuses: Sequence[int]  # of success; the first is the usual one
     media: Sequence[str]  # what it gives in place of JSON
+    headers: Mapping[str, str]  # of a success, each with what it means
     etag: bool
     checks_token: bool  # False ignores any token
     checks_club_token: bool  # even so
@@ -90,6 +91,7 @@ class Route:
     examples: Mapping[str, Any] = field(default_factory=dict)
     statuses: Sequence[int] = (200,)
     media: Sequence[str] = ()
+    headers: Mapping[str, str] = field(default_factory=dict)
     etag: bool = False
     checks_token: bool = True
     checks_club_token: bool = False

@@ -11,15 +11,17 @@ from api.http import exports
 from api.http.paging import SLOTTED
 from api.http.routing import Call, Routes
 from api.http.staff_lists import StaffList
+from api.routes.proofs import checkpoint_asked_for
 from api.schemas import queries, replies
 from api.schemas.fields import is_id
 from api.showing import Json
 from ceelo_es.catalog import from_leaf
+from ceelo_es.errors import Invalid
 from ceelo_es.following.origins import Origins
 from ceelo_es.following.tree import TREE
 from ceelo_es.following.view import View
 from ceelo_es.games.table import MatchFact
-from ceelo_es.proof.verify import FORMAT, ExportHeading, Leaf
+from ceelo_es.proof.formats import ExportHeading, Leaf
 from ceelo_es.service.callers import STAFF
 from projections import dice, events, ledger, pairs, reports, settlements
 from projections.ledger import LEDGER
@@ -44,7 +46,7 @@ def _events(view: View, filters: Filters, paging: Paging) -> Page:
     return rows
 
 
-StaffList(
+_SETTLEMENTS = StaffList(
     "settlements",
     settlements.SETTLEMENTS,
     settlements.page,
@@ -52,9 +54,13 @@ StaffList(
     queries.Settlements,
     parties=("banker", "challenger"),
     key=SLOTTED,
-).declare(routes, "list_settlements", "Every stake and side bet that was settled, with its dice.")
+    is_stamped=True,
+)
+_SETTLEMENTS.declare(
+    routes, "list_settlements", "Every stake and side bet that was settled, with its dice."
+)
 
-StaffList(
+_LEDGER = StaffList(
     "ledger",
     LEDGER,
     ledger.page,
@@ -63,9 +69,11 @@ StaffList(
     parties=("from", "to", "actor"),
     key=SLOTTED,
     formats=("csv", "hledger"),
-).declare(routes, "list_ledger", "Every movement of cash.")
+    is_stamped=True,
+)
+_LEDGER.declare(routes, "list_ledger", "Every movement of cash.")
 
-StaffList(
+_BALANCES = StaffList(
     "balances",
     LEDGER,
     reports.balances,
@@ -73,9 +81,13 @@ StaffList(
     queries.Balances,
     parties=("account",),
     is_report=True,
-).declare(routes, "list_balances", "What each account held at a moment. The balances sum to 0.")
+    is_stamped=True,
+)
+_BALANCES.declare(
+    routes, "list_balances", "What each account held at a moment. The balances sum to 0."
+)
 
-StaffList(
+_STATEMENT = StaffList(
     "statement",
     LEDGER,
     reports.statement,
@@ -83,11 +95,16 @@ StaffList(
     queries.Period,
     parties=("player",),
     is_report=True,
-).declare(
+    is_stamped=True,
+    can_be_provisional=True,
+)
+_STATEMENT.declare(
     routes,
     "get_statement",
     "For the house and each player: the opening balance, the movements by kind, the closing.",
 )
+
+STAMPED = {it.name: it for it in (_LEDGER, _SETTLEMENTS, _BALANCES, _STATEMENT)}
 
 StaffList(
     "flows",
@@ -116,13 +133,17 @@ StaffList(
 ).declare(routes, "list_events", "Every event of every stream, with its position in the log.")
 
 
-@routes.read("/v1/audit/log", None, STAFF, media=[_LINES, _TEXT])
+@routes.read("/v1/audit/log", None, STAFF, query=queries.Log, media=[_LINES, _TEXT])
 def export_log(call: Call) -> Response:
     """The whole log under a signed checkpoint, as JSON Lines, for `ceelo verify`.
 
-    The bytes are the same under either media type.
+    With `from` it is only the later events, for whoever has the earlier. The bytes are the same
+    under either media type.
     """
-    signed = call.wiring.notary.checkpoint()
+    start = call.query.get("start", 0)
+    if start > (size := call.wiring.notary.size()):
+        raise Invalid("from", f"Must be at most {size}, the size of the log.")
+    signed = checkpoint_asked_for(call, start)
     export = exports.Export(call.wiring.followers, TREE, signed.size)
     encode = msgspec.json.Encoder().encode_lines
 
@@ -130,11 +151,12 @@ def export_log(call: Call) -> Response:
         return [(it[0], Leaf(*it)) for it in events.leaves(view, filters, paging)]
 
     def lines() -> Iterator[bytes]:
-        yield encode([ExportHeading(FORMAT, signed.text)])
-        yield from map(encode, export.pages(leaves, {}))
+        yield encode([ExportHeading.of(signed, start)])
+        yield from map(encode, export.pages(leaves, {}, after=start - 1))
 
     media = call.request.accept_mimetypes.best_match([_LINES, _TEXT], _LINES)
-    return exports.download(lines(), media, f"ceelo-log-{signed.size}.jsonl")
+    span = f"{start}-{signed.size}" if start else signed.size
+    return exports.download(call.request, lines(), media, f"ceelo-log-{span}.jsonl")
 
 
 @routes.read("/v1/audit/reconciliation", replies.Reconciliation, STAFF)

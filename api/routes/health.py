@@ -27,4 +27,5 @@ def get_health(call: Call) -> Json:
         "signing": wiring.store.checkpoints.halted() is None,
         "broken": list(wiring.followers.broken()),
         "clock_skew_seconds": wiring.store.time.skew_seconds(),
+        "witnesses": wiring.witnesses.standings(),
     }

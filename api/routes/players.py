@@ -131,7 +131,7 @@ def list_side_bets(call: Call) -> Json:
 
 @routes.read(
     "/v1/players/<id>/settlements",
-    page(replies.Settlement),
+    page(replies.Settlement, **replies.STAMP),
     SIGNED_IN,
     query=queries.OwnSettlements,
 )

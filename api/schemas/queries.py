@@ -41,6 +41,18 @@ class Invited(Schema):
     invite = Text(100, "Lets an outsider see a private match.")
 
 
+class Witnessed(Schema):
+    witnessed = Flag(
+        "Under the newest checkpoint that has its quorum of witnesses, with their cosignatures. "
+        "503 not_witnessed while there is none, or none that covers what you ask for.",
+        in_query=True,
+    )
+
+
+class Bundle(Invited, Witnessed):
+    pass
+
+
 class Streamed(Invited):
     after = Digits(0, MOST, "Only the events after this version.")
 
@@ -178,6 +190,15 @@ class Events(Ordered):
 
 class Dice(Period):
     player = Id("Only their throws.")
+
+
+class Log(Witnessed):
+    start = Digits(0, MOST, "Only the events from this position. Default 0.", data_key="from")
+
+
+def stamped(filters: type[Schema]) -> type[Schema]:
+    size = Digits(0, MOST, "As of the first so many events, which must end a command.")
+    return type(filters.__name__, (filters,), {"size": size})
 
 
 def paged(filters: type[Schema], formats: Iterable[str]) -> type[Schema]:

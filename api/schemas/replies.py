@@ -26,6 +26,7 @@ from ceelo_es.games import odds, registry, rolls
 from ceelo_es.games.table import ROLL
 from ceelo_es.match import side_bets
 from ceelo_es.match.state import STATUSES
+from ceelo_es.reactors import witness_protocol
 from projections import feed, settlements
 
 _GAMES = registry.OFFERED
@@ -48,8 +49,14 @@ Problem = shape(
     dispute=text("With already_disputed.", always=False),
     balance=whole("With insufficient_funds: what the wallet holds.", always=False),
     version=whole("With stale_version.", always=False),
-    retry_after=whole("Seconds, with rate_limited.", always=False),
+    retry_after=whole("Seconds, with rate_limited and not_witnessed.", always=False),
     projection=text("With a 503 that one projection is the cause of.", always=False),
+)
+_WitnessHealth = shape(
+    "WitnessHealth",
+    name=text("In the server's policy."),
+    size=whole("Of the last checkpoint that it cosigned, or 0."),
+    status=word(witness_protocol.STATUSES),
 )
 Health = shape(
     "Health",
@@ -58,6 +65,7 @@ Health = shape(
     signing=flag("False while it is halted."),
     broken=many(text(), "The projections that cannot go on. Only their own routes fail."),
     clock_skew_seconds=number("How far the log's time is ahead of this machine's clock."),
+    witnesses=many(_WitnessHealth, "None of their troubles stops play."),
 )
 
 _Named = shape("Named", id=text(at="player.id"), name=text())
@@ -251,6 +259,18 @@ Chances = shape(
 )
 
 Proof = shape("Proof", proof=many(base64(), "Hashes."))
+Witness = shape("Witness", _WitnessHealth, key=text("As a policy file has it."))
+LogWitnesses = shape(
+    "LogWitnesses",
+    size=whole("Of the log."),
+    witnessed_size=whole("Of the newest checkpoint that has its quorum.", null=True),
+    witnesses=many(Witness),
+)
+MatchWitnesses = shape(
+    "MatchWitnesses",
+    witnessed=flag("A checkpoint that covers the match has its quorum."),
+    witnesses=many(shape("MatchWitness", Witness, cosigned=flag("It has cosigned such a one."))),
+)
 BundleEntry = shape(
     "BundleEntry", Hot, index=whole(), leaf=base64(), proof=many(base64(), "Hashes.")
 )
@@ -312,6 +332,11 @@ StatementRow = shape(
     by_kind=fields.Dict(values=fields.Integer(), **how("The net amount of each kind.")),
     closing=whole(),
 )
+STAMP = {
+    "size": whole("In the audit's reports: the events that the answer is of.", always=False),
+    "root": text("The log's root at that size, in base64.", always=False),
+}
+PROVISIONAL = flag("The period has not ended, so these figures may yet change.")
 Flow = shape(
     "Flow",
     **party("from", "A player's id."),

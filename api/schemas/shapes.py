@@ -95,9 +95,9 @@ def many(item: type[Schema] | Field, about: str = "", **more: Any) -> Field:
 
 
 @cache  # OpenAPI takes one schema of each name
-def page(item: type[Schema]) -> type[Schema]:
+def page(item: type[Schema], **more: Field) -> type[Schema]:
     cursor = text("The cursor of the next page.", null=True)
-    return shape(f"{item.__name__}Page", items=many(item), next=cursor)
+    return shape(f"{item.__name__}Page", items=many(item), next=cursor, **more)
 
 
 def fields_of(

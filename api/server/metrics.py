@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from flask import Flask, Response
 from prometheus_client import (
@@ -18,9 +19,11 @@ from prometheus_client import (
 from api.app import ROUTE
 from api.server.wsgi import Environ
 from api.wiring import Wiring
+from ceelo_es.reactors.witness_protocol import STATUSES
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
+_Over = Literal["livemax", "livesum"]  # how the workers' figures make one
 
 
 class Metrics:
@@ -30,6 +33,9 @@ class Metrics:
         def counter(name: str, about: str, *labels: str) -> Counter:
             return Counter(f"ceelo_{name}", about, labels, registry=own)
 
+        def gauge(name: str, about: str, *labels: str, over: _Over = "livemax") -> Gauge:
+            return Gauge(f"ceelo_{name}", about, labels, registry=own, multiprocess_mode=over)
+
         self._commands = counter("commands", "Commands answered.", "route", "status")
         self._reads = counter("reads", "Other requests answered.", "route", "status")
         self.commits = counter("commits", "Groups of commands that shared one commit.")
@@ -38,33 +44,20 @@ class Metrics:
         self._latency = Histogram(
             "ceelo_request_seconds", "Time to the reply.", ["route"], buckets=_BUCKETS, registry=own
         )
-        self.lag = Gauge(
-            "ceelo_projection_lag_events",
-            "Events that the projections were behind at the last look.",
-            registry=own,
-            multiprocess_mode="livemax",
+        self.lag = gauge(
+            "projection_lag_events", "Events that the projections were behind at the last look."
         )
-        self.broken = Gauge(
-            "ceelo_projection_broken",
-            "1 while a projection cannot go on.",
-            ["projection"],
-            registry=own,
-            multiprocess_mode="livemax",
+        self.broken = gauge("projection_broken", "1 while a projection cannot go on.", "projection")
+        self._streams = gauge("open_streams", "Open match streams.", over="livesum")
+        self._listeners = gauge(
+            "open_listeners", "Open sockets and waiting long polls.", over="livesum"
         )
-        self._streams = Gauge(
-            "ceelo_open_streams", "Open match streams.", registry=own, multiprocess_mode="livesum"
+        self._skew = gauge(
+            "clock_skew_seconds", "How far the log's time is ahead of the wall clock."
         )
-        self._listeners = Gauge(
-            "ceelo_open_listeners",
-            "Open sockets and waiting long polls.",
-            registry=own,
-            multiprocess_mode="livesum",
-        )
-        self._skew = Gauge(
-            "ceelo_clock_skew_seconds",
-            "How far the log's time is ahead of the wall clock.",
-            registry=own,
-            multiprocess_mode="livemax",
+        self._witness_size = gauge("witness_size", "Events that a witness has cosigned.", "witness")
+        self._witness_status = gauge(
+            "witness_status", "1 for how a witness stands, else 0.", "witness", "status"
         )
         self._writer_conflicts = 0
         self._series: dict[tuple[bool, str, int], tuple[Counter, Histogram]] = {}
@@ -91,6 +84,10 @@ class Metrics:
         self._skew.set(wiring.store.time.skew_seconds())
         seen, self._writer_conflicts = self._writer_conflicts, wiring.service.writer.conflicts
         self.conflicts.labels("other_process").inc(self._writer_conflicts - seen)
+        for witness in wiring.witnesses.standings():
+            self._witness_size.labels(witness.name).set(witness.size)
+            for status in STATUSES:
+                self._witness_status.labels(witness.name, status).set(status == witness.status)
 
     def _page(self) -> Response:
         registry = self._registry

@@ -88,16 +88,17 @@ class Sending:
     ) -> AsyncGenerator[bytes, None]:
         """The next page is read only when the client has taken the last."""
         next_page = partial(next, iter(body), None)
+        packer = exchange.environ.get(exports.PACKER) or exports.Packer()
         while not self._stopping:
             try:
                 page = await self._exports.run(exchange, next_page)
             except (Damaged, Unavailable) as trouble:
-                yield exports.cut_short(trouble.detail).encode()
+                yield packer.cut_short(trouble.detail)
                 return
             if page is None:
                 return
             yield page
-        yield exports.cut_short("The server is stopping.").encode()
+        yield packer.cut_short("The server is stopping.")
 
 
 async def _write_in_pieces(exchange: HttpExchange, body: bytes) -> None:

@@ -12,8 +12,9 @@ from ceelo_es.client.feed import Bookmark, Pages, by_long_poll, by_socket
 from ceelo_es.client.replies import FeedPage, Match, Wallet, typed
 from ceelo_es.client.transport import Transport, fresh_secret
 from ceelo_es.errors import Damaged, TooNew, Unusable
-from ceelo_es.proof import verify
-from ceelo_es.proof.notes import VerifierKey
+from ceelo_es.proof.formats import FORMAT, Bundle
+from ceelo_es.proof.policy_file import trusting
+from ceelo_es.proof.verify import verify_bundle
 
 _is_plain = re.compile(r"[\w.-]+", re.ASCII).fullmatch
 
@@ -141,19 +142,28 @@ class Client:
         return kept.keeping_up_with(pages)
 
     def verify(
-        self, match: Match | str, key: str | None = None, invite: str | None = None
+        self,
+        match: Match | str,
+        key: str | None = None,
+        invite: str | None = None,
+        *,
+        policy: str | PathLike[str] | None = None,
     ) -> list[str]:
         """Checks a match that has ended as `ceelo verify` does, and tells what was checked.
 
         Raises Damaged if a check fails. Give the log's `key` as you kept it, or it is fetched.
+        With the file of a `policy` it waits for the witnesses, as long as its patience lasts.
         """
-        found = self.get(_path(match, "/bundle"), invite=invite)
-        if isinstance(found, dict) and found.get("format", verify.FORMAT) != verify.FORMAT:
+        file = None if policy is None else Path(policy)
+        trusted = trusting(key or (None if file else self.get("/v1/log/key")), file)
+        witnessed = trusted.needs_witnesses or None
+        found = self.get(_path(match, "/bundle"), invite=invite, witnessed=witnessed)
+        if isinstance(found, dict) and found.get("format", FORMAT) != FORMAT:
             raise TooNew(f"format {found['format']} of a bundle")
-        bundle = typed(found, verify.Bundle)
+        bundle = typed(found, Bundle)
         if _path(bundle.match) != _path(match):
             raise Damaged("The server gave the bundle of another match.")
-        return verify.verify_bundle(bundle, VerifierKey.parse(key or self.get("/v1/log/key")))
+        return verify_bundle(bundle, trusted)
 
     # Any route, as plain JSON.
 

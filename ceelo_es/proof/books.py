@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec import Struct, field
+
 from ceelo_es.cash import accounts, movements
 from ceelo_es.cash.accounts import HOUSE
 from ceelo_es.cash.movements import Movement
 from ceelo_es.cash.player import CashCredited, CashMoved, PlayerRegistered
 from ceelo_es.cash.reversal import TransferReversed
-from ceelo_es.catalog import describe, fold
+from ceelo_es.catalog import describe
 from ceelo_es.desk import dispute as d
-from ceelo_es.desk.staff import CLUB, OPERATOR, Staff, StaffAppointed, StaffRevoked
+from ceelo_es.desk.staff import CLUB, OPERATOR, StaffAppointed, StaffRevoked
 from ceelo_es.errors import Damaged
 from ceelo_es.events import STAFF_PREFIX, AnyEvent
 from ceelo_es.match.dealer import Step
@@ -19,22 +21,17 @@ from ceelo_es.proof.notices import Notices
 from ceelo_es.proof.wallet_count import WalletCount
 
 
-class Books:
-    """Holds a balance for each player and nothing for each event."""
+class Books(Struct):
+    """Holds a balance for each player and nothing for each event: that goes in the desk book."""
 
-    def __init__(self) -> None:
-        self.wallets: dict[str, int] = {}
-        self.movements = 0
-        self._operators: dict[str, Staff] = {}
-        self._clubs: set[str] = set()
-        self.notices = Notices()
-        self._desk = DeskBook()
-        self._second_count = WalletCount()
+    wallets: dict[str, int] = {}
+    movements: int = 0
+    notices: Notices = field(default_factory=Notices)
+    _operators: dict[str, str] = {}  # their names, by id
+    _clubs: set[str] = set()
+    _second_count: WalletCount = field(default_factory=WalletCount)
 
-    def close(self) -> None:
-        self._desk.close()
-
-    def follow(self, played: Sequence[Step], others: Sequence[AnyEvent]) -> None:
+    def follow(self, played: Sequence[Step], others: Sequence[AnyEvent], desk: DeskBook) -> None:
         """One command: the steps of its matches, and its events on every other stream."""
         due = {move.id: move for step in played for move in movements.at_table(*step)}
         found: Counter[tuple[str, CashMoved]] = Counter()
@@ -44,12 +41,12 @@ class Books:
                 self._post(event)
                 found[event.stream, event.data] += 1
                 if event.data.movement not in due:
-                    due[event.data.movement] = self._authorised(event, awarded)
+                    due[event.data.movement] = self._authorised(event, awarded, desk)
             elif type(event.data) is TransferReversed:
-                self._desk.check_reversal(event, self._by_operator(event))
+                desk.check_reversal(event, self._by_operator(event))
                 due[event.stream] = movements.of_reversal(event.data)
             else:
-                self._note(event, awarded)
+                self._note(event, awarded, desk)
                 self.notices.add_event(event)
         if due or awarded:
             self.notices.add_movements(due.values())
@@ -77,14 +74,16 @@ class Books:
         if amount < 0 or self.wallets[event.stream] < 0:
             raise Damaged(f"{describe(event)} moves cash that is not there.")
 
-    def _authorised(self, event: AnyEvent, awarded: list[tuple[str, int]]) -> Movement:
+    def _authorised(
+        self, event: AnyEvent, awarded: list[tuple[str, int]], desk: DeskBook
+    ) -> Movement:
         """A movement that no table caused."""
         move, own = movements.of_wallet(event), event.actor == event.stream
         match move.kind:
             case accounts.TRANSFER:
                 is_own = move.source == accounts.wallet(event.actor)
                 fine = is_own and accounts.is_wallet(move.target)
-                self._desk.add_transfer(event, move)
+                desk.add_transfer(event, move)
             case accounts.STARTING_CASH:
                 fine = move.source == HOUSE and own and event.version == 2
             case accounts.TOP_UP:
@@ -102,7 +101,7 @@ class Books:
             raise Damaged(f"{describe(event)} moves cash with nothing in its command to allow it.")
         return move
 
-    def _note(self, event: AnyEvent, awarded: list[tuple[str, int]]) -> None:
+    def _note(self, event: AnyEvent, awarded: list[tuple[str, int]], desk: DeskBook) -> None:
         match event.data:
             case (
                 PlayerRegistered() | StaffAppointed() | d.DisputeOpened() | d.ComplaintOpened()
@@ -112,21 +111,21 @@ class Books:
                 if club is not None and club not in self._clubs:
                     raise Damaged(f"{describe(event)} names a club that has no token.")
                 self.wallets[event.stream] = 0
-            case StaffAppointed(role=role) if role == OPERATOR:
-                self._operators[event.stream] = fold(None, [event])
+            case StaffAppointed(name=name, role=role) if role == OPERATOR:
+                self._operators[event.stream] = name
             case StaffAppointed(role=role) if role == CLUB:
                 self._clubs.add(event.stream)
             case StaffRevoked():
                 self._clubs.discard(event.stream)
                 self._operators.pop(event.stream, None)
             case d.DisputeOpened() | d.ComplaintOpened():
-                self._desk.open(event)
+                desk.open(event)
             case d.DisputeNoted() | d.DisputeReopened():
-                self._desk.follow(event, self._by_operator(event))
+                desk.follow(event, self._by_operator(event))
             case d.DisputeRuled(decision=decision, compensation=compensation):
-                claimant = self._desk.follow(event, self._by_operator(event))
+                claimant = desk.follow(event, self._by_operator(event))
                 if compensation and decision == d.UPHELD:
                     awarded.append((claimant, compensation))
 
     def _by_operator(self, event: AnyEvent) -> bool:
-        return any(event.actor == STAFF_PREFIX + staff.name for staff in self._operators.values())
+        return any(event.actor == STAFF_PREFIX + name for name in self._operators.values())

@@ -11,17 +11,15 @@ from ceelo_es.events import AnyEvent, Event
 
 
 class DeskBook:
-    """Any transfer or dispute can come up again years later, so they go to a temporary file."""
+    """Any transfer or dispute can come up again years later, so they go to a file."""
 
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("")
-        self._db.executescript(
-            "CREATE TABLE transfers (id PRIMARY KEY, payer, payee, amount) WITHOUT ROWID;"
-            "CREATE TABLE disputes (id PRIMARY KEY, claimant, is_open) WITHOUT ROWID;"
-        )
-
-    def close(self) -> None:
-        self._db.close()
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        for table in (
+            "transfers (id PRIMARY KEY, payer, payee, amount)",
+            "disputes (id PRIMARY KEY, claimant, is_open)",
+        ):
+            db.execute(f"CREATE TABLE IF NOT EXISTS {table} WITHOUT ROWID")
 
     def add_transfer(self, event: AnyEvent, transfer: Movement) -> None:
         if self._transfer(transfer.id):

@@ -26,10 +26,10 @@ _GARBLED_DASHES = ["—".encode().decode(page) for page in ("cp1252", "cp437", "
 
 
 @contextmanager
-def _text_of(path: Path) -> Iterator[TextIO]:
+def _text_of(path: Path, errors: str = "strict") -> Iterator[TextIO]:
     try:
         with path.open("rb") as raw:
-            yield io.TextIOWrapper(raw, _encoding(raw.peek(4)))
+            yield io.TextIOWrapper(raw, _encoding(raw.peek(4)), errors)
     except OSError as error:
         raise Unusable(f"Cannot read {path}: {error.strerror}.") from None
     except MemoryError:
@@ -52,6 +52,15 @@ def read_small(path: Path) -> str:
         return text.read(_CHUNK_CHARACTERS)
 
 
+def read_octets(path: Path, most: int) -> str:
+    """A whole file in which bytes that are not UTF-8, as in a comment, do no harm."""
+    with _text_of(path, "surrogateescape") as text:
+        whole = text.read(most + 1)
+    if len(whole) > most:
+        raise Unusable(f"{path} is too large: it may have {most} bytes.")
+    return whole
+
+
 def tidy_note(text: str) -> str:
     """Undoes what saving did to a note. The signature decides whether that was all."""
     for dash in _GARBLED_DASHES:
@@ -60,7 +69,10 @@ def tidy_note(text: str) -> str:
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
-    text = read_small(path)
+    return _checkpoint_in(path, read_small(path))
+
+
+def _checkpoint_in(path: Path, text: str) -> Checkpoint:
     try:
         return Checkpoint.parse(tidy_note(text))
     except Unusable as error:
@@ -69,36 +81,47 @@ def read_checkpoint(path: Path) -> Checkpoint:
 
 def json_values(path: Path) -> Iterator[Any]:
     """The JSON values of a file, one after another, holding only one at a time."""
-    decode = json.JSONDecoder().raw_decode
     with _text_of(path) as text:
-        held, at, line = "", 0, 1
-        while True:
-            at = _SPACE.match(held, at).end()  # type: ignore[union-attr]
-            try:
-                value, at = decode(held, at)
-            except json.JSONDecodeError as error:
-                fault = f"line {line + error.lineno - 1}: {error.msg.lower()}"
-                line, held, at = line + held.count("\n", 0, at), held[at:], 0
-            except (RecursionError, ValueError):
-                raise Unusable(f"{path} holds JSON nested too deep or a huge number.") from None
-            else:
-                yield value
-                continue
-            if held[:1] not in ("", "{", "["):
-                raise Unusable(f"{path} is not JSON at line {line}, so it is not a bundle.")
-            room = limits.BUNDLE_BYTES - len(held)
-            more = text.read(max(1, min(room, max(_CHUNK_CHARACTERS, 3 * len(held)))))
-            if not more and not held:
-                return
-            if not more:
-                raise Unusable(f"{path} is cut off or is not valid JSON ({fault}).")
-            if room <= 0:
-                raise Unusable(
-                    f"{path} is too large: no bundle is over {limits.BUNDLE_BYTES} bytes."
-                )
-            held += more
-            # Each value takes a hundred bytes of memory or more, however few it takes here.
-            if sum(map(held.count, ",[{")) > limits.BUNDLE_VALUES:
-                raise Unusable(
-                    f"{path} is too large: no bundle holds over {limits.BUNDLE_VALUES} values."
-                )
+        yield from _json_values_in(path, text, "")
+
+
+def checkpoint_or_json_values(path: Path) -> Iterator[Any]:
+    """It opens the file once, since that may be a pipe."""
+    with _text_of(path) as text:
+        start = text.read(_CHUNK_CHARACTERS)
+        if start.replace("\ufeff", "").lstrip()[:1] in ("", "{", "["):
+            yield from _json_values_in(path, text, start)
+        else:
+            yield _checkpoint_in(path, start)
+
+
+def _json_values_in(path: Path, text: TextIO, held: str) -> Iterator[Any]:
+    decode, at, line = json.JSONDecoder().raw_decode, 0, 1
+    while True:
+        at = _SPACE.match(held, at).end()  # type: ignore[union-attr]
+        try:
+            value, at = decode(held, at)
+        except json.JSONDecodeError as error:
+            fault = f"line {line + error.lineno - 1}: {error.msg.lower()}"
+            line, held, at = line + held.count("\n", 0, at), held[at:], 0
+        except (RecursionError, ValueError):
+            raise Unusable(f"{path} holds JSON nested too deep or a huge number.") from None
+        else:
+            yield value
+            continue
+        if held[:1] not in ("", "{", "["):
+            raise Unusable(f"{path} is not JSON at line {line}, so it is not a bundle.")
+        room = limits.BUNDLE_BYTES - len(held)
+        more = text.read(max(1, min(room, max(_CHUNK_CHARACTERS, 3 * len(held)))))
+        if not more and not held:
+            return
+        if not more:
+            raise Unusable(f"{path} is cut off or is not valid JSON ({fault}).")
+        if room <= 0:
+            raise Unusable(f"{path} is too large: no bundle is over {limits.BUNDLE_BYTES} bytes.")
+        held += more
+        # Each value takes a hundred bytes of memory or more, however few it takes here.
+        if sum(map(held.count, ",[{")) > limits.BUNDLE_VALUES:
+            raise Unusable(
+                f"{path} is too large: no bundle holds over {limits.BUNDLE_VALUES} values."
+            )

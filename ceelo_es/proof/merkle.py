@@ -1,6 +1,6 @@
 """The Merkle tree of RFC 9162, section 2.1, with SHA-256."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import sha256
 
 HASH_BYTES = 32
@@ -25,22 +25,31 @@ class Frontier:
 
     def __init__(self, size: int = 0, peaks: Iterable[bytes] = ()) -> None:
         self.size = size
-        self._peaks = list(peaks)
+        self.peaks = list(peaks)
 
     def append(self, leaf: bytes) -> bytes:
         """Gives the hashes of the full subtrees that this leaf completes, lowest first."""
         completed = top = leaf_hash(leaf)
         size = self.size
         while size & 1:
-            top = node_hash(self._peaks.pop(), top)
+            top = node_hash(self.peaks.pop(), top)
             completed += top
             size >>= 1
-        self._peaks.append(top)
+        self.peaks.append(top)
         self.size += 1
         return completed
 
+    def grow(self, leaf: bytes) -> Iterator[tuple[Span, bytes]]:
+        """As `append`, with the span of each."""
+        completed, end = self.append(leaf), self.size
+        starts = range(0, len(completed), HASH_BYTES)
+        return (
+            ((end - (1 << level), end), completed[at : at + HASH_BYTES])
+            for level, at in enumerate(starts)
+        )
+
     def root(self) -> bytes:
-        return _join(self._peaks)
+        return _join(self.peaks)
 
 
 def peaks(span: Span) -> list[Span]:
@@ -61,7 +70,7 @@ def inclusion_path(index: int, size: int) -> list[Span]:
     """The spans whose hashes prove one leaf, from its sibling up."""
     start, end, path = 0, size, []
     while end - start > 1:
-        middle = _split(start, end)
+        middle = split(start, end)
         if index < middle:
             path.append((middle, end))
             end = middle
@@ -77,7 +86,7 @@ def consistency_path(old: int, size: int) -> list[Span]:
         return []
     start, end, path = 0, size, []
     while end != old:
-        middle = _split(start, end)
+        middle = split(start, end)
         if old <= middle:
             path.append((middle, end))
             end = middle
@@ -87,6 +96,18 @@ def consistency_path(old: int, size: int) -> list[Span]:
     if start:
         path.append((start, end))
     return path[::-1]
+
+
+def proved_by(
+    span: Span, hash: bytes, path: Sequence[Span], proof: Sequence[bytes]
+) -> dict[Span, bytes]:
+    """A subtree, its siblings from the lowest up, and each subtree that they make together."""
+    found = {span: hash}
+    for sibling, its_hash in zip(path, proof, strict=True):
+        hash = node_hash(its_hash, hash) if sibling < span else node_hash(hash, its_hash)
+        span = min(sibling[0], span[0]), max(sibling[1], span[1])
+        found |= {sibling: its_hash, span: hash}
+    return found
 
 
 def proves_inclusion(
@@ -118,7 +139,7 @@ def proves_consistency(
     return then == old_root and now == root
 
 
-def _split(start: int, end: int) -> int:
+def split(start: int, end: int) -> int:
     return start + (1 << ((end - start - 1).bit_length() - 1))
 
 

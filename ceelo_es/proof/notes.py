@@ -2,16 +2,18 @@
 
 import re
 from base64 import b64decode, b64encode
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import ClassVar, Self
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from ceelo_es.errors import Damaged, Unusable
 
-_ED25519 = b"\x01"
 _KEY = re.compile(r"([^\s+\ud800-\udfff]+)\+([0-9a-f]{8})\+([A-Za-z0-9+/]{44})")
+_ANY_KEY = re.compile(r"[^+]+\+[0-9a-f]{8}\+([A-Za-z0-9+/]{4})[A-Za-z0-9+/=]*")
 _BODY = re.compile(r"([^\n]+)\n(0|[1-9][0-9]{0,18})\n([A-Za-z0-9+/]{43}=)\n(?:[^\n]+\n)*")
 _SIGNATURE = re.compile(r"— ([^\s+]+) ((?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?)")
 _MOST_CHARACTERS = 100_000
@@ -34,44 +36,85 @@ class Checkpoint:
             raise Unusable("Not a checkpoint: it needs an origin, a size, a root and a signature.")
         return cls(fields[1], int(fields[2]), b64decode(fields[3]), text)
 
+    @property
+    def body(self) -> str:
+        """The text that is signed."""
+        return _split(self.text)[0]
+
+    def with_lines(self, signature_lines: Iterable[str]) -> "Checkpoint":
+        return Checkpoint(self.origin, self.size, self.root, self.text + "".join(signature_lines))
+
 
 @dataclass(frozen=True)
-class VerifierKey:
+class NoteKey:
+    """A public Ed25519 key that signs notes. Its `kind` says what its signatures mean."""
+
+    kind: ClassVar[bytes]
+
     name: str
     public: bytes
 
     @classmethod
-    def parse(cls, text: str) -> "VerifierKey":
-        if parts := _KEY.fullmatch(text.strip()):
+    def read(cls, text: str) -> Self | None:
+        """From the line name+id+key, if that is a key of this kind."""
+        if parts := _KEY.fullmatch(text):
             encoded = b64decode(parts[3])
             key = cls(parts[1], encoded[1:])
-            if encoded[:1] == _ED25519 and key.id.hex() == parts[2]:
+            if encoded[:1] == cls.kind and key.id.hex() == parts[2]:
                 return key
-        raise Unusable("Not a verifier key: give the name+id+key line from /v1/log/key.")
+        return None
 
     @property
     def id(self) -> bytes:
-        return sha256(self.name.encode() + b"\n" + _ED25519 + self.public).digest()[:4]
+        return sha256(self.name.encode() + b"\n" + self.kind + self.public).digest()[:4]
 
     def __str__(self) -> str:
-        return f"{self.name}+{self.id.hex()}+{b64encode(_ED25519 + self.public).decode()}"
+        return f"{self.name}+{self.id.hex()}+{b64encode(self.kind + self.public).decode()}"
+
+    def signatures_on(self, checkpoint: Checkpoint) -> list[bytes]:
+        """Those that claim to be by this key."""
+        ours = (self.name, self.id)
+        return [raw[4:] for name, raw in _split(checkpoint.text)[1] if (name, raw[:4]) == ours]
+
+    def verifies(self, signature: bytes, message: str) -> bool:
+        try:
+            Ed25519PublicKey.from_public_bytes(self.public).verify(signature, message.encode())
+        except (InvalidSignature, ValueError):
+            return False
+        return True
+
+    def line(self, signature: bytes) -> str:
+        return f"— {self.name} {b64encode(self.id + signature).decode()}\n"
+
+
+@dataclass(frozen=True)
+class VerifierKey(NoteKey):
+    """A log's."""
+
+    kind = b"\x01"
+
+    @classmethod
+    def parse(cls, text: str) -> "VerifierKey":
+        if key := cls.read(text.strip()):
+            return key
+        raise Unusable("Not a verifier key: give the name+id+key line from /v1/log/key.")
 
     def open(self, text: str) -> Checkpoint:
         """The checkpoint, if this key signed it. Other keys' signatures are ignored."""
         checkpoint = Checkpoint.parse(text)
-        body, signatures = _split(text)
-        ours = [raw[4:] for name, raw in signatures if name == self.name and raw[:4] == self.id]
+        ours, body = self.signatures_on(checkpoint), checkpoint.body
         if not ours or checkpoint.origin != self.name:
-            raise Damaged(
-                f"The checkpoint of {checkpoint.origin!r} is not signed by the key "
+            raise OtherKey(
+                f"The checkpoint of {checkpoint.origin[:200]!r} is not signed by the key "
                 f"{self.name}+{self.id.hex()}."
             )
-        try:
-            for signature in ours:
-                Ed25519PublicKey.from_public_bytes(self.public).verify(signature, body.encode())
-        except (InvalidSignature, ValueError):
-            raise Damaged("The checkpoint's signature does not match its text.") from None
+        if not all(self.verifies(signature, body) for signature in ours):
+            raise Damaged("The checkpoint's signature does not match its text.")
         return checkpoint
+
+
+class OtherKey(Damaged):
+    """The checkpoint does not even claim to be by the key."""
 
 
 class Signer:
@@ -82,8 +125,14 @@ class Signer:
     def sign(self, size: int, root: bytes) -> Checkpoint:
         name = self.verifier.name
         body = f"{name}\n{size}\n{b64encode(root).decode()}\n"
-        signature = b64encode(self.verifier.id + self._private.sign(body.encode())).decode()
-        return Checkpoint(name, size, root, f"{body}\n— {name} {signature}\n")
+        line = self.verifier.line(self._private.sign(body.encode()))
+        return Checkpoint(name, size, root, f"{body}\n{line}")
+
+
+def kind_of_key(text: str) -> bytes | None:
+    """The first byte of a key of any algorithm, which tells which."""
+    parts = _ANY_KEY.fullmatch(text)
+    return b64decode(parts[1])[:1] if parts else None
 
 
 def _split(text: str) -> tuple[str, list[tuple[str, bytes]]]:

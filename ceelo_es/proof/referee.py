@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from ceelo_es.catalog import MISFITS
+from ceelo_es.catalog import MISFITS, from_leaf
 from ceelo_es.errors import CeeloError, Refusal
 from ceelo_es.events import AnyEvent, Stamp
 from ceelo_es.games import registry
@@ -20,7 +20,7 @@ from ceelo_es.match.dealer import OutOfDice, Step
 from ceelo_es.match.decide import Decision, create, decide
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.recorded import command_behind, host_behind
-from ceelo_es.match.state import Match
+from ceelo_es.match.state import Match, from_fields
 from ceelo_es.proof.till import Till
 
 _MOST_FINDINGS = 20
@@ -37,6 +37,16 @@ class Finding:
         return f"{self.type} at version {self.version} of match {self.stream!r}: {self.detail}"
 
 
+class Paused(msgspec.Struct):
+    """A referee that has found no fault, between two commands."""
+
+    match: dict[str, Any]
+    checked_throws: int
+    revealed: str
+    awaiting_seed: list[tuple[dict[str, Any], bytes]]
+    till: Till | None
+
+
 class Referee:
     """Follows one match, a command at a time."""
 
@@ -47,6 +57,24 @@ class Referee:
         self._revealed = ""  # the latest link of the seed chain
         self._awaiting_seed: list[Step] = []
         self._till: Till | None = Till()  # None once it or the rules have found a fault
+
+    @classmethod
+    def resumed(cls, paused: Paused) -> "Referee":
+        referee = cls()
+        referee.match, referee.checked_throws = from_fields(paused.match), paused.checked_throws
+        referee._revealed, referee._till = paused.revealed, paused.till
+        referee._awaiting_seed = [
+            (from_fields(before), from_leaf(leaf)) for before, leaf in paused.awaiting_seed
+        ]
+        return referee
+
+    def paused(self) -> Paused:
+        awaiting = [
+            (msgspec.to_builtins(before), msgspec.json.encode(event))
+            for before, event in self._awaiting_seed
+        ]
+        match = msgspec.to_builtins(self.match)
+        return Paused(match, self.checked_throws, self._revealed, awaiting, self._till)
 
     @property
     def unchecked_throws(self) -> int:

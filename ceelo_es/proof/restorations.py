@@ -7,6 +7,8 @@ and retires the log's key, which everyone who kept it will notice.
 from base64 import b64encode
 from collections.abc import Collection, Sequence
 
+from msgspec import Struct
+
 from ceelo_es.catalog import describe
 from ceelo_es.desk.restoration import StoreRestored
 from ceelo_es.errors import Damaged, Unusable
@@ -15,6 +17,8 @@ from ceelo_es.match.commands import RESTORED
 from ceelo_es.match.events import MatchCancelled, MatchCreated
 from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
+from ceelo_es.proof.notices import WARNING
+from ceelo_es.times import to_the_second
 
 RESTORE_NOT_SHOWN = (
     "NOT CHECKED: the match was cancelled for a restore from a backup, and its own events cannot "
@@ -26,15 +30,15 @@ def was_cancelled_as_restored(event: AnyEvent) -> bool:
     return type(event.data) is MatchCancelled and event.data.reason == RESTORED
 
 
-class Restorations:
-    def __init__(self) -> None:
-        self._all: list[StoreRestored] = []
-        self._to_cancel: set[str] = set()
-        self._dice_keys: set[str] = set()
-        self._retired_dice_keys: set[str] = set()
+class Restorations(Struct):
+    _all: list[StoreRestored] = []
+    _warnings: list[str] = []
+    _to_cancel: set[str] = set()
+    _dice_keys: set[str] = set()
+    _retired_dice_keys: set[str] = set()
 
-    def begins(self, event: AnyEvent, before: Frontier) -> None:
-        """A StoreRestored, and the tree of the events before it."""
+    def begins(self, event: AnyEvent, before: Frontier, time_before: str) -> None:
+        """A StoreRestored, with the tree of the events before it and the last one's time."""
         fact: StoreRestored = event.data
         if (fact.size, fact.root) != (before.size, b64encode(before.root()).decode()):
             raise Damaged(f"{describe(event)} does not name the log that stands before it.")
@@ -47,6 +51,12 @@ class Restorations:
         except Unusable:
             raise Damaged(f"{describe(event)} names something that is not a key.") from None
         self._all.append(fact)
+        ending = f", up to {to_the_second(time_before)}" if time_before else ""
+        self._warnings.append(
+            f"at {to_the_second(event.time)} the store was restored from a backup of {fact.size} "
+            f"events{ending}. Any that were written after those are lost, and this log cannot "
+            f"show how many. The key changed from {fact.old_key} to {fact.new_key}"
+        )
 
     def follow(self, command: Sequence[AnyEvent], unfinished: Collection[str]) -> None:
         """`unfinished` are the matches in play just before this command."""
@@ -75,11 +85,20 @@ class Restorations:
         self._check_all_cancelled()
         if self._all and self._all[-1].new_key != str(key):
             raise Damaged("The log's last restore gave it another key than the one that signs it.")
-        return [
+        checked = [
             f"the restore at position {it.size} cancelled every match in play, and retired the "
             f"key {it.old_key}. If that was never this log's key, the restore is false"
             for it in self._all
         ]
+        return [*checked, *(WARNING + warning for warning in self._warnings)]
+
+    def keys(self, present: VerifierKey) -> dict[str, VerifierKey]:
+        """Every key that the log has had, by name."""
+        retired = (VerifierKey.parse(it.old_key) for it in self._all)
+        return {key.name: key for key in (present, *retired)}
+
+    def that_retired(self, origin: str) -> StoreRestored | None:
+        return next((it for it in self._all if VerifierKey.parse(it.old_key).name == origin), None)
 
     def check_signed_after(self, checkpoint: Checkpoint) -> None:
         """A key that a restore made cannot have signed anything before it."""

@@ -6,17 +6,18 @@ uses none of their arithmetic: it only adds what came in, changed hands and went
 
 from collections.abc import Iterable
 
+from msgspec import Struct
+
 from ceelo_es.games import rolls
 from ceelo_es.games.game import Settlement
 from ceelo_es.match import events as e
 
 
-class Till:
+class Till(Struct):
     """Each method tells what is wrong, if anything is."""
 
-    def __init__(self) -> None:
-        self._held: dict[str, int] = {}  # by player, until they cash out
-        self._bets: dict[str, e.SideBetPlaced] = {}
+    _held: dict[str, int] = {}  # by player, until they cash out
+    _bets: dict[str, e.SideBetPlaced] = {}
 
     def settle(self, players: list[str], settlements: Iterable[Settlement]) -> str | None:
         for it in settlements:

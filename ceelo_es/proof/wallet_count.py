@@ -3,18 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from msgspec import Struct
+
 from ceelo_es.cash import accounts
 from ceelo_es.cash.player import CashCredited, CashMoved
 from ceelo_es.events import AnyEvent
 from ceelo_es.match import events as e
 
 
-class WalletCount:
+class WalletCount(Struct):
     """Apart from the house's, wallets may gain only what tables and other wallets give up."""
 
-    def __init__(self) -> None:
-        self._bettors: dict[tuple[str, str], str] = {}  # of the open side bets, by match and bet
-        self._bots: set[str] = set()  # seated now
+    _bettors: dict[str, str] = {}  # of the open side bets, by match and bet
+    _bots: set[str] = set()  # seated now
 
     def unexplained(self, at_tables: Iterable[AnyEvent], others: Iterable[AnyEvent]) -> int:
         """The first amount that comes from nowhere, or goes there. 0 if there is none."""
@@ -40,8 +41,8 @@ class WalletCount:
             case e.CashedOut():
                 return fact.player, fact.amount
             case e.SideBetPlaced():
-                self._bettors[match, fact.bet] = fact.player
+                self._bettors[f"{match}|{fact.bet}"] = fact.player
                 return fact.player, -fact.amount
             case e.SideBetSettled():
-                return self._bettors.pop((match, fact.bet)), fact.payout
+                return self._bettors.pop(f"{match}|{fact.bet}"), fact.payout
         return None

@@ -3,64 +3,78 @@
 import re
 import sqlite3
 
+from msgspec import Struct, field
+
+from ceelo_es import limits
 from ceelo_es.catalog import describe
 from ceelo_es.desk.restoration import StoreRestored
-from ceelo_es.errors import Damaged
+from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.events import AnyEvent
 from ceelo_es.games.table import MatchFact
 from ceelo_es.match.dealer import Step
 from ceelo_es.proof.books import Books
+from ceelo_es.proof.desk_book import DeskBook
 from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import VerifierKey
-from ceelo_es.proof.referee import Referee
+from ceelo_es.proof.referee import Paused, Referee
 from ceelo_es.proof.restorations import Restorations
+from ceelo_es.proof.streams import Streams
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
+
+
+class SoFar(Struct):
+    """With its database, all that a check needs in order to go on later."""
+
+    time: str = ""
+    matches: int = 0
+    throws: int = 0  # of the matches that have ended
+    books: Books = field(default_factory=Books)
+    restorations: Restorations = field(default_factory=Restorations)
+    unfinished: dict[str, Paused] = {}
 
 
 class LogCheck:
     """Raises Damaged at the first fault. Memory follows players and unfinished matches."""
 
-    def __init__(self) -> None:
-        self.matches = 0
-        self._throws = 0
-        self.restorations = Restorations()
-        self._books = Books()
-        self._referees: dict[str, Referee] = {}
-        self._versions: dict[str, int] = {}  # of the streams that are not matches
+    def __init__(self, db: sqlite3.Connection | None = None, so_far: SoFar | None = None) -> None:
+        """What grows with the log goes to `db`, or else to a temporary file."""
+        self._db = db or sqlite3.connect("")
+        self._streams, self._desk = Streams(self._db), DeskBook(self._db)
+        so_far = so_far or SoFar()
+        self._time, self._matches, self._throws = so_far.time, so_far.matches, so_far.throws
+        self._books, self.restorations = so_far.books, so_far.restorations
+        self._referees = {id: Referee.resumed(it) for id, it in so_far.unfinished.items()}
         self._command: list[AnyEvent] = []
-        self._time = ""
-        # Ended matches are only needed to catch a second history, so they go to a temporary file.
-        self._begun = sqlite3.connect("")
-        self._begun.execute("CREATE TABLE streams (id TEXT PRIMARY KEY) WITHOUT ROWID")
+
+    def close(self) -> None:
+        self._db.close()
 
     def add(self, event: AnyEvent, before: Frontier) -> None:
         """`before` is the tree of the events so far."""
         if self._command and event.command != self._command[0].command:
             self._end_command()
-        if event.time != self._time:
-            if self._command or event.time < self._time or not _TIME.fullmatch(event.time):
+        time_before = self._time
+        if event.time != time_before:
+            if self._command or event.time < time_before or not _TIME.fullmatch(event.time):
                 raise Damaged(f"{describe(event)} has a time that is out of order.")
             self._time = event.time
         if event.version == 1:
-            try:
-                self._begun.execute("INSERT INTO streams VALUES (?)", (event.stream,))
-            except sqlite3.IntegrityError:
-                raise Damaged(f"{describe(event)} begins a second history of it.") from None
+            self._streams.begin(event)
         if type(event.data) is StoreRestored:
-            self.restorations.begins(event, before)
+            self.restorations.begins(event, before, time_before)
+        if len(self._command) == limits.COMMAND_EVENTS:
+            raise Unusable(f"A command has over {limits.COMMAND_EVENTS} events, as none can.")
         self._command.append(event)
 
     def finish(self, key: VerifierKey) -> list[str]:
         """Checks the last command, and tells what was checked."""
         self._end_command()
-        self._begun.close()
-        self._books.close()
         unfinished = self._referees.values()
         checked = self._throws + sum(referee.checked_throws for referee in unfinished)
         waiting = sum(referee.unchecked_throws for referee in unfinished)
         return [
-            f"{self.matches} matches follow the rules ({len(unfinished)} are unfinished)",
+            f"{self._matches} matches follow the rules ({len(unfinished)} are unfinished)",
             f"{checked} throws follow from the seeds ({waiting} wait for their round's seed)",
             f"the books balance: {self._books.movements} movements of cash, "
             f"{len(self._books.wallets)} wallets, and every closed table at zero",
@@ -68,28 +82,35 @@ class LogCheck:
             *self._books.notices.lines(),
         ]
 
+    def so_far(self) -> SoFar:
+        """After `finish`. The caller commits the database."""
+        self._streams.flush()
+        unfinished = {id: referee.paused() for id, referee in self._referees.items()}
+        return SoFar(
+            self._time, self._matches, self._throws, self._books, self.restorations, unfinished
+        )
+
     def _end_command(self) -> None:
+        if not self._command:
+            return
         by_match: dict[str, list[AnyEvent]] = {}
         others: list[AnyEvent] = []
         for event in self._command:
             if isinstance(event.data, MatchFact):
                 by_match.setdefault(event.stream, []).append(event)
-                continue
-            due = self._versions.get(event.stream, 0) + 1
-            if event.version != due:
-                raise Damaged(f"{describe(event)} stands where version {due} should.")
-            self._versions[event.stream] = due
-            others.append(event)
+            else:
+                self._streams.advance(event)
+                others.append(event)
         self.restorations.follow(self._command, self._referees.keys())
         played = [step for match, events in by_match.items() for step in self._play(match, events)]
-        self._books.follow(played, others)
+        self._books.follow(played, others, self._desk)
         self._command = []
 
     def _play(self, match: str, events: list[AnyEvent]) -> list[Step]:
         referee = self._referees.get(match)
         if referee is None:
             referee = self._referees[match] = Referee()
-            self.matches += 1
+            self._matches += 1
         steps = referee.follow(events)
         if referee.findings:
             raise Damaged(str(referee.findings[0]))

@@ -9,8 +9,8 @@ from ceelo_es.following.followers import Followers
 from ceelo_es.following.tree import TREE, hashes_of
 from ceelo_es.following.view import View
 from ceelo_es.proof import merkle
+from ceelo_es.proof.formats import FORMAT, Bundle, Entry
 from ceelo_es.proof.notes import Checkpoint, Signer
-from ceelo_es.proof.verify import FORMAT, Bundle, Entry
 from ceelo_es.reactors.reactor import Steps
 from ceelo_es.store.checkpoints import LATEST_FILE, Halt
 
@@ -26,6 +26,7 @@ class Notary:
         self._store = followers.store
         self._signer = signer
         self._signed_head = -1
+        self.origin = signer.verifier.name
 
     def tick(self) -> Steps:
         head = self._store.head()
@@ -50,7 +51,7 @@ class Notary:
                     assert earlier
                     self._check_extends(view, root, earlier)
             needed = view.size if needed is None else needed
-            if latest and latest.size >= needed and latest.origin == self._signer.verifier.name:
+            if latest and latest.size >= needed and latest.origin == self.origin:
                 return latest if filed == latest else self._filed(latest)
             with self._store.db.write():
                 if kept.latest() != latest:
@@ -68,8 +69,17 @@ class Notary:
                 raise Invalid("from", f"Must be at most `to`, which is {size}.")
             return hashes_of(view.db, merkle.consistency_path(old, size))
 
-    def bundle(self, match: str) -> Bundle:
-        signed = self.checkpoint()
+    def size(self) -> int:
+        with self._followers.view(TREE) as view:
+            return view.size
+
+    def size_with(self, stream: str) -> int:
+        """The fewest events that a checkpoint must cover to hold all of this stream."""
+        with self._followers.view(TREE) as view:
+            last = view.db.value("SELECT MAX(position) FROM log WHERE stream = ?", (stream,))
+        return 0 if last is None else int(last) + 1
+
+    def bundle(self, match: str, signed: Checkpoint) -> Bundle:
         with self._followers.view(TREE, signed.size) as view:
             sql = "SELECT position, notification FROM log WHERE stream = ? AND position < ?"
             rows = view.db.rows(f"{sql} ORDER BY position", (match, view.size))
@@ -100,7 +110,7 @@ class Notary:
         return signed
 
     def _check_extends(self, view: View, root: bytes, earlier: Checkpoint) -> None:
-        if earlier.origin == self._signer.verifier.name:
+        if earlier.origin == self.origin:
             self._signer.verifier.open(earlier.text)
         if earlier.size > view.size:
             raise Damaged(f"The log has {view.size} events, and {earlier.size} were signed.")

@@ -104,6 +104,8 @@ def _fill(store: Store, path: Path) -> None:
             rows = [StoredEvent(it.stream, it.version, it.type, leaf) for it, leaf in read]
             store.recorder.insert_events(rows)
         elif not isinstance(part, backup.Heading):
+            if isinstance(part, backup.CosignatureRows):
+                store.cosignatures.make_room()
             store.db.insert(str(part.__struct_config__.tag), part.rows)
 
 

@@ -11,12 +11,12 @@ from typing import Annotated, Any
 import msgspec
 
 from ceelo_es.errors import Damaged, TooNew, Unusable
-from ceelo_es.store import disk
+from ceelo_es.store import cosignatures, disk
 from ceelo_es.store.intact import intact_leaves
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.store import Store
 
-FORMAT = 1
+FORMAT = 2  # which adds cosignatures. A store that has had no witness is written in format 1
 _MOST_LINE_BYTES = 16 * 1024 * 1024
 
 _Whole = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
@@ -44,11 +44,15 @@ class CheckpointRows(msgspec.Struct, tag="checkpoints"):
     rows: Annotated[list[tuple[_Whole, str]], _SOME]
 
 
+class CosignatureRows(msgspec.Struct, tag="cosignatures"):
+    rows: Annotated[list[tuple[str, str, _Whole, str]], _SOME]
+
+
 class Ending(msgspec.Struct, tag="end"):
     sha256: str
 
 
-Rows = NameRows | ReceiptRows | CheckpointRows
+Rows = NameRows | ReceiptRows | CheckpointRows | CosignatureRows
 Part = Heading | Leaves | Rows
 _read_line = msgspec.json.Decoder(Part | Ending).decode
 
@@ -84,7 +88,8 @@ def _is_replaceable(path: Path) -> bool:
 
 
 def _parts(store: Store, keys: Keys) -> Iterator[Part]:
-    yield Heading(FORMAT, keys.texts())
+    has_witnesses = store.cosignatures.exist()
+    yield Heading(FORMAT if has_witnesses else 1, keys.texts())
     for leaves in intact_leaves(store):
         # One that is not UTF-8 has changed, so its checkpoint is about to fail.
         yield Leaves([leaf.decode(errors="replace") for leaf in leaves])
@@ -92,6 +97,8 @@ def _parts(store: Store, keys: Keys) -> Iterator[Part]:
     yield from map(NameRows, pages("names", "player, version"))
     yield from map(ReceiptRows, pages("receipts", "key"))
     yield from map(CheckpointRows, pages("checkpoints", "size"))
+    if has_witnesses:
+        yield from map(CosignatureRows, pages(cosignatures.TABLE, "origin, witness, size"))
 
 
 def read_backup(path: Path) -> Iterator[Part]:
@@ -103,7 +110,7 @@ def read_backup(path: Path) -> Iterator[Part]:
                 part = _read_line(line)
                 if isinstance(part, Heading) != (number == 0):
                     break
-                if isinstance(part, Heading) and part.format != FORMAT:
+                if isinstance(part, Heading) and not 1 <= part.format <= FORMAT:
                     raise TooNew(f"format {part.format} of a backup")
                 if isinstance(part, Heading):
                     Keys.from_texts(part.keys)

@@ -33,6 +33,9 @@ class Checkpoints:
     def latest(self) -> Checkpoint | None:
         return _parsed(self._db.value("SELECT note FROM checkpoints ORDER BY size DESC LIMIT 1"))
 
+    def at(self, size: int) -> Checkpoint | None:
+        return _parsed(self._db.value("SELECT note FROM checkpoints WHERE size = ?", (size,)))
+
     def on_file(self) -> Checkpoint | None:
         """One that cannot be read is as one that is missing: the store's own takes its place."""
         with suppress(Damaged):

@@ -31,3 +31,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode())
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that a kill left. Only for a file that nobody else is writing."""
+    for draft in path.parent.glob(f".{path.name}.{'?' * 8}"):
+        draft.unlink()

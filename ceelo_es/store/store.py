@@ -14,6 +14,7 @@ from ceelo_es.proof.notes import Checkpoint
 from ceelo_es.store import checkpoints, keys, names, receipts
 from ceelo_es.store.aggregates import Aggregates
 from ceelo_es.store.continuity import Continuity
+from ceelo_es.store.cosignatures import Cosignatures
 from ceelo_es.store.database import EVENTS, SNAPSHOTS, refuse_clashes
 from ceelo_es.store.infrastructure import SETTINGS, Infrastructure
 from ceelo_es.store.keys import Keys
@@ -52,6 +53,7 @@ class Store(Application[str]):
         self.names = names.Names(self.db)
         self.receipts = receipts.Receipts(self.db)
         self.checkpoints = checkpoints.Checkpoints(self.db, location.data)
+        self.cosignatures = Cosignatures(self.db, self.checkpoints)
         self.time = LogTime()
         self.continuity = Continuity(self)
         self.aggregates = Aggregates(self)
@@ -154,6 +156,12 @@ class Store(Application[str]):
             return False
         since = self._notification_of(aggregate.id, aggregate.version)
         return any(self._notification_of(*renaming) > since for renaming in renamings)
+
+    def size_with(self, event: AnyEvent) -> int:
+        """How many events the log has up to this one. It counts them, so it is for rare use."""
+        id = self._notification_of(event.stream, event.version)
+        sql = f"SELECT COUNT(*) FROM {EVENTS} WHERE {self.db.notification_id} <= ?"
+        return int(self.db.value(sql, (id,)))
 
     def _notification_of(self, id: str, version: int) -> int:
         sql = f"SELECT {self.db.notification_id} FROM {EVENTS} WHERE originator_id = ?"

@@ -3,7 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from api.http.exports import cut_short
 from tests.browser.network import REPLY_HALVED
 from tests.browser.using import (
     download,

@@ -340,12 +340,15 @@ def test_a_log_export_with_a_line_changed_or_missing_fails(verify, honest):
 def test_a_log_export_that_does_not_extend_the_kept_checkpoint_fails(verify, honest, tmp_path):
     rewritten = copy.deepcopy(honest.log)
     first(rewritten, "StaffAppointed")["data"]["token_digest"] = "another"
-    for log in (honest.log[:30], [*honest.log, honest.log[0]]):
+    for log, said in (
+        (honest.log[:30], "does not extend"),
+        ([*honest.log, honest.log[0]], "is shorter"),
+    ):
         (tmp_path / "kept").write_text(json.loads(signed_export(log).split("\n")[0])["checkpoint"])
         ran = verify(
             signed_export(rewritten), "--checkpoint", tmp_path / "kept", key=str(CHEAT.verifier)
         )
-        assert (ran.status, "does not extend" in ran.out) == (1, True)
+        assert (ran.status, said in ran.out) == (1, True)
 
 
 def second_history(log):

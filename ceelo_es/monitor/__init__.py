@@ -1,0 +1,1 @@
+"""`ceelo monitor`: follows a server from outside, and believes nothing that it sends."""

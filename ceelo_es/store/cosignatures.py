@@ -1,0 +1,83 @@
+"""The witnesses' latest cosignatures. An older one says nothing that a later one does not."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from ceelo_es.proof.notes import Checkpoint
+from ceelo_es.proof.policy import Policy, Witness
+from ceelo_es.store.checkpoints import Checkpoints
+from ceelo_es.store.database import Database, refuse_clashes
+
+TABLE = "cosignatures"
+_SCHEMA = (
+    f"CREATE TABLE {TABLE} (origin TEXT, witness TEXT, size INTEGER, line TEXT NOT NULL, "
+    "PRIMARY KEY (origin, witness, size))"
+)
+_MOST_OF_ONE_WITNESS = 16  # besides that on the newest checkpoint with a quorum
+
+
+class Cosigned(NamedTuple):
+    """What the witnesses of one policy have cosigned."""
+
+    policy: Policy
+    lines: dict[int, dict[str, str]]  # by the checkpoint's size, then by the witness's name
+
+    def sizes_of(self, witness: Witness) -> list[int]:
+        return sorted(size for size, lines in self.lines.items() if witness.name in lines)
+
+    def size_of(self, witness: Witness) -> int | None:
+        return max(self.sizes_of(witness), default=None)
+
+    def witnessed_size(self) -> int | None:
+        """Of the newest checkpoint that has its quorum."""
+        met = (size for size, lines in self.lines.items() if self.policy.is_met_by(lines))
+        return max(met, default=None)
+
+
+class Cosignatures:
+    def __init__(self, db: Database, checkpoints: Checkpoints) -> None:
+        self._db = db
+        self._checkpoints = checkpoints
+
+    def exist(self) -> bool:
+        """A store has no table for them until it has a witness."""
+        return self._db.columns(TABLE) == ["origin", "witness", "size", "line"]
+
+    def make_room(self) -> None:
+        if not self.exist():
+            with self._db.write():
+                if not self.exist():
+                    refuse_clashes(self._db.strangers([TABLE]))
+                    self._db.define(_SCHEMA)
+
+    def of(self, origin: str, policy: Policy) -> Cosigned:
+        names = {str(witness.key): witness.name for witness in policy.witnesses}
+        lines: dict[int, dict[str, str]] = defaultdict(dict)
+        sql = f"SELECT witness, size, line FROM {TABLE} WHERE origin = ? ORDER BY witness"
+        for key, size, line in self._db.rows(sql, (origin,)) if names else ():
+            if key in names:
+                lines[size][names[key]] = line
+        return Cosigned(policy, dict(lines))
+
+    def witnessed(self, origin: str, policy: Policy) -> Checkpoint | None:
+        """The newest checkpoint that has its quorum, with all its cosignatures."""
+        cosigned = self.of(origin, policy)
+        size = cosigned.witnessed_size()
+        signed = None if size is None else self._checkpoints.at(size)
+        return signed and signed.with_lines(cosigned.lines[signed.size].values())
+
+    def reaching(self, origin: str, size: int) -> list[str]:
+        """The names in the keys of all who have cosigned at least so many events."""
+        sql = f"SELECT DISTINCT witness FROM {TABLE} WHERE origin = ? AND size >= ? ORDER BY 1"
+        keys = self._db.rows(sql, (origin, size)) if self.exist() else ()
+        return [key.partition("+")[0] for (key,) in keys]
+
+    def add(self, signed: Checkpoint, policy: Policy, witness: Witness, line: str) -> None:
+        whose = (signed.origin, str(witness.key))
+        with self._db.write():
+            self._db.insert(TABLE, [(*whose, signed.size, line)], "ON CONFLICT DO NOTHING")
+            cosigned = self.of(signed.origin, policy)
+            older = set(cosigned.sizes_of(witness)[:-_MOST_OF_ONE_WITNESS])
+            for size in older - {cosigned.witnessed_size()}:
+                sql = f"DELETE FROM {TABLE} WHERE origin = ? AND witness = ? AND size = ?"
+                self._db.run(sql, (*whose, size))

@@ -1,0 +1,38 @@
+"""An operator who runs two copies of one store, under one key."""
+
+from ceelo_es.store.location import Location
+from tests.support.client import mover
+from tests.support.tools import ceelo
+
+
+def copy_of(api, name="fork", resume=True):
+    """The place of a store that is restored from a backup of this one."""
+    folder = api.location.data.parent
+    backup, copy = folder / f"{name}.backup", Location(folder / name)
+    assert ceelo("backup", backup, at=api.location).status == 0
+    assert ceelo("restore", backup, *["--resume"] * resume, at=copy).status == 0
+    return copy
+
+
+def play_out(api, match, users, amount):
+    """With this much on every bank and fade, if it may be."""
+    match = api.state(match)
+    while turn := match["turn"]:
+        bet = {} if turn["action"] == "roll" else {"amount": min(turn["max"], amount)}
+        match = api.act(match, turn["action"], mover(match, users), **bet).ok()["match"]
+    return match
+
+
+def saved(api, path, file, who=None):
+    reply = api.get(path, who)
+    assert reply.status == 200, reply.body
+    file.write_bytes(reply.body)
+    return file
+
+
+def key_of(api):
+    return api.get("/v1/log/key").text.strip()
+
+
+def size_of(api):
+    return int(api.get("/v1/log/checkpoint").text.split("\n")[1])

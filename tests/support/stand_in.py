@@ -1,0 +1,113 @@
+"""An HTTP server on loopback that answers as a test tells it to."""
+
+import contextlib
+import threading
+import zlib
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class StandIn:
+    def __init__(self, answer):
+        self.answer, self.port, self._server = answer, 0, None
+        self.start()
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def start(self):
+        """Again on the same port."""
+        stand_in, stopped = self, threading.Event()
+
+        class Request(BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                self.stopped = stopped
+                with contextlib.suppress(OSError):  # the client has had enough
+                    stand_in.answer(self)
+
+            def do_POST(self):
+                self.do_GET()
+
+            def log_message(self, *_):
+                pass
+
+        self._server, self._stopped = (
+            ThreadingHTTPServer(("127.0.0.1", self.port), Request),
+            stopped,
+        )
+        self.port = self._server.server_port
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def stop(self):
+        if server := self._server:
+            self._server = None
+            self._stopped.set()
+            server.shutdown()
+            server.server_close()
+
+
+def reply(request, status, body=b"", headers=None):
+    request.send_response(status)
+    for name, value in {"Content-Length": str(len(body)), **(headers or {})}.items():
+        request.send_header(name, value)
+    request.end_headers()
+    request.wfile.write(body)
+
+
+def passing_to(api, edit=lambda path, body: body):
+    """Stands before an app in this process, and may edit what that says."""
+
+    def answer(request):
+        token = request.headers.get("Authorization")
+        said = api.send("GET", request.path, {"Authorization": token} if token else {}, None)
+        reply(request, said.status, edit(request.path, said.body))
+
+    return answer
+
+
+# Ways to answer that a client must survive.
+
+
+def _for_ever(first, again, pause=0):
+    def answer(request):
+        request.wfile.write(first)
+        while not request.stopped.wait(pause):
+            request.wfile.write(again)
+
+    return answer
+
+
+def _gzip_bomb(request):
+    gzip = zlib.compressobj(9, wbits=31)
+    first, again = (gzip.compress(bytes(2**20)) + gzip.flush(zlib.Z_FULL_FLUSH) for _ in "12")
+    _for_ever(_OK + b"Content-Encoding: gzip\r\n\r\n" + first, again * 64)(request)
+
+
+_OK = b"HTTP/1.1 200 OK\r\n"
+_CHUNKED = _OK + b"Transfer-Encoding: chunked\r\n\r\n"
+SLOW = {
+    "silent": _for_ever(b"", b"", 0.02),
+    "headers by the byte": _for_ever(_OK + b"X: ", b"x", 0.02),
+    "a body by the byte": _for_ever(_OK + b"\r\n", b" ", 0.02),
+    "a chunk's size by the byte": _for_ever(_CHUNKED + b"1;", b"x", 0.02),
+    "endless 100s": _for_ever(b"", b"HTTP/1.1 100 Continue\r\n\r\n", 0.001),
+    "gzip of nothing": _for_ever(
+        _OK + b"Content-Encoding: gzip\r\n\r\n\x1f\x8b\x08" + bytes(7), b"\0\0\0\xff\xff", 0.001
+    ),
+}
+HUGE = {"endless": _for_ever(_OK + b"\r\n", b"x" * 65536), "a gzip bomb": _gzip_bomb}
+MALFORMED = {
+    "a page": lambda request: reply(request, 200, b"<html>\x1b[2J\xff"),
+    "empty": lambda request: reply(request, 200),
+    "nested": lambda request: reply(request, 200, b"[" * 50_000),
+    "false gzip": lambda request: reply(request, 200, b"plain", {"Content-Encoding": "gzip"}),
+    "brotli": lambda request: reply(request, 200, b"plain", {"Content-Encoding": "br"}),
+    "a redirect": lambda request: reply(request, 302, b"", {"Location": "/elsewhere"}),
+}
+BROKEN = {
+    "not HTTP": lambda request: request.wfile.write(b"SSH-2.0\x1b[2J\r\n\r\n"),
+    "cut off": lambda request: reply(request, 200, b"ceelo/", {"Content-Length": "500"}),
+    "endless headers": _for_ever(_OK, b"X: y\r\n" * 1000),
+    "a 500": lambda request: reply(request, 500, b"\x1b[2J"),
+}
