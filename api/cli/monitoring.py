@@ -1,7 +1,9 @@
 """`ceelo monitor` and `compare`. They import late, so that no other command loads a client."""
 
 import math
-from collections.abc import Callable
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from time import sleep
@@ -13,6 +15,16 @@ from ceelo_es import limits, world
 from ceelo_es.proof.notices import NOTICE, WARNING
 from ceelo_es.proof.policy_file import trusting
 from ceelo_es.times import from_micros, to_the_second
+
+
+@contextmanager
+def _dying_of_ctrl_c() -> Iterator[None]:
+    """As of any kill. Left to click, the status would be 1, which here accuses the operator."""
+    before = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 @click.command()
@@ -32,6 +44,7 @@ from ceelo_es.times import from_micros, to_the_second
     default=limits.EXPORT_MEGABYTES,
     help="Of new events, in one look.",
 )
+@_dying_of_ctrl_c()
 def monitor(
     url: str,
     key: str | None,
@@ -64,26 +77,21 @@ def _keep_looking(look: Callable[[], list[str]], seconds: float) -> None:
     from ceelo_es.wary_http import BadAnswer
 
     last, told = None, set[str]()
-    try:
-        while True:
-            try:
-                checked = look()
-            except BadAnswer as trouble:
-                click.echo(f"{_now()} {trouble.detail} Trying again in {seconds:g} s.", err=True)
-                last = None
-            else:
-                remarks = [it for it in checked if it.startswith((NOTICE, WARNING))]
-                if checked[0] != last:
-                    click.echo(
-                        f"{_now()} OK: {'; '.join(it for it in checked if it not in remarks)}"
-                    )
-                for remark in remarks:
-                    if remark not in told:
-                        click.echo(f"{_now()} {remark}")
-                last, told = checked[0], set(remarks) or told
-            sleep(seconds)
-    except KeyboardInterrupt:
-        return  # click would exit 1, which here is an alarm
+    while True:
+        try:
+            checked = look()
+        except BadAnswer as trouble:
+            click.echo(f"{_now()} {trouble.detail} Trying again in {seconds:g} s.", err=True)
+            last = None
+        else:
+            remarks = [it for it in checked if it.startswith((NOTICE, WARNING))]
+            if checked[0] != last:
+                click.echo(f"{_now()} OK: {'; '.join(it for it in checked if it not in remarks)}")
+            for remark in remarks:
+                if remark not in told:
+                    click.echo(f"{_now()} {remark}")
+            last, told = checked[0], set(remarks) or told
+        sleep(seconds)
 
 
 def _now() -> str:
@@ -97,6 +105,7 @@ def _now() -> str:
 @option("--url", help="A server to ask for the proof between their two sizes.")
 @option("--proof", type=FILE, help="That proof, as it was saved. Default: any proof.json by them.")
 @option("--save-proof", type=FILE, help="Where to save a proof that shows two histories.")
+@_dying_of_ctrl_c()
 def compare(
     a: Path,
     b: Path,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.bench import commands, growth, measuring, sockets, stalls
+from tests.bench import commands, growth, measuring, sockets, stalls, stores, watching
 from tests.support.tools import ROOT
 
 OTHER_PARTS = {
@@ -19,10 +19,11 @@ OTHER_PARTS = {
     "watchers": commands.watchers,
     "sockets": sockets.sockets,
     "stalls": stalls.stalls,
+    "witnesses": watching.witnesses,
     "postgres": commands.postgres,
     "limits": commands.limits,
 }
-PARTS = ("baseline", "history", *OTHER_PARTS)
+PARTS = ("baseline", "history", "monitor", *OTHER_PARTS)
 
 
 def main(chosen):
@@ -36,8 +37,12 @@ def main(chosen):
         folder = Path(name)
         if {"baseline", "history"} & set(chosen):
             fold_baseline = commands.against_the_baseline(folder)
+        if {"history", "monitor"} & set(chosen):
+            locations = stores.small_and_large(folder)
         if "history" in chosen:
-            growth.history(folder, fold_baseline)
+            growth.history(locations, fold_baseline)
+        if "monitor" in chosen:
+            watching.monitor(locations)
         for part in (part for part in OTHER_PARTS if part in chosen):
             try:
                 OTHER_PARTS[part](folder)

@@ -1,7 +1,5 @@
 """What must not grow with the history: 1,000,000 events against 100,000."""
 
-import subprocess
-import sys
 import time
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from bisect import bisect_left
@@ -12,8 +10,7 @@ import msgspec
 
 from ceelo_es.store.location import Location
 from tests.bench import stores
-from tests.bench.measuring import interleaved, report, seconds_of, serving
-from tests.support.server import CEELO
+from tests.bench.measuring import compare, interleaved, peak_megabytes, report, seconds_of, serving
 from tests.support.tools import flags_of
 
 LISTS = """
@@ -32,24 +29,12 @@ LISTS = """
 """.split()  # noqa: SIM905
 REPORTS = ("scoreboard", "audit/statement", "audit/flows", "audit/pairs", "audit/dice")
 EXPORTS = ("events?format=csv", "settlements?format=csv", "ledger?format=hledger", "log")
-# Linux counts the memory of a process's parent into its peak, so a small parent starts it.
-_PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
-def _compare(measure, pair, target, unit="ms"):
-    scale = 1000 if unit == "ms" else 1
-    figures = f"{pair[1] * scale:,.1f} / {pair[0] * scale:,.1f} {unit}"
-    report(measure, figures, pair[1] / pair[0], target)
-
-
-def history(folder, fold_baseline):
-    locations = stores.small_and_large(folder)
+def history(locations, fold_baseline):
     _whole_log_jobs(locations, fold_baseline)
     starts = interleaved(5, *(partial(_start_up, location) for location in locations))
-    _compare("1M against 100k: start-up", starts, "≤ 1.3")
+    compare("1M against 100k: start-up", starts, "≤ 1.3")
     with serving(locations[0]) as small, serving(locations[1]) as large:
         _reads((small, large))
         _exports(large)
@@ -62,8 +47,7 @@ def _whole_log_jobs(locations, fold_baseline):
         peaks = {}
 
         def run(location, job=job, peaks=peaks):
-            command = [sys.executable, "-c", _PEAK, *CEELO, job, *flags_of(location)]
-            peaks[location] = int(subprocess.check_output(command)) / 1024
+            peaks[location] = peak_megabytes(job, *flags_of(location))
 
         def fold():
             return mean(fold_baseline() for _ in range(10))
@@ -73,8 +57,8 @@ def _whole_log_jobs(locations, fold_baseline):
         rate = 1_000_000 / times[1]
         measure = f"`ceelo {job}` in events a second, against the baseline's folding"
         report(measure, f"{rate:,.0f} / {baseline_folds:,.0f}", rate / baseline_folds, f"≥ {share}")
-        _compare(f"1M against 100k: {job}'s time", times, "≤ 12", "s")
-        _compare(f"1M against 100k: {job}'s memory", list(peaks.values()), "≤ 1.5", "MB")
+        compare(f"1M against 100k: {job}'s time", times, "≤ 12", "s")
+        compare(f"1M against 100k: {job}'s memory", list(peaks.values()), "≤ 1.5", "MB")
 
 
 def _start_up(location):
@@ -121,7 +105,7 @@ def _reads(servers):
             name: interleaved(41, *map(_read_time, servers, pair)) for name, pair in paths.items()
         }
         name = max(found, key=lambda name: found[name][1] / found[name][0])
-        _compare(f"1M against 100k: {measure.format(len(found), name)}", found[name], target)
+        compare(f"1M against 100k: {measure.format(len(found), name)}", found[name], target)
 
     pages = {}
     for name in LISTS:
@@ -142,7 +126,7 @@ def _reads(servers):
         reads = [_read_time(server, f"/v1/audit/balances?as_of={it['created']}") for it in latest]
         return lambda: sum(read() for read in reads) / len(reads)
 
-    _compare(
+    compare(
         "1M against 100k: `balances?as_of=`", interleaved(5, *map(balances_time, servers)), "≤ 1.3"
     )
 
@@ -151,7 +135,7 @@ def _more_accounts(server):
     read = _read_time(server, "/v1/audit/balances?as_of=2999-01-01")
     (few,) = interleaved(21, read)
     server.players(5_000)
-    _compare("`balances?as_of=` with 5,000 more accounts", [few, *interleaved(21, read)], None)
+    compare("`balances?as_of=` with 5,000 more accounts", [few, *interleaved(21, read)], None)
 
 
 def _exports(server):
@@ -182,7 +166,7 @@ def _commands(servers):
         return sum(waits) / len(waits)
 
     times = interleaved(31, *(partial(match_time, server) for server in servers))
-    _compare("1M against 100k: a command", times, "≤ 1.3")
+    compare("1M against 100k: a command", times, "≤ 1.3")
 
 
 def long_wallet(folder):
@@ -204,4 +188,4 @@ def long_wallet(folder):
             for user in (new, old)[:: 1 if restart % 2 else -1]:
                 times[user].append(seconds_of(lambda: server.pay(user, payee, 1).ok()))  # noqa: B023
     medians = [sorted(it)[4] for it in times.values()]
-    _compare("a first command after 100,000 wallet events, against none", medians, "≤ 2")
+    compare("a first command after 100,000 wallet events, against none", medians, "≤ 2")

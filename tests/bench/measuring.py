@@ -1,6 +1,8 @@
 """Timing side by side, and printing against a target."""
 
 import operator
+import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from statistics import median
@@ -8,6 +10,11 @@ from statistics import median
 from tests.support.server import CEELO, Server
 
 _HOLDS = {"≥": operator.ge, "≤": operator.le, "<": operator.lt}
+# Linux counts the memory of a process's parent into its peak, so a small parent starts it.
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 missed = []
 
 
@@ -15,6 +22,11 @@ def seconds_of(work):
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
+
+
+def peak_megabytes(*arguments):
+    """Of one run of `ceelo`."""
+    return int(subprocess.check_output([sys.executable, "-c", _PEAK, *CEELO, *arguments])) / 1024
 
 
 def p99_ms(seconds):
@@ -46,6 +58,13 @@ def report(measure, figures, value=None, target=None, unit="×", the_rest_holds=
             missed.append(measure)
             target += " MISSED"
     print(f"| {measure} | {figures} | {result} | {target or ''} |", flush=True)
+
+
+def compare(measure, pair, target, unit="ms"):
+    """Reports the second of a pair against the first."""
+    scale = 1000 if unit == "ms" else 1
+    figures = f"{pair[1] * scale:,.1f} / {pair[0] * scale:,.1f} {unit}"
+    report(measure, figures, pair[1] / pair[0], target)
 
 
 @contextmanager

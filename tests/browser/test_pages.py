@@ -8,7 +8,7 @@ from tests.browser.using import download, in_both_browsers, press, type_in
 from tests.support import scenes
 
 MARKUP = "<img src=x onerror=alert(1)>"
-QUESTIONS = "settlements ledger balances statement flows pairs events reconciliation dice players"
+QUESTIONS = "settlements ledger balances statement flows pairs events reconciliation dice witnesses"
 
 
 def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):
@@ -37,7 +37,7 @@ def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):
         page.wait_for_selector(ready)
         inspect(page, name)
     page = visit("/audit", staff=site.operator)
-    for question in [*QUESTIONS.split(), "disputes"]:
+    for question in [*QUESTIONS.split(), "players", "disputes"]:
         page.locator("#tabs").get_by_role("link", name=question.title(), exact=True).click()
         expect(page.locator("#desk > h2")).to_have_text(question.title())
         page.wait_for_selector("#answer > *")

@@ -148,7 +148,13 @@ def test_the_auditors_guide_and_the_backup_drill(server, follow):
     said = follow("docs/auditing.md")
     assert '{"ok":true' in said
     assert said.count("the log extends the kept checkpoint") == 2
-    assert "OK. Checked" in follow("docs/operating.md")
+    assert "WARNING. The checks pass, but:" in follow("docs/operating.md")
+
+
+def test_the_guide_to_watching(server, follow):
+    server.play(server.players(2))
+    said = follow("docs/watching.md")
+    assert (said.count("OK. Checked"), "they tell one history" in said) == (4, True)
 
 
 def test_every_event_type_is_described():

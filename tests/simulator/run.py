@@ -24,6 +24,7 @@ from projections.registry import PROJECTIONS
 from tests.simulator import commands
 from tests.simulator.observer import Observer, as_json
 from tests.simulator.servers import FAULTS, PLANTED_ERROR, Crash, Server
+from tests.simulator.witnesses import Witnesses
 from tests.support.seeding import seed_the_world
 from tests.support.tools import ceelo
 
@@ -33,6 +34,7 @@ _SHRUNK = {
     "ceelo_es.store.aggregates._SNAPSHOT_EVERY": 4,
     "ceelo_es.store.aggregates._MILESTONE_EVERY": 6,
     "ceelo_es.store.aggregates._MOST_LATEST": 32,
+    "ceelo_es.store.cosignatures._MOST_OF_ONE_WITNESS": 2,
     "ceelo_es.store.writer._MOST_KNOWN": 8,
     "ceelo_es.store.writer._MOST_MISSED": 10,
     "ceelo_es.service.service._EVENTS_IN_A_FULL_COMMIT": 5,
@@ -98,11 +100,13 @@ class Run:
         for name, small in _SHRUNK.items():
             if chance.random() < 0.5:
                 patches.setattr(name, small)
+        self.witnesses = Witnesses(chance, self.seen, folder, patches)
         self.open(Location(folder / "data"))
 
     def open(self, location):
         self.location = location
-        self.servers = [Server(location, self.seen) for _ in range(2)]
+        self.servers = [Server(location, self.seen, self.witnesses.policy) for _ in range(2)]
+        self.witnesses.meet(self.servers[0].service.keys.signer.verifier)
         self.log = Observer(location)
 
     def close(self):
@@ -117,6 +121,7 @@ class Run:
             self.read_a_feed: 4,
             self.run_the_clock: 8,
             self.sign_and_tidy: 4,
+            self.ask_the_witnesses: 4,
             self.restart: 2,
             self.set_a_wall_clock: 3,
             self.spoil_a_cache: 2,
@@ -124,7 +129,7 @@ class Run:
             self.fail_over: 1,
         }
         for step in self.chance.choices(list(steps), list(steps.values()), k=STEPS):
-            self.take(step, may_fail=step.__name__.startswith(("send", "follow", "run", "sign")))
+            self.take(step, step.__name__.startswith(("send", "follow", "run", "sign", "ask")))
         for _ in range(200):
             if all(match.is_over for match in self.log.matches.values()):
                 break
@@ -134,6 +139,7 @@ class Run:
         assert all(match.is_over for match in self.log.matches.values()), "a match never finishes"
         self.acting.wiring.followers.keep_up()
         signed = self.acting.wiring.notary.checkpoint()
+        self.check_the_quorum_comes(signed)
         audit = ceelo("audit", at=self.location)
         assert audit.status == 0, audit.out + audit.err
         self.seen.update(events=signed.size, matches=len(self.log.matches), steps=len(self.taken))
@@ -232,12 +238,23 @@ class Run:
         store.receipts.expire(store.time.now_micros())
         store.names.scrub()
 
+    def ask_the_witnesses(self, server):
+        for courier in self.chance.sample(server.wiring.witnesses.couriers, 2):
+            courier.tick()
+
+    def check_the_quorum_comes(self, signed):
+        witnesses, self.witnesses.is_lossy = self.acting.wiring.witnesses, False
+        for courier in witnesses.couriers * 3:
+            self.time.tick(10)
+            courier.tick()
+        self.witnesses.check(witnesses.witnessed(signed.size))
+
     # Bad days.
 
     def restart(self, server):
         server.wiring.close()
         head, top_up = self.log.store.head(), self.chance.choice([600, 700])
-        self.acting = Server(self.location, self.seen, top_up=top_up)
+        self.acting = Server(self.location, self.seen, self.witnesses.policy, top_up)
         self.servers[self.servers.index(server)] = self.acting
         self.seen["RecordConfiguration"] += self.log.store.head() > head
         self.acting.wall_seconds_ahead = server.wall_seconds_ahead

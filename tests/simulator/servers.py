@@ -37,11 +37,11 @@ class _Connection:
 
 
 class Server:
-    def __init__(self, location, seen, top_up=600):
+    def __init__(self, location, seen, policy, top_up=600):
         self.wall_seconds_ahead = 0
         self.acknowledged = set()  # command ids, since it started
         self._seen, self._fault, self._countdown = seen, None, 0
-        self.wiring = Wiring(Settings(location, starting_cash=500, top_up=top_up, rate_limit=0))
+        self.wiring = Wiring(Settings(location, 500, top_up, rate_limit=0, policy=policy))
         self.service = self.wiring.service
         self.wiring.followers.prepare()
         for db in (self.wiring.store.db, self.wiring.followers.db):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ceelo_es import world
 from ceelo_es.following.origins import Origins
 from ceelo_es.games.banked import Banked
+from ceelo_es.reactors.notary import Notary
 from ceelo_es.service.commands import AbandonMatch, ActOnDeadline, RecordRestore
 from ceelo_es.service.handlers import HANDLERS
 from ceelo_es.store.continuity import Continuity
@@ -25,6 +26,7 @@ def test_a_few_seeds_pass_and_meet_every_command_and_every_fault():
     sent_by_others = {ActOnDeadline: "turns of the clock", RecordRestore: "restores"}
     due = {sent_by_others.get(it, it.__name__) for it in HANDLERS.keys() - {AbandonMatch}}
     due |= {*FAULTS, "stores gone back", "clock jumps", "spoilt caches", "repeats", "refusals"}
+    due |= {"witnesses' 200", "witnesses' 409", "lost replies of witnesses"}
     while seed < 5 or due - seen.keys():
         assert seed < 40, f"it never met {due - seen.keys()}"
         seen += simulate(seed)[0]
@@ -83,6 +85,13 @@ def counts_by_the_batch(patch):
     patch.setitem(vars(SCOREBOARD), "project", project)
 
 
+def proves_from_the_wrong_size(patch):
+    def consistency(notary, old, size, real=Notary.consistency):
+        return real(notary, max(0, old - 1), size)
+
+    patch.setattr(Notary, "consistency", consistency)
+
+
 def forgets_clubs(patch):
     patch.setattr(Origins, "_read_club", lambda *_: None)
 
@@ -97,6 +106,7 @@ def forgets_clubs(patch):
         (trusts_a_store_that_went_back, "a store that went back was written to"),
         (lets_the_logs_time_stand_still, "a match never finishes"),
         (counts_by_the_batch, "the projection 'totals' is not what the events give"),
+        (proves_from_the_wrong_size, "a witness refuses an honest log"),
         (forgets_clubs, "a feed skips or adds an event"),
     ],
     ids=lambda it: getattr(it, "__name__", ""),

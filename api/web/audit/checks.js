@@ -1,8 +1,10 @@
-// The desk's two checks: the books and the dice.
+// The desk's checks: the books, the dice and the witnesses.
 
 import { HOW_TO_READ, diceReport } from "../lib/dice-report.js";
-import { h } from "../lib/dom.js";
+import { h, muted, name } from "../lib/dom.js";
 import { read } from "../lib/http.js";
+import { sheet } from "../lib/sheet.js";
+import { NO_WITNESSES, WHAT_A_WITNESS_IS, objects, standing } from "../lib/witnesses.js";
 import { cash } from "../lib/words.js";
 import { party, period } from "./filters.js";
 
@@ -23,4 +25,30 @@ export const dice = {
   about: HOW_TO_READ,
   filters: () => [party("Player", "player"), ...period()],
   answer: async (reading) => diceReport(await read("/v1/audit/dice", reading), "columns"),
+};
+
+/** @param {number} size @param {number | null} witnessed */
+function howFar(size, witnessed) {
+  if (witnessed === size) return h("p", { class: "good" }, `✓ Enough witnesses have cosigned all ${cash(size)} events.`);
+  if (witnessed === null) return h("p", {}, `None of the log's ${cash(size)} events is cosigned by enough witnesses yet.`);
+  return h("p", {}, `Enough witnesses have cosigned the first ${cash(witnessed)} of ${cash(size)} events.`);
+}
+
+/** @type {import("./question.js").Question} */
+export const witnesses = {
+  about: `${WHAT_A_WITNESS_IS} This is the server's word: to check it, give “ceelo monitor” a policy that lists the witnesses whom you trust.`,
+  verb: "Check again",
+  filters: () => [],
+  async answer(reading) {
+    const { size, witnessed_size, witnesses } = await read("/v1/log/witnesses", reading);
+    if (!witnesses.length) return muted(NO_WITNESSES);
+    /** @type {Columns} */
+    const columns = {
+      Witness: (row) => name(row.name),
+      "#Events cosigned": (row) => cash(row.size),
+      Now: (row) => h("span", { class: objects(row) && "bad" }, objects(row) && "✗ ", standing(row)),
+      Key: (row) => h("code", {}, row.key),
+    };
+    return [howFar(size, witnessed_size), sheet(columns, witnesses, true)];
+  },
 };

@@ -46,7 +46,7 @@ function net(gains, losses, words) {
 const list = (route, { columns, totals, newestFirst = false, formats = ["csv"], ...question }) => ({
   ...question,
   formats,
-  answer: ({ token, query }) => totalledSheet(`/v1/audit/${route}`, { token, query: { ...query, order: newestFirst ? "newest" : null } }, columns, totals),
+  answer: (reading) => totalledSheet(`/v1/audit/${route}`, reading, { columns, totals, order: newestFirst ? "newest" : null }),
 });
 
 export const settlements = list("settlements", {

@@ -24,9 +24,10 @@ const EXPORTS = { csv: ["Export CSV", "csv"], hledger: ["Export hledger", "journ
 
 /** Of the answer in view, whatever has been typed since. @param {string} key @param {string[]} formats @param {Reading} reading */
 function exportForm(key, formats, { token, query }) {
+  const file = query.size === undefined ? `ceelo-${key}` : `ceelo-${key}-at-${query.size}`;
   const buttons = formats.map((format) => {
     const [label, suffix] = EXPORTS[format];
-    return [label, () => download(`/v1/audit/${key}`, `ceelo-${key}.${suffix}`, { token, query: { ...query, format } })];
+    return [label, () => download(`/v1/audit/${key}`, `${file}.${suffix}`, { token, query: { ...query, format } })];
   });
   return form([], Object.fromEntries(buttons), { quiet: true });
 }

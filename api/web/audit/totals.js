@@ -15,8 +15,18 @@ const MOST_ROWS = 100_000;
 /** @param {Row[]} rows @param {string} column */
 export const sum = (rows, column) => rows.reduce((total, row) => total + row[column], 0);
 
-/** @param {string} path @param {Reading} reading @param {Columns} columns @param {Totals} [totals] */
-export async function totalledSheet(path, { token, query }, columns, totals) {
+/** What ties a report to the signed log. @param {Row} page */
+const stampOf = ({ size, root, provisional }) => [
+  provisional && [h("b", {}, "Provisional: "), "the period has not ended. "],
+  `This is of the log's first ${cash(size)} events, whose root is `, h("code", {}, root), ". The root is a hash of them all, which the server signs. ",
+  h("code", {}, "ceelo report"), " makes the same figures from an export of the log, with ", h("code", { class: "unbroken" }, `--size ${size}`), ".",
+];
+
+/**
+ * If the first page says which size of the log it is of, that goes into `query`, so that all else that is read is of the same.
+ * @param {string} path @param {Reading} reading @param {{columns: Columns, totals?: Totals, order: string | null}} list
+ */
+export async function totalledSheet(path, { token, query }, { columns, totals, order }) {
   /** @type {Row[]} */
   const rows = [];
   /** @type {string | null} */
@@ -25,10 +35,15 @@ export async function totalledSheet(path, { token, query }, columns, totals) {
   let reading = Promise.resolve();
   const table = sheet(columns, /** @type {Row[]} */ ([]), Object.keys(columns).length > 3);
   const line = h("p", { id: "totals" });
+  const stamp = h("p", { id: "stamp", class: "muted" });
 
   async function readPage() {
     if (rows.length && !cursor) return;
-    const page = await read(path, { token, query: { ...query, cursor, limit: totals ? READ_AT_ONCE : SHOWN_AT_ONCE } });
+    const page = await read(path, { token, query: { ...query, order, cursor, limit: totals ? READ_AT_ONCE : SHOWN_AT_ONCE } });
+    if (page.root) {
+      query.size = page.size;
+      fill(stamp, stampOf(page));
+    }
     rows.push(...page.items);
     cursor = page.next;
     const which = cursor ? `Only the first ${cash(rows.length)} rows, of more` : `All ${count(rows.length, "row")}`;
@@ -50,5 +65,5 @@ export async function totalledSheet(path, { token, query }, columns, totals) {
   }
   const [more, addUp] = [button("More", showMore), button("Add up the rest", addUpTheRest)];
   await showMore();
-  return rows.length ? [line, addUp, table, more] : muted("Nothing matches.");
+  return [rows.length ? [line, addUp, table, more] : muted("Nothing matches."), stamp];
 }

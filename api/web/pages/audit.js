@@ -1,5 +1,5 @@
 import { addressOf } from "../audit/carrying.js";
-import { dice, reconciliation } from "../audit/checks.js";
+import { dice, reconciliation, witnesses } from "../audit/checks.js";
 import { disputes } from "../audit/disputes.js";
 import { balances, events, flows, ledger, pairs, settlements, statement } from "../audit/lists.js";
 import { players } from "../audit/players.js";
@@ -16,7 +16,7 @@ import { identify, keepToken, keptToken, signOut, whoAudits } from "../lib/sessi
 import { capital } from "../lib/words.js";
 
 /** @type {Record<string, import("../audit/question.js").Question>} */
-const QUESTIONS = { settlements, ledger, balances, statement, flows, pairs, events, reconciliation, dice, players, disputes };
+const QUESTIONS = { settlements, ledger, balances, statement, flows, pairs, events, reconciliation, dice, witnesses, players, disputes };
 
 function signInForm() {
   /** @param {Row} values */

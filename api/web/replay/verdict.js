@@ -1,4 +1,4 @@
-// The replay's verdict: the server's own, this browser's, and the way to a full check.
+// The replay's verdict: the server's own, this browser's, the witnesses', and the way to a full check.
 
 import { h, muted } from "../lib/dom.js";
 import { button } from "../lib/forms.js";
@@ -7,6 +7,7 @@ import { download, readBlob } from "../lib/http.js";
 import { id, path } from "../lib/match.js";
 import { count } from "../lib/words.js";
 import { checkDice } from "./check.js";
+import { witnessing } from "./witnessing.js";
 
 /** @typedef {(version: number) => Child} LinkTo */
 
@@ -38,11 +39,13 @@ async function browsersLine({ steps }, linkTo) {
 export async function verdict(replay, reading, linkTo) {
   const file = `ceelo-${id.slice(-8)}.json`;
   const key = (await (await patiently(() => readBlob("/v1/log/key"))).text()).trim();
+  const flags = replay.match.ended ? "" : " --partial";
   return [
     serversLine(replay, linkTo),
     await browsersLine(replay, linkTo),
     button("Download the bundle", () => download(`${path}/bundle`, file, reading)),
     muted("Check its signature, dice and payouts with no server:"),
-    h("pre", {}, `ceelo verify ${file} --key ${key}${replay.match.ended ? "" : " --partial"}`),
+    h("pre", {}, `ceelo verify ${file} --key ${key}${flags}`),
+    ...witnessing(file.replace(".json", "-cosigned.json"), reading, flags),
   ];
 }
