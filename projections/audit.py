@@ -14,6 +14,7 @@ from ceelo_es.events import AnyEvent
 from ceelo_es.following.followers import Progress, quietly
 from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
+from ceelo_es.proof.notices import NOTICE
 from ceelo_es.proof.policy import Policy
 from ceelo_es.proof.whole_log import LogCheck
 from ceelo_es.store.checkpoints import Halt
@@ -79,7 +80,13 @@ def _check_witnessed(store: Store, policy: Policy) -> list[str]:
     found = cosignatures.witnessed(origin, policy) if cosignatures.exist() else None
     if found is None:
         raise Damaged("The log is sound, but none of its checkpoints has the policy's quorum.")
-    return policy.check(found)
+    checked, latest = policy.check(found), store.checkpoints.latest()
+    if latest and latest.size > found.size:
+        later = latest.size - found.size
+        checked.append(
+            f"{NOTICE}{later} later events have no quorum, so nobody else vouches for them"
+        )
+    return checked
 
 
 def _retired_keys(store: Store) -> dict[str, VerifierKey]:

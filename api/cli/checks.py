@@ -18,8 +18,6 @@ from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from projections import audit as auditor
 
-_KEPT = option("--checkpoint", type=FILE, help="A checkpoint kept earlier, which it must extend.")
-
 
 @click.command()
 @click.argument("match", type=click.UUID)
@@ -45,7 +43,9 @@ def replay(location: Location, match: object, round: int | None, json: bool) -> 
 @click.argument("file", type=FILE)
 @key_or_policy
 @option("--partial", is_flag=True, help="Accept a bundle that stops before the match's end.")
-@_KEPT
+@option(
+    "--checkpoint", type=FILE, help="A checkpoint or export kept earlier, which it must extend."
+)
 def verify(
     file: Path, key: str | None, policy: Path | None, partial: bool, checkpoint: Path | None
 ) -> None:
@@ -56,7 +56,7 @@ def verify(
 
 @click.command()
 @on_store
-@_KEPT
+@option("--checkpoint", type=FILE, help="A checkpoint kept earlier, which it must extend.")
 @key_or_policy
 def audit(
     location: Location, checkpoint: Path | None, key: str | None, policy: Path | None

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from time import sleep
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,6 +16,9 @@ from ceelo_es import limits, world
 from ceelo_es.proof.notices import NOTICE, WARNING
 from ceelo_es.proof.policy_file import trusting
 from ceelo_es.times import from_micros, to_the_second
+
+if TYPE_CHECKING:
+    from ceelo_es.monitor.monitor import Seen
 
 
 @contextmanager
@@ -67,30 +71,30 @@ def monitor(
     remote = RemoteLog(url, token and token.strip(), most_megabytes * 2**20)
     with sole_use_of(folder):
         if every is None:
-            click.echo(verdict(look(remote, trusted, folder)))
+            click.echo(verdict(look(remote, trusted, folder).checked))
         else:
             _keep_looking(partial(look, remote, trusted, folder), every)
 
 
-def _keep_looking(look: Callable[[], list[str]], seconds: float) -> None:
+def _keep_looking(look: Callable[[], "Seen"], seconds: float) -> None:
     """One line for each look that has news. A notice or a warning is told once."""
     from ceelo_es.wary_http import BadAnswer
 
     last, told = None, set[str]()
     while True:
         try:
-            checked = look()
+            checked, sizes = look()
         except BadAnswer as trouble:
             click.echo(f"{_now()} {trouble.detail} Trying again in {seconds:g} s.", err=True)
             last = None
         else:
             remarks = [it for it in checked if it.startswith((NOTICE, WARNING))]
-            if checked[0] != last:
+            if sizes != last:
                 click.echo(f"{_now()} OK: {'; '.join(it for it in checked if it not in remarks)}")
             for remark in remarks:
                 if remark not in told:
                     click.echo(f"{_now()} {remark}")
-            last, told = checked[0], set(remarks) or told
+            last, told = sizes, set(remarks) or told
         sleep(seconds)
 
 
@@ -132,6 +136,8 @@ def compare(
             found.detail += f" {evidence.try_to_write_proof(save_proof, found.proof)}"
         elif found.proof and found.proof is not given:
             found.detail += " To show others with no server, keep its proof with --save-proof."
+        elif save_proof:
+            found.detail += "\nThe two files show it alone, so there is no proof to save."
         raise
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from api.cli.shared import FILE, Command, key_or_policy, option, progress_bar
-from ceelo_es.errors import Damaged, Unusable
+from ceelo_es.errors import Damaged, Invalid, Unusable
 from ceelo_es.following.followers import Followers
 from ceelo_es.following.tree import TREE
 from ceelo_es.proof import formats
@@ -76,6 +76,8 @@ def report(
     try:
         with verified_store(log, trusted) as (store, checked):
             stamp = _print(store, listed, filters)
+    except Invalid as wrong:
+        raise Unusable(f"--{wrong.detail}") from None
     except Damaged as damage:  # not to standard output, where it would pass for the report
         click.echo(f"FAILED: {damage.detail}", err=True)
         sys.exit(1)

@@ -30,7 +30,7 @@ from ceelo_es.proof.whole_log import LogCheck, SoFar
 from ceelo_es.store import disk
 
 LOG_FILE = "log.jsonl"
-_CHECKED_FILE = "checked.sqlite"
+CHECKED_FILE = "checked.sqlite"
 # Raise the number with any change to what a check remembers, and the copy is checked afresh.
 _EDITION = f"{__version__}/1"
 _SPARE_HEADING_BYTES = 16 * 1024  # enough for every cosignature that a policy can have
@@ -105,13 +105,16 @@ class Copy:
     def fetch(self, leaves: Iterable[Leaf]) -> Fetched:
         return Fetched(self._folder, self._tree(), in_order(leaves, self.size))
 
-    def check(self, new: Fetched, key: VerifierKey) -> list[str]:
+    def check(self, new: Fetched, key: VerifierKey, kept: Checkpoint | None = None) -> list[str]:
         """Runs every check of `verify` on the new leaves. Tells what holds of the whole log."""
         tree = self._tree()
         for leaf in new.leaves():
             self._check.add(from_leaf(leaf), tree)
             tree.append(leaf)
-        return self._check.finish(key)
+        checked = self._check.finish(key)
+        if kept:
+            self._check.restorations.check_signed_after(kept)
+        return checked
 
     def keep(self, new: Fetched, signed: Checkpoint) -> None:
         old = self._checked
@@ -165,7 +168,7 @@ class Copy:
 
     def _resume(self) -> bool:
         """False if the record of the checks is missing, of another version, or of another file."""
-        self._db = sqlite3.connect(self._folder / _CHECKED_FILE)
+        self._db = sqlite3.connect(self._folder / CHECKED_FILE)
         with suppress(sqlite3.DatabaseError, OSError, Unusable, Damaged, *MISFITS):
             (saved,) = self._db.execute("SELECT state FROM checked").fetchone()
             checked = self._checked = msgspec.json.decode(saved, type=_Checked)
@@ -197,8 +200,8 @@ class Copy:
     def _begin_again(self) -> None:
         self._db.close()
         for ending in ("-journal", ""):
-            (self._folder / (_CHECKED_FILE + ending)).unlink(missing_ok=True)
-        self._db = sqlite3.connect(self._folder / _CHECKED_FILE)
+            (self._folder / (CHECKED_FILE + ending)).unlink(missing_ok=True)
+        self._db = sqlite3.connect(self._folder / CHECKED_FILE)
         self._db.execute("CREATE TABLE checked (id INTEGER PRIMARY KEY, state)")
         self._checked, self._check = _Checked(), LogCheck(self._db)
 

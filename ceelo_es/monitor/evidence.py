@@ -17,18 +17,42 @@ FOLDER = "evidence"
 PROOF_FILE = "proof.json"
 _KEPT_FILE, _SERVED_FILE, _EXPORT_FILE = "kept.checkpoint", "served.checkpoint", "served.jsonl"
 _DRAFT = ".draft"
+_MOST_SUSPICIONS = 100
+
+WriteExport = Callable[[IO[bytes]], None]
 
 
-def save(
-    state: Path,
-    kind: str,
+# Each gives its folder. Of what convinces anyone, the first is enough.
+
+
+def save_fork(state: Path, kept: Checkpoint, served: Checkpoint, proof: Proof | None) -> Path:
+    return _save(state / FOLDER / f"fork-{kept.size}", kept, served, proof)
+
+
+def save_events(
+    state: Path, kept: Checkpoint | None, served: Checkpoint, write: WriteExport
+) -> Path:
+    return _save(state / FOLDER / f"events-{kept.size if kept else 0}", kept, served, None, write)
+
+
+def save_suspicion(
+    state: Path, kind: str, kept: Checkpoint | None, served: Checkpoint, proof: Proof | None
+) -> Path | None:
+    """Any one may prove a fork beside somebody else's file, so each is saved if there is room."""
+    name = f"{kind}-{kept.size if kept else 0}-{served.size}-{served.root[:4].hex()}"
+    folder = state / FOLDER / name
+    if not folder.exists() and len(_saved(state)) >= _MOST_SUSPICIONS:
+        return None
+    return _save(folder, kept, served, proof)
+
+
+def _save(
+    folder: Path,
     kept: Checkpoint | None,
     served: Checkpoint,
-    proof: Proof | None = None,
-    write_export: Callable[[IO[bytes]], None] | None = None,
+    proof: Proof | None,
+    write_export: WriteExport | None = None,
 ) -> Path:
-    """Gives its folder. Only the first of a kind is saved, however often the monitor is run."""
-    folder = state / FOLDER / f"{kind}-{kept.size if kept else 0}"
     if folder.exists():
         return folder
     draft = folder.with_name(_DRAFT)
@@ -46,8 +70,12 @@ def save(
     return draft.rename(folder)
 
 
-def saved(state: Path) -> list[str]:
-    return sorted(it.name for it in (state / FOLDER).glob("[!.]*"))
+def kinds_saved(state: Path) -> list[str]:
+    return sorted({name.partition("-")[0] for name in _saved(state)})
+
+
+def _saved(state: Path) -> list[str]:
+    return [it.name for it in (state / FOLDER).glob("[!.]*")]
 
 
 def compare_command(folder: Path, key: object) -> str:
@@ -56,7 +84,8 @@ def compare_command(folder: Path, key: object) -> str:
 
 
 def verify_command(folder: Path, key: object) -> str:
-    return shlex.join(["ceelo", "verify", str(folder / _EXPORT_FILE), "--key", str(key)])
+    kept = ["--checkpoint", str(folder / _KEPT_FILE)] if (folder / _KEPT_FILE).exists() else []
+    return shlex.join(["ceelo", "verify", str(folder / _EXPORT_FILE), *kept, "--key", str(key)])
 
 
 def try_to_write_proof(path: Path, proof: Proof) -> str:

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.monitor import evidence
-from ceelo_es.monitor.copy import LOG_FILE, Copy, Fetched
+from ceelo_es.monitor.copy import CHECKED_FILE, LOG_FILE, Copy, Fetched
 from ceelo_es.monitor.remote import RemoteLog
 from ceelo_es.proof import consistency, files
 from ceelo_es.proof.consistency import Proof, Prover
@@ -23,6 +24,11 @@ from ceelo_es.wary_http import BadAnswer
 
 CHECKPOINT_FILE = "checkpoint"
 _LOCK_FILE = "lock"
+
+
+class Seen(NamedTuple):
+    checked: list[str]
+    sizes: tuple[int, int]  # of the server's log, and of the part that met the policy
 
 
 @contextmanager
@@ -42,59 +48,68 @@ def sole_use_of(folder: Path) -> Iterator[None]:
                 disk.remove_drafts(folder / name)
             yield
     except sqlite3.Error as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             raise Unusable(f"Another monitor is using {folder}.") from None
-        raise Unusable(f"Cannot keep the monitor's state in {folder}: {error}.") from None
+        raise Unusable(
+            f"Cannot keep the monitor's state in {folder}: {error}. If the disk is sound, "
+            f"delete `{_LOCK_FILE}` and `{CHECKED_FILE}` there, which are made again."
+        ) from None
 
 
-def look(remote: RemoteLog, policy: Policy, folder: Path) -> list[str]:
-    """Tells what was checked. The caller has sole use of the folder."""
+def look(remote: RemoteLog, policy: Policy, folder: Path) -> Seen:
+    """The caller has sole use of the folder."""
     with ExitStack() as stack:
-        copy = stack.enter_context(closing(Copy(folder, policy))) if remote.has_token else None
-        checked = _Look(remote, policy, folder, copy).run()
-    if earlier := evidence.saved(folder):
+        has_copy = remote.has_token or (folder / LOG_FILE).exists()
+        copy = stack.enter_context(closing(Copy(folder, policy))) if has_copy else None
+        seen = _Look(remote, policy, folder, copy).run()
+    if kinds := ", ".join(evidence.kinds_saved(folder)):
         where = folder / evidence.FOLDER
-        checked.append(f"{WARNING}an earlier run failed, and left {', '.join(earlier)} in {where}")
-    return checked
+        seen.checked.append(
+            f"{WARNING}an earlier run failed, and left evidence in {where}: {kinds}"
+        )
+    return seen
 
 
 class _Look:
     def __init__(self, remote: RemoteLog, policy: Policy, folder: Path, copy: Copy | None) -> None:
         self._remote, self._policy, self._folder, self._copy = remote, policy, folder, copy
-        self._kept = self._read_kept()
+        # The copy's checkpoint is behind the other after a run with no token.
+        self._all_kept = self._read_kept()
+        self._kept = self._all_kept[-1] if self._all_kept else None
 
-    def run(self) -> list[str]:
-        kept, policy = self._kept, self._policy
+    def run(self) -> Seen:
         # The latest comes first even under a quorum: no witness cosigns a fork, so a server
         # that has forked could show its last cosigned checkpoint for ever.
         latest = served = self._signed(self._remote.checkpoint())
-        if kept:
+        for kept in reversed(self._all_kept):
             self._hold_to_kept(kept, latest)
-        if policy.needs_witnesses:
+        if self._policy.needs_witnesses:
             served = self._signed(self._remote.checkpoint(witnessed=True))
             self._hold_together(latest, served)
-        if self._copy and (self._copy.size < served.size or not self._copy.checkpoint):
-            served, of_the_copy = self._extend(self._copy, max(latest, served, key=_size))
+        copy = self._copy if self._remote.has_token else None
+        if copy and (copy.size < served.size or not copy.checkpoint):
+            served, of_the_copy = self._extend(copy, served, max(latest, served, key=_size))
         else:
             self._keep(served)
-            of_the_copy = [f"{self._copy.path} has no event to add"] if self._copy else []
-        checked = policy.check(served)
-        if kept and kept.size <= served.size:
-            checked.append(f"it extends the kept checkpoint of {kept.size} events")
-        elif kept:
-            checked.append(f"the kept checkpoint of {kept.size} events extends it, and stays")
-        else:
-            checked.append("none was kept before, so later runs hold the server to this one")
-        if latest.size > served.size:
-            waiting = latest.size - served.size
+            of_the_copy = [f"{copy.path} has no event to add"] if copy else []
+        checked = [*self._policy.check(served), self._against_the_kept(served)]
+        if (waiting := latest.size - served.size) > 0:
             checked.append(f"{waiting} later events extend it, and wait for the quorum")
-        return [*checked, *of_the_copy]
+        return Seen([*checked, *of_the_copy], (max(latest.size, served.size), served.size))
 
-    def _read_kept(self) -> Checkpoint | None:
+    def _against_the_kept(self, served: Checkpoint) -> str:
+        if self._kept is None:
+            return "none was kept before, so later runs hold the server to this one"
+        if self._kept.size <= served.size:
+            return f"it extends the kept checkpoint of {self._kept.size} events"
+        return f"the kept checkpoint of {self._kept.size} events extends it, and stays"
+
+    def _read_kept(self) -> list[Checkpoint]:
+        """Smallest first."""
         path = self._folder / CHECKPOINT_FILE
         filed = files.read_checkpoint(path) if path.exists() else None
-        found = [it for it in (filed, self._copy and self._copy.checkpoint) if it]
-        for kept in found:
+        found = {it.body: it for it in (self._copy and self._copy.checkpoint, filed) if it}
+        for kept in found.values():
             try:
                 self._policy.key_of(kept)
             except Damaged as damage:
@@ -102,7 +117,7 @@ class _Look:
                     f"What is kept in {self._folder} is damaged, or of another key. "
                     f"{damage.detail} A new key needs a new --state folder."
                 ) from None
-        return max(found, key=_size, default=None)
+        return sorted(found.values(), key=_size)
 
     def _signed(self, served: Checkpoint) -> Checkpoint:
         """Without the signatures that mean nothing here, which could be any size."""
@@ -148,21 +163,26 @@ class _Look:
             )
             raise self._alarm("unproved", said, new, ours, proof)
         if root not in (None, smaller.root):
-            folder = evidence.save(self._folder, "fork", ours, new, proof)
+            folder = evidence.save_fork(self._folder, ours, new, proof)
             raise Damaged(
                 f"The server has signed two histories, with two roots at {smaller.size} events. "
                 f"Nothing new was kept. The evidence is in {folder}, and anyone can check it:\n"
                 f"  {evidence.compare_command(folder, self._policy.key_of(new))}"
             )
 
-    def _extend(self, copy: Copy, held: Checkpoint) -> tuple[Checkpoint, list[str]]:
-        """Gives the checkpoint that the copy now ends on, and what was checked."""
+    def _extend(
+        self, copy: Copy, least: Checkpoint, held: Checkpoint
+    ) -> tuple[Checkpoint, list[str]]:
+        """Gives the checkpoint that the copy now ends on, and what was checked.
+
+        The export must reach `least`. `held` is the largest checkpoint that has passed.
+        """
         start = copy.size
         with ExitStack() as stack:
             with self._remote.export(start, self._policy.needs_witnesses) as (claimed, leaves):
                 signed = self._signed(claimed)
-                if signed.size < start:
-                    raise BadAnswer(f"Its export ends before position {start}.")
+                if signed.size < least.size:
+                    raise BadAnswer(f"Its export has {signed.size} events of {least.size}.")
                 new = stack.enter_context(closing(copy.fetch(leaves)))
             self._hold_together(held, signed)
             checked = self._check_events(copy, new, signed)
@@ -175,12 +195,12 @@ class _Look:
         if new.tree.root() != signed.root:
             said = "The events that the server sent are not those that it signed."
             raise self._alarm("unsigned", said, signed)
-        key = self._policy.key_of(signed)
+        key, earliest = self._policy.key_of(signed), next(iter(self._all_kept), None)
         try:
-            return copy.check(new, key)
+            return copy.check(new, key, earliest)
         except Damaged as damage:
             write = partial(copy.write_with, new, signed)
-            folder = evidence.save(self._folder, "events", self._kept, signed, None, write)
+            folder = evidence.save_events(self._folder, earliest, signed, write)
             raise Damaged(
                 f"{damage.detail} Nothing new was kept. The evidence is in {folder}, and anyone "
                 f"can check it:\n  {evidence.verify_command(folder, key)}"
@@ -189,8 +209,8 @@ class _Look:
     def _keep(self, served: Checkpoint) -> None:
         try:
             self._policy.check(served)
-        except Damaged as damage:
-            raise self._alarm("unwitnessed", damage.detail, served) from None
+        except Damaged as lack:  # as when this policy asks more than the server's
+            raise BadAnswer(lack.detail) from None
         if served != self._kept and served.size >= (self._kept.size if self._kept else 0):
             disk.write_text(self._folder / CHECKPOINT_FILE, served.text)
 
@@ -203,8 +223,9 @@ class _Look:
         proof: Proof | None = None,
     ) -> Damaged:
         """For a failure that the files record, but cannot prove to a stranger."""
-        folder = evidence.save(self._folder, kind, ours or self._kept, served, proof)
-        return Damaged(f"{said} Nothing new was kept. What the server sent is in {folder}.")
+        folder = evidence.save_suspicion(self._folder, kind, ours or self._kept, served, proof)
+        where = f"is in {folder}" if folder else "is not saved, since the evidence folder is full"
+        return Damaged(f"{said} Nothing new was kept. What the server sent {where}.")
 
 
 def _size(checkpoint: Checkpoint) -> int:

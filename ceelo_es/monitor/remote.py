@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from ceelo_es import limits, wary_http
-from ceelo_es.errors import TooNew, Unusable
+from ceelo_es.errors import Unusable
 from ceelo_es.proof.consistency import Proof
 from ceelo_es.proof.formats import FORMAT, PART_FORMAT, ExportHeading, Leaf
 from ceelo_es.proof.notes import Checkpoint
@@ -29,10 +29,8 @@ class _Hashes(msgspec.Struct):
     proof: list[bytes]
 
 
-class _Refused(BadAnswer):
-    def __init__(self, status: int, detail: str) -> None:
-        super().__init__(detail)
-        self.status = status
+class _OutOfRange(BadAnswer):
+    """The server's own 422."""
 
 
 class RemoteLog:
@@ -58,10 +56,8 @@ class RemoteLog:
         try:
             with self._get("log/consistency", f"from={old}&to={size}") as answer:
                 return Proof(old, size, _read(answer.whole(), _Hashes, "a proof").proof)
-        except _Refused as refusal:
-            if refusal.status == 422:
-                return None
-            raise
+        except _OutOfRange:
+            return None
 
     @contextmanager
     def export(self, start: int, witnessed: bool) -> Iterator[tuple[Checkpoint, Iterator[Leaf]]]:
@@ -71,7 +67,7 @@ class RemoteLog:
             lines = _lines(answer.pieces())
             heading = _read(next(lines, b""), ExportHeading, "an export")
             if heading.format > PART_FORMAT:
-                raise TooNew(f"format {heading.format} of a log export")
+                raise BadAnswer("Its export is of a later format. This Ceelo may be too old.")
             if (heading.format, heading.start) != (PART_FORMAT if start else FORMAT, start):
                 raise BadAnswer(f"Its export does not begin at position {start}.")
             signed = _checkpoint(heading.checkpoint)
@@ -87,7 +83,7 @@ class RemoteLog:
                     raise _refusal(answer, is_export)
                 yield answer
         except BadAnswer as trouble:
-            trouble.detail = f"The server failed on /v1/{path}. {trouble.detail}"
+            trouble.detail = f"Asked the server for /v1/{path}. {trouble.detail}"
             raise
 
 
@@ -97,18 +93,20 @@ def _refusal(answer: Answer, had_token: bool) -> Unusable:
         problem = _read(answer.whole(_SHORT.bytes), _Problem, "a problem")
     except BadAnswer:
         hint = "No redirect is followed. " * (300 <= status < 400)
-        return _Refused(status, f"It answered {status}, not as Ceelo does. {hint}Check the URL.")
+        return BadAnswer(f"It answered {status}, not as Ceelo does. {hint}Check the URL.")
     said = f"{status} {problem.code[:40]!r}: {problem.detail[:300]!r}"
     if had_token and status in (401, 403):  # trying again would not help
         return Unusable(f"The server refuses the token, which must be an auditor's ({said}).")
-    return _Refused(status, f"It answered {said}")
+    return (_OutOfRange if status == 422 else BadAnswer)(f"It answered {said}")
 
 
 def _read(raw: bytes, shape: type[T], what: str) -> T:
     try:
         return msgspec.json.decode(raw, type=shape)
     except (ValueError, RecursionError):
-        raise BadAnswer(f"Its reply is not {what}: it has {raw[:60]!r}.") from None
+        raise BadAnswer(
+            f"Its reply is not {what}: it has {raw[:60].decode(errors='replace')!r}."
+        ) from None
 
 
 def _checkpoint(text: str) -> Checkpoint:

@@ -17,7 +17,6 @@ from ceelo_es.proof.consistency import Proof, Prover
 from ceelo_es.proof.exports import check_root, in_order
 from ceelo_es.proof.formats import Bundle, LogExport
 from ceelo_es.proof.merkle import Span
-from ceelo_es.proof.notes import Checkpoint
 from ceelo_es.proof.policy import Policy
 from ceelo_es.proof.verify import check_inclusion
 
@@ -45,14 +44,13 @@ class _File:
 
     def __init__(self, path: Path, policy: Policy) -> None:
         self.path, self.content = path, formats.read_any(path)
-        content = self.content
-        self.signed = content if isinstance(content, Checkpoint) else formats.checkpoint_of(content)
+        self.signed = formats.checkpoint_of(self.content)
         self.subtrees: dict[Span, bytes] = {(0, self.signed.size): self.signed.root}
         self.events: dict[_Place, list[_Placed]] = {}
         with self.or_worthless():
             policy.key_of(self.signed)
-            if isinstance(content, Bundle):
-                self._read_bundle(content)
+            if isinstance(self.content, Bundle):
+                self._read_bundle(self.content)
 
     @contextmanager
     def or_worthless(self) -> Iterator[None]:
@@ -97,7 +95,7 @@ def compare(
     if smaller.signed.origin != larger.signed.origin:
         raise Unusable(
             "Cannot tell: two keys have signed them. After a restore, `ceelo verify` of the new "
-            "export with --checkpoint holds it to a checkpoint of the old key."
+            "export with --checkpoint holds it to a file of the old key."
         )
     _read_exports(smaller, larger)
     _check_events(smaller, larger)

@@ -1,19 +1,22 @@
 """Checks a log export: that its leaves give the signed root, and then all that they say."""
 
+from base64 import b64decode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 
 from ceelo_es.catalog import from_leaf
-from ceelo_es.errors import CeeloError, Damaged
+from ceelo_es.desk.restoration import StoreRestored
+from ceelo_es.errors import CeeloError, Damaged, Unusable
 from ceelo_es.events import AnyEvent
 from ceelo_es.proof import merkle
-from ceelo_es.proof.formats import Leaf
+from ceelo_es.proof.formats import Bundle, Leaf, LogExport, checkpoint_of
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
-from ceelo_es.proof.restorations import Restorations
 from ceelo_es.proof.whole_log import LogCheck
 
 # Given each event with its leaf, once every command before it has passed.
 OnEvent = Callable[[AnyEvent, bytes], None]
+# What somebody kept of the log.
+Earlier = Checkpoint | Bundle | LogExport
 
 
 def in_order(leaves: Iterable[Leaf], start: int = 0) -> Iterator[bytes]:
@@ -34,11 +37,11 @@ def check_export(
     leaves: Iterable[Leaf],
     signed: Checkpoint,
     key: VerifierKey,
-    kept: Checkpoint | None = None,
+    earlier: Earlier | None = None,
     on_event: OnEvent | None = None,
 ) -> list[str]:
     """`key` has signed `signed`. Tells what was checked."""
-    tree = merkle.Frontier()
+    tree, kept = merkle.Frontier(), checkpoint_of(earlier) if earlier else None
     kept_root = merkle.EMPTY_ROOT if kept and kept.size == 0 else None
     # What a leaf says counts only once the root has proved it.
     fault: CeeloError | None = None
@@ -61,20 +64,39 @@ def check_export(
     if kept:
         check.restorations.keys(key).get(kept.origin, key).open(kept.text)
         check.restorations.check_signed_after(kept)
+        restored = check.restorations.that_retired(kept.origin)
+        if restored and restored.size < kept.size:
+            raise Damaged(_what_was_lost(restored, kept, earlier))
         if kept_root != kept.root:
-            raise Damaged(_why_not_extended(signed, kept, check.restorations))
+            raise Damaged(_why_not_extended(signed, kept))
         checked.append(f"the log extends the kept checkpoint of {kept.size} events")
     return checked
 
 
-def _why_not_extended(signed: Checkpoint, kept: Checkpoint, restorations: Restorations) -> str:
-    restored = restorations.that_retired(kept.origin)
-    if restored and restored.size < kept.size:
+def _what_was_lost(restored: StoreRestored, kept: Checkpoint, earlier: Earlier | None) -> str:
+    said = (
+        f"The export does not extend the kept checkpoint of {kept.size} events: the store was "
+        f"restored from a backup of {restored.size}, so at least {kept.size - restored.size} "
+        f"events that the old key signed are lost. That key was {restored.old_key}."
+    )
+    if not isinstance(earlier, LogExport):
         return (
-            f"The export does not extend the kept checkpoint of {kept.size} events: the store was "
-            f"restored from a backup of {restored.size}, so at least {kept.size - restored.size} "
-            "events that the old key signed are lost."
+            f"{said} A checkpoint cannot show whether the first {restored.size} were rewritten: "
+            "give an export of the old log as --checkpoint."
         )
+    tree, root = merkle.Frontier(), merkle.EMPTY_ROOT
+    for line in earlier.leaves:
+        tree.append(line.leaf)
+        if tree.size == restored.size:
+            root = tree.root()
+    if tree.root() != kept.root:
+        raise Unusable("The export that is given as --checkpoint does not give its own root.")
+    if root != b64decode(restored.root):
+        return f"{said} The first {restored.size} were REWRITTEN too: that backup was of a fork."
+    return f"{said} The first {restored.size} are unchanged."
+
+
+def _why_not_extended(signed: Checkpoint, kept: Checkpoint) -> str:
     if signed.size < kept.size:
         return (
             f"The export is shorter than the kept checkpoint: it has {signed.size} events, and "

@@ -15,6 +15,7 @@ from ceelo_es.proof.notes import Checkpoint
 
 _CHUNK_CHARACTERS = 1 << 16
 _SPACE = re.compile(r"[\s\ufeff]*")
+_GZIP = b"\x1f\x8b"
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -29,6 +30,8 @@ _GARBLED_DASHES = ["—".encode().decode(page) for page in ("cp1252", "cp437", "
 def _text_of(path: Path, errors: str = "strict") -> Iterator[TextIO]:
     try:
         with path.open("rb") as raw:
+            if raw.peek(2).startswith(_GZIP):
+                raise Unusable(f"{path} is packed with gzip. Unpack it, or use curl --compressed.")
             yield io.TextIOWrapper(raw, _encoding(raw.peek(4)), errors)
     except OSError as error:
         raise Unusable(f"Cannot read {path}: {error.strerror}.") from None
@@ -102,7 +105,8 @@ def _json_values_in(path: Path, text: TextIO, held: str) -> Iterator[Any]:
         try:
             value, at = decode(held, at)
         except json.JSONDecodeError as error:
-            fault = f"line {line + error.lineno - 1}: {error.msg.lower()}"
+            what = error.msg.lower().removesuffix(" at").removesuffix(" starting")
+            fault = f"line {line + error.lineno - 1}: {what}"
             line, held, at = line + held.count("\n", 0, at), held[at:], 0
         except (RecursionError, ValueError):
             raise Unusable(f"{path} holds JSON nested too deep or a huge number.") from None

@@ -49,7 +49,9 @@ class LogExport(NamedTuple):
     leaves: Iterator[Leaf]
 
 
-def checkpoint_of(file: Bundle | LogExport) -> Checkpoint:
+def checkpoint_of(file: Bundle | LogExport | Checkpoint) -> Checkpoint:
+    if isinstance(file, Checkpoint):
+        return file
     return Checkpoint.parse(files.tidy_note(file.checkpoint))
 
 

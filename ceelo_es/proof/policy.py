@@ -60,10 +60,11 @@ class Policy:
         self.key_of(checkpoint)
         cosigned = self.cosignatures(checkpoint)
         if not self.is_met_by(cosigned):
+            lacking = [it.name for it in self.witnesses if it.name not in cosigned]
+            hint = "" if cosigned else " A server adds cosignatures only with witnessed=true."
             raise Damaged(
                 f"The checkpoint of {checkpoint.size} events lacks the policy's quorum: it is "
-                f"cosigned by {listed(cosigned)} of the policy. A server gives cosignatures when "
-                "asked with witnessed=true."
+                f"not cosigned by {listed(lacking)}.{hint}"
             )
         lines = [f"the checkpoint of {checkpoint.size} events is signed by {checkpoint.origin}"]
         if cosigned:

@@ -40,6 +40,8 @@ def trusting(key: str | None, file: str | Path | None) -> Policy:
         if not policy.logs:
             raise Unusable(f"{file} names no log. Add a line `log KEY`, or give --key as well.")
         return policy
+    if re.search(r"^\s*quorum\s", key, re.MULTILINE):
+        raise Unusable("That is a policy, not a key. Give it with --policy.")
     verifier = VerifierKey.parse(key)
     if policy.logs and verifier not in policy.logs:
         raise Unusable(f"--key is none of the logs that {file} names.")
@@ -77,7 +79,7 @@ class _Reader:
                 pass
             case ["log", key] | ["log", key, _]:
                 self.logs.append(_key(VerifierKey, key, "The log", self.logs))
-            case ["witness", name, key, *url] if len(url) <= 1:
+            case ["witness", name, key, *url] if len(url) <= 1 and "://" not in key:
                 earlier = [it.key for it in self.witnesses]
                 parsed = _key(WitnessKey, key, f"The witness {name!r}", earlier)
                 self.witnesses.append(Witness(self._new(name), parsed, *url))

@@ -6,8 +6,8 @@ from ceelo_es.catalog import describe, from_leaf
 from ceelo_es.errors import CeeloError, Damaged, Unusable
 from ceelo_es.events import AnyEvent
 from ceelo_es.games.table import Settling
-from ceelo_es.proof import files, formats, merkle
-from ceelo_es.proof.exports import OnEvent, check_export
+from ceelo_es.proof import formats, merkle
+from ceelo_es.proof.exports import Earlier, OnEvent, check_export
 from ceelo_es.proof.formats import Bundle, Leaf, LogExport
 from ceelo_es.proof.notes import Checkpoint
 from ceelo_es.proof.policy import Policy
@@ -26,7 +26,7 @@ def verify(
 ) -> list[str]:
     """Tells what was checked. Raises Damaged if a check fails, Unusable if it cannot be made."""
     trusted = trusting(key, policy)
-    kept = files.read_checkpoint(Path(checkpoint)) if checkpoint else None
+    kept = formats.read_any(Path(checkpoint)) if checkpoint else None
     found = formats.read(Path(file))
     if isinstance(found, LogExport):
         return verify_export(found, trusted, kept)
@@ -46,7 +46,7 @@ def verify_bundle(bundle: Bundle, policy: Policy, partial: bool = False) -> list
 def verify_export(
     export: LogExport,
     policy: Policy,
-    kept: Checkpoint | None = None,
+    kept: Earlier | None = None,
     on_event: OnEvent | None = None,
 ) -> list[str]:
     signed = formats.checkpoint_of(export)

@@ -27,6 +27,7 @@ class SoFar(Struct):
     """With its database, all that a check needs in order to go on later."""
 
     time: str = ""
+    command: str | None = None  # the last
     matches: int = 0
     throws: int = 0  # of the matches that have ended
     books: Books = field(default_factory=Books)
@@ -46,6 +47,7 @@ class LogCheck:
         self._books, self.restorations = so_far.books, so_far.restorations
         self._referees = {id: Referee.resumed(it) for id, it in so_far.unfinished.items()}
         self._command: list[AnyEvent] = []
+        self._last_command = so_far.command
 
     def close(self) -> None:
         self._db.close()
@@ -54,6 +56,8 @@ class LogCheck:
         """`before` is the tree of the events so far."""
         if self._command and event.command != self._command[0].command:
             self._end_command()
+        elif not self._command and event.command == self._last_command:
+            raise Damaged(f"{describe(event)} goes on with a command that a checkpoint had ended.")
         time_before = self._time
         if event.time != time_before:
             if self._command or event.time < time_before or not _TIME.fullmatch(event.time):
@@ -87,7 +91,13 @@ class LogCheck:
         self._streams.flush()
         unfinished = {id: referee.paused() for id, referee in self._referees.items()}
         return SoFar(
-            self._time, self._matches, self._throws, self._books, self.restorations, unfinished
+            self._time,
+            self._last_command,
+            self._matches,
+            self._throws,
+            self._books,
+            self.restorations,
+            unfinished,
         )
 
     def _end_command(self) -> None:
@@ -104,7 +114,7 @@ class LogCheck:
         self.restorations.follow(self._command, self._referees.keys())
         played = [step for match, events in by_match.items() for step in self._play(match, events)]
         self._books.follow(played, others, self._desk)
-        self._command = []
+        self._last_command, self._command = self._command[0].command, []
 
     def _play(self, match: str, events: list[AnyEvent]) -> list[Step]:
         referee = self._referees.get(match)

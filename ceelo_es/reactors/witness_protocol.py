@@ -54,7 +54,8 @@ def add_checkpoint(witness: Witness, old: int, proof: Sequence[bytes], signed: C
     if status == 409 and re.fullmatch(rb"[0-9]{1,19}\s*", reply):
         raise OtherSize(int(reply))
     fault = DOWN if status >= 500 or status in (408, 429) else WRONG
-    raise NotCosigned(*_REFUSALS.get(status, (fault, f"It answered {status}: {reply[:60]!r}.")))
+    said = f": {reply[:60].decode(errors='replace')!r}" if reply else ""
+    raise NotCosigned(*_REFUSALS.get(status, (fault, f"It answered {status}{said}.")))
 
 
 def post(url: str, body: bytes) -> tuple[int, bytes]:

@@ -71,7 +71,7 @@ class Witnesses:
     def witnessed(self, least_size: int = 0) -> Checkpoint:
         """The newest checkpoint that has its quorum, if it covers so many events."""
         if not self.policy.witnesses:
-            raise Unavailable("not_witnessed", "This server has no witnesses.", retry_after=3600)
+            raise Unavailable("not_witnessed", "This server has no witnesses.", retry_after=10)
         latest = self._notary.checkpoint()  # so that the couriers have it by the next try
         found = self._store.cosignatures.witnessed(latest.origin, self.policy)
         if not self.policy.needs_witnesses and not (found and found.size >= latest.size):
@@ -102,10 +102,12 @@ class Courier:
 
     every_seconds = 0.5
 
-    def __init__(self, all: Witnesses, store: Store, notary: Notary, witness: Witness) -> None:
+    def __init__(
+        self, witnesses: Witnesses, store: Store, notary: Notary, witness: Witness
+    ) -> None:
         self.name = f"asking the witness {witness.name!r}"
         self.witness, self.status = witness, protocol.WAITING
-        self._all, self._store, self._notary = all, store, notary
+        self._witnesses, self._store, self._notary = witnesses, store, notary
         self._stored: int | None = None  # its size by the store, at the last look
         self._old = 0  # its size by the store or, since, by its own word
         self._conflicts = 0
@@ -116,9 +118,9 @@ class Courier:
         return self.status in (protocol.WAITING, protocol.OK)
 
     def tick(self) -> Steps:
-        cosigned = self._all.cosigned()
+        cosigned = self._witnesses.cosigned()
         self._catch_up(cosigned.size_of(self.witness))
-        signed = self._all.due(self.witness, cosigned)
+        signed = self._witnesses.due(self.witness, cosigned)
         if signed is None or signed.origin != self._notary.origin:
             return Steps()
         # A new process asks even with nothing due, or it would not learn that it is a fork.
@@ -131,10 +133,9 @@ class Courier:
         return Steps()
 
     def _catch_up(self, stored: int | None) -> None:
+        """Another server may have got its cosignature."""
         if stored != self._stored:
-            if self.status != protocol.WAITING:  # another server has got its cosignature
-                self._succeeded()
-            self._stored, self._old = stored, stored or 0
+            self._stored, self._old, self._conflicts = stored, stored or 0, 0
 
     def _carry(self, signed: Checkpoint) -> None:
         for _ in range(2):
@@ -148,7 +149,7 @@ class Courier:
             except OtherSize as other:
                 self._heard(other.size)
                 continue
-            self._store.cosignatures.add(signed, self._all.policy, self.witness, line)
+            self._store.cosignatures.add(signed, self._witnesses.policy, self.witness, line)
             self._stored = self._old = signed.size
             self._succeeded()
             return

@@ -13,7 +13,8 @@ _SCHEMA = (
     f"CREATE TABLE {TABLE} (origin TEXT, witness TEXT, size INTEGER, line TEXT NOT NULL, "
     "PRIMARY KEY (origin, witness, size))"
 )
-_MOST_OF_ONE_WITNESS = 16  # besides that on the newest checkpoint with a quorum
+# Of those that wait for a quorum: more than can come while a slow witness works on one.
+_MOST_WAITING = 128
 
 
 class Cosigned(NamedTuple):
@@ -77,7 +78,8 @@ class Cosignatures:
         with self._db.write():
             self._db.insert(TABLE, [(*whose, signed.size, line)], "ON CONFLICT DO NOTHING")
             cosigned = self.of(signed.origin, policy)
-            older = set(cosigned.sizes_of(witness)[:-_MOST_OF_ONE_WITNESS])
-            for size in older - {cosigned.witnessed_size()}:
+            sizes, witnessed = cosigned.sizes_of(witness), cosigned.witnessed_size()
+            waiting = [size for size in sizes if witnessed is None or size > witnessed]
+            for size in set(sizes) - {sizes[-1], witnessed, *waiting[-_MOST_WAITING:]}:
                 sql = f"DELETE FROM {TABLE} WHERE origin = ? AND witness = ? AND size = ?"
                 self._db.run(sql, (*whose, size))

@@ -78,7 +78,7 @@ def test_report_prints_nothing_from_a_false_log_or_for_a_wrong_filter(lite, tmp_
     for arguments, said in (
         (("balances", log, "--since", "2026-01-01"), "balances takes no --since, only --as-of"),
         (("ledger", log, "--kind", "pot"), "--kind: Must be one of"),
-        (("ledger", log, "--size", 1), "Must end a command"),
+        (("ledger", log, "--size", 1), "--size: Must end a command"),
         (("ledger", log, "--size", 9999), "Must be at most"),
         (("ledger", bundle), "is a bundle"),
     ):
@@ -200,3 +200,20 @@ def test_verify_tells_a_restore_an_older_export_and_a_fork_apart(lite, open_api,
     ):
         assert (ran.status, said in ran.out) == (1, True), ran
     assert "older, or the log was cut" in shorter.out
+
+
+def test_an_old_export_tells_a_loss_from_a_rewriting(lite, open_api, tmp_path):
+    auditor, fork = lite.auditor, open_api(copy_of(lite))
+    lite.register(), fork.register()
+    restored = [
+        open_api(copy_of(it, f"restored-{n}", resume=False)) for n, it in enumerate((lite, fork))
+    ]
+    lite.players(2)
+    old = saved(lite, "/v1/audit/log", tmp_path / "old", auditor)
+    for api, said in zip(restored, ("are unchanged", "were REWRITTEN"), strict=True):
+        new = saved(api, "/v1/audit/log", tmp_path / "new", auditor)
+        ran = ceelo("verify", new, "--key", key_of(api), "--checkpoint", old)
+        assert (ran.status, f"was {key_of(lite)}. The first 3 {said}" in ran.out) == (1, True)
+    assert ceelo("verify", old, "--key", key_of(lite), "--checkpoint", old).status == 0
+    new.write_bytes(gzip.compress(old.read_bytes()))
+    assert "packed with gzip" in ceelo("verify", new, "--key", key_of(lite)).err

@@ -39,10 +39,10 @@ def main(chosen):
             fold_baseline = commands.against_the_baseline(folder)
         if {"history", "monitor"} & set(chosen):
             locations = stores.small_and_large(folder)
+        if "monitor" in chosen:  # first, since the other adds accounts to the small store alone
+            watching.monitor(locations)
         if "history" in chosen:
             growth.history(locations, fold_baseline)
-        if "monitor" in chosen:
-            watching.monitor(locations)
         for part in (part for part in OTHER_PARTS if part in chosen):
             try:
                 OTHER_PARTS[part](folder)

@@ -13,7 +13,7 @@ _HOLDS = {"≥": operator.ge, "≤": operator.le, "<": operator.lt}
 # Linux counts the memory of a process's parent into its peak, so a small parent starts it.
 _PEAK = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 missed = []
 

@@ -2,11 +2,10 @@
 
 import pytest
 
-from ceelo_es.proof.merkle import Frontier
 from ceelo_es.service.callers import THE_SYSTEM
-from ceelo_es.service.commands import AbandonMatch, RecordRestore
+from ceelo_es.service.commands import AbandonMatch
 from ceelo_es.store.location import Location
-from tests.support.tampering import CHEAT
+from tests.support.tampering import CHEAT, claim_a_restore
 from tests.support.tools import ceelo
 
 
@@ -17,13 +16,6 @@ def verify(lite, tmp_path):
         return ceelo("verify", tmp_path / "file", "--key", api.get("/v1/log/key").text, *flags)
 
     return run
-
-
-def claim_a_restore(api, old_key=str(CHEAT.verifier), size=0):
-    tree = Frontier()
-    for row in api.store.scan(api.store.head()):
-        tree.append(row.state)
-    api.wiring.service.handle(THE_SYSTEM, RecordRestore(old_key, tree.size + size, tree.root()))
 
 
 def void(api, *matches):

@@ -8,6 +8,7 @@ import sqlite3
 
 import pytest
 
+from ceelo_es import world
 from ceelo_es.monitor import copy as copying
 from ceelo_es.monitor import remote
 from ceelo_es.monitor.monitor import sole_use_of
@@ -19,6 +20,7 @@ from tests.support import scenes
 from tests.support import stand_in as ways
 from tests.support.forking import copy_of, key_of, saved, size_of
 from tests.support.stand_in import passing_to, reply
+from tests.support.tampering import claim_a_restore, log_of
 from tests.support.tools import ceelo
 
 
@@ -117,10 +119,10 @@ def test_a_shorter_fork_is_proved_from_the_copy(lite, open_api, watch):
     watch.server.answer = passing_to(fork)
     watch.fails(1, "The server's log has shrunk: it has 1 events, and 19", *watch.token)
     fork.players(2)
-    watch.fails(1, "has shrunk")
-    said = watch.fails(1, "has signed two histories", *watch.token)
+    (watch.state / "checkpoint").unlink()
+    said = watch.fails(1, "has signed two histories")
     watch.server.answer = passing_to(lite)
-    assert "an earlier run failed, and left fork-19, shorter-19" in watch.passes()
+    assert "/evidence: fork, shorter" in watch.passes()
     watch.server.stop()
     assert the_command_in(said).status == 1
 
@@ -130,9 +132,20 @@ def test_a_proof_that_fails_is_an_alarm_but_no_proof(lite, watch):
     false = b'{"proof": []}'
     watch.server.answer = passing_to(lite, lambda path, body: false if "consis" in path else body)
     watch.fails(1, "does not prove that its log of 7 events extends the one of 3")
-    evidence = watch.state / "evidence/unproved-3"
+    (evidence,) = watch.state.glob("evidence/unproved-3-7-*")
     assert json.loads((evidence / "proof.json").read_text()) == {"from": 3, "to": 7, "proof": []}
     assert ceelo("compare", *evidence.glob("*.checkpoint"), "--key", watch.key).status == 2
+
+
+def test_each_shorter_log_is_saved_while_there_is_room(lite, open_api, watch, monkeypatch):
+    monkeypatch.setattr("ceelo_es.monitor.evidence._MOST_SUSPICIONS", 2)
+    fork = open_api(copy_of(lite))
+    lite.players(9), watch.passes()
+    watch.server.answer = passing_to(fork)
+    for said in ("/shorter-19-3-", "/shorter-19-5-", "is not saved, since"):
+        fork.register()
+        watch.fails(1, said), watch.fails(1, said)
+    assert len(list(watch.state.glob("evidence/*"))) == 2
 
 
 def test_a_changed_key(lite, open_api, watch):
@@ -140,7 +153,7 @@ def test_a_changed_key(lite, open_api, watch):
     restored = open_api(copy_of(lite, resume=False))
     watch.server.answer = passing_to(restored)
     watch.fails(1, "The server's key is not the one given", *watch.token)
-    served = watch.state / "evidence/key-1/served.checkpoint"
+    (served,) = watch.state.glob("evidence/key-1-2-*/served.checkpoint")
     assert served.read_bytes() == restored.get("/v1/log/checkpoint").body
     watch.key = key_of(restored)
     watch.fails(2, "A new key needs a new --state folder")
@@ -155,6 +168,43 @@ def test_a_signed_event_that_breaks_a_rule(lite, watch):
     for _ in range(2):
         said = watch.fails(1, "is put down to a restore, and follows none", *watch.token)
     assert "follows none" in the_command_in(said).out
+
+
+def test_a_false_restore_shows_against_what_was_kept(lite, watch):
+    match = lite.start(lite.players(2), stake=100)
+    watch.passes(*watch.token)
+    claim_a_restore(lite)
+    lite.wiring.service.handle(THE_SYSTEM, AbandonMatch(match["id"]))
+    watch.passes()
+    said = watch.fails(1, "the key that it calls new had already signed", *watch.token)
+    assert "had already signed" in the_command_in(said).out
+
+
+def test_a_command_cannot_be_split_between_two_runs(lite, watch, monkeypatch):
+    watch.passes(*watch.token)
+    command = log_of(lite.store)[-1]["command"]
+    monkeypatch.setattr(
+        world, "random_id", iter([command, world.random_id(), world.random_id()]).__next__
+    )
+    lite.register()
+    said = watch.fails(1, "a command that a checkpoint had ended", *watch.token)
+    assert the_command_in(said).status == 1
+
+
+def test_an_export_cannot_stay_behind_the_checkpoint(lite, watch):
+    watch.passes(*watch.token)
+    stale = lite.get("/v1/audit/log?from=1", lite.auditor).body
+    lite.register()
+    watch.server.answer = passing_to(lite, lambda path, body: stale if "audit" in path else body)
+    watch.fails(2, "Its export has 1 events of 3", *watch.token)
+
+
+def test_an_export_that_was_put_in_the_folder_is_held_to_the_server_too(lite, open_api, watch):
+    fork = open_api(copy_of(lite))
+    lite.register(), fork.register()
+    watch.passes()
+    saved(fork, "/v1/audit/log", watch.log, lite.auditor)
+    assert "two histories" in watch.run(*watch.token).out
 
 
 def _other_leaf(lines):
@@ -191,7 +241,7 @@ def test_any_nonsense_is_status_2_with_its_cause(lite, watch, monkeypatch, route
     honest = passing_to(lite)
     for answers, said in (
         (ways.HUGE, "is over 131072 bytes"),
-        (ways.MALFORMED | ways.BROKEN, "The server failed on"),
+        (ways.MALFORMED | ways.BROKEN, f"Asked the server for /v1/{route}. "),
         (ways.SLOW, "It is too slow: it may take 0.4 s"),
     ):
         if answers is ways.SLOW:

@@ -103,6 +103,7 @@ def test_it_is_read_however_it_was_saved(read, save):
         ("quorum a # the best", "A comment needs a line of its own"),
         ("Quorum a", "It begins with 'Quorum'"),
         ("quorum a\x0c", "U+000C"),
+        (f"witness {A.key} https://a.example", "must be `witness NAME KEY"),
         ("group g any", "must be `group NAME"),
         ("group g 0 a", "from 1 to 1, not '0'"),
         ("group g 3 a b", "from 1 to 2, not '3'"),
@@ -146,6 +147,8 @@ def test_a_key_names_the_log_of_a_policy_that_has_none(read, tmp_path):
         trusting(key, file)
     with pytest.raises(Unusable, match="--key, or a policy"):
         trusting(None, None)
+    with pytest.raises(Unusable, match="Give it with --policy"):
+        trusting(file.read_text(), None)
 
 
 def test_verify_takes_a_policy(lite, tmp_path):

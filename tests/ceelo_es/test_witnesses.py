@@ -100,7 +100,7 @@ def test_two_of_three_are_enough_and_one_is_not(open_site, location):
         for query, status in (("", 1), ("?witnessed=true", 0)):
             file = saved(api, path + query, site.folder / "file", auditor)
             ran = ceelo("verify", file, "--policy", site.policy)
-            assert (ran.status, "cosigned by 'w1', 'w2'" in ran.out) == (status, not status)
+            assert (ran.status, "is cosigned by 'w1', 'w2'" in ran.out) == (status, not status)
     assert ceelo("report", "ledger", file, "--policy", site.policy).status == 0
     assert "cosigned by 'w1', 'w2'" in ceelo("audit", "--policy", site.policy, at=location).out
     said = ceelo("replay", match["id"], at=location).out
@@ -137,7 +137,10 @@ def test_a_quorum_meets_though_the_log_grows_between_any_two_requests(site):
     assert sizes == sorted(set(sizes))
 
 
-def test_few_are_kept_and_always_those_of_the_last_quorum(site):
+def test_few_are_kept_and_always_those_of_the_last_quorum(site, monkeypatch):
+    monkeypatch.setattr("ceelo_es.store.cosignatures._MOST_WAITING", 16)
+    site.tick()
+    site.api.register()
     site.tick()
     size = size_of(site.api)
     for witness in site.witnesses[1:]:
@@ -147,6 +150,24 @@ def test_few_are_kept_and_always_those_of_the_last_quorum(site):
         site.tick()
     assert site.witnessed_size() == size
     assert site.api.store.db.value("SELECT COUNT(*) FROM cosignatures") == 16 + 3
+
+
+def test_a_quorum_meets_though_its_slow_witness_had_been_given_up(site):
+    _, slow, absent = site.witnesses
+    absent.server.stop()
+    slow.instead = lambda request: reply(request, 429)
+    assert site.tick() == ["ok", "down", "down"]
+
+    def late(request):
+        for _ in range(40):  # as many as 20 s can bring
+            site.api.register()
+            site.api.wiring.notary.tick()
+            site.api.wiring.witnesses.couriers[0].tick()
+        reply(request, *slow.add_checkpoint(request.body))
+
+    slow.instead = late
+    site.tick(only=[1])
+    assert site.witnessed_size() == 2
 
 
 def test_an_idle_log_asks_nothing_more(site):
@@ -196,6 +217,10 @@ def test_a_fork_is_first_behind_and_then_an_alarm(site, caplog):
     assert [it.levelno for it in alarms] == [logging.ERROR] * 3
     assert site.witnessed_size(fork) == size
     assert fork.get("/healthz").ok()["signing"]
+    assert (
+        "10 later events have no quorum"
+        in ceelo("audit", "--policy", site.policy, at=fork.location).out
+    )
 
 
 def test_a_lost_reply_and_a_witness_that_forgot(site):
@@ -219,7 +244,11 @@ def test_whatever_a_witness_answers_has_a_status_and_is_not_kept(site, monkeypat
         return lambda request: reply(request, status, text.encode())
 
     cases = [
-        *((answer, "wrong") for answer in (ways.HUGE | ways.MALFORMED).values()),
+        *(
+            (answer, "wrong")
+            for name, answer in (ways.HUGE | ways.MALFORMED).items()
+            if "422" not in name
+        ),
         *((answer, "down") for answer in (*ways.BROKEN.values(), saying(429))),
         *((saying(status), "refused") for status in (400, 403, 404)),
         (saying(200, first.cosign("another\n")), "wrong"),
@@ -262,7 +291,7 @@ def test_a_monitor_under_a_policy(site, stand_in):
         return re.sub("— witness.*\n", "", body.decode()).encode() if "checkpoint" in path else body
 
     server.answer = passing_to(api, without_cosignatures)
-    assert (monitor().status, "lacks the policy's quorum" in monitor().out) == (1, True)
+    assert (monitor().status, "lacks the policy's quorum" in monitor().err) == (2, True)
     fork.players(3)
     site.tick(fork)
     server.answer = passing_to(fork)

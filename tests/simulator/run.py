@@ -34,7 +34,7 @@ _SHRUNK = {
     "ceelo_es.store.aggregates._SNAPSHOT_EVERY": 4,
     "ceelo_es.store.aggregates._MILESTONE_EVERY": 6,
     "ceelo_es.store.aggregates._MOST_LATEST": 32,
-    "ceelo_es.store.cosignatures._MOST_OF_ONE_WITNESS": 2,
+    "ceelo_es.store.cosignatures._MOST_WAITING": 2,
     "ceelo_es.store.writer._MOST_KNOWN": 8,
     "ceelo_es.store.writer._MOST_MISSED": 10,
     "ceelo_es.service.service._EVENTS_IN_A_FULL_COMMIT": 5,

@@ -103,6 +103,7 @@ MALFORMED = {
     "nested": lambda request: reply(request, 200, b"[" * 50_000),
     "false gzip": lambda request: reply(request, 200, b"plain", {"Content-Encoding": "gzip"}),
     "brotli": lambda request: reply(request, 200, b"plain", {"Content-Encoding": "br"}),
+    "a proxy's 422": lambda request: reply(request, 422, b"<html>"),
     "a redirect": lambda request: reply(request, 302, b"", {"Location": "/elsewhere"}),
 }
 BROKEN = {

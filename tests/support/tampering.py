@@ -5,6 +5,8 @@ from base64 import b64encode
 
 from ceelo_es.proof import merkle
 from ceelo_es.proof.notes import Signer
+from ceelo_es.service.callers import THE_SYSTEM
+from ceelo_es.service.commands import RecordRestore
 
 CHEAT = Signer("cheat/1", bytes(32))
 
@@ -41,6 +43,13 @@ def flip_outcome(events):
     data = settled["data"]
     data["outcome"] = "challenger" if data["outcome"] == "banker" else "banker"
     return settled
+
+
+def claim_a_restore(api, old_key=str(CHEAT.verifier), size=0):
+    tree = merkle.Frontier()
+    for row in api.store.scan(api.store.head()):
+        tree.append(row.state)
+    api.wiring.service.handle(THE_SYSTEM, RecordRestore(old_key, tree.size + size, tree.root()))
 
 
 def subtree(leaves, span):
