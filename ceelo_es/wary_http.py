@@ -35,6 +35,10 @@ class TooSlow(NoAnswer):
     pass
 
 
+class TooLarge(BadAnswer):
+    pass
+
+
 class Bounds(NamedTuple):
     seconds: float  # to connect, for the whole exchange after that, and for any silence in it
     bytes: int  # unpacked
@@ -53,7 +57,7 @@ class Answer:
         most, rate, count = most_bytes or self._bounds.bytes, self._bounds.bytes_a_second, 0
         for piece in self._unpacked():
             if (count := count + len(piece)) > most:
-                raise BadAnswer(f"Its reply is over {most} bytes.")
+                raise TooLarge(f"Its reply is over {most} bytes.")
             if rate:
                 self._watchdog.seconds += len(piece) / rate
             yield piece

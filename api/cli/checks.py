@@ -68,7 +68,7 @@ def audit(
     """
     kept = files.read_checkpoint(checkpoint) if checkpoint else None
     expected = read_policy(policy) if policy else None  # which need name no log
-    if key is not None:
+    if key:
         expected = trusting(key, policy)
     with closing(Store.existing(location)) as store, progress_bar("Auditing") as progress:
         checked = auditor.audit(store, kept, expected, progress)

@@ -27,6 +27,7 @@ from projections.queries import Filters, Paging, period
 _PAGE_ROWS = 400
 _ALL_ROWS = 2**40
 _TRIES = 120
+_GZIP_LEVEL = 1  # the quickest, since the server's time is the players'
 # A key of the WSGI environ: the export's `Packer`, for a server that must end it early.
 PACKER = "ceelo.packer"
 
@@ -73,18 +74,17 @@ class Packer:
     """Makes the bytes of an export, in gzip or as they are."""
 
     def __init__(self, gzip: bool = False) -> None:
-        # The quickest level, which leaves an export a fifth of its size.
-        self._gzip = zlib.compressobj(1, wbits=16 + zlib.MAX_WBITS) if gzip else None
+        self._gzip = zlib.compressobj(_GZIP_LEVEL, wbits=16 + zlib.MAX_WBITS) if gzip else None
+        self._has_ended = False
 
     def pack(self, chunk: str | bytes, is_last: bool = False) -> bytes:
-        raw = chunk.encode() if isinstance(chunk, str) else chunk
+        if self._has_ended:  # a server that stops just then would call a whole export cut short
+            return b""
+        raw, self._has_ended = chunk.encode() if isinstance(chunk, str) else chunk, is_last
         if self._gzip is None:
             return raw
-        packed = self._gzip.compress(raw)
-        packed += self._gzip.flush(zlib.Z_FINISH if is_last else zlib.Z_SYNC_FLUSH)
-        if is_last:
-            self._gzip = None
-        return packed
+        flush = zlib.Z_FINISH if is_last else zlib.Z_SYNC_FLUSH
+        return self._gzip.compress(raw) + self._gzip.flush(flush)
 
     def cut_short(self, why: str) -> bytes:
         """The last line of an export that failed after its status was sent. No reader takes it."""

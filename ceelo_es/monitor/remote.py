@@ -84,6 +84,8 @@ class RemoteLog:
                 yield answer
         except BadAnswer as trouble:
             trouble.detail = f"Asked the server for /v1/{path}. {trouble.detail}"
+            if is_export and isinstance(trouble, wary_http.TooLarge):
+                trouble.detail += " If the log has truly grown so much, raise --most-megabytes."
             raise
 
 

@@ -263,7 +263,9 @@ def test_an_export_of_endless_events_ends_at_its_limit(lite, watch):
             request.wfile.write(b'\n{"index": %d, "leaf": "%s"}' % (index, b"AAAA" * 999))
 
     watch.server.answer = lambda it: (endless if "audit" in it.path else honest)(it)
-    watch.fails(2, "is over 2097152 bytes", *watch.token, "--most-megabytes", 2)
+    watch.fails(
+        2, "is over 2097152 bytes. If the log has truly", *watch.token, "--most-megabytes", 2
+    )
 
 
 class Killed(BaseException):
