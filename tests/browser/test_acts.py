@@ -242,8 +242,9 @@ def test_an_old_act_waits_for_the_players_word(site, visit, network, hours):
     press(page, "Send")
     expect(page.locator("#notices")).to_contain_text(NOT_KNOWN)
     page.goto("/static/icon.svg")
-    network.mend()
     skip_hours(page, hours)
+    page.reload()  # by when any last try of the page before has met its fate
+    network.mend()
     page.goto("/")
     expect(page.locator("#notices")).to_contain_text("It is not known whether your payment")
     assert count(site, form.event) == 0

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import scenes
+from tests.support.witness import Witness
 
 TOOLS = Path(sys.executable).parent
 CHECKS = (
@@ -26,7 +27,9 @@ def run(*command, cwd):
 
 @pytest.mark.parametrize("role", ["nobody", "player", "auditor", "operator"])
 def test_schemathesis_finds_no_500_and_no_reply_off_its_schema(serve, tmp_path, role):
-    server = serve()
+    # With no quorum to wait for, `witnessed=true` is never the 503 that it would take for a fault.
+    (tmp_path / "policy").write_text(f"witness w {Witness('w').key}\nquorum none\n")
+    server = serve(None, "--policy", tmp_path / "policy")
     (ada, ben, *_), finished, playing = scenes.everything(server)
     who = ada if role == "player" else getattr(server, role, None)
     dispute = server.all("/v1/disputes", server.operator)[0]

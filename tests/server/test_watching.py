@@ -166,10 +166,12 @@ def test_a_monitor_that_is_killed_again_and_again_keeps_a_whole_log(serve, tmp_p
     for stop in (*[signal.SIGKILL] * 12, signal.SIGINT):
         command = [*CEELO, *map(str, watching), "--every", "0.001"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as monitor:
-            assert " OK: " in monitor.stdout.readline()
-            server.play(users, rounds=1)
-            time.sleep(chance.random() / 30)  # to vary the moment, not to wait for anything
-            monitor.send_signal(stop)
+            try:
+                assert " OK: " in monitor.stdout.readline()
+                server.play(users)
+                time.sleep(chance.random() / 30)  # to vary the moment, not to wait for anything
+            finally:
+                monitor.send_signal(stop)
     assert monitor.returncode == -signal.SIGINT
     assert run(*watching).returncode == 0
     lines = (state / "log.jsonl").read_text().splitlines()
