@@ -34,7 +34,7 @@ def replay(location: Location, match: object, round: int | None, json: bool) -> 
             click.echo("\n".join(showing.as_lines(found, found.told(None, round))))
             if store.cosignatures.exist():
                 origin = VerifierKey.parse(store.meta()["verifier_key"]).name
-                cosigners = store.cosignatures.reaching(origin, store.size_with(found.last_event))
+                cosigners = store.cosignatures.reaching(origin, store.count_up_to(found.last_event))
                 click.echo(f"By the store, its last event is cosigned by {listed(cosigners)}.")
     raise SystemExit(1 if found.findings else 0)
 

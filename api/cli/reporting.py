@@ -102,7 +102,9 @@ def _print(store: Store, listed: "StaffList", filters: Filters) -> dict[str, Any
 
 
 def _loaded(name: str, schema: "Schema", given: dict[str, str]) -> dict[str, Any]:
-    known = [field.data_key or it for it, field in schema.fields.items()]
+    from api.http.parsing import keys_of
+
+    known = keys_of(schema)
     for filter in given.keys() - known:
         raise Unusable(f"{name} takes no {_flag(filter)}, only {', '.join(map(_flag, known))}.")
     for filter, faults in schema.validate(given).items():

@@ -32,7 +32,7 @@ def body_of(request: Request, schema: Schema) -> dict[str, Any]:
     sent = json_object(raw, "body") if raw.strip() else {}
     # Generated clients send null for a field that they leave out.
     given = {
-        key: value for key, value in sent.items() if value is not None or key not in _keys(schema)
+        key: value for key, value in sent.items() if value is not None or key not in keys_of(schema)
     }
     return _checked(given, schema, "field")
 
@@ -89,7 +89,7 @@ def _checked(given: Mapping[str, Any], schema: Schema, noun: str) -> dict[str, A
         loaded: dict[str, Any] = schema.load(given)
         return loaded
     except ValidationError as error:
-        known, faults = _keys(schema), {}
+        known, faults = keys_of(schema), {}
         for name, said in list(error.messages_dict.items())[:_MOST_FAULTS]:
             faults[name[:40]] = said if name in known else [_unknown(name[:40], known, noun)]
         detail = " ".join(f"{name}: {' '.join(said)}" for name, said in faults.items())
@@ -102,7 +102,7 @@ def _unknown(name: str, known: list[str], noun: str) -> str:
     return f"Unknown {noun}. This route takes {', '.join(known) or 'none'}."
 
 
-def _keys(schema: Schema) -> list[str]:
+def keys_of(schema: Schema) -> list[str]:
     return [field.data_key or name for name, field in schema.fields.items()]
 
 

@@ -48,7 +48,7 @@ class RemoteLog:
         return self._token is not None
 
     def checkpoint(self, witnessed: bool = False) -> Checkpoint:
-        with self._get("log/checkpoint", "witnessed=true" * witnessed) as answer:
+        with self._get("log/checkpoint", "witnessed=true" if witnessed else "") as answer:
             return _checkpoint(answer.whole().decode(errors="replace"))
 
     def consistency(self, old: int, size: int) -> Proof | None:
@@ -62,7 +62,7 @@ class RemoteLog:
     @contextmanager
     def export(self, start: int, witnessed: bool) -> Iterator[tuple[Checkpoint, Iterator[Leaf]]]:
         """A checkpoint, and a leaf for each position from `start` up to its size."""
-        query = f"from={start}" + "&witnessed=true" * witnessed
+        query = f"from={start}&witnessed=true" if witnessed else f"from={start}"
         with self._get("audit/log", query, is_export=True) as answer:
             lines = _lines(answer.pieces())
             heading = _read(next(lines, b""), ExportHeading, "an export")
@@ -94,7 +94,7 @@ def _refusal(answer: Answer, had_token: bool) -> Unusable:
     try:
         problem = _read(answer.whole(_SHORT.bytes), _Problem, "a problem")
     except BadAnswer:
-        hint = "No redirect is followed. " * (300 <= status < 400)
+        hint = "No redirect is followed. " if 300 <= status < 400 else ""
         return BadAnswer(f"It answered {status}, not as Ceelo does. {hint}Check the URL.")
     said = f"{status} {problem.code[:40]!r}: {problem.detail[:300]!r}"
     if had_token and status in (401, 403):  # trying again would not help

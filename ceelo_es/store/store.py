@@ -157,7 +157,7 @@ class Store(Application[str]):
         since = self._notification_of(aggregate.id, aggregate.version)
         return any(self._notification_of(*renaming) > since for renaming in renamings)
 
-    def size_with(self, event: AnyEvent) -> int:
+    def count_up_to(self, event: AnyEvent) -> int:
         """How many events the log has up to this one. It counts them, so it is for rare use."""
         id = self._notification_of(event.stream, event.version)
         sql = f"SELECT COUNT(*) FROM {EVENTS} WHERE {self.db.notification_id} <= ?"

@@ -4,7 +4,7 @@ import { HOW_TO_READ, diceReport } from "../lib/dice-report.js";
 import { h, muted, name } from "../lib/dom.js";
 import { read } from "../lib/http.js";
 import { sheet } from "../lib/sheet.js";
-import { NO_WITNESSES, WHAT_A_WITNESS_IS, objects, standing } from "../lib/witnesses.js";
+import { NO_WITNESSES, WHAT_A_WITNESS_IS, isObjecting, standing } from "../lib/witnesses.js";
 import { cash } from "../lib/words.js";
 import { party, period } from "./filters.js";
 
@@ -46,7 +46,7 @@ export const witnesses = {
     const columns = {
       Witness: (row) => name(row.name),
       "#Events cosigned": (row) => cash(row.size),
-      Now: (row) => h("span", { class: objects(row) && "bad" }, objects(row) && "✗ ", standing(row)),
+      Now: (row) => h("span", { class: isObjecting(row) && "bad" }, isObjecting(row) && "✗ ", standing(row)),
       Key: (row) => h("code", {}, row.key),
     };
     return [howFar(size, witnessed_size), sheet(columns, witnesses, true)];

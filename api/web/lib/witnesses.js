@@ -21,4 +21,4 @@ const STATUSES = {
 export const standing = ({ status }) => STATUSES[status] ?? status;
 
 /** Whether it knows of a history that is not this one. @param {Row} witness */
-export const objects = ({ status }) => status === "ahead" || status === "inconsistent";
+export const isObjecting = ({ status }) => status === "ahead" || status === "inconsistent";

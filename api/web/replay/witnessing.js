@@ -5,7 +5,7 @@ import { button } from "../lib/forms.js";
 import { keepFresh } from "../lib/fresh.js";
 import { download, read } from "../lib/http.js";
 import { path } from "../lib/match.js";
-import { NO_WITNESSES, WHAT_A_WITNESS_IS, objects, standing } from "../lib/witnesses.js";
+import { NO_WITNESSES, WHAT_A_WITNESS_IS, isObjecting, standing } from "../lib/witnesses.js";
 
 const EVERY_SECONDS = 4;
 
@@ -18,7 +18,7 @@ function said({ witnessed, witnesses }) {
       witnessed && "✓ ",
       have.length ? ["By the server's word, this match is cosigned by ", names(have, " and "), witnessed ? "." : ", which is not yet enough."] : "No witness has cosigned this match yet.",
       have.length > 0 && lack.length > 0 && [" Not yet by ", names(lack, " or "), "."]),
-    witnesses.filter(objects).map((/** @type {Row} */ it) => h("p", { class: "bad" }, "✗ The witness ", name(it.name), ` ${standing(it)}.`)),
+    witnesses.filter(isObjecting).map((/** @type {Row} */ it) => h("p", { class: "bad" }, "✗ The witness ", name(it.name), ` ${standing(it)}.`)),
     muted(WHAT_A_WITNESS_IS),
   ];
 }
