@@ -1,6 +1,6 @@
 """Every event type: how it is read from a leaf, and applied to its aggregate."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -83,6 +83,13 @@ def from_leaf(leaf: bytes, topic: str | None = None) -> AnyEvent:
         raise Damaged(f"An event cannot be read: {error}.") from None
 
 
+def from_reply(shown: Mapping[str, Any]) -> AnyEvent:
+    """Reads an event as the API shows it, which is its leaf without the schema."""
+    name = str(shown.get("type"))
+    members = {**shown, "schema": _reader(name)[1]}
+    return from_leaf(msgspec.json.encode({it: members.get(it) for it in Event.__struct_fields__}))
+
+
 @cache
 def _reader(name: str) -> tuple[type[Fact], int, Callable[[bytes], AnyEvent]]:
     fact = event_types().get(name)
@@ -105,7 +112,11 @@ def _read_slowly(leaf: bytes) -> AnyEvent:
     except MISFITS:
         raise ValueError(f"it is not schema {heading.schema} of {heading.type}") from None
     typed = _creation(data) if fact is MatchCreated else msgspec.convert(data, fact)
-    return replace(event, schema=schema, data=typed)
+    event = replace(event, schema=schema, data=typed)
+    # A match knows its digest from the event, so that must give the leaf again byte for byte.
+    if type(typed) is MatchCreated and typed.options.sealed and msgspec.json.encode(event) != leaf:
+        raise ValueError("a sealed match's MatchCreated is not in the one form that is signed")
+    return event
 
 
 def _creation(data: Any) -> MatchCreated:

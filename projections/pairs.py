@@ -11,7 +11,7 @@ from projections.queries import Filters, Page, Paging, period, slice_of
 
 _TABLE = SqlTable(
     "match_finishers",
-    "position INTEGER, player TEXT, won INTEGER, walked_out INTEGER",
+    "position INTEGER, player TEXT, won INTEGER, walked_out INTEGER, forfeits INTEGER",
     "position, player",
 )
 _TOGETHER = "match_finishers a JOIN match_finishers b ON a.position = b.position"
@@ -22,7 +22,13 @@ def _project(db: Database, batch: Batch) -> None:
     for logged in batch.of(e.MatchFinished):
         match = batch.matches[logged.event.stream]
         people = [
-            (logged.position, seat.player, int(number in match.winners), int(seat.left))
+            (
+                logged.position,
+                seat.player,
+                int(number in match.winners),
+                int(seat.left),
+                seat.forfeits,
+            )
             for number, seat in enumerate(match.seats)
             if not seat.bot
         ]
@@ -30,24 +36,24 @@ def _project(db: Database, batch: Batch) -> None:
     db.insert("match_finishers", rows)
 
 
-PAIRS = Projection("pairs", [_TABLE], _project)
+PAIRS = Projection("pairs", [_TABLE], _project, shape=2)
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
     where, values = _chosen(view, filters)
     found = view.db.rows(
         "SELECT a.player, b.player, COUNT(*), CAST(SUM(a.won) AS BIGINT), "
-        "CAST(SUM(b.won) AS BIGINT), COUNT(CASE WHEN a.walked_out + b.walked_out > 0 THEN 1 END) "
+        "CAST(SUM(b.won) AS BIGINT), CAST(SUM(a.forfeits + b.forfeits) AS BIGINT), "
+        "COUNT(CASE WHEN a.walked_out + b.walked_out > 0 THEN 1 END) "
         f"FROM {_TOGETHER} WHERE {where} GROUP BY 1, 2",
         values,
     )
     rows: list[dict[str, Any]] = []
-    for one, two, matches, wins_of_one, wins_of_two, left in found:
+    for one, two, matches, wins_of_one, wins_of_two, forfeits, left in found:
         sides = sorted([(wins_of_one, one), (wins_of_two, two)], key=lambda it: (-it[0], it[1]))
         (player_wins, player), (other_wins, other) = sides
         wins = {"player_wins": player_wins, "other_wins": other_wins}
-        # No game that is on offer has forfeits.
-        ends = {"left": left, "forfeits": 0}
+        ends = {"left": left, "forfeits": forfeits}
         rows.append({"player": player, "other": other, "matches": matches, **wins, **ends})
     rows.sort(key=lambda row: (-row["matches"], row["player"], row["other"]))
     return slice_of(rows, paging)

@@ -15,6 +15,7 @@ from projections.ledger import LEDGER
 from projections.lobby import LOBBY
 from projections.pairs import PAIRS
 from projections.scoreboard import SCOREBOARD
+from projections.seat_keys import SEAT_KEYS
 from projections.settlements import SETTLEMENTS
 from projections.side_bets import SIDE_BETS
 
@@ -28,6 +29,7 @@ PROJECTIONS = [
     SCOREBOARD,
     PAIRS,
     DICE,
+    SEAT_KEYS,
     DISPUTES,
     FEED,
 ]

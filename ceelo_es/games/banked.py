@@ -42,7 +42,7 @@ class BankedRound(Struct, frozen=True, gc=False):
     bank: int = 0
     contests: tuple[int, ...] = ()  # challengers not yet settled, from the banker's left
     point: int | None = None
-    outcomes: tuple[str, ...] = ()
+    outcomes: tuple[str, ...] = ()  # but for those of challengers who forfeited
 
 
 class BankersTerms(NamedTuple):
@@ -91,13 +91,20 @@ class Banked(Game[OptionsT, BankedT]):
             challengers = (throw.seat,)
         if outcome is None or outcome == rolls.POINT:
             return ()
-        return [
-            ContestSettled(banker_of(play), seat, outcome, table.seats[seat].bet)
-            for seat in challengers
-        ]
+        return _settling(table, challengers, outcome)
 
     def next_first(self, table: Table[OptionsT, BankedT]) -> int:
         return banker_of(table.play)
+
+    # Sealed play.
+
+    def to_reveal(self, table: Table[OptionsT, BankedT]) -> Sequence[int]:
+        return (*table.play.contests, banker_of(table.play))
+
+    def after_forfeit(self, table: Table[OptionsT, BankedT], seat: int) -> Sequence[MatchFact]:
+        if seat == table.play.banker:
+            return _settling(table, table.play.contests, rolls.CHALLENGER)
+        return _settling(table, (seat,), rolls.BANKER)
 
     # Evolving.
 
@@ -127,11 +134,12 @@ class Banked(Game[OptionsT, BankedT]):
         if lost:
             banker = seats[fact.banker]
             seats = put(seats, fact.banker, replace(banker, score=banker.score + 1))
+        counted = () if fact.challenger in table.forfeited else (fact.outcome,)
         play = replace(
             play,
             bank=play.bank - fact.stake,
-            contests=play.contests[1:],
-            outcomes=(*play.outcomes, fact.outcome),
+            contests=tuple(other for other in play.contests if other != fact.challenger),
+            outcomes=play.outcomes + counted,
         )
         return self.bankers_share(seats, play, 2 * fact.stake - share)
 
@@ -216,7 +224,12 @@ class Banked(Game[OptionsT, BankedT]):
     ) -> str:
         banker, challenger = names.seats[fact.banker], names.seats[fact.challenger]
         dice = deciding_dice(table, fact)
-        reason = self._reason(table, dice, banker) if dice else "no roll is on record"
+        if dice:
+            reason = self._reason(table, dice, banker)
+        elif table.forfeited:
+            reason = f"{names.seats[table.forfeited[-1]]} forfeited, with no throw"
+        else:
+            reason = "no roll is on record"
         if fact.outcome == rolls.PUSH:
             back = f", and the {fact.stake} goes back" if fact.stake else ""
             return f"{challenger} and {banker} push{back}: {reason}."
@@ -242,6 +255,11 @@ class Banked(Game[OptionsT, BankedT]):
 def banker_of(play: BankedRound) -> int:
     assert play.banker is not None, "no round has begun"
     return play.banker
+
+
+def _settling(table: Table[Any, Any], challengers: Sequence[int], outcome: str) -> list[MatchFact]:
+    banker = banker_of(table.play)
+    return [ContestSettled(banker, seat, outcome, table.seats[seat].bet) for seat in challengers]
 
 
 def faded(seats: Seats) -> int:

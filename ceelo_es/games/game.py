@@ -88,6 +88,8 @@ class Game(ABC, Generic[OptionsT, RoundT]):
             chosen[name] = asked.get(name, option.default)
             option.check(chosen[name], self.name)
         chosen["buy_in"] = self.buy_in(chosen)
+        if chosen["sealed"]:
+            _check_sealable(chosen)
         if chosen["bots"] and chosen["buy_in"] > limits.PRACTICE_BUY_IN:
             raise Invalid(
                 self.cash_option,
@@ -144,6 +146,19 @@ class Game(ABC, Generic[OptionsT, RoundT]):
 
     def bot_amount(self, table: Table[OptionsT, RoundT], turn: Turn) -> int:
         return turn.least or 0
+
+    # Sealed play, for a game that has SEALED among its options.
+
+    def to_reveal(self, table: Table[OptionsT, RoundT]) -> Sequence[int]:
+        """The seats with something at stake once the bets are down, in the order of revealing."""
+        raise NotImplementedError
+
+    def forfeited(self, table: Table[OptionsT, RoundT], seat: int) -> RoundT:
+        return table.play
+
+    def after_forfeit(self, table: Table[OptionsT, RoundT], seat: int) -> Sequence[MatchFact]:
+        """What a forfeit causes. The table already shows it."""
+        raise NotImplementedError
 
     # Evolving. Each is given the table just before the event, and none may refuse.
 
@@ -224,3 +239,10 @@ def leaders(figures: Mapping[int, int]) -> tuple[int, ...]:
     """The seats with the highest figure."""
     best = max(figures.values(), default=0)
     return tuple(seat for seat, figure in figures.items() if figure == best)
+
+
+def _check_sealable(chosen: Mapping[str, Any]) -> None:
+    if chosen["bots"]:
+        raise Invalid("sealed", "Not with bots: the server would know their secrets.")
+    if chosen["auto_start"]:
+        raise Invalid("sealed", "Not with auto_start: the host seals their seat by starting.")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ceelo_es import limits
 from ceelo_es.games import rolls, talk
 from ceelo_es.games.banked import Banked, BankedRound, BankPassed, ContestSettled, banker_of
-from ceelo_es.games.options import AUTO_START, Option, Options, whole_numbers
+from ceelo_es.games.options import AUTO_START, SEALED, Option, Options, whole_numbers
 from ceelo_es.games.table import BetPlaced, MatchFact, Seats, Table, paid, staked
 
 
@@ -29,6 +29,7 @@ class NewYork(Banked[NyOptions, BankedRound]):
         Option(
             "stake", whole_numbers(0, limits.STAKE), 0, "Of each contest. 0 plays for score alone."
         ),
+        SEALED,
     )
     cash_option = "stake"
     events = (BetPlaced, ContestSettled, BankPassed)

@@ -23,6 +23,7 @@ class Options(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True):
     buy_in: int
     guests: tuple[str, ...] = ()
     auto_start: bool = False
+    sealed: bool = False
 
 
 class Option(NamedTuple):
@@ -74,7 +75,14 @@ SHARED = (
         "A seat is kept for each, who needs no invite.",
     ),
     Option("auto_start", (False,), False),  # a game allows it with AUTO_START among its own
+    Option("sealed", (False,), False),  # and this with SEALED, if it says what a forfeit does
 )
 AUTO_START = Option(
     "auto_start", YES_OR_NO, False, "The match starts as its last seat for a person is taken."
+)
+SEALED = Option(
+    "sealed",
+    YES_OR_NO,
+    False,
+    "The players sign their bets, and nobody can know the dice until the bets are down.",
 )

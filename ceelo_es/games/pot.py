@@ -13,7 +13,7 @@ from ceelo_es import limits
 from ceelo_es.errors import Invalid
 from ceelo_es.games import rolls, talk
 from ceelo_es.games.game import Game, Settlement, Trial, leaders
-from ceelo_es.games.options import AUTO_START, Option, Options, whole_numbers
+from ceelo_es.games.options import AUTO_START, SEALED, Option, Options, whole_numbers
 from ceelo_es.games.table import (
     ROLL,
     BetPlaced,
@@ -44,7 +44,7 @@ class PotOptions(Options, frozen=True, kw_only=True):
 
 
 class PotRound(Struct, frozen=True, gc=False):
-    contenders: tuple[int, ...] = ()  # in throwing order: everyone, or those in the shootout
+    contenders: tuple[int, ...] = ()  # in throwing order: all who play, or those in the shootout
     to_throw: tuple[int, ...] = ()  # those of them who have no result yet
     in_shootout: bool = False
     winner: int | None = None
@@ -82,6 +82,7 @@ class Pot(Game[PotOptions, PotRound]):
     options: ClassVar[Sequence[Option]] = (
         Option("rounds", whole_numbers(1, limits.ROUNDS), 5),
         Option("stake", whole_numbers(0, limits.STAKE), 0, "The ante. 0 plays for score alone."),
+        SEALED,
     )
     cash_option = "stake"
     events = (BetPlaced, ShootoutStarted, PotWon)
@@ -117,6 +118,19 @@ class Pot(Game[PotOptions, PotRound]):
         assert table.play.winner is not None
         return table.play.winner
 
+    # Sealed play.
+
+    def to_reveal(self, table: PotTable) -> Sequence[int]:
+        return table.play.contenders
+
+    def forfeited(self, table: PotTable, seat: int) -> PotRound:
+        others = tuple(other for other in table.play.contenders if other != seat)
+        return PotRound(others, others)
+
+    def after_forfeit(self, table: PotTable, seat: int) -> Sequence[MatchFact]:
+        first, *others = table.play.contenders
+        return () if others else [PotWon(first, self.figures(table).pot)]
+
     # Evolving.
 
     def round_started(self, table: PotTable, first: int) -> PotRound:
@@ -149,7 +163,7 @@ class Pot(Game[PotOptions, PotRound]):
 
     def seats_out(self, table: PotTable) -> list[int]:
         if not table.play.in_shootout:
-            return []
+            return sorted(table.forfeited)
         return [seat for seat in range(len(table.seats)) if seat not in table.play.contenders]
 
     def takes_bets_on(self, table: PotTable, seat: int) -> bool:
@@ -186,9 +200,11 @@ class Pot(Game[PotOptions, PotRound]):
             tied = talk.listed([throw_of(seat) for seat in fact.seats])
             return f"{tied} tie for best. They throw again for the same pot: a shootout."
         assert isinstance(fact, PotWon)
-        others = (seat for seat in table.play.contenders if seat != fact.seat)
-        runner_up = max(others, key=lambda seat: rank(table.dice[seat]))
         prize = f"the pot of {fact.amount}" if fact.amount else "the round"
+        others = [seat for seat in table.play.contenders if seat != fact.seat]
+        if not others:
+            return f"{names.seats[fact.seat]} takes {prize}, with no throw: nobody else is left in."
+        runner_up = max(others, key=lambda seat: rank(table.dice[seat]))
         return f"{throw_of(fact.seat)} takes {prize}. The next best is {throw_of(runner_up)}."
 
     def reading(self, dice: rolls.Dice) -> str:

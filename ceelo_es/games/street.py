@@ -18,7 +18,7 @@ from ceelo_es.games.banked import (
     faded,
 )
 from ceelo_es.games.game import leaders
-from ceelo_es.games.options import AUTO_START, YES_OR_NO, Option, Options, whole_numbers
+from ceelo_es.games.options import AUTO_START, SEALED, YES_OR_NO, Option, Options, whole_numbers
 from ceelo_es.games.table import BetPlaced, MatchFact, Seats, Table, Turn, paid, staked
 
 BANK = "bank"
@@ -68,6 +68,7 @@ class Street(Banked[StreetOptions, StreetRound]):
             "A banker's 1-1-1 pushes every contest.",
             changes_odds=True,
         ),
+        SEALED,
     )
     cash_option = "buy_in"
     events = (BankPosted, BetPlaced, ContestSettled, BankPassed)
@@ -123,9 +124,9 @@ class Street(Banked[StreetOptions, StreetRound]):
         banker, outcomes = banker_of(table.play), table.play.outcomes
         to_the_left = self.in_the_game(table, banker)[0]
         takers = [seat for seat in table.play.takers if not table.seats[seat].left]
-        if not outcomes:
+        if not outcomes and not table.forfeited:
             yield BankPassed(banker, to_the_left, "unfaded")
-        elif all(outcome == rolls.CHALLENGER for outcome in outcomes):
+        elif outcomes and all(outcome == rolls.CHALLENGER for outcome in outcomes):
             yield BankPassed(banker, to_the_left, "broken")
         elif takers:
             yield BankPassed(banker, takers[0], "taken")
@@ -184,7 +185,10 @@ class Street(Banked[StreetOptions, StreetRound]):
         if isinstance(fact, BetPlaced):
             uncovered = table.play.bank - faded(table.seats) - fact.amount
             return f"{names.mover(fact.seat)} {_fades(fact.amount, uncovered)}."
-        return super().says(table, fact, names)
+        said = super().says(table, fact, names)
+        if isinstance(fact, BankPassed) and set(table.forfeited) - {fact.from_seat}:
+            return f"{said} A challenger who forfeited does not count."
+        return said
 
     def verb(self, table: StreetTable, turn: Turn) -> str:
         if turn.action != BANK:

@@ -10,6 +10,7 @@ from ceelo_es.games.options import Options
 from ceelo_es.games.rolls import Dice
 
 ROLL = "roll"
+REVEAL = "reveal"  # only in a sealed match
 
 Die = Annotated[int, Meta(ge=1, le=6)]
 T = TypeVar("T")
@@ -36,6 +37,10 @@ class DiceRolled(MatchFact, frozen=True):
     result: str
 
 
+class SeatForfeited(MatchFact, frozen=True):
+    seat: int
+
+
 class Seat(Struct, frozen=True, gc=False):
     player: str
     bot: bool
@@ -46,6 +51,7 @@ class Seat(Struct, frozen=True, gc=False):
     score: int = 0
     left: bool = False
     cashed_out: bool = False
+    forfeits: int = 0
 
 
 Seats = tuple[Seat, ...]
@@ -65,6 +71,7 @@ class Table(Aggregate, Generic[OptionsT, RoundT], frozen=True, gc=False, kw_only
     round: int = 0
     first: int | None = None  # the round's banker, or its first to throw
     dice: tuple[Dice | None, ...] = ()  # each seat's latest throw of the round
+    forfeited: tuple[int, ...] = ()  # in this round
 
     def clockwise_from(self, seat: int) -> tuple[int, ...]:
         """Every seat, beginning with this one."""

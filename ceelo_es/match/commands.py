@@ -14,12 +14,22 @@ class PlayersCommand(MatchCommand, frozen=True):
     player: str
 
 
+class Seal(Struct, frozen=True, gc=False):
+    """With which a player sits down at a sealed table."""
+
+    key: str = ""
+    chain: str = ""
+    signature: str = ""
+
+
 class Join(PlayersCommand, frozen=True):
     seed: str = ""
+    seal: Seal | None = None
 
 
 class Start(PlayersCommand, frozen=True):
     seed: str = ""
+    seal: Seal | None = None
 
 
 class Move(PlayersCommand, frozen=True):
@@ -28,6 +38,8 @@ class Move(PlayersCommand, frozen=True):
     action: str
     amount: int = 0
     round: int | None = None
+    signature: str | None = None
+    link: str = ""
 
 
 class PlaceSideBet(PlayersCommand, frozen=True):

@@ -1,11 +1,11 @@
 """The course of play: all that follows from a legal move, up to the next person's turn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from ceelo_es.events import BOT, CLOCK, AnyEvent, Fact, Stamp
 from ceelo_es.games import rolls
-from ceelo_es.games.table import ROLL, DiceRolled, MatchFact, Settling, Turn
+from ceelo_es.games.table import REVEAL, ROLL, DiceRolled, MatchFact, SeatForfeited, Settling, Turn
 from ceelo_es.match import events as e
 from ceelo_es.match import side_bets
 from ceelo_es.match.evolve import evolve
@@ -46,24 +46,41 @@ class Dealer:
         self.steps.append((before, event))
         self.match = evolve(before, event)
 
+    def record_all(self, facts: Iterable[MatchFact]) -> None:
+        """Each settlement is followed by the side bets that it decides."""
+        for fact in facts:
+            before = self.match
+            self.record(fact)
+            if before.side_bets and isinstance(fact, Settling):
+                for settlement in self._game.settlements(before, fact):
+                    self.record_all(side_bets.on_contest(before, settlement))
+
     def start(self, seeds: tuple[str, ...]) -> None:
         self.record(e.MatchStarted(seeds))
         self._open_round(self._dice.first(self.match))
 
-    def move(self, turn: Turn, amount: int) -> bool:
-        """Makes one move, and tells whether it ended the seat's turn."""
+    def move(self, turn: Turn, amount: int, signed: Sequence[MatchFact] = ()) -> bool:
+        """Makes one move, and tells whether it ended the seat's turn.
+
+        `signed` is what the dice scheme records of it. The clock's moves have none.
+        """
+        decided = True
         if turn.action == ROLL:
             decided = self._throw(turn.seat)
+        elif turn.action != REVEAL:
+            self.record_all([self.match.moves[turn.action](turn.seat, amount), *signed])
+        elif signed:
+            self.record_all(signed)
         else:
-            self._record_all([self.match.moves[turn.action](turn.seat, amount)])
-            decided = True
+            self.record(SeatForfeited(turn.seat))
+            self.record_all(self._game.after_forfeit(self.match, turn.seat))
         following = self.match.turn
         if following is None:
             self._close_round()
         return decided or following != turn
 
     def take_turn(self, turn: Turn) -> None:
-        """The clock's way of playing a seat: the least it may bet, or a roll to a decision."""
+        """The clock's way of playing a seat: the least bet, a forfeit, or a roll to a decision."""
         while not self.move(turn, turn.least or 0):
             pass
 
@@ -81,7 +98,7 @@ class Dealer:
                 return
 
     def cancel(self, reason: str) -> None:
-        self._record_all(side_bets.refunds(self.match))
+        self.record_all(side_bets.refunds(self.match))
         self._cash_out_everyone()
         seed = self._dice.reveal(self.match) if self.match.round else None
         self.record(e.MatchCancelled(reason, seed))
@@ -89,18 +106,9 @@ class Dealer:
     def cash_out(self, seat: int) -> None:
         self.record(e.CashedOut(seat, self.match.seats[seat].player, self.match.cash_of(seat)))
 
-    def _record_all(self, facts: Iterable[MatchFact]) -> None:
-        """Each settlement is followed by the side bets that it decides."""
-        for fact in facts:
-            before = self.match
-            self.record(fact)
-            if before.side_bets and isinstance(fact, Settling):
-                for settlement in self._game.settlements(before, fact):
-                    self._record_all(side_bets.on_contest(before, settlement))
-
     def _open_round(self, first: int) -> None:
         self.record(e.RoundStarted(self.match.round + 1, first))
-        self._record_all(self._game.opening_bets(self.match))
+        self.record_all(self._game.opening_bets(self.match))
 
     def _throw(self, seat: int) -> bool:
         """Throws once, and tells whether the game recorded anything for it."""
@@ -109,13 +117,13 @@ class Dealer:
         self.record(throw)
         if throw.result == rolls.NO_POINT:
             return False
-        self._record_all(side_bets.on_throw(self.match, throw))
+        self.record_all(side_bets.on_throw(self.match, throw))
         caused = self._game.after_throw(self.match, throw)
-        self._record_all(caused)
+        self.record_all(caused)
         return bool(caused)
 
     def _close_round(self) -> None:
-        self._record_all(side_bets.refunds(self.match))
+        self.record_all(side_bets.refunds(self.match))
         self.record(e.RoundEnded(self.match.round, self._dice.reveal(self.match)))
         for seat in self._game.leaving_seats(self.match):
             self.cash_out(seat)
@@ -123,7 +131,7 @@ class Dealer:
             self._cash_out_everyone()
             self.record(e.MatchFinished(self._game.winners(self.match)))
         else:
-            self._record_all(self._game.between_rounds(self.match))
+            self.record_all(self._game.between_rounds(self.match))
             self._open_round(self._game.next_first(self.match))
 
     def _cash_out_everyone(self) -> None:

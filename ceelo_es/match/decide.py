@@ -52,12 +52,14 @@ def _carry_out(dealer: Dealer, command: c.MatchCommand) -> None:
     match = dealer.match
     match command:
         case c.Move():
-            dealer.move(_own_turn(match, command), command.amount)
+            turn = _own_turn(match, command)
+            dealer.move(turn, command.amount, match.scheme.signing(match, turn.seat, command))
         case c.Join():
             _join(dealer, command)
         case c.Start():
             _start(dealer, command)
         case c.PlaceSideBet():
+            side_bets.check_any_are_offered(match)
             _in_play(match, command.round)
             dealer.record(side_bets.book(match, command))
         case c.Leave():
@@ -100,10 +102,12 @@ def _join(dealer: Dealer, join: c.Join) -> None:
         raise Refusal(
             "limit_reached", f"A match takes at most {limits.SEATINGS_PER_MATCH} seatings."
         )
-    seed = _checked(join.seed)
-    dealer.record(e.PlayerSeated(len(match.seats), join.player, options.buy_in, seed, bot=False))
+    seat, seed = len(match.seats), _checked(join.seed)
+    dealer.record(e.PlayerSeated(seat, join.player, options.buy_in, seed, bot=False))
+    if seat or join.seal:  # the host sits down before there is a match to sign for
+        dealer.record_all(match.scheme.sitting(dealer.match, seat, seed, join.seal))
     if options.auto_start and not dealer.match.seats_to_fill:
-        _seat_bots_and_start(dealer, "")
+        _seat_bots_and_start(dealer, dealer.match.seats[0].seed)
 
 
 def _start(dealer: Dealer, start: c.Start) -> None:
@@ -114,7 +118,9 @@ def _start(dealer: Dealer, start: c.Start) -> None:
     _not_started(match)
     if len(match.seats) + options.bots < 2:
         raise Refusal("too_few_players", "A match needs two players. Wait for someone to join.")
-    _seat_bots_and_start(dealer, _checked(start.seed))
+    seed = _checked(start.seed) or match.seats[0].seed
+    dealer.record_all(match.scheme.sitting(match, 0, seed, start.seal))
+    _seat_bots_and_start(dealer, seed)
 
 
 def _seat_bots_and_start(dealer: Dealer, hosts_seed: str) -> None:
@@ -122,8 +128,7 @@ def _seat_bots_and_start(dealer: Dealer, hosts_seed: str) -> None:
     people = len(match.seats)
     for seat in range(people, people + options.bots):
         dealer.record(e.PlayerSeated(seat, bot_id(match.id, seat), options.buy_in, "", bot=True))
-    host, *others = dealer.match.seats
-    dealer.start((hosts_seed or host.seed, *(seat.seed for seat in others)))
+    dealer.start((hosts_seed, *(seat.seed for seat in dealer.match.seats[1:])))
 
 
 def _leave(dealer: Dealer, player: str) -> None:

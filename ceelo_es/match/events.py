@@ -5,6 +5,8 @@ from ceelo_es.games.table import MatchFact
 
 
 class MatchCreated(MatchFact, frozen=True):
+    """Sealed matches sign its encoding. What is added must be left out of it at its default."""
+
     rules: str
     options: Options
     commitment: str
@@ -22,6 +24,13 @@ class PlayerSeated(MatchFact, frozen=True):
     bot: bool
 
 
+class SeatSealed(MatchFact, frozen=True):
+    seat: int
+    key: str
+    chain: str
+    signature: str
+
+
 class PlayerLeft(MatchFact, frozen=True):
     seat: int
     player: str
@@ -34,6 +43,19 @@ class MatchStarted(MatchFact, frozen=True):
 class RoundStarted(MatchFact, frozen=True):
     round: int
     banker: int  # with no bank, the first to throw
+
+
+class BetSigned(MatchFact, frozen=True):
+    """Follows the post or the fade that it signs."""
+
+    seat: int
+    signature: str
+
+
+class LinkRevealed(MatchFact, frozen=True):
+    seat: int
+    link: str
+    signature: str
 
 
 class SideBetPlaced(MatchFact, frozen=True):

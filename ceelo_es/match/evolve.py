@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from ceelo_es.events import AnyEvent, Event, Fact
 from ceelo_es.games.registry import GAMES
-from ceelo_es.games.table import DiceRolled, Seat, put
+from ceelo_es.games.table import DiceRolled, Seat, SeatForfeited, put
 from ceelo_es.match import events as e
+from ceelo_es.match.schemes import SCHEMES
 from ceelo_es.match.state import CANCELLED, FINISHED, OPEN, PLAYING, Match
 
 
@@ -25,7 +26,9 @@ def of_its_rules(match: Match | None, event: AnyEvent) -> Match:
         return replace(match, version=event.version, moved_at=event.time, seats=seats, play=play)
     if type(fact) in match.scheme.events:
         state = match.scheme.evolve(match, fact)
-        return replace(match, version=event.version, moved_at=event.time, scheme_state=state)
+        # Nothing puts off the expiry of a table that has not started.
+        moved_at = match.moved_at if match.status == OPEN else event.time
+        return replace(match, version=event.version, moved_at=moved_at, scheme_state=state)
     raise LookupError(f"{game.name} has no {event.type}")
 
 
@@ -39,6 +42,7 @@ def _created(_: None, event: Event[e.MatchCreated]) -> Match:
         dice_scheme=fact.dice_scheme,
         options=fact.options,
         play=GAMES[fact.rules, fact.revision].round_type(),
+        scheme_state=SCHEMES[fact.dice_scheme].first_state(event),
         commitment=fact.commitment,
         rematch_of=fact.rematch_of,
         created=event.time,
@@ -84,6 +88,7 @@ def _round_started(match: Match, event: Event[e.RoundStarted]) -> Match:
         play=match.game.round_started(match, first),
         throws=0,
         dice=(None,) * len(match.seats),
+        forfeited=(),
         bettors=(),
         earlier_bettors=(*earlier, match.bettors) if match.bettors else earlier,
     )
@@ -99,6 +104,19 @@ def _rolled(match: Match, event: Event[DiceRolled]) -> Match:
         throws=match.throws + 1,
         dice=put(match.dice, fact.seat, fact.dice),
         play=match.game.thrown(match, fact),
+    )
+
+
+def _forfeited(match: Match, event: Event[SeatForfeited]) -> Match:
+    number = event.data.seat
+    seat = match.seats[number]
+    return replace(
+        match,
+        version=event.version,
+        moved_at=event.time,
+        seats=put(match.seats, number, replace(seat, forfeits=seat.forfeits + 1)),
+        forfeited=(*match.forfeited, number),
+        play=match.game.forfeited(match, number),
     )
 
 
@@ -145,6 +163,7 @@ EVOLVERS: dict[type[Fact], Callable[[Any, AnyEvent], Match]] = {
     e.MatchStarted: _started,
     e.RoundStarted: _round_started,
     DiceRolled: _rolled,
+    SeatForfeited: _forfeited,
     e.SideBetPlaced: _side_bet_placed,
     e.SideBetSettled: _side_bet_settled,
     e.RoundEnded: _round_ended,

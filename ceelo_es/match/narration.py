@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ceelo_es.events import CLOCK, STAFF_PREFIX, AnyEvent
 from ceelo_es.games import odds, rolls, talk
-from ceelo_es.games.table import DiceRolled
+from ceelo_es.games.table import DiceRolled, SeatForfeited
 from ceelo_es.match import events as e
 from ceelo_es.match import side_bets
 from ceelo_es.match.state import OPEN, Match
@@ -36,6 +36,9 @@ def says(match: Match, event: AnyEvent, by_id: Mapping[str, str]) -> str:
             return f"The match starts. The seeds are in, and the {game.first_role} is drawn by lot."
         case e.RoundStarted():
             return f"Round {fact.round}: {game.says_of_round(names.seats[fact.banker])}."
+        case SeatForfeited():
+            why = "has left" if match.seats[fact.seat].left else "revealed no link in time"
+            return f"{names.seats[fact.seat]} {why}, and forfeits the round."
         case e.SideBetPlaced():
             return (
                 f"Ass betting: {by_id[fact.player]} puts {fact.amount} on "
@@ -62,10 +65,11 @@ def _created(match: Match, by_id: Mapping[str, str]) -> str:
     options, cash = match.options, match.game.cash_option
     rounds = f"{options.rounds} round{'' if options.rounds == 1 else 's'}"
     stake = "" if cash == "buy_in" else f"a {cash} of {getattr(options, cash)} and "
+    table = "sealed table" if options.sealed else "table"
     guests = talk.listed([by_id[guest] for guest in options.guests])
     kept = f" {'Seats are' if options.guests[1:] else 'A seat is'} kept for {guests}."
     return (
-        f"A table opens for {match.game.title}: {options.seats} seats, {rounds}, "
+        f"A {table} opens for {match.game.title}: {options.seats} seats, {rounds}, "
         f"{stake}a buy-in of {options.buy_in}.{kept if guests else ''}"
     )
 
@@ -75,7 +79,8 @@ def _left(match: Match, name: str, by_staff: bool) -> str:
     if match.status == OPEN:
         return f"{leaves} the table."
     end = match.game.plays_for_leavers_until
-    return f"{leaves}. The clock plays the seat to the end of the {end}."
+    forfeits = ", and forfeits where a link is due" if match.options.sealed else ""
+    return f"{leaves}. The clock plays the seat to the end of the {end}{forfeits}."
 
 
 def _subject(bet: e.SideBetPlaced, names: talk.Names) -> str:

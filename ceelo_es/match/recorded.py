@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from ceelo_es.errors import Refusal
 from ceelo_es.events import CLOCK, STAFF_PREFIX, SYSTEM, AnyEvent, Fact
-from ceelo_es.games.table import ROLL, DiceRolled
+from ceelo_es.games.table import REVEAL, ROLL, DiceRolled
 from ceelo_es.match import commands as c
 from ceelo_es.match import events as e
 from ceelo_es.match.state import Match
@@ -28,10 +28,12 @@ def command_behind(match: Match, recorded: Sequence[AnyEvent]) -> c.MatchCommand
         case DiceRolled():
             return c.Move(actor, ROLL)
         case e.PlayerSeated(bot=False):
-            return c.Join(actor, fact.seed)
-        case e.PlayerSeated() | e.MatchStarted():
+            return c.Join(actor, fact.seed, _seal_in(recorded))
+        case e.PlayerSeated() | e.SeatSealed() | e.MatchStarted():
             started = _first(e.MatchStarted, recorded)
-            return c.Start(actor, started.seeds[0] if started else "")
+            return c.Start(actor, started.seeds[0] if started else "", _seal_in(recorded))
+        case e.LinkRevealed():
+            return c.Move(actor, REVEAL, signature=fact.signature, link=fact.link)
         case e.SideBetPlaced():
             return c.PlaceSideBet(actor, fact.bet, fact.seat, fact.on, fact.amount)
         case e.SideBetSettled() | e.CashedOut() | e.MatchCancelled() if actor == SYSTEM:
@@ -41,8 +43,16 @@ def command_behind(match: Match, recorded: Sequence[AnyEvent]) -> c.MatchCommand
             return c.Leave(fact.player if actor.startswith(STAFF_PREFIX) else actor)
     for action, recorded_as in match.moves.items():
         if type(fact) is recorded_as:
-            return c.Move(actor, action, fact.amount)
+            signed = _first(e.BetSigned, recorded)
+            return c.Move(
+                actor, action, fact.amount, signature=signed.signature if signed else None
+            )
     raise Refusal("no_move", "No move begins with such an event.")
+
+
+def _seal_in(recorded: Sequence[AnyEvent]) -> c.Seal | None:
+    sealed = _first(e.SeatSealed, recorded)
+    return c.Seal(sealed.key, sealed.chain, sealed.signature) if sealed else None
 
 
 def _first(kind: type[F], recorded: Sequence[AnyEvent]) -> F | None:

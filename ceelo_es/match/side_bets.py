@@ -18,8 +18,14 @@ REFUNDED = "refunded"
 STATUSES = (OPEN, WON, LOST, REFUNDED)
 
 
+def check_any_are_offered(match: Match) -> None:
+    if match.options.sealed:  # the operator knows the dice once they can be thrown
+        raise Refusal("bet_not_offered", "A sealed match has no side bets.")
+
+
 def price(match: Match, seat: int, on: str) -> Fraction:
     """The odds against `on` for that seat now. Refuses a bet that is not on offer."""
+    check_any_are_offered(match)
     turn = match.turn
     if turn is None or turn.action != ROLL:
         raise Refusal("betting_closed", "Side bets open once the round's bets are down.")

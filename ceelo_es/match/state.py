@@ -11,7 +11,8 @@ from ceelo_es.games.options import Options
 from ceelo_es.games.registry import GAMES
 from ceelo_es.games.table import DiceRolled, Table, Turn
 from ceelo_es.match.events import SideBetPlaced
-from ceelo_es.match.schemes import SCHEMES, DiceScheme
+from ceelo_es.match.scheme import DiceScheme
+from ceelo_es.match.schemes import SCHEMES
 from ceelo_es.times import SECOND, to_micros
 
 OPEN = "open"

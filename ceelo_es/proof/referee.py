@@ -16,6 +16,7 @@ from ceelo_es.games import registry
 from ceelo_es.games.rolls import Dice
 from ceelo_es.games.table import DiceRolled, Settling
 from ceelo_es.match import events as e
+from ceelo_es.match import schemes
 from ceelo_es.match.dealer import OutOfDice, Step
 from ceelo_es.match.decide import Decision, create, decide
 from ceelo_es.match.evolve import evolve
@@ -138,6 +139,8 @@ class Referee:
             raise Refusal("no_match", "A match begins with MatchCreated.")
         game = registry.recorded(created.rules, created.revision)
         options = game.choose_options(game.asked_for(created.options))
+        if not schemes.recorded(created.dice_scheme).suits(options):
+            raise Refusal("no_match", f"Dice scheme {created.dice_scheme} is not for such a match.")
         created = msgspec.structs.replace(created, options=options)
         return create(first.stream, created, host_behind(recorded), source, stamp)
 

@@ -6,7 +6,7 @@ from ceelo_es.catalog import describe, from_leaf
 from ceelo_es.errors import CeeloError, Damaged, Unusable
 from ceelo_es.events import AnyEvent
 from ceelo_es.games.table import Settling
-from ceelo_es.proof import formats, merkle
+from ceelo_es.proof import formats, merkle, signers
 from ceelo_es.proof.exports import Earlier, OnEvent, check_export
 from ceelo_es.proof.formats import Bundle, Leaf, LogExport
 from ceelo_es.proof.notes import Checkpoint
@@ -89,6 +89,8 @@ def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[s
         f"{referee.checked_throws} throws follow from the seeds",
         f"the rules, run again, give every event and all {settled} settlements",
     ]
+    if seals := signers.of(referee.match):
+        checked += ["the match is sealed, and every signature and link is true", *map(str, seals)]
     if not referee.match.is_over:
         waiting = referee.unchecked_throws
         checked.append(f"the match is unfinished: {waiting} throws wait for their round's seed")

@@ -18,6 +18,7 @@ from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import VerifierKey
 from ceelo_es.proof.referee import Paused, Referee
 from ceelo_es.proof.restorations import Restorations
+from ceelo_es.proof.signers import Signatures
 from ceelo_es.proof.streams import Streams
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
@@ -33,6 +34,7 @@ class SoFar(Struct):
     books: Books = field(default_factory=Books)
     restorations: Restorations = field(default_factory=Restorations)
     unfinished: dict[str, Paused] = {}
+    signatures: Signatures = field(default_factory=Signatures)
 
 
 class LogCheck:
@@ -46,6 +48,7 @@ class LogCheck:
         self._time, self._matches, self._throws = so_far.time, so_far.matches, so_far.throws
         self._books, self.restorations = so_far.books, so_far.restorations
         self._referees = {id: Referee.resumed(it) for id, it in so_far.unfinished.items()}
+        self._signatures = so_far.signatures
         self._command: list[AnyEvent] = []
         self._last_command = so_far.command
 
@@ -80,6 +83,7 @@ class LogCheck:
         return [
             f"{self._matches} matches follow the rules ({len(unfinished)} are unfinished)",
             f"{checked} throws follow from the seeds ({waiting} wait for their round's seed)",
+            *self._signatures.lines(),
             f"the books balance: {self._books.movements} movements of cash, "
             f"{len(self._books.wallets)} wallets, and every closed table at zero",
             *self.restorations.finish(key),
@@ -98,6 +102,7 @@ class LogCheck:
             self._books,
             self.restorations,
             unfinished,
+            self._signatures,
         )
 
     def _end_command(self) -> None:
@@ -124,6 +129,8 @@ class LogCheck:
         steps = referee.follow(events)
         if referee.findings:
             raise Damaged(str(referee.findings[0]))
+        if referee.match and referee.match.options.sealed:
+            self._signatures.count(events)
         if referee.match and referee.match.is_over:
             self._throws += self._referees.pop(match).checked_throws
         return steps

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ceelo_es.cash.nicknames import Nickname
 from ceelo_es.events import CLOCK, SYSTEM
-from ceelo_es.match.commands import PlayersCommand
+from ceelo_es.match.commands import PlayersCommand, Seal
 from ceelo_es.service.callers import ANYONE, OPERATORS, PLAYERS
 
 
@@ -126,6 +126,7 @@ class RollToResult(OnMatch, frozen=True):
 
 class Rematch(OnMatch, frozen=True):
     seed: str = ""
+    seal: Seal | None = None
 
 
 class ActOnDeadline(Command, frozen=True):

@@ -17,6 +17,7 @@ from ceelo_es.match import decide, schemes
 from ceelo_es.match.commands import Abandon, Join, Move, Timeout
 from ceelo_es.match.events import MatchCreated
 from ceelo_es.match.queue import Queue, TableQueued, queue_id
+from ceelo_es.match.sealed import BAD_SIGNATURE
 from ceelo_es.match.state import CANCELLED, OPEN, Match
 from ceelo_es.service import commands as c
 from ceelo_es.service.callers import visible
@@ -69,7 +70,8 @@ def roll_to_result(work: UnitOfWork, command: c.RollToResult) -> None:
 
 def rematch(work: UnitOfWork, command: c.Rematch) -> None:
     """An ended match takes no more events, so its rematch's id is derived from its own."""
-    ended, join = _as_the_caller_saw_it(work, command), Join(work.caller.id, command.seed)
+    ended = _as_the_caller_saw_it(work, command)
+    join = Join(work.caller.id, command.seed, command.seal)
     if ended.seat_of(join.player) is None:
         raise Forbidden("not_your_seat", "Only a player of that match can ask for a rematch.")
     if not ended.is_over:
@@ -77,7 +79,15 @@ def rematch(work: UnitOfWork, command: c.Rematch) -> None:
     attempts = _rematches_tried(work, ended.id)
     found = work.load(Match, _rematch_id(ended.id, attempts - 1)) if attempts else None
     if found and found.status != CANCELLED:
-        _sit(work, found, join)
+        try:
+            _sit(work, found, join)
+        except Invalid as refusal:
+            if refusal.code == BAD_SIGNATURE:
+                refusal.extra["match"] = found.id  # for which the seal must be made
+            raise
+    elif join.seal and ended.options.sealed:
+        problem = "Must be left out: no rematch is open, so you would host it, and seal with start."
+        raise Invalid("seal", problem, BAD_SIGNATURE)
     else:
         people = tuple(seat.player for seat in ended.seats if not seat.bot)
         asked = ended.game.asked_for(ended.options) | {"guests": people, "auto_start": False}

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 from freezegun import freeze_time
+from msgspec.structs import replace
 
 from api import showing
 from ceelo_es import world
@@ -17,7 +18,10 @@ from ceelo_es.match.state import Match
 from ceelo_es.service.callers import THE_CLOCK, as_player
 from ceelo_es.service.commands import ActOnDeadline, CreateMatch, Play
 from ceelo_es.store.location import Location
+from tests.support import sealing
 from tests.support.tools import ceelo
+
+GAMES = ("ny", "street", "street", "pot")
 
 
 def random_options(chance, rules):
@@ -28,6 +32,7 @@ def random_options(chance, rules):
         "turn_seconds": chance.randint(1, 100),
         "private": chance.random() < 0.3,
     }
+    options["sealed"] = not options["bots"] and chance.random() < 0.5
     if rules == "ny":
         return options | {"rounds": chance.choice((3, 5, 7)), "stake": chance.choice((0, 1, 20))}
     if rules == "pot":
@@ -51,13 +56,20 @@ def random_command(chance, match, ids, time):
         seat, amount = chance.randrange(len(match.seats) + 1), chance.choice((1, 7, 50, 10**9))
         return c.PlaceSideBet(anyone, world.random_id(), seat, chance.choice(SIDE_BETS), amount)
     if kind < 0.4:
-        action = chance.choice(("roll", "bank", "fade"))
+        action = chance.choice(("roll", "bank", "fade", "reveal"))
         return chance.choice((c.Join(anyone), c.Move(anyone, action, chance.randint(-1, 400))))
     if turn is None:
-        return c.Join(anyone, "seed") if kind < 0.85 else c.Start(match.seats[0].player, "s")
+        return (
+            sealing.join(match, anyone, f"s{kind * 100:.0f}")
+            if kind < 0.85
+            else sealing.start(match)
+        )
     least, most = turn.least or 0, turn.most or 0
     amount = chance.choice((least, most, chance.randint(least, most)))
-    return c.Move(match.seats[turn.seat].player, turn.action, amount)
+    move = sealing.move(match, amount)
+    if match.options.sealed and kind < 0.5:
+        return replace(move, **{chance.choice(("link", "signature")): "00" * 32})
+    return move
 
 
 def cash_in(match):
@@ -115,7 +127,7 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
     with freeze_time("2026-12-25") as time:
         api = open_api(Location(tmp_path / "data"), starting_cash=10**6)
         service, ids = api.wiring.service, [user.id for user in api.players(9)]
-        for rules in ("ny", "street", "street", "pot") * 15:
+        for rules in GAMES * 15:
             with service.group() as group:
                 match, shown, events = play_one(group, service.keys, chance, ids, rules, time, seen)
             told = api.wiring.replays.of(match.id)
@@ -134,10 +146,16 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
             seen.update(
                 [*of, *(e.actor for e in events), *(p.reason for p in of.get("BankPassed", []))]
             )
+            if "SeatForfeited" in of:
+                left = any(seat.left and seat.forfeits for seat in match.seats)
+                seen.update(
+                    [f"a forfeit in {rules}", "a leaver's forfeit" if left else "a late link"]
+                )
     accounts = [row["account"] for row in api.all("/v1/audit/balances", api.auditor)]
     assert {account.partition(":")[0] for account in accounts} == {"house", "wallet"}
     assert api.get("/v1/audit/reconciliation", api.auditor).ok()["ok"]
     assert ceelo("audit", at=api.location).status == 0
     met = {"clock", "bot", "PlayerLeft", "SideBetSettled", "broken", "unfaded", "rotation"}
-    met |= {"PotWon", "ShootoutStarted"}
+    met |= {"PotWon", "ShootoutStarted", "BetSigned", "LinkRevealed", "bad_link", "bad_signature"}
+    met |= {"a leaver's forfeit", "a late link", *(f"a forfeit in {it}" for it in GAMES)}
     assert met | {"not_your_turn", "insufficient_funds", "not_due"} <= seen.keys()

@@ -200,7 +200,7 @@ def test_a_bot_with_a_seed_fails(verify, honest):
     [
         lambda events: events[0]["data"].update(rules="craps", options=[]),
         lambda events: events[0]["data"].update(revision=99),
-        lambda events: events[0]["data"].update(dice_scheme=2),
+        lambda events: events[0]["data"].update(dice_scheme=99),
         lambda events: events[7].update(type="DiceBlessed"),
         lambda events: events[7].update(schema=2, data=None),
     ],

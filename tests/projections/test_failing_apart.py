@@ -19,6 +19,7 @@ ROUTES = {
     "disputes": ["disputes"],
     "feed": ["me/feed"],
     "deadlines": [],
+    "seat_keys": [],  # only the evidence on a sealed round
 }
 
 

@@ -3,8 +3,9 @@
 from ceelo_es import world
 from ceelo_es.cash.nicknames import nickname
 from ceelo_es.games.odds import SIDE_BETS
-from ceelo_es.match.commands import Join, Leave, Move, PlaceSideBet, Start
+from ceelo_es.match.commands import Leave, Move, PlaceSideBet
 from ceelo_es.service import commands as c
+from tests.support import sealing
 
 NOBODY, SYSTEM = "", "system"
 _GAMES = {"ny": {"stake": 10}, "street": {"buy_in": 40}, "pot": {"stake": 10}}
@@ -105,6 +106,8 @@ def create(chance, log):
     options["auto_start"] = chance.random() < 0.3
     options["private"] = chance.random() < 0.2
     options["guests"] = tuple(chance.sample(log.players, chance.choice([0, 0, 0, 1, 2])))
+    if chance.random() < 0.35:
+        options |= {"sealed": True, "bots": 0, "auto_start": False, "private": False}
     return chance.choice(log.players), c.CreateMatch(rules, options | _GAMES[rules], "seed")
 
 
@@ -116,14 +119,15 @@ def quick_match(chance, log):
 
 @maker(7)
 def join(chance, log):
-    return _play(_match(chance, log, "open"), Join(chance.choice(log.players), "seed"))
+    match = _match(chance, log, "open")
+    return _play(match, sealing.join(match, chance.choice(log.players), chance.choice("abc")))
 
 
 @maker(7)
 def start(chance, log):
     match = _match(chance, log, "open")
     versions = frozenset([match.version - (chance.random() < 0.1)])
-    return _play(match, Start(match.seats[0].player), versions=versions)
+    return _play(match, sealing.start(match), versions=versions)
 
 
 @maker(35)
@@ -134,7 +138,9 @@ def move(chance, log):
     if turn.action == "roll" and chance.random() < 0.3:
         return match.seats[turn.seat].player, c.RollToResult(match=match.id)
     amount = chance.randint(turn.least or 0, (turn.most or 0) + 1)
-    return _play(match, Move(match.seats[turn.seat].player, turn.action, amount))
+    if match.options.sealed and chance.random() < 0.05:  # with the token, and not the key
+        return _play(match, Move(match.seats[turn.seat].player, turn.action, amount))
+    return _play(match, sealing.move(match, amount))
 
 
 @maker(10)

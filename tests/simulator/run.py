@@ -41,6 +41,7 @@ _SHRUNK = {
     "ceelo_es.following.batch._BATCH_EVENTS": 100,
     "ceelo_es.following.batch._MOST_MATCHES_KEPT": 2,
 }
+SEALED_PLAY = ("SeatSealed", "BetSigned", "LinkRevealed", "SeatForfeited")
 _YEAR = 365 * 86_400
 _REFUSALS = (Forbidden, Invalid, NotFound, Refusal, Stale, Unauthorized)
 
@@ -143,6 +144,7 @@ class Run:
         audit = ceelo("audit", at=self.location)
         assert audit.status == 0, audit.out + audit.err
         self.seen.update(events=signed.size, matches=len(self.log.matches), steps=len(self.taken))
+        self.seen.update(it["type"] for it in self.log.events if it["type"] in SEALED_PLAY)
         return signed.text
 
     def take(self, step, may_fail):

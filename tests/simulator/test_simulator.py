@@ -17,7 +17,7 @@ from ceelo_es.store.log_time import LogTime
 from ceelo_es.store.receipts import Receipts
 from ceelo_es.store.writer import Transaction, Writer
 from projections.scoreboard import SCOREBOARD
-from tests.simulator.run import simulate
+from tests.simulator.run import SEALED_PLAY, simulate
 from tests.simulator.servers import FAULTS
 
 
@@ -26,7 +26,7 @@ def test_a_few_seeds_pass_and_meet_every_command_and_every_fault():
     sent_by_others = {ActOnDeadline: "turns of the clock", RecordRestore: "restores"}
     due = {sent_by_others.get(it, it.__name__) for it in HANDLERS.keys() - {AbandonMatch}}
     due |= {*FAULTS, "stores gone back", "clock jumps", "spoilt caches", "repeats", "refusals"}
-    due |= {"witnesses' 200", "witnesses' 409", "lost replies of witnesses"}
+    due |= {"witnesses' 200", "witnesses' 409", "lost replies of witnesses", *SEALED_PLAY}
     while seed < 5 or due - seen.keys():
         assert seed < 40, f"it never met {due - seen.keys()}"
         seen += simulate(seed)[0]

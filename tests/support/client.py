@@ -9,7 +9,7 @@ from typing import NamedTuple
 from api.app import BLUEPRINTS, App
 from api.schemas import replies
 from api.wiring import Settings, Wiring
-from tests.support import strictly
+from tests.support import sealing, strictly
 from tests.support.tools import ceelo
 
 _NUMBERS = itertools.count()
@@ -139,13 +139,16 @@ class Api:
         created = self.post("/v1/matches", users[0], {"rules": rules, "seats": seats, **options})
         match = created.ok()["match"]
         for guest in users[1:]:
-            self.act(match, "join", guest, seed="guest", invite=created.json.get("invite")).ok()
-        return self.act(match, "start", users[0], seed="host").ok()["match"]
+            self.sit(match, "join", guest, "guest", invite=created.json.get("invite")).ok()
+        return self.sit(match, "start", users[0], "host").ok()["match"]
+
+    def sit(self, match, action, who, seed="seed", secret=None, **more):
+        return self.act(match, action, who, **sealing.sitting(match, who.id, seed, secret), **more)
 
     def step(self, match, users):
         """Makes the move that is due, with a modest bet."""
         turn = match["turn"]
-        body = {} if turn["action"] == "roll" else {"amount": min(turn["max"], 10)}
+        body = sealing.moving(match, min(turn["max"] or 0, 10))
         return self.act(match, turn["action"], mover(match, users), **body).ok()["match"]
 
     def finish(self, match, users):

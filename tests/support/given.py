@@ -28,7 +28,8 @@ def table(rules, people, **asked):
     game = registry.for_new_match(rules, asked)
     options = game.choose_options({"seats": max(2, people + asked.get("bots", 0)), **asked})
     seated = [e.PlayerSeated(n, p, options.buy_in, "", False) for n, p in enumerate(EVERYONE)]
-    return [e.MatchCreated(rules, options, "commitment", 1, 1, "key"), *seated[:people]]
+    scheme = 2 if options.sealed else 1
+    return [e.MatchCreated(rules, options, "commitment", 1, scheme, "key"), *seated[:people]]
 
 
 def started(rules, people, banker, round, **asked):

@@ -1,5 +1,7 @@
 """Histories that several tests need."""
 
+from base64 import b64decode
+
 from tests.support.client import mover
 from tests.support.tools import ceelo
 
@@ -37,6 +39,27 @@ def _a_quick_match_with_a_clubs_member(api, player):
     assert ceelo("token", "replace", "Chat", at=api.location).status == 0
 
 
+def sealed_match(api, users, rules="street", **more):
+    cash = {"buy_in": 100, "rounds": 4} if rules == "street" else {"stake": 10}
+    return api.start(users, rules, sealed=True, **cash | more)
+
+
+def until(api, match, users, action):
+    while match["turn"]["action"] != action:
+        match = api.step(match, users)
+    return match
+
+
+def leaves_of(api, match):
+    entries = api.get(f"/v1/matches/{match['id']}/bundle").ok()["entries"]
+    return [b64decode(entry["leaf"]) for entry in entries]
+
+
+def _a_sealed_match_with_a_leaver(api, users):
+    match = until(api, sealed_match(api, users), users, "reveal")
+    api.finish(api.act(match, "leave", mover(match, users)).ok()["match"], users)
+
+
 def _complaints(api, ada, ben):
     olu, paid = api.operator, api.pay(ben, ada, 500).ok()["id"]
     wrong = api.post("/v1/disputes", ben, {"transfer": paid, "reason": "The wrong player"}).ok()
@@ -65,6 +88,7 @@ def everything(api, as_released=False):
     if not as_released:
         _pots_until_a_shootout(api, [ada, cy], ben)
         _a_quick_match_with_a_clubs_member(api, dee)
+        _a_sealed_match_with_a_leaver(api, [ada, ben, cy])
     left = api.start([ada, ben, dee], "street", buy_in=100, rounds=4)
     api.finish(api.act(left, "leave", mover(left, users)).ok()["match"], users)
     api.act(api.create(ada, stake=5), "leave", ada).ok()

@@ -5,6 +5,8 @@ import threading
 import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+_PASSED_ON = ("Authorization", "Ceelo-Player", "Idempotency-Key", "If-Match")
+
 
 class StandIn:
     def __init__(self, answer):
@@ -59,9 +61,10 @@ def passing_to(api, edit=lambda path, body: body):
     """Stands before an app in this process, and may edit what that says."""
 
     def answer(request):
-        token = request.headers.get("Authorization")
-        said = api.send("GET", request.path, {"Authorization": token} if token else {}, None)
-        reply(request, said.status, edit(request.path, said.body))
+        headers = {name: value for name, value in request.headers.items() if name in _PASSED_ON}
+        said = api.send(request.command, request.path, headers, request.body or None)
+        kind = {"Content-Type": said.headers.get("Content-Type", "")}
+        reply(request, said.status, edit(request.path, said.body), kind)
 
     return answer
 

@@ -62,7 +62,7 @@ def subtree(leaves, span):
 
 
 def _signed(events):
-    leaves = [json.dumps(event).encode() for event in events]
+    leaves = [json.dumps(event, separators=(",", ":")).encode() for event in events]
     return leaves, CHEAT.sign(len(leaves), subtree(leaves, (0, len(leaves)))).text
 
 

@@ -115,7 +115,7 @@ class DiceBlownOn(MatchFact, frozen=True):
 class BlownDice(schemes.DiceScheme):
     """Once the bets are down each seat blows on the dice, and how hard is mixed into them."""
 
-    number = 2
+    number = 3
     events = (DiceBlownOn,)
     moves: ClassVar = {"blow": DiceBlownOn}
     state_type = tuple[int, tuple[int, ...]] | None  # a round, and the blows in it

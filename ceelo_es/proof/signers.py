@@ -1,0 +1,56 @@
+"""Which keys signed what in sealed matches. The rules have checked each signature."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from ceelo_es.events import AnyEvent
+from ceelo_es.match import sealed
+from ceelo_es.match.state import Match
+
+
+class Signer(Struct, frozen=True):
+    """A seat keeps one key for the whole match."""
+
+    seat: int
+    player: str
+    key: str
+    signed_bets: int
+    reveals: int
+    forfeits: int
+
+    def __str__(self) -> str:
+        return (
+            f"seat {self.seat}, the player {self.player}: the key {self.key} signed the sitting, "
+            f"{self.signed_bets} bets and {self.reveals} reveals; {self.forfeits} rounds forfeited"
+        )
+
+
+def of(match: Match) -> list[Signer]:
+    sittings = sealed.sittings_of(match) if sealed.is_sealed(match) else []
+    return [
+        Signer(number, seat.player, it.key, it.signed_bets, it.reveals, seat.forfeits)
+        for number, (seat, it) in enumerate(zip(match.seats, sittings, strict=False))
+        if it
+    ]
+
+
+class Signatures(Struct):
+    """A count over all the sealed matches of a log."""
+
+    _events: dict[str, int] = {}  # by type
+
+    def count(self, events: Iterable[AnyEvent]) -> None:
+        for event in events:
+            self._events[event.type] = self._events.get(event.type, 0) + 1
+
+    def lines(self) -> list[str]:
+        seen = Counter(self._events)
+        if not seen:
+            return []
+        return [
+            f"{seen['MatchCreated']} matches are sealed: {seen['SeatSealed']} sittings, "
+            f"{seen['BetSigned']} bets and {seen['LinkRevealed']} links are signed by the keys of "
+            f"their seats, which each match's SeatSealed names; {seen['SeatForfeited']} forfeits"
+        ]
