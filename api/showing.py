@@ -12,7 +12,9 @@ from msgspec.structs import asdict
 from ceelo_es.cash.accounts import HOUSE, owner_of
 from ceelo_es.events import STAFF_PREFIX, AnyEvent
 from ceelo_es.ids import is_bot
+from ceelo_es.match import sealed
 from ceelo_es.match.state import Match
+from ceelo_es.proof import signers
 from ceelo_es.proof.restorations import RESTORE_NOT_SHOWN, was_cancelled_as_restored
 from ceelo_es.service.reader import Reader
 from ceelo_es.service.replay import Replay, Told
@@ -25,7 +27,7 @@ _encode = msgspec.json.Encoder().encode
 
 def state(match: Match, names: Mapping[str, str]) -> Json:
     turn = match.turn
-    return {
+    shown: Json = {
         "id": match.id,
         "rules": match.rules,
         "status": match.status,
@@ -66,6 +68,20 @@ def state(match: Match, names: Mapping[str, str]) -> Json:
         "free_seats": match.free_seats(),
         "awaited": match.awaited_guests(),
     }
+    if sealed.is_sealed(match):
+        _add_seals(shown, match)
+    return shown
+
+
+def _add_seals(shown: Json, match: Match) -> None:
+    shown["digest"] = sealed.digest_of(match)
+    for number, sitting in enumerate(sealed.sittings_of(match)):
+        key, chain = (sitting.key, sitting.chain) if sitting else (None, None)
+        shown["seats"][number] |= {
+            "key": key,
+            "chain": chain,
+            "seed": sealed.seed_at(match, number),
+        }
 
 
 def scene(match: Match) -> Json:
@@ -87,7 +103,7 @@ def scene(match: Match) -> Json:
 
 def _round(match: Match) -> Json:
     figures = match.game.figures(match)
-    return {
+    shown: Json = {
         "round": match.round,
         "first": match.first,
         "banker": figures.banker,
@@ -96,6 +112,9 @@ def _round(match: Match) -> Json:
         "pot": figures.pot,
         "out": match.game.seats_out(match),
     }
+    if sealed.is_sealed(match):
+        shown["forfeited"] = match.forfeited
+    return shown
 
 
 def states(reader: Reader, matches: Sequence[Match]) -> list[Json]:
@@ -117,17 +136,22 @@ def event(it: AnyEvent) -> Json:
 
 def verdict(replay: Replay, told: Sequence[Told], added: Mapping[int, Json] | None = None) -> Json:
     """`added` has more fields for some steps, by version."""
-    return {
+    shown: Json = {
         "steps": [_step(*it, added.get(it[1].version, {}) if added else {}) for it in told],
         "verified": not replay.findings,
         "unchecked_throws": replay.unchecked_throws,
         "findings": replay.findings,
     }
+    if sealed.is_sealed(replay.latest):
+        shown["seals"] = signers.of(replay.latest)
+    return shown
 
 
 def _step(after: Match, it: AnyEvent, says: str, added: Json) -> msgspec.Raw:
     """As bytes at once, since a long match's steps take four times the memory as objects."""
     cash = [after.cash_of(seat) for seat in range(len(after.seats))]
+    if key := sealed.key_behind(after, it):
+        added = {**added, "key": key}
     return msgspec.Raw(
         _encode({"event": event(it), "says": says, "round": after.round, "cash": cash, **added})
     )
@@ -152,6 +176,9 @@ def verdict_lines(replay: Replay) -> list[str]:
     if replay.findings:
         return ["NOT VERIFIED:", *(f"  {finding}" for finding in replay.findings)]
     lines = ["Verified: the rules give these events, and the revealed seeds give these dice."]
+    if seals := signers.of(replay.latest):
+        lines.append("The match is sealed, and every signature and link in it is true:")
+        lines += [f"  {signer}" for signer in seals]
     if replay.unchecked_throws:
         lines.append(f"{replay.unchecked_throws} throws wait for the seed of the round in play.")
     if was_cancelled_as_restored(replay.last_event):

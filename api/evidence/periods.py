@@ -116,7 +116,8 @@ def _between_lines(call: Call, between: dict[str, list[Json]]) -> list[str]:
     tally = [
         f"Matches finished together: {it['matches']}. {quoted(it['name'])} won "
         f"{it['player_wins']} and {quoted(it['other_name'])} {it['other_wins']}. "
-        f"Walked out of by either: {it['left']}. The latest:"
+        f"Walked out of by either: {it['left']}. Forfeits by either: {it['forfeits']}. "
+        "The latest:"
         for it in between["pairs"]
     ]
     links = [

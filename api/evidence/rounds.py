@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from api import showing
+from api.evidence import keys
 from api.evidence.words import by_whom, whole_text, with_memo
 from api.http.routing import Call
 from api.showing import Json
@@ -16,6 +17,7 @@ from ceelo_es.events import CLOCK
 from ceelo_es.following.origins import Origins
 from ceelo_es.following.tree import TREE
 from ceelo_es.ids import is_bot
+from ceelo_es.match.sealed import is_sealed
 from ceelo_es.match.state import Match
 from ceelo_es.service.replay import Replay, Told
 from ceelo_es.times import DAY, from_micros, to_micros, to_the_second
@@ -52,7 +54,13 @@ class RoundEvidence:
         others = [player for player in seated if player != claim.claimant and not is_bot(player)]
         own, theirs = self._tokens(match, [claim.claimant]), self._tokens(match, others)
         link = f"{self._call.base_url}/matches/{match.id}/replay?round={claim.round}"
-        text = whole_text([*lines, "", *own.lines, "", f"Check it yourself: {link}"], theirs.lines)
+        own_key, their_keys = (keys.of(self._call, match, it) for it in ([claim.claimant], others))
+        text = whole_text(
+            [*lines, "", *own.lines, *own_key.lines, "", f"Check it yourself: {link}"],
+            theirs.lines + their_keys.lines,
+        )
+        if is_sealed(match):
+            fields = {**fields, "seat_keys": own_key.rows + their_keys.rows}
         changes = sorted(own.changes + theirs.changes, key=lambda change: change["time"])
         return {**fields, "token_changes": changes, "text": text}
 
@@ -76,7 +84,7 @@ class RoundEvidence:
         for player, name in sorted(all_quoted(service.names(players)).items()):
             changes = self._token_changes(player, match.created, match.ended)
             found.changes.extend(changes)
-            found.lines.extend(_token_lines(name, changes))
+            found.lines.extend(_token_lines(name, changes, is_sealed(match)))
             if self._origins.club_of(player):
                 found.lines.append(f"{name} is a member of a club, whose token can move for them.")
         return found
@@ -108,12 +116,14 @@ def _deadlines(replay: Replay, told: Sequence[Told]) -> dict[int, str | None]:
     return found
 
 
-def _token_lines(name: str, changes: list[Json]) -> list[str]:
+def _token_lines(name: str, changes: list[Json], sealed: bool) -> list[str]:
     when = "during the match or in the day before it"
     if not changes:
         return [f"The token of {name} was not replaced {when}."]
+    limit = " It could roll or leave, but not bet for a seat that was sealed before."
     return [
-        f"The token of {name} WAS REPLACED {when}. No check can tell who held the new one.",
+        f"The token of {name} WAS REPLACED {when}. No check can tell who held the new one."
+        + (limit if sealed else ""),
         *(
             with_memo(f"  {to_the_second(it['time'])}  Replaced {by_whom(it['actor'])}", it["memo"])
             for it in changes

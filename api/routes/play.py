@@ -14,7 +14,7 @@ from api.showing import Json
 from ceelo_es import world
 from ceelo_es.games.registry import OFFERED
 from ceelo_es.games.street import BANK, FADE
-from ceelo_es.games.table import ROLL
+from ceelo_es.games.table import REVEAL, ROLL
 from ceelo_es.match.commands import Join, Leave, Move, PlaceSideBet, Start
 from ceelo_es.match.state import Match
 from ceelo_es.service.commands import CreateMatch, OnMatch, Play, QuickMatch, Rematch, RollToResult
@@ -91,10 +91,11 @@ def quick_match(call: Call) -> QuickMatch:
 @_on_match("join", requests.Joining, _SEEDED, queries.Invited)
 def join(call: Call) -> Play:
     """Take the next seat, and pay the buy-in."""
-    return Play(Join(call.caller.id, call.body.get("seed", "")), **_the_match(call))
+    joining = Join(call.caller.id, call.body.get("seed", ""), call.body.get("seal"))
+    return Play(joining, **_the_match(call))
 
 
-@_on_match("start", requests.Seed, _SEEDED)
+@_on_match("start", requests.Sitting, _SEEDED)
 def start(call: Call) -> Play:
     """Start the match, as its host.
 
@@ -123,6 +124,12 @@ def fade(call: Call) -> Play:
     return Play(Move(call.caller.id, FADE, **call.body), **_the_match(call))
 
 
+@_on_match("reveal", requests.Reveal, {"link": "00" * 32, "signature": "00" * 64})
+def reveal(call: Call) -> Play:
+    """In a sealed match, give your share of the round's dice, and sign the bets as they stand."""
+    return Play(Move(call.caller.id, REVEAL, **call.body), **_the_match(call))
+
+
 @_on_match(
     "side-bets", requests.NewSideBet, {"seat": 1, "on": "trips", "amount": 10}, queries.Invited
 )
@@ -137,11 +144,12 @@ def leave(call: Call) -> Play:
     return Play(Leave(call.caller.id), **_the_match(call))
 
 
-@_on_match("rematch", requests.Seed, _SEEDED)
+@_on_match("rematch", requests.Sitting, _SEEDED)
 def rematch(call: Call) -> Rematch:
     """Play again. The first to ask hosts the new match (201); the others join it (200).
 
-    The people of this match are its guests, so their seats are kept.
+    The people of this match are its guests, so their seats are kept. If it is sealed, the host
+    gives no `seal`, and a guest who gives none is told in `match` which table to make one for.
     """
     return Rematch(**call.body, **_the_match(call))
 

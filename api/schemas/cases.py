@@ -47,6 +47,14 @@ Suspension = shape("SuspensionChange", suspended=flag(), time=time(), actor=text
 Ranking = shape("RankingChange", ranked=flag(), time=time(), actor=text(), memo=text())
 TransferRow = shape("TransferRow", replies.Movement, reverses=replies.REVERSES)
 SharedMatch = shape("SharedMatch", id=text(), ended=time(), players=many(text(), "The two."))
+KeyInUse = shape(
+    "KeyInUse",
+    player=text(),
+    key=text("With which they sat down in this match."),
+    same_key=whole("Their other sealed matches that started with this key."),
+    other_keys=whole("Those that started with another."),
+    usual=flag("No other key has as many of those matches. Null if there are none.", null=True),
+)
 _LATEST = f"The latest {limits.EVIDENCE_ROWS}"
 Evidence = shape(
     "Evidence",
@@ -61,6 +69,8 @@ Evidence = shape(
         f"every seated player. The first {limits.EVIDENCE_ROWS} of each.",
         always=False,
     ),
+    seals=many(replies.SeatSeal, "Of a sealed round, as is the next.", always=False),
+    seat_keys=many(KeyInUse, "The claimant's and, for staff, every seated player's.", always=False),
     transfer=one(TransferRow, "Of a transfer, as is the next.", always=False),
     reversal=one(TransferRow, null=True, always=False),
     dice=one(replies.DiceReport, "Of the rest: the claimant's throws in the period.", always=False),

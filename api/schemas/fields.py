@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from marshmallow import ValidationError, fields, validate
+from marshmallow import Schema, ValidationError, fields, validate
 
 from ceelo_es import limits
 from ceelo_es.cash.accounts import HOUSE
@@ -102,6 +102,21 @@ class Ids(fields.List[str]):
             with suppress(ValidationError):
                 return tuple(super()._deserialize(value, *args, **kwargs))
         raise ValidationError(f"Must be a list of at most {self._most} ids (UUIDs).")
+
+
+class Part(fields.Nested):
+    """An object inside a body. It loads as `kind`, and its faults are told as its own."""
+
+    def __init__(self, schema: type[Schema], kind: Callable[..., object], about: str) -> None:
+        super().__init__(schema, **_documented(about, {}))
+        self._kind = kind
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return self._kind(**super()._deserialize(value, *args, **kwargs))
+        except ValidationError:
+            members = ", ".join(self.schema.fields)
+            raise ValidationError(f"Must be an object with only these texts: {members}.") from None
 
 
 def party(about: str, **options: Any) -> Id:

@@ -23,14 +23,14 @@ from ceelo_es import limits
 from ceelo_es.cash import accounts
 from ceelo_es.desk import staff
 from ceelo_es.games import odds, registry, rolls
-from ceelo_es.games.table import ROLL
+from ceelo_es.games.table import REVEAL, ROLL
 from ceelo_es.match import side_bets
 from ceelo_es.match.state import STATUSES
 from ceelo_es.reactors import witness_protocol
 from projections import feed, settlements
 
 _GAMES = registry.OFFERED
-_ACTIONS = dict.fromkeys((ROLL, *(it for game in registry.GAMES.values() for it in game.moves)))
+_BETS = dict.fromkeys(action for game in registry.GAMES.values() for action in game.moves)
 
 
 def party(side: str, about: str) -> dict[str, Field]:
@@ -44,7 +44,7 @@ Problem = shape(
     code=text("Stable. docs/api.md lists today's."),
     detail=text("A sentence for people."),
     errors=fields.Dict(values=fields.List(fields.String()), **how("By field.", always=False)),
-    match=text("With already_seated.", always=False),
+    match=text("With already_seated, and with bad_signature from a rematch.", always=False),
     odds=text("With odds_changed.", always=False),
     dispute=text("With already_disputed.", always=False),
     balance=whole("With insufficient_funds: what the wallet holds.", always=False),
@@ -124,13 +124,20 @@ Seat = shape(
     cashed_out=flag("Its cash has gone back to the wallet."),
     buy_in=whole(),
     **_HOLDING,
+    key=text(
+        "Only in a sealed match, as are the next two. The host's is null until the start.",
+        null=True,
+        always=False,
+    ),
+    chain=text(null=True, always=False),
+    seed=text("The one that its seal signs.", always=False),
 )
 Turn = shape(
     "Turn",
     seat=whole(),
-    action=word(_ACTIONS),
-    min=whole("Null for a roll.", null=True),
-    max=whole("Null for a roll.", null=True),
+    action=word((ROLL, *_BETS, REVEAL)),
+    min=whole("Null but for a bet.", null=True),
+    max=whole("Null but for a bet.", null=True),
     deadline=time(),
 )
 Throw = shape("Throw", seat=whole(), dice=many(whole()), result=word(rolls.RESULTS))
@@ -162,6 +169,9 @@ _ROUND = {
     "bank": whole(),
     "pot": whole("All that is at stake in the round: both sides of each contest, or the antes."),
     "out": many(whole(), "The seats that play passes over: with no cash, or not in the shootout."),
+    "forfeited": many(
+        whole(), "Only in a sealed match: the seats that forfeited the round.", always=False
+    ),
 }
 Match = shape(
     "Match",
@@ -174,6 +184,7 @@ Match = shape(
     created=time(),
     ended=time(null=True),
     commitment=text("The head of the seed chain, in hex."),
+    digest=text("Only in a sealed match: the SHA-256 of its MatchCreated leaf.", always=False),
     rematch_of=text(null=True),
     **_ROUND,
     last_roll=one(Throw, null=True),
@@ -223,6 +234,7 @@ Step = shape(
     says=text(),
     round=whole(),
     cash=many(whole(), "Each seat's stack, bet and bank together, after the event."),
+    key=text("In a sealed match, on each move that a player signed: the key.", always=False),
     deadline=text(
         "In evidence, on each step that the clock took: the deadline that had passed. "
         "Null where it played for a seat that had left.",
@@ -231,12 +243,22 @@ Step = shape(
     ),
 )
 Finding = shape("Finding", stream=text(), version=whole(), type=text(), detail=text())
+SeatSeal = shape(
+    "SeatSeal",
+    seat=whole(),
+    player=text(),
+    key=text("It signed the sitting, and the next two."),
+    signed_bets=whole("Posts and fades."),
+    reveals=whole(),
+    forfeits=whole(),
+)
 Verdict = shape(
     "Verdict",
     steps=many(Step),
-    verified=flag("The rules give these events, and the revealed seeds these dice."),
+    verified=flag("The rules give these events, the seeds these dice, and any signature is true."),
     unchecked_throws=whole("Of a round still in play."),
     findings=many(Finding),
+    seals=many(SeatSeal, "Only in a sealed match.", always=False),
 )
 Replay = shape("Replay", Verdict, match=one(Match))
 Chance = shape(
@@ -355,7 +377,7 @@ Pair = shape(
     player_wins=whole(),
     other_wins=whole(),
     left=whole("Those that either of them walked out of."),
-    forfeits=whole("Rounds that either of them forfeited."),
+    forfeits=whole("The forfeits of the two in those matches."),
 )
 LoggedEvent = event_shape(
     "LoggedEvent",

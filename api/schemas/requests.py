@@ -5,12 +5,24 @@ from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validates_schema
 
-from api.schemas.fields import Choice, Flag, Id, Pattern, Text, Time, Whole, amount, check_period
+from api.schemas.fields import (
+    Choice,
+    Flag,
+    Id,
+    Part,
+    Pattern,
+    Text,
+    Time,
+    Whole,
+    amount,
+    check_period,
+)
 from api.schemas.options import option_fields
 from ceelo_es import limits
 from ceelo_es.desk.dispute import REJECTED, UPHELD
 from ceelo_es.games.odds import SIDE_BETS
 from ceelo_es.games.registry import OFFERED
+from ceelo_es.match import commands
 from ceelo_es.match.decide import SEED_PATTERN
 
 # In the examples of /docs, where only you can know the id.
@@ -95,10 +107,25 @@ def _new_table(name: str, but_for: Container[str] = ()) -> type[Schema]:
 
 
 NewMatch = _new_table("NewMatch")
-QuickMatch = _new_table("QuickMatch", but_for=("private", "guests", "bots"))
+QuickMatch = _new_table("QuickMatch", but_for=("private", "guests", "bots", "sealed"))
 
 
-class Joining(Seed):
+def _hex(about: str) -> fields.String:
+    """The rules check its form too, so that all that is false has one code."""
+    return fields.String(metadata={"description": f"{about} In lower-case hex."})
+
+
+class Seal(Schema):
+    key = _hex("Your Ed25519 public key, the same in every match.")
+    chain = _hex("The end of this sitting's hash chain.")
+    signature = _hex("Of the sitting.")
+
+
+class Sitting(Seed):
+    seal = Part(Seal, commands.Seal, "Only, and always, at a sealed table. See docs/sealed.md.")
+
+
+class Joining(Sitting):
     invite = Text(100, "Needed for a private match.")
 
 
@@ -112,6 +139,12 @@ class Roll(InRound):
 
 class Wager(InRound):
     amount = amount("From turn.min to turn.max.", least=0, required=True)
+    signature = _hex("Only, and always, in a sealed match: of the amount.")
+
+
+class Reveal(InRound):
+    link = _hex("Your chain's link for this round.")
+    signature = _hex("Of the round's first seat, its bank, and every chain and bet.")
 
 
 class NewSideBet(InRound):

@@ -60,7 +60,7 @@ def test_old_and_new_play_project_and_verify_in_one_log(serve, location, tmp_pat
         ("ny", 1, 1),
         ("duel", 2, 1),
         ("ny", 1, 1),
-        ("ny", 3, 2),
+        ("ny", 3, 3),
     ]
     assert who_wins_on_a_point(server, old_duel) == {"other"}
     assert who_wins_on_a_point(server, new_duel) == {"thrower"}

@@ -134,6 +134,7 @@ PROMISES = {
         lambda api, it: left_midway(api, it, "street", buy_in=50, triple_aces_push=True), (0,)
     ),
     "pot": Promise(lambda api, it: api.play(it, "pot", stake=10), (2,)),
+    "sealed": Promise(lambda api, it: api.play(it, "street", buy_in=50, sealed=True), (2,)),
     "a rematch": Promise(rematch, (0,)),
     "guests": Promise(lambda api, it: api.play(it[:2], guests=[it[1].id], auto_start=False), (0,)),
     "rolls to a result": Promise(rolled_to_results, (0,)),
