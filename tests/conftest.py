@@ -33,6 +33,12 @@ def _seeded(request, monkeypatch):
     seed_the_world(request.node.nodeid, monkeypatch.setattr)
 
 
+@pytest.fixture(autouse=True)
+def _own_settings(tmp_path_factory, monkeypatch):
+    """So that no client reads or makes the vault of whoever runs the tests."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "settings"))
+
+
 @pytest.fixture(scope="session")
 def cluster():
     with Cluster() as running:

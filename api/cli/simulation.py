@@ -72,7 +72,7 @@ class Simulation:
         for option in game.options:
             modest = [value for value in _MODEST.get(option.name, ()) if value in option.allowed]
             options[option.name] = chance.choice(modest or option.allowed)
-        return options
+        return options | {"sealed": False}  # its players have no keys
 
     def _next_command(self, group: Group, match: Match) -> PlayersCommand:
         chance, turn = self._chance, match.turn

@@ -8,7 +8,9 @@ import msgspec
 
 from api.terminal.talk import say
 from ceelo_es.client import Client, Refused
+from ceelo_es.client.vault import Vault
 from ceelo_es.errors import Unusable
+from ceelo_es.match.seals import is_32_bytes
 from ceelo_es.proof import files
 from ceelo_es.store import disk
 
@@ -19,6 +21,7 @@ _POOR = 500
 class SignIns:
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._vault = path.with_name("vault.sqlite")  # by default, that of the Python client too
 
     def client_of(
         self, url: str, name: str | None, given_token: str | None, code: str | None
@@ -36,7 +39,7 @@ class SignIns:
                 f"The token in {self._path} no longer works. Give a new one with --token, or "
                 "start again with a new --sign-in file."
             )
-        client = Client(url, self._read()[url])
+        client = Client(url, self._read()[url], vault=self._vault)
         me = client.me()
         say(f"You are {me.name}, with {me.balance} Ceelo Cash.")
         if me.balance < _POOR:
@@ -45,13 +48,23 @@ class SignIns:
             say("To be somebody else on this server, give a --sign-in file of their own.")
         return client
 
-    def _adopt(self, url: str, token: str, kept: str | None) -> None:
+    def _adopt(self, url: str, given: str, kept: str | None) -> None:
+        """Takes a token, or a browser's sign-in link with its secret for sealed matches."""
+        token, _, secret = given.rpartition("#code=")[2].partition("&secret=")
+        if secret and not is_32_bytes(secret):
+            raise Unusable("That sign-in link is not complete.")
         if not _works(url, token):
             raise Unusable("That token is unknown on this server, or was replaced.")
         if kept not in (None, token) and _works(url, kept):
             raise Unusable(
                 f"{self._path} holds another player's token for this server, which would be "
                 "lost. Give a new --sign-in file."
+            )
+        player = token.partition(".")[0]
+        if secret and Vault(self._vault).keep_secret(player, secret) != secret:
+            raise Unusable(
+                f"{self._vault} holds another secret of this player, which would be lost. Give "
+                "the token alone, or a --sign-in file in another folder."
             )
         self._write(self._read() | {url: token})
 

@@ -6,11 +6,16 @@ from contextlib import suppress
 import click
 
 from api.terminal.talk import ask_for_amount, ask_to_roll, say
-from ceelo_es.client import Client, FeedPage, Match, Refused
+from ceelo_es.client import Client, FeedPage, Match, NotSigned, Refused
 from ceelo_es.errors import Unusable
 
 _TURN_SECONDS_AGAINST_BOTS = 600
 _QUESTIONS = {"bank": "Put into the bank", "fade": "Fade (bet against the bank)"}
+_SEALED = (
+    "This table is sealed: nobody can know the dice until the bets are down. Stay connected, "
+    "since you forfeit each round in which this program cannot answer in time."
+)
+_UNTOLD = ("SeatSealed", "BetSigned", "LinkRevealed")
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
@@ -27,11 +32,22 @@ class TerminalTable:
     def find_opponents(self, rules: str, options: Mapping[str, int]) -> None:
         self._play(self._client.quick_match(rules, **options), told=0)
 
-    def go_back_to(self, id: str) -> None:
+    def host_sealed(self, rules: str, options: Mapping[str, int]) -> None:
+        say(_SEALED)
+        match = self._client.create(rules, **options, sealed=True)
+        say(f"Others join at {self._url}/matches/{match.id} or with:")
+        say(f"  ceelo play {self._url} --match {match.id}")
+        self._play(match, told=0)
+
+    def go_back_to(self, id: str, must_be_sealed: bool) -> None:
         match = self._client.match(id)
+        if must_be_sealed and not match.sealed:
+            raise Unusable("That match is not sealed. Leave out --sealed to play it all the same.")
         if match.seat_of(self._client.id):
             self._play(match, told=match.version)
         else:
+            if match.sealed:
+                say(_SEALED)
             self._play(self._client.join(match), told=0)
 
     def _play(self, match: Match, told: int) -> None:
@@ -55,7 +71,8 @@ class TerminalTable:
         )
         for item in page.items:
             if item.event.stream == match.id and item.event.version > told:
-                say(item.says, bold=item.event.type in ("RoundStarted", "MatchFinished"))
+                if item.event.type not in _UNTOLD:
+                    say(item.says, bold=item.event.type in ("RoundStarted", "MatchFinished"))
                 told = item.event.version
         present = page.matches.get(match.id)
         if present is None or not present.seat_of(self._client.id):
@@ -77,6 +94,11 @@ class TerminalTable:
                 raise
             say(f"Too late: {refusal.detail}")  # the clock has played the turn
             return self._client.match(match)
+        except NotSigned as refusal:
+            if refusal.code != "already_signed":
+                raise
+            say(refusal.detail)
+            return match
 
     def _walk_away(self, match: Match) -> None:
         say("")
@@ -85,7 +107,8 @@ class TerminalTable:
                 self._client.post(f"/v1/matches/{match.id}/leave", if_match=present.version)
                 say("You have left the table, with your buy-in.")
                 return
-        say("The match goes on, and the clock plays the turns that you miss. To go back to it:")
+        missed = "you forfeit the rounds" if match.sealed else "the clock plays the turns"
+        say(f"The match goes on, and {missed} that you miss. To go back to it:")
         say(f"  ceelo play {self._url} --match {match.id}")
 
     def _sum_up(self, match: Match) -> None:
@@ -95,13 +118,15 @@ class TerminalTable:
             say(f"You {outcome}, and have {balance} Ceelo Cash.")
         self._client.verify(match)
         say("Verified here: the dice follow from the seeds, and every payout from the rules.")
+        if match.sealed:
+            say("Every bet that a player made, and every share of the dice, has their signature.")
         say(f"The replay: {self._url}/matches/{match.id}/replay")
 
 
 def _ask(match: Match) -> int | None:
     """Waits for your move. Gives its amount, if it is a bet."""
     turn, seat = match.turn, match.mover
-    if turn is None or seat is None:
+    if turn is None or seat is None or turn.action == "reveal":
         return None
     if turn.min is None or turn.max is None:
         ask_to_roll(

@@ -3,15 +3,23 @@
 import copy
 import re
 from collections.abc import Iterator, Mapping
+from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
+from ceelo_es import limits
+from ceelo_es.client import signing
 from ceelo_es.client.feed import Bookmark, Pages, by_long_poll, by_socket
+from ceelo_es.client.following import Following, false_table
 from ceelo_es.client.replies import FeedPage, Match, Wallet, typed
-from ceelo_es.client.transport import Transport, fresh_secret
+from ceelo_es.client.transport import Refused, Transport, fresh_secret
+from ceelo_es.client.vault import Vault
 from ceelo_es.errors import Damaged, TooNew, Unusable
+from ceelo_es.games.table import REVEAL, ROLL
+from ceelo_es.match import state
+from ceelo_es.match.sealed import BAD_SIGNATURE
 from ceelo_es.proof.formats import FORMAT, Bundle
 from ceelo_es.proof.policy_file import trusting
 from ceelo_es.proof.verify import verify_bundle
@@ -23,13 +31,22 @@ class Client:
     """Every command has an idempotency key, and is sent again until it is answered.
 
     After `patience` seconds of that it raises Unreachable. A refusal raises Refused. Threads may
-    share a client.
+    share a client. The file `vault` keeps the secret for sealed matches, and what was signed.
     """
 
-    def __init__(self, url: str, token: str | None = None, *, patience: float = 90) -> None:
+    def __init__(
+        self,
+        url: str,
+        token: str | None = None,
+        *,
+        patience: float = 90,
+        vault: str | PathLike[str] | None = None,
+    ) -> None:
         self.token = None if token is None else _plain(token.strip(), "a token")
         self._transport = Transport(url, patience)
         self._member: str | None = None
+        self._vault = Vault(None if vault is None else Path(vault))
+        self._following = Following()
 
     def close(self) -> None:
         """Closes its connections, which those that `register` and `member` gave share."""
@@ -75,34 +92,48 @@ class Client:
     # Playing. Each gives the match as the command left it, and makes a fresh seed if it takes one.
 
     def create(self, rules: str, **options: Any) -> Match:
-        return self._played("/v1/matches", {"rules": rules, "seed": fresh_secret(), **options})
+        match = self._played("/v1/matches", {"rules": rules, "seed": fresh_secret(), **options})
+        if options.get("sealed") and not match.sealed:
+            raise false_table(f"the match {match.id} that it opened is not sealed.")
+        return match
 
     def quick_match(self, rules: str, **options: Any) -> Match:
         return self._played("/v1/quick-match", {"rules": rules, "seed": fresh_secret(), **options})
 
     def join(self, match: Match | str, invite: str | None = None) -> Match:
-        return self._played(_path(match, "/join"), {"seed": fresh_secret(), "invite": invite})
+        seen = match if isinstance(match, Match) else self.match(match, invite)
+        return self._played(
+            _path(match, "/join"), {**self._sitting(seen, invite), "invite": invite}
+        )
 
     def start(self, match: Match | str) -> Match:
         """Given a state, it is refused as `stale_version` if the seats have changed since."""
         seen = match if isinstance(match, Match) else self.match(match)
-        return self._played(_path(match, "/start"), {"seed": fresh_secret()}, seen.version)
+        return self._played(_path(match, "/start"), self._sitting(seen), seen.version)
 
     def move(self, match: Match, amount: int | None = None) -> Match:
-        """Takes the turn that this state shows: a roll to a result, or a bet of `amount`.
+        """Takes the turn that this state shows: a roll to a result, a reveal, or a bet of `amount`.
 
         With no amount it bets the least. A move is never made in a later round than the state's.
         """
-        action, least = (match.turn.action, match.turn.min) if match.turn else ("roll", None)
-        bet = {"amount": least if amount is None else amount}
-        body = {"until": "result"} if action == "roll" else bet
+        action, least = (match.turn.action, match.turn.min) if match.turn else (ROLL, None)
+        amount = least if amount is None else amount
+        body = {ROLL: {"until": "result"}, REVEAL: {}}.get(action, {"amount": amount})
+        if match.sealed and action != ROLL:
+            now = self._as_its_events_give(match)
+            body |= signing.for_move(self._vault, self.id, now, match.round, action, amount)
         return self._played(_path(match, f"/{action}"), {"round": match.round or None, **body})
 
     def leave(self, match: Match | str) -> Match:
         return self._played(_path(match, "/leave"), {})
 
     def rematch(self, match: Match | str) -> Match:
-        return self._played(_path(match, "/rematch"), {"seed": fresh_secret()})
+        try:
+            return self._played(_path(match, "/rematch"), {"seed": fresh_secret()})
+        except Refused as refusal:
+            if refusal.code != BAD_SIGNATURE or "match" not in refusal.problem:
+                raise
+            return self.join(refusal.problem["match"])  # it is open already, and sealed
 
     # Reading.
 
@@ -163,7 +194,11 @@ class Client:
         bundle = typed(found, Bundle)
         if _path(bundle.match) != _path(match):
             raise Damaged("The server gave the bundle of another match.")
-        return verify_bundle(bundle, trusted)
+        checked = verify_bundle(bundle, trusted)
+        sat = self._vault.last_signed(self.id, bundle.match.lower())
+        if sat and sat.digest != sha256(bundle.entries[0].leaf).hexdigest():
+            raise Damaged("The bundle is not of the sealed match at which you sat down.")
+        return checked
 
     # Any route, as plain JSON.
 
@@ -193,6 +228,17 @@ class Client:
 
     def _played(self, path: str, body: Mapping[str, Any], if_match: int | None = None) -> Match:
         return typed(self.post(path, body, if_match=if_match)["match"], Match)
+
+    def _sitting(self, seen: Match, invite: str | None = None) -> dict[str, Any]:
+        seed = fresh_secret()
+        if not seen.sealed:
+            return {"seed": seed}
+        now = self._as_its_events_give(seen, invite)
+        return {"seed": seed, **signing.for_sitting(self._vault, self.id, now, seed)}
+
+    def _as_its_events_give(self, seen: Match, invite: str | None = None) -> state.Match:
+        path, query = _path(seen, "/events"), {"invite": invite, "limit": limits.PAGE_ROWS}
+        return self._following.match(seen, lambda after: self.items(path, after=after, **query))
 
     def _headers(self) -> dict[str, str]:
         headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}

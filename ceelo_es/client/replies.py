@@ -29,6 +29,8 @@ class Seat(Struct, frozen=True):
     score: int
     dice: list[int] | None
     cashed_out: bool = False
+    key: str | None = None
+    chain: str | None = None
 
 
 class Turn(Struct, frozen=True):
@@ -63,6 +65,12 @@ class Match(Struct, frozen=True):
     out: list[int] = []
     free_seats: int = 0
     awaited: list[str] = []
+    digest: str | None = None
+    forfeited: list[int] = []
+
+    @property
+    def sealed(self) -> bool:
+        return bool(self.options.get("sealed"))
 
     @property
     def mover(self) -> Seat | None:

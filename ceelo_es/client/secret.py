@@ -1,0 +1,33 @@
+"""All that a player makes from their one secret. The pages make the same from the same."""
+
+import hmac
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from ceelo_es.match import sealed, seals
+from ceelo_es.match.commands import Seal
+from ceelo_es.match.state import Match
+
+
+class Secret:
+    def __init__(self, secret: str, player: str) -> None:
+        self._secret, self._player = bytes.fromhex(secret), player
+        self._private = Ed25519PrivateKey.from_private_bytes(self._derived(f"key|{player}"))
+        self.key = self._private.public_key().public_bytes_raw().hex()
+
+    def link(self, match: Match, seed: str, round: int) -> str:
+        """That of round 0 is the chain. Under any other digest it would be another."""
+        rounds = match.options.rounds
+        last = self._derived(f"chain|{match.id}|{rounds}|{seed}|{sealed.digest_of(match)}")
+        return seals.rounds_back(last.hex(), rounds - round)
+
+    def seal(self, match: Match, seed: str) -> Seal:
+        chain, buy_in = self.link(match, seed, 0), match.options.buy_in
+        terms = seals.terms_of_sitting(self._player, seed, buy_in, chain, sealed.digest_of(match))
+        return Seal(self.key, chain, self.sign(match.id, 0, seals.SIT, terms))
+
+    def sign(self, match: str, round: int, action: str, terms: str) -> str:
+        return self._private.sign(seals.statement(match, round, action, terms).encode()).hex()
+
+    def _derived(self, purpose: str) -> bytes:
+        return hmac.digest(self._secret, purpose.encode(), "sha256")

@@ -1,0 +1,90 @@
+"""What a player's commands at a sealed table must carry, and when it must be withheld.
+
+A command that the rules would refuse gets nothing, so the server says why and no terms are spent.
+"""
+
+from typing import Any
+
+from msgspec.structs import asdict
+
+from ceelo_es.client.following import NotSigned, false_table
+from ceelo_es.client.secret import Secret
+from ceelo_es.client.vault import Signed, Vault
+from ceelo_es.games.table import REVEAL
+from ceelo_es.match import sealed, seals
+from ceelo_es.match.state import OPEN, Match
+
+Fields = dict[str, Any]
+
+
+def for_sitting(vault: Vault, player: str, match: Match, seed: str) -> Fields:
+    if match.status != OPEN:
+        return {}
+    secret, digest = Secret(vault.keep_secret(player), player), sealed.digest_of(match)
+    chains = _other_chains(match, 0) if match.seat_of(player) == 0 else None
+    vault.record(player, match.id, Signed(digest, chains, 0, seals.SIT, seed), _may_follow)
+    return {"seal": asdict(secret.seal(match, seed))}
+
+
+def for_move(
+    vault: Vault, player: str, match: Match, round: int, action: str, amount: int | None
+) -> Fields:
+    turn, seat = match.turn, match.seat_of(player)
+    if turn is None or (turn.seat, turn.action, match.round) != (seat, action, round):
+        return {}
+    is_bet = action != REVEAL
+    if is_bet and not (type(amount) is int and (turn.least or 0) <= amount <= (turn.most or 0)):
+        return {}
+    secret = _secret_of_seat(vault, player, match, turn.seat)
+    terms = str(amount) if is_bet else sealed.terms_of_reveal(match)
+    signed = Signed(sealed.digest_of(match), _other_chains(match, turn.seat), round, action, terms)
+    vault.record(player, match.id, signed, _may_follow)
+    link = {} if is_bet else {"link": secret.link(match, sealed.seed_at(match, turn.seat), round)}
+    return {"signature": secret.sign(match.id, round, action, terms), **link}
+
+
+def _secret_of_seat(vault: Vault, player: str, match: Match, seat: int) -> Secret:
+    kept, sitting = vault.secret_of(player), sealed.sitting_at(match, seat)
+    secret = Secret(kept, player) if kept else None
+    if secret is None or secret.key != sitting.key:
+        raise NotSigned(
+            "no_secret",
+            f"Nothing was signed: your seat was sealed with the key {sitting.key}, whose secret "
+            f"is not in {vault.path}. Play from where you sat down.",
+        )
+    if secret.link(match, sealed.seed_at(match, seat), 0) != sitting.chain:
+        raise false_table("your seat's chain is not the one that you made for this match.")
+    return secret
+
+
+def _other_chains(match: Match, seat: int) -> tuple[str, ...]:
+    sittings = enumerate(sealed.sittings_of(match))
+    return tuple(it.chain for number, it in sittings if it and number != seat)
+
+
+def _may_follow(last: Signed, new: Signed) -> None:
+    """A link gives away all before it. So what is signed only ever moves on, or is repeated."""
+    if new.digest != last.digest:
+        raise false_table("the match's digest is not the one under which you sat down.")
+    if new.action == last.action == seals.SIT:
+        return  # no link is out, and each sitting has a chain of its own
+    if _stage(new) < _stage(last):
+        raise false_table(
+            f"it asks you to {new.action} in round {new.round}, after you signed to {last.action} "
+            f"in round {last.round}."
+        )
+    if last.chains not in (None, new.chains):
+        raise false_table("the other seats' chains are not those that you saw.")
+    if _stage(new) > _stage(last) or (new.action, new.terms) == (last.action, last.terms):
+        return
+    if new.action == REVEAL:
+        raise false_table(f"it asks again for your link of round {new.round}, with other bets.")
+    raise NotSigned(
+        "already_signed",
+        f"You have signed to {last.action} {last.terms} in round {last.round}, and the server may "
+        "hold that signature. Only that amount can be sent again.",
+    )
+
+
+def _stage(signed: Signed) -> tuple[int, bool]:
+    return signed.round, signed.action == REVEAL
