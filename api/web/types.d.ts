@@ -14,19 +14,19 @@ interface Player { id: string; name: string; balance: number; token: string }
 interface Staff { id: string; name: string; role: string; token: string }
 
 interface Holding { stack: number; bet: number; score: number; dice: number[] | null }
-interface Seat extends Holding { seat: number; player: string; name: string; bot: boolean; left: boolean; cashed_out: boolean; buy_in: number }
+interface Seat extends Holding { seat: number; player: string; name: string; bot: boolean; left: boolean; cashed_out: boolean; buy_in: number; key?: string; chain?: string }
 interface Turn { seat: number; action: string; min: number | null; max: number | null; deadline: string }
 interface Offer { seat: number; on: string; odds: string; payout?: number }
 interface SideBet extends Offer { bet: string; player: string; amount: number }
-interface Round { round: number; first: number | null; banker: number | null; point: number | null; bank: number; pot: number; out: number[] }
+interface Round { round: number; first: number | null; banker: number | null; point: number | null; bank: number; pot: number; out: number[]; forfeited?: number[] }
 interface Match extends Round {
   id: string; rules: string; status: string; version: number; options: Row; created: string; ended: string | null;
   commitment: string; rematch_of: string | null; last_roll: Row | null; side_bets: SideBet[]; turn: Turn | null;
-  seats: Seat[]; winners: number[]; free_seats: number; awaited: string[];
+  seats: Seat[]; winners: number[]; free_seats: number; awaited: string[]; digest?: string;
 }
-interface LogEvent { version: number; type: string; time: string; actor: string; data: Row }
+interface LogEvent { stream: string; version: number; type: string; time: string; command: string; actor: string; data: Row }
 interface Frame extends LogEvent { says: string; match?: Match; scene?: Round & { seats: (Holding & { cash: number })[] } }
 interface Step { event: LogEvent; says: string; round: number; cash: number[] }
-interface Replay { match: Match; steps: Step[]; verified: boolean; findings: Row[] }
+interface Replay { match: Match; steps: Step[]; verified: boolean; findings: Row[]; seals?: Row[] }
 
 declare function SwaggerUIBundle(options: Row): void;

@@ -133,7 +133,11 @@ class Client:
         except Refused as refusal:
             if refusal.code != BAD_SIGNATURE or "match" not in refusal.problem:
                 raise
-            return self.join(refusal.problem["match"])  # it is open already, and sealed
+            opened = self.match(refusal.problem["match"])  # it is open already, and sealed
+        ended = match if isinstance(match, Match) else self.match(match)
+        if not opened.sealed or opened.options["buy_in"] != ended.options["buy_in"]:
+            raise false_table(f"the rematch {opened.id} is not on the terms of this match.")
+        return self.join(opened)
 
     # Reading.
 

@@ -278,7 +278,7 @@ def test_a_failed_read_after_a_command_is_no_failed_command(site, visit, network
     network.spoil("GET /v1/", LOST)
     press(page, "Replace their token")
     link = page.get_by_label("Their new sign-in link").input_value()
-    assert site.balance(ada._replace(token=link.partition("#code=")[2])) == 10_000
+    assert site.balance(ada._replace(token=re.search("#code=([^&]+)", link)[1])) == 10_000
 
     network.mend()
     users = site.players(2)
@@ -301,7 +301,7 @@ def test_a_replaced_token_is_shown_though_its_reply_was_cut(site, visit, network
     page.reload()
     network.mend()
     link = page.get_by_label("Its sign-in link").input_value()
-    assert site.balance(ada._replace(token=link.partition("#code=")[2])) == 10_000
+    assert site.balance(ada._replace(token=re.search("#code=([^&]+)", link)[1])) == 10_000
     assert count(site, "TokenReplaced") == 1
 
 

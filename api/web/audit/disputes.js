@@ -25,9 +25,10 @@ function standing(it) {
 }
 
 /** What the reviewer must not miss in the evidence. @param {Row} evidence */
-const flags = ({ verified, token_changes: changes, reversal }) => [
+const flags = ({ verified, token_changes: changes, seat_keys: keys, reversal }) => [
   verified !== undefined && h("p", { class: verified ? "good" : "bad" }, verified ? "✓ The match passes every check." : "✗ The match fails a check."),
   changes?.length > 0 && h("p", { class: "bad" }, "A player's token was replaced during the match or in the day before it. See the evidence."),
+  keys?.some((/** @type {Row} */ it) => it.usual === false) && h("p", { class: "bad" }, "A seat was sealed with a key that is not its player's usual one. See the evidence."),
   reversal && h("p", { class: "good" }, "The payment has been reversed."),
 ];
 

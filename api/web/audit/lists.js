@@ -50,7 +50,7 @@ const list = (route, { columns, totals, newestFirst = false, formats = ["csv"], 
 });
 
 export const settlements = list("settlements", {
-  about: "Every contest, pot and side bet, with the dice that settled it. Newest first. A pot has a row for each loser, with its winner as the banker. After a shootout, those who were already out show their earlier dice.",
+  about: "Every contest, pot and side bet, with the dice that settled it. Newest first. A pot has a row for each loser, with its winner as the banker. After a shootout, those who were already out show their earlier dice. A seat that forfeited shows none.",
   newestFirst: true,
   filters: () => [
     ...between(),
@@ -140,7 +140,7 @@ export const flows = list("flows", {
 });
 
 export const pairs = list("pairs", {
-  about: "Each two people who finished matches together, most matches first. Many matches that one of them always wins, or walks out of, suggest traded wins. A shared victory is a win for both.",
+  about: "Each two people who finished matches together, most matches first. Many matches that one of them always wins, walks out of or forfeits rounds in, suggest traded wins. A shared victory is a win for both.",
   filters: () => [party("Player", "player"), party("With", "with"), ...period()],
   columns: {
     Player: (row) => name(row.name),
@@ -149,6 +149,7 @@ export const pairs = list("pairs", {
     "#Player's wins": (row) => cash(row.player_wins),
     "#Other's wins": (row) => cash(row.other_wins),
     "#Walked out of": (row) => cash(row.left),
+    "#Rounds forfeited": (row) => cash(row.forfeits),
   },
 });
 

@@ -69,7 +69,7 @@ export async function command(path, body, { what, token, version, occasion, onDo
     await reloadAsChanged();
     throw new Error("Nothing was sent, since the sign-in has changed. Reload this page.");
   }
-  const sameness = JSON.stringify([path, { ...body, seed: null }, version, occasion]);
+  const sameness = JSON.stringify([path, { ...body, seed: null, seal: null, signature: null }, version, occasion]);
   const unsettled = unsettledActs(token);
   const earlier = unsettled.find((act) => act.sameness === sameness && isSafeToRepeat(act));
   if (earlier) return sendAgain(earlier, token, onDoubt);

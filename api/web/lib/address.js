@@ -16,8 +16,8 @@ export const tableAddress = (match, query) => address(`/matches/${match}`, query
 /** @param {string} match @param {Row} [query] */
 export const replayAddress = (match, query) => address(`/matches/${match}/replay`, query);
 
-/** @param {string} token */
-export const signInAddress = (token) => `${location.origin}/#code=${token}`;
+/** A browser never sends what follows the #. @param {string} token @param {string} [secret] */
+export const signInAddress = (token, secret) => `${location.origin}/#code=${token}${secret ? `&secret=${secret}` : ""}`;
 
 let rewriting = 0;
 

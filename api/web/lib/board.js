@@ -17,9 +17,10 @@ const CLOCKWISE = ["s", "sw", "w", "nw", "n", "ne", "e", "se"];
 function seatCard(match, seat, me, { lit = match.turn?.seat, gains = [] }) {
   /** @param {string} text @param {boolean} shown */
   const badge = (text, shown) => shown && h("span", { class: `badge ${text}` }, text);
-  const isOut = match.out.includes(seat.seat) && !seat.left;
+  const hasForfeited = Boolean(match.forfeited?.includes(seat.seat)) && !match.ended && !seat.left;
+  const isOut = match.out.includes(seat.seat) && !seat.left && !hasForfeited;
   const gain = gains[seat.seat];
-  const marks = ["seat", lit === seat.seat && "to-act", (isOut || seat.left) && "idle", seat.player === me && "own"];
+  const marks = ["seat", lit === seat.seat && "to-act", (isOut || hasForfeited || seat.left) && "idle", seat.player === me && "own"];
   return h("div", { class: marks.filter(Boolean).join(" ") },
     h("span", { class: "badges" },
       badge("you", seat.player === me),
@@ -27,6 +28,7 @@ function seatCard(match, seat, me, { lit = match.turn?.seat, gains = [] }) {
       badge("first", match.banker === null && match.first === seat.seat && !match.ended),
       badge("winner", match.winners.includes(seat.seat)),
       badge("out", isOut),
+      badge("forfeit", hasForfeited),
       badge("left", seat.left)),
     h("span", { class: `name tone-${seat.seat}`, title: seat.name, dir: "auto" }, seat.name),
     h("b", {}, `${cash(seat.stack)} CC`),

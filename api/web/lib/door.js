@@ -1,5 +1,6 @@
 // Becoming a player in this browser. A sign-in that works is never replaced without a warning.
 
+import { adoptSecret, isSecret, secretOf } from "../sealed/secret.js";
 import { actForm, confirmed } from "./act-form.js";
 import { reload, signInAddress } from "./address.js";
 import { h } from "./dom.js";
@@ -51,13 +52,15 @@ async function register(values, send, next) {
 
 /** Takes the code, or the whole link that holds it. @param {string} code */
 export async function signIn(code) {
-  const player = await identify("player", code.split("#code=").at(-1).trim());
+  const [token, secret] = code.split("#code=").at(-1).trim().split("&secret=");
+  const player = (secret === undefined || isSecret(secret)) && (await identify("player", token));
   if (!player) throw new Mistake({ code: "That sign-in link is not complete, or has been replaced by a newer one." });
   const present = await identify("player", keptToken("player"));
   if (present && present.id !== player.id) {
     const [old, next] = [present.name, player.name].map(isolated);
     confirmed(`This signs ${old} out, and ${next} in. Only ${old}'s own sign-in link can bring that player back. Go on?`);
   }
+  if (secret) adoptSecret(player.id, secret);
   keepToken("player", player.token);
   return reload();
 }
@@ -65,7 +68,7 @@ export async function signIn(code) {
 /** @param {Player} me */
 export const signInLink = (me) => [
   h("p", {}, "This link signs you in on any device, and whoever has it plays as you. Without it, a cleared browser loses this player for good."),
-  copyable("Your sign-in link", signInAddress(me.token)),
+  copyable("Your sign-in link", signInAddress(me.token, secretOf(me.id))),
 ];
 
 /** @param {Player} me @param {boolean} open Whether there is room to show it at once. */

@@ -1,6 +1,7 @@
 // Requests to the public API. Each has a time limit. Commands go through acts.js.
 
 import { address } from "./address.js";
+import { hexOf } from "./bytes.js";
 import { h } from "./dom.js";
 import { Mistake, Refusal, unanswered } from "./refusals.js";
 import { setLogTime } from "./time.js";
@@ -15,8 +16,7 @@ function patienceSeconds(path) {
 }
 
 /** 32 hex digits. Unlike randomUUID, this works over plain HTTP. */
-export const random = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(16)), (b) => b.toString(16).padStart(2, "0")).join("");
+export const random = () => hexOf(crypto.getRandomValues(new Uint8Array(16)));
 
 /** @param {string} url @param {RequestInit} request @param {number} silenceMilliseconds */
 async function fetchWhole(url, request, silenceMilliseconds) {

@@ -61,6 +61,9 @@ export class Refusal extends Mistake {
 /** No answer came, or none that was the server's own. */
 export const unanswered = (detail = "The server cannot be reached.") => new Refusal({ status: 503, code: "unanswered", detail });
 
+/** The page has found by itself that it is behind. */
+export const movedOn = () => new Refusal({ status: 409, code: "stale_version", detail: "" });
+
 /** @param {unknown} error */
 export const problemOf = (error) => (error instanceof Refusal ? error.problem : null);
 

@@ -1,6 +1,5 @@
-// Finding a player at a table, and starting its match.
+// Finding a player at a table, and whether its match is to start.
 
-import { random } from "./http.js";
 import { inTab } from "./kept.js";
 
 const TO_START = "ceelo.to-start";
@@ -11,6 +10,9 @@ export const seatOf = (match, me) => match.seats.find((seat) => seat.player === 
 /** @param {Match} match @param {Player | null} me */
 export const isMyTurn = (match, me) => Boolean(match.turn) && match.turn.seat === seatOf(match, me)?.seat;
 
+/** A reveal is the page's to make. @param {Match} match @param {Player | null} me */
+export const isMyMove = (match, me) => isMyTurn(match, me) && match.turn.action !== "reveal";
+
 /** @param {Match} match @param {Player | null} me */
 export const canSit = (match, me) => !seatOf(match, me) && (match.free_seats > 0 || match.awaited.includes(me?.id));
 
@@ -19,13 +21,6 @@ export const isFull = (match) => !match.free_seats && !match.awaited.length;
 
 /** @param {Match} match */
 export const hasTwoPlayers = (match) => match.seats.length + match.options.bots >= 2;
-
-/**
- * The seed is chosen after the commitment is seen, and only for the seats that were seen.
- * @param {Match} match @param {Player} me @param {import("./act-form.js").Send} send
- */
-export const start = (match, { token }, send) =>
-  send(`/v1/matches/${match.id}/start`, { seed: random() }, { what: "the start of your match", token, version: match.version });
 
 /** The table's own page starts it, so that the first throws are seen. @param {string} match */
 export const startOnArrival = (match) => inTab.set(TO_START, match);

@@ -9,6 +9,7 @@ import { playerCalled, read } from "../lib/http.js";
 import { Mistake, isPassing } from "../lib/refusals.js";
 import { valuesOf } from "../lib/typed.js";
 import { GAMES, cash } from "../lib/words.js";
+import { SEALED_WARNING, whatIsLacking } from "../sealed/signing.js";
 import { quickMatch } from "./welcome.js";
 
 const NO_STAKE = "0 plays for score alone.";
@@ -73,15 +74,18 @@ export function hostingForm(me) {
 
   /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
   async function open({ guests, ...options }, send) {
+    const lack = options.sealed && (await whatIsLacking());
+    if (lack) throw new Mistake({ sealed: lack });
     const asked = { ...options, guests: await guestsIn(guests) };
     const { match } = await send("/v1/matches", asked, { what: "your new table", token: me.token });
     return goTo(tableAddress(match.id));
   }
 
   /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
-  function findOpponents({ guests, bots, private: hidden, ...options }, send) {
+  function findOpponents({ guests, bots, private: hidden, sealed, ...options }, send) {
     const unfit = Object.entries({ guests, bots, private: hidden }).filter(([, value]) => value);
     if (unfit.length) throw new Mistake(Object.fromEntries(unfit.map(([name]) => [name, "Not in a quick match, which is open to anyone."])));
+    if (sealed) throw new Mistake({ sealed: "Not in a quick match, which starts with no word from its host." });
     return quickMatch(me, options, send);
   }
 
@@ -94,6 +98,7 @@ export function hostingForm(me) {
     amount("Seconds a turn", "turn_seconds", { value: 60, hint: "Then the clock moves for you." }),
     Object.values(ownOptions),
     field("Private", "private", { type: "checkbox", hint: "Only guests, and those with its link, see it." }),
+    field("Sealed", "sealed", { type: "checkbox", hint: `Not even the operator can know the dice or bet in your name. ${SEALED_WARNING}` }),
     field("Guests", "guests", { lines: true, rows: 1, hint: "One name to a line. Each is invited in their lobby, and their seat is kept." }),
     price,
   ], { "Open the table": open, "Quick match on these terms": findOpponents });

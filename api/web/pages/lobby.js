@@ -1,4 +1,3 @@
-import { parameters } from "../lib/address.js";
 import { dice } from "../lib/dice.js";
 import { byId, fill, h, refill } from "../lib/dom.js";
 import { signIn } from "../lib/door.js";
@@ -36,11 +35,13 @@ addEventListener("hashchange", () => location.hash.startsWith("#code=") && locat
 
 page(async () => {
   fill(byId("bowl"), dice([4, 5, 6], true));
-  const { code } = parameters(location.hash.slice(1));
+  const code = /^#code=(.+)/.exec(location.hash)?.[1];
   const me = await patiently(whoPlays);
   if (code) history.replaceState(null, "", "/");
-  const refusal = code && !me && (await patiently(() => signIn(code)).catch((error) => h("p", { class: "refusal" }, error.message)));
-  fill(byId("door"), me ? waysToPlay(me, code !== me.token && code) : [refusal || null, door()]);
+  // Their own link may bring the secret for sealed matches, which this browser may not have yet.
+  const isAnothers = Boolean(me) && code?.split("&")[0] !== me.token;
+  const refusal = code && !isAnothers && (await patiently(() => signIn(code)).catch((error) => h("p", { class: "refusal" }, error.message)));
+  fill(byId("door"), refusal || null, me ? waysToPlay(me, isAnothers && code) : door());
   if (me) showOwn(me);
   else showPlayer(null);
   showTables(me);

@@ -5,13 +5,17 @@ import { byId, fill, h } from "../lib/dom.js";
 import { page, showPlayer } from "../lib/frame.js";
 import { openLine } from "../lib/line.js";
 import { id, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
-import { isFull, isMyTurn, isToStart, seatOf, start } from "../lib/seats.js";
+import { warn } from "../lib/notices.js";
+import { isFull, isMyMove, isToStart, seatOf } from "../lib/seats.js";
 import { pause } from "../lib/time.js";
+import { whatIsLacking, whyNotMySeat } from "../sealed/signing.js";
 import { dockOf, watchForRematch } from "../table/dock.js";
 import { MOST_TALK, showExtras, talk } from "../table/extras.js";
 import { leaveButton } from "../table/leaving.js";
+import { revealer } from "../table/revealing.js";
 import { showOf, tableAt } from "../table/show.js";
 import { sideBets } from "../table/side-bets.js";
+import { start } from "../table/sitting.js";
 import { Story, isResult } from "../table/story.js";
 
 // How long a command's frames get to come, before its own reply is drawn without them.
@@ -29,12 +33,15 @@ page(async () => {
   const { me, viewer, reading, reply } = await loadAsViewer(path);
   /** @type {Match} */
   const loaded = reply;
+  const lack = loaded.options.sealed ? await whatIsLacking() : null;
+  const cannotSign = !loaded.ended && seatOf(loaded, me)?.key && (lack ?? (await whyNotMySeat(loaded, me)));
   const story = new Story(me?.id);
   const drawBoard = board(byId("board"), me?.id);
-  const dock = dockOf(me, story, played, () => show.skip());
+  const dock = dockOf(me, story, played, () => show.skip(), lack);
   const showSideBets = sideBets(byId("side-bets"), me, played);
   const addTalk = talk();
   const show = showOf(loaded, me, { tell, dwell, catchUp });
+  const revealIfDue = lack ? () => {} : revealer(show.latest, me, played);
   const toStart = isToStart(id);
   let wayOut = "";
   let startTried = 0;
@@ -47,6 +54,13 @@ page(async () => {
       await pause(50);
     }
     show.jumpTo(match);
+    revealIfDue();
+  }
+
+  /** A reveal does not wait for the show. @param {Frame} frame */
+  function onFrame(frame) {
+    show.take(frame);
+    revealIfDue();
   }
 
   /** @param {Frame} frame */
@@ -80,7 +94,7 @@ page(async () => {
   }
 
   function markTitle() {
-    document.title = `${isMyTurn(show.latest(), me) ? "● Your turn · " : ""}${title}`;
+    document.title = `${isMyMove(show.latest(), me) ? "● Your turn · " : ""}${title}`;
   }
 
   /** @param {Match} match */
@@ -102,7 +116,9 @@ page(async () => {
   const { title } = document;
   showPlayer(me);
   fitStage();
-  const askForNews = openLine(viewer, { id, invite, after: Math.max(0, loaded.version - MOST_TALK), onFrame: show.take });
+  const askForNews = openLine(viewer, { id, invite, after: Math.max(0, loaded.version - MOST_TALK), onFrame });
   catchUp(loaded, false);
+  if (cannotSign) warn("sealing", cannotSign);
+  revealIfDue();
   await showExtras(loaded, reading);
 });

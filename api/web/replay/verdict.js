@@ -1,6 +1,6 @@
 // The replay's verdict: the server's own, this browser's, the witnesses', and the way to a full check.
 
-import { h, muted } from "../lib/dom.js";
+import { h, muted, name } from "../lib/dom.js";
 import { button } from "../lib/forms.js";
 import { patiently } from "../lib/fresh.js";
 import { download, readBlob } from "../lib/http.js";
@@ -21,7 +21,7 @@ function serversLine({ verified, findings }, linkTo) {
 }
 
 /** @param {Replay} replay @param {LinkTo} linkTo */
-async function browsersLine({ steps }, linkTo) {
+async function browsersLine({ steps, seals }, linkTo) {
   if (!crypto.subtle) {
     return line("browser-check", "muted",
       "This browser could not check the dice: it withholds its cryptography from pages served over plain HTTP. ",
@@ -32,7 +32,18 @@ async function browsersLine({ steps }, linkTo) {
   if (fault) return line("browser-check", "bad", "This browser's own check failed. ", linkTo(version), `: ${fault}.`);
   const rest = waiting > 0 && ` The round in play has ${count(waiting, "throw")} whose seed is not yet revealed.`;
   if (!checked) return line("browser-check", "muted", "This browser has no throw to check yet.", rest);
-  return line("browser-check", "good", `This browser derived ${count(checked, "throw")} from the revealed seeds, and every die agrees.`, rest);
+  return line("browser-check", "good", `This browser derived ${count(checked, "throw")} from the revealed seeds${seals ? " and the players' links" : ""}, and every die agrees.`, rest);
+}
+
+/** Which key made the moves of each sealed seat. @param {Replay} replay */
+function keysOfSeats({ match, seals, verified }) {
+  if (!seals?.length) return [];
+  /** @param {Row} it */
+  const row = (it) => h("li", {},
+    name(match.seats[it.seat].name), ` signed ${count(it.signed_bets, "bet")} and ${count(it.reveals, "link")}`,
+    it.forfeits > 0 && `, and forfeited ${count(it.forfeits, "round")}`, ". Key: ", h("code", {}, it.key));
+  const checked = verified ? " The server has checked every signature, and so does the command below." : "";
+  return [muted(`This match is sealed: each player signs their bets, and a link, which is their share of a round's dice.${checked}`), h("ul", { id: "seals" }, seals.map(row))];
 }
 
 /** @param {Replay} replay @param {Reading} reading @param {LinkTo} linkTo */
@@ -43,6 +54,7 @@ export async function verdict(replay, reading, linkTo) {
   return [
     serversLine(replay, linkTo),
     await browsersLine(replay, linkTo),
+    ...keysOfSeats(replay),
     button("Download the bundle", () => download(`${path}/bundle`, file, reading)),
     muted("Check its signature, dice and payouts with no server:"),
     h("pre", {}, `ceelo verify ${file} --key ${key}${flags}`),

@@ -3,14 +3,14 @@
 import { byId, fill, h, name, refill, sentence } from "../lib/dom.js";
 import { keepFresh } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
-import { canSit, isMyTurn, seatOf } from "../lib/seats.js";
+import { canSit, isMyMove, seatOf } from "../lib/seats.js";
 import { now } from "../lib/time.js";
 import { cash } from "../lib/words.js";
 import { whatIsAtRisk } from "./leaving.js";
 import { movesFor } from "./moves.js";
 
-/** @param {Player | null} me @param {import("./story.js").Story} story @param {import("./moves.js").Played} played @param {() => void} skip */
-export function dockOf(me, story, played, skip) {
+/** @param {Player | null} me @param {import("./story.js").Story} story @param {import("./moves.js").Played} played @param {() => void} skip @param {string | null} lack */
+export function dockOf(me, story, played, skip, lack) {
   const actions = byId("actions");
   const skipper = h("button", { class: "quiet", onclick: skip });
   /** What the controls were drawn for. */
@@ -42,6 +42,7 @@ export function dockOf(me, story, played, skip) {
     if (!mine || match.ended) return null;
     if (mine.left && !mine.cashed_out) return `You have left. ${whatIsAtRisk(match, mine)}`;
     if (mine.left) return `You have left, and ${cash(mine.stack)} CC went to your wallet.`;
+    if (match.forfeited?.includes(mine.seat)) return "You have forfeited this round, since your share of the dice did not come in time.";
     return match.out.includes(mine.seat) && (match.rules === "pot" ? "You are out of this shootout." : "You are out: you have no cash left at this table.");
   }
 
@@ -56,7 +57,7 @@ export function dockOf(me, story, played, skip) {
   return {
     /** @param {Match} match */
     showTable(match) {
-      const { prompt, controls } = movesFor(match, me, played, story.lastThrow);
+      const { prompt, controls } = movesFor(match, me, played, story.lastThrow, lack);
       refill(byId("prompt"), prompt);
       refill(byId("standing"), ownStanding(match));
       const occasion = match.turn ?? (seatOf(match, me) ? match.version : canSit(match, me));
@@ -69,10 +70,10 @@ export function dockOf(me, story, played, skip) {
     /** @param {string} says @param {Match} latest */
     showMoment(says, latest) {
       refill(byId("prompt"), sentence(says));
-      refill(skipper, isMyTurn(latest, me) ? "Skip to your turn" : "Skip");
+      refill(skipper, isMyMove(latest, me) ? "Skip to your turn" : "Skip");
       setControls("the show", skipper, true);
       showResult();
-      timed = isMyTurn(latest, me) ? latest.turn : null;
+      timed = isMyMove(latest, me) ? latest.turn : null;
       tick();
     },
   };

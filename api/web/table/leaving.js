@@ -11,12 +11,13 @@ export function whatIsAtRisk(match, mine) {
   const isBanker = match.banker === mine.seat;
   const staked = mine.bet + (isBanker ? match.bank : 0);
   if (match.rules !== "street") {
-    const plays = "The clock plays your seat to the end of the match";
+    const plays = match.options.sealed ? "You forfeit every round for which you have not given your share of the dice" : "The clock plays your seat to the end of the match";
     if (!mine.buy_in) return `${plays}. No cash is at risk.`;
     return `${plays}, so your ${cash(mine.stack + staked)} CC at this table stays at risk. What is left goes to your wallet when the match ends.`;
   }
   const risk = staked ? `Your ${isBanker ? "bank" : "bet"} of ${cash(staked)} CC stays at risk` : isBanker ? "It posts a bank of 1 CC for you" : "You have no bet down";
-  return `The clock plays your seat to the end of this round. ${risk}. All that is yours then goes to your wallet.`;
+  const forfeit = match.options.sealed ? ", and unless your share of the dice is given you forfeit the round" : "";
+  return `The clock plays your seat to the end of this round. ${risk}${forfeit}. All that is yours then goes to your wallet.`;
 }
 
 /** @param {() => Match} latest @param {Player} me @param {import("./moves.js").Played} played */

@@ -5,12 +5,12 @@ import { goTo, tableAddress } from "../lib/address.js";
 import { h, name, names } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
 import { amount } from "../lib/fields.js";
-import { random } from "../lib/http.js";
-import { invite, path } from "../lib/match.js";
-import { problemOf } from "../lib/refusals.js";
-import { canSit, hasTwoPlayers, isFull, seatOf, start } from "../lib/seats.js";
+import { path } from "../lib/match.js";
+import { canSit, hasTwoPlayers, isFull, seatOf } from "../lib/seats.js";
 import { pause } from "../lib/time.js";
 import { cash, signed } from "../lib/words.js";
+import { SEALED_WARNING, proofOfMove } from "../sealed/signing.js";
+import { join, rematch, start } from "./sitting.js";
 
 // "Play again" costs cash, and appears where somebody has been tapping "Roll".
 const LAST_TAP_MILLISECONDS = 2000;
@@ -21,17 +21,25 @@ const LAST_TAP_MILLISECONDS = 2000;
  * @typedef {{prompt: Child, controls?: Child}} Moves
  */
 
-/** @param {Match} match @param {Player | null} me @param {Played} played @param {Frame | null} lastThrow @returns {Moves} */
-export function movesFor(match, me, played, lastThrow) {
+/**
+ * @param {Match} match @param {Player | null} me @param {Played} played @param {Frame | null} lastThrow
+ * @param {string | null} lack Why this browser cannot play here, if the table is sealed.
+ * @returns {Moves}
+ */
+export function movesFor(match, me, played, lastThrow, lack) {
   const mine = seatOf(match, me);
-  if (match.ended) return afterTheEnd(match, me);
+  if (match.ended) return afterTheEnd(match, me, lack);
+  if (match.status === "open" && lack && (mine || canSit(match, me))) return { prompt: lack };
   if (match.status === "open") return mine ? toStart(match, me, played) : toJoin(match, me, played);
   const { seat, action, min, max, deadline } = match.turn;
+  if (action === "reveal") return { prompt: ["The bets are down. Waiting for ", seat === mine?.seat ? "your" : [name(match.seats[seat].name), "'s"], " share of the dice."] };
   if (seat !== mine?.seat) return { prompt: [name(match.seats[seat].name), ` to ${action === "bank" ? "post the bank" : action}.`] };
 
   /** @param {Send} send @param {string} what @param {Row} [body] */
-  const move = (send, what, body) =>
-    send(`${path}/${action}`, { ...body, round: match.round }, { what, token: me.token, occasion: deadline }).then(played);
+  async function move(send, what, body) {
+    const proof = await proofOfMove(match, me, body?.amount);
+    return send(`${path}/${action}`, { ...body, ...proof, round: match.round }, { what, token: me.token, occasion: deadline }).then(played);
+  }
 
   if (action === "roll") {
     const again = lastThrow?.version === match.version && lastThrow.data.seat === seat;
@@ -53,6 +61,9 @@ export function movesFor(match, me, played, lastThrow) {
   };
 }
 
+/** @param {Match} match */
+const warning = (match) => match.options.sealed && h("small", {}, ` This table is sealed. ${SEALED_WARNING}`);
+
 /** @param {Match} match @param {Player} me @param {Played} played @returns {Moves} */
 function toStart(match, me, played) {
   if (match.options.auto_start) return { prompt: "Waiting for players. The match starts as its last seat is taken." };
@@ -60,36 +71,28 @@ function toStart(match, me, played) {
   if (!hasTwoPlayers(match)) {
     return { prompt: match.awaited.length ? "Waiting for your guests, whose seats are kept." : ["Waiting for a player. Send ", h("a", { href: "#invite" }, "the invite link"), "."] };
   }
-  return { prompt: "Start when you are ready.", controls: actButton("Start", (send) => start(match, me, send).then(played), { kind: "sole" }) };
+  return { prompt: ["Start when you are ready.", warning(match)], controls: actButton("Start", (send) => start(match, me, send).then(played), { kind: "sole" }) };
 }
 
 /** @param {Match} match @param {Player | null} me @param {Played} played @returns {Moves} */
 function toJoin(match, me, played) {
   if (isFull(match)) return { prompt: "Every seat is taken. You can watch." };
   if (!canSit(match, me)) return { prompt: "Every free seat is kept for a guest. You can watch." };
-  const prompt = `There is a seat for you. The buy-in is ${cash(match.options.buy_in)} CC.`;
-  /** @param {Player} player @param {Send} send */
-  const join = ({ token }, send) => send(`${path}/join`, { seed: random(), invite }, { what: "your joining of a table", token });
-  if (me) return { prompt, controls: actButton("Join", (send) => join(me, send).then(played), { kind: "sole" }) };
-  return { prompt, controls: registrationForm({ Join: (player, send) => join(player, send).then(() => {}) }) };
+  const prompt = [`There is a seat for you. The buy-in is ${cash(match.options.buy_in)} CC.`, warning(match)];
+  if (me) return { prompt, controls: actButton("Join", (send) => join(match, me, send).then(played), { kind: "sole" }) };
+  return { prompt, controls: registrationForm({ Join: (player, send) => join(match, player, send).then(() => {}) }) };
 }
 
-/** @param {Match} match @param {Player | null} me @returns {Moves} */
-function afterTheEnd(match, me) {
+/** @param {Match} match @param {Player | null} me @param {string | null} lack @returns {Moves} */
+function afterTheEnd(match, me, lack) {
   const mine = seatOf(match, me);
   const winners = match.winners.map((seat) => match.seats[seat]);
   const outcome = winners.length ? [names(winners, " and "), winners.length > 1 ? " share the victory." : " wins the match."] : "Nobody wins.";
   const takings = mine?.buy_in > 0 && ` You take away ${cash(mine.stack)} CC (${signed(mine.stack - mine.buy_in)}).`;
   /** @param {Send} send */
-  async function playAgain(send) {
-    const next = await send(`${path}/rematch`, { seed: random() }, { what: "your rematch", token: me.token }).then(
-      (reply) => reply.match.id,
-      (error) => problemOf(error)?.match ?? Promise.reject(error), // you are already seated there
-    );
-    return goTo(tableAddress(next));
-  }
+  const playAgain = async (send) => goTo(tableAddress(await rematch(match, me, send)));
   const price = h("p", { class: "muted" }, match.options.buy_in ? `A rematch takes a buy-in of ${cash(match.options.buy_in)} CC.` : "A rematch has no buy-in.");
-  const again = mine && actForm([price], { "Play again": (_, send) => playAgain(send) }, { kind: "again" });
+  const again = mine && !lack && actForm([price], { "Play again": (_, send) => playAgain(send) }, { kind: "again" });
   if (again) again.hold(pause(LAST_TAP_MILLISECONDS));
   return { prompt: [match.status === "finished" ? outcome : "This match was cancelled.", takings], controls: again };
 }

@@ -24,6 +24,7 @@ function lengthOf(frame, later, after, me) {
     if (!later.length && isMyTurn(after, me) && after.turn.seat === frame.data.seat) return 0; // to roll again
     return frame.data.result === "no_point" ? MILLISECONDS.noPoint : MILLISECONDS.throw;
   }
+  if (frame.type === "SeatForfeited") return MILLISECONDS.result;
   // The contests that one throw settles share a moment.
   if (isResult(frame)) return later.find((next) => next.type !== "SideBetSettled")?.type === frame.type ? 0 : MILLISECONDS.result;
   const isChosen = after.rules === "street" && ["BankPosted", "BetPlaced"].includes(frame.type);

@@ -54,7 +54,7 @@ function slip(me, played) {
   }
 
   async function readOffers() {
-    if (match?.status !== "playing") return;
+    if (match?.status !== "playing" || match.options.sealed) return;
     const [asked, typed] = [match, typedAmount()];
     const { offers } = await read(`${path}/side-bets`, { token: me.token, query: { invite, amount: typed } });
     if (asked !== match) return;
@@ -111,7 +111,7 @@ export function sideBets(container, me, played) {
   return {
     /** @param {Match} match */
     table(match) {
-      about.hidden = betting.hidden = match.status !== "playing";
+      about.hidden = betting.hidden = match.status !== "playing" || match.options.sealed;
       refill(open, match.side_bets.filter((bet) => bet.player === me?.id).map((bet) =>
         h("li", {}, `Open: ${cash(bet.amount)} CC that `, name(match.seats[bet.seat].name), ` ${subject(bet.on)}, at ${odds(bet.odds)}.`)));
       showCard();

@@ -1,0 +1,23 @@
+// Hashes of bytes that are written in hex. A browser withholds them from pages served over plain HTTP.
+
+/** @param {string} hex */
+export const bytesOf = (hex) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+/** @param {ArrayBuffer | Uint8Array} bytes */
+export const hexOf = (bytes) => Array.from(new Uint8Array(bytes), (b) => b.toString(16).padStart(2, "0")).join("");
+/** @param {string} text */
+export const utf8 = (text) => new TextEncoder().encode(text);
+
+/** @param {BufferSource} bytes */
+export const sha256 = async (bytes) => hexOf(await crypto.subtle.digest("SHA-256", bytes));
+
+/** The link of a hash chain that many rounds earlier. @param {string} link @param {number} rounds */
+export async function roundsBack(link, rounds) {
+  for (let n = 0; n < rounds; n++) link = await sha256(bytesOf(link));
+  return link;
+}
+
+/** HMAC-SHA-256. @param {string} secret @returns {Promise<(message: string) => Promise<string>>} */
+export async function keyedBy(secret) {
+  const key = await crypto.subtle.importKey("raw", bytesOf(secret), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+  return async (message) => hexOf(await crypto.subtle.sign("HMAC", key, utf8(message)));
+}

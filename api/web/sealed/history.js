@@ -1,0 +1,75 @@
+// A sealed match as its events give it, so that nothing is signed on the word of a state alone.
+
+import { sha256, utf8 } from "../lib/bytes.js";
+import { read } from "../lib/http.js";
+import { movedOn } from "../lib/refusals.js";
+import { falseTable } from "./record.js";
+
+/**
+ * @typedef {{action: string, amount: number, actor: string, signature?: string}} Wager
+ * @typedef {{player: string, seed: string, key?: string, chain?: string, wagers: Wager[]}} Sitter With this round's wagers.
+ */
+
+/** @type {Record<string, string>} */
+const WAGERS = { BankPosted: "bank", BetPlaced: "fade" };
+
+export class History {
+  version = 0;
+  digest = "";
+  /** The data of MatchCreated. @type {Row} */
+  created = {};
+  /** @type {Sitter[]} */
+  seats = [];
+  round = 0;
+  /** @type {number | null} */
+  first = null;
+
+  /** Reads on as far as this state, which must then agree. One call at a time. @param {Match} match @param {Reading} reading */
+  async reach(match, { token, query }) {
+    if (match.version < this.version) throw movedOn();
+    while (this.version < match.version) {
+      const limit = Math.min(1000, match.version - this.version);
+      const { items } = await read(`/v1/matches/${match.id}/events`, { token, query: { ...query, after: this.version, limit } });
+      if (!items.length) throw falseTable("it withholds some of the match's events.");
+      for (const event of items) await this.#take(event, match.id);
+    }
+    const wrong = Object.entries(this.#agreements(match)).filter(([, agrees]) => !agrees).map(([what]) => what);
+    if (wrong.length) throw falseTable(`the table and its events differ in ${wrong.join(", ")}.`);
+  }
+
+  /** @param {LogEvent} event @param {string} match */
+  async #take({ stream, version, type, time, command, actor, data }, match) {
+    const isInOrder = stream === match && version === this.version + 1 && (type === "MatchCreated") === (version === 1);
+    if (!isInOrder || (type === "RoundStarted" && data.round !== this.round + 1)) throw falseTable("the match's events are out of order.");
+    const seat = this.seats[data.seat];
+    if (type === "MatchCreated") {
+      this.digest = await sha256(utf8(JSON.stringify({ stream, version, type, schema: 1, time, command, actor, data })));
+      this.created = data;
+    } else if (type === "PlayerSeated") this.seats.push({ player: data.player, seed: data.seed, wagers: [] });
+    else if (type === "PlayerLeft" && !this.round) this.seats.splice(data.seat, 1);
+    else if (type === "SeatSealed") [seat.key, seat.chain] = [data.key, data.chain];
+    else if (type === "MatchStarted") this.seats.forEach((it, n) => (it.seed = data.seeds[n]));
+    else if (type === "RoundStarted") {
+      [this.round, this.first] = [data.round, data.banker];
+      this.seats.forEach((it) => (it.wagers = []));
+    } else if (type in WAGERS) seat.wagers.push({ action: WAGERS[type], amount: data.amount, actor });
+    else if (type === "BetSigned") seat.wagers.at(-1).signature = data.signature;
+    this.version = version;
+  }
+
+  /** @param {Match} match */
+  #agreements(match) {
+    const { rules, options, commitment } = this.created;
+    /** @param {unknown} one @param {unknown} other */
+    const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+    /** @param {"player" | "chain"} part */
+    const sameSeats = (part) => same(match.seats.map((it) => it[part]), this.seats.map((it) => it[part]));
+    return {
+      "the terms": match.digest === this.digest && match.rules === rules && options.sealed && Object.keys(options).every((name) => same(options[name], match.options[name])),
+      "the commitment": match.commitment === commitment,
+      "the round": match.version === this.version && match.round === this.round && match.first === this.first,
+      "the players": sameSeats("player"),
+      "the seals": sameSeats("chain"),
+    };
+  }
+}
