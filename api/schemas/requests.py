@@ -122,7 +122,7 @@ class Seal(Schema):
 
 
 class Sitting(Seed):
-    seal = Part(Seal, commands.Seal, "Only, and always, at a sealed table. See docs/sealed.md.")
+    seal = Part(Seal, commands.Seal, "Only, and always, at a sealed table. See docs/proofs.md.")
 
 
 class Joining(Sitting):

@@ -20,6 +20,7 @@ class Front:
 
     def __init__(self, api):
         self.api, self.edit, self.swallows, self.commands = api, lambda path, body: body, (), []
+        self.refuses = {}
 
     def __call__(self, request):
         action = request.path.rpartition("/")[2]
@@ -27,6 +28,9 @@ class Front:
             self.commands.append((action, json.loads(request.body)))
         if action in self.swallows:
             return reply(request, 503)
+        if problem := self.refuses.get(action):
+            kind = {"Content-Type": "application/problem+json"}
+            return reply(request, problem["status"], json.dumps(problem).encode(), kind)
         return passing_to(self.api, self.edit)(request)
 
     def signatures(self, action):
@@ -285,6 +289,17 @@ def test_it_notices_a_match_that_is_not_the_sealed_one(lite, front, client_of, a
     vaults.Vault(tmp_path / "vault").record(ada.id, plain.id, sat, None)
     with pytest.raises(Damaged, match="not of the sealed match at which you sat"):
         client.verify(plain)
+
+
+def test_it_signs_for_no_rematch_with_another_buy_in(lite, front, client_of, ada):
+    ben, client = lite.register(), client_of(ada)
+    ended = client.leave(client.join(lite.create(ben, "pot", stake=1, sealed=True)["id"]))
+    dear = lite.create(ben, "pot", stake=1000, sealed=True)["id"]
+    problem = {"status": 422, "code": "bad_signature", "detail": "", "match": dear}
+    front.refuses = {"rematch": problem}
+    with withheld("false_table", "not on the terms"):
+        client.rematch(ended)
+    assert front.commands[-1][0] == "rematch"
 
 
 def test_a_file_that_is_no_vault_is_named_and_left_as_it_is(lite, front, client_of, ada, tmp_path):

@@ -148,7 +148,7 @@ def test_two_browsers_and_a_terminal_finish_with_a_reload_in_mid_round(
     assert [len(it) for it in secrets] == [64, 64]
     assert not any(it in text for it in secrets for text in (bundle, *network.requests))
     ben.get_by_role("link", name="Replay").click()
-    expect(ben.locator("#browser-check")).to_contain_text("players' links, and every die agrees")
+    expect(ben.locator("#browser-check")).to_contain_text("players' shares, and every die agrees")
     expect(ben.locator("#seals li")).to_contain_text([seat["key"] for seat in match["seats"]])
     inspect(ben, "replay-sealed")
 

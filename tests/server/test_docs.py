@@ -13,9 +13,11 @@ import pytest
 from msgspec.structs import replace
 
 from ceelo_es.catalog import event_types
+from ceelo_es.match import sealed
+from ceelo_es.match.commands import Move
 from tests.support import scenes
 from tests.support.client import mover
-from tests.support.given import given, ny
+from tests.support.given import given, ny, street
 from tests.support.tools import ROOT, eventually, need
 
 
@@ -66,13 +68,39 @@ def test_a_bundle_is_checked_from_the_shell_and_from_python(server, follow, tmp_
     assert b"follow from the seeds" in subprocess.check_output(program, cwd=tmp_path)
 
 
-def test_the_worked_throw_is_right_and_is_ours():
-    example = doctest.DocTestParser().get_doctest(blocks("docs/proofs.md", "pycon"), {}, "", "", 0)
+def worked(number, names):
+    """Runs that example of the proofs, which goes on from these names."""
+    text = re.findall(r"```pycon\n(.*?)```", (ROOT / "docs/proofs.md").read_text(), re.DOTALL)
+    example = doctest.DocTestParser().get_doctest(text[number], names, "", "", 0)
     assert doctest.DocTestRunner().run(example, clear_globs=False).failed == 0
-    id, seeds, _, number, _ = example.globs["message"].decode().split("|")
+    return example.globs, example.examples[-1].want
+
+
+def test_the_worked_throw_is_right_and_is_ours():
+    names, dice = worked(0, {})
+    id, seeds, _, number, _ = names["message"].decode().split("|")
     match = replace(given(ny()).match, id=id, seeds=tuple(seeds.split(",")), throws=int(number))
-    ours = match.scheme.throw(example.globs["seed"], match)
-    assert f"{list(ours)}\n" == example.examples[-1].want
+    assert f"{list(match.scheme.throw(names['seed'], match))}\n" == dice
+
+
+def test_the_worked_sealed_round_is_right_and_is_ours():
+    names, dice = worked(1, worked(0, {})[0])
+    private, links = names["private"], names["links"]
+    key = private.public_key().public_bytes_raw().hex()
+    match = given(street(bank=50, fades=[30])).match
+    sittings = {
+        seat.player: sealed.Sitting(key, chain, chain)
+        for seat, chain in zip(match.seats, names["chains"], strict=True)
+    }
+    match = replace(
+        match, id=names["match"], dice_scheme=2, scheme_state=sealed.Seals("", sittings)
+    )
+    signature = private.sign(names["reveal"]).hex()
+    for seat in (1, 0):
+        reveal = Move("", "reveal", link=links[seat], signature=signature)
+        (fact,) = match.scheme.signing(match, seat, reveal)
+        match = replace(match, scheme_state=match.scheme.evolve(match, fact))
+    assert f"{list(match.scheme.throw(names['seed'], match))}\n" == dice
 
 
 def lose_with_a_five(server, ada, ben):

@@ -60,6 +60,30 @@ def test_two_terminals_meet_by_quick_match(server, play, tmp_path):
     assert [match["status"] for match in server.all("/v1/matches")] == ["finished"]
 
 
+def test_two_terminals_play_a_sealed_match_and_one_is_killed_on_the_way(server, play, tmp_path):
+    host = play("--sealed", "--rules", "street", "--rounds", 3, "--name", "Ada")
+    id = eventually(lambda: re.search(r"--match (\S+)", host.stdout.readline()))[1]
+    print(ENTERS, file=host.stdin, flush=True)
+    guest = ("--sealed", "--match", id, "--name", "Ben", "--sign-in", tmp_path / "ben/sign-in")
+    first = play(*guest)
+    eventually(lambda: "you forfeit each round" in first.stdout.readline())
+    eventually(lambda: "Round 1" in first.stdout.readline())
+    first.kill()
+    first.communicate()
+    for said in (finished(play(*guest)), finished(host, "")):
+        assert ("has their signature" in said, "forfeits" in said) == (True, False), said
+    plain = server.create(server.register())["id"]
+    assert "not sealed" in finished(play("--sealed", "--match", plain), status=2)
+    assert "never sealed" in finished(play("--sealed", "--quick"), status=2)
+
+
+def test_a_sign_in_link_never_replaces_a_secret(server, play, tmp_path):
+    link = f"{server.url}/#code={server.register().token}&secret="
+    assert "Verified" in finished(play("--token", link + "ab" * 32))
+    assert "another secret" in finished(play("--token", link + "cd" * 32), status=2)
+    assert "not complete" in finished(play("--token", link + "ab" * 31), status=2)
+
+
 def test_ctrl_c_leaves_an_open_table_and_a_match_in_play_can_be_gone_back_to(server, play):
     waiting = play("--quick", "--name", "Ada")
     eventually(lambda: "Waiting for players" in waiting.stdout.readline())

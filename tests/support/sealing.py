@@ -1,4 +1,4 @@
-"""Signing at a sealed table from its state alone, as docs/sealed.md says, with none of the client.
+"""Signing at a sealed table from its state alone, as docs/proofs.md says, with none of the client.
 
 A player's secret is their id, or whatever a test gives in its place.
 """

@@ -32,7 +32,7 @@ async function browsersLine({ steps, seals }, linkTo) {
   if (fault) return line("browser-check", "bad", "This browser's own check failed. ", linkTo(version), `: ${fault}.`);
   const rest = waiting > 0 && ` The round in play has ${count(waiting, "throw")} whose seed is not yet revealed.`;
   if (!checked) return line("browser-check", "muted", "This browser has no throw to check yet.", rest);
-  return line("browser-check", "good", `This browser derived ${count(checked, "throw")} from the revealed seeds${seals ? " and the players' links" : ""}, and every die agrees.`, rest);
+  return line("browser-check", "good", `This browser derived ${count(checked, "throw")} from the revealed seeds${seals ? " and the players' shares" : ""}, and every die agrees.`, rest);
 }
 
 /** Which key made the moves of each sealed seat. @param {Replay} replay */
@@ -40,7 +40,7 @@ function keysOfSeats({ match, seals, verified }) {
   if (!seals?.length) return [];
   /** @param {Row} it */
   const row = (it) => h("li", {},
-    name(match.seats[it.seat].name), ` signed ${count(it.signed_bets, "bet")} and ${count(it.reveals, "link")}`,
+    name(match.seats[it.seat].name), " signed ", it.signed_bets > 0 && `${count(it.signed_bets, "bet")} and `, count(it.reveals, "link"),
     it.forfeits > 0 && `, and forfeited ${count(it.forfeits, "round")}`, ". Key: ", h("code", {}, it.key));
   const checked = verified ? " The server has checked every signature, and so does the command below." : "";
   return [muted(`This match is sealed: each player signs their bets, and a link, which is their share of a round's dice.${checked}`), h("ul", { id: "seals" }, seals.map(row))];

@@ -62,7 +62,7 @@ export function movesFor(match, me, played, lastThrow, lack) {
 }
 
 /** @param {Match} match */
-const warning = (match) => match.options.sealed && h("small", {}, ` This table is sealed. ${SEALED_WARNING}`);
+const warning = (match) => match.options.sealed && h("small", {}, ` This table is sealed: nobody can know its dice before the bets are down. ${SEALED_WARNING}`);
 
 /** @param {Match} match @param {Player} me @param {Played} played @returns {Moves} */
 function toStart(match, me, played) {
