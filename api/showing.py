@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from ceelo_es.cash.accounts import HOUSE, owner_of
+from ceelo_es.cash.own_words import all_quoted
 from ceelo_es.events import STAFF_PREFIX, AnyEvent
 from ceelo_es.ids import is_bot
 from ceelo_es.match import sealed
@@ -178,7 +179,8 @@ def verdict_lines(replay: Replay) -> list[str]:
     lines = ["Verified: the rules give these events, and the revealed seeds give these dice."]
     if seals := signers.of(replay.latest):
         lines.append("The match is sealed, and every signature and link in it is true:")
-        lines += [f"  {signer}" for signer in seals]
+        names = all_quoted(replay.reader.names(it.player for it in seals))
+        lines += [f"  {it.sentence(names[it.player])}" for it in seals]
     if replay.unchecked_throws:
         lines.append(f"{replay.unchecked_throws} throws wait for the seed of the round in play.")
     if was_cancelled_as_restored(replay.last_event):

@@ -43,17 +43,29 @@ def page(view: View, filters: Filters, paging: Paging) -> Page:
     where, values = _chosen(view, filters)
     found = view.db.rows(
         "SELECT a.player, b.player, COUNT(*), CAST(SUM(a.won) AS BIGINT), "
-        "CAST(SUM(b.won) AS BIGINT), CAST(SUM(a.forfeits + b.forfeits) AS BIGINT), "
+        "CAST(SUM(b.won) AS BIGINT), CAST(SUM(a.forfeits) AS BIGINT), "
+        "CAST(SUM(b.forfeits) AS BIGINT), "
         "COUNT(CASE WHEN a.walked_out + b.walked_out > 0 THEN 1 END) "
         f"FROM {_TOGETHER} WHERE {where} GROUP BY 1, 2",
         values,
     )
     rows: list[dict[str, Any]] = []
-    for one, two, matches, wins_of_one, wins_of_two, forfeits, left in found:
+    for (
+        one,
+        two,
+        matches,
+        wins_of_one,
+        wins_of_two,
+        forfeits_of_one,
+        forfeits_of_two,
+        left,
+    ) in found:
         sides = sorted([(wins_of_one, one), (wins_of_two, two)], key=lambda it: (-it[0], it[1]))
         (player_wins, player), (other_wins, other) = sides
         wins = {"player_wins": player_wins, "other_wins": other_wins}
-        ends = {"left": left, "forfeits": forfeits}
+        forfeits = {one: forfeits_of_one, two: forfeits_of_two}
+        ends = {"left": left, "forfeits": forfeits_of_one + forfeits_of_two}
+        ends |= {"player_forfeits": forfeits[player], "other_forfeits": forfeits[other]}
         rows.append({"player": player, "other": other, "matches": matches, **wins, **ends})
     rows.sort(key=lambda row: (-row["matches"], row["player"], row["other"]))
     return slice_of(rows, paging)

@@ -116,8 +116,8 @@ def _between_lines(call: Call, between: dict[str, list[Json]]) -> list[str]:
     tally = [
         f"Matches finished together: {it['matches']}. {quoted(it['name'])} won "
         f"{it['player_wins']} and {quoted(it['other_name'])} {it['other_wins']}. "
-        f"Walked out of by either: {it['left']}. Forfeits by either: {it['forfeits']}. "
-        "The latest:"
+        f"Walked out of by either: {it['left']}. Rounds forfeited: "
+        f"{it['player_forfeits']} and {it['other_forfeits']}. The latest:"
         for it in between["pairs"]
     ]
     links = [

@@ -17,7 +17,7 @@ from ceelo_es.events import CLOCK
 from ceelo_es.following.origins import Origins
 from ceelo_es.following.tree import TREE
 from ceelo_es.ids import is_bot
-from ceelo_es.match.sealed import is_sealed
+from ceelo_es.match.events import RoundStarted
 from ceelo_es.match.state import Match
 from ceelo_es.service.replay import Replay, Told
 from ceelo_es.times import DAY, from_micros, to_micros, to_the_second
@@ -31,10 +31,14 @@ class _Round(NamedTuple):
     latest: Match
     fields: Json
     lines: list[str]
+    sealings: dict[str, keys.Sealing]
 
 
-class _Tokens(NamedTuple):
+class _Holders(NamedTuple):
+    """On who can have made some players' moves."""
+
     changes: list[Json]
+    seat_keys: list[Json]
     lines: list[str]
 
 
@@ -49,18 +53,14 @@ class RoundEvidence:
         self._token_changes = lru_cache(maxsize=64)(self._read_token_changes)
 
     def of(self, claim: DisputeOpened) -> Json:
-        match, fields, lines = self._round(claim.match, claim.round)
+        match, fields, lines, sealings = self._round(claim.match, claim.round)
         seated = match.people() if self._call.caller.is_staff else []
         others = [player for player in seated if player != claim.claimant and not is_bot(player)]
-        own, theirs = self._tokens(match, [claim.claimant]), self._tokens(match, others)
+        own, theirs = (self._holders(match, sealings, it) for it in ([claim.claimant], others))
         link = f"{self._call.base_url}/matches/{match.id}/replay?round={claim.round}"
-        own_key, their_keys = (keys.of(self._call, match, it) for it in ([claim.claimant], others))
-        text = whole_text(
-            [*lines, "", *own.lines, *own_key.lines, "", f"Check it yourself: {link}"],
-            theirs.lines + their_keys.lines,
-        )
-        if is_sealed(match):
-            fields = {**fields, "seat_keys": own_key.rows + their_keys.rows}
+        text = whole_text([*lines, "", *own.lines, "", f"Check it yourself: {link}"], theirs.lines)
+        if sealings:
+            fields = {**fields, "seat_keys": own.seat_keys + theirs.seat_keys}
         changes = sorted(own.changes + theirs.changes, key=lambda change: change["time"])
         return {**fields, "token_changes": changes, "text": text}
 
@@ -77,14 +77,20 @@ class RoundEvidence:
             lines.append(showing.step_line(step))
         added = {version: {"deadline": deadline} for version, deadline in deadlines.items()}
         fields = showing.verdict(replay, replay.told(None, round), added)
-        return _Round(replay.latest, fields, [*lines, "", *showing.verdict_lines(replay)])
+        lines += ["", *showing.verdict_lines(replay)]
+        return _Round(replay.latest, fields, lines, keys.sealings(replay))
 
-    def _tokens(self, match: Match, players: list[str]) -> _Tokens:
-        service, found = self._call.wiring.service, _Tokens([], [])
+    def _holders(
+        self, match: Match, sealings: dict[str, keys.Sealing], players: list[str]
+    ) -> _Holders:
+        service, found = self._call.wiring.service, _Holders([], [], [])
         for player, name in sorted(all_quoted(service.names(players)).items()):
             changes = self._token_changes(player, match.created, match.ended)
             found.changes.extend(changes)
-            found.lines.extend(_token_lines(name, changes, is_sealed(match)))
+            found.lines.extend(_token_lines(name, changes))
+            if player in sealings:
+                found.seat_keys.append(keys.compared(self._call, sealings[player], changes))
+                found.lines.extend(keys.lines(name, found.seat_keys[-1], changes))
             if self._origins.club_of(player):
                 found.lines.append(f"{name} is a member of a club, whose token can move for them.")
         return found
@@ -109,21 +115,21 @@ def _deadlines(replay: Replay, told: Sequence[Told]) -> dict[int, str | None]:
         if event.actor != CLOCK:
             continue
         if event.command != command:
-            command, missed = event.command, replay.deadline_missed(event)
+            is_of_the_round_before = type(event.data) is RoundStarted
+            command = event.command
+            missed = None if is_of_the_round_before else replay.deadline_missed(event)
         seat = getattr(event.data, "seat", None)
         has_left = any(it.left for number, it in enumerate(after.seats) if number == seat)
         found[event.version] = None if has_left or missed is None else from_micros(missed)
     return found
 
 
-def _token_lines(name: str, changes: list[Json], sealed: bool) -> list[str]:
+def _token_lines(name: str, changes: list[Json]) -> list[str]:
     when = "during the match or in the day before it"
     if not changes:
         return [f"The token of {name} was not replaced {when}."]
-    limit = " It could roll or leave, but not bet for a seat that was sealed before."
     return [
-        f"The token of {name} WAS REPLACED {when}. No check can tell who held the new one."
-        + (limit if sealed else ""),
+        f"The token of {name} WAS REPLACED {when}. No check can tell who held the new one.",
         *(
             with_memo(f"  {to_the_second(it['time'])}  Replaced {by_whom(it['actor'])}", it["memo"])
             for it in changes

@@ -50,9 +50,13 @@ SharedMatch = shape("SharedMatch", id=text(), ended=time(), players=many(text(),
 KeyInUse = shape(
     "KeyInUse",
     player=text(),
-    key=text("With which they sat down in this match."),
-    same_key=whole("Their other sealed matches that started with this key."),
-    other_keys=whole("Those that started with another."),
+    key=text("With which they sat down in this match, at the time `sealed`."),
+    sealed=time(),
+    same_key=whole(
+        f"Of their latest {limits.EVIDENCE_ROWS} sealed matches before that, and before any of "
+        "token_changes: those with this key."
+    ),
+    other_keys=whole("Those with another."),
     usual=flag("No other key has as many of those matches. Null if there are none.", null=True),
 )
 _LATEST = f"The latest {limits.EVIDENCE_ROWS}"

@@ -237,7 +237,7 @@ Step = shape(
     key=text("In a sealed match, on each move that a player signed: the key.", always=False),
     deadline=text(
         "In evidence, on each step that the clock took: the deadline that had passed. "
-        "Null where it played for a seat that had left.",
+        "Null where it played for a seat that had left, or went on from the round before.",
         null=True,
         always=False,
     ),
@@ -247,7 +247,7 @@ SeatSeal = shape(
     "SeatSeal",
     seat=whole(),
     player=text(),
-    key=text("It signed the sitting, and the next two."),
+    key=text("It signed the sitting, and each of these bets and reveals."),
     signed_bets=whole("Posts and fades."),
     reveals=whole(),
     forfeits=whole(),
@@ -377,7 +377,9 @@ Pair = shape(
     player_wins=whole(),
     other_wins=whole(),
     left=whole("Those that either of them walked out of."),
-    forfeits=whole("The forfeits of the two in those matches."),
+    forfeits=whole("The rounds of those matches that either forfeited: the next two together."),
+    player_forfeits=whole(),
+    other_forfeits=whole(),
 )
 LoggedEvent = event_shape(
     "LoggedEvent",

@@ -118,6 +118,8 @@ class Client:
         """
         action, least = (match.turn.action, match.turn.min) if match.turn else (ROLL, None)
         amount = least if amount is None else amount
+        if isinstance(amount, float) and amount.is_integer():
+            amount = int(amount)  # as the server takes it, and so as it must be signed
         body = {ROLL: {"until": "result"}, REVEAL: {}}.get(action, {"amount": amount})
         if match.sealed and action != ROLL:
             now = self._as_its_events_give(match)

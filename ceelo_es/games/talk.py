@@ -30,6 +30,10 @@ def faces(dice: rolls.Dice) -> str:
     return "-".join(map(str, sorted(dice)))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def listed(words: Sequence[str], last_joined_by: str = "and") -> str:
     if len(words) < 2:
         return "".join(words)

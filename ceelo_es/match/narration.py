@@ -37,7 +37,7 @@ def says(match: Match, event: AnyEvent, by_id: Mapping[str, str]) -> str:
         case e.RoundStarted():
             return f"Round {fact.round}: {game.says_of_round(names.seats[fact.banker])}."
         case SeatForfeited():
-            why = "has left" if match.seats[fact.seat].left else "revealed no link in time"
+            why = "has left" if match.seats[fact.seat].left else "gave no share of the dice in time"
             return f"{names.seats[fact.seat]} {why}, and forfeits the round."
         case e.SideBetPlaced():
             return (
@@ -63,7 +63,7 @@ def says(match: Match, event: AnyEvent, by_id: Mapping[str, str]) -> str:
 
 def _created(match: Match, by_id: Mapping[str, str]) -> str:
     options, cash = match.options, match.game.cash_option
-    rounds = f"{options.rounds} round{'' if options.rounds == 1 else 's'}"
+    rounds = talk.counted(options.rounds, "round")
     stake = "" if cash == "buy_in" else f"a {cash} of {getattr(options, cash)} and "
     table = "sealed table" if options.sealed else "table"
     guests = talk.listed([by_id[guest] for guest in options.guests])
@@ -79,7 +79,7 @@ def _left(match: Match, name: str, by_staff: bool) -> str:
     if match.status == OPEN:
         return f"{leaves} the table."
     end = match.game.plays_for_leavers_until
-    forfeits = ", and forfeits where a link is due" if match.options.sealed else ""
+    forfeits = ", and forfeits where its share of the dice is due" if match.options.sealed else ""
     return f"{leaves}. The clock plays the seat to the end of the {end}{forfeits}."
 
 

@@ -119,7 +119,7 @@ class SealedDice(DiceScheme):
         terms = seals.terms_of_sitting(player, seed, buy_in, seal.chain, digest_of(match))
         said = seals.statement(match.id, 0, seals.SIT, terms)
         if not seals.is_signed(said, seal.key, seal.signature):
-            raise _bad_seal(f"It must hold its key's signature of {said}")
+            raise _bad_seal(f"It must hold its key's signature, in lower-case hex, of {said}")
         return [SeatSealed(seat, seal.key, seal.chain, seal.signature)]
 
     def signing(self, match: "Match", seat: int, move: Move) -> list[MatchFact]:
@@ -132,7 +132,9 @@ class SealedDice(DiceScheme):
         said = seals.statement(match.id, match.round, move.action, terms)
         if not signature or not seals.is_signed(said, sitting.key, signature):
             raise Invalid(
-                "signature", f"Must be by the key of seat {seat}, of {said}", BAD_SIGNATURE
+                "signature",
+                f"Must be by the key of seat {seat}, in lower-case hex, of {said}",
+                BAD_SIGNATURE,
             )
         return [LinkRevealed(seat, move.link, signature) if reveals else BetSigned(seat, signature)]
 

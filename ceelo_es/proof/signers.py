@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from ceelo_es.events import AnyEvent
+from ceelo_es.games.talk import counted
 from ceelo_es.match import sealed
 from ceelo_es.match.state import Match
 
@@ -20,10 +21,11 @@ class Signer(Struct, frozen=True):
     reveals: int
     forfeits: int
 
-    def __str__(self) -> str:
+    def sentence(self, name: str) -> str:
         return (
-            f"seat {self.seat}, the player {self.player}: the key {self.key} signed the sitting, "
-            f"{self.signed_bets} bets and {self.reveals} reveals; {self.forfeits} rounds forfeited"
+            f"seat {self.seat}, {name}: the key {self.key} signed the sitting, "
+            f"{counted(self.signed_bets, 'bet')} and {counted(self.reveals, 'reveal')}; "
+            f"{counted(self.forfeits, 'round')} forfeited"
         )
 
 

@@ -90,7 +90,8 @@ def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[s
         f"the rules, run again, give every event and all {settled} settlements",
     ]
     if seals := signers.of(referee.match):
-        checked += ["the match is sealed, and every signature and link is true", *map(str, seals)]
+        checked.append("the match is sealed, and every signature and link is true")
+        checked += [it.sentence(f"the player {it.player}") for it in seals]
     if not referee.match.is_over:
         waiting = referee.unchecked_throws
         checked.append(f"the match is unfinished: {waiting} throws wait for their round's seed")

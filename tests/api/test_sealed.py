@@ -123,9 +123,10 @@ def test_forfeits_are_told_apart_from_throws_and_counted_for_the_pair(api):
     )
     rows = api.all("/v1/audit/settlements", api.auditor)
     assert {(it["banker_dice"], it["challenger_dice"]) for it in rows} == {(None, None)}
-    assert [it["forfeits"] for it in api.all("/v1/audit/pairs", api.auditor)] == [3]
+    (pair,) = api.all("/v1/audit/pairs", api.auditor)
+    assert (pair["other"], pair["forfeits"], pair["other_forfeits"]) == (ben.id, 3, 3)
     id = api.post("/v1/disputes", ada, {"about": ben.id, "reason": "Why?"}).ok()["id"]
-    assert "Forfeits by either: 3." in api.get(f"/v1/disputes/{id}", api.operator).text
+    assert "Rounds forfeited: 0 and 3." in api.get(f"/v1/disputes/{id}", api.operator).text
 
 
 def test_the_evidence_says_whether_a_key_is_the_players_usual_one(api):
@@ -151,4 +152,36 @@ def test_the_evidence_says_whether_a_key_is_the_players_usual_one(api):
     assert f'The key of "{ben.name}" IS NOT THEIR USUAL ONE.' in for_ben
     assert f"the key {sealing.key_of('the operator')} signed the sitting" in for_ben
     assert f'The key of "{ada.name}" is their usual one.' in for_staff
-    assert standing(own(ben)["seat_keys"]) == [(ben.id, 2, 1, True)]
+    assert standing(own(ben)["seat_keys"]) == [(ben.id, 0, 0, None)]
+
+
+def test_a_new_token_cannot_make_its_key_the_usual_one(api):
+    ada, ben = api.players(2)
+    before = sealed_match(api, [ada, ben])
+    thief = ben._replace(token=api.post(f"/v1/players/{ben.id}/token", api.operator).ok()["token"])
+    for _ in range(3):
+        after = api.create(ada, "street", buy_in=100, sealed=True)
+        api.sit(after, "join", thief, secret="the thief").ok()
+        api.sit(after, "start", ada).ok()
+
+    def evidence(match):
+        claim = {"match": match["id"], "round": 1, "reason": "I never placed that"}
+        id = api.post("/v1/disputes", thief, claim).ok()["id"]
+        return api.get(f"/v1/disputes/{id}", thief).ok()["evidence"]["text"]
+
+    assert "sealed before that: the new token could roll or leave" in evidence(before)
+    text = evidence(after)
+    assert "sealed AFTER a replacement" in text
+    assert "NOT THEIR USUAL ONE. Their earlier sealed matches: 0 with this key, and 1 with" in text
+
+
+def test_a_deadline_that_ended_a_round_is_no_evidence_on_the_next(open_api, location):
+    with freeze_time("2030-01-01") as time:
+        api = open_api(location)
+        match = sealed_match(api, users := api.players(2), "ny", turn_seconds=20)
+        time.tick(20)
+        assert api.clock.tick() == (1, 0)
+        for round, is_told in ((1, True), (2, False)):
+            claim = {"match": match["id"], "round": round, "reason": "Why?"}
+            id = api.post("/v1/disputes", users[0], claim).ok()["id"]
+            assert ("deadline passes" in api.get(f"/v1/disputes/{id}", users[0]).text) == is_told

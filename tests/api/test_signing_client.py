@@ -177,7 +177,7 @@ def test_it_signs_one_amount_for_a_fade_and_none_that_the_rules_would_refuse(
     front.swallows = []
     with withheld("already_signed", "to fade 10 in round 1"):
         moves(client_of(ada), match, 50)
-    moves(client_of(ada), match, 10)
+    moves(client_of(ada), match, 10.0)
     with pytest.raises(Refused, match="seat 0's turn"):  # from a state that is out of date
         client_of(ada).move(state, 20)
     assert len(front.signatures("fade")) == 1
