@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import click
 
+from api.terminal.revealing import revealing_meanwhile
 from api.terminal.talk import ask_for_amount, ask_to_roll, say
 from ceelo_es.client import Client, FeedPage, Match, NotSigned, Refused
 from ceelo_es.errors import Unusable
@@ -86,7 +87,8 @@ class TerminalTable:
         return match.mover is not None and match.mover.player == self._client.id
 
     def _move(self, match: Match) -> Match:
-        amount = _ask(match)
+        with revealing_meanwhile(self._client, match):
+            amount = _ask(match)
         try:
             return self._client.move(match, amount) if match.turn else self._client.start(match)
         except Refused as refusal:

@@ -21,7 +21,7 @@ from tests.support import sealing
 from tests.support.server import CEELO
 from tests.support.tools import eventually
 
-FORFEIT_WARNING = "you forfeit each round in which your connection is lost"
+FORFEIT_WARNING = "you forfeit each round in which it is closed or your connection is lost"
 
 
 def waited_for(site, page, holds):
@@ -360,13 +360,27 @@ def test_it_reveals_nothing_at_a_false_table(site, against_a_friend):
         assert sent == [], lie
 
 
-def test_a_closed_page_forfeits_and_the_table_says_so(site, against_a_friend, inspect):
-    page, _, _ = against_a_friend(turn_seconds=5)
-    refusing(page, "reveal")
-    press(page, "Fade")
-    expect(page.locator("#result")).to_contain_text("Ada forfeited, with no throw")
+def test_a_player_who_wanders_off_is_warned_and_then_told_of_the_forfeit(site, visit, inspect):
+    ada, ben = site.register("Ada"), site.register("Ben")
+    table = site.create(ben, "pot", stake=5, rounds=3, turn_seconds=8, sealed=True)
+    page = visit(f"/matches/{table['id']}", player=ada)
+    press(page, "Join")
+    expect(page.locator("#prompt")).to_contain_text(re.compile(f"the host.*{FORFEIT_WARNING}"))
+    for page.agrees in (False, True):
+        expect(page).to_have_url(re.compile("/matches/"))
+        page.get_by_role("link", name="Lobby").click()
+    assert ["you forfeit" in it for it in page.questions] == [True, True]
+    match = site.sit(table, "start", ben).ok()["match"]
+    if match["turn"]["seat"] == 0:
+        site.step(match, [ben])
+    expect(page.locator("#own")).to_contain_text("or you forfeit the round")
+    eventually(lambda: "SeatForfeited" in types_of(site, match))
+    page.get_by_role("link", name="Return").click()
+    expect(page.locator("#standing")).to_contain_text("You forfeited round 1")
     expect(page.locator("#talk li.SeatForfeited").first).to_be_visible()
     inspect(page, "table-forfeit")
+    desk = visit("/audit#settlements", staff=site.auditor)
+    expect(desk.locator("main")).to_contain_text("by forfeit")
 
 
 @pytest.mark.parametrize(

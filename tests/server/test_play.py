@@ -77,6 +77,26 @@ def test_two_terminals_play_a_sealed_match_and_one_is_killed_on_the_way(server, 
     assert "never sealed" in finished(play("--sealed", "--quick"), status=2)
 
 
+def test_a_prompt_that_nobody_answers_forfeits_no_round(server, play):
+    ben = server.register("Ben")
+    match = server.create(ben, "pot", stake=5, rounds=2, turn_seconds=3, sealed=True)
+    idle = play("--match", match["id"], "--name", "Ada")
+    eventually(lambda: len(server.state(match)["seats"]) == 2)
+    server.sit(match, "start", ben).ok()
+
+    def ben_plays_to_the_end():
+        state = server.state(match)
+        if state["turn"] and state["turn"]["seat"] == 0:
+            server.step(state, [ben])
+        return state["ended"]
+
+    eventually(ben_plays_to_the_end, 120)
+    said = finished(idle)
+    assert ("The clock" in said, "forfeits" in said, "Verified" in said) == (True, False, True), (
+        said
+    )
+
+
 def test_a_sign_in_link_never_replaces_a_secret(server, play, tmp_path):
     link = f"{server.url}/#code={server.register().token}&secret="
     assert "Verified" in finished(play("--token", link + "ab" * 32))

@@ -22,6 +22,8 @@ const moment = (row) => (row.match ? h("a", { href: replayAddress(row.match, { v
 const account = (id, owner) => (id === "house" ? id : [name(owner), h("span", { class: "muted" }, ` ${id.split(":")[0]}`)]);
 /** @param {string} id */
 const ownerOf = (id) => id.split(":").at(-1);
+/** Otherwise a contest's banker has thrown, and so has a pot's loser. @param {Row} row */
+const isForfeit = (row) => (row.kind === "contest" && !row.banker_dice) || (row.kind === "pot" && !row.challenger_dice);
 const between = () => [party("Player", "player"), party("With", "with"), field("Match id", "match")];
 
 /** @param {Row[]} rows @param {(row: Row) => string} groupOf @param {string} column */
@@ -50,7 +52,7 @@ const list = (route, { columns, totals, newestFirst = false, formats = ["csv"], 
 });
 
 export const settlements = list("settlements", {
-  about: "Every contest, pot and side bet, with the dice that settled it. Newest first. A pot has a row for each loser, with its winner as the banker. After a shootout, those who were already out show their earlier dice. A seat that forfeited shows none.",
+  about: "Every contest, pot and side bet, with the dice that settled it. Newest first. A pot has a row for each loser, with its winner as the banker. After a shootout, those who were already out show their earlier dice.",
   newestFirst: true,
   filters: () => [
     ...between(),
@@ -67,7 +69,7 @@ export const settlements = list("settlements", {
   columns: {
     "Time (UTC)": moment,
     Round: (row) => `${game(row.rules)}, ${row.round}`,
-    Kind: (row) => [plain(row.kind), row.bet && muted(`seat ${row.seat} ${subject(row.on)}, ${odds(row.odds)}`)],
+    Kind: (row) => [plain(row.kind), isForfeit(row) && muted("by forfeit"), row.bet && muted(`seat ${row.seat} ${subject(row.on)}, ${odds(row.odds)}`)],
     Banker: (row) => [!row.bet && dice(row.banker_dice), " ", name(row.banker_name)],
     Challenger: (row) => [dice(row.challenger_dice), " ", name(row.challenger_name)],
     "Won by": (row) => (row.outcome === "push" ? "push" : name(row[`${row.outcome}_name`])),
@@ -149,7 +151,8 @@ export const pairs = list("pairs", {
     "#Player's wins": (row) => cash(row.player_wins),
     "#Other's wins": (row) => cash(row.other_wins),
     "#Walked out of": (row) => cash(row.left),
-    "#Rounds forfeited": (row) => cash(row.forfeits),
+    "#Player's forfeits": (row) => cash(row.player_forfeits),
+    "#Other's forfeits": (row) => cash(row.other_forfeits),
   },
 });
 

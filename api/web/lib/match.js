@@ -43,5 +43,5 @@ export function showTitle(match, suffix, link) {
   document.title = `${game(match.rules)}${suffix} · Ceelo`;
   fill(byId("title"), game(match.rules), suffix);
   fill(byId("terms"), terms(match).split(" · ").map((term, n) => [" ", h("span", { class: "unbroken" }, n > 0 && "· ", term)]));
-  fill(byId("links"), h("a", { href: `/rules#${match.rules}` }, "Rules"), " · ", link);
+  fill(byId("links"), h("a", { href: `/rules#${match.options.sealed ? "sealed" : match.rules}` }, "Rules"), " · ", link);
 }

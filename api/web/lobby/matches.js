@@ -3,7 +3,7 @@
 import { replayAddress, tableAddress } from "../lib/address.js";
 import { byId, h, local, muted, names } from "../lib/dom.js";
 import { firstRows } from "../lib/http.js";
-import { canSit, hasTwoPlayers, isMyTurn, seatOf } from "../lib/seats.js";
+import { canSit, hasTwoPlayers, isMyMove, isMyTurn, seatOf } from "../lib/seats.js";
 import { liveList } from "../lib/sheet.js";
 import { count, game, signed, terms } from "../lib/words.js";
 
@@ -26,6 +26,7 @@ function standing(match, me) {
   if (match.status === "cancelled") return "cancelled";
   if (match.ended && mine) return `${match.winners.includes(mine.seat) ? "you won" : "you did not win"}, ${signed(mine.stack - mine.buy_in)} CC`;
   if (match.ended) return match.winners.length ? ["won by ", names(match.winners.map((seat) => match.seats[seat]))] : "nobody won";
+  if (isMyTurn(match, me) && !isMyMove(match, me)) return ["return to the table by ", local(match.turn.deadline, "medium"), ", or you forfeit the round"];
   if (isMyTurn(match, me)) return ["your turn, until ", local(match.turn.deadline, "medium")];
   if (match.status === "playing") return `${mine?.left ? "you left; " : ""}round ${match.round} of ${match.options.rounds}`;
   if (match.awaited.includes(me?.id)) return `${match.rematch_of ? "a rematch" : "an invitation"}: a seat is kept for you`;

@@ -11,7 +11,7 @@ import { pause } from "../lib/time.js";
 import { whatIsLacking, whyNotMySeat } from "../sealed/signing.js";
 import { dockOf, watchForRematch } from "../table/dock.js";
 import { MOST_TALK, showExtras, talk } from "../table/extras.js";
-import { leaveButton } from "../table/leaving.js";
+import { askBeforeWandering, leaveButton } from "../table/leaving.js";
 import { revealer } from "../table/revealing.js";
 import { showOf, tableAt } from "../table/show.js";
 import { sideBets } from "../table/side-bets.js";
@@ -72,9 +72,9 @@ page(async () => {
   /** @param {Frame} frame @param {Match} after */
   function dwell(frame, after) {
     const isThrow = frame.type === "DiceRolled";
-    drawBoard(tableAt(frame, after, story.lastThrow?.data), { lit: isResult(frame) ? -1 : frame.data.seat, gains: story.gains, thrown: isThrow });
-    // The dock has the result's own sentence, so the throw that caused it stays up.
-    dock.showMoment(story.result === frame && story.lastThrow?.scene.round === frame.scene.round ? story.lastThrow.says : frame.says, show.latest());
+    drawBoard(tableAt(frame, after, story.inTheBowl(story.lastThrow?.data)), { lit: isResult(frame) ? -1 : frame.data.seat, gains: story.gains, thrown: isThrow });
+    // The dock has the result's own sentence, so what caused it stays up.
+    dock.showMoment(story.result === frame && story.cause?.scene.round === frame.scene.round ? story.cause.says : frame.says, show.latest());
     showSideBets.ended(story.endedBets);
     markTitle();
   }
@@ -82,7 +82,7 @@ page(async () => {
   /** @param {Match} match @param {boolean} thrown */
   function catchUp(match, thrown) {
     const gains = match.ended ? match.seats.map((seat) => seat.stack - seat.buy_in) : story.gains;
-    drawBoard(match, { gains, thrown });
+    drawBoard({ ...match, last_roll: story.inTheBowl(match.last_roll) }, { gains, thrown });
     dock.showTable(match);
     showSideBets.table(match);
     showSideBets.ended(story.endedBets);
@@ -116,6 +116,7 @@ page(async () => {
   const { title } = document;
   showPlayer(me);
   fitStage();
+  if (!cannotSign) askBeforeWandering(show.latest, me);
   const askForNews = openLine(viewer, { id, invite, after: Math.max(0, loaded.version - MOST_TALK), onFrame });
   catchUp(loaded, false);
   if (cannotSign) warn("sealing", cannotSign);

@@ -12,7 +12,7 @@ import { isSecret, keptSecret, markAsUsed, secretOf } from "./secret.js";
 const CLOCKS_BET = { bank: 1, fade: 0 };
 const NO_SECRET = "This browser cannot play your seat: it lacks the secret with which you sealed it. Play where you sat down, or open the sign-in link from there in this browser.";
 
-export const SEALED_WARNING = "Keep the table's page open: you forfeit each round in which your connection is lost.";
+export const SEALED_WARNING = "Stay on the table's page: you forfeit each round in which it is closed or your connection is lost.";
 
 /** Why this browser cannot play sealed matches, or null if it can. */
 export async function whatIsLacking() {

@@ -42,7 +42,7 @@ export function dockOf(me, story, played, skip, lack) {
     if (!mine || match.ended) return null;
     if (mine.left && !mine.cashed_out) return `You have left. ${whatIsAtRisk(match, mine)}`;
     if (mine.left) return `You have left, and ${cash(mine.stack)} CC went to your wallet.`;
-    if (match.forfeited?.includes(mine.seat)) return "You have forfeited this round, since your share of the dice did not come in time.";
+    if (story.forfeited && story.forfeited >= match.round - 1) return `You forfeited round ${story.forfeited}: your share of the dice did not come in time. Keep this page open and online.`;
     return match.out.includes(mine.seat) && (match.rules === "pot" ? "You are out of this shootout." : "You are out: you have no cash left at this table.");
   }
 

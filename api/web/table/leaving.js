@@ -20,6 +20,16 @@ export function whatIsAtRisk(match, mine) {
   return `The clock plays your seat to the end of this round. ${risk}${forfeit}. All that is yours then goes to your wallet.`;
 }
 
+/** Only this page gives a sealed seat's share of the dice. @param {() => Match} latest @param {Player | null} me */
+export function askBeforeWandering(latest, me) {
+  document.addEventListener("click", (event) => {
+    const link = event.target instanceof Element && event.target.closest("a");
+    const isToThisTab = link && link.pathname !== location.pathname && !(event.ctrlKey || event.metaKey || event.shiftKey);
+    const isAtRisk = latest().options.sealed && !latest().ended && seatOf(latest(), me)?.left === false && !(latest().status === "open" && seatOf(latest(), me).seat === 0);
+    if (isToThisTab && isAtRisk && !confirm("This table is sealed, so you forfeit each round that comes while you are on another page. Go all the same?")) event.preventDefault();
+  });
+}
+
 /** @param {() => Match} latest @param {Player} me @param {import("./moves.js").Played} played */
 export function leaveButton(latest, me, played) {
   const cancels = latest().status === "open" && seatOf(latest(), me).seat === 0;

@@ -67,7 +67,7 @@ const warning = (match) => match.options.sealed && h("small", {}, ` This table i
 /** @param {Match} match @param {Player} me @param {Played} played @returns {Moves} */
 function toStart(match, me, played) {
   if (match.options.auto_start) return { prompt: "Waiting for players. The match starts as its last seat is taken." };
-  if (seatOf(match, me).seat !== 0) return { prompt: "Waiting for the host to start." };
+  if (seatOf(match, me).seat !== 0) return { prompt: ["Waiting for the host to start.", warning(match)] };
   if (!hasTwoPlayers(match)) {
     return { prompt: match.awaited.length ? "Waiting for your guests, whose seats are kept." : ["Waiting for a player. Send ", h("a", { href: "#invite" }, "the invite link"), "."] };
   }

@@ -12,6 +12,10 @@ export class Story {
   gains = [];
   /** @type {Frame | null} */
   lastThrow = null;
+  /** The latest throw or forfeit, from which a result follows. @type {Frame | null} */
+  cause = null;
+  /** The latest round that the viewer forfeited. */
+  forfeited = 0;
   /** The viewer's side bets that have ended, oldest first. @type {Frame[]} */
   endedBets = [];
 
@@ -26,13 +30,20 @@ export class Story {
     this.me = me;
   }
 
+  /** An earlier round's dice must not seem to have decided a forfeit. @param {Row | null} lastRoll */
+  inTheBowl(lastRoll) {
+    return this.cause?.type === "SeatForfeited" ? null : lastRoll;
+  }
+
   /** @param {Frame} frame @param {number | undefined} mySeat */
   add(frame, mySeat) {
     const { type, data, scene } = frame;
     if (type === "SideBetPlaced" && data.player === this.me) this.#openBets.add(data.bet);
     if (type === "SideBetSettled" && this.#openBets.delete(data.bet)) this.endedBets = [...this.endedBets, frame].slice(-MOST_BETS_KEPT);
     if (!scene) return;
-    if (type === "DiceRolled") this.lastThrow = frame;
+    if (type === "DiceRolled") this.lastThrow = this.cause = frame;
+    if (type === "SeatForfeited") this.cause = frame;
+    if (type === "SeatForfeited" && data.seat === mySeat) this.forfeited = scene.round;
     if ((type === "DiceRolled" || isResult(frame)) && scene.round !== this.#gainsRound) [this.gains, this.#gainsRound] = [[], scene.round];
     const cash = scene.seats.map((seat) => seat.cash);
     if (isResult(frame)) {
