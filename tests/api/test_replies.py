@@ -7,14 +7,14 @@ import pytest
 from api import showing
 from api.schemas.requests import SOME_MATCH, SOME_PLAYER, SOME_TRANSFER
 from projections import scoreboard
-from tests.support import scenes
+from tests.support import scenes, sealing
 from tests.support.client import mover
 
 
 @pytest.mark.parametrize(
     ("plant", "fault"),
     [
-        (lambda it: it["seats"][0].update(seed="s"), r"match.seats\[\].seed is not in the schema"),
+        (lambda it: it["seats"][0].update(luck="s"), r"match.seats\[\].luck is not in the schema"),
         (lambda it: it["seats"][0].pop("bet"), r"match.seats\[\].bet is missing"),
         (lambda it: it["seats"][0].update(score="0"), r"match.seats\[\].score is a str"),
         (lambda it: it.update(bank=None), "match.bank is null"),
@@ -102,6 +102,9 @@ def test_every_example_works_when_sent(lite):
     lite.finish(match, users)
     again = examples.post("/v1/matches/{id}/rematch", ben, match["id"])["match"]
     examples.post("/v1/matches/{id}/leave", ben, again["id"])
+    due = sealing.moving(sealed := scenes.sealed_match(lite, users, "ny"))
+    real = {"00" * 64: due["signature"], "00" * 32: due["link"]}
+    examples.post("/v1/matches/{id}/reveal", mover(sealed, users), sealed["id"], real)
 
     def a_dispute():
         paid, played = lite.pay(ben, cy, 1).ok()["id"], lite.play(users)["id"]
