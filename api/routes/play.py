@@ -95,7 +95,7 @@ def join(call: Call) -> Play:
     return Play(joining, **_the_match(call))
 
 
-@_on_match("start", requests.Sitting, _SEEDED)
+@_on_match("start", requests.Seed, _SEEDED)
 def start(call: Call) -> Play:
     """Start the match, as its host.
 
@@ -144,7 +144,7 @@ def leave(call: Call) -> Play:
     return Play(Leave(call.caller.id), **_the_match(call))
 
 
-@_on_match("rematch", requests.Sitting, _SEEDED)
+@_on_match("rematch", requests.Seed, _SEEDED)
 def rematch(call: Call) -> Rematch:
     """Play again. The first to ask hosts the new match (201); the others join it (200).
 

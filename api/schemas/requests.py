@@ -93,7 +93,7 @@ class Reclaim(Schema):
     memo = _memo(required=True)
 
 
-class Seed(Schema):
+class Seeded(Schema):
     seed = Pattern(
         SEED_PATTERN,
         "Must be at most 64 of the characters A-Z, a-z, 0-9, _ and -.",
@@ -103,7 +103,7 @@ class Seed(Schema):
 
 def _new_table(name: str, but_for: Container[str] = ()) -> type[Schema]:
     options = option_fields(lambda option: option.name not in but_for)
-    return type(name, (Seed,), {"rules": Choice(OFFERED, "The game.", required=True), **options})
+    return type(name, (Seeded,), {"rules": Choice(OFFERED, "The game.", required=True), **options})
 
 
 NewMatch = _new_table("NewMatch")
@@ -121,11 +121,12 @@ class Seal(Schema):
     signature = _hex("Of the sitting.")
 
 
-class Sitting(Seed):
+# Generated clients name a class after each schema, so this one keeps its released name.
+class Seed(Seeded):
     seal = Part(Seal, commands.Seal, "Only, and always, at a sealed table. See docs/proofs.md.")
 
 
-class Joining(Sitting):
+class Joining(Seed):
     invite = Text(100, "Needed for a private match.")
 
 

@@ -1,5 +1,7 @@
 """The released version itself, beside this one."""
 
+import json
+import re
 import subprocess
 from typing import NamedTuple
 from urllib.parse import quote
@@ -85,6 +87,29 @@ def test_a_store_that_it_made_opens_says_the_same_and_plays_on(location):
     assert ceelo("audit", at=location).status == 0
     # Nothing new was used, so the released version can still run the rules on every event.
     assert released("audit", *flags_of(location)).returncode == 0
+
+
+def names_in(document):
+    """What a generated client names its classes and functions after, and what each is for."""
+    names = {("schema", name) for name in document["components"]["schemas"]}
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            names.add((method, path, operation["tags"][0], operation["operationId"]))
+            replies = [it for status, it in operation["responses"].items() if status < "300"]
+            for part in (operation.get("requestBody"), *replies):
+                schemas = re.findall(r'/schemas/(\w+)"', json.dumps(part))
+                names.update((method, path, name) for name in schemas)
+    return names
+
+
+def test_a_generated_client_keeps_the_names_that_it_had(lite, tmp_path):
+    server = ReleasedServer(Location(tmp_path / "released"), command=released_ceelo())
+    try:
+        then = names_in(server.run().get("/openapi.json").ok())
+    finally:
+        server.kill()
+    assert ("post", "/v1/matches/{id}/start", "Seed") in then
+    assert then - names_in(lite.get("/openapi.json").ok()) == set()
 
 
 class Promise(NamedTuple):
