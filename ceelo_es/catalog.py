@@ -15,11 +15,15 @@ from ceelo_es.games import registry
 from ceelo_es.match import evolve as match
 from ceelo_es.match import queue, schemes
 from ceelo_es.match.events import MatchCreated
+from ceelo_es.tournament import entries
+from ceelo_es.tournament import state as tournament
 
 # The events of games and of dice schemes are in their own registries.
 EVOLVERS: dict[type[Fact], Callable[[Any, AnyEvent], Aggregate]] = {
     **match.EVOLVERS,
     **queue.EVOLVERS,
+    **tournament.EVOLVERS,
+    **entries.EVOLVERS,
     **player.EVOLVERS,
     **reversal.EVOLVERS,
     **staff.EVOLVERS,

@@ -14,6 +14,11 @@ def derived_id(source: str) -> str:
     return as_uuid(sha256(source.encode()).hexdigest(), "8")
 
 
+def offspring_id(parent: str, which: str) -> str:
+    """Begins as its parent's id does, which keeps them together in every index."""
+    return parent[:14] + derived_id(f"{parent}|{which}")[14:]
+
+
 def bot_id(match: str, seat: int) -> str:
     """Ends in its seat. People's ids are random (version 4), so an id tells a bot from them."""
     return derived_id(f"{match}|bot|{seat}")[:-1] + str(seat)

@@ -24,6 +24,14 @@ SIDE_BETS_PER_ROUND = 200
 SIDE_BETS_PER_MATCH = 5_000
 SEATINGS_PER_MATCH = 200
 UNFINISHED_MATCHES = 100
+PLACES = 64
+CHECK_IN_SECONDS = 86_400
+OPEN_TOURNAMENT_SECONDS = 7 * 86_400
+TITLE_CHARACTERS = 80
+HOSTED_TOURNAMENTS = 5  # unfinished, of one host
+UNFINISHED_TOURNAMENTS = 20  # that one player is in
+ENTRIES_PER_PLAYER = 10  # in one tournament, by leaving and entering again
+ENTRIES_PER_TOURNAMENT = 1_000
 # A match's length is its seats times its rounds. Over this it is long, as no match of ny is.
 SHORT_MATCH = 56
 LONG_MATCHES_TOGETHER = 5_600

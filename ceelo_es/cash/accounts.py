@@ -14,9 +14,14 @@ CONTEST = "contest"
 SIDE_BET = "side_bet"
 BOT_FUNDING = "bot_funding"
 REVERSAL = "reversal"
+ENTRY_FEE = "entry_fee"
+ENTRY_REFUND = "entry_refund"
+PRIZE = "prize"
 HOUSE_KINDS = (STARTING_CASH, TOP_UP, GRANT, RECLAIM, COMPENSATION)
 BETWEEN_WALLETS = (TRANSFER, REVERSAL)
-KINDS = (*HOUSE_KINDS, TRANSFER, BUY_IN, CASH_OUT, CONTEST, SIDE_BET, BOT_FUNDING, REVERSAL)
+TABLE_KINDS = (BUY_IN, CASH_OUT, CONTEST, SIDE_BET, BOT_FUNDING)
+POOL_KINDS = (ENTRY_FEE, ENTRY_REFUND, PRIZE)
+KINDS = (*HOUSE_KINDS, TRANSFER, *TABLE_KINDS, REVERSAL, *POOL_KINDS)
 
 
 def wallet(player: str) -> str:
@@ -31,13 +36,21 @@ def bets(match: str, player: str) -> str:
     return f"bets:{match}:{player}"
 
 
+def pool(tournament: str) -> str:
+    return f"pool:{tournament}"
+
+
 def is_wallet(account: str) -> bool:
     return account.startswith("wallet:")
 
 
 def owner_of(account: str) -> str:
-    """A player's or a bot's id, or HOUSE."""
-    return account.rpartition(":")[2]
+    """A player's or a bot's id, or HOUSE, which also holds each tournament's pool."""
+    return HOUSE if account.startswith("pool:") else account.rpartition(":")[2]
+
+
+def tournament_of(account: str) -> str | None:
+    return account.removeprefix("pool:") if account.startswith("pool:") else None
 
 
 def match_of(account: str) -> str | None:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from ceelo_es.cash import accounts
-from ceelo_es.cash.accounts import HOUSE, bets, table, wallet
+from ceelo_es.cash.accounts import HOUSE, bets, pool, table, wallet
 from ceelo_es.cash.player import CashCredited, CashDebited, CashMoved
 from ceelo_es.cash.reversal import TransferReversed, reversal_id
 from ceelo_es.events import AnyEvent, Event
@@ -13,8 +13,10 @@ from ceelo_es.games.table import Settling
 from ceelo_es.ids import derived_id
 from ceelo_es.match import events as e
 from ceelo_es.match.state import Match
+from ceelo_es.tournament.events import EntryRefunded, PlayerEntered, PrizePaid
 
 MOVES_TABLE_CASH = (Settling, e.PlayerSeated, e.CashedOut, e.SideBetPlaced, e.SideBetSettled)
+MOVES_POOL_CASH = (PlayerEntered, EntryRefunded, PrizePaid)
 
 
 class Movement(Struct, frozen=True, gc=False):
@@ -57,6 +59,21 @@ def at_table(match: Match, event: AnyEvent) -> list[Movement]:
         Movement(derived_id(f"{match.id}|{event.version}|{leg}"), *movement, match.id)
         for leg, movement in enumerate(_legs(match, event.data))
     ]
+
+
+def of_pool(event: AnyEvent) -> list[Movement]:
+    """What an event of a tournament moves, if anything."""
+    fact, held = event.data, pool(event.stream)
+    match fact:
+        case PlayerEntered() if fact.fee:
+            leg = wallet(fact.player), held, fact.fee, accounts.ENTRY_FEE
+        case EntryRefunded():
+            leg = held, wallet(fact.player), fact.amount, accounts.ENTRY_REFUND
+        case PrizePaid():
+            leg = held, wallet(fact.player), fact.amount, accounts.PRIZE
+        case _:
+            return []
+    return [Movement(derived_id(f"{event.stream}|{event.version}|0"), *leg)]
 
 
 def of_wallet(event: Event[CashMoved]) -> Movement:

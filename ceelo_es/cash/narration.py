@@ -12,6 +12,7 @@ _DEBITS = {
     accounts.RECLAIM: "The house takes {amount} back from {name}.",
     accounts.BUY_IN: "{name} brings {amount} from the wallet to a table.",
     accounts.SIDE_BET: "{name} takes {amount} from the wallet for a side bet.",
+    accounts.ENTRY_FEE: "{name} pays an entry fee of {amount} from the wallet.",
 }
 _CREDITS = {
     accounts.TRANSFER: "{name} is paid {amount} by {other}.",
@@ -22,6 +23,8 @@ _CREDITS = {
     accounts.COMPENSATION: "The house pays {name} {amount} in compensation.",
     accounts.CASH_OUT: "{name} brings {amount} from a table to the wallet.",
     accounts.SIDE_BET: "{name} gets {amount} from a side bet.",
+    accounts.ENTRY_REFUND: "An entry fee of {amount} comes back to {name}'s wallet.",
+    accounts.PRIZE: "A prize of {amount} goes to {name}'s wallet.",
 }
 
 

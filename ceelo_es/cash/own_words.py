@@ -15,7 +15,7 @@ _ROLES = "house|clock|system|server|bot|staff|operator|audltor|unknown|nobody"
 _THE_SYSTEMS = regex.compile(
     rf"""^\W* (the\W*)? ({_ROLES}) \W*$
       | [(\[{{<] \s* ({_ROLES}) \s* [)\]}}>]
-      | ^\W* ({_ROLES}|club|wallet|table|bets) \s* :
+      | ^\W* ({_ROLES}|club|wallet|table|bets|pool) \s* :
       | ^\W* the \W* clock \b
       | clock \W* playlng""",
     regex.VERBOSE,

@@ -86,14 +86,14 @@ class Player(Aggregate, frozen=True):
                 f"A player can be in at most {limits.UNFINISHED_MATCHES} unfinished matches.",
             )
 
-    def top_up_due(self, level: int, time: str) -> int:
+    def top_up_due(self, level: int, time: str, entry_fees: int = 0) -> int:
         if self.topped_up_on == time[:10]:
             raise Refusal("limit_reached", "You have had today's top-up. The day is UTC's.")
-        held = self.balance + sum(buy_in for _, buy_in in self.buy_ins)
+        held = self.balance + entry_fees + sum(buy_in for _, buy_in in self.buy_ins)
         if held >= level:
             raise Refusal(
                 "limit_reached",
-                f"A top-up raises you to {level}, and you hold {held}, buy-ins included.",
+                f"A top-up raises you to {level}, and you hold {held}, with buy-ins and fees.",
             )
         return level - held
 

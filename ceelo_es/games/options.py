@@ -24,6 +24,9 @@ class Options(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True):
     guests: tuple[str, ...] = ()
     auto_start: bool = False
     sealed: bool = False
+    # No host chooses these two: only a tournament's match has them.
+    tournament: str | None = None
+    check_in_seconds: int | None = None
 
 
 class Option(NamedTuple):

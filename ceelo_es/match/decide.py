@@ -10,7 +10,7 @@ from ceelo_es.games.table import Turn
 from ceelo_es.ids import bot_id
 from ceelo_es.match import commands as c
 from ceelo_es.match import events as e
-from ceelo_es.match import side_bets
+from ceelo_es.match import pairing, side_bets
 from ceelo_es.match.dealer import Dealer, DiceSource, OutOfDice, Step
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.state import OPEN, Match
@@ -98,11 +98,8 @@ def _join(dealer: Dealer, join: c.Join) -> None:
     _not_started(match)
     if join.player not in options.guests and not match.free_seats():
         raise Forbidden("seat_reserved", "Every free seat in this match is kept for a guest.")
-    if match.seatings >= limits.SEATINGS_PER_MATCH:
-        raise Refusal(
-            "limit_reached", f"A match takes at most {limits.SEATINGS_PER_MATCH} seatings."
-        )
-    seat, seed = len(match.seats), _checked(join.seed)
+    _check_seatings(match, join.player)
+    seat, seed = len(match.seats), checked_seed(join.seed)
     dealer.record(e.PlayerSeated(seat, join.player, options.buy_in, seed, bot=False))
     if seat or join.seal:  # the host sits down before there is a match to sign for
         dealer.record_all(match.scheme.sitting(dealer.match, seat, seed, join.seal))
@@ -110,15 +107,26 @@ def _join(dealer: Dealer, join: c.Join) -> None:
         _seat_bots_and_start(dealer, dealer.match.seats[0].seed)
 
 
+def _check_seatings(match: Match, player: str) -> None:
+    most = limits.SEATINGS_PER_MATCH
+    if match.seatings >= most:
+        raise Refusal("limit_reached", f"A match takes at most {most} seatings.")
+    # Or a player could use them all up, and win because the other cannot sit down.
+    if match.options.tournament and match.unseated.count(player) >= most // 2:
+        raise Refusal("limit_reached", f"You may sit down here at most {most // 2} times.")
+
+
 def _start(dealer: Dealer, start: c.Start) -> None:
     match, options = dealer.match, dealer.match.options
+    if options.tournament:
+        raise Forbidden("not_host", "A tournament's match has no host. It starts when both sit.")
     if _seat_of(match, start.player) != 0:
         raise Forbidden("not_host", "Only the host, in seat 0, can start the match.")
     _not_over(match)
     _not_started(match)
     if len(match.seats) + options.bots < 2:
         raise Refusal("too_few_players", "A match needs two players. Wait for someone to join.")
-    seed = _checked(start.seed) or match.seats[0].seed
+    seed = checked_seed(start.seed) or match.seats[0].seed
     dealer.record_all(match.scheme.sitting(match, 0, seed, start.seal))
     _seat_bots_and_start(dealer, seed)
 
@@ -137,7 +145,7 @@ def _leave(dealer: Dealer, player: str) -> None:
     _not_over(match)
     if match.seats[seat].left:
         raise Refusal("already_left", "You have already left this match.")
-    if match.status == OPEN and seat == 0:
+    if match.status == OPEN and player == match.host:
         dealer.cancel("host_left")
         return
     if match.status == OPEN:
@@ -150,7 +158,7 @@ def _time_out(dealer: Dealer) -> None:
     if deadline is None or to_micros(dealer.stamp.time) < deadline:
         raise Refusal("not_due", "No deadline has passed.")
     if turn is None:
-        dealer.cancel("expired")
+        dealer.cancel(pairing.NO_SHOW if dealer.match.options.tournament else "expired")
     else:
         dealer.take_turn(turn)
 
@@ -191,7 +199,7 @@ def _not_started(match: Match) -> None:
         raise Refusal("already_started", "The match has already started.")
 
 
-def _checked(seed: str) -> str:
+def checked_seed(seed: str) -> str:
     if not re.fullmatch(SEED_PATTERN, seed):
         raise Invalid("seed", "Must be at most 64 of the characters A-Z, a-z, 0-9, _ and -.")
     return seed

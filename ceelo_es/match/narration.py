@@ -12,6 +12,7 @@ from ceelo_es.match.state import OPEN, Match
 _CANCELLATIONS = {
     "host_left": "the host left",
     "expired": "it was not started within an hour",
+    "no_show": "both players had to sit down in time",
     "restored": "the store was restored from a backup",
 }
 
@@ -64,9 +65,14 @@ def says(match: Match, event: AnyEvent, by_id: Mapping[str, str]) -> str:
 def _created(match: Match, by_id: Mapping[str, str]) -> str:
     options, cash = match.options, match.game.cash_option
     rounds = talk.counted(options.rounds, "round")
+    guests = talk.listed([by_id[guest] for guest in options.guests])
+    if options.tournament:
+        return (
+            f"A tournament's table opens for {guests}: {rounds} of {match.game.title}. "
+            f"Whoever does not sit down within {talk.counted(match.wait_seconds, 'second')} is out."
+        )
     stake = "" if cash == "buy_in" else f"a {cash} of {getattr(options, cash)} and "
     table = "sealed table" if options.sealed else "table"
-    guests = talk.listed([by_id[guest] for guest in options.guests])
     kept = f" {'Seats are' if options.guests[1:] else 'A seat is'} kept for {guests}."
     return (
         f"A {table} opens for {match.game.title}: {options.seats} seats, {rounds}, "
@@ -78,6 +84,8 @@ def _left(match: Match, name: str, by_staff: bool) -> str:
     leaves = f"{name} {'is suspended and ' if by_staff else ''}leaves"
     if match.status == OPEN:
         return f"{leaves} the table."
+    if match.options.tournament:
+        return f"{leaves}, and is out of the tournament. The clock plays the seat to the end."
     end = match.game.plays_for_leavers_until
     forfeits = ", and forfeits where its share of the dice is due" if match.options.sealed else ""
     return f"{leaves}. The clock plays the seat to the end of the {end}{forfeits}."

@@ -76,12 +76,19 @@ class Match(Table[Options, Any], frozen=True, gc=False, kw_only=True):
         return due and self.scheme.turn(self, due)
 
     @property
+    def host(self) -> str | None:
+        return self.seats[0].player if self.seats and not self.options.tournament else None
+
+    @property
+    def wait_seconds(self) -> int:
+        """Until the clock takes the turn, or cancels a match that never started."""
+        if self.status != OPEN:
+            return self.options.turn_seconds
+        return self.options.check_in_seconds or limits.OPEN_MATCH_SECONDS
+
+    @property
     def deadline_micros(self) -> int | None:
-        """When the clock takes the turn, or cancels a match that never started."""
-        if self.is_over:
-            return None
-        wait = limits.OPEN_MATCH_SECONDS if self.status == OPEN else self.options.turn_seconds
-        return to_micros(self.moved_at) + wait * SECOND
+        return None if self.is_over else to_micros(self.moved_at) + self.wait_seconds * SECOND
 
     def people(self) -> list[str]:
         return [seat.player for seat in self.seats]
