@@ -32,7 +32,7 @@ from ceelo_es.store import disk
 LOG_FILE = "log.jsonl"
 CHECKED_FILE = "checked.sqlite"
 # Raise the number with any change to what a check remembers, and the copy is checked afresh.
-_EDITION = f"{__version__}/2"
+_EDITION = f"{__version__}/3"
 _SPARE_HEADING_BYTES = 16 * 1024  # enough for every cosignature that a policy can have
 
 _as_line = msgspec.json.Encoder().encode_lines

@@ -19,6 +19,7 @@ from ceelo_es.match.dealer import Step
 from ceelo_es.proof.desk_book import DeskBook
 from ceelo_es.proof.notices import Notices
 from ceelo_es.proof.wallet_count import WalletCount
+from ceelo_es.tournament.events import PlayerEntered, TournamentFact
 
 
 class Books(Struct):
@@ -42,6 +43,9 @@ class Books(Struct):
                 found[event.stream, event.data] += 1
                 if event.data.movement not in due:
                     due[event.data.movement] = self._authorised(event, awarded, desk)
+            elif isinstance(event.data, TournamentFact):
+                self._check_is_a_player(event)
+                due |= {move.id: move for move in movements.of_pool(event)}
             elif type(event.data) is TransferReversed:
                 desk.check_reversal(event, self._by_operator(event))
                 due[event.stream] = movements.of_reversal(event.data)
@@ -65,6 +69,11 @@ class Books(Struct):
             made = "makes" if amount < 0 else "loses"
             raise Damaged(f"The command of {describe(first)} {made} {abs(amount)} Ceelo Cash.")
 
+    def _check_is_a_player(self, event: AnyEvent) -> None:
+        """With no fee, no wallet shows it."""
+        if type(event.data) is PlayerEntered and event.data.player not in self.wallets:
+            raise Damaged(f"{describe(event)} enters somebody who is not a player.")
+
     def _post(self, event: AnyEvent) -> None:
         amount = event.data.amount
         change = amount if type(event.data) is CashCredited else -amount
@@ -77,7 +86,7 @@ class Books(Struct):
     def _authorised(
         self, event: AnyEvent, awarded: list[tuple[str, int]], desk: DeskBook
     ) -> Movement:
-        """A movement that no table caused."""
+        """A movement that no table or tournament caused."""
         move, own = movements.of_wallet(event), event.actor == event.stream
         match move.kind:
             case accounts.TRANSFER:

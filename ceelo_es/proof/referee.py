@@ -13,10 +13,12 @@ from ceelo_es.catalog import MISFITS, from_leaf
 from ceelo_es.errors import CeeloError, Refusal
 from ceelo_es.events import AnyEvent, Stamp
 from ceelo_es.games import registry
+from ceelo_es.games.options import Options
 from ceelo_es.games.rolls import Dice
 from ceelo_es.games.table import DiceRolled, Settling
 from ceelo_es.match import events as e
-from ceelo_es.match import schemes
+from ceelo_es.match import pairing, schemes
+from ceelo_es.match.commands import Join
 from ceelo_es.match.dealer import OutOfDice, Step
 from ceelo_es.match.decide import Decision, create, decide
 from ceelo_es.match.evolve import evolve
@@ -123,7 +125,7 @@ class Referee:
             if found == right:
                 continue
             if found is not None:
-                self._fault(found, _difference(found, right))
+                self._fault(found, difference(found, right))
             elif not partial:
                 self._fault(right, "the rules give this event, and it is missing.")
             return None
@@ -137,12 +139,12 @@ class Referee:
         created = first.data
         if type(created) is not e.MatchCreated:
             raise Refusal("no_match", "A match begins with MatchCreated.")
-        game = registry.recorded(created.rules, created.revision)
-        options = game.choose_options(game.asked_for(created.options))
+        host = host_behind(recorded)
+        options = _options_allowed(created, host)
         if not schemes.recorded(created.dice_scheme).suits(options):
             raise Refusal("no_match", f"Dice scheme {created.dice_scheme} is not for such a match.")
         created = msgspec.structs.replace(created, options=options)
-        return create(first.stream, created, host_behind(recorded), source, stamp)
+        return create(first.stream, created, host, source, stamp)
 
     def _take_as_recorded(self, recorded: Sequence[AnyEvent]) -> list[Step]:
         steps = []
@@ -234,7 +236,20 @@ class _RecordedDice:
         return getattr(self._recorded[index].data, field, otherwise)
 
 
-def _difference(found: AnyEvent, right: AnyEvent | None) -> str:
+def _options_allowed(created: e.MatchCreated, host: Join | None) -> Options:
+    """What the rules give to whoever asks for the recorded ones."""
+    game, it = registry.recorded(created.rules, created.revision), created.options
+    if it.tournament is None:
+        chosen: Options = game.choose_options(game.asked_for(it))
+        return chosen
+    if host or game is not pairing.GAME:
+        raise Refusal("no_match", "A tournament opens no such match.")
+    return pairing.options_of(
+        it.tournament, it.guests, it.rounds, it.turn_seconds, it.check_in_seconds
+    )
+
+
+def difference(found: AnyEvent, right: AnyEvent | None) -> str:
     if right is None:
         return "the rules give no event here."
     if (found.type, found.version) != (right.type, right.version):

@@ -1,11 +1,11 @@
-"""Holds each match that was cancelled as `restored` to a real restore.
+"""Holds each match and tournament that was cancelled as `restored` to a real restore.
 
 A real one costs what an operator would not pay to void one match: it cancels every match in play,
 and retires the log's key, which everyone who kept it will notice.
 """
 
 from base64 import b64encode
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -19,6 +19,7 @@ from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
 from ceelo_es.proof.notices import WARNING
 from ceelo_es.times import to_the_second
+from ceelo_es.tournament.events import TournamentCancelled, TournamentCreated
 
 RESTORE_NOT_SHOWN = (
     "NOT CHECKED: the match was cancelled for a restore from a backup, and its own events cannot "
@@ -27,7 +28,9 @@ RESTORE_NOT_SHOWN = (
 
 
 def was_cancelled_as_restored(event: AnyEvent) -> bool:
-    return type(event.data) is MatchCancelled and event.data.reason == RESTORED
+    return (
+        type(event.data) in (MatchCancelled, TournamentCancelled) and event.data.reason == RESTORED
+    )
 
 
 class Restorations(Struct):
@@ -58,15 +61,15 @@ class Restorations(Struct):
             f"show how many. The key changed from {fact.old_key} to {fact.new_key}"
         )
 
-    def follow(self, command: Sequence[AnyEvent], unfinished: Collection[str]) -> None:
-        """`unfinished` are the matches in play just before this command."""
+    def follow(self, command: Sequence[AnyEvent], unfinished: Iterable[str]) -> None:
+        """`unfinished` are the matches and tournaments in play just before this command."""
         must_cancel = len(self._to_cancel)
         restored = False
         for event in command:
             fact = event.data
             if type(fact) is StoreRestored:
                 restored = True
-            elif type(fact) is MatchCreated:
+            elif type(fact) in (MatchCreated, TournamentCreated):
                 if fact.dice_key in self._retired_dice_keys:
                     raise Damaged(f"{describe(event)} uses a dice key that a restore retired.")
                 self._dice_keys.add(fact.dice_key)
@@ -114,4 +117,6 @@ class Restorations(Struct):
 
     def _check_all_cancelled(self) -> None:
         if self._to_cancel:
-            raise Damaged(f"A restore left the match {min(self._to_cancel)!r} in play.")
+            raise Damaged(
+                f"A restore left the match or tournament {min(self._to_cancel)!r} in play."
+            )

@@ -9,13 +9,15 @@ from ceelo_es.cash import accounts
 from ceelo_es.cash.player import CashCredited, CashMoved
 from ceelo_es.events import AnyEvent
 from ceelo_es.match import events as e
+from ceelo_es.tournament import events as t
 
 
 class WalletCount(Struct):
-    """Apart from the house's, wallets may gain only what tables and other wallets give up."""
+    """Apart from the house's, wallets gain only what tables, pools and other wallets give up."""
 
     _bettors: dict[str, str] = {}  # of the open side bets, by match and bet
     _bots: set[str] = set()  # seated now
+    _pools: dict[str, int] = {}  # of the unfinished tournaments
 
     def unexplained(self, at_tables: Iterable[AnyEvent], others: Iterable[AnyEvent]) -> int:
         """The first amount that comes from nowhere, or goes there. 0 if there is none."""
@@ -28,7 +30,24 @@ class WalletCount(Struct):
             if isinstance(fact, CashMoved) and fact.kind not in accounts.HOUSE_KINDS:
                 whose = "" if fact.kind in accounts.BETWEEN_WALLETS else event.stream
                 due[whose] -= fact.amount if type(fact) is CashCredited else -fact.amount
+            elif isinstance(fact, t.TournamentFact):
+                whose, given_up = self._from_pool(event.stream, fact)
+                due[whose] += given_up
         return next(filter(None, due.values()), 0)
+
+    def _from_pool(self, tournament: str, fact: t.TournamentFact) -> tuple[str, int]:
+        """What is left as it ends is given up to nobody, and so is unexplained."""
+        match fact:
+            case t.PlayerEntered():
+                whose, amount = fact.player, -fact.fee
+            case t.EntryRefunded() | t.PrizePaid():
+                whose, amount = fact.player, fact.amount
+            case t.TournamentFinished() | t.TournamentCancelled():
+                return tournament, self._pools.pop(tournament, 0)
+            case _:
+                return tournament, 0
+        self._pools[tournament] = self._pools.get(tournament, 0) - amount
+        return whose, amount
 
     def _change(self, match: str, fact: object) -> tuple[str, int] | None:
         match fact:

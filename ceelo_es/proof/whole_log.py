@@ -1,7 +1,8 @@
-"""Checks a whole log in one pass: its order, every match, and the books."""
+"""Checks a whole log in one pass: its order, every match and tournament, and the books."""
 
 import re
 import sqlite3
+from itertools import chain
 
 from msgspec import Struct, field
 
@@ -13,6 +14,7 @@ from ceelo_es.events import AnyEvent
 from ceelo_es.games.table import MatchFact
 from ceelo_es.match.dealer import Step
 from ceelo_es.proof.books import Books
+from ceelo_es.proof.brackets import Brackets
 from ceelo_es.proof.desk_book import DeskBook
 from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import VerifierKey
@@ -35,10 +37,11 @@ class SoFar(Struct):
     restorations: Restorations = field(default_factory=Restorations)
     unfinished: dict[str, Paused] = {}
     signatures: Signatures = field(default_factory=Signatures)
+    brackets: Brackets = field(default_factory=Brackets)
 
 
 class LogCheck:
-    """Raises Damaged at the first fault. Memory follows players and unfinished matches."""
+    """Raises Damaged at the first fault. Memory follows players and what is unfinished."""
 
     def __init__(self, db: sqlite3.Connection | None = None, so_far: SoFar | None = None) -> None:
         """What grows with the log goes to `db`, or else to a temporary file."""
@@ -48,7 +51,7 @@ class LogCheck:
         self._time, self._matches, self._throws = so_far.time, so_far.matches, so_far.throws
         self._books, self.restorations = so_far.books, so_far.restorations
         self._referees = {id: Referee.resumed(it) for id, it in so_far.unfinished.items()}
-        self._signatures = so_far.signatures
+        self._signatures, self._brackets = so_far.signatures, so_far.brackets
         self._command: list[AnyEvent] = []
         self._last_command = so_far.command
 
@@ -84,6 +87,7 @@ class LogCheck:
             f"{self._matches} matches follow the rules ({len(unfinished)} are unfinished)",
             f"{checked} throws follow from the seeds ({waiting} wait for their round's seed)",
             *self._signatures.lines(),
+            *self._brackets.lines(),
             f"the books balance: {self._books.movements} movements of cash, "
             f"{len(self._books.wallets)} wallets, and every closed table at zero",
             *self.restorations.finish(key),
@@ -103,6 +107,7 @@ class LogCheck:
             self.restorations,
             unfinished,
             self._signatures,
+            self._brackets,
         )
 
     def _end_command(self) -> None:
@@ -116,8 +121,9 @@ class LogCheck:
             else:
                 self._streams.advance(event)
                 others.append(event)
-        self.restorations.follow(self._command, self._referees.keys())
+        self.restorations.follow(self._command, chain(self._referees, self._brackets.unfinished))
         played = [step for match, events in by_match.items() for step in self._play(match, events)]
+        self._brackets.follow(played, others)
         self._books.follow(played, others, self._desk)
         self._last_command, self._command = self._command[0].command, []
 
@@ -132,5 +138,6 @@ class LogCheck:
         if referee.match and referee.match.options.sealed:
             self._signatures.count(events)
         if referee.match and referee.match.is_over:
+            self._brackets.ended(referee.match)
             self._throws += self._referees.pop(match).checked_throws
         return steps

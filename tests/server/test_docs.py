@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from ceelo_es.catalog import event_types
 from ceelo_es.match import sealed
 from ceelo_es.match.commands import Move
+from ceelo_es.tournament import bracket
 from tests.support import scenes
 from tests.support.client import mover
 from tests.support.given import given, ny, street
@@ -101,6 +102,12 @@ def test_the_worked_sealed_round_is_right_and_is_ours():
         (fact,) = match.scheme.signing(match, seat, reveal)
         match = replace(match, scheme_state=match.scheme.evolve(match, fact))
     assert f"{list(match.scheme.throw(names['seed'], match))}\n" == dice
+
+
+def test_the_worked_draw_is_right_and_is_ours():
+    _, order = worked(2, worked(0, {})[0])
+    id, seeds = "01a2abb7-1ae8-739d-a2c8-1872739560b6", ["h0st", "", "xyz"]
+    assert f"{bracket.draw(id, bytes([7] * 32), seeds, ['ada', 'ben', 'cy'])}\n" == order
 
 
 def lose_with_a_five(server, ada, ben):

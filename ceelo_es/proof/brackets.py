@@ -1,0 +1,98 @@
+"""Runs the rules again on each tournament of a log: its draw, every advance and its prizes."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from ceelo_es.catalog import MISFITS, describe
+from ceelo_es.errors import CeeloError, Damaged, Refusal
+from ceelo_es.events import SYSTEM, AnyEvent, Stamp
+from ceelo_es.games.options import Options
+from ceelo_es.match import pairing
+from ceelo_es.match.commands import RESTORED
+from ceelo_es.match.dealer import Step
+from ceelo_es.match.events import MatchCreated
+from ceelo_es.match.state import Match
+from ceelo_es.proof.referee import difference
+from ceelo_es.tournament import bracket, options
+from ceelo_es.tournament import events as e
+from ceelo_es.tournament.decide import Marshal
+from ceelo_es.tournament.state import Tournament
+
+
+class Brackets(Struct):
+    unfinished: dict[str, Tournament] = {}
+    _outcomes: dict[str, dict[str, pairing.Outcome]] = {}  # by tournament and match, until used
+    _count: int = 0
+
+    def follow(self, played: Sequence[Step], others: Sequence[AnyEvent]) -> None:
+        """One command: the steps of its matches, and its events on every other stream."""
+        recorded = [event for event in others if isinstance(event.data, e.TournamentFact)]
+        due = self._check(recorded) if recorded else {}
+        for _, event in played:
+            fact = event.data
+            is_a_pairing = type(fact) is MatchCreated and fact.options.tournament is not None
+            if is_a_pairing and due.pop(event.stream, None) != fact.options:
+                raise Damaged(f"{describe(event)} is not a match that its tournament opened.")
+        for match in due:
+            raise Damaged(f"{describe(recorded[0])} opens the match {match!r}, which is missing.")
+
+    def ended(self, match: Match) -> None:
+        if (tournament := match.options.tournament) in self.unfinished:
+            self._outcomes.setdefault(tournament, {})[match.id] = pairing.outcome_of(match)
+
+    def lines(self) -> list[str]:
+        if not self._count:
+            return []
+        return [
+            f"{self._count} tournaments follow the rules, in the draw, each advance and the prizes "
+            f"({len(self.unfinished)} are unfinished)"
+        ]
+
+    def _check(self, recorded: Sequence[AnyEvent]) -> dict[str, Options]:
+        """Gives the matches that the command must create, with their options."""
+        try:
+            marshal = self._decide_again(recorded)
+        except CeeloError as refusal:
+            raise Damaged(
+                f"{describe(recorded[0])} is against the rules. {refusal.detail}"
+            ) from None
+        except MISFITS:
+            raise Damaged(f"{describe(recorded[0])} does not fit the events before it.") from None
+        for found, right in zip_longest(recorded, marshal.events):
+            if found is None:
+                raise Damaged(f"The rules give {describe(right)}, and it is missing.")
+            if found != right:
+                raise Damaged(f"{describe(found)}: {difference(found, right)}")
+        after = self.unfinished[marshal.tournament.id] = marshal.tournament
+        self._count += recorded[0].version == 1
+        if after.is_over:
+            del self.unfinished[after.id]
+        opened = (it.data for it in recorded if type(it.data) is e.PairingOpened)
+        return {it.match: bracket.match_options(after, it) for it in opened}
+
+    def _decide_again(self, recorded: Sequence[AnyEvent]) -> Marshal:
+        """The command is only a claim: it must give every one of the events again."""
+        first, last = recorded[0], recorded[-1].data
+        actor, stamp = first.actor, Stamp(first.command, first.time, first.actor)
+        if first.stream not in self.unfinished:
+            if type(first.data) is not e.TournamentCreated or actor == SYSTEM:
+                raise Refusal("no_move", "No such tournament is open or in play.")
+            created = replace(first.data, options=options.choose(asdict(first.data.options), actor))
+            return Marshal.creating(first.stream, created, stamp)
+        marshal = Marshal(self.unfinished[first.stream], stamp)
+        if actor == SYSTEM:
+            outcomes = self._outcomes.pop(first.stream, {})
+            if last == e.TournamentCancelled(RESTORED):
+                marshal.abandon()
+            else:
+                marshal.advance(outcomes)
+        elif type(first.data) is e.PlayerEntered:
+            marshal.enter(actor, first.data.seed)
+        elif type(first.data) is e.TournamentDrawn:
+            marshal.start(actor, first.data.seeds[0], bytes.fromhex(first.data.server_seed))
+        else:
+            marshal.withdraw(actor)
+        return marshal
