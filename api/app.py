@@ -15,13 +15,25 @@ from werkzeug.routing import MapAdapter
 from api.http import openapi, problems, stamps
 from api.http.replying import for_flask
 from api.http.routing import Endpoint, Parsed
-from api.routes import audit, desk, disputes, feed, health, matches, pages, play, players, proofs
+from api.routes import (
+    audit,
+    desk,
+    disputes,
+    feed,
+    health,
+    matches,
+    pages,
+    play,
+    players,
+    proofs,
+    tournaments,
+)
 from api.wiring import Wiring
 from ceelo_es.times import from_micros
 
 BLUEPRINTS = [
     module.routes
-    for module in (players, feed, play, matches, proofs, disputes, audit, desk, health)
+    for module in (players, feed, play, matches, tournaments, proofs, disputes, audit, desk, health)
 ]
 # A key of the WSGI environ: the route that answered.
 ROUTE = "ceelo.route"

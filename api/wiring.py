@@ -11,6 +11,7 @@ from ceelo_es.proof.policy import Policy
 from ceelo_es.reactors.clock import Clock
 from ceelo_es.reactors.meter import Meter
 from ceelo_es.reactors.notary import Notary
+from ceelo_es.reactors.organiser import Organiser
 from ceelo_es.reactors.reactor import Reactor
 from ceelo_es.reactors.witnesses import Witnesses
 from ceelo_es.service.house import House
@@ -51,9 +52,11 @@ class Wiring:
         self.feeds = History(self.followers)
         self.news = News(self.followers)
         self.clock = Clock(self.service, self.followers)
+        self.organiser = Organiser(self.service, self.followers)
         self.notary = Notary(self.followers, self.service.keys.signer)
         self.witnesses = Witnesses(self.store, self.notary, settings.policy)
-        self.reactors: list[Reactor] = [self.clock, self.notary, *self.witnesses.couriers]
+        self.reactors: list[Reactor] = [self.clock, self.organiser, self.notary]
+        self.reactors += self.witnesses.couriers
         if hosting:
             self.reactors.append(Meter(self.store, hosting))
 

@@ -7,15 +7,18 @@ from itertools import islice
 
 from ceelo_es.cash import player
 from ceelo_es.desk import dispute
+from ceelo_es.events import AnyEvent
 from ceelo_es.following.batch import Batch, Logged
 from ceelo_es.following.projection import Projection, SqlTable
 from ceelo_es.following.view import View
 from ceelo_es.match import events as e
 from ceelo_es.store.database import Database
+from ceelo_es.tournament import events as t
+from ceelo_es.tournament import state as tournament
 from projections import events
 
 # The types that a feed holds beside those of matches.
-PERSONAL = (*player.EVOLVERS, *dispute.EVOLVERS)
+PERSONAL = (*player.EVOLVERS, *dispute.EVOLVERS, *tournament.EVOLVERS)
 
 # A row has a bit for each position in one block of the log. A row for each event of each feed
 # would be most of the work of following.
@@ -27,11 +30,12 @@ def owners(batch: Batch) -> Iterator[tuple[Logged, Collection[str]]]:
     """Each event of the batch, with those in whose feed it is."""
     origins = batch.origins
     at_table: dict[str, set[str]] = {}  # by match, until its seats change
+    tournaments: dict[str, tournament.Tournament] = {}
     for logged in batch.events:
         match, stream, fact = logged.match, logged.event.stream, logged.event.data
         kind = type(fact)
         if match is None:
-            yield logged, origins.with_clubs(_concerned(batch, logged))
+            yield logged, origins.with_clubs(_concerned(batch, logged, tournaments))
             continue
         if (seated := at_table.get(stream)) is None:
             seated = at_table[stream] = origins.with_clubs(match.people())
@@ -45,14 +49,29 @@ def owners(batch: Batch) -> Iterator[tuple[Logged, Collection[str]]]:
             yield logged, seated
 
 
-def _concerned(batch: Batch, logged: Logged) -> list[str]:
+def _concerned(
+    batch: Batch, logged: Logged, tournaments: dict[str, tournament.Tournament]
+) -> list[str]:
     """By an event that is not at a table."""
     stream, fact = logged.event.stream, logged.event.data
     if type(fact) in player.EVOLVERS:
         return [stream]
     if type(fact) in dispute.EVOLVERS:
         return [batch.origins.claimant_of(stream)]
+    if isinstance(fact, t.TournamentFact):
+        return _entrants(batch, logged.event, tournaments)
     return list(fact.options.guests) if type(fact) is e.MatchCreated else []
+
+
+def _entrants(batch: Batch, event: AnyEvent, states: dict[str, tournament.Tournament]) -> list[str]:
+    """Before the event or after it. `states` are as the batch has left them so far."""
+    id, fact = event.stream, event.data
+    if type(fact) is t.TournamentCreated:
+        states[id] = tournament.evolve(None, event)
+        return [event.actor, *fact.options.guests]
+    before = states.get(id) or batch.store.load(tournament.Tournament, id, event.version - 1)
+    states[id] = tournament.evolve(before, event)
+    return (states[id] if type(fact) is t.PlayerEntered else before).entrants
 
 
 @lru_cache(maxsize=4096)

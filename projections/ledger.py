@@ -24,6 +24,7 @@ from projections.queries import (
     unindexed,
 )
 
+# In a pool's row `match` is the tournament, so that one index finds the rows of either.
 _ROWS = SqlTable(
     "ledger",
     "slot INTEGER, id TEXT, time INTEGER, actor TEXT, source TEXT, target TEXT, amount INTEGER, "
@@ -36,13 +37,22 @@ _ROWS = SqlTable(
 _HOLDINGS = SqlTable("holdings", "account TEXT, balance INTEGER", "account")
 # Transfers and reversals by their ids. `version` is that of a transfer on its payer's stream.
 _BY_ID = SqlTable("ledger_transfers", "id TEXT, slot INTEGER, version INTEGER", "id")
+_MOVING = (
+    CashDebited,
+    CashCredited,
+    TransferReversed,
+    *movements.MOVES_TABLE_CASH,
+    *movements.MOVES_POOL_CASH,
+)
 
 
 def _moved_by(logged: Logged) -> list[Movement]:
-    """Cash at tables is read from the match's events alone; the wallets' own are the check."""
+    """Cash at tables and in pools is read from their events alone; the wallets' are the check."""
     if logged.match is not None:
         return movements.at_table(logged.match, logged.event)
     fact = logged.event.data
+    if isinstance(fact, movements.MOVES_POOL_CASH):
+        return movements.of_pool(logged.event)
     if type(fact) is TransferReversed:
         return [movements.of_reversal(fact)]
     if fact.kind in accounts.HOUSE_KINDS or (
@@ -55,9 +65,7 @@ def _moved_by(logged: Logged) -> list[Movement]:
 def _project(db: Database, batch: Batch) -> None:
     moves = [
         (logged, leg, move)
-        for logged in batch.of(
-            CashDebited, CashCredited, TransferReversed, *movements.MOVES_TABLE_CASH
-        )
+        for logged in batch.of(*_MOVING)
         for leg, move in enumerate(_moved_by(logged))
         if move.amount
     ]
@@ -78,7 +86,7 @@ def _project(db: Database, batch: Batch) -> None:
                 move.target,
                 move.amount,
                 move.kind,
-                move.match,
+                logged.event.stream if move.kind in accounts.POOL_KINDS else move.match,
                 logged.event.version if logged.match else None,
                 move.memo,
                 move.payer,
@@ -132,7 +140,9 @@ def _conditions(filters: Filters) -> tuple[list[Condition], list[Condition]]:
     Only the narrowest filter may use an index: the match, else the account, the player, the kind.
     """
     account, kind = filters.get("account"), filters.get("kind")
-    match = filters.get("match") or (accounts.match_of(account) if account else None)
+    match = filters.get("match") or (
+        account and (accounts.match_of(account) or accounts.tournament_of(account))
+    )
     where = equal({"match": match}, "match")
     if account:
         either = _account_pays_or_is_paid(account, filters, indexed=not match)
@@ -175,7 +185,7 @@ def _shown(row: Row) -> dict[str, Any]:
         "to": target,
         "amount": amount,
         "kind": kind,
-        "match": match,
+        "match": None if kind in accounts.POOL_KINDS else match,
         "version": version,
         "memo": memo,
         "from_balance": row[-3],

@@ -1,4 +1,4 @@
-"""The ledger against the figures that each wallet and each table keeps for itself."""
+"""The ledger against the figures that each wallet, table and pool keeps for itself."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from ceelo_es.cash.player import Player
 from ceelo_es.events import Aggregate
 from ceelo_es.following.view import View
 from ceelo_es.match.state import Match
+from ceelo_es.tournament.state import Tournament
 from projections.balances import balances_before
 
 
@@ -55,8 +56,18 @@ def _own_figures(view: View, matches: set[str]) -> Counter[str]:
         if isinstance(match := _as_of(view, id), Match):
             for account, held in _held_at(match):
                 own[account] += held
+    for id in _unfinished_tournaments(view):
+        if isinstance(tournament := _as_of(view, id), Tournament):
+            own[accounts.pool(id)] = tournament.pool
     own[accounts.HOUSE] = -own.total()
     return own
+
+
+def _unfinished_tournaments(view: View) -> list[str]:
+    streams = "SELECT stream FROM log WHERE position < ? AND type"
+    endings = "'TournamentFinished', 'TournamentCancelled'"
+    sql = f"{streams} = 'TournamentCreated' EXCEPT {streams} IN ({endings})"
+    return [id for (id,) in view.db.rows(sql, (view.size, view.size))]
 
 
 def _held_at(match: Match) -> Iterator[tuple[str, int]]:

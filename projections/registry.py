@@ -6,6 +6,7 @@ from ceelo_es.following import positions
 from ceelo_es.following.followers import Followers
 from ceelo_es.following.tree import TREE
 from ceelo_es.reactors.clock import DEADLINES
+from ceelo_es.reactors.organiser import TOURNAMENT_STEPS
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from projections.dice import DICE
@@ -18,11 +19,14 @@ from projections.scoreboard import SCOREBOARD
 from projections.seat_keys import SEAT_KEYS
 from projections.settlements import SETTLEMENTS
 from projections.side_bets import SIDE_BETS
+from projections.tournaments import TOURNAMENTS
 
 PROJECTIONS = [
     TREE,
     DEADLINES,
+    TOURNAMENT_STEPS,
     LOBBY,
+    TOURNAMENTS,
     LEDGER,
     SETTLEMENTS,
     SIDE_BETS,

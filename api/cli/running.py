@@ -198,7 +198,7 @@ def backup(location: Location, file: Path) -> None:
 def restore(location: Location, file: Path, resume: bool) -> None:
     """Fill an empty store from a backup, on either engine.
 
-    Without --resume, unfinished matches are cancelled and the log gets a new key.
+    Without --resume, unfinished matches and tournaments are cancelled and the log gets a new key.
     """
     check_room(location)
     restored = restores.restore(file, location, resume)
@@ -207,7 +207,9 @@ def restore(location: Location, file: Path, resume: bool) -> None:
             click.echo(f"ceelo: {line}", err=True)
         key = store.meta()["verifier_key"]
     fate = "play on" if resume else "are cancelled and refunded"
-    click.echo(f"Restored {restored.size} events. {len(restored.unfinished)} matches {fate}.")
+    click.echo(f"Restored {restored.size} events. {len(restored.matches)} matches {fate}.")
+    if restored.tournaments:
+        click.echo(f"{len(restored.tournaments)} tournaments {fate}.")
     click.echo(f"The log's key is {'still' if resume else 'now'} {key}")
 
 
@@ -215,7 +217,7 @@ def restore(location: Location, file: Path, resume: bool) -> None:
 @on_store
 @option("--matches", type=click.IntRange(1, 10**9), required=True, help="How many to play.")
 def simulate(location: Location, matches: int) -> None:
-    """Register players, and play whole matches of every game through the real commands."""
+    """Register players, and play matches of every game, and tournaments, by the real commands."""
     from api.cli.simulation import Simulation
     from ceelo_es.reactors.notary import Notary
     from projections.ledger import LEDGER

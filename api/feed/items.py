@@ -8,7 +8,7 @@ import msgspec
 from api import showing
 from api.showing import Json
 from ceelo_es.cash import narration as of_players
-from ceelo_es.cash.own_words import for_sentences
+from ceelo_es.cash.own_words import for_sentences, quoted
 from ceelo_es.desk import dispute
 from ceelo_es.desk import narration as of_disputes
 from ceelo_es.events import AnyEvent
@@ -18,6 +18,8 @@ from ceelo_es.match.evolve import evolve
 from ceelo_es.match.state import Match
 from ceelo_es.service.reader import Reader
 from ceelo_es.service.replay import named_in, sentence
+from ceelo_es.tournament import narration as of_tournaments
+from ceelo_es.tournament.events import TournamentFact
 
 _encode = msgspec.json.Encoder().encode
 
@@ -52,6 +54,8 @@ def items_of(
     for (position, event, before), people in zip(happenings, named, strict=True):
         if isinstance(event.data, MatchFact):
             says = sentence(before or evolve(None, event), event, spoken)
+        elif isinstance(event.data, TournamentFact):
+            says = of_tournaments.says(event, quoted(origins.title_of(event.stream)), spoken)
         elif type(event.data) in dispute.EVOLVERS:
             says = of_disputes.says(event, spoken[people[0]])
         else:
@@ -79,6 +83,8 @@ def _named_in(origins: Origins, happening: Happening) -> list[str]:
     _, event, before = happening
     if isinstance(event.data, MatchFact):
         return list(named_in([event], before))
+    if isinstance(event.data, TournamentFact):
+        return of_tournaments.named_in(event)
     if type(event.data) in dispute.EVOLVERS:
         return [origins.claimant_of(event.stream)]
     return of_players.named_in(event)

@@ -161,7 +161,7 @@ def export_log(call: Call) -> Response:
 
 @routes.read("/v1/audit/reconciliation", replies.Reconciliation, STAFF)
 def get_reconciliation(call: Call) -> Json:
-    """The ledger against the figures that every wallet and table keeps for itself."""
+    """The ledger against the figures that every wallet, table and pool keeps for itself."""
     with call.wiring.followers.view(LEDGER) as view:
         findings = reconcile(view)
     return {"ok": not findings, "size": view.size, "findings": findings}

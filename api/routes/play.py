@@ -10,6 +10,7 @@ from api.http import parsing
 from api.http.replying import Shown, etag
 from api.http.routing import Call, F, Routes
 from api.schemas import queries, replies, requests
+from api.schemas.requests import SEEDED
 from api.showing import Json
 from ceelo_es import world
 from ceelo_es.games.registry import OFFERED
@@ -22,7 +23,6 @@ from ceelo_es.service.unit_of_work import Result
 
 routes = Routes("play", "Commands on a match. Each gives the new state and the events it caused.")
 
-_SEEDED = {"seed": "make-this-fresh-and-random"}
 _AGAINST_A_BOT = {
     f"{rules} against a bot": {"rules": rules, "bots": 1, games[0].cash_option: 100}
     for rules, games in OFFERED.items()
@@ -76,7 +76,7 @@ def create_match(call: Call) -> CreateMatch:
     replies.Played,
     _played,
     body=requests.QuickMatch,
-    examples={"ny for a stake": {"rules": "ny", "stake": 10, **_SEEDED}},
+    examples={"ny for a stake": {"rules": "ny", "stake": 10, **SEEDED}},
     statuses=[200, 201],
 )
 def quick_match(call: Call) -> QuickMatch:
@@ -88,14 +88,14 @@ def quick_match(call: Call) -> QuickMatch:
     return QuickMatch(**_new_table(call))
 
 
-@_on_match("join", requests.Joining, _SEEDED, queries.Invited)
+@_on_match("join", requests.Joining, SEEDED, queries.Invited)
 def join(call: Call) -> Play:
     """Take the next seat, and pay the buy-in."""
     joining = Join(call.caller.id, call.body.get("seed", ""), call.body.get("seal"))
     return Play(joining, **_the_match(call))
 
 
-@_on_match("start", requests.Seed, _SEEDED)
+@_on_match("start", requests.Seed, SEEDED)
 def start(call: Call) -> Play:
     """Start the match, as its host.
 
@@ -144,7 +144,7 @@ def leave(call: Call) -> Play:
     return Play(Leave(call.caller.id), **_the_match(call))
 
 
-@_on_match("rematch", requests.Seed, _SEEDED)
+@_on_match("rematch", requests.Seed, SEEDED)
 def rematch(call: Call) -> Rematch:
     """Play again. The first to ask hosts the new match (201); the others join it (200).
 

@@ -6,6 +6,8 @@ from api.schemas.shapes import Field, Hot, fields_of, how, shape, text, time, wh
 from ceelo_es.catalog import event_types
 from ceelo_es.games import options, registry
 from ceelo_es.games.table import MatchFact
+from ceelo_es.tournament import events as of_tournaments
+from ceelo_es.tournament.events import TournamentFact
 
 
 def _options() -> type[Schema]:
@@ -20,13 +22,18 @@ def _options() -> type[Schema]:
 
 
 Options = _options()
+TournamentOptions = shape("TournamentOptions", **fields_of(of_tournaments.TournamentOptions))
+_NESTED: dict[type, type[Schema]] = {
+    options.Options: Options,
+    of_tournaments.TournamentOptions: TournamentOptions,
+}
 
 # By type, the schema of its `data`.
 DATA: dict[str, type[Schema]] = {
-    name: shape(name, **fields_of(fact, {options.Options: Options}))
-    for name, fact in event_types().items()
+    name: shape(name, **fields_of(fact, _NESTED)) for name, fact in event_types().items()
 }
 MATCH_TYPES = [name for name, fact in event_types().items() if issubclass(fact, MatchFact)]
+TOURNAMENT_TYPES = [name for name, it in event_types().items() if issubclass(it, TournamentFact)]
 
 
 class Typed(Hot):

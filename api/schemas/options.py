@@ -1,4 +1,4 @@
-"""The options of a match as fields of a request, read off the games that are on offer."""
+"""The options of a match or a tournament as fields of a request, read off their rules."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from api.schemas.fields import Choice, Digits, Flag, Ids, Whole
 from ceelo_es.games.options import Option, PlayersOption
 from ceelo_es.games.registry import OFFERED
 from ceelo_es.games.talk import listed
+from ceelo_es.tournament.options import OPTIONS
 
 
 def option_fields(
@@ -22,6 +23,10 @@ def option_fields(
             if wanted(option):
                 by_name[option.name][rules] = option
     return {name: _field(by_game, in_query) for name, by_game in by_name.items()}
+
+
+def tournament_fields() -> dict[str, fields.Field[Any]]:
+    return {option.name: _field({"a tournament": option}, in_query=False) for option in OPTIONS}
 
 
 def _field(by_game: dict[str, Option], in_query: bool) -> fields.Field[Any]:

@@ -80,6 +80,16 @@ class Matches(Period, Paged):
     club = Id("Only matches in which a member of this club sits.")
 
 
+class Tournaments(Paged):
+    status = Choice(STATUSES, "Only tournaments in this status.")
+    player = Id("Only those that they have entered, and not left.")
+    club = Id("Only those that a member of this club hosts.")
+
+
+class TournamentEvents(Paged):
+    after = Digits(0, MOST, "Only the events after this version.")
+
+
 class Feed(Schema):
     after = Digits(-1, MOST, "The `after` of the page before. -1 is the beginning. Default: now.")
     wait = Digits(0, limits.FEED_WAIT_SECONDS, "With no news, the seconds to wait. Default 0.")
@@ -173,8 +183,9 @@ class Ledger(Between):
     kind = Choice(accounts.KINDS, "Only this kind.")
     account = Id(
         "This account is one side.",
-        f"house|wallet:{UUID}|(?:table|bets):{UUID}:{UUID}",
-        "Must be house, wallet:PLAYER, table:MATCH:PLAYER or bets:MATCH:PLAYER, with ids.",
+        f"house|(?:wallet|pool):{UUID}|(?:table|bets):{UUID}:{UUID}",
+        "Must be house, wallet:PLAYER, table:MATCH:PLAYER, bets:MATCH:PLAYER or pool:TOURNAMENT, "
+        "with ids.",
     )
 
 
@@ -184,7 +195,7 @@ class Balances(Schema):
 
 class Events(Ordered):
     type = Choice(event_types(), "Only this type.")
-    stream = Id("Only this match, player, dispute or member of staff.")
+    stream = Id("Only this match, tournament, player, dispute or member of staff.")
     actor = Text(200, "A player's id, bot, clock, system or staff:NAME.")
 
 

@@ -17,7 +17,7 @@ from api.schemas.fields import (
     amount,
     check_period,
 )
-from api.schemas.options import option_fields
+from api.schemas.options import option_fields, tournament_fields
 from ceelo_es import limits
 from ceelo_es.desk.dispute import REJECTED, UPHELD
 from ceelo_es.games.odds import SIDE_BETS
@@ -29,6 +29,7 @@ from ceelo_es.match.decide import SEED_PATTERN
 SOME_PLAYER = "00000000-0000-4000-8000-000000000000"
 SOME_TRANSFER = "00000000-0000-4000-9000-000000000000"
 SOME_MATCH = "00000000-0000-7000-8000-000000000000"
+SEEDED = {"seed": "make-this-fresh-and-random"}
 
 
 def _memo(required: bool) -> Text:
@@ -97,7 +98,7 @@ class Seeded(Schema):
     seed = Pattern(
         SEED_PATTERN,
         "Must be at most 64 of the characters A-Z, a-z, 0-9, _ and -.",
-        "Your share of the dice's randomness. Make it fresh and random.",
+        "Your share of the randomness. Make it fresh and random.",
     )
 
 
@@ -108,6 +109,8 @@ def _new_table(name: str, but_for: Container[str] = ()) -> type[Schema]:
 
 NewMatch = _new_table("NewMatch")
 QuickMatch = _new_table("QuickMatch", but_for=("private", "guests", "bots", "sealed"))
+_TITLE = Text(limits.TITLE_CHARACTERS, "One line. It stays in the log for good.", required=True)
+NewTournament = Schema.from_dict({"title": _TITLE, **tournament_fields()}, name="NewTournament")
 
 
 def _hex(about: str) -> fields.String:

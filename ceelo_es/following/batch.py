@@ -36,7 +36,8 @@ class Logged(Struct, gc=False):
 class Batch:
     """Whole commands, in the order of the log."""
 
-    def __init__(self, origins: Origins) -> None:
+    def __init__(self, store: Store, origins: Origins) -> None:
+        self.store = store
         self.origins = origins
         self.events: list[Logged] = []
         self.matches: dict[str, Match] = {}  # each match that they touch, as they leave it
@@ -60,7 +61,7 @@ class BatchReader:
 
     def read(self, after: int, position: int, stop: int) -> Batch:
         """`after` and `stop` are notification ids, and `position` is that of the first event."""
-        batch, time, micros = Batch(self._origins), "", 0
+        batch, time, micros = Batch(self._store, self._origins), "", 0
         for row, event in self._whole_commands(after, stop):
             if event.time != time:
                 time, micros = event.time, _micros_of(event)

@@ -1,4 +1,4 @@
-"""What a stream's first event says for good: a player's club, a claimant, a name of staff."""
+"""What a stream's first event says for good: a player's club, a claimant, a title, staff's name."""
 
 from functools import lru_cache
 from typing import Any
@@ -21,6 +21,9 @@ class Origins:
 
     def claimant_of(self, dispute: str) -> str:
         return str(self._first_fact(dispute).claimant)
+
+    def title_of(self, tournament: str) -> str:
+        return str(self._first_fact(tournament).title)
 
     def name_of_staff(self, staff: str) -> str:
         return str(self._first_fact(staff).name)

@@ -1,14 +1,12 @@
 """The turn clock: keeps each match's deadline, and plays the turns that are overdue."""
 
-import logging
-
 from ceelo_es import world
 from ceelo_es.errors import Unavailable
 from ceelo_es.following.batch import Batch
 from ceelo_es.following.followers import Followers
 from ceelo_es.following.projection import Projection, SqlTable
-from ceelo_es.match.state import OPEN, Match
-from ceelo_es.reactors.reactor import Steps, send
+from ceelo_es.match.state import Match
+from ceelo_es.reactors.reactor import Resting, Steps, send
 from ceelo_es.service.callers import THE_CLOCK
 from ceelo_es.service.commands import ActOnDeadline
 from ceelo_es.service.service import Service
@@ -18,17 +16,11 @@ from ceelo_es.times import SECOND
 _MATCHES_PER_TICK = 200
 _MOST_GRACE_SECONDS = 60
 _LEAP_MICROS = 5 * SECOND
-_REST_MICROS = 60 * SECOND  # for a match that could not be played
-_MOST_RESTING = 10_000
-
-_log = logging.getLogger("ceelo")
 
 
 def _grace_seconds(match: Match) -> int:
     """How long players get, after an outage, before the clock acts."""
-    if match.status == OPEN:
-        return _MOST_GRACE_SECONDS
-    return min(_MOST_GRACE_SECONDS, match.options.turn_seconds)
+    return min(_MOST_GRACE_SECONDS, match.wait_seconds)
 
 
 def _project(db: Database, batch: Batch) -> None:
@@ -54,7 +46,7 @@ class Clock:
         self._followers = followers
         self._awake_since = world.steady_micros()
         self._lead = service.store.time.now_micros() - self._awake_since
-        self._resting: dict[str, int] = {}  # until when, by match
+        self._resting = Resting("the clock cannot play the match %s: %r")
 
     def tick(self) -> Steps:
         try:
@@ -72,16 +64,13 @@ class Clock:
             self._awake_since = steady  # the time leapt, and nobody could move in the gap
         self._lead = now - steady
         self._awake_since = max(self._awake_since, self._service.writer.failed_at or 0)
-        self._resting = {match: end for match, end in self._resting.items() if end > steady}
+        resting = self._resting.now()
         awake_seconds = (steady - self._awake_since) // SECOND
         sql = "SELECT match FROM deadlines WHERE due <= ? AND grace_seconds <= ? ORDER BY due"
-        most = _MATCHES_PER_TICK + len(self._resting)
+        most = _MATCHES_PER_TICK + len(resting)
         with self._followers.view(DEADLINES) as view:
             rows = view.db.rows(f"{sql} LIMIT ?", (now, awake_seconds, most))
-        return [ActOnDeadline(match) for (match,) in rows if match not in self._resting]
+        return [ActOnDeadline(match) for (match,) in rows if match not in resting]
 
     def _rest(self, command: ActOnDeadline, fault: Exception) -> None:
-        """So that matches which cannot be played do not fill every tick."""
-        _log.error("the clock cannot play the match %s: %r", command.match, fault)
-        if len(self._resting) < _MOST_RESTING:
-            self._resting[command.match] = world.steady_micros() + _REST_MICROS
+        self._resting.add(command.match, fault)

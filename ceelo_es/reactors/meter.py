@@ -1,4 +1,4 @@
-"""Charges each host for the events of their tables, which the clock and bots write unasked.
+"""Charges each host for the events of their tables and tournaments, which are written unasked.
 
 It reads the log, so every server counts what all of them wrote.
 """
@@ -11,6 +11,7 @@ from ceelo_es.reactors.reactor import Steps
 from ceelo_es.service.allowances import Tab
 from ceelo_es.store.database import EVENTS
 from ceelo_es.store.store import Store
+from ceelo_es.tournament.events import TournamentCreated
 
 
 class Meter:
@@ -42,4 +43,9 @@ class Meter:
 
     def _read_host(self, stream: str) -> str | None:
         first = self._store.stream(stream, limit=1)
-        return first[0].actor if first and type(first[0].data) is MatchCreated else None
+        match first[0].data if first else None:
+            case MatchCreated(options=options) if options.tournament:
+                return self._host_of(options.tournament)
+            case MatchCreated() | TournamentCreated():
+                return first[0].actor
+        return None

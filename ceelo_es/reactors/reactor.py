@@ -1,15 +1,21 @@
 """What a reactor is, and how one sends its commands."""
 
+import logging
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
+from ceelo_es import world
 from ceelo_es.errors import Damaged, Refusal
 from ceelo_es.service.callers import Caller
 from ceelo_es.service.commands import Command
 from ceelo_es.service.service import Deferred, Service
+from ceelo_es.times import SECOND
 
 C = TypeVar("C", bound=Command)
+
+_REST_MICROS = 60 * SECOND
+_MOST_RESTING = 10_000
 
 
 class Steps(NamedTuple):
@@ -24,6 +30,24 @@ class Reactor(Protocol):
     every_seconds: float
 
     def tick(self) -> Steps: ...
+
+
+class Resting:
+    """What could not be done is left for a minute, so that it does not fill every tick."""
+
+    def __init__(self, complaint: str) -> None:
+        self._complaint = complaint  # for the log, with the id and the fault
+        self._until: dict[str, int] = {}
+
+    def add(self, id: str, fault: Exception) -> None:
+        logging.getLogger("ceelo").error(self._complaint, id, fault)
+        if len(self._until) < _MOST_RESTING:
+            self._until[id] = world.steady_micros() + _REST_MICROS
+
+    def now(self) -> Collection[str]:
+        steady = world.steady_micros()
+        self._until = {id: end for id, end in self._until.items() if end > steady}
+        return self._until
 
 
 def send(

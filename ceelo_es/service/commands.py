@@ -134,6 +134,37 @@ class ActOnDeadline(Command, frozen=True):
     match: str
 
 
+# Tournaments.
+
+
+class CreateTournament(Command, frozen=True):
+    roles = PLAYERS
+    title: str
+    options: Mapping[str, Any]
+
+
+class EnterTournament(Command, frozen=True):
+    roles = PLAYERS
+    tournament: str
+    seed: str = ""
+
+
+class StartTournament(Command, frozen=True):
+    roles = PLAYERS
+    tournament: str
+    seed: str = ""
+
+
+class LeaveTournament(Command, frozen=True):
+    roles = PLAYERS
+    tournament: str
+
+
+class AdvanceTournament(Command, frozen=True):
+    roles = (SYSTEM,)
+    tournament: str
+
+
 # The desk.
 
 
@@ -217,3 +248,8 @@ class RecordRestore(Command, frozen=True):
 class AbandonMatch(Command, frozen=True):
     roles = (SYSTEM,)
     match: str
+
+
+class AbandonTournament(Command, frozen=True):
+    roles = (SYSTEM,)
+    tournament: str

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ceelo_es.service import commands as c
-from ceelo_es.service import desk, disputes, matches, players
+from ceelo_es.service import desk, disputes, matches, players, tournaments
 from ceelo_es.service.unit_of_work import UnitOfWork
 
 HANDLERS: dict[type[c.Command], Callable[[UnitOfWork, Any], None]] = {
@@ -25,6 +25,12 @@ HANDLERS: dict[type[c.Command], Callable[[UnitOfWork, Any], None]] = {
     c.Rematch: matches.rematch,
     c.ActOnDeadline: matches.act_on_deadline,
     c.AbandonMatch: matches.abandon,
+    c.CreateTournament: tournaments.create,
+    c.EnterTournament: tournaments.enter,
+    c.StartTournament: tournaments.start,
+    c.LeaveTournament: tournaments.withdraw,
+    c.AdvanceTournament: tournaments.advance,
+    c.AbandonTournament: tournaments.abandon,
     c.DisputeRound: disputes.dispute_round,
     c.DisputeTransfer: disputes.dispute_transfer,
     c.DisputePeriod: disputes.dispute_period,

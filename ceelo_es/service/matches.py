@@ -10,9 +10,10 @@ from ceelo_es import limits, world
 from ceelo_es.cash.player import Player
 from ceelo_es.errors import Forbidden, Invalid, Refusal, Stale
 from ceelo_es.games import registry
+from ceelo_es.games.game import AnyGame
 from ceelo_es.games.options import Options
 from ceelo_es.games.table import ROLL
-from ceelo_es.ids import derived_id
+from ceelo_es.ids import offspring_id
 from ceelo_es.match import decide, schemes
 from ceelo_es.match.commands import Abandon, Join, Move, Timeout
 from ceelo_es.match.events import MatchCreated
@@ -102,8 +103,22 @@ def abandon(work: UnitOfWork, command: c.AbandonMatch) -> None:
     work.play(work.load(Match, command.match), Abandon())
 
 
+def creation(
+    work: UnitOfWork, id: str, game: AnyGame, options: Options, rematch_of: str | None = None
+) -> MatchCreated:
+    return MatchCreated(
+        rules=game.name,
+        options=options,
+        commitment=work.dice.commitment(id, options.rounds),
+        revision=game.revision,
+        dice_scheme=schemes.for_new_match(options).number,
+        dice_key=work.keys.dice_id,
+        rematch_of=rematch_of,
+    )
+
+
 def _rematch_id(ended: str, attempt: int) -> str:
-    return ended[:14] + derived_id(f"{ended}|rematch|{attempt}")[14:]
+    return offspring_id(ended, f"rematch|{attempt}")
 
 
 def _rematches_tried(work: UnitOfWork, ended: str) -> int:
@@ -139,15 +154,7 @@ def _open_table(
     game = registry.for_new_match(rules, asked)
     options = game.choose_options(asked)
     _check_guests(work, options, host.player)
-    created = MatchCreated(
-        rules=rules,
-        options=options,
-        commitment=work.dice.commitment(id, options.rounds),
-        revision=game.revision,
-        dice_scheme=schemes.for_new_match(options).number,
-        dice_key=work.keys.dice_id,
-        rematch_of=rematch_of,
-    )
+    created = creation(work, id, game, options, rematch_of)
     work.keep(decide.create(id, created, host, work.dice, work.stamp))
     _limit_long_matches(work, work.load(Match, id))
 

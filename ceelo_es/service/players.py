@@ -21,8 +21,9 @@ from ceelo_es.cash.reversal import TransferReversed, reversal_id
 from ceelo_es.desk.staff import CLUB
 from ceelo_es.errors import Forbidden, Invalid, NotFound, Refusal
 from ceelo_es.match.commands import Leave
-from ceelo_es.match.state import Match
+from ceelo_es.match.state import OPEN, Match
 from ceelo_es.service import commands as c
+from ceelo_es.service.tournaments import unfinished_tournaments
 from ceelo_es.service.unit_of_work import UnitOfWork
 from ceelo_es.store.keys import digest_of
 from ceelo_es.store.names import name_digest, new_salt
@@ -86,7 +87,10 @@ def reverse(work: UnitOfWork, command: c.Reverse) -> None:
 
 def top_up(work: UnitOfWork, _: c.TopUp) -> None:
     player = work.load(Player, work.caller.id)
-    due = player.top_up_due(work.house.top_up, work.stamp.time)
+    fees = sum(
+        it.options.entry_fee for it in unfinished_tournaments(work, player.id) if it.status == OPEN
+    )
+    due = player.top_up_due(work.house.top_up, work.stamp.time, fees)
     _move(work, HOUSE, wallet(player.id), due, accounts.TOP_UP)
 
 

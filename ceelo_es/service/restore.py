@@ -12,14 +12,16 @@ from ceelo_es.match import events as e
 from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import Checkpoint
 from ceelo_es.service.callers import THE_SYSTEM
-from ceelo_es.service.commands import AbandonMatch, RecordRestore
+from ceelo_es.service.commands import AbandonMatch, AbandonTournament, RecordRestore
 from ceelo_es.service.service import Service
 from ceelo_es.store import backup, checkpoints, keys
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
+from ceelo_es.tournament.events import TournamentCancelled, TournamentCreated, TournamentFinished
 
 _FOLDER_FILES = (*keys.FILES, checkpoints.LATEST_FILE, checkpoints.HALT_FILE)
+_ENDINGS = (e.MatchFinished, e.MatchCancelled, TournamentFinished, TournamentCancelled)
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ class Contents:
     keys: Keys
     size: int
     root: bytes
-    unfinished: list[str]
+    matches: list[str]  # the unfinished
+    tournaments: list[str]
 
 
 def restore(path: Path, location: Location, resume: bool) -> Contents:
@@ -48,8 +51,10 @@ def restore(path: Path, location: Location, resume: bool) -> Contents:
             with Service(store, replace(new, dice=old.dice)).group() as group:
                 old_key = str(old.signer.verifier)
                 group.handle(THE_SYSTEM, RecordRestore(old_key, contents.size, contents.root))
-                for id in contents.unfinished:
+                for id in contents.matches:
                     group.handle(THE_SYSTEM, AbandonMatch(id))
+                for id in contents.tournaments:
+                    group.handle(THE_SYSTEM, AbandonTournament(id))
             _retire_files(location.data)
         new.write(location.data)
     store.close()
@@ -73,13 +78,15 @@ def _inspect(path: Path) -> Contents:
             tree.append(text.encode())
             if last and tree.size == last.size:
                 proved = tree.root() == last.root
-            if type(event.data) is e.MatchCreated:
-                unfinished[event.stream] = True
-            elif type(event.data) in (e.MatchFinished, e.MatchCancelled):
+            if type(event.data) in (e.MatchCreated, TournamentCreated):
+                unfinished[event.stream] = type(event.data)
+            elif type(event.data) in _ENDINGS:
                 unfinished.pop(event.stream, None)
     if not proved:
         raise Damaged(f"The events in {path} are not those that were signed. Nothing was written.")
-    return Contents(own, tree.size, tree.root(), list(unfinished))
+    matches = [id for id, first in unfinished.items() if first is e.MatchCreated]
+    tournaments = [id for id, first in unfinished.items() if first is TournamentCreated]
+    return Contents(own, tree.size, tree.root(), matches, tournaments)
 
 
 def _check_folder(store: Store, contents: Contents, resume: bool) -> None:

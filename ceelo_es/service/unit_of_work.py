@@ -1,6 +1,6 @@
 """One command's work. Nothing of it is kept unless the whole command succeeds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -82,11 +82,15 @@ class UnitOfWork:
     def keep(self, decision: Decision) -> None:
         """Takes a match's new events, and moves the wallets' cash with them."""
         match, steps = decision
-        self._result.aggregates[match.id] = match
-        self._result.events.extend(event for _, event in steps)
+        self.add(match, (event for _, event in steps))
         for before, event in steps:
             for movement in movements.at_table(before, event):
                 self.move(movement, self.stamp.by(event.actor))
+
+    def add(self, aggregate: Aggregate, events: Iterable[AnyEvent]) -> None:
+        """Events that the rules have given, and the state that they leave."""
+        self._result.aggregates[aggregate.id] = aggregate
+        self._result.events.extend(events)
 
     def finish(self) -> Result:
         """Hands the work to the transaction, once nothing can refuse it."""

@@ -70,7 +70,9 @@ def test_new_columns_come_after_those_of_version_1(lite):
     def heading(name):
         return lite.get(f"/v1/audit/{name}.csv", lite.auditor).text.splitlines()[0]
 
-    assert heading("statement").endswith(",bot_funding,closing,reversal")
+    assert heading("statement").endswith(
+        ",bot_funding,closing,reversal,entry_fee,entry_refund,prize"
+    )
     assert heading("ledger").endswith(",memo,from_balance,to_balance,reverses")
 
 

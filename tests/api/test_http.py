@@ -27,7 +27,7 @@ def test_the_docs_list_every_route_and_error_code(lite):
     manual = (ROOT / "docs/api.md").read_text()
     source = "".join(f.read_text() for p in ("api", "ceelo_es") for f in (ROOT / p).rglob("*.py"))
     raised = r"(?:Refusal|Forbidden|Unauthorized|Unavailable|Stale)\(\s*\"(\w+)\""
-    internal = {"not_due", "bet_exists", "no_match", "no_move", "already_revoked"}
+    internal = {"not_due", "false_seed", "bet_exists", "no_match", "no_move", "already_revoked"}
     codes = set(re.findall(raised, source)) - internal
     assert len(codes) > 30
     assert [code for code in codes if f"`{code}`" not in manual] == []

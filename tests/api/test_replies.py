@@ -106,6 +106,10 @@ def test_every_example_works_when_sent(lite):
     real = {"00" * 64: due["signature"], "00" * 32: due["link"]}
     examples.post("/v1/matches/{id}/reveal", mover(sealed, users), sealed["id"], real)
 
+    cup = examples.post("/v1/tournaments", ben)["id"]
+    for act, who in (("join", cy), ("leave", cy), ("join", cy), ("start", ben)):
+        examples.post(f"/v1/tournaments/{{id}}/{act}", who, cup)
+
     def a_dispute():
         paid, played = lite.pay(ben, cy, 1).ok()["id"], lite.play(users)["id"]
         real = {SOME_PLAYER: ada, SOME_TRANSFER: paid, SOME_MATCH: played}
@@ -123,7 +127,7 @@ def test_every_example_works_when_sent(lite):
     examples.post("/v1/me/top-up", cy)
     assert examples.unsent == set()
 
-    ids = {"matches": match["id"], "players": ada, "disputes": ruled}
+    ids = {"matches": match["id"], "players": ada, "disputes": ruled, "tournaments": cup}
     for path, operations in examples.paths.items():
         if "get" in operations:
             needed = [it for it in operations["get"]["parameters"] if it.get("required")]

@@ -18,7 +18,9 @@ ROUTES = {
     "pairs": ["audit/pairs"],
     "disputes": ["disputes"],
     "feed": ["me/feed"],
+    "tournaments": ["tournaments"],
     "deadlines": [],
+    "tournament_steps": [],
     "seat_keys": [],  # only the evidence on a sealed round
 }
 

@@ -10,7 +10,7 @@ from tests.support import plain_fold, scenes, tampering
 
 def parties(row):
     ends = (row["from"], row["to"]) if "from" in row else (row["banker"], row["challenger"])
-    return [end.rpartition(":")[2] for end in ends]
+    return ["house" if end.startswith("pool:") else end.rpartition(":")[2] for end in ends]
 
 
 def chosen(row, filters):

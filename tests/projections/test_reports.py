@@ -20,6 +20,10 @@ def held(rows):
     return {account: balance for account, balance in sums.items() if balance}
 
 
+def owner(account):
+    return "house" if account.startswith("pool:") or is_bot(account[-36:]) else account[-36:]
+
+
 def test_balances_and_statements_at_any_moment_follow_from_the_events(api, monkeypatch):
     monkeypatch.setattr(balances, "_LEAST_GAP", 16)
     scenes.everything(api)
@@ -37,8 +41,7 @@ def test_balances_and_statements_at_any_moment_follow_from_the_events(api, monke
         in_play_at_both_ends += all(any(a.startswith("table") for a in end) for end in ends)
         for row in api.all(f"/v1/audit/statement?since={since}&until={until}", api.auditor, 3):
             assert row["opening"] + sum(row["by_kind"].values()) == row["closing"]
-            owners = {a: "house" if is_bot(a[-36:]) else a[-36:] for a in ends[1]}
-            assert row["closing"] == sum(ends[1][a] for a in owners if owners[a] == row["player"])
+            assert row["closing"] == sum(ends[1][a] for a in ends[1] if owner(a) == row["player"])
     assert in_play_at_both_ends
 
 

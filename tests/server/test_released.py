@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pytest
 
 from ceelo_es.store.location import Location
-from tests.support import scenes
+from tests.support import cups, scenes
 from tests.support.client import User, mover
 from tests.support.released import holds, released_ceelo
 from tests.support.server import Server
@@ -147,6 +147,11 @@ def among_members(api, users):
     return api.play([api.member(club), api.member(club)], stake=5)
 
 
+def in_a_tournament(api, users):
+    final = cups.play_out(api, cups.started(api, users[:3], entry_fee=5), users)["stages"][-1][0]
+    return {"id": final["matches"][-1]}
+
+
 # Whatever adds an option, a game or an event type adds a match here.
 PROMISES = {
     "ny": Promise(lambda api, it: scenes.play_with_side_bets(api, it[:3], it[3], stake=10), (0,)),
@@ -168,6 +173,7 @@ PROMISES = {
         lambda api, it: api.finish(api.create(it[0], bots=1, auto_start=True, seed="s"), it), (2,)
     ),
     "a quick match": Promise(quick_match, (2,)),
+    "a tournament's match": Promise(in_a_tournament, (2,)),
     "a cancelled match": Promise(
         lambda api, it: api.act(api.create(it[0], stake=5), "leave", it[0]).ok()["match"], (0,)
     ),

@@ -3,6 +3,7 @@
 import http.client
 import itertools
 import json
+import time
 from functools import cached_property
 from typing import NamedTuple
 
@@ -81,6 +82,10 @@ class Api:
             if not page["next"]:
                 return rows
             cursor = f"&cursor={page['next']}"
+
+    def organise(self):
+        """A real server does it by itself, by a clock that freezegun cannot reach."""
+        time.sleep(0.02)
 
     def register(self, name=None):
         made = self.post("/v1/players", body={"name": name or f"P{next(_NUMBERS)}"}).ok()
@@ -175,6 +180,9 @@ class LocalApi(Api):
         self.store = self.wiring.store
         self.clock = self.wiring.clock
         self.app = App(self.wiring)
+
+    def organise(self):
+        self.wiring.organiser.tick()
 
     def send(self, method, path, headers, body):
         head = self.store.head()

@@ -17,6 +17,13 @@ def plain_feeds(log):
                 followers[stream] = {data["claimant"]}
             case "MatchCreated":
                 also = set(data["options"].get("guests", ()))
+            case "TournamentCreated":
+                also = {event["actor"], *data["options"]["guests"]}
+            case "PlayerEntered":
+                followers[stream].add(data["player"])
+            case "PlayerWithdrew":
+                followers[stream].remove(data["player"])
+                also = {data["player"]}
             case "MatchStarted":
                 started.add(stream)
             case "PlayerSeated" if not data["bot"]:

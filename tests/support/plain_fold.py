@@ -10,6 +10,8 @@ def fold(events):
         where = {"position": position, "time": event["time"]}
         if event["type"] in ("CashDebited", "CashCredited"):
             moves, match, settled = _of_wallet(event), event["data"]["match"], []
+        elif event["type"] in ("PlayerEntered", "EntryRefunded", "PrizePaid"):
+            moves, match, settled = _of_pool(event), None, []
         elif event["type"] == "TransferReversed":
             payee, payer, amount = map(event["data"].get, ("payee", "payer", "amount"))
             moves = [(f"wallet:{payee}", f"wallet:{payer}", amount, "reversal")]
@@ -34,6 +36,14 @@ def _of_wallet(event):
     if event["type"] == "CashCredited" and data["counterparty"] == "house":
         return [("house", wallet, data["amount"], data["kind"])]
     return []
+
+
+def _of_pool(event):
+    data, pool = event["data"], f"pool:{event['stream']}"
+    if event["type"] == "PlayerEntered":
+        return [(f"wallet:{data['player']}", pool, data["fee"], "entry_fee")]
+    kind = "prize" if event["type"] == "PrizePaid" else "entry_refund"
+    return [(pool, f"wallet:{data['player']}", data["amount"], kind)]
 
 
 def _of_match(table, event):

@@ -2,6 +2,7 @@
 
 from base64 import b64decode
 
+from tests.support import cups
 from tests.support.client import mover
 from tests.support.tools import ceelo
 
@@ -60,6 +61,14 @@ def _a_sealed_match_with_a_leaver(api, users):
     api.finish(api.act(match, "leave", mover(match, users)).ok()["match"], users)
 
 
+def _tournaments(api, users):
+    cups.play_out(api, cups.started(api, users[:3], entry_fee=30, runner_up_percent=25), users)
+    called_off = cups.opened(api, users[:2], entry_fee=10)
+    for user in (users[1], users[0]):
+        cups.act(api, called_off, "leave", user).ok()
+    cups.opened(api, users[2:], entry_fee=15)
+
+
 def _complaints(api, ada, ben):
     olu, paid = api.operator, api.pay(ben, ada, 500).ok()["id"]
     wrong = api.post("/v1/disputes", ben, {"transfer": paid, "reason": "The wrong player"}).ok()
@@ -89,6 +98,7 @@ def everything(api, as_released=False):
         _pots_until_a_shootout(api, [ada, cy], ben)
         _a_quick_match_with_a_clubs_member(api, dee)
         _a_sealed_match_with_a_leaver(api, [ada, ben, cy])
+        _tournaments(api, users)
     left = api.start([ada, ben, dee], "street", buy_in=100, rounds=4)
     api.finish(api.act(left, "leave", mover(left, users)).ok()["match"], users)
     api.act(api.create(ada, stake=5), "leave", ada).ok()

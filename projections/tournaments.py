@@ -1,0 +1,58 @@
+"""The list of tournaments. Each one's state is its aggregate's."""
+
+from ceelo_es.following.batch import Batch
+from ceelo_es.following.projection import Projection, SqlTable
+from ceelo_es.following.view import View
+from ceelo_es.match.state import CANCELLED, FINISHED, OPEN, PLAYING
+from ceelo_es.store.database import Database, Row
+from ceelo_es.tournament import events as e
+from projections.queries import Condition, Filters, Paging, equal, select, unindexed
+
+_TOURNAMENTS = SqlTable(
+    "tournaments", "position INTEGER, id TEXT UNIQUE, status TEXT", "position", ["status, position"]
+)
+# A tag is a filter's name and value, like "player ID", and is on each one that the filter finds.
+_TAGS = SqlTable("tournament_tags", "tag TEXT, created INTEGER", "tag, created")
+_TAGGED_FILTERS = ("player", "club")
+_STATUS_AFTER: dict[type, str] = {
+    e.TournamentDrawn: PLAYING,
+    e.TournamentFinished: FINISHED,
+    e.TournamentCancelled: CANCELLED,
+}
+_CREATED = "(SELECT position FROM tournaments WHERE id = ?)"
+
+
+def _project(db: Database, batch: Batch) -> None:
+    for logged in batch.of(e.TournamentCreated, e.PlayerEntered, e.PlayerWithdrew, *_STATUS_AFTER):
+        id, fact = logged.event.stream, logged.event.data
+        if type(fact) is e.TournamentCreated:
+            db.insert("tournaments", [(logged.position, id, OPEN)])
+            if club := batch.origins.club_of(logged.event.actor):
+                db.insert("tournament_tags", [(f"club {club}", logged.position)])
+        elif type(fact) is e.PlayerEntered:
+            sql = f"INSERT INTO tournament_tags VALUES (?, {_CREATED})"
+            db.run(sql, (f"player {fact.player}", id))
+        elif type(fact) is e.PlayerWithdrew:
+            sql = f"DELETE FROM tournament_tags WHERE tag = ? AND created = {_CREATED}"
+            db.run(sql, (f"player {fact.player}", id))
+        else:
+            sql = "UPDATE tournaments SET status = ? WHERE id = ?"
+            db.run(sql, (_STATUS_AFTER[type(fact)], id))
+
+
+TOURNAMENTS = Projection("tournaments", [_TOURNAMENTS, _TAGS], _project)
+
+
+def newest(view: View, filters: Filters, paging: Paging) -> list[Row]:
+    """The position and the id of each."""
+    source, key = "position, id FROM tournaments", "position"
+    where: list[Condition] = equal(filters, "status")
+    if tags := [f"{name} {filters[name]}" for name in _TAGGED_FILTERS if name in filters]:
+        source = "created, id FROM tournament_tags JOIN tournaments ON position = created"
+        also = (
+            "EXISTS (SELECT 1 FROM tournament_tags it WHERE it.tag = ? AND it.created = position)"
+        )
+        key, where = "created", [("tag = ?", tags[:1]), *((also, (tag,)) for tag in tags[1:])]
+        if "status" in filters:
+            where.append((f"{unindexed('status')} = ?", (filters["status"],)))
+    return select(view, source, key, (0, view.size), paging._replace(newest_first=True), where)
