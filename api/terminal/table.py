@@ -108,6 +108,8 @@ class TerminalTable:
             if (present := self._client.match(match)).status == "open":
                 self._client.post(f"/v1/matches/{match.id}/leave", if_match=present.version)
                 say("You have left the table, with your buy-in.")
+                if match.tournament:
+                    say("Sit down again in time, or you are out of the tournament.")
                 return
         missed = "you forfeit the rounds" if match.sealed else "the clock plays the turns"
         say(f"The match goes on, and {missed} that you miss. To go back to it:")

@@ -2,18 +2,34 @@
 
 from ceelo_es.client.client import Client
 from ceelo_es.client.following import NotSigned
-from ceelo_es.client.replies import Event, FeedItem, FeedPage, Match, Seat, Turn, Wallet
+from ceelo_es.client.replies import (
+    Entrant,
+    Event,
+    FeedItem,
+    FeedPage,
+    Match,
+    Pairing,
+    Prize,
+    Seat,
+    Tournament,
+    Turn,
+    Wallet,
+)
 from ceelo_es.client.transport import Refused, Unreachable
 
 __all__ = [
     "Client",
+    "Entrant",
     "Event",
     "FeedItem",
     "FeedPage",
     "Match",
     "NotSigned",
+    "Pairing",
+    "Prize",
     "Refused",
     "Seat",
+    "Tournament",
     "Turn",
     "Unreachable",
     "Wallet",

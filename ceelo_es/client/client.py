@@ -13,7 +13,7 @@ from ceelo_es import limits
 from ceelo_es.client import signing
 from ceelo_es.client.feed import Bookmark, Pages, by_long_poll, by_socket
 from ceelo_es.client.following import Following, false_table
-from ceelo_es.client.replies import FeedPage, Match, Wallet, typed
+from ceelo_es.client.replies import FeedPage, Match, Tournament, Wallet, typed
 from ceelo_es.client.transport import Refused, Transport, fresh_secret
 from ceelo_es.client.vault import Vault
 from ceelo_es.errors import Damaged, TooNew, Unusable
@@ -141,6 +141,28 @@ class Client:
             raise false_table(f"the rematch {opened.id} is not on the terms of this match.")
         return self.join(opened)
 
+    # Tournaments. Sit down at each of your matches with `join`.
+
+    def host(self, title: str, **options: Any) -> Tournament:
+        return typed(self.post("/v1/tournaments", {"title": title, **options}), Tournament)
+
+    def enter(self, tournament: Tournament | str) -> Tournament:
+        return typed(self.post(_of(tournament, "/join"), {"seed": fresh_secret()}), Tournament)
+
+    def draw(self, tournament: Tournament | str) -> Tournament:
+        """Starts it, as its host."""
+        return typed(self.post(_of(tournament, "/start"), {"seed": fresh_secret()}), Tournament)
+
+    def withdraw(self, tournament: Tournament | str) -> Tournament:
+        return typed(self.post(_of(tournament, "/leave")), Tournament)
+
+    def tournament(self, tournament: Tournament | str) -> Tournament:
+        return typed(self.get(_of(tournament)), Tournament)
+
+    def tournaments(self, **filters: Any) -> Iterator[Tournament]:
+        """Newest first, as in `tournaments(status="open")`."""
+        return (typed(row, Tournament) for row in self.items("/v1/tournaments", **filters))
+
     # Reading.
 
     def match(self, match: Match | str, invite: str | None = None) -> Match:
@@ -254,6 +276,11 @@ class Client:
 def _path(match: Match | str, ending: str = "") -> str:
     id = match.id if isinstance(match, Match) else match
     return f"/v1/matches/{quote(id.lower(), safe='')}{ending}"
+
+
+def _of(tournament: Tournament | str, ending: str = "") -> str:
+    id = tournament.id if isinstance(tournament, Tournament) else tournament
+    return f"/v1/tournaments/{quote(id.lower(), safe='')}{ending}"
 
 
 def _own(path: str) -> str:

@@ -73,12 +73,53 @@ class Match(Struct, frozen=True):
         return bool(self.options.get("sealed"))
 
     @property
+    def tournament(self) -> str | None:
+        return self.options.get("tournament")
+
+    @property
     def mover(self) -> Seat | None:
         """The seat whose turn it is."""
         return self.seats[self.turn.seat] if self.turn else None
 
     def seat_of(self, player: str) -> Seat | None:
         return next((seat for seat in self.seats if seat.player == player), None)
+
+
+class Entrant(Struct, frozen=True):
+    player: str
+    name: str
+
+
+class Pairing(Struct, frozen=True):
+    players: list[str]
+    matches: list[str]
+    winner: str | None
+    reason: str | None
+
+
+class Prize(Struct, frozen=True):
+    player: str
+    amount: int
+
+
+class Tournament(Struct, frozen=True):
+    id: str
+    title: str
+    status: str
+    version: int
+    host: str
+    options: dict[str, Any]
+    created: datetime
+    ended: datetime | None
+    commitment: str
+    pool: int
+    entrants: list[Entrant]
+    free_places: int
+    awaited: list[str]
+    stages: list[list[Pairing]]
+    champion: str | None
+    prizes: list[Prize]
+    cancelled_as: str | None
 
 
 class Event(Struct, frozen=True):
