@@ -15,19 +15,21 @@ from ceelo_es.games import odds, rolls
 from ceelo_es.games.game import AnyGame
 from ceelo_es.games.registry import OFFERED
 from ceelo_es.games.table import ROLL, DiceRolled, MatchFact
-from ceelo_es.match import side_bets
+from ceelo_es.match import pairing, side_bets
 from ceelo_es.match.commands import Join, Leave, Move, PlaceSideBet, PlayersCommand, Start
 from ceelo_es.match.events import SideBetSettled
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.state import Match
-from ceelo_es.service.callers import NOBODY, Caller, as_player
-from ceelo_es.service.commands import Command, CreateMatch, Play, Register
+from ceelo_es.service import commands as c
+from ceelo_es.service.callers import NOBODY, THE_SYSTEM, Caller, as_player
 from ceelo_es.service.service import Group, Service
 from ceelo_es.service.unit_of_work import Result
+from ceelo_es.tournament.state import Tournament
 from projections import dice
 
 _PLAYERS = 24
 _ENOUGH_FOR_A_MATCH = 2_000
+_MATCHES_PER_TOURNAMENT = 60  # one opens in so many, if as many remain in which to finish it
 # Options that a game leaves wide open are kept to what friends would choose.
 _MODEST = {"rounds": range(3, 11), "stake": range(31), "buy_in": range(50, 501)}
 
@@ -37,6 +39,7 @@ class Simulation:
         self._service = service
         self._chance = chance or random.Random(world.random_bytes(16))
         self._players: list[str] = []
+        self._tournament: Tournament | None = None  # the one in play
         self._seconds = 0.0
         self._matches = dict.fromkeys(OFFERED, 0)
         self._totals: Counter[str] = Counter()
@@ -46,12 +49,18 @@ class Simulation:
         self._chances: dict[str, Mapping[str, Fraction]] = {}
 
     def play(self, count: int, progress: Progress = quietly) -> None:
-        """The games take turns."""
+        """The games take turns, and a tournament has those of its game."""
         started = time.perf_counter()
         for number in range(count):
             rules = min(self._matches, key=self._matches.__getitem__)
             with self._service.group() as group:  # one durable commit for each match
-                self._play_match(group, OFFERED[rules][0])
+                is_due = number % _MATCHES_PER_TOURNAMENT == 0 and not self._tournament
+                if is_due and count - number >= _MATCHES_PER_TOURNAMENT:
+                    self._open_tournament(group)
+                if self._tournament and rules == pairing.GAME.name:
+                    self._play_pairing(group, self._tournament)
+                else:
+                    self._play_match(group, OFFERED[rules][0])
             self._matches[rules] += 1
             progress(number + 1, count)
         self._seconds += time.perf_counter() - started
@@ -59,12 +68,40 @@ class Simulation:
     def _play_match(self, group: Group, game: AnyGame) -> None:
         chance, options = self._chance, self._options(game)
         host, *guests = chance.sample(self._solvent(group), options["seats"] - options["bots"])
-        match = self._send(group, as_player(host), CreateMatch(game.name, options)).first(Match)
+        match = self._send(group, as_player(host), c.CreateMatch(game.name, options)).first(Match)
         for guest in guests:
-            match = self._act(group, match, Join(guest, f"{chance.getrandbits(64):x}"))
-        match = self._act(group, match, Start(host, f"{chance.getrandbits(64):x}"))
+            match = self._act(group, match, Join(guest, self._seed()))
+        self._play_out(group, self._act(group, match, Start(host, self._seed())))
+
+    def _open_tournament(self, group: Group) -> None:
+        chance = self._chance
+        host, *others = chance.sample(self._solvent(group), chance.randint(3, 8))
+        options = {"entry_fee": chance.randint(0, 100), "runner_up_percent": chance.randint(0, 50)}
+        created = self._send(group, as_player(host), c.CreateTournament("Simulated cup", options))
+        id = created.first(Tournament).id
+        for player in others:
+            self._send(group, as_player(player), c.EnterTournament(id, self._seed()))
+        self._send(group, as_player(host), c.StartTournament(id, self._seed()))
+        self._advance(group, id)
+
+    def _play_pairing(self, group: Group, tournament: Tournament) -> None:
+        match = group.load(Match, tournament.awaited_matches()[0])
+        for player in match.options.guests:
+            match = self._act(group, match, Join(player, self._seed()))
+        self._play_out(group, match)
+        self._advance(group, tournament.id)
+
+    def _advance(self, group: Group, id: str) -> None:
+        after = self._send(group, THE_SYSTEM, c.AdvanceTournament(id)).first(Tournament)
+        self._tournament = None if after.is_over else after
+        self._totals.update(tournaments=after.is_over, prizes=sum(it.amount for it in after.prizes))
+
+    def _play_out(self, group: Group, match: Match) -> None:
         while not match.is_over:
             match = self._act(group, match, self._next_command(group, match))
+
+    def _seed(self) -> str:
+        return f"{self._chance.getrandbits(64):x}"
 
     def _options(self, game: AnyGame) -> dict[str, Any]:
         chance = self._chance
@@ -100,19 +137,19 @@ class Simulation:
         self._players = [player.id for player in wallets if player.balance >= _ENOUGH_FOR_A_MATCH]
         while len(self._players) < _PLAYERS:
             name = nickname(f"Sim {world.random_id()[:13]}")
-            self._players.append(self._send(group, NOBODY, Register(name)).first(Player).id)
+            self._players.append(self._send(group, NOBODY, c.Register(name)).first(Player).id)
             self._totals["players"] += 1
         return self._players
 
     def _act(self, group: Group, match: Match, command: PlayersCommand) -> Match:
-        result = self._send(group, as_player(command.player), Play(command, match=match.id))
+        result = self._send(group, as_player(command.player), c.Play(command, match=match.id))
         for event in result.events:
             if event.stream == match.id:
                 self._tally(match, event.data)
                 match = evolve(match, event)
         return match
 
-    def _send(self, group: Group, caller: Caller, command: Command) -> Result:
+    def _send(self, group: Group, caller: Caller, command: c.Command) -> Result:
         result = group.handle(caller, command)
         self._totals.update(commands=1, events=len(result.events))
         return result
@@ -149,6 +186,7 @@ class Simulation:
             *lines,
             "",
             f"{totals['side_bets']} side bets staked {totals['staked']} and paid {totals['paid']}.",
+            f"{totals['tournaments']} tournaments paid {totals['prizes']} in prizes.",
         ]
 
 

@@ -3,7 +3,7 @@
 from ceelo_es import world
 from ceelo_es.cash.nicknames import nickname
 from ceelo_es.games.odds import SIDE_BETS
-from ceelo_es.match.commands import Leave, Move, PlaceSideBet
+from ceelo_es.match.commands import Leave, Move, PlaceSideBet, Start
 from ceelo_es.service import commands as c
 from tests.support import sealing
 
@@ -126,6 +126,8 @@ def join(chance, log):
 @maker(7)
 def start(chance, log):
     match = _match(chance, log, "open")
+    if match.options.tournament:  # it has no host, so this is refused
+        return _play(match, Start(_seated(chance, log, match), "seed"))
     versions = frozenset([match.version - (chance.random() < 0.1)])
     return _play(match, sealing.start(match), versions=versions)
 
@@ -160,6 +162,35 @@ def leave(chance, log):
 def rematch(chance, log):
     match = _match(chance, log, "finished", "cancelled")
     return _seated(chance, log, match), c.Rematch(match=match.id)
+
+
+@maker(12)
+def hold_a_tournament(chance, log):
+    player, all_ = chance.choice(log.players), [*log.tournaments.values()]
+    unstarted = [it for it in all_ if it.status == "open"]
+    if not all_ or chance.random() < (0.1 if unstarted else 0.6):
+        options = {"entry_fee": chance.choice([0, 7, 300]), "places": chance.randint(2, 6)}
+        options |= {"runner_up_percent": 30, "turn_seconds": 20, "check_in_seconds": 120}
+        options["guests"] = tuple(chance.sample(log.players, chance.choice([0, 0, 1])))
+        return player, c.CreateTournament("Cup", options)
+    cup = chance.choice(unstarted or all_)
+    acts = [
+        (player, c.EnterTournament(cup.id, "seed")),
+        (cup.host, c.StartTournament(cup.id, "seed")),
+        (chance.choice(cup.entrants), c.LeaveTournament(cup.id)),
+    ]
+    return chance.choices(acts, [7, 2, 1])[0]
+
+
+@maker(6)
+def play_in_a_tournament(chance, log):
+    due = [it for it in log.matches.values() if it.options.tournament and not it.is_over]
+    if not due:
+        return move(chance, log)
+    match = chance.choice(due)
+    if match.turn:
+        return match.seats[match.turn.seat].player, c.RollToResult(match=match.id)
+    return _play(match, sealing.join(match, chance.choice(match.awaited_guests()), "seed"))
 
 
 @maker(2)

@@ -23,7 +23,7 @@ class Observer:
     def __init__(self, location):
         self.store = Store.existing(location)
         self.players, self.staff, self.disputes, self.matches = [], [], [], {}
-        self.clubs, self.club_of = [], {}
+        self.clubs, self.club_of, self.tournaments = [], {}, {}
         self.transfers = []  # the id of each, and where it is
         self.events = []
         self.tokens = defaultdict(list)  # by holder, the command that gave each
@@ -52,7 +52,8 @@ class Observer:
             self.commands[event["command"]].append(event)
             self.events.append(event)
             stirred[event["stream"]] = True
-        self.matches |= {id: self.store.find(id) for id in stirred if id in self.matches}
+        for states in (self.matches, self.tournaments):
+            states |= {id: self.store.find(id) for id in stirred if id in states}
 
     def _note(self, type, stream, data, command):
         """What the house has issued is counted from the bare JSON, with none of the product."""
@@ -68,6 +69,8 @@ class Observer:
                 self.disputes.append((stream, data["claimant"]))
             case "MatchCreated":
                 self.matches[stream] = None
+            case "TournamentCreated":
+                self.tournaments[stream] = None
             case "CashCredited" | "CashDebited" if data["kind"] in _FROM_THE_HOUSE:
                 self._issued += data["amount"] if type == "CashCredited" else -data["amount"]
             case "PlayerSeated" if data["bot"]:
@@ -80,6 +83,9 @@ class Observer:
             case "SideBetSettled":
                 self._issued += data["payout"] - self._stakes.pop(data["bet"])
 
+    def unfinished(self):
+        return [it.id for it in (self.matches | self.tournaments).values() if not it.is_over]
+
     def check_cash(self):
         wallets = [self.store.find(id).balance for id in self.players]
         at_tables = sum(
@@ -88,7 +94,8 @@ class Observer:
             for number, seat in enumerate(match.seats)
             if not seat.cashed_out
         )
-        held = sum(wallets) + at_tables + sum(self._stakes.values())
+        pools = [it.pool for it in self.tournaments.values() if not it.is_over]
+        held = sum(wallets) + at_tables + sum(pools) + sum(self._stakes.values())
         assert held == self._issued, f"cash is not conserved: {held} is held of {self._issued}"
         assert min(wallets, default=0) >= 0, "a wallet is overdrawn"
 

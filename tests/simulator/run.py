@@ -42,7 +42,8 @@ _SHRUNK = {
     "ceelo_es.following.batch._MOST_MATCHES_KEPT": 2,
 }
 SEALED_PLAY = ("SeatSealed", "BetSigned", "LinkRevealed", "SeatForfeited")
-_YEAR = 365 * 86_400
+TOURNAMENT_PLAY = ("PairingOpened", "PairingDecided", "PrizePaid", "EntryRefunded")
+_WEEK, _YEAR = 7 * 86_400, 365 * 86_400
 _REFUSALS = (Forbidden, Invalid, NotFound, Refusal, Stale, Unauthorized)
 
 
@@ -121,6 +122,7 @@ class Run:
             self.follow: 10,
             self.read_a_feed: 4,
             self.run_the_clock: 8,
+            self.run_tournaments: 6,
             self.sign_and_tidy: 4,
             self.ask_the_witnesses: 4,
             self.restart: 2,
@@ -131,20 +133,23 @@ class Run:
         }
         for step in self.chance.choices(list(steps), list(steps.values()), k=STEPS):
             self.take(step, step.__name__.startswith(("send", "follow", "run", "sign", "ask")))
-        for _ in range(200):
-            if all(match.is_over for match in self.log.matches.values()):
+        # An open tournament lasts a week. All the waits together stay far short of a clock's jump.
+        for wait in (_WEEK, *[3600] * 400):
+            if not self.log.unfinished():
                 break
-            self.time.tick(3600)
+            self.time.tick(wait)
             self.take(self.run_the_clock, may_fail=False)
+            self.take(self.run_tournaments, may_fail=False)
         self.taken.append("the end")
-        assert all(match.is_over for match in self.log.matches.values()), "a match never finishes"
+        assert not self.log.unfinished(), "a match or a tournament never finishes"
         self.acting.wiring.followers.keep_up()
         signed = self.acting.wiring.notary.checkpoint()
         self.check_the_quorum_comes(signed)
         audit = ceelo("audit", at=self.location)
         assert audit.status == 0, audit.out + audit.err
         self.seen.update(events=signed.size, matches=len(self.log.matches), steps=len(self.taken))
-        self.seen.update(it["type"] for it in self.log.events if it["type"] in SEALED_PLAY)
+        counted = (*SEALED_PLAY, *TOURNAMENT_PLAY)
+        self.seen.update(it["type"] for it in self.log.events if it["type"] in counted)
         return signed.text
 
     def take(self, step, may_fail):
@@ -233,6 +238,9 @@ class Run:
     def run_the_clock(self, server):
         self.time.tick(self.chance.choice([0, 10, 21]))
         self.seen["turns of the clock"] += server.wiring.clock.tick().taken
+
+    def run_tournaments(self, server):
+        self.seen["AdvanceTournament"] += server.wiring.organiser.tick().taken
 
     def sign_and_tidy(self, server):
         store = server.wiring.store

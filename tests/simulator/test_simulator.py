@@ -10,21 +10,22 @@ from ceelo_es import world
 from ceelo_es.following.origins import Origins
 from ceelo_es.games.banked import Banked
 from ceelo_es.reactors.notary import Notary
-from ceelo_es.service.commands import AbandonMatch, ActOnDeadline, RecordRestore
+from ceelo_es.service.commands import AbandonMatch, AbandonTournament, ActOnDeadline, RecordRestore
 from ceelo_es.service.handlers import HANDLERS
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.log_time import LogTime
 from ceelo_es.store.receipts import Receipts
 from ceelo_es.store.writer import Transaction, Writer
 from projections.scoreboard import SCOREBOARD
-from tests.simulator.run import SEALED_PLAY, simulate
+from tests.simulator.run import SEALED_PLAY, TOURNAMENT_PLAY, simulate
 from tests.simulator.servers import FAULTS
 
 
 def test_a_few_seeds_pass_and_meet_every_command_and_every_fault():
     seen, seed = Counter(), 0
     sent_by_others = {ActOnDeadline: "turns of the clock", RecordRestore: "restores"}
-    due = {sent_by_others.get(it, it.__name__) for it in HANDLERS.keys() - {AbandonMatch}}
+    sent = HANDLERS.keys() - {AbandonMatch, AbandonTournament}
+    due = {*(sent_by_others.get(it, it.__name__) for it in sent), *TOURNAMENT_PLAY}
     due |= {*FAULTS, "stores gone back", "clock jumps", "spoilt caches", "repeats", "refusals"}
     due |= {"witnesses' 200", "witnesses' 409", "lost replies of witnesses", *SEALED_PLAY}
     while seed < 5 or due - seen.keys():
@@ -104,7 +105,7 @@ def forgets_clubs(patch):
         (does_not_save_a_lone_transfer, "an acknowledged command is lost"),
         (misses_the_other_servers_writes, "UNIQUE constraint|IntegrityError|cannot be used now"),
         (trusts_a_store_that_went_back, "a store that went back was written to"),
-        (lets_the_logs_time_stand_still, "a match never finishes"),
+        (lets_the_logs_time_stand_still, "never finishes"),
         (counts_by_the_batch, "the projection 'totals' is not what the events give"),
         (proves_from_the_wrong_size, "a witness refuses an honest log"),
         (forgets_clubs, "a feed skips or adds an event"),
