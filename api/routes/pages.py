@@ -11,6 +11,7 @@ _PAGES = {
     "/": "lobby",
     "/matches/<id>": "table",
     "/matches/<id>/replay": "replay",
+    "/tournaments/<id>": "tournament",
     "/rules": "rules",
     "/audit": "audit",
     "/docs": "docs",

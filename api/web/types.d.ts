@@ -24,6 +24,12 @@ interface Match extends Round {
   commitment: string; rematch_of: string | null; last_roll: Row | null; side_bets: SideBet[]; turn: Turn | null;
   seats: Seat[]; winners: number[]; free_seats: number; awaited: string[]; digest?: string;
 }
+interface Pairing { players: string[]; matches: string[]; winner: string | null; reason: string | null }
+interface Tournament {
+  id: string; title: string; status: string; version: number; host: string; options: Row; created: string; ended: string | null;
+  commitment: string; pool: number; entrants: { player: string; name: string }[]; free_places: number; awaited: string[];
+  stages: Pairing[][]; champion: string | null; prizes: { player: string; amount: number }[]; cancelled_as: string | null;
+}
 interface LogEvent { stream: string; version: number; type: string; time: string; command: string; actor: string; data: Row }
 interface Frame extends LogEvent { says: string; match?: Match; scene?: Round & { seats: (Holding & { cash: number })[] } }
 interface Step { event: LogEvent; says: string; round: number; cash: number[] }

@@ -1,6 +1,6 @@
 // The desk's lists. A row from a match links to its moment in the replay.
 
-import { replayAddress } from "../lib/address.js";
+import { causeOf, replayAddress } from "../lib/address.js";
 import { dice } from "../lib/dice.js";
 import { h, muted, name, utc } from "../lib/dom.js";
 import { amount, date, field } from "../lib/fields.js";
@@ -13,15 +13,19 @@ import { sum, totalledSheet } from "./totals.js";
 
 const KINDS = [
   "starting_cash", "top_up", "grant", "reclaim", "compensation", "transfer", "reversal",
-  "buy_in", "cash_out", "contest", "side_bet", "bot_funding",
+  "buy_in", "cash_out", "contest", "side_bet", "bot_funding", "entry_fee", "entry_refund", "prize",
 ];
 
 /** @param {Row} row */
-const moment = (row) => (row.match ? h("a", { href: replayAddress(row.match, { version: row.version }) }, utc(row.time)) : utc(row.time));
+const moment = (row) => (causeOf(row) ? h("a", { href: causeOf(row) }, utc(row.time)) : utc(row.time));
 /** @param {string} id @param {string} owner @returns {Child} */
-const account = (id, owner) => (id === "house" ? id : [name(owner), h("span", { class: "muted" }, ` ${id.split(":")[0]}`)]);
+function account(id, owner) {
+  const [kind, of] = id.split(":");
+  if (kind === "pool") return [`tournament …${of.slice(-6)}`, h("span", { class: "muted" }, " pool")];
+  return id === "house" ? id : [name(owner), h("span", { class: "muted" }, ` ${kind}`)];
+}
 /** @param {string} id */
-const ownerOf = (id) => id.split(":").at(-1);
+const ownerOf = (id) => (id.startsWith("pool:") ? "house" : id.split(":").at(-1));
 /** Otherwise a contest's banker has thrown, and so has a pot's loser. @param {Row} row */
 const isForfeit = (row) => (row.kind === "contest" && !row.banker_dice) || (row.kind === "pot" && !row.challenger_dice);
 const between = () => [party("Player", "player"), party("With", "with"), field("Match id", "match")];

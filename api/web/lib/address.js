@@ -16,6 +16,16 @@ export const tableAddress = (match, query) => address(`/matches/${match}`, query
 /** @param {string} match @param {Row} [query] */
 export const replayAddress = (match, query) => address(`/matches/${match}/replay`, query);
 
+/** @param {string} tournament */
+export const tournamentAddress = (tournament) => `/tournaments/${tournament}`;
+
+/** The page of the match or the tournament behind a row of the books, if it has one. @param {Row} row */
+export function causeOf(row) {
+  const pool = [row.from, row.to].find((account) => account?.startsWith("pool:"));
+  if (pool) return tournamentAddress(pool.slice("pool:".length));
+  return row.match ? replayAddress(row.match, { version: row.version }) : null;
+}
+
 /** A browser never sends what follows the #. @param {string} token @param {string} [secret] */
 export const signInAddress = (token, secret) => `${location.origin}/#code=${token}${secret ? `&secret=${secret}` : ""}`;
 

@@ -1,5 +1,6 @@
 // What every page shares: the masthead, the notices, the footer, and a page that could not load.
 
+import { callToTables } from "./call-up.js";
 import { byId, fill, h, name, refill } from "./dom.js";
 import { remindOfLink } from "./door.js";
 import { keepFresh } from "./fresh.js";
@@ -27,13 +28,15 @@ export function showPlayer(me, { roomy = false, onChange = () => {} } = {}) {
   }
   draw();
   remindOfLink(me, roomy);
+  callToTables(me);
   keepFresh(() => read("/v1/me", { token: me.token }).then((fresh) => Object.assign(me, fresh)).then(draw), { on: /^Cash|Renamed/, seconds: 20, gap: 300 });
 }
 
 /** @param {Error} error */
 function showFailure(error) {
   const missing = problemOf(error)?.status === 404;
-  const why = missing ? "There is no match at this address, or it is private and needs its whole invite link." : error.message;
+  const nothing = location.pathname.startsWith("/tournaments/") ? "There is no tournament at this address." : "There is no match at this address, or it is private and needs its whole invite link.";
+  const why = missing ? nothing : error.message;
   fill(document.querySelector("main"), h("section", { class: "card stack" },
     h("h1", {}, "No dice"), h("p", { class: "refusal", role: "alert" }, why), h("a", { href: "/" }, "Go to the lobby")));
 }

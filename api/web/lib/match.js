@@ -1,6 +1,6 @@
 // What the table and the replay share about the match in the page's address.
 
-import { parameters, tableAddress } from "./address.js";
+import { parameters, tableAddress, tournamentAddress } from "./address.js";
 import { byId, fill, h } from "./dom.js";
 import { patiently } from "./fresh.js";
 import { read } from "./http.js";
@@ -43,5 +43,6 @@ export function showTitle(match, suffix, link) {
   document.title = `${game(match.rules)}${suffix} · Ceelo`;
   fill(byId("title"), game(match.rules), suffix);
   fill(byId("terms"), terms(match).split(" · ").map((term, n) => [" ", h("span", { class: "unbroken" }, n > 0 && "· ", term)]));
-  fill(byId("links"), h("a", { href: `/rules#${match.options.sealed ? "sealed" : match.rules}` }, "Rules"), " · ", link);
+  const { tournament } = match.options;
+  fill(byId("links"), tournament && [h("a", { href: tournamentAddress(tournament) }, "Bracket"), " · "], h("a", { href: `/rules#${match.options.sealed ? "sealed" : match.rules}` }, "Rules"), " · ", link);
 }

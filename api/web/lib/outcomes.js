@@ -1,7 +1,7 @@
 // What came of an act, told at the top of the page: its form may be gone, or on an earlier page.
 
 import { Unsettled, forget, isSafeToRepeat, isStillWanted, sendAgain, settle, unsettledActs } from "./acts.js";
-import { reload, signInAddress, tableAddress } from "./address.js";
+import { reload, signInAddress, tableAddress, tournamentAddress } from "./address.js";
 import { h, local } from "./dom.js";
 import { copyable, form } from "./forms.js";
 import { announce, tell, tellNextPage, withdraw } from "./notices.js";
@@ -12,9 +12,9 @@ import { capital } from "./words.js";
 
 /** @param {string} what @param {Row} reply */
 export function tellSuccess(what, reply) {
-  const table = reply.match?.id && tableAddress(reply.match.id);
+  const [place, href] = reply.stages ? ["tournament", tournamentAddress(reply.id)] : ["table", reply.match?.id && tableAddress(reply.match.id)];
   tell(what, "success",
-    h("p", {}, `${capital(what)} went through.`, table && table !== location.pathname && [" ", h("a", { href: table }, "Go to the table")]),
+    h("p", {}, `${capital(what)} went through.`, href && href !== location.pathname && [" ", h("a", { href }, `Go to the ${place}`)]),
     reply.token && copyable("Its sign-in link, shown once", signInAddress(reply.token)));
 }
 

@@ -16,6 +16,12 @@ export const isMyMove = (match, me) => isMyTurn(match, me) && match.turn.action 
 /** @param {Match} match @param {Player | null} me */
 export const canSit = (match, me) => !seatOf(match, me) && (match.free_seats > 0 || match.awaited.includes(me?.id));
 
+/** Those who must sit down at a tournament's match are out after this. @param {Match} match */
+export const checkInEnds = (match) => new Date(Date.parse(match.created) + 1000 * match.options.check_in_seconds).toISOString();
+
+/** @param {Match} match @param {Player | null} me */
+export const isHost = (match, me) => seatOf(match, me)?.seat === 0 && !match.options.tournament;
+
 /** @param {Match} match */
 export const isFull = (match) => !match.free_seats && !match.awaited.length;
 

@@ -35,6 +35,7 @@ export function subject(on) {
 /** @param {{rules: string, options: Row}} match */
 export function terms({ rules, options }) {
   return [
+    options.tournament && "tournament",
     options.sealed && "sealed",
     count(options.rounds, "round"),
     options.stake != null && `${rules === "pot" ? "ante" : "stake"} ${cash(options.stake)}`,

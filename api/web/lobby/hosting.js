@@ -5,11 +5,12 @@ import { goTo, tableAddress } from "../lib/address.js";
 import { h, refill } from "../lib/dom.js";
 import { amount, field } from "../lib/fields.js";
 import { keepFresh } from "../lib/fresh.js";
-import { playerCalled, read } from "../lib/http.js";
+import { read } from "../lib/http.js";
 import { Mistake, isPassing } from "../lib/refusals.js";
 import { valuesOf } from "../lib/typed.js";
 import { GAMES, cash } from "../lib/words.js";
 import { SEALED_WARNING, whatIsLacking } from "../sealed/signing.js";
+import { guestsIn } from "./guests.js";
 import { quickMatch } from "./welcome.js";
 
 const NO_STAKE = "0 plays for score alone.";
@@ -30,13 +31,6 @@ const optionsByGame = () => ({
     amount("Ante", "stake", { value: 10, hint: `Paid in each round. ${NO_STAKE}` }),
   ],
 });
-
-/** @param {string} lines */
-async function guestsIn(lines = "") {
-  const called = lines.split("\n").map((line) => line.trim()).filter(Boolean);
-  if (called.length > 7) throw new Mistake({ guests: "A table has room for at most 7 guests." });
-  return [...new Set(await Promise.all(called.map(async (name) => (await playerCalled(name, "guests")).id)))];
-}
 
 /** Gives the form, and the function to call when the wallet changes. @param {Player} me */
 export function hostingForm(me) {
@@ -76,7 +70,7 @@ export function hostingForm(me) {
   async function open({ guests, ...options }, send) {
     const lack = options.sealed && (await whatIsLacking());
     if (lack) throw new Mistake({ sealed: lack });
-    const asked = { ...options, guests: await guestsIn(guests) };
+    const asked = { ...options, guests: await guestsIn(guests, 7) };
     const { match } = await send("/v1/matches", asked, { what: "your new table", token: me.token });
     return goTo(tableAddress(match.id));
   }

@@ -3,7 +3,7 @@
 import { replayAddress, tableAddress } from "../lib/address.js";
 import { byId, h, local, muted, names } from "../lib/dom.js";
 import { firstRows } from "../lib/http.js";
-import { canSit, hasTwoPlayers, isMyMove, isMyTurn, seatOf } from "../lib/seats.js";
+import { canSit, checkInEnds, hasTwoPlayers, isMyMove, isMyTurn, seatOf } from "../lib/seats.js";
 import { liveList } from "../lib/sheet.js";
 import { count, game, signed, terms } from "../lib/words.js";
 
@@ -29,6 +29,7 @@ function standing(match, me) {
   if (isMyTurn(match, me) && !isMyMove(match, me)) return ["return to the table by ", local(match.turn.deadline, "medium"), ", or you forfeit the round"];
   if (isMyTurn(match, me)) return ["your turn, until ", local(match.turn.deadline, "medium")];
   if (match.status === "playing") return `${mine?.left ? "you left; " : ""}round ${match.round} of ${match.options.rounds}`;
+  if (match.options.tournament) return [match.awaited.includes(me?.id) ? "sit down by " : "waiting for its players until ", local(checkInEnds(match), "medium")];
   if (match.awaited.includes(me?.id)) return `${match.rematch_of ? "a rematch" : "an invitation"}: a seat is kept for you`;
   const room = match.free_seats ? `${count(match.free_seats, "seat")} free` : match.awaited.length ? "its seats are kept for guests" : "full";
   return waitsFor(match, me) ? `${room}; start when you are ready` : room;
@@ -45,7 +46,7 @@ function link(match, me) {
 const drawer = (me, none) => (/** @type {Match[]} */ rows) =>
   rows.length ? h("ul", { class: "matches" }, rows.map((match) => h("li", {},
     h("div", {},
-      names(match.seats), " · ", h(waitsFor(match, me) ? "strong" : "span", {}, standing(match, me)),
+      match.seats.length ? names(match.seats) : "A tournament's table", " · ", h(waitsFor(match, me) ? "strong" : "span", {}, standing(match, me)),
       muted(match.ended && [local(match.ended), " · "], `${game(match.rules)} · ${terms(match)}`)),
     link(match, me)))) : muted(none);
 

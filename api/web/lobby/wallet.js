@@ -1,7 +1,7 @@
 // The lobby's wallet: its ledger, a payment, the top-up, and the link that signs in elsewhere.
 
 import { actButton, actForm, confirmed } from "../lib/act-form.js";
-import { replayAddress } from "../lib/address.js";
+import { causeOf } from "../lib/address.js";
 import { fill, h, local, muted, name } from "../lib/dom.js";
 import { signInLink } from "../lib/door.js";
 import { amount, field } from "../lib/fields.js";
@@ -19,7 +19,7 @@ function ledgerColumns(me) {
   const paidIn = (row) => row.to === `wallet:${me.id}`;
   return {
     What: (row) => [
-      row.match ? h("a", { href: replayAddress(row.match, { version: row.version }) }, plain(row.kind)) : plain(row.kind),
+      causeOf(row) ? h("a", { href: causeOf(row) }, plain(row.kind)) : plain(row.kind),
       ["transfer", "reversal"].includes(row.kind) && (paidIn(row) ? [" from ", name(row.from_name)] : [" to ", name(row.to_name)]),
       row.memo && muted("“", name(row.memo), "”"),
       muted(local(row.time)),

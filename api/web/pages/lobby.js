@@ -11,6 +11,7 @@ import { hostingForm } from "../lobby/hosting.js";
 import { showOwnMatches, showTables } from "../lobby/matches.js";
 import { showRecord } from "../lobby/record.js";
 import { showScoreboard } from "../lobby/scoreboard.js";
+import { showTournaments, tournamentForm } from "../lobby/tournaments.js";
 import { showWallet } from "../lobby/wallet.js";
 import { door, waysToPlay } from "../lobby/welcome.js";
 
@@ -23,6 +24,7 @@ function showOwn(me) {
   }
   document.body.classList.add("signed-in");
   byId("hosting").append(hosting);
+  byId("organising").append(tournamentForm(me));
   showPlayer(me, { roomy: true, onChange });
   showOwnMatches(me);
   showWallet(byId("wallet-parts"), me);
@@ -45,5 +47,6 @@ page(async () => {
   if (me) showOwn(me);
   else showPlayer(null);
   showTables(me);
+  showTournaments(byId("cups"), me);
   showScoreboard(byId("scoreboard"));
 });

@@ -6,7 +6,7 @@ import { page, showPlayer } from "../lib/frame.js";
 import { openLine } from "../lib/line.js";
 import { id, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
 import { warn } from "../lib/notices.js";
-import { isFull, isMyMove, isToStart, seatOf } from "../lib/seats.js";
+import { isFull, isHost, isMyMove, isToStart, seatOf } from "../lib/seats.js";
 import { pause } from "../lib/time.js";
 import { whatIsLacking, whyNotMySeat } from "../sealed/signing.js";
 import { dockOf, watchForRematch } from "../table/dock.js";
@@ -107,7 +107,7 @@ page(async () => {
 
   /** If it is refused, the Start button remains. @param {Match} match */
   function startIfDue(match) {
-    const isDue = (toStart || match.rematch_of) && match.status === "open" && seatOf(match, me)?.seat === 0 && isFull(match);
+    const isDue = (toStart || match.rematch_of) && match.status === "open" && isHost(match, me) && isFull(match);
     if (isDue && startTried !== match.version) start(match, me, command).then(played, () => {});
     if (isDue) startTried = match.version;
   }

@@ -3,11 +3,12 @@
 import { actButton, confirmed } from "../lib/act-form.js";
 import { goTo } from "../lib/address.js";
 import { path } from "../lib/match.js";
-import { seatOf } from "../lib/seats.js";
+import { isHost, seatOf } from "../lib/seats.js";
 import { cash } from "../lib/words.js";
 
 /** For a match in play. @param {Match} match @param {Seat} mine */
 export function whatIsAtRisk(match, mine) {
+  if (match.options.tournament) return "That puts you out of the tournament, whatever the score.";
   const isBanker = match.banker === mine.seat;
   const staked = mine.bet + (isBanker ? match.bank : 0);
   if (match.rules !== "street") {
@@ -25,14 +26,14 @@ export function askBeforeWandering(latest, me) {
   document.addEventListener("click", (event) => {
     const link = event.target instanceof Element && event.target.closest("a");
     const isToThisTab = link && link.pathname !== location.pathname && !(event.ctrlKey || event.metaKey || event.shiftKey);
-    const isAtRisk = latest().options.sealed && !latest().ended && seatOf(latest(), me)?.left === false && !(latest().status === "open" && seatOf(latest(), me).seat === 0);
+    const isAtRisk = latest().options.sealed && !latest().ended && seatOf(latest(), me)?.left === false && !(latest().status === "open" && isHost(latest(), me));
     if (isToThisTab && isAtRisk && !confirm("This table is sealed, so you forfeit each round that comes while you are on another page. Go all the same?")) event.preventDefault();
   });
 }
 
 /** @param {() => Match} latest @param {Player} me @param {import("./moves.js").Played} played */
 export function leaveButton(latest, me, played) {
-  const cancels = latest().status === "open" && seatOf(latest(), me).seat === 0;
+  const cancels = latest().status === "open" && isHost(latest(), me);
   return actButton(cancels ? "Cancel the match" : "Leave the table", async (send) => {
     const match = latest();
     const mine = seatOf(match, me);
@@ -42,6 +43,7 @@ export function leaveButton(latest, me, played) {
       return send(`${path}/leave`, {}, terms).then(played);
     }
     if (cancels) confirmed("You are the host, so this cancels the match for everyone at the table. Each gets their buy-in back. Cancel it?");
+    if (match.options.tournament) confirmed("Unless you sit down again in time, you are out of the tournament. Leave?");
     // By its version, since leaving a match that has just started costs more than was agreed to.
     await send(`${path}/leave`, {}, { ...terms, version: match.version });
     return goTo("/");

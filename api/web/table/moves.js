@@ -1,12 +1,12 @@
 // The moves that a match's state offers to the viewer.
 
 import { actButton, actForm } from "../lib/act-form.js";
-import { goTo, tableAddress } from "../lib/address.js";
-import { h, name, names } from "../lib/dom.js";
+import { goTo, tableAddress, tournamentAddress } from "../lib/address.js";
+import { h, local, name, names } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
 import { amount } from "../lib/fields.js";
 import { path } from "../lib/match.js";
-import { canSit, hasTwoPlayers, isFull, seatOf } from "../lib/seats.js";
+import { canSit, checkInEnds, hasTwoPlayers, isFull, seatOf } from "../lib/seats.js";
 import { pause } from "../lib/time.js";
 import { cash, signed } from "../lib/words.js";
 import { SEALED_WARNING, proofOfMove } from "../sealed/signing.js";
@@ -28,7 +28,7 @@ const LAST_TAP_MILLISECONDS = 2000;
  */
 export function movesFor(match, me, played, lastThrow, lack) {
   const mine = seatOf(match, me);
-  if (match.ended) return afterTheEnd(match, me, lack);
+  if (match.ended) return match.options.tournament ? afterAPairing(match) : afterTheEnd(match, me, lack);
   if (match.status === "open" && lack && (mine || canSit(match, me))) return { prompt: lack };
   if (match.status === "open") return mine ? toStart(match, me, played) : toJoin(match, me, played);
   const { seat, action, min, max, deadline } = match.turn;
@@ -66,6 +66,7 @@ const warning = (match) => match.options.sealed && h("small", {}, ` This table i
 
 /** @param {Match} match @param {Player} me @param {Played} played @returns {Moves} */
 function toStart(match, me, played) {
+  if (match.options.tournament) return { prompt: ["Stay seated. If your opponent has not sat down by ", local(checkInEnds(match), "medium"), ", you go on."] };
   if (match.options.auto_start) return { prompt: "Waiting for players. The match starts as its last seat is taken." };
   if (seatOf(match, me).seat !== 0) return { prompt: ["Waiting for the host to start.", warning(match)] };
   if (!hasTwoPlayers(match)) {
@@ -77,10 +78,28 @@ function toStart(match, me, played) {
 /** @param {Match} match @param {Player | null} me @param {Played} played @returns {Moves} */
 function toJoin(match, me, played) {
   if (isFull(match)) return { prompt: "Every seat is taken. You can watch." };
+  if (match.options.tournament) return toCheckIn(match, me, played);
   if (!canSit(match, me)) return { prompt: "Every free seat is kept for a guest. You can watch." };
   const prompt = [`There is a seat for you. The buy-in is ${cash(match.options.buy_in)} CC.`, warning(match)];
   if (me) return { prompt, controls: actButton("Join", (send) => join(match, me, send).then(played), { kind: "sole" }) };
   return { prompt, controls: registrationForm({ Join: (player, send) => join(match, player, send).then(() => {}) }) };
+}
+
+/** @param {Match} match @param {Player | null} me @param {Played} played @returns {Moves} */
+function toCheckIn(match, me, played) {
+  const end = local(checkInEnds(match), "medium");
+  if (!canSit(match, me)) return { prompt: ["Its two players have until ", end, " to sit down. You can watch."] };
+  return { prompt: ["Sit down by ", end, ", or you are out of the tournament."], controls: actButton("Sit down", (send) => join(match, me, send).then(played), { kind: "sole" }) };
+}
+
+/** The score alone does not say who goes on. @param {Match} match @returns {Moves} */
+function afterAPairing(match) {
+  const leavers = match.seats.filter((seat) => seat.left);
+  const winners = match.winners.map((seat) => match.seats[seat]);
+  const controls = h("a", { href: tournamentAddress(match.options.tournament) }, "Back to the bracket");
+  if (match.status === "cancelled") return { prompt: "This match was cancelled. The bracket says what follows.", controls };
+  if (leavers.length) return { prompt: [names(leavers, " and "), " left this match, so its score does not count."], controls };
+  return { prompt: winners.length > 1 ? "A tie. It is played again, at a new table." : [names(winners), " wins the match."], controls };
 }
 
 /** @param {Match} match @param {Player | null} me @param {string | null} lack @returns {Moves} */

@@ -1,0 +1,30 @@
+// A tournament in words, for the lobby and its own page.
+
+import { name } from "./dom.js";
+import { cash, count } from "./words.js";
+
+/** @type {Record<string, string>} */
+const LAST_STAGES = { 1: "Final", 2: "Semi-finals", 4: "Quarter-finals" };
+
+/** @param {Tournament} cup @param {number} stage From 0. */
+export const stageName = (cup, stage) => LAST_STAGES[cup.stages[0].length / 2 ** stage] ?? `Stage ${stage + 1}`;
+
+/** @param {Tournament} cup @param {string} player */
+export const entrant = (cup, player) => name(cup.entrants.find((it) => it.player === player).name);
+
+/** @param {Tournament} cup @param {Player | null} me */
+export const hasEntered = (cup, me) => cup.entrants.some((it) => it.player === me?.id);
+
+/** @param {Tournament} cup @param {Player | null} me */
+export const canEnter = (cup, me) => !hasEntered(cup, me) && (cup.free_places > 0 || cup.awaited.includes(me?.id));
+
+/** @param {Tournament} cup @param {Player | null} me */
+export const isOut = (cup, me) => cup.stages.flat().some(({ players, winner }) => players.includes(me?.id) && winner && winner !== me.id);
+
+/** @param {Tournament} cup */
+export const cupTerms = ({ options, pool, ended }) => [
+  options.entry_fee ? `entry fee ${cash(options.entry_fee)}` : "no entry fee",
+  options.entry_fee && !ended && `pool ${cash(pool)}`,
+  options.entry_fee && options.runner_up_percent && `${options.runner_up_percent}% to the runner-up`,
+  `${count(options.rounds, "round")} a match`,
+].filter(Boolean).join(" · ");
