@@ -269,6 +269,11 @@ def lying(page, edit_state=None, edit_events=None):
         page.route(re.compile("/events"), edited(edit_events))
 
 
+def stop_lying(page):
+    # Without the wait, a request that a route still holds would be answered twice.
+    page.unroute_all(behavior="wait")
+
+
 def test_it_signs_one_amount_for_a_fade_even_after_a_reload(against_a_friend):
     page, _, _ = against_a_friend()
     sent = refusing(page, "fade")
@@ -291,7 +296,7 @@ def test_a_server_that_asks_twice_with_other_bets_gets_one_link_even_after_a_rel
     page.reload()
     expect(page.locator("#notices")).to_contain_text("asks again for your share of round 1's dice")
     assert len(sent) == 1
-    page.unroute_all()
+    stop_lying(page)
     page.reload()
     waited_for(site, page, lambda it: it["turn"]["seat"] == 0)
 
@@ -352,7 +357,7 @@ def test_it_reveals_nothing_at_a_false_table(site, against_a_friend):
     table = page.url
     for lie, (edit_state, edit_events, said) in FALSE_TABLES.items():
         page.goto("/rules")
-        page.unroute_all()
+        stop_lying(page)
         sent = refusing(page, "reveal")
         lying(page, edit_state, edit_events)
         page.goto(table)
