@@ -347,11 +347,16 @@ FALSE_TABLES = {
 def test_it_reveals_nothing_at_a_false_table(site, against_a_friend):
     page, _, _ = against_a_friend(turn_seconds=600)
     page.expects_refusals = True
-    page.route("**/events*", lambda route: route.abort() if faded() else route.continue_())
+    match = state_of(site, page)
 
-    def faded():
-        return state_of(site, page)["turn"]["action"] == "reveal"
+    def cut_off_after_the_fade(route):
+        # It asks nothing of the page, which may be on its way elsewhere.
+        if site.state(match, site.auditor)["turn"]["action"] == "reveal":
+            route.abort()
+        else:
+            route.continue_()
 
+    page.route("**/events*", cut_off_after_the_fade)
     press(page, "Fade")
     waited_for(site, page, lambda it: it["turn"]["action"] == "reveal")
     table = page.url
