@@ -16,9 +16,10 @@ from projections.queries import (
     Filters,
     Paging,
     equal,
+    has_tag,
     period,
     select,
-    unindexed,
+    tagged,
 )
 
 _MATCHES = SqlTable(
@@ -84,18 +85,11 @@ def newest(
     """`viewer` sees the private matches in which they sit or are a guest; None sees them all."""
     source, key = "position, state FROM matches", "position"
     where: list[Condition] = equal(filters, "status", "rules")
-    has_tag = (
-        "EXISTS (SELECT 1 FROM match_tags also WHERE also.tag = ? AND also.created = position)"
-    )
     if tags := [f"{name} {filters[name]}" for name in _TAGGED_FILTERS if name in filters]:
         source, key = "created, state FROM match_tags JOIN matches ON position = created", "created"
-        where = [
-            ("tag = ?", tags[:1]),
-            *((has_tag, (tag,)) for tag in tags[1:]),
-            *((f"{unindexed(c)} = ?", (filters[c],)) for c in ("status", "rules") if c in filters),
-        ]
+        where = tagged("match_tags", tags, filters, "status", "rules")
     if viewer is not None:
-        where.append((f"(private = 0 OR {has_tag})", (f"insider {viewer}",)))
+        where.append((f"(private = 0 OR {has_tag('match_tags')})", (f"insider {viewer}",)))
     paging = paging._replace(newest_first=True)
     rows = select(view, source, key, period(view, filters), paging, where)
     return [(position, from_fields(msgspec.msgpack.decode(state))) for position, state in rows]

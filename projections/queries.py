@@ -74,6 +74,19 @@ def equal(filters: Filters, *columns: str) -> list[Condition]:
     ]
 
 
+def tagged(table: str, tags: Sequence[str], filters: Filters, *columns: str) -> list[Condition]:
+    """For rows that are joined to their `table` of tags. Only the first tag may use an index."""
+    return [
+        ("tag = ?", tags[:1]),
+        *((has_tag(table), (tag,)) for tag in tags[1:]),
+        *((f"{unindexed(it)} = ?", (filters[it],)) for it in columns if it in filters),
+    ]
+
+
+def has_tag(table: str) -> str:
+    return f"EXISTS (SELECT 1 FROM {table} also WHERE also.tag = ? AND also.created = position)"
+
+
 def unindexed(column: str) -> str:
     return f"({column} || '')"
 

@@ -6,7 +6,7 @@ from ceelo_es.following.view import View
 from ceelo_es.match.state import CANCELLED, FINISHED, OPEN, PLAYING
 from ceelo_es.store.database import Database, Row
 from ceelo_es.tournament import events as e
-from projections.queries import Condition, Filters, Paging, equal, select, unindexed
+from projections.queries import Condition, Filters, Paging, equal, select, tagged
 
 _TOURNAMENTS = SqlTable(
     "tournaments", "position INTEGER, id TEXT UNIQUE, status TEXT", "position", ["status, position"]
@@ -49,10 +49,5 @@ def newest(view: View, filters: Filters, paging: Paging) -> list[Row]:
     where: list[Condition] = equal(filters, "status")
     if tags := [f"{name} {filters[name]}" for name in _TAGGED_FILTERS if name in filters]:
         source = "created, id FROM tournament_tags JOIN tournaments ON position = created"
-        also = (
-            "EXISTS (SELECT 1 FROM tournament_tags it WHERE it.tag = ? AND it.created = position)"
-        )
-        key, where = "created", [("tag = ?", tags[:1]), *((also, (tag,)) for tag in tags[1:])]
-        if "status" in filters:
-            where.append((f"{unindexed('status')} = ?", (filters["status"],)))
+        key, where = "created", tagged("tournament_tags", tags, filters, "status")
     return select(view, source, key, (0, view.size), paging._replace(newest_first=True), where)
