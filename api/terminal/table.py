@@ -116,7 +116,10 @@ class TerminalTable:
         say(f"  ceelo play {self._url} --match {match.id}")
 
     def _sum_up(self, match: Match) -> None:
-        if seat := match.seat_of(self._client.id):
+        if match.tournament:
+            say("The bracket shows who goes on, and your next table:")
+            say(f"  {self._url}/tournaments/{match.tournament}")
+        elif seat := match.seat_of(self._client.id):
             gain, balance = seat.stack - seat.buy_in, self._client.me().balance
             outcome = f"{'won' if gain > 0 else 'lost'} {abs(gain)}" if gain else "broke even"
             say(f"You {outcome}, and have {balance} Ceelo Cash.")

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from ceelo_es.store.location import Location
+from tests.support import cups
 from tests.support.server import CEELO
 from tests.support.tools import eventually, free_port
 
@@ -58,6 +59,20 @@ def test_two_terminals_meet_by_quick_match(server, play, tmp_path):
         print(ENTERS, file=process.stdin, flush=True)
     assert all("Verified" in finished(process, "") for process in players)
     assert [match["status"] for match in server.all("/v1/matches")] == ["finished"]
+
+
+def test_two_terminals_play_a_pairing_and_are_sent_to_the_bracket(server, play, tmp_path):
+    users = server.players(2)
+    cup = cups.act(server, cups.opened(server, users), "start", users[0]).ok()
+    (match,) = eventually(lambda: cups.state(server, cup)["stages"][0][0]["matches"])
+    players = [
+        play("--match", match, "--token", u.token, "--sign-in", tmp_path / u.id) for u in users
+    ]
+    for process in players:
+        print(ENTERS, file=process.stdin, flush=True)
+    for said in (finished(process, "") for process in players):
+        assert f"{server.url}/tournaments/{cup['id']}" in said
+        assert "broke even" not in said
 
 
 def test_two_terminals_play_a_sealed_match_and_one_is_killed_on_the_way(server, play, tmp_path):
