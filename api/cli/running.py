@@ -16,6 +16,7 @@ from ceelo_es import limits
 from ceelo_es.desk.configuration import DEFAULTS
 from ceelo_es.errors import Damaged, Unavailable, Unusable
 from ceelo_es.following.followers import Followers
+from ceelo_es.games.talk import counted
 from ceelo_es.proof.policy import Policy
 from ceelo_es.proof.policy_file import read_policy
 from ceelo_es.service import restore as restores
@@ -209,7 +210,7 @@ def restore(location: Location, file: Path, resume: bool) -> None:
     fate = "play on" if resume else "are cancelled and refunded"
     click.echo(f"Restored {restored.size} events. {len(restored.matches)} matches {fate}.")
     if restored.tournaments:
-        click.echo(f"{len(restored.tournaments)} tournaments {fate}.")
+        click.echo(f"The same goes for {counted(len(restored.tournaments), 'tournament')}.")
     click.echo(f"The log's key is {'still' if resume else 'now'} {key}")
 
 

@@ -15,6 +15,7 @@ from ceelo_es.games import odds, rolls
 from ceelo_es.games.game import AnyGame
 from ceelo_es.games.registry import OFFERED
 from ceelo_es.games.table import ROLL, DiceRolled, MatchFact
+from ceelo_es.games.talk import counted
 from ceelo_es.match import pairing, side_bets
 from ceelo_es.match.commands import Join, Leave, Move, PlaceSideBet, PlayersCommand, Start
 from ceelo_es.match.events import SideBetSettled
@@ -186,7 +187,7 @@ class Simulation:
             *lines,
             "",
             f"{totals['side_bets']} side bets staked {totals['staked']} and paid {totals['paid']}.",
-            f"{totals['tournaments']} tournaments paid {totals['prizes']} in prizes.",
+            f"{counted(totals['tournaments'], 'tournament')} paid {totals['prizes']} in prizes.",
         ]
 
 

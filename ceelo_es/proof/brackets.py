@@ -10,6 +10,7 @@ from ceelo_es.catalog import MISFITS, describe
 from ceelo_es.errors import CeeloError, Damaged, Refusal
 from ceelo_es.events import SYSTEM, AnyEvent, Stamp
 from ceelo_es.games.options import Options
+from ceelo_es.games.talk import counted
 from ceelo_es.match import pairing
 from ceelo_es.match.commands import RESTORED
 from ceelo_es.match.dealer import Step
@@ -46,9 +47,10 @@ class Brackets(Struct):
     def lines(self) -> list[str]:
         if not self._count:
             return []
+        tournaments = counted(self._count, "tournament")
         return [
-            f"{self._count} tournaments follow the rules, in the draw, each advance and the prizes "
-            f"({len(self.unfinished)} are unfinished)"
+            f"the draw, each advance and the prizes follow the rules in {tournaments} "
+            f"({len(self.unfinished)} unfinished)"
         ]
 
     def _check(self, recorded: Sequence[AnyEvent]) -> dict[str, Options]:

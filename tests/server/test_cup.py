@@ -68,5 +68,5 @@ def test_64_players_have_each_pairing_decided_once_and_each_prize_paid_once(
     assert (cup.pool, sum(map(server.balance, users))) == (0, 640_000)
     assert server.get("/v1/audit/reconciliation", server.auditor).ok()["ok"]
     audit = ceelo("audit", at=location)
-    assert (audit.status, "1 tournaments follow the rules" in audit.out) == (0, True)
+    assert (audit.status, "the rules in 1 tournament (0" in audit.out) == (0, True)
     print(f"{kills}, {len(opened)} matches")
