@@ -75,7 +75,10 @@ def equal(filters: Filters, *columns: str) -> list[Condition]:
 
 
 def tagged(table: str, tags: Sequence[str], filters: Filters, *columns: str) -> list[Condition]:
-    """For rows that are joined to their `table` of tags. Only the first tag may use an index."""
+    """For rows that are joined to their `table` of tags on `position = created`.
+
+    The first tag finds the rows. The other tags, and the filters on `columns`, only sift them.
+    """
     return [
         ("tag = ?", tags[:1]),
         *((has_tag(table), (tag,)) for tag in tags[1:]),
@@ -84,6 +87,7 @@ def tagged(table: str, tags: Sequence[str], filters: Filters, *columns: str) -> 
 
 
 def has_tag(table: str) -> str:
+    """SQL that takes a tag, and is true if `table` has it for the row's `position`."""
     return f"EXISTS (SELECT 1 FROM {table} also WHERE also.tag = ? AND also.created = position)"
 
 
