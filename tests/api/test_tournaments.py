@@ -80,7 +80,8 @@ def test_a_cup_is_a_knockout_of_two_seat_ny_at_no_stake_for_the_fees(api):
     assert [api.balance(it) for it in users] == [9967 + prizes.get(it.id, 0) for it in users]
     assert api.wiring.organiser.tick() == (0, 0)
     audit = ceelo("audit", at=api.location)
-    assert (audit.status, "the rules in 2 tournaments (" in audit.out) == (0, True)
+    said = "follow the rules in 2 tournaments (1 unfinished)"  # "Defaults" is still open
+    assert (audit.status, said in audit.out) == (0, True)
 
 
 def test_the_draw_follows_from_the_committed_seed_and_the_entrants(lite):

@@ -99,7 +99,8 @@ def played_with(lite, cheat):
 
 def test_an_honest_one_passes(lite, verify):
     played_with(lite, lambda _: None)
-    assert (verify().status, "the rules in 1 tournament (0" in verify().out) == (0, True)
+    said = "follow the rules in 1 tournament (0 unfinished)"
+    assert (verify().status, said in verify().out) == (0, True)
 
 
 @pytest.mark.parametrize(

@@ -94,4 +94,5 @@ def test_every_size_from_2_to_64(tmp_path, first):
                 seen["suspended"] += 1
     assert seen.keys() == {*REASONS, "tie", "suspended"}
     audit = ceelo("audit", at=location)
-    assert (audit.status, "the rules in 21 tournaments (0" in audit.out) == (0, True), audit
+    said = "follow the rules in 21 tournaments (0 unfinished)"
+    assert (audit.status, said in audit.out) == (0, True), audit

@@ -68,5 +68,6 @@ def test_64_players_have_each_pairing_decided_once_and_each_prize_paid_once(
     assert (cup.pool, sum(map(server.balance, users))) == (0, 640_000)
     assert server.get("/v1/audit/reconciliation", server.auditor).ok()["ok"]
     audit = ceelo("audit", at=location)
-    assert (audit.status, "the rules in 1 tournament (0" in audit.out) == (0, True)
+    said = "follow the rules in 1 tournament (0 unfinished)"
+    assert (audit.status, said in audit.out) == (0, True)
     print(f"{kills}, {len(opened)} matches")
