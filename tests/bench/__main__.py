@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.bench import commands, growth, measuring, sockets, stalls, stores, watching
+from tests.bench import commands, growth, measuring, socket_play, sockets, stalls, stores, watching
 from tests.support.tools import ROOT
 
 OTHER_PARTS = {
+    "peer": socket_play.against_the_peer,
     "release": commands.against_the_release,
     "wallet": growth.long_wallet,
     "memory": commands.memory,

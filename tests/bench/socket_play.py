@@ -1,0 +1,47 @@
+"""Commands on the socket, against the same game on boardgame.io in memory."""
+
+import socket
+import subprocess
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from ceelo_es.store.location import Location
+from tests.bench.measuring import paired, report, serving
+from tests.support.tools import eventually, free_port, need
+
+PEER = Path(__file__).with_name("peer")
+SECONDS, REPEATS = 4, 7
+
+
+def rate(kind, port, tables, seconds=SECONDS):
+    command = [need("node"), "drive.js", kind, *map(str, (port, tables, seconds))]
+    return float(subprocess.check_output(command, cwd=PEER, timeout=seconds + 60))
+
+
+@contextmanager
+def serving_the_peer():
+    def listens():
+        with socket.socket() as knock:
+            return knock.connect_ex(("127.0.0.1", port)) == 0
+
+    node, port = need("node"), free_port()
+    subprocess.run([need("npm"), "ci", "--silent", "--ignore-scripts"], cwd=PEER, check=True)
+    peer = subprocess.Popen([node, "server.js", str(port)], cwd=PEER, stdout=subprocess.DEVNULL)
+    try:
+        eventually(listens)
+        yield port
+    finally:
+        peer.kill()
+        peer.wait()
+
+
+def against_the_peer(folder):
+    with serving_the_peer() as peer, serving(Location(folder / "peer")) as ceelo:
+        sides = ("ceelo", ceelo.port), ("boardgame", peer)
+        for side in sides:  # node compiles what it has run often
+            rate(*side, 8)
+        for tables, target in ((64, "≥ 1"), (8, "≥ 0.7")):
+            figures, ratio = paired(REPEATS, *(partial(rate, *it, tables) for it in sides))
+            measure = f"commands a second on the socket at {tables} tables, against boardgame.io"
+            report(measure, figures, ratio, target)
