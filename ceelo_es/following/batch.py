@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import chain
 from operator import attrgetter
 
-from eventsourcing.persistence import Notification
 from msgspec import Struct
 
 from ceelo_es.catalog import MISFITS, fold, misfit
@@ -15,6 +14,7 @@ from ceelo_es.following.origins import Origins
 from ceelo_es.games.table import MatchFact
 from ceelo_es.match.evolve import evolve
 from ceelo_es.match.state import Match
+from ceelo_es.store.mapper import LogRow
 from ceelo_es.store.store import Store
 from ceelo_es.times import to_micros
 
@@ -73,7 +73,7 @@ class BatchReader:
         self._keep(batch.matches)
         return batch
 
-    def _whole_commands(self, after: int, stop: int) -> Sequence[tuple[Notification, AnyEvent]]:
+    def _whole_commands(self, after: int, stop: int) -> Sequence[tuple[LogRow, AnyEvent]]:
         limit = _BATCH_EVENTS
         while rows := self._store.after(after, limit, stop):
             events = list(map(self._store.mapper.to_domain_event, rows))

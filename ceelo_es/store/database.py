@@ -5,18 +5,20 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from eventsourcing.persistence import AggregateRecorder, ApplicationRecorder
+from eventsourcing.persistence import AggregateRecorder, ApplicationRecorder, StoredEvent
 
 from ceelo_es import limits
 from ceelo_es.errors import Unavailable, Unusable
 
 Row = tuple[Any, ...]
 EVENTS = "stored_events"
+EVENT_COLUMNS = "originator_id, originator_version, topic, state"
 SNAPSHOTS = "stored_snapshots"
-_ROWS_PER_INSERT = (256, 64, 16, 4, 1)  # few sizes, so that their statements stay prepared
+_ROWS_PER_STATEMENT = (256, 64, 16)  # and what is left: few sizes, so that they stay prepared
 
 
 class BadStatement(Unavailable):
@@ -33,6 +35,22 @@ class ReadOnly(Unavailable):
     """This process may read the database, but not write to it."""
 
 
+class InsertsInBulk:
+    """For the library's recorders of events, under our write lock.
+
+    Its own way takes a statement for each event on SQLite. On PostgreSQL it takes a savepoint, a
+    NOTIFY that nothing listens to, and an array that is slow to write.
+    """
+
+    datastore: Any
+
+    def insert_events(self, stored_events: Sequence[StoredEvent], **_: Any) -> None:
+        rows = [
+            (it.originator_id, it.originator_version, it.topic, it.state) for it in stored_events
+        ]
+        self.datastore.database.insert(f"{EVENTS} ({EVENT_COLUMNS})", rows)
+
+
 class _Thread(threading.local):
     connection: Any = None
     writing = False
@@ -47,6 +65,8 @@ class Database(ABC):
 
     def __init__(self) -> None:
         self._idle: list[Any] = []
+        # Writes keep to one connection, since a commit by any other empties its cache of pages.
+        self._idle_writer: list[Any] = []
         self._thread = _Thread()
         self._write_lock = threading.Lock()
 
@@ -140,8 +160,7 @@ class Database(ABC):
     def insert(self, table: str, rows: Sequence[Row], on_conflict: str = "") -> None:
         """Many rows to a statement: each statement gives up the GIL, or crosses the network."""
         for some in _in_chunks(rows):
-            values = ",".join([f"({placeholders(len(some[0]))})"] * len(some))
-            sql = f"INSERT INTO {table} VALUES {values} {on_conflict}"
+            sql = _insertion(table, len(some[0]), len(some), on_conflict)
             self.run(sql, list(chain.from_iterable(some)))
 
     @contextmanager
@@ -151,9 +170,9 @@ class Database(ABC):
         if thread.failure:
             # After an error the engine may have rolled back, so nothing more may run or commit.
             raise thread.failure
-        connection = thread.connection
+        connection, idle = thread.connection, self._idle_writer if thread.writing else self._idle
         try:
-            connection = connection or self._borrow()
+            connection = connection or self._borrow(idle)
             yield connection
         except self.driver_error as error:
             failure = self._unavailable(error)
@@ -166,7 +185,7 @@ class Database(ABC):
             raise failure from error
         finally:
             if connection and not thread.connection:
-                self._idle.append(connection)
+                idle.append(connection)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -195,9 +214,10 @@ class Database(ABC):
             self._write_lock.release()
 
     def close(self) -> None:
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().close()
+        for idle in (self._idle, self._idle_writer):
+            with suppress(IndexError):
+                while True:
+                    idle.pop().close()
 
     @contextmanager
     def _transaction(self, write_deadline: float | None) -> Iterator[None]:
@@ -219,9 +239,9 @@ class Database(ABC):
             finally:
                 thread.connection = thread.failure = None
 
-    def _borrow(self) -> Any:
+    def _borrow(self, idle: list[Any]) -> Any:
         try:
-            return self._idle.pop()
+            return idle.pop()
         except IndexError:
             return self._connect()
 
@@ -251,9 +271,17 @@ def placeholders(count: int) -> str:
     return ",".join("?" * count)
 
 
+@lru_cache(maxsize=512)
+def _insertion(table: str, columns: int, rows: int, on_conflict: str) -> str:
+    values = ",".join([f"({placeholders(columns)})"] * rows)
+    return f"INSERT INTO {table} VALUES {values} {on_conflict}"
+
+
 def _in_chunks(items: Sequence[Any]) -> Iterator[Sequence[Any]]:
     start = 0
-    for size in _ROWS_PER_INSERT:
+    for size in _ROWS_PER_STATEMENT:
         while len(items) - start >= size:
             yield items[start : start + size]
             start += size
+    if start < len(items):
+        yield items[start:]

@@ -20,6 +20,16 @@ class Json(Transcoder):
         return msgspec.json.decode(data)
 
 
+class LogRow(msgspec.Struct, gc=False):
+    """The fields of the library's Notification, which takes ten times as long to make."""
+
+    id: int
+    originator_id: str
+    originator_version: int
+    topic: str
+    state: bytes
+
+
 class LeafMapper(Mapper[str]):
     """The `state` column is the whole event, and is the Merkle leaf byte for byte."""
 
@@ -27,7 +37,7 @@ class LeafMapper(Mapper[str]):
         event: AnyEvent = domain_event
         return StoredEvent(event.stream, event.version, event.type, self.transcoder.encode(event))
 
-    def to_domain_event(self, stored_event: StoredEvent) -> AnyEvent:
+    def to_domain_event(self, stored_event: StoredEvent | LogRow) -> AnyEvent:
         row = stored_event
         try:
             event = from_leaf(row.state, row.topic)
@@ -42,7 +52,7 @@ class LeafMapper(Mapper[str]):
         return event
 
 
-def _named(row: StoredEvent) -> str:
+def _named(row: StoredEvent | LogRow) -> str:
     return f"{row.topic} at version {row.originator_version} of {row.originator_id!r}"
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import psycopg
@@ -20,7 +21,15 @@ from psycopg.types.composite import CompositeInfo, register_composite
 from ceelo_es import limits
 from ceelo_es.errors import Unavailable, Unusable
 from ceelo_es.store import narrow_text
-from ceelo_es.store.database import EVENTS, SNAPSHOTS, BadStatement, Database, ReadOnly, Row
+from ceelo_es.store.database import (
+    EVENTS,
+    SNAPSHOTS,
+    BadStatement,
+    Database,
+    InsertsInBulk,
+    ReadOnly,
+    Row,
+)
 from ceelo_es.store.postgres_connection import Connection
 
 _CONNECTION_DEFAULTS = {
@@ -64,9 +73,7 @@ class Postgres(Database):
 
     def recorders(self) -> tuple[PostgresApplicationRecorder, PostgresAggregateRecorder]:
         datastore = _Datastore(self)
-        events = PostgresApplicationRecorder(datastore, events_table_name=EVENTS)
-        # Our write lock already keeps the ids in order, and its table lock would wait for VACUUM.
-        events.lock_table_statements = []
+        events = _EventRecorder(datastore, events_table_name=EVENTS)
         snapshots = PostgresAggregateRecorder(datastore, events_table_name=SNAPSHOTS)
         return events, snapshots
 
@@ -113,15 +120,14 @@ class Postgres(Database):
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         with self.connection() as connection:
-            cursor = connection.execute(_translated(sql), self._fitted(parameters))
-            found: list[Row] = cursor.fetchall()
+            found = self._execute(connection, sql, parameters).fetchall()
         if self._narrow_codec:
             return [tuple(map(narrow_text.unescaped, row)) for row in found]
         return found
 
     def run(self, sql: str, parameters: Sequence[object] = ()) -> None:
         with self.connection() as connection:
-            connection.execute(_translated(sql), self._fitted(parameters))
+            self._execute(connection, sql, parameters)
 
     def define(self, statement: str) -> None:
         for ours, theirs in (
@@ -135,9 +141,13 @@ class Postgres(Database):
         if statement.startswith("CREATE TABLE"):
             self.run(f"COMMENT ON TABLE {statement.split()[2]} IS '{_OUR_MARK}'")
 
-    def _fitted(self, parameters: Sequence[object]) -> Sequence[object]:
-        codec = self._narrow_codec
-        return [narrow_text.escaped(it, codec) for it in parameters] if codec else parameters
+    def _execute(
+        self, connection: Connection, sql: str, parameters: Sequence[object]
+    ) -> psycopg.RawCursor[Row]:
+        """Raw, since the driver would search a long statement for its `%s` anew each time."""
+        if codec := self._narrow_codec:
+            parameters = [narrow_text.escaped(it, codec) for it in parameters]
+        return psycopg.RawCursor(connection).execute(_numbered(sql), parameters)
 
     def _kind_of(self, error: Exception) -> type[Unavailable]:
         errors = psycopg.errors
@@ -200,8 +210,15 @@ class Postgres(Database):
         )
 
 
-def _translated(sql: str) -> str:
-    return sql.replace("?", "%s")
+@lru_cache(maxsize=512)
+def _numbered(sql: str) -> bytes:
+    """With $1, $2 and so on in place of each `?`."""
+    first, *others = sql.split("?")
+    return "".join([first, *(f"${n}{part}" for n, part in enumerate(others, 1))]).encode()
+
+
+class _EventRecorder(InsertsInBulk, PostgresApplicationRecorder):
+    pass
 
 
 class _Datastore(PostgresDatastore):
@@ -218,7 +235,7 @@ class _Datastore(PostgresDatastore):
             lock_timeout=int(limits.STORE_WAIT_SECONDS),
             originator_id_type="text",
         )
-        self._database = database
+        self.database = database
 
     def register_type_adapters(self) -> None:
         """As the library's, which does not quote the schema's name."""
@@ -243,7 +260,7 @@ class _Datastore(PostgresDatastore):
 
     @contextmanager
     def get_connection(self) -> Iterator[psycopg.Connection[Any]]:
-        with self._database.connection() as connection:
+        with self.database.connection() as connection:
             for info in self.psycopg_type_adapters.values():
                 if not connection.adapters.types.get(info.oid):
                     register_composite(info, connection)

@@ -11,7 +11,15 @@ from eventsourcing.sqlite import SQLiteAggregateRecorder, SQLiteApplicationRecor
 
 from ceelo_es import limits
 from ceelo_es.errors import Unavailable, Unusable
-from ceelo_es.store.database import EVENTS, SNAPSHOTS, BadStatement, Corrupt, Database, ReadOnly
+from ceelo_es.store.database import (
+    EVENTS,
+    SNAPSHOTS,
+    BadStatement,
+    Corrupt,
+    Database,
+    InsertsInBulk,
+    ReadOnly,
+)
 
 _WAIT_MILLISECONDS = int(limits.STORE_WAIT_SECONDS * 1000)
 _RETRY_SECONDS = 0.0005
@@ -45,7 +53,7 @@ class Sqlite(Database):
     def recorders(self) -> tuple[SQLiteApplicationRecorder, SQLiteAggregateRecorder]:
         datastore = _Datastore(self)
         return (
-            SQLiteApplicationRecorder(datastore, EVENTS),
+            _EventRecorder(datastore, EVENTS),
             SQLiteAggregateRecorder(datastore, SNAPSHOTS),
         )
 
@@ -111,15 +119,16 @@ class Sqlite(Database):
         connection.execute(f"PRAGMA secure_delete={int(self._durable)}")  # for forgotten names
         connection.execute("PRAGMA wal_autocheckpoint=4000")  # busy pages are copied less often
         connection.execute(f"PRAGMA journal_size_limit={64 * 1024 * 1024}")
+        # SQLite's own wait backs off to 100 ms, in which a busy process takes the lock again.
+        if self._thread.writing:
+            connection.execute("PRAGMA busy_timeout=0")
         return connection
 
     def _begin_read(self, connection: sqlite3.Connection) -> None:
         connection.execute("BEGIN")
 
     def _begin_write(self, connection: sqlite3.Connection, deadline: float) -> None:
-        # SQLite's own wait backs off to 100 ms, in which a busy process takes the lock again.
-        with _not_waiting(connection):
-            _patiently(connection, "BEGIN IMMEDIATE", deadline)
+        _patiently(connection, "BEGIN IMMEDIATE", deadline)
 
 
 @contextmanager
@@ -142,16 +151,20 @@ def _patiently(connection: sqlite3.Connection, statement: str, deadline: float) 
             time.sleep(_RETRY_SECONDS)
 
 
+class _EventRecorder(InsertsInBulk, SQLiteApplicationRecorder):
+    pass
+
+
 class _Datastore(SQLiteDatastore):
     """Lends our connections to the library, whose own pool is never used."""
 
     def __init__(self, database: Sqlite) -> None:
         super().__init__("", originator_id_type="text")
-        self._database = database
+        self.database = database
 
     @contextmanager
     def transaction(self, *, commit: bool) -> Iterator[Any]:
-        with self._database.connection() as connection:
+        with self.database.connection() as connection:
             cursor = connection.cursor()
             cursor.row_factory = sqlite3.Row
             yield cursor

@@ -1,10 +1,10 @@
 """The eventsourcing Application, with the few tables that share its transactions."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 from typing import TypeVar, cast
 
 from eventsourcing.application import Application
-from eventsourcing.persistence import Notification
 from eventsourcing.utils import Environment, EnvType
 
 from ceelo_es.errors import NotFound, TooNew, Unusable
@@ -15,12 +15,12 @@ from ceelo_es.store import checkpoints, keys, names, receipts
 from ceelo_es.store.aggregates import Aggregates
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.cosignatures import Cosignatures
-from ceelo_es.store.database import EVENTS, SNAPSHOTS, refuse_clashes
+from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS, refuse_clashes
 from ceelo_es.store.infrastructure import SETTINGS, Infrastructure
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.location import Location
 from ceelo_es.store.log_time import LogTime
-from ceelo_es.store.mapper import LeafMapper
+from ceelo_es.store.mapper import LeafMapper, LogRow
 
 FORMAT = 1
 _SCHEMA = (
@@ -43,7 +43,6 @@ A = TypeVar("A", bound=Aggregate)
 class Store(Application[str]):
     """Reading needs no key. Open one with `existing` or `with_keys`."""
 
-    log_section_size = 1_000_000
     factory: Infrastructure
     mapper: LeafMapper
 
@@ -169,12 +168,16 @@ class Store(Application[str]):
 
     def head(self) -> int:
         """The library's id of the last event. It orders the log, but may have gaps."""
-        return self.recorder.max_notification_id() or 0
+        return self.db.value(f"SELECT MAX({self.db.notification_id}) FROM {EVENTS}") or 0
 
-    def after(self, id: int, limit: int, stop: int | None = None) -> Sequence[Notification]:
-        return self.notification_log.select(id + 1, limit, stop)
+    def after(self, id: int, limit: int, stop: int = 2**63 - 1) -> list[LogRow]:
+        key = self.db.notification_id
+        sql = f"SELECT {key}, {EVENT_COLUMNS} FROM {EVENTS} WHERE {key} > ? AND {key} <= ?"
+        return list(
+            starmap(LogRow, self.db.rows(f"{sql} ORDER BY {key} LIMIT ?", (id, stop, limit)))
+        )
 
-    def scan(self, stop: int, after: int = 0) -> Iterator[Notification]:
+    def scan(self, stop: int, after: int = 0) -> Iterator[LogRow]:
         """The log up to `stop`, a page at a time."""
         while after < stop and (page := self.after(after, 2000, stop)):
             yield from page

@@ -107,7 +107,8 @@ class Transaction:
         self.store.continuity.refuse_if_lost()  # as loading an aggregate may have shown
         if not self._events:
             return
-        self._known.head = self.store.save(cast(Any, _Pending(self._events)))[-1].notification.id
+        self.store.save(cast(Any, _Pending(self._events)))
+        self._known.head = self.store.head()
         self.store.receipts.keep(self._receipts, self._micros)
         for id, player in self._changed.items():
             if type(player) is Player:
@@ -187,8 +188,8 @@ class Writer:
         if 0 <= known.head < head:
             self.conflicts += 1
             for row in self._store.after(known.head, _MOST_MISSED):
-                known.aggregates.pop(str(row.originator_id), None)
-                known.names.pop(str(row.originator_id), None)
+                known.aggregates.pop(row.originator_id, None)
+                known.names.pop(row.originator_id, None)
         known.head = head
         return known
 
