@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 from flask import Flask, Request, Response, current_app, request
 from flask_cors import CORS
 from werkzeug.exceptions import HTTPException, NotFound
 from werkzeug.middleware.proxy_fix import ProxyFix
-from werkzeug.routing import MapAdapter
+from werkzeug.routing import MapAdapter, Rule
 
 from api.http import openapi, problems, stamps
 from api.http.replying import for_flask
@@ -39,6 +39,7 @@ BLUEPRINTS = [
 ROUTE = "ceelo.route"
 SOCKET = "/v1/socket"
 
+_MOST_PATHS_KEPT, _SHORT_PATH = 1024, 100  # those of a match in play come again and again
 _EXPOSED = ("ETag", "Retry-After", "Location", "X-Request-ID", "Ceelo-Time")
 _EVERY_REPLY = [("X-Content-Type-Options", "nosniff")]
 _API_REPLY = [*_EVERY_REPLY, ("Cache-Control", "no-store")]
@@ -58,6 +59,7 @@ class App(Flask):
         super().__init__(__name__, static_folder=None)
         self.wiring = self.extensions["ceelo"] = wiring
         self.url_map.merge_slashes = False
+        self._recall_command = lru_cache(_MOST_PATHS_KEPT)(self._find_command)
         for blueprint in (*BLUEPRINTS, pages.routes):
             self.register_blueprint(blueprint)
         self.add_url_rule("/openapi.json", "openapi", _openapi)
@@ -86,8 +88,9 @@ class App(Flask):
 
         It pushes no request context, which would cost about an eighth of a command.
         """
-        asked = self.request_class(environ)
-        asked.url_rule, arguments = self._adapter_for(asked).match(return_rule=True)
+        asked = self.request_class(environ, populate_request=False)  # or they would be a cycle
+        find = self._recall_command if len(asked.path) <= _SHORT_PATH else self._find_command
+        asked.url_rule, arguments = find(asked.path)
         environ[ROUTE] = asked.url_rule.rule
         endpoint = self.view_functions[asked.url_rule.endpoint]
         assert isinstance(endpoint, Endpoint)
@@ -114,6 +117,9 @@ class App(Flask):
             # It changes the environ in place, so it needs no app behind it.
             fix: Any = ProxyFix(lambda *_: (), x_for=proxies, x_proto=1)
             fix(environ, None)
+
+    def _find_command(self, path: str) -> tuple[Rule, Mapping[str, Any]]:
+        return MapAdapter(self.url_map, "", "/", "", "http", path, "POST").match(return_rule=True)
 
     def _adapter_for(self, request: Request) -> MapAdapter:
         """Routes depend on the path and the method alone, so the host need not be parsed."""

@@ -39,7 +39,7 @@ def body_of(request: Request, schema: Schema) -> dict[str, Any]:
 
 def json_object(raw: bytes | str, noun: str) -> dict[str, Any]:
     try:
-        sent = json.loads(raw, object_pairs_hook=_once, parse_constant=_no, parse_float=_number)
+        sent = _decode(raw if isinstance(raw, str) else _as_text(raw))
     except _Refused as refused:
         raise Unreadable(f"The {noun} {refused}.") from None
     except json.JSONDecodeError as error:
@@ -128,3 +128,10 @@ def _number(text: str) -> int | float:
 
 def _no(constant: str) -> None:
     raise _Refused(f"is not JSON: {constant} is not a JSON value")
+
+
+def _as_text(raw: bytes) -> str:
+    return raw.decode(json.detect_encoding(raw), "surrogatepass")
+
+
+_decode = json.JSONDecoder(object_pairs_hook=_once, parse_constant=_no, parse_float=_number).decode

@@ -53,9 +53,7 @@ class Answering:
             if exchange.environ["REQUEST_METHOD"] != "POST":
                 return await self._ask_the_app(exchange)
             await exchange.read_body()
-            reply = await self._commands.answer(exchange, known)
-            reply.headers.extend(self._app.headers_for(exchange.environ))
-            return reply
+            return await self._commands.answer(exchange, known)
         finally:
             self._in_hand.give_back(exchange.caller)
 

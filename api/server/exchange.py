@@ -14,6 +14,7 @@ from werkzeug.exceptions import RequestTimeout
 
 from api.http.replying import Headers
 from api.server import wsgi
+from api.server.timers import TimeLimit, timers_of
 from ceelo_es import limits
 from ceelo_es.errors import CeeloError
 
@@ -61,7 +62,7 @@ class Exchange:
     ) -> T:
         """Calls `give_up` if the client goes (True), or `seconds` after it arrived (False)."""
         loop = future.get_loop()
-        timer: asyncio.TimerHandle
+        timer: asyncio.TimerHandle | None = None
 
         def unless_done(gone: bool) -> None:
             if not future.done():
@@ -78,11 +79,14 @@ class Exchange:
                 left = self.arrived + seconds - time.monotonic()
                 timer = loop.call_later(left, unless_done, False)
 
-        timer = loop.call_later(_PROMPT_SECONDS, watch)
+        prompt = timers_of(loop, _PROMPT_SECONDS)
+        prompt.start(watch)
         try:
             return await future
         finally:
-            timer.cancel()
+            prompt.cancel(watch)
+            if timer:
+                timer.cancel()
             if self._gone:
                 self._gone.remove_done_callback(on_gone)
 
@@ -100,7 +104,7 @@ class HttpExchange(Exchange):
             return
         more, fits = True, declared.isdigit() and int(declared) <= limits.BODY_BYTES
         try:
-            async with asyncio.timeout(_BODY_SECONDS):
+            with TimeLimit(_BODY_SECONDS):
                 while more and fits:
                     piece, more = await self._next_piece()
                     body += piece

@@ -95,7 +95,9 @@ class Gateway:
     async def _answer(self, exchange: HttpExchange) -> Reply:
         exchange.environ[POLL] = None
         reply = await self._answering.answer(exchange)
-        if poll := exchange.environ[POLL]:
+        if exchange.environ["REQUEST_METHOD"] == "POST":  # which the app has not seen
+            reply.headers.extend(self._app.headers_for(exchange.environ))
+        elif poll := exchange.environ[POLL]:
             await self._polling.wait(exchange, poll)
             return await self._answering.answer(exchange)  # so the token is checked again
         return reply

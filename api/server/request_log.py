@@ -2,7 +2,7 @@
 
 import json
 import logging
-import os
+import random
 import re
 import sys
 import threading
@@ -26,9 +26,9 @@ _first_id = re.compile(UUID).search
 
 
 def request_id(environ: Environ) -> str:
-    """The caller's or the proxy's own if it is plain, else a new one."""
+    """The caller's or the proxy's own if it is plain, else a new one, which is no secret."""
     given: str = environ.get("HTTP_X_REQUEST_ID", "")
-    return given if _is_plain(given) else os.urandom(8).hex()
+    return given if _is_plain(given) else f"{random.getrandbits(64):016x}"
 
 
 class RequestLog(logging.Handler):

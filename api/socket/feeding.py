@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Any
 
 import msgspec
@@ -28,6 +28,8 @@ class Feeding:
     def __init__(self, wiring: Wiring, asked: Request, hello: Hello) -> None:
         """Admits the caller. It reads the store, so it is not for the event loop."""
         self._wiring, self._token = wiring, (hello.token or "").strip()
+        self._alarm = asyncio.Event()
+        self._beat: asyncio.TimerHandle | None = None
         caller = admit(wiring, asked, ANYONE if hello.after is None else HAVE_A_FEED, False)
         self._owner = caller.id if caller.role in HAVE_A_FEED else None
         counted_as = caller.id or asked.remote_addr or ""
@@ -39,10 +41,12 @@ class Feeding:
 
     def close(self) -> None:
         self._listener.close()
+        if self._beat:
+            self._beat.cancel()
 
     async def run(self, line: Line, read: Read) -> None:
         """Until the line ends. It raises the refusal that must end it."""
-        alarm, listener = asyncio.Event(), self._listener
+        alarm, listener = self._alarm, self._listener
         listener.wake = alarm.set
         line.ended.add_done_callback(lambda _: alarm.set())
         while not line.ended.done():
@@ -60,9 +64,13 @@ class Feeding:
             elif (quiet := time.monotonic() - line.last_sent) >= _BEAT_SECONDS:
                 await line.send(b'{"beat":true}')
             else:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_BEAT_SECONDS - quiet):
-                        await alarm.wait()
+                if self._beat is None:  # one that is set rings early at worst
+                    self._beat = line.ended.get_loop().call_later(_BEAT_SECONDS - quiet, self._ring)
+                await alarm.wait()
+
+    def _ring(self) -> None:
+        self._beat = None
+        self._alarm.set()
 
     async def _tell(self, line: Line, page: Json | None) -> None:
         if page:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from api.http.replying import Reply
 from api.server.exchange import Gone, Receive, Send
+from api.server.timers import TimeLimit
 
 GOING_AWAY, REFUSED = 1001, 1008  # close codes
 _SEND_SECONDS = 30
@@ -52,17 +53,17 @@ class Line:
         """Waits while the client is behind, and raises Gone if that lasts too long."""
         self.last_sent = time.monotonic()
         try:
-            async with asyncio.timeout(_SEND_SECONDS):
+            with TimeLimit(_SEND_SECONDS):
                 await self._send({"type": "websocket.send", "text": message.decode()})
         except TimeoutError:
             self.end()
             raise Gone from None
 
     async def answer(self, label: dict[str, object], reply: Reply) -> None:
-        """With no `ref` or `watch` to go by, a problem is sent bare."""
+        """`label` has the message's `ref` or its `watch`. With neither, a problem is sent bare."""
         body = reply.body.rstrip() or b"null"
-        if label:
-            opening = json.dumps(label | {"status": reply.status}, separators=(",", ":"))[:-1]
+        for name, value in label.items():
+            opening = f'{{"{name}":{json.dumps(value)},"status":{reply.status}'
             body = b'%s,"body":%s}' % (opening.encode(), body)
         await self.send(body)
 

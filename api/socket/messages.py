@@ -18,6 +18,7 @@ from ceelo_es import limits
 _MOST_CHARACTERS = limits.BODY_BYTES + 4096  # a body, and the rest of its message
 READ_CHARACTERS = 2**20  # past this it is not even searched for its `ref`
 _KEPT_HEADERS = ("HTTP_HOST", "HTTP_X_FORWARDED_FOR", "HTTP_X_FORWARDED_PROTO")
+_as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 _Text = Annotated[str, msgspec.Meta(max_length=1024)]
 _Finite = Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)]
@@ -117,8 +118,7 @@ class Requests:
         headers = {"IDEMPOTENCY_KEY": post.key, "IF_MATCH": post.if_match}
         environ = self._environ("POST", post.post, CEELO_PLAYER=post.player, **headers)
         if post.body is not None:
-            body = json.dumps(post.body, ensure_ascii=False, separators=(",", ":"))
-            environ["wsgi.input"] = io.BytesIO(_as_bytes(body))
+            environ["wsgi.input"] = io.BytesIO(_as_bytes(_as_json(post.body)))
         return environ
 
     def for_watch(self, watch: Watch) -> Environ:
