@@ -36,7 +36,7 @@ def admit(wiring: Wiring, asked: Request, roles: Sequence[str], takes_replaced: 
     """Refuses early what it can. The service has the last word on who may send a command."""
     caller, token = NOBODY, bearer_token(asked.environ)
     try:
-        caller = _identified(wiring, asked.environ)
+        caller = _identified(wiring, asked.environ, token)
     finally:
         _count(wiring, asked, caller)
     if caller.replaced_by and not takes_replaced:
@@ -51,7 +51,7 @@ def admit_club(wiring: Wiring, asked: Request) -> Caller:
     """For a route that ignores every token but a club's. Naming a member changes nothing."""
     club = NOBODY
     try:
-        caller = _identified(wiring, asked.environ)
+        caller = _identified(wiring, asked.environ, bearer_token(asked.environ))
         if caller.club or caller.role == CLUB:
             club = Caller(caller.club or caller.id, CLUB, caller.actor, caller.token_digest)
     except Unauthorized as refusal:
@@ -62,8 +62,8 @@ def admit_club(wiring: Wiring, asked: Request) -> Caller:
     return club
 
 
-def _identified(wiring: Wiring, environ: Mapping[str, Any]) -> Caller:
-    if not (token := bearer_token(environ)):
+def _identified(wiring: Wiring, environ: Mapping[str, Any], token: str | None) -> Caller:
+    if not token:
         return NOBODY
     found = environ.get(IDENTITY) or wiring.service.identify(token, member_named(environ))
     if isinstance(found, Exception):

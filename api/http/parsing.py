@@ -16,15 +16,19 @@ from api.http.problems import TooLarge, Unreadable, WrongFields
 from ceelo_es import limits
 from ceelo_es.errors import Invalid
 
+# A key of the WSGI environ: the body, if our server has read it.
+BODY = "ceelo.body"
+
 _MOST_FAULTS = 20
 _is_version = re.compile("[1-9][0-9]{0,18}").fullmatch
 
 
 def body_of(request: Request, schema: Schema) -> dict[str, Any]:
     """JSON whatever the content type says, since curl's -d calls it a form."""
-    if (request.content_length or 0) > limits.BODY_BYTES:
-        raise TooLarge
-    raw = request.stream.read(limits.BODY_BYTES + 1)
+    if (raw := request.environ.get(BODY)) is None:
+        if (request.content_length or 0) > limits.BODY_BYTES:
+            raise TooLarge
+        raw = request.stream.read(limits.BODY_BYTES + 1)
     if len(raw) > limits.BODY_BYTES:
         raise TooLarge
     if raw in (b"", b"{}") and _takes_nothing(schema):  # every roll

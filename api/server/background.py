@@ -5,6 +5,7 @@ Each has a thread of its own, so that none that is slow or broken holds up anoth
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -19,7 +20,8 @@ _SKEW_SECONDS = 2  # a smaller change is not worth a line
 _POLL_SECONDS = 0.05  # for events that another process wrote
 # A crowd hears of events in larger, rarer chunks, so that telling it never crowds out commands.
 _PAUSE_SECONDS_PER_WATCHER = 0.0004
-_FEED_PAUSE_SECONDS = 0.01  # under load, feeds hear of many commits at once
+# The same for feeds, which rest four times as long as their last telling took.
+_LEAST_FEED_PAUSE_SECONDS, _MOST_FEED_PAUSE_SECONDS = 0.01, 0.05
 _FEED_POLL_SECONDS = 0.03  # after that pause, for events that another process wrote
 
 _log = logging.getLogger("ceelo")
@@ -72,10 +74,13 @@ class Background:
             self._attempt("feeding streams", hub.pulse)
 
     def _tell_feeds(self) -> None:
-        while not self._stop.wait(_FEED_PAUSE_SECONDS):
+        pause = 0.0
+        while not self._stop.wait(max(_LEAST_FEED_PAUSE_SECONDS, pause)):
             self._feed_news.wait(_FEED_POLL_SECONDS)
             self._feed_news.clear()
+            started = time.monotonic()
             self._attempt("telling feeds", self._wiring.news.pulse)
+            pause = min(_MOST_FEED_PAUSE_SECONDS, 4 * (time.monotonic() - started))
 
     def _stir(self) -> None:
         if self._wiring.hub.open_by_caller:

@@ -41,8 +41,7 @@ class Commands:
         """`known` is whose the token is, if memory tells."""
         await self._lane.enter(exchange)
         try:
-            if token := bearer_token(exchange.environ):
-                exchange.environ[IDENTITY] = known or await self._identify(exchange, token)
+            exchange.environ[IDENTITY] = known or await self._identify(exchange)
             # With the token known, parsing needs no store.
             parsed = self._app.parse_command(exchange.environ)
             if parsed.look_up:
@@ -62,7 +61,9 @@ class Commands:
         rest = self._resting[caller] = asyncio.create_task(asyncio.sleep(seconds))
         rest.add_done_callback(lambda _: self._resting.pop(caller, None))
 
-    async def _identify(self, exchange: Exchange, token: str) -> Caller | Exception:
+    async def _identify(self, exchange: Exchange) -> Caller | Exception | None:
+        if not (token := bearer_token(exchange.environ)):
+            return None
         identify = partial(self._service.identify, token, member_named(exchange.environ))
         try:
             return await self._lookups.run(exchange, identify)

@@ -4,7 +4,6 @@ Not over granian's own RSGI, whose streams take all that they are given, however
 """
 
 import asyncio
-import io
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 
 from werkzeug.exceptions import RequestTimeout
 
+from api.http.parsing import BODY
 from api.http.replying import Headers
 from api.server import wsgi
 from api.server.timers import TimeLimit, timers_of
@@ -113,7 +113,8 @@ class HttpExchange(Exchange):
             raise RequestTimeout(f"The body did not come within {_BODY_SECONDS} s.") from None
         if fits and len(body) < int(declared):
             raise Gone  # half a command is not one
-        environ["wsgi.input"] = io.BytesIO(body)
+        if body:  # else its declared length tells that it is too large
+            environ[BODY] = body
         if more:  # a client that is still sending would otherwise see a reset, and not our 413
             with suppress(TimeoutError):
                 async with asyncio.timeout(_DRAIN_SECONDS):

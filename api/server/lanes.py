@@ -2,7 +2,6 @@
 
 import asyncio
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -25,7 +24,7 @@ class Lane:
         self._free = places
         self._for_one_caller = for_one_caller
         self._patience_seconds = patience_seconds
-        self._held: Counter[str] = Counter()
+        self._held: dict[str, int] = {}
         self._have_their_share: set[str] = set()
         self._waiting = FairQueue[asyncio.Future[None]]()
 
@@ -58,7 +57,7 @@ class Lane:
 
     def _occupy(self, caller: str) -> None:
         self._free -= 1
-        self._held[caller] += 1
+        self._held[caller] = self._held.get(caller, 0) + 1
         if self._held[caller] == self._for_one_caller:
             self._have_their_share.add(caller)
 

@@ -1,6 +1,5 @@
 """Limits on what a process holds for its callers. Only the event loop's thread may use them."""
 
-from collections import Counter
 
 from ceelo_es.errors import Unavailable
 
@@ -15,13 +14,14 @@ class Shares:
 
     def __init__(self, share: int, plenty: int, most: int, of_what: str) -> None:
         self._share, self._plenty, self._most, self._of_what = share, plenty, most, of_what
-        self._held: Counter[str] = Counter()
+        self._held: dict[str, int] = {}
         self._total = 0
 
     def take(self, caller: str, amount: int = 1) -> None:
-        if self._total >= (self._most if self._held[caller] < self._share else self._plenty):
+        held = self._held.get(caller, 0)
+        if self._total >= (self._most if held < self._share else self._plenty):
             raise TooBusy(f"too many {self._of_what}")
-        self._held[caller] += amount
+        self._held[caller] = held + amount
         self._total += amount
 
     def give_back(self, caller: str, amount: int = 1) -> None:

@@ -1,6 +1,5 @@
 """What a client may send, and the HTTP request that each message stands for."""
 
-import io
 import json
 from contextlib import suppress
 from typing import Annotated, Any, TypeVar
@@ -115,27 +114,30 @@ class Requests:
         return self._environ("GET", SOCKET)
 
     def for_post(self, post: Post) -> Environ:
-        headers = {"IDEMPOTENCY_KEY": post.key, "IF_MATCH": post.if_match}
-        environ = self._environ("POST", post.post, CEELO_PLAYER=post.player, **headers)
-        if post.body is not None:
-            environ["wsgi.input"] = io.BytesIO(_as_bytes(_as_json(post.body)))
+        environ = self._environ(
+            "POST",
+            post.post,
+            HTTP_CEELO_PLAYER=post.player,
+            HTTP_IDEMPOTENCY_KEY=post.key,
+            HTTP_IF_MATCH=post.if_match,
+        )
+        environ[parsing.BODY] = b"" if post.body in (None, {}) else _as_bytes(_as_json(post.body))
         return environ
 
     def for_watch(self, watch: Watch) -> Environ:
         given = {"after": watch.after, "invite": watch.invite}
         query = urlencode({k: _as_bytes(str(v)) for k, v in given.items() if v is not None})
         path = f"/v1/matches/{quote(_as_bytes(watch.watch))}/stream"
-        return self._environ("GET", f"{path}?{query}", CEELO_PLAYER=watch.player)
+        return self._environ("GET", f"{path}?{query}", HTTP_CEELO_PLAYER=watch.player)
 
     def _environ(self, method: str, target: str, **headers: object) -> Environ:
         path, _, query = _as_header(target).partition("?")
         return {
             **self._shared,
-            **{f"HTTP_{k}": _as_header(str(v)) for k, v in headers.items() if v is not None},
+            **{k: _as_header(str(v)) for k, v in headers.items() if v is not None},
             "REQUEST_METHOD": method,
             "PATH_INFO": unquote(path, "latin-1"),
             "QUERY_STRING": query,
-            "wsgi.input": io.BytesIO(),
         }
 
 
@@ -145,4 +147,4 @@ def _as_bytes(text: str) -> bytes:
 
 def _as_header(text: str) -> str:
     """As WSGI has one, so that a key is the same key whichever way it is sent."""
-    return _as_bytes(text).decode("latin-1")
+    return text if text.isascii() else _as_bytes(text).decode("latin-1")

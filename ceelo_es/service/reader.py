@@ -22,6 +22,7 @@ class Reader:
     def names(self, players: Iterable[str]) -> dict[str, str]:
         """The present name of each player and bot."""
         wanted = set(players)
-        bots = {player: bot_name(player) for player in wanted if is_bot(player)}
-        people = self.source.names_of(wanted - bots.keys())
-        return dict.fromkeys(wanted, UNKNOWN) | bots | people
+        names = self.source.names_of([player for player in wanted if not is_bot(player)])
+        for player in wanted.difference(names):
+            names[player] = bot_name(player) if is_bot(player) else UNKNOWN
+        return names

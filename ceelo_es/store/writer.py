@@ -2,9 +2,9 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from ceelo_es import world
 from ceelo_es.cash.nicknames import Nickname
@@ -29,19 +29,6 @@ class _Known:
         self.head = -1
         self.aggregates: dict[str, Aggregate] = {}
         self.names: dict[str, str] = {}
-
-
-class _Pending(NamedTuple):
-    """A transaction's events, as `Application.save` collects them from an aggregate.
-
-    Given them one by one, it tests each against a Protocol, which took a twentieth of a command.
-    """
-
-    events: list[AnyEvent]
-    id: str = ""
-
-    def collect_events(self) -> list[AnyEvent]:
-        return self.events
 
 
 class Transaction:
@@ -75,11 +62,11 @@ class Transaction:
     def has(self, id: str) -> bool:
         return id in self._known.aggregates or self.store.has(id)
 
-    def names_of(self, players: Iterable[str]) -> dict[str, str]:
-        known, wanted = self._known.names, set(players)
-        if missing := wanted - known.keys():
+    def names_of(self, players: Collection[str]) -> dict[str, str]:
+        known = self._known.names
+        if missing := [player for player in players if player not in known]:
             known.update(self.store.names_of(missing))
-        return {player: known[player] for player in wanted if player in known}
+        return {player: known[player] for player in players if player in known}
 
     def give_name(self, player: str, version: int, name: Nickname, salt: str, forget: bool) -> None:
         self.store.names.give(player, version, name, salt, forget)
@@ -107,7 +94,7 @@ class Transaction:
         self.store.continuity.refuse_if_lost()  # as loading an aggregate may have shown
         if not self._events:
             return
-        self.store.save(cast(Any, _Pending(self._events)))
+        self.store.events.put(cast(Any, self._events))
         self._known.head = self.store.head()
         self.store.receipts.keep(self._receipts, self._micros)
         for id, player in self._changed.items():
