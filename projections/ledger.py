@@ -139,7 +139,7 @@ def _conditions(filters: Filters) -> tuple[list[Condition], list[Condition]]:
 
     Only the narrowest filter may use an index: the match, else the account, the player, the kind.
     """
-    account, kind = filters.get("account"), filters.get("kind")
+    account = filters.get("account")
     match = filters.get("match") or (
         account and (accounts.match_of(account) or accounts.tournament_of(account))
     )
@@ -150,9 +150,7 @@ def _conditions(filters: Filters) -> tuple[list[Condition], list[Condition]]:
             where.append(_any_of(between("payer", "payee", filters, indexed=False)))
     else:
         either = between("payer", "payee", filters, indexed=not match)
-    if kind:
-        column = unindexed("kind") if where or either else "kind"
-        where.append((f"{column} = ?", [kind]))
+    where += equal(filters, "kind", indexed=not (where or either))
     return where, either
 
 

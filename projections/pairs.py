@@ -1,6 +1,6 @@
 """Who finished matches together, and who won them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from ceelo_es.following.batch import Batch
 from ceelo_es.following.projection import Projection, SqlTable
@@ -15,6 +15,12 @@ _TABLE = SqlTable(
     "position, player",
 )
 _TOGETHER = "match_finishers a JOIN match_finishers b ON a.position = b.position"
+
+
+class _Side(NamedTuple):
+    id: str
+    wins: int
+    forfeits: int
 
 
 def _project(db: Database, batch: Batch) -> None:
@@ -41,34 +47,34 @@ PAIRS = Projection("pairs", [_TABLE], _project, shape=2)
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
     where, values = _chosen(view, filters)
+    sums = (f"CAST(SUM({side}.{it}) AS BIGINT)" for side in "ab" for it in ("won", "forfeits"))
     found = view.db.rows(
-        "SELECT a.player, b.player, COUNT(*), CAST(SUM(a.won) AS BIGINT), "
-        "CAST(SUM(b.won) AS BIGINT), CAST(SUM(a.forfeits) AS BIGINT), "
-        "CAST(SUM(b.forfeits) AS BIGINT), "
-        "COUNT(CASE WHEN a.walked_out + b.walked_out > 0 THEN 1 END) "
+        "SELECT a.player, b.player, COUNT(*), "
+        f"COUNT(CASE WHEN a.walked_out + b.walked_out > 0 THEN 1 END), {', '.join(sums)} "
         f"FROM {_TOGETHER} WHERE {where} GROUP BY 1, 2",
         values,
     )
-    rows: list[dict[str, Any]] = []
-    for (
-        one,
-        two,
-        matches,
-        wins_of_one,
-        wins_of_two,
-        forfeits_of_one,
-        forfeits_of_two,
-        left,
-    ) in found:
-        sides = sorted([(wins_of_one, one), (wins_of_two, two)], key=lambda it: (-it[0], it[1]))
-        (player_wins, player), (other_wins, other) = sides
-        wins = {"player_wins": player_wins, "other_wins": other_wins}
-        forfeits = {one: forfeits_of_one, two: forfeits_of_two}
-        ends = {"left": left, "forfeits": forfeits_of_one + forfeits_of_two}
-        ends |= {"player_forfeits": forfeits[player], "other_forfeits": forfeits[other]}
-        rows.append({"player": player, "other": other, "matches": matches, **wins, **ends})
+    rows = [
+        _shown(matches, left, _Side(one, *figures[:2]), _Side(two, *figures[2:]))
+        for one, two, matches, left, *figures in found
+    ]
     rows.sort(key=lambda row: (-row["matches"], row["player"], row["other"]))
     return slice_of(rows, paging)
+
+
+def _shown(matches: int, left: int, *sides: _Side) -> dict[str, Any]:
+    player, other = sorted(sides, key=lambda side: (-side.wins, side.id))
+    return {
+        "player": player.id,
+        "other": other.id,
+        "matches": matches,
+        "player_wins": player.wins,
+        "other_wins": other.wins,
+        "left": left,
+        "forfeits": player.forfeits + other.forfeits,
+        "player_forfeits": player.forfeits,
+        "other_forfeits": other.forfeits,
+    }
 
 
 def endings(view: View, filters: Filters, limit: int) -> list[int]:

@@ -62,14 +62,17 @@ def select(
     return [found[key] for key in sorted(found, reverse=newest_first)[: paging.limit]]
 
 
-def equal(filters: Filters, *columns: str) -> list[Condition]:
+def equal(filters: Filters, *columns: str, indexed: bool = True) -> list[Condition]:
     """A condition for each filter that is given. Only the first may use an index.
 
     Name the narrowest first: without statistics, a planner cannot tell which that is.
     """
     given = [column for column in columns if filters.get(column) is not None]
     return [
-        (f"{column if column == given[0] else unindexed(column)} = ?", (filters[column],))
+        (
+            f"{column if indexed and column == given[0] else unindexed(column)} = ?",
+            (filters[column],),
+        )
         for column in given
     ]
 
@@ -82,7 +85,7 @@ def tagged(table: str, tags: Sequence[str], filters: Filters, *columns: str) -> 
     return [
         ("tag = ?", tags[:1]),
         *((has_tag(table), (tag,)) for tag in tags[1:]),
-        *((f"{unindexed(it)} = ?", (filters[it],)) for it in columns if it in filters),
+        *equal(filters, *columns, indexed=False),
     ]
 
 

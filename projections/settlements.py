@@ -17,13 +17,14 @@ from ceelo_es.times import from_micros
 from projections import slots
 from projections.queries import Filters, Page, Paging, between, equal
 
+_TERMS = ("kind", "outcome", "rules")
 _TABLE = SqlTable(
     "settlements",
     "slot INTEGER, time INTEGER, match TEXT, version INTEGER, round INTEGER, rules TEXT, "
     "kind TEXT, banker TEXT, challenger TEXT, outcome TEXT, stake INTEGER, amount INTEGER, "
     "banker_dice INTEGER, challenger_dice INTEGER, bet TEXT, seat INTEGER, subject TEXT, odds TEXT",
     "slot",
-    ("banker, slot", "challenger, slot", "match, slot"),
+    [f"{column}, slot" for column in ("banker", "challenger", "match", *_TERMS)],
 )
 _FIELDS = (
     *("position", "time", "match", "version", "round", "rules", "kind", "banker", "challenger"),
@@ -86,14 +87,16 @@ def _project(db: Database, batch: Batch) -> None:
     db.insert("settlements", [row for logged in settling for row in _rows(logged)])
 
 
-SETTLEMENTS = Projection("settlements", [_TABLE], _project)
+SETTLEMENTS = Projection("settlements", [_TABLE], _project, shape=2)
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
-    where = equal(filters, "match", "kind", "outcome", "rules")
+    """Only the narrowest filter may use an index: the match, else the player, else a term."""
+    where = equal(filters, "match")
+    either = between("banker", "challenger", filters, indexed=not where)
+    where += equal(filters, *_TERMS, indexed=not (where or either))
     if filters.get("min_amount"):
         where.append(("amount >= ?", (filters["min_amount"],)))
-    either = between("banker", "challenger", filters, indexed=not filters.get("match"))
     found = slots.page(view, "settlements", filters, paging, where, either, legs_in_version_1=1)
     return [(key, _shown(row)) for key, row in found]
 

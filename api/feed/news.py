@@ -48,6 +48,7 @@ class Listener:
 class News:
     def __init__(self, followers: Followers) -> None:
         self.on_news: Callable[[Collection[Listener]], object] = lambda listeners: None
+        self.awake = threading.Event()  # set while somebody listens, so that it needs its pulse
         self._followers, self._store = followers, followers.store
         self._reader = BatchReader(self._store)
         self._listeners: dict[str, set[Listener]] = {}  # by owner
@@ -55,10 +56,6 @@ class News:
         # The last event that was read, and the position of the next. None while nobody listens.
         self._reached: tuple[int, int] | None = None
         self._lock = threading.Lock()
-
-    @property
-    def is_awake(self) -> bool:
-        return self._reached is not None
 
     @property
     def listeners(self) -> int:
@@ -73,7 +70,7 @@ class News:
             self._open_by_caller[caller] += 1
             self._listeners.setdefault(owner, set()).add(listener)
         try:
-            if owner and not self.is_awake:
+            if owner and not self.awake.is_set():
                 self._wake_up()
         except BaseException:
             listener.close()
@@ -94,6 +91,7 @@ class News:
         with self._lock:
             if self._listeners.keys() <= {""}:  # nobody, or only sockets with no token
                 self._reached = None
+                self.awake.clear()
             if self._reached is None:
                 return
             notification, position = self._reached
@@ -109,6 +107,7 @@ class News:
             reached = notification_at(view.db, view.size - 1), view.size
         with self._lock:
             self._reached = self._reached or reached
+            self.awake.set()
 
     def _tell(self, batch: Batch) -> None:
         doubted = {

@@ -49,8 +49,9 @@ class Channel:
 class Hub:
     def __init__(self, service: Service) -> None:
         self.service = service
-        self.open_by_caller: Counter[str] = Counter()
+        self._open_by_caller: Counter[str] = Counter()
         self.on_news: Callable[[str], object] = lambda match: None
+        self.awake = threading.Event()  # set while somebody watches, so that it needs its pulse
         self._channels: dict[str, Channel] = {}
         self._lock = threading.Lock()
         self._seen: int | None = None
@@ -58,24 +59,25 @@ class Hub:
     @property
     def watchers(self) -> int:
         with self._lock:
-            return self.open_by_caller.total()
+            return self._open_by_caller.total()
 
     def watch(
         self, match: Match, after: int, caller: str, admit: Callable[[int], None]
     ) -> "Watcher":
         start = self.service.store.load(Match, match.id, after) if after else None
         with self._lock:
-            admit(self.open_by_caller[caller])
+            admit(self._open_by_caller[caller])
             channel = self._channels.setdefault(match.id, Channel(match))
             channel.watchers += 1
-            self.open_by_caller[caller] += 1
+            self._open_by_caller[caller] += 1
+            self.awake.set()
         return Watcher(self, channel, caller, start, match.version)
 
     def leave(self, channel: Channel, caller: str) -> None:
         with self._lock:
-            self.open_by_caller[caller] -= 1
-            if not self.open_by_caller[caller]:
-                del self.open_by_caller[caller]
+            self._open_by_caller[caller] -= 1
+            if not self._open_by_caller[caller]:
+                del self._open_by_caller[caller]
             channel.watchers -= 1
             if not channel.watchers:
                 del self._channels[channel.match.id]
@@ -83,14 +85,14 @@ class Hub:
     def pulse(self) -> None:
         """One query for the whole process tells whether anything has happened."""
         with self._lock:
-            channels = dict(self._channels)
-        if not channels:
-            self._seen = None
-            return
+            if not (channels := dict(self._channels)):
+                self._seen = None
+                self.awake.clear()
+                return
         store = self.service.store
         head, stirred = store.head(), set[str]()
         for row in store.scan(head, after=head if self._seen is None else self._seen):
-            stirred.add(str(row.originator_id))
+            stirred.add(row.originator_id)
             if row.topic == "PlayerRenamed":
                 for channel in channels.values():
                     channel.chunks = {}

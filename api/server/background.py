@@ -69,6 +69,7 @@ class Background:
     def _tell_streams(self) -> None:
         hub = self._wiring.hub
         while not self._stop.wait(min(1, hub.watchers * _PAUSE_SECONDS_PER_WATCHER)):
+            hub.awake.wait()
             self._stream_news.wait(_POLL_SECONDS)
             self._stream_news.clear()
             self._attempt("feeding streams", hub.pulse)
@@ -76,6 +77,7 @@ class Background:
     def _tell_feeds(self) -> None:
         pause = 0.0
         while not self._stop.wait(max(_LEAST_FEED_PAUSE_SECONDS, pause)):
+            self._wiring.news.awake.wait()
             self._feed_news.wait(_FEED_POLL_SECONDS)
             self._feed_news.clear()
             started = time.monotonic()
@@ -83,9 +85,9 @@ class Background:
             pause = min(_MOST_FEED_PAUSE_SECONDS, 4 * (time.monotonic() - started))
 
     def _stir(self) -> None:
-        if self._wiring.hub.open_by_caller:
+        if self._wiring.hub.awake.is_set():
             self._stream_news.set()
-        if self._wiring.news.is_awake:
+        if self._wiring.news.awake.is_set():
             self._feed_news.set()
 
     def _follow(self) -> None:

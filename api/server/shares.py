@@ -1,6 +1,5 @@
 """Limits on what a process holds for its callers. Only the event loop's thread may use them."""
 
-
 from ceelo_es.errors import Unavailable
 
 

@@ -231,7 +231,7 @@ class Followers:
                 return position._replace(lease=world.now_micros() + _LEASE_MICROS)
             # Sorting once is quicker than keeping the indexes in order all the way.
             for table in projection.tables if self._indexed else ():
-                for statement in table.index_definitions():
+                for statement in table.index_definitions(self.db):
                     self.db.define(statement)
             return position._replace(lease=0)
 

@@ -1,6 +1,6 @@
 """What a projection is: tables that can be made again from the log, and how a batch fills them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,22 +12,26 @@ class SqlTable(NamedTuple):
     name: str
     columns: str
     key: str
-    indexes: Sequence[str] = ()
+    indexes: Sequence[str] = ()  # the columns of each, and perhaps WHERE and a condition
+
+    @property
+    def _is_keyed_by_rowid(self) -> bool:
+        """In SQLite a table that is keyed by one integer is, and that is its fastest kind."""
+        return f"{self.key} INTEGER" in self.columns
 
     def definition(self) -> str:
-        # A table keyed by one integer is keyed by SQLite's rowid, which is its fastest kind.
-        by_rowid = f"{self.key} INTEGER" in self.columns
-        ending = "" if by_rowid else " WITHOUT ROWID"
+        ending = "" if self._is_keyed_by_rowid else " WITHOUT ROWID"
         return f"CREATE TABLE {self.name} ({self.columns}, PRIMARY KEY ({self.key})){ending}"
 
     def index_names(self) -> list[str]:
         return [f"{self.name}_{number}" for number in range(len(self.indexes))]
 
-    def index_definitions(self) -> list[str]:
-        return [
-            f"CREATE INDEX IF NOT EXISTS {name} ON {self.name} ({columns})"
-            for name, columns in zip(self.index_names(), self.indexes, strict=True)
-        ]
+    def index_definitions(self, db: Database) -> Iterator[str]:
+        for name, index in zip(self.index_names(), self.indexes, strict=True):
+            columns, where, condition = index.partition(" WHERE ")
+            if db.indexes_end_in_rowid and self._is_keyed_by_rowid:
+                columns = columns.removesuffix(f", {self.key}")  # or it would be there twice
+            yield f"CREATE INDEX IF NOT EXISTS {name} ON {self.name} ({columns}){where}{condition}"
 
 
 @dataclass(frozen=True, eq=False)

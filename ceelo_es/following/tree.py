@@ -12,12 +12,14 @@ from ceelo_es.proof import merkle
 from ceelo_es.proof.merkle import HASH_BYTES, Span
 from ceelo_es.store.database import Database
 
+# Time never falls along the log, so an index of a few events leads near enough to any.
+_IS_TIMED = "(position & 63) = 0"
 _TABLE = SqlTable(
     "log",
     "position INTEGER, notification INTEGER, time INTEGER, stream TEXT, type TEXT, actor TEXT, "
     "hashes BLOB",
     "position",
-    ("time, position", "stream, position", "type, position", "actor, position"),
+    (f"time, position WHERE {_IS_TIMED}", "stream, position", "type, position", "actor, position"),
 )
 
 
@@ -40,7 +42,7 @@ def _project(db: Database, batch: Batch) -> None:
     db.insert("log", rows)
 
 
-TREE = Projection("tree", [_TABLE], _project, skips_misfits=True)
+TREE = Projection("tree", [_TABLE], _project, shape=2, skips_misfits=True)
 
 
 def hashes_of(db: Database, spans: Iterable[Span]) -> list[bytes]:
@@ -57,6 +59,15 @@ def hashes_of(db: Database, spans: Iterable[Span]) -> list[bytes]:
 
     found = {span: merkle.hash_of(span, lookup) for span in distinct}
     return [found[span] for span in wanted]
+
+
+def first_from(db: Database, micros: int) -> int | None:
+    """The position of the first event at this time or later."""
+    earlier = f"SELECT position FROM log WHERE {_IS_TIMED} AND time < ?"
+    start = f"COALESCE(({earlier} ORDER BY time DESC, position DESC LIMIT 1), 0)"
+    sql = f"SELECT position FROM log WHERE position >= {start} AND time >= ? ORDER BY position"
+    found: int | None = db.value(f"{sql} LIMIT 1", (micros, micros))
+    return found
 
 
 def notification_at(db: Database, position: int) -> int:

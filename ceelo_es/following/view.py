@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ceelo_es.errors import Unavailable
+from ceelo_es.following.tree import first_from
 from ceelo_es.store.database import Database
 from ceelo_es.store.store import Store
 
@@ -20,8 +21,7 @@ class View:
             raise self.tree_trouble
 
     def position_at(self, micros: int) -> int:
-        """How many events come before this time. Time never falls along the log."""
+        """How many events come before this time."""
         self.require_tree()
-        sql = "SELECT position FROM log WHERE time >= ? ORDER BY time, position LIMIT 1"
-        found = self.db.value(sql, (micros,))
-        return self.size if found is None else min(self.size, int(found))
+        found = first_from(self.db, micros)
+        return self.size if found is None else min(self.size, found)

@@ -62,6 +62,7 @@ class Database(ABC):
 
     driver_error: type[Exception]
     notification_id: str  # the column that orders the events table
+    indexes_end_in_rowid = False
 
     def __init__(self) -> None:
         self._idle: list[Any] = []

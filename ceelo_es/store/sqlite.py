@@ -37,6 +37,7 @@ _KINDS: dict[int, type[Unavailable]] = {
 class Sqlite(Database):
     driver_error = sqlite3.Error
     notification_id = "rowid"
+    indexes_end_in_rowid = True
 
     def __init__(self, path: Path, *, durable: bool) -> None:
         """Without `durable`, a power cut may lose the latest commits, but never half of one."""
