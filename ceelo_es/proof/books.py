@@ -21,6 +21,9 @@ from ceelo_es.proof.notices import Notices
 from ceelo_es.proof.wallet_count import WalletCount
 from ceelo_es.tournament.events import PlayerEntered, TournamentFact
 
+# A player, and what their wallet records of a movement.
+_Side = tuple[str, CashMoved]
+
 
 class Books(Struct):
     """Holds a balance for each player and nothing for each event: that goes in the desk book."""
@@ -35,12 +38,12 @@ class Books(Struct):
     def follow(self, played: Sequence[Step], others: Sequence[AnyEvent], desk: DeskBook) -> None:
         """One command: the steps of its matches, and its events on every other stream."""
         due = {move.id: move for step in played for move in movements.at_table(*step)}
-        found: Counter[tuple[str, CashMoved]] = Counter()
+        found: list[_Side] = []
         awarded: list[tuple[str, int]] = []
         for event in others:
             if isinstance(event.data, CashMoved):
                 self._post(event)
-                found[event.stream, event.data] += 1
+                found.append((event.stream, event.data))
                 if event.data.movement not in due:
                     due[event.data.movement] = self._authorised(event, awarded, desk)
             elif isinstance(event.data, TournamentFact):
@@ -55,13 +58,10 @@ class Books(Struct):
         if due or awarded:
             self.notices.add_movements(due.values())
             self.movements += sum(move.amount > 0 for move in due.values())
-            expected = Counter(side for move in due.values() for side in move.wallet_sides())
+            expected = [side for move in due.values() for side in move.wallet_sides()]
             first = played[0][1] if played else others[0]
-            for player, side in (expected - found) + (found - expected):
-                raise Damaged(
-                    f"The command of {describe(first)} does not balance: the wallet of "
-                    f"{player!r} is wrong about a {side.kind!r} of {side.amount}."
-                )
+            if found != expected:
+                _check_in_any_order(first, Counter(found), Counter(expected))
             if awarded:
                 raise Damaged(f"{describe(first)} awards compensation that is not paid.")
         if amount := self._second_count.unexplained((event for _, event in played), others):
@@ -138,3 +138,11 @@ class Books(Struct):
 
     def _by_operator(self, event: AnyEvent) -> bool:
         return any(event.actor == STAFF_PREFIX + name for name in self._operators.values())
+
+
+def _check_in_any_order(first: AnyEvent, found: Counter[_Side], expected: Counter[_Side]) -> None:
+    for player, side in (expected - found) + (found - expected):
+        raise Damaged(
+            f"The command of {describe(first)} does not balance: the wallet of "
+            f"{player!r} is wrong about a {side.kind!r} of {side.amount}."
+        )

@@ -4,7 +4,7 @@ import codecs
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -24,6 +24,9 @@ _BOMS = (
 )
 # A signature line's dash, as a Windows shell leaves it after guessing a code page.
 _GARBLED_DASHES = ["—".encode().decode(page) for page in ("cp1252", "cp437", "cp850", "latin-1")]
+
+# A quick way to read the values that follow a file's first, where each has a line of its own.
+ReadLines = Callable[[str], list[Any]]
 
 
 @contextmanager
@@ -82,23 +85,25 @@ def _checkpoint_in(path: Path, text: str) -> Checkpoint:
         raise Unusable(f"{path}: {error.detail}") from None
 
 
-def json_values(path: Path) -> Iterator[Any]:
-    """The JSON values of a file, one after another, holding only one at a time."""
+def json_values(path: Path, read_lines: ReadLines | None = None) -> Iterator[Any]:
+    """The JSON values of a file, one after another, holding only a few at a time."""
     with _text_of(path) as text:
-        yield from _json_values_in(path, text, "")
+        yield from _json_values_in(path, text, "", read_lines)
 
 
-def checkpoint_or_json_values(path: Path) -> Iterator[Any]:
+def checkpoint_or_json_values(path: Path, read_lines: ReadLines) -> Iterator[Any]:
     """It opens the file once, since that may be a pipe."""
     with _text_of(path) as text:
         start = text.read(_CHUNK_CHARACTERS)
         if start.replace("\ufeff", "").lstrip()[:1] in ("", "{", "["):
-            yield from _json_values_in(path, text, start)
+            yield from _json_values_in(path, text, start, read_lines)
         else:
             yield _checkpoint_in(path, start)
 
 
-def _json_values_in(path: Path, text: TextIO, held: str) -> Iterator[Any]:
+def _json_values_in(
+    path: Path, text: TextIO, held: str, read_lines: ReadLines | None
+) -> Iterator[Any]:
     decode, at, line = json.JSONDecoder().raw_decode, 0, 1
     while True:
         at = _SPACE.match(held, at).end()  # type: ignore[union-attr]
@@ -112,6 +117,12 @@ def _json_values_in(path: Path, text: TextIO, held: str) -> Iterator[Any]:
             raise Unusable(f"{path} holds JSON nested too deep or a huge number.") from None
         else:
             yield value
+            if read_lines and (end := held.rfind("\n")) > at:
+                try:
+                    values, at = read_lines(held[at:end]), end
+                except (ValueError, RecursionError):
+                    values, read_lines = [], None  # the slow way reads them, or says what is wrong
+                yield from values
             continue
         if held[:1] not in ("", "{", "["):
             raise Unusable(f"{path} is not JSON at line {line}, so it is not a bundle.")

@@ -21,6 +21,9 @@ class Leaf(msgspec.Struct):
     leaf: bytes
 
 
+_read_leaves = msgspec.json.Decoder(Leaf).decode_lines
+
+
 class Entry(Leaf):
     proof: list[bytes]
 
@@ -56,12 +59,12 @@ def checkpoint_of(file: Bundle | LogExport | Checkpoint) -> Checkpoint:
 
 
 def read(path: Path) -> Bundle | LogExport:
-    values = files.json_values(path)
+    values = files.json_values(path, _read_leaves)
     return _bundle_or_export(path, next(values, None), values)
 
 
 def read_any(path: Path) -> Bundle | LogExport | Checkpoint:
-    values = files.checkpoint_or_json_values(path)
+    values = files.checkpoint_or_json_values(path, _read_leaves)
     first = next(values, None)
     return first if isinstance(first, Checkpoint) else _bundle_or_export(path, first, values)
 
@@ -78,7 +81,8 @@ def _bundle_or_export(path: Path, first: Any, rest: Iterator[Any]) -> Bundle | L
     if "entries" not in first and "match" not in first:
         complaint = f"{path} is not a log export"
         heading = shaped(first, ExportHeading, complaint)
-        return LogExport(heading.checkpoint, (shaped(value, Leaf, complaint) for value in rest))
+        leaves = (it if type(it) is Leaf else shaped(it, Leaf, complaint) for it in rest)
+        return LogExport(heading.checkpoint, leaves)
     bundle = shaped(first, Bundle, f"{path} is not a bundle")
     if any(True for _ in rest):
         raise Unusable(f"{path} holds more than one bundle. Check each from a file of its own.")

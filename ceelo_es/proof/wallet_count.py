@@ -1,6 +1,6 @@
 """A second count of what one command does to wallets, which shares no code with the first."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -21,7 +21,7 @@ class WalletCount(Struct):
 
     def unexplained(self, at_tables: Iterable[AnyEvent], others: Iterable[AnyEvent]) -> int:
         """The first amount that comes from nowhere, or goes there. 0 if there is none."""
-        due: Counter[str] = Counter()  # by player, and under "" for all transfers together
+        due: dict[str, int] = defaultdict(int)  # by player, and under "" for all transfers
         for event in at_tables:
             if change := self._change(event.stream, event.data):
                 due[change[0]] += change[1]
