@@ -2,8 +2,9 @@
 
 import heapq
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 
 from ceelo_es.cash.player import PlayerRegistered, PlayerRenamed
@@ -22,6 +23,7 @@ from ceelo_es.store.continuity import WentBack
 from ceelo_es.store.names import name_digest
 from ceelo_es.store.store import Store
 from projections.comparison import check_projections
+from projections.helper import comparing_meanwhile
 
 
 def audit(
@@ -29,6 +31,7 @@ def audit(
     kept: Checkpoint | None = None,
     policy: Policy | None = None,
     progress: Progress = quietly,
+    on_two_cores: bool = False,
 ) -> list[str]:
     """Tells what was checked, or raises Damaged. A failure halts signing; a pass resumes it."""
     own = VerifierKey.parse(store.meta()["verifier_key"])
@@ -43,13 +46,13 @@ def audit(
     if kept and kept.origin == own.name and kept not in held_to:
         held_to.append(kept)
     try:
-        with closing(LogCheck()) as check:
-            checked = _check_log(
-                store, check, own, keys, held_to, lambda done, total: progress(done, 2 * total)
-            )
-        compared, broken = check_projections(
-            store, lambda done, total: progress(total + done, 2 * total)
-        )
+        in_turn = nullcontext(partial(check_projections, store))
+        with comparing_meanwhile(store) if on_two_cores else in_turn as compare:
+            with closing(LogCheck()) as check:
+                checked = _check_log(
+                    store, check, own, keys, held_to, lambda done, total: progress(done, 2 * total)
+                )
+            compared, broken = compare(lambda done, total: progress(total + done, 2 * total))
         checked.append(compared)
     except Damaged as damage:
         store.checkpoints.halt(Halt(damage.detail, tuple(note.text for note in held_to)))

@@ -18,10 +18,12 @@ _STUCK_SECONDS = 60
 
 # By projection, why it cannot be read or cannot reach the log's end.
 Causes = dict[str, object]
+# What was checked, and which are broken.
+Compared = tuple[str, Causes]
 
 
-def check_projections(store: Store, progress: Progress) -> tuple[str, Causes]:
-    """Tells what was checked and which are broken. Raises Damaged if one says something false."""
+def check_projections(store: Store, progress: Progress) -> Compared:
+    """Raises Damaged if one says something false."""
     if not store.location.url and not store.location.views_file.exists():
         return "there are no projections yet", {}
     with closing(Followers(store, PROJECTIONS)) as live:
@@ -57,7 +59,7 @@ def _catch_up(live: Followers) -> Causes:
     return {name: broken.extra["cause"] for name, broken in live.broken().items()}
 
 
-def _compare_all(store: Store, live: Database, progress: Progress) -> tuple[str, Causes]:
+def _compare_all(store: Store, live: Database, progress: Progress) -> Compared:
     """Makes them again in a temporary file, and compares each where the live one stands."""
     saved, head = positions.read_if_any(live), store.head()
     present = [it for it in PROJECTIONS if it.name in saved and saved[it.name].shape == it.shape]

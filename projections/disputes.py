@@ -12,7 +12,7 @@ _TABLE = SqlTable(
     "position INTEGER, id TEXT UNIQUE, player TEXT, status TEXT, subject TEXT, match TEXT, "
     "about TEXT, partner TEXT",
     "position",
-    ("match, position", "player, position", "status, position", "subject, position"),
+    [f"{it}, position" for it in ("match", "player", "status", "subject", "about", "partner")],
 )
 
 
@@ -31,12 +31,14 @@ def _project(db: Database, batch: Batch) -> None:
         db.run("UPDATE disputes SET status = ? WHERE id = ?", (status, logged.event.stream))
 
 
-DISPUTES = Projection("disputes", [_TABLE], _project, shape=2)
+DISPUTES = Projection("disputes", [_TABLE], _project, shape=3)
 
 
 def ids(view: View, filters: Filters, paging: Paging) -> list[Row]:
     """The position and the id of each."""
-    where = equal(filters, "match", "player", "status", "subject")
-    if "about" in filters:
-        where.append(("? IN (about, partner)", (filters["about"],)))
-    return select(view, "position, id FROM disputes", "position", (0, view.size), paging, where)
+    either = [
+        (f"{it} = ?", [filters["about"]]) for it in ("about", "partner") if "about" in filters
+    ]
+    where = equal(filters, "match", "player", "status", "subject", indexed=not either)
+    source = "position, id FROM disputes"
+    return select(view, source, "position", (0, view.size), paging, where, either)

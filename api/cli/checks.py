@@ -1,5 +1,6 @@
 """Commands that check. They need no secret."""
 
+import os
 from contextlib import closing
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from ceelo_es.service.replay import Replays
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from projections import audit as auditor
+
+_EVENTS_WORTH_TWO_CORES = 20_000  # a second process takes a moment to start
 
 
 @click.command()
@@ -71,7 +74,8 @@ def audit(
     if key:
         expected = trusting(key, policy)
     with closing(Store.existing(location)) as store, progress_bar("Auditing") as progress:
-        checked = auditor.audit(store, kept, expected, progress)
+        on_two_cores = (os.cpu_count() or 1) > 1 and store.head() >= _EVENTS_WORTH_TWO_CORES
+        checked = auditor.audit(store, kept, expected, progress, on_two_cores)
     click.echo(verdict(checked))
 
 

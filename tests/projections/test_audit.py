@@ -1,8 +1,13 @@
+import multiprocessing
 import shutil
 
 import pytest
 
+from ceelo_es.errors import Damaged
+from ceelo_es.following.followers import quietly
 from ceelo_es.store import keys
+from projections import helper
+from projections.audit import audit
 from projections.registry import PROJECTIONS
 from tests.support import scenes, tampering
 from tests.support.tools import ceelo
@@ -106,3 +111,26 @@ def test_audit_needs_no_secret(api, tmp_path):
         shutil.move(api.location.data / name, tmp_path)
     assert ceelo("audit", "--key", key, at=api.location).status == 0
     assert ceelo("audit", "--key", tampering.CHEAT.verifier, at=api.location).status == 1
+
+
+def test_on_two_cores_it_checks_the_same_and_catches_the_same(api):
+    scenes.everything(api)
+    api.get("/v1/log/checkpoint")
+    assert audit(api.store, on_two_cores=True) == audit(api.store)
+    api.wiring.followers.db.run("UPDATE totals SET wins = wins + 1")
+    with pytest.raises(Damaged, match="'totals' is not what the events give"):
+        audit(api.store, on_two_cores=True)
+    assert api.get("/v1/log/checkpoint").status == 503
+
+
+def test_the_second_core_does_the_work_unless_it_dies(api, monkeypatch):
+    api.register()
+    api.get("/v1/log/checkpoint")
+    monkeypatch.setattr(helper, "check_projections", lambda *_: "made here")
+    with helper.comparing_meanwhile(api.store) as compare:
+        assert "the projections are what their" in compare(quietly)[0]
+    others = set(multiprocessing.active_children())
+    with helper.comparing_meanwhile(api.store) as compare:
+        (process,) = set(multiprocessing.active_children()) - others
+        process.kill()
+        assert compare(quietly) == "made here"
