@@ -3,7 +3,7 @@
 import random
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -36,13 +36,15 @@ _MODEST = {"rounds": range(3, 11), "stake": range(31), "buy_in": range(50, 501)}
 
 
 class Simulation:
-    def __init__(self, service: Service, chance: random.Random | None = None) -> None:
+    def __init__(
+        self, service: Service, chance: random.Random | None = None, games: Iterable[str] = OFFERED
+    ) -> None:
         self._service = service
         self._chance = chance or random.Random(world.random_bytes(16))
         self._players: list[str] = []
         self._tournament: Tournament | None = None  # the one in play
         self._seconds = 0.0
-        self._matches = dict.fromkeys(OFFERED, 0)
+        self._matches = dict.fromkeys(games, 0)
         self._totals: Counter[str] = Counter()
         self._thrown: Counter[rolls.Dice] = Counter()
         # By the question that a game asks of its events.

@@ -9,19 +9,31 @@ from pathlib import Path
 
 import pytest
 
-from tests.bench import commands, growth, measuring, socket_play, sockets, stalls, stores, watching
+from tests.bench import (
+    commands,
+    growth,
+    measuring,
+    release,
+    socket_play,
+    sockets,
+    stalls,
+    stores,
+    watching,
+)
 from tests.support.tools import ROOT
 
 OTHER_PARTS = {
     "peer": socket_play.against_the_peer,
-    "release": commands.against_the_release,
+    "release": release.commands,
+    "postgres": release.postgres,
+    "checks": release.checks,
+    "sealed": commands.sealed,
     "wallet": growth.long_wallet,
     "memory": commands.memory,
     "watchers": commands.watchers,
     "sockets": sockets.sockets,
     "stalls": stalls.stalls,
     "witnesses": watching.witnesses,
-    "postgres": commands.postgres,
     "limits": commands.limits,
 }
 PARTS = ("baseline", "history", "monitor", *OTHER_PARTS)

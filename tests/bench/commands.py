@@ -1,4 +1,4 @@
-"""Commands over HTTP: against the baseline and the release, on PostgreSQL, and watched."""
+"""Commands over HTTP: against the baseline, sealed, and watched."""
 
 import multiprocessing
 import os
@@ -14,8 +14,6 @@ from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from tests.bench import baseline, load
 from tests.bench.measuring import interleaved, paired, report, seconds_of, serving
-from tests.support.postgres import Cluster
-from tests.support.released import released_ceelo
 from tests.support.server import Server
 from tests.support.tools import ROOT
 from tests.support.watchers import Watchers
@@ -80,18 +78,14 @@ def against_the_baseline(folder):
     return fold_theirs
 
 
-def against_the_release(folder):
-    def rate(server, tables):
-        return load.play([server], tables, 2).per_second
+def sealed(folder):
+    def rate(is_sealed):
+        script = partial(load.street_matches, sealed=is_sealed)
+        return lambda: load.play([server], 8, 2, script=script).per_second
 
-    with (
-        serving(Location(folder / "today")) as today,
-        serving(Location(folder / "released"), command=released_ceelo()) as released,
-    ):
-        for tables in (8, 64):
-            figures, ratio = paired(11, *(partial(rate, it, tables) for it in (today, released)))
-            measure = f"commands a second at {tables} tables, against version 1.0"
-            report(measure, figures, ratio, "≥ 1")
+    with serving(Location(folder / "sealed")) as server:
+        measure = "commands a second in sealed `street` matches, against plain ones"
+        report(measure, *paired(11, rate(True), rate(False)), "≥ 0.5")
 
 
 def _events_a_second(fold, ids):
@@ -132,17 +126,6 @@ def memory(folder):
     figures = ", ".join(f"{it:.0f}" for it in held) + " MB at 50, 75 and 100 thousand"
     report("memory after 100,000 commands", figures, held[-1], "< 200", " MB")
     report("its growth over the second half", "", held[-1] / held[0], "≤ 1.1")
-
-
-def postgres(folder):
-    with Cluster() as cluster:
-        location = Location(folder / "postgres", cluster.new_database())
-        with serving(location) as one, serving(location) as other:
-            setups = [(servers, n) for servers in ([one], [one, other]) for n in (8, 64)]
-            turns = [[load.play(*setup, SECONDS) for setup in setups] for _ in range(3)]
-    for (servers, tables), run in zip(setups, map(_medians, zip(*turns, strict=True)), strict=True):
-        measure = f"PostgreSQL, {('one server', 'two servers')[len(servers) - 1]}, {tables} tables"
-        report(measure, f"{run.per_second:,.0f} commands a second, p99 {run.p99_ms:.0f} ms")
 
 
 def _watch(server, match, pipe):

@@ -8,9 +8,12 @@ from statistics import mean
 
 import msgspec
 
+from ceelo_es.store.keys import Keys
 from ceelo_es.store.location import Location
 from tests.bench import stores
 from tests.bench.measuring import compare, interleaved, peak_megabytes, report, seconds_of, serving
+from tests.support.client import User
+from tests.support.forking import size_of
 from tests.support.tools import flags_of
 
 LISTS = """
@@ -19,6 +22,11 @@ LISTS = """
     players/{player}/side-bets?status=lost matches/{match}/events
     disputes disputes?status=open disputes?player={player} disputes?match={match}
     players/{player}/settlements
+    matches?turn={waiting} matches?guest={guest} matches?rematch_of={rematched} matches?club={club}
+    scoreboard?club={club} disputes?subject=player disputes?about={accused}
+    tournaments tournaments?status=finished tournaments?status=cancelled tournaments?club={club}
+    tournaments?player={player} tournaments/{tournament}/events
+    audit/settlements?kind=pot audit/settlements?rules=pot audit/settlements?outcome=push
     audit/settlements audit/settlements?match={match} audit/settlements?player={player}
     audit/settlements?since={since} audit/settlements?until={until}
     audit/ledger audit/ledger?match={match} audit/ledger?player={player}
@@ -80,7 +88,7 @@ def _last_page(server, path):
     if cursor is None or "scoreboard" in path:
         return path
     list_id, sample, size = msgspec.msgpack.decode(urlsafe_b64decode(cursor + "=="))
-    keys = range(2**22)[:: -1 if path.startswith("/v1/matches?") else 1]
+    keys = range(2**22)[:: -1 if path.startswith(("/v1/matches?", "/v1/tournaments?")) else 1]
 
     def after(key):
         key = (key, 0) if isinstance(sample, list) else key  # a position and a leg
@@ -93,12 +101,60 @@ def _last_page(server, path):
     return after(keys[bisect_left(keys, True, key=is_last)])
 
 
+def _rare_values(server):
+    def first(type):
+        return server.get(f"/v1/audit/events?type={type}&limit=1", server.auditor).ok()["items"][0]
+
+    def matches(status):
+        return server.all(f"/v1/matches?status={status}", server.auditor)
+
+    (rematch,) = [it for it in matches("open") if it["rematch_of"]]
+    (playing,) = matches("playing")
+    complaints = server.all("/v1/disputes?subject=player", server.auditor)
+    return {
+        "waiting": playing["seats"][playing["turn"]["seat"]]["player"],
+        "guest": rematch["awaited"][0],
+        "rematched": rematch["rematch_of"],
+        "club": first("StaffTokenReplaced")["stream"],
+        "accused": complaints[0]["about"],
+        "tournament": first("TournamentCreated")["stream"],
+    }
+
+
+def _feeds(servers, values):
+    """Of a player who plays all through the history, and of one who stopped at its start."""
+
+    def read(server, player, after):
+        path = f"/v1/audit/events?stream={player}&limit=1"
+        (registered,) = server.get(path, server.auditor).ok()["items"]
+        token = Keys.read(server.location.data).token_for(player, registered["command"])
+        return partial(server.get, f"/v1/me/feed?limit=50&after={after}", User(player, "", token))
+
+    def page_time(server, player, starts):
+        reads = [read(server, player, start(size_of(server))) for start in starts]
+        return lambda: mean(seconds_of(lambda: it().ok()) for it in reads)  # noqa: B023
+
+    # A page costs what its matches do, so the latest are taken at many places.
+    latest = [lambda size, back=back: size - back for back in range(5_000, 45_000, 2_000)]
+    for name, player, starts in (
+        ("the first page of a feed", values["player"], [lambda size: -1]),
+        ("its latest pages", values["player"], latest),
+        (
+            "the empty page of a feed that has long been quiet",
+            values["guest"],
+            [lambda size: 5_000],
+        ),
+    ):
+        times = interleaved(21, *(page_time(server, player, starts) for server in servers))
+        compare(f"1M against 100k: {name}", times, "≤ 1.3")
+
+
 def _reads(servers):
     small = servers[0]
     disputes = small.all("/v1/disputes", small.auditor)
     early, late = disputes[len(disputes) // 3], disputes[-2]
     values = {"player": early["claimant"], "match": early["match"]}
-    values |= {"since": early["opened"], "until": late["opened"]}
+    values |= {"since": early["opened"], "until": late["opened"]} | _rare_values(small)
 
     def worst(measure, paths, target):
         found = {
@@ -111,10 +167,13 @@ def _reads(servers):
     for name in LISTS:
         # A dispute comes with its match's replay, so its pages cost what their matches do.
         rows = 5 if "disputes?" in name and "status" not in name else 50
+        if name.partition("?")[0] == "tournaments":  # of which the small store has few
+            rows = 2 if "player" in name else 10
         path = f"/v1/{name.format(**values)}{'&' if '?' in name else '?'}limit={rows}"
         pages[f"first of `{name}`"] = (path, path)
         pages[f"last of `{name}`"] = [_last_page(server, path) for server in servers]
     worst("the worst of {} first and last pages ({})", pages, "≤ 1.3")
+    _feeds(servers, values)
     period = "?since={since}&until={until}".format(**values)
     paths = {name: [f"/v1/{name}{period}"] * 2 for name in REPORTS}
     worst("the worst of {} reports on one period (`{}`)", paths, "≤ 1.5")

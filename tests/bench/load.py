@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from tests.bench.measuring import p99_ms
+from tests.support import sealing
 
 
 class _Turn(msgspec.Struct):
@@ -44,6 +45,25 @@ def whole_matches(users, finished):
         while match.turn:
             match = _read((yield f"{path}/roll", users[match.turn.seat], "{}")).match
         finished.append(match.id)
+
+
+def street_matches(users, finished, sealed):
+    """As `whole_matches`. The client's signing shares the machine, and so is counted too."""
+
+    def send(path, user, body):
+        reply = yield path, user, msgspec.json.encode(body).decode()
+        return msgspec.json.decode(reply)["match"]
+
+    options = {"rules": "street", "buy_in": 100, "rounds": 10, "sealed": sealed}
+    while True:
+        match = yield from send("/v1/matches", users[0], options)
+        path = f"/v1/matches/{match['id']}"
+        for action, user in (("join", users[1]), ("start", users[0])):
+            match = yield from send(f"{path}/{action}", user, sealing.sitting(match, user.id, "s"))
+        while turn := match["turn"]:
+            body = sealing.moving(match, min(1, turn["max"] or 0))
+            match = yield from send(f"{path}/{turn['action']}", users[turn["seat"]], body)
+        finished.append(match["id"])
 
 
 class _Table:
@@ -94,10 +114,10 @@ def drive(servers, scripts, seconds, settle=lambda: None):
     return Run(len(waits) / (time.perf_counter() - started), p99_ms(waits), len(waits))
 
 
-def play(servers, tables, seconds, finished=None, proves=True):
+def play(servers, tables, seconds, finished=None, proves=True, script=whole_matches):
     """With new players each time, so that long wallets never slow the baseline."""
     finished = [] if finished is None else finished
-    scripts = [whole_matches(servers[0].players(2), finished) for _ in range(tables)]
+    scripts = [script(servers[0].players(2), finished) for _ in range(tables)]
 
     def catch_up():
         assert servers[0].get("/v1/log/checkpoint").status == 200  # it waits for every projection

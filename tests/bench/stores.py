@@ -14,7 +14,8 @@ from ceelo_es.service.house import House
 from ceelo_es.service.service import Service
 from ceelo_es.store.location import Location
 from projections.registry import followers_of
-from tests.support.client import User
+from tests.support import scenes
+from tests.support.client import LocalApi, User
 
 
 def register(service, name):
@@ -40,14 +41,23 @@ def settle(service):
 
 
 def small_and_large(folder):
-    """One history of the same 24 players, copied at 100,000 events and grown to 1,000,000."""
+    """One history of the same 24 players, copied at 100,000 events and grown to 1,000,000.
+
+    It opens with a little of everything. So `pot`, a club, a guest and a complaint are rare.
+    """
     small, large = Location(folder / "small"), Location(folder / "large")
+    with closing((api := LocalApi(large)).wiring):
+        scenes.everything(api)
     service = open_rich(large)
-    simulation = Simulation(service, random.Random(0))
+    simulation = Simulation(service, random.Random(0), ("ny", "street"))
+
+    def now_and_then(played, _):
+        if played % 5 == 0:
+            _pay_and_dispute(service)
+
     for size in (100_000, 1_000_000):
         while service.store.head() < size:
-            simulation.play(5)
-            _pay_and_dispute(service)
+            simulation.play(60, now_and_then)  # with one tournament among them
         settle(service)
         if not small.data.exists():
             shutil.copytree(large.data, small.data)
@@ -55,7 +65,7 @@ def small_and_large(folder):
 
 
 def _pay_and_dispute(service):
-    recent = service.store.after(service.store.head() - 30, 30)
+    recent = service.store.after(service.store.head() - 100, 100)
     match = service.load(
         Match, [it for it in recent if it.topic == "MatchFinished"][-1].originator_id
     )
