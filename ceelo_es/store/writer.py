@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from ceelo_es import world
 from ceelo_es.cash.nicknames import Nickname
@@ -29,6 +29,19 @@ class _Known:
         self.head = -1
         self.aggregates: dict[str, Aggregate] = {}
         self.names: dict[str, str] = {}
+
+
+class _Pending(NamedTuple):
+    """A transaction's events, as `Application.save` collects them from an aggregate.
+
+    Given them one by one, it tests each against a Protocol, which took a twentieth of a command.
+    """
+
+    events: list[AnyEvent]
+    id: str = ""
+
+    def collect_events(self) -> list[AnyEvent]:
+        return self.events
 
 
 class Transaction:
@@ -94,7 +107,7 @@ class Transaction:
         self.store.continuity.refuse_if_lost()  # as loading an aggregate may have shown
         if not self._events:
             return
-        self.store.events.put(cast(Any, self._events))
+        self.store.save(cast(Any, _Pending(self._events)))
         self._known.head = self.store.head()
         self.store.receipts.keep(self._receipts, self._micros)
         for id, player in self._changed.items():

@@ -124,6 +124,7 @@ class Observer:
             return  # nobody has written to them since
         self._compared, saved = writes, positions.read(live)
         with closing(Sqlite(Path(":memory:"), durable=False)) as scratch:
+            scratch._idle_writer = scratch._idle  # in memory, a second connection would be empty
             fresh = Followers(self.store, PROJECTIONS, scratch)
             fresh.reset(PROJECTIONS)
             for it in sorted(PROJECTIONS, key=lambda it: saved[it.name].notification):
