@@ -120,6 +120,8 @@ def test_the_largest_bracket_and_its_pool_fit_a_phone(site, visit, inspect):
     page.locator("#tabs").get_by_role("link", name="Ledger", exact=True).click()
     expect(page.locator("#answer")).to_contain_text(f"tournament …{cup['id'][-6:]} pool")
     inspect(page, "cup-ledger")
+    page.goto(f"/audit#ledger?account=pool:{cup['id']}")  # where a row of Balances leads
+    expect(page.locator("#totals")).to_contain_text("Into the account 549, out 549")
     page.expects_refusals = True
     page.goto(f"/tournaments/{users[0].id}")
     expect(page.locator("main")).to_contain_text("There is no tournament at this address.")

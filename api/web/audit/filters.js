@@ -11,7 +11,7 @@ import { isolated, plain } from "../lib/words.js";
 
 const ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const STAFF = /^staff:(.+)|(.+) \(staff\)$/;
-const ACCOUNT = /^(house$|(wallet|table|bets):)/;
+const ACCOUNT = /^(house$|(wallet|table|bets|pool):)/;
 const NOT_PEOPLE = ["bot", "clock", "system"];
 
 export const period = () => [date("Since (UTC)", "since"), date("Before (UTC)", "until")];

@@ -23,6 +23,9 @@ export const checkInEnds = (match) => new Date(Date.parse(match.created) + 1000 
 export const isHost = (match, me) => seatOf(match, me)?.seat === 0 && !match.options.tournament;
 
 /** @param {Match} match */
+export const winnersOf = (match) => match.winners.map((seat) => match.seats[seat]);
+
+/** @param {Match} match */
 export const isFull = (match) => !match.free_seats && !match.awaited.length;
 
 /** @param {Match} match */

@@ -3,7 +3,7 @@
 import { replayAddress, tableAddress } from "../lib/address.js";
 import { byId, h, local, muted, names } from "../lib/dom.js";
 import { firstRows } from "../lib/http.js";
-import { canSit, checkInEnds, hasTwoPlayers, isMyMove, isMyTurn, seatOf } from "../lib/seats.js";
+import { canSit, checkInEnds, hasTwoPlayers, isHost, isMyMove, isMyTurn, seatOf, winnersOf } from "../lib/seats.js";
 import { liveList } from "../lib/sheet.js";
 import { count, game, signed, terms } from "../lib/words.js";
 
@@ -15,8 +15,7 @@ const matches = (me, query, rows) => firstRows("/v1/matches", { token: me?.token
 
 /** @param {Match} match @param {Player | null} me */
 function waitsFor(match, me) {
-  const mine = seatOf(match, me);
-  if (match.status === "open" && mine?.seat === 0) return !match.options.auto_start && hasTwoPlayers(match);
+  if (match.status === "open" && isHost(match, me)) return !match.options.auto_start && hasTwoPlayers(match);
   return isMyTurn(match, me) || match.awaited.includes(me?.id);
 }
 
@@ -25,7 +24,7 @@ function standing(match, me) {
   const mine = seatOf(match, me);
   if (match.status === "cancelled") return "cancelled";
   if (match.ended && mine) return `${match.winners.includes(mine.seat) ? "you won" : "you did not win"}, ${signed(mine.stack - mine.buy_in)} CC`;
-  if (match.ended) return match.winners.length ? ["won by ", names(match.winners.map((seat) => match.seats[seat]))] : "nobody won";
+  if (match.ended) return match.winners.length ? ["won by ", names(winnersOf(match))] : "nobody won";
   if (isMyTurn(match, me) && !isMyMove(match, me)) return ["return to the table by ", local(match.turn.deadline, "medium"), ", or you forfeit the round"];
   if (isMyTurn(match, me)) return ["your turn, until ", local(match.turn.deadline, "medium")];
   if (match.status === "playing") return `${mine?.left ? "you left; " : ""}round ${match.round} of ${match.options.rounds}`;

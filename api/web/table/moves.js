@@ -6,7 +6,7 @@ import { h, local, name, names } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
 import { amount } from "../lib/fields.js";
 import { path } from "../lib/match.js";
-import { canSit, checkInEnds, hasTwoPlayers, isFull, seatOf } from "../lib/seats.js";
+import { canSit, checkInEnds, hasTwoPlayers, isFull, isHost, seatOf, winnersOf } from "../lib/seats.js";
 import { pause } from "../lib/time.js";
 import { cash, signed } from "../lib/words.js";
 import { SEALED_WARNING, proofOfMove } from "../sealed/signing.js";
@@ -68,7 +68,7 @@ const warning = (match) => match.options.sealed && h("small", {}, ` This table i
 function toStart(match, me, played) {
   if (match.options.tournament) return { prompt: ["Stay seated. If your opponent has not sat down by ", local(checkInEnds(match), "medium"), ", you go on."] };
   if (match.options.auto_start) return { prompt: "Waiting for players. The match starts as its last seat is taken." };
-  if (seatOf(match, me).seat !== 0) return { prompt: ["Waiting for the host to start.", warning(match)] };
+  if (!isHost(match, me)) return { prompt: ["Waiting for the host to start.", warning(match)] };
   if (!hasTwoPlayers(match)) {
     return { prompt: match.awaited.length ? "Waiting for your guests, whose seats are kept." : ["Waiting for a player. Send ", h("a", { href: "#invite" }, "the invite link"), "."] };
   }
@@ -95,7 +95,7 @@ function toCheckIn(match, me, played) {
 /** The score alone does not say who goes on. @param {Match} match @returns {Moves} */
 function afterAPairing(match) {
   const leavers = match.seats.filter((seat) => seat.left);
-  const winners = match.winners.map((seat) => match.seats[seat]);
+  const winners = winnersOf(match);
   const controls = h("a", { href: tournamentAddress(match.options.tournament) }, "Back to the bracket");
   if (match.status === "cancelled") return { prompt: "This match was cancelled. The bracket says what follows.", controls };
   if (leavers.length) return { prompt: [names(leavers, " and "), " left this match, so its score does not count."], controls };
@@ -105,7 +105,7 @@ function afterAPairing(match) {
 /** @param {Match} match @param {Player | null} me @param {string | null} lack @returns {Moves} */
 function afterTheEnd(match, me, lack) {
   const mine = seatOf(match, me);
-  const winners = match.winners.map((seat) => match.seats[seat]);
+  const winners = winnersOf(match);
   const outcome = winners.length ? [names(winners, " and "), winners.length > 1 ? " share the victory." : " wins the match."] : "Nobody wins.";
   const takings = mine?.buy_in > 0 && ` You take away ${cash(mine.stack)} CC (${signed(mine.stack - mine.buy_in)}).`;
   /** @param {Send} send */
