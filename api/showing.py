@@ -12,6 +12,7 @@ from msgspec.structs import asdict
 from ceelo_es.cash.accounts import HOUSE, owner_of
 from ceelo_es.cash.own_words import all_quoted
 from ceelo_es.events import STAFF_PREFIX, AnyEvent
+from ceelo_es.games.talk import counted
 from ceelo_es.ids import is_bot
 from ceelo_es.match import sealed
 from ceelo_es.match.state import Match
@@ -182,7 +183,8 @@ def verdict_lines(replay: Replay) -> list[str]:
         names = all_quoted(replay.reader.names(it.player for it in seals))
         lines += [f"  {it.sentence(names[it.player])}" for it in seals]
     if replay.unchecked_throws:
-        lines.append(f"{replay.unchecked_throws} throws wait for the seed of the round in play.")
+        waiting = counted(replay.unchecked_throws, "throw waits", "throws wait")
+        lines.append(f"{waiting} for the seed of the round in play.")
     if was_cancelled_as_restored(replay.last_event):
         lines.append(f"{RESTORE_NOT_SHOWN}.")
     return lines

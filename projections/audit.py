@@ -13,6 +13,7 @@ from ceelo_es.desk.restoration import StoreRestored
 from ceelo_es.errors import CeeloError, Damaged, TooNew
 from ceelo_es.events import AnyEvent
 from ceelo_es.following.followers import Progress, quietly
+from ceelo_es.games.talk import counted
 from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
 from ceelo_es.proof.notices import NOTICE
@@ -163,7 +164,7 @@ def _check_log(
     return [
         f"{signed} of {tree.size} events are under checkpoints signed by {own.name}, all intact",
         *played,
-        f"{len(named)} names are those that the events record",
+        f"{counted(len(named), 'name is that which', 'names are those that')} the events record",
     ]
 
 

@@ -207,8 +207,11 @@ def restore(location: Location, file: Path, resume: bool) -> None:
         for line in _rebuild(store)[1]:
             click.echo(f"ceelo: {line}", err=True)
         key = store.meta()["verifier_key"]
-    fate = "play on" if resume else "are cancelled and refunded"
-    click.echo(f"Restored {restored.size} events. {len(restored.matches)} matches {fate}.")
+    if resume:
+        fate = counted(len(restored.matches), "match plays on", "matches play on")
+    else:
+        fate = counted(len(restored.matches), "match is", "matches are") + " cancelled and refunded"
+    click.echo(f"Restored {counted(restored.size, 'event')}. {fate}.")
     if restored.tournaments:
         click.echo(f"The same goes for {counted(len(restored.tournaments), 'tournament')}.")
     click.echo(f"The log's key is {'still' if resume else 'now'} {key}")

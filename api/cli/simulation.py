@@ -170,8 +170,9 @@ class Simulation:
     def summary(self) -> list[str]:
         totals, report = self._totals, dice.judge(self._thrown)
         games = ", ".join(f"{count} {rules}" for rules, count in self._matches.items())
+        matches = counted(sum(self._matches.values()), "match", "matches")
         lines = [
-            f"Played {sum(self._matches.values())} matches ({games}) among {totals['players']} "
+            f"Played {matches} ({games}) among {totals['players']} "
             f"players: {totals['commands']} commands, {totals['events']} events, "
             f"{self._seconds:.1f} s.",
             "",

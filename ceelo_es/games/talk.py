@@ -30,8 +30,8 @@ def faces(dice: rolls.Dice) -> str:
     return "-".join(map(str, sorted(dice)))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number} {one if number == 1 else many or one + 's'}"
 
 
 def listed(words: Sequence[str], last_joined_by: str = "and") -> str:

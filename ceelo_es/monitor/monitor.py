@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ceelo_es.errors import Damaged, Unusable
+from ceelo_es.games.talk import counted
 from ceelo_es.monitor import evidence
 from ceelo_es.monitor.copy import CHECKED_FILE, LOG_FILE, Copy, Fetched
 from ceelo_es.monitor.remote import RemoteLog
@@ -94,7 +95,10 @@ class _Look:
             of_the_copy = [f"{copy.path} has no event to add"] if copy else []
         checked = [*self._policy.check(served), self._against_the_kept(served)]
         if (waiting := latest.size - served.size) > 0:
-            checked.append(f"{waiting} later events extend it, and wait for the quorum")
+            later = counted(
+                waiting, "later event extends it, and waits", "later events extend it, and wait"
+            )
+            checked.append(f"{later} for the quorum")
         return Seen([*checked, *of_the_copy], (max(latest.size, served.size), served.size))
 
     def _against_the_kept(self, served: Checkpoint) -> str:

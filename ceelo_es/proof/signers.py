@@ -52,7 +52,8 @@ class Signatures(Struct):
         if not seen:
             return []
         return [
-            f"{seen['MatchCreated']} matches are sealed: {seen['SeatSealed']} sittings, "
-            f"{seen['BetSigned']} bets and {seen['LinkRevealed']} links are signed by the keys of "
-            f"their seats, which each match's SeatSealed names; {seen['SeatForfeited']} forfeits"
+            f"{counted(seen['MatchCreated'], 'match is', 'matches are')} sealed: "
+            f"{counted(seen['SeatSealed'], 'sitting')}, {counted(seen['BetSigned'], 'bet')} and "
+            f"{counted(seen['LinkRevealed'], 'link')} are signed by the keys of their seats, which "
+            f"each match's SeatSealed names; {counted(seen['SeatForfeited'], 'forfeit')}"
         ]

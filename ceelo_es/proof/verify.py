@@ -6,6 +6,7 @@ from ceelo_es.catalog import describe, from_leaf
 from ceelo_es.errors import CeeloError, Damaged, Unusable
 from ceelo_es.events import AnyEvent
 from ceelo_es.games.table import Settling
+from ceelo_es.games.talk import counted
 from ceelo_es.proof import formats, merkle, signers
 from ceelo_es.proof.exports import Earlier, OnEvent, check_export
 from ceelo_es.proof.formats import Bundle, Leaf, LogExport
@@ -83,18 +84,19 @@ def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[s
         if isinstance(event.data, Settling)
     )
     rounds = sum(event.type == "RoundEnded" for event in events)
+    settlements = "the 1 settlement" if settled == 1 else f"all {settled} settlements"
     checked = [
         f"all {len(events)} events of match {bundle.match} are in that log, with none missing",
-        f"the seeds of {rounds} rounds lead back to the commitment",
-        f"{referee.checked_throws} throws follow from the seeds",
-        f"the rules, run again, give every event and all {settled} settlements",
+        f"the seeds of {counted(rounds, 'round')} lead back to the commitment",
+        f"{counted(referee.checked_throws, 'throw follows', 'throws follow')} from the seeds",
+        f"the rules, run again, give every event and {settlements}",
     ]
     if seals := signers.of(referee.match):
         checked.append("the match is sealed, and every signature and link is true")
         checked += [it.sentence(f"the player {it.player}") for it in seals]
     if not referee.match.is_over:
-        waiting = referee.unchecked_throws
-        checked.append(f"the match is unfinished: {waiting} throws wait for their round's seed")
+        waiting = counted(referee.unchecked_throws, "throw waits for its", "throws wait for their")
+        checked.append(f"the match is unfinished: {waiting} round's seed")
     if was_cancelled_as_restored(events[-1]):
         checked.append(RESTORE_NOT_SHOWN)
     return checked

@@ -12,6 +12,7 @@ from ceelo_es.desk.restoration import StoreRestored
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.events import AnyEvent
 from ceelo_es.games.table import MatchFact
+from ceelo_es.games.talk import counted
 from ceelo_es.match.dealer import Step
 from ceelo_es.proof.books import Books
 from ceelo_es.proof.brackets import Brackets
@@ -84,12 +85,14 @@ class LogCheck:
         checked = self._throws + sum(referee.checked_throws for referee in unfinished)
         waiting = sum(referee.unchecked_throws for referee in unfinished)
         return [
-            f"{self._matches} matches follow the rules ({len(unfinished)} are unfinished)",
-            f"{checked} throws follow from the seeds ({waiting} wait for their round's seed)",
+            f"{counted(self._matches, 'match follows', 'matches follow')} the rules "
+            f"({counted(len(unfinished), 'is', 'are')} unfinished)",
+            f"{counted(checked, 'throw follows', 'throws follow')} from the seeds "
+            f"({counted(waiting, 'waits for its', 'wait for their')} round's seed)",
             *self._signatures.lines(),
             *self._brackets.lines(),
-            f"the books balance: {self._books.movements} movements of cash, "
-            f"{len(self._books.wallets)} wallets, and every closed table at zero",
+            f"the books balance: {counted(self._books.movements, 'movement')} of cash, "
+            f"{counted(len(self._books.wallets), 'wallet')}, and every closed table at zero",
             *self.restorations.finish(key),
             *self._books.notices.lines(),
         ]
