@@ -172,7 +172,9 @@ def test_verify_refuses_45_mb_of_tiny_values_within_1_gb(lite, tmp_path, value):
 
 
 def test_sighup_stops_the_server_unless_it_runs_under_nohup(serve):
-    plain = serve(None, "--workers", "2")
+    plain = serve(
+        None, "--workers", "2", preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    )
     nohup = serve(preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
     pids = nohup.pids()
     for server in (nohup, plain):

@@ -16,6 +16,11 @@ from tests.support.tools import eventually, free_port
 ENTERS = "\n" * 300
 
 
+def hear_ctrl_c():
+    """A suite that runs in the background ignores it, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def server(serve):
     return serve()
@@ -27,7 +32,7 @@ def play(server, tmp_path):
         command = [*CEELO, "play", url or server.url, *map(str, arguments)]
         env = os.environ | {"XDG_CONFIG_HOME": str(tmp_path / "settings")}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        return subprocess.Popen(command, env=env, text=True, **pipes)
+        return subprocess.Popen(command, env=env, text=True, preexec_fn=hear_ctrl_c, **pipes)
 
     return start
 
