@@ -5,6 +5,7 @@ A timer of the event loop's own for each took a tenth of its time, so waits of o
 
 import asyncio
 import time
+from collections import OrderedDict
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -14,7 +15,7 @@ class Timers:
 
     def __init__(self, loop: asyncio.AbstractEventLoop, seconds: float) -> None:
         self._loop, self._seconds = loop, seconds
-        self._due: dict[Callable[[], object], float] = {}  # the soonest first
+        self._due = OrderedDict[Callable[[], object], float]()  # the soonest first
         self._is_set = False
 
     def start(self, callback: Callable[[], object]) -> None:

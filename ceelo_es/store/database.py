@@ -68,6 +68,7 @@ class Database(ABC):
         self._idle: list[Any] = []
         # Writes keep to one connection, since a commit by any other empties its cache of pages.
         self._idle_writer: list[Any] = []
+        self._closings = 0
         self._thread = _Thread()
         self._write_lock = threading.Lock()
 
@@ -172,6 +173,7 @@ class Database(ABC):
             # After an error the engine may have rolled back, so nothing more may run or commit.
             raise thread.failure
         connection, idle = thread.connection, self._idle_writer if thread.writing else self._idle
+        closings = self._closings
         try:
             connection = connection or self._borrow(idle)
             yield connection
@@ -186,7 +188,10 @@ class Database(ABC):
             raise failure from error
         finally:
             if connection and not thread.connection:
-                idle.append(connection)
+                if closings == self._closings:
+                    idle.append(connection)
+                else:
+                    connection.close()
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -215,6 +220,8 @@ class Database(ABC):
             self._write_lock.release()
 
     def close(self) -> None:
+        """Those that are in use are closed when their work is done."""
+        self._closings += 1
         for idle in (self._idle, self._idle_writer):
             with suppress(IndexError):
                 while True:

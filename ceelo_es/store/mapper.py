@@ -21,7 +21,7 @@ class Json(Transcoder):
 
 
 class LogRow(msgspec.Struct, gc=False):
-    """The fields of the library's Notification, which takes ten times as long to make."""
+    """The fields of the library's Notification, which is slow to make."""
 
     id: int
     originator_id: str

@@ -113,7 +113,9 @@ class Sqlite(Database):
             cached_statements=256,
         )
         with suppress(OSError):
-            self._inode = self._path.stat().st_ino
+            before, self._inode = self._inode, self._path.stat().st_ino
+            if before not in (None, self._inode):
+                self.close()  # or reads and writes could go to two files
         _patiently(connection, "PRAGMA journal_mode=WAL", time.monotonic() + 5)
         connection.execute(f"PRAGMA synchronous={'FULL' if self._durable else 'NORMAL'}")
         connection.execute(f"PRAGMA fullfsync={int(self._durable)}")

@@ -2,6 +2,7 @@ import pytest
 from freezegun import freeze_time
 
 from ceelo_es.following import batch
+from ceelo_es.store.location import Location
 from projections.registry import PROJECTIONS
 from tests.support import scenes, tampering
 from tests.support.tools import ceelo
@@ -90,3 +91,19 @@ def test_an_event_that_cannot_be_read_keeps_no_server_from_starting(api, open_ap
     restarted = open_api(api.location)
     assert restarted.get("/v1/scoreboard").refusal == (503, "log_damaged")
     assert restarted.pay(ada, ben, 1).status == 201
+
+
+def test_reads_and_writes_both_move_to_a_file_that_was_made_again(open_api, tmp_path):
+    api = open_api(Location(tmp_path / "data"))
+    users, db = api.players(2), api.wiring.followers.db
+    api.play(users)
+    assert len(api.all("/v1/matches")) == 1
+    with db.connection():  # busy, so that the next read opens another
+        for file in api.location.data.glob("views.sqlite*"):
+            file.unlink()
+        assert ceelo("rebuild", at=api.location).status == 0
+        with db.connection():
+            db.value("SELECT 1")
+    api.play(users)
+    with db.connection():
+        assert len(api.all("/v1/matches")) == 2
