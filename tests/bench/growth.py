@@ -22,7 +22,7 @@ LISTS = """
     players/{player}/side-bets?status=lost matches/{match}/events
     disputes disputes?status=open disputes?player={player} disputes?match={match}
     players/{player}/settlements
-    matches?turn={waiting} matches?guest={guest} matches?rematch_of={rematched} matches?club={club}
+    matches?rematch_of={rematched} matches?club={club}
     scoreboard?club={club} disputes?subject=player disputes?about={accused}
     tournaments tournaments?status=finished tournaments?status=cancelled tournaments?club={club}
     tournaments?player={player} tournaments/{tournament}/events
@@ -121,31 +121,31 @@ def _rare_values(server):
     }
 
 
-def _feeds(servers, values):
-    """Of a player who plays all through the history, and of one who stopped at its start."""
+def _own_lists(servers, values):
+    """Those that take a player's own token."""
 
-    def read(server, player, after):
-        path = f"/v1/audit/events?stream={player}&limit=1"
-        (registered,) = server.get(path, server.auditor).ok()["items"]
+    def read(server, player, path):
+        first = f"/v1/audit/events?stream={player}&limit=1"
+        (registered,) = server.get(first, server.auditor).ok()["items"]
         token = Keys.read(server.location.data).token_for(player, registered["command"])
-        return partial(server.get, f"/v1/me/feed?limit=50&after={after}", User(player, "", token))
+        return partial(seconds_of, lambda: server.get(path, User(player, "", token)).ok())
 
-    def page_time(server, player, starts):
-        reads = [read(server, player, start(size_of(server))) for start in starts]
-        return lambda: mean(seconds_of(lambda: it().ok()) for it in reads)  # noqa: B023
+    def mean_time(server, player, paths):
+        size = size_of(server)
+        reads = [read(server, player, f"/v1/{path(size)}") for path in paths]
+        return lambda: mean(it() for it in reads)
 
+    feed = "me/feed?limit=50&after={}".format
     # A page costs what its matches do, so the latest are taken at many places.
-    latest = [lambda size, back=back: size - back for back in range(5_000, 45_000, 2_000)]
-    for name, player, starts in (
-        ("the first page of a feed", values["player"], [lambda size: -1]),
-        ("its latest pages", values["player"], latest),
-        (
-            "the empty page of a feed that has long been quiet",
-            values["guest"],
-            [lambda size: 5_000],
-        ),
+    latest = [lambda size, back=back: feed(size - back) for back in range(5_000, 45_000, 2_000)]
+    for name, who, paths in (
+        ("the first page of a feed", "player", [lambda _: feed(-1)]),
+        ("its latest pages", "player", latest),
+        ("a feed that has long been quiet", "guest", [lambda _: feed(5_000)]),
+        ("`matches?turn=me`", "waiting", [lambda _: "matches?turn=me"]),
+        ("`matches?guest=me`", "guest", [lambda _: "matches?guest=me"]),
     ):
-        times = interleaved(21, *(page_time(server, player, starts) for server in servers))
+        times = interleaved(41, *(mean_time(server, values[who], paths) for server in servers))
         compare(f"1M against 100k: {name}", times, "≤ 1.3")
 
 
@@ -173,7 +173,7 @@ def _reads(servers):
         pages[f"first of `{name}`"] = (path, path)
         pages[f"last of `{name}`"] = [_last_page(server, path) for server in servers]
     worst("the worst of {} first and last pages ({})", pages, "≤ 1.3")
-    _feeds(servers, values)
+    _own_lists(servers, values)
     period = "?since={since}&until={until}".format(**values)
     paths = {name: [f"/v1/{name}{period}"] * 2 for name in REPORTS}
     worst("the worst of {} reports on one period (`{}`)", paths, "≤ 1.5")
