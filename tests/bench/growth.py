@@ -23,7 +23,8 @@ LISTS = """
     disputes disputes?status=open disputes?player={player} disputes?match={match}
     players/{player}/settlements
     matches?rematch_of={rematched} matches?club={club}
-    scoreboard?club={club} disputes?subject=player disputes?about={accused}
+    scoreboard?club={club}
+    disputes?subject=player&evidence=false disputes?about={accused}&evidence=false
     tournaments tournaments?status=finished tournaments?status=cancelled tournaments?club={club}
     tournaments?player={player} tournaments/{tournament}/events
     audit/settlements?kind=pot audit/settlements?rules=pot audit/settlements?outcome=push
