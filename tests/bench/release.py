@@ -49,7 +49,7 @@ def commands(folder):
         for tables, target in ((8, "≥ 1.2"), (64, "≥ 1")):
             measure = f"commands a second over HTTP at {tables} tables, against version 1.0"
             report(measure, *paired(15, _rate(tables, today), _rate(tables, old)), target)
-    _report_bytes("of that play", locations)
+    _report_bytes("of play over HTTP", locations)
 
 
 def postgres(folder):
