@@ -1,7 +1,7 @@
 """Granian's side of the Flask app."""
 
 import asyncio
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import partial
 
 from api.app import App
@@ -17,24 +17,26 @@ from api.server.polling import Polling
 from api.server.request_log import RequestLog
 from api.server.sending import Sending
 from api.server.shares import TooBusy
+from api.server.stop_signal import StopSignal
 from api.server.watching import Watching
 from api.socket.sockets import Sockets
 from api.wiring import Wiring
+
+_CLOSING_SECONDS = 2  # half of what a worker has to stop in
 
 
 class Gateway:
     """An ASGI application."""
 
-    def __init__(self, wiring: Wiring, on_running: Callable[[], None]) -> None:
+    def __init__(self, wiring: Wiring, stop_signal: StopSignal) -> None:
         self._wiring = wiring
-        self._on_running = on_running
+        self._stop_signal = stop_signal
         self._app = App(wiring)
         metrics = Metrics(self._app)
         self._log = RequestLog()
         self._background = Background(wiring, metrics)
         self._answering = Answering(self._app, metrics, self._log, self._background.committed)
         self._polling = Polling()
-        self._loop: asyncio.AbstractEventLoop | None = None
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -51,30 +53,32 @@ class Gateway:
         finally:
             exchange.close()
 
-    def wind_down(self) -> None:
-        """Ends all that would keep the server from stopping. Any thread may call it."""
-        self._background.sign_soon()
-        if self._loop:
-            for part in (self._sockets, self._polling, self._sending):
-                self._loop.call_soon_threadsafe(part.stop)
-
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
         loop = asyncio.get_running_loop()
         watching = Watching(loop)
         self._sending = Sending(watching)
         self._sockets = Sockets(self._app, self._answering, watching)
-        self._loop = loop
         self._wiring.hub.on_news = partial(loop.call_soon_threadsafe, watching.wake)
         self._wiring.news.on_news = lambda listeners: loop.call_soon_threadsafe(_wake, listeners)
         self._background.start()
-        loop.call_soon(self._on_running)
+        winding_down = loop.create_task(self._wind_down())
         await send({"type": "lifespan.startup.complete"})
         await receive()
+        winding_down.cancel()
         self._background.stop()
         self._log.flush()
         self._wiring.close()
         await send({"type": "lifespan.shutdown.complete"})
+
+    async def _wind_down(self) -> None:
+        """Ends all that would keep the server from stopping."""
+        await self._stop_signal.heard()
+        self._background.sign_soon()
+        await self._sockets.close(_CLOSING_SECONDS)
+        self._polling.stop()
+        self._sending.stop()
+        self._stop_signal.pass_on()
 
     async def _serve(self, exchange: HttpExchange) -> None:
         environ, room = exchange.environ, 0

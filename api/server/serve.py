@@ -23,6 +23,7 @@ from granian.http import HTTP1Settings
 from granian.log import LogLevels
 from granian.server.mp import MPServer
 
+from api.server.stop_signal import StopSignal
 from api.wiring import Settings, Wiring
 from ceelo_es.errors import CeeloError, Unusable
 
@@ -96,26 +97,15 @@ def _load(settings: Settings, news: Connection) -> Any:
     """Runs in a worker, after the fork: no connection to the store ever crosses one."""
     from api.server.gateway import Gateway  # prometheus_client reads its folder on import
 
-    def stop_if_told() -> None:
-        """A signal that came while this worker was loading is lost, so it sends another."""
-        if news.poll():
-            gateway.wind_down()
-            os.kill(os.getpid(), signal.SIGTERM)
-
+    stop_signal = StopSignal(news)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     while True:
         try:
-            gateway = Gateway(Wiring(settings), stop_if_told)
+            gateway = Gateway(Wiring(settings), stop_signal)
             break
         except CeeloError as error:  # the store was there a moment ago, so it may come back
             print(f"ceelo: waiting for the store: {error.detail}", file=sys.stderr)
             time.sleep(1)
-
-    def wind_down_when_told() -> None:
-        news.poll(None)  # and not recv, so that every worker sees it
-        gateway.wind_down()
-
-    threading.Thread(target=wind_down_when_told, daemon=True).start()
     gc.freeze()  # what is loaded by now lives for good, and need not be scanned again
     gc.set_threshold(10_000)
     return gateway

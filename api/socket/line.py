@@ -46,7 +46,7 @@ class Line:
                 raise
         finally:
             self._receiving = None
-        self.end(GOING_AWAY)  # the client has, or granian is stopping and has come before us
+        self.end(GOING_AWAY)  # the client has
         raise Gone
 
     async def send(self, message: bytes) -> None:

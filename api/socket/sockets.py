@@ -1,5 +1,7 @@
 """The handshake, and the sockets that are open."""
 
+import asyncio
+
 from werkzeug.exceptions import NotFound
 
 from api.app import SOCKET, App
@@ -18,13 +20,16 @@ class Sockets:
 
     def __init__(self, app: App, answering: Answering, watching: Watching) -> None:
         self._app, self._answering, self._watching = app, answering, watching
-        self._open: set[Line] = set()
+        self._open: dict[Line, asyncio.Future[None]] = {}  # done when it has closed
         self._stopping = False
 
-    def stop(self) -> None:
+    async def close(self, seconds: float) -> None:
+        """Waits that long at most for each to have its last reply and its close code."""
         self._stopping = True
         for line in self._open:
             line.end(GOING_AWAY)
+        if self._open:
+            await asyncio.wait(self._open.values(), timeout=seconds)
 
     async def serve(self, scope: Message, receive: Receive, send: Send) -> None:
         handshake = wsgi.environ_of(scope)
@@ -39,14 +44,16 @@ class Sockets:
             await self._converse(Line(receive, send), handshake)
 
     async def _converse(self, line: Line, handshake: wsgi.Environ) -> None:
-        self._open.add(line)
+        self._open[line] = asyncio.get_running_loop().create_future()
         if self._stopping:
             line.end(GOING_AWAY)
         try:
             await Session(self._app, self._answering, self._watching, line, handshake).run()
         finally:
-            self._open.remove(line)
-            await line.close()
+            try:
+                await line.close()
+            finally:
+                self._open.pop(line).set_result(None)
 
     def _may_open(self, handshake: wsgi.Environ) -> bool:
         """A browser always names the page's origin. Other clients need not."""

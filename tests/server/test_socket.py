@@ -1,6 +1,8 @@
 import json
+import os
 import signal
 import sys
+from contextlib import ExitStack
 
 import pytest
 from websockets.exceptions import InvalidStatus
@@ -263,4 +265,39 @@ def test_a_server_that_stops_closes_its_sockets_and_answers_its_long_polls(serve
         server.process.send_signal(signal.SIGTERM)
         assert socket.farewell() == silent.farewell() == ([], 1001)
         assert json.load(poll.getresponse())["items"] == []
+    assert server.process.wait(30) == 0
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["to the server", "to its workers too"])
+def test_a_server_that_stops_sends_each_of_many_sockets_its_close_code(serve, tmp_path, send):
+    server = serve(Location(tmp_path / "data"))
+    with ExitStack() as held:
+        tokens = [server.register().token for _ in range(10)] * 20
+        lines = [held.enter_context(bare_socket(server, token=token)) for token in tokens]
+        send(server.process.pid, signal.SIGINT)
+        last_words = [line.makefile("rb").read()[-4:] for line in lines]
+    assert set(last_words) == {b"\x88\x02" + (1001).to_bytes(2)}
+    assert server.process.wait(30) == 0
+
+
+SLOW_TO_COMMIT = """
+import os, signal, threading
+from api.cli import main
+from ceelo_es.service.group_commit import GroupCommit
+submit = GroupCommit.submit
+def stop_first(commits, job):
+    if job.key:
+        os.kill(os.getppid(), signal.SIGTERM)
+        threading.Timer(0.3, submit, (commits, job)).start()
+    else:
+        submit(commits, job)
+GroupCommit.submit = stop_first
+main()"""
+
+
+def test_a_command_in_flight_on_a_socket_is_answered_before_the_server_stops(serve, tmp_path):
+    server = serve(Location(tmp_path / "data"), command=[sys.executable, "-c", SLOW_TO_COMMIT])
+    with Socket(server, server.register()) as socket:
+        assert socket.post("/v1/matches", {"rules": "ny", "stake": 10}, key="k")["status"] == 201
+        assert socket.farewell() == ([], 1001)
     assert server.process.wait(30) == 0
