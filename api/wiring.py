@@ -6,6 +6,7 @@ from api.feed.history import History
 from api.feed.news import News
 from api.http.rate_limits import RateLimits
 from api.http.streams import Hub
+from ceelo_es import limits
 from ceelo_es.desk.configuration import DEFAULTS
 from ceelo_es.proof.policy import Policy
 from ceelo_es.reactors.clock import Clock
@@ -26,7 +27,7 @@ class Settings:
     location: Location
     starting_cash: int = DEFAULTS.starting_cash
     top_up: int = DEFAULTS.top_up
-    rate_limit: int = 1_200
+    rate_limit: int = limits.REQUESTS_PER_MINUTE
     cors_origins: tuple[str, ...] = ()
     public_url: str | None = None
     trusted_proxies: int = 0

@@ -35,6 +35,7 @@ ENTRIES_PER_TOURNAMENT = 1_000
 # A match's length is its seats times its rounds. Over this it is long, as no match of ny is.
 SHORT_MATCH = 56
 LONG_MATCHES_TOGETHER = 5_600
+REQUESTS_PER_MINUTE = 1_200  # of one caller, unless the operator says otherwise
 REGISTRATIONS_PER_HOUR = 600
 TABLE_EVENTS_PER_HOST = 50_000
 TABLE_EVENTS_SECONDS = 600

@@ -86,10 +86,8 @@ def _check_witnessed(store: Store, policy: Policy) -> list[str]:
         raise Damaged("The log is sound, but none of its checkpoints has the policy's quorum.")
     checked, latest = policy.check(found), store.checkpoints.latest()
     if latest and latest.size > found.size:
-        later = latest.size - found.size
-        checked.append(
-            f"{NOTICE}{later} later events have no quorum, so nobody else vouches for them"
-        )
+        later = counted(latest.size - found.size, "later event has", "later events have")
+        checked.append(f"{NOTICE}{later} no quorum, so nobody else vouches for them")
     return checked
 
 

@@ -54,7 +54,7 @@ _ORIGIN = r"https?://[^\s/?#]+"
 @option(
     "--rate-limit",
     type=click.IntRange(0, 10**9),
-    default=1_200,
+    default=limits.REQUESTS_PER_MINUTE,
     help="Requests a minute for each caller. 0 lifts it, and the limits on registrations, "
     "open streams and the events of a host's tables.",
 )
@@ -166,7 +166,7 @@ def rebuild(location: Location) -> None:
         events, broken = _rebuild(store)
     if broken:
         raise Damaged(" ".join([*broken, "The others are rebuilt."]))
-    click.echo(f"Rebuilt every projection from {events} events.")
+    click.echo(f"Rebuilt every projection from {counted(events, 'event')}.")
 
 
 def _rebuild(store: Store) -> tuple[int, list[str]]:
@@ -189,7 +189,9 @@ def backup(location: Location, file: Path) -> None:
     """Write a consistent copy of the store and its keys. Safe while serving."""
     with closing(Store.existing(location)) as store:
         events = backups.write_backup(store, store.own_keys(), file)
-    click.echo(f"Backed up {events} events to {file}. It holds the keys: keep it secret.")
+    click.echo(
+        f"Backed up {counted(events, 'event')} to {file}. It holds the keys: keep it secret."
+    )
 
 
 @click.command()

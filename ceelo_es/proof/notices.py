@@ -11,6 +11,7 @@ from ceelo_es.cash.own_words import quoted
 from ceelo_es.desk.configuration import DEFAULTS, ServerConfigured
 from ceelo_es.desk.staff import ROLES, StaffAppointed
 from ceelo_es.events import AnyEvent
+from ceelo_es.games.talk import counted
 from ceelo_es.times import to_the_second
 
 # Among the lines that tell what was checked, these begin those that tell something else.
@@ -58,10 +59,13 @@ class Notices(Struct):
     def lines(self) -> list[str]:
         lines = [*self._starts]
         if more := self._later_starts:
-            lines.append(f"{more} later changes are not listed. At most: {_values(self._highest)}")
+            later = counted(more, "later change is", "later changes are")
+            lines.append(f"{later} not listed. At most: {_values(self._highest)}")
         lines += self._appointments
         if more := self._later_appointments:
-            lines.append(f"{more} later appointments are not listed")
+            lines.append(
+                f"{counted(more, 'later appointment is', 'later appointments are')} not listed"
+            )
         lines.append(f"the house paid out {_by_kind(self._paid)}")
         lines.append(f"the house took in {_by_kind(self._received)}")
         if self._reversals:
