@@ -81,7 +81,7 @@ class App(Flask):
         return super().wsgi_app(environ, start_response)
 
     def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
-        return None if request is None else self._adapter_for(request)
+        return None if request is None else self._adapter_for(request.path, request.method)
 
     def parse_command(self, environ: dict[str, Any]) -> Parsed:
         """The first half of a POST, for a server that commits commands in groups.
@@ -98,8 +98,9 @@ class App(Flask):
 
     def route_of(self, environ: dict[str, Any]) -> str:
         """For the log line of a request that was refused, or dropped, before it was parsed."""
+        asked = self.request_class(environ)
         try:
-            rule, _ = self._adapter_for(self.request_class(environ)).match(return_rule=True)
+            rule, _ = self._adapter_for(asked.path, asked.method).match(return_rule=True)
         except HTTPException:
             return ""
         return rule.rule
@@ -119,11 +120,11 @@ class App(Flask):
             fix(environ, None)
 
     def _find_command(self, path: str) -> tuple[Rule, Mapping[str, Any]]:
-        return MapAdapter(self.url_map, "", "/", "", "http", path, "POST").match(return_rule=True)
+        return self._adapter_for(path, "POST").match(return_rule=True)
 
-    def _adapter_for(self, request: Request) -> MapAdapter:
+    def _adapter_for(self, path: str, method: str) -> MapAdapter:
         """Routes depend on the path and the method alone, so the host need not be parsed."""
-        return MapAdapter(self.url_map, "", "/", "", request.scheme, request.path, request.method)
+        return MapAdapter(self.url_map, "", "/", "", "http", path, method)
 
 
 @cache

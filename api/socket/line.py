@@ -8,6 +8,7 @@ from contextlib import suppress
 from api.http.replying import Reply
 from api.server.exchange import Gone, Receive, Send
 from api.server.timers import TimeLimit
+from api.socket.messages import Label
 
 GOING_AWAY, REFUSED = 1001, 1008  # close codes
 _SEND_SECONDS = 30
@@ -59,10 +60,11 @@ class Line:
             self.end()
             raise Gone from None
 
-    async def answer(self, label: dict[str, object], reply: Reply) -> None:
-        """`label` has the message's `ref` or its `watch`. With neither, a problem is sent bare."""
+    async def answer(self, label: Label | None, reply: Reply) -> None:
+        """With no label, a problem is sent bare."""
         body = reply.body.rstrip() or b"null"
-        for name, value in label.items():
+        if label:
+            name, value = label
             opening = f'{{"{name}":{json.dumps(value)},"status":{reply.status}'
             body = b'%s,"body":%s}' % (opening.encode(), body)
         await self.send(body)

@@ -22,6 +22,8 @@ _as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _Text = Annotated[str, msgspec.Meta(max_length=1024)]
 _Finite = Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)]
 _Ref = Annotated[str, msgspec.Meta(max_length=255)] | int | _Finite
+# By which a client knows an answer: the name of its message's `ref` or `watch`, and the value.
+Label = tuple[str, object]
 
 
 class _Message(msgspec.Struct, forbid_unknown_fields=True):
@@ -70,8 +72,8 @@ def request(text: str | None) -> Post | Watch | Unwatch:
     raise WrongFields("invalid", f"A message has one of the fields {', '.join(_KINDS)}.")
 
 
-def label_in(text: str | None) -> Json:
-    """The `ref` or `watch` of a message that was refused, if one can be made out."""
+def label_in(text: str | None) -> Label | None:
+    """That of a message that was refused, if one can be made out."""
     fields = None
     if text and len(text) <= READ_CHARACTERS:
         with suppress(ValueError, RecursionError):
@@ -79,8 +81,8 @@ def label_in(text: str | None) -> Json:
     if isinstance(fields, dict):
         for name in ("ref", "watch"):
             with suppress(ValueError):
-                return {name: msgspec.convert(fields.get(name), _Ref)}
-    return {}
+                return name, msgspec.convert(fields.get(name), _Ref)
+    return None
 
 
 def _fields(text: str | None) -> Json:

@@ -99,7 +99,7 @@ class Session:
         match message:
             case messages.Post():
                 exchange = Exchange(self._requests.for_post(message), self._line.ended)
-                await self._line.answer({"ref": message.ref}, await self._answer(exchange))
+                await self._line.answer(("ref", message.ref), await self._answer(exchange))
             case messages.Watch():
                 await self._watch(message)
             case messages.Unwatch():
@@ -140,7 +140,7 @@ class Session:
             task = asyncio.create_task(self._relay(message.watch, watcher, exchange))
             self._watches[id] = _Watch(task, unwatched)
         else:
-            await self._line.answer({"watch": message.watch}, reply)
+            await self._line.answer(("watch", message.watch), reply)
 
     async def _relay(self, id: str, watcher: Watcher, exchange: Exchange) -> None:
         opening, unwatched = b'{"watch":%s,"data":' % json.dumps(id).encode(), exchange.hangs_up()
@@ -154,7 +154,7 @@ class Session:
             except Gone:
                 raise
             except Exception as error:
-                await self._line.answer({"watch": id}, self._refusal(exchange, error))
+                await self._line.answer(("watch", id), self._refusal(exchange, error))
         self._watches.pop(id.lower(), None)
 
     async def _unwatch(self, id: str) -> None:

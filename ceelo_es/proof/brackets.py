@@ -6,7 +6,7 @@ from itertools import zip_longest
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from ceelo_es.catalog import MISFITS, describe
+from ceelo_es.catalog import MISFITS, describe, misfit
 from ceelo_es.errors import CeeloError, Damaged, Refusal
 from ceelo_es.events import SYSTEM, AnyEvent, Stamp
 from ceelo_es.games.options import Options
@@ -62,7 +62,7 @@ class Brackets(Struct):
                 f"{describe(recorded[0])} is against the rules. {refusal.detail}"
             ) from None
         except MISFITS:
-            raise Damaged(f"{describe(recorded[0])} does not fit the events before it.") from None
+            raise misfit(recorded[0]) from None
         for found, right in zip_longest(recorded, marshal.events):
             if found is None:
                 raise Damaged(f"The rules give {describe(right)}, and it is missing.")

@@ -16,8 +16,7 @@ def intact_leaves(store: Store) -> Iterator[list[bytes]]:
     """Pages of leaves. Only a log that is read to its end with no Damaged is known intact."""
     signed, tree = store.checkpoints.latest(), Frontier()
     signed_size = signed.size if signed else 0
-    after, head = 0, store.head()
-    while rows := store.after(after, 1000, head):
+    for rows in store.pages(store.head()):
         for row in rows:
             if tree.size >= signed_size or not _begins_as_usual(row):
                 _read(store, tree.size, row)
@@ -25,7 +24,6 @@ def intact_leaves(store: Store) -> Iterator[list[bytes]]:
             if signed and tree.size == signed_size and tree.root() != signed.root:
                 raise Damaged(f"The first {tree.size} events are not those that were signed.")
         yield [row.state for row in rows]
-        after = rows[-1].id
     if tree.size < signed_size:
         raise Damaged(f"The log has {tree.size} events, and {signed_size} were signed.")
 

@@ -1,7 +1,7 @@
 """The eventsourcing Application, with the few tables that share its transactions."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import starmap
+from itertools import chain, starmap
 from typing import TypeVar, cast
 
 from eventsourcing.application import Application
@@ -177,11 +177,14 @@ class Store(Application[str]):
             starmap(LogRow, self.db.rows(f"{sql} ORDER BY {key} LIMIT ?", (id, stop, limit)))
         )
 
-    def scan(self, stop: int, after: int = 0) -> Iterator[LogRow]:
-        """The log up to `stop`, a page at a time."""
-        while after < stop and (page := self.after(after, 2000, stop)):
-            yield from page
+    def pages(self, stop: int, after: int = 0) -> Iterator[list[LogRow]]:
+        """The log up to `stop`."""
+        while after < stop and (page := self.after(after, 1000, stop)):
+            yield page
             after = page[-1].id
+
+    def scan(self, stop: int, after: int = 0) -> Iterator[LogRow]:
+        return chain.from_iterable(self.pages(stop, after))
 
     def extends(self, checkpoint: Checkpoint) -> bool:
         """Whether the log begins with the events that it signed. It reads them all."""

@@ -1,6 +1,5 @@
 """Commands on the socket, against the same game on boardgame.io in memory."""
 
-import socket
 import subprocess
 from contextlib import contextmanager
 from functools import partial
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from ceelo_es.store.location import Location
 from tests.bench.measuring import paired, report, serving
-from tests.support.tools import eventually, free_port, need
+from tests.support.tools import eventually, free_port, is_listened_on, need
 
 PEER = Path(__file__).with_name("peer")
 SECONDS, REPEATS = 4, 7
@@ -21,15 +20,11 @@ def rate(kind, port, tables, seconds=SECONDS):
 
 @contextmanager
 def serving_the_peer():
-    def listens():
-        with socket.socket() as knock:
-            return knock.connect_ex(("127.0.0.1", port)) == 0
-
     node, port = need("node"), free_port()
     subprocess.run([need("npm"), "ci", "--silent", "--ignore-scripts"], cwd=PEER, check=True)
     peer = subprocess.Popen([node, "server.js", str(port)], cwd=PEER, stdout=subprocess.DEVNULL)
     try:
-        eventually(listens)
+        eventually(lambda: is_listened_on(port))
         yield port
     finally:
         peer.kill()

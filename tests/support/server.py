@@ -4,7 +4,6 @@ import contextlib
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -14,7 +13,7 @@ import psutil
 from ceelo_es import world
 from tests.support import seeding
 from tests.support.client import HttpApi
-from tests.support.tools import eventually, flags_of, free_port, under_test
+from tests.support.tools import eventually, flags_of, free_port, is_listened_on, under_test
 
 CEELO = [str(Path(sys.executable).with_name("ceelo"))]
 _SEEDED = [sys.executable, "-P", seeding.__file__]
@@ -58,7 +57,7 @@ class Server(HttpApi):
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
-            eventually(self._port_is_free)
+            eventually(lambda: not is_listened_on(self.port))
 
     def stop(self):
         self.process.terminate()
@@ -82,7 +81,3 @@ class Server(HttpApi):
         status = (Path(f"/proc/{pid}/status").read_text() for pid in workers)
         peaks = (int(re.search(r"VmHWM:\s*(\d+)", text)[1]) / 1024 for text in status)
         return psutil.Process(main).memory_info().rss / 2**20 + sum(peaks)
-
-    def _port_is_free(self):
-        with socket.socket() as knock:
-            return knock.connect_ex(("127.0.0.1", self.port)) != 0

@@ -34,6 +34,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def is_listened_on(port):
+    with socket.socket() as knock:
+        return knock.connect_ex(("127.0.0.1", port)) == 0
+
+
 def allow_many_connections():
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 20_000), most))
