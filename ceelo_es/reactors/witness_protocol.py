@@ -4,7 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Sequence
 
-from ceelo_es import limits, wary_http
+from ceelo_es import limits
 from ceelo_es.errors import Damaged
 from ceelo_es.proof.notes import Checkpoint
 from ceelo_es.proof.policy import Witness
@@ -21,7 +21,6 @@ INCONSISTENT = "inconsistent"
 NO_URL = "no_url"
 STATUSES = (WAITING, OK, SLOW, DOWN, REFUSED, WRONG, AHEAD, INCONSISTENT, NO_URL)
 
-_BOUNDS = wary_http.Bounds(limits.WITNESS_SECONDS, limits.WITNESS_REPLY_BYTES)
 _REFUSALS = {
     400: (REFUSED, "It calls the request malformed (400)."),
     403: (REFUSED, "It does not trust this log's key (403)."),
@@ -58,9 +57,18 @@ def add_checkpoint(witness: Witness, old: int, proof: Sequence[bytes], signed: C
     raise NotCosigned(*_REFUSALS.get(status, (fault, f"It answered {status}{said}.")))
 
 
+def is_address(url: str) -> bool:
+    from ceelo_es import wary_http  # as in `post`
+
+    return wary_http.is_address(url)
+
+
 def post(url: str, body: bytes) -> tuple[int, bytes]:
+    from ceelo_es import wary_http  # megabytes, which a server with no witnesses is spared
+
+    bounds = wary_http.Bounds(limits.WITNESS_SECONDS, limits.WITNESS_REPLY_BYTES)
     try:
-        with wary_http.request(url, _BOUNDS, body=body) as answer:
+        with wary_http.request(url, bounds, body=body) as answer:
             return answer.status, b"" if answer.status in _REFUSALS else answer.whole()
     except wary_http.TooSlow as trouble:
         raise NotCosigned(SLOW, trouble.detail) from None

@@ -10,7 +10,6 @@ import logging
 import time
 from typing import NamedTuple
 
-from ceelo_es import wary_http
 from ceelo_es.errors import Unavailable, Unusable
 from ceelo_es.proof.notes import Checkpoint
 from ceelo_es.proof.policy import Policy, Witness
@@ -39,7 +38,7 @@ def check_usable(policy: Policy) -> None:
     for name, _, url in policy.witnesses:
         if not name.isprintable():
             raise Unusable(f"The policy's witness {name!r} needs a name that can be shown.")
-        if url is not None and not wary_http.is_address(url):
+        if url is not None and not protocol.is_address(url):
             raise Unusable(f"The policy's witness {name!r} needs a URL like https://example.org/w.")
     if not policy.is_met_by(it.name for it in policy.witnesses if it.url):
         raise Unusable("The policy's quorum cannot be met: too few of its witnesses have a URL.")

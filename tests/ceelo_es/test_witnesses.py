@@ -7,11 +7,10 @@ import re
 import pytest
 from freezegun import freeze_time
 
+from ceelo_es import limits
 from ceelo_es.proof.notes import Signer
 from ceelo_es.proof.policy_file import read_policy
-from ceelo_es.reactors import witness_protocol
 from ceelo_es.store.location import Location
-from ceelo_es.wary_http import Bounds
 from tests.support import stand_in as ways
 from tests.support import witness as independent
 from tests.support.forking import copy_of, key_of, saved, size_of
@@ -261,7 +260,7 @@ def test_whatever_a_witness_answers_has_a_status_and_is_not_kept(site, monkeypat
     ]
     for first.instead, status in cases:
         if status == "slow":
-            monkeypatch.setattr(witness_protocol, "_BOUNDS", Bounds(0.2, 2**16))
+            monkeypatch.setattr(limits, "WITNESS_SECONDS", 0.2)
         site.api.wiring.witnesses.couriers[0].status = "waiting"
         assert site.tick(only=[0], times=1 if status == "slow" else 4)[0] == status
     assert site.api.store.db.value("SELECT COUNT(*) FROM cosignatures") == 0

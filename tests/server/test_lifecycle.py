@@ -241,3 +241,10 @@ def test_a_broken_projection_is_in_the_log_the_metrics_and_health_and_the_clock_
     eventually(lambda: 'broken{projection="scoreboard"} 1.0' in server.get("/metrics").text)
     eventually(lambda: "ZeroDivisionError" in server.log.read_text())
     assert server.log.read_text().count("the projection scoreboard has stopped") == 1
+
+
+def test_a_server_with_no_witnesses_loads_no_http_client():
+    loads = "import sys, api.cli, api.server.serve, api.server.gateway; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", loads], text=True).split()
+    assert "granian" in loaded
+    assert "httpx" not in loaded
