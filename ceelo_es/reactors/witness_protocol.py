@@ -57,14 +57,8 @@ def add_checkpoint(witness: Witness, old: int, proof: Sequence[bytes], signed: C
     raise NotCosigned(*_REFUSALS.get(status, (fault, f"It answered {status}{said}.")))
 
 
-def is_address(url: str) -> bool:
-    from ceelo_es import wary_http  # as in `post`
-
-    return wary_http.is_address(url)
-
-
 def post(url: str, body: bytes) -> tuple[int, bytes]:
-    from ceelo_es import wary_http  # megabytes, which a server with no witnesses is spared
+    from ceelo_es import wary_http  # late, so that a server with no witnesses never loads httpx
 
     bounds = wary_http.Bounds(limits.WITNESS_SECONDS, limits.WITNESS_REPLY_BYTES)
     try:

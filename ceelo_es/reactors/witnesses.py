@@ -36,9 +36,11 @@ class Standing(NamedTuple):
 def check_usable(policy: Policy) -> None:
     """For a server, which must reach the witnesses."""
     for name, _, url in policy.witnesses:
+        from ceelo_es import wary_http  # late, so that a server with no witnesses never loads httpx
+
         if not name.isprintable():
             raise Unusable(f"The policy's witness {name!r} needs a name that can be shown.")
-        if url is not None and not protocol.is_address(url):
+        if url is not None and not wary_http.is_address(url):
             raise Unusable(f"The policy's witness {name!r} needs a URL like https://example.org/w.")
     if not policy.is_met_by(it.name for it in policy.witnesses if it.url):
         raise Unusable("The policy's quorum cannot be met: too few of its witnesses have a URL.")

@@ -243,8 +243,15 @@ def test_a_broken_projection_is_in_the_log_the_metrics_and_health_and_the_clock_
     assert server.log.read_text().count("the projection scoreboard has stopped") == 1
 
 
+LISTS_ITS_MODULES = """
+import sys, api.cli, api.server.serve, api.server.gateway
+from ceelo_es.proof.policy import Policy
+from ceelo_es.reactors.witnesses import check_usable
+check_usable(Policy())
+print(*sys.modules)"""
+
+
 def test_a_server_with_no_witnesses_loads_no_http_client():
-    loads = "import sys, api.cli, api.server.serve, api.server.gateway; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", loads], text=True).split()
+    loaded = subprocess.check_output([sys.executable, "-c", LISTS_ITS_MODULES], text=True).split()
     assert "granian" in loaded
     assert "httpx" not in loaded
