@@ -57,7 +57,7 @@ def serve(
 ) -> None:
     _allow_many_connections(connections)
     _give_back_large_blocks()
-    news, tell = multiprocessing.Pipe(duplex=False)
+    told_to_stop, tell = multiprocessing.Pipe(duplex=False)
     under_nohup = hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
 
     class Server(MPServer):
@@ -90,14 +90,14 @@ def serve(
     with tempfile.TemporaryDirectory(prefix="ceelo-metrics-") as folder:
         if workers > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        server.serve(target_loader=partial(_load, settings, news), wrap_loader=False)
+        server.serve(target_loader=partial(_load, settings, told_to_stop), wrap_loader=False)
 
 
-def _load(settings: Settings, news: Connection) -> Any:
+def _load(settings: Settings, told_to_stop: Connection) -> Any:
     """Runs in a worker, after the fork: no connection to the store ever crosses one."""
     from api.server.gateway import Gateway  # prometheus_client reads its folder on import
 
-    stop_signal = StopSignal(news)
+    stop_signal = StopSignal(told_to_stop)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     while True:
         try:

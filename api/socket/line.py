@@ -47,7 +47,7 @@ class Line:
                 raise
         finally:
             self._receiving = None
-        self.end(GOING_AWAY)  # the client has
+        self.end(GOING_AWAY)  # the client has gone
         raise Gone
 
     async def send(self, message: bytes) -> None:

@@ -22,7 +22,7 @@ _as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _Text = Annotated[str, msgspec.Meta(max_length=1024)]
 _Finite = Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)]
 _Ref = Annotated[str, msgspec.Meta(max_length=255)] | int | _Finite
-# By which a client knows an answer: the name of its message's `ref` or `watch`, and the value.
+# Tells a client which message an answer is to: ("ref", its ref) or ("watch", the match).
 Label = tuple[str, object]
 
 
@@ -73,7 +73,7 @@ def request(text: str | None) -> Post | Watch | Unwatch:
 
 
 def label_in(text: str | None) -> Label | None:
-    """That of a message that was refused, if one can be made out."""
+    """The `ref` or `watch` of a message that was refused, if one can be made out."""
     fields = None
     if text and len(text) <= READ_CHARACTERS:
         with suppress(ValueError, RecursionError):

@@ -63,9 +63,8 @@ class Notices(Struct):
             lines.append(f"{later} not listed. At most: {_values(self._highest)}")
         lines += self._appointments
         if more := self._later_appointments:
-            lines.append(
-                f"{counted(more, 'later appointment is', 'later appointments are')} not listed"
-            )
+            later = counted(more, "later appointment is", "later appointments are")
+            lines.append(f"{later} not listed")
         lines.append(f"the house paid out {_by_kind(self._paid)}")
         lines.append(f"the house took in {_by_kind(self._received)}")
         if self._reversals:

@@ -178,7 +178,7 @@ class Store(Application[str]):
         )
 
     def pages(self, stop: int, after: int = 0) -> Iterator[list[LogRow]]:
-        """The log up to `stop`."""
+        """The log up to `stop`, a page at a time."""
         while after < stop and (page := self.after(after, 1000, stop)):
             yield page
             after = page[-1].id
