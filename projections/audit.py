@@ -13,7 +13,7 @@ from ceelo_es.desk.restoration import StoreRestored
 from ceelo_es.errors import CeeloError, Damaged, TooNew
 from ceelo_es.events import AnyEvent
 from ceelo_es.following.followers import Progress, quietly
-from ceelo_es.games.talk import counted
+from ceelo_es.games.talk import counted, n_events
 from ceelo_es.proof.merkle import Frontier
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
 from ceelo_es.proof.notices import NOTICE
@@ -74,7 +74,7 @@ def audit(
     if policy and policy.needs_witnesses:
         checked += _check_witnessed(store, replace(policy, logs=(own,)))
     if kept:
-        checked.append(f"the log extends the kept checkpoint of {kept.size} events")
+        checked.append(f"the log extends the kept checkpoint of {n_events(kept.size)}")
     return checked
 
 
@@ -151,7 +151,7 @@ def _check_log(
             progress(row.id, head)
     if note:
         raise Damaged(
-            f"The log has {tree.size} events, and {note.size} were signed: some are gone."
+            f"The log has {n_events(tree.size)}, and {note.size} were signed: some are gone."
         )
     if fault:
         raise fault
@@ -160,7 +160,8 @@ def _check_log(
         check.restorations.check_signed_after(first)
     _check_names(store, named)
     return [
-        f"{signed} of {tree.size} events are under checkpoints signed by {own.name}, all intact",
+        f"{signed} of {counted(tree.size, 'event is', 'events are')} under checkpoints signed by "
+        f"{own.name}, all intact",
         *played,
         f"{counted(len(named), 'name is that which', 'names are those that')} the events record",
     ]
@@ -181,6 +182,6 @@ def _check_from_before_a_restore(store: Store, kept: Checkpoint) -> None:
     """What a lost store signed after its backup is gone, and the new key is not at fault."""
     if not store.extends(kept):
         raise Damaged(
-            f"The log does not extend the kept checkpoint of {kept.size} events: the store was "
+            f"The log does not extend the kept checkpoint of {n_events(kept.size)}: the store was "
             "restored from a backup that does not hold them all."
         )

@@ -9,6 +9,7 @@ from ceelo_es.errors import Damaged, Unavailable
 from ceelo_es.following import positions
 from ceelo_es.following.followers import Followers, Progress
 from ceelo_es.following.projection import Projection, SqlTable
+from ceelo_es.games.talk import counted
 from ceelo_es.store.database import Corrupt, Database, ReadOnly
 from ceelo_es.store.sqlite import Sqlite
 from ceelo_es.store.store import Store
@@ -87,7 +88,8 @@ def _compare_all(store: Store, live: Database, progress: Progress) -> Compared:
         fresh.catch_up(head, progress)
         size = min(saved[it.name].size for it in present)
         causes |= {name: broken.extra["cause"] for name, broken in fresh.broken().items()}
-        return f"the projections are what their {size} events give", causes
+        give = counted(size, "event gives", "events give")
+        return f"the projections are what their {give}", causes
 
 
 def _first_difference(table: SqlTable, live: Database, fresh: Database) -> object:

@@ -11,6 +11,7 @@ from api.cli.shared import FILE, Command, key_or_policy, option, progress_bar
 from ceelo_es.errors import Damaged, Invalid, Unusable
 from ceelo_es.following.followers import Followers
 from ceelo_es.following.tree import TREE
+from ceelo_es.games.talk import n_events
 from ceelo_es.proof import formats
 from ceelo_es.proof.notices import WARNING
 from ceelo_es.proof.policy_file import trusting
@@ -81,7 +82,9 @@ def report(
     except Damaged as damage:  # not to standard output, where it would pass for the report
         click.echo(f"FAILED: {damage.detail}", err=True)
         sys.exit(1)
-    said = f"Verified. This is of the first {stamp['size']} events, whose root is {stamp['root']}"
+    said = (
+        f"Verified. This is of the first {n_events(stamp['size'])}, whose root is {stamp['root']}"
+    )
     click.echo("\n".join([said, *(it for it in checked if it.startswith(WARNING))]), err=True)
 
 

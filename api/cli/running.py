@@ -16,7 +16,7 @@ from ceelo_es import limits
 from ceelo_es.desk.configuration import DEFAULTS
 from ceelo_es.errors import Damaged, Unavailable, Unusable
 from ceelo_es.following.followers import Followers
-from ceelo_es.games.talk import counted
+from ceelo_es.games.talk import counted, n_events
 from ceelo_es.proof.policy import Policy
 from ceelo_es.proof.policy_file import read_policy
 from ceelo_es.service import restore as restores
@@ -166,7 +166,7 @@ def rebuild(location: Location) -> None:
         events, broken = _rebuild(store)
     if broken:
         raise Damaged(" ".join([*broken, "The others are rebuilt."]))
-    click.echo(f"Rebuilt every projection from {counted(events, 'event')}.")
+    click.echo(f"Rebuilt every projection from {n_events(events)}.")
 
 
 def _rebuild(store: Store) -> tuple[int, list[str]]:
@@ -189,9 +189,7 @@ def backup(location: Location, file: Path) -> None:
     """Write a consistent copy of the store and its keys. Safe while serving."""
     with closing(Store.existing(location)) as store:
         events = backups.write_backup(store, store.own_keys(), file)
-    click.echo(
-        f"Backed up {counted(events, 'event')} to {file}. It holds the keys: keep it secret."
-    )
+    click.echo(f"Backed up {n_events(events)} to {file}. It holds the keys: keep it secret.")
 
 
 @click.command()
@@ -213,7 +211,7 @@ def restore(location: Location, file: Path, resume: bool) -> None:
         fate = counted(len(restored.matches), "match plays on", "matches play on")
     else:
         fate = counted(len(restored.matches), "match is", "matches are") + " cancelled and refunded"
-    click.echo(f"Restored {counted(restored.size, 'event')}. {fate}.")
+    click.echo(f"Restored {n_events(restored.size)}. {fate}.")
     if restored.tournaments:
         click.echo(f"The same goes for {counted(len(restored.tournaments), 'tournament')}.")
     click.echo(f"The log's key is {'still' if resume else 'now'} {key}")

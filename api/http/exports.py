@@ -20,6 +20,7 @@ from ceelo_es.following.faults import Broken
 from ceelo_es.following.followers import Followers
 from ceelo_es.following.projection import Projection
 from ceelo_es.following.view import View
+from ceelo_es.games.talk import n_events
 from ceelo_es.times import from_micros
 from projections.balances import balances_before
 from projections.queries import Filters, Paging, period
@@ -140,7 +141,7 @@ def _cell(column: str, value: object) -> object:
 def as_journal(export: Export, filters: Filters, pages: Iterable[list[Json]]) -> Iterator[str]:
     """An hledger journal. Balances are asserted unless a filter other than time leaves rows out."""
     whole = not filters.keys() & {"account", "player", "with", "match", "kind"}
-    yield f"; The Ceelo ledger over the first {export.size} events.\ncommodity 1. CC\n"
+    yield f"; The Ceelo ledger over the first {n_events(export.size)}.\ncommodity 1. CC\n"
     if whole and "since" in filters:
         held = export.read(lambda view: balances_before(view.db, period(view, filters)[0]))
         if held:

@@ -34,6 +34,14 @@ def counted(number: int, one: str, many: str | None = None) -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"
 
 
+def n_events(number: int) -> str:
+    return counted(number, "event")
+
+
+def all_of(number: int, one: str, many: str | None = None) -> str:
+    return f"{'the' if number == 1 else 'all'} {counted(number, one, many)}"
+
+
 def listed(words: Sequence[str], last_joined_by: str = "and") -> str:
     if len(words) < 2:
         return "".join(words)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ceelo_es.errors import Damaged, Unusable
-from ceelo_es.games.talk import counted
+from ceelo_es.games.talk import all_of, counted, n_events
 from ceelo_es.monitor import evidence
 from ceelo_es.monitor.copy import CHECKED_FILE, LOG_FILE, Copy, Fetched
 from ceelo_es.monitor.remote import RemoteLog
@@ -105,8 +105,8 @@ class _Look:
         if self._kept is None:
             return "none was kept before, so later runs hold the server to this one"
         if self._kept.size <= served.size:
-            return f"it extends the kept checkpoint of {self._kept.size} events"
-        return f"the kept checkpoint of {self._kept.size} events extends it, and stays"
+            return f"it extends the kept checkpoint of {n_events(self._kept.size)}"
+        return f"the kept checkpoint of {n_events(self._kept.size)} extends it, and stays"
 
     def _read_kept(self) -> list[Checkpoint]:
         """Smallest first."""
@@ -150,7 +150,7 @@ class _Look:
             self._hold_together(copied, latest, self._copy.consistency)
         raise self._alarm(
             "shorter",
-            f"The server's log has shrunk: it has {latest.size} events, and {kept.size} were "
+            f"The server's log has shrunk: it has {n_events(latest.size)}, and {kept.size} were "
             "signed. It was cut, or this is an older copy or a fork. Once it has grown past "
             f"{kept.size}, another run can prove a fork.",
             latest,
@@ -162,14 +162,14 @@ class _Look:
         root, proof = consistency.ask(own or self._remote.consistency, smaller, larger)
         if root is None and not own:
             said = (
-                f"The server does not prove that its log of {larger.size} events extends the "
+                f"The server does not prove that its log of {n_events(larger.size)} extends the "
                 f"one of {smaller.size} that it signed."
             )
             raise self._alarm("unproved", said, new, ours, proof)
         if root not in (None, smaller.root):
             folder = evidence.save_fork(self._folder, ours, new, proof)
             raise Damaged(
-                f"The server has signed two histories, with two roots at {smaller.size} events. "
+                f"The server has signed two histories, with two roots at {n_events(smaller.size)}. "
                 f"Nothing new was kept. The evidence is in {folder}, and anyone can check it:\n"
                 f"  {evidence.compare_command(folder, self._policy.key_of(new))}"
             )
@@ -186,13 +186,13 @@ class _Look:
             with self._remote.export(start, self._policy.needs_witnesses) as (claimed, leaves):
                 signed = self._signed(claimed)
                 if signed.size < least.size:
-                    raise BadAnswer(f"Its export has {signed.size} events of {least.size}.")
+                    raise BadAnswer(f"Its export has {n_events(signed.size)} of {least.size}.")
                 new = stack.enter_context(closing(copy.fetch(leaves)))
             self._hold_together(held, signed)
             checked = self._check_events(copy, new, signed)
             self._keep(signed)
             copy.keep(new, signed)
-        added = f"{copy.path} has all {signed.size} events, {signed.size - start} of them new"
+        added = f"{copy.path} has {all_of(signed.size, 'event')}, {signed.size - start} of them new"
         return signed, [added, *checked]
 
     def _check_events(self, copy: Copy, new: Fetched, signed: Checkpoint) -> list[str]:

@@ -9,6 +9,7 @@ import msgspec
 
 from ceelo_es import limits, wary_http
 from ceelo_es.errors import Unusable
+from ceelo_es.games.talk import n_events
 from ceelo_es.proof.consistency import Proof
 from ceelo_es.proof.formats import FORMAT, PART_FORMAT, ExportHeading, Leaf
 from ceelo_es.proof.notes import Checkpoint
@@ -139,4 +140,4 @@ def _leaves(lines: Iterator[bytes], start: int, size: int) -> Iterator[Leaf]:
             raise BadAnswer(f"Its export lacks the event at position {position}.")
         yield leaf
     if next(lines, None):
-        raise BadAnswer(f"Its export goes on past the {size} events of its checkpoint.")
+        raise BadAnswer(f"Its export goes on past the {n_events(size)} of its checkpoint.")

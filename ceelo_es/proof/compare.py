@@ -12,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from ceelo_es.errors import Damaged, Unusable
+from ceelo_es.games.talk import n_events
 from ceelo_es.proof import consistency, formats, merkle
 from ceelo_es.proof.consistency import Proof, Prover
 from ceelo_es.proof.exports import check_root, in_order
@@ -104,8 +105,8 @@ def compare(
     root, proof = _root_at_smaller_size(smaller, larger, proof, prover)
     if root != smaller.signed.root:
         raise TwoHistories(
-            f"The log of {size} events in {larger.path} had another root at {old} events than "
-            f"the one that is signed in {smaller.path}.",
+            f"The log of {n_events(size)} in {larger.path} had another root at {n_events(old)} "
+            f"than the one that is signed in {smaller.path}.",
             proof,
         )
     checked = []
@@ -146,7 +147,7 @@ def _check_subtrees(one: _File, other: _File) -> None:
     if differing := [span for span in shared if one.subtrees[span] != other.subtrees[span]]:
         start, end = min(differing, key=lambda span: (span[1], -span[0]))
         if (start, end) == (0, one.signed.size):
-            raise TwoHistories(f"{one.path} and {other.path} have two roots at {end} events.")
+            raise TwoHistories(f"{one.path} and {other.path} have two roots at {n_events(end)}.")
         where = f"at position {start}" if end - start == 1 else f"among positions {start}-{end - 1}"
         raise TwoHistories(f"{one.path} and {other.path} prove different events {where}.")
 
@@ -173,7 +174,7 @@ def _root_at_smaller_size(
     else:
         why = "the proof does not fit them" if given else "nothing in them disagrees"
         why += ". Give --url, for the server's proof that the one extends the other"
-    raise Unusable(f"Cannot tell: the files cover {old} and {size} events, and {why}.")
+    raise Unusable(f"Cannot tell: the files cover {old} and {n_events(size)}, and {why}.")
 
 
 def _place_of(leaf: bytes) -> _Place | None:

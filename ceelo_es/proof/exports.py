@@ -8,6 +8,7 @@ from ceelo_es.catalog import from_leaf
 from ceelo_es.desk.restoration import StoreRestored
 from ceelo_es.errors import CeeloError, Damaged, Unusable
 from ceelo_es.events import AnyEvent
+from ceelo_es.games.talk import all_of, counted, n_events
 from ceelo_es.proof import merkle
 from ceelo_es.proof.formats import Bundle, Leaf, LogExport, checkpoint_of
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
@@ -28,7 +29,9 @@ def in_order(leaves: Iterable[Leaf], start: int = 0) -> Iterator[bytes]:
 
 def check_root(tree: merkle.Frontier, signed: Checkpoint, hint: str = "") -> None:
     if tree.size != signed.size:
-        raise Damaged(f"The export holds {tree.size} events; its checkpoint covers {signed.size}.")
+        raise Damaged(
+            f"The export holds {n_events(tree.size)}; its checkpoint covers {signed.size}."
+        )
     if tree.root() != signed.root:
         raise Damaged(f"The events do not give the signed root: one was changed. {hint}".strip())
 
@@ -60,7 +63,8 @@ def check_export(
         check_root(tree, signed, fault.detail if isinstance(fault, Damaged) else "")
         if fault:
             raise fault
-        checked = [f"all {tree.size} events give its root", *check.finish(key)]
+        give = all_of(tree.size, "event gives", "events give")
+        checked = [f"{give} its root", *check.finish(key)]
     if kept:
         check.restorations.keys(key).get(kept.origin, key).open(kept.text)
         check.restorations.check_signed_after(kept)
@@ -69,15 +73,20 @@ def check_export(
             raise Damaged(_what_was_lost(restored, kept, earlier))
         if kept_root != kept.root:
             raise Damaged(_why_not_extended(signed, kept))
-        checked.append(f"the log extends the kept checkpoint of {kept.size} events")
+        checked.append(f"the log extends the kept checkpoint of {n_events(kept.size)}")
     return checked
 
 
 def _what_was_lost(restored: StoreRestored, kept: Checkpoint, earlier: Earlier | None) -> str:
+    lost = counted(
+        kept.size - restored.size,
+        "event that the old key signed is",
+        "events that the old key signed are",
+    )
     said = (
-        f"The export does not extend the kept checkpoint of {kept.size} events: the store was "
-        f"restored from a backup of {restored.size}, so at least {kept.size - restored.size} "
-        f"events that the old key signed are lost. That key was {restored.old_key}."
+        f"The export does not extend the kept checkpoint of {n_events(kept.size)}: the store was "
+        f"restored from a backup of {restored.size}, so at least {lost} lost. "
+        f"That key was {restored.old_key}."
     )
     if not isinstance(earlier, LogExport):
         return (
@@ -99,11 +108,11 @@ def _what_was_lost(restored: StoreRestored, kept: Checkpoint, earlier: Earlier |
 def _why_not_extended(signed: Checkpoint, kept: Checkpoint) -> str:
     if signed.size < kept.size:
         return (
-            f"The export is shorter than the kept checkpoint: it has {signed.size} events, and "
+            f"The export is shorter than the kept checkpoint: it has {n_events(signed.size)}, and "
             f"that covers {kept.size}. So it is older, or the log was cut. Fetch a new export "
             "to tell which."
         )
     return (
-        f"The export does not extend the kept checkpoint of {kept.size} events: its first "
+        f"The export does not extend the kept checkpoint of {n_events(kept.size)}: its first "
         f"{kept.size} give another root. The operator has signed two histories."
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ceelo_es.errors import Damaged
+from ceelo_es.games.talk import n_events
 from ceelo_es.proof.cosignatures import Cosignature, WitnessKey
 from ceelo_es.proof.notes import Checkpoint, VerifierKey
 from ceelo_es.times import SECOND, from_micros, to_the_second
@@ -63,10 +64,10 @@ class Policy:
             lacking = [it.name for it in self.witnesses if it.name not in cosigned]
             hint = "" if cosigned else " A server adds cosignatures only with witnessed=true."
             raise Damaged(
-                f"The checkpoint of {checkpoint.size} events lacks the policy's quorum: it is "
+                f"The checkpoint of {n_events(checkpoint.size)} lacks the policy's quorum: it is "
                 f"not cosigned by {listed(lacking)}.{hint}"
             )
-        lines = [f"the checkpoint of {checkpoint.size} events is signed by {checkpoint.origin}"]
+        lines = [f"the checkpoint of {n_events(checkpoint.size)} is signed by {checkpoint.origin}"]
         if cosigned:
             latest = min(max(it.seconds for it in cosigned.values()), _LAST_SECOND)
             lines.append(

@@ -13,6 +13,7 @@ from ceelo_es.catalog import describe
 from ceelo_es.desk.restoration import StoreRestored
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.events import SYSTEM, AnyEvent
+from ceelo_es.games.talk import n_events
 from ceelo_es.match.commands import RESTORED
 from ceelo_es.match.events import MatchCancelled, MatchCreated
 from ceelo_es.proof.merkle import Frontier
@@ -56,9 +57,9 @@ class Restorations(Struct):
         self._all.append(fact)
         ending = f", up to {to_the_second(time_before)}" if time_before else ""
         self._warnings.append(
-            f"at {to_the_second(event.time)} the store was restored from a backup of {fact.size} "
-            f"events{ending}. Any that were written after those are lost, and this log cannot "
-            f"show how many. The key changed from {fact.old_key} to {fact.new_key}"
+            f"at {to_the_second(event.time)} the store was restored from a backup of "
+            f"{n_events(fact.size)}{ending}. Any that were written after those are lost, and "
+            f"this log cannot show how many. The key changed from {fact.old_key} to {fact.new_key}"
         )
 
     def follow(self, command: Sequence[AnyEvent], unfinished: Iterable[str]) -> None:
@@ -112,7 +113,7 @@ class Restorations(Struct):
             ):
                 raise Damaged(
                     f"The restore at position {it.size} is false: the key that it calls new had "
-                    f"already signed {checkpoint.size} events."
+                    f"already signed {n_events(checkpoint.size)}."
                 )
 
     def _check_all_cancelled(self) -> None:

@@ -6,7 +6,7 @@ from ceelo_es.catalog import describe, from_leaf
 from ceelo_es.errors import CeeloError, Damaged, Unusable
 from ceelo_es.events import AnyEvent
 from ceelo_es.games.table import Settling
-from ceelo_es.games.talk import counted
+from ceelo_es.games.talk import all_of, counted
 from ceelo_es.proof import formats, merkle, signers
 from ceelo_es.proof.exports import Earlier, OnEvent, check_export
 from ceelo_es.proof.formats import Bundle, Leaf, LogExport
@@ -84,12 +84,14 @@ def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[s
         if isinstance(event.data, Settling)
     )
     rounds = sum(event.type == "RoundEnded" for event in events)
-    settlements = "the 1 settlement" if settled == 1 else f"all {settled} settlements"
+    are_there = all_of(
+        len(events), f"event of match {bundle.match} is", f"events of match {bundle.match} are"
+    )
     checked = [
-        f"all {len(events)} events of match {bundle.match} are in that log, with none missing",
+        f"{are_there} in that log, with none missing",
         f"the seeds of {counted(rounds, 'round')} lead back to the commitment",
         f"{counted(referee.checked_throws, 'throw follows', 'throws follow')} from the seeds",
-        f"the rules, run again, give every event and {settlements}",
+        f"the rules, run again, give every event and {all_of(settled, 'settlement')}",
     ]
     if seals := signers.of(referee.match):
         checked.append("the match is sealed, and every signature and link is true")

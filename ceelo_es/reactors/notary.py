@@ -8,6 +8,7 @@ from ceelo_es.errors import Damaged, Invalid, Unavailable
 from ceelo_es.following.followers import Followers
 from ceelo_es.following.tree import TREE, hashes_of
 from ceelo_es.following.view import View
+from ceelo_es.games.talk import n_events
 from ceelo_es.proof import merkle
 from ceelo_es.proof.formats import FORMAT, Bundle, Entry
 from ceelo_es.proof.notes import Checkpoint, Signer
@@ -113,10 +114,10 @@ class Notary:
         if earlier.origin == self.origin:
             self._signer.verifier.open(earlier.text)
         if earlier.size > view.size:
-            raise Damaged(f"The log has {view.size} events, and {earlier.size} were signed.")
+            raise Damaged(f"The log has {n_events(view.size)}, and {earlier.size} were signed.")
         proof = hashes_of(view.db, merkle.consistency_path(earlier.size, view.size))
         if not merkle.proves_consistency(earlier.size, earlier.root, proof, view.size, root):
-            raise Damaged(f"The log does not extend its checkpoint of {earlier.size} events.")
+            raise Damaged(f"The log does not extend its checkpoint of {n_events(earlier.size)}.")
 
     @contextmanager
     def _halting_on_damage(self) -> Iterator[None]:

@@ -11,6 +11,7 @@ import time
 from typing import NamedTuple
 
 from ceelo_es.errors import Unavailable, Unusable
+from ceelo_es.games.talk import n_events
 from ceelo_es.proof.notes import Checkpoint
 from ceelo_es.proof.policy import Policy, Witness
 from ceelo_es.reactors import witness_protocol as protocol
@@ -80,7 +81,7 @@ class Witnesses:
         if found is None:
             detail = "No checkpoint has its quorum of witnesses yet."
         elif found.size < least_size:
-            detail = f"A quorum of witnesses has cosigned {found.size} events of {least_size}."
+            detail = f"A quorum of witnesses has cosigned {n_events(found.size)} of {least_size}."
         else:
             return found
         raise Unavailable("not_witnessed", detail, retry_after=2)
@@ -160,8 +161,8 @@ class Courier:
         if size > (ours := self._notary.size()):
             raise NotCosigned(
                 protocol.AHEAD,
-                f"It says that it cosigned {size} events, and this log has {ours}: the store has "
-                "lost events, another copy of it is running, or the witness is wrong.",
+                f"It says that it cosigned {n_events(size)}, and this log has {ours}: the store "
+                "has lost events, another copy of it is running, or the witness is wrong.",
             )
         if self._conflicts > _MOST_CONFLICTS:
             raise NotCosigned(protocol.WRONG, "It keeps naming another size (409).")

@@ -12,6 +12,7 @@ import msgspec
 
 from ceelo_es.errors import Damaged, Unavailable
 from ceelo_es.events import AnyEvent
+from ceelo_es.games.talk import counted
 from ceelo_es.store.database import EVENTS
 from ceelo_es.times import to_micros
 
@@ -39,7 +40,7 @@ class Signed(msgspec.Struct, frozen=True, tag="checkpoint"):
     note: str
 
     def __str__(self) -> str:
-        return f"the {self.size} events that were signed"
+        return f"the {counted(self.size, 'event that was', 'events that were')} signed"
 
 
 class _Envelope(msgspec.Struct):

@@ -7,6 +7,7 @@ an event that is not yet signed need only be readable.
 from collections.abc import Iterator
 
 from ceelo_es.errors import Damaged
+from ceelo_es.games.talk import n_events
 from ceelo_es.proof.merkle import Frontier
 from ceelo_es.store.mapper import LogRow
 from ceelo_es.store.store import Store
@@ -22,10 +23,10 @@ def intact_leaves(store: Store) -> Iterator[list[bytes]]:
                 _read(store, tree.size, row)
             tree.append(row.state)
             if signed and tree.size == signed_size and tree.root() != signed.root:
-                raise Damaged(f"The first {tree.size} events are not those that were signed.")
+                raise Damaged(f"The log up to position {tree.size - 1} is not what was signed.")
         yield [row.state for row in rows]
     if tree.size < signed_size:
-        raise Damaged(f"The log has {tree.size} events, and {signed_size} were signed.")
+        raise Damaged(f"The log has {n_events(tree.size)}, and {signed_size} were signed.")
 
 
 def _begins_as_usual(row: LogRow) -> bool:

@@ -44,7 +44,7 @@ def test_the_replay_and_the_desk_say_who_has_cosigned(site, visit, inspect, witn
 
     desk = visit("/audit#witnesses", staff=auditor)
     expect(desk.locator("#answer")).to_contain_text(
-        f"Enough witnesses have cosigned all {size_of(site)} events"
+        f"Enough witnesses have cosigned the log's {size_of(site)} events"
     )
     expect(desk.locator("tr", has_text=MARKUP)).to_contain_text("refuses this log")
     inspect(desk, "audit-witnessed")

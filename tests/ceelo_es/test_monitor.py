@@ -65,7 +65,8 @@ def test_it_keeps_the_latest_checkpoint(lite, watch):
     for _ in range(6):
         size = size_of(lite)
         lite.register()
-        assert f"it extends the kept checkpoint of {size} events" in watch.passes()
+        kept = "1 event" if size == 1 else f"{size} events"
+        assert f"it extends the kept checkpoint of {kept}\n" in watch.passes()
         assert watch.kept() == [lite.get("/v1/log/checkpoint").body]
 
 
@@ -117,7 +118,7 @@ def test_a_shorter_fork_is_proved_from_the_copy(lite, open_api, watch):
     lite.players(9)
     watch.passes(*watch.token)
     watch.server.answer = passing_to(fork)
-    watch.fails(1, "The server's log has shrunk: it has 1 events, and 19", *watch.token)
+    watch.fails(1, "The server's log has shrunk: it has 1 event, and 19", *watch.token)
     fork.players(2)
     (watch.state / "checkpoint").unlink()
     said = watch.fails(1, "has signed two histories")
@@ -158,7 +159,7 @@ def test_a_changed_key(lite, open_api, watch):
     watch.key = key_of(restored)
     watch.fails(2, "A new key needs a new --state folder")
     watch.state = watch.state.with_name("new")
-    assert "the store was restored from a backup of 1 events" in watch.passes(*watch.token)
+    assert "the store was restored from a backup of 1 event" in watch.passes(*watch.token)
 
 
 def test_a_signed_event_that_breaks_a_rule(lite, watch):
@@ -196,7 +197,7 @@ def test_an_export_cannot_stay_behind_the_checkpoint(lite, watch):
     stale = lite.get("/v1/audit/log?from=1", lite.auditor).body
     lite.register()
     watch.server.answer = passing_to(lite, lambda path, body: stale if "audit" in path else body)
-    watch.fails(2, "Its export has 1 events of 3", *watch.token)
+    watch.fails(2, "Its export has 1 event of 3", *watch.token)
 
 
 def test_an_export_that_was_put_in_the_folder_is_held_to_the_server_too(lite, open_api, watch):

@@ -5,7 +5,7 @@ import { h, muted, name } from "../lib/dom.js";
 import { read } from "../lib/http.js";
 import { sheet } from "../lib/sheet.js";
 import { NO_WITNESSES, WHAT_A_WITNESS_IS, isObjecting, standing } from "../lib/witnesses.js";
-import { cash } from "../lib/words.js";
+import { cash, count } from "../lib/words.js";
 import { party, period } from "./filters.js";
 
 /** @type {import("./question.js").Question} */
@@ -15,7 +15,7 @@ export const reconciliation = {
   filters: () => [],
   async answer(reading) {
     const { ok, size, findings } = await read("/v1/audit/reconciliation", reading);
-    if (ok) return h("p", { class: "good" }, `✓ The books agree, over all ${cash(size)} events.`);
+    if (ok) return h("p", { class: "good" }, `✓ The books agree, over the log's ${count(size, "event")}.`);
     return findings.map((/** @type {Row} */ finding) => h("p", { class: "bad" }, `✗ ${finding.detail}`));
   },
 };
@@ -29,9 +29,9 @@ export const dice = {
 
 /** @param {number} size @param {number | null} witnessed */
 function howFar(size, witnessed) {
-  if (witnessed === size) return h("p", { class: "good" }, `✓ Enough witnesses have cosigned all ${cash(size)} events.`);
-  if (witnessed === null) return h("p", {}, `None of the log's ${cash(size)} events is cosigned by enough witnesses yet.`);
-  return h("p", {}, `Enough witnesses have cosigned the first ${cash(witnessed)} of ${cash(size)} events.`);
+  if (witnessed === size) return h("p", { class: "good" }, `✓ Enough witnesses have cosigned the log's ${count(size, "event")}.`);
+  if (witnessed === null) return h("p", {}, `None of the log's ${count(size, "event")} is cosigned by enough witnesses yet.`);
+  return h("p", {}, `Enough witnesses have cosigned the first ${cash(witnessed)} of ${count(size, "event")}.`);
 }
 
 /** @type {import("./question.js").Question} */

@@ -18,7 +18,7 @@ export const sum = (rows, column) => rows.reduce((total, row) => total + row[col
 /** What ties a report to the signed log. @param {Row} page */
 const stampOf = ({ size, root, provisional }) => [
   provisional && [h("b", {}, "Provisional: "), "the period has not ended. "],
-  `This is of the log's first ${cash(size)} events, whose root is `, h("code", {}, root), ". The root is a hash of them all, which the server signs. ",
+  `This is of the log's first ${count(size, "event")}, whose root is `, h("code", {}, root), ". The root is a hash of them all, which the server signs. ",
   h("code", {}, "ceelo report"), " makes the same figures from an export of the log, with ", h("code", { class: "unbroken" }, `--size ${size}`), ".",
 ];
 
