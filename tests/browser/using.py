@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -58,12 +59,14 @@ def download(page, label):
 
     def whole():
         new = set(page.downloads.iterdir()) - before
-        return (
-            len(new) == 1
-            and (file := new.pop()).stat().st_size
-            and not file.suffix.endswith(("part", "crdownload"))
-            and file
-        )
+        if len(new) != 1:
+            return None
+        file = new.pop()
+        # By its name first: the browser may rename an unfinished file at any moment.
+        if file.name.startswith(".") or file.suffix in (".part", ".crdownload"):
+            return None
+        with suppress(FileNotFoundError):
+            return file.stat().st_size and file
 
     return eventually(whole)
 
