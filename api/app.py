@@ -12,8 +12,9 @@ from werkzeug.exceptions import HTTPException, NotFound
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import MapAdapter, Rule
 
-from api.http import openapi, problems, stamps
-from api.http.replying import for_flask
+from api.bootstrap import Services
+from api.http import errors, openapi, stamps
+from api.http.responses import for_flask
 from api.http.routing import Endpoint, Parsed
 from api.routes import (
     audit,
@@ -28,8 +29,7 @@ from api.routes import (
     proofs,
     tournaments,
 )
-from api.wiring import Wiring
-from ceelo_es.times import from_micros
+from ceelo_es.domain.times import from_micros
 
 BLUEPRINTS = [
     module.routes
@@ -55,19 +55,19 @@ _PAGE = [
 
 
 class App(Flask):
-    def __init__(self, wiring: Wiring) -> None:
+    def __init__(self, services: Services) -> None:
         super().__init__(__name__, static_folder=None)
-        self.wiring = self.extensions["ceelo"] = wiring
+        self.services = self.extensions["ceelo"] = services
         self.url_map.merge_slashes = False
         self._recall_command = lru_cache(_MOST_PATHS_KEPT)(self._find_command)
         for blueprint in (*BLUEPRINTS, pages.routes):
             self.register_blueprint(blueprint)
         self.add_url_rule("/openapi.json", "openapi", _openapi)
         self.add_url_rule(SOCKET, "socket", _not_upgraded)
-        problems.install(self)
+        errors.install(self)
         self.register_error_handler(NotFound, _not_found)
         self.after_request(_add_headers)
-        if origins := wiring.settings.cors_origins:
+        if origins := services.settings.cors_origins:
             CORS(
                 self,
                 origins="*" if "*" in origins else [f"^{re.escape(origin)}$" for origin in origins],
@@ -94,7 +94,7 @@ class App(Flask):
         environ[ROUTE] = asked.url_rule.rule
         endpoint = self.view_functions[asked.url_rule.endpoint]
         assert isinstance(endpoint, Endpoint)
-        return endpoint.parse(self.wiring, asked, **arguments)
+        return endpoint.parse(self.services, asked, **arguments)
 
     def route_of(self, environ: dict[str, Any]) -> str:
         """For the log line of a request that was refused, or dropped, before it was parsed."""
@@ -107,14 +107,14 @@ class App(Flask):
 
     def headers_for(self, environ: dict[str, Any]) -> list[tuple[str, str]]:
         """Those that the app would have added to the reply to a request that it did not see."""
-        if not (self.wiring.settings.cors_origins and "HTTP_ORIGIN" in environ):
-            return _api_headers(self.wiring)
+        if not (self.services.settings.cors_origins and "HTTP_ORIGIN" in environ):
+            return _api_headers(self.services)
         with self.request_context(environ):
             added = self.process_response(Response()).headers
         return [(name, value) for name, value in added if not name.startswith("Content-")]
 
     def believe_proxies(self, environ: dict[str, Any]) -> None:
-        if proxies := self.wiring.settings.trusted_proxies:
+        if proxies := self.services.settings.trusted_proxies:
             # It changes the environ in place, so it needs no app behind it.
             fix: Any = ProxyFix(lambda *_: (), x_for=proxies, x_proto=1)
             fix(environ, None)
@@ -137,16 +137,16 @@ def _openapi() -> Response:
 
 
 def _not_upgraded() -> Response:
-    raise problems.NotUpgraded
+    raise errors.NotUpgraded
 
 
 def _not_found(error: NotFound) -> Response:
-    problem = problems.problem(error, request.environ)
+    problem = errors.problem(error, request.environ)
     return pages.missing_page() if pages.is_for_a_page(request) else for_flask(problem)
 
 
-def _api_headers(wiring: Wiring) -> list[tuple[str, str]]:
-    return [*_API_REPLY, ("Ceelo-Time", from_micros(wiring.store.time.now_micros()))]
+def _api_headers(services: Services) -> list[tuple[str, str]]:
+    return [*_API_REPLY, ("Ceelo-Time", from_micros(services.store.time.now_micros()))]
 
 
 def _add_headers(response: Response) -> Response:

@@ -8,8 +8,8 @@ from collections import defaultdict
 
 import msgspec
 
-from ceelo_es.following.projection import SqlTable
 from ceelo_es.store.database import Database
+from projections.engine.projection import SqlTable
 from projections.slots import slot_of
 
 MARKS = SqlTable("balance_marks", "position INTEGER, next INTEGER, balances BLOB", "position")

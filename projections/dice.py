@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from ceelo_es.following.batch import Batch
-from ceelo_es.following.projection import Projection, SqlTable
-from ceelo_es.following.view import View
-from ceelo_es.games import odds, rolls
-from ceelo_es.games.table import DiceRolled
+from ceelo_es.domain.games import odds, rolls
+from ceelo_es.domain.games.table import DiceRolled
 from ceelo_es.store.database import Database
+from projections.engine.batch import Batch
+from projections.engine.projection import Projection, SqlTable
+from projections.engine.view import View
 from projections.queries import (
     Filters,
     equal,

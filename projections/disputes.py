@@ -1,10 +1,10 @@
 """The queue of disputes."""
 
-from ceelo_es.desk import dispute as d
-from ceelo_es.following.batch import Batch
-from ceelo_es.following.projection import Projection, SqlTable
-from ceelo_es.following.view import View
+from ceelo_es.domain.disputes import dispute as d
 from ceelo_es.store.database import Database, Row
+from projections.engine.batch import Batch
+from projections.engine.projection import Projection, SqlTable
+from projections.engine.view import View
 from projections.queries import Filters, Paging, equal, select
 
 _TABLE = SqlTable(

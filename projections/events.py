@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from ceelo_es.cash import player
-from ceelo_es.catalog import from_leaf
-from ceelo_es.desk import dispute, staff
+from ceelo_es.domain.admin import staff
+from ceelo_es.domain.catalog import from_leaf
+from ceelo_es.domain.disputes import dispute
+from ceelo_es.domain.events import STAFF_PREFIX, AnyEvent, EventData
+from ceelo_es.domain.players import player
 from ceelo_es.errors import Damaged
-from ceelo_es.events import STAFF_PREFIX, AnyEvent, Fact
-from ceelo_es.following.origins import Origins
-from ceelo_es.following.view import View
 from ceelo_es.store.database import Row
+from projections.engine.origins import Origins
+from projections.engine.view import View
 from projections.queries import Condition, Filters, Paging, equal, period, select
 
 
@@ -19,7 +20,7 @@ def leaves(view: View, filters: Filters, paging: Paging) -> list[tuple[int, byte
 
 
 def of_stream(
-    view: View, stream: str, kind: type[Fact], paging: Paging, filters: Filters | None = None
+    view: View, stream: str, kind: type[EventData], paging: Paging, filters: Filters | None = None
 ) -> list[AnyEvent]:
     """For a rare kind, whose index is far shorter than a busy wallet's. `filters` has a period."""
     where = equal({"type": kind.__name__, "stream": stream}, "type", "stream")

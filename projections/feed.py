@@ -5,17 +5,17 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from ceelo_es.cash import player
-from ceelo_es.desk import dispute
-from ceelo_es.events import AnyEvent
-from ceelo_es.following.batch import Batch, Logged
-from ceelo_es.following.projection import Projection, SqlTable
-from ceelo_es.following.view import View
-from ceelo_es.match import events as e
+from ceelo_es.domain.disputes import dispute
+from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.match import events as e
+from ceelo_es.domain.players import player
+from ceelo_es.domain.tournament import events as t
+from ceelo_es.domain.tournament import state as tournament
 from ceelo_es.store.database import Database
-from ceelo_es.tournament import events as t
-from ceelo_es.tournament import state as tournament
 from projections import events
+from projections.engine.batch import Batch, RecordedEvent
+from projections.engine.projection import Projection, SqlTable
+from projections.engine.view import View
 
 # The types that a feed holds beside those of matches.
 PERSONAL = (*player.EVOLVERS, *dispute.EVOLVERS, *tournament.EVOLVERS)
@@ -26,7 +26,7 @@ _TABLE = SqlTable("feed_blocks", "owner BLOB, block INTEGER, bits INTEGER", "own
 _BLOCK = 63  # the bits of a signed 64-bit integer
 
 
-def owners(batch: Batch) -> Iterator[tuple[Logged, Collection[str]]]:
+def owners(batch: Batch) -> Iterator[tuple[RecordedEvent, Collection[str]]]:
     """Each event of the batch, with those in whose feed it is."""
     origins = batch.origins
     at_table: dict[str, set[str]] = {}  # by match, until its seats change
@@ -50,7 +50,7 @@ def owners(batch: Batch) -> Iterator[tuple[Logged, Collection[str]]]:
 
 
 def _concerned(
-    batch: Batch, logged: Logged, tournaments: dict[str, tournament.Tournament]
+    batch: Batch, logged: RecordedEvent, tournaments: dict[str, tournament.Tournament]
 ) -> list[str]:
     """By an event that is not at a table."""
     stream, fact = logged.event.stream, logged.event.data
@@ -58,7 +58,7 @@ def _concerned(
         return [stream]
     if type(fact) in dispute.EVOLVERS:
         return [batch.origins.claimant_of(stream)]
-    if isinstance(fact, t.TournamentFact):
+    if isinstance(fact, t.TournamentEventData):
         return _entrants(batch, logged.event, tournaments)
     return list(fact.options.guests) if type(fact) is e.MatchCreated else []
 

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from ceelo_es.cash import accounts, movements
-from ceelo_es.cash.accounts import owner_of
-from ceelo_es.cash.movements import Movement
-from ceelo_es.cash.player import CashCredited, CashDebited
-from ceelo_es.cash.reversal import TransferReversed
-from ceelo_es.following.batch import Batch, Logged
-from ceelo_es.following.projection import Projection, SqlTable
-from ceelo_es.following.view import View
-from ceelo_es.service.commands import Debit
+from ceelo_es.application.commands import Debit
+from ceelo_es.domain.ledger import accounts, movements
+from ceelo_es.domain.ledger.accounts import owner_of
+from ceelo_es.domain.ledger.movements import Movement
+from ceelo_es.domain.ledger.reversal import TransferReversed
+from ceelo_es.domain.players.player import CashCredited, CashDebited
+from ceelo_es.domain.times import from_micros
 from ceelo_es.store.database import Database, Row
-from ceelo_es.times import from_micros
 from projections import balances, slots
+from projections.engine.batch import Batch, RecordedEvent
+from projections.engine.projection import Projection, SqlTable
+from projections.engine.view import View
 from projections.queries import (
     Condition,
     Filters,
@@ -46,7 +46,7 @@ _MOVING = (
 )
 
 
-def _moved_by(logged: Logged) -> list[Movement]:
+def _moved_by(logged: RecordedEvent) -> list[Movement]:
     """Cash at tables and in pools is read from their events alone; the wallets' are the check."""
     if logged.match is not None:
         return movements.at_table(logged.match, logged.event)

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import msgspec
 
-from ceelo_es.following.batch import Batch
-from ceelo_es.following.origins import Origins
-from ceelo_es.following.projection import Projection, SqlTable
-from ceelo_es.following.view import View
-from ceelo_es.match import events as e
-from ceelo_es.match.state import Match, from_fields
+from ceelo_es.domain.match import events as e
+from ceelo_es.domain.match.state import Match, from_fields
 from ceelo_es.store.database import Database
+from projections.engine.batch import Batch
+from projections.engine.origins import Origins
+from projections.engine.projection import Projection, SqlTable
+from projections.engine.view import View
 from projections.queries import (
     Condition,
     Filters,

@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from ceelo_es.following.batch import Batch
-from ceelo_es.following.projection import Projection, SqlTable
-from ceelo_es.following.view import View
-from ceelo_es.match import events as e
+from ceelo_es.domain.match import events as e
 from ceelo_es.store.database import Database
+from projections.engine.batch import Batch
+from projections.engine.projection import Projection, SqlTable
+from projections.engine.view import View
 from projections.queries import Filters, Page, Paging, period, slice_of
 
 _TABLE = SqlTable(

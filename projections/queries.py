@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ceelo_es.following.view import View
 from ceelo_es.store.database import Row
+from projections.engine.view import View
 
 # SQL that is true of the wanted rows, and its parameters.
 Condition = tuple[str, Sequence[object]]

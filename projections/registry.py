@@ -2,15 +2,14 @@
 
 from contextlib import closing
 
-from ceelo_es.following import positions
-from ceelo_es.following.followers import Followers
-from ceelo_es.following.tree import TREE
-from ceelo_es.reactors.clock import DEADLINES
-from ceelo_es.reactors.organiser import TOURNAMENT_STEPS
+from ceelo_es.application.processes.clock import DEADLINES
+from ceelo_es.application.processes.organiser import TOURNAMENT_STEPS
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from projections.dice import DICE
 from projections.disputes import DISPUTES
+from projections.engine import positions
+from projections.engine.runner import ProjectionRunner
 from projections.feed import FEED
 from projections.ledger import LEDGER
 from projections.lobby import LOBBY
@@ -20,6 +19,7 @@ from projections.seat_keys import SEAT_KEYS
 from projections.settlements import SETTLEMENTS
 from projections.side_bets import SIDE_BETS
 from projections.tournaments import TOURNAMENTS
+from projections.tree import TREE
 
 PROJECTIONS = [
     TREE,
@@ -39,8 +39,8 @@ PROJECTIONS = [
 ]
 
 
-def followers_of(store: Store) -> Followers:
-    return Followers(store, PROJECTIONS)
+def projection_runner(store: Store) -> ProjectionRunner:
+    return ProjectionRunner(store, PROJECTIONS)
 
 
 def check_room(location: Location) -> None:

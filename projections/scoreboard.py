@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ceelo_es.cash.player import RankingChanged
-from ceelo_es.following.batch import Batch
-from ceelo_es.following.projection import Projection, SqlTable
-from ceelo_es.following.view import View
-from ceelo_es.match import events as e
+from ceelo_es.domain.match import events as e
+from ceelo_es.domain.players.player import RankingChanged
 from ceelo_es.store.database import Database
+from projections.engine.batch import Batch
+from projections.engine.projection import Projection, SqlTable
+from projections.engine.view import View
 from projections.queries import (
     Filters,
     Page,

@@ -1,11 +1,11 @@
 """With which keys each player has played sealed matches. Nothing else ties a key to a player."""
 
-from ceelo_es.following.batch import Batch
-from ceelo_es.following.projection import Projection, SqlTable
-from ceelo_es.following.view import View
-from ceelo_es.match import events as e
+from ceelo_es.domain.match import events as e
 from ceelo_es.proof import signers
 from ceelo_es.store.database import Database
+from projections.engine.batch import Batch
+from projections.engine.projection import Projection, SqlTable
+from projections.engine.view import View
 
 _TABLE = SqlTable(
     "seat_keys",

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ceelo_es.cash import accounts
-from ceelo_es.following.batch import Batch, Logged
-from ceelo_es.following.projection import Projection, SqlTable
-from ceelo_es.following.view import View
-from ceelo_es.games import registry, rolls
-from ceelo_es.games.table import Settling
-from ceelo_es.match import side_bets
-from ceelo_es.match.events import SideBetSettled
-from ceelo_es.match.state import Match
+from ceelo_es.domain.games import registry, rolls
+from ceelo_es.domain.games.table import Settling
+from ceelo_es.domain.ledger import accounts
+from ceelo_es.domain.match import side_bets
+from ceelo_es.domain.match.events import SideBetSettled
+from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.times import from_micros
 from ceelo_es.store.database import Database, Row
-from ceelo_es.times import from_micros
 from projections import slots
+from projections.engine.batch import Batch, RecordedEvent
+from projections.engine.projection import Projection, SqlTable
+from projections.engine.view import View
 from projections.queries import Filters, Page, Paging, between, equal
 
 _TERMS = ("kind", "outcome", "rules")
@@ -73,7 +73,7 @@ def _with_the_house(match: Match, fact: SideBetSettled) -> Iterator[Row]:
     )
 
 
-def _rows(logged: Logged) -> Iterator[Row]:
+def _rows(logged: RecordedEvent) -> Iterator[Row]:
     match, fact = logged.match, logged.event.data
     assert match
     where = (logged.micros, match.id, logged.event.version, match.round, match.rules)

@@ -1,11 +1,11 @@
 """What became of each player's side bets."""
 
-from ceelo_es.following.batch import Batch
-from ceelo_es.following.projection import Projection, SqlTable
-from ceelo_es.following.view import View
-from ceelo_es.match import events as e
-from ceelo_es.match.side_bets import OPEN
+from ceelo_es.domain.match import events as e
+from ceelo_es.domain.match.side_bets import OPEN
 from ceelo_es.store.database import Database
+from projections.engine.batch import Batch
+from projections.engine.projection import Projection, SqlTable
+from projections.engine.view import View
 from projections.queries import (
     Filters,
     Page,

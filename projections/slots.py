@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ceelo_es import limits
-from ceelo_es.following.view import View
 from ceelo_es.store.database import Row
+from projections.engine.view import View
 from projections.queries import Condition, Filters, Paging, period, select
 
 LEGS = limits.SEATS  # the most rows of one event

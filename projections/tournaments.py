@@ -1,11 +1,11 @@
 """The list of tournaments. Each one's state is its aggregate's."""
 
-from ceelo_es.following.batch import Batch
-from ceelo_es.following.projection import Projection, SqlTable
-from ceelo_es.following.view import View
-from ceelo_es.match.state import CANCELLED, FINISHED, OPEN, PLAYING
+from ceelo_es.domain.match.state import CANCELLED, FINISHED, OPEN, PLAYING
+from ceelo_es.domain.tournament import events as e
 from ceelo_es.store.database import Database, Row
-from ceelo_es.tournament import events as e
+from projections.engine.batch import Batch
+from projections.engine.projection import Projection, SqlTable
+from projections.engine.view import View
 from projections.queries import Condition, Filters, Paging, equal, select, tagged
 
 _TOURNAMENTS = SqlTable(

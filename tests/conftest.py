@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 from ceelo_es.store.location import Location
 from tests.support.client import LocalApi
 from tests.support.postgres import Cluster
-from tests.support.seeding import seed_the_world
+from tests.support.seeding import seed_randomness
 from tests.support.server import Server
 from tests.support.stand_in import StandIn
 from tests.support.witness import Witness
@@ -24,13 +24,13 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name in ("server", "browser"):
+        if item.path.parent.name in ("e2e", "browser"):
             item.add_marker("long")
 
 
 @pytest.fixture(autouse=True)
 def _seeded(request, monkeypatch):
-    seed_the_world(request.node.nodeid, monkeypatch.setattr)
+    seed_randomness(request.node.nodeid, monkeypatch.setattr)
 
 
 @pytest.fixture(autouse=True)
@@ -64,7 +64,7 @@ def open_api():
 
     yield open_
     for api in opened:
-        api.wiring.close()
+        api.services.close()
 
 
 @pytest.fixture

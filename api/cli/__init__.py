@@ -5,9 +5,10 @@ import sys
 
 import click
 
-from api.cli import checks, monitoring, playing, reporting, running, staff
+from api.cli import checks, reporting, running, staff
 from api.cli.shared import said
 from ceelo_es import __version__
+from ceelo_es.cli import monitor, play
 from ceelo_es.errors import CeeloError, Damaged
 
 
@@ -23,10 +24,10 @@ def ceelo() -> None:
 for _command in (
     *running.COMMANDS,
     *checks.COMMANDS,
-    *monitoring.COMMANDS,
+    *monitor.COMMANDS,
     reporting.report,
     staff.token,
-    playing.play,
+    play.play,
 ):
     ceelo.add_command(_command)
 

@@ -7,17 +7,18 @@ from pathlib import Path
 import click
 import msgspec
 
-from api import showing
 from api.cli.shared import FILE, key_or_policy, on_store, option, progress_bar, verdict
+from api.schemas import serializers
+from ceelo_es.application import replay_text
+from ceelo_es.application.replay import Replays
 from ceelo_es.proof import files
 from ceelo_es.proof import verify as verifier
-from ceelo_es.proof.notes import VerifierKey
-from ceelo_es.proof.policy import listed
-from ceelo_es.proof.policy_file import read_policy, trusting
-from ceelo_es.service.replay import Replays
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
-from projections import audit as auditor
+from ceelo_es.tlog.notes import VerifierKey
+from ceelo_es.tlog.policy import listed
+from ceelo_es.tlog.policy_file import read_policy, trusting
+from projections.audit import store_audit as auditor
 
 _EVENTS_WORTH_TWO_CORES = 20_000  # a second process takes a moment to start
 
@@ -32,9 +33,9 @@ def replay(location: Location, match: object, round: int | None, json: bool) -> 
     with closing(Store.existing(location)) as store:
         found = Replays(store).of(str(match))
         if json:
-            click.echo(msgspec.json.encode(showing.replayed(found, None, round)))
+            click.echo(msgspec.json.encode(serializers.replayed(found, None, round)))
         else:
-            click.echo("\n".join(showing.as_lines(found, found.told(None, round))))
+            click.echo("\n".join(replay_text.as_lines(found, found.steps(None, round))))
             if store.cosignatures.exist():
                 origin = VerifierKey.parse(store.meta()["verifier_key"]).name
                 cosigners = store.cosignatures.reaching(origin, store.count_up_to(found.last_event))

@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from api.cli.shared import FILE, Command, key_or_policy, option, progress_bar
+from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Damaged, Invalid, Unusable
-from ceelo_es.following.followers import Followers
-from ceelo_es.following.tree import TREE
-from ceelo_es.games.talk import n_events
 from ceelo_es.proof import formats
 from ceelo_es.proof.notices import WARNING
-from ceelo_es.proof.policy_file import trusting
 from ceelo_es.store.scratch import verified_store
 from ceelo_es.store.store import Store
+from ceelo_es.tlog.policy_file import trusting
+from projections.engine.runner import ProjectionRunner
 from projections.queries import Filters
+from projections.tree import TREE
 
 if TYPE_CHECKING:
     from marshmallow import Schema
 
-    from api.http.staff_lists import StaffList
+    from api.routes.audit_lists import StaffList
 
 # Named here, since the routes take long to import. A test holds these to them.
 REPORTS = ("ledger", "settlements", "balances", "statement")
@@ -93,7 +93,7 @@ def _print(store: Store, listed: "StaffList", filters: Filters) -> dict[str, Any
     from api.http import stamps
     from api.http.exports import Export
 
-    with closing(Followers(store, [TREE, listed.projection])) as followers:
+    with closing(ProjectionRunner(store, [TREE, listed.projection])) as followers:
         with progress_bar("Following the log") as progress:
             followers.prepare(progress)
         export = Export(followers, listed.projection, filters.get("size"))

@@ -13,18 +13,18 @@ import click
 
 from api.cli.shared import FILE, on_store, option, progress_bar, said
 from ceelo_es import limits
-from ceelo_es.desk.configuration import DEFAULTS
+from ceelo_es.application import restore as restores
+from ceelo_es.application.bus import Bus
+from ceelo_es.domain.admin.configuration import DEFAULTS
+from ceelo_es.domain.games.phrases import counted, n_events
 from ceelo_es.errors import Damaged, Unavailable, Unusable
-from ceelo_es.following.followers import Followers
-from ceelo_es.games.talk import counted, n_events
-from ceelo_es.proof.policy import Policy
-from ceelo_es.proof.policy_file import read_policy
-from ceelo_es.service import restore as restores
-from ceelo_es.service.service import Service
 from ceelo_es.store import backup as backups
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
-from projections.registry import check_room, followers_of
+from ceelo_es.tlog.policy import Policy
+from ceelo_es.tlog.policy_file import read_policy
+from projections.engine.runner import ProjectionRunner
+from projections.registry import check_room, projection_runner
 
 _CASH = click.IntRange(0, limits.AMOUNT)
 _ORIGIN = r"https?://[^\s/?#]+"
@@ -80,9 +80,9 @@ def serve(
     **figures: int,
 ) -> None:
     """Serve the API and the pages."""
+    from api.bootstrap import Services, Settings
     from api.server import serve as server
-    from api.wiring import Settings, Wiring
-    from ceelo_es.reactors.witnesses import check_usable
+    from ceelo_es.application.processes.witnesses import check_usable
 
     origins = tuple(_origin("--cors-origin", url) if url != "*" else url for url in cors_origin)
     public_url = public_url and _origin("--public-url", public_url)
@@ -97,17 +97,17 @@ def serve(
         **figures,
     )
     with server.claimed(host, port) as (host, port):
-        with closing(Wiring(settings)) as wiring:
+        with closing(Services(settings)) as services:
             with progress_bar("Catching up with the log") as progress:
-                wiring.followers.prepare(progress)
+                services.projections.prepare(progress)
             for line in (
-                *_broken(wiring.followers),
-                *_unfit(wiring.store),
-                *_unnamed(wiring.store, witnessing),
+                *_broken(services.projections),
+                *_unfit(services.store),
+                *_unnamed(services.store, witnessing),
             ):
                 click.echo(f"ceelo: {line}", err=True)
             try:
-                wiring.notary.checkpoint()
+                services.notary.checkpoint()
             except Unavailable as trouble:
                 click.echo(f"ceelo: {said(trouble)}", err=True)
         usual = limits.CONNECTIONS if settings.rate_limit else limits.CONNECTIONS_WITH_NO_RATE_LIMIT
@@ -170,12 +170,12 @@ def rebuild(location: Location) -> None:
 
 
 def _rebuild(store: Store) -> tuple[int, list[str]]:
-    followers = followers_of(store)
+    followers = projection_runner(store)
     with closing(followers), progress_bar("Rebuilding") as progress:
         return followers.rebuild(progress), _broken(followers)
 
 
-def _broken(followers: Followers) -> list[str]:
+def _broken(followers: ProjectionRunner) -> list[str]:
     return [
         f"The projection {name!r} is broken ({broken.extra['cause']})."
         for name, broken in followers.broken().items()
@@ -222,21 +222,21 @@ def restore(location: Location, file: Path, resume: bool) -> None:
 @option("--matches", type=click.IntRange(1, 10**9), required=True, help="How many to play.")
 def simulate(location: Location, matches: int) -> None:
     """Register players, and play matches of every game, and tournaments, by the real commands."""
-    from api.cli.simulation import Simulation
-    from ceelo_es.reactors.notary import Notary
+    from ceelo_es.application.processes.notary import Notary
+    from ceelo_es.application.simulation import Simulation
     from projections.ledger import LEDGER
-    from projections.reconciliation import reconcile
+    from projections.reports.reconciliation import reconcile
 
     check_room(location)
-    service = Service.open(location)
-    followers, simulation = followers_of(service.store), Simulation(service)
-    with closing(service.store), closing(followers):
+    bus = Bus.open(location)
+    followers, simulation = projection_runner(bus.store), Simulation(bus)
+    with closing(bus.store), closing(followers):
         with progress_bar("Playing") as progress:
             simulation.play(matches, progress)
         with progress_bar("Following the log") as progress:
             followers.prepare(progress)
         click.echo("\n".join(simulation.summary()))
-        Notary(followers, service.keys.signer).checkpoint()
+        Notary(followers, bus.keys.signer).checkpoint()
         with followers.view(LEDGER) as view:
             for finding in reconcile(view):
                 raise Damaged(f"The books do not balance: {finding['detail']}")

@@ -10,10 +10,10 @@ from typing import Any
 import click
 
 from ceelo_es.errors import CeeloError
-from ceelo_es.following.followers import Progress
 from ceelo_es.proof import files
 from ceelo_es.proof.notices import NOTICE, WARNING
 from ceelo_es.store.location import Location
+from projections.engine.runner import Progress
 
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path)

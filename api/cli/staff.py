@@ -5,12 +5,12 @@ from contextlib import closing
 import click
 
 from api.cli.shared import on_store, option
-from ceelo_es.cash.nicknames import nickname
-from ceelo_es.desk.staff import AUDITOR, CLUB, OPERATOR, Staff, StaffAppointed
+from ceelo_es.application.bus import Bus
+from ceelo_es.application.callers import THE_SYSTEM
+from ceelo_es.application.commands import Appoint, ReplaceStaffToken, Revoke
+from ceelo_es.domain.admin.staff import AUDITOR, CLUB, OPERATOR, Staff, StaffAppointed
+from ceelo_es.domain.players.nicknames import nickname
 from ceelo_es.errors import Unusable
-from ceelo_es.service.callers import THE_SYSTEM
-from ceelo_es.service.commands import Appoint, ReplaceStaffToken, Revoke
-from ceelo_es.service.service import Service
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from projections.registry import check_room
@@ -28,10 +28,10 @@ def _appointing(role: str, about: str) -> None:
     def appoint(location: Location, name: str) -> None:
         command = Appoint(nickname(name).shown, role)
         check_room(location)
-        service = Service.open(location)
-        with closing(service.store):
-            (appointed,) = service.handle(THE_SYSTEM, command).events
-        click.echo(service.keys.token_for(appointed.stream, appointed.command))
+        bus = Bus.open(location)
+        with closing(bus.store):
+            (appointed,) = bus.handle(THE_SYSTEM, command).events
+        click.echo(bus.keys.token_for(appointed.stream, appointed.command))
 
 
 _appointing(AUDITOR, "reads everything and moves nothing")
@@ -57,8 +57,8 @@ def list_tokens(location: Location) -> None:
 def revoke(location: Location, which: str) -> None:
     """Revoke one token by its id, or all that a name holds. It takes effect at once."""
     with closing(Store.existing(location)) as store:
-        service, chosen = Service(store, store.own_keys()), _active(store, which)
-        with service.group() as group:
+        bus, chosen = Bus(store, store.own_keys()), _active(store, which)
+        with bus.group() as group:
             for staff in chosen:
                 group.handle(THE_SYSTEM, Revoke(staff.id))
     for staff in chosen:
@@ -71,11 +71,11 @@ def revoke(location: Location, which: str) -> None:
 def replace(location: Location, which: str) -> None:
     """Print a new token in place of one that is lost or has leaked. A club keeps its members."""
     with closing(Store.existing(location)) as store:
-        service, (staff, *namesakes) = Service(store, store.own_keys()), _active(store, which)
+        bus, (staff, *namesakes) = Bus(store, store.own_keys()), _active(store, which)
         if namesakes:
             raise Unusable("Several tokens have that name. Give the id from `ceelo token list`.")
-        (replaced,) = service.handle(THE_SYSTEM, ReplaceStaffToken(staff.id)).events
-    click.echo(service.keys.token_for(replaced.stream, replaced.command))
+        (replaced,) = bus.handle(THE_SYSTEM, ReplaceStaffToken(staff.id)).events
+    click.echo(bus.keys.token_for(replaced.stream, replaced.command))
 
 
 def _active(store: Store, which: str) -> list[Staff]:

@@ -4,12 +4,12 @@ from collections import Counter
 from typing import NamedTuple
 
 from api.http.routing import Call
-from api.showing import Json
+from api.schemas.serializers import Json
 from ceelo_es import limits
-from ceelo_es.match import sealed
-from ceelo_es.match.events import SeatSealed
-from ceelo_es.service.replay import Replay
-from ceelo_es.times import to_micros, to_the_second
+from ceelo_es.application.replay import Replay
+from ceelo_es.domain.match import sealed
+from ceelo_es.domain.match.events import SeatSealed
+from ceelo_es.domain.times import to_micros, to_the_second
 from projections import seat_keys
 
 
@@ -23,7 +23,7 @@ def sealings(replay: Replay) -> dict[str, Sealing]:
     """The last of each player, which is the one that they played under."""
     found: dict[str, Sealing] = {}
     if sealed.is_sealed(replay.latest):
-        for after, event, _ in replay.told(None, 0):
+        for after, event, _ in replay.steps(None, 0):
             if type(event.data) is SeatSealed:
                 player = after.seats[event.data.seat].player
                 found[player] = Sealing(player, event.data.key, event.time)
@@ -34,7 +34,7 @@ def compared(call: Call, sealing: Sealing, token_changes: list[Json]) -> Json:
     """Later matches do not count, or whoever took the token could make their own key the usual."""
     player, key, time = sealing
     before = to_micros(min([time, *(change["time"] for change in token_changes)]))
-    with call.wiring.followers.view(seat_keys.SEAT_KEYS) as view:
+    with call.services.projections.view(seat_keys.SEAT_KEYS) as view:
         others = Counter(seat_keys.latest_before(view, player, before, limits.EVIDENCE_ROWS))
     same = others.pop(key, 0)
     usual = same > max(others.values(), default=0) if same or others else None

@@ -4,28 +4,29 @@ from itertools import combinations
 
 from msgspec.structs import asdict
 
-from api import showing
 from api.evidence.words import by_whom, whole_text, with_memo
 from api.http.routing import Call
-from api.showing import Json
+from api.schemas.serializers import Json
 from ceelo_es import limits
-from ceelo_es.cash.own_words import all_quoted, quoted
-from ceelo_es.cash.player import RankingChanged, SuspensionChanged
-from ceelo_es.catalog import from_leaf
-from ceelo_es.desk.dispute import ComplaintOpened
-from ceelo_es.events import Fact
-from ceelo_es.following.tree import TREE
-from ceelo_es.games.talk import ROLLS
-from ceelo_es.times import to_micros, to_the_second
-from projections import dice, events, ledger, pairs, reports
+from ceelo_es.domain.catalog import from_leaf
+from ceelo_es.domain.disputes.dispute import ComplaintOpened
+from ceelo_es.domain.events import EventData
+from ceelo_es.domain.games.phrases import ROLLS
+from ceelo_es.domain.players.player import RankingChanged, SuspensionChanged
+from ceelo_es.domain.players.quoting import all_quoted, quoted
+from ceelo_es.domain.times import to_micros, to_the_second
+from projections import dice, events, ledger, pairs
 from projections.queries import Filters, Paging
+from projections.reports import statements
+from projections.reports.names import with_names
+from projections.tree import TREE
 
 _MATCHES_IN_THE_TEXT = 10
 
 
 def of_period(call: Call, claim: ComplaintOpened) -> Json:
     players = [claim.claimant, *claim.accused]
-    names = all_quoted(call.wiring.service.names(players))
+    names = all_quoted(call.services.reader.names(players))
     ends = {"since": claim.since, "until": claim.until}
     period = {end: to_micros(time) for end, time in ends.items() if time}
     claimant = names[claim.claimant]
@@ -57,29 +58,29 @@ def of_period(call: Call, claim: ComplaintOpened) -> Json:
 
 
 def _dice(call: Call, player: str, period: Filters) -> Json:
-    with call.wiring.followers.view(dice.DICE) as view:
+    with call.services.projections.view(dice.DICE) as view:
         return dice.report(view, {**period, "player": player})
 
 
-def _changes(call: Call, player: str, kind: type[Fact]) -> list[Json]:
+def _changes(call: Call, player: str, kind: type[EventData]) -> list[Json]:
     """Whatever the period: an appeal is about the one that stands."""
     latest = Paging(limits.EVIDENCE_ROWS, newest_first=True)
-    with call.wiring.followers.view(TREE) as view:
+    with call.services.projections.view(TREE) as view:
         found = events.of_stream(view, player, kind, latest)
     return [{**asdict(it.data), "time": it.time, "actor": it.actor} for it in found]
 
 
 def _between(call: Call, filters: Filters) -> dict[str, list[Json]]:
-    followers, service = call.wiring.followers, call.wiring.service
+    followers, reader = call.services.projections, call.services.reader
     with followers.view(ledger.LEDGER) as view:
-        flows = reports.flows_between(view, filters)
+        flows = statements.flows_between(view, filters)
     with followers.view(pairs.PAIRS) as view:
         tally = [row for _, row in pairs.page(view, filters, Paging(1))]
         leaves = events.leaves_at(view, pairs.endings(view, filters, limits.EVIDENCE_ROWS))
     endings, two = [from_leaf(leaf) for _, leaf in leaves], [filters["player"], filters["with"]]
     return {
-        "flows": showing.with_names(service, flows, "from", "to"),
-        "pairs": showing.with_names(service, tally, "player", "other"),
+        "flows": with_names(reader, flows, "from", "to"),
+        "pairs": with_names(reader, tally, "player", "other"),
         "matches": [{"id": it.stream, "ended": it.time, "players": two} for it in endings[::-1]],
     }
 

@@ -4,25 +4,26 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from api import showing
 from api.evidence import keys
 from api.evidence.words import by_whom, whole_text, with_memo
 from api.http.routing import Call
-from api.showing import Json
+from api.schemas import serializers
+from api.schemas.serializers import Json
 from ceelo_es import limits
-from ceelo_es.cash.own_words import all_quoted
-from ceelo_es.cash.player import TokenReplaced
-from ceelo_es.desk.dispute import DisputeOpened
-from ceelo_es.events import CLOCK
-from ceelo_es.following.origins import Origins
-from ceelo_es.following.tree import TREE
-from ceelo_es.ids import is_bot
-from ceelo_es.match.events import RoundStarted
-from ceelo_es.match.state import Match
-from ceelo_es.service.replay import Replay, Told
-from ceelo_es.times import DAY, from_micros, to_micros, to_the_second
+from ceelo_es.application import replay_text
+from ceelo_es.application.replay import Replay, ReplayStep
+from ceelo_es.domain.disputes.dispute import DisputeOpened
+from ceelo_es.domain.events import CLOCK
+from ceelo_es.domain.ids import is_bot
+from ceelo_es.domain.match.events import RoundStarted
+from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.players.player import TokenReplaced
+from ceelo_es.domain.players.quoting import all_quoted
+from ceelo_es.domain.times import DAY, from_micros, to_micros, to_the_second
 from projections import events
+from projections.engine.origins import Origins
 from projections.queries import Paging
+from projections.tree import TREE
 
 
 class _Round(NamedTuple):
@@ -47,8 +48,8 @@ class RoundEvidence:
 
     def __init__(self, call: Call) -> None:
         self._call = call
-        self._origins = Origins(call.wiring.store)
-        self._replay = lru_cache(maxsize=1)(call.wiring.replays.of)
+        self._origins = Origins(call.services.store)
+        self._replay = lru_cache(maxsize=1)(call.services.replays.of)
         self._round = lru_cache(maxsize=8)(self._read_round)
         self._token_changes = lru_cache(maxsize=64)(self._read_token_changes)
 
@@ -66,7 +67,7 @@ class RoundEvidence:
 
     def _read_round(self, match: str, round: int) -> _Round:
         replay = self._replay(match)
-        told = replay.told(None, round, all_quoted)
+        told = replay.steps(None, round, all_quoted)
         deadlines = _deadlines(replay, told)
         lines, noted = [f"Round {round} of match {match}", ""], None
         for step in told:
@@ -74,17 +75,17 @@ class RoundEvidence:
                 noted, seconds = deadline, replay.latest.options.turn_seconds
                 passed = f"{to_the_second(str(deadline))}  The deadline passes with no move"
                 lines.append(f"      {passed}: a turn here has {seconds} s.")
-            lines.append(showing.step_line(step))
+            lines.append(replay_text.step_line(step))
         added = {version: {"deadline": deadline} for version, deadline in deadlines.items()}
-        fields = showing.verdict(replay, replay.told(None, round), added)
-        lines += ["", *showing.verdict_lines(replay)]
+        fields = serializers.verdict(replay, replay.steps(None, round), added)
+        lines += ["", *replay_text.verdict_lines(replay)]
         return _Round(replay.latest, fields, lines, keys.sealings(replay))
 
     def _holders(
         self, match: Match, sealings: dict[str, keys.Sealing], players: list[str]
     ) -> _Holders:
-        service, found = self._call.wiring.service, _Holders([], [], [])
-        for player, name in sorted(all_quoted(service.names(players)).items()):
+        reader, found = self._call.services.reader, _Holders([], [], [])
+        for player, name in sorted(all_quoted(reader.names(players)).items()):
             changes = self._token_changes(player, match.created, match.ended)
             found.changes.extend(changes)
             found.lines.extend(_token_lines(name, changes))
@@ -97,7 +98,7 @@ class RoundEvidence:
 
     def _read_token_changes(self, player: str, created: str, ended: str | None) -> list[Json]:
         period = {"since": to_micros(created) - DAY, "until": ended and to_micros(ended) + 1}
-        with self._call.wiring.followers.view(TREE) as view:
+        with self._call.services.projections.view(TREE) as view:
             found = events.of_stream(
                 view, player, TokenReplaced, Paging(limits.EVIDENCE_ROWS), period
             )
@@ -107,7 +108,7 @@ class RoundEvidence:
         ]
 
 
-def _deadlines(replay: Replay, told: Sequence[Told]) -> dict[int, str | None]:
+def _deadlines(replay: Replay, told: Sequence[ReplayStep]) -> dict[int, str | None]:
     """By version, for each step that the clock took. It waits for no seat that has left."""
     found: dict[int, str | None] = {}
     command, missed = "", None

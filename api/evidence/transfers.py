@@ -1,23 +1,23 @@
 """The evidence on a transfer: its row of the ledger, and any reversal's."""
 
-from api import showing
 from api.evidence.words import by_whom, whole_text, with_memo
 from api.http.routing import Call
-from api.showing import Json
-from ceelo_es.cash.own_words import quoted
-from ceelo_es.cash.reversal import reversal_id
+from api.schemas.serializers import Json
+from ceelo_es.domain.ledger.reversal import reversal_id
+from ceelo_es.domain.players.quoting import quoted
+from ceelo_es.domain.times import to_the_second
 from ceelo_es.errors import Damaged
-from ceelo_es.times import to_the_second
 from projections import ledger
+from projections.reports.names import with_names
 
 
 def of_transfer(call: Call, id: str) -> Json:
     """The schema leaves the rows' balances out: one of them is another player's wallet."""
-    with call.wiring.followers.view(ledger.LEDGER) as view:
+    with call.services.projections.view(ledger.LEDGER) as view:
         paid, back = (ledger.between_wallets(view, it) for it in (id, reversal_id(id)))
     if paid is None:
         raise Damaged("A disputed transfer is not in the ledger. Run `ceelo audit`.")
-    showing.with_names(call.wiring.service, [paid, *filter(None, [back])], "from", "to", "actor")
+    with_names(call.services.reader, [paid, *filter(None, [back])], "from", "to", "actor")
     payer, payee, amount = quoted(paid["from_name"]), quoted(paid["to_name"]), paid["amount"]
     lines = [f"Transfer {id}", "", _line(paid, f"{payer} pays {payee} {amount}")]
     if back:

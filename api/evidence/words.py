@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ceelo_es.cash.own_words import quoted
-from ceelo_es.events import STAFF_PREFIX
+from ceelo_es.domain.events import STAFF_PREFIX
+from ceelo_es.domain.players.quoting import quoted
 
 FOR_STAFF = "FOR STAFF ONLY. Cut the rest before you paste this to a player."
 

@@ -1,22 +1,22 @@
 """A page of a feed from its projection, which shows every acknowledged command."""
 
 from api.feed.items import Happening, feed_page, items_of
-from api.showing import Json
-from ceelo_es.catalog import fold, from_leaf
+from api.schemas.serializers import Json
+from ceelo_es.application.reader import Reader
+from ceelo_es.domain.catalog import fold, from_leaf
+from ceelo_es.domain.games.table import MatchEventData
+from ceelo_es.domain.match.state import Match
 from ceelo_es.errors import Invalid
-from ceelo_es.following.followers import Followers
-from ceelo_es.following.origins import Origins
-from ceelo_es.games.table import MatchFact
-from ceelo_es.match.state import Match
-from ceelo_es.service.reader import Reader
 from projections import feed
+from projections.engine.origins import Origins
+from projections.engine.runner import ProjectionRunner
 
 # A page ends early once its matches have this many events, since their states must be loaded.
 _MOST_EVENTS_BEHIND_A_PAGE = 50_000
 
 
 class History:
-    def __init__(self, followers: Followers) -> None:
+    def __init__(self, followers: ProjectionRunner) -> None:
         self._followers, self._store = followers, followers.store
         self._origins = Origins(self._store)
 
@@ -41,7 +41,7 @@ class History:
         reached: dict[str, Match] = {}
         for position, leaf in leaves:
             event, before = from_leaf(leaf), None
-            if isinstance(event.data, MatchFact):
+            if isinstance(event.data, MatchEventData):
                 id = event.stream
                 if id not in present:
                     if loaded >= _MOST_EVENTS_BEHIND_A_PAGE:

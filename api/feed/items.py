@@ -5,21 +5,21 @@ from typing import NamedTuple
 
 import msgspec
 
-from api import showing
-from api.showing import Json
-from ceelo_es.cash import narration as of_players
-from ceelo_es.cash.own_words import for_sentences, quoted
-from ceelo_es.desk import dispute
-from ceelo_es.desk import narration as of_disputes
-from ceelo_es.events import AnyEvent
-from ceelo_es.following.origins import Origins
-from ceelo_es.games.table import MatchFact
-from ceelo_es.match.evolve import evolve
-from ceelo_es.match.state import Match
-from ceelo_es.service.reader import Reader
-from ceelo_es.service.replay import named_in, sentence
-from ceelo_es.tournament import narration as of_tournaments
-from ceelo_es.tournament.events import TournamentFact
+from api.schemas import serializers
+from api.schemas.serializers import Json
+from ceelo_es.application.reader import Reader
+from ceelo_es.application.replay import named_in, sentence
+from ceelo_es.domain.disputes import dispute
+from ceelo_es.domain.disputes import narration as of_disputes
+from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.games.table import MatchEventData
+from ceelo_es.domain.match.evolve import evolve
+from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.players import narration as of_players
+from ceelo_es.domain.players.quoting import for_sentences, quoted
+from ceelo_es.domain.tournament import narration as of_tournaments
+from ceelo_es.domain.tournament.events import TournamentEventData
+from projections.engine.origins import Origins
 
 _encode = msgspec.json.Encoder().encode
 
@@ -52,15 +52,15 @@ def items_of(
     states = {id: _state(origins, match, names) for id, match in matches.items()}
     items, spoken = [], for_sentences(names)
     for (position, event, before), people in zip(happenings, named, strict=True):
-        if isinstance(event.data, MatchFact):
+        if isinstance(event.data, MatchEventData):
             says = sentence(before or evolve(None, event), event, spoken)
-        elif isinstance(event.data, TournamentFact):
+        elif isinstance(event.data, TournamentEventData):
             says = of_tournaments.says(event, quoted(origins.title_of(event.stream)), spoken)
         elif type(event.data) in dispute.EVOLVERS:
             says = of_disputes.says(event, spoken[people[0]])
         else:
             says = of_players.says(event, spoken)
-        shown = _encode({"position": position, "event": showing.event(event), "says": says})
+        shown = _encode({"position": position, "event": serializers.event(event), "says": says})
         items.append(Item(position, msgspec.Raw(shown), states.get(event.stream)))
     return items
 
@@ -81,9 +81,9 @@ def feed_page(owner: str, items: Sequence[Item], after: int) -> Json:
 
 def _named_in(origins: Origins, happening: Happening) -> list[str]:
     _, event, before = happening
-    if isinstance(event.data, MatchFact):
+    if isinstance(event.data, MatchEventData):
         return list(named_in([event], before))
-    if isinstance(event.data, TournamentFact):
+    if isinstance(event.data, TournamentEventData):
         return of_tournaments.named_in(event)
     if type(event.data) in dispute.EVOLVERS:
         return [origins.claimant_of(event.stream)]
@@ -92,4 +92,4 @@ def _named_in(origins: Origins, happening: Happening) -> list[str]:
 
 def _state(origins: Origins, match: Match, names: Mapping[str, str]) -> MatchState:
     insiders = origins.with_clubs(match.insiders()) if match.options.private else None
-    return MatchState(match.id, msgspec.Raw(_encode(showing.state(match, names))), insiders)
+    return MatchState(match.id, msgspec.Raw(_encode(serializers.state(match, names))), insiders)

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 
 from api.feed.items import Happening, Item, items_of
-from ceelo_es.cash.player import TokenReplaced
-from ceelo_es.desk.staff import StaffRevoked, StaffTokenReplaced
-from ceelo_es.following.batch import Batch, BatchReader, Logged
-from ceelo_es.following.followers import Followers
-from ceelo_es.following.tree import TREE, notification_at
-from ceelo_es.service.reader import Reader
+from ceelo_es.application.reader import Reader
+from ceelo_es.domain.admin.staff import StaffRevoked, StaffTokenReplaced
+from ceelo_es.domain.players.player import TokenReplaced
 from projections import feed
+from projections.engine.batch import Batch, BatchReader, RecordedEvent
+from projections.engine.runner import ProjectionRunner
+from projections.tree import TREE, notification_at
 
 _MOST_ITEMS_HELD = 1_000  # for one listener. Past that it reads them from the projection
 
@@ -46,7 +46,7 @@ class Listener:
 
 
 class News:
-    def __init__(self, followers: Followers) -> None:
+    def __init__(self, followers: ProjectionRunner) -> None:
         self.on_news: Callable[[Collection[Listener]], object] = lambda listeners: None
         self.awake = threading.Event()  # set while somebody listens, so that it needs its pulse
         self._followers, self._store = followers, followers.store
@@ -113,21 +113,21 @@ class News:
         doubted = {
             it.event.stream for it in batch.of(TokenReplaced, StaffTokenReplaced, StaffRevoked)
         }
-        heard = {} if batch.misfits else self._items(batch)
+        heard = {} if batch.apply_errors else self._items(batch)
         with self._lock:
-            owners = self._listeners if batch.misfits else doubted.union(heard)
+            owners = self._listeners if batch.apply_errors else doubted.union(heard)
             told = [listener for owner in owners for listener in self._listeners.get(owner, ())]
         for listener in told:
             if listener.owner in doubted:
                 listener.doubted = True  # first, so that no later event gets out
             # After a misfit it asks the projection, which says what is wrong.
-            listener.give(None if batch.misfits else heard.get(listener.owner, []))
+            listener.give(None if batch.apply_errors else heard.get(listener.owner, []))
         if told:
             self.on_news(told)
 
     def _items(self, batch: Batch) -> dict[str, list[Item] | None]:
         """By owner, for those who listen. None for one who has too many, which are not rendered."""
-        due: dict[str, list[Logged]] = defaultdict(list)
+        due: dict[str, list[RecordedEvent]] = defaultdict(list)
         for logged, owners in feed.owners(batch):
             for owner in owners:
                 if owner in self._listeners:

@@ -12,18 +12,18 @@ from typing import Any, TypeVar
 import msgspec
 from flask import Request, Response
 
-from api.http.paging import Listing
-from api.http.spreadsheets import as_text
-from api.showing import Json
+from api.http.pagination import Listing
+from api.schemas.serializers import Json
+from ceelo_es.domain.games.phrases import n_events
+from ceelo_es.domain.times import from_micros
 from ceelo_es.errors import CeeloError, Unavailable
-from ceelo_es.following.faults import Broken
-from ceelo_es.following.followers import Followers
-from ceelo_es.following.projection import Projection
-from ceelo_es.following.view import View
-from ceelo_es.games.talk import n_events
-from ceelo_es.times import from_micros
 from projections.balances import balances_before
+from projections.engine.faults import Broken
+from projections.engine.projection import Projection
+from projections.engine.runner import ProjectionRunner
+from projections.engine.view import View
 from projections.queries import Filters, Paging, period
+from projections.reports.spreadsheets import as_text
 
 _PAGE_ROWS = 400
 _ALL_ROWS = 2**40
@@ -37,7 +37,7 @@ T = TypeVar("T")
 
 class Export:
     def __init__(
-        self, followers: Followers, projection: Projection, size: int | None = None
+        self, followers: ProjectionRunner, projection: Projection, size: int | None = None
     ) -> None:
         self._view = partial(followers.view, projection)
         with self._view(size) as view:

@@ -8,11 +8,11 @@ from typing import Any
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 
-from api.http import problems
+from api.http import errors
 from api.http.routing import Route, Routes
 from api.schemas import events, replies
 from ceelo_es import __version__, limits
-from ceelo_es.service.callers import PLAYER
+from ceelo_es.application.callers import PLAYER
 
 _ABOUT = (
     "Cee-lo, event-sourced. Ceelo Cash is virtual and has no real-world value.\n\n"
@@ -144,9 +144,9 @@ def _responses(route: Route) -> dict[str, Any]:
         }
     if route.etag and not commands:
         found[304] = {}
-    errors = [401, 403, 404, 422, 429, 503] + [400, 409, 413] * commands
-    for status in errors + [412] * (commands and route.etag):
-        found[status] = {"content": {problems.MEDIA_TYPE: {"schema": replies.Problem}}}
+    refusals = [401, 403, 404, 422, 429, 503] + [400, 409, 413] * commands
+    for status in refusals + [412] * (commands and route.etag):
+        found[status] = {"content": {errors.MEDIA_TYPE: {"schema": replies.Problem}}}
     return {
         str(status): {"description": HTTPStatus(status).phrase, **found[status]}
         for status in sorted(found)

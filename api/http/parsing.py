@@ -12,7 +12,7 @@ from typing import Any
 from flask import Request
 from marshmallow import Schema, ValidationError
 
-from api.http.problems import TooLarge, Unreadable, WrongFields
+from api.http.errors import TooLarge, Unreadable, WrongFields
 from ceelo_es import limits
 from ceelo_es.errors import Invalid
 

@@ -9,17 +9,17 @@ import msgspec
 from flask import Blueprint, Request, Response, current_app, request
 from marshmallow import Schema
 
-from api.http import parsing, replying
-from api.http.admitting import admit, admit_club
-from api.http.replying import Reply
+from api.bootstrap import Services
+from api.http import parsing, responses
+from api.http.auth import admit, admit_club
+from api.http.responses import EncodedReply
 from api.schemas.fields import is_id
 from api.schemas.requests import Nothing
-from api.wiring import Wiring
+from ceelo_es.application.callers import ANYONE, NOBODY, Caller
+from ceelo_es.application.commands import Command, Register
+from ceelo_es.application.idempotency import IdempotencyKey
+from ceelo_es.application.unit_of_work import Result
 from ceelo_es.errors import NotFound
-from ceelo_es.service.callers import ANYONE, NOBODY, Caller
-from ceelo_es.service.commands import Command, Register
-from ceelo_es.service.idempotency import IdempotencyKey
-from ceelo_es.service.unit_of_work import Result
 
 _encode = msgspec.json.Encoder().encode
 
@@ -28,7 +28,7 @@ _encode = msgspec.json.Encoder().encode
 class Call:
     """One request, checked."""
 
-    wiring: Wiring
+    services: Services
     request: Request
     caller: Caller
     id: str  # from the path
@@ -41,7 +41,7 @@ class Call:
 
     @property
     def base_url(self) -> str:
-        return self.wiring.settings.public_url or self.request.host_url.rstrip("/")
+        return self.services.settings.public_url or self.request.host_url.rstrip("/")
 
     def header(self, name: str) -> str | None:
         return self.request.headers.get(name)
@@ -53,7 +53,7 @@ class Parsed(NamedTuple):
     caller: Caller
     command: Command
     key: IdempotencyKey | None
-    render: Callable[[Result], Reply]
+    render: Callable[[Result], EncodedReply]
     look_up: Callable[[], Command] | None  # reads the store, and gives the command to send instead
 
 
@@ -61,7 +61,7 @@ F = TypeVar("F", bound=Callable[[Call], Any])
 # Picks what the reply's schema dumps. It never reads the store.
 Show = Callable[[Call, Result], object]
 # Completes a command with what only a projection knows.
-LookUp = Callable[[Wiring, Any], Command]
+LookUp = Callable[[Services, Any], Command]
 
 
 class Terms(TypedDict, total=False):
@@ -150,50 +150,50 @@ class Endpoint:
         self._reply = (route.reply or Nothing)()
 
     def __call__(self, id: str | None = None) -> Response:
-        wiring: Wiring = current_app.extensions["ceelo"]
+        services: Services = current_app.extensions["ceelo"]
         asked: Request = request._get_current_object()  # type: ignore[attr-defined]
         if self._route.method == "POST":
-            caller, command, key, render, look_up = self.parse(wiring, asked, id)
+            caller, command, key, render, look_up = self.parse(services, asked, id)
             command = look_up() if look_up else command
-            return replying.for_flask(render(wiring.service.handle(caller, command, key)))
-        value = self._route.function(self._checked(wiring, asked, id))
+            return responses.for_flask(render(services.bus.handle(caller, command, key)))
+        value = self._route.function(self._checked(services, asked, id))
         if isinstance(value, Response):
             return value
-        return replying.for_flask(replying.as_json(self._reply, value))
+        return responses.for_flask(responses.as_json(self._reply, value))
 
-    def parse(self, wiring: Wiring, asked: Request, id: str | None = None) -> Parsed:
-        call = self._checked(wiring, asked, id)
+    def parse(self, services: Services, asked: Request, id: str | None = None) -> Parsed:
+        call = self._checked(services, asked, id)
         command: Command = self._route.function(call)
         render, look_up = partial(self._render, call), self._route.look_up
         key = _key_of(call, command)
         return Parsed(
-            call.caller, command, key, render, look_up and partial(look_up, wiring, command)
+            call.caller, command, key, render, look_up and partial(look_up, services, command)
         )
 
-    def _render(self, call: Call, result: Result) -> Reply:
+    def _render(self, call: Call, result: Result) -> EncodedReply:
         route = self._route
         assert route.show
-        return replying.as_json(self._reply, route.show(call, result), route.statuses[0])
+        return responses.as_json(self._reply, route.show(call, result), route.statuses[0])
 
-    def _checked(self, wiring: Wiring, asked: Request, id: str | None) -> Call:
+    def _checked(self, services: Services, asked: Request, id: str | None) -> Call:
         route, posts = self._route, self._route.method == "POST"
         caller = NOBODY
         if route.checks_token:
-            caller = admit(wiring, asked, route.who, route.takes_replaced_token)
+            caller = admit(services, asked, route.who, route.takes_replaced_token)
         elif route.checks_club_token:
-            caller = admit_club(wiring, asked)
+            caller = admit_club(services, asked)
         if id is not None and not is_id(id):
             raise NotFound("such thing: an id is a UUID, and that in the path is not")
         query = parsing.query_of(asked, self._query) if asked.query_string or not posts else {}
         body = parsing.body_of(asked, self._body) if posts else {}
-        return Call(wiring, asked, caller, (id or "").lower(), body, query)
+        return Call(services, asked, caller, (id or "").lower(), body, query)
 
 
 def _key_of(call: Call, command: Command) -> IdempotencyKey | None:
     sent = parsing.idempotency_key(call.request)
     if sent is None:
         return None
-    keys = call.wiring.service.keys
+    keys = call.services.bus.keys
     asked = _encode([call.request.endpoint, call.id, sorted(call.body.items())])
     if call.caller.id or not isinstance(command, Register):
         return IdempotencyKey.of(keys, call.caller.id, sent, asked)

@@ -4,15 +4,15 @@ import json
 from base64 import b64encode
 from collections.abc import Collection
 
-from api.http.replying import Headers
-from api.showing import Json
-from ceelo_es.catalog import from_leaf
+from api.http.responses import Headers
+from api.schemas.serializers import Json
+from ceelo_es.domain.catalog import from_leaf
+from ceelo_es.domain.times import to_micros
 from ceelo_es.errors import Invalid
-from ceelo_es.following.tree import hashes_of
-from ceelo_es.following.view import View
-from ceelo_es.times import to_micros
 from projections import events
+from projections.engine.view import View
 from projections.queries import Filters
+from projections.tree import hashes_of
 
 # By the field of a reply in JSON: the header that says the same, and what it means.
 _HEADERS = {

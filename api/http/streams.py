@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from api import showing
-from ceelo_es.cash.own_words import for_sentences
-from ceelo_es.match.evolve import evolve
-from ceelo_es.match.state import Match
-from ceelo_es.service.replay import named_in, sentence
-from ceelo_es.service.service import Service
+from api.schemas import serializers
+from ceelo_es.application.bus import Bus
+from ceelo_es.application.replay import named_in, sentence
+from ceelo_es.domain.match.evolve import evolve
+from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.players.quoting import for_sentences
 
 GREETING = b"retry: 1000\n\n"
 HEARTBEAT = b": still here\n\n"
@@ -47,8 +47,8 @@ class Channel:
 
 
 class Hub:
-    def __init__(self, service: Service) -> None:
-        self.service = service
+    def __init__(self, bus: Bus) -> None:
+        self.bus = bus
         self._open_by_caller: Counter[str] = Counter()
         self.on_news: Callable[[str], object] = lambda match: None
         self.awake = threading.Event()  # set while somebody watches, so that it needs its pulse
@@ -64,7 +64,7 @@ class Hub:
     def watch(
         self, match: Match, after: int, caller: str, admit: Callable[[int], None]
     ) -> "Watcher":
-        start = self.service.store.load(Match, match.id, after) if after else None
+        start = self.bus.store.load(Match, match.id, after) if after else None
         with self._lock:
             admit(self._open_by_caller[caller])
             channel = self._channels.setdefault(match.id, Channel(match))
@@ -89,7 +89,7 @@ class Hub:
                 self._seen = None
                 self.awake.clear()
                 return
-        store = self.service.store
+        store = self.bus.store
         head, stirred = store.head(), set[str]()
         for row in store.scan(head, after=head if self._seen is None else self._seen):
             stirred.add(row.originator_id)
@@ -102,7 +102,7 @@ class Hub:
         self._seen = head
 
     def _advance(self, channel: Channel) -> None:
-        while chunk := read_chunk(self.service, channel.match.id, channel.match):
+        while chunk := read_chunk(self.bus, channel.match.id, channel.match):
             kept = list(channel.chunks.items())[1 - _CHUNKS_KEPT :]
             channel.chunks = dict([*kept, (channel.match.version, chunk)])
             channel.match = chunk.match
@@ -133,7 +133,7 @@ class Watcher:
         return self._after(self._channel.chunks.get(self._version))
 
     def fetch(self) -> Frames | None:
-        return self._after(read_chunk(self._hub.service, self.match_id, self._match, self._latest))
+        return self._after(read_chunk(self._hub.bus, self.match_id, self._match, self._latest))
 
     def close(self) -> None:
         if self._open:
@@ -144,7 +144,7 @@ class Watcher:
         """For a plain WSGI server. Ours waits for the hub instead, and holds no thread."""
         yield GREETING
         while not self.finished:
-            if chunk := read_chunk(self._hub.service, self.match_id, self._match):
+            if chunk := read_chunk(self._hub.bus, self.match_id, self._match):
                 self._match = chunk.match
                 yield as_server_sent(chunk.frames)
             else:
@@ -166,24 +166,22 @@ class Watcher:
         return chunk.frames
 
 
-def read_chunk(
-    service: Service, id: str, match: Match | None, until: int | None = None
-) -> Chunk | None:
+def read_chunk(bus: Bus, id: str, match: Match | None, until: int | None = None) -> Chunk | None:
     """The frames of the next events after `match`, but none past the version `until`."""
     # One event beyond the chunk tells whether its last event ends a command.
-    found = service.store.stream(id, match.version if match else 0, limit=_EVENTS_PER_CHUNK + 1)
+    found = bus.store.stream(id, match.version if match else 0, limit=_EVENTS_PER_CHUNK + 1)
     events = [it for it in found[:_EVENTS_PER_CHUNK] if until is None or it.version <= until]
     if not events:
         return None
-    names, frames, size = service.names(named_in(events, match)), Frames(), 0
+    names, frames, size = bus.names(named_in(events, match)), Frames(), 0
     spoken = for_sentences(names)
     for event, following in zip(events, [*found[1:], None], strict=False):
         before, match = match, evolve(match, event)
-        data = {**showing.event(event), "says": sentence(before or match, event, spoken)}
+        data = {**serializers.event(event), "says": sentence(before or match, event, spoken)}
         if match.round:
-            data["scene"] = showing.scene(match)
+            data["scene"] = serializers.scene(match)
         if following is None or following.command != event.command:
-            data["match"] = showing.state(match, names)
+            data["match"] = serializers.state(match, names)
         frames.append((event.version, encoded := msgspec.json.encode(data)))
         if (size := size + len(encoded)) >= _CHUNK_BYTES:
             break

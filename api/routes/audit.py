@@ -6,27 +6,27 @@ from typing import Any
 import msgspec
 from flask import Response
 
-from api import showing
 from api.http import exports
-from api.http.paging import SLOTTED
+from api.http.pagination import SLOTTED
 from api.http.routing import Call, Routes
-from api.http.staff_lists import StaffList
+from api.routes.audit_lists import StaffList
 from api.routes.proofs import checkpoint_asked_for
-from api.schemas import queries, replies
+from api.schemas import queries, replies, serializers
 from api.schemas.fields import is_id
-from api.showing import Json
-from ceelo_es.catalog import from_leaf
+from api.schemas.serializers import Json
+from ceelo_es.application.callers import STAFF
+from ceelo_es.domain.catalog import from_leaf
+from ceelo_es.domain.games.table import MatchEventData
 from ceelo_es.errors import Invalid
-from ceelo_es.following.origins import Origins
-from ceelo_es.following.tree import TREE
-from ceelo_es.following.view import View
-from ceelo_es.games.table import MatchFact
 from ceelo_es.proof.formats import ExportHeading, Leaf
-from ceelo_es.service.callers import STAFF
-from projections import dice, events, ledger, pairs, reports, settlements
+from projections import dice, events, ledger, pairs, settlements
+from projections.engine.origins import Origins
+from projections.engine.view import View
 from projections.ledger import LEDGER
 from projections.queries import Filters, Page, Paging
-from projections.reconciliation import reconcile
+from projections.reports import statements
+from projections.reports.reconciliation import reconcile
+from projections.tree import TREE
 
 routes = Routes("audit", "For staff: every question about the money.")
 _LINES, _TEXT = "application/x-ndjson", "text/plain"
@@ -39,9 +39,9 @@ def _events(view: View, filters: Filters, paging: Paging) -> Page:
     rows: Page = []
     for position, leaf in events.leaves(view, filters, paging):
         event = from_leaf(leaf)
-        row = {"position": position, **showing.event(event)}
+        row = {"position": position, **serializers.event(event)}
         row["about"] = events.about(event, origins)
-        row["match"] = event.stream if isinstance(event.data, MatchFact) else None
+        row["match"] = event.stream if isinstance(event.data, MatchEventData) else None
         rows.append((position, row))
     return rows
 
@@ -76,7 +76,7 @@ _LEDGER.declare(routes, "list_ledger", "Every movement of cash.")
 _BALANCES = StaffList(
     "balances",
     LEDGER,
-    reports.balances,
+    statements.balances,
     replies.Balance,
     queries.Balances,
     parties=("account",),
@@ -90,7 +90,7 @@ _BALANCES.declare(
 _STATEMENT = StaffList(
     "statement",
     LEDGER,
-    reports.statement,
+    statements.statement,
     replies.StatementRow,
     queries.Period,
     parties=("player",),
@@ -109,7 +109,7 @@ STAMPED = {it.name: it for it in (_LEDGER, _SETTLEMENTS, _BALANCES, _STATEMENT)}
 StaffList(
     "flows",
     LEDGER,
-    reports.flows,
+    statements.flows,
     replies.Flow,
     queries.Period,
     parties=("from", "to"),
@@ -141,10 +141,10 @@ def export_log(call: Call) -> Response:
     under either media type.
     """
     start = call.query.get("start", 0)
-    if start > (size := call.wiring.notary.size()):
+    if start > (size := call.services.notary.size()):
         raise Invalid("from", f"Must be at most {size}, the size of the log.")
     signed = checkpoint_asked_for(call, start)
-    export = exports.Export(call.wiring.followers, TREE, signed.size)
+    export = exports.Export(call.services.projections, TREE, signed.size)
     encode = msgspec.json.Encoder().encode_lines
 
     def leaves(view: View, filters: Filters, paging: Paging) -> list[tuple[int, Any]]:
@@ -162,7 +162,7 @@ def export_log(call: Call) -> Response:
 @routes.read("/v1/audit/reconciliation", replies.Reconciliation, STAFF)
 def get_reconciliation(call: Call) -> Json:
     """The ledger against the figures that every wallet, table and pool keeps for itself."""
-    with call.wiring.followers.view(LEDGER) as view:
+    with call.services.projections.view(LEDGER) as view:
         findings = reconcile(view)
     return {"ok": not findings, "size": view.size, "findings": findings}
 
@@ -170,5 +170,5 @@ def get_reconciliation(call: Call) -> Json:
 @routes.read("/v1/audit/dice", replies.DiceReport, STAFF, query=queries.Dice)
 def get_dice_report(call: Call) -> Json:
     """Faces and results against their exact chances, with chi-square p-values."""
-    with call.wiring.followers.view(dice.DICE) as view:
+    with call.services.projections.view(dice.DICE) as view:
         return dice.report(view, call.query)

@@ -2,19 +2,19 @@
 
 from msgspec.structs import replace
 
+from api.bootstrap import Services
 from api.http.routing import Call, Routes
 from api.routes.players import paid, the_player, with_token
 from api.schemas import replies, requests
 from api.schemas.requests import SOME_PLAYER
-from api.showing import Json
-from api.wiring import Wiring
-from ceelo_es.cash import movements
-from ceelo_es.cash.nicknames import nickname
-from ceelo_es.desk.staff import CLUB
-from ceelo_es.events import STAFF_PREFIX
-from ceelo_es.service import commands
-from ceelo_es.service.callers import STAFF
-from ceelo_es.service.unit_of_work import Result
+from api.schemas.serializers import Json
+from ceelo_es.application import commands
+from ceelo_es.application.callers import STAFF
+from ceelo_es.application.unit_of_work import Result
+from ceelo_es.domain.admin.staff import CLUB
+from ceelo_es.domain.events import STAFF_PREFIX
+from ceelo_es.domain.ledger import movements
+from ceelo_es.domain.players.nicknames import nickname
 from projections import ledger
 
 routes = Routes("support", "The operator's acts. Each is an event that names who did it.")
@@ -53,11 +53,11 @@ def reclaim(call: Call) -> commands.Reclaim:
     return commands.Reclaim(**call.body)
 
 
-def with_debit(wiring: Wiring, command: commands.Command) -> commands.Command:
+def with_debit(services: Services, command: commands.Command) -> commands.Command:
     """Finds the transfer that a command names."""
     if not isinstance(command, commands.Reverse | commands.DisputeTransfer):
         return command
-    with wiring.followers.view(ledger.LEDGER) as view:
+    with services.projections.view(ledger.LEDGER) as view:
         return replace(command, debit=ledger.debit_of(view, command.transfer))
 
 

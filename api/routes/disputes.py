@@ -5,21 +5,21 @@ from flask import Response
 from api.evidence.periods import of_period
 from api.evidence.rounds import RoundEvidence
 from api.evidence.transfers import of_transfer
-from api.http.paging import Pager
-from api.http.replying import long_page
+from api.http.pagination import Pager
+from api.http.responses import long_page
 from api.http.routing import Call, Routes
 from api.routes.desk import with_debit
 from api.schemas import cases, queries, requests
 from api.schemas.queries import ANY_SUBJECT
 from api.schemas.requests import SOME_MATCH, SOME_PLAYER, SOME_TRANSFER
+from api.schemas.serializers import Json
 from api.schemas.shapes import page
-from api.showing import Json
-from ceelo_es.desk.dispute import ROUND, Dispute, DisputeOpened
+from ceelo_es.application import commands
+from ceelo_es.application.callers import SIGNED_IN
+from ceelo_es.application.handlers.disputes import readable
+from ceelo_es.application.unit_of_work import Result
+from ceelo_es.domain.disputes.dispute import ROUND, Dispute, DisputeOpened
 from ceelo_es.errors import Forbidden
-from ceelo_es.service import commands
-from ceelo_es.service.callers import SIGNED_IN
-from ceelo_es.service.disputes import readable
-from ceelo_es.service.unit_of_work import Result
 from projections import disputes
 
 routes = Routes("disputes", "A player's complaint, its evidence, and the operator's ruling.")
@@ -80,17 +80,17 @@ def list_disputes(call: Call) -> Response:
     # Clients of version 1.0 count on a match and a round in each.
     if filters.setdefault("subject", ANY_SUBJECT if "about" in filters else ROUND) == ANY_SUBJECT:
         del filters["subject"]
-    with call.wiring.followers.view(disputes.DISPUTES) as view:
+    with call.services.projections.view(disputes.DISPUTES) as view:
         keyed = disputes.ids(view, filters, pager.paging)
     ids, rounds = pager.reply(keyed), RoundEvidence(call)
-    found = (call.wiring.service.load(Dispute, id) for id in ids["items"])
+    found = (call.services.reader.load(Dispute, id) for id in ids["items"])
     return long_page(_CASE, (_case(call, rounds, it) for it in found), ids["next"])
 
 
 @routes.read("/v1/disputes/<id>", cases.Case, SIGNED_IN)
 def get_dispute(call: Call) -> Json:
     """A dispute with its evidence, for its claimant and for staff."""
-    dispute = readable(call.wiring.service.load(Dispute, call.id), call.caller)
+    dispute = readable(call.services.reader.load(Dispute, call.id), call.caller)
     return _case(call, RoundEvidence(call), dispute)
 
 
@@ -135,7 +135,7 @@ def reopen_dispute(call: Call) -> commands.Reopen:
 
 
 def _case(call: Call, rounds: RoundEvidence, dispute: Dispute) -> Json:
-    shown, claim = _shown(dispute, call.wiring.service.names(dispute.people())), dispute.claim
+    shown, claim = _shown(dispute, call.services.reader.names(dispute.people())), dispute.claim
     if not call.query.get("evidence", True):
         return shown
     if isinstance(claim, DisputeOpened):

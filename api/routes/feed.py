@@ -7,8 +7,8 @@ from typing import NamedTuple
 from api.feed.news import Listener
 from api.http.routing import Call, Routes
 from api.schemas import queries, replies
-from api.showing import Json
-from ceelo_es.service.callers import HAVE_A_FEED
+from api.schemas.serializers import Json
+from ceelo_es.application.callers import HAVE_A_FEED
 
 routes = Routes("feed", "All that concerns you, in one ordered list.")
 # A key of the WSGI environ. Our server sets it to None. If that becomes a Poll, it waits for the
@@ -32,17 +32,17 @@ def get_feed(call: Call) -> Json:
     your seating; the MatchCreated of one where you are a guest; and your own side bets. Only an
     empty page means that there is no more for now.
     """
-    wiring, owner, environ = call.wiring, call.caller.id, call.request.environ
+    services, owner, environ = call.services, call.caller.id, call.request.environ
     after, seconds = call.query.get("after"), call.query.get("wait", 0)
 
     def page_after(position: int | None) -> Json:
-        return wiring.feeds.page(owner, position, call.query.get("limit", _DEFAULT_ITEMS))
+        return services.feeds.page(owner, position, call.query.get("limit", _DEFAULT_ITEMS))
 
     if waited := environ.get(POLL):
         return page_after(waited.after)
     if seconds and POLL in environ:
         with ExitStack() as unless_it_waits:
-            listener = wiring.news.listen(owner, owner, wiring.rate_limits.listener)
+            listener = services.news.listen(owner, owner, services.rate_limits.listener)
             unless_it_waits.callback(listener.close)
             if not (page := page_after(after))["items"]:
                 environ[POLL] = Poll(listener, page["after"], seconds)

@@ -2,10 +2,10 @@
 
 from api.http.routing import Call, Routes
 from api.schemas import replies
-from api.showing import Json
+from api.schemas.serializers import Json
 from ceelo_es import __version__
 from ceelo_es.errors import Unavailable
-from ceelo_es.following.tree import TREE
+from projections.tree import TREE
 
 routes = Routes("health", "For load balancers and monitors.")
 
@@ -13,10 +13,10 @@ routes = Routes("health", "For load balancers and monitors.")
 @routes.read("/healthz", replies.Health, checks_token=False)
 def get_health(call: Call) -> Json:
     """200 while the store takes durable writes, else 503."""
-    wiring = call.wiring
-    wiring.service.writer.probe()
+    services = call.services
+    services.bus.writer.probe()
     try:
-        with wiring.followers.view(TREE):
+        with services.projections.view(TREE):
             pass  # a nearly full disk can take a command and not its projections
     except Unavailable as trouble:
         if trouble.code == "store_unavailable":
@@ -24,8 +24,8 @@ def get_health(call: Call) -> Json:
     return {
         "status": "ok",
         "version": __version__,
-        "signing": wiring.store.checkpoints.halted() is None,
-        "broken": list(wiring.followers.broken()),
-        "clock_skew_seconds": wiring.store.time.skew_seconds(),
-        "witnesses": wiring.witnesses.standings(),
+        "signing": services.store.checkpoints.halted() is None,
+        "broken": list(services.projections.broken()),
+        "clock_skew_seconds": services.store.time.skew_seconds(),
+        "witnesses": services.witnesses.standings(),
     }

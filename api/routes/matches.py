@@ -7,22 +7,21 @@ import msgspec
 from flask import Response
 from msgspec.structs import asdict
 
-from api import showing
 from api.http import parsing
-from api.http.paging import Pager
-from api.http.replying import Shown, etag
+from api.http.pagination import Pager
+from api.http.responses import Reply, etag
 from api.http.routing import Call, Routes
 from api.http.streams import read_chunk
 from api.routes.play import invitation
-from api.schemas import queries, replies
+from api.schemas import queries, replies, serializers
 from api.schemas.events import Options
+from api.schemas.serializers import Json
 from api.schemas.shapes import page
-from api.showing import Json
+from ceelo_es.application.callers import PLAYERS, SIGNED_IN, visible
+from ceelo_es.domain.games import odds, registry, rolls
+from ceelo_es.domain.match import side_bets
+from ceelo_es.domain.match.state import Match
 from ceelo_es.errors import Damaged, Invalid
-from ceelo_es.games import odds, registry, rolls
-from ceelo_es.match import side_bets
-from ceelo_es.match.state import Match
-from ceelo_es.service.callers import PLAYERS, SIGNED_IN, visible
 from projections import lobby
 
 routes = Routes("matches", "Watching and replaying matches. Public ones need no token.")
@@ -37,34 +36,34 @@ def list_matches(call: Call) -> Json:
     own = dict.fromkeys(call.query.keys() & {"turn", "guest"}, call.caller.id)
     if own:
         call.caller.require(PLAYERS)
-    with call.wiring.followers.view(lobby.LOBBY) as view:
+    with call.services.projections.view(lobby.LOBBY) as view:
         found = lobby.newest(view, call.query | own, pager.paging, viewer)
-    return pager.reply(found, partial(showing.states, call.wiring.service))
+    return pager.reply(found, partial(serializers.states, call.services.reader))
 
 
 @routes.read("/v1/matches/<id>", replies.Match, query=queries.Invited, etag=True)
-def get_match(call: Call) -> Shown | Response:
+def get_match(call: Call) -> Reply | Response:
     """The state of a match."""
     match = seen_match(call)
-    shown = partial(showing.states, call.wiring.service, [match])
+    shown = partial(serializers.states, call.services.reader, [match])
     return _unless_known(call, match, lambda: shown()[0], match.people)
 
 
 @routes.read("/v1/matches/<id>/events", page(replies.Event), query=queries.MatchEvents, etag=True)
-def list_match_events(call: Call) -> Shown | Response:
+def list_match_events(call: Call) -> Reply | Response:
     """The events of a match."""
     match, pager = seen_match(call), Pager(call)
     after = max(call.query.get("after", 0), pager.paging.after or 0)
 
     def one_page() -> Json:
-        events = call.wiring.store.stream(match.id, after, match.version, pager.paging.limit)
-        return pager.reply([(event.version, showing.event(event)) for event in events])
+        events = call.services.store.stream(match.id, after, match.version, pager.paging.limit)
+        return pager.reply([(event.version, serializers.event(event)) for event in events])
 
     return _unless_known(call, match, one_page)
 
 
 @routes.read("/v1/matches/<id>/side-bets", replies.Offers, query=queries.Offers, etag=True)
-def list_offers(call: Call) -> Shown | Response:
+def list_offers(call: Call) -> Reply | Response:
     """The side bets that may be placed now. With a player's token, those that they may place."""
     match = seen_match(call)
     offers: list[Json] = []
@@ -82,9 +81,9 @@ def get_invite(call: Call) -> Json:
 
 
 @routes.read("/v1/matches/<id>/replay", replies.Replay, query=queries.Replay, etag=True)
-def get_replay(call: Call) -> Shown | Response:
+def get_replay(call: Call) -> Reply | Response:
     """The match told from its events alone, with the verdict of the rules and the dice."""
-    replays = call.wiring.replays
+    replays = call.services.replays
     version, round = call.query.get("version"), call.query.get("round")
     try:
         match = seen_match(call)
@@ -93,7 +92,7 @@ def get_replay(call: Call) -> Shown | Response:
     if _is_known(call, match, match.everyone):
         return Response(status=304, headers=[etag(match.version)])
     told = replays.of(call.id)
-    return Shown(showing.replayed(told, version, round), headers=[etag(told.latest.version)])
+    return Reply(serializers.replayed(told, version, round), headers=[etag(told.latest.version)])
 
 
 @routes.read(
@@ -109,15 +108,15 @@ def stream_match(call: Call) -> Response:
     `id` is the version. `data` is JSON, in the schema Frame: the event with its `says` and, on
     the last event of a command, `match`, the state after it.
     """
-    match, wiring = seen_match(call), call.wiring
+    match, services = seen_match(call), call.services
     last = (call.header("Last-Event-ID") or str(call.query.get("after", 0))).strip()
     after = int(last) if last.isascii() and last.isdigit() and len(last) < 19 else -1
     if match.is_over and after >= match.version:
         return Response(status=204)
     if not 0 <= after <= match.version:
         raise Invalid("Last-Event-ID", f"Must be a version from 0 to {match.version}.")
-    watcher = wiring.hub.watch(
-        match, after, call.caller.id or call.address, wiring.rate_limits.stream
+    watcher = services.hub.watch(
+        match, after, call.caller.id or call.address, services.rate_limits.stream
     )
     call.request.environ[WATCHER] = watcher
     return Response(watcher, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
@@ -129,14 +128,12 @@ def list_frames(call: Call) -> Json:
 
     Pass the last one's version as `after`. Only an empty list means that there is no more for now.
     """
-    match, service, after = seen_match(call), call.wiring.service, call.query.get("after", 0)
+    match, bus, after = seen_match(call), call.services.bus, call.query.get("after", 0)
     if after > match.version:
         raise Invalid("after", f"Must be a version from 0 to {match.version}.")
     if after == match.version:
         return {"items": []}
-    chunk = read_chunk(
-        service, match.id, service.store.load(Match, match.id, after) if after else None
-    )
+    chunk = read_chunk(bus, match.id, bus.store.load(Match, match.id, after) if after else None)
     return {"items": [msgspec.Raw(data) for _, data in chunk.frames] if chunk else []}
 
 
@@ -158,19 +155,19 @@ def get_odds(call: Call) -> Json:
 
 
 def seen_match(call: Call) -> Match:
-    return _seen(call, call.wiring.service.load(Match, call.id))
+    return _seen(call, call.services.reader.load(Match, call.id))
 
 
 def _seen(call: Call, match: Match) -> Match:
-    return visible(match, call.caller, call.query.get("invite"), call.wiring.service.keys)
+    return visible(match, call.caller, call.query.get("invite"), call.services.keys)
 
 
 def _unless_known(
     call: Call, match: Match, reply: Callable[[], Json], named: Callable[[], Iterable[str]] = list
-) -> Shown | Response:
+) -> Reply | Response:
     if _is_known(call, match, named):
         return Response(status=304, headers=[etag(match.version)])
-    return Shown(reply(), headers=[etag(match.version)])
+    return Reply(reply(), headers=[etag(match.version)])
 
 
 def _is_known(call: Call, match: Match, named: Callable[[], Iterable[str]]) -> bool:
@@ -178,7 +175,7 @@ def _is_known(call: Call, match: Match, named: Callable[[], Iterable[str]]) -> b
     known = parsing.versions_in(call.header("If-None-Match") or "")
     if known is None:
         return True
-    return match.version in known and not call.wiring.store.renamed_since(match, named())
+    return match.version in known and not call.services.store.renamed_since(match, named())
 
 
 def _chance_of(result: str) -> Json:

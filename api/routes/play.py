@@ -5,21 +5,27 @@ from typing import Any
 
 from marshmallow import Schema
 
-from api import showing
 from api.http import parsing
-from api.http.replying import Shown, etag
+from api.http.responses import Reply, etag
 from api.http.routing import Call, F, Routes
-from api.schemas import queries, replies, requests
+from api.schemas import queries, replies, requests, serializers
 from api.schemas.requests import SEEDED
-from api.showing import Json
-from ceelo_es import world
-from ceelo_es.games.registry import OFFERED
-from ceelo_es.games.street import BANK, FADE
-from ceelo_es.games.table import REVEAL, ROLL
-from ceelo_es.match.commands import Join, Leave, Move, PlaceSideBet, Start
-from ceelo_es.match.state import Match
-from ceelo_es.service.commands import CreateMatch, OnMatch, Play, QuickMatch, Rematch, RollToResult
-from ceelo_es.service.unit_of_work import Result
+from api.schemas.serializers import Json
+from ceelo_es import system
+from ceelo_es.application.commands import (
+    CreateMatch,
+    OnMatch,
+    Play,
+    QuickMatch,
+    Rematch,
+    RollToResult,
+)
+from ceelo_es.application.unit_of_work import Result
+from ceelo_es.domain.games.registry import OFFERED
+from ceelo_es.domain.games.street import BANK, FADE
+from ceelo_es.domain.games.table import REVEAL, ROLL
+from ceelo_es.domain.match.commands import Join, Leave, Move, PlaceSideBet, Start
+from ceelo_es.domain.match.state import Match
 
 routes = Routes("play", "Commands on a match. Each gives the new state and the events it caused.")
 
@@ -29,18 +35,18 @@ _AGAINST_A_BOT = {
 }
 
 
-def _played(call: Call, result: Result) -> Shown:
+def _played(call: Call, result: Result) -> Reply:
     match = result.first(Match)
     reply: Json = {
-        "match": showing.state(match, result.names),
-        "events": [showing.event(event) for event in result.events if event.stream == match.id],
+        "match": serializers.state(match, result.names),
+        "events": [serializers.event(event) for event in result.events if event.stream == match.id],
     }
     if result.events[0].version > 1:
-        return Shown(reply, 200, [etag(match.version)])
+        return Reply(reply, 200, [etag(match.version)])
     if match.options.private:
         invited = invitation(call, match)
         reply |= {"invite": invited["invite"], "invite_url": invited["url"]}
-    return Shown(reply, 201, [etag(match.version), ("Location", f"/v1/matches/{match.id}")])
+    return Reply(reply, 201, [etag(match.version), ("Location", f"/v1/matches/{match.id}")])
 
 
 def _on_match(
@@ -135,7 +141,7 @@ def reveal(call: Call) -> Play:
 )
 def place_side_bet(call: Call) -> Play:
     """Bet on another seat, against the house, at the exact odds."""
-    return Play(PlaceSideBet(call.caller.id, world.random_id(), **call.body), **_the_match(call))
+    return Play(PlaceSideBet(call.caller.id, system.random_id(), **call.body), **_the_match(call))
 
 
 @_on_match("leave", requests.Nothing, {})
@@ -158,7 +164,7 @@ def invitation(call: Call, match: Match) -> Json:
     url = f"{call.base_url}/matches/{match.id}"
     if not match.options.private:
         return {"invite": None, "url": url}
-    invite = call.wiring.service.keys.invite_to(match.id)
+    invite = call.services.keys.invite_to(match.id)
     return {"invite": invite, "url": f"{url}?invite={invite}"}
 
 

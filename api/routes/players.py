@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from api import showing
-from api.http.paging import RANKED, SLOTTED, Pager, page_of
+from api.http.pagination import RANKED, SLOTTED, Pager, page_of
 from api.http.routing import Call, Routes
 from api.schemas import queries, replies, requests
 from api.schemas.requests import SOME_PLAYER
+from api.schemas.serializers import Json
 from api.schemas.shapes import page
-from api.showing import Json
-from ceelo_es.cash import accounts, movements
-from ceelo_es.cash.nicknames import nickname
-from ceelo_es.cash.player import Player
+from ceelo_es.application import commands
+from ceelo_es.application.callers import PLAYERS, SIGNED_IN
+from ceelo_es.application.unit_of_work import Result
+from ceelo_es.domain.ledger import accounts, movements
+from ceelo_es.domain.players.nicknames import nickname
+from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import Forbidden, Unauthorized
-from ceelo_es.service import commands
-from ceelo_es.service.callers import PLAYERS, SIGNED_IN
-from ceelo_es.service.unit_of_work import Result
 from projections import dice, ledger, scoreboard, settlements, side_bets
+from projections.reports.names import with_names
 
 routes = Routes("players", "Players, their wallets and the scoreboard.")
 
@@ -28,7 +28,7 @@ def the_player(_: Call, result: Result) -> Json:
 
 def with_token(call: Call, result: Result) -> Json:
     first = result.events[0]
-    token = call.wiring.service.keys.token_for(first.stream, first.command)
+    token = call.services.keys.token_for(first.stream, first.command)
     return {**the_player(call, result), "token": token}
 
 
@@ -90,7 +90,7 @@ def list_players(call: Call) -> Json:
         code = "wrong_role" if call.caller.role else "token_required"
         raise refusal(code, "Only staff can search by `q`. Use `name`.")
     pager = Pager(call)
-    rows = call.wiring.store.names.find(pager.paging.after, pager.paging.limit, name, part)
+    rows = call.services.store.names.find(pager.paging.after, pager.paging.limit, name, part)
     former = _former_names(call, [id for _, id, _ in rows])
     return pager.reply(
         [(joined, {"player": {"id": id}, "name": it, **former[id]}) for joined, id, it in rows]
@@ -103,7 +103,7 @@ def get_player(call: Call) -> Json:
     shown = _named(call, call.id) | _former_names(call, [call.id])[call.id]
     if call.caller.is_staff or call.caller.id == call.id:
         shown["own"] = shown["player"]
-    with call.wiring.followers.view(scoreboard.SCOREBOARD) as view:
+    with call.services.projections.view(scoreboard.SCOREBOARD) as view:
         return shown | scoreboard.figures_of(view, call.id)
 
 
@@ -115,7 +115,7 @@ def get_wallet_ledger(call: Call) -> Json:
     def show(rows: list[Json]) -> list[Json]:
         for row in rows:  # the other side's balance is not theirs to see, nor in the schema
             row["balance"] = row["from_balance" if row["from"] == account else "to_balance"]
-        return showing.with_names(call.wiring.service, rows, "from", "to", "actor")
+        return with_names(call.services.reader, rows, "from", "to", "actor")
 
     return page_of(
         call, ledger.LEDGER, ledger.page, show, filters={"account": account}, key=SLOTTED
@@ -139,7 +139,7 @@ def list_player_settlements(call: Call) -> Json:
     """Every stake and side bet that was settled for a player, for that player and for staff."""
 
     def show(rows: list[Json]) -> list[Json]:
-        return showing.with_names(call.wiring.service, rows, "banker", "challenger")
+        return with_names(call.services.reader, rows, "banker", "challenger")
 
     filters = {"player": _own_or_staff(call)}
     return page_of(
@@ -151,7 +151,7 @@ def list_player_settlements(call: Call) -> Json:
 def get_player_dice(call: Call) -> Json:
     """A player's throws against their exact chances, for that player and for staff."""
     filters = call.query | {"player": _own_or_staff(call)}
-    with call.wiring.followers.view(dice.DICE) as view:
+    with call.services.projections.view(dice.DICE) as view:
         return dice.report(view, filters)
 
 
@@ -160,25 +160,25 @@ def get_scoreboard(call: Call) -> Json:
     """The best players, over the matches without bots that finished in a period."""
 
     def show(rows: list[Any]) -> list[Any]:
-        return showing.with_names(call.wiring.service, rows, "player")
+        return with_names(call.services.reader, rows, "player")
 
     return page_of(call, scoreboard.SCOREBOARD, scoreboard.page, show, key=RANKED)
 
 
 def _named(call: Call, id: str) -> Json:
-    service = call.wiring.service
-    return {"player": service.load(Player, id), "name": service.names([id])[id]}
+    reader = call.services.reader
+    return {"player": reader.load(Player, id), "name": reader.names([id])[id]}
 
 
 def _former_names(call: Call, players: list[str]) -> dict[str, Json]:
     """For each player, what staff alone are shown."""
     if not call.caller.is_staff:
         return {id: {} for id in players}
-    former = call.wiring.store.names.former(players)
+    former = call.services.store.names.former(players)
     return {id: {"former_names": former.get(id, [])} for id in players}
 
 
 def _own_or_staff(call: Call) -> str:
     if not call.caller.is_staff and call.caller.id != call.id:
         raise Forbidden("not_yours", "Only that player and staff can see this.")
-    return call.wiring.service.load(Player, call.id).id
+    return call.services.reader.load(Player, call.id).id

@@ -5,9 +5,9 @@ from flask import Response
 from api.http.routing import Call, Routes
 from api.routes.matches import seen_match
 from api.schemas import queries, replies
-from api.showing import Json
+from api.schemas.serializers import Json
 from ceelo_es.proof.formats import Bundle
-from ceelo_es.proof.notes import Checkpoint
+from ceelo_es.tlog.notes import Checkpoint
 
 routes = Routes("proofs", "What lets anyone check the log. docs/proofs.md has the formats.")
 _TEXT = "text/plain"
@@ -15,14 +15,14 @@ _TEXT = "text/plain"
 
 def checkpoint_asked_for(call: Call, least_size: int = 0) -> Checkpoint:
     if call.query.get("witnessed"):
-        return call.wiring.witnesses.witnessed(least_size)
-    return call.wiring.notary.checkpoint()
+        return call.services.witnesses.witnessed(least_size)
+    return call.services.notary.checkpoint()
 
 
 @routes.read("/v1/log/key", None, media=[_TEXT])
 def get_log_key(call: Call) -> Response:
     """The key that verifies this log's checkpoints. Keep a copy."""
-    return Response(f"{call.wiring.service.keys.signer.verifier}\n", mimetype=_TEXT)
+    return Response(f"{call.services.keys.signer.verifier}\n", mimetype=_TEXT)
 
 
 @routes.read("/v1/log/checkpoint", None, query=queries.Witnessed, media=[_TEXT])
@@ -34,16 +34,16 @@ def get_checkpoint(call: Call) -> Response:
 @routes.read("/v1/log/consistency", replies.Proof, query=queries.Consistency)
 def get_consistency_proof(call: Call) -> Json:
     """The proof that the log at one size extends the log at an earlier one."""
-    return {"proof": call.wiring.notary.consistency(call.query["old"], call.query["to"])}
+    return {"proof": call.services.notary.consistency(call.query["old"], call.query["to"])}
 
 
 @routes.read("/v1/log/witnesses", replies.LogWitnesses)
 def get_log_witnesses(call: Call) -> Json:
     """The witnesses, who cosign a checkpoint only if it extends their last, and how far each is."""
-    witnesses = call.wiring.witnesses
+    witnesses = call.services.witnesses
     cosigned = witnesses.cosigned()
     return {
-        "size": call.wiring.notary.size(),
+        "size": call.services.notary.size(),
         "witnessed_size": cosigned.witnessed_size(),
         "witnesses": witnesses.standings(cosigned),
     }
@@ -52,7 +52,7 @@ def get_log_witnesses(call: Call) -> Json:
 @routes.read("/v1/matches/<id>/witnesses", replies.MatchWitnesses, query=queries.Invited)
 def get_match_witnesses(call: Call) -> Json:
     """Which witnesses have cosigned a checkpoint that covers this match as it stands."""
-    witnesses, size = call.wiring.witnesses, call.wiring.notary.size_with(seen_match(call).id)
+    witnesses, size = call.services.witnesses, call.services.notary.size_with(seen_match(call).id)
     cosigned = witnesses.cosigned()
     return {
         "witnessed": (cosigned.witnessed_size() or 0) >= size,
@@ -65,6 +65,6 @@ def get_match_witnesses(call: Call) -> Json:
 @routes.read("/v1/matches/<id>/bundle", replies.Bundle, query=queries.Bundle)
 def get_bundle(call: Call) -> Bundle:
     """A match's events with their proofs: all that `ceelo verify` needs besides the key."""
-    notary, match = call.wiring.notary, seen_match(call).id
+    notary, match = call.services.notary, seen_match(call).id
     least_size = notary.size_with(match) if call.query.get("witnessed") else 0
     return notary.bundle(match, checkpoint_asked_for(call, least_size))

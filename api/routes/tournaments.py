@@ -5,16 +5,15 @@ from collections.abc import Callable, Mapping
 from marshmallow import Schema
 from msgspec.structs import asdict
 
-from api import showing
-from api.http.paging import Pager
-from api.http.replying import Shown
+from api.http.pagination import Pager
+from api.http.responses import Reply
 from api.http.routing import Call, F, Routes
-from api.schemas import brackets, queries, requests
+from api.schemas import brackets, queries, requests, serializers
+from api.schemas.serializers import Json
 from api.schemas.shapes import page
-from api.showing import Json
-from ceelo_es.service import commands as c
-from ceelo_es.service.unit_of_work import Result
-from ceelo_es.tournament.state import Tournament
+from ceelo_es.application import commands as c
+from ceelo_es.application.unit_of_work import Result
+from ceelo_es.domain.tournament.state import Tournament
 from projections import tournaments
 
 routes = Routes("tournaments", "Knockouts that run themselves. Reading them needs no token.")
@@ -30,9 +29,9 @@ def _shown(it: Tournament, names: Mapping[str, str]) -> Json:
 
 
 def _all_shown(call: Call, ids: list[str]) -> list[Json]:
-    service = call.wiring.service
-    found = [service.load(Tournament, id) for id in ids]
-    names = service.names(player for it in found for player in it.entrants)
+    reader = call.services.reader
+    found = [reader.load(Tournament, id) for id in ids]
+    names = reader.names(player for it in found for player in it.entrants)
     return [_shown(it, names) for it in found]
 
 
@@ -40,9 +39,9 @@ def _the_tournament(_: Call, result: Result) -> Json:
     return _shown(result.first(Tournament), result.names)
 
 
-def _the_new_tournament(call: Call, result: Result) -> Shown:
+def _the_new_tournament(call: Call, result: Result) -> Reply:
     shown = _the_tournament(call, result)
-    return Shown(shown, 201, [("Location", f"/v1/tournaments/{shown['id']}")])
+    return Reply(shown, 201, [("Location", f"/v1/tournaments/{shown['id']}")])
 
 
 def _on_tournament(action: str, body: type[Schema], example: Json) -> Callable[[F], F]:
@@ -90,7 +89,7 @@ def leave_tournament(call: Call) -> c.LeaveTournament:
 def list_tournaments(call: Call) -> Json:
     """List tournaments, newest first."""
     pager = Pager(call)
-    with call.wiring.followers.view(tournaments.TOURNAMENTS) as view:
+    with call.services.projections.view(tournaments.TOURNAMENTS) as view:
         found = tournaments.newest(view, call.query, pager.paging)
     return pager.reply(found, lambda ids: _all_shown(call, ids))
 
@@ -104,7 +103,7 @@ def get_tournament(call: Call) -> Json:
 @routes.read("/v1/tournaments/<id>/events", page(brackets.Event), query=queries.TournamentEvents)
 def list_tournament_events(call: Call) -> Json:
     """The events of a tournament. Those of its matches are on their own streams."""
-    found, pager = call.wiring.service.load(Tournament, call.id), Pager(call)
+    found, pager = call.services.reader.load(Tournament, call.id), Pager(call)
     after = max(call.query.get("after", 0), pager.paging.after or 0)
-    events = call.wiring.store.stream(found.id, after, found.version, pager.paging.limit)
-    return pager.reply([(event.version, showing.event(event)) for event in events])
+    events = call.services.store.stream(found.id, after, found.version, pager.paging.limit)
+    return pager.reply([(event.version, serializers.event(event)) for event in events])

@@ -2,10 +2,10 @@
 
 from api.schemas.events import TOURNAMENT_TYPES, TournamentOptions, event_shape
 from api.schemas.shapes import many, one, shape, text, time, whole, word
-from ceelo_es.match import pairing
-from ceelo_es.match.commands import RESTORED
-from ceelo_es.match.state import STATUSES
-from ceelo_es.tournament.events import EXPIRED, HOST_LEFT
+from ceelo_es.domain.match import pairing
+from ceelo_es.domain.match.commands import RESTORED
+from ceelo_es.domain.match.state import STATUSES
+from ceelo_es.domain.tournament.events import EXPIRED, HOST_LEFT
 
 Pairing = shape(
     "Pairing",

@@ -3,7 +3,7 @@
 from api.schemas import replies
 from api.schemas.shapes import flag, many, one, shape, text, time, whole, word
 from ceelo_es import limits
-from ceelo_es.desk import dispute
+from ceelo_es.domain.disputes import dispute
 
 Note = shape(
     "DisputeNote",

@@ -3,11 +3,11 @@
 from marshmallow import Schema, fields
 
 from api.schemas.shapes import Field, Hot, fields_of, how, shape, text, time, whole
-from ceelo_es.catalog import event_types
-from ceelo_es.games import options, registry
-from ceelo_es.games.table import MatchFact
-from ceelo_es.tournament import events as of_tournaments
-from ceelo_es.tournament.events import TournamentFact
+from ceelo_es.domain.catalog import event_types
+from ceelo_es.domain.games import options, registry
+from ceelo_es.domain.games.table import MatchEventData
+from ceelo_es.domain.tournament import events as of_tournaments
+from ceelo_es.domain.tournament.events import TournamentEventData
 
 
 def _options() -> type[Schema]:
@@ -32,8 +32,10 @@ _NESTED: dict[type, type[Schema]] = {
 DATA: dict[str, type[Schema]] = {
     name: shape(name, **fields_of(fact, _NESTED)) for name, fact in event_types().items()
 }
-MATCH_TYPES = [name for name, fact in event_types().items() if issubclass(fact, MatchFact)]
-TOURNAMENT_TYPES = [name for name, it in event_types().items() if issubclass(it, TournamentFact)]
+MATCH_TYPES = [name for name, fact in event_types().items() if issubclass(fact, MatchEventData)]
+TOURNAMENT_TYPES = [
+    name for name, it in event_types().items() if issubclass(it, TournamentEventData)
+]
 
 
 class Typed(Hot):

@@ -10,8 +10,8 @@ from typing import Any
 from marshmallow import Schema, ValidationError, fields, validate
 
 from ceelo_es import limits
-from ceelo_es.cash.accounts import HOUSE
-from ceelo_es.times import DAY, from_micros, micros_of
+from ceelo_es.domain.ledger.accounts import HOUSE
+from ceelo_es.domain.times import DAY, from_micros, micros_of
 
 UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 is_id = re.compile(UUID).fullmatch

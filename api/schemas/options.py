@@ -7,10 +7,10 @@ from typing import Any
 from marshmallow import fields
 
 from api.schemas.fields import Choice, Digits, Flag, Ids, Whole
-from ceelo_es.games.options import Option, PlayersOption
-from ceelo_es.games.registry import OFFERED
-from ceelo_es.games.talk import listed
-from ceelo_es.tournament.options import OPTIONS
+from ceelo_es.domain.games.options import Option, PlayersOption
+from ceelo_es.domain.games.phrases import listed
+from ceelo_es.domain.games.registry import OFFERED
+from ceelo_es.domain.tournament.options import OPTIONS
 
 
 def option_fields(

@@ -8,13 +8,13 @@ from marshmallow import Schema, validates_schema
 from api.schemas.fields import UUID, Choice, Digits, Flag, Id, Moment, Text, check_period, party
 from api.schemas.options import option_fields
 from ceelo_es import limits
-from ceelo_es.cash import accounts
-from ceelo_es.catalog import event_types
-from ceelo_es.desk import dispute
-from ceelo_es.games import rolls
-from ceelo_es.games.registry import OFFERED
-from ceelo_es.match import side_bets
-from ceelo_es.match.state import STATUSES
+from ceelo_es.domain.catalog import event_types
+from ceelo_es.domain.disputes import dispute
+from ceelo_es.domain.games import rolls
+from ceelo_es.domain.games.registry import OFFERED
+from ceelo_es.domain.ledger import accounts
+from ceelo_es.domain.match import side_bets
+from ceelo_es.domain.match.state import STATUSES
 from projections import settlements
 from projections.scoreboard import ORDERS
 

@@ -20,13 +20,13 @@ from api.schemas.shapes import (
     word,
 )
 from ceelo_es import limits
-from ceelo_es.cash import accounts
-from ceelo_es.desk import staff
-from ceelo_es.games import odds, registry, rolls
-from ceelo_es.games.table import REVEAL, ROLL
-from ceelo_es.match import side_bets
-from ceelo_es.match.state import STATUSES
-from ceelo_es.reactors import witness_protocol
+from ceelo_es.domain.admin import staff
+from ceelo_es.domain.games import odds, registry, rolls
+from ceelo_es.domain.games.table import REVEAL, ROLL
+from ceelo_es.domain.ledger import accounts
+from ceelo_es.domain.match import side_bets
+from ceelo_es.domain.match.state import STATUSES
+from ceelo_es.tlog import witness_protocol
 from projections import feed, settlements
 
 _GAMES = registry.OFFERED

@@ -19,11 +19,11 @@ from api.schemas.fields import (
 )
 from api.schemas.options import option_fields, tournament_fields
 from ceelo_es import limits
-from ceelo_es.desk.dispute import REJECTED, UPHELD
-from ceelo_es.games.odds import SIDE_BETS
-from ceelo_es.games.registry import OFFERED
-from ceelo_es.match import commands
-from ceelo_es.match.decide import SEED_PATTERN
+from ceelo_es.domain.disputes.dispute import REJECTED, UPHELD
+from ceelo_es.domain.games.odds import SIDE_BETS
+from ceelo_es.domain.games.registry import OFFERED
+from ceelo_es.domain.match import commands
+from ceelo_es.domain.match.decide import SEED_PATTERN
 
 # In the examples of /docs, where only you can know the id.
 SOME_PLAYER = "00000000-0000-4000-8000-000000000000"

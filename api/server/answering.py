@@ -7,9 +7,9 @@ from functools import partial
 from typing import TypeVar
 
 from api.app import ROUTE, App
-from api.http.admitting import bearer_token, member_named
-from api.http.problems import CAUSE
-from api.http.replying import Reply
+from api.http.auth import bearer_token, member_named
+from api.http.errors import CAUSE
+from api.http.responses import EncodedReply
 from api.server import wsgi
 from api.server.commands import Commands
 from api.server.exchange import Exchange, Gone
@@ -18,7 +18,7 @@ from api.server.metrics import Metrics
 from api.server.request_log import RequestLog, request_id
 from api.server.shares import Shares
 from ceelo_es import limits
-from ceelo_es.service.callers import Caller
+from ceelo_es.application.callers import Caller
 
 _LONG_WAIT_SECONDS = 30
 _CLIENT_GONE = 499  # as nginx logs it
@@ -41,11 +41,11 @@ class Answering:
         # These can take long, and must not keep players waiting.
         self._replays = Threads("replay", 3, 1, _LONG_WAIT_SECONDS)
         self._audits = Threads("audit", 4, 2, _LONG_WAIT_SECONDS)
-        limited = app.wiring.settings.rate_limit
+        limited = app.services.settings.rate_limit
         plenty = limits.WAITING if limited else limits.WAITING_WITH_NO_RATE_LIMIT
         self._in_hand = Shares(16, plenty, plenty + 2048, "requests are waiting")
 
-    async def answer(self, exchange: Exchange) -> Reply:
+    async def answer(self, exchange: Exchange) -> EncodedReply:
         """A refusal may be the reply, or be raised."""
         known = self._recognise(exchange)
         self._in_hand.take(exchange.caller)
@@ -65,7 +65,7 @@ class Answering:
     def spend(self, exchange: Exchange) -> None:
         """Counts against the caller's rate what no route will see."""
         self._recognise(exchange)
-        self._app.wiring.rate_limits.request(exchange.caller)
+        self._app.services.rate_limits.request(exchange.caller)
 
     def note(self, exchange: Exchange, status: int) -> str:
         """Logs and counts a request, and gives its id."""
@@ -80,7 +80,7 @@ class Answering:
         exchange.environ[CAUSE] = gone.code
         self.note(exchange, _CLIENT_GONE)
 
-    async def _ask_the_app(self, exchange: Exchange) -> Reply:
+    async def _ask_the_app(self, exchange: Exchange) -> EncodedReply:
         environ = exchange.environ
         path, threads = environ["PATH_INFO"], self._reads
         if path.startswith("/v1/audit/"):
@@ -94,7 +94,11 @@ class Answering:
         environ = exchange.environ
         self._app.believe_proxies(environ)
         token = bearer_token(environ)
-        known = self._app.wiring.service.recognise(token, member_named(environ)) if token else None
+        known = (
+            self._app.services.bus.identify_from_cache(token, member_named(environ))
+            if token
+            else None
+        )
         exchange.caller = known.id if known and not known.replaced_by else environ["REMOTE_ADDR"]
         if environ["PATH_INFO"] in ("/healthz", "/metrics"):
             exchange.caller += " monitoring"  # which may share its address with a busy client

@@ -9,10 +9,10 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from api.bootstrap import Services
 from api.server.metrics import Metrics
-from api.wiring import Wiring
+from ceelo_es.application.processes.process import Process
 from ceelo_es.errors import CeeloError
-from ceelo_es.reactors.reactor import Reactor
 
 _FOLLOW_SECONDS = 0.5
 _TIDY_SECONDS = 0.5
@@ -28,8 +28,8 @@ _log = logging.getLogger("ceelo")
 
 
 class Background:
-    def __init__(self, wiring: Wiring, metrics: Metrics) -> None:
-        self._wiring = wiring
+    def __init__(self, services: Services, metrics: Metrics) -> None:
+        self._services = services
         self._metrics = metrics
         self._stop = threading.Event()
         self._stream_news = threading.Event()
@@ -41,8 +41,8 @@ class Background:
         self._repeat("following the log", _FOLLOW_SECONDS, self._follow)
         self._repeat("tidying", _TIDY_SECONDS, self._tidy)
         self._repeat("taking commands", _TIDY_SECONDS, self._watch_the_store)
-        for reactor in self._wiring.reactors:
-            self._repeat(reactor.name, reactor.every_seconds, partial(self._react, reactor))
+        for process in self._services.processes:
+            self._repeat(process.name, process.every_seconds, partial(self._react, process))
         threading.Thread(target=self._tell_streams, name="streams", daemon=True).start()
         threading.Thread(target=self._tell_feeds, name="feeds", daemon=True).start()
 
@@ -52,12 +52,12 @@ class Background:
 
     def sign_soon(self) -> None:
         """In case a stuck client keeps the server from the last signing, in `stop`."""
-        notary = self._wiring.notary
+        notary = self._services.notary
         self._repeat(notary.name, _FOLLOW_SECONDS, notary.tick)
 
     def stop(self) -> None:
         self._stop.set()
-        self._attempt(self._wiring.notary.name, self._wiring.notary.tick)
+        self._attempt(self._services.notary.name, self._services.notary.tick)
 
     def _repeat(self, name: str, every_seconds: float, work: Callable[[], object]) -> None:
         def run() -> None:
@@ -67,7 +67,7 @@ class Background:
         threading.Thread(target=run, name=name, daemon=True).start()
 
     def _tell_streams(self) -> None:
-        hub = self._wiring.hub
+        hub = self._services.hub
         while not self._stop.wait(min(1, hub.watchers * _PAUSE_SECONDS_PER_WATCHER)):
             hub.awake.wait()
             self._stream_news.wait(_POLL_SECONDS)
@@ -77,43 +77,43 @@ class Background:
     def _tell_feeds(self) -> None:
         pause = 0.0
         while not self._stop.wait(max(_LEAST_FEED_PAUSE_SECONDS, pause)):
-            self._wiring.news.awake.wait()
+            self._services.news.awake.wait()
             self._feed_news.wait(_FEED_POLL_SECONDS)
             self._feed_news.clear()
             started = time.monotonic()
-            self._attempt("telling feeds", self._wiring.news.pulse)
+            self._attempt("telling feeds", self._services.news.pulse)
             pause = min(_MOST_FEED_PAUSE_SECONDS, 4 * (time.monotonic() - started))
 
     def _stir(self) -> None:
-        if self._wiring.hub.awake.is_set():
+        if self._services.hub.awake.is_set():
             self._stream_news.set()
-        if self._wiring.news.awake.is_set():
+        if self._services.news.awake.is_set():
             self._feed_news.set()
 
     def _follow(self) -> None:
-        followers = self._wiring.followers
+        followers = self._services.projections
         self._metrics.lag.set(followers.keep_up())
         broken = followers.broken()
         for projection in followers.projections:
             self._metrics.broken.labels(projection.name).set(projection.name in broken)
             self._note(f"the projection {projection.name}", broken.get(projection.name))
 
-    def _react(self, reactor: Reactor) -> None:
-        steps = reactor.tick()
-        if reactor is self._wiring.clock:
+    def _react(self, process: Process) -> None:
+        steps = process.tick()
+        if process is self._services.clock:
             self._metrics.turns.inc(steps.taken)
             self._metrics.conflicts.labels("deadline").inc(steps.lost)
         if steps.taken:
             self._stir()
 
     def _tidy(self) -> None:
-        self._metrics.sample(self._wiring)
-        store = self._wiring.store
+        self._metrics.sample(self._services)
+        store = self._services.store
         store.receipts.expire(store.time.now_micros())
         store.names.scrub()
 
     def _watch_the_store(self) -> None:
-        store = self._wiring.store
+        store = self._services.store
         store.continuity.check()
         skew = store.time.skew_seconds()
         if abs(skew - self._skew_told) > _SKEW_SECONDS:

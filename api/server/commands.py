@@ -5,17 +5,17 @@ from collections.abc import Callable
 from functools import partial
 
 from api.app import App
-from api.http.admitting import IDENTITY, bearer_token, member_named
-from api.http.replying import Reply
+from api.http.auth import IDENTITY, bearer_token, member_named
+from api.http.responses import EncodedReply
 from api.http.routing import Parsed
 from api.server.exchange import Exchange, Gone
 from api.server.lanes import Lane, Threads
 from ceelo_es import limits
+from ceelo_es.application.bus import Deferred
+from ceelo_es.application.callers import Caller
+from ceelo_es.application.group_commit import GroupCommit, Job, Outcome
+from ceelo_es.application.unit_of_work import Result
 from ceelo_es.errors import Unavailable
-from ceelo_es.service.callers import Caller
-from ceelo_es.service.group_commit import GroupCommit, Job, Outcome
-from ceelo_es.service.service import Deferred
-from ceelo_es.service.unit_of_work import Result
 from ceelo_es.store.database import busy
 
 _PATIENCE_SECONDS = limits.STORE_WAIT_SECONDS
@@ -29,7 +29,7 @@ Ticket = asyncio.Future[Outcome]
 class Commands:
     def __init__(self, app: App, on_commit: Callable[[], None]) -> None:
         self._app = app
-        self._service = app.wiring.service
+        self._service = app.services.bus
         self._on_commit = on_commit
         self._lane = Lane(128, 16, _PATIENCE_SECONDS)
         self._commits = GroupCommit[Ticket](self._service, self._committed)
@@ -37,7 +37,7 @@ class Commands:
         self._lookups = Threads("lookup", 4, 1, _PATIENCE_SECONDS)
         self._resting: dict[str, asyncio.Task[None]] = {}
 
-    async def answer(self, exchange: Exchange, known: Caller | None) -> Reply:
+    async def answer(self, exchange: Exchange, known: Caller | None) -> EncodedReply:
         """`known` is whose the token is, if memory tells."""
         await self._lane.enter(exchange)
         try:

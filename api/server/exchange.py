@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from werkzeug.exceptions import RequestTimeout
 
 from api.http.parsing import BODY
-from api.http.replying import Headers
+from api.http.responses import Headers
 from api.server import wsgi
 from api.server.timers import TimeLimit, timers_of
 from ceelo_es import limits

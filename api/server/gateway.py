@@ -5,9 +5,10 @@ from collections.abc import Collection
 from functools import partial
 
 from api.app import App
+from api.bootstrap import Services
 from api.feed.news import Listener
-from api.http.problems import problem
-from api.http.replying import Reply
+from api.http.errors import problem
+from api.http.responses import EncodedReply
 from api.routes.feed import POLL
 from api.server.answering import Answering
 from api.server.background import Background
@@ -20,7 +21,6 @@ from api.server.shares import TooBusy
 from api.server.stop_signal import StopSignal
 from api.server.watching import Watching
 from api.socket.sockets import Sockets
-from api.wiring import Wiring
 
 _CLOSING_SECONDS = 2  # half of what a worker has to stop in
 
@@ -28,13 +28,13 @@ _CLOSING_SECONDS = 2  # half of what a worker has to stop in
 class Gateway:
     """An ASGI application."""
 
-    def __init__(self, wiring: Wiring, stop_signal: StopSignal) -> None:
-        self._wiring = wiring
+    def __init__(self, services: Services, stop_signal: StopSignal) -> None:
+        self._services = services
         self._stop_signal = stop_signal
-        self._app = App(wiring)
+        self._app = App(services)
         metrics = Metrics(self._app)
         self._log = RequestLog()
-        self._background = Background(wiring, metrics)
+        self._background = Background(services, metrics)
         self._answering = Answering(self._app, metrics, self._log, self._background.committed)
         self._polling = Polling()
 
@@ -59,8 +59,8 @@ class Gateway:
         watching = Watching(loop)
         self._sending = Sending(watching)
         self._sockets = Sockets(self._app, self._answering, watching)
-        self._wiring.hub.on_news = partial(loop.call_soon_threadsafe, watching.wake)
-        self._wiring.news.on_news = lambda listeners: loop.call_soon_threadsafe(_wake, listeners)
+        self._services.hub.on_news = partial(loop.call_soon_threadsafe, watching.wake)
+        self._services.news.on_news = lambda listeners: loop.call_soon_threadsafe(_wake, listeners)
         self._background.start()
         winding_down = loop.create_task(self._wind_down())
         await send({"type": "lifespan.startup.complete"})
@@ -68,7 +68,7 @@ class Gateway:
         winding_down.cancel()
         self._background.stop()
         self._log.flush()
-        self._wiring.close()
+        self._services.close()
         await send({"type": "lifespan.shutdown.complete"})
 
     async def _wind_down(self) -> None:
@@ -96,7 +96,7 @@ class Gateway:
         reply.headers.append(("X-Request-ID", self._answering.note(exchange, reply.status)))
         await self._sending.send(exchange, reply, room)
 
-    async def _answer(self, exchange: HttpExchange) -> Reply:
+    async def _answer(self, exchange: HttpExchange) -> EncodedReply:
         exchange.environ[POLL] = None
         reply = await self._answering.answer(exchange)
         if exchange.environ["REQUEST_METHOD"] == "POST":  # which the app has not seen

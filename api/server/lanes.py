@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from api.server.exchange import Exchange, Gone
 from api.server.shares import TooBusy
-from ceelo_es.service.fair_queue import FairQueue
+from ceelo_es.application.fair_queue import FairQueue
 
 T = TypeVar("T")
 
@@ -20,10 +20,10 @@ class Lane:
     The gateway bounds how many wait.
     """
 
-    def __init__(self, places: int, for_one_caller: int, patience_seconds: float | None) -> None:
+    def __init__(self, places: int, for_one_caller: int, timeout_seconds: float | None) -> None:
         self._free = places
         self._for_one_caller = for_one_caller
-        self._patience_seconds = patience_seconds
+        self._patience_seconds = timeout_seconds
         self._held: dict[str, int] = {}
         self._have_their_share: set[str] = set()
         self._waiting = FairQueue[asyncio.Future[None]]()
@@ -90,9 +90,9 @@ class Threads:
     """A lane with a thread for each place."""
 
     def __init__(
-        self, name: str, threads: int, for_one_caller: int, patience_seconds: float | None
+        self, name: str, threads: int, for_one_caller: int, timeout_seconds: float | None
     ) -> None:
-        self._lane = Lane(threads, for_one_caller, patience_seconds)
+        self._lane = Lane(threads, for_one_caller, timeout_seconds)
         self._pool = ThreadPoolExecutor(threads, name)
 
     async def run(self, exchange: Exchange, work: Callable[[], T]) -> T:

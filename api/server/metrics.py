@@ -17,9 +17,9 @@ from prometheus_client import (
 )
 
 from api.app import ROUTE
+from api.bootstrap import Services
 from api.server.wsgi import Environ
-from api.wiring import Wiring
-from ceelo_es.reactors.witness_protocol import STATUSES
+from ceelo_es.tlog.witness_protocol import STATUSES
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
@@ -78,13 +78,13 @@ class Metrics:
         if status == 412:
             self.conflicts.labels("if_match").inc()
 
-    def sample(self, wiring: Wiring) -> None:
-        self._streams.set(wiring.hub.watchers)
-        self._listeners.set(wiring.news.listeners)
-        self._skew.set(wiring.store.time.skew_seconds())
-        seen, self._writer_conflicts = self._writer_conflicts, wiring.service.writer.conflicts
+    def sample(self, services: Services) -> None:
+        self._streams.set(services.hub.watchers)
+        self._listeners.set(services.news.listeners)
+        self._skew.set(services.store.time.skew_seconds())
+        seen, self._writer_conflicts = self._writer_conflicts, services.bus.writer.conflicts
         self.conflicts.labels("other_process").inc(self._writer_conflicts - seen)
-        for witness in wiring.witnesses.standings():
+        for witness in services.witnesses.standings():
             self._witness_size.labels(witness.name).set(witness.size)
             for status in STATUSES:
                 self._witness_status.labels(witness.name, status).set(status == witness.status)

@@ -12,12 +12,12 @@ from contextlib import suppress
 from typing import Any
 
 from api.app import ROUTE
-from api.http.admitting import CALLER, CLUB_BEHIND
-from api.http.problems import CAUSE
+from api.http.auth import CALLER, CLUB_BEHIND
+from api.http.errors import CAUSE
 from api.schemas.fields import UUID
 from api.server.wsgi import Environ
-from ceelo_es import world
-from ceelo_es.times import from_micros
+from ceelo_es import system
+from ceelo_es.domain.times import from_micros
 
 _MOST_LINES_HELD = 20_000
 _FLUSH_SECONDS = 0.1
@@ -56,11 +56,11 @@ class RequestLog(logging.Handler):
         }
         if club := environ.get(CLUB_BEHIND):
             line["club"] = club
-        self._lines.append((world.now_micros(), line))
+        self._lines.append((system.now_micros(), line))
 
     def emit(self, record: logging.LogRecord) -> None:
         line = {"level": record.levelname.lower(), "message": self.format(record)}
-        self._lines.append((world.now_micros(), line))
+        self._lines.append((system.now_micros(), line))
 
     def flush(self) -> None:
         text = []

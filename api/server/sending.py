@@ -6,7 +6,7 @@ from contextlib import aclosing, suppress
 from functools import partial
 
 from api.http import exports, streams
-from api.http.replying import Reply
+from api.http.responses import EncodedReply
 from api.routes.matches import WATCHER
 from api.server import wsgi
 from api.server.exchange import HttpExchange
@@ -37,7 +37,7 @@ class Sending:
         self._stopping = True
         self._watching.stop()
 
-    def make_room(self, exchange: HttpExchange, reply: Reply) -> int:
+    def make_room(self, exchange: HttpExchange, reply: EncodedReply) -> int:
         """Tells how many bytes the reply counts for, or raises TooBusy.
 
         A match's streams have a limit of their own, and a command that is done must be told.
@@ -49,7 +49,7 @@ class Sending:
         self._unread.take(exchange.caller, size)
         return size
 
-    async def send(self, exchange: HttpExchange, reply: Reply, room: int) -> None:
+    async def send(self, exchange: HttpExchange, reply: EncodedReply, room: int) -> None:
         try:
             await exchange.begin(reply.status, reply.headers)
             if reply.stream is not None:

@@ -23,8 +23,8 @@ from granian.http import HTTP1Settings
 from granian.log import LogLevels
 from granian.server.mp import MPServer
 
+from api.bootstrap import Services, Settings
 from api.server.stop_signal import StopSignal
-from api.wiring import Settings, Wiring
 from ceelo_es.errors import CeeloError, Unusable
 
 _STOP_SECONDS = 4
@@ -101,7 +101,7 @@ def _load(settings: Settings, told_to_stop: Connection) -> Any:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     while True:
         try:
-            gateway = Gateway(Wiring(settings), stop_signal)
+            gateway = Gateway(Services(settings), stop_signal)
             break
         except CeeloError as error:  # the store was there a moment ago, so it may come back
             print(f"ceelo: waiting for the store: {error.detail}", file=sys.stderr)

@@ -8,7 +8,7 @@ from typing import Any
 
 from flask import Flask
 
-from api.http.replying import Reply
+from api.http.responses import EncodedReply
 
 Environ = dict[str, Any]
 
@@ -53,15 +53,15 @@ def _key_of(header: bytes) -> str | None:
     return _UNPREFIXED.get(name) or "HTTP_" + name.upper().replace("-", "_")
 
 
-def call(app: Flask, environ: Environ) -> Reply:
+def call(app: Flask, environ: Environ) -> EncodedReply:
     started: list[Any] = []
     chunks = app(environ, lambda *start: started.extend(start))  # type: ignore[arg-type]
     status, headers = int(started[0][:3]), started[1]
     has_body = environ["REQUEST_METHOD"] != "HEAD" and status not in (204, 304)
     if has_body and not any(name == "Content-Length" for name, _ in headers):
-        return Reply(status, headers, b"", chunks)
+        return EncodedReply(status, headers, b"", chunks)
     try:
-        return Reply(status, headers, b"".join(chunks))
+        return EncodedReply(status, headers, b"".join(chunks))
     finally:
         close(chunks)
 

@@ -9,13 +9,13 @@ from typing import Any
 import msgspec
 from flask import Request
 
+from api.bootstrap import Services
 from api.feed.items import feed_page
-from api.http.admitting import admit
-from api.showing import Json
+from api.http.auth import admit
+from api.schemas.serializers import Json
 from api.socket.line import Line
 from api.socket.messages import Hello
-from api.wiring import Wiring
-from ceelo_es.service.callers import ANYONE, HAVE_A_FEED, invalid_token
+from ceelo_es.application.callers import ANYONE, HAVE_A_FEED, invalid_token
 
 _BEAT_SECONDS = 5
 _PAGE_ITEMS = 100
@@ -25,16 +25,18 @@ Read = Callable[[Callable[[], Any]], Awaitable[Any]]
 
 
 class Feeding:
-    def __init__(self, wiring: Wiring, asked: Request, hello: Hello) -> None:
+    def __init__(self, services: Services, asked: Request, hello: Hello) -> None:
         """Admits the caller. It reads the store, so it is not for the event loop."""
-        self._wiring, self._token = wiring, (hello.token or "").strip()
+        self._services, self._token = services, (hello.token or "").strip()
         self._alarm = asyncio.Event()
         self._beat: asyncio.TimerHandle | None = None
-        caller = admit(wiring, asked, ANYONE if hello.after is None else HAVE_A_FEED, False)
+        caller = admit(services, asked, ANYONE if hello.after is None else HAVE_A_FEED, False)
         self._owner = caller.id if caller.role in HAVE_A_FEED else None
         counted_as = caller.id or asked.remote_addr or ""
         with ExitStack() as on_failure:
-            self._listener = wiring.news.listen(caller.id, counted_as, wiring.rate_limits.listener)
+            self._listener = services.news.listen(
+                caller.id, counted_as, services.rate_limits.listener
+            )
             on_failure.callback(self.close)
             self._after, self._behind = self._begin(hello.after)
             on_failure.pop_all()
@@ -79,15 +81,15 @@ class Feeding:
 
     def _begin(self, after: int | None) -> tuple[int, bool]:
         """Where the feed begins, and whether the projection has more of it."""
-        page = self._wiring.feeds.page(self._owner, after, 1) if self._owner else {"after": -1}
+        page = self._services.feeds.page(self._owner, after, 1) if self._owner else {"after": -1}
         self._check_token()  # which may have been replaced just before the listening began
         return page["after"] if after is None else after, bool(page.get("items"))
 
     def _page_from_the_projection(self) -> Json | None:
-        page = self._owner and self._wiring.feeds.page(self._owner, self._after, _PAGE_ITEMS)
+        page = self._owner and self._services.feeds.page(self._owner, self._after, _PAGE_ITEMS)
         self._check_token()  # afterwards, so that nothing later than its end gets out
         return page if page and page["items"] else None
 
     def _check_token(self) -> None:
-        if self._token and self._wiring.service.identify(self._token).replaced_by:
+        if self._token and self._services.bus.identify(self._token).replaced_by:
             raise invalid_token()

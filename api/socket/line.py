@@ -5,7 +5,7 @@ import json
 import time
 from contextlib import suppress
 
-from api.http.replying import Reply
+from api.http.responses import EncodedReply
 from api.server.exchange import Gone, Receive, Send
 from api.server.timers import TimeLimit
 from api.socket.messages import Label
@@ -60,7 +60,7 @@ class Line:
             self.end()
             raise Gone from None
 
-    async def answer(self, label: Label | None, reply: Reply) -> None:
+    async def answer(self, label: Label | None, reply: EncodedReply) -> None:
         """With no label, a problem is sent bare."""
         body = reply.body.rstrip() or b"null"
         if label:

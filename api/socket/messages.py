@@ -9,9 +9,9 @@ import msgspec
 
 from api.app import SOCKET
 from api.http import parsing
-from api.http.problems import TooLarge, Unreadable, WrongFields
+from api.http.errors import TooLarge, Unreadable, WrongFields
+from api.schemas.serializers import Json
 from api.server.wsgi import Environ
-from api.showing import Json
 from ceelo_es import limits
 
 _MOST_CHARACTERS = limits.BODY_BYTES + 4096  # a body, and the rest of its message

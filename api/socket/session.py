@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from werkzeug.exceptions import RequestTimeout
 
 from api.app import App
-from api.http.problems import problem
-from api.http.replying import Reply
+from api.http.errors import problem
+from api.http.responses import EncodedReply
 from api.http.streams import Watcher
 from api.routes.matches import WATCHER
 from api.server.answering import Answering
@@ -65,7 +65,7 @@ class Session:
             self._requests = messages.Requests(self._handshake, hello.token)
             exchange = self._on_the_socket()
             asked = self._app.request_class(exchange.environ)
-            admit = partial(Feeding, self._app.wiring, asked, hello)
+            admit = partial(Feeding, self._app.services, asked, hello)
             feeding = await self._answering.read(exchange, admit)
         except Gone as gone:
             self._answering.note_dropped(exchange, gone)
@@ -115,7 +115,7 @@ class Session:
         if len(text or "") > messages.READ_CHARACTERS:
             self._line.end()  # the connection would keep a buffer of that size for good
 
-    async def _answer(self, exchange: Exchange) -> Reply:
+    async def _answer(self, exchange: Exchange) -> EncodedReply:
         try:
             reply = await self._answering.answer(exchange)
         except Gone as gone:
@@ -165,7 +165,7 @@ class Session:
     def _on_the_socket(self) -> Exchange:
         return Exchange(self._requests.for_the_socket(), self._line.ended)
 
-    def _refusal(self, exchange: Exchange, error: Exception) -> Reply:
+    def _refusal(self, exchange: Exchange, error: Exception) -> EncodedReply:
         reply = problem(error, exchange.environ)
         self._answering.note(exchange, reply.status)
         return reply

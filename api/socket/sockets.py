@@ -5,7 +5,7 @@ import asyncio
 from werkzeug.exceptions import NotFound
 
 from api.app import SOCKET, App
-from api.http.problems import problem
+from api.http.errors import problem
 from api.server import wsgi
 from api.server.answering import Answering
 from api.server.exchange import Exchange, Message, Receive, Send, raw_headers
@@ -57,7 +57,7 @@ class Sockets:
 
     def _may_open(self, handshake: wsgi.Environ) -> bool:
         """A browser always names the page's origin. Other clients need not."""
-        settings, origin = self._app.wiring.settings, handshake.get("HTTP_ORIGIN")
+        settings, origin = self._app.services.settings, handshake.get("HTTP_ORIGIN")
         if origin is None or "*" in settings.cors_origins:
             return True
         host = handshake.get("HTTP_HOST", "")

@@ -16,13 +16,13 @@ from ceelo_es.client.following import Following, false_table
 from ceelo_es.client.replies import FeedPage, Match, Tournament, Wallet, typed
 from ceelo_es.client.transport import Refused, Transport, fresh_secret
 from ceelo_es.client.vault import Vault
+from ceelo_es.domain.games.table import REVEAL, ROLL
+from ceelo_es.domain.match import state
+from ceelo_es.domain.match.sealed import BAD_SIGNATURE
 from ceelo_es.errors import Damaged, TooNew, Unusable
-from ceelo_es.games.table import REVEAL, ROLL
-from ceelo_es.match import state
-from ceelo_es.match.sealed import BAD_SIGNATURE
 from ceelo_es.proof.formats import FORMAT, Bundle
-from ceelo_es.proof.policy_file import trusting
 from ceelo_es.proof.verify import verify_bundle
+from ceelo_es.tlog.policy_file import trusting
 
 _is_plain = re.compile(r"[\w.-]+", re.ASCII).fullmatch
 

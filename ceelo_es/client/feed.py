@@ -10,10 +10,10 @@ import msgspec
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
+from ceelo_es import atomic_files
 from ceelo_es.client.replies import FeedPage, typed
 from ceelo_es.client.transport import NotYet, Transport, failure
 from ceelo_es.errors import Unusable
-from ceelo_es.store import disk
 
 _WAIT_SECONDS = 25  # under the minute after which proxies give up
 _SILENCE_SECONDS = 20  # four beats
@@ -104,7 +104,7 @@ class Bookmark:
         return mark.after
 
     def write(self, after: int) -> None:
-        disk.write_text(self._path, msgspec.json.encode(_Mark(self._owner, after)).decode())
+        atomic_files.write_text(self._path, msgspec.json.encode(_Mark(self._owner, after)).decode())
 
     def keeping_up_with(self, pages: Pages) -> Pages:
         """A page counts as handled once the next is asked for."""

@@ -6,11 +6,11 @@ from itertools import islice
 from typing import Any
 
 from ceelo_es import limits
-from ceelo_es.catalog import from_reply
 from ceelo_es.client import replies
+from ceelo_es.domain.catalog import from_reply
+from ceelo_es.domain.match import sealed
+from ceelo_es.domain.match.state import Match
 from ceelo_es.errors import CeeloError, Damaged
-from ceelo_es.match import sealed
-from ceelo_es.match.state import Match
 from ceelo_es.proof.referee import Referee
 
 _MOST_MATCHES_KEPT = 1_000

@@ -4,9 +4,9 @@ import hmac
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from ceelo_es.match import sealed, seals
-from ceelo_es.match.commands import Seal
-from ceelo_es.match.state import Match
+from ceelo_es.domain.match import sealed, seals
+from ceelo_es.domain.match.commands import Seal
+from ceelo_es.domain.match.state import Match
 
 
 class Secret:

@@ -10,9 +10,9 @@ from msgspec.structs import asdict
 from ceelo_es.client.following import NotSigned, false_table
 from ceelo_es.client.secret import Secret
 from ceelo_es.client.vault import Signed, Vault
-from ceelo_es.games.table import REVEAL
-from ceelo_es.match import sealed, seals
-from ceelo_es.match.state import OPEN, Match
+from ceelo_es.domain.games.table import REVEAL
+from ceelo_es.domain.match import sealed, seals
+from ceelo_es.domain.match.state import OPEN, Match
 
 Fields = dict[str, Any]
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 import msgspec
 
+from ceelo_es.domain.match.seals import is_32_bytes
 from ceelo_es.errors import Unusable
-from ceelo_es.match.seals import is_32_bytes
 
 _MOST_MATCHES = 100_000
 _RECORDS_BETWEEN_PRUNINGS = 1_000

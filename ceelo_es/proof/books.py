@@ -5,21 +5,21 @@ from collections.abc import Sequence
 
 from msgspec import Struct, field
 
-from ceelo_es.cash import accounts, movements
-from ceelo_es.cash.accounts import HOUSE
-from ceelo_es.cash.movements import Movement
-from ceelo_es.cash.player import CashCredited, CashMoved, PlayerRegistered
-from ceelo_es.cash.reversal import TransferReversed
-from ceelo_es.catalog import describe
-from ceelo_es.desk import dispute as d
-from ceelo_es.desk.staff import CLUB, OPERATOR, StaffAppointed, StaffRevoked
+from ceelo_es.domain.admin.staff import CLUB, OPERATOR, StaffAppointed, StaffRevoked
+from ceelo_es.domain.catalog import describe
+from ceelo_es.domain.disputes import dispute as d
+from ceelo_es.domain.events import STAFF_PREFIX, AnyEvent
+from ceelo_es.domain.ledger import accounts, movements
+from ceelo_es.domain.ledger.accounts import HOUSE
+from ceelo_es.domain.ledger.movements import Movement
+from ceelo_es.domain.ledger.reversal import TransferReversed
+from ceelo_es.domain.match.dealer import Step
+from ceelo_es.domain.players.player import CashCredited, CashMoved, PlayerRegistered
+from ceelo_es.domain.tournament.events import PlayerEntered, TournamentEventData
 from ceelo_es.errors import Damaged
-from ceelo_es.events import STAFF_PREFIX, AnyEvent
-from ceelo_es.match.dealer import Step
 from ceelo_es.proof.desk_book import DeskBook
 from ceelo_es.proof.notices import Notices
-from ceelo_es.proof.wallet_count import WalletCount
-from ceelo_es.tournament.events import PlayerEntered, TournamentFact
+from ceelo_es.proof.wallet_cash_check import WalletCount
 
 # A player, and what their wallet records of a movement.
 _Side = tuple[str, CashMoved]
@@ -46,7 +46,7 @@ class Books(Struct):
                 found.append((event.stream, event.data))
                 if event.data.movement not in due:
                     due[event.data.movement] = self._authorised(event, awarded, desk)
-            elif isinstance(event.data, TournamentFact):
+            elif isinstance(event.data, TournamentEventData):
                 self._check_is_a_player(event)
                 due |= {move.id: move for move in movements.of_pool(event)}
             elif type(event.data) is TransferReversed:

@@ -6,21 +6,21 @@ from itertools import zip_longest
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from ceelo_es.catalog import MISFITS, describe, misfit
+from ceelo_es.domain.catalog import APPLY_ERRORS, apply_error, describe
+from ceelo_es.domain.events import SYSTEM, AnyEvent, EventMetadata
+from ceelo_es.domain.games.options import Options
+from ceelo_es.domain.games.phrases import counted
+from ceelo_es.domain.match import pairing
+from ceelo_es.domain.match.commands import RESTORED
+from ceelo_es.domain.match.dealer import Step
+from ceelo_es.domain.match.events import MatchCreated
+from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.tournament import bracket, options
+from ceelo_es.domain.tournament import events as e
+from ceelo_es.domain.tournament.decide import TournamentDecider
+from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.errors import CeeloError, Damaged, Refusal
-from ceelo_es.events import SYSTEM, AnyEvent, Stamp
-from ceelo_es.games.options import Options
-from ceelo_es.games.talk import counted
-from ceelo_es.match import pairing
-from ceelo_es.match.commands import RESTORED
-from ceelo_es.match.dealer import Step
-from ceelo_es.match.events import MatchCreated
-from ceelo_es.match.state import Match
 from ceelo_es.proof.referee import difference
-from ceelo_es.tournament import bracket, options
-from ceelo_es.tournament import events as e
-from ceelo_es.tournament.decide import Marshal
-from ceelo_es.tournament.state import Tournament
 
 
 class Brackets(Struct):
@@ -30,7 +30,7 @@ class Brackets(Struct):
 
     def follow(self, played: Sequence[Step], others: Sequence[AnyEvent]) -> None:
         """One command: the steps of its matches, and its events on every other stream."""
-        recorded = [event for event in others if isinstance(event.data, e.TournamentFact)]
+        recorded = [event for event in others if isinstance(event.data, e.TournamentEventData)]
         due = self._check(recorded) if recorded else {}
         for _, event in played:
             fact = event.data
@@ -56,45 +56,45 @@ class Brackets(Struct):
     def _check(self, recorded: Sequence[AnyEvent]) -> dict[str, Options]:
         """Gives the matches that the command must create, with their options."""
         try:
-            marshal = self._decide_again(recorded)
+            decider = self._decide_again(recorded)
         except CeeloError as refusal:
             raise Damaged(
                 f"{describe(recorded[0])} is against the rules. {refusal.detail}"
             ) from None
-        except MISFITS:
-            raise misfit(recorded[0]) from None
-        for found, right in zip_longest(recorded, marshal.events):
+        except APPLY_ERRORS:
+            raise apply_error(recorded[0]) from None
+        for found, right in zip_longest(recorded, decider.events):
             if found is None:
                 raise Damaged(f"The rules give {describe(right)}, and it is missing.")
             if found != right:
                 raise Damaged(f"{describe(found)}: {difference(found, right)}")
-        after = self.unfinished[marshal.tournament.id] = marshal.tournament
+        after = self.unfinished[decider.tournament.id] = decider.tournament
         self._count += recorded[0].version == 1
         if after.is_over:
             del self.unfinished[after.id]
         opened = (it.data for it in recorded if type(it.data) is e.PairingOpened)
         return {it.match: bracket.match_options(after, it) for it in opened}
 
-    def _decide_again(self, recorded: Sequence[AnyEvent]) -> Marshal:
+    def _decide_again(self, recorded: Sequence[AnyEvent]) -> TournamentDecider:
         """The command is only a claim: it must give every one of the events again."""
         first, last = recorded[0], recorded[-1].data
-        actor, stamp = first.actor, Stamp(first.command, first.time, first.actor)
+        actor, metadata = first.actor, EventMetadata(first.command, first.time, first.actor)
         if first.stream not in self.unfinished:
             if type(first.data) is not e.TournamentCreated or actor == SYSTEM:
                 raise Refusal("no_move", "No such tournament is open or in play.")
             created = replace(first.data, options=options.choose(asdict(first.data.options), actor))
-            return Marshal.creating(first.stream, created, stamp)
-        marshal = Marshal(self.unfinished[first.stream], stamp)
+            return TournamentDecider.creating(first.stream, created, metadata)
+        decider = TournamentDecider(self.unfinished[first.stream], metadata)
         if actor == SYSTEM:
             outcomes = self._outcomes.pop(first.stream, {})
             if last == e.TournamentCancelled(RESTORED):
-                marshal.abandon()
+                decider.abandon()
             else:
-                marshal.advance(outcomes)
+                decider.advance(outcomes)
         elif type(first.data) is e.PlayerEntered:
-            marshal.enter(actor, first.data.seed)
+            decider.enter(actor, first.data.seed)
         elif type(first.data) is e.TournamentDrawn:
-            marshal.start(actor, first.data.seeds[0], bytes.fromhex(first.data.server_seed))
+            decider.start(actor, first.data.seeds[0], bytes.fromhex(first.data.server_seed))
         else:
-            marshal.withdraw(actor)
-        return marshal
+            decider.withdraw(actor)
+        return decider

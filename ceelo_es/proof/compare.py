@@ -11,15 +11,16 @@ from typing import NamedTuple
 
 import msgspec
 
+from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Damaged, Unusable
-from ceelo_es.games.talk import n_events
-from ceelo_es.proof import consistency, formats, merkle
-from ceelo_es.proof.consistency import Proof, Prover
+from ceelo_es.proof import formats
 from ceelo_es.proof.exports import check_root, in_order
 from ceelo_es.proof.formats import Bundle, LogExport
-from ceelo_es.proof.merkle import Span
-from ceelo_es.proof.policy import Policy
 from ceelo_es.proof.verify import check_inclusion
+from ceelo_es.tlog import consistency, merkle
+from ceelo_es.tlog.consistency import Proof, Prover
+from ceelo_es.tlog.merkle import Span
+from ceelo_es.tlog.policy import Policy
 
 _MOST_CHARACTERS = 600
 
@@ -154,10 +155,10 @@ def _check_subtrees(one: _File, other: _File) -> None:
 
 def _root_at_smaller_size(
     smaller: _File, larger: _File, given: Proof | None, prover: Prover | None
-) -> consistency.Shown:
+) -> consistency.Reply:
     old, size = smaller.signed.size, larger.signed.size
     if isinstance(larger.content, LogExport):
-        return consistency.Shown(merkle.hash_of((0, old), larger.subtrees.__getitem__), None)
+        return consistency.Reply(merkle.hash_of((0, old), larger.subtrees.__getitem__), None)
     shown = consistency.ask(lambda *_: given, smaller.signed, larger.signed)
     if shown.root is None and prover:
         shown = consistency.ask(prover, smaller.signed, larger.signed)

@@ -2,12 +2,12 @@
 
 import sqlite3
 
-from ceelo_es.cash.movements import Movement
-from ceelo_es.cash.reversal import TransferReversed, reversal_id
-from ceelo_es.catalog import describe
-from ceelo_es.desk import dispute as d
+from ceelo_es.domain.catalog import describe
+from ceelo_es.domain.disputes import dispute as d
+from ceelo_es.domain.events import AnyEvent, Event
+from ceelo_es.domain.ledger.movements import Movement
+from ceelo_es.domain.ledger.reversal import TransferReversed, reversal_id
 from ceelo_es.errors import Damaged
-from ceelo_es.events import AnyEvent, Event
 
 
 class DeskBook:

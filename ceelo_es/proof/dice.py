@@ -4,8 +4,8 @@ import hmac
 from functools import lru_cache
 from hashlib import sha256
 
-from ceelo_es.games.rolls import Dice
-from ceelo_es.match.state import Match
+from ceelo_es.domain.games.rolls import Dice
+from ceelo_es.domain.match.state import Match
 
 
 class CommittedDice:

@@ -4,15 +4,15 @@ from base64 import b64decode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 
-from ceelo_es.catalog import from_leaf
-from ceelo_es.desk.restoration import StoreRestored
+from ceelo_es.domain.admin.restoration import StoreRestored
+from ceelo_es.domain.catalog import from_leaf
+from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.games.phrases import all_of, counted, n_events
 from ceelo_es.errors import CeeloError, Damaged, Unusable
-from ceelo_es.events import AnyEvent
-from ceelo_es.games.talk import all_of, counted, n_events
-from ceelo_es.proof import merkle
 from ceelo_es.proof.formats import Bundle, Leaf, LogExport, checkpoint_of
-from ceelo_es.proof.notes import Checkpoint, VerifierKey
 from ceelo_es.proof.whole_log import LogCheck
+from ceelo_es.tlog import merkle
+from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 
 # Given each event with its leaf, once every command before it has passed.
 OnEvent = Callable[[AnyEvent, bytes], None]

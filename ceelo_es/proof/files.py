@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 from ceelo_es import limits
 from ceelo_es.errors import Unusable
-from ceelo_es.proof.notes import Checkpoint
+from ceelo_es.tlog.notes import Checkpoint
 
 _CHUNK_CHARACTERS = 1 << 16
 _SPACE = re.compile(r"[\s\ufeff]*")

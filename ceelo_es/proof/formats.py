@@ -8,7 +8,7 @@ import msgspec
 
 from ceelo_es.errors import TooNew, Unusable
 from ceelo_es.proof import files
-from ceelo_es.proof.notes import Checkpoint
+from ceelo_es.tlog.notes import Checkpoint
 
 FORMAT = 1
 PART_FORMAT = 2  # an export from a later position, which no verifier may take for a whole one

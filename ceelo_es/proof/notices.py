@@ -5,14 +5,14 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from ceelo_es.cash import accounts
-from ceelo_es.cash.movements import Movement
-from ceelo_es.cash.own_words import quoted
-from ceelo_es.desk.configuration import DEFAULTS, ServerConfigured
-from ceelo_es.desk.staff import ROLES, StaffAppointed
-from ceelo_es.events import AnyEvent
-from ceelo_es.games.talk import counted
-from ceelo_es.times import to_the_second
+from ceelo_es.domain.admin.configuration import DEFAULTS, ServerConfigured
+from ceelo_es.domain.admin.staff import ROLES, StaffAppointed
+from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.games.phrases import counted
+from ceelo_es.domain.ledger import accounts
+from ceelo_es.domain.ledger.movements import Movement
+from ceelo_es.domain.players.quoting import quoted
+from ceelo_es.domain.times import to_the_second
 
 # Among the lines that tell what was checked, these begin those that tell something else.
 NOTICE = "NOTICE: "

@@ -9,22 +9,22 @@ from typing import Any
 
 import msgspec
 
-from ceelo_es.catalog import MISFITS, from_leaf
+from ceelo_es.domain.catalog import APPLY_ERRORS, from_leaf
+from ceelo_es.domain.events import AnyEvent, EventMetadata
+from ceelo_es.domain.games import registry
+from ceelo_es.domain.games.options import Options
+from ceelo_es.domain.games.rolls import Dice
+from ceelo_es.domain.games.table import DiceRolled, Settling
+from ceelo_es.domain.match import events as e
+from ceelo_es.domain.match import pairing, schemes
+from ceelo_es.domain.match.commands import Join
+from ceelo_es.domain.match.dealer import OutOfDice, Step
+from ceelo_es.domain.match.decide import Decision, create, decide
+from ceelo_es.domain.match.evolve import evolve
+from ceelo_es.domain.match.recorded import command_behind, host_behind
+from ceelo_es.domain.match.state import Match, from_fields
 from ceelo_es.errors import CeeloError, Refusal
-from ceelo_es.events import AnyEvent, Stamp
-from ceelo_es.games import registry
-from ceelo_es.games.options import Options
-from ceelo_es.games.rolls import Dice
-from ceelo_es.games.table import DiceRolled, Settling
-from ceelo_es.match import events as e
-from ceelo_es.match import pairing, schemes
-from ceelo_es.match.commands import Join
-from ceelo_es.match.dealer import OutOfDice, Step
-from ceelo_es.match.decide import Decision, create, decide
-from ceelo_es.match.evolve import evolve
-from ceelo_es.match.recorded import command_behind, host_behind
-from ceelo_es.match.state import Match, from_fields
-from ceelo_es.proof.till import Till
+from ceelo_es.proof.table_cash_check import TableCashCheck
 
 _MOST_FINDINGS = 20
 
@@ -40,14 +40,14 @@ class Finding:
         return f"{self.type} at version {self.version} of match {self.stream!r}: {self.detail}"
 
 
-class Paused(msgspec.Struct):
+class RefereeState(msgspec.Struct):
     """A referee that has found no fault, between two commands."""
 
     match: dict[str, Any]
     checked_throws: int
     revealed: str
     awaiting_seed: list[tuple[dict[str, Any], bytes]]
-    till: Till | None
+    till: TableCashCheck | None
 
 
 class Referee:
@@ -59,10 +59,12 @@ class Referee:
         self.checked_throws = 0
         self._revealed = ""  # the latest link of the seed chain
         self._awaiting_seed: list[Step] = []
-        self._till: Till | None = Till()  # None once it or the rules have found a fault
+        self._till: TableCashCheck | None = (
+            TableCashCheck()
+        )  # None once it or the rules have found a fault
 
     @classmethod
-    def resumed(cls, paused: Paused) -> "Referee":
+    def resumed(cls, paused: RefereeState) -> "Referee":
         referee = cls()
         referee.match, referee.checked_throws = from_fields(paused.match), paused.checked_throws
         referee._revealed, referee._till = paused.revealed, paused.till
@@ -71,13 +73,13 @@ class Referee:
         ]
         return referee
 
-    def paused(self) -> Paused:
+    def paused(self) -> RefereeState:
         awaiting = [
             (msgspec.to_builtins(before), msgspec.json.encode(event))
             for before, event in self._awaiting_seed
         ]
         match = msgspec.to_builtins(self.match)
-        return Paused(match, self.checked_throws, self._revealed, awaiting, self._till)
+        return RefereeState(match, self.checked_throws, self._revealed, awaiting, self._till)
 
     @property
     def unchecked_throws(self) -> int:
@@ -117,7 +119,7 @@ class Referee:
         except CeeloError as refusal:
             self._fault(first, f"the rules refuse this move. {refusal.detail}")
             return None
-        except MISFITS:
+        except APPLY_ERRORS:
             self._fault(first, "it does not fit the events before it.")
             return None
         expected = [event for _, event in steps]
@@ -133,9 +135,12 @@ class Referee:
 
     def _decide_again(self, recorded: Sequence[AnyEvent]) -> Decision:
         first = recorded[0]
-        stamp, source = Stamp(first.command, first.time, first.actor), _RecordedDice(recorded)
+        metadata, source = (
+            EventMetadata(first.command, first.time, first.actor),
+            _RecordedDice(recorded),
+        )
         if self.match is not None:
-            return decide(self.match, command_behind(self.match, recorded), source, stamp)
+            return decide(self.match, command_behind(self.match, recorded), source, metadata)
         created = first.data
         if type(created) is not e.MatchCreated:
             raise Refusal("no_match", "A match begins with MatchCreated.")
@@ -144,14 +149,14 @@ class Referee:
         if not schemes.recorded(created.dice_scheme).suits(options):
             raise Refusal("no_match", f"Dice scheme {created.dice_scheme} is not for such a match.")
         created = msgspec.structs.replace(created, options=options)
-        return create(first.stream, created, host, source, stamp)
+        return create(first.stream, created, host, source, metadata)
 
     def _take_as_recorded(self, recorded: Sequence[AnyEvent]) -> list[Step]:
         steps = []
         for event in recorded:
             try:
                 after = evolve(self.match, event)
-            except MISFITS:
+            except APPLY_ERRORS:
                 self._fault(event, "it does not fit the events before it.")
                 continue
             steps.append((self.match or after, event))
@@ -167,7 +172,7 @@ class Referee:
                 wrong = till.settle(before.people(), before.game.settlements(before, fact))
             else:
                 wrong = till.count(fact)
-        except MISFITS:
+        except APPLY_ERRORS:
             wrong = "it moves cash that is not at the table."
         if wrong:
             self._till = None

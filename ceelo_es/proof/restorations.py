@@ -9,18 +9,18 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from ceelo_es.catalog import describe
-from ceelo_es.desk.restoration import StoreRestored
+from ceelo_es.domain.admin.restoration import StoreRestored
+from ceelo_es.domain.catalog import describe
+from ceelo_es.domain.events import SYSTEM, AnyEvent
+from ceelo_es.domain.games.phrases import n_events
+from ceelo_es.domain.match.commands import RESTORED
+from ceelo_es.domain.match.events import MatchCancelled, MatchCreated
+from ceelo_es.domain.times import to_the_second
+from ceelo_es.domain.tournament.events import TournamentCancelled, TournamentCreated
 from ceelo_es.errors import Damaged, Unusable
-from ceelo_es.events import SYSTEM, AnyEvent
-from ceelo_es.games.talk import n_events
-from ceelo_es.match.commands import RESTORED
-from ceelo_es.match.events import MatchCancelled, MatchCreated
-from ceelo_es.proof.merkle import Frontier
-from ceelo_es.proof.notes import Checkpoint, VerifierKey
 from ceelo_es.proof.notices import WARNING
-from ceelo_es.times import to_the_second
-from ceelo_es.tournament.events import TournamentCancelled, TournamentCreated
+from ceelo_es.tlog.merkle import Frontier
+from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 
 RESTORE_NOT_SHOWN = (
     "NOT CHECKED: the match was cancelled for a restore from a backup, and its own events cannot "

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from ceelo_es.events import AnyEvent
-from ceelo_es.games.talk import counted
-from ceelo_es.match import sealed
-from ceelo_es.match.state import Match
+from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.games.phrases import counted
+from ceelo_es.domain.match import sealed
+from ceelo_es.domain.match.state import Match
 
 
 class Signer(Struct, frozen=True):

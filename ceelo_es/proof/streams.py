@@ -2,9 +2,9 @@
 
 import sqlite3
 
-from ceelo_es.catalog import describe
+from ceelo_es.domain.catalog import describe
+from ceelo_es.domain.events import AnyEvent
 from ceelo_es.errors import Damaged
-from ceelo_es.events import AnyEvent
 
 _MOST_IN_MEMORY = 4096
 

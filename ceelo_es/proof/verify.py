@@ -2,19 +2,20 @@
 
 from pathlib import Path
 
-from ceelo_es.catalog import describe, from_leaf
+from ceelo_es.domain.catalog import describe, from_leaf
+from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.games.phrases import all_of, counted
+from ceelo_es.domain.games.table import Settling
 from ceelo_es.errors import CeeloError, Damaged, Unusable
-from ceelo_es.events import AnyEvent
-from ceelo_es.games.table import Settling
-from ceelo_es.games.talk import all_of, counted
-from ceelo_es.proof import formats, merkle, signers
+from ceelo_es.proof import formats, signers
 from ceelo_es.proof.exports import Earlier, OnEvent, check_export
 from ceelo_es.proof.formats import Bundle, Leaf, LogExport
-from ceelo_es.proof.notes import Checkpoint
-from ceelo_es.proof.policy import Policy
-from ceelo_es.proof.policy_file import trusting
 from ceelo_es.proof.referee import Referee
 from ceelo_es.proof.restorations import RESTORE_NOT_SHOWN, was_cancelled_as_restored
+from ceelo_es.tlog import merkle
+from ceelo_es.tlog.notes import Checkpoint
+from ceelo_es.tlog.policy import Policy
+from ceelo_es.tlog.policy_file import trusting
 
 
 def verify(

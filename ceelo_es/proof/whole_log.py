@@ -7,27 +7,27 @@ from itertools import chain
 from msgspec import Struct, field
 
 from ceelo_es import limits
-from ceelo_es.catalog import describe
-from ceelo_es.desk.restoration import StoreRestored
+from ceelo_es.domain.admin.restoration import StoreRestored
+from ceelo_es.domain.catalog import describe
+from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.games.phrases import counted
+from ceelo_es.domain.games.table import MatchEventData
+from ceelo_es.domain.match.dealer import Step
 from ceelo_es.errors import Damaged, Unusable
-from ceelo_es.events import AnyEvent
-from ceelo_es.games.table import MatchFact
-from ceelo_es.games.talk import counted
-from ceelo_es.match.dealer import Step
 from ceelo_es.proof.books import Books
 from ceelo_es.proof.brackets import Brackets
 from ceelo_es.proof.desk_book import DeskBook
-from ceelo_es.proof.merkle import Frontier
-from ceelo_es.proof.notes import VerifierKey
-from ceelo_es.proof.referee import Paused, Referee
+from ceelo_es.proof.referee import Referee, RefereeState
 from ceelo_es.proof.restorations import Restorations
 from ceelo_es.proof.signers import Signatures
 from ceelo_es.proof.streams import Streams
+from ceelo_es.tlog.merkle import Frontier
+from ceelo_es.tlog.notes import VerifierKey
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
 
 
-class SoFar(Struct):
+class VerifierState(Struct):
     """With its database, all that a check needs in order to go on later."""
 
     time: str = ""
@@ -36,7 +36,7 @@ class SoFar(Struct):
     throws: int = 0  # of the matches that have ended
     books: Books = field(default_factory=Books)
     restorations: Restorations = field(default_factory=Restorations)
-    unfinished: dict[str, Paused] = {}
+    unfinished: dict[str, RefereeState] = {}
     signatures: Signatures = field(default_factory=Signatures)
     brackets: Brackets = field(default_factory=Brackets)
 
@@ -44,11 +44,13 @@ class SoFar(Struct):
 class LogCheck:
     """Raises Damaged at the first fault. Memory follows players and what is unfinished."""
 
-    def __init__(self, db: sqlite3.Connection | None = None, so_far: SoFar | None = None) -> None:
+    def __init__(
+        self, db: sqlite3.Connection | None = None, so_far: VerifierState | None = None
+    ) -> None:
         """What grows with the log goes to `db`, or else to a temporary file."""
         self._db = db or sqlite3.connect("")
         self._streams, self._desk = Streams(self._db), DeskBook(self._db)
-        so_far = so_far or SoFar()
+        so_far = so_far or VerifierState()
         self._time, self._matches, self._throws = so_far.time, so_far.matches, so_far.throws
         self._books, self.restorations = so_far.books, so_far.restorations
         self._referees = {id: Referee.resumed(it) for id, it in so_far.unfinished.items()}
@@ -97,11 +99,11 @@ class LogCheck:
             *self._books.notices.lines(),
         ]
 
-    def so_far(self) -> SoFar:
+    def so_far(self) -> VerifierState:
         """After `finish`. The caller commits the database."""
         self._streams.flush()
         unfinished = {id: referee.paused() for id, referee in self._referees.items()}
-        return SoFar(
+        return VerifierState(
             self._time,
             self._last_command,
             self._matches,
@@ -119,7 +121,7 @@ class LogCheck:
         by_match: dict[str, list[AnyEvent]] = {}
         others: list[AnyEvent] = []
         for event in self._command:
-            if isinstance(event.data, MatchFact):
+            if isinstance(event.data, MatchEventData):
                 by_match.setdefault(event.stream, []).append(event)
             else:
                 self._streams.advance(event)

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from eventsourcing.application import LRUCache
 from msgspec.structs import replace
 
-from ceelo_es.cash.player import Player
-from ceelo_es.catalog import MISFITS, fold
-from ceelo_es.events import Aggregate, AnyEvent
+from ceelo_es.domain.catalog import APPLY_ERRORS, fold
+from ceelo_es.domain.events import Aggregate, AnyEvent
+from ceelo_es.domain.players.player import Player
 from ceelo_es.store.continuity import Stored
 from ceelo_es.store.database import SNAPSHOTS
 from ceelo_es.store.mapper import Snapshot
@@ -48,7 +48,7 @@ class Aggregates:
         # Earlier states of long streams, by id and version.
         self._milestones = LRUCache[tuple[str, int], _Kept](_MOST_MILESTONES)
 
-    def find(self, id: str, version: int | None, briefly: bool) -> Aggregate | None:
+    def find(self, id: str, version: int | None, defer_long_reads: bool) -> Aggregate | None:
         """With `briefly` it raises LongRead rather than read over about 500 events."""
         kept, pages = self._nearest(id, version), 0
         while True:
@@ -70,7 +70,7 @@ class Aggregates:
                 kept = _Kept(fold(None, [last]), last.command)
                 break
             self._milestones.put((id, kept.aggregate.version), kept)
-            if briefly and (pages := pages + 1) == 2:
+            if defer_long_reads and (pages := pages + 1) == 2:
                 raise LongRead(id)
         if kept and version is None:
             self._latest.put(id, kept)
@@ -111,7 +111,7 @@ class Aggregates:
 
     def _snapshot(self, id: str, version: int | None) -> _Kept | None:
         assert self._store.snapshots
-        with suppress(*MISFITS):
+        with suppress(*APPLY_ERRORS):
             found: Any
             for found in self._store.snapshots.get(id, desc=True, limit=1, lte=version):
                 return _Kept(found.player, None)

@@ -10,8 +10,9 @@ from typing import Annotated, Any
 
 import msgspec
 
+from ceelo_es import atomic_files
 from ceelo_es.errors import Damaged, TooNew, Unusable
-from ceelo_es.store import cosignatures, disk
+from ceelo_es.store import cosignatures
 from ceelo_es.store.intact import intact_leaves
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.store import Store
@@ -64,7 +65,7 @@ def write_backup(store: Store, keys: Keys, path: Path) -> int:
         raise Unusable(f"{path} exists and is not an earlier backup. Choose another name.")
     try:
         with (
-            disk.replacing(path) as file,
+            atomic_files.replacing(path) as file,
             gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as packed,
             store.db.snapshot(),
         ):

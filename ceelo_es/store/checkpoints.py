@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
+from ceelo_es import atomic_files
 from ceelo_es.errors import Damaged, Unusable
-from ceelo_es.proof.notes import Checkpoint
-from ceelo_es.store import disk
 from ceelo_es.store.database import Database
+from ceelo_es.tlog.notes import Checkpoint
 
 LATEST_FILE = "checkpoint"
 HALT_FILE = "halted"
@@ -59,7 +59,7 @@ class Checkpoints:
     def file(self, checkpoint: Checkpoint) -> None:
         filed = self.on_file()
         if filed is None or filed.size < checkpoint.size:
-            disk.write_text(self._folder / LATEST_FILE, checkpoint.text)
+            atomic_files.write_text(self._folder / LATEST_FILE, checkpoint.text)
 
     def halted(self) -> Halt | None:
         text = self._read(HALT_FILE) or self._db.value("SELECT value FROM meta WHERE key = 'halt'")
@@ -71,7 +71,7 @@ class Checkpoints:
     def halt(self, halt: Halt) -> None:
         text = msgspec.json.encode(halt).decode()
         with suppress(OSError):  # an auditor of a PostgreSQL store may have no folder
-            disk.write_text(self._folder / HALT_FILE, text)
+            atomic_files.write_text(self._folder / HALT_FILE, text)
         with self._db.write():
             self._db.run("DELETE FROM meta WHERE key = 'halt'")
             self._db.insert("meta", [("halt", text)])

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Self
 
 import msgspec
 
+from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.games.phrases import counted
+from ceelo_es.domain.times import to_micros
 from ceelo_es.errors import Damaged, Unavailable
-from ceelo_es.events import AnyEvent
-from ceelo_es.games.talk import counted
 from ceelo_es.store.database import EVENTS
-from ceelo_es.times import to_micros
 
 if TYPE_CHECKING:
     from ceelo_es.store.store import Store

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from ceelo_es.proof.notes import Checkpoint
-from ceelo_es.proof.policy import Policy, Witness
 from ceelo_es.store.checkpoints import Checkpoints
 from ceelo_es.store.database import Database, refuse_clashes
+from ceelo_es.tlog.notes import Checkpoint
+from ceelo_es.tlog.policy import Policy, Witness
 
 TABLE = "cosignatures"
 _SCHEMA = (

@@ -203,13 +203,13 @@ class Database(ABC):
             yield
 
     @contextmanager
-    def write(self, patience_seconds: float = limits.STORE_WAIT_SECONDS) -> Iterator[None]:
+    def write(self, timeout_seconds: float = limits.STORE_WAIT_SECONDS) -> Iterator[None]:
         """Holds the write lock, against every process, and commits at the end."""
         if self._thread.writing:
             yield
             return
-        deadline = time.monotonic() + patience_seconds
-        if not self._write_lock.acquire(timeout=max(patience_seconds, 0)):
+        deadline = time.monotonic() + timeout_seconds
+        if not self._write_lock.acquire(timeout=max(timeout_seconds, 0)):
             raise busy()
         try:
             self._thread.writing = True

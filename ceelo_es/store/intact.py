@@ -6,11 +6,11 @@ an event that is not yet signed need only be readable.
 
 from collections.abc import Iterator
 
+from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Damaged
-from ceelo_es.games.talk import n_events
-from ceelo_es.proof.merkle import Frontier
 from ceelo_es.store.mapper import LogRow
 from ceelo_es.store.store import Store
+from ceelo_es.tlog.merkle import Frontier
 
 
 def intact_leaves(store: Store) -> Iterator[list[bytes]]:

@@ -8,11 +8,10 @@ from functools import cached_property
 from hashlib import blake2b, sha256
 from pathlib import Path
 
-from ceelo_es import world
+from ceelo_es import atomic_files, system
+from ceelo_es.domain.ids import as_uuid
 from ceelo_es.errors import Unusable
-from ceelo_es.ids import as_uuid
-from ceelo_es.proof.notes import Signer
-from ceelo_es.store import disk
+from ceelo_es.tlog.notes import Signer
 
 FILES = ("dice.key", "signing.key", "token.key")
 
@@ -26,7 +25,7 @@ class Keys:
 
     @classmethod
     def generate(cls) -> "Keys":
-        fresh = world.random_bytes
+        fresh = system.random_bytes
         return cls(fresh(32), f"ceelo/{fresh(8).hex()}", fresh(32), fresh(32))
 
     @classmethod
@@ -56,7 +55,7 @@ class Keys:
 
     def write(self, folder: Path) -> None:
         for name, text in self.texts().items():
-            disk.write_text(folder / name, text)
+            atomic_files.write_text(folder / name, text)
 
     @cached_property
     def signer(self) -> Signer:

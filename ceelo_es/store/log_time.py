@@ -2,8 +2,8 @@
 
 import threading
 
-from ceelo_es import world
-from ceelo_es.times import SECOND
+from ceelo_es import system
+from ceelo_es.domain.times import SECOND
 
 
 class LogTime:
@@ -19,11 +19,11 @@ class LogTime:
         self._lock = threading.Lock()
 
     def now_micros(self) -> int:
-        wall = world.now_micros()
+        wall = system.now_micros()
         if self._lead is None and wall >= self._last_event:
             return wall
         with self._lock:
-            steady = world.steady_micros()
+            steady = system.steady_micros()
             if self._lead is None or steady + self._lead < self._last_event:
                 self._lead = self._last_event - steady
             return max(wall, steady + self._lead)
@@ -32,9 +32,12 @@ class LogTime:
         """The time of an event that is in the log."""
         with self._lock:
             self._last_event = max(self._last_event, micros)
-            if self._lead is not None and world.now_micros() >= world.steady_micros() + self._lead:
+            if (
+                self._lead is not None
+                and system.now_micros() >= system.steady_micros() + self._lead
+            ):
                 self._lead = None
 
     def skew_seconds(self) -> float:
         """How far it is ahead of the wall clock."""
-        return max(0.0, round((self.now_micros() - world.now_micros()) / SECOND, 1))
+        return max(0.0, round((self.now_micros() - system.now_micros()) / SECOND, 1))

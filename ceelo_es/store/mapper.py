@@ -6,10 +6,10 @@ from zlib import crc32
 import msgspec
 from eventsourcing.persistence import Mapper, StoredEvent, Transcoder
 
-from ceelo_es.cash.player import Player
-from ceelo_es.catalog import from_leaf
+from ceelo_es.domain.catalog import from_leaf
+from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import Damaged
-from ceelo_es.events import AnyEvent
 
 
 class Json(Transcoder):

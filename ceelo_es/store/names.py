@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from hashlib import sha256
 
-from ceelo_es import limits, world
-from ceelo_es.cash import name_keys
-from ceelo_es.cash.nicknames import Nickname
+from ceelo_es import limits, system
+from ceelo_es.domain.players import name_keys
+from ceelo_es.domain.players.nicknames import Nickname
 from ceelo_es.errors import Refusal
 from ceelo_es.store.database import Database, Row
 
@@ -26,7 +26,7 @@ SCHEMA = (
 
 
 def new_salt() -> str:
-    return world.random_bytes(16).hex()
+    return system.random_bytes(16).hex()
 
 
 def name_digest(salt: str, name: str) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from ceelo_es.domain.times import DAY
 from ceelo_es.store.database import Database, placeholders
-from ceelo_es.times import DAY
 
 # Three days in all, so that four leaps of the clock still leave the two that are promised.
 _STEPS_KEPT, _STEP_MICROS = 12, DAY // 4

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from eventsourcing.persistence import StoredEvent
 
-from ceelo_es.events import AnyEvent
+from ceelo_es.domain.events import AnyEvent
 from ceelo_es.proof.formats import LogExport
-from ceelo_es.proof.policy import Policy
 from ceelo_es.proof.verify import verify_export
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
+from ceelo_es.tlog.policy import Policy
 
 _EVENTS_IN_A_COMMIT = 4000
 

@@ -7,10 +7,8 @@ from typing import TypeVar, cast
 from eventsourcing.application import Application
 from eventsourcing.utils import Environment, EnvType
 
+from ceelo_es.domain.events import Aggregate, AnyEvent, EventData
 from ceelo_es.errors import NotFound, TooNew, Unusable
-from ceelo_es.events import Aggregate, AnyEvent, Fact
-from ceelo_es.proof.merkle import Frontier
-from ceelo_es.proof.notes import Checkpoint
 from ceelo_es.store import checkpoints, keys, names, receipts
 from ceelo_es.store.aggregates import Aggregates
 from ceelo_es.store.continuity import Continuity
@@ -21,6 +19,8 @@ from ceelo_es.store.keys import Keys
 from ceelo_es.store.location import Location
 from ceelo_es.store.log_time import LogTime
 from ceelo_es.store.mapper import LeafMapper, LogRow
+from ceelo_es.tlog.merkle import Frontier
+from ceelo_es.tlog.notes import Checkpoint
 
 FORMAT = 1
 _SCHEMA = (
@@ -131,9 +131,11 @@ class Store(Application[str]):
             raise TooNew(f"format {meta.get('format')} of the store")
         return meta
 
-    def find(self, id: str, version: int | None = None, briefly: bool = False) -> Aggregate | None:
+    def find(
+        self, id: str, version: int | None = None, defer_long_reads: bool = False
+    ) -> Aggregate | None:
         """The aggregate as the store has it now, or had it at `version`."""
-        return self.aggregates.find(id, version, briefly)
+        return self.aggregates.find(id, version, defer_long_reads)
 
     def load(self, kind: type[A], id: str, version: int | None = None) -> A:
         return of_kind(kind, id, self.find(id, version))
@@ -195,7 +197,7 @@ class Store(Application[str]):
             tree.append(row.state)
         return (tree.size, tree.root()) == (checkpoint.size, checkpoint.root)
 
-    def of_type(self, fact: type[Fact]) -> list[AnyEvent]:
+    def of_type(self, fact: type[EventData]) -> list[AnyEvent]:
         """Reads the whole log to find them, so it is for rare types and rare questions."""
         rows = self.recorder.select_notifications(None, 1_000_000, topics=[fact.__name__])
         return [self.mapper.to_domain_event(row) for row in rows]

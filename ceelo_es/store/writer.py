@@ -6,16 +6,16 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, cast
 
-from ceelo_es import world
-from ceelo_es.cash.nicknames import Nickname
-from ceelo_es.cash.player import Player
+from ceelo_es import system
+from ceelo_es.domain.events import Aggregate, AnyEvent
+from ceelo_es.domain.players.nicknames import Nickname
+from ceelo_es.domain.players.player import Player
+from ceelo_es.domain.times import SECOND, from_micros, to_micros
 from ceelo_es.errors import Unavailable
-from ceelo_es.events import Aggregate, AnyEvent
 from ceelo_es.store.continuity import Stored, WentBack
 from ceelo_es.store.database import busy
 from ceelo_es.store.receipts import Receipt
 from ceelo_es.store.store import Store
-from ceelo_es.times import SECOND, from_micros, to_micros
 
 _MOST_KNOWN = 4096
 _MOST_MISSED = 1000
@@ -47,9 +47,11 @@ class _Pending(NamedTuple):
 class Transaction:
     """Commands decided under the write lock, each on the state that the last one left."""
 
-    def __init__(self, store: Store, known: _Known, brief: bool) -> None:
+    def __init__(self, store: Store, known: _Known, defer_long_reads: bool) -> None:
         self.store = store
-        self.brief = brief  # it raises LongRead rather than read a long stream
+        self.defer_long_reads = (
+            defer_long_reads  # it raises LongRead rather than read a long stream
+        )
         self._known = known
         self._micros = 0
         self._events: list[AnyEvent] = []
@@ -68,7 +70,7 @@ class Transaction:
 
     def find(self, id: str) -> Aggregate | None:
         found = self._known.aggregates.get(id)
-        if found is None and (found := self.store.find(id, briefly=self.brief)):
+        if found is None and (found := self.store.find(id, defer_long_reads=self.defer_long_reads)):
             self._known.aggregates[id] = found
         return found
 
@@ -145,25 +147,25 @@ class Writer:
         if not _was_just_now(self._probed_at):
             with db.write(_PROBE_SECONDS):
                 upsert = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"
-                db.insert("meta", [("probed", str(world.now_micros()))], upsert)
-            self._probed_at = world.steady_micros()
+                db.insert("meta", [("probed", str(system.now_micros()))], upsert)
+            self._probed_at = system.steady_micros()
 
     @contextmanager
-    def transaction(self, patience_seconds: float, brief: bool) -> Iterator[Transaction]:
-        deadline = time.monotonic() + patience_seconds
+    def transaction(self, timeout_seconds: float, defer_long_reads: bool) -> Iterator[Transaction]:
+        deadline = time.monotonic() + timeout_seconds
         self._take_lock(deadline)
         try:
             # Until the commit succeeds, what the transaction has learnt is not to be trusted.
             known, self._known = self._known, _Known()
             with self._store.db.write(deadline - time.monotonic()):
                 known = self._checked(known)
-                transaction = Transaction(self._store, known, brief)
+                transaction = Transaction(self._store, known, defer_long_reads)
                 yield transaction
                 transaction.save()
             self._known = known
             transaction.publish()
         except Unavailable as failure:
-            self.failed_at = world.steady_micros()
+            self.failed_at = system.steady_micros()
             if isinstance(failure, WentBack):
                 self._store.continuity.check()  # outside the transaction, it tells the others
             raise
@@ -195,4 +197,4 @@ class Writer:
 
 
 def _was_just_now(steady_micros: int | None) -> bool:
-    return steady_micros is not None and 0 <= world.steady_micros() - steady_micros < SECOND
+    return steady_micros is not None and 0 <= system.steady_micros() - steady_micros < SECOND

@@ -13,7 +13,7 @@ from eventsourcing.domain import Aggregate, event
 from flask import Flask, abort, request
 from marshmallow import Schema, fields, validate
 
-from ceelo_es.games import rolls
+from ceelo_es.domain.games import rolls
 
 
 class Player(Aggregate):

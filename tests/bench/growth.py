@@ -231,15 +231,15 @@ def _commands(servers):
 
 def long_wallet(folder):
     location = Location(folder / "wallet")
-    service = stores.open_rich(location)
-    old, new, payee, warmer = (stores.register(service, name) for name in "ABCD")
+    bus = stores.open_rich(location)
+    old, new, payee, warmer = (stores.register(bus, name) for name in "ABCD")
     for _ in range(100):
-        with service.group() as group:
+        with bus.group() as group:
             for _ in range(1_000):
                 stores.pay(group, old.id, payee.id)
     for _ in range(25):  # halfway between two snapshots
-        stores.pay(service, old.id, payee.id)
-    stores.settle(service)
+        stores.pay(bus, old.id, payee.id)
+    stores.settle(bus)
     times = {new: [], old: []}
     for restart in range(9):
         with serving(location) as server:

@@ -7,8 +7,8 @@ import time
 from contextlib import contextmanager
 from statistics import mean, median
 
+from ceelo_es.domain.times import to_micros
 from ceelo_es.store.location import Location
-from ceelo_es.times import to_micros
 from tests.bench.measuring import p99_ms, report, serving
 from tests.support.sockets import Socket, bare_socket
 from tests.support.tools import allow_many_connections

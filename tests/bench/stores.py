@@ -4,23 +4,23 @@ import random
 import shutil
 from contextlib import closing
 
-from api.cli.simulation import Simulation
-from ceelo_es.cash.nicknames import nickname
-from ceelo_es.match.state import Match
-from ceelo_es.reactors.notary import Notary
-from ceelo_es.service.callers import NOBODY, as_player
-from ceelo_es.service.commands import DisputeRound, Register, Transfer
-from ceelo_es.service.house import House
-from ceelo_es.service.service import Service
+from ceelo_es.application.bus import Bus
+from ceelo_es.application.callers import NOBODY, as_player
+from ceelo_es.application.commands import DisputeRound, Register, Transfer
+from ceelo_es.application.house import House
+from ceelo_es.application.processes.notary import Notary
+from ceelo_es.application.simulation import Simulation
+from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.players.nicknames import nickname
 from ceelo_es.store.location import Location
-from projections.registry import followers_of
+from projections.registry import projection_runner
 from tests.support import scenes
 from tests.support.client import LocalApi, User
 
 
-def register(service, name):
-    first = service.handle(NOBODY, Register(nickname(name))).events[0]
-    return User(first.stream, name, service.keys.token_for(first.stream, first.command))
+def register(bus, name):
+    first = bus.handle(NOBODY, Register(nickname(name))).events[0]
+    return User(first.stream, name, bus.keys.token_for(first.stream, first.command))
 
 
 def pay(service_or_group, payer, payee):
@@ -29,15 +29,15 @@ def pay(service_or_group, payer, payee):
 
 def open_rich(location):
     """Nobody runs out of cash there."""
-    return Service.open(location, House(starting_cash=10**9))
+    return Bus.open(location, House(starting_cash=10**9))
 
 
-def settle(service):
+def settle(bus):
     """As a server leaves a store: followed to the end, and signed."""
-    followers = followers_of(service.store)
-    with closing(service.store), closing(followers.db):
+    followers = projection_runner(bus.store)
+    with closing(bus.store), closing(followers.db):
         followers.prepare()
-        Notary(followers, service.keys.signer).checkpoint()
+        Notary(followers, bus.keys.signer).checkpoint()
 
 
 def small_and_large(folder):
@@ -46,30 +46,28 @@ def small_and_large(folder):
     It opens with a little of everything. So `pot`, a club, a guest and a complaint are rare.
     """
     small, large = Location(folder / "small"), Location(folder / "large")
-    with closing((api := LocalApi(large)).wiring):
+    with closing((api := LocalApi(large)).services):
         scenes.everything(api)
-    service = open_rich(large)
-    simulation = Simulation(service, random.Random(0), ("ny", "street"))
+    bus = open_rich(large)
+    simulation = Simulation(bus, random.Random(0), ("ny", "street"))
 
     def now_and_then(played, _):
         if played % 5 == 0:
-            _pay_and_dispute(service)
+            _pay_and_dispute(bus)
 
     for size in (100_000, 1_000_000):
-        while service.store.head() < size:
+        while bus.store.head() < size:
             simulation.play(60, now_and_then)  # with one tournament among them
-        settle(service)
+        settle(bus)
         if not small.data.exists():
             shutil.copytree(large.data, small.data)
     return small, large
 
 
-def _pay_and_dispute(service):
-    recent = service.store.after(service.store.head() - 100, 100)
-    match = service.load(
-        Match, [it for it in recent if it.topic == "MatchFinished"][-1].originator_id
-    )
+def _pay_and_dispute(bus):
+    recent = bus.store.after(bus.store.head() - 100, 100)
+    match = bus.load(Match, [it for it in recent if it.topic == "MatchFinished"][-1].originator_id)
     host = match.seats[0].player
-    service.handle(as_player(host), DisputeRound(match.id, 1, reason="a complaint"))
+    bus.handle(as_player(host), DisputeRound(match.id, 1, reason="a complaint"))
     if not match.seats[1].bot:
-        pay(service, host, match.seats[1].player)
+        pay(bus, host, match.seats[1].player)

@@ -1,10 +1,10 @@
 """Random commands, legal and not. A new command needs a maker here, or a test fails."""
 
-from ceelo_es import world
-from ceelo_es.cash.nicknames import nickname
-from ceelo_es.games.odds import SIDE_BETS
-from ceelo_es.match.commands import Leave, Move, PlaceSideBet, Start
-from ceelo_es.service import commands as c
+from ceelo_es import system
+from ceelo_es.application import commands as c
+from ceelo_es.domain.games.odds import SIDE_BETS
+from ceelo_es.domain.match.commands import Leave, Move, PlaceSideBet, Start
+from ceelo_es.domain.players.nicknames import nickname
 from tests.support import sealing
 
 NOBODY, SYSTEM = "", "system"
@@ -149,7 +149,7 @@ def move(chance, log):
 def side_bet(chance, log):
     match, bettor = _match(chance, log, "playing"), chance.choice(log.players)
     seat = match.turn.seat if match.turn else 0
-    return _play(match, PlaceSideBet(bettor, world.random_id(), seat, chance.choice(SIDE_BETS), 9))
+    return _play(match, PlaceSideBet(bettor, system.random_id(), seat, chance.choice(SIDE_BETS), 9))
 
 
 @maker(2)
@@ -207,7 +207,7 @@ def complain(chance, log):
 
 @maker(4)
 def take_a_transfer_back(chance, log):
-    id, debit = chance.choice(log.transfers or [(world.random_id(), None)])
+    id, debit = chance.choice(log.transfers or [(system.random_id(), None)])
     if debit and chance.random() < 0.4:
         return debit.payer, c.DisputeTransfer(id, debit, reason="Why?")
     return log.staff[-1], c.Reverse(id, "m", debit)
@@ -215,7 +215,7 @@ def take_a_transfer_back(chance, log):
 
 @maker(5)
 def work_on_a_dispute(chance, log):
-    id, claimant = chance.choice(log.disputes or [(world.random_id(), log.players[0])])
+    id, claimant = chance.choice(log.disputes or [(system.random_id(), log.players[0])])
     if chance.random() < 0.2:
         return claimant, c.AddNote(id, "n")
     return log.staff[-1], chance.choice([c.Rule(id, "upheld", "n", 7), c.Reopen(id, "n")])

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from ceelo_es.following import positions
-from ceelo_es.following.followers import Followers
-from ceelo_es.service.commands import Debit
+from ceelo_es.application.commands import Debit
 from ceelo_es.store.sqlite import Sqlite
 from ceelo_es.store.store import Store
-from projections.comparison import differences
+from projections.audit.comparison import differences
+from projections.engine import positions
+from projections.engine.runner import ProjectionRunner
 from projections.registry import PROJECTIONS
 from tests.support.plain_feeds import plain_feeds
 
@@ -125,7 +125,7 @@ class Observer:
         self._compared, saved = writes, positions.read(live)
         with closing(Sqlite(Path(":memory:"), durable=False)) as scratch:
             scratch._idle_writer = scratch._idle  # in memory, a second connection would be empty
-            fresh = Followers(self.store, PROJECTIONS, scratch)
+            fresh = ProjectionRunner(self.store, PROJECTIONS, scratch)
             fresh.reset(PROJECTIONS)
             for it in sorted(PROJECTIONS, key=lambda it: saved[it.name].notification):
                 fresh.catch_up(saved[it.name].notification)

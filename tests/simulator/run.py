@@ -12,20 +12,20 @@ from pathlib import Path
 import pytest
 from freezegun import freeze_time
 
-from ceelo_es import world
+from ceelo_es import system
+from ceelo_es.application.callers import NOBODY, THE_SYSTEM
+from ceelo_es.application.idempotency import IdempotencyKey
+from ceelo_es.application.unit_of_work import Result
+from ceelo_es.domain.times import SECOND
 from ceelo_es.errors import Forbidden, Invalid, NotFound, Refusal, Stale, Unauthorized, Unavailable
-from ceelo_es.service.callers import NOBODY, THE_SYSTEM
-from ceelo_es.service.idempotency import IdempotencyKey
-from ceelo_es.service.unit_of_work import Result
 from ceelo_es.store.continuity import WentBack
 from ceelo_es.store.location import Location
-from ceelo_es.times import SECOND
 from projections.registry import PROJECTIONS
 from tests.simulator import commands
 from tests.simulator.observer import Observer, as_json
 from tests.simulator.servers import FAULTS, PLANTED_ERROR, Crash, Server
 from tests.simulator.witnesses import Witnesses
-from tests.support.seeding import seed_the_world
+from tests.support.seeding import seed_randomness
 from tests.support.tools import ceelo
 
 STEPS = 160
@@ -37,9 +37,9 @@ _SHRUNK = {
     "ceelo_es.store.cosignatures._MOST_WAITING": 2,
     "ceelo_es.store.writer._MOST_KNOWN": 8,
     "ceelo_es.store.writer._MOST_MISSED": 10,
-    "ceelo_es.service.service._EVENTS_IN_A_FULL_COMMIT": 5,
-    "ceelo_es.following.batch._BATCH_EVENTS": 100,
-    "ceelo_es.following.batch._MOST_MATCHES_KEPT": 2,
+    "ceelo_es.application.bus._EVENTS_IN_A_FULL_COMMIT": 5,
+    "projections.engine.batch._BATCH_EVENTS": 100,
+    "projections.engine.batch._MOST_MATCHES_KEPT": 2,
 }
 SEALED_PLAY = ("SeatSealed", "BetSigned", "LinkRevealed", "SeatForfeited")
 TOURNAMENT_PLAY = ("PairingOpened", "PairingDecided", "PrizePaid", "EntryRefunded")
@@ -60,10 +60,10 @@ class Request:
     def tried(self):
         return set().union(*self.tries)
 
-    def caller(self, service):
+    def caller(self, bus):
         if self.token in (commands.NOBODY, commands.SYSTEM):
             return THE_SYSTEM if self.token else NOBODY
-        return service.recognise(self.token, self.member) or service.identify(
+        return bus.identify_from_cache(self.token, self.member) or bus.identify(
             self.token, self.member
         )
 
@@ -75,7 +75,7 @@ def simulate(seed):
         pytest.MonkeyPatch.context() as patches,
         freeze_time("2030-01-01") as time,
     ):
-        seed_the_world(f"simulator {seed}", patches.setattr)
+        seed_randomness(f"simulator {seed}", patches.setattr)
         run = Run(random.Random(seed), Path(folder), time, patches)
         try:
             return run.seen, run.to_the_end()
@@ -93,12 +93,12 @@ class Run:
         self.chance, self.folder, self.time = chance, folder, time
         self.seen, self.taken, self.requests = Counter(), [], []
         self.acting = self.replica = None
-        wall = world.now_micros
+        wall = system.now_micros
 
         def acting_servers_wall():
             return wall() + (self.acting.wall_seconds_ahead if self.acting else 0) * SECOND
 
-        patches.setattr(world, "now_micros", acting_servers_wall)
+        patches.setattr(system, "now_micros", acting_servers_wall)
         for name, small in _SHRUNK.items():
             if chance.random() < 0.5:
                 patches.setattr(name, small)
@@ -108,11 +108,11 @@ class Run:
     def open(self, location):
         self.location = location
         self.servers = [Server(location, self.seen, self.witnesses.policy) for _ in range(2)]
-        self.witnesses.meet(self.servers[0].service.keys.signer.verifier)
+        self.witnesses.meet(self.servers[0].bus.keys.signer.verifier)
         self.log = Observer(location)
 
     def close(self):
-        for part in (self.log, *(server.wiring for server in self.servers)):
+        for part in (self.log, *(server.services for server in self.servers)):
             part.close()
 
     def to_the_end(self):
@@ -142,8 +142,8 @@ class Run:
             self.take(self.run_tournaments, may_fail=False)
         self.taken.append("the end")
         assert not self.log.unfinished(), "a match or a tournament never finishes"
-        self.acting.wiring.followers.keep_up()
-        signed = self.acting.wiring.notary.checkpoint()
+        self.acting.services.projections.keep_up()
+        signed = self.acting.services.notary.checkpoint()
         self.check_the_quorum_comes(signed)
         audit = ceelo("audit", at=self.location)
         assert audit.status == 0, audit.out + audit.err
@@ -176,13 +176,13 @@ class Run:
 
     def new_request(self):
         sender, command = commands.any_command(self.chance, self.log)
-        keys, token, holder, member = self.servers[0].service.keys, sender, sender, None
+        keys, token, holder, member = self.servers[0].bus.keys, sender, sender, None
         if self.log.club_of.get(sender) and self.chance.random() < 0.5:
             holder, member = self.log.club_of[sender], sender
         if given := self.log.tokens.get(holder):
             is_stale = self.chance.random() < 0.05
             token = keys.token_for(holder, self.chance.choice(given) if is_stale else given[-1])
-        key = IdempotencyKey.of(keys, sender, world.random_id(), b"")
+        key = IdempotencyKey.of(keys, sender, system.random_id(), b"")
         self.requests.append(Request(token, command, key, member))
         return self.requests[-1]
 
@@ -218,7 +218,7 @@ class Run:
             return
         owner = self.chance.choice([*self.log.players, *self.log.clubs])
         limit, after, positions = self.chance.randint(5, 200), -1, []
-        while (page := server.wiring.feeds.page(owner, after, limit))["items"]:
+        while (page := server.services.feeds.page(owner, after, limit))["items"]:
             positions += [json.loads(bytes(item))["position"] for item in page["items"]]
             after = page["after"]
         self.log.check_feed(owner, positions)
@@ -227,7 +227,7 @@ class Run:
     # What a server does in the background.
 
     def follow(self, server):
-        followers = server.wiring.followers
+        followers = server.services.projections
         if self.chance.random() < 0.5:
             followers.keep_up()
             return
@@ -237,24 +237,24 @@ class Run:
 
     def run_the_clock(self, server):
         self.time.tick(self.chance.choice([0, 10, 21]))
-        self.seen["turns of the clock"] += server.wiring.clock.tick().taken
+        self.seen["turns of the clock"] += server.services.clock.tick().taken
 
     def run_tournaments(self, server):
-        self.seen["AdvanceTournament"] += server.wiring.organiser.tick().taken
+        self.seen["AdvanceTournament"] += server.services.organiser.tick().taken
 
     def sign_and_tidy(self, server):
-        store = server.wiring.store
-        server.wiring.notary.tick()
+        store = server.services.store
+        server.services.notary.tick()
         store.receipts.expire(store.time.now_micros())
         store.names.scrub()
 
     def ask_the_witnesses(self, server):
-        for courier in self.chance.sample(server.wiring.witnesses.couriers, 2):
+        for courier in self.chance.sample(server.services.witnesses.clients, 2):
             courier.tick()
 
     def check_the_quorum_comes(self, signed):
-        witnesses, self.witnesses.is_lossy = self.acting.wiring.witnesses, False
-        for courier in witnesses.couriers * 3:
+        witnesses, self.witnesses.is_lossy = self.acting.services.witnesses, False
+        for courier in witnesses.clients * 3:
             self.time.tick(10)
             courier.tick()
         self.witnesses.check(witnesses.witnessed(signed.size))
@@ -262,7 +262,7 @@ class Run:
     # Bad days.
 
     def restart(self, server):
-        server.wiring.close()
+        server.services.close()
         head, top_up = self.log.store.head(), self.chance.choice([600, 700])
         self.acting = Server(self.location, self.seen, self.witnesses.policy, top_up)
         self.servers[self.servers.index(server)] = self.acting
@@ -278,11 +278,11 @@ class Run:
     def spoil_a_cache(self, server):
         self.seen["spoilt caches"] += 1
         if self.chance.random() < 0.5:
-            server.wiring.store.db.run("UPDATE stored_snapshots SET state = x'7b7d'")
+            server.services.store.db.run("UPDATE stored_snapshots SET state = x'7b7d'")
         else:  # as a `ceelo rebuild` that was killed leaves them
-            server.wiring.followers.reset(self.chance.sample(PROJECTIONS, 3))
+            server.services.projections.reset(self.chance.sample(PROJECTIONS, 3))
             self.time.tick(21)
-            server.wiring.followers.keep_up()
+            server.services.projections.keep_up()
 
     def copy_to_the_replica(self, _):
         self.replica = set(self.log.commands)
@@ -301,7 +301,7 @@ class Run:
         for server in (knowing[0], *self.servers):
             self.acting = server
             _is_refused(server.send, [self.new_request()])
-            _is_refused(server.wiring.notary.checkpoint)
+            _is_refused(server.services.notary.checkpoint)
         if self.chance.random() < 0.5:
             _copy(self.folder / "primary", self.location.events_file)
         else:

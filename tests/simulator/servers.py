@@ -2,8 +2,8 @@
 
 import sqlite3
 
-from api.wiring import Settings, Wiring
-from ceelo_es.service.service import Deferred
+from api.bootstrap import Services, Settings
+from ceelo_es.application.bus import Deferred
 
 PLANTED_ERROR = "disk I/O error"
 FAULTS = ("failed statement", "failed commit", "lost reply", "crash before", "crash after")
@@ -41,10 +41,10 @@ class Server:
         self.wall_seconds_ahead = 0
         self.acknowledged = set()  # command ids, since it started
         self._seen, self._fault, self._countdown = seen, None, 0
-        self.wiring = Wiring(Settings(location, 500, top_up, rate_limit=0, policy=policy))
-        self.service = self.wiring.service
-        self.wiring.followers.prepare()
-        for db in (self.wiring.store.db, self.wiring.followers.db):
+        self.services = Services(Settings(location, 500, top_up, rate_limit=0, policy=policy))
+        self.bus = self.services.bus
+        self.services.projections.prepare()
+        for db in (self.services.store.db, self.services.projections.db):
             db.close()
             db._connect = lambda connect=db._connect: _Connection(connect(), self)
 
@@ -63,11 +63,11 @@ class Server:
 
     def send(self, requests):
         """In one commit, as the real server's thread does. Gives a result or an error for each."""
-        service, outcomes = self.service, {}
-        with service.group(brief=True) as group:
+        bus, outcomes = self.bus, {}
+        with bus.group(defer_long_reads=True) as group:
             for number, request in enumerate(requests):
                 try:
-                    caller = request.caller(service)
+                    caller = request.caller(bus)
                     outcomes[number] = group.handle(caller, request.command, request.key)
                     request.tries.add(frozenset(it.command for it in outcomes[number].events))
                 except Exception as error:

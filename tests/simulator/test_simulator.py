@@ -6,16 +6,21 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from ceelo_es import world
-from ceelo_es.following.origins import Origins
-from ceelo_es.games.banked import Banked
-from ceelo_es.reactors.notary import Notary
-from ceelo_es.service.commands import AbandonMatch, AbandonTournament, ActOnDeadline, RecordRestore
-from ceelo_es.service.handlers import HANDLERS
+from ceelo_es import system
+from ceelo_es.application.commands import (
+    AbandonMatch,
+    AbandonTournament,
+    ActOnDeadline,
+    RecordRestore,
+)
+from ceelo_es.application.handlers.registry import HANDLERS
+from ceelo_es.application.processes.notary import Notary
+from ceelo_es.domain.games.banked import Banked
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.log_time import LogTime
 from ceelo_es.store.receipts import Receipts
 from ceelo_es.store.writer import Transaction, Writer
+from projections.engine.origins import Origins
 from projections.scoreboard import SCOREBOARD
 from tests.simulator.run import SEALED_PLAY, TOURNAMENT_PLAY, simulate
 from tests.simulator.servers import FAULTS
@@ -75,7 +80,7 @@ def trusts_a_store_that_went_back(patch):
 
 
 def lets_the_logs_time_stand_still(patch):
-    patch.setattr(LogTime, "now_micros", lambda time: max(time._last_event, world.now_micros()))
+    patch.setattr(LogTime, "now_micros", lambda time: max(time._last_event, system.now_micros()))
 
 
 def counts_by_the_batch(patch):

@@ -1,7 +1,7 @@
 """Three witnesses with a quorum of two, behind a network that loses requests and replies."""
 
-from ceelo_es.proof.policy_file import read_policy, trusting
-from ceelo_es.reactors import witness_protocol
+from ceelo_es.tlog import witness_protocol
+from ceelo_es.tlog.policy_file import read_policy, trusting
 from tests.support.witness import Witness, policy_text
 
 

@@ -3,15 +3,15 @@
 from contextlib import closing
 from typing import NamedTuple
 
-from ceelo_es import world
-from ceelo_es.cash.nicknames import nickname
-from ceelo_es.match.commands import Join, Leave, Move, PlaceSideBet, Start
-from ceelo_es.match.state import Match
-from ceelo_es.service import commands as c
-from ceelo_es.service.callers import NOBODY, THE_SYSTEM, as_player
-from ceelo_es.service.house import House
-from ceelo_es.service.service import Service
-from projections.registry import followers_of
+from ceelo_es import system
+from ceelo_es.application import commands as c
+from ceelo_es.application.bus import Bus
+from ceelo_es.application.callers import NOBODY, THE_SYSTEM, as_player
+from ceelo_es.application.house import House
+from ceelo_es.domain.match.commands import Join, Leave, Move, PlaceSideBet, Start
+from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.players.nicknames import nickname
+from projections.registry import projection_runner
 from tests.support.client import User
 
 
@@ -27,10 +27,10 @@ class Histories(NamedTuple):
 
 
 def build(location):
-    service = Service.open(location, House(starting_cash=10**8))
-    with closing(service.store), closing(followers_of(service.store)) as followers:
-        with service.group() as group:
-            histories = _Builder(service.keys, group).everything()
+    bus = Bus.open(location, House(starting_cash=10**8))
+    with closing(bus.store), closing(projection_runner(bus.store)) as followers:
+        with bus.group() as group:
+            histories = _Builder(bus.keys, group).everything()
         followers.prepare()
     return histories
 
@@ -73,7 +73,7 @@ class _Builder:
             turn = match.turn
             if turn.action == "roll" and match.round <= 25 and not match.bettors:
                 for bettor in bettors * 20:
-                    bet = PlaceSideBet(bettor.id, world.random_id(), turn.seat, "point", 10)
+                    bet = PlaceSideBet(bettor.id, system.random_id(), turn.seat, "point", 10)
                     match = self.act(match, bet)
             amount = {"bank": 1000, "fade": 10}.get(turn.action, 0)
             move = Move(match.seats[turn.seat].player, turn.action, min(amount, turn.most or 0))

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from api.app import BLUEPRINTS, App
+from api.bootstrap import Services, Settings
 from api.schemas import replies
-from api.wiring import Settings, Wiring
 from tests.support import sealing, strictly
 from tests.support.tools import ceelo
 
@@ -175,14 +175,14 @@ class LocalApi(Api):
 
     def __init__(self, location, **settings):
         self.location = location
-        self.wiring = Wiring(Settings(location, **{"rate_limit": 0, **settings}))
-        self.wiring.followers.prepare()
-        self.store = self.wiring.store
-        self.clock = self.wiring.clock
-        self.app = App(self.wiring)
+        self.services = Services(Settings(location, **{"rate_limit": 0, **settings}))
+        self.services.projections.prepare()
+        self.store = self.services.store
+        self.clock = self.services.clock
+        self.app = App(self.services)
 
     def organise(self):
-        self.wiring.organiser.tick()
+        self.services.organiser.tick()
 
     def send(self, method, path, headers, body):
         head = self.store.head()

@@ -2,19 +2,19 @@
 
 import pytest
 
+from ceelo_es.domain.events import EventMetadata
+from ceelo_es.domain.games import registry
+from ceelo_es.domain.games.banked import ContestSettled
+from ceelo_es.domain.games.rolls import RESULT_OF
+from ceelo_es.domain.games.street import BankPosted
+from ceelo_es.domain.games.table import BetPlaced, DiceRolled
+from ceelo_es.domain.ids import bot_id
+from ceelo_es.domain.match import events as e
+from ceelo_es.domain.match.commands import Move, PlaceSideBet
+from ceelo_es.domain.match.decide import decide
+from ceelo_es.domain.match.evolve import evolve
+from ceelo_es.domain.times import SECOND, from_micros, to_micros
 from ceelo_es.errors import CeeloError
-from ceelo_es.events import Stamp
-from ceelo_es.games import registry
-from ceelo_es.games.banked import ContestSettled
-from ceelo_es.games.rolls import RESULT_OF
-from ceelo_es.games.street import BankPosted
-from ceelo_es.games.table import BetPlaced, DiceRolled
-from ceelo_es.ids import bot_id
-from ceelo_es.match import events as e
-from ceelo_es.match.commands import Move, PlaceSideBet
-from ceelo_es.match.decide import decide
-from ceelo_es.match.evolve import evolve
-from ceelo_es.times import SECOND, from_micros, to_micros
 
 MATCH = "00000000-0000-7000-8000-000000000000"
 SEED = "the round's seed"
@@ -101,8 +101,8 @@ class given:
 
     def when(self, command, *throws, lot=0, seconds_later=0):
         self._dice = _Scripted(throws, lot)
-        stamp = _stamp(getattr(command, "player", "clock"), seconds_later)
-        self._decide = lambda: decide(self.match, command, self._dice, stamp)
+        metadata = _stamp(getattr(command, "player", "clock"), seconds_later)
+        self._decide = lambda: decide(self.match, command, self._dice, metadata)
         return self
 
     def then(self, *expected):
@@ -126,7 +126,7 @@ class given:
 
 
 def _stamp(actor, seconds):
-    return Stamp("command", from_micros(_NOON + int(seconds * SECOND)), actor)
+    return EventMetadata("command", from_micros(_NOON + int(seconds * SECOND)), actor)
 
 
 def _fits(facts, pattern):

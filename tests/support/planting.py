@@ -20,12 +20,12 @@ class WallClock:
         self._file = folder / "wall-clock"
         self.set_ahead(0)
         self.command = planted(f"""
-from ceelo_es import world
-true = world.now_micros
+from ceelo_es import system
+true = system.now_micros
 def wrong():
     with open({str(self._file)!r}) as ahead:
         return true() + int(ahead.read()) * 10**6
-world.now_micros = wrong""")
+system.now_micros = wrong""")
 
     def set_ahead(self, seconds):
         draft = self._file.with_suffix(".new")

@@ -9,8 +9,8 @@ from hashlib import sha256
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from api import showing
-from ceelo_es.match import commands as c
+from api.schemas import serializers
+from ceelo_es.domain.match import commands as c
 
 
 @cache
@@ -64,7 +64,7 @@ def moving(state, amount=0, secret=None):
 
 
 def state_of(match):
-    return showing.state(match, defaultdict(str))
+    return serializers.state(match, defaultdict(str))
 
 
 def seal(match, player, seed):

@@ -9,28 +9,28 @@ import os
 import random
 import sys
 
-from ceelo_es import world
-from ceelo_es.ids import as_uuid
+from ceelo_es import system
+from ceelo_es.domain.ids import as_uuid
 
 
-def seed_the_world(seed, patch=setattr):
+def seed_randomness(seed, patch=setattr):
     chance, numbers = random.Random(f"{os.environ.get('TEST_SEED', '')}|{seed}"), itertools.count()
 
     def ordered_id():
         """A real one begins with the time, which would never come again."""
         return as_uuid(f"{next(numbers):012x}{chance.randbytes(10).hex()}", "7")
 
-    patch(world, "random_bytes", chance.randbytes)
-    patch(world, "ordered_id", ordered_id)
+    patch(system, "random_bytes", chance.randbytes)
+    patch(system, "ordered_id", ordered_id)
 
 
 def seed_this_server(seed):
     """Each worker gets a seed of its own, or two would make the same ids."""
     forks = []
-    seed_the_world(seed)
+    seed_randomness(seed)
     os.register_at_fork(
         before=lambda: forks.append(None),
-        after_in_child=lambda: seed_the_world(f"{seed}|{len(forks)}"),
+        after_in_child=lambda: seed_randomness(f"{seed}|{len(forks)}"),
     )
 
 

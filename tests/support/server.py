@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from ceelo_es import world
+from ceelo_es import system
 from tests.support import seeding
 from tests.support.client import HttpApi
 from tests.support.tools import eventually, flags_of, free_port, is_listened_on, under_test
@@ -31,7 +31,7 @@ class Server(HttpApi):
         self.process = None
 
     def launch(self):
-        command = self.command or under_test() or [*_SEEDED, world.random_bytes(16).hex()]
+        command = self.command or under_test() or [*_SEEDED, system.random_bytes(16).hex()]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 [*command, *self.arguments],

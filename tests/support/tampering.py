@@ -3,10 +3,10 @@
 import json
 from base64 import b64encode
 
-from ceelo_es.proof import merkle
-from ceelo_es.proof.notes import Signer
-from ceelo_es.service.callers import THE_SYSTEM
-from ceelo_es.service.commands import RecordRestore
+from ceelo_es.application.callers import THE_SYSTEM
+from ceelo_es.application.commands import RecordRestore
+from ceelo_es.tlog import merkle
+from ceelo_es.tlog.notes import Signer
 
 CHEAT = Signer("cheat/1", bytes(32))
 
@@ -49,7 +49,7 @@ def claim_a_restore(api, old_key=str(CHEAT.verifier), size=0):
     tree = merkle.Frontier()
     for row in api.store.scan(api.store.head()):
         tree.append(row.state)
-    api.wiring.service.handle(THE_SYSTEM, RecordRestore(old_key, tree.size + size, tree.root()))
+    api.services.bus.handle(THE_SYSTEM, RecordRestore(old_key, tree.size + size, tree.root()))
 
 
 def subtree(leaves, span):

@@ -8,13 +8,13 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from ceelo_es.games import registry, rolls
-from ceelo_es.games.banked import BankPassed
-from ceelo_es.games.game import Game, Settlement
-from ceelo_es.games.ny import NewYork, NyOptions
-from ceelo_es.games.options import YES_OR_NO, Option, whole_numbers
-from ceelo_es.games.table import ROLL, MatchFact, Settling, Turn, paid
-from ceelo_es.match import schemes
+from ceelo_es.domain.games import registry, rolls
+from ceelo_es.domain.games.banked import BankPassed
+from ceelo_es.domain.games.game import Game, Settlement
+from ceelo_es.domain.games.ny import NewYork, NyOptions
+from ceelo_es.domain.games.options import YES_OR_NO, Option, whole_numbers
+from ceelo_es.domain.games.table import ROLL, MatchEventData, Settling, Turn, paid
+from ceelo_es.domain.match import schemes
 
 VERSION = int(sys.argv[1])
 
@@ -107,7 +107,7 @@ class BlownNewYork(NewYork):
         yield BankPassed(table.play.banker, (table.play.banker + 1) % len(table.seats), "rotation")
 
 
-class DiceBlownOn(MatchFact, frozen=True):
+class DiceBlownOn(MatchEventData, frozen=True):
     seat: int
     amount: int
 
@@ -144,8 +144,8 @@ class BlownDice(schemes.DiceScheme):
 def add_the_route_to_blow():
     from api.routes import play
     from api.schemas import requests
-    from ceelo_es.match.commands import Move
-    from ceelo_es.service.commands import Play
+    from ceelo_es.application.commands import Play
+    from ceelo_es.domain.match.commands import Move
 
     @play._on_match("blow", requests.Wager, {"amount": 1})
     def blow(call) -> Play:

@@ -1,0 +1,69 @@
+"""The settings of one server process, and its parts wired together."""
+
+from dataclasses import dataclass, field
+
+from api.feed.history import History
+from api.feed.news import News
+from api.http.streams import Hub
+from ceelo_es import limits
+from ceelo_es.application.bus import Bus
+from ceelo_es.application.house import House
+from ceelo_es.application.processes.clock import Clock
+from ceelo_es.application.processes.event_quota import EventQuotaUpdater
+from ceelo_es.application.processes.notary import Notary
+from ceelo_es.application.processes.organiser import Organiser
+from ceelo_es.application.processes.process import Process
+from ceelo_es.application.processes.witnesses import Witnesses
+from ceelo_es.application.rate_limits import RateLimits
+from ceelo_es.application.reader import Reader
+from ceelo_es.application.replay import Replays
+from ceelo_es.domain.admin.configuration import DEFAULTS
+from ceelo_es.store.location import Location
+from ceelo_es.tlog.policy import Policy
+from projections.registry import check_room, projection_runner
+
+
+@dataclass(frozen=True)
+class Settings:
+    location: Location
+    starting_cash: int = DEFAULTS.starting_cash
+    top_up: int = DEFAULTS.top_up
+    rate_limit: int = limits.REQUESTS_PER_MINUTE
+    cors_origins: tuple[str, ...] = ()
+    public_url: str | None = None
+    trusted_proxies: int = 0
+    join_code: str | None = field(default=None, repr=False)
+    policy: Policy = field(default_factory=Policy)
+
+
+class Services:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.rate_limits = RateLimits(settings.rate_limit)
+        registrations, hosting = self.rate_limits.registrations, self.rate_limits.hosting
+        house = House(
+            settings.starting_cash, settings.top_up, registrations, hosting, settings.join_code
+        )
+        check_room(settings.location)
+        self.bus = Bus.open(settings.location, house)
+        self.bus.record_configuration()
+        self.store = self.bus.store
+        self.keys = self.bus.keys
+        self.reader = Reader(self.store)
+        self.projections = projection_runner(self.store)
+        self.replays = Replays(self.store)
+        self.hub = Hub(self.bus)
+        self.feeds = History(self.projections)
+        self.news = News(self.projections)
+        self.clock = Clock(self.bus, self.projections)
+        self.organiser = Organiser(self.bus, self.projections)
+        self.notary = Notary(self.projections, self.bus.keys.signer)
+        self.witnesses = Witnesses(self.store, self.notary, settings.policy)
+        self.processes: list[Process] = [self.clock, self.organiser, self.notary]
+        self.processes += self.witnesses.clients
+        if hosting:
+            self.processes.append(EventQuotaUpdater(self.store, hosting))
+
+    def close(self) -> None:
+        self.projections.close()
+        self.store.close()

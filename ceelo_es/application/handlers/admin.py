@@ -1,0 +1,43 @@
+"""The handlers of the commands on staff, configuration and restorations."""
+
+from base64 import b64encode
+
+from ceelo_es import system
+from ceelo_es.application import commands as c
+from ceelo_es.application.handlers.players import new_token_digest
+from ceelo_es.application.unit_of_work import UnitOfWork
+from ceelo_es.domain.admin import configuration
+from ceelo_es.domain.admin.restoration import StoreRestored
+from ceelo_es.domain.admin.staff import Staff, StaffAppointed, StaffRevoked, StaffTokenReplaced
+from ceelo_es.errors import Refusal
+
+
+def appoint(work: UnitOfWork, command: c.Appoint) -> None:
+    id = system.random_id()
+    work.begin(id, StaffAppointed(command.name, command.role, new_token_digest(work, id)))
+
+
+def revoke(work: UnitOfWork, command: c.Revoke) -> None:
+    work.record(_active(work, command.staff), StaffRevoked())
+
+
+def replace_staff_token(work: UnitOfWork, command: c.ReplaceStaffToken) -> None:
+    staff = _active(work, command.staff)
+    work.record(staff, StaffTokenReplaced(new_token_digest(work, staff.id)))
+
+
+def record_configuration(work: UnitOfWork, _: c.RecordConfiguration) -> None:
+    if configuration.on_record(work.find(configuration.STREAM)) != work.house.configured:
+        work.restate(configuration.STREAM, work.house.configured)
+
+
+def record_restore(work: UnitOfWork, command: c.RecordRestore) -> None:
+    root, new_key = b64encode(command.root).decode(), str(work.keys.signer.verifier)
+    work.begin(system.random_id(), StoreRestored(command.old_key, command.size, root, new_key))
+
+
+def _active(work: UnitOfWork, id: str) -> Staff:
+    staff = work.load(Staff, id)
+    if staff.revoked:
+        raise Refusal("already_revoked", f"That token was revoked at {staff.revoked}.")
+    return staff

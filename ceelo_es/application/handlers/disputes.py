@@ -1,0 +1,122 @@
+"""The handlers of the commands on disputes."""
+
+from ceelo_es import limits, system
+from ceelo_es.application import commands as c
+from ceelo_es.application.callers import Caller
+from ceelo_es.application.handlers.players import stored_transfer
+from ceelo_es.application.unit_of_work import UnitOfWork
+from ceelo_es.domain.disputes import dispute as d
+from ceelo_es.domain.disputes.dispute import Dispute
+from ceelo_es.domain.disputes.docket import ComplaintDocketed, Docket, docket_id
+from ceelo_es.domain.ledger.accounts import COMPENSATION, HOUSE, wallet
+from ceelo_es.domain.ledger.movements import Movement
+from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.players.player import Player
+from ceelo_es.errors import Forbidden, Invalid, NotFound, Refusal
+
+
+def dispute_round(work: UnitOfWork, command: c.DisputeRound) -> None:
+    claimant = _claimant(work, command)
+    match = work.load(Match, command.match)
+    if match.seat_of(claimant) is None and claimant not in match.all_bettors():
+        if work.caller.is_staff:
+            raise Invalid("claimant", "Must be a player of that match, or a bettor on it.")
+        if match.options.private:
+            raise NotFound("match", match.id)
+        raise Forbidden("not_your_match", "Only its players and bettors can dispute a match.")
+    if command.round > match.round:
+        raise Invalid("round", f"Must be a round that has begun; the latest is {match.round}.")
+    _open(work, d.DisputeOpened(match.id, command.round, claimant, command.reason))
+
+
+def dispute_transfer(work: UnitOfWork, command: c.DisputeTransfer) -> None:
+    claimant = _claimant(work, command)
+    transfer = stored_transfer(work, command.transfer, command.debit)
+    if claimant not in (transfer.payer, transfer.payee):
+        if work.caller.is_staff:
+            raise Invalid("claimant", "Must be the payer or the payee of that transfer.")
+        raise NotFound("transfer", transfer.id)
+    _open(work, d.ComplaintOpened(d.TRANSFER, claimant, command.reason, transfer.id))
+
+
+def dispute_period(work: UnitOfWork, command: c.DisputePeriod) -> None:
+    claimant, about, partner = _claimant(work, command), command.about, command.partner
+    if about == claimant:
+        raise Invalid("about", "Must be another player. For your own account, leave it out.")
+    if partner in (claimant, about) and partner:
+        raise Invalid("with", "Must be a third player.")
+    subject, period = d.PLAYER if about else d.SELF, (command.since, command.until)
+    claim = d.ComplaintOpened(subject, claimant, command.reason, None, about, partner, *period)
+    for player in claim.accused:
+        work.load(Player, player)
+    _open(work, claim)
+
+
+def add_note(work: UnitOfWork, command: c.AddNote) -> None:
+    dispute = readable(work.load(Dispute, command.dispute), work.caller)
+    dispute.check_note()
+    work.record(dispute, d.DisputeNoted(command.note))
+
+
+def rule(work: UnitOfWork, command: c.Rule) -> None:
+    dispute = work.load(Dispute, command.dispute)
+    ruling = d.DisputeRuled(command.decision, command.note, command.compensation)
+    dispute.check_ruling(ruling)
+    work.record(dispute, ruling)
+    if amount := ruling.compensation:
+        payee, memo = wallet(dispute.claim.claimant), f"dispute {dispute.id}"
+        work.move(
+            Movement(system.random_id(), HOUSE, payee, amount, COMPENSATION, dispute.match, memo)
+        )
+
+
+def reopen(work: UnitOfWork, command: c.Reopen) -> None:
+    dispute = work.load(Dispute, command.dispute)
+    dispute.check_reopening()
+    work.record(dispute, d.DisputeReopened(command.note))
+    _docket(work, dispute.id, dispute.claim)
+
+
+def readable(dispute: Dispute, caller: Caller) -> Dispute:
+    """To all but its claimant and staff, it does not exist: not even to those whom it is about."""
+    if not caller.is_staff and dispute.claim.claimant != caller.id:
+        raise NotFound("dispute", dispute.id)
+    return dispute
+
+
+def _claimant(work: UnitOfWork, command: c.OpenDispute) -> str:
+    caller, named = work.caller, command.claimant
+    if caller.is_staff and named is None:
+        raise Invalid("claimant", "An operator must name the player who complains.")
+    if not caller.is_staff and named not in (None, caller.id):
+        raise Forbidden("not_yours", "Only an operator can open a dispute for somebody else.")
+    return work.load(Player, named or caller.id).id
+
+
+def _open(work: UnitOfWork, claim: d.Claim) -> None:
+    id = d.only_id(claim) or system.random_id()
+    if work.find(id):
+        detail = f"This player has disputed this {claim.subject}. Add a note to that dispute."
+        raise Refusal("already_disputed", detail, dispute=id)
+    work.begin(id, claim)
+    _docket(work, id, claim)
+
+
+def _docket(work: UnitOfWork, id: str, claim: d.Claim) -> None:
+    """Disputes about rounds need no limit of their own: each takes a round that was played."""
+    if claim.subject == d.ROUND:
+        return
+    stream = docket_id(claim.claimant)
+    docket = work.find(stream)
+    listed = docket.disputes if isinstance(docket, Docket) else ()
+    beside = tuple(it for it in listed if it != id and work.load(Dispute, it).status == d.OPEN)
+    if len(beside) >= limits.OPEN_COMPLAINTS:
+        advice = (
+            "Rule on one of them first" if work.caller.is_staff else "Add a note to one of them"
+        )
+        raise Refusal(
+            "limit_reached",
+            f"A player can have at most {limits.OPEN_COMPLAINTS} open disputes that are not about "
+            f"a round. {advice}.",
+        )
+    work.restate(stream, ComplaintDocketed(claim.claimant, id, beside))

@@ -1,0 +1,51 @@
+"""Charges each host for the events of their tables and tournaments, which are written unasked.
+
+It reads the log, so every server counts what all of them wrote.
+"""
+
+from collections import Counter
+from functools import lru_cache
+
+from ceelo_es.application.processes.process import TickResult
+from ceelo_es.application.quotas import EventQuota
+from ceelo_es.domain.match.events import MatchCreated
+from ceelo_es.domain.tournament.events import TournamentCreated
+from ceelo_es.store.database import EVENTS
+from ceelo_es.store.store import Store
+
+
+class EventQuotaUpdater:
+    name = "counting the tables' events"
+    every_seconds = 0.5
+
+    def __init__(self, store: Store, hosting: EventQuota) -> None:
+        self._store = store
+        self._hosting = hosting
+        self._counted = store.head()
+        self._host_of = lru_cache(maxsize=16_384)(self._read_host)
+
+    def tick(self) -> TickResult:
+        head, id = self._store.head(), self._store.db.notification_id
+        # Side bets are left out, or a bettor could spend a host's allowance.
+        written = self._store.db.rows(
+            f"SELECT originator_id, COUNT(*) FROM {EVENTS} WHERE {id} > ? AND {id} <= ? "
+            "AND topic NOT IN ('SideBetPlaced', 'SideBetSettled', 'CashDebited', 'CashCredited') "
+            "GROUP BY 1",
+            (self._counted, head),
+        )
+        self._counted = head
+        by_host: Counter[str] = Counter()
+        for stream, count in written:
+            if host := self._host_of(stream):
+                by_host[host] += count
+        self._hosting.charge(by_host)
+        return TickResult()
+
+    def _read_host(self, stream: str) -> str | None:
+        first = self._store.stream(stream, limit=1)
+        match first[0].data if first else None:
+            case MatchCreated(options=options) if options.tournament:
+                return self._host_of(options.tournament)
+            case MatchCreated() | TournamentCreated():
+                return first[0].actor
+        return None

@@ -1,0 +1,198 @@
+"""Players who make random legal moves, and a tally of what happened to them."""
+
+import random
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from ceelo_es import system
+from ceelo_es.application import commands as c
+from ceelo_es.application.bus import Bus, CommandGroup
+from ceelo_es.application.callers import NOBODY, THE_SYSTEM, Caller, as_player
+from ceelo_es.application.unit_of_work import Result
+from ceelo_es.domain.games import odds, rolls
+from ceelo_es.domain.games.game import AnyGame
+from ceelo_es.domain.games.phrases import counted
+from ceelo_es.domain.games.registry import OFFERED
+from ceelo_es.domain.games.table import ROLL, DiceRolled, MatchEventData
+from ceelo_es.domain.match import pairing, side_bets
+from ceelo_es.domain.match.commands import Join, Leave, Move, PlaceSideBet, PlayersCommand, Start
+from ceelo_es.domain.match.events import SideBetSettled
+from ceelo_es.domain.match.evolve import evolve
+from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.players.nicknames import nickname
+from ceelo_es.domain.players.player import Player
+from ceelo_es.domain.tournament.state import Tournament
+from projections import dice
+from projections.engine.runner import Progress, quietly
+
+_PLAYERS = 24
+_ENOUGH_FOR_A_MATCH = 2_000
+_MATCHES_PER_TOURNAMENT = 60  # one opens in so many, if as many remain in which to finish it
+# Options that a game leaves wide open are kept to what friends would choose.
+_MODEST = {"rounds": range(3, 11), "stake": range(31), "buy_in": range(50, 501)}
+
+
+class Simulation:
+    def __init__(
+        self, bus: Bus, chance: random.Random | None = None, games: Iterable[str] = OFFERED
+    ) -> None:
+        self._service = bus
+        self._chance = chance or random.Random(system.random_bytes(16))
+        self._players: list[str] = []
+        self._tournament: Tournament | None = None  # the one in play
+        self._seconds = 0.0
+        self._matches = dict.fromkeys(games, 0)
+        self._totals: Counter[str] = Counter()
+        self._thrown: Counter[rolls.Dice] = Counter()
+        # By the question that a game asks of its events.
+        self._outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+        self._chances: dict[str, Mapping[str, Fraction]] = {}
+
+    def play(self, count: int, progress: Progress = quietly) -> None:
+        """The games take turns, and a tournament has those of its game."""
+        started = time.perf_counter()
+        for number in range(count):
+            rules = min(self._matches, key=self._matches.__getitem__)
+            with self._service.group() as group:  # one durable commit for each match
+                is_due = number % _MATCHES_PER_TOURNAMENT == 0 and not self._tournament
+                if is_due and count - number >= _MATCHES_PER_TOURNAMENT:
+                    self._open_tournament(group)
+                if self._tournament and rules == pairing.GAME.name:
+                    self._play_pairing(group, self._tournament)
+                else:
+                    self._play_match(group, OFFERED[rules][0])
+            self._matches[rules] += 1
+            progress(number + 1, count)
+        self._seconds += time.perf_counter() - started
+
+    def _play_match(self, group: CommandGroup, game: AnyGame) -> None:
+        chance, options = self._chance, self._options(game)
+        host, *guests = chance.sample(self._solvent(group), options["seats"] - options["bots"])
+        match = self._send(group, as_player(host), c.CreateMatch(game.name, options)).first(Match)
+        for guest in guests:
+            match = self._act(group, match, Join(guest, self._seed()))
+        self._play_out(group, self._act(group, match, Start(host, self._seed())))
+
+    def _open_tournament(self, group: CommandGroup) -> None:
+        chance = self._chance
+        host, *others = chance.sample(self._solvent(group), chance.randint(3, 8))
+        options = {"entry_fee": chance.randint(0, 100), "runner_up_percent": chance.randint(0, 50)}
+        created = self._send(group, as_player(host), c.CreateTournament("Simulated cup", options))
+        id = created.first(Tournament).id
+        for player in others:
+            self._send(group, as_player(player), c.EnterTournament(id, self._seed()))
+        self._send(group, as_player(host), c.StartTournament(id, self._seed()))
+        self._advance(group, id)
+
+    def _play_pairing(self, group: CommandGroup, tournament: Tournament) -> None:
+        match = group.load(Match, tournament.awaited_matches()[0])
+        for player in match.options.guests:
+            match = self._act(group, match, Join(player, self._seed()))
+        self._play_out(group, match)
+        self._advance(group, tournament.id)
+
+    def _advance(self, group: CommandGroup, id: str) -> None:
+        after = self._send(group, THE_SYSTEM, c.AdvanceTournament(id)).first(Tournament)
+        self._tournament = None if after.is_over else after
+        self._totals.update(tournaments=after.is_over, prizes=sum(it.amount for it in after.prizes))
+
+    def _play_out(self, group: CommandGroup, match: Match) -> None:
+        while not match.is_over:
+            match = self._act(group, match, self._next_command(group, match))
+
+    def _seed(self) -> str:
+        return f"{self._chance.getrandbits(64):x}"
+
+    def _options(self, game: AnyGame) -> dict[str, Any]:
+        chance = self._chance
+        options: dict[str, Any] = {"seats": chance.randint(2, 5), "bots": chance.randint(0, 5) // 5}
+        for option in game.options:
+            modest = [value for value in _MODEST.get(option.name, ()) if value in option.allowed]
+            options[option.name] = chance.choice(modest or option.allowed)
+        return options | {"sealed": False}  # its players have no keys
+
+    def _next_command(self, group: CommandGroup, match: Match) -> PlayersCommand:
+        chance, turn = self._chance, match.turn
+        assert turn
+        mover = match.seats[turn.seat].player
+        if chance.random() < 0.003:
+            return Leave(mover)
+        if turn.action == ROLL and chance.random() < 0.1 and (bet := self._bet(group, match)):
+            return bet
+        least, most = turn.least or 0, turn.most or 0
+        amount = chance.randint(least, max(least, most // chance.randint(1, 4)))
+        return Move(mover, turn.action, amount)
+
+    def _bet(self, group: CommandGroup, match: Match) -> PlaceSideBet | None:
+        bettor, amount = self._chance.choice(self._players), self._chance.randint(5, 25)
+        offers = side_bets.offers(match, bettor)
+        if not offers or group.load(Player, bettor).balance < amount:
+            return None
+        seat, on, _ = self._chance.choice(offers)
+        return PlaceSideBet(bettor, system.random_id(), seat, on, amount)
+
+    def _solvent(self, group: CommandGroup) -> list[str]:
+        """A player who runs low goes home, and a new one comes."""
+        wallets = (group.load(Player, id) for id in self._players)
+        self._players = [player.id for player in wallets if player.balance >= _ENOUGH_FOR_A_MATCH]
+        while len(self._players) < _PLAYERS:
+            name = nickname(f"Sim {system.random_id()[:13]}")
+            self._players.append(self._send(group, NOBODY, c.Register(name)).first(Player).id)
+            self._totals["players"] += 1
+        return self._players
+
+    def _act(self, group: CommandGroup, match: Match, command: PlayersCommand) -> Match:
+        result = self._send(group, as_player(command.player), c.Play(command, match=match.id))
+        for event in result.events:
+            if event.stream == match.id:
+                self._tally(match, event.data)
+                match = evolve(match, event)
+        return match
+
+    def _send(self, group: CommandGroup, caller: Caller, command: c.Command) -> Result:
+        result = group.handle(caller, command)
+        self._totals.update(commands=1, events=len(result.events))
+        return result
+
+    def _tally(self, before: Match, fact: MatchEventData) -> None:
+        if isinstance(fact, DiceRolled):
+            self._thrown[fact.dice] += 1
+        elif isinstance(fact, SideBetSettled):
+            amount = before.side_bet(fact.bet).amount
+            self._totals.update(side_bets=1, staked=amount, paid=fact.payout)
+        for trial in before.game.trials(before, fact):
+            self._outcomes[trial.question][trial.outcome] += 1
+            self._chances[trial.question] = trial.chances
+
+    def summary(self) -> list[str]:
+        totals, report = self._totals, dice.judge(self._thrown)
+        games = ", ".join(f"{count} {rules}" for rules, count in self._matches.items())
+        matches = counted(sum(self._matches.values()), "match", "matches")
+        lines = [
+            f"Played {matches} ({games}) among {totals['players']} "
+            f"players: {totals['commands']} commands, {totals['events']} events, "
+            f"{self._seconds:.1f} s.",
+            "",
+            f"{'roll':<34}{'count':>8}{'seen':>9}{'exact':>9}",
+        ]
+        for row in report["results"]["counts"]:
+            exact = odds.WAYS[row["result"]] / len(rolls.THROWS)
+            lines.append(_line(row["result"], row["count"], report["throws"], exact))
+        lines += [f"{report['throws']} throws. {report['says']}", ""]
+        for question, seen in sorted(self._outcomes.items()):
+            lines.append(question)
+            for outcome, chance in self._chances[question].items():
+                lines.append(_line(f"  {outcome}", seen[outcome], seen.total(), float(chance)))
+        return [
+            *lines,
+            "",
+            f"{totals['side_bets']} side bets staked {totals['staked']} and paid {totals['paid']}.",
+            f"{counted(totals['tournaments'], 'tournament')} paid {totals['prizes']} in prizes.",
+        ]
+
+
+def _line(name: str, count: int, total: int, exact: float) -> str:
+    return f"{name:<34}{count:>8}{count / max(total, 1):>9.2%}{exact:>9.2%}"

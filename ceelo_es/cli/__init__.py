@@ -1,0 +1,1 @@
+"""The `ceelo` commands that need no server."""

@@ -1,0 +1,1 @@
+"""Staff tokens, the server configuration and restores."""

@@ -1,0 +1,18 @@
+"""The record that a store was restored from a backup, and signs under a new key."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ceelo_es.domain.events import Aggregate, AnyEvent, EventData
+
+
+class StoreRestored(EventData, frozen=True):
+    old_key: str
+    size: int
+    root: str
+    new_key: str
+
+
+EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Aggregate]] = {
+    StoreRestored: lambda _, event: Aggregate(event.stream, event.version),
+}

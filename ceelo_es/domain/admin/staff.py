@@ -1,0 +1,55 @@
+"""The staff aggregate: one token, with a name and a role."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData
+
+AUDITOR = "auditor"
+OPERATOR = "operator"
+CLUB = "club"  # made and revoked as staff are, with none of their rights
+ROLES = (AUDITOR, OPERATOR, CLUB)
+
+
+class StaffAppointed(EventData, frozen=True):
+    name: str
+    role: str
+    token_digest: str
+
+
+class StaffTokenReplaced(EventData, frozen=True):
+    token_digest: str
+
+
+class StaffRevoked(EventData, frozen=True):
+    pass
+
+
+class Staff(Aggregate, frozen=True):
+    name: str
+    role: str
+    token_digest: str
+    appointed: str
+    revoked: str | None = None
+
+
+def _appointed(_: None, event: Event[StaffAppointed]) -> Staff:
+    fact = event.data
+    return Staff(event.stream, event.version, fact.name, fact.role, fact.token_digest, event.time)
+
+
+def _token_replaced(staff: Staff, event: Event[StaffTokenReplaced]) -> Staff:
+    return replace(staff, version=event.version, token_digest=event.data.token_digest)
+
+
+def _revoked(staff: Staff, event: Event[StaffRevoked]) -> Staff:
+    return replace(staff, version=event.version, revoked=event.time)
+
+
+EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Staff]] = {
+    StaffAppointed: _appointed,
+    StaffTokenReplaced: _token_replaced,
+    StaffRevoked: _revoked,
+}

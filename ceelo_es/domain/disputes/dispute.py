@@ -1,0 +1,173 @@
+"""The dispute aggregate: a player's claim, the notes on it, and the operator's ruling."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from msgspec import field
+from msgspec.structs import replace
+
+from ceelo_es import limits
+from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData
+from ceelo_es.domain.ids import derived_id
+from ceelo_es.errors import Invalid, Refusal
+
+OPEN = "open"
+UPHELD = "upheld"
+REJECTED = "rejected"
+STATUSES = (OPEN, UPHELD, REJECTED)
+
+ROUND = "round"
+TRANSFER = "transfer"
+PLAYER = "player"
+SELF = "self"
+SUBJECTS = (ROUND, TRANSFER, PLAYER, SELF)
+
+NOTE = "note"
+RULING = "ruling"
+REOPENING = "reopening"
+NOTE_KINDS = (NOTE, RULING, REOPENING)
+
+
+class DisputeOpened(EventData, frozen=True):
+    match: str
+    round: int
+    claimant: str
+    reason: str
+
+    @property
+    def subject(self) -> str:
+        return ROUND
+
+    @property
+    def accused(self) -> list[str]:
+        return []
+
+
+class ComplaintOpened(EventData, frozen=True):
+    """A complaint is a dispute that is not about a round."""
+
+    subject: str
+    claimant: str
+    reason: str
+    transfer: str | None = None
+    about: str | None = None
+    partner: str | None = field(default=None, name="with")  # with whom `about` is said to act
+    since: str | None = None
+    until: str | None = None
+
+    @property
+    def accused(self) -> list[str]:
+        return [player for player in (self.about, self.partner) if player]
+
+
+class DisputeNoted(EventData, frozen=True):
+    note: str
+
+
+class DisputeRuled(EventData, frozen=True):
+    decision: str
+    note: str
+    compensation: int
+
+
+class DisputeReopened(EventData, frozen=True):
+    note: str
+
+
+Claim = DisputeOpened | ComplaintOpened
+
+
+class Note(NamedTuple):
+    kind: str
+    by: str
+    time: str
+    note: str
+    ruling: DisputeRuled | None
+
+
+class Dispute(Aggregate, frozen=True):
+    claim: Claim
+    opened: str
+    opened_by: str
+    ruling: DisputeRuled | None = None
+    ruled: str | None = None
+    ruled_by: str | None = None
+    notes: tuple[Note, ...] = ()
+    paid: int = 0  # by all its rulings
+
+    @property
+    def status(self) -> str:
+        return self.ruling.decision if self.ruling else OPEN
+
+    @property
+    def match(self) -> str | None:
+        return self.claim.match if isinstance(self.claim, DisputeOpened) else None
+
+    def people(self) -> list[str]:
+        return [self.claim.claimant, *self.claim.accused]
+
+    def check_note(self) -> None:
+        """Rulings are not counted, so that no number of notes can stand in the way of one."""
+        if self._count(NOTE) >= limits.NOTES_PER_DISPUTE:
+            detail = f"A dispute takes at most {limits.NOTES_PER_DISPUTE} notes."
+            raise Refusal("limit_reached", detail)
+
+    def check_ruling(self, ruling: DisputeRuled) -> None:
+        if ruling.compensation and ruling.decision != UPHELD:
+            raise Invalid("compensation", "Only an upheld dispute is compensated.")
+        if self.ruling:
+            raise Refusal("already_ruled", f"This dispute was already {self.status}.")
+
+    def check_reopening(self) -> None:
+        if not self.ruling:
+            raise Refusal("not_ruled", "This dispute is open, so it cannot be reopened.")
+        if self._count(REOPENING) >= limits.REOPENINGS_PER_DISPUTE:
+            detail = f"A dispute can be reopened at most {limits.REOPENINGS_PER_DISPUTE} times."
+            raise Refusal("limit_reached", detail)
+
+    def _count(self, kind: str) -> int:
+        return sum(note.kind == kind for note in self.notes)
+
+
+def only_id(claim: Claim) -> str | None:
+    """For a round or a transfer: the same for the same claimant, so that there can only be one."""
+    if isinstance(claim, DisputeOpened):
+        return derived_id(f"{claim.match}|dispute|{claim.round}|{claim.claimant}")
+    return claim.transfer and derived_id(f"{claim.transfer}|dispute|{claim.claimant}")
+
+
+def _opened(_: None, event: Event[Claim]) -> Dispute:
+    return Dispute(event.stream, event.version, event.data, event.time, event.actor)
+
+
+def _with_note(dispute: Dispute, event: AnyEvent, kind: str) -> Dispute:
+    ruling = event.data if kind == RULING else None
+    note = Note(kind, event.actor, event.time, event.data.note, ruling)
+    return replace(dispute, version=event.version, notes=(*dispute.notes, note))
+
+
+def _noted(dispute: Dispute, event: Event[DisputeNoted]) -> Dispute:
+    return _with_note(dispute, event, NOTE)
+
+
+def _ruled(dispute: Dispute, event: Event[DisputeRuled]) -> Dispute:
+    return replace(
+        _with_note(dispute, event, RULING),
+        ruling=event.data,
+        ruled=event.time,
+        ruled_by=event.actor,
+        paid=dispute.paid + event.data.compensation,
+    )
+
+
+def _reopened(dispute: Dispute, event: Event[DisputeReopened]) -> Dispute:
+    return replace(_with_note(dispute, event, REOPENING), ruling=None, ruled=None, ruled_by=None)
+
+
+EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Dispute]] = {
+    DisputeOpened: _opened,
+    ComplaintOpened: _opened,
+    DisputeNoted: _noted,
+    DisputeRuled: _ruled,
+    DisputeReopened: _reopened,
+}

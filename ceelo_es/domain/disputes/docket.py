@@ -1,0 +1,30 @@
+"""The docket aggregate: one claimant's open complaints, so that a command can count them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData
+from ceelo_es.domain.ids import derived_id
+
+
+class ComplaintDocketed(EventData, frozen=True):
+    player: str  # the claimant
+    dispute: str
+    beside: tuple[str, ...]  # their other complaints that are open
+
+
+class Docket(Aggregate, frozen=True):
+    is_restated = True
+
+    disputes: tuple[str, ...]  # any may have been ruled on since
+
+
+def docket_id(claimant: str) -> str:
+    return derived_id(f"{claimant}|docket")
+
+
+def _docketed(_: Docket | None, event: Event[ComplaintDocketed]) -> Docket:
+    return Docket(event.stream, event.version, (*event.data.beside, event.data.dispute))
+
+
+EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Docket]] = {ComplaintDocketed: _docketed}

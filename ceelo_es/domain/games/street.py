@@ -1,0 +1,236 @@
+"""`street`: a bank that the players fade, played for cash."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from msgspec.structs import replace
+
+from ceelo_es import limits
+from ceelo_es.domain.games import phrases, rolls
+from ceelo_es.domain.games.banked import (
+    Banked,
+    BankedRound,
+    BankersTerms,
+    BankPassed,
+    ContestSettled,
+    banker_of,
+    deciding_dice,
+    faded,
+)
+from ceelo_es.domain.games.game import leaders
+from ceelo_es.domain.games.options import (
+    AUTO_START,
+    SEALED,
+    YES_OR_NO,
+    Option,
+    Options,
+    whole_numbers,
+)
+from ceelo_es.domain.games.table import BetPlaced, MatchEventData, Seats, Table, Turn, paid, staked
+
+BANK = "bank"
+FADE = "fade"
+_TAKES_THE_BANK = (rolls.FOUR_FIVE_SIX, rolls.TRIPS)
+
+
+class BankPosted(MatchEventData, frozen=True):
+    seat: int
+    amount: int
+
+
+class StreetOptions(Options, frozen=True, kw_only=True):
+    banker_ace: str
+    triple_aces_push: bool
+
+
+class StreetRound(BankedRound, frozen=True):
+    players: int = 0  # in the game as the round began, whoever has left since
+    to_post: bool = False
+    to_fade: tuple[int, ...] = ()
+    takers: tuple[int, ...] = ()  # won with a roll that takes the bank
+
+
+StreetTable = Table[StreetOptions, StreetRound]
+
+
+class Street(Banked[StreetOptions, StreetRound]):
+    name = "street"
+    title = "street Cee-lo"
+    options_type = StreetOptions
+    round_type = StreetRound
+    options: ClassVar[Sequence[Option]] = (
+        Option("rounds", whole_numbers(1, limits.ROUNDS), 20),
+        Option("buy_in", whole_numbers(1, limits.STAKE), about="Each seat's stack."),
+        Option(
+            "banker_ace",
+            ("reroll", "loses"),
+            "reroll",
+            "With more than two in the game.",
+            changes_odds=True,
+        ),
+        Option(
+            "triple_aces_push",
+            YES_OR_NO,
+            False,
+            "A banker's 1-1-1 pushes every contest.",
+            changes_odds=True,
+        ),
+        SEALED,
+    )
+    cash_option = "buy_in"
+    events = (BankPosted, BetPlaced, ContestSettled, BankPassed)
+    moves: ClassVar = {BANK: BankPosted, FADE: BetPlaced}
+    plays_for_leavers_until = "round"
+    head_crack = rolls.PAIR_SIX
+    passes: ClassVar = {
+        "broken": "The bank is broken: every challenger beat {old}. It passes to {new}.",
+        "taken": "{new} takes the bank from {old}, having won with 4-5-6 or trips.",
+        "unfaded": "Nobody faded {old}, so nobody rolled. The bank passes to {new}.",
+        "left": "{old} has left, so the bank passes to {new}.",
+    }
+
+    def buy_in(self, chosen: Mapping[str, Any]) -> int:
+        return int(chosen["buy_in"])
+
+    def terms(self, table: StreetTable) -> BankersTerms:
+        return _terms(table.options.banker_ace, table.options.triple_aces_push, table.play.players)
+
+    def terms_for(self, asked: Mapping[str, Any], players: int) -> BankersTerms:
+        return _terms(asked.get("banker_ace"), asked.get("triple_aces_push", False), players)
+
+    def in_the_game(self, table: StreetTable, banker: int) -> tuple[int, ...]:
+        """The seats that have cash and have not left, from the banker's left round to them."""
+        clockwise = table.clockwise_from(banker + 1)
+        return tuple(s for s in clockwise if self.cash_of(table, s) and not table.seats[s].left)
+
+    # Deciding.
+
+    def turn(self, table: StreetTable) -> Turn | None:
+        play, seats = table.play, table.seats
+        if play.to_post:
+            banker = banker_of(play)
+            return Turn(banker, BANK, 0 if play.bank else 1, seats[banker].stack)
+        if play.to_fade:
+            seat = play.to_fade[0]
+            return Turn(seat, FADE, 0, min(seats[seat].stack, play.bank - faded(seats)))
+        return super().turn(table)
+
+    def bot_amount(self, table: StreetTable, turn: Turn) -> int:
+        if turn.action == BANK and table.play.bank:
+            return 0
+        return min(max(1, table.seats[turn.seat].stack // 10), turn.most or 0)
+
+    def leaving_seats(self, table: StreetTable) -> Iterable[int]:
+        return [n for n, seat in enumerate(table.seats) if seat.left and not seat.cashed_out]
+
+    def ends_early(self, table: StreetTable) -> bool:
+        playing = self.in_the_game(table, banker_of(table.play))
+        return len(playing) < 2 or all(table.seats[seat].bot for seat in playing)
+
+    def between_rounds(self, table: StreetTable) -> Iterable[MatchEventData]:
+        banker, outcomes = banker_of(table.play), table.play.outcomes
+        to_the_left = self.in_the_game(table, banker)[0]
+        takers = [seat for seat in table.play.takers if not table.seats[seat].left]
+        if not outcomes and not table.forfeited:
+            yield BankPassed(banker, to_the_left, "unfaded")
+        elif outcomes and all(outcome == rolls.CHALLENGER for outcome in outcomes):
+            yield BankPassed(banker, to_the_left, "broken")
+        elif takers:
+            yield BankPassed(banker, takers[0], "taken")
+        elif table.seats[banker].left:
+            yield BankPassed(banker, to_the_left, "left")
+
+    def winners(self, table: StreetTable) -> tuple[int, ...]:
+        if not any(seat.score for seat in table.seats):
+            return ()
+        return leaders({n: seat.stack for n, seat in enumerate(table.seats) if not seat.left})
+
+    # Evolving.
+
+    def round_started(self, table: StreetTable, first: int) -> StreetRound:
+        playing = self.in_the_game(table, first)
+        return StreetRound(
+            first, table.play.bank, players=len(playing), to_post=True, to_fade=playing[:-1]
+        )
+
+    def evolve(self, table: StreetTable, fact: MatchEventData) -> tuple[Seats, StreetRound]:
+        play = table.play
+        if isinstance(fact, BankPosted):
+            seats = paid(table.seats, fact.seat, -fact.amount)
+            return seats, replace(play, bank=play.bank + fact.amount, to_post=False)
+        if isinstance(fact, BetPlaced):
+            seats = staked(table.seats, fact)
+            return seats, replace(
+                play,
+                to_fade=play.to_fade[1:] if faded(seats) < play.bank else (),
+                contests=(*play.contests, fact.seat) if fact.amount else play.contests,
+            )
+        return super().evolve(table, fact)
+
+    def settled(self, table: StreetTable, fact: ContestSettled) -> tuple[Seats, StreetRound]:
+        seats, play = super().settled(table, fact)
+        dice = table.dice[fact.challenger]
+        if fact.outcome == rolls.CHALLENGER and dice and rolls.RESULT_OF[dice] in _TAKES_THE_BANK:
+            play = replace(play, takers=(*play.takers, fact.challenger))
+        return seats, play
+
+    def bankers_share(
+        self, seats: Seats, play: StreetRound, share: int
+    ) -> tuple[Seats, StreetRound]:
+        return seats, replace(play, bank=play.bank + share)
+
+    # Reading.
+
+    def seats_out(self, table: StreetTable) -> list[int]:
+        return [seat for seat in range(len(table.seats)) if not self.cash_of(table, seat)]
+
+    # Telling.
+
+    def says(self, table: StreetTable, fact: MatchEventData, names: phrases.Names) -> str:
+        if isinstance(fact, BankPosted):
+            return f"{names.mover(fact.seat)} {_posts(table.play.bank, fact.amount)}."
+        if isinstance(fact, BetPlaced):
+            uncovered = table.play.bank - faded(table.seats) - fact.amount
+            return f"{names.mover(fact.seat)} {_fades(fact.amount, uncovered)}."
+        said = super().says(table, fact, names)
+        if isinstance(fact, BankPassed) and set(table.forfeited) - {fact.from_seat}:
+            return f"{said} A challenger who forfeited does not count."
+        return said
+
+    def verb(self, table: StreetTable, turn: Turn) -> str:
+        if turn.action != BANK:
+            return turn.action
+        return "add" if table.play.bank else "post"
+
+    def says_of_contest(
+        self, table: StreetTable, fact: ContestSettled, names: phrases.Names
+    ) -> str:
+        said, dice = super().says_of_contest(table, fact, names), deciding_dice(table, fact)
+        if fact.outcome == rolls.PUSH or not dice or rolls.RESULT_OF[dice] not in rolls.ACES:
+            return said
+        loser = fact.challenger if fact.outcome == rolls.BANKER else fact.banker
+        return f"{said} {names.seats[loser]} is aced out."
+
+
+class StreetRevision2(Street):
+    revision = 2
+    options = (*Street.options, AUTO_START)
+
+
+def _terms(banker_ace: str | None, triple_aces_push: bool, players: int) -> BankersTerms:
+    return BankersTerms(banker_ace != "loses" and players > 2, triple_aces_push)
+
+
+def _posts(bank: int, amount: int) -> str:
+    if not bank:
+        return f"posts a center bet of {amount}"
+    if not amount:
+        return f"lets the bank of {bank} stand"
+    return f"adds {amount} to the bank, making it {bank + amount}"
+
+
+def _fades(amount: int, uncovered: int) -> str:
+    if not amount:
+        return "passes"
+    cover = f"{uncovered} of the bank is uncovered" if uncovered else "the bank is covered"
+    return f"fades {amount}: {cover}"

@@ -1,0 +1,1 @@
+"""Accounts, and the movements of cash between them."""

@@ -1,0 +1,148 @@
+"""The course of play: all that follows from a legal move, up to the next person's turn."""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+from ceelo_es.domain.events import BOT, CLOCK, AnyEvent, EventData, EventMetadata
+from ceelo_es.domain.games import rolls
+from ceelo_es.domain.games.table import (
+    REVEAL,
+    ROLL,
+    DiceRolled,
+    MatchEventData,
+    SeatForfeited,
+    Settling,
+    Turn,
+)
+from ceelo_es.domain.match import events as e
+from ceelo_es.domain.match import side_bets
+from ceelo_es.domain.match.evolve import evolve
+from ceelo_es.domain.match.state import Match
+
+
+class OutOfDice(Exception):
+    """Recorded dice can run out. The command then stops where it is."""
+
+
+class DiceSource(Protocol):
+    """The committed dice in live play; the recorded ones when the rules are run again."""
+
+    def first(self, match: Match) -> int: ...
+
+    def throw(self, match: Match) -> rolls.Dice: ...
+
+    def reveal(self, match: Match) -> str: ...
+
+
+# An event, and the match just before it.
+Step = tuple[Match, AnyEvent]
+
+
+class Dealer:
+    """Works through one command. `match` is always the state after `steps`."""
+
+    def __init__(self, match: Match, dice: DiceSource, metadata: EventMetadata) -> None:
+        self.match = match
+        self.steps: list[Step] = []
+        self.metadata = metadata
+        self._game = match.game
+        self._dice = dice
+
+    def record(self, fact: EventData) -> None:
+        before = self.match
+        event = self.metadata.on(before.id, before.version + 1, fact)
+        self.steps.append((before, event))
+        self.match = evolve(before, event)
+
+    def record_all(self, facts: Iterable[MatchEventData]) -> None:
+        """Each settlement is followed by the side bets that it decides."""
+        for fact in facts:
+            before = self.match
+            self.record(fact)
+            if before.side_bets and isinstance(fact, Settling):
+                for settlement in self._game.settlements(before, fact):
+                    self.record_all(side_bets.on_contest(before, settlement))
+
+    def start(self, seeds: tuple[str, ...]) -> None:
+        self.record(e.MatchStarted(seeds))
+        self._open_round(self._dice.first(self.match))
+
+    def move(self, turn: Turn, amount: int, signed: Sequence[MatchEventData] = ()) -> bool:
+        """Makes one move, and tells whether it ended the seat's turn.
+
+        `signed` is what the dice scheme records of it. The clock's moves have none.
+        """
+        decided = True
+        if turn.action == ROLL:
+            decided = self._throw(turn.seat)
+        elif turn.action != REVEAL:
+            self.record_all([self.match.moves[turn.action](turn.seat, amount), *signed])
+        elif signed:
+            self.record_all(signed)
+        else:
+            self.record(SeatForfeited(turn.seat))
+            self.record_all(self._game.after_forfeit(self.match, turn.seat))
+        following = self.match.turn
+        if following is None:
+            self._close_round()
+        return decided or following != turn
+
+    def take_turn(self, turn: Turn) -> None:
+        """The clock's way of playing a seat: the least bet, a forfeit, or a roll to a decision."""
+        while not self.move(turn, turn.least or 0):
+            pass
+
+    def play_unattended_seats(self) -> None:
+        """Bots and the seats of leavers act at once."""
+        while turn := self.match.turn:
+            seat = self.match.seats[turn.seat]
+            if seat.bot:
+                self.metadata = self.metadata.by(BOT)
+                self.move(turn, self._game.bot_amount(self.match, turn))
+            elif seat.left:
+                self.metadata = self.metadata.by(CLOCK)
+                self.take_turn(turn)
+            else:
+                return
+
+    def cancel(self, reason: str) -> None:
+        self.record_all(side_bets.refunds(self.match))
+        self._cash_out_everyone()
+        seed = self._dice.reveal(self.match) if self.match.round else None
+        self.record(e.MatchCancelled(reason, seed))
+
+    def cash_out(self, seat: int) -> None:
+        self.record(e.CashedOut(seat, self.match.seats[seat].player, self.match.cash_of(seat)))
+
+    def _open_round(self, first: int) -> None:
+        self.record(e.RoundStarted(self.match.round + 1, first))
+        self.record_all(self._game.opening_bets(self.match))
+
+    def _throw(self, seat: int) -> bool:
+        """Throws once, and tells whether the game recorded anything for it."""
+        dice = self._dice.throw(self.match)
+        throw = DiceRolled(seat, dice, rolls.RESULT_OF[dice])
+        self.record(throw)
+        if throw.result == rolls.NO_POINT:
+            return False
+        self.record_all(side_bets.on_throw(self.match, throw))
+        caused = self._game.after_throw(self.match, throw)
+        self.record_all(caused)
+        return bool(caused)
+
+    def _close_round(self) -> None:
+        self.record_all(side_bets.refunds(self.match))
+        self.record(e.RoundEnded(self.match.round, self._dice.reveal(self.match)))
+        for seat in self._game.leaving_seats(self.match):
+            self.cash_out(seat)
+        if self.match.round == self.match.options.rounds or self._game.ends_early(self.match):
+            self._cash_out_everyone()
+            self.record(e.MatchFinished(self._game.winners(self.match)))
+        else:
+            self.record_all(self._game.between_rounds(self.match))
+            self._open_round(self._game.next_first(self.match))
+
+    def _cash_out_everyone(self) -> None:
+        for number, seat in enumerate(self.match.seats):
+            if not seat.cashed_out:
+                self.cash_out(number)

@@ -1,0 +1,205 @@
+"""Whether a command is legal. Live play, replay, `verify` and `audit` all decide here."""
+
+import re
+from contextlib import suppress
+
+from ceelo_es import limits
+from ceelo_es.domain.events import EventMetadata
+from ceelo_es.domain.games.table import Turn
+from ceelo_es.domain.ids import bot_id
+from ceelo_es.domain.match import commands as c
+from ceelo_es.domain.match import events as e
+from ceelo_es.domain.match import pairing, side_bets
+from ceelo_es.domain.match.dealer import Dealer, DiceSource, OutOfDice, Step
+from ceelo_es.domain.match.evolve import evolve
+from ceelo_es.domain.match.state import OPEN, Match
+from ceelo_es.domain.times import to_micros
+from ceelo_es.errors import Forbidden, Invalid, Refusal
+
+SEED_PATTERN = "[A-Za-z0-9_-]{0,64}"
+
+# The match after a command, and the steps that led there.
+Decision = tuple[Match, list[Step]]
+
+
+def create(
+    id: str, created: e.MatchCreated, host: c.Join | None, dice: DiceSource, at: EventMetadata
+) -> Decision:
+    """With no host, the table opens with every seat free."""
+    first = at.on(id, 1, created)
+    empty = evolve(None, first)
+    match, steps = decide(empty, host, dice, at) if host else (empty, [])
+    return match, [(empty, first), *steps]
+
+
+def decide(match: Match, command: c.MatchCommand, dice: DiceSource, at: EventMetadata) -> Decision:
+    """Gives all that the command causes, bots' turns included, or raises a refusal."""
+    dealer = Dealer(match, dice, at)
+    with suppress(OutOfDice):
+        _carry_out(dealer, command)
+        dealer.play_unattended_seats()
+    return dealer.match, dealer.steps
+
+
+def must_throw_again(decision: Decision) -> bool:
+    """Whether a roll has left its seat's turn as it was, though it may have settled side bets."""
+    after, ((before, _), *others) = decision
+    only_side_bets = all(type(event.data) is e.SideBetSettled for _, event in others)
+    return only_side_bets and after.turn == before.turn
+
+
+def _carry_out(dealer: Dealer, command: c.MatchCommand) -> None:
+    match = dealer.match
+    match command:
+        case c.Move():
+            turn = _own_turn(match, command)
+            dealer.move(turn, command.amount, match.scheme.signing(match, turn.seat, command))
+        case c.Join():
+            _join(dealer, command)
+        case c.Start():
+            _start(dealer, command)
+        case c.PlaceSideBet():
+            side_bets.check_any_are_offered(match)
+            _in_play(match, command.round)
+            dealer.record(side_bets.book(match, command))
+        case c.Leave():
+            _leave(dealer, command.player)
+        case c.Timeout():
+            _time_out(dealer)
+        case c.Abandon():
+            _abandon(dealer, command.reason)
+
+
+def _own_turn(match: Match, move: c.Move) -> Turn:
+    seat = _seat_of(match, move.player)
+    turn = _in_play(match, move.round)
+    if turn.seat != seat:
+        raise Refusal(
+            "not_your_turn", f"It is seat {turn.seat}'s turn to {turn.action}; yours is {seat}."
+        )
+    if turn.action != move.action:
+        raise Refusal("wrong_action", f"It is your turn to {turn.action}, not to {move.action}.")
+    if turn.least is not None and not turn.least <= move.amount <= (turn.most or 0):
+        verb = match.game.verb(match, turn)
+        raise Refusal(
+            "amount_out_of_range",
+            f"You may {verb} from {turn.least} to {turn.most}, not {move.amount}.",
+        )
+    return turn
+
+
+def _join(dealer: Dealer, join: c.Join) -> None:
+    match, options = dealer.match, dealer.match.options
+    _not_over(match)
+    if match.seat_of(join.player) is not None:
+        raise Refusal("already_seated", "You already have a seat in this match.", match=match.id)
+    if len(match.seats) >= options.seats - (options.bots if match.status == OPEN else 0):
+        raise Refusal("match_full", "Every seat in this match is taken, or kept for a bot.")
+    _not_started(match)
+    if join.player not in options.guests and not match.free_seats():
+        raise Forbidden("seat_reserved", "Every free seat in this match is kept for a guest.")
+    _check_seatings(match, join.player)
+    seat, seed = len(match.seats), checked_seed(join.seed)
+    dealer.record(e.PlayerSeated(seat, join.player, options.buy_in, seed, bot=False))
+    if seat or join.seal:  # the host sits down before there is a match to sign for
+        dealer.record_all(match.scheme.sitting(dealer.match, seat, seed, join.seal))
+    if options.auto_start and not dealer.match.seats_to_fill:
+        _seat_bots_and_start(dealer, dealer.match.seats[0].seed)
+
+
+def _check_seatings(match: Match, player: str) -> None:
+    most = limits.SEATINGS_PER_MATCH
+    if match.seatings >= most:
+        raise Refusal("limit_reached", f"A match takes at most {most} seatings.")
+    # Or a player could use them all up, and win because the other cannot sit down.
+    if match.options.tournament and match.unseated.count(player) >= most // 2:
+        raise Refusal("limit_reached", f"You may sit down here at most {most // 2} times.")
+
+
+def _start(dealer: Dealer, start: c.Start) -> None:
+    match, options = dealer.match, dealer.match.options
+    if options.tournament:
+        raise Forbidden("not_host", "A tournament's match has no host. It starts when both sit.")
+    if _seat_of(match, start.player) != 0:
+        raise Forbidden("not_host", "Only the host, in seat 0, can start the match.")
+    _not_over(match)
+    _not_started(match)
+    if len(match.seats) + options.bots < 2:
+        raise Refusal("too_few_players", "A match needs two players. Wait for someone to join.")
+    seed = checked_seed(start.seed) or match.seats[0].seed
+    dealer.record_all(match.scheme.sitting(match, 0, seed, start.seal))
+    _seat_bots_and_start(dealer, seed)
+
+
+def _seat_bots_and_start(dealer: Dealer, hosts_seed: str) -> None:
+    match, options = dealer.match, dealer.match.options
+    people = len(match.seats)
+    for seat in range(people, people + options.bots):
+        dealer.record(e.PlayerSeated(seat, bot_id(match.id, seat), options.buy_in, "", bot=True))
+    dealer.start((hosts_seed, *(seat.seed for seat in dealer.match.seats[1:])))
+
+
+def _leave(dealer: Dealer, player: str) -> None:
+    match = dealer.match
+    seat = _seat_of(match, player)
+    _not_over(match)
+    if match.seats[seat].left:
+        raise Refusal("already_left", "You have already left this match.")
+    if match.status == OPEN and player == match.host:
+        dealer.cancel("host_left")
+        return
+    if match.status == OPEN:
+        dealer.cash_out(seat)
+    dealer.record(e.PlayerLeft(seat, player))
+
+
+def _time_out(dealer: Dealer) -> None:
+    deadline, turn = dealer.match.deadline_micros, dealer.match.turn
+    if deadline is None or to_micros(dealer.metadata.time) < deadline:
+        raise Refusal("not_due", "No deadline has passed.")
+    if turn is None:
+        dealer.cancel(pairing.NO_SHOW if dealer.match.options.tournament else "expired")
+    else:
+        dealer.take_turn(turn)
+
+
+def _abandon(dealer: Dealer, reason: str) -> None:
+    _not_over(dealer.match)
+    if reason not in c.REASONS_TO_ABANDON:
+        raise Refusal("no_move", "The system cancels no match for that reason.")
+    dealer.cancel(reason)
+
+
+def _seat_of(match: Match, player: str) -> int:
+    seat = match.seat_of(player)
+    if seat is None or match.seats[seat].bot:
+        raise Forbidden("not_your_seat", "You have no seat in this match.")
+    return seat
+
+
+def _in_play(match: Match, round: int | None) -> Turn:
+    if round is not None and round < match.round + match.is_over:
+        raise Refusal("round_over", f"Round {round} has ended.")
+    _not_over(match)
+    turn = match.turn
+    if turn is None:
+        raise Refusal("not_started", "The match has not started: the host must start it.")
+    if round is not None and round > match.round:
+        raise Refusal("wrong_round", f"This is round {match.round}; {round} has not begun.")
+    return turn
+
+
+def _not_over(match: Match) -> None:
+    if match.is_over:
+        raise Refusal("match_over", f"The match is {match.status}.")
+
+
+def _not_started(match: Match) -> None:
+    if match.status != OPEN:
+        raise Refusal("already_started", "The match has already started.")
+
+
+def checked_seed(seed: str) -> str:
+    if not re.fullmatch(SEED_PATTERN, seed):
+        raise Invalid("seed", "Must be at most 64 of the characters A-Z, a-z, 0-9, _ and -.")
+    return seed

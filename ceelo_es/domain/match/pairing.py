@@ -1,0 +1,54 @@
+"""The match of two players in a tournament: its terms, and which of them it sends on."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ceelo_es import limits
+from ceelo_es.domain.games.options import Option, Options, whole_numbers
+from ceelo_es.domain.games.registry import GAMES
+from ceelo_es.domain.match.state import FINISHED, Match
+from ceelo_es.errors import Invalid
+
+GAME = GAMES["ny", 2]
+CHECK_IN = Option(
+    "check_in_seconds",
+    whole_numbers(1, limits.CHECK_IN_SECONDS),
+    300,
+    "To sit down at each match. Whoever has not is out.",
+)
+
+# Why a player goes on. NO_SHOW is also why the match is cancelled.
+BYE = "bye"
+SCORE = "score"
+NO_SHOW = "no_show"
+LEFT = "left"
+BOTH_OUT = "both_out"
+REASONS = (BYE, SCORE, NO_SHOW, LEFT, BOTH_OUT)
+
+
+class Outcome(Struct, frozen=True, gc=False):
+    winner: str | None  # None in a tie
+    reason: str
+
+
+def options_of(
+    tournament: str, players: tuple[str, ...], rounds: int, turn_seconds: int, check_in: int | None
+) -> Options:
+    """`players` are in the order of the draw. No host can ask for these options."""
+    CHECK_IN.check(check_in, GAME.name)
+    if len(players) != 2:
+        raise Invalid("guests", "Must be the two players of the pairing.")
+    asked = {"rounds": rounds, "turn_seconds": turn_seconds, "guests": players, "auto_start": True}
+    chosen: Options = GAME.choose_options(asked)
+    return replace(chosen, tournament=tournament, check_in_seconds=check_in)
+
+
+def outcome_of(ended: Match) -> Outcome:
+    earlier, _ = ended.options.guests
+    still_in = [seat.player for seat in ended.seats if not seat.left]
+    if not still_in:
+        return Outcome(earlier, BOTH_OUT)
+    if len(still_in) == 1:
+        return Outcome(still_in[0], LEFT if ended.status == FINISHED else NO_SHOW)
+    is_won = len(ended.winners) == 1
+    return Outcome(ended.seats[ended.winners[0]].player if is_won else None, SCORE)

@@ -1,0 +1,121 @@
+"""Which side bets the house offers, at what odds, and what each pays."""
+
+from fractions import Fraction
+
+from ceelo_es import limits
+from ceelo_es.domain.games import odds, rolls
+from ceelo_es.domain.games.game import Settlement
+from ceelo_es.domain.games.table import ROLL, DiceRolled
+from ceelo_es.domain.match.commands import PlaceSideBet
+from ceelo_es.domain.match.events import SideBetPlaced, SideBetSettled
+from ceelo_es.domain.match.state import Match
+from ceelo_es.errors import Refusal
+
+OPEN = "open"
+WON = "won"
+LOST = "lost"
+REFUNDED = "refunded"
+STATUSES = (OPEN, WON, LOST, REFUNDED)
+
+
+def check_any_are_offered(match: Match) -> None:
+    if match.options.sealed:  # the operator knows the dice once they can be thrown
+        raise Refusal("bet_not_offered", "A sealed match has no side bets.")
+
+
+def price(match: Match, seat: int, on: str) -> Fraction:
+    """The odds against `on` for that seat now. Refuses a bet that is not on offer."""
+    check_any_are_offered(match)
+    turn = match.turn
+    if turn is None or turn.action != ROLL:
+        raise Refusal("betting_closed", "Side bets open once the round's bets are down.")
+    if on in rolls.DECISIVE:
+        if not match.game.takes_bets_on(match, seat):
+            raise Refusal(
+                "bet_not_offered", f"Seat {seat} has no throw to come that can be bet on."
+            )
+        return odds.odds_on_result(on)
+    chances = match.game.contest_chances(match, seat)
+    if on not in odds.SIDE_BETS or chances is None:
+        raise Refusal("bet_not_offered", f"Seat {seat} has no open contest to win or lose.")
+    return odds.odds_on_contest(on, chances)
+
+
+def offers(match: Match, bettor: str | None = None) -> list[tuple[int, str, Fraction]]:
+    """Each seat, subject and odds that `bettor`, or a watcher, may bet on now."""
+    found = []
+    for number, seat in enumerate(match.seats):
+        for on in odds.SIDE_BETS if seat.player != bettor else ():
+            try:
+                _check_limits(match, bettor)
+                found.append((number, on, price(match, number, on)))
+            except Refusal:
+                continue
+    return found
+
+
+def payout(amount: int, against: Fraction) -> int:
+    """Of a bet that wins, the stake included."""
+    return amount + odds.winnings(amount, against)
+
+
+def book(match: Match, bet: PlaceSideBet) -> SideBetPlaced:
+    if match.seat_of(bet.player) == bet.seat:
+        raise Refusal("own_seat", "You cannot place a side bet on your own seat.")
+    if any(placed.bet == bet.bet for placed in match.side_bets):
+        raise Refusal("bet_exists", "An open side bet already has that id.")
+    against = price(match, bet.seat, bet.on)
+    quoted = odds.as_text(against)
+    if bet.odds is not None and Fraction(bet.odds) != against:
+        raise Refusal("odds_changed", f"The odds are now {quoted}, not {bet.odds}.", odds=quoted)
+    if odds.winnings(bet.amount, against) < 1 or bet.amount > limits.AMOUNT:
+        least = -(-against.denominator // against.numerator)
+        raise Refusal(
+            "amount_out_of_range",
+            f"At odds of {quoted} a bet must be from {least} to {limits.AMOUNT}: "
+            "a smaller one would win nothing.",
+        )
+    _check_limits(match, bet.player)
+    return SideBetPlaced(bet.bet, bet.player, bet.seat, bet.on, bet.amount, quoted)
+
+
+def on_throw(match: Match, throw: DiceRolled) -> list[SideBetSettled]:
+    """The bets that a throw with a result decides."""
+    return [
+        _settled(bet, won=bet.on == throw.result)
+        for bet in match.side_bets
+        if bet.seat == throw.seat and bet.on in rolls.DECISIVE
+    ]
+
+
+def on_contest(match: Match, contest: Settlement) -> list[SideBetSettled]:
+    winning = {rolls.CHALLENGER: odds.WINS, rolls.BANKER: odds.LOSES}.get(contest.outcome)
+    return [
+        _settled(bet, won=None if winning is None else bet.on == winning)
+        for bet in match.side_bets
+        if bet.seat == contest.challenger and bet.on not in rolls.DECISIVE
+    ]
+
+
+def refunds(match: Match) -> list[SideBetSettled]:
+    return [_settled(bet, won=None) for bet in match.side_bets]
+
+
+def _settled(bet: SideBetPlaced, won: bool | None) -> SideBetSettled:
+    """`won` is None for a refund."""
+    if won is None:
+        return SideBetSettled(bet.bet, REFUNDED, bet.amount)
+    if not won:
+        return SideBetSettled(bet.bet, LOST, 0)
+    return SideBetSettled(bet.bet, WON, payout(bet.amount, Fraction(bet.odds)))
+
+
+def _check_limits(match: Match, bettor: str | None) -> None:
+    own = match.bettors.count(bettor)
+    for placed, most, where in (
+        (own, limits.SIDE_BETS_PER_PLAYER_PER_ROUND, "by one player in a round"),
+        (len(match.bettors), limits.SIDE_BETS_PER_ROUND, "in a round"),
+        (match.side_bets_placed, limits.SIDE_BETS_PER_MATCH, "in a match"),
+    ):
+        if placed >= most:
+            raise Refusal("limit_reached", f"The house books at most {most} side bets {where}.")

@@ -1,0 +1,55 @@
+"""A plain sentence for each event on a player's stream."""
+
+from collections.abc import Mapping
+
+from ceelo_es.domain.events import STAFF_PREFIX, AnyEvent
+from ceelo_es.domain.ledger import accounts
+from ceelo_es.domain.players import player as p
+
+_DEBITS = {
+    accounts.TRANSFER: "{name} pays {other} {amount}.",
+    accounts.REVERSAL: "A transfer is reversed: {amount} goes back from {name} to {other}.",
+    accounts.RECLAIM: "The house takes {amount} back from {name}.",
+    accounts.BUY_IN: "{name} brings {amount} from the wallet to a table.",
+    accounts.SIDE_BET: "{name} takes {amount} from the wallet for a side bet.",
+    accounts.ENTRY_FEE: "{name} pays an entry fee of {amount} from the wallet.",
+}
+_CREDITS = {
+    accounts.TRANSFER: "{name} is paid {amount} by {other}.",
+    accounts.REVERSAL: "A transfer is reversed: {name} gets {amount} back from {other}.",
+    accounts.STARTING_CASH: "{name} gets {amount} to start with.",
+    accounts.TOP_UP: "{name} gets a top-up of {amount}.",
+    accounts.GRANT: "The house grants {name} {amount}.",
+    accounts.COMPENSATION: "The house pays {name} {amount} in compensation.",
+    accounts.CASH_OUT: "{name} brings {amount} from a table to the wallet.",
+    accounts.SIDE_BET: "{name} gets {amount} from a side bet.",
+    accounts.ENTRY_REFUND: "An entry fee of {amount} comes back to {name}'s wallet.",
+    accounts.PRIZE: "A prize of {amount} goes to {name}'s wallet.",
+}
+
+
+def named_in(event: AnyEvent) -> list[str]:
+    fact = event.data
+    has_other = isinstance(fact, p.CashMoved) and fact.kind in accounts.BETWEEN_WALLETS
+    return [event.stream, *([accounts.owner_of(fact.counterparty)] if has_other else [])]
+
+
+def says(event: AnyEvent, names: Mapping[str, str]) -> str:
+    """A memo is left out: it is somebody's own words, and must not pass for the server's."""
+    name, fact = names[event.stream], event.data
+    match fact:
+        case p.CashMoved():
+            sentence = (_DEBITS if type(fact) is p.CashDebited else _CREDITS)[fact.kind]
+            return sentence.format(name=name, other=names[named_in(event)[-1]], amount=fact.amount)
+        case p.PlayerRegistered():
+            return f"{name} registers{' as a member of a club' if fact.club else ''}."
+        case p.PlayerRenamed():
+            return f"An operator renames {name}."
+        case p.TokenReplaced():
+            by_staff = event.actor.startswith(STAFF_PREFIX)
+            return f"{name}'s token is replaced{' by an operator' if by_staff else ''}."
+        case p.SuspensionChanged():
+            return f"{name} is {'suspended' if fact.suspended else 'no longer suspended'}."
+        case p.RankingChanged():
+            return f"{name} is {'back on' if fact.ranked else 'taken off'} the scoreboards."
+    raise LookupError(f"a player has no {event.type}")

@@ -1,0 +1,156 @@
+"""The player aggregate: who they are, their wallet, and the seats that they hold."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from ceelo_es import limits
+from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData
+from ceelo_es.domain.ledger import accounts
+from ceelo_es.errors import Refusal
+
+
+class PlayerRegistered(EventData, frozen=True, omit_defaults=True):
+    name_digest: str
+    token_digest: str
+    club: str | None = None  # of which they are a member, for good
+
+
+class PlayerRenamed(EventData, frozen=True):
+    name_digest: str
+    forget: bool
+
+
+class TokenReplaced(EventData, frozen=True, omit_defaults=True):
+    token_digest: str
+    memo: str | None = None
+
+
+class SuspensionChanged(EventData, frozen=True):
+    suspended: bool
+    memo: str
+
+
+class RankingChanged(EventData, frozen=True):
+    ranked: bool
+    memo: str
+
+
+class CashMoved(EventData, frozen=True):
+    """One wallet's side of a movement."""
+
+    movement: str
+    kind: str
+    counterparty: str
+    amount: int
+    match: str | None
+    memo: str | None
+
+
+class CashDebited(CashMoved, frozen=True):
+    pass
+
+
+class CashCredited(CashMoved, frozen=True):
+    pass
+
+
+class Player(Aggregate, frozen=True):
+    name_digest: str
+    token_digest: str
+    former_token: tuple[str, str] | None = None  # its digest, and the command that replaced it
+    suspended: bool = False
+    balance: int = 0
+    buy_ins: tuple[tuple[str, int], ...] = ()  # by match, for each seat not yet cashed out
+    topped_up_on: str = ""  # a UTC date
+    snapshot_version: int = 0
+    club: str | None = None
+    ranked: bool = True
+
+    def people(self) -> list[str]:
+        return [self.id]
+
+    def check(self, debit: CashDebited) -> None:
+        """Refuses a debit that they cannot make."""
+        if debit.amount > self.balance:
+            whose = "the payee's" if debit.kind == accounts.REVERSAL else "the"
+            raise Refusal(
+                "insufficient_funds",
+                f"That takes {debit.amount} Ceelo Cash, and {whose} wallet holds {self.balance}.",
+                balance=self.balance,
+            )
+        if debit.kind == accounts.BUY_IN and len(self.buy_ins) >= limits.UNFINISHED_MATCHES:
+            raise Refusal(
+                "limit_reached",
+                f"A player can be in at most {limits.UNFINISHED_MATCHES} unfinished matches.",
+            )
+
+    def top_up_due(self, level: int, time: str, entry_fees: int = 0) -> int:
+        if self.topped_up_on == time[:10]:
+            raise Refusal("limit_reached", "You have had today's top-up. The day is UTC's.")
+        held = self.balance + entry_fees + sum(buy_in for _, buy_in in self.buy_ins)
+        if held >= level:
+            raise Refusal(
+                "limit_reached",
+                f"A top-up raises you to {level}, and you hold {held}, with buy-ins and fees.",
+            )
+        return level - held
+
+
+def _registered(_: None, event: Event[PlayerRegistered]) -> Player:
+    fact = event.data
+    return Player(event.stream, event.version, fact.name_digest, fact.token_digest, club=fact.club)
+
+
+def _renamed(player: Player, event: Event[PlayerRenamed]) -> Player:
+    return replace(player, version=event.version, name_digest=event.data.name_digest)
+
+
+def _token_replaced(player: Player, event: Event[TokenReplaced]) -> Player:
+    return replace(
+        player,
+        version=event.version,
+        token_digest=event.data.token_digest,
+        former_token=(player.token_digest, event.command),
+    )
+
+
+def _suspension_changed(player: Player, event: Event[SuspensionChanged]) -> Player:
+    return replace(player, version=event.version, suspended=event.data.suspended)
+
+
+def _ranking_changed(player: Player, event: Event[RankingChanged]) -> Player:
+    return replace(player, version=event.version, ranked=event.data.ranked)
+
+
+def _debited(player: Player, event: Event[CashDebited]) -> Player:
+    fact, buy_ins = event.data, player.buy_ins
+    if fact.kind == accounts.BUY_IN and fact.match:
+        buy_ins = (*buy_ins, (fact.match, fact.amount))
+    balance = player.balance - fact.amount
+    return replace(player, version=event.version, balance=balance, buy_ins=buy_ins)
+
+
+def _credited(player: Player, event: Event[CashCredited]) -> Player:
+    fact, buy_ins = event.data, player.buy_ins
+    if fact.kind == accounts.CASH_OUT:
+        buy_ins = tuple(held for held in buy_ins if held[0] != fact.match)
+    return replace(
+        player,
+        version=event.version,
+        balance=player.balance + fact.amount,
+        buy_ins=buy_ins,
+        topped_up_on=event.time[:10] if fact.kind == accounts.TOP_UP else player.topped_up_on,
+    )
+
+
+EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Player]] = {
+    PlayerRegistered: _registered,
+    PlayerRenamed: _renamed,
+    TokenReplaced: _token_replaced,
+    SuspensionChanged: _suspension_changed,
+    RankingChanged: _ranking_changed,
+    CashDebited: _debited,
+    CashCredited: _credited,
+}

@@ -1,0 +1,32 @@
+"""What the host of a tournament may choose."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ceelo_es import limits
+from ceelo_es.domain.games.options import Option, PlayersOption, whole_numbers
+from ceelo_es.domain.match import pairing
+from ceelo_es.domain.tournament.events import TournamentOptions
+from ceelo_es.errors import Invalid
+
+OPTIONS = (
+    Option("entry_fee", whole_numbers(0, limits.STAKE), 0, "Each entrant pays it into the pool."),
+    Option("places", whole_numbers(2, limits.PLACES), 8, "The host's included."),
+    pairing.GAME.all_options["rounds"]._replace(about="Of each match."),
+    pairing.GAME.all_options["turn_seconds"],
+    pairing.CHECK_IN,
+    Option("runner_up_percent", whole_numbers(0, 50), 0, "Their share of the pool."),
+    PlayersOption("guests", whole_numbers(0, limits.PLACES), (), "A place is kept for each."),
+)
+
+
+def choose(asked: Mapping[str, Any], host: str) -> TournamentOptions:
+    """Fills in the defaults, and refuses what is not allowed."""
+    chosen = {option.name: asked.get(option.name, option.default) for option in OPTIONS}
+    for name in asked.keys() - chosen.keys():
+        raise Invalid(name, "Not an option of a tournament.")
+    for option in OPTIONS:
+        option.check(chosen[option.name], "a tournament")
+    if len(set(chosen["guests"]) - {host}) > (room := chosen["places"] - 1):
+        raise Invalid("guests", f"Must be at most {room}, the places beside yours.")
+    return TournamentOptions(**chosen)

@@ -1,0 +1,30 @@
+"""The only reader of the wall clock, and the only source of randomness."""
+
+import os
+import time
+from datetime import UTC, datetime
+
+from ceelo_es.domain.ids import as_uuid
+from ceelo_es.domain.times import micros_of
+
+
+def now_micros() -> int:
+    return micros_of(datetime.now(UTC))
+
+
+def steady_micros() -> int:
+    """For how long things take. Nobody can set this clock, and it has no date."""
+    return time.monotonic_ns() // 1000
+
+
+def random_bytes(count: int) -> bytes:
+    return os.urandom(count)
+
+
+def random_id() -> str:
+    return as_uuid(random_bytes(16).hex(), "4")
+
+
+def ordered_id() -> str:
+    """Begins with the time, which keeps the matches in play together in every index."""
+    return as_uuid(f"{now_micros() // 1000:012x}{random_bytes(10).hex()}", "7")

@@ -1,0 +1,1 @@
+"""The transparency log: Merkle tree, signed checkpoints, policies and witnesses."""

@@ -1,0 +1,43 @@
+"""What a projection is: tables that can be made again from the log, and how a batch fills them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ceelo_es.store.database import Database
+from projections.engine.batch import Batch
+
+
+class SqlTable(NamedTuple):
+    name: str
+    columns: str
+    key: str
+    indexes: Sequence[str] = ()  # the columns of each, and perhaps WHERE and a condition
+
+    @property
+    def _is_keyed_by_rowid(self) -> bool:
+        """In SQLite a table that is keyed by one integer is, and that is its fastest kind."""
+        return f"{self.key} INTEGER" in self.columns
+
+    def definition(self) -> str:
+        ending = "" if self._is_keyed_by_rowid else " WITHOUT ROWID"
+        return f"CREATE TABLE {self.name} ({self.columns}, PRIMARY KEY ({self.key})){ending}"
+
+    def index_names(self) -> list[str]:
+        return [f"{self.name}_{number}" for number in range(len(self.indexes))]
+
+    def index_definitions(self, db: Database) -> Iterator[str]:
+        for name, index in zip(self.index_names(), self.indexes, strict=True):
+            columns, where, condition = index.partition(" WHERE ")
+            if db.indexes_end_in_rowid and self._is_keyed_by_rowid:
+                columns = columns.removesuffix(f", {self.key}")  # or it would be there twice
+            yield f"CREATE INDEX IF NOT EXISTS {name} ON {self.name} ({columns}){where}{condition}"
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    name: str
+    tables: Sequence[SqlTable]
+    project: Callable[[Database, Batch], None]
+    shape: int = 1  # raise it with any change to the tables or their rows, to have them rebuilt
+    skips_apply_errors: bool = False  # it can do without a match whose events do not fit together

@@ -1,0 +1,1 @@
+"""Reports that are computed from the read models."""

@@ -1,0 +1,85 @@
+"""The ledger against the figures that each wallet, table and pool keeps for itself."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ceelo_es.domain.events import Aggregate
+from ceelo_es.domain.ledger import accounts
+from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.players.player import Player
+from ceelo_es.domain.tournament.state import Tournament
+from projections.balances import balances_before
+from projections.engine.view import View
+
+
+def reconcile(view: View) -> list[dict[str, Any]]:
+    """A finding for each account on which they differ, as of the view's position."""
+    view.require_tree()  # for the streams and their versions
+    summed = _sum_of_every_row(view)
+    own = _own_figures(view, {accounts.match_of(account) or "" for account in summed})
+    running: dict[str, int] = dict(view.db.rows("SELECT * FROM holdings"))
+    findings: dict[str, dict[str, Any]] = {}
+    for name, ledger in (
+        ("rows add up to", summed),
+        ("running balance is", running),
+        ("balances report", balances_before(view.db, view.size)),
+    ):
+        for account in sorted((ledger.keys() | own.keys()) - findings.keys()):
+            if (found := ledger.get(account, 0)) != own[account]:
+                findings[account] = {
+                    "account": account,
+                    "ledger": found,
+                    "own": own[account],
+                    "detail": f"{account} holds {own[account]}, but the ledger's {name} {found}.",
+                }
+    return list(findings.values())
+
+
+def _sum_of_every_row(view: View) -> dict[str, int]:
+    rows = view.db.rows(
+        "SELECT account, CAST(SUM(amount) AS BIGINT) FROM ("
+        "SELECT target AS account, amount FROM ledger UNION ALL SELECT source, -amount FROM ledger"
+        ") sides GROUP BY account HAVING SUM(amount) <> 0"
+    )
+    return dict(rows)
+
+
+def _own_figures(view: View, matches: set[str]) -> Counter[str]:
+    """`matches` have cash by the ledger; those in which a player sits are added."""
+    own: Counter[str] = Counter()
+    for (id,) in view.db.rows("SELECT stream FROM log WHERE type = 'PlayerRegistered'"):
+        if isinstance(player := _as_of(view, id), Player):
+            own[accounts.wallet(id)] = player.balance
+            matches.update(match for match, _ in player.buy_ins)
+    for id in matches:
+        if isinstance(match := _as_of(view, id), Match):
+            for account, held in _held_at(match):
+                own[account] += held
+    for id in _unfinished_tournaments(view):
+        if isinstance(tournament := _as_of(view, id), Tournament):
+            own[accounts.pool(id)] = tournament.pool
+    own[accounts.HOUSE] = -own.total()
+    return own
+
+
+def _unfinished_tournaments(view: View) -> list[str]:
+    streams = "SELECT stream FROM log WHERE position < ? AND type"
+    endings = "'TournamentFinished', 'TournamentCancelled'"
+    sql = f"{streams} = 'TournamentCreated' EXCEPT {streams} IN ({endings})"
+    return [id for (id,) in view.db.rows(sql, (view.size, view.size))]
+
+
+def _held_at(match: Match) -> Iterator[tuple[str, int]]:
+    for number, seat in enumerate(match.seats):
+        if not seat.cashed_out:
+            yield accounts.table(match.id, seat.player), match.cash_of(number)
+    for bet in match.side_bets:
+        yield accounts.bets(match.id, bet.player), bet.amount
+
+
+def _as_of(view: View, stream: str) -> Aggregate | None:
+    # Versions have no gaps, so a stream's version is its number of events.
+    sql = "SELECT COUNT(*) FROM log WHERE stream = ? AND position < ?"
+    version = view.db.value(sql, (stream, view.size))
+    return view.store.find(stream, version) if version else None

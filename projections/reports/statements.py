@@ -1,0 +1,108 @@
+"""The auditor's sums over the ledger: balances, the statement and flows."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from ceelo_es.domain.ids import is_bot
+from ceelo_es.domain.ledger import accounts
+from ceelo_es.domain.ledger.accounts import HOUSE, owner_of
+from ceelo_es.store.database import Row
+from projections.balances import balances_before
+from projections.engine.view import View
+from projections.queries import Condition, Filters, Page, Paging, between, period, slice_of
+from projections.slots import slot_of
+
+_ALL: Condition = ("1 = 1", ())
+
+
+def balances(view: View, filters: Filters, paging: Paging) -> Page:
+    as_of = filters.get("as_of")
+    held = balances_before(view.db, view.size if as_of is None else view.position_at(as_of + 1))
+    rows = [{"account": account, "balance": held[account]} for account in sorted(held)]
+    return slice_of(rows, paging)
+
+
+def statement(view: View, filters: Filters, paging: Paging) -> Page:
+    view.require_tree()  # for the players
+    start, end = period(view, filters)
+    opening, closing = _held_by_party(view, start), _held_by_party(view, end)
+    by_kind: dict[str, Counter[str]] = defaultdict(Counter)
+    for payer, payee, kind, amount in _totals(view, start, end):
+        if _party(payer) != _party(payee):
+            by_kind[_party(payer)][kind] -= amount
+            by_kind[_party(payee)][kind] += amount
+    sql = (
+        "SELECT stream FROM log WHERE type = 'PlayerRegistered' AND position < ? ORDER BY position"
+    )
+    rows: list[dict[str, Any]] = [
+        {
+            "player": party,
+            "opening": opening[party],
+            "by_kind": dict(sorted(by_kind[party].items())),
+            "closing": closing[party],
+        }
+        for party in (HOUSE, *(player for (player,) in view.db.rows(sql, (end,))))
+    ]
+    return slice_of(rows, paging)
+
+
+def flows(view: View, filters: Filters, paging: Paging) -> Page:
+    return slice_of(_netted(_flowed(view, filters, _ALL)), paging)
+
+
+def flows_between(view: View, filters: Filters) -> list[dict[str, Any]]:
+    """The row of `player` and `with`, if they have one."""
+    ways = between("payer", "payee", filters, indexed=True)
+    return _netted([row for way in ways for row in _flowed(view, filters, way)])
+
+
+def _flowed(view: View, filters: Filters, only: Condition) -> list[Row]:
+    """Without the reversals of earlier transfers, which would pass for payments the other way."""
+    start, end = period(view, filters)
+    sql = (
+        f"{only[0]} AND (reverses IS NULL OR "
+        "(SELECT it.slot FROM ledger_transfers it WHERE it.id = reverses) >= ?)"
+    )
+    return _totals(view, start, end, (sql, (*only[1], slot_of(start))))
+
+
+def _netted(totals: list[Row]) -> list[dict[str, Any]]:
+    pairs: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for payer, payee, kind, amount in totals:
+        if payer != payee and HOUSE not in (_party(payer), _party(payee)):
+            column = accounts.TRANSFER if kind == accounts.REVERSAL else kind
+            pairs[payer, payee][column] += amount
+            pairs[payee, payer][column] -= amount
+    rows: list[dict[str, Any]] = [
+        {
+            "from": payer,
+            "to": payee,
+            "transfers": net[accounts.TRANSFER],
+            "contests": net[accounts.CONTEST],
+            "net": net.total(),
+        }
+        for (payer, payee), net in pairs.items()
+        # A transfer that evens out the contests is worth seeing, though the net is 0.
+        if (net.total(), net[accounts.TRANSFER]) > (0, 0)
+    ]
+    return sorted(rows, key=lambda row: (-row["net"], row["from"], row["to"]))
+
+
+def _party(owner: str) -> str:
+    return HOUSE if is_bot(owner) else owner
+
+
+def _held_by_party(view: View, position: int) -> Counter[str]:
+    held: Counter[str] = Counter()
+    for account, balance in balances_before(view.db, position).items():
+        held[_party(owner_of(account))] += balance
+    return held
+
+
+def _totals(view: View, start: int, end: int, only: Condition = _ALL) -> list[Row]:
+    # `|| ''` keeps the planner from walking a whole index for the sake of its order.
+    return view.db.rows(
+        "SELECT payer || '', payee || '', kind || '', CAST(SUM(amount) AS BIGINT) FROM ledger "
+        f"WHERE slot >= ? AND slot < ? AND {only[0]} GROUP BY 1, 2, 3",
+        (slot_of(start), slot_of(end), *only[1]),
+    )

@@ -1,0 +1,68 @@
+"""The three examples of docs/architecture.md work as they are written."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from freezegun import freeze_time
+
+from api import app
+from projections.registry import PROJECTIONS
+from tests.support import client
+from tests.support.tools import ROOT, ceelo
+
+GAME, REPORT, REACTOR = re.findall(
+    r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.DOTALL
+)
+
+
+@pytest.fixture
+def install():
+    """Runs an example, and lists its projection."""
+    before = list(PROJECTIONS)
+
+    def install_(example, projection):
+        names = {}
+        exec(example, names)
+        PROJECTIONS.append(names[projection])
+        return names
+
+    yield install_
+    PROJECTIONS[:] = before
+
+
+def test_the_game(tmp_path):
+    def run(*arguments):
+        program = f"{GAME}\nfrom api.cli import main\nmain()"
+        command = [sys.executable, "-c", program, *arguments, "--data", tmp_path / "data"]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    assert "10 solo" in run("simulate", "--matches", "40")
+    assert "40 matches follow the rules" in run("audit")
+
+
+def test_the_report(api, open_api, install, monkeypatch):
+    users = ada, ben = api.players(2)
+    api.act(api.start(users), "leave", ben).ok()
+    routes = install(REPORT, "WALKOUTS")["routes"]
+    monkeypatch.setattr(app, "BLUEPRINTS", [*app.BLUEPRINTS, routes])
+    monkeypatch.setitem(client._ROUTES, "walkouts.get_walkouts", routes.declared[0])
+    restarted = open_api(api.location)
+    restarted.act(restarted.start(users), "leave", ben).ok()
+    report = restarted.get("/v1/audit/walkouts", api.auditor).ok()
+    assert report == {"worst": [{"player": ben.id, "times": 2}]}
+    assert restarted.get("/v1/audit/walkouts", ada).status == 403
+    assert ceelo("audit", at=api.location).status == 0
+
+
+def test_the_reactor(location, open_api, install):
+    expirer = install(REACTOR, "EXPIRIES")["Expirer"]
+    with freeze_time("2030-01-01") as time:
+        servers = [open_api(location), open_api(location)]
+        processes = [expirer(it.services.bus, it.services.projections) for it in servers]
+        auditor = servers[0].auditor
+        assert processes[0].tick() == (0, 0)
+        time.tick(90 * 86_400)
+        assert [process.tick().taken for process in processes] == [1, 0]
+        assert servers[1].get("/v1/staff/me", auditor).status == 401

@@ -1,0 +1,113 @@
+import csv
+import io
+import subprocess
+
+import pytest
+from freezegun import freeze_time
+
+from api.http import exports
+from projections.reports.spreadsheets import as_text
+from tests.support import scenes
+from tests.support.tools import need
+
+NASTY = ["=1+1", "@SUM(A1)", "007", 'a,"b"', "x  ; date:nonsense", "[2026-99-99]", "é 李"]
+
+
+def rows_of(reply):
+    return list(csv.DictReader(io.StringIO(reply.body.decode("utf-8-sig"), newline="")))
+
+
+def pay_with_nasty_text(api):
+    payer, payee = api.register("=cmd|x"), api.register("date:1 ; [1/1]")
+    for memo in NASTY:
+        api.post("/v1/transfers", payer, {"to": payee.id, "amount": 1, "memo": memo}).ok()
+
+
+def test_each_csv_is_the_whole_list(api, monkeypatch):
+    monkeypatch.setattr(exports, "_PAGE_ROWS", 3)
+    scenes.everything(api)
+    keys = {"settlements": "position", "ledger": "id", "events": "position", "flows": "net"}
+    for name, key in {
+        **keys,
+        "pairs": "matches",
+        "balances": "account",
+        "statement": "closing",
+    }.items():
+        listed = api.all(f"/v1/audit/{name}", api.auditor)
+        exported = rows_of(api.get(f"/v1/audit/{name}?format=csv&limit=1", api.auditor))
+        assert [row[key] for row in exported] == [str(row[key]) for row in listed] != []
+
+
+def test_a_spreadsheet_finds_no_formula_and_no_number_in_users_text(lite):
+    pay_with_nasty_text(lite)
+    rows = rows_of(lite.get("/v1/audit/ledger?kind=transfer&format=csv", lite.auditor))
+    assert [row["memo"] for row in rows] == [
+        "'=1+1",
+        "'@SUM(A1)",
+        "'007",
+        *NASTY[3:5],
+        "'[2026-99-99]",
+        "é 李",
+    ]
+    assert rows[0]["from_name"] == "'=cmd|x"
+
+
+@pytest.mark.parametrize(
+    "text", ["May 5", "Dec 25", "(50)", "£20", "3 pm", "true", "#N/A", "5月5日"]
+)
+def test_what_a_spreadsheet_would_take_for_a_value_gets_an_apostrophe(text):
+    assert as_text(text) == f"'{text}"
+
+
+@pytest.mark.parametrize(
+    "text", ["May", "Ada 1000", "P1", "Sim 1a2b", "Lunch for 2", "#1 fan", "李"]
+)
+def test_other_text_is_left_as_it_is(text):
+    assert as_text(text) == text
+
+
+def test_new_columns_come_after_those_of_version_1(lite):
+    def heading(name):
+        return lite.get(f"/v1/audit/{name}.csv", lite.auditor).text.splitlines()[0]
+
+    assert heading("statement").endswith(
+        ",bot_funding,closing,reversal,entry_fee,entry_refund,prize"
+    )
+    assert heading("ledger").endswith(",memo,from_balance,to_balance,reverses")
+
+
+def test_an_export_stops_at_the_position_at_which_it_began(api, monkeypatch):
+    monkeypatch.setattr(exports, "_PAGE_ROWS", 1)
+    ada, ben = api.players(2)
+    headers = {"Authorization": f"Bearer {api.auditor.token}"}
+    response = api.app.test_client().get("/v1/audit/ledger?format=csv", headers=headers)
+    chunks = []
+    for chunk in response.response:
+        chunks.append(chunk)
+        api.pay(ada, ben, 1).ok()
+        api.services.projections.rebuild()  # it would wait for a reader's open transaction
+    assert b"".join(chunks).count(b"\r\n") == 3
+
+
+def hledger(journal, *arguments):
+    command = [need("hledger"), "-f", "-", *arguments]
+    return subprocess.run(command, input=journal, capture_output=True, env={"LC_ALL": "C"})
+
+
+@pytest.mark.parametrize("query", ["", "&since=2030-01-02"])
+def test_hledger_checks_the_journal_and_its_balances_are_ours(api, query):
+    with freeze_time("2030-01-01 23:59:00", auto_tick_seconds=0.5):
+        scenes.everything(api)
+        pay_with_nasty_text(api)
+    journal = api.get(f"/v1/audit/ledger?format=hledger{query}", api.auditor).body
+    assert (b"opening balances" in journal) == bool(query)
+    checked = hledger(journal, "check", "ordereddates", "commodities")
+    assert checked.returncode == 0, checked.stderr.decode()
+    theirs = csv.reader(hledger(journal, "balance", "-N", "-O", "csv").stdout.decode().splitlines())
+    ours = {
+        row["account"]: f"{row['balance']} CC" for row in api.all("/v1/audit/balances", api.auditor)
+    }
+    assert dict(theirs) == {"account": "balance", **ours}
+    assert hledger(journal, "tags").stdout.split() == [b"id"]
+    planted = journal.replace(b" 70 CC", b" 71 CC").replace(b" -70 CC", b" -71 CC")
+    assert b"balance assertion" in hledger(planted, "check").stderr

@@ -1,0 +1,141 @@
+"""One definition of each reply, and an OpenAPI document that tells the truth."""
+
+import json
+
+import pytest
+
+from api.schemas import serializers
+from api.schemas.requests import SOME_MATCH, SOME_PLAYER, SOME_TRANSFER
+from projections import scoreboard
+from tests.support import scenes, sealing
+from tests.support.client import mover
+
+
+@pytest.mark.parametrize(
+    ("plant", "fault"),
+    [
+        (lambda it: it["seats"][0].update(luck="s"), r"match.seats\[\].luck is not in the schema"),
+        (lambda it: it["seats"][0].pop("bet"), r"match.seats\[\].bet is missing"),
+        (lambda it: it["seats"][0].update(score="0"), r"match.seats\[\].score is a str"),
+        (lambda it: it.update(bank=None), "match.bank is null"),
+    ],
+)
+def test_a_hot_reply_that_strays_from_its_schema_fails_any_test(lite, monkeypatch, plant, fault):
+    ada, state = lite.register(), serializers.state
+    monkeypatch.setattr(serializers, "state", lambda *it: (plant(made := state(*it)), made)[1])
+    with pytest.raises(AssertionError, match=fault):
+        lite.create(ada)
+
+
+def test_so_does_an_events_data(lite, monkeypatch):
+    ada, event = lite.register(), serializers.event
+    monkeypatch.setattr(serializers, "event", lambda it: event(it) | {"data": {"seat": 0}})
+    with pytest.raises(AssertionError, match=r"events\[\].data.seat is not in the schema"):
+        lite.create(ada)
+
+
+def test_any_other_reply_is_made_by_its_schema(lite, monkeypatch):
+    figures = scoreboard.figures_of
+    monkeypatch.setattr(scoreboard, "figures_of", lambda *it: figures(*it) | {"secret": 1})
+    assert "secret" not in lite.get(f"/v1/players/{lite.register().id}").ok()
+
+
+def test_each_type_of_event_has_its_data_typed_and_other_types_are_allowed(lite):
+    schemas = lite.get("/openapi.json").json["components"]["schemas"]
+    variants = [it["$ref"].rpartition("/")[2] for it in schemas["Event"]["anyOf"]]
+    assert ("DiceRolledEvent" in variants, variants[-1]) == (True, "OtherEvent")
+    assert schemas["DiceRolledEvent"]["properties"]["data"]["$ref"].endswith("/DiceRolled")
+    assert schemas["DiceRolled"]["required"] == ["dice", "result", "seat"]
+
+
+def test_each_export_has_a_route_of_its_own_with_the_same_bytes(lite):
+    scenes.everything(lite)
+    paths = lite.get("/openapi.json").json["paths"]
+    exports = [path for path in paths if "." in path]
+    assert len(exports) == 8
+    for path in exports:
+        list_, _, ending = path.partition(".")
+        own = lite.get(path, lite.auditor)
+        by_format = lite.get(f"{list_}?format={ending.replace('journal', 'hledger')}", lite.auditor)
+        assert (own.status, own.body) == (200, by_format.body)
+        (media,) = paths[path]["get"]["responses"]["200"]["content"]
+        assert own.headers["Content-Type"].startswith(media)
+    log = lite.get("/v1/audit/log", lite.auditor, Accept="text/plain")
+    assert log.headers["Content-Type"].startswith("text/plain")
+    assert log.body == lite.get("/v1/audit/log", lite.auditor).body
+
+
+class Examples:
+    """Sends the document's examples, with a real id where one stands for the reader's own."""
+
+    def __init__(self, api):
+        self.api, self.paths = api, api.get("/openapi.json").json["paths"]
+        self.unsent = {path for path, it in self.paths.items() if "post" in it}
+
+    def post(self, path, who, id="", real=()):
+        self.unsent.discard(path)
+        body = self.paths[path]["post"].get("requestBody")
+        examples = body["content"]["application/json"]["examples"] if body else {"": {"value": {}}}
+        assert examples, path
+        for example in examples.values():
+            text = json.dumps(example["value"])
+            for placeholder in real:
+                text = text.replace(placeholder, real[placeholder])
+            target = path.replace("{id}", id() if callable(id) else id)
+            reply = self.api.post(target, who, text.encode()).ok()
+        return reply
+
+
+def test_every_example_works_when_sent(lite):
+    examples, olu = Examples(lite), lite.operator
+    users = ben, cy = lite.players(2)
+    ada = examples.post("/v1/players", None)["id"]
+    examples.post("/v1/matches", ben)
+    examples.post("/v1/quick-match", ben)
+
+    match = lite.create(ben, "street", buy_in=100, rounds=1)
+    examples.post("/v1/matches/{id}/join", cy, match["id"])
+    match = examples.post("/v1/matches/{id}/start", ben, match["id"])["match"]
+    for action in ("bank", "fade", "side-bets", "roll"):
+        who = ben if action == "side-bets" else mover(match, users)
+        match = examples.post(f"/v1/matches/{{id}}/{action}", who, match["id"])["match"]
+    lite.finish(match, users)
+    again = examples.post("/v1/matches/{id}/rematch", ben, match["id"])["match"]
+    examples.post("/v1/matches/{id}/leave", ben, again["id"])
+    due = sealing.moving(sealed := scenes.sealed_match(lite, users, "ny"))
+    real = {"00" * 64: due["signature"], "00" * 32: due["link"]}
+    examples.post("/v1/matches/{id}/reveal", mover(sealed, users), sealed["id"], real)
+
+    cup = examples.post("/v1/tournaments", ben)["id"]
+    for act, who in (("join", cy), ("leave", cy), ("join", cy), ("start", ben)):
+        examples.post(f"/v1/tournaments/{{id}}/{act}", who, cup)
+
+    def a_dispute():
+        paid, played = lite.pay(ben, cy, 1).ok()["id"], lite.play(users)["id"]
+        real = {SOME_PLAYER: ada, SOME_TRANSFER: paid, SOME_MATCH: played}
+        return examples.post("/v1/disputes", ben, real=real)["id"]
+
+    ruled = examples.post("/v1/disputes/{id}/ruling", olu, a_dispute)["id"]
+    for act in ("notes", "reopening"):
+        examples.post(f"/v1/disputes/{{id}}/{act}", olu, ruled)
+    examples.post("/v1/transfers/{id}/reversal", olu, lite.pay(ben, cy, 1).ok()["id"])
+    for path, who in (("transfers", ben), ("grants", olu), ("reclaims", olu)):
+        examples.post(f"/v1/{path}", who, real={SOME_PLAYER: ada})
+    for act in ("token", "name", "suspension", "ranking"):
+        examples.post(f"/v1/players/{{id}}/{act}", olu, ada)
+    lite.pay(cy, ben, lite.balance(cy)).ok()
+    examples.post("/v1/me/top-up", cy)
+    assert examples.unsent == set()
+
+    ids = {"matches": match["id"], "players": ada, "disputes": ruled, "tournaments": cup}
+    for path, operations in examples.paths.items():
+        if "get" in operations:
+            needed = [it for it in operations["get"]["parameters"] if it.get("required")]
+            query = "&".join(
+                f"{it['name']}={it['schema']['example']}" for it in needed if it["in"] == "query"
+            )
+            target = path.replace("{id}", ids.get(path.split("/")[2], "")) if "{" in path else path
+            assert (
+                lite.get(f"{target}?{query}", ben if path.startswith("/v1/me") else olu).status
+                == 200
+            )

@@ -1,0 +1,114 @@
+"""What a released version wrote opens, whole, in this one. Never remake these files."""
+
+import gzip
+import json
+import shutil
+from base64 import b64decode
+from collections import defaultdict
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from ceelo_es.client.vault import Vault
+from ceelo_es.domain.catalog import event_types, from_leaf
+from ceelo_es.domain.games.table import MatchEventData
+from ceelo_es.proof.referee import Referee
+from ceelo_es.proof.verify import verify
+from ceelo_es.store.location import Location
+from tests.support import cups
+from tests.support.client import User
+from tests.support.released import holds
+from tests.support.tools import ceelo
+
+FORMATS = sorted((Path(__file__).parents[2] / "fixtures").glob("format-*"))
+UNRELEASED = set()  # event types that the next release's fixtures must hold
+every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+since_format_2 = pytest.mark.parametrize("folder", FORMATS[1:], ids=lambda folder: folder.name)
+
+
+def known_of(folder):
+    return json.loads(gzip.decompress((folder / "known.json.gz").read_bytes()))
+
+
+def check_store(api, folder):
+    known = known_of(folder)
+    users = ada, ben, *_ = [User(*user) for user in known["users"]]
+    assert api.get("/v1/log/key").text == (folder / "key.txt").read_text()
+    for route, rows in known["lists"].items():
+        assert holds(api.all(f"/v1/{route}", User(*known["operator"])), rows), route
+    if "feed" in known:
+        check_what_format_2_added(api, folder, users, known)
+    assert holds(api.pay(ada, ben, 7, Idempotency_Key="kept").ok(), known["paid"])
+    assert api.post("/v1/players", body={"name": "ADA"}).refusal == (409, "name_taken")
+    assert api.finish(known["playing"], users)["status"] == "finished"
+    assert (
+        ceelo("audit", "--checkpoint", folder / "old-checkpoint.txt", at=api.location).status == 0
+    )
+
+
+def check_what_format_2_added(api, folder, users, known):
+    assert holds(api.feed(users[0]), known["feed"])
+    assert ceelo("audit", "--policy", folder / "policy.txt", at=api.location).status == 0
+    assert api.finish(known["sealed"], users)["status"] == "finished"
+    assert cups.play_out(api, known["cup"], users)["champion"]
+
+
+@every_format
+def test_its_store_opens_and_plays_on(open_api, tmp_path, folder):
+    shutil.unpack_archive(folder / "store.tar.gz", tmp_path / "data")
+    check_store(open_api(Location(tmp_path / "data")), folder)
+
+
+@every_format
+def test_its_backup_restores_on_either_engine(open_api, location, folder):
+    assert ceelo("restore", folder / "backup", "--resume", at=location).status == 0
+    check_store(open_api(location), folder)
+
+
+@every_format
+def test_its_bundle_and_export_verify(folder):
+    key = (folder / "key.txt").read_text()
+    assert verify(folder / "bundle.json", key)
+    assert verify(folder / "log.jsonl", key, checkpoint=folder / "old-checkpoint.txt")
+
+
+@since_format_2
+def test_its_sealed_bundle_and_witnessed_checkpoint_verify(folder):
+    policy, witnessed = folder / "policy.txt", folder / "witnessed-checkpoint.txt"
+    checked = " ".join(verify(folder / "sealed-bundle.json", policy=policy))
+    assert "cosigned by 'north', 'east'" in checked
+    assert "every signature and link is true" in checked
+    assert (
+        ceelo("compare", witnessed, folder / "sealed-bundle.json", "--policy", policy).status == 0
+    )
+    assert verify(folder / "log.jsonl", (folder / "key.txt").read_text(), checkpoint=witnessed)
+
+
+@since_format_2
+def test_its_vault_opens(folder, tmp_path):
+    known, vault = known_of(folder), Vault(Path(shutil.copy(folder / "vault.sqlite", tmp_path)))
+    player, kept = User(*known["users"][0]).id, known["vault"]
+    assert vault.secret_of(player) == kept["secret"]
+    assert vault.last_signed(player, kept["match"]).digest == kept["digest"]
+
+
+@every_format
+def test_the_rules_run_again_give_its_leaves_byte_for_byte(folder):
+    lines = (folder / "log.jsonl").read_text().splitlines()[1:]
+    by_match = defaultdict(list)
+    for leaf in (b64decode(json.loads(line)["leaf"]) for line in lines):
+        event = from_leaf(leaf)
+        assert msgspec.json.encode(event) == leaf
+        if isinstance(event.data, MatchEventData):
+            by_match[event.stream].append(leaf)
+    for leaves in by_match.values():
+        referee = Referee()
+        decided = referee.review(map(from_leaf, leaves))
+        assert referee.findings == []
+        assert [msgspec.json.encode(event) for _, event in decided] == leaves
+
+
+def test_the_fixtures_hold_every_released_event_type():
+    logs = (known_of(folder)["lists"]["audit/events"] for folder in FORMATS)
+    assert {event["type"] for log in logs for event in log} == event_types().keys() - UNRELEASED

@@ -1,0 +1,50 @@
+"""A list finds its rows by an index, so that a rare value costs no more in a long history."""
+
+import re
+from bisect import bisect_left
+
+import pytest
+
+from ceelo_es.store.location import Location
+from projections.tree import first_from
+from tests.support import scenes
+
+
+@pytest.mark.parametrize(
+    ("path", "found_by"),
+    [
+        ("audit/settlements?kind=pot", {"kind"}),
+        ("audit/settlements?rules=pot", {"rules"}),
+        ("audit/settlements?outcome=push", {"outcome"}),
+        ("audit/settlements?kind=contest&player={}", {"banker", "challenger"}),
+        ("disputes?status=open&about={}", {"about", "partner"}),
+    ],
+)
+def test_a_filter_uses_its_index(open_api, tmp_path, monkeypatch, path, found_by):
+    api = open_api(Location(tmp_path / "data"))
+    db, table, plans = (
+        api.services.projections.db,
+        path.partition("?")[0].removeprefix("audit/"),
+        [],
+    )
+    rows = db.rows
+
+    def explaining(sql, parameters=()):
+        if f"FROM {table}" in sql:
+            plans.extend(step[-1] for step in rows(f"EXPLAIN QUERY PLAN {sql}", parameters))
+        return rows(sql, parameters)
+
+    monkeypatch.setattr(db, "rows", explaining)
+    api.get(f"/v1/{path.format(api.register().id)}", api.auditor).ok()
+    assert {re.search(r"INDEX \w+ \((\w+)=\?", plan)[1] for plan in plans} == found_by
+
+
+def test_a_time_leads_to_its_first_event_though_few_are_indexed(api):
+    scenes.everything(api)
+    api.get("/v1/log/checkpoint")
+    db = api.services.projections.db
+    times = [time for (time,) in db.rows("SELECT time FROM log ORDER BY position")]
+    assert len(times) > 5 * 64
+    for asked in {time + step for time in times for step in (-1, 0, 1)}:
+        due = bisect_left(times, asked)
+        assert first_from(db, asked) == (due if due < len(times) else None)

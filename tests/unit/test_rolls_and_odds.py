@@ -1,0 +1,104 @@
+from collections import Counter
+from fractions import Fraction as F
+from itertools import permutations
+
+import pytest
+
+from ceelo_es.domain.games import odds, rolls
+from ceelo_es.domain.games.table import DiceRolled
+from ceelo_es.domain.match import side_bets
+from ceelo_es.domain.match.commands import Move
+from ceelo_es.domain.match.decide import decide
+from ceelo_es.domain.match.events import SideBetPlaced, SideBetSettled
+from tests.support.given import _Scripted, _stamp, given, ny, street, threw
+
+
+def by_the_table(dice):
+    low, middle, high = sorted(dice)
+    if low == high:
+        return "trips"
+    if middle in (low, high):
+        odd = high if low == middle else low
+        return {1: "pair_one", 6: "pair_six"}.get(odd, "point")
+    return {(4, 5, 6): "four_five_six", (1, 2, 3): "one_two_three"}.get(
+        (low, middle, high), "no_point"
+    )
+
+
+def test_all_216_rolls_read_as_the_table_says():
+    assert len(set(rolls.THROWS)) == 216
+    assert {dice: by_the_table(dice) for dice in rolls.THROWS} == rolls.RESULT_OF
+    assert Counter(rolls.RESULT_OF.values()) == {
+        "four_five_six": 6,
+        "trips": 6,
+        "pair_six": 15,
+        "point": 60,
+        "pair_one": 15,
+        "one_two_three": 6,
+        "no_point": 108,
+    }
+
+
+def test_order_never_matters_and_the_odd_die_is_the_point():
+    assert {rolls.odd_die(dice) for dice in permutations((5, 5, 4))} == {4}
+    for dice in rolls.THROWS:
+        assert len({rolls.RESULT_OF[order] for order in permutations(dice)}) == 1
+
+
+@pytest.mark.parametrize(
+    ("rerolled", "aces_push", "row"),
+    [
+        (False, False, (F(307, 648), F(97, 216), F(25, 324), F(2, 81))),
+        (False, True, (F(301, 648), F(97, 216), F(7, 81), F(5, 324))),
+        (True, False, (F(307, 558), F(67, 186), F(25, 279), F(53, 279))),
+        (True, True, (F(301, 558), F(67, 186), F(28, 279), F(50, 279))),
+    ],
+)
+def test_the_exact_chances_of_one_contest(rerolled, aces_push, row):
+    chances = odds.chances_before_the_roll(rerolled, aces_push)
+    assert (*chances, chances.edge) == row
+
+
+def expected_payout(match, bet):
+    """Plays out every way that the round can go, through the real rules."""
+    total, ways = F(0), 0
+    kinds = Counter(
+        (result, rolls.odd_die(dice) if result == "point" else dice == (1, 1, 1))
+        for dice, result in rolls.RESULT_OF.items()
+    )
+    examples = {
+        (result, rolls.odd_die(dice) if result == "point" else dice == (1, 1, 1)): dice
+        for dice, result in rolls.RESULT_OF.items()
+    }
+    for kind, count in kinds.items():
+        roll = Move(match.seats[match.turn.seat].player, "roll")
+        dice = _Scripted(["".join(map(str, examples[kind]))], 0)
+        after, steps = decide(match, roll, dice, _stamp("", 0))
+        facts = [event.data for _, event in steps]
+        payouts = [fact.payout for fact in facts if isinstance(fact, SideBetSettled)]
+        if [type(fact) for fact in facts] == [DiceRolled] and after.turn == match.turn:
+            continue  # rolled again, with nothing changed
+        ways += count
+        total += count * (payouts[0] if payouts else expected_payout(after, bet))
+    return total / ways
+
+
+@pytest.mark.parametrize("point", [None, 2, 3, 4, 5])
+@pytest.mark.parametrize(
+    "round_",
+    [
+        ny(),
+        street(2, 10, [10], triple_aces_push=True),
+        street(3, 10, [10]),
+        street(3, 10, [5, 5], triple_aces_push=True),
+        street(3, 10, [10], banker_ace="loses"),
+    ],
+)
+def test_every_side_bets_expected_gain_is_zero_before_rounding(round_, point):
+    history = [round_, *([threw(0, f"66{point}")] if point else [])]
+    offers = side_bets.offers(given(*history).match)
+    assert {on for _, on, _ in offers} == set(odds.SIDE_BETS)
+    for seat, on, against in offers:
+        amount = against.denominator  # so that nothing is rounded
+        bet = SideBetPlaced("bet", "wen", seat, on, amount, odds.as_text(against))
+        assert expected_payout(given(*history, bet).match, bet) == amount, (seat, on)
