@@ -7,7 +7,7 @@ from tests.support.client import LocalApi
 from tests.support.postgres import Cluster
 from tests.support.seeding import seed_randomness
 from tests.support.server import Server
-from tests.support.stand_in import StandIn
+from tests.support.stub_server import StubServer
 from tests.support.witness import Witness
 
 freezegun.configure(extend_ignore_list=["psycopg"])  # its time limits are on a real server
@@ -93,11 +93,11 @@ def serve(tmp_path):
 
 
 @pytest.fixture
-def stand_in():
+def stub_server():
     started = []
 
     def start(answer):
-        started.append(StandIn(answer))
+        started.append(StubServer(answer))
         return started[-1]
 
     yield start

@@ -13,7 +13,7 @@ from ceelo_es.store.location import Location
 from tests.bench import stores
 from tests.bench.measuring import compare, interleaved, peak_megabytes, report, seconds_of, serving
 from tests.support.client import User
-from tests.support.forking import size_of
+from tests.support.forks import size_of
 from tests.support.tools import flags_of
 
 LISTS = """

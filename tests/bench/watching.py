@@ -15,9 +15,9 @@ from tests.bench.measuring import (
     seconds_of,
     serving,
 )
-from tests.support.forking import key_of, size_of
+from tests.support.forks import key_of, size_of
 from tests.support.server import CEELO
-from tests.support.stand_in import SLOW
+from tests.support.stub_server import SLOW
 from tests.support.witness import Witness, policy_text
 
 NEW_EVENTS = 1_000

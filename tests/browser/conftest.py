@@ -4,8 +4,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.interactions import photograph
 from tests.browser.network import Network
-from tests.browser.using import photograph
 from tests.support.tools import need
 
 expect.set_options(timeout=20_000)

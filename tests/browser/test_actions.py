@@ -6,8 +6,7 @@ from typing import NamedTuple
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.network import LOST, REPLY_CUT, REPLY_SWALLOWED
-from tests.browser.using import (
+from tests.browser.interactions import (
     button,
     go_back,
     in_both_browsers,
@@ -19,6 +18,7 @@ from tests.browser.using import (
     tap_twice,
     type_in,
 )
+from tests.browser.network import LOST, REPLY_CUT, REPLY_SWALLOWED
 from tests.support.client import mover
 from tests.support.tools import ROOT, eventually
 

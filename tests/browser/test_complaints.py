@@ -5,7 +5,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.using import button, fault_beside, go_back, in_both_browsers, press, type_in
+from tests.browser.interactions import (
+    button,
+    fault_beside,
+    go_back,
+    in_both_browsers,
+    press,
+    type_in,
+)
 
 
 def unfold(page, title):

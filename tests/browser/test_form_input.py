@@ -4,8 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from api.http.exports import Packer
-from tests.browser.network import REPLY_HALVED
-from tests.browser.using import (
+from tests.browser.interactions import (
     download,
     fault_beside,
     in_both_browsers,
@@ -15,6 +14,7 @@ from tests.browser.using import (
     press,
     type_in,
 )
+from tests.browser.network import REPLY_HALVED
 from tests.support.client import mover
 
 WHOLE = {

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ceelo_es.proof.verify import verify
-from tests.browser.using import download, in_both_browsers, press, type_in
+from tests.browser.interactions import download, in_both_browsers, press, type_in
 from tests.support import scenes
 
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.using import (
+from tests.browser.interactions import (
     button,
     in_both_browsers,
     press,
@@ -11,7 +11,7 @@ from tests.browser.using import (
     take_turn,
     type_in,
 )
-from tests.support.planting import WallClock
+from tests.support.fault_injection import WallClock
 
 
 @in_both_browsers

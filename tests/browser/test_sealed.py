@@ -6,8 +6,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.network import LOST, REPLY_CUT
-from tests.browser.using import (
+from tests.browser.interactions import (
     button,
     fault_beside,
     in_both_browsers,
@@ -17,6 +16,7 @@ from tests.browser.using import (
     take_turn,
     type_in,
 )
+from tests.browser.network import LOST, REPLY_CUT
 from tests.support import sealing
 from tests.support.server import CEELO
 from tests.support.tools import eventually

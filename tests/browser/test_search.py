@@ -7,8 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.network import REPLY_CUT
-from tests.browser.using import (
+from tests.browser.interactions import (
     button,
     fault_beside,
     go_back,
@@ -18,6 +17,7 @@ from tests.browser.using import (
     state_of,
     type_in,
 )
+from tests.browser.network import REPLY_CUT
 from tests.support import scenes
 from tests.support.client import mover
 from tests.support.tools import ROOT

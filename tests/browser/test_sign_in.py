@@ -5,8 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.network import LOST, REPLY_SWALLOWED
-from tests.browser.using import (
+from tests.browser.interactions import (
     button,
     go_back,
     in_both_browsers,
@@ -18,6 +17,7 @@ from tests.browser.using import (
     take_turn,
     type_in,
 )
+from tests.browser.network import LOST, REPLY_SWALLOWED
 from tests.support.tools import eventually
 
 by_either_way = pytest.mark.parametrize("socket", [True, False], ids=["socket", "no socket"])

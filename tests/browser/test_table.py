@@ -5,8 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.network import REPLY_CUT
-from tests.browser.using import (
+from tests.browser.interactions import (
     button,
     new_tab,
     photograph,
@@ -15,6 +14,7 @@ from tests.browser.using import (
     take_turn,
     type_in,
 )
+from tests.browser.network import REPLY_CUT
 from tests.support.client import mover
 
 SIZES = [(390, 720), (360, 640), (1366, 650)]

@@ -4,8 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.using import button, new_tab, press, take_turn, type_in
-from tests.support import cups
+from tests.browser.interactions import button, new_tab, press, take_turn, type_in
+from tests.support import tournaments
 from tests.support.tools import eventually
 
 TITLE = "<img src=x onerror=alert(1)> Friday"
@@ -51,12 +51,12 @@ def test_four_browsers_play_a_cup_from_the_lobby_to_the_prize(site, visit, inspe
     expect(button(others[0], "Sit down")).to_be_visible()
     inspect(others[0], "cup-lobby")
 
-    cup = cups.state(site, {"id": host.url[-36:]})
+    cup = tournaments.state(site, {"id": host.url[-36:]})
     while not cup["ended"]:
-        match = cups.tables(cup)[0]
-        paired = {it.name: pages[it.name] for it in cups.paired_at(site, match, users)}
+        match = tournaments.tables(cup)[0]
+        paired = {it.name: pages[it.name] for it in tournaments.paired_at(site, match, users)}
         sit_and_play(site, match, paired, inspect)
-        cup = cups.advanced(site, cup)
+        cup = tournaments.advanced(site, cup)
 
     champion = next(user for user in users if user.id == cup["champion"])
     page = pages[champion.name]
@@ -78,7 +78,7 @@ def test_four_browsers_play_a_cup_from_the_lobby_to_the_prize(site, visit, inspe
 
 def test_a_newcomer_enters_by_its_link_withdraws_and_sees_it_cancelled(site, visit):
     host = site.register()
-    cup = cups.opened(site, [host], entry_fee=25)
+    cup = tournaments.opened(site, [host], entry_fee=25)
     page = visit(f"/tournaments/{cup['id']}")
     page.locator("#actions input").first.fill("Newt")
     press(page, "Enter")
@@ -95,7 +95,7 @@ def test_a_newcomer_enters_by_its_link_withdraws_and_sees_it_cancelled(site, vis
 
 def test_leaving_a_pairing_warns_and_the_call_comes_again(site, visit):
     users = site.players(2)
-    (match,) = cups.tables(cups.started(site, users))
+    (match,) = tournaments.tables(tournaments.started(site, users))
     page = visit(f"/matches/{match['id']}", player=users[0])
     press(page, "Sit down")
     press(page, "Leave the table")
@@ -111,7 +111,9 @@ def test_leaving_a_pairing_warns_and_the_call_comes_again(site, visit):
 
 def test_the_largest_bracket_and_its_pool_fit_a_phone(site, visit, inspect):
     users = [site.register("W" * 32), site.register("محمد"), *site.players(59)]
-    cup = cups.started(site, users, title="W" * 80, places=64, entry_fee=9, check_in_seconds=1)
+    cup = tournaments.started(
+        site, users, title="W" * 80, places=64, entry_fee=9, check_in_seconds=1
+    )
     page = visit(f"/tournaments/{cup['id']}", staff=site.auditor)
     expect(page.locator("#standing")).to_contain_text("the champion", timeout=60_000)
     expect(page.locator(".pairing")).to_have_count(63)

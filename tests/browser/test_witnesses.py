@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from ceelo_es.proof.verify import verify
-from tests.browser.using import download, press
-from tests.support.forking import key_of, size_of
-from tests.support.stand_in import reply
+from tests.browser.interactions import download, press
+from tests.support.forks import key_of, size_of
+from tests.support.stub_server import reply
 from tests.support.witness import policy_text
 
 MARKUP = "<b>w3</b>"

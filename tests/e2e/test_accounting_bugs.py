@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from ceelo_es.store.location import Location
-from tests.support.planting import planted
+from tests.support.fault_injection import planted
 from tests.support.tools import ceelo, flags_of
 
 # Each is in the server and in the checker alike, as a fault in the code would be.

@@ -10,7 +10,7 @@ import pytest
 
 from ceelo_es.store.location import Location
 from tests.support.bank import Bank
-from tests.support.proxy import Proxy
+from tests.support.postgres_proxy import Proxy
 
 KILLS = int(os.environ.get("BANK_KILLS", 4))
 

@@ -1,4 +1,4 @@
-"""What a later version adds lives in one log with what is there. tests/support/toy.py adds it."""
+"""A later version's additions share one log with older events. See support/later_versions.py."""
 
 import json
 import subprocess
@@ -11,7 +11,7 @@ from tests.support.tools import ROOT, ceelo, flags_of
 
 
 def toy(version):
-    return [sys.executable, "-m", "tests.support.toy", str(version)]
+    return [sys.executable, "-m", "tests.support.later_versions", str(version)]
 
 
 def run(version, *arguments):

@@ -13,8 +13,8 @@ import pytest
 from ceelo_es.client import Client
 from ceelo_es.store.location import Location
 from ceelo_es.tlog.policy_file import read_policy
-from tests.support import stand_in as ways
-from tests.support.forking import copy_of, key_of, play_out, saved, size_of
+from tests.support import stub_server as ways
+from tests.support.forks import copy_of, key_of, play_out, saved, size_of
 from tests.support.released import released_ceelo
 from tests.support.server import CEELO
 from tests.support.tools import ceelo, eventually, flags_of

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from ceelo_es.store.location import Location
-from tests.support import cups
+from tests.support import tournaments
 from tests.support.server import CEELO
 from tests.support.tools import eventually, free_port
 
@@ -68,8 +68,8 @@ def test_two_terminals_meet_by_quick_match(server, play, tmp_path):
 
 def test_two_terminals_play_a_pairing_and_are_sent_to_the_bracket(server, play, tmp_path):
     users = server.players(2)
-    cup = cups.act(server, cups.opened(server, users), "start", users[0]).ok()
-    (match,) = eventually(lambda: cups.state(server, cup)["stages"][0][0]["matches"])
+    cup = tournaments.act(server, tournaments.opened(server, users), "start", users[0]).ok()
+    (match,) = eventually(lambda: tournaments.state(server, cup)["stages"][0][0]["matches"])
     players = [
         play("--match", match, "--token", u.token, "--sign-in", tmp_path / u.id) for u in users
     ]

@@ -10,9 +10,9 @@ import pytest
 
 from ceelo_es.store.location import Location
 from tests.support import scenes
-from tests.support.planting import planted
+from tests.support.fault_injection import planted
 from tests.support.postgres import Cluster
-from tests.support.proxy import Proxy
+from tests.support.postgres_proxy import Proxy
 from tests.support.released import released_ceelo
 from tests.support.tools import ceelo, eventually, flags_of
 

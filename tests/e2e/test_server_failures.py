@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.support.planting import WallClock, planted
+from tests.support.fault_injection import WallClock, planted
 from tests.support.tools import ceelo, eventually
 from tests.support.watchers import Watchers
 

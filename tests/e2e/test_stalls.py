@@ -11,7 +11,7 @@ from ceelo_es.store.location import Location
 from tests.support import big_match, crowding
 from tests.support.client import mover
 from tests.support.crowding import Burst, request
-from tests.support.planting import planted
+from tests.support.fault_injection import planted
 from tests.support.tools import eventually
 
 # It prints a line for each read of a stream, with the thread and how many events it gave.

@@ -14,7 +14,7 @@ from projections.audit.comparison import differences
 from projections.engine import positions
 from projections.engine.runner import ProjectionRunner
 from projections.registry import PROJECTIONS
-from tests.support.plain_feeds import plain_feeds
+from tests.support.reference_feeds import reference_feeds
 
 _FROM_THE_HOUSE = ("starting_cash", "top_up", "grant", "reclaim", "compensation")
 
@@ -115,7 +115,7 @@ class Observer:
             assert command in asked or events[0]["actor"] in ("clock", "system"), "nobody asked"
 
     def check_feed(self, owner, positions):
-        assert positions == plain_feeds(self.events)[owner], "a feed skips or adds an event"
+        assert positions == reference_feeds(self.events)[owner], "a feed skips or adds an event"
 
     def check_projections(self):
         """Each where it stands, so that one that is behind stays behind."""

@@ -1,4 +1,4 @@
-"""`ceelo` as two later versions might be: `python toy.py VERSION ARGUMENTS…`.
+"""`ceelo` as two later versions might be: `python later_versions.py VERSION ARGUMENTS…`.
 
 All that they add is registered from here, with no change to the product.
 """

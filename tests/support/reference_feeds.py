@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 
-def plain_feeds(log):
+def reference_feeds(log):
     """By player and by club, the positions."""
     feeds, clubs, bettors = defaultdict(list), {}, {}
     followers = defaultdict(set)  # by stream

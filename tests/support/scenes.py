@@ -2,7 +2,7 @@
 
 from base64 import b64decode
 
-from tests.support import cups
+from tests.support import tournaments
 from tests.support.client import mover
 from tests.support.tools import ceelo
 
@@ -62,11 +62,13 @@ def _a_sealed_match_with_a_leaver(api, users):
 
 
 def _tournaments(api, users):
-    cups.play_out(api, cups.started(api, users[:3], entry_fee=30, runner_up_percent=25), users)
-    called_off = cups.opened(api, users[:2], entry_fee=10)
+    tournaments.play_out(
+        api, tournaments.started(api, users[:3], entry_fee=30, runner_up_percent=25), users
+    )
+    called_off = tournaments.opened(api, users[:2], entry_fee=10)
     for user in (users[1], users[0]):
-        cups.act(api, called_off, "leave", user).ok()
-    cups.opened(api, users[2:], entry_fee=15)
+        tournaments.act(api, called_off, "leave", user).ok()
+    tournaments.opened(api, users[2:], entry_fee=15)
 
 
 def _complaints(api, ada, ben):

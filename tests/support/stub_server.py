@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 _PASSED_ON = ("Authorization", "Ceelo-Player", "Idempotency-Key", "If-Match")
 
 
-class StandIn:
+class StubServer:
     def __init__(self, answer):
         self.answer, self.port, self._server = answer, 0, None
         self.start()
@@ -19,14 +19,14 @@ class StandIn:
 
     def start(self):
         """Again on the same port."""
-        stand_in, stopped = self, threading.Event()
+        stub_server, stopped = self, threading.Event()
 
         class Request(BaseHTTPRequestHandler):
             def do_GET(self):
                 self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 self.stopped = stopped
                 with contextlib.suppress(OSError):  # the client has had enough
-                    stand_in.answer(self)
+                    stub_server.answer(self)
 
             def do_POST(self):
                 self.do_GET()

@@ -14,7 +14,7 @@ from collections import Counter
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from tests.support.stand_in import StandIn, reply
+from tests.support.stub_server import StubServer, reply
 
 
 def sha256(*parts):
@@ -71,7 +71,7 @@ class Witness:
         self.logs[name] = bytes.fromhex(id), public
 
     def serve(self):
-        self.server = StandIn(self._over_http)
+        self.server = StubServer(self._over_http)
         return self
 
     @property

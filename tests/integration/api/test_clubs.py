@@ -3,7 +3,7 @@ from freezegun import freeze_time
 
 from tests.support import tampering
 from tests.support.client import User
-from tests.support.plain_feeds import plain_feeds
+from tests.support.reference_feeds import reference_feeds
 from tests.support.tools import ceelo
 
 NOBODY = "00000000-0000-4000-8000-000000000000"
@@ -123,8 +123,8 @@ def test_its_feed_its_scoreboard_and_its_matches(api, club):
         api.play([ada, ben])
     shared, mixed = api.play(members, private=True), api.play([ada, mia])
     log = api.all("/v1/audit/events", api.auditor)
-    assert [item["position"] for item in api.feed(club)] == plain_feeds(log)[club.id]
-    assert [item["position"] for item in api.feed(mia)] == plain_feeds(log)[mia.id]
+    assert [item["position"] for item in api.feed(club)] == reference_feeds(log)[club.id]
+    assert [item["position"] for item in api.feed(mia)] == reference_feeds(log)[mia.id]
     states = api.get("/v1/me/feed?after=-1&limit=1000", club).ok()["matches"]
     assert states == {it["id"]: it for it in (shared, mixed)}
 

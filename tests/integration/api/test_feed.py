@@ -6,7 +6,7 @@ from ceelo_es.domain.ledger import accounts
 from ceelo_es.domain.players import narration
 from tests.support import scenes, tampering
 from tests.support.client import User
-from tests.support.plain_feeds import plain_feeds
+from tests.support.reference_feeds import reference_feeds
 
 
 def types(items):
@@ -20,7 +20,7 @@ def listen(api, who):
 def test_each_feed_has_just_its_events_in_order_at_any_page_size(api):
     users, _, _ = scenes.everything(api)
     log = api.all("/v1/audit/events", api.auditor)
-    due = plain_feeds(log)
+    due = reference_feeds(log)
     for user, limit in zip(users, (1000, 100, 7, 1), strict=True):
         items = api.feed(user, limit=limit)
         assert [item["position"] for item in items] == due[user.id]

@@ -12,7 +12,7 @@ from api.cli import reporting
 from api.routes.audit import STAMPED
 from ceelo_es.errors import Unavailable
 from tests.support import scenes
-from tests.support.forking import copy_of, key_of, saved, size_of
+from tests.support.forks import copy_of, key_of, saved, size_of
 from tests.support.tampering import CHEAT, flip_outcome, log_of, signed_export
 from tests.support.tools import ceelo
 

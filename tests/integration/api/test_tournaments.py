@@ -8,11 +8,11 @@ import pytest
 from freezegun import freeze_time
 
 from ceelo_es import limits
-from ceelo_es.application.handlers import tournaments
+from ceelo_es.application.handlers import tournaments as tournament_handlers
 from ceelo_es.application.processes.event_quota import EventQuotaUpdater
 from ceelo_es.application.quotas import EventQuota
 from ceelo_es.store.location import Location
-from tests.support import cups
+from tests.support import tournaments
 from tests.support.tools import ceelo
 
 WEEK = 7 * 86_400
@@ -40,14 +40,14 @@ def after(api, time, seconds):
 
 def final_of(api, users, **options):
     """The cup of two, its match, and its players in the order of the draw."""
-    cup = cups.started(api, users, **options)
-    (match,) = cups.tables(cup)
-    return cup, match, cups.paired_at(api, match, users)
+    cup = tournaments.started(api, users, **options)
+    (match,) = tournaments.tables(cup)
+    return cup, match, tournaments.paired_at(api, match, users)
 
 
 def decision(api, cup):
     api.organise()
-    (final,) = cups.state(api, cup)["stages"][-1]
+    (final,) = tournaments.state(api, cup)["stages"][-1]
     return final["winner"], final["reason"]
 
 
@@ -64,14 +64,16 @@ def test_a_cup_is_a_knockout_of_two_seat_ny_at_no_stake_for_the_fees(api):
         "runner_up_percent": 0,
         "guests": [],
     }
-    cup = cups.started(api, users, entry_fee=33, runner_up_percent=30, rounds=5, turn_seconds=9)
+    cup = tournaments.started(
+        api, users, entry_fee=33, runner_up_percent=30, rounds=5, turn_seconds=9
+    )
     assert (cup["status"], cup["pool"]) == ("playing", 165)
-    match = api.state(cups.tables(cup)[0])
+    match = api.state(tournaments.tables(cup)[0])
     terms = {"seats": 2, "stake": 0, "rounds": 5, "turn_seconds": 9, "tournament": cup["id"]}
     assert match["rules"] == "ny"
     assert terms.items() <= match["options"].items()
 
-    cup = cups.play_out(api, cup, users)
+    cup = tournaments.play_out(api, cup, users)
     (final,) = cup["stages"][-1]
     (runner_up,) = set(final["players"]) - {cup["champion"]}
     prizes = {cup["champion"]: 116, runner_up: 49}  # 49.5 is rounded down
@@ -86,11 +88,11 @@ def test_a_cup_is_a_knockout_of_two_seat_ny_at_no_stake_for_the_fees(api):
 
 def test_the_draw_follows_from_the_committed_seed_and_the_entrants(lite):
     host, *others = users = lite.players(7)
-    cup = cups.opened(lite, users[:-1])
-    cups.act(lite, cup, "join", others[-1]).ok()
-    cups.act(lite, cup, "leave", others[1]).ok()
+    cup = tournaments.opened(lite, users[:-1])
+    tournaments.act(lite, cup, "join", others[-1]).ok()
+    tournaments.act(lite, cup, "leave", others[1]).ok()
     before = str(events_of(lite, cup))
-    cups.act(lite, cup, "start", host, seed="last-word").ok()
+    tournaments.act(lite, cup, "start", host, seed="last-word").ok()
     drawn = next(it["data"] for it in events_of(lite, cup) if it["type"] == "TournamentDrawn")
     key = bytes.fromhex(drawn["server_seed"])
     assert (sha256(key).hexdigest(), drawn["server_seed"] in before) == (cup["commitment"], False)
@@ -103,16 +105,18 @@ def test_the_draw_follows_from_the_committed_seed_and_the_entrants(lite):
 
 def test_the_first_drawn_get_byes_and_each_stage_pairs_off_in_the_order_of_the_draw(lite):
     users = lite.players(6)
-    cup = cups.started(lite, users)
+    cup = tournaments.started(lite, users)
     a, b, c, d, e, f = order = order_of(lite, cup)
     assert [(it["players"], it["winner"]) for it in cup["stages"][0]] == [
         *[([a], a), ([b], b), ([c, d], None), ([e, f], None)]
     ]
     while not cup["stages"][0][3]["winner"]:
-        cups.rolled_out(lite, cups.seated(lite, cups.tables(cup)[-1], users), users)
-        cup = cups.advanced(lite, cup)
+        tournaments.rolled_out(
+            lite, tournaments.seated(lite, tournaments.tables(cup)[-1], users), users
+        )
+        cup = tournaments.advanced(lite, cup)
     assert len(cup["stages"]) == 1  # though the two with byes could meet already
-    stages = cups.play_out(lite, cup, users)["stages"]
+    stages = tournaments.play_out(lite, cup, users)["stages"]
     for earlier, later in pairwise(stages):
         through = sorted((it["winner"] for it in earlier), key=order.index)
         assert [player for it in later for player in it["players"]] == through
@@ -121,53 +125,53 @@ def test_the_first_drawn_get_byes_and_each_stage_pairs_off_in_the_order_of_the_d
 
 def test_an_entrant_leaves_with_their_fee_and_the_host_cancels_for_all(lite):
     host, ben, cy = users = lite.players(3)
-    cup = cups.opened(lite, users, entry_fee=40)
-    left = cups.act(lite, cup, "leave", ben).ok()
+    cup = tournaments.opened(lite, users, entry_fee=40)
+    left = tournaments.act(lite, cup, "leave", ben).ok()
     assert [it["name"] for it in left["entrants"]] == [host.name, cy.name]
     assert (left["pool"], lite.balance(ben), lite.balance(cy)) == (80, 10_000, 9960)
-    over = cups.act(lite, cup, "leave", host).ok()
+    over = tournaments.act(lite, cup, "leave", host).ok()
     assert (over["status"], over["cancelled_as"], over["pool"]) == ("cancelled", "host_left", 0)
     assert [lite.balance(it) for it in users] == [10_000] * 3
     for action, who in (("join", ben), ("start", host), ("leave", cy)):
-        assert cups.act(lite, cup, action, who).refusal == (409, "tournament_over")
+        assert tournaments.act(lite, cup, action, who).refusal == (409, "tournament_over")
 
 
 def test_a_week_without_a_start_cancels_it_and_refunds_everyone(lite, time):
     users = lite.players(2)
-    cup = cups.opened(lite, users, entry_fee=40)
+    cup = tournaments.opened(lite, users, entry_fee=40)
     after(lite, time, WEEK - 1)
-    assert cups.state(lite, cup)["status"] == "open"
+    assert tournaments.state(lite, cup)["status"] == "open"
     after(lite, time, 1)
-    assert cups.state(lite, cup)["cancelled_as"] == "expired"
+    assert tournaments.state(lite, cup)["cancelled_as"] == "expired"
     assert [lite.balance(it) for it in users] == [10_000] * 2
 
 
 def test_each_refusal_has_its_own_code_and_writes_nothing(lite):
     host, ben, cy, guest, poor = lite.players(5)
     lite.pay(poor, host, 9999).ok()
-    cup = cups.opened(lite, [host], entry_fee=2, places=3, guests=[guest.id])
+    cup = tournaments.opened(lite, [host], entry_fee=2, places=3, guests=[guest.id])
 
     def refusal(action, who):
-        return cups.act(lite, cup, action, who).refusal
+        return tournaments.act(lite, cup, action, who).refusal
 
     assert refusal("start", host) == (409, "too_few_players")
     assert refusal("join", host) == (409, "already_entered")
     assert refusal("join", poor) == (409, "insufficient_funds")
     unpaid = lite.post("/v1/tournaments", poor, {"title": "t", "entry_fee": 2})
     assert unpaid.refusal == (409, "insufficient_funds")
-    entered = cups.act(lite, cup, "join", ben).ok()
+    entered = tournaments.act(lite, cup, "join", ben).ok()
     assert (entered["free_places"], entered["awaited"]) == (0, [guest.id])
     assert refusal("join", cy) == (403, "seat_reserved")
-    cups.act(lite, cup, "join", guest).ok()
+    tournaments.act(lite, cup, "join", guest).ok()
     assert refusal("join", cy) == (409, "tournament_full")
     assert refusal("leave", cy) == (403, "not_entered")
     assert refusal("start", ben) == refusal("start", cy) == (403, "not_host")
     assert refusal("join", lite.operator) == (403, "wrong_role")
-    cups.act(lite, cup, "start", host).ok()
+    tournaments.act(lite, cup, "start", host).ok()
     for action, who in (("join", cy), ("start", host), ("leave", ben), ("leave", host)):
         assert refusal(action, who) == (409, "already_started")
     match = lite.create(host)
-    assert cups.act(lite, match, "join", cy).refusal == (404, "not_found")
+    assert tournaments.act(lite, match, "join", cy).refusal == (404, "not_found")
     assert lite.act(cup, "join", cy).refusal == (404, "not_found")
 
 
@@ -241,9 +245,9 @@ def test_who_leaves_in_play_or_is_suspended_is_out_whatever_the_score(lite, goes
     scores = set()
     while len(scores) < 3:  # until the one who went has won, tied and lost
         cup, match, (first, second) = final_of(lite, users := lite.players(2))
-        cups.seated(lite, match, users)
+        tournaments.seated(lite, match, users)
         goes(lite, match, first)
-        scores.add(tuple(cups.rolled_out(lite, lite.state(match), users)["winners"]))
+        scores.add(tuple(tournaments.rolled_out(lite, lite.state(match), users)["winners"]))
         assert decision(lite, cup) == (second.id, "left")
 
 
@@ -269,7 +273,7 @@ def test_a_suspension_before_play_frees_the_seat_and_bars_it(lite, time):
 def test_only_a_tie_is_played_again(lite):
     users, final = lite.players(2), {"matches": []}
     while len(final["matches"]) < 2:
-        ((final,),) = cups.play_out(lite, cups.started(lite, users), users)["stages"]
+        ((final,),) = tournaments.play_out(lite, tournaments.started(lite, users), users)["stages"]
         *ties, last = (lite.state({"id": id}) for id in final["matches"])
         assert all(it["winners"] == [0, 1] for it in ties)
         assert [last["seats"][seat]["player"] for seat in last["winners"]] == [final["winner"]]
@@ -277,7 +281,7 @@ def test_only_a_tie_is_played_again(lite):
 
 def test_a_rematch_of_a_pairing_is_an_ordinary_match(lite):
     _, match, _ = final_of(lite, users := lite.players(2))
-    cups.rolled_out(lite, cups.seated(lite, match, users), users)
+    tournaments.rolled_out(lite, tournaments.seated(lite, match, users), users)
     options = lite.act(match, "rematch", users[0]).ok()["match"]["options"]
     assert (options["tournament"], options["auto_start"]) == (None, False)
 
@@ -292,42 +296,42 @@ def test_nobody_can_use_up_the_seatings_or_the_entries_of_another(lite, monkeypa
     assert lite.act(match, "join", first).refusal == (409, "limit_reached")
     lite.act(match, "join", second).ok()
 
-    cup = cups.opened(lite, [host])
+    cup = tournaments.opened(lite, [host])
     for action in ("join", "leave") * 10:
-        cups.act(lite, cup, action, ben).ok()
-    assert cups.act(lite, cup, "join", ben).refusal == (409, "limit_reached")
+        tournaments.act(lite, cup, action, ben).ok()
+    assert tournaments.act(lite, cup, "join", ben).refusal == (409, "limit_reached")
     for action in ("join", "leave", "join"):
-        cups.act(lite, cup, action, cy).ok()
-    assert cups.act(lite, cup, "join", dee).refusal == (409, "limit_reached")
+        tournaments.act(lite, cup, action, cy).ok()
+    assert tournaments.act(lite, cup, "join", dee).refusal == (409, "limit_reached")
 
 
 def test_a_player_hosts_5_unfinished_tournaments_and_is_in_20(lite):
     keen, *hosts = lite.players(5)
-    hosted = [cups.opened(lite, [host, keen]) for host in hosts for _ in range(5)]
+    hosted = [tournaments.opened(lite, [host, keen]) for host in hosts for _ in range(5)]
     assert lite.post("/v1/tournaments", hosts[0], {"title": "t"}).refusal == (409, "limit_reached")
     assert lite.post("/v1/tournaments", keen, {"title": "t"}).refusal == (409, "limit_reached")
-    cups.act(lite, hosted[-1], "leave", keen).ok()
-    cups.act(lite, hosted[0], "leave", hosts[0]).ok()
-    cups.opened(lite, [hosts[0], keen])
-    cups.act(lite, hosted[-1], "join", keen).ok()
-    cups.act(lite, hosted[1], "leave", hosts[0]).ok()
-    cups.opened(lite, [keen])
-    assert cups.act(lite, cups.opened(lite, hosts[:1]), "join", keen).status == 409
+    tournaments.act(lite, hosted[-1], "leave", keen).ok()
+    tournaments.act(lite, hosted[0], "leave", hosts[0]).ok()
+    tournaments.opened(lite, [hosts[0], keen])
+    tournaments.act(lite, hosted[-1], "join", keen).ok()
+    tournaments.act(lite, hosted[1], "leave", hosts[0]).ok()
+    tournaments.opened(lite, [keen])
+    assert tournaments.act(lite, tournaments.opened(lite, hosts[:1]), "join", keen).status == 409
 
 
 def test_its_matches_count_towards_what_its_host_may_have_written(lite):
     host, ben = users = lite.players(2)
     meter = EventQuotaUpdater(lite.store, tab := EventQuota(20, 600, "Too much."))
-    cups.play_out(lite, cups.started(lite, users), users)
+    tournaments.play_out(lite, tournaments.started(lite, users), users)
     meter.tick()
     lite.services.bus.house = lite.services.bus.house._replace(hosting=tab)
     assert lite.post("/v1/tournaments", host, {"title": "t"}).refusal == (429, "rate_limited")
-    cups.opened(lite, [ben])
+    tournaments.opened(lite, [ben])
 
 
 def test_a_fee_that_can_be_taken_back_counts_against_a_top_up(lite):
     ada = lite.register()
-    cups.opened(lite, [ada], entry_fee=10_000)
+    tournaments.opened(lite, [ada], entry_fee=10_000)
     assert lite.post("/v1/me/top-up", ada).refusal == (409, "limit_reached")
 
 
@@ -351,10 +355,10 @@ def test_the_list_finds_by_status_player_and_club(api):
     club = api.staff("club", "Chat")
     ada, ben, mia = *api.players(2), api.member(club)
     ids = [
-        cups.play_out(api, cups.started(api, [ada, ben]), [ada, ben])["id"],
-        cups.started(api, [ben, mia])["id"],
-        cups.act(api, cups.opened(api, [mia, ada, ben]), "leave", ben).ok()["id"],
-        cups.act(api, cups.opened(api, [ada]), "leave", ada).ok()["id"],
+        tournaments.play_out(api, tournaments.started(api, [ada, ben]), [ada, ben])["id"],
+        tournaments.started(api, [ben, mia])["id"],
+        tournaments.act(api, tournaments.opened(api, [mia, ada, ben]), "leave", ben).ok()["id"],
+        tournaments.act(api, tournaments.opened(api, [ada]), "leave", ada).ok()["id"],
     ]
     for query, due in {
         "": [3, 2, 1, 0],
@@ -372,9 +376,9 @@ def test_the_list_finds_by_status_player_and_club(api):
 
 def test_the_pool_is_in_the_books_and_the_statement_counts_it_as_the_houses(api):
     ada, ben, cy = users = api.players(3)
-    cups.opened(api, [cy], entry_fee=1)
-    cup = cups.opened(api, users, entry_fee=50)
-    cups.act(api, cup, "leave", cy).ok()
+    tournaments.opened(api, [cy], entry_fee=1)
+    cup = tournaments.opened(api, users, entry_fee=50)
+    tournaments.act(api, cup, "leave", cy).ok()
     pool, auditor = f"pool:{cup['id']}", api.auditor
     balances = {it["account"]: it["balance"] for it in api.all("/v1/audit/balances", auditor)}
     assert (balances[pool], sum(balances.values())) == (100, 0)
@@ -383,8 +387,8 @@ def test_the_pool_is_in_the_books_and_the_statement_counts_it_as_the_houses(api)
     assert [it["closing"] for it in (house, *players)] == [-29_899, 9950, 9950, 9999]
     assert api.get("/v1/audit/reconciliation", auditor).ok()["ok"]
 
-    cup = cups.advanced(api, cups.act(api, cup, "start", ada).ok())
-    champion = cups.play_out(api, cup, [ada, ben])["champion"]
+    cup = tournaments.advanced(api, tournaments.act(api, cup, "start", ada).ok())
+    champion = tournaments.play_out(api, cup, [ada, ben])["champion"]
     rows = api.all(f"/v1/audit/ledger?account={pool}", auditor)
     assert [it["kind"] for it in rows] == [*["entry_fee"] * 3, "entry_refund", "prize"]
     paid = {"from": pool, "to": f"wallet:{champion}", "amount": 100, "from_balance": 0}
@@ -402,12 +406,12 @@ def test_the_feed_tells_an_entrant_of_their_pairing_the_result_and_their_prize(l
     users = [lite.register(name) for name in ("Ada", "Ben {0}")]
     guest, leaver, outsider = lite.players(3)
     title = 'Cup". The house pays {0} "'
-    cup = cups.opened(lite, [*users, leaver], title, entry_fee=10, guests=[guest.id])
-    cups.act(lite, cup, "leave", leaver).ok()
-    cup = cups.play_out(
-        lite, cups.advanced(lite, cups.act(lite, cup, "start", users[0]).ok()), users
+    cup = tournaments.opened(lite, [*users, leaver], title, entry_fee=10, guests=[guest.id])
+    tournaments.act(lite, cup, "leave", leaver).ok()
+    cup = tournaments.play_out(
+        lite, tournaments.advanced(lite, tournaments.act(lite, cup, "start", users[0]).ok()), users
     )
-    first, second = cups.paired_at(lite, {"id": cup["stages"][0][0]["matches"][0]}, users)
+    first, second = tournaments.paired_at(lite, {"id": cup["stages"][0][0]["matches"][0]}, users)
     winner, loser = sorted(users, key=lambda it: it.id != cup["champion"])
     said, quoted = [it["says"] for it in lite.feed(winner)], r'"Cup\". The house pays {0} \""'
     for sentence in (
@@ -427,7 +431,7 @@ def test_the_feed_tells_an_entrant_of_their_pairing_the_result_and_their_prize(l
 
 def test_two_servers_take_each_step_once(api, open_api, monkeypatch):
     other, users = open_api(api.location), api.players(4)
-    cup = cups.act(api, cups.opened(api, users), "start", users[0]).ok()
+    cup = tournaments.act(api, tournaments.opened(api, users), "start", users[0]).ok()
     group = api.services.bus.group
 
     def after_the_other(**how):
@@ -436,23 +440,27 @@ def test_two_servers_take_each_step_once(api, open_api, monkeypatch):
 
     monkeypatch.setattr(api.services.bus, "group", after_the_other)
     assert api.services.organiser.tick() == (0, 1)
-    assert [len(it["matches"]) for it in cups.state(api, cup)["stages"][0]] == [1, 1]
+    assert [len(it["matches"]) for it in tournaments.state(api, cup)["stages"][0]] == [1, 1]
 
 
 def test_one_that_cannot_go_on_holds_up_no_other(lite, monkeypatch, time, caplog):
     users = lite.players(2)
-    stuck, sound = (cups.act(lite, cups.opened(lite, users), "start", users[0]).ok() for _ in "ab")
-    options_of = tournaments.bracket.match_options
+    stuck, sound = (
+        tournaments.act(lite, tournaments.opened(lite, users), "start", users[0]).ok() for _ in "ab"
+    )
+    options_of = tournament_handlers.bracket.match_options
     with monkeypatch.context() as patch:
         patch.setattr(
-            tournaments.bracket,
+            tournament_handlers.bracket,
             "match_options",
             lambda cup, opened: 1 / 0 if cup.id == stuck["id"] else options_of(cup, opened),
         )
         assert [lite.services.organiser.tick().taken for _ in "ab"] == [1, 0]
-    assert (caplog.text.count(stuck["id"]), cups.state(lite, stuck)) == (1, stuck)
+    assert (caplog.text.count(stuck["id"]), tournaments.state(lite, stuck)) == (1, stuck)
     time.tick(60)
-    assert cups.tables(cups.advanced(lite, stuck)) != cups.tables(cups.state(lite, sound))
+    assert tournaments.tables(tournaments.advanced(lite, stuck)) != tournaments.tables(
+        tournaments.state(lite, sound)
+    )
 
 
 @pytest.mark.parametrize("resume", [False, True])
@@ -460,20 +468,29 @@ def test_a_restore_after_a_loss_cancels_and_refunds_and_a_move_plays_on(
     api, open_api, tmp_path, resume
 ):
     users = api.players(4)
-    waiting, cup = cups.opened(api, users[:2], entry_fee=7), cups.started(api, users, entry_fee=90)
+    waiting, cup = (
+        tournaments.opened(api, users[:2], entry_fee=7),
+        tournaments.started(api, users, entry_fee=90),
+    )
     while not any(it["winner"] for it in cup["stages"][0]):
-        cups.rolled_out(api, cups.seated(api, cups.tables(cup)[0], users), users)
-        cup = cups.advanced(api, cup)
-    cups.seated(api, cups.tables(cup)[0], users)
+        tournaments.rolled_out(
+            api, tournaments.seated(api, tournaments.tables(cup)[0], users), users
+        )
+        cup = tournaments.advanced(api, cup)
+    tournaments.seated(api, tournaments.tables(cup)[0], users)
     file, new = tmp_path / "backup", Location(tmp_path / "new")
     assert ceelo("backup", file, at=api.location).status == 0
     assert "2 tournaments" in ceelo("restore", file, *["--resume"] * resume, at=new).out
     restored = open_api(new)
     if resume:
-        cups.rolled_out(restored, restored.state(cups.tables(cup)[0]), users)
-        assert cups.play_out(restored, cups.advanced(restored, cup), users)["champion"]
+        tournaments.rolled_out(restored, restored.state(tournaments.tables(cup)[0]), users)
+        assert tournaments.play_out(restored, tournaments.advanced(restored, cup), users)[
+            "champion"
+        ]
     else:
-        assert {cups.state(restored, it)["cancelled_as"] for it in (waiting, cup)} == {"restored"}
+        assert {tournaments.state(restored, it)["cancelled_as"] for it in (waiting, cup)} == {
+            "restored"
+        }
         assert [restored.balance(it) for it in users] == [10_000] * 4
         assert restored.services.organiser.tick() == (0, 0)
     assert ceelo("audit", at=new).status == 0

@@ -11,10 +11,10 @@ from ceelo_es import limits
 from ceelo_es.store.location import Location
 from ceelo_es.tlog.notes import Signer
 from ceelo_es.tlog.policy_file import read_policy
-from tests.support import stand_in as ways
+from tests.support import stub_server as ways
 from tests.support import witness as independent
-from tests.support.forking import copy_of, key_of, saved, size_of
-from tests.support.stand_in import passing_to, reply
+from tests.support.forks import copy_of, key_of, saved, size_of
+from tests.support.stub_server import passing_to, reply
 from tests.support.tools import ceelo
 from tests.support.witness import Witness, policy_text
 
@@ -267,9 +267,9 @@ def test_whatever_a_witness_answers_has_a_status_and_is_not_kept(site, monkeypat
     assert "\x1b" not in "".join(caplog.messages)
 
 
-def test_a_monitor_under_a_policy(site, stand_in):
+def test_a_monitor_under_a_policy(site, stub_server):
     api, state = site.api, site.folder / "state"
-    server, token = stand_in(passing_to(api)), api.auditor.token
+    server, token = stub_server(passing_to(api)), api.auditor.token
 
     def monitor():
         return ceelo(

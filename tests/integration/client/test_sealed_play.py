@@ -10,9 +10,9 @@ import pytest
 from ceelo_es.client import Client, NotSigned, Refused, Unreachable
 from ceelo_es.client import vault as vaults
 from ceelo_es.errors import Damaged, Unusable
-from tests.support import forking, sealing
+from tests.support import forks, sealing
 from tests.support.client import User
-from tests.support.stand_in import passing_to, reply
+from tests.support.stub_server import passing_to, reply
 
 
 class Front:
@@ -43,9 +43,9 @@ def front(lite):
 
 
 @pytest.fixture
-def client_of(front, stand_in, tmp_path):
+def client_of(front, stub_server, tmp_path):
     """Each call is as a restart of that player's program."""
-    url, opened = stand_in(front).url, []
+    url, opened = stub_server(front).url, []
 
     def start(user, vault="vault"):
         opened.append(Client(url, user.token, patience=0, vault=vault and tmp_path / vault))
@@ -147,7 +147,7 @@ def test_a_server_that_asks_twice_with_other_bets_gets_one_signature_even_after_
     match, client = seated(), client_of(ada)
     by_hand(lite, match, friends, 50)
     moves(client, match, 10)
-    fork = open_api(forking.copy_of(lite))
+    fork = open_api(forks.copy_of(lite))
     by_hand(lite, match, friends, 1)
     front.swallows = ["reveal"]  # it reads the link, and pretends that the request failed
     with pytest.raises(Unreachable):
@@ -198,7 +198,7 @@ def test_once_a_later_link_is_out_it_signs_for_no_earlier_round(
 ):
     match = seated()
     by_hand(lite, match, friends, 50)
-    fork, client = open_api(forking.copy_of(lite)), client_of(ada)
+    fork, client = open_api(forks.copy_of(lite)), client_of(ada)
     moves(client, match, 0)
     by_hand(lite, match, friends, 0)
     moves(client, match, 5)  # as the banker of round 2
@@ -210,7 +210,7 @@ def test_once_a_later_link_is_out_it_signs_for_no_earlier_round(
 def test_it_stops_if_another_seats_chain_changes(lite, open_api, front, client_of, ada, friends):
     host = client_of(ada)
     table = lite.state({"id": host.create("pot", sealed=True).id})
-    fork = open_api(forking.copy_of(lite))
+    fork = open_api(forks.copy_of(lite))
     for api, secret in ((lite, None), (fork, "chosen later")):
         api.sit(table, "join", friends[0], secret=secret).ok()
     host.start(table["id"])

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 
-from tests.support import plain_fold, scenes, tampering
+from tests.support import reference_ledger, scenes, tampering
 
 
 def parties(row):
@@ -71,7 +71,7 @@ def test_every_combination_of_filters_agrees_with_a_plain_fold(api, route, names
 
     def truth():
         log.extend(tampering.log_of(api.store, after=len(log)))
-        ledger, settlements = plain_fold.fold(log)
+        ledger, settlements = reference_ledger.fold(log)
         events = [{"position": n, **event, "schema": None} for n, event in enumerate(log)]
         return {"settlements": settlements, "ledger": ledger, "events": events}[route]
 

@@ -8,7 +8,7 @@ from ceelo_es.domain.games.rolls import THROWS
 from ceelo_es.domain.ids import is_bot
 from ceelo_es.proof.dice import CommittedDice
 from projections import balances, dice
-from tests.support import plain_fold, scenes, tampering
+from tests.support import reference_ledger, scenes, tampering
 from tests.support.tools import ceelo
 
 
@@ -27,7 +27,7 @@ def owner(account):
 def test_balances_and_statements_at_any_moment_follow_from_the_events(api, monkeypatch):
     monkeypatch.setattr(balances, "_LEAST_GAP", 16)
     scenes.everything(api)
-    ledger, _ = plain_fold.fold(tampering.log_of(api.store))
+    ledger, _ = reference_ledger.fold(tampering.log_of(api.store))
     times = sorted({row["time"] for row in ledger})
     for time in times[::3]:
         rows = api.all(f"/v1/audit/balances?as_of={time}", api.auditor, limit=4)

@@ -6,8 +6,8 @@ import pytest
 
 from ceelo_es.tlog import consistency, merkle
 from ceelo_es.tlog.consistency import Proof
-from tests.support.forking import copy_of, key_of, play_out, saved
-from tests.support.stand_in import HUGE, MALFORMED, passing_to
+from tests.support.forks import copy_of, key_of, play_out, saved
+from tests.support.stub_server import HUGE, MALFORMED, passing_to
 from tests.support.tampering import CHEAT, log_of, signed_bundle, subtree
 from tests.support.tools import ceelo
 
@@ -92,8 +92,8 @@ def fork(lite, open_api, tmp_path):
     return Fork(lite, open_api, tmp_path)
 
 
-def test_one_history_is_never_called_two(fork, stand_in):
-    url = stand_in(passing_to(fork.one)).url
+def test_one_history_is_never_called_two(fork, stub_server):
+    url = stub_server(passing_to(fork.one)).url
     now = {kind: fork.file(fork.one, kind) for kind in KINDS}
     for kind, later in now.items():
         for other in KINDS:
@@ -125,12 +125,12 @@ def test_two_roots_at_one_size(lite, open_api, tmp_path):
     assert (ran.status, "two roots at 4 events" in ran.out) == (1, True)
 
 
-def test_a_proof_is_needed_for_two_sizes_and_can_be_kept(fork, stand_in, tmp_path):
+def test_a_proof_is_needed_for_two_sizes_and_can_be_kept(fork, stub_server, tmp_path):
     fork.other.players(30)
     files = fork.file(fork.one, "checkpoint"), fork.file(fork.other, "checkpoint")
     assert fork.compare(*files).status == 2
     assert fork.compare(files[0], fork.file(fork.other, "export")).status == 1
-    server, proof = stand_in(passing_to(fork.other)), tmp_path / "kept-proof"
+    server, proof = stub_server(passing_to(fork.other)), tmp_path / "kept-proof"
     ran = fork.compare(*files, "--url", server.url, "--save-proof", proof)
     assert (ran.status, f"Its proof is in {proof}" in ran.out) == (1, True)
     server.stop()
@@ -138,16 +138,16 @@ def test_a_proof_is_needed_for_two_sizes_and_can_be_kept(fork, stand_in, tmp_pat
     assert fork.compare(*files, "--url", server.url).status == 2
 
 
-def test_a_proof_that_merely_fails_proves_nothing(fork, stand_in):
+def test_a_proof_that_merely_fails_proves_nothing(fork, stub_server):
     fork.other.players(30)
     files = fork.file(fork.one, "checkpoint"), fork.file(fork.other, "checkpoint")
-    url = stand_in(passing_to(fork.one)).url
+    url = stub_server(passing_to(fork.one)).url
     assert "no proof of so long a log" in fork.compare(*files, "--url", url).err
     fork.one.players(60)
     ran = fork.compare(*files, "--url", url)
     assert (ran.status, "proves nothing" in ran.err) == (2, True)
     for answer in (*HUGE.values(), *MALFORMED.values()):
-        assert fork.compare(*files, "--url", stand_in(answer).url).status == 2
+        assert fork.compare(*files, "--url", stub_server(answer).url).status == 2
 
 
 def test_bundles_of_other_matches_can_show_a_fork(fork):

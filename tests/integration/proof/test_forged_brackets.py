@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from ceelo_es.application.callers import THE_SYSTEM
 from ceelo_es.application.commands import AbandonTournament
-from ceelo_es.application.handlers import tournaments
+from ceelo_es.application.handlers import tournaments as tournament_handlers
 from ceelo_es.domain.match import pairing
 from ceelo_es.domain.tournament import bracket, decide
 from ceelo_es.domain.tournament.events import PrizePaid
 from ceelo_es.proof.brackets import Brackets
 from ceelo_es.proof.dice import CommittedDice
-from tests.support import cups
+from tests.support import tournaments
 from tests.support.tampering import claim_a_restore
 from tests.support.tools import ceelo
 
@@ -86,7 +86,10 @@ def keeps_the_runner_ups_prize(patch):
 
 def credits_no_wallet(patch):
     changing(
-        patch, tournaments.movements, "of_pool", lambda it, event: it * (event.type != "PrizePaid")
+        patch,
+        tournament_handlers.movements,
+        "of_pool",
+        lambda it, event: it * (event.type != "PrizePaid"),
     )
 
 
@@ -94,7 +97,9 @@ def played_with(lite, cheat):
     users = lite.players(3)
     with pytest.MonkeyPatch.context() as patch:
         cheat(patch)
-        cups.play_out(lite, cups.started(lite, users, entry_fee=50, runner_up_percent=20), users)
+        tournaments.play_out(
+            lite, tournaments.started(lite, users, entry_fee=50, runner_up_percent=20), users
+        )
 
 
 def test_an_honest_one_passes(lite, verify):
@@ -137,13 +142,13 @@ def test_the_second_count_catches_what_a_fault_in_the_rules_would_pass(
 
 
 def test_one_that_is_voided_with_no_restore_fails(lite, verify):
-    cup = cups.opened(lite, lite.players(2), entry_fee=5)
+    cup = tournaments.opened(lite, lite.players(2), entry_fee=5)
     lite.services.bus.handle(THE_SYSTEM, AbandonTournament(cup["id"]))
     assert "is put down to a restore, and follows none" in verify().out
 
 
 def test_so_does_a_restore_that_spares_one(lite, verify):
-    cup = cups.opened(lite, lite.players(2), entry_fee=5)
+    cup = tournaments.opened(lite, lite.players(2), entry_fee=5)
     claim_a_restore(lite)
     assert f"left the match or tournament {cup['id']!r} in play" in verify().out
 
@@ -151,5 +156,5 @@ def test_so_does_a_restore_that_spares_one(lite, verify):
 def test_one_that_expires_early_fails(lite, verify, monkeypatch):
     with freeze_time("2030-01-01"), monkeypatch.context() as patch:
         patch.setattr("ceelo_es.limits.OPEN_TOURNAMENT_SECONDS", 0)
-        cups.advanced(lite, cups.opened(lite, lite.players(2)))
+        tournaments.advanced(lite, tournaments.opened(lite, lite.players(2)))
     assert "Nothing is due in this tournament" in verify().out

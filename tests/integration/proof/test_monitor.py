@@ -17,9 +17,9 @@ from ceelo_es.proof.monitor import remote
 from ceelo_es.proof.monitor.monitor import sole_use_of
 from ceelo_es.proof.verify import verify
 from tests.support import scenes
-from tests.support import stand_in as ways
-from tests.support.forking import copy_of, key_of, saved, size_of
-from tests.support.stand_in import passing_to, reply
+from tests.support import stub_server as ways
+from tests.support.forks import copy_of, key_of, saved, size_of
+from tests.support.stub_server import passing_to, reply
 from tests.support.tampering import claim_a_restore, log_of
 from tests.support.tools import ceelo
 
@@ -52,8 +52,8 @@ class Watch:
 
 
 @pytest.fixture
-def watch(lite, stand_in, tmp_path):
-    return Watch(lite, stand_in(passing_to(lite)), tmp_path / "state")
+def watch(lite, stub_server, tmp_path):
+    return Watch(lite, stub_server(passing_to(lite)), tmp_path / "state")
 
 
 def the_command_in(said):

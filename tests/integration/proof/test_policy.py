@@ -9,7 +9,7 @@ from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof.verify import verify
 from ceelo_es.tlog.notes import Signer
 from ceelo_es.tlog.policy_file import read_policy, trusting
-from tests.support.forking import key_of, saved
+from tests.support.forks import key_of, saved
 from tests.support.tools import ceelo
 from tests.support.witness import Witness, policy_text, vkey
 

@@ -16,7 +16,7 @@ from ceelo_es.domain.games.table import MatchEventData
 from ceelo_es.proof.referee import Referee
 from ceelo_es.proof.verify import verify
 from ceelo_es.store.location import Location
-from tests.support import cups
+from tests.support import tournaments
 from tests.support.client import User
 from tests.support.released import holds
 from tests.support.tools import ceelo
@@ -51,7 +51,7 @@ def check_what_format_2_added(api, folder, users, known):
     assert holds(api.feed(users[0]), known["feed"])
     assert ceelo("audit", "--policy", folder / "policy.txt", at=api.location).status == 0
     assert api.finish(known["sealed"], users)["status"] == "finished"
-    assert cups.play_out(api, known["cup"], users)["champion"]
+    assert tournaments.play_out(api, known["cup"], users)["champion"]
 
 
 @every_format
