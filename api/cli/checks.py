@@ -7,12 +7,14 @@ from pathlib import Path
 import click
 import msgspec
 
-from api.cli.shared import FILE, key_or_policy, on_store, option, progress_bar, verdict
+from api.cli.options import on_store
+from api.cli.progress import progress_bar
 from api.schemas import serializers
 from ceelo_es.application import replay_text
 from ceelo_es.application.replay import Replays
+from ceelo_es.cli.options import FILE, key_or_policy, option
+from ceelo_es.cli.output import format_verdict
 from ceelo_es.proof import files
-from ceelo_es.proof import verify as verifier
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.notes import VerifierKey
@@ -44,21 +46,6 @@ def replay(location: Location, match: object, round: int | None, json: bool) -> 
 
 
 @click.command()
-@click.argument("file", type=FILE)
-@key_or_policy
-@option("--partial", is_flag=True, help="Accept a bundle that stops before the match's end.")
-@option(
-    "--checkpoint", type=FILE, help="A checkpoint or export kept earlier, which it must extend."
-)
-def verify(
-    file: Path, key: str | None, policy: Path | None, partial: bool, checkpoint: Path | None
-) -> None:
-    """Check a match bundle or a log export, with no server and no store."""
-    checked = verifier.verify(file, key, partial=partial, checkpoint=checkpoint, policy=policy)
-    click.echo(verdict(checked))
-
-
-@click.command()
 @on_store
 @option("--checkpoint", type=FILE, help="A checkpoint kept earlier, which it must extend.")
 @key_or_policy
@@ -77,7 +64,4 @@ def audit(
     with closing(Store.existing(location)) as store, progress_bar("Auditing") as progress:
         on_two_cores = (os.cpu_count() or 1) > 1 and store.head() >= _EVENTS_WORTH_TWO_CORES
         checked = auditor.audit(store, kept, expected, progress, on_two_cores)
-    click.echo(verdict(checked))
-
-
-COMMANDS = (replay, verify, audit)
+    click.echo(format_verdict(checked))

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from api.cli.shared import FILE, Command, key_or_policy, option, progress_bar
+from api.cli.progress import progress_bar
+from ceelo_es.cli.options import FILE, Command, key_or_policy, option
 from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Damaged, Invalid, Unusable
 from ceelo_es.proof import formats

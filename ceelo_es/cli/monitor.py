@@ -1,9 +1,7 @@
 """`ceelo monitor` and `compare`. They import late, so that no other command loads a client."""
 
 import math
-import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from time import sleep
@@ -11,24 +9,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from api.cli.shared import FILE, key_or_policy, option, verdict
 from ceelo_es import limits, system
+from ceelo_es.cli.options import FILE, key_or_policy, option
+from ceelo_es.cli.output import format_verdict
+from ceelo_es.cli.signals import default_sigint
 from ceelo_es.domain.times import from_micros, to_the_second
 from ceelo_es.proof.notices import NOTICE, WARNING
 from ceelo_es.tlog.policy_file import trusting
 
 if TYPE_CHECKING:
     from ceelo_es.proof.monitor.monitor import Seen
-
-
-@contextmanager
-def _dying_of_ctrl_c() -> Iterator[None]:
-    """As of any kill. Left to click, the status would be 1, which here accuses the operator."""
-    before = signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, before)
 
 
 @click.command()
@@ -48,7 +38,7 @@ def _dying_of_ctrl_c() -> Iterator[None]:
     default=limits.EXPORT_MEGABYTES,
     help="Of new events, in one look.",
 )
-@_dying_of_ctrl_c()
+@default_sigint()
 def monitor(
     url: str,
     key: str | None,
@@ -71,7 +61,7 @@ def monitor(
     remote = RemoteLog(url, token and token.strip(), most_megabytes * 2**20)
     with sole_use_of(folder):
         if every is None:
-            click.echo(verdict(look(remote, trusted, folder).checked))
+            click.echo(format_verdict(look(remote, trusted, folder).checked))
         else:
             _keep_looking(partial(look, remote, trusted, folder), every)
 
@@ -100,45 +90,3 @@ def _keep_looking(look: Callable[[], "Seen"], seconds: float) -> None:
 
 def _now() -> str:
     return to_the_second(from_micros(system.now_micros()))
-
-
-@click.command()
-@click.argument("a", type=FILE)
-@click.argument("b", type=FILE)
-@key_or_policy
-@option("--url", help="A server to ask for the proof between their two sizes.")
-@option("--proof", type=FILE, help="That proof, as it was saved. Default: any proof.json by them.")
-@option("--save-proof", type=FILE, help="Where to save a proof that shows two histories.")
-@_dying_of_ctrl_c()
-def compare(
-    a: Path,
-    b: Path,
-    key: str | None,
-    policy: Path | None,
-    url: str | None,
-    proof: Path | None,
-    save_proof: Path | None,
-) -> None:
-    """Tell whether two checkpoints, bundles or exports are of one history.
-
-    Status 0: one history. 1: two, proved by what was signed. 2: it cannot tell.
-    """
-    from ceelo_es.proof import compare as comparing
-    from ceelo_es.proof.monitor import evidence
-    from ceelo_es.proof.monitor.remote import RemoteLog
-
-    trusted, prover = trusting(key, policy), RemoteLog(url).consistency if url else None
-    given = evidence.read_proof(proof) if proof else evidence.proof_beside(b, a)
-    try:
-        click.echo(verdict(comparing.compare(a, b, trusted, given, prover)))
-    except comparing.TwoHistories as found:
-        if found.proof and save_proof:
-            found.detail += f" {evidence.try_to_write_proof(save_proof, found.proof)}"
-        elif found.proof and found.proof is not given:
-            found.detail += " To show others with no server, keep its proof with --save-proof."
-        elif save_proof:
-            found.detail += "\nThe two files show it alone, so there is no proof to save."
-        raise
-
-
-COMMANDS = (monitor, compare)

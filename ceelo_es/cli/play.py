@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from api.cli.shared import FILE, option
+from ceelo_es.cli.options import FILE, option
 from ceelo_es.domain.games.registry import OFFERED
 from ceelo_es.errors import Unusable
 

@@ -1,70 +1,23 @@
 """Reading the files that people hand us, however an editor or a shell saved them."""
 
-import codecs
-import io
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
 from ceelo_es import limits
 from ceelo_es.errors import Unusable
+from ceelo_es.text_files import open_text, read_small
 from ceelo_es.tlog.notes import Checkpoint
 
 _CHUNK_CHARACTERS = 1 << 16
 _SPACE = re.compile(r"[\s\ufeff]*")
-_GZIP = b"\x1f\x8b"
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 # A signature line's dash, as a Windows shell leaves it after guessing a code page.
 _GARBLED_DASHES = ["—".encode().decode(page) for page in ("cp1252", "cp437", "cp850", "latin-1")]
 
 # A quick way to read the values that follow a file's first, where each has a line of its own.
 ReadLines = Callable[[str], list[Any]]
-
-
-@contextmanager
-def _text_of(path: Path, errors: str = "strict") -> Iterator[TextIO]:
-    try:
-        with path.open("rb") as raw:
-            if raw.peek(2).startswith(_GZIP):
-                raise Unusable(f"{path} is packed with gzip. Unpack it, or use curl --compressed.")
-            yield io.TextIOWrapper(raw, _encoding(raw.peek(4)), errors)
-    except OSError as error:
-        raise Unusable(f"Cannot read {path}: {error.strerror}.") from None
-    except MemoryError:
-        raise Unusable(f"{path} is too large for the memory that is free.") from None
-    except UnicodeError:
-        raise Unusable(f"{path} is not text in UTF-8 or UTF-16, or it is cut off.") from None
-
-
-def _encoding(start: bytes) -> str:
-    for bom, encoding in _BOMS:
-        if start.startswith(bom):
-            return encoding
-    if b"\0" in start[:2]:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
-def read_small(path: Path) -> str:
-    with _text_of(path) as text:
-        return text.read(_CHUNK_CHARACTERS)
-
-
-def read_octets(path: Path, most: int) -> str:
-    """A whole file in which bytes that are not UTF-8, as in a comment, do no harm."""
-    with _text_of(path, "surrogateescape") as text:
-        whole = text.read(most + 1)
-    if len(whole) > most:
-        raise Unusable(f"{path} is too large: it may have {most} bytes.")
-    return whole
 
 
 def tidy_note(text: str) -> str:
@@ -87,13 +40,13 @@ def _checkpoint_in(path: Path, text: str) -> Checkpoint:
 
 def json_values(path: Path, read_lines: ReadLines | None = None) -> Iterator[Any]:
     """The JSON values of a file, one after another, holding only a few at a time."""
-    with _text_of(path) as text:
+    with open_text(path) as text:
         yield from _json_values_in(path, text, "", read_lines)
 
 
 def checkpoint_or_json_values(path: Path, read_lines: ReadLines) -> Iterator[Any]:
     """It opens the file once, since that may be a pipe."""
-    with _text_of(path) as text:
+    with open_text(path) as text:
         start = text.read(_CHUNK_CHARACTERS)
         if start.replace("\ufeff", "").lstrip()[:1] in ("", "{", "["):
             yield from _json_values_in(path, text, start, read_lines)

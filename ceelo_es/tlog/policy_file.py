@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from ceelo_es import limits
+from ceelo_es import limits, text_files
 from ceelo_es.errors import Unusable
-from ceelo_es.proof import files
 from ceelo_es.tlog.cosignatures import WitnessKey
 from ceelo_es.tlog.notes import NoteKey, VerifierKey, kind_of_key
 from ceelo_es.tlog.policy import NO_QUORUM, CommandGroup, Policy, Witness
@@ -50,7 +49,7 @@ def trusting(key: str | None, file: str | Path | None) -> Policy:
 
 def read_policy(path: Path) -> Policy:
     reader = _Reader()
-    for number, line in enumerate(files.read_octets(path, limits.POLICY_BYTES).split("\n"), 1):
+    for number, line in enumerate(text_files.read_octets(path, limits.POLICY_BYTES).split("\n"), 1):
         try:
             reader.take(line)
         except Unusable as error:

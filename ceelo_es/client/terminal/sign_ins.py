@@ -6,13 +6,12 @@ from pathlib import Path
 import click
 import msgspec
 
-from ceelo_es import atomic_files
+from ceelo_es import atomic_files, text_files
 from ceelo_es.client import Client, Refused
 from ceelo_es.client.terminal.prompts import say
 from ceelo_es.client.vault import Vault
 from ceelo_es.domain.match.seals import is_32_bytes
 from ceelo_es.errors import Unusable
-from ceelo_es.proof import files
 
 _FIRST_PATIENCE_SECONDS = 2  # a wrong address should not take long to show
 _POOR = 500
@@ -91,7 +90,7 @@ class SignIns:
         say(f"Your sign-in is kept in {self._path}.")
 
     def _read(self) -> dict[str, str]:
-        text = files.read_small(self._path) if self._path.exists() else ""
+        text = text_files.read_small(self._path) if self._path.exists() else ""
         try:
             return msgspec.json.decode(text.strip() or "{}", type=dict[str, str])
         except (ValueError, RecursionError):

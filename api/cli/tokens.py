@@ -4,10 +4,11 @@ from contextlib import closing
 
 import click
 
-from api.cli.shared import on_store, option
+from api.cli.options import on_store
 from ceelo_es.application.bus import Bus
 from ceelo_es.application.callers import THE_SYSTEM
 from ceelo_es.application.commands import Appoint, ReplaceStaffToken, Revoke
+from ceelo_es.cli.options import option
 from ceelo_es.domain.admin.staff import AUDITOR, CLUB, OPERATOR, Staff, StaffAppointed
 from ceelo_es.domain.players.nicknames import nickname
 from ceelo_es.errors import Unusable

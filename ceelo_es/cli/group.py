@@ -1,0 +1,54 @@
+"""The `ceelo` command group, and how its errors become exit statuses.
+
+Status 0 is success, 1 is a failed check, and 2 is wrong usage or unreadable input.
+"""
+
+import io
+import sys
+from collections.abc import Iterable
+
+import click
+
+from ceelo_es import __version__
+from ceelo_es.cli.compare import compare
+from ceelo_es.cli.monitor import monitor
+from ceelo_es.cli.output import error_message
+from ceelo_es.cli.play import play
+from ceelo_es.cli.verify import verify
+from ceelo_es.errors import CeeloError, Damaged
+
+
+def create_group(server_commands: Iterable[click.Command]) -> click.Group:
+    """Builds `ceelo` from the commands that every install has, and the given ones."""
+
+    @click.group(
+        commands=[verify, compare, monitor, play, *server_commands],
+        context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+    )
+    @click.version_option(__version__, prog_name="ceelo")
+    def ceelo() -> None:
+        """Cee-lo, event-sourced: the game server that nobody has to trust.
+
+        Every option also reads the variable CEELO_<NAME>, as in CEELO_DATA.
+        """
+
+    return ceelo
+
+
+def run(group: click.Group, arguments: list[str] | None) -> None:
+    """Runs one command line and exits. With no `arguments`, click reads `sys.argv`."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A player's name may have characters that the terminal's encoding lacks.
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        group(arguments, prog_name="ceelo")
+    except Damaged as damage:
+        click.echo(f"FAILED: {damage.detail}")
+        sys.exit(1)
+    except CeeloError as error:
+        click.echo(f"ceelo: {error_message(error)}", err=True)
+        sys.exit(2)
+    except OSError as error:
+        click.echo(f"ceelo: {error}", err=True)
+        sys.exit(2)

@@ -1,0 +1,52 @@
+"""The entry point of the light install, which has no server. The full one is `api.cli:main`."""
+
+import click
+
+from ceelo_es.cli.group import create_group, run
+from ceelo_es.errors import Unusable
+
+# The light install cannot import these commands, so a test compares the names with `api.cli`.
+SERVER_COMMANDS = (
+    "audit",
+    "backup",
+    "rebuild",
+    "replay",
+    "report",
+    "restore",
+    "serve",
+    "simulate",
+    "token",
+)
+_HOW_TO_GET_THEM = (
+    "To get the full install, run `pip install .` at the root of Ceelo's repository, or "
+    "install its git URL without `#subdirectory=ceelo_es`."
+)
+
+
+def _missing_command(name: str) -> click.Command:
+    """Makes a command that accepts any arguments and says which install has the real one."""
+
+    @click.command(
+        name,
+        hidden=True,
+        add_help_option=False,
+        context_settings={"ignore_unknown_options": True, "allow_extra_args": True},
+    )
+    def explain() -> None:
+        raise Unusable(
+            f"`ceelo {name}` is only in the full install, and this is the light one. "
+            + _HOW_TO_GET_THEM
+        )
+
+    return explain
+
+
+ceelo = create_group(map(_missing_command, SERVER_COMMANDS))
+ceelo.epilog = (
+    f"This is the light install. Only the full one has {', '.join(SERVER_COMMANDS)}. "
+    + _HOW_TO_GET_THEM
+)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    run(ceelo, arguments)

@@ -1,0 +1,25 @@
+"""Formats verdicts and errors for the terminal."""
+
+from ceelo_es.errors import CeeloError
+from ceelo_es.proof.notices import NOTICE, WARNING
+
+
+def format_verdict(checked: list[str]) -> str:
+    """Lists the checks that passed, with any warnings above them and any notices below."""
+
+    def bullets(prefix: str) -> list[str]:
+        return [f"  - {line.removeprefix(prefix)}" for line in checked if line.startswith(prefix)]
+
+    passed = [f"  - {line}" for line in checked if not line.startswith((NOTICE, WARNING))]
+    if warnings := bullets(WARNING):
+        lines = ["WARNING. The checks pass, but:", *warnings, "Checked that:", *passed]
+    else:
+        lines = ["OK. Checked that:", *passed]
+    if notices := bullets(NOTICE):
+        lines += ["Within the rules, and worth an auditor's notice:", *notices]
+    return "\n".join(lines)
+
+
+def error_message(error: CeeloError) -> str:
+    cause = error.extra.get("cause")
+    return f"{error.detail} ({cause})" if cause else error.detail
