@@ -20,6 +20,7 @@ from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.store import backup, checkpoints, keys
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.location import Location
+from ceelo_es.store.migrations.missing_tables import add_cosignatures_table
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import Checkpoint
@@ -116,7 +117,7 @@ def _fill(store: Store, path: Path) -> None:
             store.recorder.insert_events(rows)
         elif not isinstance(part, backup.Heading):
             if isinstance(part, backup.CosignatureRows):
-                store.cosignatures.make_room()
+                add_cosignatures_table(store.db)
             store.db.insert(str(part.__struct_config__.tag), part.rows)
 
 

@@ -4,17 +4,21 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ceelo_es.store.checkpoints import Checkpoints
-from ceelo_es.store.database import Database, refuse_clashes
+from ceelo_es.store.database import Database
 from ceelo_es.tlog.notes import Checkpoint
 from ceelo_es.tlog.policy import Policy, Witness
 
 TABLE = "cosignatures"
-_SCHEMA = (
+SCHEMA = (
     f"CREATE TABLE {TABLE} (origin TEXT, witness TEXT, size INTEGER, line TEXT NOT NULL, "
     "PRIMARY KEY (origin, witness, size))"
 )
 # Of those that wait for a quorum: more than can come while a slow witness works on one.
 _MOST_WAITING = 128
+
+
+def has_table(db: Database) -> bool:
+    return db.columns(TABLE) == ["origin", "witness", "size", "line"]
 
 
 class Cosigned(NamedTuple):
@@ -42,14 +46,7 @@ class Cosignatures:
 
     def exist(self) -> bool:
         """A store has no table for them until it has a witness."""
-        return self._db.columns(TABLE) == ["origin", "witness", "size", "line"]
-
-    def make_room(self) -> None:
-        if not self.exist():
-            with self._db.write():
-                if not self.exist():
-                    refuse_clashes(self._db.strangers([TABLE]))
-                    self._db.define(_SCHEMA)
+        return has_table(self._db)
 
     def of(self, origin: str, policy: Policy) -> Cosigned:
         names = {str(witness.key): witness.name for witness in policy.witnesses}

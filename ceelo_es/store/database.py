@@ -25,12 +25,6 @@ class BadStatement(Unavailable):
     """The database is well, and refused this statement: a missing table, a broken constraint."""
 
 
-class Corrupt(Unavailable):
-    """The engine cannot read its own file."""
-
-    database: "Database"
-
-
 class ReadOnly(Unavailable):
     """This process may read the database, but not write to it."""
 
@@ -106,7 +100,7 @@ class Database(ABC):
     @abstractmethod
     def _begin_write(self, connection: Any, deadline: float) -> None: ...
 
-    def strangers(self, names: Iterable[str], own_tables: Collection[str] = ()) -> list[str]:
+    def _foreign_names(self, names: Iterable[str], own_tables: Collection[str]) -> list[str]:
         """Those of these names that something has which Ceelo did not make. A file is all ours."""
         return []
 
@@ -114,9 +108,16 @@ class Database(ABC):
         """Why no new store may be made here."""
         return None
 
-    def discard(self) -> None:
-        """After Corrupt, for projections alone: begins again with nothing."""
-        raise NotImplementedError
+    def check_names_free(self, names: Iterable[str], own_tables: Collection[str] = ()) -> None:
+        if taken := self._foreign_names(names, own_tables):
+            raise Unusable(
+                f"The database's schema already has {', '.join(taken)}, which Ceelo did not make "
+                "and will not touch. Give Ceelo a database of its own, or a schema of its own at "
+                "the front of the search_path."
+            )
+
+    def create_recorder_table(self, recorder: AggregateRecorder) -> None:
+        recorder.create_table()  # type: ignore[attr-defined]
 
     @property
     def in_transaction(self) -> bool:
@@ -264,15 +265,6 @@ class Database(ABC):
 
 def busy() -> Unavailable:
     return Unavailable("store_busy", "The store is busy: its write lock was not free in time.")
-
-
-def refuse_clashes(strangers: Sequence[str]) -> None:
-    if strangers:
-        raise Unusable(
-            f"The database's schema already has {', '.join(strangers)}, which Ceelo did not make "
-            "and will not touch. Give Ceelo a database of its own, or a schema of its own at the "
-            "front of the search_path."
-        )
 
 
 def placeholders(count: int) -> str:

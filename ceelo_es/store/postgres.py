@@ -95,7 +95,7 @@ class Postgres(Database):
             "FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()"
         )
 
-    def strangers(self, names: Iterable[str], own_tables: Collection[str] = ()) -> list[str]:
+    def _foreign_names(self, names: Iterable[str], own_tables: Collection[str]) -> list[str]:
         taken = {
             name
             for name, table, comment in self.rows(_NAMES)

@@ -15,7 +15,6 @@ from ceelo_es.store.database import (
     EVENTS,
     SNAPSHOTS,
     BadStatement,
-    Corrupt,
     Database,
     InsertsInBulk,
     ReadOnly,
@@ -24,6 +23,14 @@ from ceelo_es.store.database import (
 _WAIT_MILLISECONDS = int(limits.STORE_WAIT_SECONDS * 1000)
 _RETRY_SECONDS = 0.0005
 LEAST_VERSION = (3, 32)  # the first to take over 999 parameters in a statement
+
+
+class Corrupt(Unavailable):
+    """SQLite cannot read its own file."""
+
+    database: "Sqlite"
+
+
 _KINDS: dict[int, type[Unavailable]] = {
     sqlite3.SQLITE_ERROR: BadStatement,
     sqlite3.SQLITE_CONSTRAINT: BadStatement,
@@ -85,7 +92,7 @@ class Sqlite(Database):
             finally:
                 self._write_lock.release()
 
-    def discard(self) -> None:
+    def delete_files(self) -> None:
         assert not self._durable
         self.close()
         with suppress(FileNotFoundError):

@@ -13,7 +13,7 @@ from ceelo_es.store import checkpoints, keys, names, receipts
 from ceelo_es.store.aggregates import Aggregates
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.cosignatures import Cosignatures
-from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS, refuse_clashes
+from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS
 from ceelo_es.store.infrastructure import SETTINGS, Infrastructure
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.location import Location
@@ -109,7 +109,7 @@ class Store(Application[str]):
         """Refuses a place where no store may be made."""
         if why := self.db.unfit():
             raise Unusable(f"That database cannot hold a new store: {why}. Create another.")
-        refuse_clashes(self.db.strangers(_NAMES))
+        self.db.check_names_free(_NAMES)
 
     def create(self, own: Keys) -> None:
         """Makes the tables of an empty store. The caller holds the write lock, and has room."""

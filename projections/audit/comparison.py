@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ceelo_es.domain.games.phrases import counted
 from ceelo_es.errors import Damaged, Unavailable
-from ceelo_es.store.database import Corrupt, Database, ReadOnly
-from ceelo_es.store.sqlite import Sqlite
+from ceelo_es.store.database import Database, ReadOnly
+from ceelo_es.store.sqlite import Corrupt, Sqlite
 from ceelo_es.store.store import Store
 from projections.engine import positions
 from projections.engine.projection import Projection, SqlTable

@@ -3,19 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ceelo_es.store.database import Database, refuse_clashes
+from ceelo_es.store.database import Database
+from ceelo_es.store.migrations import shared_position
 from projections.engine.projection import Projection, SqlTable
 
 _TABLE = SqlTable(
     "followers",
     "name TEXT, shape INTEGER, notification INTEGER, size INTEGER, last_hash BLOB, lease INTEGER",
     "name",
-)
-# Version 1.0 kept one position for all, here. Where this exists, that version wrote the tables.
-_SHARED_POSITION = "progress"
-_TABLES_OF_VERSION_1 = (
-    *(_SHARED_POSITION, "log", "matches", "seatings", "ledger", "holdings"),
-    *("balance_marks", "settlements", "side_bets", "results", "totals", "throws", "disputes"),
 )
 
 
@@ -33,19 +28,19 @@ def read(db: Database) -> dict[str, Position]:
 
 
 def read_if_any(db: Database) -> dict[str, Position]:
-    return read(db) if _has_positions(db) and not _is_of_version_1(db) else {}
+    return read(db) if _has_positions(db) and not shared_position.is_in_use(db) else {}
 
 
 def check_room(db: Database, projections: Sequence[Projection]) -> None:
     """Refuses to go on if a name that they need is that of something which Ceelo did not make."""
-    own = list(_TABLES_OF_VERSION_1) if _is_of_version_1(db) else []
+    own = shared_position.old_tables(db)
     if _has_positions(db):  # for when a dump has left out the comments that mark them as ours
         shapes = {name: position.shape for name, position in read(db).items()}
         followed = (it for it in projections if shapes.get(it.name) == it.shape)
         own += [_TABLE.name, *(table.name for it in followed for table in it.tables)]
     tables = (_TABLE, *(table for it in projections for table in it.tables))
     needed = [name for table in tables for name in (table.name, *table.index_names())]
-    refuse_clashes(db.strangers(needed, own))
+    db.check_names_free(needed, own)
 
 
 def save(db: Database, positions: Mapping[str, Position]) -> None:
@@ -60,15 +55,11 @@ def begin_again(db: Database, positions: Mapping[str, Position]) -> None:
     Every reader reads this table first, so dropping it waits for them all, and on PostgreSQL
     none is left to find a follower's new, empty tables under its old position.
     """
-    for name in (*(_TABLES_OF_VERSION_1 if _is_of_version_1(db) else ()), _TABLE.name):
-        db.define(f"DROP TABLE IF EXISTS {name}")
+    shared_position.drop_old_tables(db)
+    db.define(f"DROP TABLE IF EXISTS {_TABLE.name}")
     db.define(_TABLE.definition())
     save(db, positions)
 
 
 def _has_positions(db: Database) -> bool:
     return db.columns(_TABLE.name) == ["name", *Position._fields]
-
-
-def _is_of_version_1(db: Database) -> bool:
-    return db.columns(_SHARED_POSITION) == ["shape", "notification", "size", "lease"]

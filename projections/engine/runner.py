@@ -14,8 +14,9 @@ import msgspec
 from ceelo_es import limits, system
 from ceelo_es.domain.times import SECOND
 from ceelo_es.errors import Damaged, Unavailable
-from ceelo_es.store.database import BadStatement, Corrupt, Database
+from ceelo_es.store.database import BadStatement, Database
 from ceelo_es.store.intact import intact_leaves
+from ceelo_es.store.sqlite import Corrupt
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.merkle import leaf_hash
 from projections.engine import positions
@@ -100,7 +101,7 @@ class ProjectionRunner:
         if damage.database is not self.db:
             raise damage  # it is the log's file, which nothing can make again
         _log.warning("%s. It is only a cache, and is made again", damage.extra["cause"])
-        self.db.discard()
+        damage.database.delete_files()
 
     def reset(self, projections: Sequence[Projection]) -> None:
         with self.db.write(_RESET_SECONDS):

@@ -15,6 +15,7 @@ from ceelo_es.application.processes.process import TickResult
 from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Unavailable, Unusable
 from ceelo_es.store.cosignatures import Cosigned
+from ceelo_es.store.migrations.missing_tables import add_cosignatures_table
 from ceelo_es.store.store import Store
 from ceelo_es.tlog import witness_protocol as protocol
 from ceelo_es.tlog.notes import Checkpoint
@@ -53,7 +54,7 @@ class Witnesses:
     def __init__(self, store: Store, notary: Notary, policy: Policy) -> None:
         self.policy, self._store, self._notary = policy, store, notary
         if policy.witnesses:
-            store.cosignatures.make_room()
+            add_cosignatures_table(store.db)
         self.clients = [WitnessClient(self, store, notary, it) for it in policy.witnesses if it.url]
 
     def cosigned(self) -> Cosigned:
