@@ -19,7 +19,7 @@ from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.notes import VerifierKey
 from ceelo_es.tlog.policy import listed
-from ceelo_es.tlog.policy_file import read_policy, trusting
+from ceelo_es.tlog.policy_file import read_policy, resolve_policy
 from projections.audit import store_audit as auditor
 
 _EVENTS_WORTH_TWO_CORES = 20_000  # a second process takes a moment to start
@@ -60,7 +60,7 @@ def audit(
     kept = files.read_checkpoint(checkpoint) if checkpoint else None
     expected = read_policy(policy) if policy else None  # which need name no log
     if key:
-        expected = trusting(key, policy)
+        expected = resolve_policy(key, policy)
     with closing(Store.existing(location)) as store, progress_bar("Auditing") as progress:
         on_two_cores = (os.cpu_count() or 1) > 1 and store.head() >= _EVENTS_WORTH_TWO_CORES
         checked = auditor.audit(store, kept, expected, progress, on_two_cores)

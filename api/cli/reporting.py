@@ -15,7 +15,7 @@ from ceelo_es.proof import formats
 from ceelo_es.proof.notices import WARNING
 from ceelo_es.store.scratch import verified_store
 from ceelo_es.store.store import Store
-from ceelo_es.tlog.policy_file import trusting
+from ceelo_es.tlog.policy_file import resolve_policy
 from projections.engine.runner import ProjectionRunner
 from projections.queries import Filters
 from projections.tree import TREE
@@ -72,7 +72,7 @@ def report(
     filters = _loaded(
         name, listed.query(), {it: text for it, text in given.items() if text is not None}
     )
-    trusted, log = trusting(key, policy), formats.read(file)
+    trusted, log = resolve_policy(key, policy), formats.read(file)
     if not isinstance(log, formats.LogExport):
         raise Unusable(f"{file} is a bundle. A report needs the log export, from /v1/audit/log.")
     try:

@@ -7,7 +7,7 @@ import click
 from ceelo_es.cli.options import FILE, key_or_policy, option
 from ceelo_es.cli.output import format_verdict
 from ceelo_es.cli.signals import default_sigint
-from ceelo_es.tlog.policy_file import trusting
+from ceelo_es.tlog.policy_file import resolve_policy
 
 
 @click.command()
@@ -35,7 +35,7 @@ def compare(
     from ceelo_es.proof.monitor import evidence
     from ceelo_es.proof.monitor.remote import RemoteLog
 
-    trusted, prover = trusting(key, policy), RemoteLog(url).consistency if url else None
+    trusted, prover = resolve_policy(key, policy), RemoteLog(url).consistency if url else None
     given = evidence.read_proof(proof) if proof else evidence.proof_beside(b, a)
     try:
         click.echo(format_verdict(comparing.compare(a, b, trusted, given, prover)))

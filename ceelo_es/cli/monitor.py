@@ -15,7 +15,7 @@ from ceelo_es.cli.output import format_verdict
 from ceelo_es.cli.signals import default_sigint
 from ceelo_es.domain.times import from_micros, to_the_second
 from ceelo_es.proof.notices import NOTICE, WARNING
-from ceelo_es.tlog.policy_file import trusting
+from ceelo_es.tlog.policy_file import resolve_policy
 
 if TYPE_CHECKING:
     from ceelo_es.proof.monitor.monitor import Seen
@@ -52,14 +52,14 @@ def monitor(
 
     Status 1: it forked, shrank, changed its key or broke a rule. 2: it could not be asked.
     """
-    from ceelo_es.proof.monitor.monitor import look, sole_use_of
+    from ceelo_es.proof.monitor.monitor import lock_state_folder, look
     from ceelo_es.proof.monitor.remote import RemoteLog
 
     if every and math.isnan(every):
         raise click.BadParameter("nan is not a number of seconds.", param_hint="--every")
-    trusted, folder = trusting(key, policy), state.expanduser()
+    trusted, folder = resolve_policy(key, policy), state.expanduser()
     remote = RemoteLog(url, token and token.strip(), most_megabytes * 2**20)
-    with sole_use_of(folder):
+    with lock_state_folder(folder):
         if every is None:
             click.echo(format_verdict(look(remote, trusted, folder).checked))
         else:

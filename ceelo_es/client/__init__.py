@@ -1,7 +1,7 @@
 """A client of any Ceelo server. docs/clients.md is its guide. These names are public."""
 
 from ceelo_es.client.client import Client
-from ceelo_es.client.following import NotSigned
+from ceelo_es.client.match_tracker import NotSigned
 from ceelo_es.client.replies import (
     Entrant,
     Event,

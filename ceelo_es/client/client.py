@@ -10,9 +10,9 @@ from typing import Any, Self
 from urllib.parse import quote
 
 from ceelo_es import limits
-from ceelo_es.client import signing
+from ceelo_es.client import signatures
 from ceelo_es.client.feed import Bookmark, Pages, by_long_poll, by_socket
-from ceelo_es.client.following import Following, false_table
+from ceelo_es.client.match_tracker import Following, false_table
 from ceelo_es.client.replies import FeedPage, Match, Tournament, Wallet, typed
 from ceelo_es.client.transport import Refused, Transport, fresh_secret
 from ceelo_es.client.vault import Vault
@@ -22,7 +22,7 @@ from ceelo_es.domain.match.sealed import BAD_SIGNATURE
 from ceelo_es.errors import Damaged, TooNew, Unusable
 from ceelo_es.proof.formats import FORMAT, Bundle
 from ceelo_es.proof.verify import verify_bundle
-from ceelo_es.tlog.policy_file import trusting
+from ceelo_es.tlog.policy_file import resolve_policy
 
 _is_plain = re.compile(r"[\w.-]+", re.ASCII).fullmatch
 
@@ -123,7 +123,7 @@ class Client:
         body = {ROLL: {"until": "result"}, REVEAL: {}}.get(action, {"amount": amount})
         if match.sealed and action != ROLL:
             now = self._as_its_events_give(match)
-            body |= signing.for_move(self._vault, self.id, now, match.round, action, amount)
+            body |= signatures.for_move(self._vault, self.id, now, match.round, action, amount)
         return self._played(_path(match, f"/{action}"), {"round": match.round or None, **body})
 
     def leave(self, match: Match | str) -> Match:
@@ -214,7 +214,7 @@ class Client:
         With the file of a `policy` it waits for the witnesses, as long as its patience lasts.
         """
         file = None if policy is None else Path(policy)
-        trusted = trusting(key or (None if file else self.get("/v1/log/key")), file)
+        trusted = resolve_policy(key or (None if file else self.get("/v1/log/key")), file)
         witnessed = trusted.needs_witnesses or None
         found = self.get(_path(match, "/bundle"), invite=invite, witnessed=witnessed)
         if isinstance(found, dict) and found.get("format", FORMAT) != FORMAT:
@@ -262,7 +262,7 @@ class Client:
         if not seen.sealed:
             return {"seed": seed}
         now = self._as_its_events_give(seen, invite)
-        return {"seed": seed, **signing.for_sitting(self._vault, self.id, now, seed)}
+        return {"seed": seed, **signatures.for_sitting(self._vault, self.id, now, seed)}
 
     def _as_its_events_give(self, seen: Match, invite: str | None = None) -> state.Match:
         path, query = _path(seen, "/events"), {"invite": invite, "limit": limits.PAGE_ROWS}

@@ -17,9 +17,9 @@ from ceelo_es.domain.match.dealer import Step
 from ceelo_es.domain.players.player import CashCredited, CashMoved, PlayerRegistered
 from ceelo_es.domain.tournament.events import PlayerEntered, TournamentEventData
 from ceelo_es.errors import Damaged
-from ceelo_es.proof.desk_book import DeskBook
+from ceelo_es.proof.dispute_check import DisputeCheck
 from ceelo_es.proof.notices import Notices
-from ceelo_es.proof.wallet_cash_check import WalletCount
+from ceelo_es.proof.wallet_cash_check import WalletCashCheck
 
 # A player, and what their wallet records of a movement.
 _Side = tuple[str, CashMoved]
@@ -33,9 +33,11 @@ class Books(Struct):
     notices: Notices = field(default_factory=Notices)
     _operators: dict[str, str] = {}  # their names, by id
     _clubs: set[str] = set()
-    _second_count: WalletCount = field(default_factory=WalletCount)
+    _second_count: WalletCashCheck = field(default_factory=WalletCashCheck)
 
-    def follow(self, played: Sequence[Step], others: Sequence[AnyEvent], desk: DeskBook) -> None:
+    def follow(
+        self, played: Sequence[Step], others: Sequence[AnyEvent], desk: DisputeCheck
+    ) -> None:
         """One command: the steps of its matches, and its events on every other stream."""
         due = {move.id: move for step in played for move in movements.at_table(*step)}
         found: list[_Side] = []
@@ -84,7 +86,7 @@ class Books(Struct):
             raise Damaged(f"{describe(event)} moves cash that is not there.")
 
     def _authorised(
-        self, event: AnyEvent, awarded: list[tuple[str, int]], desk: DeskBook
+        self, event: AnyEvent, awarded: list[tuple[str, int]], desk: DisputeCheck
     ) -> Movement:
         """A movement that no table or tournament caused."""
         move, own = movements.of_wallet(event), event.actor == event.stream
@@ -110,7 +112,7 @@ class Books(Struct):
             raise Damaged(f"{describe(event)} moves cash with nothing in its command to allow it.")
         return move
 
-    def _note(self, event: AnyEvent, awarded: list[tuple[str, int]], desk: DeskBook) -> None:
+    def _note(self, event: AnyEvent, awarded: list[tuple[str, int]], desk: DisputeCheck) -> None:
         match event.data:
             case (
                 PlayerRegistered() | StaffAppointed() | d.DisputeOpened() | d.ComplaintOpened()

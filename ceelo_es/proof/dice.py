@@ -26,7 +26,7 @@ class CommittedDice:
     def reveal(self, match: Match) -> str:
         return self._seed_of(match, match.round).hex()
 
-    def of_the_draw(self, tournament: str) -> bytes:
+    def draw_seed(self, tournament: str) -> bytes:
         return hmac.digest(self._key, f"draw|{tournament}".encode(), "sha256")
 
     def _seed_of(self, match: Match, round: int) -> bytes:

@@ -10,7 +10,7 @@ from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import all_of, counted, n_events
 from ceelo_es.errors import CeeloError, Damaged, Unusable
 from ceelo_es.proof.formats import Bundle, Leaf, LogExport, checkpoint_of
-from ceelo_es.proof.whole_log import LogCheck
+from ceelo_es.proof.log_check import LogCheck
 from ceelo_es.tlog import merkle
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 

@@ -15,7 +15,7 @@ from ceelo_es.proof.restorations import RESTORE_NOT_SHOWN, was_cancelled_as_rest
 from ceelo_es.tlog import merkle
 from ceelo_es.tlog.notes import Checkpoint
 from ceelo_es.tlog.policy import Policy
-from ceelo_es.tlog.policy_file import trusting
+from ceelo_es.tlog.policy_file import resolve_policy
 
 
 def verify(
@@ -27,7 +27,7 @@ def verify(
     policy: str | Path | None = None,
 ) -> list[str]:
     """Tells what was checked. Raises Damaged if a check fails, Unusable if it cannot be made."""
-    trusted = trusting(key, policy)
+    trusted = resolve_policy(key, policy)
     kept = formats.read_any(Path(checkpoint)) if checkpoint else None
     found = formats.read(Path(file))
     if isinstance(found, LogExport):

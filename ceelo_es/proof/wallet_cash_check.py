@@ -12,7 +12,7 @@ from ceelo_es.domain.players.player import CashCredited, CashMoved
 from ceelo_es.domain.tournament import events as t
 
 
-class WalletCount(Struct):
+class WalletCashCheck(Struct):
     """Apart from the house's, wallets gain only what tables, pools and other wallets give up."""
 
     _bettors: dict[str, str] = {}  # of the open side bets, by match and bet

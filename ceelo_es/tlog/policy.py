@@ -20,7 +20,7 @@ class Witness(NamedTuple):
     url: str | None = None
 
 
-class CommandGroup(NamedTuple):
+class WitnessGroup(NamedTuple):
     least: int
     members: tuple[str, ...]
 
@@ -31,7 +31,7 @@ class Policy:
 
     logs: tuple[VerifierKey, ...] = ()
     witnesses: tuple[Witness, ...] = ()
-    groups: Mapping[str, CommandGroup] = field(default_factory=dict)  # each after its members
+    groups: Mapping[str, WitnessGroup] = field(default_factory=dict)  # each after its members
     quorum: str = NO_QUORUM
 
     @property

@@ -10,7 +10,7 @@ from ceelo_es import limits, text_files
 from ceelo_es.errors import Unusable
 from ceelo_es.tlog.cosignatures import WitnessKey
 from ceelo_es.tlog.notes import NoteKey, VerifierKey, kind_of_key
-from ceelo_es.tlog.policy import NO_QUORUM, CommandGroup, Policy, Witness
+from ceelo_es.tlog.policy import NO_QUORUM, Policy, Witness, WitnessGroup
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _FORMS = {
@@ -30,7 +30,7 @@ _KINDS = {
 K = TypeVar("K", bound=NoteKey)
 
 
-def trusting(key: str | None, file: str | Path | None) -> Policy:
+def resolve_policy(key: str | None, file: str | Path | None) -> Policy:
     """What a key, a policy file or both ask of a checkpoint."""
     if key is None and file is None:
         raise Unusable("Give the log's key with --key, or a policy with --policy.")
@@ -63,7 +63,7 @@ class _Reader:
     def __init__(self) -> None:
         self.logs: list[VerifierKey] = []
         self.witnesses: list[Witness] = []
-        self.groups: dict[str, CommandGroup] = {}
+        self.groups: dict[str, WitnessGroup] = {}
         self.quorum: str | None = None
         self._names: set[str] = set()
         self._members: set[str] = set()
@@ -83,7 +83,7 @@ class _Reader:
                 parsed = _key(WitnessKey, key, f"The witness {name!r}", earlier)
                 self.witnesses.append(Witness(self._new(name), parsed, *url))
             case ["group", name, least, *members] if members:
-                group = CommandGroup(
+                group = WitnessGroup(
                     _threshold(least, len(members)), tuple(map(self._member, members))
                 )
                 self.groups[self._new(name)] = group

@@ -35,7 +35,7 @@ class NotCosigned(Exception):
         self.status = status
 
 
-class OtherSize(Exception):
+class SizeConflict(Exception):
     """The last checkpoint that the witness cosigned is not the one that the proof starts from."""
 
     def __init__(self, size: int) -> None:
@@ -51,7 +51,7 @@ def add_checkpoint(witness: Witness, old: int, proof: Sequence[bytes], signed: C
     if status == 200:
         return _cosignature_in(reply, witness, signed)
     if status == 409 and re.fullmatch(rb"[0-9]{1,19}\s*", reply):
-        raise OtherSize(int(reply))
+        raise SizeConflict(int(reply))
     fault = DOWN if status >= 500 or status in (408, 429) else WRONG
     said = f": {reply[:60].decode(errors='replace')!r}" if reply else ""
     raise NotCosigned(*_REFUSALS.get(status, (fault, f"It answered {status}{said}.")))

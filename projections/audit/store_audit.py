@@ -13,8 +13,8 @@ from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted, n_events
 from ceelo_es.domain.players.player import PlayerRegistered, PlayerRenamed
 from ceelo_es.errors import CeeloError, Damaged, TooNew
+from ceelo_es.proof.log_check import LogCheck
 from ceelo_es.proof.notices import NOTICE
-from ceelo_es.proof.whole_log import LogCheck
 from ceelo_es.store.checkpoints import Halt
 from ceelo_es.store.continuity import WentBack
 from ceelo_es.store.names import name_digest

@@ -1,7 +1,7 @@
 """Three witnesses with a quorum of two, behind a network that loses requests and replies."""
 
 from ceelo_es.tlog import witness_protocol
-from ceelo_es.tlog.policy_file import read_policy, trusting
+from ceelo_es.tlog.policy_file import read_policy, resolve_policy
 from tests.support.witness import Witness, policy_text
 
 
@@ -20,7 +20,7 @@ class Witnesses:
             witness.trust(self._log_key)
 
     def check(self, signed):
-        trusting(self._log_key, self._file).check(signed)
+        resolve_policy(self._log_key, self._file).check(signed)
 
     def _post(self, url, body):
         (witness,) = (it for it in self._three if f"//{it.name}." in url)

@@ -28,7 +28,7 @@ def create(work: UnitOfWork, command: c.CreateTournament) -> None:
     others = unfinished_tournaments(work, host)
     if sum(it.host == host for it in others) >= (most := limits.HOSTED_TOURNAMENTS):
         raise Refusal("limit_reached", f"A player can host at most {most} unfinished tournaments.")
-    commitment = sha256(work.dice.of_the_draw(id)).hexdigest()
+    commitment = sha256(work.dice.draw_seed(id)).hexdigest()
     created = TournamentCreated(command.title, chosen, commitment, work.keys.dice_id)
     _keep(work, TournamentDecider.creating(id, created, work.metadata))
     _list_entry(work, id, others)
@@ -50,7 +50,7 @@ def withdraw(work: UnitOfWork, command: c.LeaveTournament) -> None:
 
 def start(work: UnitOfWork, command: c.StartTournament) -> None:
     decider = _decider(work, command.tournament)
-    decider.start(work.caller.id, command.seed, work.dice.of_the_draw(command.tournament))
+    decider.start(work.caller.id, command.seed, work.dice.draw_seed(command.tournament))
     _keep(work, decider)
 
 

@@ -20,7 +20,7 @@ from ceelo_es.store.store import Store
 from ceelo_es.tlog import witness_protocol as protocol
 from ceelo_es.tlog.notes import Checkpoint
 from ceelo_es.tlog.policy import Policy, Witness
-from ceelo_es.tlog.witness_protocol import NotCosigned, OtherSize
+from ceelo_es.tlog.witness_protocol import NotCosigned, SizeConflict
 
 _MOST_PAUSE_SECONDS = 8
 _MOST_CONFLICTS = 6  # in a row. Another server's request causes one now and then
@@ -151,7 +151,7 @@ class WitnessClient:
             proof = self._notary.consistency(old, signed.size)
             try:
                 line = protocol.add_checkpoint(self.witness, old, proof, signed)
-            except OtherSize as other:
+            except SizeConflict as other:
                 self._heard(other.size)
                 continue
             self._store.cosignatures.add(signed, self._witnesses.policy, self.witness, line)

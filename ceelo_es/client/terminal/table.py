@@ -6,8 +6,8 @@ from contextlib import suppress
 import click
 
 from ceelo_es.client import Client, FeedPage, Match, NotSigned, Refused
+from ceelo_es.client.terminal.auto_reveal import revealing_meanwhile
 from ceelo_es.client.terminal.prompts import ask_for_amount, ask_to_roll, say
-from ceelo_es.client.terminal.revealing import revealing_meanwhile
 from ceelo_es.errors import Unusable
 
 _TURN_SECONDS_AGAINST_BOTS = 600

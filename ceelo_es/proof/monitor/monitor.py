@@ -16,7 +16,7 @@ from ceelo_es.domain.games.phrases import all_of, counted, n_events
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof import files
 from ceelo_es.proof.monitor import evidence
-from ceelo_es.proof.monitor.copy import CHECKED_FILE, LOG_FILE, Copy, Fetched
+from ceelo_es.proof.monitor.mirror import CHECKED_FILE, LOG_FILE, Fetched, Mirror
 from ceelo_es.proof.monitor.remote import RemoteLog
 from ceelo_es.proof.notices import WARNING
 from ceelo_es.tlog import consistency
@@ -34,7 +34,7 @@ class Seen(NamedTuple):
 
 
 @contextmanager
-def sole_use_of(folder: Path) -> Iterator[None]:
+def lock_state_folder(folder: Path) -> Iterator[None]:
     """SQLite's lock works on every system, and ends with the process."""
     if (folder / "signing.key").exists():
         raise Unusable(f"{folder} is a server's data folder. Give --state a folder of its own.")
@@ -62,7 +62,7 @@ def look(remote: RemoteLog, policy: Policy, folder: Path) -> Seen:
     """The caller has sole use of the folder."""
     with ExitStack() as stack:
         has_copy = remote.has_token or (folder / LOG_FILE).exists()
-        copy = stack.enter_context(closing(Copy(folder, policy))) if has_copy else None
+        copy = stack.enter_context(closing(Mirror(folder, policy))) if has_copy else None
         seen = _Look(remote, policy, folder, copy).run()
     if kinds := ", ".join(evidence.kinds_saved(folder)):
         where = folder / evidence.FOLDER
@@ -73,7 +73,9 @@ def look(remote: RemoteLog, policy: Policy, folder: Path) -> Seen:
 
 
 class _Look:
-    def __init__(self, remote: RemoteLog, policy: Policy, folder: Path, copy: Copy | None) -> None:
+    def __init__(
+        self, remote: RemoteLog, policy: Policy, folder: Path, copy: Mirror | None
+    ) -> None:
         self._remote, self._policy, self._folder, self._copy = remote, policy, folder, copy
         # The copy's checkpoint is behind the other after a run with no token.
         self._all_kept = self._read_kept()
@@ -176,7 +178,7 @@ class _Look:
             )
 
     def _extend(
-        self, copy: Copy, least: Checkpoint, held: Checkpoint
+        self, copy: Mirror, least: Checkpoint, held: Checkpoint
     ) -> tuple[Checkpoint, list[str]]:
         """Gives the checkpoint that the copy now ends on, and what was checked.
 
@@ -196,7 +198,7 @@ class _Look:
         added = f"{copy.path} has {all_of(signed.size, 'event')}, {signed.size - start} of them new"
         return signed, [added, *checked]
 
-    def _check_events(self, copy: Copy, new: Fetched, signed: Checkpoint) -> list[str]:
+    def _check_events(self, copy: Mirror, new: Fetched, signed: Checkpoint) -> list[str]:
         if new.tree.root() != signed.root:
             said = "The events that the server sent are not those that it signed."
             raise self._alarm("unsigned", said, signed)

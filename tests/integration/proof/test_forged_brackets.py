@@ -37,7 +37,7 @@ def changes_the_draw(patch):
 
 def draws_with_another_seed(patch):
     seeds = iter([b"committed", b"used"])
-    patch.setattr(CommittedDice, "of_the_draw", lambda *_: next(seeds))
+    patch.setattr(CommittedDice, "draw_seed", lambda *_: next(seeds))
     real = decide.sha256
     patch.setattr(decide, "sha256", lambda _: real(b"committed"))
 

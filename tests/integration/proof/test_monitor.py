@@ -12,9 +12,8 @@ from ceelo_es import system
 from ceelo_es.application.callers import THE_SYSTEM
 from ceelo_es.application.commands import AbandonMatch
 from ceelo_es.bounded_http import Bounds
-from ceelo_es.proof.monitor import copy as copying
-from ceelo_es.proof.monitor import remote
-from ceelo_es.proof.monitor.monitor import sole_use_of
+from ceelo_es.proof.monitor import mirror, remote
+from ceelo_es.proof.monitor.monitor import lock_state_folder
 from ceelo_es.proof.verify import verify
 from tests.support import scenes
 from tests.support import stub_server as ways
@@ -295,7 +294,7 @@ def test_a_kill_at_each_write_loses_nothing(lite, watch, monkeypatch):
             with monkeypatch.context() as patches:
                 for name in ("fsync", "replace"):
                     patches.setattr(os, name, dying(getattr(os, name)))
-                patches.setattr(copying.Copy, "_mend", dying(copying.Copy._mend))
+                patches.setattr(mirror.Mirror, "_repair_file", dying(mirror.Mirror._repair_file))
                 try:
                     watch.run(*watch.token)
                     break
@@ -341,7 +340,7 @@ def test_what_it_kept_is_never_dropped_unasked(lite, watch):
 def test_wrong_use(lite, watch):
     watch.fails(2, "must be an auditor's", "--token", lite.register().token)
     assert "secret" not in watch.run("--token", "a\nsecret").err
-    with sole_use_of(watch.state):
+    with lock_state_folder(watch.state):
         watch.fails(2, "Another monitor is using")
     watch.fails(2, "is a server's data folder", "--state", lite.location.data)
     watch.fails(2, "Cannot make the folder", "--state", watch.state / "lock")

@@ -8,7 +8,7 @@ import pytest
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof.verify import verify
 from ceelo_es.tlog.notes import Signer
-from ceelo_es.tlog.policy_file import read_policy, trusting
+from ceelo_es.tlog.policy_file import read_policy, resolve_policy
 from tests.support.forks import key_of, saved
 from tests.support.tools import ceelo
 from tests.support.witness import Witness, policy_text, vkey
@@ -139,16 +139,16 @@ def test_a_wrong_policy_is_refused_with_its_cause(read, lines, said):
 def test_a_key_names_the_log_of_a_policy_that_has_none(read, tmp_path):
     file, key = tmp_path / "policy", str(LOG.verifier)
     read(f"{A.line}quorum a")
-    assert trusting(key, file).check(cosigned(A))
+    assert resolve_policy(key, file).check(cosigned(A))
     with pytest.raises(Unusable, match="names no log"):
-        trusting(None, file)
+        resolve_policy(None, file)
     read(f"log {Signer('other', bytes(32)).verifier}\nquorum none")
     with pytest.raises(Unusable, match="none of the logs"):
-        trusting(key, file)
+        resolve_policy(key, file)
     with pytest.raises(Unusable, match="--key, or a policy"):
-        trusting(None, None)
+        resolve_policy(None, None)
     with pytest.raises(Unusable, match="Give it with --policy"):
-        trusting(file.read_text(), None)
+        resolve_policy(file.read_text(), None)
 
 
 def test_verify_takes_a_policy(lite, tmp_path):

@@ -23,7 +23,7 @@ from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof import formats
 from ceelo_es.proof.exports import check_root, in_order
 from ceelo_es.proof.formats import ExportHeading, Leaf, LogExport
-from ceelo_es.proof.whole_log import LogCheck, VerifierState
+from ceelo_es.proof.log_check import LogCheck, VerifierState
 from ceelo_es.tlog import merkle
 from ceelo_es.tlog.consistency import Proof
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
@@ -76,7 +76,7 @@ class Fetched:
         self.file.close()
 
 
-class Copy:
+class Mirror:
     """Open it, and add to it at most once: `check`, and then `keep`."""
 
     _db: sqlite3.Connection
@@ -133,7 +133,7 @@ class Copy:
         )
         self._db.execute("REPLACE INTO checked VALUES (1, ?)", [msgspec.json.encode(self._checked)])
         self._db.commit()
-        self._mend()
+        self._repair_file()
 
     def write_with(self, new: Fetched, signed: Checkpoint, file: IO[bytes], room: int = 0) -> None:
         """A whole export, of this copy and the new leaves."""
@@ -174,7 +174,7 @@ class Copy:
             checked = self._checked = msgspec.json.decode(saved, type=_Checked)
             if checked.edition == _EDITION and self._is_of_this_file(checked):
                 self._check = LogCheck(self._db, checked.so_far)
-                self._mend()
+                self._repair_file()
                 return True
         return False
 
@@ -185,7 +185,7 @@ class Copy:
             ending = file.read(len(checked.last_line))
         return (len(heading), ending) == (checked.heading_bytes, checked.last_line)
 
-    def _mend(self) -> None:
+    def _repair_file(self) -> None:
         """Makes the file say what is committed."""
         signed, checked = self.checkpoint, self._checked
         assert signed

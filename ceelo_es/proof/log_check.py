@@ -16,7 +16,7 @@ from ceelo_es.domain.match.dealer import Step
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof.books import Books
 from ceelo_es.proof.brackets import Brackets
-from ceelo_es.proof.desk_book import DeskBook
+from ceelo_es.proof.dispute_check import DisputeCheck
 from ceelo_es.proof.referee import Referee, RefereeState
 from ceelo_es.proof.restorations import Restorations
 from ceelo_es.proof.signers import Signatures
@@ -49,7 +49,7 @@ class LogCheck:
     ) -> None:
         """What grows with the log goes to `db`, or else to a temporary file."""
         self._db = db or sqlite3.connect("")
-        self._streams, self._desk = Streams(self._db), DeskBook(self._db)
+        self._streams, self._desk = Streams(self._db), DisputeCheck(self._db)
         so_far = so_far or VerifierState()
         self._time, self._matches, self._throws = so_far.time, so_far.matches, so_far.throws
         self._books, self.restorations = so_far.books, so_far.restorations

@@ -10,7 +10,7 @@ from ceelo_es.domain.ledger.reversal import TransferReversed, reversal_id
 from ceelo_es.errors import Damaged
 
 
-class DeskBook:
+class DisputeCheck:
     """Any transfer or dispute can come up again years later, so they go to a file."""
 
     def __init__(self, db: sqlite3.Connection) -> None:

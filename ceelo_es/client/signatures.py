@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from ceelo_es.client.following import NotSigned, false_table
+from ceelo_es.client.match_tracker import NotSigned, false_table
 from ceelo_es.client.secret import Secret
 from ceelo_es.client.vault import Signed, Vault
 from ceelo_es.domain.games.table import REVEAL
