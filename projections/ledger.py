@@ -7,7 +7,7 @@ from ceelo_es.domain.ledger import accounts, movements
 from ceelo_es.domain.ledger.accounts import owner_of
 from ceelo_es.domain.ledger.movements import Movement
 from ceelo_es.domain.ledger.reversal import TransferReversed
-from ceelo_es.domain.players.player import CashCredited, CashDebited
+from ceelo_es.domain.ledger.wallet_events import CashCredited, CashDebited
 from ceelo_es.domain.times import from_micros
 from ceelo_es.store.database import Database, Row
 from projections import balances, slots

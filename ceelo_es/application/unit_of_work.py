@@ -10,10 +10,11 @@ from ceelo_es.domain.catalog import evolve
 from ceelo_es.domain.events import Aggregate, AnyEvent, EventData, EventMetadata
 from ceelo_es.domain.ledger import movements
 from ceelo_es.domain.ledger.movements import Movement
+from ceelo_es.domain.ledger.wallet_events import CashDebited
 from ceelo_es.domain.match.commands import MatchCommand
 from ceelo_es.domain.match.decide import Decision, decide
 from ceelo_es.domain.match.state import Match
-from ceelo_es.domain.players.player import CashDebited, Player
+from ceelo_es.domain.players.player import Player
 from ceelo_es.proof.dice import CommittedDice
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.store import of_kind

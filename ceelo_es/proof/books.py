@@ -13,8 +13,9 @@ from ceelo_es.domain.ledger import accounts, movements
 from ceelo_es.domain.ledger.accounts import HOUSE
 from ceelo_es.domain.ledger.movements import Movement
 from ceelo_es.domain.ledger.reversal import TransferReversed
+from ceelo_es.domain.ledger.wallet_events import CashCredited, CashMoved
 from ceelo_es.domain.match.dealer import Step
-from ceelo_es.domain.players.player import CashCredited, CashMoved, PlayerRegistered
+from ceelo_es.domain.players.player import PlayerRegistered
 from ceelo_es.domain.tournament.events import PlayerEntered, TournamentEventData
 from ceelo_es.errors import Damaged
 from ceelo_es.proof.dispute_check import DisputeCheck

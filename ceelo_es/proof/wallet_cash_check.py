@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.ledger import accounts
+from ceelo_es.domain.ledger.wallet_events import CashCredited, CashMoved
 from ceelo_es.domain.match import events as e
-from ceelo_es.domain.players.player import CashCredited, CashMoved
 from ceelo_es.domain.tournament import events as t
 
 

@@ -11,11 +11,11 @@ from ceelo_es.domain.ledger import accounts, movements
 from ceelo_es.domain.ledger.accounts import HOUSE, wallet
 from ceelo_es.domain.ledger.movements import Movement
 from ceelo_es.domain.ledger.reversal import TransferReversed, reversal_id
+from ceelo_es.domain.ledger.wallet_events import CashDebited
 from ceelo_es.domain.match.commands import Leave
 from ceelo_es.domain.match.state import OPEN, Match
 from ceelo_es.domain.players.nicknames import Nickname
 from ceelo_es.domain.players.player import (
-    CashDebited,
     Player,
     PlayerRegistered,
     PlayerRenamed,

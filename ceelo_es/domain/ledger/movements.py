@@ -10,9 +10,9 @@ from ceelo_es.domain.ids import derived_id
 from ceelo_es.domain.ledger import accounts
 from ceelo_es.domain.ledger.accounts import HOUSE, bets, pool, table, wallet
 from ceelo_es.domain.ledger.reversal import TransferReversed, reversal_id
+from ceelo_es.domain.ledger.wallet_events import CashCredited, CashDebited, CashMoved
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match.state import Match
-from ceelo_es.domain.players.player import CashCredited, CashDebited, CashMoved
 from ceelo_es.domain.tournament.events import EntryRefunded, PlayerEntered, PrizePaid
 
 MOVES_TABLE_CASH = (Settling, e.PlayerSeated, e.CashedOut, e.SideBetPlaced, e.SideBetSettled)

@@ -45,6 +45,7 @@ def _created(_: None, event: Event[e.MatchCreated]) -> Match:
         scheme_state=SCHEMES[fact.dice_scheme].first_state(event),
         commitment=fact.commitment,
         rematch_of=fact.rematch_of,
+        status=OPEN,
         created=event.time,
         moved_at=event.time,
     )

@@ -1,7 +1,7 @@
 """Every dice scheme, by number. A match keeps the one that it was created under."""
 
 from ceelo_es.domain.games.options import Options
-from ceelo_es.domain.match.scheme import DiceScheme
+from ceelo_es.domain.match.dice_scheme import DiceScheme
 from ceelo_es.domain.match.sealed import SealedDice
 from ceelo_es.errors import TooNew
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from hashlib import sha256
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -14,12 +13,10 @@ from ceelo_es.domain.games.options import Options
 from ceelo_es.domain.games.table import REVEAL, ROLL, MatchEventData, Turn
 from ceelo_es.domain.match import seals
 from ceelo_es.domain.match.commands import Move, Seal
+from ceelo_es.domain.match.core import MatchCore
+from ceelo_es.domain.match.dice_scheme import DiceScheme
 from ceelo_es.domain.match.events import BetSigned, LinkRevealed, SeatSealed
-from ceelo_es.domain.match.scheme import DiceScheme
 from ceelo_es.errors import Invalid
-
-if TYPE_CHECKING:
-    from ceelo_es.domain.match.state import Match
 
 BAD_SIGNATURE = "bad_signature"
 BAD_LINK = "bad_link"
@@ -42,33 +39,33 @@ class Seals(Struct, frozen=True, gc=False):
     sittings: dict[str, Sitting] = {}  # by player, since seats move up until the start
 
 
-def is_sealed(match: "Match") -> bool:
+def is_sealed(match: MatchCore) -> bool:
     """By its dice, which in a false log may not be those that its options ask for."""
     return match.dice_scheme == SealedDice.number
 
 
-def digest_of(match: "Match") -> str:
+def digest_of(match: MatchCore) -> str:
     state: Seals = match.scheme_state
     return state.digest
 
 
-def sittings_of(match: "Match") -> list[Sitting | None]:
+def sittings_of(match: MatchCore) -> list[Sitting | None]:
     """By seat. The host has none until the start."""
     state: Seals = match.scheme_state
     return [state.sittings.get(seat.player) for seat in match.seats]
 
 
-def sitting_at(match: "Match", seat: int) -> Sitting:
+def sitting_at(match: MatchCore, seat: int) -> Sitting:
     state: Seals = match.scheme_state
     return state.sittings[match.seats[seat].player]
 
 
-def seed_at(match: "Match", seat: int) -> str:
+def seed_at(match: MatchCore, seat: int) -> str:
     """The one that the seat's seal signs."""
     return match.seeds[seat] if match.seeds else match.seats[seat].seed
 
 
-def key_behind(after: "Match", event: AnyEvent) -> str | None:
+def key_behind(after: MatchCore, event: AnyEvent) -> str | None:
     """The key that made this move, if a player signed it."""
     if not is_sealed(after) or event.actor == CLOCK:
         return None
@@ -78,7 +75,7 @@ def key_behind(after: "Match", event: AnyEvent) -> str | None:
     return sitting.key if sitting else None
 
 
-def terms_of_reveal(match: "Match") -> str:
+def terms_of_reveal(match: MatchCore) -> str:
     chains = (sitting.chain if sitting else "" for sitting in sittings_of(match))
     bank, bets = match.game.figures(match).bank, (seat.bet for seat in match.seats)
     return seals.terms_of_reveal(match.first, bank, chains, bets)
@@ -95,10 +92,10 @@ class SealedDice(DiceScheme):
     def first_state(self, created: AnyEvent) -> Seals:
         return Seals(sha256(msgspec.json.encode(created)).hexdigest())
 
-    def shares(self, match: "Match") -> Sequence[str]:
+    def shares(self, match: MatchCore) -> Sequence[str]:
         return [it.link if it and it.round == match.round else "" for it in sittings_of(match)]
 
-    def turn(self, match: "Match", due: Turn) -> Turn:
+    def turn(self, match: MatchCore, due: Turn) -> Turn:
         if due.action == ROLL and not match.throws:
             for seat in match.game.to_reveal(match):
                 if sitting_at(match, seat).round != match.round:
@@ -106,7 +103,7 @@ class SealedDice(DiceScheme):
         return due
 
     def sitting(
-        self, match: "Match", seat: int, seed: str, seal: Seal | None
+        self, match: MatchCore, seat: int, seed: str, seal: Seal | None
     ) -> list[MatchEventData]:
         if seal is None:
             raise _bad_seal("Must be given: this match is sealed.")
@@ -124,7 +121,7 @@ class SealedDice(DiceScheme):
             raise _bad_seal(f"It must hold its key's signature, in lower-case hex, of {said}")
         return [SeatSealed(seat, seal.key, seal.chain, seal.signature)]
 
-    def signing(self, match: "Match", seat: int, move: Move) -> list[MatchEventData]:
+    def signing(self, match: MatchCore, seat: int, move: Move) -> list[MatchEventData]:
         if move.action == ROLL:
             return []
         sitting, reveals, signature = sitting_at(match, seat), move.action == REVEAL, move.signature
@@ -140,7 +137,7 @@ class SealedDice(DiceScheme):
             )
         return [LinkRevealed(seat, move.link, signature) if reveals else BetSigned(seat, signature)]
 
-    def evolve(self, match: "Match", fact: MatchEventData) -> Seals:
+    def evolve(self, match: MatchCore, fact: MatchEventData) -> Seals:
         assert isinstance(fact, SeatSealed | BetSigned | LinkRevealed)
         if isinstance(fact, SeatSealed):
             earlier = _chains_used(match, fact.seat)
@@ -156,7 +153,7 @@ class SealedDice(DiceScheme):
         state: Seals = match.scheme_state
         return Seals(state.digest, {**state.sittings, match.seats[fact.seat].player: sitting})
 
-    def says(self, match: "Match", fact: MatchEventData, names: phrases.Names) -> str:
+    def says(self, match: MatchCore, fact: MatchEventData, names: phrases.Names) -> str:
         assert isinstance(fact, SeatSealed | BetSigned | LinkRevealed)
         name = names.seats[fact.seat]
         key = fact.key if isinstance(fact, SeatSealed) else sitting_at(match, fact.seat).key
@@ -168,7 +165,7 @@ class SealedDice(DiceScheme):
         return f"{name} reveals their link, a share of the dice, and signs the bets with {key}…"
 
 
-def _chains_used(match: "Match", seat: int) -> tuple[str, ...]:
+def _chains_used(match: MatchCore, seat: int) -> tuple[str, ...]:
     before = sittings_of(match)[seat]
     return (*before.earlier_chains, before.chain) if before else ()
 

@@ -6,12 +6,11 @@ import msgspec
 from msgspec.structs import replace
 
 from ceelo_es import limits
-from ceelo_es.domain.games.game import AnyGame, Moves
-from ceelo_es.domain.games.options import Options
-from ceelo_es.domain.games.registry import GAMES
-from ceelo_es.domain.games.table import DiceRolled, Table, Turn
+from ceelo_es.domain.games.game import Moves
+from ceelo_es.domain.games.table import Turn
+from ceelo_es.domain.match.core import MatchCore
+from ceelo_es.domain.match.dice_scheme import DiceScheme
 from ceelo_es.domain.match.events import SideBetPlaced
-from ceelo_es.domain.match.scheme import DiceScheme
 from ceelo_es.domain.match.schemes import SCHEMES
 from ceelo_es.domain.times import SECOND, to_micros
 
@@ -22,33 +21,11 @@ CANCELLED = "cancelled"
 STATUSES = (OPEN, PLAYING, FINISHED, CANCELLED)
 
 
-class Match(Table[Options, Any], frozen=True, gc=False, kw_only=True):
-    rules: str
-    revision: int
-    dice_scheme: int
-    commitment: str
-    rematch_of: str | None
-    created: str
-    moved_at: str  # the clock runs from here
-    status: str = OPEN
-    ended: str | None = None
-    winners: tuple[int, ...] = ()
-    seatings: int = 0
-    unseated: tuple[str, ...] = ()  # who left before the start
-
-    seeds: tuple[str, ...] = ()
-    scheme_state: Any = None  # the dice scheme's own
-    throws: int = 0  # in this round
-    last_roll: DiceRolled | None = None
-
+class Match(MatchCore, frozen=True, gc=False, kw_only=True):
     side_bets: tuple[SideBetPlaced, ...] = ()  # open ones
     bettors: tuple[str, ...] = ()  # one entry for each side bet of the round, settled ones too
     earlier_bettors: tuple[tuple[str, ...], ...] = ()  # by round, so that states share them
     side_bets_placed: int = 0
-
-    @property
-    def game(self) -> AnyGame:
-        return GAMES[self.rules, self.revision]
 
     @property
     def scheme(self) -> DiceScheme:

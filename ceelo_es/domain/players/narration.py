@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from ceelo_es.domain.events import STAFF_PREFIX, AnyEvent
 from ceelo_es.domain.ledger import accounts
+from ceelo_es.domain.ledger.wallet_events import CashDebited, CashMoved
 from ceelo_es.domain.players import player as p
 
 _DEBITS = {
@@ -30,7 +31,7 @@ _CREDITS = {
 
 def named_in(event: AnyEvent) -> list[str]:
     fact = event.data
-    has_other = isinstance(fact, p.CashMoved) and fact.kind in accounts.BETWEEN_WALLETS
+    has_other = isinstance(fact, CashMoved) and fact.kind in accounts.BETWEEN_WALLETS
     return [event.stream, *([accounts.owner_of(fact.counterparty)] if has_other else [])]
 
 
@@ -38,8 +39,8 @@ def says(event: AnyEvent, names: Mapping[str, str]) -> str:
     """A memo is left out: it is somebody's own words, and must not pass for the server's."""
     name, fact = names[event.stream], event.data
     match fact:
-        case p.CashMoved():
-            sentence = (_DEBITS if type(fact) is p.CashDebited else _CREDITS)[fact.kind]
+        case CashMoved():
+            sentence = (_DEBITS if type(fact) is CashDebited else _CREDITS)[fact.kind]
             return sentence.format(name=name, other=names[named_in(event)[-1]], amount=fact.amount)
         case p.PlayerRegistered():
             return f"{name} registers{' as a member of a club' if fact.club else ''}."

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ceelo_es import limits
 from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData
 from ceelo_es.domain.ledger import accounts
+from ceelo_es.domain.ledger.wallet_events import CashCredited, CashDebited
 from ceelo_es.errors import Refusal
 
 
@@ -35,25 +36,6 @@ class SuspensionChanged(EventData, frozen=True):
 class RankingChanged(EventData, frozen=True):
     ranked: bool
     memo: str
-
-
-class CashMoved(EventData, frozen=True):
-    """One wallet's side of a movement."""
-
-    movement: str
-    kind: str
-    counterparty: str
-    amount: int
-    match: str | None
-    memo: str | None
-
-
-class CashDebited(CashMoved, frozen=True):
-    pass
-
-
-class CashCredited(CashMoved, frozen=True):
-    pass
 
 
 class Player(Aggregate, frozen=True):

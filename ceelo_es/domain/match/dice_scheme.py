@@ -3,7 +3,7 @@
 import hmac
 from collections.abc import Sequence
 from itertools import count
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games import phrases
@@ -12,10 +12,8 @@ from ceelo_es.domain.games.options import Options
 from ceelo_es.domain.games.rolls import THROWS, Dice
 from ceelo_es.domain.games.table import MatchEventData, Turn
 from ceelo_es.domain.match.commands import Move, Seal
+from ceelo_es.domain.match.core import MatchCore
 from ceelo_es.errors import Invalid
-
-if TYPE_CHECKING:
-    from ceelo_es.domain.match.state import Match
 
 _NOT_SEALED = "Must be left out: this match is not sealed."
 
@@ -38,12 +36,12 @@ class DiceScheme:
     def first_state(self, created: AnyEvent) -> Any:
         return None
 
-    def first(self, seed: bytes, match: "Match") -> int:
+    def first(self, seed: bytes, match: MatchCore) -> int:
         """The seat that begins the first round."""
         lot = hmac.digest(seed, f"{match.id}|{','.join(match.seeds)}|banker".encode(), "sha256")
         return int.from_bytes(lot) % len(match.seats)
 
-    def throw(self, seed: bytes, match: "Match") -> Dice:
+    def throw(self, seed: bytes, match: MatchCore) -> Dice:
         """The match's next throw. A byte over 215 would favour some faces."""
         prefix = f"{match.id}|{','.join(self.shares(match))}|{match.round}|{match.throws}|"
         for block in count():
@@ -52,31 +50,31 @@ class DiceScheme:
                     return THROWS[byte]
         raise AssertionError
 
-    def shares(self, match: "Match") -> Sequence[str]:
+    def shares(self, match: MatchCore) -> Sequence[str]:
         """Each seat's share of the round's randomness."""
         return match.seeds
 
-    def turn(self, match: "Match", due: Turn) -> Turn:
+    def turn(self, match: MatchCore, due: Turn) -> Turn:
         """The game's turn, or one of the scheme's own that must come before it."""
         return due
 
     def sitting(
-        self, match: "Match", seat: int, seed: str, seal: Seal | None
+        self, match: MatchCore, seat: int, seed: str, seal: Seal | None
     ) -> list[MatchEventData]:
         """What it records as a guest joins, or the host starts. It may refuse."""
         if seal:
             raise Invalid("seal", _NOT_SEALED)
         return []
 
-    def signing(self, match: "Match", seat: int, move: Move) -> list[MatchEventData]:
+    def signing(self, match: MatchCore, seat: int, move: Move) -> list[MatchEventData]:
         """What it records of a player's own move. It may refuse."""
         if move.signature is not None:
             raise Invalid("signature", _NOT_SEALED)
         return []
 
-    def evolve(self, match: "Match", fact: MatchEventData) -> Any:
+    def evolve(self, match: MatchCore, fact: MatchEventData) -> Any:
         """The scheme's state after one of its own events."""
         raise LookupError(f"dice scheme {self.number} has no events")
 
-    def says(self, match: "Match", fact: MatchEventData, names: phrases.Names) -> str:
+    def says(self, match: MatchCore, fact: MatchEventData, names: phrases.Names) -> str:
         raise LookupError(f"dice scheme {self.number} has no events")

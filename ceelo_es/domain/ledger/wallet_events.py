@@ -1,0 +1,22 @@
+"""The events that record a movement of cash on a player's stream."""
+
+from ceelo_es.domain.events import EventData
+
+
+class CashMoved(EventData, frozen=True):
+    """One wallet's side of a movement."""
+
+    movement: str
+    kind: str
+    counterparty: str
+    amount: int
+    match: str | None
+    memo: str | None
+
+
+class CashDebited(CashMoved, frozen=True):
+    pass
+
+
+class CashCredited(CashMoved, frozen=True):
+    pass

@@ -1,0 +1,37 @@
+"""The part of a match's state that a dice scheme can read."""
+
+from typing import Any
+
+from ceelo_es.domain.games.game import AnyGame
+from ceelo_es.domain.games.options import Options
+from ceelo_es.domain.games.registry import GAMES
+from ceelo_es.domain.games.table import DiceRolled, Table
+
+
+class MatchCore(Table[Options, Any], frozen=True, gc=False, kw_only=True):
+    """The base class of `Match`, without the side bets or anything that asks the dice scheme.
+
+    `Match` imports the dice schemes, so they depend on this class to avoid an import cycle.
+    """
+
+    rules: str
+    revision: int
+    dice_scheme: int
+    commitment: str
+    rematch_of: str | None
+    created: str
+    moved_at: str  # the clock runs from here
+    status: str
+    ended: str | None = None
+    winners: tuple[int, ...] = ()
+    seatings: int = 0
+    unseated: tuple[str, ...] = ()  # who left before the start
+
+    seeds: tuple[str, ...] = ()
+    scheme_state: Any = None  # the dice scheme's own
+    throws: int = 0  # in this round
+    last_roll: DiceRolled | None = None
+
+    @property
+    def game(self) -> AnyGame:
+        return GAMES[self.rules, self.revision]
