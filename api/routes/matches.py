@@ -141,7 +141,7 @@ def list_frames(call: Call) -> Json:
 def get_options(call: Call) -> Json:
     """The options that a new table would have, with its defaults and its buy-in. It opens none."""
     asked = dict(call.query)
-    game = registry.for_new_match(asked.pop("rules"), asked)
+    game = registry.newest(asked.pop("rules"))
     return asdict(game.choose_options(asked))
 
 
@@ -150,7 +150,8 @@ def get_odds(call: Call) -> Json:
     """The exact chance of each roll and of how a round ends, counted from the rules."""
     options = dict(call.query)
     rules, players = options.pop("rules", "ny"), options.pop("players", 2)
-    game = registry.for_new_match(rules, options)
+    game = registry.newest(rules)
+    game.refuse_foreign_options(options)
     return {"rolls": [_chance_of(it) for it in rolls.RESULTS], **game.odds(options, players)}
 
 

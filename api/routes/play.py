@@ -21,7 +21,7 @@ from ceelo_es.application.commands import (
     RollToResult,
 )
 from ceelo_es.application.unit_of_work import Result
-from ceelo_es.domain.games.registry import OFFERED
+from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.domain.games.street import BANK, FADE
 from ceelo_es.domain.games.table import REVEAL, ROLL
 from ceelo_es.domain.match.commands import Join, Leave, Move, PlaceSideBet, Start
@@ -30,8 +30,8 @@ from ceelo_es.domain.match.state import Match
 routes = Routes("play", "Commands on a match. Each gives the new state and the events it caused.")
 
 _AGAINST_A_BOT = {
-    f"{rules} against a bot": {"rules": rules, "bots": 1, games[0].cash_option: 100}
-    for rules, games in OFFERED.items()
+    f"{rules} against a bot": {"rules": rules, "bots": 1, game.cash_option: 100}
+    for rules, game in NEWEST.items()
 }
 
 

@@ -9,7 +9,7 @@ from marshmallow import fields
 from api.schemas.fields import Choice, Digits, Flag, Ids, Whole
 from ceelo_es.domain.games.options import Option, PlayersOption
 from ceelo_es.domain.games.phrases import listed
-from ceelo_es.domain.games.registry import OFFERED
+from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.domain.tournament.options import OPTIONS
 
 
@@ -18,8 +18,8 @@ def option_fields(
 ) -> dict[str, fields.Field[Any]]:
     """Each takes whatever some game allows. The game that is asked for has the last word."""
     by_name: dict[str, dict[str, Option]] = defaultdict(dict)
-    for rules, revisions in OFFERED.items():
-        for option in (it for game in revisions for it in game.all_options.values()):
+    for rules, game in NEWEST.items():
+        for option in game.all_options.values():
             if wanted(option):
                 by_name[option.name][rules] = option
     return {name: _field(by_game, in_query) for name, by_game in by_name.items()}

@@ -11,7 +11,7 @@ from ceelo_es import limits
 from ceelo_es.domain.catalog import event_types
 from ceelo_es.domain.disputes import dispute
 from ceelo_es.domain.games import rolls
-from ceelo_es.domain.games.registry import OFFERED
+from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.domain.ledger import accounts
 from ceelo_es.domain.match import side_bets
 from ceelo_es.domain.match.state import STATUSES
@@ -72,7 +72,7 @@ class Replay(Invited):
 
 class Matches(Period, Paged):
     status = Choice(STATUSES, "Only matches in this status.")
-    rules = Choice(OFFERED, "Only this game.")
+    rules = Choice(NEWEST, "Only this game.")
     player = Id("Only matches in which they sit.")
     turn = Choice(("me",), "Only matches in which it is your turn.")
     guest = Choice(("me",), "Only open tables with a seat kept for you, which you have not taken.")
@@ -114,14 +114,14 @@ class SideBets(Paged):
 
 
 class Scoreboard(Period, Paged):
-    rules = Choice(OFFERED, "Only this game.")
+    rules = Choice(NEWEST, "Only this game.")
     order = Choice(ORDERS, "Default wins.")
     club = Id("Only this club's members, ranked among themselves.")
 
 
 Odds = Schema.from_dict(
     {
-        "rules": Choice(OFFERED, "Default ny."),
+        "rules": Choice(NEWEST, "Default ny."),
         **option_fields(lambda option: option.changes_odds, in_query=True),
         "players": Digits(2, limits.SEATS, "In the game. Default 2."),
     },
@@ -129,7 +129,7 @@ Odds = Schema.from_dict(
 )
 NewTable = Schema.from_dict(
     {
-        "rules": Choice(OFFERED, "The game.", required=True, example="ny"),
+        "rules": Choice(NEWEST, "The game.", required=True, example="ny"),
         **option_fields(lambda option: option.name != "guests", in_query=True),
     },
     name="NewTable",
@@ -165,7 +165,7 @@ class Between(Ordered):
 class Settlements(Between):
     kind = Choice(settlements.kinds(), "Only this kind.")
     outcome = Choice((rolls.BANKER, rolls.CHALLENGER, rolls.PUSH), "Who won.")
-    rules = Choice(OFFERED, "Only this game.")
+    rules = Choice(NEWEST, "Only this game.")
     min_amount = Digits(0, MOST, "At least this much changed hands.")
 
 

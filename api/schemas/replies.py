@@ -29,7 +29,7 @@ from ceelo_es.domain.match.state import STATUSES
 from ceelo_es.tlog import witness_protocol
 from projections import feed, settlements
 
-_GAMES = registry.OFFERED
+_GAMES = registry.NEWEST
 _BETS = dict.fromkeys(action for game in registry.GAMES.values() for action in game.moves)
 
 

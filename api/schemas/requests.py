@@ -21,7 +21,7 @@ from api.schemas.options import option_fields, tournament_fields
 from ceelo_es import limits
 from ceelo_es.domain.disputes.dispute import REJECTED, UPHELD
 from ceelo_es.domain.games.odds import SIDE_BETS
-from ceelo_es.domain.games.registry import OFFERED
+from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.domain.match import commands
 from ceelo_es.domain.match.decide import SEED_PATTERN
 
@@ -104,7 +104,7 @@ class Seeded(Schema):
 
 def _new_table(name: str, but_for: Container[str] = ()) -> type[Schema]:
     options = option_fields(lambda option: option.name not in but_for)
-    return type(name, (Seeded,), {"rules": Choice(OFFERED, "The game.", required=True), **options})
+    return type(name, (Seeded,), {"rules": Choice(NEWEST, "The game.", required=True), **options})
 
 
 NewMatch = _new_table("NewMatch")

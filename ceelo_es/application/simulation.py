@@ -15,7 +15,7 @@ from ceelo_es.application.unit_of_work import Result
 from ceelo_es.domain.games import odds, rolls
 from ceelo_es.domain.games.game import AnyGame
 from ceelo_es.domain.games.phrases import counted
-from ceelo_es.domain.games.registry import OFFERED
+from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.domain.games.table import ROLL, DiceRolled, MatchEventData
 from ceelo_es.domain.match import pairing, side_bets
 from ceelo_es.domain.match.commands import Join, Leave, Move, PlaceSideBet, PlayersCommand, Start
@@ -37,7 +37,7 @@ _MODEST = {"rounds": range(3, 11), "stake": range(31), "buy_in": range(50, 501)}
 
 class Simulation:
     def __init__(
-        self, bus: Bus, chance: random.Random | None = None, games: Iterable[str] = OFFERED
+        self, bus: Bus, chance: random.Random | None = None, games: Iterable[str] = NEWEST
     ) -> None:
         self._service = bus
         self._chance = chance or random.Random(system.random_bytes(16))
@@ -63,7 +63,7 @@ class Simulation:
                 if self._tournament and rules == pairing.GAME.name:
                     self._play_pairing(group, self._tournament)
                 else:
-                    self._play_match(group, OFFERED[rules][0])
+                    self._play_match(group, NEWEST[rules])
             self._matches[rules] += 1
             progress(number + 1, count)
         self._seconds += time.perf_counter() - started
@@ -112,7 +112,8 @@ class Simulation:
         for option in game.options:
             modest = [value for value in _MODEST.get(option.name, ()) if value in option.allowed]
             options[option.name] = chance.choice(modest or option.allowed)
-        return options | {"sealed": False}  # its players have no keys
+        # Simulated players have no signing keys, and the host starts each match.
+        return options | {"sealed": False, "auto_start": False}
 
     def _next_command(self, group: CommandGroup, match: Match) -> PlayersCommand:
         chance, turn = self._chance, match.turn

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ceelo_es.cli.options import FILE, option
-from ceelo_es.domain.games.registry import OFFERED
+from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.errors import Unusable
 
 _USUAL = {"ny": {"stake": 10}, "street": {"buy_in": 500, "rounds": 10}, "pot": {"stake": 10}}
@@ -18,7 +18,7 @@ _USUAL = {"ny": {"stake": 10}, "street": {"buy_in": 500, "rounds": 10}, "pot": {
 @option("--quick", is_flag=True, help="Play whoever asks for the same game, and not a bot.")
 @option("--sealed", is_flag=True, help="Open a sealed table, and wait for people to join it.")
 @option("--match", type=click.UUID, help="Go back to this match, or join it.")
-@option("--rules", type=click.Choice(list(OFFERED)), default="ny", help="The game.")
+@option("--rules", type=click.Choice(list(NEWEST)), default="ny", help="The game.")
 @option("--stake", type=int, help="Of each round, in ny and pot. Default: 10.")
 @option("--buy-in", type=int, help="What you bring to the table, in street. Default: 500.")
 @option("--rounds", type=int, help="Default: 3 in ny, 10 in street, 5 in pot.")

@@ -128,7 +128,7 @@ def _read_slowly(leaf: bytes) -> AnyEvent:
 def _creation(data: Any) -> MatchCreated:
     """Which options a match has is for its game to say."""
     terms = msgspec.convert(data, _Terms)
-    game = registry.recorded(terms.rules, terms.revision)
+    game = registry.get_game(terms.rules, terms.revision)
     schemes.recorded(terms.dice_scheme)
     options = msgspec.convert(terms.options, game.options_type)
     return replace(msgspec.convert(data, MatchCreated), options=options)

@@ -243,7 +243,7 @@ class _RecordedDice:
 
 def _options_allowed(created: e.MatchCreated, host: Join | None) -> Options:
     """What the rules give to whoever asks for the recorded ones."""
-    game, it = registry.recorded(created.rules, created.revision), created.options
+    game, it = registry.get_game(created.rules, created.revision), created.options
     if it.tournament is None:
         chosen: Options = game.choose_options(game.asked_for(it))
         return chosen

@@ -53,13 +53,13 @@ def test_old_and_new_play_project_and_verify_in_one_log(serve, location, tmp_pat
     ]
     old_duel, _, new_duel, _, blown = matches
 
-    # Each match keeps the revision that it began under, and a new one gets the oldest that fits.
+    # Each match keeps the revision that it began under, and a new one gets the newest.
     created = [leaves(server, match, "MatchCreated")[0]["data"] for match in matches]
     assert [(it["rules"], it["revision"], it["dice_scheme"]) for it in created] == [
         ("duel", 1, 1),
-        ("ny", 1, 1),
+        ("ny", 2, 1),
         ("duel", 2, 1),
-        ("ny", 1, 1),
+        ("ny", 3, 1),
         ("ny", 3, 3),
     ]
     assert who_wins_on_a_point(server, old_duel) == {"other"}
@@ -82,7 +82,7 @@ def test_old_and_new_play_project_and_verify_in_one_log(serve, location, tmp_pat
     assert "DuelWonEvent" in server.get("/openapi.json").json["components"]["schemas"]
 
     key, file = server.get("/v1/log/key").text, tmp_path / "file"
-    for match, by_today in zip(matches, (2, 0, 2, 0, 2), strict=True):
+    for match, by_today in zip(matches, (2, 0, 2, 2, 2), strict=True):
         replay = server.get(f"/v1/matches/{match['id']}/replay").ok()
         assert (replay["match"], replay["verified"]) == (match, True)
         assert "does not fit" not in str(replay["steps"])

@@ -25,11 +25,14 @@ _NOON = to_micros("2026-12-25T12:00:00.000000Z")
 
 def table(rules, people, **asked):
     """An open match with this many people seated."""
-    game = registry.for_new_match(rules, asked)
+    game = registry.newest(rules)
     options = game.choose_options({"seats": max(2, people + asked.get("bots", 0)), **asked})
     seated = [e.PlayerSeated(n, p, options.buy_in, "", False) for n, p in enumerate(EVERYONE)]
     scheme = 2 if options.sealed else 1
-    return [e.MatchCreated(rules, options, "commitment", 1, scheme, "key"), *seated[:people]]
+    return [
+        e.MatchCreated(rules, options, "commitment", game.revision, scheme, "key"),
+        *seated[:people],
+    ]
 
 
 def started(rules, people, banker, round, **asked):

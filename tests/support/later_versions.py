@@ -11,7 +11,7 @@ from msgspec import Struct
 from ceelo_es.domain.games import registry, rolls
 from ceelo_es.domain.games.banked import BankPassed
 from ceelo_es.domain.games.game import Game, Settlement
-from ceelo_es.domain.games.ny import NewYork, NyOptions
+from ceelo_es.domain.games.ny import NewYorkRevision2, NyOptions
 from ceelo_es.domain.games.options import YES_OR_NO, Option, whole_numbers
 from ceelo_es.domain.games.table import ROLL, MatchEventData, Settling, Turn, paid
 from ceelo_es.domain.match import schemes
@@ -96,12 +96,12 @@ class BlownOptions(NyOptions, frozen=True, kw_only=True):
     blown: bool
 
 
-class BlownNewYork(NewYork):
+class BlownNewYork(NewYorkRevision2):
     """A new option, and the bank moves on even after a push."""
 
     revision = 3
     options_type = BlownOptions
-    options = (*NewYork.options, Option("blown", YES_OR_NO, False))
+    options = (*NewYorkRevision2.options, Option("blown", YES_OR_NO, False))
 
     def between_rounds(self, table):
         yield BankPassed(table.play.banker, (table.play.banker + 1) % len(table.seats), "rotation")
@@ -154,7 +154,7 @@ def add_the_route_to_blow():
 
 registry.register(Duel())
 if VERSION == 2:
-    registry.register(KinderDuel(), replaces=True)
+    registry.register(KinderDuel())
     registry.register(BlownNewYork())
     schemes.register(BlownDice())
     if "serve" in sys.argv:

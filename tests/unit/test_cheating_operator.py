@@ -69,7 +69,7 @@ def next_command(match, withholds):
 
 def contests_of(id, is_sealed, withholds, chance):
     asked = {"buy_in": 10**6, "rounds": ROUNDS, "sealed": is_sealed}
-    options = registry.for_new_match("street", asked).choose_options(asked)
+    options = registry.newest("street").choose_options(asked)
     scheme = schemes.for_new_match(options).number
     created = MatchCreated("street", options, DICE.commitment(id, ROUNDS), 1, scheme, "key")
     stamps = (EventMetadata("", from_micros(minute * 60 * SECOND), "") for minute in range(10**6))

@@ -66,7 +66,7 @@ class sealed(given):
 def test_it_is_not_for_bots_or_auto_start(rules, other):
     asked = {"sealed": True, **_CASH[rules], **other}
     with pytest.raises(Invalid, match=f"sealed: Not with {next(iter(other))}"):
-        registry.for_new_match(rules, asked).choose_options(asked)
+        registry.newest(rules).choose_options(asked)
 
 
 # Sitting down.

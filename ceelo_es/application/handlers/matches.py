@@ -34,7 +34,7 @@ def quick_match(work: UnitOfWork, command: c.QuickMatch) -> None:
     join, asked = Join(work.caller.id, command.seed), {"auto_start": True, **command.options}
     if not asked["auto_start"]:
         raise Invalid("auto_start", "Must be true: a quick match always starts by itself.")
-    options = registry.for_new_match(command.rules, asked).choose_options(asked)
+    options = registry.newest(command.rules).choose_options(asked)
     stream = queue_id(command.rules, options)
     queue, passed_over = work.find(stream), []
     for id in queue.tables if isinstance(queue, Queue) else ():
@@ -151,7 +151,7 @@ def _open_table(
 ) -> None:
     if work.house.hosting:
         work.house.hosting.check(host.player)
-    game = registry.for_new_match(rules, asked)
+    game = registry.newest(rules)
     options = game.choose_options(asked)
     _check_guests(work, options, host.player)
     created = creation(work, id, game, options, rematch_of)

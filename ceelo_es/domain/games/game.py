@@ -98,10 +98,6 @@ class Game(ABC, Generic[OptionsT, RoundT]):
             )
         return self.options_type(**chosen)
 
-    def allows(self, asked: Mapping[str, Any]) -> bool:
-        known = self.all_options
-        return all(name in known and known[name].allows(value) for name, value in asked.items())
-
     def refuse_foreign_options(self, asked: Iterable[str]) -> None:
         known = self.all_options
         for name in asked:

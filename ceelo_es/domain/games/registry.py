@@ -1,7 +1,8 @@
-"""Every game, by name and revision. A match keeps the revision that it was created under."""
+"""The registry of games, by name and revision.
 
-from collections.abc import Mapping
-from typing import Any
+A new match gets its game's newest revision, and keeps it. Older revisions stay registered so that
+stored matches can still be loaded, played and verified.
+"""
 
 from ceelo_es.domain.games.game import AnyGame
 from ceelo_es.domain.games.ny import NewYork, NewYorkRevision2
@@ -10,35 +11,31 @@ from ceelo_es.domain.games.street import Street, StreetRevision2
 from ceelo_es.errors import Invalid, TooNew
 
 GAMES: dict[tuple[str, int], AnyGame] = {}
-# By name, the revisions under which a new match can be created, oldest first.
-OFFERED: dict[str, list[AnyGame]] = {}
+# The newest revision of each game, by name.
+NEWEST: dict[str, AnyGame] = {}
 
 
-def register(game: AnyGame, *, replaces: bool = False) -> None:
-    """With `replaces`, no new match gets an earlier revision, though those in play go on."""
-    if (game.name, game.revision) in GAMES:
-        raise ValueError(f"revision {game.revision} of {game.name} is already registered")
-    GAMES[game.name, game.revision] = game
-    OFFERED[game.name] = [game] if replaces else [*OFFERED.get(game.name, ()), game]
+def register(game: AnyGame) -> None:
+    """Adds a revision of a game. A game's revisions must be registered oldest first."""
+    if game.name in NEWEST and game.revision <= NEWEST[game.name].revision:
+        raise ValueError(f"revision {game.revision} of {game.name} is not its newest")
+    GAMES[game.name, game.revision] = NEWEST[game.name] = game
 
 
-def recorded(name: str, revision: int) -> AnyGame:
-    """The game that a log names."""
-    if name not in OFFERED:
+def get_game(name: str, revision: int) -> AnyGame:
+    """Returns the revision that a stored match names, or raises `TooNew` if it is unknown."""
+    if name not in NEWEST:
         raise TooNew(f"the game {name!r}")
     if (name, revision) not in GAMES:
         raise TooNew(f"revision {revision} of the rules of {name}")
     return GAMES[name, revision]
 
 
-def for_new_match(name: str, asked: Mapping[str, Any]) -> AnyGame:
-    """The oldest revision on offer that allows all that is asked for: most verifiers know it."""
-    if name not in OFFERED:
-        raise Invalid("rules", f"Must be one of: {', '.join(OFFERED)}.")
-    fitting = (game for game in OFFERED[name] if game.allows(asked))
-    game = next(fitting, OFFERED[name][-1])
-    game.refuse_foreign_options(asked)
-    return game
+def newest(name: str) -> AnyGame:
+    """Returns the revision that a new match gets, or raises `Invalid` for an unknown game."""
+    if name not in NEWEST:
+        raise Invalid("rules", f"Must be one of: {', '.join(NEWEST)}.")
+    return NEWEST[name]
 
 
 register(NewYork())

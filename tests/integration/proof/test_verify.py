@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ceelo_es import limits
 from ceelo_es.domain.catalog import from_leaf
-from ceelo_es.domain.games.registry import OFFERED
+from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.domain.ledger.reversal import reversal_id
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof.referee import Referee
@@ -173,10 +173,10 @@ def test_a_properly_signed_log_from_a_cheating_server_fails_at_the_cheat(verify,
     assert f"{guilty['type']} at version {guilty['version']} " in ran.out
 
 
-@pytest.mark.parametrize("rules", OFFERED)
+@pytest.mark.parametrize("rules", NEWEST)
 def test_a_bundle_cut_at_any_event_is_checked_as_far_as_it_goes(lite, rules):
     """With only bots to play, the rules would go on by themselves past the cut."""
-    ada, cash = lite.register(), {OFFERED[rules][0].cash_option: 20}
+    ada, cash = lite.register(), {NEWEST[rules].cash_option: 20}
     match = lite.start([ada], rules, bots=2, rounds=3, **cash)
     lite.act(match, "leave", ada).ok()
     events = [event for event in log_of(lite.store) if event["stream"] == match["id"]]
