@@ -5,14 +5,14 @@ import time
 from datetime import UTC, datetime
 
 from ceelo_es.domain.ids import as_uuid
-from ceelo_es.domain.times import micros_of
+from ceelo_es.domain.times import datetime_to_micros
 
 
 def now_micros() -> int:
-    return micros_of(datetime.now(UTC))
+    return datetime_to_micros(datetime.now(UTC))
 
 
-def steady_micros() -> int:
+def monotonic_micros() -> int:
     """For how long things take. Nobody can set this clock, and it has no date."""
     return time.monotonic_ns() // 1000
 

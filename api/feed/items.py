@@ -55,11 +55,11 @@ def items_of(
         if isinstance(event.data, MatchEventData):
             says = sentence(before or evolve(None, event), event, spoken)
         elif isinstance(event.data, TournamentEventData):
-            says = of_tournaments.says(event, quoted(origins.title_of(event.stream)), spoken)
+            says = of_tournaments.narrate(event, quoted(origins.title_of(event.stream)), spoken)
         elif type(event.data) in dispute.EVOLVERS:
-            says = of_disputes.says(event, spoken[people[0]])
+            says = of_disputes.narrate(event, spoken[people[0]])
         else:
-            says = of_players.says(event, spoken)
+            says = of_players.narrate(event, spoken)
         shown = _encode({"position": position, "event": serializers.event(event), "says": says})
         items.append(Item(position, msgspec.Raw(shown), states.get(event.stream)))
     return items

@@ -11,7 +11,7 @@ from marshmallow import Schema, ValidationError, fields, validate
 
 from ceelo_es import limits
 from ceelo_es.domain.ledger.accounts import HOUSE
-from ceelo_es.domain.times import DAY, from_micros, micros_of
+from ceelo_es.domain.times import DAY, datetime_to_micros, from_micros
 
 UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 is_id = re.compile(UUID).fullmatch
@@ -159,7 +159,9 @@ class Moment(fields.String):
                 date, time, zone = parts.groups()
                 # An unescaped + in a query arrives as a space.
                 offset = (zone or "Z").upper().replace(" ", "+")
-                micros = micros_of(datetime.fromisoformat(f"{date}T{time or '00:00'}{offset}"))
+                micros = datetime_to_micros(
+                    datetime.fromisoformat(f"{date}T{time or '00:00'}{offset}")
+                )
                 return micros + (DAY - 1 if self._day_end and not time else 0)
         except ValueError:
             pass

@@ -47,7 +47,9 @@ def _about(by_game: dict[str, Option]) -> str:
     for rules, option in by_game.items():
         usual = "none" if option.default == () else option.default
         default = "required" if usual is None else f"default {usual}".lower()
-        games_by_words[f"{option.describe_allowed()}; {default}. {option.about}"].append(rules)
+        games_by_words[f"{option.describe_allowed()}; {default}. {option.description}"].append(
+            rules
+        )
     return " ".join(
         f"In {listed(games)}: {words}".strip() for words, games in games_by_words.items()
     )

@@ -41,8 +41,8 @@ def state(match: Match, names: Mapping[str, str]) -> Json:
         and {
             "seat": turn.seat,
             "action": turn.action,
-            "min": turn.least,
-            "max": turn.most,
+            "min": turn.min_amount,
+            "max": turn.max_amount,
             "deadline": from_micros(match.deadline_micros or 0),
         },
         "seats": [
@@ -149,7 +149,7 @@ def verdict(
 def _step(after: Match, it: AnyEvent, says: str, added: Json) -> msgspec.Raw:
     """As bytes at once, since a long match's steps take four times the memory as objects."""
     cash = [after.cash_of(seat) for seat in range(len(after.seats))]
-    if key := sealed.key_behind(after, it):
+    if key := sealed.signing_key_of(after, it):
         added = {**added, "key": key}
     return msgspec.Raw(
         _encode({"event": event(it), "says": says, "round": after.round, "cash": cash, **added})

@@ -87,7 +87,10 @@ class Bus(Reader):
 
     def record_configuration(self) -> None:
         """As a server starts. With nothing new to say it takes no lock, and needs no room."""
-        if configuration.on_record(self.store.find(configuration.STREAM)) != self.house.configured:
+        if (
+            configuration.current_values(self.store.find(configuration.STREAM))
+            != self.house.configured
+        ):
             self.handle(THE_SYSTEM, RecordConfiguration())
 
     def identify(self, token: str, member: str | None = None) -> Caller:

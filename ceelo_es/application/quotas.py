@@ -25,7 +25,7 @@ class RateLimit:
     def spend(self, who: str) -> None:
         windows = self._windows
         with self._lock:
-            now = system.steady_micros()
+            now = system.monotonic_micros()
             while windows and (
                 len(windows) > _MOST_CALLERS
                 or not 0 <= now - next(iter(windows.values()))[0] < self._micros
@@ -46,13 +46,13 @@ class EventQuota:
         self._clear_at: dict[str, int] = {}  # replaced whole, so that reading needs no lock
 
     def charge(self, amounts: dict[str, int]) -> None:
-        now = system.steady_micros()
+        now = system.monotonic_micros()
         owing = {who: time for who, time in self._clear_at.items() if time > now}
         for who, amount in amounts.items():
             owing[who] = owing.get(who, now) + amount * self._micros // self._most
         self._clear_at = owing
 
     def check(self, who: str) -> None:
-        now = system.steady_micros()
+        now = system.monotonic_micros()
         if (over := self._clear_at.get(who, now) - now - self._micros) > 0:
             raise TooMany(self._refusal, math.ceil(over / SECOND))

@@ -12,7 +12,7 @@ from ceelo_es.domain.catalog import APPLY_ERRORS, fold
 from ceelo_es.domain.events import CLOCK, AnyEvent
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match.evolve import evolve
-from ceelo_es.domain.match.narration import says
+from ceelo_es.domain.match.narration import narrate
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.quoting import for_sentences
 from ceelo_es.domain.times import SECOND
@@ -34,7 +34,7 @@ class _Review:
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.begun = system.steady_micros()
+        self.begun = system.monotonic_micros()
         self.referee = Referee()
         self.version = 0  # read so far
         self.events: list[AnyEvent] = []  # those that fit
@@ -137,7 +137,7 @@ class Replays:
     def _review_of(self, id: str) -> _Review:
         with self._lock:
             review = self._kept.pop(id, None)
-            if review is None or not 0 <= system.steady_micros() - review.begun < _KEPT_MICROS:
+            if review is None or not 0 <= system.monotonic_micros() - review.begun < _KEPT_MICROS:
                 review = _Review()
             self._kept[id] = review  # already, so that those who ask at once share the work
             return review
@@ -166,6 +166,6 @@ def named_in(events: Iterable[AnyEvent], before: Match | None) -> set[str]:
 
 def sentence(before: Match, event: AnyEvent, names: dict[str, str]) -> str:
     try:
-        return says(before, event, names)
+        return narrate(before, event, names)
     except APPLY_ERRORS:
         return f"A {event.type} is on record that does not fit the events before it."

@@ -123,7 +123,7 @@ class Simulation:
             return Leave(mover)
         if turn.action == ROLL and chance.random() < 0.1 and (bet := self._bet(group, match)):
             return bet
-        least, most = turn.least or 0, turn.most or 0
+        least, most = turn.min_amount or 0, turn.max_amount or 0
         amount = chance.randint(least, max(least, most // chance.randint(1, 4)))
         return Move(mover, turn.action, amount)
 

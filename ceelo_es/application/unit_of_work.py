@@ -60,14 +60,13 @@ class UnitOfWork:
         return of_kind(kind, id, self.find(id))
 
     def begin(self, stream: str, fact: EventData) -> None:
-        self._apply(None, self.metadata.on(stream, 1, fact))
+        self._apply(None, self.metadata.new_event(stream, 1, fact))
 
     def record(
         self, aggregate: Aggregate, fact: EventData, metadata: EventMetadata | None = None
     ) -> None:
-        self._apply(
-            aggregate, (metadata or self.metadata).on(aggregate.id, aggregate.version + 1, fact)
-        )
+        event = (metadata or self.metadata).new_event(aggregate.id, aggregate.version + 1, fact)
+        self._apply(aggregate, event)
 
     def restate(self, stream: str, fact: EventData) -> None:
         """On a stream whose every event is whole, and which may not have begun."""
@@ -95,7 +94,7 @@ class UnitOfWork:
         self.add(match, (event for _, event in steps))
         for before, event in steps:
             for movement in movements.at_table(before, event):
-                self.move(movement, self.metadata.by(event.actor))
+                self.move(movement, self.metadata.with_actor(event.actor))
 
     def add(self, aggregate: Aggregate, events: Iterable[AnyEvent]) -> None:
         """Events that the rules have given, and the state that they leave."""

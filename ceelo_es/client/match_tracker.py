@@ -7,7 +7,7 @@ from typing import Any
 
 from ceelo_es import limits
 from ceelo_es.client import replies
-from ceelo_es.domain.catalog import from_reply
+from ceelo_es.domain.catalog import from_response
 from ceelo_es.domain.match import sealed
 from ceelo_es.domain.match.state import Match
 from ceelo_es.errors import CeeloError, Damaged
@@ -40,7 +40,7 @@ class Following:
             referee = self._referees.pop(shown.id, None) or Referee()
         news = islice(read(referee.match.version if referee.match else 0), limits.COMMAND_EVENTS)
         try:
-            referee.review(map(from_reply, news))
+            referee.review(map(from_response, news))
         except Damaged as damage:
             raise false_table(damage.detail) from None
         if referee.findings:
@@ -58,7 +58,7 @@ class Following:
 
 
 def _differences(shown: replies.Match, match: Match) -> list[str]:
-    options = match.game.asked_for(match.options) | {"guests": list(match.options.guests)}
+    options = match.game.options_as_request(match.options) | {"guests": list(match.options.guests)}
     agreed = {
         "the digest": shown.digest == sealed.digest_of(match),
         "the commitment": shown.commitment == match.commitment,

@@ -33,7 +33,9 @@ def for_move(
     if turn is None or (turn.seat, turn.action, match.round) != (seat, action, round):
         return {}
     is_bet = action != REVEAL
-    if is_bet and not (type(amount) is int and (turn.least or 0) <= amount <= (turn.most or 0)):
+    if is_bet and not (
+        type(amount) is int and (turn.min_amount or 0) <= amount <= (turn.max_amount or 0)
+    ):
         return {}
     secret = _secret_of_seat(vault, player, match, turn.seat)
     terms = str(amount) if is_bet else sealed.terms_of_reveal(match)

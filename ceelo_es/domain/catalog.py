@@ -89,7 +89,7 @@ def from_leaf(leaf: bytes, topic: str | None = None) -> AnyEvent:
         raise Damaged(f"An event cannot be read: {error}.") from None
 
 
-def from_reply(shown: Mapping[str, Any]) -> AnyEvent:
+def from_response(shown: Mapping[str, Any]) -> AnyEvent:
     """Reads an event as the API shows it, which is its leaf without the schema."""
     name = str(shown.get("type"))
     members = {**shown, "schema": _reader(name)[1]}
@@ -129,21 +129,21 @@ def _creation(data: Any) -> MatchCreated:
     """Which options a match has is for its game to say."""
     terms = msgspec.convert(data, _Terms)
     game = registry.get_game(terms.rules, terms.revision)
-    schemes.recorded(terms.dice_scheme)
+    schemes.get_scheme(terms.dice_scheme)
     options = msgspec.convert(terms.options, game.options_type)
     return replace(msgspec.convert(data, MatchCreated), options=options)
 
 
 def evolve(aggregate: Any, event: AnyEvent) -> Aggregate:
     """Applies an event to an aggregate of any kind, or to None."""
-    return EVOLVERS.get(type(event.data), match.of_its_rules)(aggregate, event)
+    return EVOLVERS.get(type(event.data), match.delegate_event)(aggregate, event)
 
 
 def fold(aggregate: Any, events: Iterable[AnyEvent]) -> Any:
     evolver_of = EVOLVERS.get  # as `evolve` does, less one call for each event
     for event in events:
         try:
-            aggregate = evolver_of(type(event.data), match.of_its_rules)(aggregate, event)
+            aggregate = evolver_of(type(event.data), match.delegate_event)(aggregate, event)
         except APPLY_ERRORS:
             raise apply_error(event) from None
     return aggregate

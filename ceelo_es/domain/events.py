@@ -58,18 +58,20 @@ class EventMetadata(Struct, frozen=True, gc=False):
     time: str
     actor: str
 
-    def on(self, stream: str, version: int, fact: EventData) -> AnyEvent:
+    def new_event(self, stream: str, version: int, fact: EventData) -> AnyEvent:
         name, schema = type(fact).__name__, schema_of(type(fact))
         return Event(stream, version, name, schema, self.time, self.command, self.actor, fact)
 
-    def by(self, actor: str) -> "EventMetadata":
+    def with_actor(self, actor: str) -> "EventMetadata":
         return EventMetadata(self.command, self.time, actor)
 
 
 class Aggregate(Struct, frozen=True):
     """The state of one stream. It is frozen, so threads and caches can share it."""
 
-    is_restated: ClassVar[bool] = False  # whole in each event, so only the last need be read
+    loads_from_last_event: ClassVar[bool] = (
+        False  # whole in each event, so only the last need be read
+    )
 
     id: str
     version: int

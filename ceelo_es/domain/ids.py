@@ -14,7 +14,7 @@ def derived_id(source: str) -> str:
     return as_uuid(sha256(source.encode()).hexdigest(), "8")
 
 
-def offspring_id(parent: str, which: str) -> str:
+def child_id(parent: str, which: str) -> str:
     """Begins as its parent's id does, which keeps them together in every index."""
     return parent[:14] + derived_id(f"{parent}|{which}")[14:]
 

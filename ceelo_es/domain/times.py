@@ -9,12 +9,12 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
 
-def micros_of(moment: datetime) -> int:
+def datetime_to_micros(moment: datetime) -> int:
     return (moment - _EPOCH) // _MICROSECOND
 
 
 def to_micros(time: str) -> int:
-    return micros_of(datetime.fromisoformat(time))
+    return datetime_to_micros(datetime.fromisoformat(time))
 
 
 def from_micros(micros: int) -> str:

@@ -83,7 +83,7 @@ class Brackets(Struct):
             if type(first.data) is not e.TournamentCreated or actor == SYSTEM:
                 raise Refusal("no_move", "No such tournament is open or in play.")
             created = replace(first.data, options=options.choose(asdict(first.data.options), actor))
-            return TournamentDecider.creating(first.stream, created, metadata)
+            return TournamentDecider.create(first.stream, created, metadata)
         decider = TournamentDecider(self.unfinished[first.stream], metadata)
         if actor == SYSTEM:
             outcomes = self._outcomes.pop(first.stream, {})

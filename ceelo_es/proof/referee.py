@@ -21,7 +21,7 @@ from ceelo_es.domain.match.commands import Join
 from ceelo_es.domain.match.dealer import OutOfDice, Step
 from ceelo_es.domain.match.decide import Decision, create, decide
 from ceelo_es.domain.match.evolve import evolve
-from ceelo_es.domain.match.recorded import command_behind, host_behind
+from ceelo_es.domain.match.inference import infer_command, infer_host
 from ceelo_es.domain.match.state import Match, from_fields
 from ceelo_es.errors import CeeloError, Refusal
 from ceelo_es.proof.table_cash_check import TableCashCheck
@@ -140,13 +140,13 @@ class Referee:
             _RecordedDice(recorded),
         )
         if self.match is not None:
-            return decide(self.match, command_behind(self.match, recorded), source, metadata)
+            return decide(self.match, infer_command(self.match, recorded), source, metadata)
         created = first.data
         if type(created) is not e.MatchCreated:
             raise Refusal("no_match", "A match begins with MatchCreated.")
-        host = host_behind(recorded)
+        host = infer_host(recorded)
         options = _options_allowed(created, host)
-        if not schemes.recorded(created.dice_scheme).suits(options):
+        if not schemes.get_scheme(created.dice_scheme).supports(options):
             raise Refusal("no_match", f"Dice scheme {created.dice_scheme} is not for such a match.")
         created = msgspec.structs.replace(created, options=options)
         return create(first.stream, created, host, source, metadata)
@@ -245,7 +245,7 @@ def _options_allowed(created: e.MatchCreated, host: Join | None) -> Options:
     """What the rules give to whoever asks for the recorded ones."""
     game, it = registry.get_game(created.rules, created.revision), created.options
     if it.tournament is None:
-        chosen: Options = game.choose_options(game.asked_for(it))
+        chosen: Options = game.choose_options(game.options_as_request(it))
         return chosen
     if host or game is not pairing.GAME:
         raise Refusal("no_match", "A tournament opens no such match.")

@@ -65,7 +65,7 @@ class Aggregates:
                 kept = _Kept(fold(kept and kept.aggregate, new), events[-1].command)
             if not kept or len(new) < room:
                 break
-            if kept.aggregate.is_restated:
+            if kept.aggregate.loads_from_last_event:
                 last: Any = next(self._store.events.get(id, lte=version, desc=True, limit=1))
                 kept = _Kept(fold(None, [last]), last.command)
                 break

@@ -23,7 +23,7 @@ class LogTime:
         if self._lead is None and wall >= self._last_event:
             return wall
         with self._lock:
-            steady = system.steady_micros()
+            steady = system.monotonic_micros()
             if self._lead is None or steady + self._lead < self._last_event:
                 self._lead = self._last_event - steady
             return max(wall, steady + self._lead)
@@ -34,7 +34,7 @@ class LogTime:
             self._last_event = max(self._last_event, micros)
             if (
                 self._lead is not None
-                and system.now_micros() >= system.steady_micros() + self._lead
+                and system.now_micros() >= system.monotonic_micros() + self._lead
             ):
                 self._lead = None
 

@@ -148,7 +148,7 @@ class Writer:
             with db.write(_PROBE_SECONDS):
                 upsert = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"
                 db.insert("meta", [("probed", str(system.now_micros()))], upsert)
-            self._probed_at = system.steady_micros()
+            self._probed_at = system.monotonic_micros()
 
     @contextmanager
     def transaction(self, timeout_seconds: float, defer_long_reads: bool) -> Iterator[Transaction]:
@@ -165,7 +165,7 @@ class Writer:
             self._known = known
             transaction.publish()
         except Unavailable as failure:
-            self.failed_at = system.steady_micros()
+            self.failed_at = system.monotonic_micros()
             if isinstance(failure, WentBack):
                 self._store.continuity.check()  # outside the transaction, it tells the others
             raise
@@ -196,5 +196,5 @@ class Writer:
         return known
 
 
-def _was_just_now(steady_micros: int | None) -> bool:
-    return steady_micros is not None and 0 <= system.steady_micros() - steady_micros < SECOND
+def _was_just_now(moment: int | None) -> bool:
+    return moment is not None and 0 <= system.monotonic_micros() - moment < SECOND

@@ -99,7 +99,7 @@ def test_the_worked_sealed_round_is_right_and_is_ours():
     signature = private.sign(names["reveal"]).hex()
     for seat in (1, 0):
         reveal = Move("", "reveal", link=links[seat], signature=signature)
-        (fact,) = match.scheme.signing(match, seat, reveal)
+        (fact,) = match.scheme.signature_events(match, seat, reveal)
         match = replace(match, scheme_state=match.scheme.evolve(match, fact))
     assert f"{list(match.scheme.throw(names['seed'], match))}\n" == dice
 

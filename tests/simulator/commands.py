@@ -139,7 +139,7 @@ def move(chance, log):
         return _play(match, Move(_seated(chance, log, match), "roll"))
     if turn.action == "roll" and chance.random() < 0.3:
         return match.seats[turn.seat].player, c.RollToResult(match=match.id)
-    amount = chance.randint(turn.least or 0, (turn.most or 0) + 1)
+    amount = chance.randint(turn.min_amount or 0, (turn.max_amount or 0) + 1)
     if match.options.sealed and chance.random() < 0.05:  # with the token, and not the key
         return _play(match, Move(match.seats[turn.seat].player, turn.action, amount))
     return _play(match, sealing.move(match, amount))

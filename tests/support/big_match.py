@@ -76,7 +76,9 @@ class _Builder:
                     bet = PlaceSideBet(bettor.id, system.random_id(), turn.seat, "point", 10)
                     match = self.act(match, bet)
             amount = {"bank": 1000, "fade": 10}.get(turn.action, 0)
-            move = Move(match.seats[turn.seat].player, turn.action, min(amount, turn.most or 0))
+            move = Move(
+                match.seats[turn.seat].player, turn.action, min(amount, turn.max_amount or 0)
+            )
             match = self.act(match, move)
         assert match.side_bets_placed == 5000
         return match.id

@@ -29,10 +29,8 @@ def table(rules, people, **asked):
     options = game.choose_options({"seats": max(2, people + asked.get("bots", 0)), **asked})
     seated = [e.PlayerSeated(n, p, options.buy_in, "", False) for n, p in enumerate(EVERYONE)]
     scheme = 2 if options.sealed else 1
-    return [
-        e.MatchCreated(rules, options, "commitment", game.revision, scheme, "key"),
-        *seated[:people],
-    ]
+    created = e.MatchCreated(rules, options, "commitment", game.revision, scheme, "key")
+    return [created, *seated[:people]]
 
 
 def started(rules, people, banker, round, **asked):
@@ -100,7 +98,7 @@ class given:
         self.match = None
         for fact in (f for some in facts for f in (some if isinstance(some, list) else [some])):
             version = self.match.version + 1 if self.match else 1
-            self.match = evolve(self.match, _stamp("", 0).on(MATCH, version, fact))
+            self.match = evolve(self.match, _stamp("", 0).new_event(MATCH, version, fact))
 
     def when(self, command, *throws, lot=0, seconds_later=0):
         self._dice = _Scripted(throws, lot)

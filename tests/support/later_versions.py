@@ -13,7 +13,7 @@ from ceelo_es.domain.games.banked import BankPassed
 from ceelo_es.domain.games.game import Game, Settlement
 from ceelo_es.domain.games.ny import NewYorkRevision2, NyOptions
 from ceelo_es.domain.games.options import YES_OR_NO, Option, whole_numbers
-from ceelo_es.domain.games.table import ROLL, MatchEventData, Settling, Turn, paid
+from ceelo_es.domain.games.table import ROLL, MatchEventData, Settling, Turn, add_to_stack
 from ceelo_es.domain.match import schemes
 
 VERSION = int(sys.argv[1])
@@ -78,12 +78,13 @@ class Duel(Game):
 
     def evolve(self, table, fact):
         stake = table.options.stake
-        return paid(paid(table.seats, fact.seat, stake), 1 - fact.seat, -stake), DuelRound()
+        seats = add_to_stack(table.seats, fact.seat, stake)
+        return add_to_stack(seats, 1 - fact.seat, -stake), DuelRound()
 
     def settlements(self, table, fact):
         return [Settlement(fact.seat, 1 - fact.seat, rolls.BANKER, table.options.stake)]
 
-    def says(self, table, fact, names):
+    def narrate(self, table, fact, names):
         return f"{names.seats[fact.seat]} wins the duel."
 
 
@@ -120,7 +121,7 @@ class BlownDice(schemes.DiceScheme):
     moves: ClassVar = {"blow": DiceBlownOn}
     state_type = tuple[int, tuple[int, ...]] | None  # a round, and the blows in it
 
-    def suits(self, options):
+    def supports(self, options):
         return getattr(options, "blown", False)
 
     def blows(self, match):
@@ -137,7 +138,7 @@ class BlownDice(schemes.DiceScheme):
     def shares(self, match):
         return [str(blow) for blow in self.blows(match)]
 
-    def says(self, match, fact, names):
+    def narrate(self, match, fact, names):
         return f"{names.mover(fact.seat)} blows on the dice."
 
 

@@ -59,12 +59,12 @@ def next_command(match, withholds):
     turn = match.turn
     if turn.action == "reveal" and turn.seat == 0 and withholds and not foresee(match):
         return c.Timeout()
-    if turn.least is None:
+    if turn.min_amount is None:
         return sealing.move(match)
     wanted = BET - match.play.bank if turn.action == "bank" else BET
     if turn.seat == 0 and not foresee(match):
         wanted = 0
-    return sealing.move(match, max(turn.least, min(wanted, turn.most)))
+    return sealing.move(match, max(turn.min_amount, min(wanted, turn.max_amount)))
 
 
 def contests_of(id, is_sealed, withholds, chance):

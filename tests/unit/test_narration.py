@@ -3,7 +3,7 @@ import pytest
 from ceelo_es.domain.match.commands import Move, Timeout
 from ceelo_es.domain.match.events import SideBetPlaced
 from ceelo_es.domain.match.evolve import evolve
-from ceelo_es.domain.match.narration import says
+from ceelo_es.domain.match.narration import narrate
 from tests.support.given import WATCHER, A, B, C, given, ny, roll, street, threw
 
 NAMES = {A: "Ada", B: "Ben {0}", C: "Cy", WATCHER: "Wen"}
@@ -57,6 +57,6 @@ def test_the_tables_talk(history, command, dice, sentence):
     scene = given(history)
     match, told = scene.match, []
     for event in scene.when(command, *dice, seconds_later=60).then(...).events:
-        told.append(says(match, event, NAMES))
+        told.append(narrate(match, event, NAMES))
         match = evolve(match, event)
     assert sentence in told

@@ -3,7 +3,7 @@ from hypothesis import given, settings, strategies
 
 from ceelo_es.domain.players import name_keys
 from ceelo_es.domain.players.nicknames import nickname
-from ceelo_es.domain.players.quoting import passes_for_the_system, quoted
+from ceelo_es.domain.players.quoting import impersonates_system, quoted
 from ceelo_es.errors import Invalid
 
 
@@ -88,12 +88,12 @@ def test_any_text_is_refused_or_gives_a_name_that_is_its_own_spelling(text):
     ],
 )
 def test_a_name_can_pass_for_the_system_in_any_disguise(name):
-    assert passes_for_the_system(name)
+    assert impersonates_system(name)
 
 
 @pytest.mark.parametrize("name", ["Dr House", "Clockwork", "Bones", "Abbot", "Stafford", "Botha"])
 def test_a_name_that_only_holds_one_of_its_words_does_not(name):
-    assert not passes_for_the_system(name)
+    assert not impersonates_system(name)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from ceelo_es.domain.match.events import (
     SideBetSettled,
 )
 from ceelo_es.domain.match.evolve import evolve
-from ceelo_es.domain.match.narration import says
+from ceelo_es.domain.match.narration import narrate
 from ceelo_es.errors import Invalid
 from tests.support.given import (
     EVERYONE,
@@ -300,7 +300,7 @@ def test_the_tables_talk():
     ):
         match = scene.match
         for event in scene.when(command, *dice, seconds_later=60 * len(told)).then(...).events:
-            told.append(says(match, event, names))
+            told.append(narrate(match, event, names))
             match = evolve(match, event)
     assert told[:14] == [
         "The match starts. The seeds are in, and the first to throw is drawn by lot.",

@@ -27,7 +27,7 @@ def replace_staff_token(work: UnitOfWork, command: c.ReplaceStaffToken) -> None:
 
 
 def record_configuration(work: UnitOfWork, _: c.RecordConfiguration) -> None:
-    if configuration.on_record(work.find(configuration.STREAM)) != work.house.configured:
+    if configuration.current_values(work.find(configuration.STREAM)) != work.house.configured:
         work.restate(configuration.STREAM, work.house.configured)
 
 

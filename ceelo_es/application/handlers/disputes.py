@@ -94,7 +94,7 @@ def _claimant(work: UnitOfWork, command: c.OpenDispute) -> str:
 
 
 def _open(work: UnitOfWork, claim: d.Claim) -> None:
-    id = d.only_id(claim) or system.random_id()
+    id = d.unique_id(claim) or system.random_id()
     if work.find(id):
         detail = f"This player has disputed this {claim.subject}. Add a note to that dispute."
         raise Refusal("already_disputed", detail, dispute=id)

@@ -14,7 +14,7 @@ from ceelo_es.domain.games import registry
 from ceelo_es.domain.games.game import AnyGame
 from ceelo_es.domain.games.options import Options
 from ceelo_es.domain.games.table import ROLL
-from ceelo_es.domain.ids import offspring_id
+from ceelo_es.domain.ids import child_id
 from ceelo_es.domain.match import decide, schemes
 from ceelo_es.domain.match.commands import Abandon, Join, Move, Timeout
 from ceelo_es.domain.match.events import MatchCreated
@@ -91,7 +91,10 @@ def rematch(work: UnitOfWork, command: c.Rematch) -> None:
         raise Invalid("seal", problem, BAD_SIGNATURE)
     else:
         people = tuple(seat.player for seat in ended.seats if not seat.bot)
-        asked = ended.game.asked_for(ended.options) | {"guests": people, "auto_start": False}
+        asked = ended.game.options_as_request(ended.options) | {
+            "guests": people,
+            "auto_start": False,
+        }
         _open_table(work, _rematch_id(ended.id, attempts), join, ended.rules, asked, ended.id)
 
 
@@ -118,7 +121,7 @@ def creation(
 
 
 def _rematch_id(ended: str, attempt: int) -> str:
-    return offspring_id(ended, f"rematch|{attempt}")
+    return child_id(ended, f"rematch|{attempt}")
 
 
 def _rematches_tried(work: UnitOfWork, ended: str) -> int:

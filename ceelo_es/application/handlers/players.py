@@ -23,7 +23,7 @@ from ceelo_es.domain.players.player import (
     SuspensionChanged,
     TokenReplaced,
 )
-from ceelo_es.domain.players.quoting import passes_for_the_system
+from ceelo_es.domain.players.quoting import impersonates_system
 from ceelo_es.errors import Forbidden, Invalid, NotFound, Refusal
 from ceelo_es.store.keys import digest_of
 from ceelo_es.store.names import name_digest, new_salt
@@ -34,7 +34,7 @@ def register(work: UnitOfWork, command: c.Register) -> None:
     club = work.caller.id if work.caller.role == CLUB else None
     if house.join_code and not club:
         _check_code(command.code, house.join_code)
-    work.metadata = work.metadata.by(id)
+    work.metadata = work.metadata.with_actor(id)
     digest = _name(work, id, 1, command.name, forget=False)
     work.begin(id, PlayerRegistered(digest, new_token_digest(work, id), club))
     if house.starting_cash:
@@ -131,7 +131,7 @@ def _name(work: UnitOfWork, id: str, version: int, name: Nickname, forget: bool)
     transaction, salt = work.transaction, new_salt()
     # Whoever has a name may be given it again, though today's rules would refuse it.
     if version == 1 or transaction.names_of([id]).get(id) != name.shown:
-        if passes_for_the_system(name.shown):
+        if impersonates_system(name.shown):
             raise Invalid("name", "Must not pass for the house, the clock, a bot or staff.")
         transaction.store.names.check_free(name, id)
     work.on_success.append(lambda: transaction.give_name(id, version, name, salt, forget))

@@ -30,7 +30,7 @@ def create(work: UnitOfWork, command: c.CreateTournament) -> None:
         raise Refusal("limit_reached", f"A player can host at most {most} unfinished tournaments.")
     commitment = sha256(work.dice.draw_seed(id)).hexdigest()
     created = TournamentCreated(command.title, chosen, commitment, work.keys.dice_id)
-    _keep(work, TournamentDecider.creating(id, created, work.metadata))
+    _keep(work, TournamentDecider.create(id, created, work.metadata))
     _list_entry(work, id, others)
 
 

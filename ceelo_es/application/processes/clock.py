@@ -44,7 +44,7 @@ class Clock:
     def __init__(self, bus: Bus, followers: ProjectionRunner) -> None:
         self._service = bus
         self._followers = followers
-        self._awake_since = system.steady_micros()
+        self._awake_since = system.monotonic_micros()
         self._lead = bus.store.time.now_micros() - self._awake_since
         self._resting = Backoff("the clock cannot play the match %s: %r")
 
@@ -53,13 +53,13 @@ class Clock:
             return send(self._service, THE_CLOCK, self._overdue(), self._rest)
         except Unavailable as outage:
             if "projection" not in outage.extra:  # nobody could move, so it is as after a restart
-                self._awake_since = system.steady_micros()
+                self._awake_since = system.monotonic_micros()
             raise
 
     def _overdue(self) -> list[ActOnDeadline]:
         store = self._service.store
         store.continuity.check()  # which learns the log's time
-        now, steady = store.time.now_micros(), system.steady_micros()
+        now, steady = store.time.now_micros(), system.monotonic_micros()
         if abs(now - steady - self._lead) > _LEAP_MICROS or steady < self._awake_since:
             self._awake_since = steady  # the time leapt, and nobody could move in the gap
         self._lead = now - steady

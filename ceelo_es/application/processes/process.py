@@ -42,10 +42,10 @@ class Backoff:
     def add(self, id: str, fault: Exception) -> None:
         logging.getLogger("ceelo").error(self._complaint, id, fault)
         if len(self._until) < _MOST_RESTING:
-            self._until[id] = system.steady_micros() + _REST_MICROS
+            self._until[id] = system.monotonic_micros() + _REST_MICROS
 
     def now(self) -> Collection[str]:
-        steady = system.steady_micros()
+        steady = system.monotonic_micros()
         self._until = {id: end for id, end in self._until.items() if end > steady}
         return self._until
 

@@ -19,12 +19,12 @@ DEFAULTS = ServerConfigured(starting_cash=10_000, top_up=1_000)
 
 
 class Configuration(Aggregate, frozen=True):
-    is_restated = True
+    loads_from_last_event = True
 
     values: ServerConfigured
 
 
-def on_record(found: Aggregate | None) -> ServerConfigured:
+def current_values(found: Aggregate | None) -> ServerConfigured:
     return found.values if isinstance(found, Configuration) else DEFAULTS
 
 

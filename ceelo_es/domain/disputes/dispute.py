@@ -129,7 +129,7 @@ class Dispute(Aggregate, frozen=True):
         return sum(note.kind == kind for note in self.notes)
 
 
-def only_id(claim: Claim) -> str | None:
+def unique_id(claim: Claim) -> str | None:
     """For a round or a transfer: the same for the same claimant, so that there can only be one."""
     if isinstance(claim, DisputeOpened):
         return derived_id(f"{claim.match}|dispute|{claim.round}|{claim.claimant}")

@@ -14,7 +14,7 @@ class ComplaintDocketed(EventData, frozen=True):
 
 
 class Docket(Aggregate, frozen=True):
-    is_restated = True
+    loads_from_last_event = True
 
     disputes: tuple[str, ...]  # any may have been ruled on since
 

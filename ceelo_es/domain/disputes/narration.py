@@ -6,7 +6,7 @@ from ceelo_es.domain.events import STAFF_PREFIX, AnyEvent
 _ABOUT = {d.TRANSFER: "a transfer", d.PLAYER: "another player", d.SELF: "their own account"}
 
 
-def says(event: AnyEvent, claimant: str) -> str:
+def narrate(event: AnyEvent, claimant: str) -> str:
     """`claimant` is their name."""
     match event.data:
         case d.DisputeOpened(round=round):

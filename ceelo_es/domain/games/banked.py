@@ -19,7 +19,7 @@ from ceelo_es.domain.games.table import (
     Settling,
     Table,
     Turn,
-    paid,
+    add_to_stack,
     put,
 )
 
@@ -120,7 +120,7 @@ class Banked(Game[OptionsT, BankedT]):
             return self.settled(table, fact)
         assert isinstance(fact, BankPassed)
         bank = table.play.bank
-        seats = paid(table.seats, fact.from_seat, bank) if bank else table.seats
+        seats = add_to_stack(table.seats, fact.from_seat, bank) if bank else table.seats
         return seats, replace(table.play, bank=0, banker=fact.to_seat)
 
     def settled(
@@ -190,20 +190,20 @@ class Banked(Game[OptionsT, BankedT]):
 
     # Telling.
 
-    def says(
+    def narrate(
         self, table: Table[OptionsT, BankedT], fact: MatchEventData, names: phrases.Names
     ) -> str:
         if isinstance(fact, ContestSettled):
-            return self.says_of_contest(table, fact, names)
+            return self.narrate_contest(table, fact, names)
         assert isinstance(fact, BankPassed)
         old, new, bank = names.seats[fact.from_seat], names.seats[fact.to_seat], table.play.bank
         pocketed = f" {old} pockets the {bank} left in it." if bank else ""
         return self.passes[fact.reason].format(old=old, new=new) + pocketed
 
-    def says_of_round(self, first: str) -> str:
+    def narrate_round_start(self, first: str) -> str:
         return f"{first} has the bank"
 
-    def says_of_throw(self, table: Table[OptionsT, BankedT], throw: DiceRolled) -> str:
+    def narrate_throw(self, table: Table[OptionsT, BankedT], throw: DiceRolled) -> str:
         result, banks = rolls.RESULT_OF[throw.dice], throw.seat == table.play.banker
         if banks and result == rolls.PAIR_ONE and self.terms(table).ace_rerolled:
             return ": an ace, which the banker rolls again with more than two in the game."
@@ -211,7 +211,7 @@ class Banked(Game[OptionsT, BankedT]):
             return f" and sets the point at {rolls.odd_die(throw.dice)}."
         if result == self.head_crack:
             return f"{': two alike six high' if result == rolls.PAIR_SIX else ''}. Head crack!"
-        return super().says_of_throw(table, throw)
+        return super().narrate_throw(table, throw)
 
     def reading(self, dice: rolls.Dice) -> str:
         result = rolls.RESULT_OF[dice]
@@ -223,7 +223,7 @@ class Banked(Game[OptionsT, BankedT]):
             return "an ace"
         return "the straight" if result == rolls.FOUR_FIVE_SIX else super().reading(dice)
 
-    def says_of_contest(
+    def narrate_contest(
         self, table: Table[OptionsT, BankedT], fact: ContestSettled, names: phrases.Names
     ) -> str:
         banker, challenger = names.seats[fact.banker], names.seats[fact.challenger]

@@ -105,7 +105,7 @@ class Game(ABC, Generic[OptionsT, RoundT]):
                 own = ", ".join(known)
                 raise Invalid(name, f"Not an option of {self.name}, whose options are {own}.")
 
-    def asked_for(self, chosen: OptionsT) -> dict[str, Any]:
+    def options_as_request(self, chosen: OptionsT) -> dict[str, Any]:
         """What a host would send to get these options."""
         return {name: getattr(chosen, name) for name in self.all_options}
 
@@ -143,7 +143,7 @@ class Game(ABC, Generic[OptionsT, RoundT]):
         return leaders({number: seat.score for number, seat in enumerate(table.seats)})
 
     def bot_amount(self, table: Table[OptionsT, RoundT], turn: Turn) -> int:
-        return turn.least or 0
+        return turn.min_amount or 0
 
     # Sealed play, for a game that has SEALED among its options.
 
@@ -212,7 +212,7 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     # Telling.
 
     @abstractmethod
-    def says(
+    def narrate(
         self, table: Table[OptionsT, RoundT], fact: MatchEventData, names: phrases.Names
     ) -> str:
         """The sentence of one of the game's own events."""
@@ -221,10 +221,10 @@ class Game(ABC, Generic[OptionsT, RoundT]):
         """As in "You may fade from 0 to 50"."""
         return turn.action
 
-    def says_of_round(self, first: str) -> str:
+    def narrate_round_start(self, first: str) -> str:
         return f"{first} throws first"
 
-    def says_of_throw(self, table: Table[OptionsT, RoundT], throw: DiceRolled) -> str:
+    def narrate_throw(self, table: Table[OptionsT, RoundT], throw: DiceRolled) -> str:
         """What follows "Ada rolls 2-2-5", for a throw with a result."""
         return f": {self.reading(throw.dice)}."
 

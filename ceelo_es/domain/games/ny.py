@@ -9,7 +9,14 @@ from ceelo_es import limits
 from ceelo_es.domain.games import phrases, rolls
 from ceelo_es.domain.games.banked import Banked, BankedRound, BankPassed, ContestSettled, banker_of
 from ceelo_es.domain.games.options import AUTO_START, SEALED, Option, Options, whole_numbers
-from ceelo_es.domain.games.table import BetPlaced, MatchEventData, Seats, Table, paid, staked
+from ceelo_es.domain.games.table import (
+    BetPlaced,
+    MatchEventData,
+    Seats,
+    Table,
+    add_to_stack,
+    staked,
+)
 
 
 class NyOptions(Options, frozen=True, kw_only=True):
@@ -57,18 +64,18 @@ class NewYork(Banked[NyOptions, BankedRound]):
             return super().evolve(table, fact)
         # The banker matches each stake from their own stack.
         play = table.play
-        seats = paid(staked(table.seats, fact), banker_of(play), -fact.amount)
+        seats = add_to_stack(staked(table.seats, fact), banker_of(play), -fact.amount)
         contests = (*play.contests, fact.seat)
         return seats, replace(play, bank=play.bank + fact.amount, contests=contests)
 
     def bankers_share(
         self, seats: Seats, play: BankedRound, share: int
     ) -> tuple[Seats, BankedRound]:
-        return paid(seats, banker_of(play), share) if share else seats, play
+        return add_to_stack(seats, banker_of(play), share) if share else seats, play
 
-    def says(self, table: NyTable, fact: MatchEventData, names: phrases.Names) -> str:
+    def narrate(self, table: NyTable, fact: MatchEventData, names: phrases.Names) -> str:
         if not isinstance(fact, BetPlaced):
-            return super().says(table, fact, names)
+            return super().narrate(table, fact, names)
         stake = f"for {fact.amount}" if fact.amount else "for score alone"
         return f"{names.seats[fact.seat]} challenges {stake}."
 

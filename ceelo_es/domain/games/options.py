@@ -35,7 +35,7 @@ class Option(NamedTuple):
     name: str
     allowed: Sequence[Any]
     default: Any = None
-    about: str = ""
+    description: str = ""
     changes_odds: bool = False
 
     def describe_allowed(self) -> str:

@@ -185,7 +185,7 @@ class Pot(Game[PotOptions, PotRound]):
 
     # Telling.
 
-    def says(self, table: PotTable, fact: MatchEventData, names: phrases.Names) -> str:
+    def narrate(self, table: PotTable, fact: MatchEventData, names: phrases.Names) -> str:
         """Read from the dice, not from the outcome, so that a false outcome shows."""
 
         def throw_of(seat: int) -> str:

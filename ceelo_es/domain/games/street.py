@@ -26,7 +26,15 @@ from ceelo_es.domain.games.options import (
     Options,
     whole_numbers,
 )
-from ceelo_es.domain.games.table import BetPlaced, MatchEventData, Seats, Table, Turn, paid, staked
+from ceelo_es.domain.games.table import (
+    BetPlaced,
+    MatchEventData,
+    Seats,
+    Table,
+    Turn,
+    add_to_stack,
+    staked,
+)
 
 BANK = "bank"
 FADE = "fade"
@@ -60,7 +68,7 @@ class Street(Banked[StreetOptions, StreetRound]):
     round_type = StreetRound
     options: ClassVar[Sequence[Option]] = (
         Option("rounds", whole_numbers(1, limits.ROUNDS), 20),
-        Option("buy_in", whole_numbers(1, limits.STAKE), about="Each seat's stack."),
+        Option("buy_in", whole_numbers(1, limits.STAKE), description="Each seat's stack."),
         Option(
             "banker_ace",
             ("reroll", "loses"),
@@ -118,7 +126,7 @@ class Street(Banked[StreetOptions, StreetRound]):
     def bot_amount(self, table: StreetTable, turn: Turn) -> int:
         if turn.action == BANK and table.play.bank:
             return 0
-        return min(max(1, table.seats[turn.seat].stack // 10), turn.most or 0)
+        return min(max(1, table.seats[turn.seat].stack // 10), turn.max_amount or 0)
 
     def leaving_seats(self, table: StreetTable) -> Iterable[int]:
         return [n for n, seat in enumerate(table.seats) if seat.left and not seat.cashed_out]
@@ -156,7 +164,7 @@ class Street(Banked[StreetOptions, StreetRound]):
     def evolve(self, table: StreetTable, fact: MatchEventData) -> tuple[Seats, StreetRound]:
         play = table.play
         if isinstance(fact, BankPosted):
-            seats = paid(table.seats, fact.seat, -fact.amount)
+            seats = add_to_stack(table.seats, fact.seat, -fact.amount)
             return seats, replace(play, bank=play.bank + fact.amount, to_post=False)
         if isinstance(fact, BetPlaced):
             seats = staked(table.seats, fact)
@@ -186,13 +194,13 @@ class Street(Banked[StreetOptions, StreetRound]):
 
     # Telling.
 
-    def says(self, table: StreetTable, fact: MatchEventData, names: phrases.Names) -> str:
+    def narrate(self, table: StreetTable, fact: MatchEventData, names: phrases.Names) -> str:
         if isinstance(fact, BankPosted):
             return f"{names.mover(fact.seat)} {_posts(table.play.bank, fact.amount)}."
         if isinstance(fact, BetPlaced):
             uncovered = table.play.bank - faded(table.seats) - fact.amount
             return f"{names.mover(fact.seat)} {_fades(fact.amount, uncovered)}."
-        said = super().says(table, fact, names)
+        said = super().narrate(table, fact, names)
         if isinstance(fact, BankPassed) and set(table.forfeited) - {fact.from_seat}:
             return f"{said} A challenger who forfeited does not count."
         return said
@@ -202,10 +210,10 @@ class Street(Banked[StreetOptions, StreetRound]):
             return turn.action
         return "add" if table.play.bank else "post"
 
-    def says_of_contest(
+    def narrate_contest(
         self, table: StreetTable, fact: ContestSettled, names: phrases.Names
     ) -> str:
-        said, dice = super().says_of_contest(table, fact, names), deciding_dice(table, fact)
+        said, dice = super().narrate_contest(table, fact, names), deciding_dice(table, fact)
         if fact.outcome == rolls.PUSH or not dice or rolls.RESULT_OF[dice] not in rolls.ACES:
             return said
         loser = fact.challenger if fact.outcome == rolls.BANKER else fact.banker

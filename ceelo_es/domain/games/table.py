@@ -60,8 +60,8 @@ Seats = tuple[Seat, ...]
 class Turn(Struct, frozen=True, gc=False):
     seat: int
     action: str
-    least: int | None = None
-    most: int | None = None
+    min_amount: int | None = None
+    max_amount: int | None = None
 
 
 class Table(Aggregate, Generic[OptionsT, RoundT], frozen=True, gc=False, kw_only=True):
@@ -85,7 +85,7 @@ def put(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
     return tuple(changed)
 
 
-def paid(seats: Seats, number: int, amount: int) -> Seats:
+def add_to_stack(seats: Seats, number: int, amount: int) -> Seats:
     """The seats, with this much added to one stack."""
     return put(seats, number, replace(seats[number], stack=seats[number].stack + amount))
 

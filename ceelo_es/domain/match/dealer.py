@@ -50,7 +50,7 @@ class Dealer:
 
     def record(self, fact: EventData) -> None:
         before = self.match
-        event = self.metadata.on(before.id, before.version + 1, fact)
+        event = self.metadata.new_event(before.id, before.version + 1, fact)
         self.steps.append((before, event))
         self.match = evolve(before, event)
 
@@ -89,7 +89,7 @@ class Dealer:
 
     def take_turn(self, turn: Turn) -> None:
         """The clock's way of playing a seat: the least bet, a forfeit, or a roll to a decision."""
-        while not self.move(turn, turn.least or 0):
+        while not self.move(turn, turn.min_amount or 0):
             pass
 
     def play_unattended_seats(self) -> None:
@@ -97,10 +97,10 @@ class Dealer:
         while turn := self.match.turn:
             seat = self.match.seats[turn.seat]
             if seat.bot:
-                self.metadata = self.metadata.by(BOT)
+                self.metadata = self.metadata.with_actor(BOT)
                 self.move(turn, self._game.bot_amount(self.match, turn))
             elif seat.left:
-                self.metadata = self.metadata.by(CLOCK)
+                self.metadata = self.metadata.with_actor(CLOCK)
                 self.take_turn(turn)
             else:
                 return

@@ -26,7 +26,7 @@ def create(
     id: str, created: e.MatchCreated, host: c.Join | None, dice: DiceSource, at: EventMetadata
 ) -> Decision:
     """With no host, the table opens with every seat free."""
-    first = at.on(id, 1, created)
+    first = at.new_event(id, 1, created)
     empty = evolve(None, first)
     match, steps = decide(empty, host, dice, at) if host else (empty, [])
     return match, [(empty, first), *steps]
@@ -53,7 +53,8 @@ def _carry_out(dealer: Dealer, command: c.MatchCommand) -> None:
     match command:
         case c.Move():
             turn = _own_turn(match, command)
-            dealer.move(turn, command.amount, match.scheme.signing(match, turn.seat, command))
+            signed = match.scheme.signature_events(match, turn.seat, command)
+            dealer.move(turn, command.amount, signed)
         case c.Join():
             _join(dealer, command)
         case c.Start():
@@ -79,11 +80,11 @@ def _own_turn(match: Match, move: c.Move) -> Turn:
         )
     if turn.action != move.action:
         raise Refusal("wrong_action", f"It is your turn to {turn.action}, not to {move.action}.")
-    if turn.least is not None and not turn.least <= move.amount <= (turn.most or 0):
+    if turn.min_amount is not None and not turn.min_amount <= move.amount <= (turn.max_amount or 0):
         verb = match.game.verb(match, turn)
         raise Refusal(
             "amount_out_of_range",
-            f"You may {verb} from {turn.least} to {turn.most}, not {move.amount}.",
+            f"You may {verb} from {turn.min_amount} to {turn.max_amount}, not {move.amount}.",
         )
     return turn
 
@@ -99,10 +100,10 @@ def _join(dealer: Dealer, join: c.Join) -> None:
     if join.player not in options.guests and not match.free_seats():
         raise Forbidden("seat_reserved", "Every free seat in this match is kept for a guest.")
     _check_seatings(match, join.player)
-    seat, seed = len(match.seats), checked_seed(join.seed)
+    seat, seed = len(match.seats), validate_seed(join.seed)
     dealer.record(e.PlayerSeated(seat, join.player, options.buy_in, seed, bot=False))
     if seat or join.seal:  # the host sits down before there is a match to sign for
-        dealer.record_all(match.scheme.sitting(dealer.match, seat, seed, join.seal))
+        dealer.record_all(match.scheme.seating_events(dealer.match, seat, seed, join.seal))
     if options.auto_start and not dealer.match.seats_to_fill:
         _seat_bots_and_start(dealer, dealer.match.seats[0].seed)
 
@@ -126,8 +127,8 @@ def _start(dealer: Dealer, start: c.Start) -> None:
     _not_started(match)
     if len(match.seats) + options.bots < 2:
         raise Refusal("too_few_players", "A match needs two players. Wait for someone to join.")
-    seed = checked_seed(start.seed) or match.seats[0].seed
-    dealer.record_all(match.scheme.sitting(match, 0, seed, start.seal))
+    seed = validate_seed(start.seed) or match.seats[0].seed
+    dealer.record_all(match.scheme.seating_events(match, 0, seed, start.seal))
     _seat_bots_and_start(dealer, seed)
 
 
@@ -199,7 +200,7 @@ def _not_started(match: Match) -> None:
         raise Refusal("already_started", "The match has already started.")
 
 
-def checked_seed(seed: str) -> str:
+def validate_seed(seed: str) -> str:
     if not re.fullmatch(SEED_PATTERN, seed):
         raise Invalid("seed", "Must be at most 64 of the characters A-Z, a-z, 0-9, _ and -.")
     return seed

@@ -29,7 +29,7 @@ class DiceScheme:
     moves: ClassVar[Moves] = {}
     state_type: ClassVar[Any] = None  # of `Match.scheme_state`
 
-    def suits(self, options: Options) -> bool:
+    def supports(self, options: Options) -> bool:
         """Whether a match with these options may use it."""
         return not options.sealed
 
@@ -58,7 +58,7 @@ class DiceScheme:
         """The game's turn, or one of the scheme's own that must come before it."""
         return due
 
-    def sitting(
+    def seating_events(
         self, match: MatchCore, seat: int, seed: str, seal: Seal | None
     ) -> list[MatchEventData]:
         """What it records as a guest joins, or the host starts. It may refuse."""
@@ -66,7 +66,7 @@ class DiceScheme:
             raise Invalid("seal", _NOT_SEALED)
         return []
 
-    def signing(self, match: MatchCore, seat: int, move: Move) -> list[MatchEventData]:
+    def signature_events(self, match: MatchCore, seat: int, move: Move) -> list[MatchEventData]:
         """What it records of a player's own move. It may refuse."""
         if move.signature is not None:
             raise Invalid("signature", _NOT_SEALED)
@@ -76,5 +76,5 @@ class DiceScheme:
         """The scheme's state after one of its own events."""
         raise LookupError(f"dice scheme {self.number} has no events")
 
-    def says(self, match: MatchCore, fact: MatchEventData, names: phrases.Names) -> str:
+    def narrate(self, match: MatchCore, fact: MatchEventData, names: phrases.Names) -> str:
         raise LookupError(f"dice scheme {self.number} has no events")

@@ -14,10 +14,10 @@ from ceelo_es.domain.match.state import CANCELLED, FINISHED, OPEN, PLAYING, Matc
 
 
 def evolve(match: Match | None, event: AnyEvent) -> Match:
-    return EVOLVERS.get(type(event.data), of_its_rules)(match, event)
+    return EVOLVERS.get(type(event.data), delegate_event)(match, event)
 
 
-def of_its_rules(match: Match | None, event: AnyEvent) -> Match:
+def delegate_event(match: Match | None, event: AnyEvent) -> Match:
     """An event that is not the table's is its game's, or else its dice scheme's."""
     assert match
     fact, game = event.data, match.game

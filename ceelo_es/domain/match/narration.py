@@ -17,7 +17,7 @@ _CANCELLATIONS = {
 }
 
 
-def says(match: Match, event: AnyEvent, by_id: Mapping[str, str]) -> str:
+def narrate(match: Match, event: AnyEvent, by_id: Mapping[str, str]) -> str:
     """`match` is the state just before the event; `by_id` has the players' names."""
     fact, game = event.data, match.game
     names = phrases.Names([by_id[seat.player] for seat in match.seats], event.actor == CLOCK)
@@ -26,7 +26,7 @@ def says(match: Match, event: AnyEvent, by_id: Mapping[str, str]) -> str:
             throw = f"{names.mover(fact.seat)} rolls {phrases.faces(fact.dice)}"
             if rolls.RESULT_OF[fact.dice] == rolls.NO_POINT:
                 return f"{throw}: no point, roll again."
-            return throw + game.says_of_throw(match, fact)
+            return throw + game.narrate_throw(match, fact)
         case e.MatchCreated():
             return _created(match, by_id)
         case e.PlayerSeated():
@@ -36,7 +36,7 @@ def says(match: Match, event: AnyEvent, by_id: Mapping[str, str]) -> str:
         case e.MatchStarted():
             return f"The match starts. The seeds are in, and the {game.first_role} is drawn by lot."
         case e.RoundStarted():
-            return f"Round {fact.round}: {game.says_of_round(names.seats[fact.banker])}."
+            return f"Round {fact.round}: {game.narrate_round_start(names.seats[fact.banker])}."
         case SeatForfeited():
             why = "has left" if match.seats[fact.seat].left else "gave no share of the dice in time"
             return f"{names.seats[fact.seat]} {why}, and forfeits the round."
@@ -58,8 +58,8 @@ def says(match: Match, event: AnyEvent, by_id: Mapping[str, str]) -> str:
         case e.MatchCancelled():
             return f"The match is cancelled: {_CANCELLATIONS[fact.reason]}."
     if type(fact) in game.events:
-        return game.says(match, fact, names)
-    return match.scheme.says(match, fact, names)
+        return game.narrate(match, fact, names)
+    return match.scheme.narrate(match, fact, names)
 
 
 def _created(match: Match, by_id: Mapping[str, str]) -> str:

@@ -18,7 +18,7 @@ class TableQueued(EventData, frozen=True):
 class Queue(Aggregate, frozen=True):
     """It is short: only somebody who sits at all its open tables opens another."""
 
-    is_restated = True
+    loads_from_last_event = True
 
     tables: tuple[str, ...]  # oldest first. Any may have started or been cancelled since
 

@@ -14,7 +14,7 @@ def register(scheme: DiceScheme) -> None:
     SCHEMES[scheme.number] = scheme
 
 
-def recorded(number: int) -> DiceScheme:
+def get_scheme(number: int) -> DiceScheme:
     """The scheme that a log names."""
     if number not in SCHEMES:
         raise TooNew(f"dice scheme {number}")
@@ -23,7 +23,7 @@ def recorded(number: int) -> DiceScheme:
 
 def for_new_match(options: Options) -> DiceScheme:
     """The latest that suits the options."""
-    return next(scheme for scheme in reversed(SCHEMES.values()) if scheme.suits(options))
+    return next(scheme for scheme in reversed(SCHEMES.values()) if scheme.supports(options))
 
 
 register(DiceScheme())

@@ -65,7 +65,7 @@ def seed_at(match: MatchCore, seat: int) -> str:
     return match.seeds[seat] if match.seeds else match.seats[seat].seed
 
 
-def key_behind(after: MatchCore, event: AnyEvent) -> str | None:
+def signing_key_of(after: MatchCore, event: AnyEvent) -> str | None:
     """The key that made this move, if a player signed it."""
     if not is_sealed(after) or event.actor == CLOCK:
         return None
@@ -86,7 +86,7 @@ class SealedDice(DiceScheme):
     events = (SeatSealed, BetSigned, LinkRevealed)
     state_type = Seals
 
-    def suits(self, options: Options) -> bool:
+    def supports(self, options: Options) -> bool:
         return options.sealed
 
     def first_state(self, created: AnyEvent) -> Seals:
@@ -102,7 +102,7 @@ class SealedDice(DiceScheme):
                     return Turn(seat, REVEAL)
         return due
 
-    def sitting(
+    def seating_events(
         self, match: MatchCore, seat: int, seed: str, seal: Seal | None
     ) -> list[MatchEventData]:
         if seal is None:
@@ -121,7 +121,7 @@ class SealedDice(DiceScheme):
             raise _bad_seal(f"It must hold its key's signature, in lower-case hex, of {said}")
         return [SeatSealed(seat, seal.key, seal.chain, seal.signature)]
 
-    def signing(self, match: MatchCore, seat: int, move: Move) -> list[MatchEventData]:
+    def signature_events(self, match: MatchCore, seat: int, move: Move) -> list[MatchEventData]:
         if move.action == ROLL:
             return []
         sitting, reveals, signature = sitting_at(match, seat), move.action == REVEAL, move.signature
@@ -153,7 +153,7 @@ class SealedDice(DiceScheme):
         state: Seals = match.scheme_state
         return Seals(state.digest, {**state.sittings, match.seats[fact.seat].player: sitting})
 
-    def says(self, match: MatchCore, fact: MatchEventData, names: phrases.Names) -> str:
+    def narrate(self, match: MatchCore, fact: MatchEventData, names: phrases.Names) -> str:
         assert isinstance(fact, SeatSealed | BetSigned | LinkRevealed)
         name = names.seats[fact.seat]
         key = fact.key if isinstance(fact, SeatSealed) else sitting_at(match, fact.seat).key

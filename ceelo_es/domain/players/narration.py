@@ -35,7 +35,7 @@ def named_in(event: AnyEvent) -> list[str]:
     return [event.stream, *([accounts.owner_of(fact.counterparty)] if has_other else [])]
 
 
-def says(event: AnyEvent, names: Mapping[str, str]) -> str:
+def narrate(event: AnyEvent, names: Mapping[str, str]) -> str:
     """A memo is left out: it is somebody's own words, and must not pass for the server's."""
     name, fact = names[event.stream], event.data
     match fact:

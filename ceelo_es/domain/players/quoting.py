@@ -31,7 +31,7 @@ _CONTROLS = regex.compile(r"[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]")
 
 
 @lru_cache(maxsize=4096)
-def passes_for_the_system(name: str) -> bool:
+def impersonates_system(name: str) -> bool:
     """Whether it reads as the house, the clock, a bot, staff or an account, in any disguise."""
     forms = (name_keys.searchable(name), name_keys.searchable(name_keys.skeleton(name)))
     return any(_THE_SYSTEMS.search(it.replace("|", "l").replace("i", "l")) for it in forms)
@@ -41,7 +41,7 @@ def for_sentences(names: Mapping[str, str]) -> dict[str, str]:
     """By id. A player who took one of the system's names before that was refused is in quotes."""
     return {
         id: quoted(name)
-        if passes_for_the_system(name) and not is_bot(id) and name != UNKNOWN
+        if impersonates_system(name) and not is_bot(id) and name != UNKNOWN
         else _isolated(name)
         for id, name in names.items()
     }

@@ -4,7 +4,7 @@ import hmac
 from collections.abc import Mapping, Sequence
 
 from ceelo_es.domain.games.options import Options
-from ceelo_es.domain.ids import offspring_id
+from ceelo_es.domain.ids import child_id
 from ceelo_es.domain.match import pairing
 from ceelo_es.domain.match.pairing import Outcome
 from ceelo_es.domain.tournament import events as e
@@ -42,7 +42,7 @@ def next_steps(
             (loser,) = set(it.players) - {outcome.winner}
             due.append(e.PairingDecided(stage, number, outcome.winner, loser, outcome.reason))
         else:
-            match = offspring_id(tournament.id, f"{stage}|{number}|{len(it.matches)}")
+            match = child_id(tournament.id, f"{stage}|{number}|{len(it.matches)}")
             due.append(e.PairingOpened(stage, number, it.players, match))
     return due
 

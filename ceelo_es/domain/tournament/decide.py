@@ -6,7 +6,7 @@ from hashlib import sha256
 from ceelo_es import limits
 from ceelo_es.domain.events import AnyEvent, EventMetadata
 from ceelo_es.domain.match.commands import RESTORED
-from ceelo_es.domain.match.decide import checked_seed
+from ceelo_es.domain.match.decide import validate_seed
 from ceelo_es.domain.match.pairing import Outcome
 from ceelo_es.domain.match.state import OPEN
 from ceelo_es.domain.times import to_micros
@@ -25,11 +25,11 @@ class TournamentDecider:
         self._stamp = metadata
 
     @classmethod
-    def creating(
+    def create(
         cls, id: str, created: e.TournamentCreated, metadata: EventMetadata
     ) -> "TournamentDecider":
         """The stamp's actor is the host, and enters."""
-        first = metadata.on(id, 1, created)
+        first = metadata.new_event(id, 1, created)
         decider = cls(evolve(None, first), metadata)
         decider.events.append(first)
         decider._record([e.PlayerEntered(metadata.actor, created.options.entry_fee, "")])
@@ -49,7 +49,7 @@ class TournamentDecider:
             raise Refusal("limit_reached", f"You may enter one tournament at most {most} times.")
         if len(it.entries) + len(it.withdrawn) >= (most := limits.ENTRIES_PER_TOURNAMENT):
             raise Refusal("limit_reached", f"A tournament takes at most {most} entries.")
-        self._record([e.PlayerEntered(player, it.options.entry_fee, checked_seed(seed))])
+        self._record([e.PlayerEntered(player, it.options.entry_fee, validate_seed(seed))])
 
     def withdraw(self, player: str) -> None:
         if player not in self.tournament.entrants:
@@ -71,7 +71,7 @@ class TournamentDecider:
             raise Refusal("too_few_players", "A tournament needs two entrants. Wait for another.")
         if sha256(server_seed).hexdigest() != it.commitment:
             raise Refusal("false_seed", "The seed is not the one that the server committed to.")
-        seeds = (checked_seed(seed), *(entry.seed for entry in it.entries[1:]))
+        seeds = (validate_seed(seed), *(entry.seed for entry in it.entries[1:]))
         order = tuple(bracket.draw(it.id, server_seed, seeds, it.entrants))
         drawn = e.TournamentDrawn(server_seed.hex(), seeds, order)
         self._record([drawn, bracket.stage_of(1, order)])
@@ -102,7 +102,7 @@ class TournamentDecider:
 
     def _record(self, facts: Iterable[e.TournamentEventData]) -> None:
         for fact in facts:
-            event = self._stamp.on(self.tournament.id, self.tournament.version + 1, fact)
+            event = self._stamp.new_event(self.tournament.id, self.tournament.version + 1, fact)
             self.events.append(event)
             self.tournament = evolve(self.tournament, event)
 

@@ -14,7 +14,7 @@ class EntryListed(EventData, frozen=True):
 
 
 class Entries(Aggregate, frozen=True):
-    is_restated = True
+    loads_from_last_event = True
 
     tournaments: tuple[str, ...]  # any may have ended, or been left, since
 

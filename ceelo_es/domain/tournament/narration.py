@@ -39,7 +39,7 @@ def named_in(event: AnyEvent) -> list[str]:
     return []
 
 
-def says(event: AnyEvent, title: str, names: Mapping[str, str]) -> str:
+def narrate(event: AnyEvent, title: str, names: Mapping[str, str]) -> str:
     """`title` is the host's own text, and must come in quotes."""
     named = [names[player] for player in named_in(event)]
     match fact := event.data:

@@ -12,7 +12,7 @@ from ceelo_es.errors import Invalid
 OPTIONS = (
     Option("entry_fee", whole_numbers(0, limits.STAKE), 0, "Each entrant pays it into the pool."),
     Option("places", whole_numbers(2, limits.PLACES), 8, "The host's included."),
-    pairing.GAME.all_options["rounds"]._replace(about="Of each match."),
+    pairing.GAME.all_options["rounds"]._replace(description="Of each match."),
     pairing.GAME.all_options["turn_seconds"],
     pairing.CHECK_IN,
     Option("runner_up_percent", whole_numbers(0, 50), 0, "Their share of the pool."),

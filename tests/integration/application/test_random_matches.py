@@ -64,7 +64,7 @@ def random_command(chance, match, ids, time):
             if kind < 0.85
             else sealing.start(match)
         )
-    least, most = turn.least or 0, turn.most or 0
+    least, most = turn.min_amount or 0, turn.max_amount or 0
     amount = chance.choice((least, most, chance.randint(least, most)))
     move = sealing.move(match, amount)
     if match.options.sealed and kind < 0.5:

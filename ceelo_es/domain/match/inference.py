@@ -13,13 +13,13 @@ from ceelo_es.errors import Refusal
 F = TypeVar("F", bound=EventData)
 
 
-def host_behind(recorded: Sequence[AnyEvent]) -> c.Join | None:
+def infer_host(recorded: Sequence[AnyEvent]) -> c.Join | None:
     """Who sat down as a match was created. The system opens a table without sitting at it."""
     actor, seated = recorded[0].actor, _first(e.PlayerSeated, recorded)
     return None if actor == SYSTEM else c.Join(actor, seated.seed if seated else "")
 
 
-def command_behind(match: Match, recorded: Sequence[AnyEvent]) -> c.MatchCommand:
+def infer_command(match: Match, recorded: Sequence[AnyEvent]) -> c.MatchCommand:
     """Only a claim: the rules, run on it, must give every one of the events again."""
     actor, fact = recorded[0].actor, recorded[0].data
     if actor == CLOCK:
