@@ -76,8 +76,7 @@ class RoundEvidence:
                 passed = f"{to_the_second(str(deadline))}  The deadline passes with no move"
                 lines.append(f"      {passed}: a turn here has {seconds} s.")
             lines.append(replay_text.step_line(step))
-        added = {version: {"deadline": deadline} for version, deadline in deadlines.items()}
-        fields = serializers.verdict(replay, replay.steps(None, round), added)
+        fields = serializers.verdict(replay, replay.steps(None, round), deadlines)
         lines += ["", *replay_text.verdict_lines(replay)]
         return _Round(replay.latest, fields, lines, keys.sealings(replay))
 

@@ -1,7 +1,7 @@
 """A page of a feed from its projection, which shows every acknowledged command."""
 
 from api.feed.items import Happening, feed_page, items_of
-from api.schemas.serializers import Json
+from api.schemas.structs import FeedPage
 from ceelo_es.application.reader import Reader
 from ceelo_es.domain.catalog import fold, from_leaf
 from ceelo_es.domain.games.table import MatchEventData
@@ -20,7 +20,7 @@ class History:
         self._followers, self._store = followers, followers.store
         self._origins = Origins(self._store)
 
-    def page(self, owner: str, after: int | None, limit: int) -> Json:
+    def page(self, owner: str, after: int | None, limit: int) -> FeedPage:
         """Only an empty one means that there is no more. With no `after` it begins now."""
         with self._followers.view(feed.FEED) as view:
             last = view.size - 1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from api.schemas import serializers
-from api.schemas.serializers import Json
+from api.schemas.structs import FeedPage
 from ceelo_es.application.reader import Reader
 from ceelo_es.application.replay import named_in, sentence
 from ceelo_es.domain.disputes import dispute
@@ -60,23 +60,21 @@ def items_of(
             says = of_disputes.narrate(event, spoken[people[0]])
         else:
             says = of_players.narrate(event, spoken)
-        shown = _encode({"position": position, "event": serializers.event(event), "says": says})
+        shown = _encode(serializers.feed_item(position, event, says))
         items.append(Item(position, msgspec.Raw(shown), states.get(event.stream)))
     return items
 
 
-def feed_page(owner: str, items: Sequence[Item], after: int) -> Json:
+def feed_page(owner: str, items: Sequence[Item], after: int) -> FeedPage:
     """`after` is where the page begins."""
     latest = {item.state.match: item.state for item in items if item.state}
-    return {
-        "items": [item.shown for item in items],
-        "matches": {
-            id: state.shown
-            for id, state in latest.items()
-            if state.insiders is None or owner in state.insiders
-        },
-        "after": items[-1].position if items else after,
+    states = {
+        id: state.shown
+        for id, state in latest.items()
+        if state.insiders is None or owner in state.insiders
     }
+    end = items[-1].position if items else after
+    return serializers.feed_page([item.shown for item in items], states, end)
 
 
 def _named_in(origins: Origins, happening: Happening) -> list[str]:

@@ -24,7 +24,6 @@ _ABOUT = (
 )
 _TEXT = {"type": "string"}
 _STREAM = "text/event-stream"
-_TYPED_EVENTS: Any = (replies.Event, replies.Frame, replies.LoggedEvent, replies.FeedEvent)
 _ID = {"in": "path", "name": "id", "required": True, "schema": {**_TEXT, "format": "uuid"}}
 
 
@@ -39,11 +38,11 @@ def document(blueprints: Iterable[Routes]) -> dict[str, Any]:
             spec.path(
                 route.path.replace("<id>", "{id}"), operations={route.method.lower(): operation}
             )
-    for name, data in events.DATA.items():
+    for name, data in events.DATA_SCHEMAS.items():
         spec.components.schema(name, schema=data)
     made: dict[str, Any] = spec.to_dict()
-    for typed in _TYPED_EVENTS:
-        _split_by_type(made["components"]["schemas"], typed.__name__, typed.types)
+    for name, types in events.EVENT_UNIONS.items():
+        _split_by_type(made["components"]["schemas"], name, types)
     return made
 
 

@@ -177,11 +177,9 @@ def read_chunk(bus: Bus, id: str, match: Match | None, until: int | None = None)
     spoken = for_sentences(names)
     for event, following in zip(events, [*found[1:], None], strict=False):
         before, match = match, evolve(match, event)
-        data = {**serializers.event(event), "says": sentence(before or match, event, spoken)}
-        if match.round:
-            data["scene"] = serializers.scene(match)
-        if following is None or following.command != event.command:
-            data["match"] = serializers.state(match, names)
+        says = sentence(before or match, event, spoken)
+        ends_command = following is None or following.command != event.command
+        data = serializers.frame(event, says, match, names, ends_command)
         frames.append((event.version, encoded := msgspec.json.encode(data)))
         if (size := size + len(encoded)) >= _CHUNK_BYTES:
             break

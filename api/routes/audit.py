@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from flask import Response
+from msgspec.structs import asdict
 
 from api.http import exports
 from api.http.pagination import SLOTTED
@@ -39,7 +40,7 @@ def _events(view: View, filters: Filters, paging: Paging) -> Page:
     rows: Page = []
     for position, leaf in events.leaves(view, filters, paging):
         event = from_leaf(leaf)
-        row = {"position": position, **serializers.event(event)}
+        row = {"position": position, **asdict(serializers.event(event))}
         row["about"] = events.about(event, origins)
         row["match"] = event.stream if isinstance(event.data, MatchEventData) else None
         rows.append((position, row))

@@ -13,8 +13,8 @@ from api.http.pagination import COUNTED, KeyTypes, Listing, page_of
 from api.http.responses import Reply
 from api.http.routing import Call, Routes
 from api.schemas import queries, replies
+from api.schemas.builders import page
 from api.schemas.serializers import Json
-from api.schemas.shapes import page
 from ceelo_es.application.callers import STAFF
 from ceelo_es.application.reader import Reader
 from ceelo_es.domain.ledger import accounts

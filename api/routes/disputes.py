@@ -9,11 +9,11 @@ from api.http.pagination import Pager
 from api.http.responses import long_page
 from api.http.routing import Call, Routes
 from api.routes.desk import with_debit
-from api.schemas import cases, queries, requests
+from api.schemas import dispute_replies, queries, requests
+from api.schemas.builders import page
 from api.schemas.queries import ANY_SUBJECT
 from api.schemas.requests import SOME_MATCH, SOME_PLAYER, SOME_TRANSFER
 from api.schemas.serializers import Json
-from api.schemas.shapes import page
 from ceelo_es.application import commands
 from ceelo_es.application.callers import SIGNED_IN
 from ceelo_es.application.handlers.disputes import readable
@@ -23,7 +23,7 @@ from ceelo_es.errors import Forbidden
 from projections import disputes
 
 routes = Routes("disputes", "A player's complaint, its evidence, and the operator's ruling.")
-_CASE = cases.Case()
+_CASE = dispute_replies.Case()
 
 
 def _shown(dispute: Dispute, names: dict[str, str]) -> Json:
@@ -43,7 +43,7 @@ def _the_dispute(_: Call, result: Result) -> Json:
 
 @routes.command(
     "/v1/disputes",
-    cases.Dispute,
+    dispute_replies.Dispute,
     _the_dispute,
     body=requests.Claim,
     examples={
@@ -68,7 +68,7 @@ def open_dispute(call: Call) -> commands.OpenDispute:
     return commands.DisputePeriod(**call.body)
 
 
-@routes.read("/v1/disputes", page(cases.Case), SIGNED_IN, query=queries.Disputes)
+@routes.read("/v1/disputes", page(dispute_replies.Case), SIGNED_IN, query=queries.Disputes)
 def list_disputes(call: Call) -> Response:
     """Disputes with their evidence: all for staff, and their own for a player.
 
@@ -87,7 +87,7 @@ def list_disputes(call: Call) -> Response:
     return long_page(_CASE, (_case(call, rounds, it) for it in found), ids["next"])
 
 
-@routes.read("/v1/disputes/<id>", cases.Case, SIGNED_IN)
+@routes.read("/v1/disputes/<id>", dispute_replies.Case, SIGNED_IN)
 def get_dispute(call: Call) -> Json:
     """A dispute with its evidence, for its claimant and for staff."""
     dispute = readable(call.services.reader.load(Dispute, call.id), call.caller)
@@ -96,7 +96,7 @@ def get_dispute(call: Call) -> Json:
 
 @routes.command(
     "/v1/disputes/<id>/notes",
-    cases.Dispute,
+    dispute_replies.Dispute,
     _the_dispute,
     body=requests.NewNote,
     examples={"note": {"note": "It was on Friday, at about eight."}},
@@ -109,7 +109,7 @@ def add_note(call: Call) -> commands.AddNote:
 
 @routes.command(
     "/v1/disputes/<id>/ruling",
-    cases.Dispute,
+    dispute_replies.Dispute,
     _the_dispute,
     body=requests.Ruling,
     examples={
@@ -124,7 +124,7 @@ def rule_on_dispute(call: Call) -> commands.Rule:
 
 @routes.command(
     "/v1/disputes/<id>/reopening",
-    cases.Dispute,
+    dispute_replies.Dispute,
     _the_dispute,
     body=requests.NewNote,
     examples={"reopen": {"note": "The server's log shows an outage at that time."}},

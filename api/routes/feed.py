@@ -7,7 +7,7 @@ from typing import NamedTuple
 from api.feed.news import Listener
 from api.http.routing import Call, Routes
 from api.schemas import queries, replies
-from api.schemas.serializers import Json
+from api.schemas.structs import FeedPage
 from ceelo_es.application.callers import HAVE_A_FEED
 
 routes = Routes("feed", "All that concerns you, in one ordered list.")
@@ -25,7 +25,7 @@ class Poll(NamedTuple):
 
 
 @routes.read("/v1/me/feed", replies.FeedPage, HAVE_A_FEED, query=queries.Feed)
-def get_feed(call: Call) -> Json:
+def get_feed(call: Call) -> FeedPage:
     """Your feed, or for a club that of all its members, in the order of the log.
 
     It has the events of your own stream and your disputes; of each match in which you sit, from
@@ -35,7 +35,7 @@ def get_feed(call: Call) -> Json:
     services, owner, environ = call.services, call.caller.id, call.request.environ
     after, seconds = call.query.get("after"), call.query.get("wait", 0)
 
-    def page_after(position: int | None) -> Json:
+    def page_after(position: int | None) -> FeedPage:
         return services.feeds.page(owner, position, call.query.get("limit", _DEFAULT_ITEMS))
 
     if waited := environ.get(POLL):
@@ -44,12 +44,12 @@ def get_feed(call: Call) -> Json:
         with ExitStack() as unless_it_waits:
             listener = services.news.listen(owner, owner, services.rate_limits.listener)
             unless_it_waits.callback(listener.close)
-            if not (page := page_after(after))["items"]:
-                environ[POLL] = Poll(listener, page["after"], seconds)
+            if not (page := page_after(after)).items:
+                environ[POLL] = Poll(listener, page.after, seconds)
                 unless_it_waits.pop_all()
         return page
     page, looks = page_after(after), seconds * _LOOKS_A_SECOND
-    while looks and not page["items"]:  # under a plain WSGI server
+    while looks and not page.items:  # under a plain WSGI server
         time.sleep(1 / _LOOKS_A_SECOND)
-        page, looks = page_after(page["after"]), looks - 1
+        page, looks = page_after(page.after), looks - 1
     return page

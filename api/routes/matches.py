@@ -13,10 +13,10 @@ from api.http.responses import Reply, etag
 from api.http.routing import Call, Routes
 from api.http.streams import read_chunk
 from api.routes.play import invitation
-from api.schemas import queries, replies, serializers
+from api.schemas import queries, replies, serializers, structs
+from api.schemas.builders import page
 from api.schemas.events import Options
 from api.schemas.serializers import Json
-from api.schemas.shapes import page
 from ceelo_es.application.callers import PLAYERS, SIGNED_IN, visible
 from ceelo_es.domain.games import odds, registry, rolls
 from ceelo_es.domain.match import side_bets
@@ -123,7 +123,7 @@ def stream_match(call: Call) -> Response:
 
 
 @routes.read("/v1/matches/<id>/frames", replies.Frames, query=queries.Streamed)
-def list_frames(call: Call) -> Json:
+def list_frames(call: Call) -> structs.Frames:
     """The next frames of the stream, for a client that cannot keep a connection open.
 
     Pass the last one's version as `after`. Only an empty list means that there is no more for now.
@@ -132,9 +132,9 @@ def list_frames(call: Call) -> Json:
     if after > match.version:
         raise Invalid("after", f"Must be a version from 0 to {match.version}.")
     if after == match.version:
-        return {"items": []}
+        return serializers.frames([])
     chunk = read_chunk(bus, match.id, bus.store.load(Match, match.id, after) if after else None)
-    return {"items": [msgspec.Raw(data) for _, data in chunk.frames] if chunk else []}
+    return serializers.frames([msgspec.Raw(data) for _, data in chunk.frames] if chunk else [])
 
 
 @routes.read("/v1/options", Options, query=queries.NewTable)
@@ -164,7 +164,7 @@ def _seen(call: Call, match: Match) -> Match:
 
 
 def _unless_known(
-    call: Call, match: Match, reply: Callable[[], Json], named: Callable[[], Iterable[str]] = list
+    call: Call, match: Match, reply: Callable[[], object], named: Callable[[], Iterable[str]] = list
 ) -> Reply | Response:
     if _is_known(call, match, named):
         return Response(status=304, headers=[etag(match.version)])

@@ -8,7 +8,7 @@ from marshmallow import Schema
 from api.http import parsing
 from api.http.responses import Reply, etag
 from api.http.routing import Call, F, Routes
-from api.schemas import queries, replies, requests, serializers
+from api.schemas import queries, replies, requests, serializers, structs
 from api.schemas.requests import SEEDED
 from api.schemas.serializers import Json
 from ceelo_es import system
@@ -37,15 +37,15 @@ _AGAINST_A_BOT = {
 
 def _played(call: Call, result: Result) -> Reply:
     match = result.first(Match)
-    reply: Json = {
-        "match": serializers.state(match, result.names),
-        "events": [serializers.event(event) for event in result.events if event.stream == match.id],
-    }
+    reply = structs.Played(
+        serializers.state(match, result.names),
+        [serializers.event(event) for event in result.events if event.stream == match.id],
+    )
     if result.events[0].version > 1:
         return Reply(reply, 200, [etag(match.version)])
     if match.options.private:
         invited = invitation(call, match)
-        reply |= {"invite": invited["invite"], "invite_url": invited["url"]}
+        reply.invite, reply.invite_url = invited["invite"], invited["url"]
     return Reply(reply, 201, [etag(match.version), ("Location", f"/v1/matches/{match.id}")])
 
 

@@ -5,9 +5,9 @@ from typing import Any
 from api.http.pagination import RANKED, SLOTTED, Pager, page_of
 from api.http.routing import Call, Routes
 from api.schemas import queries, replies, requests
+from api.schemas.builders import page
 from api.schemas.requests import SOME_PLAYER
 from api.schemas.serializers import Json
-from api.schemas.shapes import page
 from ceelo_es.application import commands
 from ceelo_es.application.callers import PLAYERS, SIGNED_IN
 from ceelo_es.application.unit_of_work import Result

@@ -8,9 +8,9 @@ from msgspec.structs import asdict
 from api.http.pagination import Pager
 from api.http.responses import Reply
 from api.http.routing import Call, F, Routes
-from api.schemas import brackets, queries, requests, serializers
+from api.schemas import queries, requests, serializers, tournament_replies
+from api.schemas.builders import page
 from api.schemas.serializers import Json
-from api.schemas.shapes import page
 from ceelo_es.application import commands as c
 from ceelo_es.application.unit_of_work import Result
 from ceelo_es.domain.tournament.state import Tournament
@@ -46,12 +46,14 @@ def _the_new_tournament(call: Call, result: Result) -> Reply:
 
 def _on_tournament(action: str, body: type[Schema], example: Json) -> Callable[[F], F]:
     path, examples = f"/v1/tournaments/<id>/{action}", {action: example}
-    return routes.command(path, brackets.Tournament, _the_tournament, body=body, examples=examples)
+    return routes.command(
+        path, tournament_replies.Tournament, _the_tournament, body=body, examples=examples
+    )
 
 
 @routes.command(
     "/v1/tournaments",
-    brackets.Tournament,
+    tournament_replies.Tournament,
     _the_new_tournament,
     body=requests.NewTournament,
     examples={"a cup": {"title": "Friday cup", "entry_fee": 100, "runner_up_percent": 25}},
@@ -85,7 +87,7 @@ def leave_tournament(call: Call) -> c.LeaveTournament:
     return c.LeaveTournament(call.id)
 
 
-@routes.read("/v1/tournaments", page(brackets.Tournament), query=queries.Tournaments)
+@routes.read("/v1/tournaments", page(tournament_replies.Tournament), query=queries.Tournaments)
 def list_tournaments(call: Call) -> Json:
     """List tournaments, newest first."""
     pager = Pager(call)
@@ -94,13 +96,15 @@ def list_tournaments(call: Call) -> Json:
     return pager.reply(found, lambda ids: _all_shown(call, ids))
 
 
-@routes.read("/v1/tournaments/<id>", brackets.Tournament)
+@routes.read("/v1/tournaments/<id>", tournament_replies.Tournament)
 def get_tournament(call: Call) -> Json:
     """A tournament, with its bracket so far."""
     return _all_shown(call, [call.id])[0]
 
 
-@routes.read("/v1/tournaments/<id>/events", page(brackets.Event), query=queries.TournamentEvents)
+@routes.read(
+    "/v1/tournaments/<id>/events", page(tournament_replies.Event), query=queries.TournamentEvents
+)
 def list_tournament_events(call: Call) -> Json:
     """The events of a tournament. Those of its matches are on their own streams."""
     found, pager = call.services.reader.load(Tournament, call.id), Pager(call)

@@ -1,62 +1,51 @@
-"""Events in replies. Each type's `data` is read off the struct that is stored."""
+"""The schemas of each event type's `data`, which are derived from the structs that are stored."""
 
-from marshmallow import Schema, fields
+from marshmallow import Schema
 
-from api.schemas.shapes import Field, Hot, fields_of, how, shape, text, time, whole
+from api.schemas.builders import schema
+from api.schemas.derived import Overrides, fields_of
 from ceelo_es.domain.catalog import event_types
 from ceelo_es.domain.games import options, registry
 from ceelo_es.domain.games.table import MatchEventData
-from ceelo_es.domain.tournament import events as of_tournaments
-from ceelo_es.domain.tournament.events import TournamentEventData
+from ceelo_es.domain.tournament import events as tournament_events
+from projections import feed
 
 
-def _options() -> type[Schema]:
-    members: dict[str, Field] = fields_of(options.Options)
+def _options_schema() -> type[Schema]:
+    """Returns one schema for all games. An option that only some games have is not required."""
+    members = fields_of(options.Options)
     for game in registry.GAMES.values():
-        for name, field in fields_of(game.options_type, always=False).items():
+        for name, field in fields_of(game.options_type).items():
             if name not in members:
                 games = [it.name for it in registry.GAMES.values() if name in it.all_options]
                 field.metadata = {"description": f"Only in {', '.join(dict.fromkeys(games))}."}
+                field.required = False
                 members[name] = field
-    return shape("Options", **members)
+    return schema("Options", **members)
 
 
-Options = _options()
-TournamentOptions = shape("TournamentOptions", **fields_of(of_tournaments.TournamentOptions))
-_NESTED: dict[type, type[Schema]] = {
+def _types_under(base: type) -> list[str]:
+    return [name for name, data in event_types().items() if issubclass(data, base)]
+
+
+Options = _options_schema()
+TournamentOptions = schema("TournamentOptions", **fields_of(tournament_events.TournamentOptions))
+_OPTION_SCHEMAS: Overrides = {
     options.Options: Options,
-    of_tournaments.TournamentOptions: TournamentOptions,
+    tournament_events.TournamentOptions: TournamentOptions,
 }
 
-# By type, the schema of its `data`.
-DATA: dict[str, type[Schema]] = {
-    name: shape(name, **fields_of(fact, _NESTED)) for name, fact in event_types().items()
+# The schema of `data`, by event type.
+DATA_SCHEMAS = {
+    name: schema(name, **fields_of(data, _OPTION_SCHEMAS)) for name, data in event_types().items()
 }
-MATCH_TYPES = [name for name, fact in event_types().items() if issubclass(fact, MatchEventData)]
-TOURNAMENT_TYPES = [
-    name for name, it in event_types().items() if issubclass(it, TournamentEventData)
-]
 
-
-class Typed(Hot):
-    """An event, whose `type` says which of DATA its `data` is."""
-
-    types: list[str]
-
-
-def event_shape(name: str, of_types: list[str], **members: Field) -> type[Schema]:
-    class OfTypes(Typed):
-        types = of_types
-
-    return shape(
-        name,
-        OfTypes,
-        stream=text(),
-        version=whole(),
-        type=text(),
-        time=time(),
-        command=text("Shared by all that one command caused."),
-        actor=text("A player's id, bot, clock, system or staff:NAME."),
-        data=fields.Dict(**how()),
-        **members,
-    )
+_MATCH_TYPES = _types_under(MatchEventData)
+# The event types that each event schema can hold, by the name of the schema.
+EVENT_UNIONS = {
+    "Event": _MATCH_TYPES,
+    "Frame": _MATCH_TYPES,
+    "LoggedEvent": list(DATA_SCHEMAS),
+    "FeedEvent": [*_MATCH_TYPES, *(data.__name__ for data in feed.PERSONAL)],
+    "TournamentEvent": _types_under(tournament_events.TournamentEventData),
+}

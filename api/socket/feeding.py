@@ -12,7 +12,7 @@ from flask import Request
 from api.bootstrap import Services
 from api.feed.items import feed_page
 from api.http.auth import admit
-from api.schemas.serializers import Json
+from api.schemas.structs import FeedPage
 from api.socket.line import Line
 from api.socket.messages import Hello
 from ceelo_es.application.callers import ANYONE, HAVE_A_FEED, invalid_token
@@ -74,21 +74,25 @@ class Feeding:
         self._beat = None
         self._alarm.set()
 
-    async def _tell(self, line: Line, page: Json | None) -> None:
+    async def _tell(self, line: Line, page: FeedPage | None) -> None:
         if page:
-            self._after = page["after"]
+            self._after = page.after
             await line.send(msgspec.json.encode({"feed": page}))
 
     def _begin(self, after: int | None) -> tuple[int, bool]:
         """Where the feed begins, and whether the projection has more of it."""
-        page = self._services.feeds.page(self._owner, after, 1) if self._owner else {"after": -1}
+        page = (
+            self._services.feeds.page(self._owner, after, 1)
+            if self._owner
+            else FeedPage([], {}, -1)
+        )
         self._check_token()  # which may have been replaced just before the listening began
-        return page["after"] if after is None else after, bool(page.get("items"))
+        return page.after if after is None else after, bool(page.items)
 
-    def _page_from_the_projection(self) -> Json | None:
+    def _page_from_the_projection(self) -> FeedPage | None:
         page = self._owner and self._services.feeds.page(self._owner, self._after, _PAGE_ITEMS)
         self._check_token()  # afterwards, so that nothing later than its end gets out
-        return page if page and page["items"] else None
+        return page if page and page.items else None
 
     def _check_token(self) -> None:
         if self._token and self._services.bus.identify(self._token).replaced_by:

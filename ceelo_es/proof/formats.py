@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -25,7 +25,7 @@ _read_leaves = msgspec.json.Decoder(Leaf).decode_lines
 
 
 class Entry(Leaf):
-    proof: list[bytes]
+    proof: Annotated[list[bytes], msgspec.Meta(description="Hashes.")]
 
 
 class Bundle(msgspec.Struct):

@@ -218,9 +218,9 @@ class Run:
             return
         owner = self.chance.choice([*self.log.players, *self.log.clubs])
         limit, after, positions = self.chance.randint(5, 200), -1, []
-        while (page := server.services.feeds.page(owner, after, limit))["items"]:
-            positions += [json.loads(bytes(item))["position"] for item in page["items"]]
-            after = page["after"]
+        while (page := server.services.feeds.page(owner, after, limit)).items:
+            positions += [json.loads(bytes(item))["position"] for item in page.items]
+            after = page.after
         self.log.check_feed(owner, positions)
         self.seen["feeds read"] += 1
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from functools import cache
 from hashlib import sha256
 
+import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from api.schemas import serializers
@@ -64,7 +65,7 @@ def moving(state, amount=0, secret=None):
 
 
 def state_of(match):
-    return serializers.state(match, defaultdict(str))
+    return msgspec.to_builtins(serializers.state(match, defaultdict(str)))
 
 
 def seal(match, player, seed):

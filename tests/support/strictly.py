@@ -1,61 +1,58 @@
-"""Holds JSON to a reply's schema at every depth: no field missing, none extra, none mistyped."""
+"""Checks decoded JSON against a reply's schema at every depth.
 
-from functools import cache
+No field may be missing, unknown or of the wrong type. The check runs on every reply in the tests,
+so each schema is compiled once to a msgspec type, and msgspec does the validation.
+"""
 
+import operator
+from functools import cache, reduce
+
+import msgspec
 from marshmallow import fields
 
-from api.schemas import events
+from api.schemas.events import DATA_SCHEMAS, EVENT_UNIONS
 
-_JSON_TYPES = {
-    fields.String: (str,),
-    fields.Integer: (int,),
-    fields.Float: (int, float),
-    fields.Boolean: (bool,),
-    fields.List: (list,),
-    fields.Dict: (dict,),
-    fields.Nested: (dict,),
-}
+_SCALARS = {fields.String: str, fields.Integer: int, fields.Float: float, fields.Boolean: bool}
 
 
 def check(schema, value):
-    found = _faults(schema, value)
-    assert not found, found
+    try:
+        msgspec.convert(value, _type_of_schema(schema))
+    except msgspec.ValidationError as error:
+        raise AssertionError(f"The reply is not a valid {schema.__name__}: {error}") from None
 
 
-def _faults(schema, value, path="reply"):
-    known = _fields_of(schema)
-    found = [f"{path}.{name} is not in the schema" for name in value.keys() - known.keys()]
-    for name, field in known.items():
-        if name in value:
-            found += _faults_of_field(field, value[name], f"{path}.{name}")
-        elif field.required:
-            found.append(f"{path}.{name} is missing")
-    if issubclass(schema, events.Typed) and not found:
-        assert value["type"] in schema.types
-        found += _faults(events.DATA[value["type"]], value["data"], f"{path}.data")
-    return found
+@cache
+def _type_of_schema(schema):
+    name, members = schema.__name__, schema().fields
+    if name not in EVENT_UNIONS:
+        return _struct(name, _declarations(members))
+    common = _declarations({key: members[key] for key in members if key not in ("type", "data")})
+    variants = [
+        _struct(name, [*common, ("data", _type_of_schema(DATA_SCHEMAS[tag]))], tag=tag)
+        for tag in EVENT_UNIONS[name]
+    ]
+    return reduce(operator.or_, variants)
 
 
-def _faults_of_field(field, value, path):
-    if value is None:
-        return [] if field.allow_none else [f"{path} is null"]
-    if type(value) not in _json_types(type(field)):
-        return [f"{path} is a {type(value).__name__}"]
+def _struct(name, declarations, tag=None):
+    return msgspec.defstruct(name, declarations, kw_only=True, forbid_unknown_fields=True, tag=tag)
+
+
+def _declarations(members):
+    return [
+        (name, _type_of_field(field), msgspec.NODEFAULT if field.required else msgspec.UNSET)
+        for name, field in members.items()
+    ]
+
+
+def _type_of_field(field):
     if isinstance(field, fields.Nested):
-        return _faults(field.nested, value, path)
-    if isinstance(field, fields.List):
-        return [it for item in value for it in _faults_of_field(field.inner, item, f"{path}[]")]
-    if isinstance(field, fields.Dict) and field.value_field:
-        inner = field.value_field
-        return [it for item in value.values() for it in _faults_of_field(inner, item, f"{path}.*")]
-    return []
-
-
-@cache
-def _fields_of(schema):
-    return schema().fields
-
-
-@cache
-def _json_types(kind):
-    return next(types for base, types in _JSON_TYPES.items() if issubclass(kind, base))
+        type_ = _type_of_schema(field.nested)
+    elif isinstance(field, fields.List):
+        type_ = list[_type_of_field(field.inner)]
+    elif isinstance(field, fields.Dict):
+        type_ = dict[str, _type_of_field(field.value_field)]
+    else:
+        (type_,) = [scalar for kind, scalar in _SCALARS.items() if isinstance(field, kind)]
+    return type_ | None if field.allow_none else type_

@@ -88,7 +88,7 @@ def test_it_never_shows_a_private_match_that_you_may_not_read(api):
     for who, listener, due in zip((ben, wen), listeners, seen, strict=True):
         page = api.get("/v1/me/feed?after=-1", who).ok()
         assert types(it for it in page["items"] if it["event"]["stream"] == match["id"]) == due
-        assert page["matches"] == feed_page(who.id, listener.take(-1), -1)["matches"] == {}
+        assert page["matches"] == feed_page(who.id, listener.take(-1), -1).matches == {}
 
 
 def test_news_as_it_comes_is_what_the_projection_gives(api, monkeypatch):

@@ -2,7 +2,9 @@
 
 import json
 
+import msgspec
 import pytest
+from msgspec.structs import replace
 
 from api.schemas import serializers
 from api.schemas.requests import SOME_MATCH, SOME_PLAYER, SOME_TRANSFER
@@ -14,23 +16,30 @@ from tests.support.client import mover
 @pytest.mark.parametrize(
     ("plant", "fault"),
     [
-        (lambda it: it["seats"][0].update(luck="s"), r"match.seats\[\].luck is not in the schema"),
-        (lambda it: it["seats"][0].pop("bet"), r"match.seats\[\].bet is missing"),
-        (lambda it: it["seats"][0].update(score="0"), r"match.seats\[\].score is a str"),
-        (lambda it: it.update(bank=None), "match.bank is null"),
+        (lambda it: it["seats"][0].update(luck="s"), r"unknown field `luck` .*match.seats\[0\]"),
+        (lambda it: it["seats"][0].pop("bet"), r"missing required field `bet` .*match.seats\[0\]"),
+        (lambda it: it["seats"][0].update(score="0"), r"got `str` .*match.seats\[0\].score"),
+        (lambda it: it["seats"][0].update(score=True), r"got `bool` .*match.seats\[0\].score"),
+        (lambda it: it.update(bank=None), "got `null` .*match.bank"),
     ],
 )
-def test_a_hot_reply_that_strays_from_its_schema_fails_any_test(lite, monkeypatch, plant, fault):
+def test_a_reply_that_strays_from_its_schema_fails_any_test(lite, monkeypatch, plant, fault):
     ada, state = lite.register(), serializers.state
-    monkeypatch.setattr(serializers, "state", lambda *it: (plant(made := state(*it)), made)[1])
+
+    def faulty_state(*arguments):
+        reply = msgspec.to_builtins(state(*arguments))
+        plant(reply)
+        return reply
+
+    monkeypatch.setattr(serializers, "state", faulty_state)
     with pytest.raises(AssertionError, match=fault):
         lite.create(ada)
 
 
-def test_so_does_an_events_data(lite, monkeypatch):
+def test_event_data_that_strays_from_its_schema_fails_any_test(lite, monkeypatch):
     ada, event = lite.register(), serializers.event
-    monkeypatch.setattr(serializers, "event", lambda it: event(it) | {"data": {"seat": 0}})
-    with pytest.raises(AssertionError, match=r"events\[\].data.seat is not in the schema"):
+    monkeypatch.setattr(serializers, "event", lambda it: replace(event(it), data={"seat": 0}))
+    with pytest.raises(AssertionError, match=r"unknown field `seat` .*events\[0\].data"):
         lite.create(ada)
 
 

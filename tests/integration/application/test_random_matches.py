@@ -102,9 +102,9 @@ def play_one(group, keys, chance, ids, rules, time, seen):
     for _ in range(5000):
         shown[match.version] = state = serializers.states(group, [match])[0]
         assert wallets() + cash_in(match) == before + house_paid(events)
-        held = [figure for seat in state["seats"] for figure in (seat["stack"], seat["bet"])]
-        assert min(*held, state["bank"]) >= 0
-        assert sum(held) + state["bank"] == sum(seat["buy_in"] for seat in state["seats"])
+        held = [figure for seat in state.seats for figure in (seat.stack, seat.bet)]
+        assert min(*held, state.bank) >= 0
+        assert sum(held) + state.bank == sum(seat.buy_in for seat in state.seats)
         assert (match.turn is not None) == (match.status == "playing")
         if match.is_over:
             break
@@ -135,8 +135,8 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
             for version in range(1, match.version + 1):
                 then = serializers.states(bus, [told.at(version)])[0]
                 assert then == shown.get(version, then)
-                held = sum(seat["stack"] + seat["bet"] for seat in then["seats"]) + then["bank"]
-                assert held == sum(seat["buy_in"] for seat in then["seats"])
+                held = sum(seat.stack + seat.bet for seat in then.seats) + then.bank
+                assert held == sum(seat.buy_in for seat in then.seats)
             assert not [says for *_, says in told.steps(None, None) if "does not fit" in says]
             of = {t: [e.data for e in events if e.type == t] for t in {e.type for e in events}}
             placed, ended = (of.get(t, []) for t in ("SideBetPlaced", "SideBetSettled"))
