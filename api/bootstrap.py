@@ -20,7 +20,10 @@ from ceelo_es.application.replay import Replays
 from ceelo_es.domain.admin.configuration import DEFAULTS
 from ceelo_es.store.location import Location
 from ceelo_es.tlog.policy import Policy
+from projections.deadlines import ProjectedDeadlines
 from projections.registry import check_room, projection_runner
+from projections.tournament_steps import ProjectedTournamentSteps
+from projections.tree import ProjectedTree
 
 
 @dataclass(frozen=True)
@@ -55,9 +58,9 @@ class Services:
         self.hub = Hub(self.bus)
         self.feeds = History(self.projections)
         self.news = News(self.projections)
-        self.clock = Clock(self.bus, self.projections)
-        self.organiser = Organiser(self.bus, self.projections)
-        self.notary = Notary(self.projections, self.bus.keys.signer)
+        self.clock = Clock(self.bus, ProjectedDeadlines(self.projections))
+        self.organiser = Organiser(self.bus, ProjectedTournamentSteps(self.projections))
+        self.notary = Notary(self.store, ProjectedTree(self.projections), self.bus.keys.signer)
         self.witnesses = Witnesses(self.store, self.notary, settings.policy)
         self.processes: list[Process] = [self.clock, self.organiser, self.notary]
         self.processes += self.witnesses.clients

@@ -31,7 +31,7 @@ def _project(db: Database, batch: Batch) -> None:
         db.run("UPDATE disputes SET status = ? WHERE id = ?", (status, logged.event.stream))
 
 
-DISPUTES = Projection("disputes", [_TABLE], _project, shape=3)
+DISPUTES = Projection("disputes", [_TABLE], _project, schema_version=3)
 
 
 def ids(view: View, filters: Filters, paging: Paging) -> list[Row]:

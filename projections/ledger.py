@@ -112,7 +112,9 @@ def _project(db: Database, batch: Batch) -> None:
     balances.add_marks(db, batch.events[-1].position + 1)
 
 
-LEDGER = Projection("ledger", [_ROWS, _HOLDINGS, _BY_ID, balances.MARKS], _project, shape=2)
+LEDGER = Projection(
+    "ledger", [_ROWS, _HOLDINGS, _BY_ID, balances.MARKS], _project, schema_version=2
+)
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:

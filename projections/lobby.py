@@ -76,7 +76,7 @@ def _project(db: Database, batch: Batch) -> None:
 
 
 # It keeps whole states, so a change to the fields of Match or of a round is a change of shape.
-LOBBY = Projection("lobby", [_MATCHES, _TAGS], _project, shape=5)
+LOBBY = Projection("lobby", [_MATCHES, _TAGS], _project, schema_version=5)
 
 
 def newest(

@@ -42,7 +42,7 @@ def _project(db: Database, batch: Batch) -> None:
     db.insert("match_finishers", rows)
 
 
-PAIRS = Projection("pairs", [_TABLE], _project, shape=2)
+PAIRS = Projection("pairs", [_TABLE], _project, schema_version=2)
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ceelo_es.store.database import Row
 from projections.engine.view import View
+from projections.tree import position_at
 
 # SQL that is true of the wanted rows, and its parameters.
 Condition = tuple[str, Sequence[object]]
@@ -27,8 +28,8 @@ def period(view: View, filters: Filters) -> tuple[int, int]:
     """The positions from `since` up to `until`."""
     since, until = filters.get("since"), filters.get("until")
     return (
-        0 if since is None else view.position_at(since),
-        view.size if until is None else view.position_at(until),
+        0 if since is None else position_at(view, since),
+        view.size if until is None else position_at(view, until),
     )
 
 

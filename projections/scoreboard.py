@@ -59,7 +59,9 @@ def _project(db: Database, batch: Batch) -> None:
             db.insert("unranked_players", [(logged.event.stream,)])
 
 
-SCOREBOARD = Projection("scoreboard", [_RESULTS, _TOTALS, _MEMBERS, _UNRANKED], _project, shape=3)
+SCOREBOARD = Projection(
+    "scoreboard", [_RESULTS, _TOTALS, _MEMBERS, _UNRANKED], _project, schema_version=3
+)
 
 
 def figures_of(view: View, player: str) -> dict[str, Any]:

@@ -87,7 +87,7 @@ def _project(db: Database, batch: Batch) -> None:
     db.insert("settlements", [row for logged in settling for row in _rows(logged)])
 
 
-SETTLEMENTS = Projection("settlements", [_TABLE], _project, shape=2)
+SETTLEMENTS = Projection("settlements", [_TABLE], _project, schema_version=2)
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:

@@ -87,6 +87,7 @@ def simulate(location: Location, matches: int) -> None:
     from ceelo_es.application.simulation import Simulation
     from projections.ledger import LEDGER
     from projections.reports.reconciliation import reconcile
+    from projections.tree import ProjectedTree
 
     check_room(location)
     bus = Bus.open(location)
@@ -97,7 +98,7 @@ def simulate(location: Location, matches: int) -> None:
         with progress_bar("Following the log") as progress:
             followers.prepare(progress)
         click.echo("\n".join(simulation.summary()))
-        Notary(followers, bus.keys.signer).checkpoint()
+        Notary(bus.store, ProjectedTree(followers), bus.keys.signer).checkpoint()
         with followers.view(LEDGER) as view:
             for finding in reconcile(view):
                 raise Damaged(f"The books do not balance: {finding['detail']}")

@@ -94,7 +94,7 @@ def _print(store: Store, listed: "StaffList", filters: Filters) -> dict[str, Any
     from api.http import stamps
     from api.http.exports import Export
 
-    with closing(ProjectionRunner(store, [TREE, listed.projection])) as followers:
+    with closing(ProjectionRunner(store, [TREE, listed.projection], TREE)) as followers:
         with progress_bar("Following the log") as progress:
             followers.prepare(progress)
         export = Export(followers, listed.projection, filters.get("size"))

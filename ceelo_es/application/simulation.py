@@ -12,7 +12,7 @@ from ceelo_es.application import commands as c
 from ceelo_es.application.bus import Bus, CommandGroup
 from ceelo_es.application.callers import NOBODY, THE_SYSTEM, Caller, as_player
 from ceelo_es.application.unit_of_work import Result
-from ceelo_es.domain.games import odds, rolls
+from ceelo_es.domain.games import fairness, odds, rolls
 from ceelo_es.domain.games.game import AnyGame
 from ceelo_es.domain.games.phrases import counted
 from ceelo_es.domain.games.registry import NEWEST
@@ -25,8 +25,7 @@ from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.nicknames import nickname
 from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.tournament.state import Tournament
-from projections import dice
-from projections.engine.runner import Progress, quietly
+from ceelo_es.progress import Progress, ignore_progress
 
 _PLAYERS = 24
 _ENOUGH_FOR_A_MATCH = 2_000
@@ -51,7 +50,7 @@ class Simulation:
         self._outcomes: dict[str, Counter[str]] = defaultdict(Counter)
         self._chances: dict[str, Mapping[str, Fraction]] = {}
 
-    def play(self, count: int, progress: Progress = quietly) -> None:
+    def play(self, count: int, progress: Progress = ignore_progress) -> None:
         """The games take turns, and a tournament has those of its game."""
         started = time.perf_counter()
         for number in range(count):
@@ -169,7 +168,7 @@ class Simulation:
             self._chances[trial.question] = trial.chances
 
     def summary(self) -> list[str]:
-        totals, report = self._totals, dice.judge(self._thrown)
+        totals, report = self._totals, fairness.judge(self._thrown)
         games = ", ".join(f"{count} {rules}" for rules, count in self._matches.items())
         matches = counted(sum(self._matches.values()), "match", "matches")
         lines = [

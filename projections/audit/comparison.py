@@ -7,13 +7,14 @@ from pathlib import Path
 
 from ceelo_es.domain.games.phrases import counted
 from ceelo_es.errors import Damaged, Unavailable
+from ceelo_es.progress import Progress
 from ceelo_es.store.database import Database, ReadOnly
 from ceelo_es.store.sqlite import Corrupt, Sqlite
 from ceelo_es.store.store import Store
 from projections.engine import positions
 from projections.engine.projection import Projection, SqlTable
-from projections.engine.runner import Progress, ProjectionRunner
-from projections.registry import PROJECTIONS
+from projections.engine.runner import ProjectionRunner
+from projections.registry import PROJECTIONS, projection_runner
 
 _STUCK_SECONDS = 60
 
@@ -27,7 +28,7 @@ def check_projections(store: Store, progress: Progress) -> Compared:
     """Raises Damaged if one says something false."""
     if not store.location.url and not store.location.views_file.exists():
         return "there are no projections yet", {}
-    with closing(ProjectionRunner(store, PROJECTIONS)) as live:
+    with closing(projection_runner(store)) as live:
         try:
             stuck = _catch_up(live)
             with live.db.snapshot():
@@ -63,7 +64,9 @@ def _catch_up(live: ProjectionRunner) -> Causes:
 def _compare_all(store: Store, live: Database, progress: Progress) -> Compared:
     """Makes them again in a temporary file, and compares each where the live one stands."""
     saved, head = positions.read_if_any(live), store.head()
-    present = [it for it in PROJECTIONS if it.name in saved and saved[it.name].shape == it.shape]
+    present = [
+        it for it in PROJECTIONS if it.name in saved and saved[it.name].shape == it.schema_version
+    ]
     if not present:
         return "there are no projections of this version yet", {}
     if any(saved[it.name].notification > head for it in present):
@@ -72,7 +75,7 @@ def _compare_all(store: Store, live: Database, progress: Progress) -> Compared:
         tempfile.TemporaryDirectory(prefix="ceelo-audit-") as folder,
         closing(Sqlite(Path(folder) / "views.sqlite", durable=False)) as scratch,
     ):
-        fresh = ProjectionRunner(store, present, scratch)
+        fresh = projection_runner(store, present, scratch)
         fresh.reset(present)
         tables, causes = live.tables(), Causes()
         for projection in sorted(present, key=lambda it: saved[it.name].notification):

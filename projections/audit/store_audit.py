@@ -13,6 +13,7 @@ from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted, n_events
 from ceelo_es.domain.players.player import PlayerRegistered, PlayerRenamed
 from ceelo_es.errors import CeeloError, Damaged, TooNew
+from ceelo_es.progress import Progress, ignore_progress
 from ceelo_es.proof.log_check import LogCheck
 from ceelo_es.proof.notices import NOTICE
 from ceelo_es.store.checkpoints import Halt
@@ -24,14 +25,13 @@ from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 from ceelo_es.tlog.policy import Policy
 from projections.audit.comparison import check_projections
 from projections.audit.worker import comparing_meanwhile
-from projections.engine.runner import Progress, quietly
 
 
 def audit(
     store: Store,
     kept: Checkpoint | None = None,
     policy: Policy | None = None,
-    progress: Progress = quietly,
+    progress: Progress = ignore_progress,
     on_two_cores: bool = False,
 ) -> list[str]:
     """Tells what was checked, or raises Damaged. A failure halts signing; a pass resumes it."""

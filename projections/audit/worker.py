@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from multiprocessing.connection import Connection
 
+from ceelo_es.progress import Progress, ignore_progress
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from projections.audit.comparison import Compared, check_projections
-from projections.engine.runner import Progress, quietly
 
 
 @contextmanager
@@ -44,4 +44,4 @@ def _compare(location: Location, folder: str, tell: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for its parent, which ends it
     tempfile.tempdir = folder  # and clears up after it
     with suppress(Exception), closing(Store.existing(location)) as store:
-        tell.send(check_projections(store, quietly))
+        tell.send(check_projections(store, ignore_progress))

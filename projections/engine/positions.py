@@ -36,7 +36,7 @@ def check_room(db: Database, projections: Sequence[Projection]) -> None:
     own = shared_position.old_tables(db)
     if _has_positions(db):  # for when a dump has left out the comments that mark them as ours
         shapes = {name: position.shape for name, position in read(db).items()}
-        followed = (it for it in projections if shapes.get(it.name) == it.shape)
+        followed = (it for it in projections if shapes.get(it.name) == it.schema_version)
         own += [_TABLE.name, *(table.name for it in followed for table in it.tables)]
     tables = (_TABLE, *(table for it in projections for table in it.tables))
     needed = [name for table in tables for name in (table.name, *table.index_names())]

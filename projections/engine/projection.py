@@ -39,5 +39,6 @@ class Projection:
     name: str
     tables: Sequence[SqlTable]
     project: Callable[[Database, Batch], None]
-    shape: int = 1  # raise it with any change to the tables or their rows, to have them rebuilt
+    # Increase it with any change to the tables or their rows, so that servers rebuild them.
+    schema_version: int = 1
     skips_apply_errors: bool = False  # it can do without a match whose events do not fit together

@@ -14,6 +14,7 @@ import msgspec
 from ceelo_es import limits, system
 from ceelo_es.domain.times import SECOND
 from ceelo_es.errors import Damaged, Unavailable
+from ceelo_es.progress import Progress, ignore_progress
 from ceelo_es.store.database import BadStatement, Database
 from ceelo_es.store.intact import intact_leaves
 from ceelo_es.store.sqlite import Corrupt
@@ -25,7 +26,6 @@ from projections.engine.faults import Broken, Faults, cause_of
 from projections.engine.positions import Position
 from projections.engine.projection import Projection
 from projections.engine.view import View
-from projections.tree import TREE
 
 _LEASE_MICROS = 10 * SECOND
 _RESET_SECONDS = 60
@@ -33,22 +33,21 @@ _CATCH_UP_SECONDS = 600
 
 _log = logging.getLogger("ceelo")
 
-# Told how far a long job has come, and how far it has to go.
-Progress = Callable[[int, int], None]
 Positions = dict[str, Position]
-
-
-def quietly(done: int, total: int) -> None:
-    pass
 
 
 class ProjectionRunner:
     def __init__(
-        self, store: Store, projections: Sequence[Projection], db: Database | None = None
+        self,
+        store: Store,
+        projections: Sequence[Projection],
+        tree: Projection,
+        db: Database | None = None,
     ) -> None:
         """Given a `db`, it makes a scratch copy there, which has no indexes."""
         self.store = store
         self.projections = projections
+        self._tree = tree
         self.db = db or store.location.views_database()
         self._indexed = db is None
         self._reader = BatchReader(store)
@@ -59,7 +58,7 @@ class ProjectionRunner:
 
     # Starting again.
 
-    def prepare(self, progress: Progress = quietly) -> None:
+    def prepare(self, progress: Progress = ignore_progress) -> None:
         """At start-up: rebuilds those that it must, and catches up."""
 
         def begin() -> None:
@@ -73,7 +72,7 @@ class ProjectionRunner:
 
         self._in_a_sound_file(begin)
 
-    def rebuild(self, progress: Progress = quietly) -> int:
+    def rebuild(self, progress: Progress = ignore_progress) -> int:
         """Drops every projection and makes it again. Tells how many events that took."""
         try:
             for _ in intact_leaves(self.store):
@@ -107,7 +106,7 @@ class ProjectionRunner:
         with self.db.write(_RESET_SECONDS):
             positions.check_room(self.db, projections)
             lease = system.now_micros() + _LEASE_MICROS
-            fresh = {it.name: Position(it.shape, lease=lease) for it in projections}
+            fresh = {it.name: Position(it.schema_version, lease=lease) for it in projections}
             positions.begin_again(self.db, positions.read_if_any(self.db) | fresh)
             for projection in projections:
                 self._faults.forget(projection.name)
@@ -135,7 +134,7 @@ class ProjectionRunner:
     def catch_up(
         self,
         head: int,
-        progress: Progress = quietly,
+        progress: Progress = ignore_progress,
         wanted: Sequence[Projection] | None = None,
         timeout_seconds: float = _CATCH_UP_SECONDS,
     ) -> None:
@@ -268,7 +267,7 @@ class ProjectionRunner:
         while True:
             with self.db.snapshot():
                 saved = positions.read(self.db)
-                whole = [it for it in (projection, TREE) if not _is_rebuilding(it, saved)]
+                whole = [it for it in (projection, self._tree) if not _is_rebuilding(it, saved)]
                 if projection in whole:  # the tree must reach as far as it does
                     head = max(head, saved[projection.name].notification)
                 if projection not in whole or not self._behind(whole, saved, head):
@@ -277,7 +276,7 @@ class ProjectionRunner:
                     reach = saved[projection.name].size
                     size = reach if size is None else min(size, reach)
                     try:
-                        yield View(self.db, self.store, size, self._trouble(TREE, saved))
+                        yield View(self.db, self.store, size, self._trouble(self._tree, saved))
                     except (BadStatement, msgspec.DecodeError) as error:
                         raise Broken(projection.name, False, cause_of(error)) from error
                     return
@@ -288,7 +287,7 @@ class ProjectionRunner:
 
 def _position_of(projection: Projection, saved: Positions) -> Position | None:
     position = saved.get(projection.name)
-    return position if position and position.shape == projection.shape else None
+    return position if position and position.shape == projection.schema_version else None
 
 
 def _is_rebuilding(projection: Projection, saved: Positions) -> bool:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from ceelo_es.errors import Unavailable
 from ceelo_es.store.database import Database
 from ceelo_es.store.store import Store
-from projections.tree import first_from
 
 
 @dataclass(frozen=True)
@@ -19,9 +18,3 @@ class View:
         """Call it before reading the table `log`."""
         if self.tree_trouble:
             raise self.tree_trouble
-
-    def position_at(self, micros: int) -> int:
-        """How many events come before this time."""
-        self.require_tree()
-        found = first_from(self.db, micros)
-        return self.size if found is None else min(self.size, found)

@@ -11,13 +11,14 @@ from projections.balances import balances_before
 from projections.engine.view import View
 from projections.queries import Condition, Filters, Page, Paging, between, period, slice_of
 from projections.slots import slot_of
+from projections.tree import position_at
 
 _ALL: Condition = ("1 = 1", ())
 
 
 def balances(view: View, filters: Filters, paging: Paging) -> Page:
     as_of = filters.get("as_of")
-    held = balances_before(view.db, view.size if as_of is None else view.position_at(as_of + 1))
+    held = balances_before(view.db, view.size if as_of is None else position_at(view, as_of + 1))
     rows = [{"account": account, "balance": held[account]} for account in sorted(held)]
     return slice_of(rows, paging)
 

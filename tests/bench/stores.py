@@ -14,6 +14,7 @@ from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.nicknames import nickname
 from ceelo_es.store.location import Location
 from projections.registry import projection_runner
+from projections.tree import ProjectedTree
 from tests.support import scenes
 from tests.support.client import LocalApi, User
 
@@ -37,7 +38,7 @@ def settle(bus):
     followers = projection_runner(bus.store)
     with closing(bus.store), closing(followers.db):
         followers.prepare()
-        Notary(followers, bus.keys.signer).checkpoint()
+        Notary(bus.store, ProjectedTree(followers), bus.keys.signer).checkpoint()
 
 
 def small_and_large(folder):

@@ -12,8 +12,7 @@ from ceelo_es.store.sqlite import Sqlite
 from ceelo_es.store.store import Store
 from projections.audit.comparison import differences
 from projections.engine import positions
-from projections.engine.runner import ProjectionRunner
-from projections.registry import PROJECTIONS
+from projections.registry import PROJECTIONS, projection_runner
 from tests.support.reference_feeds import reference_feeds
 
 _FROM_THE_HOUSE = ("starting_cash", "top_up", "grant", "reclaim", "compensation")
@@ -125,7 +124,7 @@ class Observer:
         self._compared, saved = writes, positions.read(live)
         with closing(Sqlite(Path(":memory:"), durable=False)) as scratch:
             scratch._idle_writer = scratch._idle  # in memory, a second connection would be empty
-            fresh = ProjectionRunner(self.store, PROJECTIONS, scratch)
+            fresh = projection_runner(self.store, PROJECTIONS, scratch)
             fresh.reset(PROJECTIONS)
             for it in sorted(PROJECTIONS, key=lambda it: saved[it.name].notification):
                 fresh.catch_up(saved[it.name].notification)

@@ -1,4 +1,11 @@
-"""The turn clock: keeps each match's deadline, and plays the turns that are overdue."""
+"""The turn clock, which plays the turns whose deadlines have passed.
+
+Players cannot move during an outage, so a deadline that passes then is not their fault. The clock
+therefore tracks how long the server has been available without a break, and acts on a match only
+when that time covers the match's grace period.
+"""
+
+from typing import Protocol
 
 from ceelo_es import system
 from ceelo_es.application.bus import Bus
@@ -8,69 +15,70 @@ from ceelo_es.application.processes.process import Backoff, TickResult, send
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.times import SECOND
 from ceelo_es.errors import Unavailable
-from ceelo_es.store.database import Database
-from projections.engine.batch import Batch
-from projections.engine.projection import Projection, SqlTable
-from projections.engine.runner import ProjectionRunner
 
 _MATCHES_PER_TICK = 200
-_MOST_GRACE_SECONDS = 60
-_LEAP_MICROS = 5 * SECOND
+_MAX_GRACE_SECONDS = 60
+# A larger change in the offset between the log's time and the monotonic clock counts as a jump.
+_MAX_DRIFT_MICROS = 5 * SECOND
 
 
-def _grace_seconds(match: Match) -> int:
-    """How long players get, after an outage, before the clock acts."""
-    return min(_MOST_GRACE_SECONDS, match.wait_seconds)
+def grace_seconds(match: Match) -> int:
+    """Returns how long the players get after an outage before the clock acts."""
+    return min(_MAX_GRACE_SECONDS, match.wait_seconds)
 
 
-def _project(db: Database, batch: Batch) -> None:
-    db.run_among("DELETE FROM deadlines WHERE match IN", [*batch.matches, *batch.apply_errors])
-    running = (match for match in batch.matches.values() if not match.is_over)
-    db.insert("deadlines", [(it.id, it.deadline_micros, _grace_seconds(it)) for it in running])
+class Deadlines(Protocol):
+    """The read model of the deadlines of all unfinished matches."""
 
+    def overdue(self, now_micros: int, available_seconds: int, limit: int) -> list[str]:
+        """Returns the ids of the overdue matches, earliest deadline first.
 
-DEADLINES = Projection(
-    "deadlines",
-    [SqlTable("deadlines", "match TEXT, due INTEGER, grace_seconds INTEGER", "match", ["due"])],
-    _project,
-    skips_apply_errors=True,
-)
+        A match is left out if its grace period is longer than `available_seconds`.
+        """
 
 
 class Clock:
     name = "the clock"
     every_seconds = 0.5
 
-    def __init__(self, bus: Bus, followers: ProjectionRunner) -> None:
-        self._service = bus
-        self._followers = followers
-        self._awake_since = system.monotonic_micros()
-        self._lead = bus.store.time.now_micros() - self._awake_since
-        self._resting = Backoff("the clock cannot play the match %s: %r")
+    def __init__(self, bus: Bus, deadlines: Deadlines) -> None:
+        self._bus = bus
+        self._deadlines = deadlines
+        # The monotonic time at which the last outage ended. Start-up counts as the end of one.
+        self._available_since = system.monotonic_micros()
+        # The log's time minus the monotonic time, as of the last tick.
+        self._time_offset = bus.store.time.now_micros() - self._available_since
+        self._backoff = Backoff("the clock cannot play the match %s: %r")
 
     def tick(self) -> TickResult:
         try:
-            return send(self._service, THE_CLOCK, self._overdue(), self._rest)
-        except Unavailable as outage:
-            if "projection" not in outage.extra:  # nobody could move, so it is as after a restart
-                self._awake_since = system.monotonic_micros()
+            return send(self._bus, THE_CLOCK, self._due_commands(), self._back_off)
+        except Unavailable as error:
+            # Players can still move while a projection is broken, so that is not an outage.
+            if "projection" not in error.extra:
+                self._available_since = system.monotonic_micros()
             raise
 
-    def _overdue(self) -> list[ActOnDeadline]:
-        store = self._service.store
-        store.continuity.check()  # which learns the log's time
-        now, steady = store.time.now_micros(), system.monotonic_micros()
-        if abs(now - steady - self._lead) > _LEAP_MICROS or steady < self._awake_since:
-            self._awake_since = steady  # the time leapt, and nobody could move in the gap
-        self._lead = now - steady
-        self._awake_since = max(self._awake_since, self._service.writer.failed_at or 0)
-        resting = self._resting.now()
-        awake_seconds = (steady - self._awake_since) // SECOND
-        sql = "SELECT match FROM deadlines WHERE due <= ? AND grace_seconds <= ? ORDER BY due"
-        most = _MATCHES_PER_TICK + len(resting)
-        with self._followers.view(DEADLINES) as view:
-            rows = view.db.rows(f"{sql} LIMIT ?", (now, awake_seconds, most))
-        return [ActOnDeadline(match) for (match,) in rows if match not in resting]
+    def _due_commands(self) -> list[ActOnDeadline]:
+        store = self._bus.store
+        store.continuity.check()  # The check also brings the log's time up to date.
+        now = store.time.now_micros()
+        available_seconds = self._available_seconds(now)
+        backed_off = self._backoff.now()
+        limit = _MATCHES_PER_TICK + len(backed_off)
+        overdue = self._deadlines.overdue(now, available_seconds, limit)
+        return [ActOnDeadline(match) for match in overdue if match not in backed_off]
 
-    def _rest(self, command: ActOnDeadline, fault: Exception) -> None:
-        self._resting.add(command.match, fault)
+    def _available_seconds(self, now_micros: int) -> int:
+        """Records any new outage, and returns how long players have been able to move since."""
+        monotonic = system.monotonic_micros()
+        offset = now_micros - monotonic
+        # When the time jumps, deadlines pass although the players had no time to move.
+        if abs(offset - self._time_offset) > _MAX_DRIFT_MICROS or monotonic < self._available_since:
+            self._available_since = monotonic
+        self._time_offset = offset
+        self._available_since = max(self._available_since, self._bus.writer.failed_at or 0)
+        return (monotonic - self._available_since) // SECOND
+
+    def _back_off(self, command: ActOnDeadline, error: Exception) -> None:
+        self._backoff.add(command.match, error)

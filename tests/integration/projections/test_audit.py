@@ -4,10 +4,10 @@ import shutil
 import pytest
 
 from ceelo_es.errors import Damaged
+from ceelo_es.progress import ignore_progress
 from ceelo_es.store import keys
 from projections.audit import worker
 from projections.audit.store_audit import audit
-from projections.engine.runner import quietly
 from projections.registry import PROJECTIONS
 from tests.support import scenes, tampering
 from tests.support.tools import ceelo
@@ -128,9 +128,9 @@ def test_the_second_core_does_the_work_unless_it_dies(api, monkeypatch):
     api.get("/v1/log/checkpoint")
     monkeypatch.setattr(worker, "check_projections", lambda *_: "made here")
     with worker.comparing_meanwhile(api.store) as compare:
-        assert "the projections are what their" in compare(quietly)[0]
+        assert "the projections are what their" in compare(ignore_progress)[0]
     others = set(multiprocessing.active_children())
     with worker.comparing_meanwhile(api.store) as compare:
         (process,) = set(multiprocessing.active_children()) - others
         process.kill()
-        assert compare(quietly) == "made here"
+        assert compare(ignore_progress) == "made here"

@@ -4,10 +4,11 @@ from collections import Counter
 import pytest
 from freezegun import freeze_time
 
+from ceelo_es.domain.games import fairness
 from ceelo_es.domain.games.rolls import THROWS
 from ceelo_es.domain.ids import is_bot
 from ceelo_es.proof.dice import CommittedDice
-from projections import balances, dice
+from projections import balances
 from tests.support import reference_ledger, scenes, tampering
 from tests.support.tools import ceelo
 
@@ -137,7 +138,7 @@ def test_the_dice_report_flags_a_loaded_die(api, monkeypatch, sixes, verdict):
     [(11.0705, 5, 0.05), (20.515, 5, 0.001), (12.5916, 6, 0.05), (22.4577, 6, 0.001)],
 )
 def test_p_values_agree_with_the_published_tables(statistic, freedom, p):
-    assert dice.chi_square_tail(statistic, freedom) == pytest.approx(p, rel=1e-4)
+    assert fairness.chi_square_tail(statistic, freedom) == pytest.approx(p, rel=1e-4)
 
 
 def test_simulate_ends_with_the_books_in_balance(location):
