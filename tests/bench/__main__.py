@@ -11,9 +11,9 @@ import pytest
 
 from tests.bench import (
     commands,
+    engines,
     growth,
     measuring,
-    release,
     socket_play,
     sockets,
     stalls,
@@ -24,9 +24,9 @@ from tests.support.tools import ROOT
 
 OTHER_PARTS = {
     "peer": socket_play.against_the_peer,
-    "release": release.commands,
-    "postgres": release.postgres,
-    "checks": release.checks,
+    "postgres": engines.postgres,
+    "disk": engines.disk,
+    "checks": engines.checks,
     "sealed": commands.sealed,
     "wallet": growth.long_wallet,
     "memory": commands.memory,

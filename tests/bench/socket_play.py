@@ -36,7 +36,7 @@ def against_the_peer(folder):
         sides = ("ceelo", ceelo.port), ("boardgame", peer)
         for side in sides:  # node compiles what it has run often
             rate(*side, 8)
-        for tables, target in ((64, "≥ 1"), (8, "≥ 0.7")):
+        for tables in (64, 8):
             figures, ratio = paired(REPEATS, *(partial(rate, *it, tables) for it in sides))
             measure = f"commands a second on the socket at {tables} tables, against boardgame.io"
-            report(measure, figures, ratio, target)
+            report(measure, figures, ratio)

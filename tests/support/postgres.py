@@ -1,4 +1,4 @@
-"""A PostgreSQL of the tests' own, on loopback."""
+"""Runs a private PostgreSQL server for the tests, on the loopback interface."""
 
 import itertools
 import os
@@ -9,20 +9,29 @@ from pathlib import Path
 
 import psycopg
 
-from tests.support.tools import free_port, missing, need
+from tests.support.tools import fast_temporary_folder, free_port, missing, need
+
+
+# These settings matter only if the machine itself goes down. A killed PostgreSQL still recovers
+# every commit without them, because the operating system has all that it wrote.
+_NOT_DURABLE = "-c fsync=off -c full_page_writes=off"
 
 
 class Cluster:
-    def __init__(self):
+    """A server that runs until its `with` block ends. Only benchmarks need a `durable` one."""
+
+    def __init__(self, durable=False):
+        self._durable = durable
         self.bin = Path(subprocess.check_output([need("pg_config"), "--bindir"], text=True).strip())
         if not (self.bin / "initdb").exists():
             missing("the PostgreSQL server")
         self.port = free_port()
         self._numbers = itertools.count()
-        self._user = "nobody" if os.geteuid() == 0 else None  # it will not run as root
+        self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
 
     def __enter__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="ceelo-pg-"))
+        parent = None if self._durable else fast_temporary_folder()
+        self.folder = Path(tempfile.mkdtemp(prefix="ceelo-pg-", dir=parent))
         if self._user:
             shutil.chown(self.folder, self._user)
         self._run("initdb", "--username=ceelo", "--auth=trust", "--encoding=UTF8", "--no-sync")
@@ -36,6 +45,8 @@ class Cluster:
 
     def start(self):
         options = f"-h 127.0.0.1 -p {self.port} -k {self.folder}"
+        if not self._durable:
+            options += f" {_NOT_DURABLE}"
         self._run("pg_ctl", "start", "--wait", "-l", self.folder / "log", "-o", options)
 
     def crash(self):
@@ -45,10 +56,19 @@ class Cluster:
         return f"postgresql://ceelo@127.0.0.1:{self.port}/{name}"
 
     def new_database(self, encoding="UTF8"):
+        """Creates an empty database, and returns its URL."""
+        return self._create_database(f"TEMPLATE template0 ENCODING {encoding}")
+
+    def copy_database(self, url):
+        """Copies a database that nobody is connected to, and returns the copy's URL."""
+        return self._create_database(f"TEMPLATE {_name_in(url)}")
+
+    def drop_database(self, url):
+        self.run(self.url("postgres"), f"DROP DATABASE {_name_in(url)} WITH (FORCE)")
+
+    def _create_database(self, options):
         name = f"ceelo{next(self._numbers)}"
-        self.run(
-            self.url("postgres"), f"CREATE DATABASE {name} TEMPLATE template0 ENCODING {encoding}"
-        )
+        self.run(self.url("postgres"), f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
     def run(self, url, sql):
@@ -57,12 +77,13 @@ class Cluster:
             return cursor.fetchall() if cursor.description else None
 
     def copy_as(self, name):
-        """As a replica that gets nothing more."""
+        """Saves a copy of the data, like a replica that then stops receiving changes."""
         self.crash()
         subprocess.run(["cp", "-a", "data", name], cwd=self.folder, check=True)
         self.start()
 
     def switch_to(self, name):
+        """Fails over to the copy that `copy_as` saved under this name."""
         self.crash()
         shutil.rmtree(self.folder / "data")
         (self.folder / name).rename(self.folder / "data")
@@ -77,3 +98,7 @@ class Cluster:
             check=True,
             stdout=subprocess.DEVNULL,
         )
+
+
+def _name_in(url):
+    return url.rpartition("/")[2]

@@ -7,6 +7,7 @@ import resource
 import shutil
 import socket
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,19 @@ def missing(what):
 def need(*names):
     """The path of the first of these programs that is installed."""
     return next(filter(None, map(shutil.which, names)), None) or missing(names[0])
+
+
+def fast_temporary_folder():
+    """Returns a folder in memory if the machine has a usable one, or else the usual folder.
+
+    Stores sync every commit to disk, which costs nothing in memory. Containers often have a
+    /dev/shm that is too small for the tests, or in which no program may run.
+    """
+    if os.access("/dev/shm", os.W_OK):
+        memory = os.statvfs("/dev/shm")
+        if memory.f_blocks * memory.f_frsize >= 3 * 2**30 and not memory.f_flag & os.ST_NOEXEC:
+            return "/dev/shm"
+    return tempfile.gettempdir()
 
 
 def free_port():
