@@ -18,7 +18,6 @@ from api.http.responses import for_flask
 from api.http.routing import Endpoint, Parsed
 from api.routes import (
     audit,
-    desk,
     disputes,
     feed,
     health,
@@ -27,13 +26,25 @@ from api.routes import (
     play,
     players,
     proofs,
+    support,
     tournaments,
 )
 from ceelo_es.domain.times import from_micros
 
 BLUEPRINTS = [
     module.routes
-    for module in (players, feed, play, matches, tournaments, proofs, disputes, audit, desk, health)
+    for module in (
+        players,
+        feed,
+        play,
+        matches,
+        tournaments,
+        proofs,
+        disputes,
+        audit,
+        support,
+        health,
+    )
 ]
 # A key of the WSGI environ: the route that answered.
 ROUTE = "ceelo.route"

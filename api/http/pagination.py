@@ -10,7 +10,7 @@ import msgspec
 
 from api.http.routing import Call
 from api.schemas.fields import UUID
-from api.schemas.queries import MOST
+from api.schemas.queries import MAX_INTEGER
 from ceelo_es.errors import Invalid
 from projections.engine.projection import Projection
 from projections.engine.view import View
@@ -18,7 +18,7 @@ from projections.queries import Filters, Page, Paging
 
 _DEFAULT_ROWS = 100
 
-_Count = Annotated[int, msgspec.Meta(ge=0, le=MOST)]
+_Count = Annotated[int, msgspec.Meta(ge=0, le=MAX_INTEGER)]
 _Figure = Annotated[int, msgspec.Meta(ge=-(2**62), le=2**62)]
 _Id = Annotated[str, msgspec.Meta(pattern=f"^{UUID}$")]
 

@@ -11,7 +11,7 @@ from api.http import exports
 from api.http.pagination import SLOTTED
 from api.http.routing import Call, Routes
 from api.routes.audit_lists import StaffList
-from api.routes.proofs import checkpoint_asked_for
+from api.routes.proofs import requested_checkpoint
 from api.schemas import queries, replies, serializers
 from api.schemas.fields import is_id
 from api.schemas.serializers import Json
@@ -144,7 +144,7 @@ def export_log(call: Call) -> Response:
     start = call.query.get("start", 0)
     if start > (size := call.services.notary.size()):
         raise Invalid("from", f"Must be at most {size}, the size of the log.")
-    signed = checkpoint_asked_for(call, start)
+    signed = requested_checkpoint(call, start)
     export = exports.Export(call.services.projections, TREE, signed.size)
     encode = msgspec.json.Encoder().encode_lines
 

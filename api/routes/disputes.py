@@ -8,7 +8,7 @@ from api.evidence.transfers import of_transfer
 from api.http.pagination import Pager
 from api.http.responses import long_page
 from api.http.routing import Call, Routes
-from api.routes.desk import with_debit
+from api.routes.support import with_debit
 from api.schemas import dispute_replies, queries, requests
 from api.schemas.builders import page
 from api.schemas.queries import ANY_SUBJECT

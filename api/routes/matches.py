@@ -44,7 +44,7 @@ def list_matches(call: Call) -> Json:
 @routes.read("/v1/matches/<id>", replies.Match, query=queries.Invited, etag=True)
 def get_match(call: Call) -> Reply | Response:
     """The state of a match."""
-    match = seen_match(call)
+    match = visible_match(call)
     shown = partial(serializers.states, call.services.reader, [match])
     return _unless_known(call, match, lambda: shown()[0], match.people)
 
@@ -52,7 +52,7 @@ def get_match(call: Call) -> Reply | Response:
 @routes.read("/v1/matches/<id>/events", page(replies.Event), query=queries.MatchEvents, etag=True)
 def list_match_events(call: Call) -> Reply | Response:
     """The events of a match."""
-    match, pager = seen_match(call), Pager(call)
+    match, pager = visible_match(call), Pager(call)
     after = max(call.query.get("after", 0), pager.paging.after or 0)
 
     def one_page() -> Json:
@@ -65,7 +65,7 @@ def list_match_events(call: Call) -> Reply | Response:
 @routes.read("/v1/matches/<id>/side-bets", replies.Offers, query=queries.Offers, etag=True)
 def list_offers(call: Call) -> Reply | Response:
     """The side bets that may be placed now. With a player's token, those that they may place."""
-    match = seen_match(call)
+    match = visible_match(call)
     offers: list[Json] = []
     for seat, on, against in side_bets.offers(match, call.caller.id):
         offers.append({"seat": seat, "on": on, "odds": odds.as_text(against)})
@@ -77,7 +77,7 @@ def list_offers(call: Call) -> Reply | Response:
 @routes.read("/v1/matches/<id>/invite", replies.Invite, who=SIGNED_IN)
 def get_invite(call: Call) -> Json:
     """A private match's invite, for its players, guests and staff, and the link to any match."""
-    return invitation(call, seen_match(call))
+    return invitation(call, visible_match(call))
 
 
 @routes.read("/v1/matches/<id>/replay", replies.Replay, query=queries.Replay, etag=True)
@@ -86,7 +86,7 @@ def get_replay(call: Call) -> Reply | Response:
     replays = call.services.replays
     version, round = call.query.get("version"), call.query.get("round")
     try:
-        match = seen_match(call)
+        match = visible_match(call)
     except Damaged:  # the referee takes events that do not fit, and says which they are
         match = _seen(call, replays.of(call.id).latest)
     if _is_known(call, match, match.everyone):
@@ -108,7 +108,7 @@ def stream_match(call: Call) -> Response:
     `id` is the version. `data` is JSON, in the schema Frame: the event with its `says` and, on
     the last event of a command, `match`, the state after it.
     """
-    match, services = seen_match(call), call.services
+    match, services = visible_match(call), call.services
     last = (call.header("Last-Event-ID") or str(call.query.get("after", 0))).strip()
     after = int(last) if last.isascii() and last.isdigit() and len(last) < 19 else -1
     if match.is_over and after >= match.version:
@@ -128,7 +128,7 @@ def list_frames(call: Call) -> structs.Frames:
 
     Pass the last one's version as `after`. Only an empty list means that there is no more for now.
     """
-    match, bus, after = seen_match(call), call.services.bus, call.query.get("after", 0)
+    match, bus, after = visible_match(call), call.services.bus, call.query.get("after", 0)
     if after > match.version:
         raise Invalid("after", f"Must be a version from 0 to {match.version}.")
     if after == match.version:
@@ -155,7 +155,7 @@ def get_odds(call: Call) -> Json:
     return {"rolls": [_chance_of(it) for it in rolls.RESULTS], **game.odds(options, players)}
 
 
-def seen_match(call: Call) -> Match:
+def visible_match(call: Call) -> Match:
     return _seen(call, call.services.reader.load(Match, call.id))
 
 

@@ -3,7 +3,7 @@
 from flask import Response
 
 from api.http.routing import Call, Routes
-from api.routes.matches import seen_match
+from api.routes.matches import visible_match
 from api.schemas import queries, replies
 from api.schemas.serializers import Json
 from ceelo_es.proof.formats import Bundle
@@ -13,7 +13,7 @@ routes = Routes("proofs", "What lets anyone check the log. docs/proofs.md has th
 _TEXT = "text/plain"
 
 
-def checkpoint_asked_for(call: Call, least_size: int = 0) -> Checkpoint:
+def requested_checkpoint(call: Call, least_size: int = 0) -> Checkpoint:
     if call.query.get("witnessed"):
         return call.services.witnesses.witnessed(least_size)
     return call.services.notary.checkpoint()
@@ -28,7 +28,7 @@ def get_log_key(call: Call) -> Response:
 @routes.read("/v1/log/checkpoint", None, query=queries.Witnessed, media=[_TEXT])
 def get_checkpoint(call: Call) -> Response:
     """A signed checkpoint that covers every acknowledged command."""
-    return Response(checkpoint_asked_for(call).text, mimetype=_TEXT)
+    return Response(requested_checkpoint(call).text, mimetype=_TEXT)
 
 
 @routes.read("/v1/log/consistency", replies.Proof, query=queries.Consistency)
@@ -52,7 +52,10 @@ def get_log_witnesses(call: Call) -> Json:
 @routes.read("/v1/matches/<id>/witnesses", replies.MatchWitnesses, query=queries.Invited)
 def get_match_witnesses(call: Call) -> Json:
     """Which witnesses have cosigned a checkpoint that covers this match as it stands."""
-    witnesses, size = call.services.witnesses, call.services.notary.size_with(seen_match(call).id)
+    witnesses, size = (
+        call.services.witnesses,
+        call.services.notary.size_with(visible_match(call).id),
+    )
     cosigned = witnesses.cosigned()
     return {
         "witnessed": (cosigned.witnessed_size() or 0) >= size,
@@ -65,6 +68,6 @@ def get_match_witnesses(call: Call) -> Json:
 @routes.read("/v1/matches/<id>/bundle", replies.Bundle, query=queries.Bundle)
 def get_bundle(call: Call) -> Bundle:
     """A match's events with their proofs: all that `ceelo verify` needs besides the key."""
-    notary, match = call.services.notary, seen_match(call).id
+    notary, match = call.services.notary, visible_match(call).id
     least_size = notary.size_with(match) if call.query.get("witnessed") else 0
-    return notary.bundle(match, checkpoint_asked_for(call, least_size))
+    return notary.bundle(match, requested_checkpoint(call, least_size))

@@ -18,7 +18,7 @@ from ceelo_es.domain.match.state import STATUSES
 from projections import settlements
 from projections.scoreboard import ORDERS
 
-MOST = 2**53
+MAX_INTEGER = 2**53
 ANY_SUBJECT = "any"
 _ORDERS = ("oldest", "newest")
 
@@ -54,7 +54,7 @@ class Bundle(Invited, Witnessed):
 
 
 class Streamed(Invited):
-    after = Digits(0, MOST, "Only the events after this version.")
+    after = Digits(0, MAX_INTEGER, "Only the events after this version.")
 
 
 class Offers(Invited):
@@ -66,7 +66,7 @@ class MatchEvents(Streamed, Paged):
 
 
 class Replay(Invited):
-    version = Digits(1, MOST, "Stop at this version. Default: the latest.")
+    version = Digits(1, MAX_INTEGER, "Stop at this version. Default: the latest.")
     round = Digits(0, limits.ROUNDS, "Keep one round's steps. 0 is what came before the first.")
 
 
@@ -87,11 +87,13 @@ class Tournaments(Paged):
 
 
 class TournamentEvents(Paged):
-    after = Digits(0, MOST, "Only the events after this version.")
+    after = Digits(0, MAX_INTEGER, "Only the events after this version.")
 
 
 class Feed(Schema):
-    after = Digits(-1, MOST, "The `after` of the page before. -1 is the beginning. Default: now.")
+    after = Digits(
+        -1, MAX_INTEGER, "The `after` of the page before. -1 is the beginning. Default: now."
+    )
     wait = Digits(0, limits.FEED_WAIT_SECONDS, "With no news, the seconds to wait. Default 0.")
     limit = Digits(1, limits.PAGE_ROWS, "Items in the page. Default 100.")
 
@@ -138,9 +140,14 @@ NewTable = Schema.from_dict(
 
 class Consistency(Schema):
     old = Digits(
-        0, MOST, "The size of the earlier checkpoint.", data_key="from", required=True, example=0
+        0,
+        MAX_INTEGER,
+        "The size of the earlier checkpoint.",
+        data_key="from",
+        required=True,
+        example=0,
     )
-    to = Digits(0, MOST, "The size of the later one.", required=True, example=0)
+    to = Digits(0, MAX_INTEGER, "The size of the later one.", required=True, example=0)
 
 
 class Disputes(Paged):
@@ -166,7 +173,7 @@ class Settlements(Between):
     kind = Choice(settlements.kinds(), "Only this kind.")
     outcome = Choice((rolls.BANKER, rolls.CHALLENGER, rolls.PUSH), "Who won.")
     rules = Choice(NEWEST, "Only this game.")
-    min_amount = Digits(0, MOST, "At least this much changed hands.")
+    min_amount = Digits(0, MAX_INTEGER, "At least this much changed hands.")
 
 
 class OwnSettlements(Settlements, Paged):
@@ -204,11 +211,13 @@ class Dice(Period):
 
 
 class Log(Witnessed):
-    start = Digits(0, MOST, "Only the events from this position. Default 0.", data_key="from")
+    start = Digits(
+        0, MAX_INTEGER, "Only the events from this position. Default 0.", data_key="from"
+    )
 
 
 def stamped(filters: type[Schema]) -> type[Schema]:
-    size = Digits(0, MOST, "As of the first so many events, which must end a command.")
+    size = Digits(0, MAX_INTEGER, "As of the first so many events, which must end a command.")
     return type(filters.__name__, (filters,), {"size": size})
 
 
