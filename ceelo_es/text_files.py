@@ -1,57 +1,53 @@
-"""Reading the files that people hand us, however an editor or a shell saved them."""
+"""Reads the text files that users hand to a command: bundles, exports, keys and policies."""
 
-import codecs
-import io
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import TextIO
+
+import webencodings
 
 from ceelo_es.errors import Unusable
 
-_CHUNK_CHARACTERS = 1 << 16
-_GZIP = b"\x1f\x8b"
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_CHUNK_BYTES = 64 * 1024
+_START_CHARACTERS = 64 * 1024
 
 
-@contextmanager
-def open_text(path: Path, errors: str = "strict") -> Iterator[TextIO]:
+def read_chunks(path: Path, errors: str = "strict") -> Iterator[str]:
+    """Streams a file's text. The file is opened once and never rewound, so it may be a pipe.
+
+    Decoding follows the WHATWG Encoding Standard: UTF-8, unless a byte order mark says UTF-16.
+    """
     try:
-        with path.open("rb") as raw:
-            if raw.peek(2).startswith(_GZIP):
-                raise Unusable(f"{path} is packed with gzip. Unpack it, or use curl --compressed.")
-            yield io.TextIOWrapper(raw, _encoding(raw.peek(4)), errors)
+        with path.open("rb") as file:
+            raw_chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
+            chunks, _ = webencodings.iter_decode(raw_chunks, "utf-8", errors)
+            for chunk in chunks:
+                if "\0" in chunk:
+                    raise _not_text(path)
+                yield chunk
     except OSError as error:
         raise Unusable(f"Cannot read {path}: {error.strerror}.") from None
-    except MemoryError:
-        raise Unusable(f"{path} is too large for the memory that is free.") from None
     except UnicodeError:
-        raise Unusable(f"{path} is not text in UTF-8 or UTF-16, or it is cut off.") from None
+        raise _not_text(path) from None
 
 
-def _encoding(start: bytes) -> str:
-    for bom, encoding in _BOMS:
-        if start.startswith(bom):
-            return encoding
-    if b"\0" in start[:2]:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
+def read_start(path: Path) -> str:
+    """Reads a file that should be short, such as a key. A long one is cut, to bound memory."""
+    return join_start(read_chunks(path))
 
 
-def read_small(path: Path) -> str:
-    with open_text(path) as text:
-        return text.read(_CHUNK_CHARACTERS)
+def join_start(chunks: Iterable[str], max_characters: int = _START_CHARACTERS) -> str:
+    """Joins chunks up to the limit, and discards the rest of the text."""
+    text = ""
+    for chunk in chunks:
+        text += chunk
+        if len(text) >= max_characters:
+            break
+    return text[:max_characters]
 
 
-def read_octets(path: Path, most: int) -> str:
-    """A whole file in which bytes that are not UTF-8, as in a comment, do no harm."""
-    with open_text(path, "surrogateescape") as text:
-        whole = text.read(most + 1)
-    if len(whole) > most:
-        raise Unusable(f"{path} is too large: it may have {most} bytes.")
-    return whole
+def _not_text(path: Path) -> Unusable:
+    return Unusable(
+        f"{path} is not text in UTF-8 or in UTF-16 with a byte order mark, or it is cut off. "
+        "Save it as UTF-8. If it is packed with gzip, unpack it, or use curl --compressed."
+    )

@@ -14,9 +14,9 @@ from ceelo_es.application import replay_text
 from ceelo_es.application.replay import Replays
 from ceelo_es.cli.options import FILE, key_or_policy, option
 from ceelo_es.cli.output import format_verdict
-from ceelo_es.proof import files
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
+from ceelo_es.tlog.checkpoint_file import read_checkpoint
 from ceelo_es.tlog.notes import VerifierKey
 from ceelo_es.tlog.policy import listed
 from ceelo_es.tlog.policy_file import read_policy, resolve_policy
@@ -57,7 +57,7 @@ def audit(
     After a failure the servers sign nothing more, until an audit passes. With no key given, it
     takes the one that the store names.
     """
-    kept = files.read_checkpoint(checkpoint) if checkpoint else None
+    kept = read_checkpoint(checkpoint) if checkpoint else None
     expected = read_policy(policy) if policy else None  # which need name no log
     if key:
         expected = resolve_policy(key, policy)

@@ -28,7 +28,7 @@ def key_or_policy(command: Command) -> Command:
     @wraps(command)
     def with_key(*arguments: Any, key: str | None, **others: Any) -> None:
         if key is not None and os.path.isfile(key):
-            key = text_files.read_small(Path(key))
+            key = text_files.read_start(Path(key))
         # `--key "$(cat key.txt)"` passes on the byte order mark that an editor may have saved.
         command(*arguments, key=key and key.lstrip("\ufeff"), **others)
 

@@ -1,17 +1,21 @@
-"""Bundles and log exports: their shapes, and reading one from a file."""
+"""The file formats of bundles and log exports, and how to read them."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 
+from ceelo_es import text_files
 from ceelo_es.errors import TooNew, Unusable
-from ceelo_es.proof import files
+from ceelo_es.proof import json_stream
+from ceelo_es.tlog.checkpoint_file import parse_checkpoint_file, parse_saved_checkpoint
 from ceelo_es.tlog.notes import Checkpoint
 
 FORMAT = 1
-PART_FORMAT = 2  # an export from a later position, which no verifier may take for a whole one
+# An export that starts after position 0 has its own number, so it never passes for a whole log.
+PART_FORMAT = 2
 
 T = TypeVar("T")
 
@@ -21,7 +25,7 @@ class Leaf(msgspec.Struct):
     leaf: bytes
 
 
-_read_leaves = msgspec.json.Decoder(Leaf).decode_lines
+_decode_leaves = msgspec.json.Decoder(Leaf).decode_lines
 
 
 class Entry(Leaf):
@@ -46,7 +50,7 @@ class ExportHeading(msgspec.Struct, omit_defaults=True):
 
 
 class LogExport(NamedTuple):
-    """Its leaves are read as they are asked for."""
+    """An open export. Its leaves are read lazily, and only once."""
 
     checkpoint: str
     leaves: Iterator[Leaf]
@@ -55,36 +59,41 @@ class LogExport(NamedTuple):
 def checkpoint_of(file: Bundle | LogExport | Checkpoint) -> Checkpoint:
     if isinstance(file, Checkpoint):
         return file
-    return Checkpoint.parse(files.tidy_note(file.checkpoint))
+    return parse_saved_checkpoint(file.checkpoint)
 
 
 def read(path: Path) -> Bundle | LogExport:
-    values = files.json_values(path, _read_leaves)
-    return _bundle_or_export(path, next(values, None), values)
+    return _read_bundle_or_export(path, text_files.read_chunks(path))
 
 
 def read_any(path: Path) -> Bundle | LogExport | Checkpoint:
-    values = files.checkpoint_or_json_values(path, _read_leaves)
-    first = next(values, None)
-    return first if isinstance(first, Checkpoint) else _bundle_or_export(path, first, values)
+    """Reads a bundle, an export or a bare checkpoint. The file may be a pipe."""
+    chunks = text_files.read_chunks(path)
+    start = next(chunks, "")
+    chunks = chain([start], chunks)
+    if start.lstrip()[:1] in ("", "{", "["):
+        return _read_bundle_or_export(path, chunks)
+    return parse_checkpoint_file(path, text_files.join_start(chunks))
 
 
-def shaped(value: object, shape: type[T], complaint: str) -> T:
+def convert(value: object, target: type[T], error_prefix: str) -> T:
     try:
-        return msgspec.convert(value, shape)
+        return msgspec.convert(value, target)
     except ValueError as error:
-        raise Unusable(f"{complaint}: {error}.") from None
+        raise Unusable(f"{error_prefix}: {error}.") from None
 
 
-def _bundle_or_export(path: Path, first: Any, rest: Iterator[Any]) -> Bundle | LogExport:
+def _read_bundle_or_export(path: Path, chunks: Iterator[str]) -> Bundle | LogExport:
+    values = json_stream.read_values(path, chunks, _decode_leaves)
+    first: Any = next(values, None)
     _check_format(path, first)
     if "entries" not in first and "match" not in first:
-        complaint = f"{path} is not a log export"
-        heading = shaped(first, ExportHeading, complaint)
-        leaves = (it if type(it) is Leaf else shaped(it, Leaf, complaint) for it in rest)
+        prefix = f"{path} is not a log export"
+        heading = convert(first, ExportHeading, prefix)
+        leaves = (line if type(line) is Leaf else convert(line, Leaf, prefix) for line in values)
         return LogExport(heading.checkpoint, leaves)
-    bundle = shaped(first, Bundle, f"{path} is not a bundle")
-    if any(True for _ in rest):
+    bundle = convert(first, Bundle, f"{path} is not a bundle")
+    if any(True for _ in values):
         raise Unusable(f"{path} holds more than one bundle. Check each from a file of its own.")
     return bundle
 
@@ -93,8 +102,8 @@ def _check_format(path: Path, first: Any) -> None:
     if first is None:
         raise Unusable(f"{path} is empty.")
     if isinstance(first, dict) and "status" in first and "code" in first:
-        said = f"{first['status']!r}, {first.get('detail')!r}"[:300]
-        raise Unusable(f"{path} is an error reply ({said}), not a bundle. Fetch it again.")
+        problem = f"{first['status']!r}, {first.get('detail')!r}"[:300]
+        raise Unusable(f"{path} is an error reply ({problem}), not a bundle. Fetch it again.")
     if not isinstance(first, dict) or "format" not in first:
         raise Unusable(f"{path} is JSON, but not a bundle or a log export: it has no format.")
     if type(first["format"]) is not int:

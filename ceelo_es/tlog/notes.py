@@ -15,7 +15,9 @@ from ceelo_es.errors import Damaged, Unusable
 _KEY = re.compile(r"([^\s+\ud800-\udfff]+)\+([0-9a-f]{8})\+([A-Za-z0-9+/]{44})")
 _ANY_KEY = re.compile(r"[^+]+\+[0-9a-f]{8}\+([A-Za-z0-9+/]{4})[A-Za-z0-9+/=]*")
 _BODY = re.compile(r"([^\n]+)\n(0|[1-9][0-9]{0,18})\n([A-Za-z0-9+/]{43}=)\n(?:[^\n]+\n)*")
-_SIGNATURE = re.compile(r"— ([^\s+]+) ((?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?)")
+SIGNATURE_LINE = re.compile(
+    r"— ([^\s+]+) ((?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?)"
+)
 _MOST_CHARACTERS = 100_000
 
 
@@ -138,5 +140,5 @@ def kind_of_key(text: str) -> bytes | None:
 def _split(text: str) -> tuple[str, list[tuple[str, bytes]]]:
     """A note's signed text, and the name and bytes of each signature."""
     body, _, tail = text.rpartition("\n\n")
-    lines = (_SIGNATURE.fullmatch(line) for line in tail.split("\n"))
+    lines = (SIGNATURE_LINE.fullmatch(line) for line in tail.split("\n"))
     return body + "\n", [(line[1], b64decode(line[2])) for line in lines if line]

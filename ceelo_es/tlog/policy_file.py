@@ -49,7 +49,7 @@ def resolve_policy(key: str | None, file: str | Path | None) -> Policy:
 
 def read_policy(path: Path) -> Policy:
     reader = _Reader()
-    for number, line in enumerate(text_files.read_octets(path, limits.POLICY_BYTES).split("\n"), 1):
+    for number, line in enumerate(_read_lines(path), 1):
         try:
             reader.take(line)
         except Unusable as error:
@@ -57,6 +57,15 @@ def read_policy(path: Path) -> Policy:
     if reader.quorum is None:
         raise Unusable(f"{path} is not a whole policy: it has no line `quorum NAME`.")
     return Policy(tuple(reader.logs), tuple(reader.witnesses), reader.groups, reader.quorum)
+
+
+def _read_lines(path: Path) -> list[str]:
+    # The specification allows any bytes in a comment, so invalid UTF-8 is not an error here.
+    chunks = text_files.read_chunks(path, errors="surrogateescape")
+    text = text_files.join_start(chunks, limits.POLICY_BYTES + 1)
+    if len(text) > limits.POLICY_BYTES:
+        raise Unusable(f"{path} is too large: it may have {limits.POLICY_BYTES} bytes.")
+    return re.split(r"\r\n?|\n", text)
 
 
 class _Reader:

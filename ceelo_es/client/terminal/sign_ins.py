@@ -90,7 +90,7 @@ class SignIns:
         say(f"Your sign-in is kept in {self._path}.")
 
     def _read(self) -> dict[str, str]:
-        text = text_files.read_small(self._path) if self._path.exists() else ""
+        text = text_files.read_start(self._path) if self._path.exists() else ""
         try:
             return msgspec.json.decode(text.strip() or "{}", type=dict[str, str])
         except (ValueError, RecursionError):

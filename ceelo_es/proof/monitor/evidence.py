@@ -7,9 +7,9 @@ from typing import IO
 
 import msgspec
 
-from ceelo_es import atomic_files
+from ceelo_es import atomic_files, text_files
 from ceelo_es.errors import Unusable
-from ceelo_es.proof import files, formats
+from ceelo_es.proof import formats, json_stream
 from ceelo_es.tlog.consistency import Proof
 from ceelo_es.tlog.notes import Checkpoint
 
@@ -99,7 +99,8 @@ def try_to_write_proof(path: Path, proof: Proof) -> str:
 
 
 def read_proof(path: Path) -> Proof:
-    return formats.shaped(next(files.json_values(path), None), Proof, f"{path} is not a proof")
+    values = json_stream.read_values(path, text_files.read_chunks(path))
+    return formats.convert(next(values, None), Proof, f"{path} is not a proof")
 
 
 def proof_beside(*paths: Path) -> Proof | None:

@@ -14,12 +14,12 @@ from ceelo_es import atomic_files
 from ceelo_es.bounded_http import BadAnswer
 from ceelo_es.domain.games.phrases import all_of, counted, n_events
 from ceelo_es.errors import Damaged, Unusable
-from ceelo_es.proof import files
 from ceelo_es.proof.monitor import evidence
 from ceelo_es.proof.monitor.mirror import CHECKED_FILE, LOG_FILE, Fetched, Mirror
 from ceelo_es.proof.monitor.remote import RemoteLog
 from ceelo_es.proof.notices import WARNING
 from ceelo_es.tlog import consistency
+from ceelo_es.tlog.checkpoint_file import read_checkpoint
 from ceelo_es.tlog.consistency import Proof, Prover
 from ceelo_es.tlog.notes import Checkpoint, OtherKey
 from ceelo_es.tlog.policy import Policy
@@ -114,7 +114,7 @@ class _Look:
     def _read_kept(self) -> list[Checkpoint]:
         """Smallest first."""
         path = self._folder / CHECKPOINT_FILE
-        filed = files.read_checkpoint(path) if path.exists() else None
+        filed = read_checkpoint(path) if path.exists() else None
         found = {it.body: it for it in (self._copy and self._copy.checkpoint, filed) if it}
         for kept in found.values():
             try:

@@ -178,10 +178,17 @@ def test_a_checkpoint_is_read_however_it_was_saved(fork, tmp_path):
     for raw in (
         text.replace("\n", "\r\n").encode("utf-16"),
         f"\n{text.rstrip()}".encode("utf-8-sig"),
-        text.encode().decode("cp437").encode(),
+        text.replace("\n", " \n").encode() + b"\n\n",
     ):
         copy.write_bytes(raw)
         assert fork.compare(true, copy).status == 0
-    for raw, said in ((b"", "is empty"), (b"hello", "Not a checkpoint"), (b"[1]", "has no format")):
+    for raw, cause in (
+        (b"", "is empty"),
+        (b"hello", "Not a checkpoint"),
+        (b"[1]", "has no format"),
+        (text.encode().decode("cp437").encode(), "changed the file's encoding"),
+        (f"{text[:-13]}\n{text[-13:]}".encode(), "wrapped its lines"),
+    ):
         copy.write_bytes(raw)
-        assert said in fork.compare(true, copy).err
+        ran = fork.compare(true, copy)
+        assert (ran.status, cause in ran.err) == (2, True)

@@ -213,15 +213,50 @@ def test_what_a_later_version_wrote_is_status_2_never_1(verify, honest, future):
         assert (ran.status, "too old" in ran.err) == (2, True)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
-def test_a_file_passes_however_it_was_saved(verify, honest, encoding):
+@pytest.mark.parametrize(
+    ("bom", "encoding"),
+    [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be")],
+)
+def test_a_file_passes_as_editors_and_powershell_save_it(verify, honest, bom, encoding):
     def pretty(value):
         return json.dumps(value, indent=4, sort_keys=True, ensure_ascii=False) + "\n"
 
     export = "".join(pretty(json.loads(line)) for line in honest.export.splitlines())
-    garbled = pretty(honest.bundle).encode().decode("cp437")
-    for text in (pretty(honest.bundle), honest.export, export, garbled):
-        assert verify(text.replace("\n", "\r\n").encode(encoding)).status == 0
+    for text in (pretty(honest.bundle), honest.export, export):
+        saved = bom + text.replace("\n", " \r\n") + "\r\n\r\n"
+        assert verify(saved.encode(encoding)).status == 0
+
+
+@pytest.mark.parametrize(
+    ("save", "cause"),
+    [
+        (lambda text: text.encode("utf-16-le"), "byte order mark"),
+        (lambda text: text.encode("utf-16-be"), "byte order mark"),
+        (lambda text: text.encode("utf-32"), "Save it as UTF-8"),
+        (lambda text: text.encode("cp1252"), "Save it as UTF-8"),
+        (lambda text: text.encode("ascii", "replace"), "em dash"),
+        (lambda text: text.encode().decode("cp437").encode("utf-16"), "em dash"),
+    ],
+)
+def test_a_file_in_another_encoding_is_status_2_with_the_cause(verify, honest, save, cause):
+    ran = verify(save(json.dumps(honest.bundle, ensure_ascii=False)))
+    assert (ran.status, ran.out) == (2, "")
+    assert cause in ran.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_chunk_may_end_anywhere(verify, honest, monkeypatch, encoding):
+    monkeypatch.setattr("ceelo_es.text_files._CHUNK_BYTES", 1)
+    assert verify(honest.export.encode(encoding)).status == 0
+
+
+def test_a_syntax_error_in_a_long_export_is_named_by_its_line(verify, honest, monkeypatch):
+    monkeypatch.setattr("ceelo_es.text_files._CHUNK_BYTES", 500)
+    monkeypatch.setattr(limits, "BUNDLE_BYTES", 5_000)
+    lines = honest.export.splitlines(keepends=True)
+    lines[9] = lines[9].replace(":", ";")
+    ran = verify("".join(lines))
+    assert (ran.status, "not valid JSON (line 10:" in ran.err) == (2, True)
 
 
 @pytest.mark.parametrize(
