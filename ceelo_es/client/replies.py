@@ -28,7 +28,7 @@ class Seat(Struct, frozen=True):
     bet: int
     score: int
     dice: list[int] | None
-    cashed_out: bool = False
+    cashed_out: bool
     key: str | None = None
     chain: str | None = None
 
@@ -62,9 +62,9 @@ class Match(Struct, frozen=True):
     turn: Turn | None
     seats: list[Seat]
     winners: list[int]
-    out: list[int] = []
-    free_seats: int = 0
-    awaited: list[str] = []
+    out: list[int]
+    free_seats: int
+    awaited: list[str]
     digest: str | None = None
     forfeited: list[int] = []
 
