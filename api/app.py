@@ -13,7 +13,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import MapAdapter, Rule
 
 from api.bootstrap import Services
-from api.http import errors, openapi, stamps
+from api.http import errors, openapi
 from api.http.responses import for_flask
 from api.http.routing import Endpoint, Parsed
 from api.routes import (
@@ -29,6 +29,7 @@ from api.routes import (
     support,
     tournaments,
 )
+from api.routes.audit_lists import PROVENANCE_HEADERS
 from ceelo_es.domain.times import from_micros
 
 BLUEPRINTS = [
@@ -82,7 +83,7 @@ class App(Flask):
             CORS(
                 self,
                 origins="*" if "*" in origins else [f"^{re.escape(origin)}$" for origin in origins],
-                expose_headers=[*_EXPOSED, *stamps.HEADERS],
+                expose_headers=[*_EXPOSED, *PROVENANCE_HEADERS],
                 always_send=False,
                 max_age=3600,
             )

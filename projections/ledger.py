@@ -119,7 +119,7 @@ LEDGER = Projection(
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
     where, either = _conditions(filters)
-    found = slots.page(view, "ledger", filters, paging, where, either, legs_in_version_1=2)
+    found = slots.page(view, "ledger", filters, paging, where, either)
     return [(key, _shown(row)) for key, row in found]
 
 

@@ -1,6 +1,6 @@
 """What the queries of all the read models share: filters, periods and pages."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ceelo_es.store.database import Row
@@ -9,7 +9,10 @@ from projections.tree import position_at
 
 # SQL that is true of the wanted rows, and its parameters.
 Condition = tuple[str, Sequence[object]]
+# A request's parsed query parameters. Times are in microseconds.
 Filters = Mapping[str, Any]
+# One item of a list, with the field names that the API uses.
+Record = dict[str, Any]
 
 
 class Paging(NamedTuple):
@@ -20,8 +23,9 @@ class Paging(NamedTuple):
     newest_first: bool = False
 
 
-# Rows, each with the key that a cursor needs in order to go on from it.
-Page = list[tuple[Any, dict[str, Any]]]
+# Each item comes with its key, from which a cursor can continue.
+Page = list[tuple[Any, Record]]
+PageQuery = Callable[[View, Filters, Paging], Page]
 
 
 def period(view: View, filters: Filters) -> tuple[int, int]:

@@ -97,7 +97,7 @@ def page(view: View, filters: Filters, paging: Paging) -> Page:
     where += equal(filters, *_TERMS, indexed=not (where or either))
     if filters.get("min_amount"):
         where.append(("amount >= ?", (filters["min_amount"],)))
-    found = slots.page(view, "settlements", filters, paging, where, either, legs_in_version_1=1)
+    found = slots.page(view, "settlements", filters, paging, where, either)
     return [(key, _shown(row)) for key, row in found]
 
 

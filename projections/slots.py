@@ -1,4 +1,8 @@
-"""Keys for tables in which one event can make several rows, each a `leg` of it."""
+"""Primary keys for tables in which one event can produce several rows.
+
+Each such row is a *leg* of its event. A *slot* packs the event's position and the leg's number into
+one integer, so that rows sort in the order of the log.
+"""
 
 from collections.abc import Sequence
 
@@ -7,20 +11,20 @@ from ceelo_es.store.database import Row
 from projections.engine.view import View
 from projections.queries import Condition, Filters, Paging, period, select
 
-LEGS = limits.SEATS  # the most rows of one event
+_MAX_LEGS = limits.SEATS
 
-# What a cursor holds of a row: its event's position and its leg. Version 1.0's held a number.
-Key = tuple[int, int] | int
+# A cursor holds a position and a leg rather than a slot, so that it survives a change of _MAX_LEGS.
+Key = tuple[int, int]
 
 
 def slot_of(position: int, leg: int = 0) -> int:
-    if not 0 <= leg < LEGS:
-        raise ValueError(f"the event at position {position} makes more than {LEGS} rows")
-    return position * LEGS + leg
+    if not 0 <= leg < _MAX_LEGS:
+        raise ValueError(f"the event at position {position} makes more than {_MAX_LEGS} rows")
+    return position * _MAX_LEGS + leg
 
 
 def position_of(slot: int) -> int:
-    return slot // LEGS
+    return slot // _MAX_LEGS
 
 
 def page(
@@ -30,17 +34,12 @@ def page(
     paging: Paging,
     where: Sequence[Condition],
     either: Sequence[Condition],
-    legs_in_version_1: int,
 ) -> list[tuple[Key, Row]]:
-    """Rows of the filters' period, each with its key."""
+    """Returns one page of the table's rows in the filters' period, each with its cursor key."""
     start, end = map(slot_of, period(view, filters))
-    paging = paging._replace(after=_slot_after(paging.after, legs_in_version_1))
+    if paging.after is not None:
+        position, leg = paging.after
+        # The cursor comes from a client, so its leg may be out of range.
+        paging = paging._replace(after=slot_of(position, min(leg, _MAX_LEGS - 1)))
     rows = select(view, f"* FROM {table}", "slot", (start, end), paging, where, either)
-    return [(divmod(row[0], LEGS), row) for row in rows]
-
-
-def _slot_after(key: Key | None, legs_in_version_1: int) -> int | None:
-    if key is None:
-        return None
-    position, leg = divmod(key, legs_in_version_1) if isinstance(key, int) else key
-    return slot_of(position, min(leg, LEGS - 1))
+    return [(divmod(row[0], _MAX_LEGS), row) for row in rows]

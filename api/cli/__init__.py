@@ -1,6 +1,7 @@
 """The entry point of the full install: the commands of `ceelo_es.cli`, and the server's."""
 
-from api.cli import checks, maintenance, reporting, serve, tokens
+from api.cli import checks, maintenance, serve, tokens
+from api.cli.lazy import LazyCommand
 from ceelo_es.cli.group import create_group, run
 
 ceelo = create_group(
@@ -12,7 +13,8 @@ ceelo = create_group(
         maintenance.restore,
         checks.replay,
         checks.audit,
-        reporting.report,
+        # This command takes its options from the routes, which import Flask.
+        LazyCommand("report", "api.cli.reporting:report", "Make an audit CSV from a log export."),
         tokens.token,
     ]
 )

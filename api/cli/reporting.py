@@ -1,13 +1,15 @@
-"""`ceelo report`: an auditor's report from a log export alone, by the server's own code."""
+"""`ceelo report`, which reproduces an audit list from a log export, with the server's own code."""
 
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import click
+from marshmallow import Schema
 
 from api.cli.progress import progress_bar
+from api.routes.audit import VERIFIABLE_LISTS
+from api.routes.audit_lists import AuditList
 from ceelo_es.cli.options import FILE, Command, key_or_policy, option
 from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Damaged, Invalid, Unusable
@@ -16,101 +18,84 @@ from ceelo_es.proof.notices import WARNING
 from ceelo_es.store.scratch import verified_store
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.policy_file import resolve_policy
-from projections.engine.runner import ProjectionRunner
-from projections.queries import Filters
+from projections.queries import Filters, Record
+from projections.registry import projection_runner
+from projections.reports.export import Export
+from projections.reports.provenance import size_and_root
 from projections.tree import TREE
 
-if TYPE_CHECKING:
-    from marshmallow import Schema
 
-    from api.routes.audit_lists import StaffList
-
-# Named here, since the routes take long to import. A test holds these to them.
-REPORTS = ("ledger", "settlements", "balances", "statement")
-FILTERS = {
-    "size": "As of the first so many events. Default: all.",
-    "since": "Inclusive: a UTC date, or a time with its zone. Not for balances.",
-    "until": "Exclusive. Not for balances.",
-    "as_of": "Balances: at this time, or at the end of this date.",
-    "order": "Ledger, settlements: oldest or newest first.",
-    "match": "Ledger, settlements: only this match.",
-    "player": "Ledger, settlements: this player's id, or house, is one side.",
-    "with": "Ledger, settlements: the other side.",
-    "kind": "Ledger, settlements: only this kind.",
-    "account": "Ledger: this account is one side.",
-    "outcome": "Settlements: banker, challenger or push.",
-    "rules": "Settlements: only this game.",
-    "min_amount": "Settlements: at least this much changed hands.",
-}
+def _flag(parameter: str) -> str:
+    return "--" + parameter.replace("_", "-")
 
 
-def _flag(filter: str) -> str:
-    return "--" + filter.replace("_", "-")
+def _descriptions(query: Schema) -> dict[str, str]:
+    return {it.data_key or name: it.metadata["description"] for name, it in query.fields.items()}
 
 
-def _with_filters(command: Command) -> Command:
-    for filter, about in reversed(FILTERS.items()):
-        command = option(_flag(filter), help=about)(command)
+def _filter_options(command: Command) -> Command:
+    """Adds an option for each query parameter of the lists' routes."""
+    by_list = {name: _descriptions(it.query()) for name, it in VERIFIABLE_LISTS.items()}
+    merged = {parameter: text for it in by_list.values() for parameter, text in it.items()}
+    for parameter, description in reversed(merged.items()):
+        lists = ", ".join(name for name, parameters in by_list.items() if parameter in parameters)
+        command = option(_flag(parameter), help=f"{description} For: {lists}.")(command)
     return command
 
 
 @click.command()
-@click.argument("name", type=click.Choice(REPORTS))
+@click.argument("name", type=click.Choice(list(VERIFIABLE_LISTS)))
 @click.argument("file", type=FILE)
 @key_or_policy
-@_with_filters
+@_filter_options
 def report(
-    name: str, file: Path, key: str | None, policy: Path | None, **given: str | None
+    name: str, file: Path, key: str | None, policy: Path | None, **options: str | None
 ) -> None:
     """Verify a log export, and print from it the CSV that the server gives, with no names.
 
     The log's size and root go to standard error.
     """
-    from api.routes.audit import STAMPED
-
-    listed = STAMPED[name]
-    filters = _loaded(
-        name, listed.query(), {it: text for it, text in given.items() if text is not None}
-    )
+    audit_list = VERIFIABLE_LISTS[name]
+    filters = _parse_filters(audit_list, options)
     trusted, log = resolve_policy(key, policy), formats.read(file)
     if not isinstance(log, formats.LogExport):
         raise Unusable(f"{file} is a bundle. A report needs the log export, from /v1/audit/log.")
     try:
-        with verified_store(log, trusted) as (store, checked):
-            stamp = _print(store, listed, filters)
-    except Invalid as wrong:
-        raise Unusable(f"--{wrong.detail}") from None
-    except Damaged as damage:  # not to standard output, where it would pass for the report
+        with verified_store(log, trusted) as (store, checks):
+            source = _print_csv(store, audit_list, filters)
+    except Invalid as error:
+        raise Unusable(f"--{error.detail}") from None
+    except Damaged as damage:
+        # On standard output, the message could be mistaken for the report.
         click.echo(f"FAILED: {damage.detail}", err=True)
         sys.exit(1)
-    said = (
-        f"Verified. This is of the first {n_events(stamp['size'])}, whose root is {stamp['root']}"
-    )
-    click.echo("\n".join([said, *(it for it in checked if it.startswith(WARNING))]), err=True)
+    size, root = n_events(source["size"]), source["root"]
+    click.echo(f"Verified. This is of the first {size}, whose root is {root}", err=True)
+    for check in checks:
+        if check.startswith(WARNING):
+            click.echo(check, err=True)
 
 
-def _print(store: Store, listed: "StaffList", filters: Filters) -> dict[str, Any]:
-    """Gives the size and the root that it is of."""
-    from api.http import stamps
-    from api.http.exports import Export
+def _parse_filters(audit_list: AuditList, options: dict[str, str | None]) -> Filters:
+    given = {parameter: text for parameter, text in options.items() if text is not None}
+    query = audit_list.query()
+    known = _descriptions(query)
+    for parameter in given.keys() - known:
+        flags = ", ".join(map(_flag, known))
+        raise Unusable(f"{audit_list.name} takes no {_flag(parameter)}, only {flags}.")
+    for parameter, messages in query.validate(given).items():
+        raise Unusable(f"{_flag(parameter)}: {' '.join(messages)}")
+    return dict(query.load(given))
 
-    with closing(ProjectionRunner(store, [TREE, listed.projection], TREE)) as followers:
+
+def _print_csv(store: Store, audit_list: AuditList, filters: Filters) -> Record:
+    """Prints the list, and returns the `size` and `root` of the log that it covers."""
+    with closing(projection_runner(store, [TREE, audit_list.projection])) as runner:
         with progress_bar("Following the log") as progress:
-            followers.prepare(progress)
-        export = Export(followers, listed.projection, filters.get("size"))
-        stamp = export.read(lambda view: stamps.stamp(view, filters))
-        for chunk in listed.as_csv(export, filters, None):
+            runner.prepare(progress)
+        export = Export(runner, audit_list.projection, filters.get("size"))
+        source = export.read(lambda view: size_and_root(view, filters))
+        for chunk in audit_list.as_csv(export, filters, names=None):
             sys.stdout.buffer.write(chunk.encode())
         sys.stdout.buffer.flush()
-    return stamp
-
-
-def _loaded(name: str, schema: "Schema", given: dict[str, str]) -> dict[str, Any]:
-    from api.http.parsing import keys_of
-
-    known = keys_of(schema)
-    for filter in given.keys() - known:
-        raise Unusable(f"{name} takes no {_flag(filter)}, only {', '.join(map(_flag, known))}.")
-    for filter, faults in schema.validate(given).items():
-        raise Unusable(f"{_flag(filter)}: {' '.join(faults)}")
-    return dict(schema.load(given))
+    return source

@@ -1,4 +1,4 @@
-"""The auditor's desk."""
+"""The audit routes, which answer staff's questions about money, dice and the log."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,9 +8,9 @@ from flask import Response
 from msgspec.structs import asdict
 
 from api.http import exports
-from api.http.pagination import SLOTTED
+from api.http.pagination import SLOT_KEY
 from api.http.routing import Call, Routes
-from api.routes.audit_lists import StaffList
+from api.routes.audit_lists import AuditList
 from api.routes.proofs import requested_checkpoint
 from api.schemas import queries, replies, serializers
 from api.schemas.fields import is_id
@@ -26,14 +26,15 @@ from projections.engine.view import View
 from projections.ledger import LEDGER
 from projections.queries import Filters, Page, Paging
 from projections.reports import statements
+from projections.reports.export import Export
 from projections.reports.reconciliation import reconcile
 from projections.tree import TREE
 
 routes = Routes("audit", "For staff: every question about the money.")
-_LINES, _TEXT = "application/x-ndjson", "text/plain"
+_JSON_LINES, _PLAIN_TEXT = "application/x-ndjson", "text/plain"
 
 
-def _events(view: View, filters: Filters, paging: Paging) -> Page:
+def _events_page(view: View, filters: Filters, paging: Paging) -> Page:
     if is_id(actor := filters.get("actor", "")):
         filters = {**filters, "actor": actor.lower()}
     origins = Origins(view.store)
@@ -47,94 +48,96 @@ def _events(view: View, filters: Filters, paging: Paging) -> Page:
     return rows
 
 
-_SETTLEMENTS = StaffList(
+_SETTLEMENTS = AuditList(
     "settlements",
     settlements.SETTLEMENTS,
     settlements.page,
     replies.Settlement,
     queries.Settlements,
     parties=("banker", "challenger"),
-    key=SLOTTED,
-    is_stamped=True,
+    cursor_key=SLOT_KEY,
+    is_verifiable=True,
 )
-_SETTLEMENTS.declare(
+_SETTLEMENTS.add_routes(
     routes, "list_settlements", "Every stake and side bet that was settled, with its dice."
 )
 
-_LEDGER = StaffList(
+_LEDGER = AuditList(
     "ledger",
     LEDGER,
     ledger.page,
     replies.LedgerRow,
     queries.Ledger,
     parties=("from", "to", "actor"),
-    key=SLOTTED,
+    cursor_key=SLOT_KEY,
     formats=("csv", "hledger"),
-    is_stamped=True,
+    is_verifiable=True,
 )
-_LEDGER.declare(routes, "list_ledger", "Every movement of cash.")
+_LEDGER.add_routes(routes, "list_ledger", "Every movement of cash.")
 
-_BALANCES = StaffList(
+_BALANCES = AuditList(
     "balances",
     LEDGER,
     statements.balances,
     replies.Balance,
     queries.Balances,
     parties=("account",),
-    is_report=True,
-    is_stamped=True,
+    is_summary=True,
+    is_verifiable=True,
 )
-_BALANCES.declare(
+_BALANCES.add_routes(
     routes, "list_balances", "What each account held at a moment. The balances sum to 0."
 )
 
-_STATEMENT = StaffList(
+_STATEMENT = AuditList(
     "statement",
     LEDGER,
     statements.statement,
     replies.StatementRow,
     queries.Period,
     parties=("player",),
-    is_report=True,
-    is_stamped=True,
+    is_summary=True,
+    is_verifiable=True,
     can_be_provisional=True,
 )
-_STATEMENT.declare(
+_STATEMENT.add_routes(
     routes,
     "get_statement",
     "For the house and each player: the opening balance, the movements by kind, the closing.",
 )
 
-STAMPED = {it.name: it for it in (_LEDGER, _SETTLEMENTS, _BALANCES, _STATEMENT)}
+VERIFIABLE_LISTS = {it.name: it for it in (_LEDGER, _SETTLEMENTS, _BALANCES, _STATEMENT)}
 
-StaffList(
+AuditList(
     "flows",
     LEDGER,
     statements.flows,
     replies.Flow,
     queries.Period,
     parties=("from", "to"),
-    is_report=True,
-).declare(routes, "list_flows", "The net cash that went from one player to another, largest first.")
+    is_summary=True,
+).add_routes(
+    routes, "list_flows", "The net cash that went from one player to another, largest first."
+)
 
-StaffList(
+AuditList(
     "pairs",
     pairs.PAIRS,
     pairs.page,
     replies.Pair,
     queries.Pairs,
     parties=("player", "other"),
-    is_report=True,
-).declare(
+    is_summary=True,
+).add_routes(
     routes, "list_pairs", "Each two people who finished matches together, most matches first."
 )
 
-StaffList(
-    "events", TREE, _events, replies.LoggedEvent, queries.Events, parties=("actor", "about")
-).declare(routes, "list_events", "Every event of every stream, with its position in the log.")
+AuditList(
+    "events", TREE, _events_page, replies.LoggedEvent, queries.Events, parties=("actor", "about")
+).add_routes(routes, "list_events", "Every event of every stream, with its position in the log.")
 
 
-@routes.read("/v1/audit/log", None, STAFF, query=queries.Log, media=[_LINES, _TEXT])
+@routes.read("/v1/audit/log", None, STAFF, query=queries.Log, media=[_JSON_LINES, _PLAIN_TEXT])
 def export_log(call: Call) -> Response:
     """The whole log under a signed checkpoint, as JSON Lines, for `ceelo verify`.
 
@@ -145,17 +148,20 @@ def export_log(call: Call) -> Response:
     if start > (size := call.services.notary.size()):
         raise Invalid("from", f"Must be at most {size}, the size of the log.")
     signed = requested_checkpoint(call, start)
-    export = exports.Export(call.services.projections, TREE, signed.size)
+    export = Export(call.services.projections, TREE, signed.size)
     encode = msgspec.json.Encoder().encode_lines
 
-    def leaves(view: View, filters: Filters, paging: Paging) -> list[tuple[int, Any]]:
-        return [(it[0], Leaf(*it)) for it in events.leaves(view, filters, paging)]
+    def leaves_page(view: View, filters: Filters, paging: Paging) -> list[tuple[int, Any]]:
+        return [
+            (position, Leaf(position, leaf))
+            for position, leaf in events.leaves(view, filters, paging)
+        ]
 
     def lines() -> Iterator[bytes]:
         yield encode([ExportHeading.of(signed, start)])
-        yield from map(encode, export.pages(leaves, {}, after=start - 1))
+        yield from map(encode, export.pages(leaves_page, {}, after=start - 1))
 
-    media = call.request.accept_mimetypes.best_match([_LINES, _TEXT], _LINES)
+    media = call.request.accept_mimetypes.best_match([_JSON_LINES, _PLAIN_TEXT], _JSON_LINES)
     span = f"{start}-{signed.size}" if start else signed.size
     return exports.download(call.request, lines(), media, f"ceelo-log-{span}.jsonl")
 

@@ -1,134 +1,167 @@
-"""An auditor's list: its pages in JSON, and a route for each whole export."""
+"""The routes of one audit list: its pages in JSON, and its whole exports."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import Response
 from marshmallow import Schema
 
-from api.http import exports, stamps
-from api.http.pagination import COUNTED, KeyTypes, Listing, page_of
+from api.http.exports import download
+from api.http.pagination import INTEGER_KEY, page_of
 from api.http.responses import Reply
 from api.http.routing import Call, Routes
 from api.schemas import queries, replies
 from api.schemas.builders import page
-from api.schemas.serializers import Json
 from ceelo_es.application.callers import STAFF
 from ceelo_es.application.reader import Reader
-from ceelo_es.domain.ledger import accounts
 from projections.engine.projection import Projection
 from projections.engine.view import View
-from projections.queries import Filters
+from projections.queries import Filters, PageQuery, Record
+from projections.reports import csv_format, hledger_format, provenance
+from projections.reports.export import Export
 from projections.reports.names import with_names
 
-# By `format`: the ending of the export's own path, and its media type.
-_EXPORTS = {"csv": ("csv", "text/csv"), "hledger": ("journal", "text/plain")}
+
+class _Format(NamedTuple):
+    extension: str
+    media_type: str
+
+
+class _Header(NamedTuple):
+    name: str
+    description: str
+
+
+_FORMATS = {"csv": _Format("csv", "text/csv"), "hledger": _Format("journal", "text/plain")}
+
+# An export has no place for these fields of a JSON page, so every response has them as headers.
+_HEADER_BY_FIELD = {
+    "size": _Header("Ceelo-Log-Size", "The events that the answer is of."),
+    "root": _Header("Ceelo-Log-Root", "The log's root at that size, in base64."),
+    "provisional": _Header("Ceelo-Provisional", "true while the period has not ended."),
+}
+PROVENANCE_HEADERS = [header.name for header in _HEADER_BY_FIELD.values()]
 
 
 @dataclass(frozen=True)
-class StaffList:
+class AuditList:
     name: str
     projection: Projection
-    listing: Listing
+    page_query: PageQuery
     row: type[Schema]
     filters: type[Schema]
-    parties: Sequence[str]  # the columns that get a name beside them
-    key: KeyTypes = COUNTED
-    is_report: bool = False  # worked out whole, and pinned to the log's size at its first page
+    # The columns that hold a player, an account or an actor. Each gets a name column beside it.
+    parties: Sequence[str]
+    cursor_key: Any = INTEGER_KEY
     formats: Sequence[str] = ("csv",)
-    is_stamped: bool = False  # it takes `size`, and `ceelo report` can make it again
+    # A summary is computed whole for each page, so all its pages use the first page's log size.
+    is_summary: bool = False
+    # A verifiable list takes `size` and states its root, and `ceelo report` can reproduce it.
+    is_verifiable: bool = False
     can_be_provisional: bool = False
 
     @property
     def query(self) -> type[Schema]:
-        return queries.stamped(self.filters) if self.is_stamped else self.filters
+        return queries.stamped(self.filters) if self.is_verifiable else self.filters
 
-    def declare(self, routes: Routes, operation: str, about: str) -> None:
+    def add_routes(self, routes: Routes, operation: str, description: str) -> None:
         path = f"/v1/audit/{self.name}"
-        others = " ".join(
-            f"`{path}.{_EXPORTS[format][0]}` gives the whole list, and so does `?format={format}`."
-            for format in self.formats
-        )
-        beside = dict(replies.STAMP) if self.is_stamped else {}
+        extra_fields = dict(replies.STAMP) if self.is_verifiable else {}
         if self.can_be_provisional:
-            beside["provisional"] = replies.PROVISIONAL
-        read = partial(routes.read, who=STAFF, headers=stamps.described(beside))
-        answer = _named(self._answer, operation, f"{about}\n\n{others}")
-        read(path, page(self.row, **beside), query=queries.paged(self.query, self.formats))(answer)
+            extra_fields["provisional"] = replies.PROVISIONAL
+        headers = dict(_HEADER_BY_FIELD[field] for field in extra_fields)
+        read = partial(routes.read, who=STAFF, headers=headers)
+
+        about_exports = " ".join(
+            f"`{path}.{_FORMATS[it].extension}` gives the whole list, and so does `?format={it}`."
+            for it in self.formats
+        )
+        view = _view_function(self._list, operation, f"{description}\n\n{about_exports}")
+        query = queries.paged(self.query, self.formats)
+        read(path, page(self.row, **extra_fields), query=query)(view)
+
         for format in self.formats:
-            ending, media = _EXPORTS[format]
-            export = partial(self._export, format=format)
-            named = _named(export, f"export_{self.name}_{ending}", f"The whole list, as {format}.")
-            read(f"{path}.{ending}", None, query=self.query, media=[media])(named)
+            extension, media_type = _FORMATS[format]
+            view = _view_function(
+                partial(self._export, format=format),
+                f"export_{self.name}_{extension}",
+                f"The whole list, as {format}.",
+            )
+            read(f"{path}.{extension}", None, query=self.query, media=[media_type])(view)
 
-    def as_csv(
-        self, export: exports.Export, filters: Filters, names: Reader | None
-    ) -> Iterator[str]:
-        columns, pages = list(self.row().fields), self._pages(export, filters, names)
-        if "by_kind" in columns:  # a column for each kind, so that a spreadsheet can add them up
-            first_new = accounts.KINDS.index(accounts.REVERSAL)  # old columns keep their places
-            kinds = (*accounts.KINDS[:first_new], "closing", *accounts.KINDS[first_new:])
-            columns[columns.index("by_kind") :] = kinds
-            zeros = dict.fromkeys(accounts.KINDS, 0)
-            pages = ([line | zeros | line["by_kind"] for line in rows] for rows in pages)
-        return exports.as_csv(columns, pages)
+    def as_csv(self, export: Export, filters: Filters, names: Reader | None) -> Iterator[str]:
+        """Yields the list as CSV. Without `names`, the name columns are empty."""
+        return csv_format.as_csv(self.row().fields, self._pages(export, filters, names))
 
-    def _answer(self, call: Call) -> Reply | Response:
+    def _list(self, call: Call) -> Reply | Response:
         if (format := call.query.get("format", "json")) != "json":
             return self._export(call, format)
-        found = page_of(
+        body = page_of(
             call,
             self.projection,
-            self.listing,
+            self.page_query,
             partial(self._with_names, call.services.reader),
-            key=self.key,
-            pinned=self.is_report,
-            beside=self._stamper(call),
+            key=self.cursor_key,
+            pinned=self.is_summary,
+            extra_fields=self._provenance_query(call),
         )
-        return Reply(found, headers=stamps.as_headers(found))
+        return Reply(body, headers=_provenance_headers(body))
 
     def _export(self, call: Call, format: str) -> Response:
-        filters, names, stamper = call.query, call.services.reader, self._stamper(call)
-        export = exports.Export(call.services.projections, self.projection, filters.get("size"))
-        stamped = export.read(stamper)
+        filters, names = call.query, call.services.reader
+        provenance_query = self._provenance_query(call)
+        export = Export(call.services.projections, self.projection, filters.get("size"))
+        headers = _provenance_headers(export.read(provenance_query))
         if format == "hledger":
-            filters.pop("order", None)  # its assertions hold only oldest first
-            journal = exports.as_journal(export, filters, self._pages(export, filters, names))
-            chunks, filename = journal, "ceelo.journal"
+            filters.pop("order", None)  # Balance assertions hold only in chronological order.
+            pages = self._pages(export, filters, names)
+            chunks, filename = hledger_format.as_journal(export, filters, pages), "ceelo.journal"
         else:
             chunks, filename = self.as_csv(export, filters, names), f"ceelo-{self.name}.csv"
-        response = exports.download(call.request, chunks, _EXPORTS[format][1], filename)
-        response.headers.extend(stamps.as_headers(stamped))
+        response = download(call.request, chunks, _FORMATS[format].media_type, filename)
+        response.headers.extend(headers)
         return response
 
-    def _stamper(self, call: Call) -> Callable[[View], Json]:
-        now = call.services.store.time.now_micros()  # before the view, which then has all until now
+    def _provenance_query(self, call: Call) -> Callable[[View], Record]:
+        # The time is read before the view opens, so the view has every event up to that time.
+        now = call.services.store.time.now_micros()
 
-        def stamper(view: View) -> Json:
-            stamped = stamps.stamp(view, call.query) if self.is_stamped else {}
+        def query(view: View) -> Record:
+            fields = provenance.size_and_root(view, call.query) if self.is_verifiable else {}
             if self.can_be_provisional:
-                stamped["provisional"] = stamps.is_provisional(view, call.query, now)
-            return stamped
+                fields["provisional"] = provenance.is_provisional(view, call.query, now)
+            return fields
 
-        return stamper
+        return query
 
     def _pages(
-        self, export: exports.Export, filters: Filters, names: Reader | None
-    ) -> Iterator[list[Json]]:
-        found = export.pages(self.listing, filters, self.is_report)
-        return (self._with_names(names, rows) for rows in found)
+        self, export: Export, filters: Filters, names: Reader | None
+    ) -> Iterator[list[Record]]:
+        pages = export.pages(self.page_query, filters, self.is_summary)
+        return (self._with_names(names, rows) for rows in pages)
 
-    def _with_names(self, names: Reader | None, rows: list[Json]) -> list[Json]:
+    def _with_names(self, names: Reader | None, rows: list[Record]) -> list[Record]:
         return with_names(names, rows, *self.parties)
 
 
-def _named(function: Callable[[Call], Any], name: str, about: str) -> Callable[[Call], Any]:
-    """A route takes its operation's id and its description from its function."""
+def _provenance_headers(fields: Record) -> list[tuple[str, str]]:
+    return [
+        (header.name, json.dumps(fields[field]).strip('"'))
+        for field, header in _HEADER_BY_FIELD.items()
+        if field in fields
+    ]
 
-    def route(call: Call) -> Any:
+
+def _view_function(
+    function: Callable[[Call], Any], name: str, description: str
+) -> Callable[[Call], Any]:
+    """Wraps a function with the name and docstring from which OpenAPI describes its route."""
+
+    def view(call: Call) -> Any:
         return function(call)
 
-    route.__name__, route.__doc__ = name, about
-    return route
+    view.__name__, view.__doc__ = name, description
+    return view

@@ -1,15 +1,14 @@
-"""Disputes: a claim, its evidence, notes, and a ruling."""
+"""The routes that open disputes, show their evidence, and add notes and rulings."""
+
+from collections.abc import Iterable, Iterator
 
 from flask import Response
 
-from api.evidence.periods import of_period
-from api.evidence.rounds import RoundEvidence
-from api.evidence.transfers import of_transfer
 from api.http.pagination import Pager
 from api.http.responses import long_page
 from api.http.routing import Call, Routes
 from api.routes.support import with_debit
-from api.schemas import dispute_replies, queries, requests
+from api.schemas import dispute_replies, queries, requests, serializers
 from api.schemas.builders import page
 from api.schemas.queries import ANY_SUBJECT
 from api.schemas.requests import SOME_MATCH, SOME_PLAYER, SOME_TRANSFER
@@ -18,15 +17,19 @@ from ceelo_es.application import commands
 from ceelo_es.application.callers import SIGNED_IN
 from ceelo_es.application.handlers.disputes import readable
 from ceelo_es.application.unit_of_work import Result
-from ceelo_es.domain.disputes.dispute import ROUND, Dispute, DisputeOpened
+from ceelo_es.domain.disputes.dispute import Dispute, DisputeOpened
 from ceelo_es.errors import Forbidden
 from projections import disputes
+from projections.reports.evidence.context import EvidenceContext
+from projections.reports.evidence.periods import period_evidence
+from projections.reports.evidence.rounds import RoundEvidence
+from projections.reports.evidence.transfers import transfer_evidence
 
 routes = Routes("disputes", "A player's complaint, its evidence, and the operator's ruling.")
 _CASE = dispute_replies.Case()
 
 
-def _shown(dispute: Dispute, names: dict[str, str]) -> Json:
+def _serialize(dispute: Dispute, names: dict[str, str]) -> Json:
     claim = dispute.claim
     accused = [names[player] for player in claim.accused]
     return {
@@ -37,14 +40,14 @@ def _shown(dispute: Dispute, names: dict[str, str]) -> Json:
     }
 
 
-def _the_dispute(_: Call, result: Result) -> Json:
-    return _shown(result.first(Dispute), result.names)
+def _serialize_result(_: Call, result: Result) -> Json:
+    return _serialize(result.first(Dispute), result.names)
 
 
 @routes.command(
     "/v1/disputes",
     dispute_replies.Dispute,
-    _the_dispute,
+    _serialize_result,
     body=requests.Claim,
     examples={
         "your own dice": {"reason": "My dice are rigged this week.", "since": "2026-12-21"},
@@ -70,34 +73,30 @@ def open_dispute(call: Call) -> commands.OpenDispute:
 
 @routes.read("/v1/disputes", page(dispute_replies.Case), SIGNED_IN, query=queries.Disputes)
 def list_disputes(call: Call) -> Response:
-    """Disputes with their evidence: all for staff, and their own for a player.
-
-    Only those about a round, unless you give `subject` or `about`.
-    """
+    """Disputes with their evidence: all for staff, and their own for a player."""
     filters, pager = dict(call.query), Pager(call)
     if not call.caller.is_staff and filters.setdefault("player", call.caller.id) != call.caller.id:
         raise Forbidden("not_yours", "Only staff can see another player's disputes.")
-    # Clients of version 1.0 count on a match and a round in each.
-    if filters.setdefault("subject", ANY_SUBJECT if "about" in filters else ROUND) == ANY_SUBJECT:
+    if filters.get("subject") == ANY_SUBJECT:
         del filters["subject"]
     with call.services.projections.view(disputes.DISPUTES) as view:
-        keyed = disputes.ids(view, filters, pager.paging)
-    ids, rounds = pager.reply(keyed), RoundEvidence(call)
-    found = (call.services.reader.load(Dispute, id) for id in ids["items"])
-    return long_page(_CASE, (_case(call, rounds, it) for it in found), ids["next"])
+        keyed_ids = disputes.ids(view, filters, pager.paging)
+    ids = pager.reply(keyed_ids)
+    loaded = (call.services.reader.load(Dispute, id) for id in ids["items"])
+    return long_page(_CASE, _with_evidence(call, loaded), ids["next"])
 
 
 @routes.read("/v1/disputes/<id>", dispute_replies.Case, SIGNED_IN)
 def get_dispute(call: Call) -> Json:
     """A dispute with its evidence, for its claimant and for staff."""
     dispute = readable(call.services.reader.load(Dispute, call.id), call.caller)
-    return _case(call, RoundEvidence(call), dispute)
+    return next(_with_evidence(call, [dispute]))
 
 
 @routes.command(
     "/v1/disputes/<id>/notes",
     dispute_replies.Dispute,
-    _the_dispute,
+    _serialize_result,
     body=requests.NewNote,
     examples={"note": {"note": "It was on Friday, at about eight."}},
     statuses=[201],
@@ -110,7 +109,7 @@ def add_note(call: Call) -> commands.AddNote:
 @routes.command(
     "/v1/disputes/<id>/ruling",
     dispute_replies.Dispute,
-    _the_dispute,
+    _serialize_result,
     body=requests.Ruling,
     examples={
         "reject": {"decision": "rejected", "note": "The point is the odd die."},
@@ -125,7 +124,7 @@ def rule_on_dispute(call: Call) -> commands.Rule:
 @routes.command(
     "/v1/disputes/<id>/reopening",
     dispute_replies.Dispute,
-    _the_dispute,
+    _serialize_result,
     body=requests.NewNote,
     examples={"reopen": {"note": "The server's log shows an outage at that time."}},
 )
@@ -134,12 +133,20 @@ def reopen_dispute(call: Call) -> commands.Reopen:
     return commands.Reopen(call.id, **call.body)
 
 
-def _case(call: Call, rounds: RoundEvidence, dispute: Dispute) -> Json:
-    shown, claim = _shown(dispute, call.services.reader.names(dispute.people())), dispute.claim
-    if not call.query.get("evidence", True):
-        return shown
-    if isinstance(claim, DisputeOpened):
-        return shown | {"evidence": rounds.of(claim)}
-    if claim.transfer:
-        return shown | {"evidence": of_transfer(call, claim.transfer)}
-    return shown | {"evidence": of_period(call, claim)}
+def _with_evidence(call: Call, loaded: Iterable[Dispute]) -> Iterator[Json]:
+    """Serializes the disputes lazily, because the evidence on one round can be large."""
+    services = call.services
+    context = EvidenceContext(
+        services.projections, services.reader, call.base_url, call.caller.is_staff
+    )
+    rounds = RoundEvidence(context, services.replays, serializers.verdict)
+    for dispute in loaded:
+        body, claim = _serialize(dispute, services.reader.names(dispute.people())), dispute.claim
+        if not call.query.get("evidence", True):
+            yield body
+        elif isinstance(claim, DisputeOpened):
+            yield body | {"evidence": rounds.of(claim)}
+        elif claim.transfer:
+            yield body | {"evidence": transfer_evidence(context, claim.transfer)}
+        else:
+            yield body | {"evidence": period_evidence(context, claim)}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from api.http.pagination import RANKED, SLOTTED, Pager, page_of
+from api.http.pagination import RANK_KEY, SLOT_KEY, Pager, page_of
 from api.http.routing import Call, Routes
 from api.schemas import queries, replies, requests
 from api.schemas.builders import page
@@ -118,7 +118,7 @@ def get_wallet_ledger(call: Call) -> Json:
         return with_names(call.services.reader, rows, "from", "to", "actor")
 
     return page_of(
-        call, ledger.LEDGER, ledger.page, show, filters={"account": account}, key=SLOTTED
+        call, ledger.LEDGER, ledger.page, show, filters={"account": account}, key=SLOT_KEY
     )
 
 
@@ -143,7 +143,7 @@ def list_player_settlements(call: Call) -> Json:
 
     filters = {"player": _own_or_staff(call)}
     return page_of(
-        call, settlements.SETTLEMENTS, settlements.page, show, filters=filters, key=SLOTTED
+        call, settlements.SETTLEMENTS, settlements.page, show, filters=filters, key=SLOT_KEY
     )
 
 
@@ -162,7 +162,7 @@ def get_scoreboard(call: Call) -> Json:
     def show(rows: list[Any]) -> list[Any]:
         return with_names(call.services.reader, rows, "player")
 
-    return page_of(call, scoreboard.SCOREBOARD, scoreboard.page, show, key=RANKED)
+    return page_of(call, scoreboard.SCOREBOARD, scoreboard.page, show, key=RANK_KEY)
 
 
 def _named(call: Call, id: str) -> Json:

@@ -154,7 +154,7 @@ class Disputes(Paged):
     status = Choice(dispute.STATUSES, "Only disputes in this status.")
     player = Id("The claimant.")
     match = Id("Only disputes about this match.")
-    subject = Choice((*dispute.SUBJECTS, ANY_SUBJECT), "Default: round, or with `about` any.")
+    subject = Choice((*dispute.SUBJECTS, ANY_SUBJECT), "Only this subject. Default any.")
     about = Id("Only disputes about this player.")
     order = Choice(_ORDERS, "Which comes first. Default oldest.")
     evidence = Flag("False leaves it out, which is quicker.", in_query=True)

@@ -97,7 +97,7 @@ export const disputes = {
     party("Against", "about"),
   ],
   answer({ token, query }, staff) {
-    const filters = { subject: "any", ...query, status: query.status === "any" ? null : query.status };
+    const filters = { ...query, status: query.status === "any" ? null : query.status };
     return pagedCards("/v1/disputes", { token, query: filters }, (dispute) => disputeCard(dispute, staff), "No such dispute.");
   },
 };

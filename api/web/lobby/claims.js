@@ -68,6 +68,6 @@ export function showClaims(container, me) {
     return !rows.length && muted("A dispute asks whoever runs this server for a ruling. You have none.");
   }
   container.append(standing(me), complaintForm(me.id, token, false), cards, list);
-  const query = { subject: "any", order: "newest", evidence: false };
+  const query = { order: "newest", evidence: false };
   liveList(list, { first: 10, load: (count) => firstRows("/v1/disputes", { token, query }, count), draw }, { on: /^(Dispute|Complaint)/, seconds: 600, gap: 300 });
 }

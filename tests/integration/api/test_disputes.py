@@ -40,7 +40,7 @@ def test_a_dispute_has_evidence_and_one_ruling(api):
     assert [len(api.all(f"/v1/disputes?{query}", olu)) for query in queries] == [0, 1, 0, 1]
 
 
-def test_each_subject_is_filed_and_listed_only_when_asked_for(api):
+def test_each_subject_is_filed_and_all_are_listed_by_default(api):
     users = ada, ben, cy = api.players(3)
     match, paid = api.play(users[:2]), api.pay(ada, ben, 500).ok()
     claims = {
@@ -57,8 +57,8 @@ def test_each_subject_is_filed_and_listed_only_when_asked_for(api):
         assert [listed] == [filed] == api.all(f"/v1/disputes?subject={subject}&evidence=false", ada)
     for who in (ada, api.auditor):
         for query, subjects in {
-            "": ["round"],
-            "status=open": ["round"],
+            "": list(claims),
+            "status=open": list(claims),
             "subject=any": list(claims),
             "subject=any&order=newest": list(claims)[::-1],
             f"about={ben.id}": ["player"],

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from freezegun import freeze_time
 
-from api.evidence.words import FOR_STAFF
+from projections.reports.evidence.text import FOR_STAFF
 from tests.support import scenes
 from tests.support.client import mover
 

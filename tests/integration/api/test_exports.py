@@ -5,7 +5,8 @@ import subprocess
 import pytest
 from freezegun import freeze_time
 
-from api.http import exports
+from ceelo_es.domain.ledger import accounts
+from projections.reports import export
 from projections.reports.spreadsheets import as_text
 from tests.support import scenes
 from tests.support.tools import need
@@ -24,7 +25,7 @@ def pay_with_nasty_text(api):
 
 
 def test_each_csv_is_the_whole_list(api, monkeypatch):
-    monkeypatch.setattr(exports, "_PAGE_ROWS", 3)
+    monkeypatch.setattr(export, "_PAGE_ROWS", 3)
     scenes.everything(api)
     keys = {"settlements": "position", "ledger": "id", "events": "position", "flows": "net"}
     for name, key in {
@@ -66,18 +67,16 @@ def test_other_text_is_left_as_it_is(text):
     assert as_text(text) == text
 
 
-def test_new_columns_come_after_those_of_version_1(lite):
+def test_the_statements_closing_comes_after_every_column_that_it_sums(lite):
     def heading(name):
         return lite.get(f"/v1/audit/{name}.csv", lite.auditor).text.splitlines()[0]
 
-    assert heading("statement").endswith(
-        ",bot_funding,closing,reversal,entry_fee,entry_refund,prize"
-    )
+    assert heading("statement").split(",")[2:] == ["opening", *accounts.KINDS, "closing"]
     assert heading("ledger").endswith(",memo,from_balance,to_balance,reverses")
 
 
 def test_an_export_stops_at_the_position_at_which_it_began(api, monkeypatch):
-    monkeypatch.setattr(exports, "_PAGE_ROWS", 1)
+    monkeypatch.setattr(export, "_PAGE_ROWS", 1)
     ada, ben = api.players(2)
     headers = {"Authorization": f"Bearer {api.auditor.token}"}
     response = api.app.test_client().get("/v1/audit/ledger?format=csv", headers=headers)

@@ -4,12 +4,13 @@ import csv
 import gzip
 import io
 import json
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 
+import msgspec
 import pytest
 from freezegun import freeze_time
 
-from api.cli import reporting
-from api.routes.audit import STAMPED
+from api.routes.audit import VERIFIABLE_LISTS
 from ceelo_es.errors import Unavailable
 from tests.support import scenes
 from tests.support.forks import copy_of, key_of, saved, size_of
@@ -65,10 +66,21 @@ def test_report_prints_the_servers_csv_at_that_size(api, tmp_path, monkeypatch):
             assert "size" in given or stamp == (str(size), root)
 
 
-def test_report_takes_just_the_routes_filters():
-    fields = (it for listed in STAMPED.values() for it in listed.query().fields.items())
-    assert {field.data_key or name for name, field in fields} == reporting.FILTERS.keys()
-    assert tuple(STAMPED) == reporting.REPORTS
+def test_reports_help_says_which_lists_take_each_filter():
+    text = " ".join(ceelo("report", "--help").out.split())
+    assert "{ledger|settlements|balances|statement}" in text
+    assert "--min-amount TEXT At least this much changed hands. For: settlements." in text
+
+
+@pytest.mark.parametrize("name", ["ledger", "settlements"])
+def test_a_cursor_whose_key_is_a_bare_number_is_refused(lite, name):
+    lite.play(lite.players(2), stake=5)
+    path = f"/v1/audit/{name}?limit=1"
+    cursor = lite.get(path, lite.auditor).ok()["next"]
+    list_id, (position, _), size = msgspec.msgpack.decode(urlsafe_b64decode(cursor + "=="))
+    bare = urlsafe_b64encode(msgspec.msgpack.encode((list_id, position, size))).decode()
+    refused = lite.get(f"{path}&cursor={bare.rstrip('=')}", lite.auditor)
+    assert (refused.status, list(refused.json["errors"])) == (422, ["cursor"])
 
 
 def test_report_prints_nothing_from_a_false_log_or_for_a_wrong_filter(lite, tmp_path):
@@ -91,7 +103,7 @@ def test_report_prints_nothing_from_a_false_log_or_for_a_wrong_filter(lite, tmp_
     assert (ran.status, ran.out, "FAILED: ContestSettled" in ran.err) == (1, "", True)
 
 
-@pytest.mark.parametrize("name", STAMPED)
+@pytest.mark.parametrize("name", VERIFIABLE_LISTS)
 def test_a_size_gives_what_was_given_then(api, name):
     users, path = api.players(2), f"/v1/audit/{name}"
     api.play(users, stake=5), api.auditor
@@ -170,7 +182,7 @@ def test_an_export_comes_in_gzip_if_asked(lite, export, monkeypatch):
         raise Unavailable("store_unavailable", "Gone.")
         yield
 
-    monkeypatch.setattr("api.http.exports.Export.pages", fails)
+    monkeypatch.setattr("projections.reports.export.Export.pages", fails)
     cut = gzip.decompress(lite.get(path, lite.auditor, Accept_Encoding="gzip").body)
     assert cut.endswith(b"\nEXPORT CUT SHORT, FETCH IT AGAIN: Gone.\n")
 

@@ -6,7 +6,7 @@ from hashlib import sha256
 import pytest
 from freezegun import freeze_time
 
-from api.evidence.words import FOR_STAFF
+from projections.reports.evidence.text import FOR_STAFF
 from tests.support import sealing
 from tests.support.client import mover
 from tests.support.scenes import leaves_of, sealed_match, until

@@ -1,4 +1,7 @@
-"""What the texts of all evidence share. Whatever a person typed stands in quotes."""
+"""Phrases that all evidence texts share.
+
+Anything that a person typed is quoted, so that it cannot pass for the server's own words.
+"""
 
 from collections.abc import Sequence
 
@@ -8,15 +11,17 @@ from ceelo_es.domain.players.quoting import quoted
 FOR_STAFF = "FOR STAFF ONLY. Cut the rest before you paste this to a player."
 
 
-def whole_text(lines: Sequence[str], for_staff: Sequence[str] = ()) -> str:
+def join_text(lines: Sequence[str], for_staff: Sequence[str] = ()) -> str:
+    """Joins the lines. Those for staff come last, under a warning."""
     return "\n".join([*lines, *(["", FOR_STAFF, "", *for_staff] if for_staff else ())])
 
 
 def by_whom(actor: str) -> str:
+    """Names who acted. The only such act that is open to players is replacing a token."""
     if actor.startswith(STAFF_PREFIX):
         return f"by the operator {quoted(actor.removeprefix(STAFF_PREFIX))}"
     return "by whoever held it, or by their club"
 
 
-def with_memo(sentence: str, memo: str | None) -> str:
+def end_with_memo(sentence: str, memo: str | None) -> str:
     return f"{sentence}, with the memo {quoted(memo)}." if memo else f"{sentence}."
