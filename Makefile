@@ -13,7 +13,7 @@ serve: $(SERVE)/installed
 test: $(TEST)/installed
 	$(PYTEST) -m 'not long' $(ARGS)
 
-test-long: $(TEST)/installed
+test-long: $(TEST)/installed $(PAGES)/node_modules/installed
 	$(PYTEST) -m long $(ARGS)
 
 lint: $(TEST)/installed $(PAGES)/node_modules/installed

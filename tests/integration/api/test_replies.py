@@ -6,6 +6,8 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
+from api.app import BLUEPRINTS
+from api.http import openapi
 from api.schemas import serializers
 from api.schemas.requests import SOME_MATCH, SOME_PLAYER, SOME_TRANSFER
 from projections import scoreboard
@@ -49,12 +51,26 @@ def test_any_other_reply_is_made_by_its_schema(lite, monkeypatch):
     assert "secret" not in lite.get(f"/v1/players/{lite.register().id}").ok()
 
 
-def test_each_type_of_event_has_its_data_typed_and_other_types_are_allowed(lite):
-    schemas = lite.get("/openapi.json").json["components"]["schemas"]
-    variants = [it["$ref"].rpartition("/")[2] for it in schemas["Event"]["anyOf"]]
-    assert ("DiceRolledEvent" in variants, variants[-1]) == (True, "OtherEvent")
-    assert schemas["DiceRolledEvent"]["properties"]["data"]["$ref"].endswith("/DiceRolled")
-    assert schemas["DiceRolled"]["required"] == ["dice", "result", "seat"]
+@pytest.mark.parametrize(
+    ("union", "event_type", "required"),
+    [
+        ("Event", "DiceRolled", "dice"),
+        ("Frame", "DiceRolled", "dice"),
+        ("FeedEvent", "DisputeOpened", "reason"),
+        ("LoggedEvent", "PlayerRegistered", "name_digest"),
+        ("TournamentEvent", "TournamentCreated", "title"),
+    ],
+)
+def test_events_are_discriminated_by_type_and_other_types_are_allowed(union, event_type, required):
+    schemas = openapi.document(BLUEPRINTS)["components"]["schemas"]
+    variants = [it["$ref"] for it in schemas[union]["oneOf"]]
+    discriminator = schemas[union]["discriminator"]
+    assert discriminator["propertyName"] == "type"
+    assert variants == [*discriminator["mapping"].values(), f"#/components/schemas/Other{union}"]
+    variant = schemas[discriminator["mapping"][event_type].rpartition("/")[2]]["properties"]
+    assert variant["type"]["const"] == event_type
+    assert variant["data"] == {"$ref": f"#/components/schemas/{event_type}"}
+    assert required in schemas[event_type]["required"]
 
 
 def test_each_export_has_a_route_of_its_own_with_the_same_bytes(lite):
