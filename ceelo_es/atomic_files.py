@@ -1,4 +1,4 @@
-"""Writing a private file whole or not at all."""
+"""Writes private files atomically: a reader sees the old content or all of the new."""
 
 import os
 import tempfile
@@ -10,7 +10,7 @@ from typing import IO
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """The file appears, with mode 0600 and on disk, only if the block ends well."""
+    """Yields a temporary file with mode 0600. On success it is synced and renamed to `path`."""
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with open(handle, "wb") as file:
@@ -34,6 +34,6 @@ def write_text(path: Path, text: str) -> None:
 
 
 def remove_drafts(path: Path) -> None:
-    """Those that a kill left. Only for a file that nobody else is writing."""
+    """Deletes temporary files that a killed process left. Nobody else may be writing `path`."""
     for draft in path.parent.glob(f".{path.name}.{'?' * 8}"):
         draft.unlink()

@@ -48,7 +48,7 @@ def describe_broken(followers: ProjectionRunner) -> list[str]:
 @on_store
 def backup(location: Location, file: Path) -> None:
     """Write a consistent copy of the store and its keys. Safe while serving."""
-    with closing(Store.existing(location)) as store:
+    with closing(Store.existing(location, any_encoding=True)) as store:
         events = backups.write_backup(store, store.own_keys(), file)
     click.echo(f"Backed up {n_events(events)} to {file}. It holds the keys: keep it secret.")
 

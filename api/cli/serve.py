@@ -100,7 +100,6 @@ def serve(
                 services.projections.prepare(progress)
             for line in (
                 *describe_broken(services.projections),
-                *_unfit(services.store),
                 *_unnamed(services.store, witnessing),
             ):
                 click.echo(f"ceelo: {line}", err=True)
@@ -111,15 +110,6 @@ def serve(
         usual = limits.CONNECTIONS if settings.rate_limit else limits.CONNECTIONS_WITH_NO_RATE_LIMIT
         greet = partial(_greet, location, host, port)
         server.serve(settings, host, port, workers, connections or usual, greet)
-
-
-def _unfit(store: Store) -> Iterator[str]:
-    if why := store.db.unfit():
-        yield (
-            f"Warning: the database is not fit for a store: {why}. Nothing is lost, but other "
-            "programs will see escapes in its text. Move it with `ceelo backup` and "
-            "`ceelo restore --resume`."
-        )
 
 
 def _unnamed(store: Store, policy: Policy) -> Iterator[str]:

@@ -24,10 +24,10 @@ from ceelo_es.domain.admin import configuration
 from ceelo_es.domain.events import EventMetadata
 from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import Forbidden, Unauthorized, Unavailable
-from ceelo_es.store.aggregates import LongRead
 from ceelo_es.store.keys import Keys, digest_of
 from ceelo_es.store.location import Location
 from ceelo_es.store.receipts import Receipt
+from ceelo_es.store.repository import LongRead
 from ceelo_es.store.store import Store
 from ceelo_es.store.writer import Transaction, Writer
 
@@ -100,7 +100,7 @@ class Bus(Reader):
     def identify_from_cache(self, token: str, member: str | None = None) -> Caller | None:
         """The same from memory, which may be behind. That will do for a command: see `_holder`."""
         with suppress(Unauthorized, Forbidden):
-            recall = self.store.aggregates.recall
+            recall = self.store.repository.get_cached
             return caller_with(recall, holder_id(token), digest_of(token), member)
         return None
 

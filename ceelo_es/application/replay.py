@@ -1,4 +1,4 @@
-"""A match told again from its events alone, with the referee's verdict."""
+"""Replays a match from its events alone, with the referee's verdict."""
 
 import threading
 from bisect import bisect_right
@@ -22,26 +22,26 @@ from ceelo_es.store.store import Store
 
 _STATE_EVERY = 64
 _SHORT_MATCH_EVENTS = 500
-_MOST_EVENTS_KEPT = 30_000
-_KEPT_MICROS = 60 * SECOND
+_MAX_CACHED_EVENTS = 30_000
+_CACHE_MICROS = 60 * SECOND
 
-# The match just after an event, the event, and its sentence.
+# A step holds the match just after an event, the event, and the sentence that describes it.
 ReplayStep = tuple[Match, AnyEvent, str]
 
 
 class _Review:
-    """The referee's work on one match. Its lists only grow, so they are read without the lock."""
+    """The referee's work on one match. Its lists only grow, so readers need no lock."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.begun = system.monotonic_micros()
+        self.started_at = system.monotonic_micros()
         self.referee = Referee()
-        self.version = 0  # read so far
-        self.events: list[AnyEvent] = []  # those that fit
-        self.states: list[Match] = []  # just before every 64th of them
-        self.rounds: dict[int, range] = {}  # where each round is among them
+        self.version = 0  # The last version that was read.
+        self.events: list[AnyEvent] = []  # Only the events that could be applied.
+        self.states: list[Match] = []  # The state before every `_STATE_EVERY`th event.
+        self.rounds: dict[int, range] = {}  # Each round's indexes in `events`.
 
-    def take(self, events: list[AnyEvent]) -> None:
+    def extend(self, events: list[AnyEvent]) -> None:
         for _, command in groupby(events, attrgetter("command")):
             for before, event in self.referee.follow(list(command)):
                 index = len(self.events)
@@ -54,7 +54,7 @@ class _Review:
 
 
 class Replay:
-    """The verdict is always on the whole match, since later seeds prove earlier dice."""
+    """A reviewed match. The verdict covers all of it, because later seeds prove earlier dice."""
 
     def __init__(self, reader: Reader, review: _Review) -> None:
         assert review.referee.match
@@ -68,7 +68,7 @@ class Replay:
     def at(self, version: int | None) -> Match:
         if version is not None and version > self.latest.version:
             raise Invalid("version", f"Must be from 1 to {self.latest.version}, the latest.")
-        return self._before(self._count_up_to(version))
+        return self._state_before(self._count_up_to(version))
 
     def steps(
         self,
@@ -76,12 +76,12 @@ class Replay:
         round: int | None,
         calling: Callable[[dict[str, str]], dict[str, str]] = for_sentences,
     ) -> list[ReplayStep]:
-        """Each event up to `version`."""
+        """Returns a step for each event up to `version`. `calling` formats the players' names."""
         if round is not None and round > self.latest.round:
             raise Invalid("round", f"Must be a round that has begun: 0 to {self.latest.round}.")
         span = range(self._size) if round is None else self._review.rounds.get(round, range(0))
         events = self._review.events[span.start : min(span.stop, self._count_up_to(version))]
-        match, found = self._before(span.start), []
+        match, found = self._state_before(span.start), []
         names = calling(self.reader.names(named_in(events, match)))
         for event in events:
             before, match = match, evolve(match, event)
@@ -90,18 +90,18 @@ class Replay:
         return found
 
     def deadline_missed(self, event: AnyEvent) -> int | None:
-        """If the clock began this event's command, the deadline on which it acted."""
+        """Returns the deadline that the clock enforced, if the clock sent this event's command."""
         events, index = self._review.events, self._count_up_to(event.version) - 1
         while index and events[index - 1].command == event.command:
             index -= 1
-        return self._before(index).deadline_micros if events[index].actor == CLOCK else None
+        return self._state_before(index).deadline_micros if events[index].actor == CLOCK else None
 
     def _count_up_to(self, version: int | None) -> int:
         if version is None:
             return self._size
         return bisect_right(self._review.events, version, hi=self._size, key=attrgetter("version"))
 
-    def _before(self, index: int) -> Match:
+    def _state_before(self, index: int) -> Match:
         if index == self._size:
             return self.latest
         nearest, review = index // _STATE_EVERY, self._review
@@ -110,52 +110,56 @@ class Replay:
 
 
 class Replays:
-    """Keeps the review of a long match for a minute, and checks only its new events meanwhile.
+    """Caches the review of a long match for a minute, during which only new events are checked.
 
-    What a replay shows is always what the referee saw.
+    A replay shows the cached events, so it always shows exactly what the referee checked.
     """
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._kept: dict[str, _Review] = {}  # the least recently used first
+        self._cache: dict[str, _Review] = {}  # The least recently used comes first.
         self._lock = threading.Lock()
 
     def of(self, id: str) -> Replay:
         review = self._review_of(id)
         with review.lock:
             try:
-                if not review.version and not self._is_a_match(id):
+                if not review.version and not self._is_match(id):
                     raise NotFound("match", id)
-                review.take(self._store.stream(id, review.version))
+                review.extend(self._store.stream(id, review.version))
                 return Replay(Reader(self._store), review)
             finally:
-                self._tidy(id, review)
+                self._evict(id, review)
 
-    def _is_a_match(self, id: str) -> bool:
+    def _is_match(self, id: str) -> bool:
         return isinstance(fold(None, self._store.stream(id, 0, 1)), Match)
 
     def _review_of(self, id: str) -> _Review:
         with self._lock:
-            review = self._kept.pop(id, None)
-            if review is None or not 0 <= system.monotonic_micros() - review.begun < _KEPT_MICROS:
+            review = self._cache.pop(id, None)
+            if (
+                review is None
+                or not 0 <= system.monotonic_micros() - review.started_at < _CACHE_MICROS
+            ):
                 review = _Review()
-            self._kept[id] = review  # already, so that those who ask at once share the work
+            # Cache the review before it is filled, so that concurrent requests share the work.
+            self._cache[id] = review
             return review
 
-    def _tidy(self, id: str, review: _Review) -> None:
+    def _evict(self, id: str, review: _Review) -> None:
         with self._lock:
             if review.version <= _SHORT_MATCH_EVENTS:
-                self._kept.pop(id, None)
-            while sum(it.version for it in self._kept.values()) > _MOST_EVENTS_KEPT:
-                del self._kept[next(iter(self._kept))]
+                self._cache.pop(id, None)
+            while sum(it.version for it in self._cache.values()) > _MAX_CACHED_EVENTS:
+                del self._cache[next(iter(self._cache))]
 
 
 def named_in(events: Iterable[AnyEvent], before: Match | None) -> set[str]:
-    """Everyone whom the sentences of these events can mention."""
-    naming = (e.PlayerSeated, e.PlayerLeft, e.CashedOut, e.SideBetPlaced)
+    """Returns every player whom the sentences for these events can mention."""
+    naming_types = (e.PlayerSeated, e.PlayerLeft, e.CashedOut, e.SideBetPlaced)
     named: set[str] = set()
     for event in events:
-        if type(event.data) in naming:
+        if type(event.data) in naming_types:
             named.add(event.data.player)
         elif type(event.data) is e.MatchCreated:
             named.update(event.data.options.guests)

@@ -1,4 +1,4 @@
-"""A replay and its verdict as lines of plain text."""
+"""Formats a replay and its verdict as lines of plain text."""
 
 from collections.abc import Sequence
 
@@ -10,14 +10,13 @@ from ceelo_es.proof import signers
 from ceelo_es.proof.restorations import RESTORE_NOT_SHOWN, was_cancelled_as_restored
 
 
-def as_lines(replay: Replay, told: Sequence[ReplayStep]) -> list[str]:
-    """The steps and the verdict as plain text."""
-    return [*map(step_line, told), "", *verdict_lines(replay)]
+def as_lines(replay: Replay, steps: Sequence[ReplayStep]) -> list[str]:
+    return [*map(step_line, steps), "", *verdict_lines(replay)]
 
 
-def step_line(told: ReplayStep) -> str:
-    _, it, says = told
-    return f"{it.version:>4}  {to_the_second(it.time)}  {says}"
+def step_line(step: ReplayStep) -> str:
+    _, event, sentence = step
+    return f"{event.version:>4}  {to_the_second(event.time)}  {sentence}"
 
 
 def verdict_lines(replay: Replay) -> list[str]:

@@ -1,4 +1,4 @@
-"""Filling an empty store from a backup."""
+"""Restores a backup into an empty store."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -31,17 +31,24 @@ _ENDINGS = (e.MatchFinished, e.MatchCancelled, TournamentFinished, TournamentCan
 
 @dataclass(frozen=True)
 class Contents:
+    """A summary of a backup. `matches` and `tournaments` list only the unfinished ones."""
+
     keys: Keys
     size: int
     root: bytes
-    matches: list[str]  # the unfinished
+    matches: list[str]
     tournaments: list[str]
 
 
 def restore(path: Path, location: Location, resume: bool) -> Contents:
+    """Fills the store in one transaction.
+
+    Without `resume`, the lost store may have revealed seeds and signed checkpoints after the
+    backup. The log therefore gets new keys, and unfinished matches and tournaments are cancelled.
+    """
     contents = _inspect(path)
     old = contents.keys
-    # A new dice key too: a rematch would get the id, and so the seeds, that it had before.
+    # The dice key changes too, or a rematch would get the same id and seeds as in the lost store.
     new = old if resume else replace(Keys.generate(), token=old.token)
     location.make_folder()
     store = Store(location)
@@ -49,7 +56,7 @@ def restore(path: Path, location: Location, resume: bool) -> Contents:
         if store.meta():
             raise Unusable("That store is not empty. Restore into a new folder or database.")
         _check_folder(store, contents, resume)
-        store.check_room()
+        store.check_can_create()
         store.create(new)
         _fill(store, path)
         if not resume:
@@ -67,27 +74,27 @@ def restore(path: Path, location: Location, resume: bool) -> Contents:
 
 
 def _inspect(path: Path) -> Contents:
-    """Reads the whole backup, and holds its events to the last checkpoint in it."""
+    """Reads the whole backup, and checks its events against its last checkpoint."""
     own, last = None, None
     for part in backup.read_backup(path):
-        if isinstance(part, backup.Heading):
+        if isinstance(part, backup.Header):
             own = Keys.from_texts(part.keys)
         elif isinstance(part, backup.CheckpointRows):
             last = Checkpoint.parse(part.rows[-1][1])
     assert own
     tree, unfinished = Frontier(), {}
-    proved = last is None or last.size == 0
+    matches_checkpoint = last is None or last.size == 0
     for part in backup.read_backup(path):
         for text in part.leaves if isinstance(part, backup.Leaves) else ():
             event = from_leaf(text.encode())
             tree.append(text.encode())
             if last and tree.size == last.size:
-                proved = tree.root() == last.root
+                matches_checkpoint = tree.root() == last.root
             if type(event.data) in (e.MatchCreated, TournamentCreated):
                 unfinished[event.stream] = type(event.data)
             elif type(event.data) in _ENDINGS:
                 unfinished.pop(event.stream, None)
-    if not proved:
+    if not matches_checkpoint:
         raise Damaged(f"The events in {path} are not those that were signed. Nothing was written.")
     matches = [id for id, first in unfinished.items() if first is e.MatchCreated]
     tournaments = [id for id, first in unfinished.items() if first is TournamentCreated]
@@ -95,14 +102,14 @@ def _inspect(path: Path) -> Contents:
 
 
 def _check_folder(store: Store, contents: Contents, resume: bool) -> None:
-    """The folder may be the lost store's own, but not another's."""
+    """Accepts a data folder that is new or was the backed-up store's, but not another store's."""
     folder = store.location.data
     if not any((folder / name).exists() for name in _FOLDER_FILES):
         return
-    held, signed = Keys.read(folder), store.checkpoints.on_file()
-    if held.token != contents.keys.token:
+    folder_keys, signed = Keys.read(folder), store.checkpoints.on_file()
+    if folder_keys.token != contents.keys.token:
         raise Unusable(f"{folder} holds the keys of another store. Choose a new --data folder.")
-    if resume and (held != contents.keys or (signed and signed.size > contents.size)):
+    if resume and (folder_keys != contents.keys or (signed and signed.size > contents.size)):
         raise Unusable(
             "The store went on after this backup was taken, so --resume would sign a second "
             "history. Take a new backup, or restore without --resume."
@@ -115,14 +122,14 @@ def _fill(store: Store, path: Path) -> None:
             read = ((from_leaf(leaf), leaf) for leaf in map(str.encode, part.leaves))
             rows = [StoredEvent(it.stream, it.version, it.type, leaf) for it, leaf in read]
             store.recorder.insert_events(rows)
-        elif not isinstance(part, backup.Heading):
+        elif not isinstance(part, backup.Header):
             if isinstance(part, backup.CosignatureRows):
                 add_cosignatures_table(store.db)
             store.db.insert(str(part.__struct_config__.tag), part.rows)
 
 
 def _retire_files(folder: Path) -> None:
-    """Keeps what the lost store left, where no server will use it."""
+    """Moves the lost store's keys and checkpoint to a subfolder, where no server uses them."""
     retired = folder / f"retired-{system.now_micros()}"
     for name in _FOLDER_FILES:
         if (folder / name).exists():

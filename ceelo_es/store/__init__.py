@@ -1,1 +1,1 @@
-"""Where events, names, receipts, checkpoints and keys are kept."""
+"""The event store, and the names, receipts, checkpoints and keys that are stored with it."""

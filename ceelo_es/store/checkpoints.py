@@ -1,6 +1,7 @@
-"""What was signed, kept for good, and whether signing is halted.
+"""Every checkpoint that was signed, and whether signing is halted.
 
-Both are in the store and in the data folder, so that whoever can edit only one gains nothing.
+The latest checkpoint and the halt are both in the database and in the data folder, so an attacker
+who can edit only one of those gains nothing.
 """
 
 from collections.abc import Iterator
@@ -21,7 +22,7 @@ SCHEMA = ("CREATE TABLE checkpoints (size INTEGER PRIMARY KEY, note TEXT NOT NUL
 
 class Halt(msgspec.Struct, frozen=True):
     reason: str
-    # Checkpoints from elsewhere that the log did not extend. Later audits hold it to them too.
+    # Checkpoints kept elsewhere that the log did not extend. Later audits must pass them too.
     kept: tuple[str, ...] = ()
 
 
@@ -31,38 +32,45 @@ class Checkpoints:
         self._folder = folder
 
     def latest(self) -> Checkpoint | None:
-        return _parsed(self._db.value("SELECT note FROM checkpoints ORDER BY size DESC LIMIT 1"))
+        return parse_note(self.latest_note())
+
+    def latest_note(self) -> str | None:
+        note: str | None = self._db.value("SELECT note FROM checkpoints ORDER BY size DESC LIMIT 1")
+        return note
 
     def at(self, size: int) -> Checkpoint | None:
-        return _parsed(self._db.value("SELECT note FROM checkpoints WHERE size = ?", (size,)))
+        return parse_note(self._db.value("SELECT note FROM checkpoints WHERE size = ?", (size,)))
 
     def on_file(self) -> Checkpoint | None:
-        """One that cannot be read is as one that is missing: the store's own takes its place."""
+        """Returns the data folder's checkpoint. An unreadable file counts as a missing one."""
         with suppress(Damaged):
-            return _parsed(self._read(LATEST_FILE))
+            return parse_note(self._read_file(LATEST_FILE))
         return None
 
     def file_is_unreadable(self) -> bool:
         return (self._folder / LATEST_FILE).exists() and self.on_file() is None
 
     def up_to(self, size: int) -> Iterator[Checkpoint]:
-        """In order of size, a page at a time."""
+        """Yields the checkpoints of at most `size` events, smallest first."""
         sql = "SELECT size, note FROM checkpoints WHERE size > ? AND size <= ? ORDER BY size"
         after = -1
         while rows := self._db.rows(f"{sql} LIMIT 1000", (after, size)):
-            yield from filter(None, (_parsed(note) for _, note in rows))
+            yield from filter(None, (parse_note(note) for _, note in rows))
             after = rows[-1][0]
 
     def add(self, checkpoint: Checkpoint) -> None:
         self._db.insert("checkpoints", [(checkpoint.size, checkpoint.text)])
 
     def file(self, checkpoint: Checkpoint) -> None:
+        """Writes the checkpoint to the data folder, unless a later one is already there."""
         filed = self.on_file()
         if filed is None or filed.size < checkpoint.size:
             atomic_files.write_text(self._folder / LATEST_FILE, checkpoint.text)
 
     def halted(self) -> Halt | None:
-        text = self._read(HALT_FILE) or self._db.value("SELECT value FROM meta WHERE key = 'halt'")
+        text = self._read_file(HALT_FILE) or self._db.value(
+            "SELECT value FROM meta WHERE key = 'halt'"
+        )
         try:
             return msgspec.json.decode(text, type=Halt) if text else None
         except ValueError:
@@ -70,7 +78,7 @@ class Checkpoints:
 
     def halt(self, halt: Halt) -> None:
         text = msgspec.json.encode(halt).decode()
-        with suppress(OSError):  # an auditor of a PostgreSQL store may have no folder
+        with suppress(OSError):  # An auditor of a PostgreSQL store may have no data folder.
             atomic_files.write_text(self._folder / HALT_FILE, text)
         with self._db.write():
             self._db.run("DELETE FROM meta WHERE key = 'halt'")
@@ -81,14 +89,14 @@ class Checkpoints:
             self._db.run("DELETE FROM meta WHERE key = 'halt'")
         (self._folder / HALT_FILE).unlink(missing_ok=True)
 
-    def _read(self, name: str) -> str | None:
+    def _read_file(self, name: str) -> str | None:
         try:
             return (self._folder / name).read_text("utf-8", "replace")
         except FileNotFoundError:
             return None
 
 
-def _parsed(text: str | None) -> Checkpoint | None:
+def parse_note(text: str | None) -> Checkpoint | None:
     try:
         return None if text is None else Checkpoint.parse(text)
     except Unusable:

@@ -1,12 +1,14 @@
-"""Notices a store that went back, as after a failover to a replica that lagged.
+"""Detects a store that has lost its latest events, as after a failover to a lagging replica.
 
-What it lost may have been acknowledged, revealed a seed or been signed, so nothing more is written
-to it. The refusal is kept in the store, for the other servers, and ends if what was lost is back.
+The lost events may have been acknowledged, revealed a seed or been signed, so nothing more may be
+written. The loss is recorded in the store, so that the other servers refuse too. Writing resumes
+if the lost events come back.
 """
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import msgspec
 
@@ -14,14 +16,14 @@ from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted
 from ceelo_es.domain.times import to_micros
 from ceelo_es.errors import Damaged, Unavailable
-from ceelo_es.store.database import EVENTS
+from ceelo_es.store.checkpoints import Checkpoints
+from ceelo_es.store.database import EVENTS, Database
+from ceelo_es.store.log_time import LogTime
+from ceelo_es.tlog.notes import Checkpoint
 
-if TYPE_CHECKING:
-    from ceelo_es.store.store import Store
 
-
-class Stored(msgspec.Struct, frozen=True, tag="event"):
-    """An event that was seen in the store."""
+class StoredMark(msgspec.Struct, frozen=True, tag="event"):
+    """Identifies an event that was once in the store."""
 
     stream: str
     version: int
@@ -35,12 +37,18 @@ class Stored(msgspec.Struct, frozen=True, tag="event"):
         return f"version {self.version} of the stream {self.stream!r}"
 
 
-class Signed(msgspec.Struct, frozen=True, tag="checkpoint"):
+class SignedMark(msgspec.Struct, frozen=True, tag="checkpoint"):
+    """Identifies a checkpoint that was once signed."""
+
     size: int
     note: str
 
     def __str__(self) -> str:
         return f"the {counted(self.size, 'event that was', 'events that were')} signed"
+
+
+# A mark is a point that the log is known to have reached, so the store must still contain it.
+Mark = StoredMark | SignedMark
 
 
 class _Envelope(msgspec.Struct):
@@ -50,12 +58,14 @@ class _Envelope(msgspec.Struct):
     time: str
 
 
-_read_loss = msgspec.json.Decoder(Stored | Signed).decode
-_read_envelope = msgspec.json.Decoder(_Envelope).decode
+_decode_mark = msgspec.json.Decoder(Mark).decode
+_decode_envelope = msgspec.json.Decoder(_Envelope).decode
 
 
 class WentBack(Unavailable):
-    def __init__(self, lost: Stored | Signed) -> None:
+    """The store has lost events that it once had."""
+
+    def __init__(self, lost: Mark) -> None:
         super().__init__(
             "store_went_back",
             "The store has lost events that it had, so it takes no commands. The operator must "
@@ -66,12 +76,23 @@ class WentBack(Unavailable):
 
 
 class Continuity:
-    def __init__(self, store: "Store") -> None:
-        self._store = store
-        self._latest: tuple[int, Stored] | None = None  # with its notification id
-        self._lost: Stored | Signed | None = None
+    """Remembers the latest event that this process has seen, and checks that it is still stored."""
+
+    def __init__(
+        self,
+        db: Database,
+        checkpoints: Checkpoints,
+        time: LogTime,
+        log_extends: Callable[[Checkpoint], bool],
+    ) -> None:
+        self._db = db
+        self._checkpoints = checkpoints
+        self._time = time
+        self._log_extends = log_extends
+        self._latest: tuple[int, StoredMark] | None = None  # The int is its notification id.
+        self._lost: Mark | None = None
         self._lock = threading.Lock()
-        id = store.db.notification_id
+        id = db.notification_id
         self._tail_sql = (
             f"SELECT (SELECT MAX({id}) FROM {EVENTS}), "
             f"(SELECT state FROM {EVENTS} ORDER BY {id} DESC LIMIT 1), "
@@ -79,71 +100,69 @@ class Continuity:
         )
 
     def begin(self, origin: str) -> None:
-        """A new process remembers nothing, but its folder has the last checkpoint signed there."""
-        filed = self._store.checkpoints.on_file()
-        if filed and filed.origin == origin:
-            signed = Signed(filed.size, filed.text)
+        """Checks the store against the data folder's checkpoint, since a new process saw none."""
+        on_file = self._checkpoints.on_file()
+        if on_file and on_file.origin == origin:
+            signed = SignedMark(on_file.size, on_file.text)
             # A replica may have every event, and lack only the row of their checkpoint.
-            if not self._holds(signed) and not self._store.extends(filed):
-                self.missed(signed)
-        with suppress(WentBack, Damaged):  # each is told to whoever tries to write
+            if not self._is_stored(signed) and not self._log_extends(on_file):
+                self.report_lost(signed)
+        with suppress(WentBack, Damaged):  # These are raised again to whoever tries to write.
             self.check()
 
-    def saw(self, notification: int, event: Stored, micros: int) -> None:
-        """A committed event."""
+    def observe(self, notification_id: int, event: StoredMark, micros: int) -> None:
+        """Notes a committed event and its time."""
         with self._lock:
-            if self._latest is None or self._latest[0] < notification:
-                self._latest = notification, event
-        self._store.time.saw(micros)
+            if self._latest is None or self._latest[0] < notification_id:
+                self._latest = notification_id, event
+        self._time.observe(micros)
 
-    def missed(self, lost: Stored | Signed) -> None:
+    def report_lost(self, lost: Mark) -> None:
         self._lost = self._lost or lost
 
-    def refuse_if_lost(self) -> None:
-        """It costs no query."""
+    def raise_if_lost(self) -> None:
+        """Raises WentBack if a loss is already known. It makes no query."""
         if lost := self._lost:
             raise WentBack(lost)
 
     def check(self) -> int:
-        """Gives the log's head. It is one query while no other process writes."""
+        """Returns the log's head, or raises WentBack. It is one query if no other process wrote."""
         latest = self._latest
-        ((head, leaf, recorded),) = self._store.db.rows(self._tail_sql)
-        last, micros = _last_event(leaf) if head else (None, 0)
+        ((head, leaf, recorded),) = self._db.rows(self._tail_sql)
+        last, micros = _parse_last_event(leaf) if head else (None, 0)
         seen = latest[1] if latest and latest[1] != last else None
-        noted = self._lost
-        for earlier in (recorded and _read_loss(recorded), noted, seen):
-            if earlier and not self._holds(earlier):
-                self._lost = earlier
+        reported = self._lost
+        for mark in (recorded and _decode_mark(recorded), reported, seen):
+            if mark and not self._is_stored(mark):
+                self._lost = mark
                 if not recorded:
-                    self._record(earlier)
-                raise WentBack(earlier)
-        if noted:
+                    self._record_loss(mark)
+                raise WentBack(mark)
+        if reported:
             self._lost = None
         if last and (seen or not latest):
-            self.saw(head, last, micros)
+            self.observe(head, last, micros)
         return int(head or 0)
 
-    def _holds(self, earlier: Stored | Signed) -> bool:
-        db = self._store.db
-        if isinstance(earlier, Signed):
-            note = db.value("SELECT note FROM checkpoints WHERE size = ?", (earlier.size,))
-            return bool(note == earlier.note)
+    def _is_stored(self, mark: Mark) -> bool:
+        if isinstance(mark, SignedMark):
+            note = self._db.value("SELECT note FROM checkpoints WHERE size = ?", (mark.size,))
+            return bool(note == mark.note)
         sql = f"SELECT state FROM {EVENTS} WHERE originator_id = ? AND originator_version = ?"
-        leaf = db.value(sql, (earlier.stream, earlier.version))
-        return isinstance(leaf, bytes) and earlier.command.encode() in leaf
+        leaf = self._db.value(sql, (mark.stream, mark.version))
+        return isinstance(leaf, bytes) and mark.command.encode() in leaf
 
-    def _record(self, lost: Stored | Signed) -> None:
-        db = self._store.db
-        if db.in_transaction:  # which is about to be rolled back
+    def _record_loss(self, lost: Mark) -> None:
+        if self._db.in_transaction:  # WentBack is about to roll that transaction back.
             return
-        with suppress(Unavailable), db.write():  # a replica may be read-only
+        with suppress(Unavailable), self._db.write():  # A replica may be read-only.
             row = ("lost", msgspec.json.encode(lost).decode())
-            db.insert("meta", [row], "ON CONFLICT DO NOTHING")
+            self._db.insert("meta", [row], "ON CONFLICT DO NOTHING")
 
 
-def _last_event(leaf: bytes) -> tuple[Stored, int]:
+def _parse_last_event(leaf: bytes) -> tuple[StoredMark, int]:
     try:
-        event = _read_envelope(leaf)
-        return Stored(event.stream, event.version, event.command), to_micros(event.time)
+        event = _decode_envelope(leaf)
+        return StoredMark(event.stream, event.version, event.command), to_micros(event.time)
     except (TypeError, ValueError, RecursionError):
         raise Damaged("The log's last event cannot be read. Run `ceelo audit`.") from None

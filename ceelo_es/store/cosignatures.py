@@ -1,4 +1,4 @@
-"""The witnesses' latest cosignatures. An older one says nothing that a later one does not."""
+"""The witnesses' latest cosignatures. Older ones are deleted, as a later one implies them."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -13,8 +13,9 @@ SCHEMA = (
     f"CREATE TABLE {TABLE} (origin TEXT, witness TEXT, size INTEGER, line TEXT NOT NULL, "
     "PRIMARY KEY (origin, witness, size))"
 )
-# Of those that wait for a quorum: more than can come while a slow witness works on one.
-_MOST_WAITING = 128
+# How many of a witness's cosignatures may wait for a quorum. This is more than can arrive while a
+# slow witness answers one request.
+_MAX_WAITING = 128
 
 
 def has_table(db: Database) -> bool:
@@ -25,7 +26,7 @@ class Cosigned(NamedTuple):
     """What the witnesses of one policy have cosigned."""
 
     policy: Policy
-    lines: dict[int, dict[str, str]]  # by the checkpoint's size, then by the witness's name
+    lines: dict[int, dict[str, str]]  # Keyed by checkpoint size, then by witness name.
 
     def sizes_of(self, witness: Witness) -> list[int]:
         return sorted(size for size, lines in self.lines.items() if witness.name in lines)
@@ -34,7 +35,7 @@ class Cosigned(NamedTuple):
         return max(self.sizes_of(witness), default=None)
 
     def witnessed_size(self) -> int | None:
-        """Of the newest checkpoint that has its quorum."""
+        """Returns the size of the newest checkpoint that has a quorum."""
         met = (size for size, lines in self.lines.items() if self.policy.is_met_by(lines))
         return max(met, default=None)
 
@@ -45,7 +46,7 @@ class Cosignatures:
         self._checkpoints = checkpoints
 
     def exist(self) -> bool:
-        """A store has no table for them until it has a witness."""
+        """Returns whether the table exists. A store gets it together with its first witness."""
         return has_table(self._db)
 
     def of(self, origin: str, policy: Policy) -> Cosigned:
@@ -58,25 +59,26 @@ class Cosignatures:
         return Cosigned(policy, dict(lines))
 
     def witnessed(self, origin: str, policy: Policy) -> Checkpoint | None:
-        """The newest checkpoint that has its quorum, with all its cosignatures."""
+        """Returns the newest checkpoint that has a quorum, with all its cosignatures."""
         cosigned = self.of(origin, policy)
         size = cosigned.witnessed_size()
         signed = None if size is None else self._checkpoints.at(size)
         return signed and signed.with_lines(cosigned.lines[signed.size].values())
 
     def reaching(self, origin: str, size: int) -> list[str]:
-        """The names in the keys of all who have cosigned at least so many events."""
+        """Returns the key names of the witnesses that have cosigned at least `size` events."""
         sql = f"SELECT DISTINCT witness FROM {TABLE} WHERE origin = ? AND size >= ? ORDER BY 1"
         keys = self._db.rows(sql, (origin, size)) if self.exist() else ()
         return [key.partition("+")[0] for (key,) in keys]
 
     def add(self, signed: Checkpoint, policy: Policy, witness: Witness, line: str) -> None:
-        whose = (signed.origin, str(witness.key))
+        """Stores a cosignature, and deletes those of the witness that are no longer needed."""
+        key = (signed.origin, str(witness.key))
         with self._db.write():
-            self._db.insert(TABLE, [(*whose, signed.size, line)], "ON CONFLICT DO NOTHING")
+            self._db.insert(TABLE, [(*key, signed.size, line)], "ON CONFLICT DO NOTHING")
             cosigned = self.of(signed.origin, policy)
             sizes, witnessed = cosigned.sizes_of(witness), cosigned.witnessed_size()
             waiting = [size for size in sizes if witnessed is None or size > witnessed]
-            for size in set(sizes) - {sizes[-1], witnessed, *waiting[-_MOST_WAITING:]}:
+            for size in set(sizes) - {sizes[-1], witnessed, *waiting[-_MAX_WAITING:]}:
                 sql = f"DELETE FROM {TABLE} WHERE origin = ? AND witness = ? AND size = ?"
-                self._db.run(sql, (*whose, size))
+                self._db.run(sql, (*key, size))

@@ -1,4 +1,4 @@
-"""One way to run SQL on either engine. A thread's statements join its open transaction."""
+"""Runs SQL on either engine. A thread's statements join the transaction that it has open."""
 
 import threading
 import time
@@ -9,31 +9,34 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from eventsourcing.persistence import AggregateRecorder, ApplicationRecorder, StoredEvent
+from eventsourcing.persistence import AggregateRecorder, InfrastructureFactory, StoredEvent
+from eventsourcing.utils import Environment
 
 from ceelo_es import limits
 from ceelo_es.errors import Unavailable, Unusable
 
 Row = tuple[Any, ...]
-EVENTS = "stored_events"
+TABLE_PREFIX = "stored"
+EVENTS = f"{TABLE_PREFIX}_events"
 EVENT_COLUMNS = "originator_id, originator_version, topic, state"
-SNAPSHOTS = "stored_snapshots"
-_ROWS_PER_STATEMENT = (256, 64, 16)  # and what is left: few sizes, so that they stay prepared
+SNAPSHOTS = f"{TABLE_PREFIX}_snapshots"
+# Batches have one of these sizes, or are the remainder. With few sizes, statements stay prepared.
+_ROWS_PER_STATEMENT = (256, 64, 16)
 
 
 class BadStatement(Unavailable):
-    """The database is well, and refused this statement: a missing table, a broken constraint."""
+    """The database works but refused this statement, as for a missing table or a constraint."""
 
 
 class ReadOnly(Unavailable):
     """This process may read the database, but not write to it."""
 
 
-class InsertsInBulk:
-    """For the library's recorders of events, under our write lock.
+class BulkInsertMixin:
+    """Makes a library recorder insert many events in one statement, under our write lock.
 
-    Its own way takes a statement for each event on SQLite. On PostgreSQL it takes a savepoint, a
-    NOTIFY that nothing listens to, and an array that is slow to write.
+    The library runs a statement for each event on SQLite. On PostgreSQL it needs a savepoint, a
+    NOTIFY that nothing listens to, and an array that is slow to encode.
     """
 
     datastore: Any
@@ -45,37 +48,45 @@ class InsertsInBulk:
         self.datastore.database.insert(f"{EVENTS} ({EVENT_COLUMNS})", rows)
 
 
-class _Thread(threading.local):
+class _ThreadState(threading.local):
     connection: Any = None
     writing = False
     failure: Unavailable | None = None
 
 
 class Database(ABC):
-    """SQL is written with `?` and SQLite's types; the PostgreSQL subclass translates."""
+    """A pool of connections, with transactions and the write lock.
+
+    Callers write SQL with `?` and SQLite's column types, which the PostgreSQL subclass translates.
+    Every query, including the library's, gets its connection from `connection`.
+    """
 
     driver_error: type[Exception]
-    notification_id: str  # the column that orders the events table
+    notification_id: str  # The column that orders the events table.
     indexes_end_in_rowid = False
 
     def __init__(self) -> None:
         self._idle: list[Any] = []
-        # Writes keep to one connection, since a commit by any other empties its cache of pages.
+        # Writes reuse one connection, because a commit on any other empties SQLite's page cache.
         self._idle_writer: list[Any] = []
-        self._closings = 0
-        self._thread = _Thread()
+        self._generation = 0  # `close` raises this, to retire the connections that are in use.
+        self._thread = _ThreadState()
         self._write_lock = threading.Lock()
 
     @abstractmethod
-    def recorders(self) -> tuple[ApplicationRecorder, AggregateRecorder]:
-        """The library's recorders of events and of snapshots, on this database's transactions."""
+    def infrastructure_factory(self, env: Environment) -> InfrastructureFactory[Any]:
+        """Returns the library's factory for this engine, set to use our connections.
+
+        The library's rows then commit together with our receipts and names. The library also
+        cannot retry a commit whose reply was lost, which would collide with its own rows.
+        """
 
     @abstractmethod
     def tables(self) -> set[str]: ...
 
     @abstractmethod
     def columns(self, table: str) -> list[str]:
-        """Empty if there is no such table. It does not touch the table, which may be another's."""
+        """Returns [] if the table is missing. It reads only the catalog, so needs no privilege."""
 
     @abstractmethod
     def forbid_changes(self, table: str, key: Sequence[str]) -> None:
@@ -83,13 +94,13 @@ class Database(ABC):
 
     @abstractmethod
     def scrub(self) -> bool:
-        """Clears what deleted names left in the files, as far as the engine allows.
+        """Erases deleted names from the database's files, as far as the engine allows.
 
-        It makes nobody wait. False means that an older read, such as a backup, still needs them.
+        It blocks nobody. It returns False if an older read, such as a backup, still needs them.
         """
 
     @abstractmethod
-    def _kind_of(self, error: Exception) -> type[Unavailable]: ...
+    def _error_class(self, error: Exception) -> type[Unavailable]: ...
 
     @abstractmethod
     def _connect(self) -> Any: ...
@@ -101,14 +112,15 @@ class Database(ABC):
     def _begin_write(self, connection: Any, deadline: float) -> None: ...
 
     def _foreign_names(self, names: Iterable[str], own_tables: Collection[str]) -> list[str]:
-        """Those of these names that something has which Ceelo did not make. A file is all ours."""
+        """Returns the names that another application uses. A SQLite file is never shared."""
         return []
 
-    def unfit(self) -> str | None:
-        """Why no new store may be made here."""
+    def unsupported_encoding(self) -> str | None:
+        """Returns the database's encoding if it cannot hold all text. SQLite always can."""
         return None
 
     def check_names_free(self, names: Iterable[str], own_tables: Collection[str] = ()) -> None:
+        """Raises Unusable if another application has a table or other object of such a name."""
         if taken := self._foreign_names(names, own_tables):
             raise Unusable(
                 f"The database's schema already has {', '.join(taken)}, which Ceelo did not make "
@@ -117,6 +129,7 @@ class Database(ABC):
             )
 
     def create_recorder_table(self, recorder: AggregateRecorder) -> None:
+        """Calls `create_table`, which the SQL recorders have but their base class lacks."""
         recorder.create_table()  # type: ignore[attr-defined]
 
     @property
@@ -133,7 +146,7 @@ class Database(ABC):
             return found
 
     def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
-        """The first column of the first row, or None."""
+        """Returns the first column of the first row, or None."""
         found = self.rows(sql, parameters)
         return found[0][0] if found else None
 
@@ -141,12 +154,12 @@ class Database(ABC):
         """Runs a SELECT that ends in `IN` for any number of keys."""
         return [
             row
-            for some in _in_chunks(keys)
-            for row in self.rows(f"{sql} ({placeholders(len(some))})", some)
+            for chunk in _in_chunks(keys)
+            for row in self.rows(f"{sql} ({placeholders(len(chunk))})", chunk)
         ]
 
     def pages(self, table: str, key: str) -> Iterator[list[Row]]:
-        """A whole table in the order of `key`, which names its first columns."""
+        """Yields a whole table in pages, ordered by `key`, which must list its first columns."""
         width, where, last = key.count(",") + 1, "", list[object]()
         while rows := self.rows(f"SELECT * FROM {table} {where} ORDER BY {key} LIMIT 500", last):
             yield rows
@@ -157,30 +170,31 @@ class Database(ABC):
             connection.execute(sql, parameters)
 
     def run_among(self, sql: str, keys: Sequence[object]) -> None:
-        for some in _in_chunks(keys):
-            self.run(f"{sql} ({placeholders(len(some))})", some)
+        """Runs a statement that ends in `IN` for any number of keys."""
+        for chunk in _in_chunks(keys):
+            self.run(f"{sql} ({placeholders(len(chunk))})", chunk)
 
     def insert(self, table: str, rows: Sequence[Row], on_conflict: str = "") -> None:
-        """Many rows to a statement: each statement gives up the GIL, or crosses the network."""
-        for some in _in_chunks(rows):
-            sql = _insertion(table, len(some[0]), len(some), on_conflict)
-            self.run(sql, list(chain.from_iterable(some)))
+        """Inserts in batches, because each statement releases the GIL or crosses the network."""
+        for chunk in _in_chunks(rows):
+            sql = _insert_sql(table, len(chunk[0]), len(chunk), on_conflict)
+            self.run(sql, list(chain.from_iterable(chunk)))
 
     @contextmanager
     def connection(self) -> Iterator[Any]:
-        """The thread's transaction if it has one, else a connection that commits at once."""
+        """Yields the connection of the thread's transaction, or else one in autocommit mode."""
         thread = self._thread
         if thread.failure:
             # After an error the engine may have rolled back, so nothing more may run or commit.
             raise thread.failure
         connection, idle = thread.connection, self._idle_writer if thread.writing else self._idle
-        closings = self._closings
+        generation = self._generation
         try:
             connection = connection or self._borrow(idle)
             yield connection
         except self.driver_error as error:
-            failure = self._unavailable(error)
-            self.close()  # the idle connections were most likely lost with this one
+            failure = self._translate_error(error)
+            self.close()  # The idle connections were probably lost together with this one.
             if thread.connection:
                 thread.failure = failure
             elif connection:
@@ -189,14 +203,14 @@ class Database(ABC):
             raise failure from error
         finally:
             if connection and not thread.connection:
-                if closings == self._closings:
+                if generation == self._generation:
                     idle.append(connection)
                 else:
                     connection.close()
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        """Every read inside sees the database as it was at the first."""
+        """Opens a read transaction, in which every read sees the same state of the database."""
         if self._thread.connection:
             yield
             return
@@ -205,7 +219,7 @@ class Database(ABC):
 
     @contextmanager
     def write(self, timeout_seconds: float = limits.STORE_WAIT_SECONDS) -> Iterator[None]:
-        """Holds the write lock, against every process, and commits at the end."""
+        """Holds the write lock, which excludes every other process, and commits at the end."""
         if self._thread.writing:
             yield
             return
@@ -221,8 +235,8 @@ class Database(ABC):
             self._write_lock.release()
 
     def close(self) -> None:
-        """Those that are in use are closed when their work is done."""
-        self._closings += 1
+        """Closes the idle connections. One that is in use is closed when it is returned."""
+        self._generation += 1
         for idle in (self._idle, self._idle_writer):
             with suppress(IndexError):
                 while True:
@@ -254,16 +268,17 @@ class Database(ABC):
         except IndexError:
             return self._connect()
 
-    def _unavailable(self, error: Exception) -> Unavailable:
+    def _translate_error(self, error: Exception) -> Unavailable:
         cause = str(error).strip().partition("\n")[0]
         if "is locked" in cause or "lock timeout" in cause:
             return busy()
-        return self._kind_of(error)(
+        return self._error_class(error)(
             "store_unavailable", "The store cannot be used now.", cause=cause
         )
 
 
 def busy() -> Unavailable:
+    """Returns the error for a timeout on the write lock."""
     return Unavailable("store_busy", "The store is busy: its write lock was not free in time.")
 
 
@@ -272,7 +287,7 @@ def placeholders(count: int) -> str:
 
 
 @lru_cache(maxsize=512)
-def _insertion(table: str, columns: int, rows: int, on_conflict: str) -> str:
+def _insert_sql(table: str, columns: int, rows: int, on_conflict: str) -> str:
     values = ",".join([f"({placeholders(columns)})"] * rows)
     return f"INSERT INTO {table} VALUES {values} {on_conflict}"
 

@@ -1,7 +1,7 @@
-"""Reading the whole log while holding it to its last checkpoint, for jobs that replace something.
+"""Reads the whole log and checks it against its last checkpoint, before a backup or a rebuild.
 
-It is far quicker than an audit, since it runs no rule. It finds any signed byte that has changed;
-an event that is not yet signed need only be readable.
+This is much faster than an audit, because it runs no game rules. It detects a change to any signed
+byte. An event that is not yet signed only has to be readable.
 """
 
 from collections.abc import Iterator
@@ -11,16 +11,22 @@ from ceelo_es.errors import Damaged
 from ceelo_es.store.mapper import LogRow
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.merkle import Frontier
+from ceelo_es.tlog.notes import Checkpoint
 
 
 def intact_leaves(store: Store) -> Iterator[list[bytes]]:
-    """Pages of leaves. Only a log that is read to its end with no Damaged is known intact."""
-    signed, tree = store.checkpoints.latest(), Frontier()
+    """Yields pages of leaves. The log is known to be intact only if this ends without Damaged."""
+    return leaves_matching(store, store.checkpoints.latest())
+
+
+def leaves_matching(store: Store, signed: Checkpoint | None) -> Iterator[list[bytes]]:
+    """Works like `intact_leaves`, with a checkpoint that the caller has read."""
+    tree = Frontier()
     signed_size = signed.size if signed else 0
     for rows in store.pages(store.head()):
         for row in rows:
-            if tree.size >= signed_size or not _begins_as_usual(row):
-                _read(store, tree.size, row)
+            if tree.size >= signed_size or not _columns_match_leaf(row):
+                _check_readable(store, tree.size, row)
             tree.append(row.state)
             if signed and tree.size == signed_size and tree.root() != signed.root:
                 raise Damaged(f"The log up to position {tree.size - 1} is not what was signed.")
@@ -29,14 +35,14 @@ def intact_leaves(store: Store) -> Iterator[list[bytes]]:
         raise Damaged(f"The log has {n_events(tree.size)}, and {signed_size} were signed.")
 
 
-def _begins_as_usual(row: LogRow) -> bool:
-    """The root vouches for a signed leaf, and this for the columns beside it."""
+def _columns_match_leaf(row: LogRow) -> bool:
+    """Checks the other columns without parsing the leaf, since the root covers only the leaf."""
     stream, version, leaf = row.originator_id, row.originator_version, row.state
     start = f'{{"stream":"{stream}","version":{version},"type":"{row.topic}"'
     return isinstance(leaf, bytes) and leaf.startswith(start.encode())
 
 
-def _read(store: Store, position: int, row: LogRow) -> None:
+def _check_readable(store: Store, position: int, row: LogRow) -> None:
     if not isinstance(row.state, bytes):
         raise Damaged(f"The event at position {position} is no longer bytes.")
     try:

@@ -1,4 +1,4 @@
-"""The three secrets, and all that is derived from them. None is ever in the store."""
+"""The three secret keys, and the values derived from them. No secret is put in the database."""
 
 import hmac
 from base64 import urlsafe_b64encode
@@ -25,8 +25,10 @@ class Keys:
 
     @classmethod
     def generate(cls) -> "Keys":
-        fresh = system.random_bytes
-        return cls(fresh(32), f"ceelo/{fresh(8).hex()}", fresh(32), fresh(32))
+        random_bytes = system.random_bytes
+        return cls(
+            random_bytes(32), f"ceelo/{random_bytes(8).hex()}", random_bytes(32), random_bytes(32)
+        )
 
     @classmethod
     def from_texts(cls, texts: Mapping[str, str]) -> "Keys":
@@ -66,7 +68,7 @@ class Keys:
         return as_uuid(hmac.digest(self.dice, b"id", "sha256").hex(), "8")
 
     def public_ids(self) -> dict[str, str]:
-        """What the store keeps in order to know its own keys."""
+        """Returns the public values by which a store recognizes its own keys."""
         return {
             "verifier_key": str(self.signer.verifier),
             "dice_key": self.dice_id,
@@ -74,7 +76,7 @@ class Keys:
         }
 
     def fingerprint(self, message: bytes) -> bytes:
-        """Every command takes two, and unlike hmac, blake2b does not give up the GIL."""
+        """Returns a keyed hash. Each command needs two, and blake2b, unlike hmac, keeps the GIL."""
         return blake2b(message, key=self._fingerprint_key, digest_size=16).digest()
 
     @cached_property
@@ -85,7 +87,7 @@ class Keys:
         return hmac.digest(self.token, message, "sha256")
 
     def token_for(self, holder: str, command: str) -> str:
-        """Derived, so that a repeated request gets it again though it is stored nowhere."""
+        """Derives a token, so that a retried request gets the same one though it is not stored."""
         return f"{holder}.{self._secret(f'token|{holder}|{command}', 30)}"
 
     def invite_to(self, match: str) -> str:
@@ -96,4 +98,5 @@ class Keys:
 
 
 def digest_of(token: str) -> str:
+    """Returns the hash that an event stores in place of the token."""
     return sha256(token.encode(errors="replace")).hexdigest()

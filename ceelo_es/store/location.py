@@ -1,4 +1,4 @@
-"""Where a store is: a folder of keys, and SQLite files in it or a PostgreSQL database."""
+"""A store's location: a data folder with its keys, plus SQLite files or a PostgreSQL database."""
 
 import tempfile
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ class Location:
         return self._open(self.events_file, durable=True)
 
     def views_database(self) -> Database:
-        """On SQLite a file of its own, so that following the log never blocks a command."""
+        """Opens the projections. On SQLite they have their own file, so they block no command."""
         return self._open(self.views_file, durable=False)
 
     def make_folder(self) -> None:

@@ -1,4 +1,4 @@
-"""The log's time: the wall clock's, unless that would make it fall."""
+"""The clock that timestamps events. It follows the wall clock, but never goes backwards."""
 
 import threading
 
@@ -7,37 +7,38 @@ from ceelo_es.domain.times import SECOND
 
 
 class LogTime:
-    """While the wall clock is behind the log, this runs on from the log's last event.
+    """While the wall clock is behind the log, this clock runs on from the log's last event.
 
-    Only a stored event moves it ahead, so a wall clock that leaps and comes back with nothing
-    written meanwhile leaves no trace.
+    Only a stored event can push it ahead. If the wall clock jumps forward and back while nothing
+    is written, the jump has no effect.
     """
 
     def __init__(self) -> None:
         self._last_event = 0
-        self._lead: int | None = None  # over the steady clock, while the wall clock is behind
+        # The offset from the steady clock. It is set only while the wall clock is behind the log.
+        self._offset: int | None = None
         self._lock = threading.Lock()
 
     def now_micros(self) -> int:
         wall = system.now_micros()
-        if self._lead is None and wall >= self._last_event:
+        if self._offset is None and wall >= self._last_event:
             return wall
         with self._lock:
             steady = system.monotonic_micros()
-            if self._lead is None or steady + self._lead < self._last_event:
-                self._lead = self._last_event - steady
-            return max(wall, steady + self._lead)
+            if self._offset is None or steady + self._offset < self._last_event:
+                self._offset = self._last_event - steady
+            return max(wall, steady + self._offset)
 
-    def saw(self, micros: int) -> None:
-        """The time of an event that is in the log."""
+    def observe(self, micros: int) -> None:
+        """Notes the time of an event that is in the log."""
         with self._lock:
             self._last_event = max(self._last_event, micros)
             if (
-                self._lead is not None
-                and system.now_micros() >= system.monotonic_micros() + self._lead
+                self._offset is not None
+                and system.now_micros() >= system.monotonic_micros() + self._offset
             ):
-                self._lead = None
+                self._offset = None
 
     def skew_seconds(self) -> float:
-        """How far it is ahead of the wall clock."""
+        """Returns how far this clock is ahead of the wall clock."""
         return max(0.0, round((self.now_micros() - system.now_micros()) / SECOND, 1))

@@ -1,4 +1,4 @@
-"""Between our events and the library's rows."""
+"""Converts events and snapshots to the library's rows, and back."""
 
 from typing import Any
 from zlib import crc32
@@ -12,7 +12,9 @@ from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import Damaged
 
 
-class Json(Transcoder):
+class MsgspecTranscoder(Transcoder):
+    """Encodes JSON with msgspec, which always writes the same bytes for the same event."""
+
     def encode(self, obj: Any) -> bytes:
         return msgspec.json.encode(obj)
 
@@ -21,7 +23,7 @@ class Json(Transcoder):
 
 
 class LogRow(msgspec.Struct, gc=False):
-    """The fields of the library's Notification, which is slow to make."""
+    """Has the fields of the library's Notification, but is much faster to construct."""
 
     id: int
     originator_id: str
@@ -31,7 +33,11 @@ class LogRow(msgspec.Struct, gc=False):
 
 
 class LeafMapper(Mapper[str]):
-    """The `state` column is the whole event, and is the Merkle leaf byte for byte."""
+    """Stores the whole event in `state`, so that the column is the Merkle leaf, byte for byte.
+
+    The library's mapper leaves the stream and the version out of `state`, and uses the path of a
+    Python class as the topic. Here the topic is the name of the event's type.
+    """
 
     def to_stored_event(self, domain_event: Any) -> StoredEvent:
         event: AnyEvent = domain_event
@@ -42,17 +48,17 @@ class LeafMapper(Mapper[str]):
         try:
             event = from_leaf(row.state, row.topic)
         except Damaged as error:
-            raise Damaged(f"{_named(row)}: {error.detail}") from None
+            raise Damaged(f"{_describe(row)}: {error.detail}") from None
         if (
             event.version != row.originator_version
             or event.stream != row.originator_id
             or event.type != row.topic
         ):
-            raise Damaged(f"{_named(row)}: its columns differ from its leaf.")
+            raise Damaged(f"{_describe(row)}: its columns differ from its leaf.")
         return event
 
 
-def _named(row: StoredEvent | LogRow) -> str:
+def _describe(row: StoredEvent | LogRow) -> str:
     return f"{row.topic} at version {row.originator_version} of {row.originator_id!r}"
 
 
@@ -63,9 +69,9 @@ class Snapshot(msgspec.Struct, frozen=True):
 
 
 class SnapshotMapper(Mapper[str]):
-    """Only players are snapshotted: a match has an end, and a wallet lives long.
+    """Maps snapshots of players. Other aggregates have none: a match ends, but a wallet lives on.
 
-    The topic holds a checksum, since a wrong balance that could still be read would be spent.
+    The topic holds a checksum, because a damaged balance that still parsed could be spent.
     """
 
     def to_stored_event(self, domain_event: Any) -> StoredEvent:

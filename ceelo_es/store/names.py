@@ -1,4 +1,4 @@
-"""Players' names. They live outside the events so that they can be forgotten."""
+"""Players' names. They are stored outside the events, so that they can be erased."""
 
 from collections.abc import Iterable
 from hashlib import sha256
@@ -9,12 +9,17 @@ from ceelo_es.domain.players.nicknames import Nickname
 from ceelo_es.errors import Refusal
 from ceelo_es.store.database import Database, Row
 
-# `joined` orders the players. The other columns keep the names that version 1.0 gave them:
-# - `present` is the name's spelling, and NULL in a former name. Of twins whom 1.0 told apart, and
-#   who now have one spelling, all but one add a tab and their folded name.
-# - `folded` is its searchable form.
-# - `mixed` is the edition of these forms. In 1.0 it was 0 or 1.
-_EDITION = 2
+# Raise this when the comparison forms change. `migrations/name_editions.py` then recomputes them.
+EDITION = 2
+
+# `joined` orders the players. Some columns still have the names that version 1.0 gave them:
+# - `present` is the spelling of a current name, and NULL for a former name. Version 1.0 allowed
+#   some names that now have the same spelling. All but one of these "twins" have a tab and their
+#   folded name appended.
+# - `folded` is the searchable form of the name.
+# - `mixed` is the edition of these forms.
+#
+# Queries that test `present || ''` do so to keep the planner from choosing that column's index.
 SCHEMA = (
     """CREATE TABLE names (
         player TEXT NOT NULL, version INTEGER NOT NULL, joined INTEGER NOT NULL,
@@ -30,7 +35,15 @@ def new_salt() -> str:
 
 
 def name_digest(salt: str, name: str) -> str:
+    """Returns the salted hash that an event stores in place of the name."""
     return sha256(bytes.fromhex(salt) + name.encode()).hexdigest()
+
+
+def unique_spelling(db: Database, player: str, name: Nickname, folded: str) -> str:
+    """Returns the value for the `present` column, with `folded` appended if the name has a twin."""
+    sql = "SELECT 1 FROM names WHERE present = ? AND player <> ?"
+    has_twin = db.rows(sql, (name.spelling, player))
+    return f"{name.spelling}\t{folded}" if has_twin else name.spelling
 
 
 class Names:
@@ -38,11 +51,12 @@ class Names:
         self._db = db
 
     def of(self, players: Iterable[str]) -> dict[str, str]:
+        """Returns the players' current names, by player id."""
         sql = "SELECT player, name FROM names WHERE present IS NOT NULL AND player IN"
         return dict(self._db.rows_among(sql, list(players)))
 
     def former(self, players: Iterable[str]) -> dict[str, list[str]]:
-        """The latest former names of each that has any, newest first."""
+        """Returns the latest former names of each player who has any, newest first."""
         sql = "SELECT version, player, name FROM names WHERE present || '' IS NULL AND player IN"
         found: dict[str, list[str]] = {}
         for _, player, name in sorted(self._db.rows_among(sql, list(players)), reverse=True):
@@ -50,9 +64,9 @@ class Names:
         return {player: names[: limits.FORMER_NAMES_SHOWN] for player, names in found.items()}
 
     def holder(self, name: str) -> Row | None:
-        """The `joined`, id and name of the player who has it. An exact spelling wins."""
+        """Returns `joined`, id and name for the name's holder. Among twins, an exact match wins."""
         spelling = name_keys.spelling(name)
-        # The name itself comes first, and then its twins.
+        # The range covers the spelling itself and then its twins, since a tab sorts before \n.
         rows = self._db.rows(
             "SELECT present, joined, player, name FROM names "
             "WHERE present >= ? AND present < ? ORDER BY present",
@@ -69,6 +83,7 @@ class Names:
             raise Refusal("name_taken", "That name looks like one that is taken. Choose another.")
 
     def give(self, player: str, version: int, name: Nickname, salt: str, forget: bool) -> None:
+        """Sets the player's name. With `forget`, all of their earlier names are deleted."""
         joined = self._db.value("SELECT joined FROM names WHERE player = ?", (player,))
         if joined is None:
             joined = self._db.value("SELECT COALESCE(MAX(joined), 0) + 1 FROM names")
@@ -78,54 +93,27 @@ class Names:
             self._db.insert("meta", [("scrub", f"{player} {version}")])
         else:
             self._db.run("UPDATE names SET present = NULL WHERE player = ?", (player,))
-        keys = (name.searchable, self._present(player, name, name.folded), name.skeleton, _EDITION)
-        self._db.insert("names", [(player, version, joined, name.shown, salt, *keys)])
-
-    def bring_up_to_date(self) -> None:
-        """Makes the forms of an earlier edition again, a few names to a commit."""
-        sql = (
-            "SELECT player, version, name FROM names WHERE mixed < ? "
-            "AND (player, version) > (?, ?) ORDER BY player, version LIMIT 200"
-        )
-        last: Row = ("", 0)
-        while rows := self._db.rows(sql, (_EDITION, *last)):
-            names = [(player, version, Nickname.unchecked(it)) for player, version, it in rows]
-            with self._db.write():
-                for player, version, name in names:
-                    self._renew(player, version, name)
-            last = rows[-1][:2]
-
-    def _renew(self, player: str, version: int, name: Nickname) -> None:
-        sql = "SELECT present FROM names WHERE player = ? AND version = ? AND mixed < ?"
-        for (old,) in self._db.rows(sql, (player, version, _EDITION)):  # unless another server has
-            present = old and self._present(player, name, old)
-            self._db.run(
-                "UPDATE names SET folded = ?, present = ?, skeleton = ?, mixed = ? "
-                "WHERE player = ? AND version = ?",
-                (name.searchable, present, name.skeleton, _EDITION, player, version),
-            )
-
-    def _present(self, player: str, name: Nickname, folded: str) -> str:
-        sql = "SELECT 1 FROM names WHERE present = ? AND player <> ?"
-        has_a_twin = self._db.rows(sql, (name.spelling, player))
-        return f"{name.spelling}\t{folded}" if has_a_twin else name.spelling
+        present = unique_spelling(self._db, player, name, name.folded)
+        forms = (name.searchable, present, name.skeleton, EDITION)
+        self._db.insert("names", [(player, version, joined, name.shown, salt, *forms)])
 
     def scrub(self) -> None:
-        """Clears a forgotten name from the files. If that cannot be done yet, it stays due."""
+        """Erases forgotten names from the files. If that must wait, a later call tries again."""
         due = self._db.value("SELECT value FROM meta WHERE key = 'scrub'")
         if due and self._db.scrub():
             with self._db.write():
                 self._db.run("DELETE FROM meta WHERE key = 'scrub' AND value = ?", (due,))
 
     def renamings(self, players: Iterable[str]) -> list[Row]:
-        """For each that was ever renamed: their id, and the version that gave their name."""
+        """Returns each renamed player's id, and the version that set their current name."""
         sql = "SELECT player, version FROM names WHERE present || '' <> '' AND version > 1"
         return self._db.rows_among(f"{sql} AND player IN", list(players))
 
     def find(self, after: int | None, limit: int, name: str | None, part: str | None) -> list[Row]:
-        """Rows of a key, id and name. `part` is looked for in former names too.
+        """Returns a page of (sort key, id, name). `part` also matches former names.
 
-        The key is `joined`, but 0 for the player whose whole name `part` is, who so comes first.
+        The sort key is `joined`, except that a player whose whole name is `part` gets 0, and so
+        comes first.
         """
         sql = "SELECT joined, player, name FROM names n WHERE joined > ? AND present || '' <> ''"
         parameters: list[object] = [after or 0]

@@ -1,4 +1,4 @@
-"""The store in PostgreSQL. Importing this needs the `postgres` extra."""
+"""The store in PostgreSQL. Importing this module needs the `postgres` extra."""
 
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -7,11 +7,13 @@ from functools import lru_cache
 from typing import Any
 
 import psycopg
+from eventsourcing.persistence import InfrastructureFactory
 from eventsourcing.postgres import (
-    PostgresAggregateRecorder,
     PostgresApplicationRecorder,
     PostgresDatastore,
+    PostgresFactory,
 )
+from eventsourcing.utils import Environment
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row, tuple_row
@@ -20,13 +22,10 @@ from psycopg.types.composite import CompositeInfo, register_composite
 
 from ceelo_es import limits
 from ceelo_es.errors import Unavailable, Unusable
-from ceelo_es.store import narrow_text
 from ceelo_es.store.database import (
-    EVENTS,
-    SNAPSHOTS,
     BadStatement,
+    BulkInsertMixin,
     Database,
-    InsertsInBulk,
     ReadOnly,
     Row,
 )
@@ -40,11 +39,11 @@ _CONNECTION_DEFAULTS = {
     "tcp_user_timeout": 5_000,
 }
 _LOCK_SPACE = 0x0CEE10
-LEAST_VERSION = 12  # the first with plan_cache_mode
-_ANY_TEXT = ("UTF8", "SQL_ASCII")  # the second keeps whatever bytes it is given
-_OUR_MARK = "Made by Ceelo."
-# Each name in the schema, with the table that it belongs to and that table's comment.
-_NAMES = """
+MIN_VERSION = 12  # Earlier versions lack plan_cache_mode.
+_SUPPORTED_ENCODINGS = ("UTF8", "SQL_ASCII")  # SQL_ASCII stores whatever bytes it is given.
+_OWN_TABLE_COMMENT = "Made by Ceelo."
+# Lists each name in the schema, with the table that it belongs to and that table's comment.
+_SCHEMA_NAMES_SQL = """
 WITH own AS (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
 SELECT it.relname, owner.relname, obj_description(owner.oid, 'pg_class')
 FROM pg_class it LEFT JOIN pg_index ON indexrelid = it.oid
@@ -66,16 +65,12 @@ class Postgres(Database):
         try:
             self._settings: dict[str, Any] = {**_CONNECTION_DEFAULTS, **conninfo_to_dict(url)}
         except psycopg.Error:
-            # The driver's message quotes the URL, and with it the password.
+            # The driver's message quotes the URL, which may contain a password.
             raise Unusable("--database is not a valid postgresql:// URL.") from None
         self._durable = durable
-        self._narrow_codec: str | None = None  # Python's name for an encoding that is not UTF-8
 
-    def recorders(self) -> tuple[PostgresApplicationRecorder, PostgresAggregateRecorder]:
-        datastore = _Datastore(self)
-        events = _EventRecorder(datastore, events_table_name=EVENTS)
-        snapshots = PostgresAggregateRecorder(datastore, events_table_name=SNAPSHOTS)
-        return events, snapshots
+    def infrastructure_factory(self, env: Environment) -> PostgresFactory:
+        return _Factory(env, self)
 
     def tables(self) -> set[str]:
         found = self.rows("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
@@ -98,14 +93,14 @@ class Postgres(Database):
     def _foreign_names(self, names: Iterable[str], own_tables: Collection[str]) -> list[str]:
         taken = {
             name
-            for name, table, comment in self.rows(_NAMES)
-            if comment != _OUR_MARK and table not in own_tables
+            for name, table, comment in self.rows(_SCHEMA_NAMES_SQL)
+            if comment != _OWN_TABLE_COMMENT and table not in own_tables
         }
         return sorted(taken.intersection(names))
 
-    def unfit(self) -> str | None:
+    def unsupported_encoding(self) -> str | None:
         encoding = self.value("SHOW server_encoding")
-        return None if encoding in _ANY_TEXT else f"its encoding is {encoding}, not UTF8"
+        return None if encoding in _SUPPORTED_ENCODINGS else str(encoding)
 
     def scrub(self) -> bool:
         older_read = (
@@ -115,41 +110,36 @@ class Postgres(Database):
         )
         if self.rows(older_read):
             return False
-        self.run("VACUUM (TRUNCATE false) names")  # truncating would lock the table
+        self.run("VACUUM (TRUNCATE false) names")  # Truncating would lock the table.
         return True
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         with self.connection() as connection:
-            found = self._execute(connection, sql, parameters).fetchall()
-        if self._narrow_codec:
-            return [tuple(map(narrow_text.unescaped, row)) for row in found]
-        return found
+            return self._execute(connection, sql, parameters).fetchall()
 
     def run(self, sql: str, parameters: Sequence[object] = ()) -> None:
         with self.connection() as connection:
             self._execute(connection, sql, parameters)
 
     def define(self, statement: str) -> None:
-        for ours, theirs in (
+        for sqlite_syntax, postgres_syntax in (
             (" INTEGER", " BIGINT"),
             (" BLOB", " BYTEA"),
             (" TEXT", ' TEXT COLLATE "C"'),
             (" WITHOUT ROWID", ""),
         ):
-            statement = statement.replace(ours, theirs)
+            statement = statement.replace(sqlite_syntax, postgres_syntax)
         self.run(statement)
         if statement.startswith("CREATE TABLE"):
-            self.run(f"COMMENT ON TABLE {statement.split()[2]} IS '{_OUR_MARK}'")
+            self.run(f"COMMENT ON TABLE {statement.split()[2]} IS '{_OWN_TABLE_COMMENT}'")
 
     def _execute(
         self, connection: Connection, sql: str, parameters: Sequence[object]
     ) -> psycopg.RawCursor[Row]:
-        """Raw, since the driver would search a long statement for its `%s` anew each time."""
-        if codec := self._narrow_codec:
-            parameters = [narrow_text.escaped(it, codec) for it in parameters]
-        return psycopg.RawCursor(connection).execute(_numbered(sql), parameters)
+        """Uses a raw cursor, because a normal one parses a long statement on every call."""
+        return psycopg.RawCursor(connection).execute(_number_placeholders(sql), parameters)
 
-    def _kind_of(self, error: Exception) -> type[Unavailable]:
+    def _error_class(self, error: Exception) -> type[Unavailable]:
         errors = psycopg.errors
         if isinstance(error, errors.InsufficientPrivilege | errors.ReadOnlySqlTransaction):
             return ReadOnly
@@ -158,18 +148,18 @@ class Postgres(Database):
         return Unavailable
 
     def _connect(self) -> Connection:
-        connection = Connection.watched(self._settings)
+        connection = Connection.open_watched(self._settings)
         try:
-            self._set_up(connection)
+            self._configure(connection)
         except BaseException:
             connection.close()
             raise
         return connection
 
-    def _set_up(self, connection: Connection) -> None:
-        if (version := connection.info.server_version // 10_000) < LEAST_VERSION:
-            raise Unusable(f"Ceelo needs PostgreSQL {LEAST_VERSION} or later, not {version}.")
-        # One schema alone, so that no name of ours can ever mean a table in another.
+    def _configure(self, connection: Connection) -> None:
+        if (version := connection.info.server_version // 10_000) < MIN_VERSION:
+            raise Unusable(f"Ceelo needs PostgreSQL {MIN_VERSION} or later, not {version}.")
+        # Search only one schema, so that our table names never resolve to another schema's tables.
         narrowed = connection.execute(
             "SELECT set_config('search_path', quote_ident(current_schema()), false) "
             "WHERE current_schema() IS NOT NULL"
@@ -178,15 +168,12 @@ class Postgres(Database):
             raise Unusable(
                 "No schema on the database's search_path exists and is open to this user."
             )
-        if connection.info.parameter_status("server_encoding") not in _ANY_TEXT:
-            connection.execute("SELECT set_config('client_encoding', getdatabaseencoding(), false)")
-            self._narrow_codec = connection.info.encoding
         connection.execute(
             f"SET lock_timeout = {int(limits.STORE_WAIT_SECONDS * 1000)};"
-            # The best plan for a page depends on its cursor.
+            # The best query plan for a page of a projection depends on the page's cursor.
             f"SET plan_cache_mode = {'auto' if self._durable else 'force_custom_plan'};"
             "SET jit = off;"
-            # Commits must wait for the disk. A stricter setting, for a standby, is kept.
+            # Events must reach the disk. A stricter setting, such as for a standby, is left alone.
             "SELECT set_config('synchronous_commit', "
             + (
                 "'on', false) WHERE current_setting('synchronous_commit') = 'off'"
@@ -202,7 +189,7 @@ class Postgres(Database):
         milliseconds = max(1, int((deadline - time.monotonic()) * 1000))
         connection.execute(
             f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {milliseconds};"
-            # A frozen server must not hold the lock for ever.
+            # A server that hangs must not hold the write lock forever.
             "SET LOCAL idle_in_transaction_session_timeout = '15s';"
             f"SELECT pg_advisory_xact_lock({_LOCK_SPACE + self._durable}, "
             "hashtext(current_schema()))",
@@ -211,18 +198,18 @@ class Postgres(Database):
 
 
 @lru_cache(maxsize=512)
-def _numbered(sql: str) -> bytes:
-    """With $1, $2 and so on in place of each `?`."""
+def _number_placeholders(sql: str) -> bytes:
+    """Replaces each `?` with $1, $2 and so on."""
     first, *others = sql.split("?")
     return "".join([first, *(f"${n}{part}" for n, part in enumerate(others, 1))]).encode()
 
 
-class _EventRecorder(InsertsInBulk, PostgresApplicationRecorder):
-    pass
+class _EventRecorder(BulkInsertMixin, PostgresApplicationRecorder):
+    """The library's recorder of events, with bulk inserts."""
 
 
 class _Datastore(PostgresDatastore):
-    """Lends our connections to the library, whose own pool is never opened."""
+    """Gives the library our connections. The library's own pool is never opened."""
 
     def __init__(self, database: Postgres) -> None:
         super().__init__(
@@ -238,7 +225,7 @@ class _Datastore(PostgresDatastore):
         self.database = database
 
     def register_type_adapters(self) -> None:
-        """As the library's, which does not quote the schema's name."""
+        """Works like the base method, but quotes the schema's name, which may have capitals."""
         with self.get_connection() as connection:
             for name in self.db_type_names - self.psycopg_type_adapters.keys():
                 if info := CompositeInfo.fetch(connection, Identifier(self.schema, name)):
@@ -248,10 +235,10 @@ class _Datastore(PostgresDatastore):
 
     @contextmanager
     def transaction(self, *, commit: bool = False) -> Iterator[psycopg.Cursor[Any]]:
-        """A savepoint in our transaction.
+        """Opens a savepoint inside our transaction.
 
-        The library swallows "type already exists", and counts on a failed transaction to roll
-        back by itself. A failed savepoint must be told to.
+        The library ignores the error "type already exists", and expects the failed transaction
+        to roll back by itself. A failed savepoint has to be rolled back explicitly.
         """
         with self.get_connection() as connection, connection.transaction(force_rollback=not commit):
             yield connection.cursor()
@@ -269,3 +256,12 @@ class _Datastore(PostgresDatastore):
                 yield connection
             finally:
                 connection.row_factory = tuple_row
+
+
+class _Factory(PostgresFactory):
+    application_recorder_class = _EventRecorder
+
+    def __init__(self, env: Environment, database: Postgres) -> None:
+        # PostgresFactory's constructor only builds a datastore from `env`, and we supply our own.
+        InfrastructureFactory.__init__(self, env)
+        self.datastore = _Datastore(database)

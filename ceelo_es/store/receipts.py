@@ -1,4 +1,4 @@
-"""Idempotency. A receipt points at a command's events, so it holds no name and no token."""
+"""Receipts for idempotency keys. A receipt only points at events, so it has no name or token."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,8 +7,9 @@ import msgspec
 from ceelo_es.domain.times import DAY
 from ceelo_es.store.database import Database, placeholders
 
-# Three days in all, so that four leaps of the clock still leave the two that are promised.
-_STEPS_KEPT, _STEP_MICROS = 12, DAY // 4
+# Receipts last three days, so that four jumps of the clock still leave the promised two days.
+_RETENTION_STEPS = 12
+_STEP_MICROS = DAY // 4
 SCHEMA = (
     """CREATE TABLE receipts (
         key BLOB PRIMARY KEY, request BLOB NOT NULL, time INTEGER NOT NULL, streams TEXT NOT NULL
@@ -16,7 +17,7 @@ SCHEMA = (
     "CREATE INDEX receipts_by_time ON receipts (time)",
 )
 
-# For each stream that a command wrote, its versions before and after.
+# Maps each stream that a command wrote to its versions before and after the command.
 Spans = dict[str, tuple[int, int]]
 
 
@@ -30,14 +31,14 @@ class Receipts:
         self._db = db
 
     def find(self, keys: Sequence[bytes]) -> dict[bytes, Receipt]:
-        """One query under the write lock, where `rows_among` would make several."""
+        """Makes a single query, unlike `rows_among`, because this runs under the write lock."""
         sql = "SELECT key, request, streams FROM receipts WHERE key IN"
         return {
             key: Receipt(request, msgspec.json.decode(streams, type=Spans))
             for key, request, streams in self._db.rows(f"{sql} ({placeholders(len(keys))})", keys)
         }
 
-    def keep(self, receipts: Mapping[bytes, Receipt], micros: int) -> None:
+    def add(self, receipts: Mapping[bytes, Receipt], micros: int) -> None:
         rows = [
             (key, receipt.request, micros, msgspec.json.encode(receipt.spans).decode())
             for key, receipt in receipts.items()
@@ -45,12 +46,12 @@ class Receipts:
         self._db.insert("receipts", rows)
 
     def expire(self, now_micros: int) -> None:
-        """Drops some of the old ones: few enough that no command waits long.
+        """Deletes one batch of old receipts, small enough that no command waits long.
 
-        Age is counted back in steps from receipt to receipt, so a leap in time is only one step.
+        Age is counted in steps from receipt to receipt, so a jump of the clock is only one step.
         """
         cutoff = now_micros
-        for _ in range(_STEPS_KEPT):
+        for _ in range(_RETENTION_STEPS):
             sql = "SELECT MAX(time) FROM receipts WHERE time <= ?"
             if (cutoff := self._db.value(sql, (cutoff - _STEP_MICROS,))) is None:
                 return

@@ -1,4 +1,4 @@
-"""A temporary store that holds a log export, so that projections can follow it as any other."""
+"""Loads a log export into a temporary store, so that projections can be built from it."""
 
 import tempfile
 from collections.abc import Iterator
@@ -19,13 +19,16 @@ _EVENTS_IN_A_COMMIT = 4000
 
 @contextmanager
 def verified_store(export: LogExport, policy: Policy) -> Iterator[tuple[Store, list[str]]]:
-    """With what `verify` checked. The export is read once, so the store has what was checked."""
+    """Yields the store, and the list of what `verify` checked.
+
+    The export is read only once, so the store holds exactly the events that were verified.
+    """
     with (
         tempfile.TemporaryDirectory(prefix="ceelo-report-") as folder,
         closing(Store(Location(Path(folder)))) as store,
     ):
         with store.db.write():
-            store.factory.create_tables()
+            store.create_event_tables()
         rows: list[StoredEvent] = []
         command = ""
 
@@ -36,7 +39,7 @@ def verified_store(export: LogExport, policy: Policy) -> Iterator[tuple[Store, l
 
         def add(event: AnyEvent, leaf: bytes) -> None:
             nonlocal command
-            # Only commands that have passed are stored: any other could break a constraint.
+            # Flush only between commands, since an unverified one could violate a constraint.
             if event.command != command and len(rows) >= _EVENTS_IN_A_COMMIT:
                 flush()
             command = event.command

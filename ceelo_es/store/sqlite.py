@@ -7,22 +7,22 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from eventsourcing.sqlite import SQLiteAggregateRecorder, SQLiteApplicationRecorder, SQLiteDatastore
+from eventsourcing.persistence import InfrastructureFactory
+from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore, SQLiteFactory
+from eventsourcing.utils import Environment
 
 from ceelo_es import limits
 from ceelo_es.errors import Unavailable, Unusable
 from ceelo_es.store.database import (
-    EVENTS,
-    SNAPSHOTS,
     BadStatement,
+    BulkInsertMixin,
     Database,
-    InsertsInBulk,
     ReadOnly,
 )
 
 _WAIT_MILLISECONDS = int(limits.STORE_WAIT_SECONDS * 1000)
 _RETRY_SECONDS = 0.0005
-LEAST_VERSION = (3, 32)  # the first to take over 999 parameters in a statement
+MIN_VERSION = (3, 32)  # Earlier versions allow only 999 parameters in a statement.
 
 
 class Corrupt(Unavailable):
@@ -31,7 +31,7 @@ class Corrupt(Unavailable):
     database: "Sqlite"
 
 
-_KINDS: dict[int, type[Unavailable]] = {
+_ERROR_CLASSES: dict[int, type[Unavailable]] = {
     sqlite3.SQLITE_ERROR: BadStatement,
     sqlite3.SQLITE_CONSTRAINT: BadStatement,
     sqlite3.SQLITE_MISMATCH: BadStatement,
@@ -51,19 +51,15 @@ class Sqlite(Database):
         super().__init__()
         self._path = path
         self._durable = durable
-        self._inode: int | None = None  # of the file when it was last opened
-        if sqlite3.sqlite_version_info < LEAST_VERSION:
+        self._inode: int | None = None  # The file's inode when it was last opened.
+        if sqlite3.sqlite_version_info < MIN_VERSION:
             raise Unusable(
-                f"Ceelo needs SQLite {'.'.join(map(str, LEAST_VERSION))} or later, and this "
+                f"Ceelo needs SQLite {'.'.join(map(str, MIN_VERSION))} or later, and this "
                 f"Python has {sqlite3.sqlite_version}."
             )
 
-    def recorders(self) -> tuple[SQLiteApplicationRecorder, SQLiteAggregateRecorder]:
-        datastore = _Datastore(self)
-        return (
-            _EventRecorder(datastore, EVENTS),
-            SQLiteAggregateRecorder(datastore, SNAPSHOTS),
-        )
+    def infrastructure_factory(self, env: Environment) -> SQLiteFactory:
+        return _Factory(env, self)
 
     def tables(self) -> set[str]:
         return {name for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type='table'")}
@@ -82,30 +78,33 @@ class Sqlite(Database):
             )
 
     def scrub(self) -> bool:
-        with self.connection() as connection, _not_waiting(connection):
-            # TRUNCATE holds the write lock, so the copying is done first, without it.
+        with self.connection() as connection, _no_busy_timeout(connection):
+            # TRUNCATE holds the write lock, so PASSIVE first copies the pages without it.
             _, written, copied = connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
             if written != copied or not self._write_lock.acquire(timeout=1):
                 return False
-            try:  # between two of our own commits, which under load leave no other gap
+            # Under load our own commits leave no gap, so our lock is held to make one.
+            try:
                 return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
             finally:
                 self._write_lock.release()
 
     def delete_files(self) -> None:
+        """Deletes a corrupt database of projections, so that it can be rebuilt from the log."""
         assert not self._durable
         self.close()
         with suppress(FileNotFoundError):
-            if self._path.stat().st_ino == self._inode:  # else another process has just done it
-                for ending in ("-wal", "-shm", ""):
-                    Path(f"{self._path}{ending}").unlink(missing_ok=True)
+            # A new inode means that another process has already replaced the file.
+            if self._path.stat().st_ino == self._inode:
+                for suffix in ("-wal", "-shm", ""):
+                    Path(f"{self._path}{suffix}").unlink(missing_ok=True)
 
-    def _kind_of(self, error: Exception) -> type[Unavailable]:
+    def _error_class(self, error: Exception) -> type[Unavailable]:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
-        return _KINDS.get(code, Unavailable)
+        return _ERROR_CLASSES.get(code, Unavailable)
 
-    def _unavailable(self, error: Exception) -> Unavailable:
-        failure = super()._unavailable(error)
+    def _translate_error(self, error: Exception) -> Unavailable:
+        failure = super()._translate_error(error)
         if isinstance(failure, Corrupt):
             failure.database = self
             failure.extra["cause"] = f"{self._path.name}: {failure.extra['cause']}"
@@ -122,14 +121,17 @@ class Sqlite(Database):
         with suppress(OSError):
             before, self._inode = self._inode, self._path.stat().st_ino
             if before not in (None, self._inode):
-                self.close()  # or reads and writes could go to two files
-        _patiently(connection, "PRAGMA journal_mode=WAL", time.monotonic() + 5)
+                self.close()  # The file was replaced, and older connections still use the old one.
+        _retry_while_busy(connection, "PRAGMA journal_mode=WAL", time.monotonic() + 5)
         connection.execute(f"PRAGMA synchronous={'FULL' if self._durable else 'NORMAL'}")
         connection.execute(f"PRAGMA fullfsync={int(self._durable)}")
-        connection.execute(f"PRAGMA secure_delete={int(self._durable)}")  # for forgotten names
-        connection.execute("PRAGMA wal_autocheckpoint=4000")  # busy pages are copied less often
+        # A forgotten name must not remain in the file's free pages.
+        connection.execute(f"PRAGMA secure_delete={int(self._durable)}")
+        # With rarer checkpoints, pages that change often are copied fewer times.
+        connection.execute("PRAGMA wal_autocheckpoint=4000")
         connection.execute(f"PRAGMA journal_size_limit={64 * 1024 * 1024}")
-        # SQLite's own wait backs off to 100 ms, in which a busy process takes the lock again.
+        # SQLite's own retries back off to 100 ms, in which a busy process takes the lock again.
+        # Writers therefore retry by themselves, at short intervals.
         if self._thread.writing:
             connection.execute("PRAGMA busy_timeout=0")
         return connection
@@ -138,11 +140,11 @@ class Sqlite(Database):
         connection.execute("BEGIN")
 
     def _begin_write(self, connection: sqlite3.Connection, deadline: float) -> None:
-        _patiently(connection, "BEGIN IMMEDIATE", deadline)
+        _retry_while_busy(connection, "BEGIN IMMEDIATE", deadline)
 
 
 @contextmanager
-def _not_waiting(connection: sqlite3.Connection) -> Iterator[None]:
+def _no_busy_timeout(connection: sqlite3.Connection) -> Iterator[None]:
     connection.execute("PRAGMA busy_timeout=0")
     try:
         yield
@@ -150,7 +152,7 @@ def _not_waiting(connection: sqlite3.Connection) -> Iterator[None]:
         connection.execute(f"PRAGMA busy_timeout={_WAIT_MILLISECONDS}")
 
 
-def _patiently(connection: sqlite3.Connection, statement: str, deadline: float) -> None:
+def _retry_while_busy(connection: sqlite3.Connection, statement: str, deadline: float) -> None:
     while True:
         try:
             connection.execute(statement)
@@ -161,12 +163,12 @@ def _patiently(connection: sqlite3.Connection, statement: str, deadline: float) 
             time.sleep(_RETRY_SECONDS)
 
 
-class _EventRecorder(InsertsInBulk, SQLiteApplicationRecorder):
-    pass
+class _EventRecorder(BulkInsertMixin, SQLiteApplicationRecorder):
+    """The library's recorder of events, with bulk inserts."""
 
 
 class _Datastore(SQLiteDatastore):
-    """Lends our connections to the library, whose own pool is never used."""
+    """Gives the library our connections. The library's own pool is never used."""
 
     def __init__(self, database: Sqlite) -> None:
         super().__init__("", originator_id_type="text")
@@ -178,3 +180,12 @@ class _Datastore(SQLiteDatastore):
             cursor = connection.cursor()
             cursor.row_factory = sqlite3.Row
             yield cursor
+
+
+class _Factory(SQLiteFactory):
+    application_recorder_class = _EventRecorder
+
+    def __init__(self, env: Environment, database: Sqlite) -> None:
+        # SQLiteFactory's constructor only builds a datastore from `env`, and we supply our own.
+        InfrastructureFactory.__init__(self, env)
+        self.datastore = _Datastore(database)

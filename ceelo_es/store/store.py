@@ -1,24 +1,25 @@
-"""The eventsourcing Application, with the few tables that share its transactions."""
+"""The `eventsourcing` Application, with the few tables that share its transactions."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, starmap
 from typing import TypeVar, cast
 
-from eventsourcing.application import Application
+from eventsourcing.application import AggregateNotFoundError, Application
+from eventsourcing.persistence import EventStore, InfrastructureFactory
 from eventsourcing.utils import Environment, EnvType
 
 from ceelo_es.domain.events import Aggregate, AnyEvent, EventData
 from ceelo_es.errors import NotFound, TooNew, Unusable
 from ceelo_es.store import checkpoints, keys, names, receipts
-from ceelo_es.store.aggregates import Aggregates
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.cosignatures import Cosignatures
-from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS
-from ceelo_es.store.infrastructure import SETTINGS, Infrastructure
+from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS, TABLE_PREFIX
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.location import Location
 from ceelo_es.store.log_time import LogTime
-from ceelo_es.store.mapper import LeafMapper, LogRow
+from ceelo_es.store.mapper import LeafMapper, LogRow, MsgspecTranscoder, SnapshotMapper
+from ceelo_es.store.migrations import missing_tables, name_editions, text_encoding
+from ceelo_es.store.repository import VerifyingRepository
 from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import Checkpoint
 
@@ -30,8 +31,8 @@ _SCHEMA = (
     *checkpoints.SCHEMA,
 )
 
-# All that `create` makes in a schema, the library's own included.
-_NAMES = (
+# Every table, index, type and function that `create` makes, including those of the library.
+_SCHEMA_NAMES = (
     *(statement.split()[2] for statement in _SCHEMA),
     *(EVENTS, SNAPSHOTS, f"{EVENTS}_notification_id_idx"),
     *("stored_event_text", "es_insert_events_text", "refuse_change"),
@@ -41,10 +42,11 @@ A = TypeVar("A", bound=Aggregate)
 
 
 class Store(Application[str]):
-    """Reading needs no key. Open one with `existing` or `with_keys`."""
+    """The event store. Open it with `existing` to read, or with `with_keys` to run commands."""
 
-    factory: Infrastructure
     mapper: LeafMapper
+    snapshots: EventStore[str]
+    repository: VerifyingRepository
 
     def __init__(self, location: Location) -> None:
         self.location = location
@@ -54,45 +56,81 @@ class Store(Application[str]):
         self.checkpoints = checkpoints.Checkpoints(self.db, location.data)
         self.cosignatures = Cosignatures(self.db, self.checkpoints)
         self.time = LogTime()
-        self.continuity = Continuity(self)
-        self.aggregates = Aggregates(self)
+        self.continuity = Continuity(self.db, self.checkpoints, self.time, self.extends)
         super().__init__()
 
+    # The library's extension points.
+
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        """Ignores the process's environment, so that no stray variable can change what is stored.
+
+        The library names its PostgreSQL tables after the environment. It must not create them
+        whenever a store is opened, because `create` does that in one transaction with ours.
+        """
+        return Environment(TABLE_PREFIX, {"IS_SNAPSHOTTING_ENABLED": "y", "CREATE_TABLE": "n"})
+
+    def construct_factory(self, env: Environment) -> InfrastructureFactory:
+        return self.db.infrastructure_factory(env)
+
+    def construct_transcoder(self) -> MsgspecTranscoder:
+        return MsgspecTranscoder()
+
+    def construct_mapper(self) -> LeafMapper:
+        return LeafMapper(self.construct_transcoder())
+
+    def construct_snapshot_store(self) -> EventStore[str]:
+        """Gives snapshots their own mapper, so that no row of the log can pass for a snapshot."""
+        recorder = self.factory.aggregate_recorder(purpose="snapshots")
+        return self.factory.event_store(SnapshotMapper(self.construct_transcoder()), recorder)
+
+    def construct_repository(self) -> VerifyingRepository:
+        return VerifyingRepository(self.events, self.snapshots, self.db, self.continuity)
+
+    def close(self) -> None:
+        super().close()
+        self.db.close()
+
+    # Opening and creating a store.
+
     @classmethod
-    def existing(cls, location: Location) -> "Store":
+    def existing(cls, location: Location, *, any_encoding: bool = False) -> "Store":
+        """Opens a store without its keys. Only a backup can read one with `any_encoding`."""
         store = cls(location) if location.url or location.events_file.is_file() else None
         if store is None or not store.meta():
             where = "that database" if location.url else location.data
             raise Unusable(f"There is no store in {where}. Check --data and --database.")
+        if not any_encoding:
+            text_encoding.require_utf8(store.db)
         return store
 
     @classmethod
     def with_keys(cls, location: Location) -> tuple["Store", Keys]:
-        """Opens a store for writing, making it and its keys if there is none."""
+        """Opens a store for writing and migrates it. A missing store is created, with its keys."""
         location.make_folder()
         store = cls(location)
         if not store.meta():
             with store.db.write():
-                if not store.meta():
-                    store._found()
-        if SNAPSHOTS not in store.db.tables():
-            with store.db.write():
-                store.factory.create_snapshots_table()
+                if not store.meta():  # Another server may have just created it.
+                    store._create_with_keys()
+        text_encoding.require_utf8(store.db)
+        missing_tables.add_snapshots_table(store.db, store.snapshots.recorder)
         store.close()
-        # Afresh, since the recorders look up their types, which any process may have just made.
+        # PostgreSQL's recorders look up their SQL types as they are constructed. Any process may
+        # have just created those types, so the store is opened again.
         store = cls(location)
         own = store.own_keys()
-        store.names.bring_up_to_date()
+        name_editions.upgrade(store.db)
         return store, own
 
     def own_keys(self) -> Keys:
+        """Reads the keys in the data folder, and checks that they belong to this store."""
         folder = self.location.data
         own = Keys.read(folder)
         if not own.public_ids().items() <= self.meta().items():
             raise Unusable(f"The keys in {folder} are not this store's own. Put its keys there.")
         return own
 
-    def _found(self) -> None:
+    def _create_with_keys(self) -> None:
         folder = self.location.data
         if (folder / checkpoints.LATEST_FILE).exists():
             raise Unusable(
@@ -100,48 +138,65 @@ class Store(Application[str]):
                 "never signs two histories. Check --database, use `ceelo restore`, or choose a "
                 "new --data folder."
             )
-        self.check_room()
+        self.check_can_create()
         if not all((folder / name).exists() for name in keys.FILES):
             Keys.generate().write(folder)
         self.create(Keys.read(folder))
 
-    def check_room(self) -> None:
-        """Refuses a place where no store may be made."""
-        if why := self.db.unfit():
-            raise Unusable(f"That database cannot hold a new store: {why}. Create another.")
-        self.db.check_names_free(_NAMES)
+    def check_can_create(self) -> None:
+        """Raises Unusable if the database has the wrong encoding, or a name we need is taken."""
+        if encoding := self.db.unsupported_encoding():
+            raise Unusable(
+                f"That database cannot hold a new store: its encoding is {encoding}, not UTF8. "
+                "Create another."
+            )
+        self.db.check_names_free(_SCHEMA_NAMES)
 
     def create(self, own: Keys) -> None:
-        """Makes the tables of an empty store. The caller holds the write lock, and has room."""
-        self.factory.create_tables()
+        """Creates the tables. The caller holds the write lock and has run `check_can_create`."""
+        self.create_event_tables()
         for statement in _SCHEMA:
             self.db.define(statement)
         self.db.forbid_changes(EVENTS, ("originator_id", "originator_version"))
         self.db.forbid_changes("checkpoints", ("size",))
         self.db.insert("meta", [("format", str(FORMAT)), *own.public_ids().items()])
 
+    def create_event_tables(self) -> None:
+        """Creates only the library's tables, for events and snapshots."""
+        self.db.create_recorder_table(self.recorder)
+        self.db.create_recorder_table(self.snapshots.recorder)
+
     def meta(self) -> dict[str, str]:
-        """The store's format and the public ids of its keys; empty if it was never made."""
+        """Returns the store's format and its keys' public ids, or {} if there is no store."""
         if not {"key", "value"} <= set(self.db.columns("meta")):
             return {}
         meta: dict[str, str] = dict(self.db.rows("SELECT key, value FROM meta"))
         if "verifier_key" not in meta:
-            return {}  # somebody else's table
+            return {}  # The table belongs to another application.
         if meta.get("format") != str(FORMAT):
             raise TooNew(f"format {meta.get('format')} of the store")
         return meta
 
+    # Reading one stream.
+
     def find(
         self, id: str, version: int | None = None, defer_long_reads: bool = False
     ) -> Aggregate | None:
-        """The aggregate as the store has it now, or had it at `version`."""
-        return self.aggregates.find(id, version, defer_long_reads)
+        """Returns the aggregate as it is now, or as it was at `version`."""
+        try:
+            found: Aggregate = self.repository.get(
+                id, version=version, defer_long_reads=defer_long_reads
+            )
+        except AggregateNotFoundError:
+            return None
+        return found
 
     def load(self, kind: type[A], id: str, version: int | None = None) -> A:
+        """Works like `find`, but raises NotFound unless the aggregate is of this kind."""
         return of_kind(kind, id, self.find(id, version))
 
     def has(self, id: str) -> bool:
-        return bool(self.db.rows(f"SELECT 1 FROM {EVENTS} WHERE originator_id = ? LIMIT 1", (id,)))
+        return id in self.repository
 
     def stream(
         self, id: str, after: int | None = None, until: int | None = None, limit: int | None = None
@@ -152,27 +207,30 @@ class Store(Application[str]):
         return self.names.of(players)
 
     def renamed_since(self, aggregate: Aggregate, players: Iterable[str]) -> bool:
-        """Whether any of them got a new name after the aggregate's latest event."""
+        """Returns whether any of the players got a new name after the aggregate's last event."""
         if not (renamings := self.names.renamings(players)):
             return False
-        since = self._notification_of(aggregate.id, aggregate.version)
-        return any(self._notification_of(*renaming) > since for renaming in renamings)
+        since = self._notification_id(aggregate.id, aggregate.version)
+        return any(self._notification_id(*renaming) > since for renaming in renamings)
 
     def count_up_to(self, event: AnyEvent) -> int:
-        """How many events the log has up to this one. It counts them, so it is for rare use."""
-        id = self._notification_of(event.stream, event.version)
+        """Counts the events in the log up to this one. It scans them, so use it rarely."""
+        id = self._notification_id(event.stream, event.version)
         sql = f"SELECT COUNT(*) FROM {EVENTS} WHERE {self.db.notification_id} <= ?"
         return int(self.db.value(sql, (id,)))
 
-    def _notification_of(self, id: str, version: int) -> int:
+    def _notification_id(self, id: str, version: int) -> int:
         sql = f"SELECT {self.db.notification_id} FROM {EVENTS} WHERE originator_id = ?"
         return self.db.value(f"{sql} AND originator_version = ?", (id, version)) or 0
 
+    # Reading the whole log.
+
     def head(self) -> int:
-        """The library's id of the last event. It orders the log, but may have gaps."""
+        """Returns the last event's notification id. These ids order the log, but may have gaps."""
         return self.db.value(f"SELECT MAX({self.db.notification_id}) FROM {EVENTS}") or 0
 
     def after(self, id: int, limit: int, stop: int = 2**63 - 1) -> list[LogRow]:
+        """Returns the rows whose notification ids are above `id` and at most `stop`."""
         key = self.db.notification_id
         sql = f"SELECT {key}, {EVENT_COLUMNS} FROM {EVENTS} WHERE {key} > ? AND {key} <= ?"
         return list(
@@ -180,7 +238,7 @@ class Store(Application[str]):
         )
 
     def pages(self, stop: int, after: int = 0) -> Iterator[list[LogRow]]:
-        """The log up to `stop`, a page at a time."""
+        """Yields the log up to the notification id `stop`, a page at a time."""
         while after < stop and (page := self.after(after, 1000, stop)):
             yield page
             after = page[-1].id
@@ -189,7 +247,7 @@ class Store(Application[str]):
         return chain.from_iterable(self.pages(stop, after))
 
     def extends(self, checkpoint: Checkpoint) -> bool:
-        """Whether the log begins with the events that it signed. It reads them all."""
+        """Returns whether the log begins with the checkpoint's events. It reads all of them."""
         tree = Frontier()
         for row in self.scan(self.head()):
             if tree.size == checkpoint.size:
@@ -197,34 +255,30 @@ class Store(Application[str]):
             tree.append(row.state)
         return (tree.size, tree.root()) == (checkpoint.size, checkpoint.root)
 
-    def of_type(self, fact: type[EventData]) -> list[AnyEvent]:
-        """Reads the whole log to find them, so it is for rare types and rare questions."""
-        rows = self.recorder.select_notifications(None, 1_000_000, topics=[fact.__name__])
+    def of_type(self, data_type: type[EventData]) -> list[AnyEvent]:
+        """Returns the events of one type. It scans the whole log, so use it rarely."""
+        rows = self.recorder.select_notifications(None, 1_000_000, topics=[data_type.__name__])
         return [self.mapper.to_domain_event(row) for row in rows]
 
     def leaves(self, ids: Sequence[int]) -> dict[int, bytes]:
+        """Returns the stored bytes of the events that have these notification ids."""
         column = self.db.notification_id
         sql = f"SELECT {column}, state FROM {EVENTS} WHERE {column} IN"
         return dict(self.db.rows_among(sql, ids))
 
     def drop_snapshots(self) -> None:
-        """A few at a time, so that no command waits long."""
+        """Deletes all snapshots in small batches, so that no command waits long for the lock."""
         if SNAPSHOTS not in self.db.tables():
             return
         key = "originator_id, originator_version"
-        some = f"DELETE FROM {SNAPSHOTS} WHERE ({key}) IN (SELECT {key} FROM {SNAPSHOTS} LIMIT 500)"
+        sql = f"DELETE FROM {SNAPSHOTS} WHERE ({key}) IN (SELECT {key} FROM {SNAPSHOTS} LIMIT 500)"
         for _ in range(0, self.db.value(f"SELECT COUNT(*) FROM {SNAPSHOTS}"), 500):
             with self.db.write():
-                self.db.run(some)
-
-    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
-        return Environment(name, SETTINGS)
-
-    def construct_factory(self, env: Environment) -> Infrastructure:
-        return Infrastructure(env, self.db)
+                self.db.run(sql)
 
 
 def of_kind(kind: type[A], id: str, found: Aggregate | None) -> A:
+    """Returns `found` if it is of this kind, and raises NotFound otherwise."""
     if not isinstance(found, kind):
         raise NotFound(kind.__name__.lower(), id)
     return found

@@ -1,10 +1,9 @@
-"""The one writer of a process: the write lock, and what is known of the log while it is held."""
+"""A process's one writer: the write lock, and the cache that commands use under it."""
 
 import threading
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, cast
 
 from ceelo_es import system
 from ceelo_es.domain.events import Aggregate, AnyEvent
@@ -12,18 +11,18 @@ from ceelo_es.domain.players.nicknames import Nickname
 from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.times import SECOND, from_micros, to_micros
 from ceelo_es.errors import Unavailable
-from ceelo_es.store.continuity import Stored, WentBack
+from ceelo_es.store.continuity import StoredMark, WentBack
 from ceelo_es.store.database import busy
 from ceelo_es.store.receipts import Receipt
 from ceelo_es.store.store import Store
 
-_MOST_KNOWN = 4096
-_MOST_MISSED = 1000
+_MAX_CACHED = 4096
+_MAX_MISSED = 1000  # If others wrote more events than this, the whole cache is dropped.
 _PROBE_SECONDS = 2
 
 
-class _Known:
-    """What this process knows of the log. It is true up to the event `head`."""
+class _WriteCache:
+    """Aggregates and names that are current as of the notification id `head`."""
 
     def __init__(self) -> None:
         self.head = -1
@@ -31,28 +30,14 @@ class _Known:
         self.names: dict[str, str] = {}
 
 
-class _Pending(NamedTuple):
-    """A transaction's events, as `Application.save` collects them from an aggregate.
-
-    Given them one by one, it tests each against a Protocol, which took a twentieth of a command.
-    """
-
-    events: list[AnyEvent]
-    id: str = ""
-
-    def collect_events(self) -> list[AnyEvent]:
-        return self.events
-
-
 class Transaction:
-    """Commands decided under the write lock, each on the state that the last one left."""
+    """Collects the commands of one commit. Each sees the state that the previous one left."""
 
-    def __init__(self, store: Store, known: _Known, defer_long_reads: bool) -> None:
+    def __init__(self, store: Store, cache: _WriteCache, defer_long_reads: bool) -> None:
         self.store = store
-        self.defer_long_reads = (
-            defer_long_reads  # it raises LongRead rather than read a long stream
-        )
-        self._known = known
+        # If this is set, `find` raises LongRead rather than read a long stream.
+        self.defer_long_reads = defer_long_reads
+        self._cache = cache
         self._micros = 0
         self._events: list[AnyEvent] = []
         self._changed: dict[str, Aggregate] = {}
@@ -61,90 +46,95 @@ class Transaction:
 
     @property
     def size(self) -> int:
-        """The events so far."""
+        """The number of events added so far."""
         return len(self._events)
 
     def now(self) -> str:
+        """Returns the time for a new event, which is never before that of an earlier event."""
         self._micros = max(self._micros, self.store.time.now_micros())
         return from_micros(self._micros)
 
     def find(self, id: str) -> Aggregate | None:
-        found = self._known.aggregates.get(id)
+        found = self._cache.aggregates.get(id)
         if found is None and (found := self.store.find(id, defer_long_reads=self.defer_long_reads)):
-            self._known.aggregates[id] = found
+            self._cache.aggregates[id] = found
         return found
 
     def has(self, id: str) -> bool:
-        return id in self._known.aggregates or self.store.has(id)
+        return id in self._cache.aggregates or self.store.has(id)
 
     def names_of(self, players: Collection[str]) -> dict[str, str]:
-        known = self._known.names
-        if missing := [player for player in players if player not in known]:
-            known.update(self.store.names_of(missing))
-        return {player: known[player] for player in players if player in known}
+        names = self._cache.names
+        if missing := [player for player in players if player not in names]:
+            names.update(self.store.names_of(missing))
+        return {player: names[player] for player in players if player in names}
 
     def give_name(self, player: str, version: int, name: Nickname, salt: str, forget: bool) -> None:
         self.store.names.give(player, version, name, salt, forget)
-        self._known.names.pop(player, None)
+        self._cache.names.pop(player, None)
 
     def receipt(self, key: bytes) -> Receipt | None:
-        """One that an earlier transaction kept."""
+        """Returns the receipt that an earlier transaction stored under this key."""
         self.read_receipts([key])
         return self._stored_receipts[key]
 
     def read_receipts(self, keys: Iterable[bytes]) -> None:
-        """Many at once cost one query."""
+        """Prefetches the receipts of many keys in one query."""
         if unread := [key for key in keys if key not in self._stored_receipts]:
             self._stored_receipts |= dict.fromkeys(unread) | self.store.receipts.find(unread)
 
     def add(self, events: list[AnyEvent], aggregates: dict[str, Aggregate]) -> None:
         self._events += events
         self._changed.update(aggregates)
-        self._known.aggregates.update(aggregates)
+        self._cache.aggregates.update(aggregates)
 
     def add_receipt(self, key: bytes, receipt: Receipt) -> None:
         self._receipts[key] = receipt
 
     def save(self) -> None:
-        self.store.continuity.refuse_if_lost()  # as loading an aggregate may have shown
+        """Writes the events, the receipts and any snapshots that are due, without committing."""
+        self.store.continuity.raise_if_lost()  # Loading an aggregate may have revealed a loss.
         if not self._events:
             return
-        self.store.save(cast(Any, _Pending(self._events)))
-        self._known.head = self.store.head()
-        self.store.receipts.keep(self._receipts, self._micros)
+        # `Application.save` would test each event against a Protocol, at 5% of a command's time.
+        self.store.events.put(self._events)
+        self._cache.head = self.store.head()
+        self.store.receipts.add(self._receipts, self._micros)
         for id, player in self._changed.items():
             if type(player) is Player:
-                kept = self.store.aggregates.snapshot_if_due(player)
-                self._changed[id] = self._known.aggregates[id] = kept
+                updated = self.store.repository.snapshot_if_due(player)
+                self._changed[id] = self._cache.aggregates[id] = updated
 
     def publish(self) -> None:
-        """After the commit: only now may readers see these states."""
+        """Shares the new states with readers. Call it only after the commit has succeeded."""
         if not self._events:
             return
         commands = {event.stream: event.command for event in self._events}
         for id, aggregate in self._changed.items():
-            self.store.aggregates.remember(aggregate, commands[id])
+            self.store.repository.cache_committed(aggregate, commands[id])
         last = self._events[-1]
-        self.store.continuity.saw(self._known.head, Stored.of(last), to_micros(last.time))
+        self.store.continuity.observe(self._cache.head, StoredMark.of(last), to_micros(last.time))
 
 
 class Writer:
+    """Runs one transaction at a time, and carries the cache from each to the next."""
+
     def __init__(self, store: Store) -> None:
-        self.failed_at: int | None = None  # when a transaction last failed, by the steady clock
-        self.conflicts = 0  # how often another process had written since our last commit
+        self.failed_at: int | None = None  # When a transaction last failed, by the steady clock.
+        self.conflicts = 0  # How often another process wrote between two of our commits.
         self._store = store
         self._lock = threading.Lock()
         self._next_in_line = threading.Lock()
-        self._known = _Known()
+        self._cache = _WriteCache()
         self._probed_at: int | None = None
 
     def probe(self) -> None:
         """Raises Unavailable unless a durable write works. It tries at most once a second."""
         db = self._store.db
         self._store.continuity.check()
-        if _was_just_now(self.failed_at):
+        if _within_last_second(self.failed_at):
             raise Unavailable("store_unavailable", "The store has just refused a command.")
-        if not _was_just_now(self._probed_at):
+        if not _within_last_second(self._probed_at):
             with db.write(_PROBE_SECONDS):
                 upsert = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"
                 db.insert("meta", [("probed", str(system.now_micros()))], upsert)
@@ -155,25 +145,26 @@ class Writer:
         deadline = time.monotonic() + timeout_seconds
         self._take_lock(deadline)
         try:
-            # Until the commit succeeds, what the transaction has learnt is not to be trusted.
-            known, self._known = self._known, _Known()
+            # The transaction puts uncommitted states in the cache, so a failure must drop it.
+            cache, self._cache = self._cache, _WriteCache()
             with self._store.db.write(deadline - time.monotonic()):
-                known = self._checked(known)
-                transaction = Transaction(self._store, known, defer_long_reads)
+                cache = self._refresh_cache(cache)
+                transaction = Transaction(self._store, cache, defer_long_reads)
                 yield transaction
                 transaction.save()
-            self._known = known
+            self._cache = cache
             transaction.publish()
         except Unavailable as failure:
             self.failed_at = system.monotonic_micros()
             if isinstance(failure, WentBack):
-                self._store.continuity.check()  # outside the transaction, it tells the others
+                # Outside a transaction, this records the loss for the other servers.
+                self._store.continuity.check()
             raise
         finally:
             self._lock.release()
 
     def _take_lock(self, deadline: float) -> None:
-        """A thread that commits again and again queues behind one that was already waiting."""
+        """Takes the lock fairly: a thread that keeps committing queues behind a waiting one."""
         if not self._next_in_line.acquire(timeout=max(deadline - time.monotonic(), 0)):
             raise busy()
         try:
@@ -182,19 +173,19 @@ class Writer:
         finally:
             self._next_in_line.release()
 
-    def _checked(self, known: _Known) -> _Known:
-        """Forgets what another process has changed since our last commit."""
+    def _refresh_cache(self, cache: _WriteCache) -> _WriteCache:
+        """Evicts whatever another process has changed since our last commit."""
         head = self._store.continuity.check()
-        if len(known.aggregates) >= _MOST_KNOWN or not 0 <= head - known.head <= _MOST_MISSED:
-            known = _Known()
-        if 0 <= known.head < head:
+        if len(cache.aggregates) >= _MAX_CACHED or not 0 <= head - cache.head <= _MAX_MISSED:
+            cache = _WriteCache()
+        if 0 <= cache.head < head:
             self.conflicts += 1
-            for row in self._store.after(known.head, _MOST_MISSED):
-                known.aggregates.pop(row.originator_id, None)
-                known.names.pop(row.originator_id, None)
-        known.head = head
-        return known
+            for row in self._store.after(cache.head, _MAX_MISSED):
+                cache.aggregates.pop(row.originator_id, None)
+                cache.names.pop(row.originator_id, None)
+        cache.head = head
+        return cache
 
 
-def _was_just_now(moment: int | None) -> bool:
+def _within_last_second(moment: int | None) -> bool:
     return moment is not None and 0 <= system.monotonic_micros() - moment < SECOND

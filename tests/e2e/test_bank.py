@@ -58,7 +58,7 @@ save = Transaction.save
 def sometimes(transaction):
     if all(event.type.startswith("Cash") for event in transaction._events):
         transaction._events.clear()
-        transaction._known.aggregates.clear()
+        transaction._cache.aggregates.clear()
     else:
         save(transaction)
 Transaction.save = sometimes""",

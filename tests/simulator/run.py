@@ -31,12 +31,12 @@ from tests.support.tools import ceelo
 STEPS = 160
 # Some seeds shrink each of these, so that a short history meets what only a long one would.
 _SHRUNK = {
-    "ceelo_es.store.aggregates._SNAPSHOT_EVERY": 4,
-    "ceelo_es.store.aggregates._MILESTONE_EVERY": 6,
-    "ceelo_es.store.aggregates._MOST_LATEST": 32,
-    "ceelo_es.store.cosignatures._MOST_WAITING": 2,
-    "ceelo_es.store.writer._MOST_KNOWN": 8,
-    "ceelo_es.store.writer._MOST_MISSED": 10,
+    "ceelo_es.store.repository._SNAPSHOT_EVERY": 4,
+    "ceelo_es.store.repository._MILESTONE_EVERY": 6,
+    "ceelo_es.store.repository._MAX_LATEST": 32,
+    "ceelo_es.store.cosignatures._MAX_WAITING": 2,
+    "ceelo_es.store.writer._MAX_CACHED": 8,
+    "ceelo_es.store.writer._MAX_MISSED": 10,
     "ceelo_es.application.bus._EVENTS_IN_A_FULL_COMMIT": 5,
     "projections.engine.batch._BATCH_EVENTS": 100,
     "projections.engine.batch._MOST_MATCHES_KEPT": 2,

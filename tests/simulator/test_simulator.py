@@ -54,14 +54,14 @@ def mints_a_coin(patch):
 
 
 def forgets_keys(patch):
-    patch.setattr(Receipts, "keep", lambda *_: None)
+    patch.setattr(Receipts, "add", lambda *_: None)
 
 
 def does_not_save_a_lone_transfer(patch):
     def save(transaction, real=Transaction.save):
         if {event.type for event in transaction._events} == {"CashDebited", "CashCredited"}:
             transaction._events.clear()
-            transaction._known.aggregates.clear()
+            transaction._cache.aggregates.clear()
         real(transaction)
 
     patch.setattr(Transaction, "save", save)
@@ -72,11 +72,11 @@ def misses_the_other_servers_writes(patch):
         known.head = writer._store.continuity.check()
         return known
 
-    patch.setattr(Writer, "_checked", checked)
+    patch.setattr(Writer, "_refresh_cache", checked)
 
 
 def trusts_a_store_that_went_back(patch):
-    patch.setattr(Continuity, "_holds", lambda *_: True)
+    patch.setattr(Continuity, "_is_stored", lambda *_: True)
 
 
 def lets_the_logs_time_stand_still(patch):

@@ -8,7 +8,7 @@ import pytest
 from ceelo_es import limits
 from ceelo_es.domain.match import decide
 from ceelo_es.domain.match.queue import Queue, TableQueued
-from ceelo_es.store import aggregates
+from ceelo_es.store import repository
 from tests.support import scenes, tampering
 from tests.support.client import mover
 from tests.support.tools import ceelo
@@ -133,7 +133,7 @@ def test_quick_match_passes_over_a_table_that_takes_no_more_seatings(lite, monke
 
 
 def test_a_long_queue_is_read_from_its_last_event(api, open_api, monkeypatch):
-    monkeypatch.setattr(aggregates, "_MILESTONE_EVERY", 4)
+    monkeypatch.setattr(repository, "_MILESTONE_EVERY", 4)
     ada = api.register()
     tables = [api.quick_match(ada).ok()["match"]["id"] for _ in range(20)]
     id, store = api.store.of_type(TableQueued)[0].stream, open_api(api.location).store

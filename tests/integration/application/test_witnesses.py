@@ -137,7 +137,7 @@ def test_a_quorum_meets_though_the_log_grows_between_any_two_requests(site):
 
 
 def test_few_are_kept_and_always_those_of_the_last_quorum(site, monkeypatch):
-    monkeypatch.setattr("ceelo_es.store.cosignatures._MOST_WAITING", 16)
+    monkeypatch.setattr("ceelo_es.store.cosignatures._MAX_WAITING", 16)
     site.tick()
     site.api.register()
     site.tick()
