@@ -1,16 +1,24 @@
+import os
+import signal
+
 import freezegun
 import pytest
 from hypothesis import HealthCheck, settings
 
 from ceelo_es.store.location import Location
 from tests.support.client import LocalApi
+from tests.support.lazy_url_builders import compile_url_builders_on_first_use
 from tests.support.postgres import Cluster
 from tests.support.seeding import seed_randomness
 from tests.support.server import Server
 from tests.support.stub_server import StubServer
+from tests.support.tools import fast_temporary_folder
 from tests.support.witness import Witness
 
-freezegun.configure(extend_ignore_list=["psycopg"])  # its time limits are on a real server
+# These packages keep the real time. psycopg's timeouts wait for a real server, and pytest times
+# the tests. The others are large, and freezegun would search all their modules at every freeze.
+_LARGE_PACKAGES = ["hypothesis", "playwright", "schemathesis", "pygments", "rich", "cryptography"]
+freezegun.configure(extend_ignore_list=["psycopg", "_pytest.timing", *_LARGE_PACKAGES])
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -19,6 +27,23 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", fast_temporary_folder())
+    compile_url_builders_on_first_use()
+    _keep_ignored_signals_from_children()
+
+
+def _keep_ignored_signals_from_children():
+    """Lets the tests send any signal to a process that they start, however pytest was started.
+
+    `nohup` and a shell's `&` make a process ignore some signals, and its children inherit that.
+    A handler that does nothing has the same effect here, but children get the default action.
+    """
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -49,7 +74,7 @@ def cluster():
 def location(request, tmp_path):
     """An empty place for a store. Whatever uses it runs on both engines."""
     on_postgres = request.param == "postgres"
-    url = request.getfixturevalue("cluster").new_database() if on_postgres else None
+    url = request.getfixturevalue("cluster").scratch_database() if on_postgres else None
     return Location(tmp_path / "data", url)
 
 

@@ -11,7 +11,6 @@ import psycopg
 
 from tests.support.tools import fast_temporary_folder, free_port, missing, need
 
-
 # These settings matter only if the machine itself goes down. A killed PostgreSQL still recovers
 # every commit without them, because the operating system has all that it wrote.
 _NOT_DURABLE = "-c fsync=off -c full_page_writes=off"
@@ -27,6 +26,7 @@ class Cluster:
             missing("the PostgreSQL server")
         self.port = free_port()
         self._numbers = itertools.count()
+        self._scratch = None
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
 
     def __enter__(self):
@@ -59,11 +59,14 @@ class Cluster:
         """Creates an empty database, and returns its URL."""
         return self._create_database(f"TEMPLATE template0 ENCODING {encoding}")
 
-    def copy_database(self, url):
-        """Copies a database that nobody is connected to, and returns the copy's URL."""
-        return self._create_database(f"TEMPLATE {_name_in(url)}")
+    def scratch_database(self):
+        """Like `new_database`, but drops the previous scratch database, to free its memory."""
+        if self._scratch:
+            self._drop_database(self._scratch)
+        self._scratch = self.new_database()
+        return self._scratch
 
-    def drop_database(self, url):
+    def _drop_database(self, url):
         self.run(self.url("postgres"), f"DROP DATABASE {_name_in(url)} WITH (FORCE)")
 
     def _create_database(self, options):
