@@ -1,6 +1,4 @@
-"""Every throw, and whether the throws of a period look like fair dice."""
-
-from typing import Any
+"""Every throw of the dice, for testing whether the dice are fair."""
 
 from ceelo_es.domain.games import fairness, rolls
 from ceelo_es.domain.games.table import DiceRolled
@@ -8,7 +6,7 @@ from ceelo_es.store.database import Database
 from projections.engine.batch import Batch
 from projections.engine.projection import Projection, SqlTable
 from projections.engine.view import View
-from projections.queries import Filters, equal, period
+from projections.queries import Filters, Record, equal, period
 
 _TABLE = SqlTable("throws", "position INTEGER, player TEXT, dice INTEGER", "position")
 
@@ -29,11 +27,12 @@ def _project(db: Database, batch: Batch) -> None:
 DICE = Projection("dice", [_TABLE], _project)
 
 
-def report(view: View, filters: Filters) -> dict[str, Any]:
+def report(view: View, filters: Filters) -> Record:
+    """Tests the throws of a period, optionally of one `player` only."""
     where = [("position >= ? AND position < ?", period(view, filters)), *equal(filters, "player")]
-    counted = view.db.rows(
+    counts = view.db.rows(
         f"SELECT dice, COUNT(*) FROM throws WHERE {' AND '.join(sql for sql, _ in where)} "
         "GROUP BY dice",
         [value for _, values in where for value in values],
     )
-    return fairness.judge({rolls.THROWS[number]: count for number, count in counted})
+    return fairness.judge({rolls.THROWS[number]: count for number, count in counts})

@@ -1,4 +1,4 @@
-"""The queue of disputes."""
+"""The list of disputes, with the columns by which it is filtered."""
 
 from ceelo_es.domain.disputes import dispute as d
 from ceelo_es.store.database import Database, Row
@@ -18,24 +18,31 @@ _TABLE = SqlTable(
 
 def _project(db: Database, batch: Batch) -> None:
     rows = []
-    for logged in batch.of(d.DisputeOpened, d.ComplaintOpened):
-        claim = logged.event.data
+    for recorded in batch.of(d.DisputeOpened, d.ComplaintOpened):
+        claim = recorded.event.data
         named = (getattr(claim, field, None) for field in ("match", "about", "partner"))
         rows.append(
-            (logged.position, logged.event.stream, claim.claimant, d.OPEN, claim.subject, *named)
+            (
+                recorded.position,
+                recorded.event.stream,
+                claim.claimant,
+                d.OPEN,
+                claim.subject,
+                *named,
+            )
         )
     db.insert("disputes", rows)
-    for logged in batch.of(d.DisputeRuled, d.DisputeReopened):
-        fact = logged.event.data
-        status = fact.decision if type(fact) is d.DisputeRuled else d.OPEN
-        db.run("UPDATE disputes SET status = ? WHERE id = ?", (status, logged.event.stream))
+    for recorded in batch.of(d.DisputeRuled, d.DisputeReopened):
+        data = recorded.event.data
+        status = data.decision if type(data) is d.DisputeRuled else d.OPEN
+        db.run("UPDATE disputes SET status = ? WHERE id = ?", (status, recorded.event.stream))
 
 
 DISPUTES = Projection("disputes", [_TABLE], _project, schema_version=3)
 
 
 def ids(view: View, filters: Filters, paging: Paging) -> list[Row]:
-    """The position and the id of each."""
+    """Returns the position and id of each dispute on the page."""
     either = [
         (f"{it} = ?", [filters["about"]]) for it in ("about", "partner") if "about" in filters
     ]

@@ -1,4 +1,4 @@
-"""The log's own events, found by the tree's table."""
+"""Queries for the log's own events, which use the tree's table as their index."""
 
 from collections.abc import Sequence
 
@@ -15,14 +15,18 @@ from projections.queries import Condition, Filters, Paging, equal, period, selec
 
 
 def leaves(view: View, filters: Filters, paging: Paging) -> list[tuple[int, bytes]]:
-    """The position and the leaf of each event that the filters choose."""
+    """Returns the position and leaf of each event on the page."""
     return _leaves(view, filters, paging, equal(filters, "stream", "actor", "type"))
 
 
 def of_stream(
     view: View, stream: str, kind: type[EventData], paging: Paging, filters: Filters | None = None
 ) -> list[AnyEvent]:
-    """For a rare kind, whose index is far shorter than a busy wallet's. `filters` has a period."""
+    """Returns a stream's events of one type, optionally within the period of `filters`.
+
+    The query uses the index on type. For a rare type, that reads far fewer rows than a busy stream
+    has.
+    """
     where = equal({"type": kind.__name__, "stream": stream}, "type", "stream")
     return [from_leaf(leaf) for _, leaf in _leaves(view, filters or {}, paging, where)]
 
@@ -30,11 +34,11 @@ def of_stream(
 def leaves_at(view: View, positions: Sequence[int]) -> list[tuple[int, bytes]]:
     view.require_tree()
     sql = "SELECT position, notification FROM log WHERE position IN"
-    return _from_the_store(view, sorted(view.db.rows_among(sql, positions)))
+    return _load_leaves(view, sorted(view.db.rows_among(sql, positions)))
 
 
 def about(event: AnyEvent, origins: Origins) -> str | None:
-    """The one party whom an event concerns, named as an actor would be."""
+    """Returns the single party whom an event concerns, if any, in the format of an actor."""
     kind = type(event.data)
     if kind in player.EVOLVERS:
         return event.stream
@@ -50,11 +54,11 @@ def _leaves(
 ) -> list[tuple[int, bytes]]:
     source = "position, notification FROM log"
     rows = select(view, source, "position", period(view, filters), paging, where)
-    return _from_the_store(view, rows)
+    return _load_leaves(view, rows)
 
 
-def _from_the_store(view: View, rows: list[Row]) -> list[tuple[int, bytes]]:
-    found = view.store.leaves([id for _, id in rows])
-    if len(found) < len(rows):
+def _load_leaves(view: View, rows: list[Row]) -> list[tuple[int, bytes]]:
+    stored = view.store.leaves([id for _, id in rows])
+    if len(stored) < len(rows):
         raise Damaged("An event is gone from the store. Run `ceelo audit`.")
-    return [(position, found[id]) for position, id in rows]
+    return [(position, stored[id]) for position, id in rows]

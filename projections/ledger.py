@@ -1,6 +1,7 @@
-"""Every movement of cash as a row of from, to and amount, so that it cannot fail to balance."""
+"""Every movement of cash, as a row with a source, a target and an amount.
 
-from typing import Any
+Because each row has both sides, the ledger always balances.
+"""
 
 from ceelo_es.application.commands import Debit
 from ceelo_es.domain.ledger import accounts, movements
@@ -14,17 +15,9 @@ from projections import balances, slots
 from projections.engine.batch import Batch, RecordedEvent
 from projections.engine.projection import Projection, SqlTable
 from projections.engine.view import View
-from projections.queries import (
-    Condition,
-    Filters,
-    Page,
-    Paging,
-    between,
-    equal,
-    unindexed,
-)
+from projections.queries import Condition, Filters, Page, Paging, Record, between, equal, unindexed
 
-# In a pool's row `match` is the tournament, so that one index finds the rows of either.
+# In a row of a tournament's pool, `match` holds the tournament's id, so one index serves both.
 _ROWS = SqlTable(
     "ledger",
     "slot INTEGER, id TEXT, time INTEGER, actor TEXT, source TEXT, target TEXT, amount INTEGER, "
@@ -33,11 +26,11 @@ _ROWS = SqlTable(
     "slot",
     ("payer, slot", "payee, slot", "match, slot", "kind, slot"),
 )
-# The accounts that are not at zero now.
+# The current balance of every account that is not at zero.
 _HOLDINGS = SqlTable("holdings", "account TEXT, balance INTEGER", "account")
-# Transfers and reversals by their ids. `version` is that of a transfer on its payer's stream.
+# Finds transfers and reversals by id. `version` is a transfer's version in its payer's stream.
 _BY_ID = SqlTable("ledger_transfers", "id TEXT, slot INTEGER, version INTEGER", "id")
-_MOVING = (
+_CASH_EVENTS = (
     CashDebited,
     CashCredited,
     TransferReversed,
@@ -46,67 +39,71 @@ _MOVING = (
 )
 
 
-def _moved_by(logged: RecordedEvent) -> list[Movement]:
-    """Cash at tables and in pools is read from their events alone; the wallets' are the check."""
-    if logged.match is not None:
-        return movements.at_table(logged.match, logged.event)
-    fact = logged.event.data
-    if isinstance(fact, movements.MOVES_POOL_CASH):
-        return movements.of_pool(logged.event)
-    if type(fact) is TransferReversed:
-        return [movements.of_reversal(fact)]
-    if fact.kind in accounts.HOUSE_KINDS or (
-        fact.kind == accounts.TRANSFER and type(fact) is CashDebited
+def _movements_of(recorded: RecordedEvent) -> list[Movement]:
+    """Returns the movements that an event records.
+
+    Movements to and from tables and pools come only from those streams' events. The matching wallet
+    events are ignored here, so that reconciliation can use them as an independent check.
+    """
+    if recorded.match is not None:
+        return movements.at_table(recorded.match, recorded.event)
+    data = recorded.event.data
+    if isinstance(data, movements.MOVES_POOL_CASH):
+        return movements.of_pool(recorded.event)
+    if type(data) is TransferReversed:
+        return [movements.of_reversal(data)]
+    if data.kind in accounts.HOUSE_KINDS or (
+        data.kind == accounts.TRANSFER and type(data) is CashDebited
     ):
-        return [movements.of_wallet(logged.event)]
+        return [movements.of_wallet(recorded.event)]
     return []
 
 
 def _project(db: Database, batch: Batch) -> None:
     moves = [
-        (logged, leg, move)
-        for logged in batch.of(*_MOVING)
-        for leg, move in enumerate(_moved_by(logged))
+        (recorded, leg, move)
+        for recorded in batch.of(*_CASH_EVENTS)
+        for leg, move in enumerate(_movements_of(recorded))
         if move.amount
     ]
-    held = dict.fromkeys((end for _, _, m in moves for end in (m.source, m.target)), 0)
-    before = db.rows_among("SELECT account, balance FROM holdings WHERE account IN", list(held))
-    held.update((account, balance) for account, balance in before)
+    holdings = dict.fromkeys((end for _, _, m in moves for end in (m.source, m.target)), 0)
+    before = db.rows_among("SELECT account, balance FROM holdings WHERE account IN", list(holdings))
+    holdings.update((account, balance) for account, balance in before)
     rows = []
-    for logged, leg, move in moves:
-        held[move.source] -= move.amount
-        held[move.target] += move.amount
+    for recorded, leg, move in moves:
+        holdings[move.source] -= move.amount
+        holdings[move.target] += move.amount
         rows.append(
             (
-                slots.slot_of(logged.position, leg),
+                slots.slot_of(recorded.position, leg),
                 move.id,
-                logged.micros,
-                logged.event.actor,
+                recorded.micros,
+                recorded.event.actor,
                 move.source,
                 move.target,
                 move.amount,
                 move.kind,
-                logged.event.stream if move.kind in accounts.POOL_KINDS else move.match,
-                logged.event.version if logged.match else None,
+                recorded.event.stream if move.kind in accounts.POOL_KINDS else move.match,
+                recorded.event.version if recorded.match else None,
                 move.memo,
                 move.payer,
                 move.payee,
-                held[move.source],
-                held[move.target],
-                logged.event.data.transfer if move.kind == accounts.REVERSAL else None,
+                holdings[move.source],
+                holdings[move.target],
+                recorded.event.data.transfer if move.kind == accounts.REVERSAL else None,
             )
         )
     db.insert("ledger", rows)
     by_id = [
-        (move.id, slots.slot_of(logged.position), logged.event.version)
-        for logged, _, move in moves
+        (move.id, slots.slot_of(recorded.position), recorded.event.version)
+        for recorded, _, move in moves
         if move.kind in accounts.BETWEEN_WALLETS
     ]
     db.insert("ledger_transfers", by_id)
-    db.run_among("DELETE FROM holdings WHERE account IN", [a for a, _ in before if not held[a]])
+    db.run_among("DELETE FROM holdings WHERE account IN", [a for a, _ in before if not holdings[a]])
     db.insert(
         "holdings",
-        [holding for holding in held.items() if holding[1]],
+        [holding for holding in holdings.items() if holding[1]],
         "ON CONFLICT (account) DO UPDATE SET balance = excluded.balance",
     )
     balances.add_marks(db, batch.events[-1].position + 1)
@@ -119,17 +116,18 @@ LEDGER = Projection(
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
     where, either = _conditions(filters)
-    found = slots.page(view, "ledger", filters, paging, where, either)
-    return [(key, _shown(row)) for key, row in found]
+    rows = slots.page(view, "ledger", filters, paging, where, either)
+    return [(key, _to_record(row)) for key, row in rows]
 
 
-def between_wallets(view: View, id: str) -> dict[str, Any] | None:
-    """The row of a transfer or a reversal."""
+def between_wallets(view: View, id: str) -> Record | None:
+    """Returns the row of a transfer or a reversal, by its id."""
     sql = "SELECT ledger.* FROM ledger_transfers it JOIN ledger USING (slot) WHERE it.id = ?"
-    return next(map(_shown, view.db.rows(sql, (id,))), None)
+    return next(map(_to_record, view.db.rows(sql, (id,))), None)
 
 
 def debit_of(view: View, transfer: str) -> Debit | None:
+    """Returns where in its payer's stream a transfer is recorded."""
     sql = (
         "SELECT payer, it.version FROM ledger_transfers it JOIN ledger USING (slot) WHERE it.id = ?"
     )
@@ -137,9 +135,9 @@ def debit_of(view: View, transfer: str) -> Debit | None:
 
 
 def _conditions(filters: Filters) -> tuple[list[Condition], list[Condition]]:
-    """Those that must all hold, and those of which either must.
+    """Returns the `where` and `either` conditions for `select`.
 
-    Only the narrowest filter may use an index: the match, else the account, the player, the kind.
+    Only the most selective filter may use an index. The order is match, account, player, kind.
     """
     account = filters.get("account")
     match = filters.get("match") or (
@@ -157,7 +155,7 @@ def _conditions(filters: Filters) -> tuple[list[Condition], list[Condition]]:
 
 
 def _account_pays_or_is_paid(account: str, filters: Filters, indexed: bool) -> list[Condition]:
-    # Beside a `player`, `with` is that player's other side, and not the account's.
+    # If `player` is given, `with` is the other side of that player and not of the account.
     other_party = None if filters.get("player") else filters.get("with")
     ways: list[Condition] = []
     for end, owner, other in (("source", "payer", "payee"), ("target", "payee", "payer")):
@@ -174,7 +172,7 @@ def _any_of(conditions: list[Condition]) -> Condition:
     return f"({sql})", [value for _, values in conditions for value in values]
 
 
-def _shown(row: Row) -> dict[str, Any]:
+def _to_record(row: Row) -> Record:
     slot, id, time, actor, source, target, amount, kind, match, version, memo, *_ = row
     return {
         "id": id,

@@ -11,16 +11,7 @@ from projections.engine.batch import Batch
 from projections.engine.origins import Origins
 from projections.engine.projection import Projection, SqlTable
 from projections.engine.view import View
-from projections.queries import (
-    Condition,
-    Filters,
-    Paging,
-    equal,
-    has_tag,
-    period,
-    select,
-    tagged,
-)
+from projections.queries import Condition, Filters, Paging, equal, has_tag, period, select, tagged
 
 _MATCHES = SqlTable(
     "matches",
@@ -28,15 +19,17 @@ _MATCHES = SqlTable(
     "position",
     ("status, position", "rules, position"),
 )
-# A tag is a filter's name and value, like "turn ID", and is on each match that the filter finds.
+# A tag is a filter's name and value, such as "turn ID". A match has a tag if that filter selects
+# it.
 _TAGS = SqlTable("match_tags", "tag TEXT, created INTEGER", "tag, created")
-_TAGGED_FILTERS = ("rematch_of", "turn", "guest", "player", "club")  # the narrowest first
+# The most selective filter comes first.
+_TAGGED_FILTERS = ("rematch_of", "turn", "guest", "player", "club")
 
 _pack = msgspec.msgpack.Encoder().encode
 
 
 def _encode(match: Match) -> bytes:
-    """Without what no list shows, and a long match has much of."""
+    """Leaves out the fields that no list shows, and that grow large in a long match."""
     return _pack(msgspec.structs.replace(match, unseated=(), earlier_bettors=()))
 
 
@@ -52,11 +45,16 @@ def _tags(match: Match | None, origins: Origins) -> set[str]:
         "club": map(origins.club_of, people),
         "insider": match.insiders() if match.options.private else [],
     }
-    return {f"{name} {value}" for name, some in values.items() for value in some if value}
+    return {
+        f"{name} {value}"
+        for name, tagged_values in values.items()
+        for value in tagged_values
+        if value
+    }
 
 
 def _project(db: Database, batch: Batch) -> None:
-    created = {logged.event.stream: logged.position for logged in batch.of(e.MatchCreated)}
+    created = {recorded.event.stream: recorded.position for recorded in batch.of(e.MatchCreated)}
     older = [id for id in batch.matches if id not in created]
     for id, position in db.rows_among("SELECT id, position FROM matches WHERE id IN", older):
         created[id] = position
@@ -68,21 +66,25 @@ def _project(db: Database, batch: Batch) -> None:
     db.insert("matches", rows, f"ON CONFLICT (position) DO UPDATE SET {updates}")
     added: list[tuple[str, int]] = []
     for id, match in batch.matches.items():
-        old, new = _tags(batch.earlier[id], batch.origins), _tags(match, batch.origins)
+        old, new = _tags(batch.matches_before[id], batch.origins), _tags(match, batch.origins)
         added += [(tag, created[id]) for tag in new - old]
         for tag in old - new:
             db.run("DELETE FROM match_tags WHERE tag = ? AND created = ?", (tag, created[id]))
     db.insert("match_tags", added)
 
 
-# It keeps whole states, so a change to the fields of Match or of a round is a change of shape.
+# The table stores whole states, so any change to the fields of Match or of a round's state needs a
+# new schema version.
 LOBBY = Projection("lobby", [_MATCHES, _TAGS], _project, schema_version=5)
 
 
 def newest(
     view: View, filters: Filters, paging: Paging, viewer: str | None
 ) -> list[tuple[int, Match]]:
-    """`viewer` sees the private matches in which they sit or are a guest; None sees them all."""
+    """Returns a page of matches with their positions, newest first.
+
+    `viewer` sees a private match only as one of its players or guests. None sees every match.
+    """
     source, key = "position, state FROM matches", "position"
     where: list[Condition] = equal(filters, "status", "rules")
     if tags := [f"{name} {filters[name]}" for name in _TAGGED_FILTERS if name in filters]:

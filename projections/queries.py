@@ -1,4 +1,4 @@
-"""What the queries of all the read models share: filters, periods and pages."""
+"""Helpers for the queries of all read models: filters, periods and pagination."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ from ceelo_es.store.database import Row
 from projections.engine.view import View
 from projections.tree import position_at
 
-# SQL that is true of the wanted rows, and its parameters.
+# An SQL condition and its parameters.
 Condition = tuple[str, Sequence[object]]
 # A request's parsed query parameters. Times are in microseconds.
 Filters = Mapping[str, Any]
@@ -16,7 +16,7 @@ Record = dict[str, Any]
 
 
 class Paging(NamedTuple):
-    """Up to `limit` rows that follow the one whose key is `after`."""
+    """Selects up to `limit` rows after the row whose key is `after`."""
 
     limit: int
     after: Any = None
@@ -29,7 +29,7 @@ PageQuery = Callable[[View, Filters, Paging], Page]
 
 
 def period(view: View, filters: Filters) -> tuple[int, int]:
-    """The positions from `since` up to `until`."""
+    """Returns the range of positions from `since` (inclusive) to `until` (exclusive)."""
     since, until = filters.get("since"), filters.get("until")
     return (
         0 if since is None else position_at(view, since),
@@ -46,16 +46,17 @@ def select(
     where: Sequence[Condition] = (),
     either: Sequence[Condition] = (),
 ) -> list[Row]:
-    """One page of `SELECT {source}`, whose first column is `key`.
+    """Runs `SELECT {source}` for one page within `span`. The first column must be `key`.
 
-    Each of `either` is read from its own index, since an OR would sort all that it finds.
+    A row must meet all of `where`, and any one of `either`. Each of `either` gets its own query on
+    its own index, because with an OR the database would sort every matching row.
     """
     (start, end), newest_first = span, paging.newest_first
     if paging.after is not None and newest_first:
         end = min(end, paging.after)
     elif paging.after is not None:
         start = max(start, paging.after + 1)
-    found: dict[int, Row] = {}
+    rows_by_key: dict[int, Row] = {}
     for branch in either or [("1 = 1", ())]:
         conditions = [branch, *where, (f"{key} >= ? AND {key} < ?", (start, end))]
         rows = view.db.rows(
@@ -63,14 +64,15 @@ def select(
             f"ORDER BY {key} {'DESC' if newest_first else ''} LIMIT ?",
             [*(value for _, values in conditions for value in values), paging.limit],
         )
-        found.update((row[0], row) for row in rows)
-    return [found[key] for key in sorted(found, reverse=newest_first)[: paging.limit]]
+        rows_by_key.update((row[0], row) for row in rows)
+    return [rows_by_key[key] for key in sorted(rows_by_key, reverse=newest_first)[: paging.limit]]
 
 
 def equal(filters: Filters, *columns: str, indexed: bool = True) -> list[Condition]:
-    """A condition for each filter that is given. Only the first may use an index.
+    """Returns an equality condition for each column that has a filter.
 
-    Name the narrowest first: without statistics, a planner cannot tell which that is.
+    Only the first condition may use an index. List the most selective column first, because without
+    statistics the query planner cannot tell which that is.
     """
     given = [column for column in columns if filters.get(column) is not None]
     return [
@@ -83,9 +85,9 @@ def equal(filters: Filters, *columns: str, indexed: bool = True) -> list[Conditi
 
 
 def tagged(table: str, tags: Sequence[str], filters: Filters, *columns: str) -> list[Condition]:
-    """For rows that are joined to their `table` of tags on `position = created`.
+    """Returns the conditions for rows that are joined to a tag `table` on `position = created`.
 
-    The first tag finds the rows. The other tags, and the filters on `columns`, only sift them.
+    Only the first tag uses an index. The other tags and the filters on `columns` narrow its rows.
     """
     return [
         ("tag = ?", tags[:1]),
@@ -95,16 +97,17 @@ def tagged(table: str, tags: Sequence[str], filters: Filters, *columns: str) -> 
 
 
 def has_tag(table: str) -> str:
-    """SQL that takes a tag, and is true if `table` has it for the row's `position`."""
+    """Returns a condition that takes a tag, and holds if the row at `position` has that tag."""
     return f"EXISTS (SELECT 1 FROM {table} also WHERE also.tag = ? AND also.created = position)"
 
 
 def unindexed(column: str) -> str:
+    """Wraps a text column in an expression, which stops the planner from using its index."""
     return f"({column} || '')"
 
 
 def between(one: str, other: str, filters: Filters, indexed: bool) -> list[Condition]:
-    """The two ways in which `player` and `with` can be the parties in two columns."""
+    """Returns the two ways in which `player` and `with` can be the parties in two columns."""
     parties = [filters[name] for name in ("player", "with") if filters.get(name) is not None]
     ways: list[Condition] = []
     for first, second in ((one, other), (other, one)) if parties else ():
@@ -114,6 +117,6 @@ def between(one: str, other: str, filters: Filters, indexed: bool) -> list[Condi
 
 
 def slice_of(rows: list[dict[str, Any]], paging: Paging) -> Page:
-    """A page of a report that was worked out whole."""
+    """Returns one page of a summary that has been computed whole."""
     start = 0 if paging.after is None else max(0, paging.after + 1)
     return list(enumerate(rows[start : start + paging.limit], start))

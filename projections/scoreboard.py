@@ -1,6 +1,4 @@
-"""Players' figures over finished matches. A match with a bot is practice, and does not count."""
-
-from typing import Any
+"""Players' totals over finished matches. A match with a bot is practice, and does not count."""
 
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.players.player import RankingChanged
@@ -8,12 +6,7 @@ from ceelo_es.store.database import Database
 from projections.engine.batch import Batch
 from projections.engine.projection import Projection, SqlTable
 from projections.engine.view import View
-from projections.queries import (
-    Filters,
-    Page,
-    Paging,
-    period,
-)
+from projections.queries import Filters, Page, Paging, Record, period
 
 ORDERS = ("wins", "score", "net")
 _FIGURES = ("matches", *ORDERS)
@@ -29,7 +22,7 @@ _TOTALS = SqlTable(
     "rules, player",
     [f"rules, {order} DESC, player" for order in ORDERS],
 )
-# Of the players who have a result.
+# The club of each player who has a result.
 _MEMBERS = SqlTable("ranked_members", "club TEXT, player TEXT", "club, player")
 _UNRANKED = SqlTable("unranked_players", "player TEXT", "player")
 _IS_RANKED = "player NOT IN (SELECT player FROM unranked_players)"
@@ -38,11 +31,11 @@ _IS_RANKED = "player NOT IN (SELECT player FROM unranked_players)"
 def _project(db: Database, batch: Batch) -> None:
     results = []
     totals: dict[tuple[str, str], list[int]] = {}
-    for logged in batch.of(e.MatchFinished):
-        match = batch.matches[logged.event.stream]
+    for recorded in batch.of(e.MatchFinished):
+        match = batch.matches[recorded.event.stream]
         for number, seat in enumerate(() if match.options.bots else match.seats):
             figures = (int(number in match.winners), seat.score, seat.stack - seat.buy_in)
-            results.append((logged.position, seat.player, match.rules, *figures))
+            results.append((recorded.position, seat.player, match.rules, *figures))
             for rules in (match.rules, _ALL_GAMES):
                 total = totals.setdefault((rules, seat.player), [0] * len(_FIGURES))
                 total[:] = map(int.__add__, total, (1, *figures))
@@ -53,10 +46,10 @@ def _project(db: Database, batch: Batch) -> None:
     clubs = {player: batch.origins.club_of(player) for _, player in totals}
     members = [(club, player) for player, club in clubs.items() if club]
     db.insert("ranked_members", members, "ON CONFLICT DO NOTHING")
-    for logged in batch.of(RankingChanged):
-        db.run("DELETE FROM unranked_players WHERE player = ?", (logged.event.stream,))
-        if not logged.event.data.ranked:
-            db.insert("unranked_players", [(logged.event.stream,)])
+    for recorded in batch.of(RankingChanged):
+        db.run("DELETE FROM unranked_players WHERE player = ?", (recorded.event.stream,))
+        if not recorded.event.data.ranked:
+            db.insert("unranked_players", [(recorded.event.stream,)])
 
 
 SCOREBOARD = Projection(
@@ -64,8 +57,11 @@ SCOREBOARD = Projection(
 )
 
 
-def figures_of(view: View, player: str) -> dict[str, Any]:
-    """For all time. `rank` is by wins: None if they are unranked, or have no counted match."""
+def figures_of(view: View, player: str) -> Record:
+    """Returns a player's all-time totals.
+
+    `rank` is by wins. It is None if the player is unranked or has no match that counts.
+    """
     sql = f"SELECT {', '.join(_FIGURES)}, {_IS_RANKED} FROM totals WHERE rules = ? AND player = ?"
     for *figures, is_ranked in view.db.rows(sql, (_ALL_GAMES, player)):
         sql = f"SELECT COUNT(*) FROM totals WHERE rules = ? AND wins > ? AND {_IS_RANKED}"
@@ -75,9 +71,9 @@ def figures_of(view: View, player: str) -> dict[str, Any]:
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
-    """Keyed by figure and player, so that a cursor goes on through any number of ties."""
+    """The key is the figure and the player, so a cursor can continue in the middle of a tie."""
     order = filters.get("order", ORDERS[0])
-    board, parameters = _board(view, filters)
+    board, parameters = _board_subquery(view, filters)
     where, after = "", list[object]()
     if paging.after is not None:
         figure, player = paging.after
@@ -89,10 +85,11 @@ def page(view: View, filters: Filters, paging: Paging) -> Page:
         f"SELECT * FROM {board} {where} ORDER BY {order} DESC, player LIMIT ?",
         [*parameters, *after, paging.limit],
     )
-    found: Page = []
+    ranked: Page = []
     column = 1 + _FIGURES.index(order)
     if rows:
         top, first = rows[0][column], rows[0][0]
+        # Tied players share a rank, and a tie may have begun on an earlier page.
         ahead, better = view.db.rows(
             f"SELECT COUNT(*), COUNT(CASE WHEN {order} > ? THEN 1 END) FROM {board} "
             f"WHERE {order} >= ? AND ({order} > ? OR player < ?)",
@@ -102,11 +99,11 @@ def page(view: View, filters: Filters, paging: Paging) -> Page:
         for nth, row in enumerate(rows, ahead + 1):
             rank = ranks.setdefault(row[column], nth)
             figures = dict(zip(_FIGURES, row[1:], strict=True))
-            found.append(((row[column], row[0]), {"rank": rank, "player": row[0], **figures}))
-    return found
+            ranked.append(((row[column], row[0]), {"rank": rank, "player": row[0], **figures}))
+    return ranked
 
 
-def _board(view: View, filters: Filters) -> tuple[str, list[object]]:
+def _board_subquery(view: View, filters: Filters) -> tuple[str, list[object]]:
     rules = filters.get("rules", _ALL_GAMES)
     who, club = _IS_RANKED, []
     if "club" in filters:

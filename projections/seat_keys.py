@@ -1,4 +1,7 @@
-"""With which keys each player has played sealed matches. Nothing else ties a key to a player."""
+"""The keys with which each player has played sealed matches.
+
+This history is the only thing that ties a key to a player.
+"""
 
 from ceelo_es.domain.match import events as e
 from ceelo_es.proof import signers
@@ -27,7 +30,7 @@ SEAT_KEYS = Projection("seat_keys", [_TABLE], _project)
 
 
 def latest_before(view: View, player: str, micros: int, limit: int) -> list[str]:
-    """One for each of the player's sealed matches that had started by then."""
+    """Returns the key of each sealed match that the player started before then, newest first."""
     latest = "ORDER BY micros DESC, position DESC LIMIT ?"
     sql = f"SELECT seat_key FROM seat_keys WHERE player = ? AND micros < ? {latest}"
     return [key for (key,) in view.db.rows(sql, (player, micros, limit))]

@@ -1,7 +1,6 @@
 """Every stake and side bet that was settled, with the dice that settled it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from ceelo_es.domain.games import registry, rolls
 from ceelo_es.domain.games.table import Settling
@@ -15,7 +14,7 @@ from projections import slots
 from projections.engine.batch import Batch, RecordedEvent
 from projections.engine.projection import Projection, SqlTable
 from projections.engine.view import View
-from projections.queries import Filters, Page, Paging, between, equal
+from projections.queries import Filters, Page, Paging, Record, between, equal
 
 _TERMS = ("kind", "outcome", "rules")
 _TABLE = SqlTable(
@@ -43,8 +42,8 @@ def kinds() -> list[str]:
     return [*of_games, accounts.SIDE_BET]
 
 
-def _between_seats(match: Match, fact: Settling) -> Iterator[Row]:
-    for banker, challenger, outcome, stake in match.game.settlements(match, fact):
+def _between_seats(match: Match, data: Settling) -> Iterator[Row]:
+    for banker, challenger, outcome, stake in match.game.settlements(match, data):
         yield (
             match.game.settlement_kind,
             match.seats[banker].player,
@@ -58,57 +57,57 @@ def _between_seats(match: Match, fact: Settling) -> Iterator[Row]:
         )
 
 
-def _with_the_house(match: Match, fact: SideBetSettled) -> Iterator[Row]:
-    bet, banker = match.side_bet(fact.bet), match.game.figures(match).banker
+def _with_the_house(match: Match, data: SideBetSettled) -> Iterator[Row]:
+    bet, banker = match.side_bet(data.bet), match.game.figures(match).banker
     yield (
         accounts.SIDE_BET,
         accounts.HOUSE,
         bet.player,
-        _OUTCOMES.get(fact.outcome, rolls.PUSH),
+        _OUTCOMES.get(data.outcome, rolls.PUSH),
         bet.amount,
-        abs(fact.payout - bet.amount),
+        abs(data.payout - bet.amount),
         None if banker is None else rolls.NUMBER_OF.get(match.dice[banker]),
         rolls.NUMBER_OF.get(match.dice[bet.seat]),
         *(bet.bet, bet.seat, bet.on, bet.odds),
     )
 
 
-def _rows(logged: RecordedEvent) -> Iterator[Row]:
-    match, fact = logged.match, logged.event.data
+def _rows(recorded: RecordedEvent) -> Iterator[Row]:
+    match, data = recorded.match, recorded.event.data
     assert match
-    where = (logged.micros, match.id, logged.event.version, match.round, match.rules)
-    settled = _between_seats if isinstance(fact, Settling) else _with_the_house
-    for leg, terms in enumerate(settled(match, fact)):
-        yield slots.slot_of(logged.position, leg), *where, *terms
+    context = (recorded.micros, match.id, recorded.event.version, match.round, match.rules)
+    settle = _between_seats if isinstance(data, Settling) else _with_the_house
+    for leg, terms in enumerate(settle(match, data)):
+        yield slots.slot_of(recorded.position, leg), *context, *terms
 
 
 def _project(db: Database, batch: Batch) -> None:
     settling = batch.of(Settling, SideBetSettled)
-    db.insert("settlements", [row for logged in settling for row in _rows(logged)])
+    db.insert("settlements", [row for recorded in settling for row in _rows(recorded)])
 
 
 SETTLEMENTS = Projection("settlements", [_TABLE], _project, schema_version=2)
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
-    """Only the narrowest filter may use an index: the match, else the player, else a term."""
+    """Only the most selective filter may use an index: the match, the player, then a term."""
     where = equal(filters, "match")
     either = between("banker", "challenger", filters, indexed=not where)
     where += equal(filters, *_TERMS, indexed=not (where or either))
     if filters.get("min_amount"):
         where.append(("amount >= ?", (filters["min_amount"],)))
-    found = slots.page(view, "settlements", filters, paging, where, either)
-    return [(key, _shown(row)) for key, row in found]
+    rows = slots.page(view, "settlements", filters, paging, where, either)
+    return [(key, _to_record(row)) for key, row in rows]
 
 
-def _shown(row: Row) -> dict[str, Any]:
-    shown = dict(zip(_FIELDS, row, strict=False))
-    if shown["kind"] == accounts.SIDE_BET:
-        shown.update(zip(_SIDE_BET_FIELDS, row[len(_FIELDS) :], strict=True))
-    shown["position"] = slots.position_of(row[0])
-    shown["time"] = from_micros(shown["time"])
+def _to_record(row: Row) -> Record:
+    record = dict(zip(_FIELDS, row, strict=False))
+    if record["kind"] == accounts.SIDE_BET:
+        record.update(zip(_SIDE_BET_FIELDS, row[len(_FIELDS) :], strict=True))
+    record["position"] = slots.position_of(row[0])
+    record["time"] = from_micros(record["time"])
     for side in ("banker_dice", "challenger_dice"):
-        shown[side] = None if shown[side] is None else rolls.THROWS[shown[side]]
-    sides = _WINNER_AND_LOSER.get(shown["outcome"])
-    shown["winner"], shown["loser"] = (shown[side] for side in sides) if sides else (None, None)
-    return shown
+        record[side] = None if record[side] is None else rolls.THROWS[record[side]]
+    sides = _WINNER_AND_LOSER.get(record["outcome"])
+    record["winner"], record["loser"] = (record[side] for side in sides) if sides else (None, None)
+    return record

@@ -1,4 +1,4 @@
-"""What became of each player's side bets."""
+"""Each player's side bets, with their outcomes."""
 
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match.side_bets import OPEN
@@ -6,12 +6,7 @@ from ceelo_es.store.database import Database
 from projections.engine.batch import Batch
 from projections.engine.projection import Projection, SqlTable
 from projections.engine.view import View
-from projections.queries import (
-    Filters,
-    Page,
-    Paging,
-    select,
-)
+from projections.queries import Filters, Page, Paging, select
 
 _TABLE = SqlTable(
     "side_bets",
@@ -24,19 +19,21 @@ _FIELDS = ("bet", "match", "round", "seat", "on", "amount", "odds", "status", "p
 
 
 def _project(db: Database, batch: Batch) -> None:
-    settled = {logged.event.data.bet: logged.event.data for logged in batch.of(e.SideBetSettled)}
+    settled = {
+        recorded.event.data.bet: recorded.event.data for recorded in batch.of(e.SideBetSettled)
+    }
     rows = []
-    for logged in batch.of(e.SideBetPlaced):
-        assert logged.match
-        bet, match = logged.event.data, logged.match
-        end = settled.pop(bet.bet, None)
+    for recorded in batch.of(e.SideBetPlaced):
+        assert recorded.match
+        bet, match = recorded.event.data, recorded.match
+        settlement = settled.pop(bet.bet, None)
         terms = (bet.bet, match.id, match.round, bet.seat, bet.on, bet.amount, bet.odds)
-        fate = (end.outcome, end.payout) if end else (OPEN, None)
-        rows.append((logged.position, *terms, *fate, bet.player))
+        outcome = (settlement.outcome, settlement.payout) if settlement else (OPEN, None)
+        rows.append((recorded.position, *terms, *outcome, bet.player))
     db.insert("side_bets", rows)
-    for end in settled.values():
+    for settlement in settled.values():
         sql = "UPDATE side_bets SET status = ?, payout = ? WHERE bet = ?"
-        db.run(sql, (end.outcome, end.payout, end.bet))
+        db.run(sql, (settlement.outcome, settlement.payout, settlement.bet))
 
 
 SIDE_BETS = Projection("side_bets", [_TABLE], _project)

@@ -35,6 +35,7 @@ _JSON_LINES, _PLAIN_TEXT = "application/x-ndjson", "text/plain"
 
 
 def _events_page(view: View, filters: Filters, paging: Paging) -> Page:
+    """Returns a page of the log's events, each with the party and the match that it concerns."""
     if is_id(actor := filters.get("actor", "")):
         filters = {**filters, "actor": actor.lower()}
     origins = Origins(view.store)

@@ -1,4 +1,4 @@
-"""Players who make random legal moves, and a tally of what happened to them."""
+"""A simulation of players who make random legal moves, with statistics on the outcomes."""
 
 import random
 import time
@@ -28,34 +28,38 @@ from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.progress import Progress, ignore_progress
 
 _PLAYERS = 24
-_ENOUGH_FOR_A_MATCH = 2_000
-_MATCHES_PER_TOURNAMENT = 60  # one opens in so many, if as many remain in which to finish it
-# Options that a game leaves wide open are kept to what friends would choose.
-_MODEST = {"rounds": range(3, 11), "stake": range(31), "buy_in": range(50, 501)}
+_MIN_BALANCE = 2_000
+# A tournament opens once in this many matches, if at least as many remain in which to finish it.
+_MATCHES_PER_TOURNAMENT = 60
+# A game allows a wide range for these options. The simulation keeps to realistic values.
+_REALISTIC_OPTIONS = {"rounds": range(3, 11), "stake": range(31), "buy_in": range(50, 501)}
 
 
 class Simulation:
     def __init__(
-        self, bus: Bus, chance: random.Random | None = None, games: Iterable[str] = NEWEST
+        self, bus: Bus, rng: random.Random | None = None, games: Iterable[str] = NEWEST
     ) -> None:
-        self._service = bus
-        self._chance = chance or random.Random(system.random_bytes(16))
+        self._bus = bus
+        self._rng = rng or random.Random(system.random_bytes(16))
         self._players: list[str] = []
-        self._tournament: Tournament | None = None  # the one in play
+        self._tournament: Tournament | None = None  # The tournament that is in play.
         self._seconds = 0.0
         self._matches = dict.fromkeys(games, 0)
         self._totals: Counter[str] = Counter()
         self._thrown: Counter[rolls.Dice] = Counter()
-        # By the question that a game asks of its events.
+        # These two are keyed by the question of a game's `trials`.
         self._outcomes: dict[str, Counter[str]] = defaultdict(Counter)
         self._chances: dict[str, Mapping[str, Fraction]] = {}
 
     def play(self, count: int, progress: Progress = ignore_progress) -> None:
-        """The games take turns, and a tournament has those of its game."""
+        """Plays `count` matches, rotating through the games.
+
+        While a tournament is in play, its matches take the turns of its game.
+        """
         started = time.perf_counter()
         for number in range(count):
             rules = min(self._matches, key=self._matches.__getitem__)
-            with self._service.group() as group:  # one durable commit for each match
+            with self._bus.group() as group:  # Each match is one durable commit.
                 is_due = number % _MATCHES_PER_TOURNAMENT == 0 and not self._tournament
                 if is_due and count - number >= _MATCHES_PER_TOURNAMENT:
                     self._open_tournament(group)
@@ -68,28 +72,28 @@ class Simulation:
         self._seconds += time.perf_counter() - started
 
     def _play_match(self, group: CommandGroup, game: AnyGame) -> None:
-        chance, options = self._chance, self._options(game)
-        host, *guests = chance.sample(self._solvent(group), options["seats"] - options["bots"])
+        rng, options = self._rng, self._random_options(game)
+        host, *guests = rng.sample(self._solvent_players(group), options["seats"] - options["bots"])
         match = self._send(group, as_player(host), c.CreateMatch(game.name, options)).first(Match)
         for guest in guests:
-            match = self._act(group, match, Join(guest, self._seed()))
-        self._play_out(group, self._act(group, match, Start(host, self._seed())))
+            match = self._act(group, match, Join(guest, self._random_seed()))
+        self._play_out(group, self._act(group, match, Start(host, self._random_seed())))
 
     def _open_tournament(self, group: CommandGroup) -> None:
-        chance = self._chance
-        host, *others = chance.sample(self._solvent(group), chance.randint(3, 8))
-        options = {"entry_fee": chance.randint(0, 100), "runner_up_percent": chance.randint(0, 50)}
+        rng = self._rng
+        host, *others = rng.sample(self._solvent_players(group), rng.randint(3, 8))
+        options = {"entry_fee": rng.randint(0, 100), "runner_up_percent": rng.randint(0, 50)}
         created = self._send(group, as_player(host), c.CreateTournament("Simulated cup", options))
         id = created.first(Tournament).id
         for player in others:
-            self._send(group, as_player(player), c.EnterTournament(id, self._seed()))
-        self._send(group, as_player(host), c.StartTournament(id, self._seed()))
+            self._send(group, as_player(player), c.EnterTournament(id, self._random_seed()))
+        self._send(group, as_player(host), c.StartTournament(id, self._random_seed()))
         self._advance(group, id)
 
     def _play_pairing(self, group: CommandGroup, tournament: Tournament) -> None:
         match = group.load(Match, tournament.awaited_matches()[0])
         for player in match.options.guests:
-            match = self._act(group, match, Join(player, self._seed()))
+            match = self._act(group, match, Join(player, self._random_seed()))
         self._play_out(group, match)
         self._advance(group, tournament.id)
 
@@ -102,42 +106,50 @@ class Simulation:
         while not match.is_over:
             match = self._act(group, match, self._next_command(group, match))
 
-    def _seed(self) -> str:
-        return f"{self._chance.getrandbits(64):x}"
+    def _random_seed(self) -> str:
+        return f"{self._rng.getrandbits(64):x}"
 
-    def _options(self, game: AnyGame) -> dict[str, Any]:
-        chance = self._chance
-        options: dict[str, Any] = {"seats": chance.randint(2, 5), "bots": chance.randint(0, 5) // 5}
+    def _random_options(self, game: AnyGame) -> dict[str, Any]:
+        rng = self._rng
+        options: dict[str, Any] = {"seats": rng.randint(2, 5), "bots": rng.randint(0, 5) // 5}
         for option in game.options:
-            modest = [value for value in _MODEST.get(option.name, ()) if value in option.allowed]
-            options[option.name] = chance.choice(modest or option.allowed)
+            realistic = [
+                value
+                for value in _REALISTIC_OPTIONS.get(option.name, ())
+                if value in option.allowed
+            ]
+            options[option.name] = rng.choice(realistic or option.allowed)
         # Simulated players have no signing keys, and the host starts each match.
         return options | {"sealed": False, "auto_start": False}
 
     def _next_command(self, group: CommandGroup, match: Match) -> PlayersCommand:
-        chance, turn = self._chance, match.turn
+        rng, turn = self._rng, match.turn
         assert turn
         mover = match.seats[turn.seat].player
-        if chance.random() < 0.003:
+        if rng.random() < 0.003:
             return Leave(mover)
-        if turn.action == ROLL and chance.random() < 0.1 and (bet := self._bet(group, match)):
+        if (
+            turn.action == ROLL
+            and rng.random() < 0.1
+            and (bet := self._random_side_bet(group, match))
+        ):
             return bet
         least, most = turn.min_amount or 0, turn.max_amount or 0
-        amount = chance.randint(least, max(least, most // chance.randint(1, 4)))
+        amount = rng.randint(least, max(least, most // rng.randint(1, 4)))
         return Move(mover, turn.action, amount)
 
-    def _bet(self, group: CommandGroup, match: Match) -> PlaceSideBet | None:
-        bettor, amount = self._chance.choice(self._players), self._chance.randint(5, 25)
+    def _random_side_bet(self, group: CommandGroup, match: Match) -> PlaceSideBet | None:
+        bettor, amount = self._rng.choice(self._players), self._rng.randint(5, 25)
         offers = side_bets.offers(match, bettor)
         if not offers or group.load(Player, bettor).balance < amount:
             return None
-        seat, on, _ = self._chance.choice(offers)
+        seat, on, _ = self._rng.choice(offers)
         return PlaceSideBet(bettor, system.random_id(), seat, on, amount)
 
-    def _solvent(self, group: CommandGroup) -> list[str]:
-        """A player who runs low goes home, and a new one comes."""
+    def _solvent_players(self, group: CommandGroup) -> list[str]:
+        """Returns the players, after replacing any who are low on cash with new ones."""
         wallets = (group.load(Player, id) for id in self._players)
-        self._players = [player.id for player in wallets if player.balance >= _ENOUGH_FOR_A_MATCH]
+        self._players = [player.id for player in wallets if player.balance >= _MIN_BALANCE]
         while len(self._players) < _PLAYERS:
             name = nickname(f"Sim {system.random_id()[:13]}")
             self._players.append(self._send(group, NOBODY, c.Register(name)).first(Player).id)
@@ -157,13 +169,13 @@ class Simulation:
         self._totals.update(commands=1, events=len(result.events))
         return result
 
-    def _tally(self, before: Match, fact: MatchEventData) -> None:
-        if isinstance(fact, DiceRolled):
-            self._thrown[fact.dice] += 1
-        elif isinstance(fact, SideBetSettled):
-            amount = before.side_bet(fact.bet).amount
-            self._totals.update(side_bets=1, staked=amount, paid=fact.payout)
-        for trial in before.game.trials(before, fact):
+    def _tally(self, before: Match, data: MatchEventData) -> None:
+        if isinstance(data, DiceRolled):
+            self._thrown[data.dice] += 1
+        elif isinstance(data, SideBetSettled):
+            amount = before.side_bet(data.bet).amount
+            self._totals.update(side_bets=1, staked=amount, paid=data.payout)
+        for trial in before.game.trials(before, data):
             self._outcomes[trial.question][trial.outcome] += 1
             self._chances[trial.question] = trial.chances
 
@@ -180,12 +192,12 @@ class Simulation:
         ]
         for row in report["results"]["counts"]:
             exact = odds.WAYS[row["result"]] / len(rolls.THROWS)
-            lines.append(_line(row["result"], row["count"], report["throws"], exact))
+            lines.append(_table_row(row["result"], row["count"], report["throws"], exact))
         lines += [f"{report['throws']} throws. {report['says']}", ""]
         for question, seen in sorted(self._outcomes.items()):
             lines.append(question)
             for outcome, chance in self._chances[question].items():
-                lines.append(_line(f"  {outcome}", seen[outcome], seen.total(), float(chance)))
+                lines.append(_table_row(f"  {outcome}", seen[outcome], seen.total(), float(chance)))
         return [
             *lines,
             "",
@@ -194,5 +206,5 @@ class Simulation:
         ]
 
 
-def _line(name: str, count: int, total: int, exact: float) -> str:
+def _table_row(name: str, count: int, total: int, exact: float) -> str:
     return f"{name:<34}{count:>8}{count / max(total, 1):>9.2%}{exact:>9.2%}"

@@ -1,1 +1,1 @@
-"""The audit of a whole store."""
+"""The audit of a whole store: its log, its checkpoints and its projections."""

@@ -1,4 +1,4 @@
-"""The audit of the projections: each against one that is made afresh from the log."""
+"""Auditing the projections, by comparing each with a copy that is rebuilt from the log."""
 
 import tempfile
 from contextlib import closing, suppress
@@ -16,31 +16,31 @@ from projections.engine.projection import Projection, SqlTable
 from projections.engine.runner import ProjectionRunner
 from projections.registry import PROJECTIONS, projection_runner
 
-_STUCK_SECONDS = 60
+_LOCK_TIMEOUT_SECONDS = 60
 
-# By projection, why it cannot be read or cannot reach the log's end.
+# Maps a projection's name to the reason why it cannot be read or cannot reach the end of the log.
 Causes = dict[str, object]
-# What was checked, and which are broken.
-Compared = tuple[str, Causes]
+# A sentence that says what was checked, and the projections that are broken.
+ComparisonResult = tuple[str, Causes]
 
 
-def check_projections(store: Store, progress: Progress) -> Compared:
-    """Raises Damaged if one says something false."""
+def check_projections(store: Store, progress: Progress) -> ComparisonResult:
+    """Raises Damaged if a projection has wrong rows. One that is only broken is returned."""
     if not store.location.url and not store.location.views_file.exists():
         return "there are no projections yet", {}
     with closing(projection_runner(store)) as live:
         try:
             stuck = _catch_up(live)
             with live.db.snapshot():
-                compared, causes = _compare_all(store, live.db, progress)
+                summary, causes = _compare_all(store, live.db, progress)
         except Corrupt as damage:
             cause = f"{damage.extra['cause']}. Run `ceelo rebuild`."
             return "the projections cannot be read", {PROJECTIONS[0].name: cause}
-    return compared, stuck | causes
+    return summary, stuck | causes
 
 
 def differences(projection: Projection, live: Database, fresh: Database) -> str | None:
-    """The first of its tables that differs, and where."""
+    """Describes the first difference in the projection's tables, or returns None."""
     for table in projection.tables:
         if (row := _first_difference(table, live, fresh)) is not None:
             return f"{table.name!r} is not what the events give, near the row {row!r}"
@@ -48,24 +48,29 @@ def differences(projection: Projection, live: Database, fresh: Database) -> str 
 
 
 def _catch_up(live: ProjectionRunner) -> Causes:
-    """As any reader would. One can be stuck in its own database, and be fine in a fresh one."""
+    """Catches the live projections up, as any reader would, and returns those that fail.
+
+    A projection can be stuck in its live database and yet rebuild without error in a fresh one.
+    """
     saved = positions.read_if_any(live.db)
-    whole = [it for it in live.usable() if not saved[it.name].lease]
+    built = [it for it in live.usable() if not saved[it.name].lease]
     try:
         with suppress(ReadOnly):
-            live.catch_up(live.store.head(), wanted=whole, timeout_seconds=_STUCK_SECONDS)
-    except Unavailable as trouble:
-        if trouble.code != "store_busy":
+            live.catch_up(live.store.head(), wanted=built, timeout_seconds=_LOCK_TIMEOUT_SECONDS)
+    except Unavailable as error:
+        if error.code != "store_busy":
             raise
-        return {it.name: "another process holds its write lock, and is stuck." for it in whole}
+        return {it.name: "another process holds its write lock, and is stuck." for it in built}
     return {name: broken.extra["cause"] for name, broken in live.broken().items()}
 
 
-def _compare_all(store: Store, live: Database, progress: Progress) -> Compared:
-    """Makes them again in a temporary file, and compares each where the live one stands."""
+def _compare_all(store: Store, live: Database, progress: Progress) -> ComparisonResult:
+    """Rebuilds the projections in a temporary file, and compares each at its live position."""
     saved, head = positions.read_if_any(live), store.head()
     present = [
-        it for it in PROJECTIONS if it.name in saved and saved[it.name].shape == it.schema_version
+        it
+        for it in PROJECTIONS
+        if it.name in saved and saved[it.name].schema_version == it.schema_version
     ]
     if not present:
         return "there are no projections of this version yet", {}
@@ -83,22 +88,24 @@ def _compare_all(store: Store, live: Database, progress: Progress) -> Compared:
             if missing := {table.name for table in projection.tables} - tables:
                 causes[projection.name] = f"it has no table {min(missing)}. Run `ceelo rebuild`."
             elif projection.name not in fresh.broken() and (
-                wrong := differences(projection, live, scratch)
+                difference := differences(projection, live, scratch)
             ):
                 raise Damaged(
-                    f"The projection {wrong}. If the log is sound, `ceelo rebuild` mends it."
+                    f"The projection {difference}. If the log is sound, `ceelo rebuild` mends it."
                 )
         fresh.catch_up(head, progress)
         size = min(saved[it.name].size for it in present)
         causes |= {name: broken.extra["cause"] for name, broken in fresh.broken().items()}
-        give = counted(size, "event gives", "events give")
-        return f"the projections are what their {give}", causes
+        events_give = counted(size, "event gives", "events give")
+        return f"the projections are what their {events_give}", causes
 
 
 def _first_difference(table: SqlTable, live: Database, fresh: Database) -> object:
     pages = (db.pages(table.name, table.key) for db in (live, fresh))
-    for found, due in zip_longest(*pages, fillvalue=[]):
-        if found != due:
-            has, right = next(pair for pair in zip_longest(found, due) if pair[0] != pair[1])
-            return (has or right)[0]
+    for live_page, fresh_page in zip_longest(*pages, fillvalue=[]):
+        if live_page != fresh_page:
+            live_row, fresh_row = next(
+                pair for pair in zip_longest(live_page, fresh_page) if pair[0] != pair[1]
+            )
+            return (live_row or fresh_row)[0]
     return None

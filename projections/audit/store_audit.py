@@ -1,4 +1,4 @@
-"""`ceelo audit`: the whole store against its checkpoints, the rules, the books and itself."""
+"""`ceelo audit`, which checks a store's checkpoints, rules, books, names and projections."""
 
 import heapq
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 from ceelo_es.tlog.policy import Policy
 from projections.audit.comparison import check_projections
-from projections.audit.worker import comparing_meanwhile
+from projections.audit.worker import compare_in_subprocess
 
 
 def audit(
@@ -34,29 +34,38 @@ def audit(
     progress: Progress = ignore_progress,
     on_two_cores: bool = False,
 ) -> list[str]:
-    """Tells what was checked, or raises Damaged. A failure halts signing; a pass resumes it."""
-    own = VerifierKey.parse(store.meta()["verifier_key"])
-    keys = _retired_keys(store) | {own.name: own}
-    # Somebody's mistaken file or key fails the audit, but is no reason to halt the server.
+    """Returns a line for each check that passed, or raises Damaged.
+
+    `kept` is a checkpoint that the user saved earlier, and that the log must extend. Damage to the
+    store halts signing, and a later audit that passes resumes it.
+    """
+    own_key = VerifierKey.parse(store.meta()["verifier_key"])
+    keys = _retired_keys(store) | {own_key.name: own_key}
+    # A wrong key or checkpoint file from the user fails the audit, but must not halt signing.
     if policy and policy.logs and not set(policy.logs) & set(keys.values()):
-        raise Damaged(f"The store signs with {own}, and never did with the key given.")
+        raise Damaged(f"The store signs with {own_key}, and never did with the key given.")
     if kept:
-        keys.get(kept.origin, own).open(kept.text)
+        keys.get(kept.origin, own_key).open(kept.text)
     halt = store.checkpoints.halted()
-    held_to = [*map(Checkpoint.parse, halt.kept if halt else ())]
-    if kept and kept.origin == own.name and kept not in held_to:
-        held_to.append(kept)
+    required = [*map(Checkpoint.parse, halt.kept if halt else ())]
+    if kept and kept.origin == own_key.name and kept not in required:
+        required.append(kept)
     try:
-        in_turn = nullcontext(partial(check_projections, store))
-        with comparing_meanwhile(store) if on_two_cores else in_turn as compare:
+        in_this_process = nullcontext(partial(check_projections, store))
+        with compare_in_subprocess(store) if on_two_cores else in_this_process as compare:
             with closing(LogCheck()) as check:
                 checked = _check_log(
-                    store, check, own, keys, held_to, lambda done, total: progress(done, 2 * total)
+                    store,
+                    check,
+                    own_key,
+                    keys,
+                    required,
+                    lambda done, total: progress(done, 2 * total),
                 )
-            compared, broken = compare(lambda done, total: progress(total + done, 2 * total))
-        checked.append(compared)
+            summary, broken = compare(lambda done, total: progress(total + done, 2 * total))
+        checked.append(summary)
     except Damaged as damage:
-        store.checkpoints.halt(Halt(damage.detail, tuple(note.text for note in held_to)))
+        store.checkpoints.halt(Halt(damage.detail, tuple(note.text for note in required)))
         raise
     if halt:
         store.checkpoints.resume()
@@ -65,21 +74,24 @@ def audit(
         store.continuity.check()
     except WentBack as lost:
         raise Damaged(f"{lost.detail} ({lost.extra['cause']})") from None
-    # A broken projection has said nothing false, so it is no reason to halt either.
+    # A broken projection has served no wrong data, so it does not halt signing either.
     if broken:
         name, cause = next(iter(broken.items()))
         raise Damaged(f"The log is sound, but the projection {name!r} is broken: {cause}")
-    if kept and kept.origin != own.name:
+    if kept and kept.origin != own_key.name:
         _check_from_before_a_restore(store, kept)
     if policy and policy.needs_witnesses:
-        checked += _check_witnessed(store, replace(policy, logs=(own,)))
+        checked += _check_witnessed(store, replace(policy, logs=(own_key,)))
     if kept:
         checked.append(f"the log extends the kept checkpoint of {n_events(kept.size)}")
     return checked
 
 
 def _check_witnessed(store: Store, policy: Policy) -> list[str]:
-    """Witnesses who are away are no reason to halt. The pass over the log checked the root."""
+    """Checks that a checkpoint has its quorum. `_check_log` has already checked its root.
+
+    A failure here does not halt signing, because the witnesses may just be unreachable.
+    """
     cosignatures, origin = store.cosignatures, policy.logs[0].name
     found = cosignatures.witnessed(origin, policy) if cosignatures.exist() else None
     if found is None:
@@ -92,7 +104,8 @@ def _check_witnessed(store: Store, policy: Policy) -> list[str]:
 
 
 def _retired_keys(store: Store) -> dict[str, VerifierKey]:
-    with suppress(CeeloError):  # the pass over the log reports an event that cannot be read
+    """Returns, by origin, the keys that signed the log before each restore."""
+    with suppress(CeeloError):  # If an event cannot be read, `_check_log` reports that.
         keys = [VerifierKey.parse(event.data.old_key) for event in store.of_type(StoreRestored)]
         return {key.name: key for key in keys}
     return {}
@@ -101,85 +114,95 @@ def _retired_keys(store: Store) -> dict[str, VerifierKey]:
 def _check_log(
     store: Store,
     check: LogCheck,
-    own: VerifierKey,
+    own_key: VerifierKey,
     keys: dict[str, VerifierKey],
-    held_to: Sequence[Checkpoint],
+    required: Sequence[Checkpoint],
     progress: Progress,
 ) -> list[str]:
-    # The checkpoints first: while a server runs, the log can only have grown since.
-    filed, latest = store.checkpoints.on_file(), store.checkpoints.latest()
+    # The checkpoints are read before the log's head, because a running server may extend both.
+    on_file, latest = store.checkpoints.on_file(), store.checkpoints.latest()
     by_size = attrgetter("size")
     stored = store.checkpoints.up_to(latest.size if latest else -1)
     notes = heapq.merge(
-        stored, sorted([*held_to, *filter(None, [filed])], key=by_size), key=by_size
+        stored, sorted([*required, *filter(None, [on_file])], key=by_size), key=by_size
     )
     head, tree = store.head(), Frontier()
-    note, sound, signed = next(notes, None), 0, 0
-    named: dict[str, AnyEvent] = {}
-    first_signed: dict[str, Checkpoint] = {}  # by each key
-    fault: CeeloError | None = None
+    note = next(notes, None)
+    verified = 0  # The size of the last checkpoint that matched.
+    signed = 0  # The size of the last checkpoint of the current key that matched.
+    naming_events: dict[str, AnyEvent] = {}
+    first_signed: dict[str, Checkpoint] = {}  # The first checkpoint of each key, by origin.
+    too_new: CeeloError | None = None
 
-    def reach_checkpoints() -> None:
-        nonlocal note, sound, signed
+    def check_reached_checkpoints() -> None:
+        nonlocal note, verified, signed
         while note and note.size <= tree.size:
-            keys.get(note.origin, own).open(note.text)
+            keys.get(note.origin, own_key).open(note.text)
             if note.root != tree.root():
-                hint = f" {fault.detail}" if fault else ""
+                hint = f" {too_new.detail}" if too_new else ""
                 raise Damaged(
-                    f"The events from position {sound} to {tree.size - 1} are not those that "
+                    f"The events from position {verified} to {tree.size - 1} are not those that "
                     f"were signed: one was changed or removed.{hint}"
                 )
             first_signed.setdefault(note.origin, note)
-            signed = tree.size if note.origin == own.name else signed
-            note, sound = next(notes, None), tree.size
+            signed = tree.size if note.origin == own_key.name else signed
+            note, verified = next(notes, None), tree.size
 
-    reach_checkpoints()
+    check_reached_checkpoints()
     for row in store.scan(head):
         if not isinstance(row.state, bytes):
             raise Damaged(f"The event at position {tree.size} was changed: it is no longer bytes.")
         try:
-            if fault is None:
+            if too_new is None:
                 check.add(event := store.mapper.to_domain_event(row), tree)
                 if type(event.data) in (PlayerRegistered, PlayerRenamed):
-                    named[event.stream] = event
+                    naming_events[event.stream] = event
         except TooNew as error:
-            fault = error  # unless the next checkpoint shows that the leaf was edited
+            # This is raised at the end, unless a checkpoint shows that the event was edited.
+            too_new = error
         tree.append(row.state)
         if note and note.size <= tree.size:
-            reach_checkpoints()
+            check_reached_checkpoints()
         if tree.size % 1000 == 0:
             progress(row.id, head)
     if note:
         raise Damaged(
             f"The log has {n_events(tree.size)}, and {note.size} were signed: some are gone."
         )
-    if fault:
-        raise fault
-    played = check.finish(own)
+    if too_new:
+        raise too_new
+    log_checks = check.finish(own_key)
     for first in first_signed.values():
         check.restorations.check_signed_after(first)
-    _check_names(store, named)
+    _check_names(store, naming_events)
+    names_are = counted(len(naming_events), "name is that which", "names are those that")
     return [
         f"{signed} of {counted(tree.size, 'event is', 'events are')} under checkpoints signed by "
-        f"{own.name}, all intact",
-        *played,
-        f"{counted(len(named), 'name is that which', 'names are those that')} the events record",
+        f"{own_key.name}, all intact",
+        *log_checks,
+        f"{names_are} the events record",
     ]
 
 
-def _check_names(store: Store, named: dict[str, AnyEvent]) -> None:
+def _check_names(store: Store, naming_events: dict[str, AnyEvent]) -> None:
+    """Checks each player's stored name against the digest in their latest naming event."""
     sql = "SELECT player, version, salt, name FROM names WHERE present IS NOT NULL AND player IN"
-    rows = {row[0]: row for row in store.db.rows_among(sql, list(named))}
-    for player, event in named.items():
+    rows = {row[0]: row for row in store.db.rows_among(sql, list(naming_events))}
+    for player, event in naming_events.items():
         _, version, salt, name = rows.get(player, (player, event.version, "", ""))
-        if version != event.version:  # renamed while this audit ran, or so the row claims
+        if version != event.version:
+            # The row claims that the player was renamed while this audit ran.
             event = next(iter(store.stream(player, version - 1, version)), event)
         if name_digest(salt, name) != getattr(event.data, "name_digest", None):
             raise Damaged(f"The name on record is not the one given by {describe(event)}.")
 
 
 def _check_from_before_a_restore(store: Store, kept: Checkpoint) -> None:
-    """What a lost store signed after its backup is gone, and the new key is not at fault."""
+    """Checks a checkpoint of a retired key.
+
+    A failure here does not halt signing. The events after the backup were lost with the old store,
+    and the new key has signed nothing false.
+    """
     if not store.extends(kept):
         raise Damaged(
             f"The log does not extend the kept checkpoint of {n_events(kept.size)}: the store was "

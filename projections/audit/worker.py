@@ -1,4 +1,4 @@
-"""The audit of the projections on a second core, while the log is audited on the first."""
+"""Auditing the projections in a second process, while the first one audits the log."""
 
 import multiprocessing
 import signal
@@ -10,38 +10,40 @@ from multiprocessing.connection import Connection
 from ceelo_es.progress import Progress, ignore_progress
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
-from projections.audit.comparison import Compared, check_projections
+from projections.audit.comparison import ComparisonResult, check_projections
 
 
 @contextmanager
-def comparing_meanwhile(store: Store) -> Iterator[Callable[[Progress], Compared]]:
-    """Gives what stands for `check_projections`, which has begun in another process.
+def compare_in_subprocess(store: Store) -> Iterator[Callable[[Progress], ComparisonResult]]:
+    """Starts `check_projections` in a subprocess, and yields a function that awaits its result.
 
-    That process tells only of a check that ran to its end. After anything else, a fault or its own
-    death, the check is made again here, and so fails in the usual way.
+    The subprocess sends a result only if the check completes. If it raises or dies, the function
+    repeats the check in this process, so that any error is raised in the usual way.
     """
-    context = multiprocessing.get_context("spawn")  # no connection to the store may cross a fork
-    answer, tell = context.Pipe(duplex=False)
+    # A database connection must not be inherited through a fork.
+    context = multiprocessing.get_context("spawn")
+    receiver, sender = context.Pipe(duplex=False)
 
-    def outcome(progress: Progress) -> Compared:
+    def wait_for_result(progress: Progress) -> ComparisonResult:
         with suppress(EOFError):
-            compared: Compared = answer.recv()
-            return compared
+            result: ComparisonResult = receiver.recv()
+            return result
         return check_projections(store, progress)
 
-    with answer, tempfile.TemporaryDirectory(prefix="ceelo-audit-") as folder:
-        helper = context.Process(target=_compare, args=(store.location, folder, tell))
-        with tell:
-            helper.start()
+    with receiver, tempfile.TemporaryDirectory(prefix="ceelo-audit-") as folder:
+        process = context.Process(target=_compare, args=(store.location, folder, sender))
+        with sender:
+            process.start()
         try:
-            yield outcome
+            yield wait_for_result
         finally:
-            helper.kill()
-            helper.join()
+            process.kill()
+            process.join()
 
 
-def _compare(location: Location, folder: str, tell: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for its parent, which ends it
-    tempfile.tempdir = folder  # and clears up after it
+def _compare(location: Location, folder: str, sender: Connection) -> None:
+    # The parent handles Ctrl-C, and kills this process.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tempfile.tempdir = folder  # The parent deletes this folder, even after a kill.
     with suppress(Exception), closing(Store.existing(location)) as store:
-        tell.send(check_projections(store, ignore_progress))
+        sender.send(check_projections(store, ignore_progress))

@@ -1,1 +1,1 @@
-"""Following the log into tables. Read models and reactors each do so from their own position."""
+"""The engine that applies the log to the projections, each from its own position."""

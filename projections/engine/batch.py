@@ -1,4 +1,4 @@
-"""Reading the log in batches of whole commands, once for all the followers that want them."""
+"""Reading the log in batches of whole commands, which the projections share."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,58 +19,69 @@ from ceelo_es.store.store import Store
 from projections.engine.origins import Origins
 
 _BATCH_EVENTS = 4000
-_MOST_MATCHES_KEPT = 4096
+_MAX_CACHED_MATCHES = 4096
 
 
 class RecordedEvent(Struct, gc=False):
     """An event with its position in the log."""
 
-    position: int
-    micros: int
-    notification: int
-    leaf: bytes
+    position: int  # The event's index in the log, counted from 0 with no gaps.
+    micros: int  # The event's time.
+    notification: int  # The store's id for the event. These ids can have gaps.
+    leaf: bytes  # The stored bytes, which are a leaf of the Merkle tree.
     event: AnyEvent
-    match: Match | None  # just before the event, if it is a match's
+    match: Match | None  # For a match's event, the state of the match just before it.
 
 
 class Batch:
-    """Whole commands, in the order of the log."""
+    """The events of consecutive whole commands, in the order of the log."""
 
     def __init__(self, store: Store, origins: Origins) -> None:
         self.store = store
         self.origins = origins
         self.events: list[RecordedEvent] = []
-        self.matches: dict[str, Match] = {}  # each match that they touch, as they leave it
-        self.apply_errors: dict[str, Damaged] = {}  # but for those whose events do not fit together
-        self.earlier: dict[str, Match | None] = {}  # as they found each; None if they create it
+        # The state after the batch of each match that has events in it.
+        self.matches: dict[str, Match] = {}
+        # Matches whose events cannot be applied are here instead of in `matches`.
+        self.apply_errors: dict[str, Damaged] = {}
+        # The state of each match before the batch, or None if the batch creates it.
+        self.matches_before: dict[str, Match | None] = {}
         self.by_type: dict[type, list[RecordedEvent]] = defaultdict(list)
 
     def of(self, *types: type) -> list[RecordedEvent]:
-        """The events whose data is of these types, or of subclasses."""
-        found = [some for kind, some in self.by_type.items() if issubclass(kind, types)]
-        return sorted(chain.from_iterable(found), key=attrgetter("position"))
+        """Returns the events whose data has one of these types or a subclass, in order."""
+        groups = [events for kind, events in self.by_type.items() if issubclass(kind, types)]
+        return sorted(chain.from_iterable(groups), key=attrgetter("position"))
 
 
 class BatchReader:
-    """It folds the matches itself, so that no follower leans on another's tables for them."""
+    """Reads batches, and computes the state of each match that has events in them.
+
+    Because a batch carries those states, no projection depends on another's tables for them.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._origins = Origins(store)
-        self._in_play: dict[str, Match] = {}  # as the last batches left them, oldest first
+        # A cache of the unfinished matches' latest states, least recently used first.
+        self._match_cache: dict[str, Match] = {}
 
     def read(self, after: int, position: int, stop: int) -> Batch:
-        """`after` and `stop` are notification ids, and `position` is that of the first event."""
+        """Reads the next batch.
+
+        `after` (exclusive) and `stop` (inclusive) are notification ids. `position` is the position
+        of the batch's first event.
+        """
         batch, time, micros = Batch(self._store, self._origins), "", 0
         for row, event in self._whole_commands(after, stop):
             if event.time != time:
                 time, micros = event.time, _micros_of(event)
             before = self._apply(batch, event) if isinstance(event.data, MatchEventData) else None
-            logged = RecordedEvent(position, micros, row.id, row.state, event, before)
-            batch.events.append(logged)
-            batch.by_type[type(event.data)].append(logged)
+            recorded = RecordedEvent(position, micros, row.id, row.state, event, before)
+            batch.events.append(recorded)
+            batch.by_type[type(event.data)].append(recorded)
             position += 1
-        self._keep(batch.matches)
+        self._update_cache(batch.matches)
         return batch
 
     def _whole_commands(self, after: int, stop: int) -> Sequence[tuple[LogRow, AnyEvent]]:
@@ -78,22 +89,23 @@ class BatchReader:
         while rows := self._store.after(after, limit, stop):
             events = list(map(self._store.mapper.to_domain_event, rows))
             if len(rows) == limit:
-                cut = events[-1].command
-                while events and events[-1].command == cut:
+                # The limit may have cut the last command in two, so it waits for the next batch.
+                last_command = events[-1].command
+                while events and events[-1].command == last_command:
                     events.pop()
             if events:
                 return list(zip(rows, events, strict=False))
-            limit *= 2
+            limit *= 2  # A single command is larger than the limit.
         raise Damaged("The end of the log was cut off while it was being read.")
 
     def _apply(self, batch: Batch, event: AnyEvent) -> Match | None:
-        """Gives the match as it was before the event."""
+        """Applies the event to its match, and returns the state before the event."""
         id = event.stream
         if id in batch.apply_errors:
             return None
         try:
             if (before := batch.matches.get(id)) is None:
-                before = batch.earlier[id] = self._at_version(id, event.version - 1)
+                before = batch.matches_before[id] = self._match_at_version(id, event.version - 1)
             batch.matches[id] = evolve(before, event)
         except (Damaged, *APPLY_ERRORS) as error:
             batch.apply_errors[id] = error if isinstance(error, Damaged) else apply_error(event)
@@ -101,22 +113,23 @@ class BatchReader:
             return None
         return before
 
-    def _at_version(self, id: str, version: int) -> Match | None:
-        match = self._in_play.get(id)
+    def _match_at_version(self, id: str, version: int) -> Match | None:
+        match = self._match_cache.get(id)
         if match and match.version > version:
             match = None
-        known = match.version if match else 0
-        if known < version:  # another process read those batches, or a follower is catching up
-            match = fold(match, self._store.stream(id, known, version))
+        cached_version = match.version if match else 0
+        # Another process has read the batches in between, or a projection is catching up.
+        if cached_version < version:
+            match = fold(match, self._store.stream(id, cached_version, version))
         return match
 
-    def _keep(self, matches: dict[str, Match]) -> None:
+    def _update_cache(self, matches: dict[str, Match]) -> None:
         for id, match in matches.items():
-            self._in_play.pop(id, None)
+            self._match_cache.pop(id, None)
             if not match.is_over:
-                self._in_play[id] = match
-        while len(self._in_play) > _MOST_MATCHES_KEPT:
-            del self._in_play[next(iter(self._in_play))]
+                self._match_cache[id] = match
+        while len(self._match_cache) > _MAX_CACHED_MATCHES:
+            del self._match_cache[next(iter(self._match_cache))]
 
 
 def _micros_of(event: AnyEvent) -> int:

@@ -1,4 +1,4 @@
-"""Which projections have failed in this process, where, and when each is tried again."""
+"""The projections that have failed in this process, and when to retry each."""
 
 import time
 import traceback
@@ -14,13 +14,13 @@ from projections.engine.positions import Position
 _RETRY_SECONDS = 5
 
 
-class Broken(Unavailable):
-    """One projection cannot go on, or cannot be read."""
+class ProjectionBroken(Unavailable):
+    """One projection cannot apply the next batch, or its tables cannot be read."""
 
-    def __init__(self, projection: str, damage: bool, cause: str) -> None:
-        why = "an event does not fit the others" if damage else "the server's log says why"
+    def __init__(self, projection: str, is_log_damaged: bool, cause: str) -> None:
+        why = "an event does not fit the others" if is_log_damaged else "the server's log says why"
         super().__init__(
-            "log_damaged" if damage else "projection_broken",
+            "log_damaged" if is_log_damaged else "projection_broken",
             f"The projection {projection!r} is broken: {why}. Commands still work.",
             projection=projection,
             cause=cause,
@@ -29,7 +29,7 @@ class Broken(Unavailable):
 
 class Fault(NamedTuple):
     position: Position
-    damage: bool
+    is_log_damaged: bool
     cause: str
     retry_after: float
 
@@ -42,29 +42,34 @@ class Faults:
         return bool(self._by_projection)
 
     @contextmanager
-    def noting(self, projection: str, position: Position) -> Iterator[None]:
+    def recording(self, projection: str, position: Position) -> Iterator[None]:
+        """Records an error in the block as a fault, and raises ProjectionBroken for it."""
         try:
             yield
         except TooNew:
             raise
         except Exception as error:
             if isinstance(error, Unavailable) and not isinstance(error, BadStatement):
-                raise  # the database's fault, not this projection's
-            damage, cause = isinstance(error, Damaged), cause_of(error)
+                raise  # The database has failed, not this projection.
+            is_log_damaged, cause = isinstance(error, Damaged), cause_of(error)
             retry_after = time.monotonic() + _RETRY_SECONDS
-            self._by_projection[projection] = Fault(position, damage, cause, retry_after)
-            raise Broken(projection, damage, cause) from error
+            self._by_projection[projection] = Fault(position, is_log_damaged, cause, retry_after)
+            raise ProjectionBroken(projection, is_log_damaged, cause) from error
 
     def at(self, projection: str, position: Position) -> Fault | None:
-        """A fault is over once any process has moved the follower, or begun to rebuild it."""
+        """Returns the projection's fault, if it is still at the position where it failed.
+
+        A fault ends once any process has advanced the projection or has started to rebuild it.
+        """
         fault = self._by_projection.get(projection)
         return fault if fault and fault.position == position else None
 
-    def forget(self, projection: str) -> None:
+    def clear(self, projection: str) -> None:
         self._by_projection.pop(projection, None)
 
 
 def cause_of(error: Exception) -> str:
+    """Describes an error in one line, for the operator."""
     if isinstance(error, BadStatement):
         return str(error.extra["cause"])
     if isinstance(error, Damaged):

@@ -1,4 +1,4 @@
-"""What a projection is: tables that can be made again from the log, and how a batch fills them."""
+"""The definition of a projection: its tables, and the function that applies a batch to them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,11 +12,12 @@ class SqlTable(NamedTuple):
     name: str
     columns: str
     key: str
-    indexes: Sequence[str] = ()  # the columns of each, and perhaps WHERE and a condition
+    # Each index is a list of columns, optionally followed by WHERE and a condition.
+    indexes: Sequence[str] = ()
 
     @property
     def _is_keyed_by_rowid(self) -> bool:
-        """In SQLite a table that is keyed by one integer is, and that is its fastest kind."""
+        """SQLite uses a single integer key as the rowid, which makes the fastest kind of table."""
         return f"{self.key} INTEGER" in self.columns
 
     def definition(self) -> str:
@@ -30,7 +31,8 @@ class SqlTable(NamedTuple):
         for name, index in zip(self.index_names(), self.indexes, strict=True):
             columns, where, condition = index.partition(" WHERE ")
             if db.indexes_end_in_rowid and self._is_keyed_by_rowid:
-                columns = columns.removesuffix(f", {self.key}")  # or it would be there twice
+                # SQLite appends the rowid to every index, so naming it would store it twice.
+                columns = columns.removesuffix(f", {self.key}")
             yield f"CREATE INDEX IF NOT EXISTS {name} ON {self.name} ({columns}){where}{condition}"
 
 
@@ -41,4 +43,5 @@ class Projection:
     project: Callable[[Database, Batch], None]
     # Increase it with any change to the tables or their rows, so that servers rebuild them.
     schema_version: int = 1
-    skips_apply_errors: bool = False  # it can do without a match whose events do not fit together
+    # If true, a match whose events cannot be applied does not break this projection.
+    skips_apply_errors: bool = False

@@ -1,7 +1,8 @@
-"""Keeps each projection up with the log, and gives readers a whole view of one, or none.
+"""The runner, which keeps the projections up to date and gives readers consistent views.
 
-Followers at the same position share a batch and a transaction. When one fails, that is rolled back
-and the others take the batch without it. It stays where it is, and is tried again now and then.
+Projections at the same position share a batch and a transaction. If one of them fails, the
+transaction is rolled back and the others apply the batch without it. The failed projection stays at
+its position, and is retried periodically.
 """
 
 import logging
@@ -22,14 +23,14 @@ from ceelo_es.store.store import Store
 from ceelo_es.tlog.merkle import leaf_hash
 from projections.engine import positions
 from projections.engine.batch import Batch, BatchReader
-from projections.engine.faults import Broken, Faults, cause_of
+from projections.engine.faults import Faults, ProjectionBroken, cause_of
 from projections.engine.positions import Position
 from projections.engine.projection import Projection
 from projections.engine.view import View
 
 _LEASE_MICROS = 10 * SECOND
-_RESET_SECONDS = 60
-_CATCH_UP_SECONDS = 600
+_RESET_TIMEOUT_SECONDS = 60
+_CATCH_UP_TIMEOUT_SECONDS = 600
 
 _log = logging.getLogger("ceelo")
 
@@ -42,81 +43,90 @@ class ProjectionRunner:
         store: Store,
         projections: Sequence[Projection],
         tree: Projection,
-        db: Database | None = None,
+        scratch: Database | None = None,
     ) -> None:
-        """Given a `db`, it makes a scratch copy there, which has no indexes."""
+        """Creates a runner for the store's projections database.
+
+        `tree` is the one projection whose table any query may read, so each view catches it up too.
+        With `scratch`, the runner builds throwaway copies in that database, without indexes.
+        """
         self.store = store
         self.projections = projections
         self._tree = tree
-        self.db = db or store.location.views_database()
-        self._indexed = db is None
+        self.db = scratch or store.location.views_database()
+        self._creates_indexes = scratch is None
         self._reader = BatchReader(store)
         self._faults = Faults()
 
     def close(self) -> None:
         self.db.close()
 
-    # Starting again.
+    # Building and rebuilding.
 
     def prepare(self, progress: Progress = ignore_progress) -> None:
-        """At start-up: rebuilds those that it must, and catches up."""
+        """Rebuilds any missing or outdated projections, and catches up. Call it at start-up."""
 
-        def begin() -> None:
+        def build() -> None:
             if len(self.usable()) < len(self.projections):
-                with self.db.write(_RESET_SECONDS):
+                with self.db.write(_RESET_TIMEOUT_SECONDS):
                     usable = self.usable()
                     if unusable := [it for it in self.projections if it not in usable]:
                         self.reset(unusable)
                         self.store.drop_snapshots()
             self.catch_up(self.store.head(), progress)
 
-        self._in_a_sound_file(begin)
+        self._retry_if_corrupt(build)
 
     def rebuild(self, progress: Progress = ignore_progress) -> int:
-        """Drops every projection and makes it again. Tells how many events that took."""
+        """Drops and rebuilds every projection, and returns how many events were applied."""
         try:
             for _ in intact_leaves(self.store):
                 pass
         except Damaged as damage:
-            kept = "The projections are left as they were. Run `ceelo audit`."
-            raise Damaged(f"{damage.detail} {kept}") from None
+            advice = "The projections are left as they were. Run `ceelo audit`."
+            raise Damaged(f"{damage.detail} {advice}") from None
         self.store.drop_snapshots()
 
-        def begin() -> None:
+        def build() -> None:
             self.reset(self.projections)
             self.catch_up(self.store.head(), progress)
 
-        self._in_a_sound_file(begin)
+        self._retry_if_corrupt(build)
         return max(position.size for position in positions.read(self.db).values())
 
-    def _in_a_sound_file(self, work: Callable[[], None]) -> None:
+    def _retry_if_corrupt(self, work: Callable[[], None]) -> None:
         try:
             work()
         except Corrupt as damage:
-            self._discard_or_raise(damage)
+            self._delete_file_or_raise(damage)
             work()
 
-    def _discard_or_raise(self, damage: Corrupt) -> None:
+    def _delete_file_or_raise(self, damage: Corrupt) -> None:
         if damage.database is not self.db:
-            raise damage  # it is the log's file, which nothing can make again
+            raise damage  # The corrupt file holds the log, which cannot be rebuilt.
         _log.warning("%s. It is only a cache, and is made again", damage.extra["cause"])
         damage.database.delete_files()
 
     def reset(self, projections: Sequence[Projection]) -> None:
-        with self.db.write(_RESET_SECONDS):
+        """Empties the projections' tables, and takes a lease on rebuilding them."""
+        with self.db.write(_RESET_TIMEOUT_SECONDS):
             positions.check_room(self.db, projections)
             lease = system.now_micros() + _LEASE_MICROS
             fresh = {it.name: Position(it.schema_version, lease=lease) for it in projections}
-            positions.begin_again(self.db, positions.read_if_any(self.db) | fresh)
+            positions.recreate_table(self.db, positions.read_if_any(self.db) | fresh)
             for projection in projections:
-                self._faults.forget(projection.name)
+                self._faults.clear(projection.name)
                 for table in projection.tables:
                     self.db.define(f"DROP TABLE IF EXISTS {table.name}")
                     self.db.define(table.definition())
             self._reader = BatchReader(self.store)
 
     def usable(self) -> list[Projection]:
-        """Those that have today's shape, and end on an event that the store still has."""
+        """Returns the projections that need no rebuild.
+
+        Those have the current schema version, and their last event is still in the store,
+        unchanged.
+        """
         saved = positions.read_if_any(self.db)
         leaves = self.store.leaves(list({position.notification for position in saved.values()}))
 
@@ -129,92 +139,98 @@ class ProjectionRunner:
 
         return [projection for projection in self.projections if is_usable(projection)]
 
-    # Following.
+    # Catching up.
 
     def catch_up(
         self,
         head: int,
         progress: Progress = ignore_progress,
         wanted: Sequence[Projection] | None = None,
-        timeout_seconds: float = _CATCH_UP_SECONDS,
+        timeout_seconds: float = _CATCH_UP_TIMEOUT_SECONDS,
     ) -> None:
-        """Follows to `head` however long it takes. A broken projection stays behind."""
+        """Applies batches up to `head`, however long that takes. A broken projection stays behind.
+
+        The timeout applies to each wait for the write lock.
+        """
         wanted = self.projections if wanted is None else wanted
         while wanted and self._behind(wanted, positions.read(self.db), head):
-            progress(self._take_batch(wanted, head, timeout_seconds), head)
+            progress(self._apply_next_batch(wanted, head, timeout_seconds), head)
 
     def keep_up(self) -> int:
-        """The background's share. Tells how far behind the hindmost was."""
+        """Catches up in the background, and returns how far behind the slowest projection was."""
         try:
             return self._keep_up()
         except Corrupt as damage:
-            self._discard_or_raise(damage)
+            self._delete_file_or_raise(damage)
         except BadStatement:
-            pass  # there are no positions: their file was discarded or deleted
+            pass  # The positions table is missing, because its file was deleted.
         self.prepare()
         return 0
 
     def _keep_up(self) -> int:
         head, saved, now = self.store.head(), positions.read(self.db), system.now_micros()
-        # A lease that is running is another process's, which is rebuilding. One that ends too
-        # far ahead was taken by a wrong clock.
-        free = [
+        # An unexpired lease belongs to another process, which is rebuilding the projection. A lease
+        # that ends too far ahead was taken with a wrong clock, and is ignored.
+        unleased = [
             it
             for it in self.projections
             if it.name in saved and not now <= saved[it.name].lease <= now + 2 * _LEASE_MICROS
         ]
-        if self._behind(free, saved, head):
-            self.catch_up(head, wanted=free)
+        if self._behind(unleased, saved, head):
+            self.catch_up(head, wanted=unleased)
         return max(0, head - min((it.notification for it in saved.values()), default=0))
 
     def _behind(
         self, wanted: Sequence[Projection], saved: Positions, head: int
     ) -> list[Projection]:
-        """Those that have work to do, and are not resting after a fault."""
-        found = []
+        """Returns the projections that have work to do, except those that are waiting to retry."""
+        behind = []
         for projection in wanted:
             position = _position_of(projection, saved)
             if position and (position.notification < head or position.lease):
                 fault = self._faults.at(projection.name, position)
                 if fault is None or fault.retry_after <= time.monotonic():
-                    found.append(projection)
-        return found
+                    behind.append(projection)
+        return behind
 
-    def _take_batch(self, wanted: Sequence[Projection], head: int, timeout_seconds: float) -> int:
-        """Moves the hindmost of `wanted` on, with all that stand beside it, and tells how far."""
+    def _apply_next_batch(
+        self, wanted: Sequence[Projection], head: int, timeout_seconds: float
+    ) -> int:
+        """Advances the slowest of `wanted` by one batch, and returns the last notification id."""
         try:
-            # The positions are read under the write lock, so no event counts twice.
+            # Reading the positions under the write lock ensures that no event is applied twice.
             with self.db.write(timeout_seconds):
                 saved = positions.read(self.db)
                 behind = self._behind(wanted, saved, head)
                 if not behind:
                     return head
                 start = min((saved[it.name] for it in behind), key=lambda it: it.notification)
+                # Other projections at this position share the batch, unless they are being rebuilt.
                 together = [
                     it
                     for it in self._behind(self.projections, saved, head)
                     if saved[it.name].notification == start.notification
                     and (it in behind or not saved[it.name].lease)
                 ]
-                with self._faults.noting(together[0].name, saved[together[0].name]):
-                    batch = self._next_batch(start, saved, head)
-                moved = {it.name: self._follow(it, saved[it.name], batch, head) for it in together}
+                with self._faults.recording(together[0].name, saved[together[0].name]):
+                    batch = self._read_batch(start, saved, head)
+                moved = {it.name: self._apply(it, saved[it.name], batch, head) for it in together}
                 positions.save(self.db, moved)
-        except Broken:
+        except ProjectionBroken:
             return start.notification
         return moved[together[0].name].notification
 
-    def _next_batch(self, start: Position, saved: Positions, head: int) -> Batch | None:
-        """It stops at the next follower, so that one that was behind joins the others."""
+    def _read_batch(self, start: Position, saved: Positions, head: int) -> Batch | None:
+        """The batch ends where the next projection is, so that they share the later batches."""
         if start.notification >= head:
             return None
         ahead = (it.notification for it in saved.values() if it.notification > start.notification)
         return self._reader.read(start.notification, start.size, min((head, *ahead)))
 
-    def _follow(
+    def _apply(
         self, projection: Projection, position: Position, batch: Batch | None, head: int
     ) -> Position:
-        with self._faults.noting(projection.name, position):
+        with self._faults.recording(projection.name, position):
             if batch:
                 if batch.apply_errors and not projection.skips_apply_errors:
                     raise next(iter(batch.apply_errors.values()))
@@ -229,37 +245,38 @@ class ProjectionRunner:
                 return position
             if position.notification < head:
                 return position._replace(lease=system.now_micros() + _LEASE_MICROS)
-            # Sorting once is quicker than keeping the indexes in order all the way.
-            for table in projection.tables if self._indexed else ():
+            # The rebuild is complete. Creating the indexes now is faster than maintaining them
+            # throughout.
+            for table in projection.tables if self._creates_indexes else ():
                 for statement in table.index_definitions(self.db):
                     self.db.define(statement)
             return position._replace(lease=0)
 
     # Faults.
 
-    def broken(self) -> dict[str, Broken]:
-        """By name, those that this process has seen fail and that have not moved since."""
+    def broken(self) -> dict[str, ProjectionBroken]:
+        """Returns, by name, the projections that failed in this process and have not advanced."""
         saved = positions.read(self.db) if self._faults else {}
-        troubles = {it.name: self._trouble(it, saved) for it in self.projections}
-        return {name: it for name, it in troubles.items() if isinstance(it, Broken)}
+        errors = {it.name: self._read_error(it, saved) for it in self.projections}
+        return {name: it for name, it in errors.items() if isinstance(it, ProjectionBroken)}
 
-    def _trouble(self, projection: Projection, saved: Positions) -> Unavailable | None:
+    def _read_error(self, projection: Projection, saved: Positions) -> Unavailable | None:
         position = _position_of(projection, saved)
         if position and (fault := self._faults.at(projection.name, position)):
-            return Broken(projection.name, fault.damage, fault.cause)
-        return _rebuilding(projection) if position is None or position.lease else None
+            return ProjectionBroken(projection.name, fault.is_log_damaged, fault.cause)
+        return _rebuilding_error(projection) if position is None or position.lease else None
 
     # Reading.
 
     @contextmanager
     def view(self, projection: Projection, size: int | None = None) -> Iterator[View]:
-        """A view that shows every acknowledged command, or only the first `size` events."""
+        """Opens a view that covers every acknowledged command, or only the first `size` events."""
         try:
             with self._view(projection, size) as view:
                 yield view
         except Corrupt as damage:
-            self._discard_or_raise(damage)
-            raise _rebuilding(projection) from damage
+            self._delete_file_or_raise(damage)
+            raise _rebuilding_error(projection) from damage
 
     @contextmanager
     def _view(self, projection: Projection, size: int | None) -> Iterator[View]:
@@ -267,27 +284,29 @@ class ProjectionRunner:
         while True:
             with self.db.snapshot():
                 saved = positions.read(self.db)
-                whole = [it for it in (projection, self._tree) if not _is_rebuilding(it, saved)]
-                if projection in whole:  # the tree must reach as far as it does
+                built = [it for it in (projection, self._tree) if not _is_rebuilding(it, saved)]
+                # The tree must cover at least as many events as the projection.
+                if projection in built:
                     head = max(head, saved[projection.name].notification)
-                if projection not in whole or not self._behind(whole, saved, head):
-                    if trouble := self._trouble(projection, saved):
-                        raise trouble
-                    reach = saved[projection.name].size
-                    size = reach if size is None else min(size, reach)
+                if projection not in built or not self._behind(built, saved, head):
+                    if read_error := self._read_error(projection, saved):
+                        raise read_error
+                    available = saved[projection.name].size
+                    size = available if size is None else min(size, available)
                     try:
-                        yield View(self.db, self.store, size, self._trouble(self._tree, saved))
+                        yield View(self.db, self.store, size, self._read_error(self._tree, saved))
                     except (BadStatement, msgspec.DecodeError) as error:
-                        raise Broken(projection.name, False, cause_of(error)) from error
+                        raise ProjectionBroken(projection.name, False, cause_of(error)) from error
                     return
             if time.monotonic() > deadline:
-                raise _rebuilding(projection)
-            self._take_batch(whole, head, deadline - time.monotonic())
+                raise _rebuilding_error(projection)
+            self._apply_next_batch(built, head, deadline - time.monotonic())
 
 
 def _position_of(projection: Projection, saved: Positions) -> Position | None:
+    """Returns the saved position, unless it is for another schema version."""
     position = saved.get(projection.name)
-    return position if position and position.shape == projection.schema_version else None
+    return position if position and position.schema_version == projection.schema_version else None
 
 
 def _is_rebuilding(projection: Projection, saved: Positions) -> bool:
@@ -295,6 +314,6 @@ def _is_rebuilding(projection: Projection, saved: Positions) -> bool:
     return position is None or position.lease > 0
 
 
-def _rebuilding(projection: Projection) -> Unavailable:
+def _rebuilding_error(projection: Projection) -> Unavailable:
     detail = f"The projection {projection.name!r} is being rebuilt. Commands still work."
     return Unavailable("rebuilding", detail, projection=projection.name)

@@ -1,4 +1,4 @@
-"""One projection's tables, as they stood at one position of the log."""
+"""A consistent snapshot of one projection's tables, at one position in the log."""
 
 from dataclasses import dataclass
 
@@ -11,10 +11,11 @@ from ceelo_es.store.store import Store
 class View:
     db: Database
     store: Store
-    size: int  # the events that it covers
-    tree_trouble: Unavailable | None = None  # why the tree's table cannot be read beside them
+    size: int  # How many events the view covers.
+    # The reason why the tree's table cannot be read along with this projection, if there is one.
+    tree_error: Unavailable | None = None
 
     def require_tree(self) -> None:
-        """Call it before reading the table `log`."""
-        if self.tree_trouble:
-            raise self.tree_trouble
+        """Raises if the tree is broken or being rebuilt. Call it before reading the table `log`."""
+        if self.tree_error:
+            raise self.tree_error

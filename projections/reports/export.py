@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ceelo_es.errors import Unavailable
-from projections.engine.faults import Broken
+from projections.engine.faults import ProjectionBroken
 from projections.engine.projection import Projection
 from projections.engine.runner import ProjectionRunner
 from projections.engine.view import View
@@ -42,7 +42,7 @@ class Export:
             try:
                 with self._view(self.size) as view:
                     return query(view)
-            except Broken:
+            except ProjectionBroken:
                 raise
             except Unavailable:
                 time.sleep(_RETRY_SECONDS)

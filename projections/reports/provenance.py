@@ -19,7 +19,7 @@ def size_and_root(view: View, filters: Filters) -> Record:
     """
     if "size" in filters:
         _check_size(view, filters["size"])
-    elif view.tree_trouble:
+    elif view.tree_error:
         return {}
     (root,) = hashes_of(view.db, [(0, view.size)])
     return {"size": view.size, "root": b64encode(root).decode()}

@@ -1,4 +1,4 @@
-"""The ledger against the figures that each wallet, table and pool keeps for itself."""
+"""Comparing the ledger with the balance that each wallet, table and pool keeps for itself."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,10 +14,10 @@ from projections.engine.view import View
 
 
 def reconcile(view: View) -> list[dict[str, Any]]:
-    """A finding for each account on which they differ, as of the view's position."""
-    view.require_tree()  # for the streams and their versions
+    """Returns a finding for each account on which the two differ, as of the view's position."""
+    view.require_tree()  # The tree's table lists the streams and gives their versions.
     summed = _sum_of_every_row(view)
-    own = _own_figures(view, {accounts.match_of(account) or "" for account in summed})
+    own = _aggregate_balances(view, {accounts.match_of(account) or "" for account in summed})
     running: dict[str, int] = dict(view.db.rows("SELECT * FROM holdings"))
     findings: dict[str, dict[str, Any]] = {}
     for name, ledger in (
@@ -26,12 +26,12 @@ def reconcile(view: View) -> list[dict[str, Any]]:
         ("balances report", balances_before(view.db, view.size)),
     ):
         for account in sorted((ledger.keys() | own.keys()) - findings.keys()):
-            if (found := ledger.get(account, 0)) != own[account]:
+            if (balance := ledger.get(account, 0)) != own[account]:
                 findings[account] = {
                     "account": account,
-                    "ledger": found,
+                    "ledger": balance,
                     "own": own[account],
-                    "detail": f"{account} holds {own[account]}, but the ledger's {name} {found}.",
+                    "detail": f"{account} holds {own[account]}, but the ledger's {name} {balance}.",
                 }
     return list(findings.values())
 
@@ -45,19 +45,23 @@ def _sum_of_every_row(view: View) -> dict[str, int]:
     return dict(rows)
 
 
-def _own_figures(view: View, matches: set[str]) -> Counter[str]:
-    """`matches` have cash by the ledger; those in which a player sits are added."""
+def _aggregate_balances(view: View, matches: set[str]) -> Counter[str]:
+    """Returns each account's balance according to its aggregate.
+
+    `matches` are those that hold cash according to the ledger. The matches in which any wallet has
+    a buy-in are checked as well.
+    """
     own: Counter[str] = Counter()
     for (id,) in view.db.rows("SELECT stream FROM log WHERE type = 'PlayerRegistered'"):
-        if isinstance(player := _as_of(view, id), Player):
+        if isinstance(player := _aggregate_as_of(view, id), Player):
             own[accounts.wallet(id)] = player.balance
             matches.update(match for match, _ in player.buy_ins)
     for id in matches:
-        if isinstance(match := _as_of(view, id), Match):
+        if isinstance(match := _aggregate_as_of(view, id), Match):
             for account, held in _held_at(match):
                 own[account] += held
     for id in _unfinished_tournaments(view):
-        if isinstance(tournament := _as_of(view, id), Tournament):
+        if isinstance(tournament := _aggregate_as_of(view, id), Tournament):
             own[accounts.pool(id)] = tournament.pool
     own[accounts.HOUSE] = -own.total()
     return own
@@ -78,7 +82,7 @@ def _held_at(match: Match) -> Iterator[tuple[str, int]]:
         yield accounts.bets(match.id, bet.player), bet.amount
 
 
-def _as_of(view: View, stream: str) -> Aggregate | None:
+def _aggregate_as_of(view: View, stream: str) -> Aggregate | None:
     # Versions have no gaps, so a stream's version is its number of events.
     sql = "SELECT COUNT(*) FROM log WHERE stream = ? AND position < ?"
     version = view.db.value(sql, (stream, view.size))

@@ -39,7 +39,7 @@ _SHRUNK = {
     "ceelo_es.store.writer._MAX_MISSED": 10,
     "ceelo_es.application.bus._EVENTS_IN_A_FULL_COMMIT": 5,
     "projections.engine.batch._BATCH_EVENTS": 100,
-    "projections.engine.batch._MOST_MATCHES_KEPT": 2,
+    "projections.engine.batch._MAX_CACHED_MATCHES": 2,
 }
 SEALED_PLAY = ("SeatSealed", "BetSigned", "LinkRevealed", "SeatForfeited")
 TOURNAMENT_PLAY = ("PairingOpened", "PairingDecided", "PrizePaid", "EntryRefunded")

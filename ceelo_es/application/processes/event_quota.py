@@ -1,6 +1,7 @@
-"""Charges each host for the events of their tables and tournaments, which are written unasked.
+"""The process that charges each host's quota for the events of their tables and tournaments.
 
-It reads the log, so every server counts what all of them wrote.
+Bots and the clock write such events without any request, so rate limits do not cover them. The
+process reads the log, so every server counts what all servers wrote.
 """
 
 from collections import Counter
@@ -18,27 +19,27 @@ class EventQuotaUpdater:
     name = "counting the tables' events"
     every_seconds = 0.5
 
-    def __init__(self, store: Store, hosting: EventQuota) -> None:
+    def __init__(self, store: Store, quota: EventQuota) -> None:
         self._store = store
-        self._hosting = hosting
-        self._counted = store.head()
+        self._quota = quota
+        self._last_counted = store.head()
         self._host_of = lru_cache(maxsize=16_384)(self._read_host)
 
     def tick(self) -> TickResult:
         head, id = self._store.head(), self._store.db.notification_id
-        # Side bets are left out, or a bettor could spend a host's allowance.
+        # Side bets do not count, because a bettor could otherwise use up a host's quota.
         written = self._store.db.rows(
             f"SELECT originator_id, COUNT(*) FROM {EVENTS} WHERE {id} > ? AND {id} <= ? "
             "AND topic NOT IN ('SideBetPlaced', 'SideBetSettled', 'CashDebited', 'CashCredited') "
             "GROUP BY 1",
-            (self._counted, head),
+            (self._last_counted, head),
         )
-        self._counted = head
+        self._last_counted = head
         by_host: Counter[str] = Counter()
         for stream, count in written:
             if host := self._host_of(stream):
                 by_host[host] += count
-        self._hosting.charge(by_host)
+        self._quota.charge(by_host)
         return TickResult()
 
     def _read_host(self, stream: str) -> str | None:

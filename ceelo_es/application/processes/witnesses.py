@@ -1,9 +1,11 @@
-"""Has the log's checkpoints cosigned. Each witness has a reactor, so that none waits for another.
+"""Getting the log's checkpoints cosigned by witnesses.
 
-A quorum must cosign one and the same checkpoint, however the log grows meanwhile. So a witness
-that is behind is first given the newest checkpoint that any has cosigned, and the others go on to a
-later one only when that has its quorum, or cannot get it. All that this needs is in the store, so
-any number of servers take the same steps, and a step taken twice does no harm.
+Each witness has its own process, so a slow witness delays no other.
+
+A quorum must cosign the same checkpoint, even while the log grows. A witness that is behind is
+therefore first sent the newest checkpoint that any witness has cosigned. The others move on to a
+later one only when that checkpoint has its quorum, or cannot get it. All the state for this is in
+the store, so any number of servers take the same steps, and repeating a step is harmless.
 """
 
 import logging
@@ -22,25 +24,25 @@ from ceelo_es.tlog.notes import Checkpoint
 from ceelo_es.tlog.policy import Policy, Witness
 from ceelo_es.tlog.witness_protocol import NotCosigned, SizeConflict
 
-_MOST_PAUSE_SECONDS = 8
-_MOST_CONFLICTS = 6  # in a row. Another server's request causes one now and then
+_MAX_BACKOFF_SECONDS = 8
+# This limits consecutive conflicts. Another server's request causes a single one now and then.
+_MAX_CONFLICTS = 6
 
 _log = logging.getLogger("ceelo")
 
 
-class Standing(NamedTuple):
+class WitnessStatus(NamedTuple):
     name: str
     key: str
-    size: int  # of the last checkpoint that it cosigned
+    size: int  # The size of the last checkpoint that the witness cosigned.
     status: str
 
 
 def check_usable(policy: Policy) -> None:
-    """For a server, which must reach the witnesses."""
+    """Raises Unusable unless the policy has valid URLs for a quorum of its witnesses."""
     for name, _, url in policy.witnesses:
-        from ceelo_es import (
-            bounded_http,  # late, so that a server with no witnesses never loads httpx
-        )
+        # Importing here means that a server with no witnesses never loads httpx.
+        from ceelo_es import bounded_http
 
         if not name.isprintable():
             raise Unusable(f"The policy's witness {name!r} needs a name that can be shown.")
@@ -60,11 +62,11 @@ class Witnesses:
     def cosigned(self) -> Cosigned:
         return self._store.cosignatures.of(self._notary.origin, self.policy)
 
-    def standings(self, cosigned: Cosigned | None = None) -> list[Standing]:
+    def standings(self, cosigned: Cosigned | None = None) -> list[WitnessStatus]:
         cosigned = cosigned or self.cosigned()
         statuses = {it.witness.name: it.status for it in self.clients}
         return [
-            Standing(
+            WitnessStatus(
                 it.name,
                 str(it.key),
                 cosigned.size_of(it) or 0,
@@ -73,37 +75,39 @@ class Witnesses:
             for it in self.policy.witnesses
         ]
 
-    def witnessed(self, least_size: int = 0) -> Checkpoint:
-        """The newest checkpoint that has its quorum, if it covers so many events."""
+    def witnessed(self, min_size: int = 0) -> Checkpoint:
+        """Returns the newest checkpoint that has its quorum, if it covers `min_size` events."""
         if not self.policy.witnesses:
             raise Unavailable("not_witnessed", "This server has no witnesses.", retry_after=10)
-        latest = self._notary.checkpoint()  # so that the couriers have it by the next try
+        # Signing now lets the witnesses cosign before the caller retries.
+        latest = self._notary.checkpoint()
         found = self._store.cosignatures.witnessed(latest.origin, self.policy)
         if not self.policy.needs_witnesses and not (found and found.size >= latest.size):
             return latest
         if found is None:
             detail = "No checkpoint has its quorum of witnesses yet."
-        elif found.size < least_size:
-            detail = f"A quorum of witnesses has cosigned {n_events(found.size)} of {least_size}."
+        elif found.size < min_size:
+            detail = f"A quorum of witnesses has cosigned {n_events(found.size)} of {min_size}."
         else:
             return found
         raise Unavailable("not_witnessed", detail, retry_after=2)
 
-    def due(self, witness: Witness, cosigned: Cosigned) -> Checkpoint | None:
-        """The checkpoint that this witness should cosign next, or its last if none is due."""
-        front = max(cosigned.lines, default=None)
-        if front is None:
+    def next_checkpoint(self, witness: Witness, cosigned: Cosigned) -> Checkpoint | None:
+        """Returns the checkpoint to send to the witness. It may have cosigned that one already."""
+        newest_size = max(cosigned.lines, default=None)
+        if newest_size is None:
             return self._store.checkpoints.latest()
-        have = cosigned.lines[front].keys()
-        may_yet = {it.witness.name for it in self.clients if it.is_well}
-        is_awaited = not self.policy.is_met_by(have) and self.policy.is_met_by(have | may_yet)
-        if witness.name not in have or is_awaited:
-            return self._store.checkpoints.at(front)
+        cosigners = cosigned.lines[newest_size].keys()
+        healthy = {it.witness.name for it in self.clients if it.is_healthy}
+        can_get_quorum = self.policy.is_met_by(cosigners | healthy)
+        awaits_quorum = can_get_quorum and not self.policy.is_met_by(cosigners)
+        if witness.name not in cosigners or awaits_quorum:
+            return self._store.checkpoints.at(newest_size)
         return self._store.checkpoints.latest()
 
 
 class WitnessClient:
-    """Carries checkpoints to one witness."""
+    """The process that sends checkpoints to one witness, and stores its cosignatures."""
 
     every_seconds = 0.5
 
@@ -113,76 +117,79 @@ class WitnessClient:
         self.name = f"asking the witness {witness.name!r}"
         self.witness, self.status = witness, protocol.WAITING
         self._witnesses, self._store, self._notary = witnesses, store, notary
-        self._stored: int | None = None  # its size by the store, at the last look
-        self._old = 0  # its size by the store or, since, by its own word
+        # The size that the witness last cosigned, according to the store at the last tick.
+        self._stored_size: int | None = None
+        # The size from which to prove consistency. It is the stored size, unless the witness has
+        # since reported another.
+        self._old_size = 0
         self._conflicts = 0
-        self._pause_seconds, self._rests_until = 0.0, 0.0
+        self._backoff_seconds, self._retry_at = 0.0, 0.0
 
     @property
-    def is_well(self) -> bool:
+    def is_healthy(self) -> bool:
         return self.status in (protocol.WAITING, protocol.OK)
 
     def tick(self) -> TickResult:
         cosigned = self._witnesses.cosigned()
-        self._catch_up(cosigned.size_of(self.witness))
-        signed = self._witnesses.due(self.witness, cosigned)
+        self._sync_with_store(cosigned.size_of(self.witness))
+        signed = self._witnesses.next_checkpoint(self.witness, cosigned)
         if signed is None or signed.origin != self._notary.origin:
             return TickResult()
-        # A new process asks even with nothing due, or it would not learn that it is a fork.
-        is_due = signed.size != self._stored or self.status != protocol.OK
-        if is_due and time.monotonic() >= self._rests_until:
+        # A new process asks even if nothing is due, to learn whether its log is a fork.
+        is_due = signed.size != self._stored_size or self.status != protocol.OK
+        if is_due and time.monotonic() >= self._retry_at:
             try:
-                self._carry(signed)
-            except NotCosigned as trouble:
-                self._failed(trouble)
+                self._request_cosignature(signed)
+            except NotCosigned as error:
+                self._on_failure(error)
         return TickResult()
 
-    def _catch_up(self, stored: int | None) -> None:
-        """Another server may have got its cosignature."""
-        if stored != self._stored:
-            self._stored, self._old, self._conflicts = stored, stored or 0, 0
+    def _sync_with_store(self, stored_size: int | None) -> None:
+        """Takes note of any cosignature that another server got from this witness."""
+        if stored_size != self._stored_size:
+            self._stored_size, self._old_size, self._conflicts = stored_size, stored_size or 0, 0
 
-    def _carry(self, signed: Checkpoint) -> None:
+    def _request_cosignature(self, signed: Checkpoint) -> None:
         for _ in range(2):
-            if self._old > signed.size:
+            if self._old_size > signed.size:
                 signed = self._notary.checkpoint()
-            # A witness that is ahead is asked from size 0, to hear whether it still is.
-            old = self._old if self._old <= signed.size else 0
+            # A witness that is ahead is asked from size 0, to learn whether it still is.
+            old = self._old_size if self._old_size <= signed.size else 0
             proof = self._notary.consistency(old, signed.size)
             try:
                 line = protocol.add_checkpoint(self.witness, old, proof, signed)
-            except SizeConflict as other:
-                self._heard(other.size)
+            except SizeConflict as conflict:
+                self._on_conflict(conflict.size)
                 continue
             self._store.cosignatures.add(signed, self._witnesses.policy, self.witness, line)
-            self._stored = self._old = signed.size
-            self._succeeded()
+            self._stored_size = self._old_size = signed.size
+            self._on_success()
             return
 
-    def _heard(self, size: int) -> None:
-        self._old, self._conflicts = size, self._conflicts + 1
+    def _on_conflict(self, size: int) -> None:
+        self._old_size, self._conflicts = size, self._conflicts + 1
         if size > (ours := self._notary.size()):
             raise NotCosigned(
                 protocol.AHEAD,
                 f"It says that it cosigned {n_events(size)}, and this log has {ours}: the store "
                 "has lost events, another copy of it is running, or the witness is wrong.",
             )
-        if self._conflicts > _MOST_CONFLICTS:
+        if self._conflicts > _MAX_CONFLICTS:
             raise NotCosigned(protocol.WRONG, "It keeps naming another size (409).")
 
-    def _succeeded(self) -> None:
-        if not self.is_well:
+    def _on_success(self) -> None:
+        if not self.is_healthy:
             _log.warning("the witness %r cosigns again", self.witness.name)
         self.status, self._conflicts = protocol.OK, 0
-        self._pause_seconds = self._rests_until = 0
+        self._backoff_seconds = self._retry_at = 0
 
-    def _failed(self, trouble: NotCosigned) -> None:
-        self._pause_seconds = min(2 * self._pause_seconds or 1, _MOST_PAUSE_SECONDS)
-        self._rests_until = time.monotonic() + self._pause_seconds
-        # Only a cosignature ends an alarm.
-        if self.status not in (trouble.status, protocol.INCONSISTENT):
-            self.status = trouble.status
+    def _on_failure(self, error: NotCosigned) -> None:
+        self._backoff_seconds = min(2 * self._backoff_seconds or 1, _MAX_BACKOFF_SECONDS)
+        self._retry_at = time.monotonic() + self._backoff_seconds
+        # Only a new cosignature clears an alarm.
+        if self.status not in (error.status, protocol.INCONSISTENT):
+            self.status = error.status
             alarm = "ALARM: " if self.status == protocol.INCONSISTENT else ""
             _log.error(
-                "%sthe witness %r is now %r. %s", alarm, self.witness.name, self.status, trouble
+                "%sthe witness %r is now %r. %s", alarm, self.witness.name, self.status, error
             )

@@ -51,9 +51,10 @@ def compare_with_earlier(
 def describe(name: str, comparison: Record, token_changes: list[Record]) -> list[str]:
     """Puts the result of `compare_with_earlier` into sentences."""
     lines = []
-    if any(change["time"] <= comparison["sealed"] for change in token_changes):
+    sealed_at = comparison["sealed"]
+    if any(change["time"] <= sealed_at for change in token_changes):
         lines.append(
-            f"The seat was sealed AFTER a replacement, at {to_the_second(comparison['sealed'])}, so "
+            f"The seat was sealed AFTER a replacement, at {to_the_second(sealed_at)}, so "
             "whoever held the new token chose its key."
         )
     elif token_changes:
@@ -63,6 +64,6 @@ def describe(name: str, comparison: Record, token_changes: list[Record]) -> list
     verdict = "is their usual one" if comparison["usual"] else "IS NOT THEIR USUAL ONE"
     return [
         *lines,
-        f"The key of {name} {verdict}. Their earlier sealed matches: {comparison['same_key']} with this "
-        f"key, and {comparison['other_keys']} with another.",
+        f"The key of {name} {verdict}. Their earlier sealed matches: {comparison['same_key']} "
+        f"with this key, and {comparison['other_keys']} with another.",
     ]

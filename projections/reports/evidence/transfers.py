@@ -18,11 +18,8 @@ def transfer_evidence(context: EvidenceContext, id: str) -> Record:
     if transfer is None:
         raise Damaged("A disputed transfer is not in the ledger. Run `ceelo audit`.")
     with_names(context.reader, [transfer, *filter(None, [reversal])], "from", "to", "actor")
-    payer, payee, amount = (
-        quoted(transfer["from_name"]),
-        quoted(transfer["to_name"]),
-        transfer["amount"],
-    )
+    payer, payee = quoted(transfer["from_name"]), quoted(transfer["to_name"])
+    amount = transfer["amount"]
     lines = [f"Transfer {id}", "", _line(transfer, f"{payer} pays {payee} {amount}")]
     if reversal:
         moved = f"{amount} is moved back from {payee} to {payer} {by_whom(reversal['actor'])}"

@@ -127,10 +127,10 @@ def test_the_second_core_does_the_work_unless_it_dies(api, monkeypatch):
     api.register()
     api.get("/v1/log/checkpoint")
     monkeypatch.setattr(worker, "check_projections", lambda *_: "made here")
-    with worker.comparing_meanwhile(api.store) as compare:
+    with worker.compare_in_subprocess(api.store) as compare:
         assert "the projections are what their" in compare(ignore_progress)[0]
     others = set(multiprocessing.active_children())
-    with worker.comparing_meanwhile(api.store) as compare:
+    with worker.compare_in_subprocess(api.store) as compare:
         (process,) = set(multiprocessing.active_children()) - others
         process.kill()
         assert compare(ignore_progress) == "made here"

@@ -3,7 +3,7 @@
 import pytest
 from freezegun import freeze_time
 
-from projections.engine.faults import Broken
+from projections.engine.faults import ProjectionBroken
 from projections.registry import PROJECTIONS
 from tests.support import scenes, tampering
 from tests.support.tools import ceelo
@@ -152,7 +152,7 @@ def test_the_clock_makes_up_for_its_own_projections_fault_without_a_second_grace
     mend = plant("deadlines")
     api.start(api.players(2), turn_seconds=10)
     time.tick(10)
-    with pytest.raises(Broken):
+    with pytest.raises(ProjectionBroken):
         api.clock.tick()
     mend()
     time.tick(5)

@@ -26,7 +26,7 @@ def owner(account):
 
 
 def test_balances_and_statements_at_any_moment_follow_from_the_events(api, monkeypatch):
-    monkeypatch.setattr(balances, "_LEAST_GAP", 16)
+    monkeypatch.setattr(balances, "_MIN_GAP", 16)
     scenes.everything(api)
     ledger, _ = reference_ledger.fold(tampering.log_of(api.store))
     times = sorted({row["time"] for row in ledger})
