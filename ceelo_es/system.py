@@ -1,4 +1,4 @@
-"""The only reader of the wall clock, and the only source of randomness."""
+"""The wall clock and the source of randomness. Other modules get both from here."""
 
 import os
 import time
@@ -13,7 +13,7 @@ def now_micros() -> int:
 
 
 def monotonic_micros() -> int:
-    """For how long things take. Nobody can set this clock, and it has no date."""
+    """Returns a clock for measuring durations. It cannot be set, and has no relation to dates."""
     return time.monotonic_ns() // 1000
 
 
@@ -26,5 +26,5 @@ def random_id() -> str:
 
 
 def ordered_id() -> str:
-    """Begins with the time, which keeps the matches in play together in every index."""
+    """Returns a time-ordered UUID, so that current matches are adjacent in every index."""
     return as_uuid(f"{now_micros() // 1000:012x}{random_bytes(10).hex()}", "7")

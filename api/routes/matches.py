@@ -151,7 +151,7 @@ def get_odds(call: Call) -> Json:
     options = dict(call.query)
     rules, players = options.pop("rules", "ny"), options.pop("players", 2)
     game = registry.newest(rules)
-    game.refuse_foreign_options(options)
+    game.check_option_names(options)
     return {"rolls": [_chance_of(it) for it in rolls.RESULTS], **game.odds(options, players)}
 
 

@@ -1,1 +1,1 @@
-"""The commands: load, decide, and save in one transaction."""
+"""The application layer, which loads, decides and saves each command in one transaction."""

@@ -1,4 +1,4 @@
-"""Who is asking, and what they may see."""
+"""Authenticates callers, and decides what they may see."""
 
 import hmac
 from collections.abc import Callable, Sequence
@@ -20,22 +20,28 @@ OPERATORS = (OPERATOR,)
 SIGNED_IN = (*PLAYERS, *STAFF)
 HAVE_A_FEED = (PLAYER, CLUB)
 
+# Looks up an aggregate by its id.
 Find = Callable[[str], Aggregate | None]
 
 
 class Caller(NamedTuple):
+    """The identity behind a request. `actor` is the name that the caller's events record."""
+
     id: str
-    role: str  # PLAYER, a staff role, CLUB, CLOCK, SYSTEM, or "" for nobody
+    # The role is PLAYER, a staff role, CLUB, CLOCK, SYSTEM, or "" for an anonymous caller.
+    role: str
     actor: str
-    token_digest: str | None = None  # None inside the process, where no token is shown
-    replaced_by: str | None = None  # if that token is a player's last but one, the command
-    club: str | None = None  # whose token it is, if a club acts for this member
+    token_digest: str | None = None  # This is None for internal callers, which have no token.
+    # If the caller sent a player's previous token, this is the command that replaced it.
+    replaced_by: str | None = None
+    club: str | None = None  # If a club is acting for one of its members, this is the club's id.
 
     @property
     def is_staff(self) -> bool:
         return self.role in STAFF
 
     def require(self, roles: Sequence[str]) -> None:
+        """Refuses a caller who has none of the roles. An empty `roles` allows anyone."""
         if roles and not self.role:
             raise token_required()
         if roles and self.role not in roles:
@@ -53,20 +59,24 @@ def as_player(id: str) -> Caller:
 
 
 def holder_id(token: str) -> str | None:
+    """Returns the id at the start of a token, or None if it is malformed."""
     id = token.partition(".")[0]
-    return id if _is_plain_id(id) else None
+    return id if _is_well_formed_id(id) else None
 
 
-def _is_plain_id(id: str) -> bool:
+def _is_well_formed_id(id: str) -> bool:
     return len(id) == 36 and id.isascii() and id.isprintable()
 
 
 def caller_with(find: Find, holder: str | None, digest: str, member: str | None = None) -> Caller:
-    """The holder of the token with this digest, or the member for whom that club acts."""
-    caller = _holding(digest, find(holder) if holder else None)
+    """Authenticates a token by its digest.
+
+    Returns the token's holder or, if `member` is given, the member for whom that club acts.
+    """
+    caller = _authenticate_holder(digest, find(holder) if holder else None)
     if member is None or (caller.role, caller.id) == (PLAYER, member):
         return caller
-    player = find(member) if caller.role == CLUB and _is_plain_id(member) else None
+    player = find(member) if caller.role == CLUB and _is_well_formed_id(member) else None
     if isinstance(player, Player) and player.club == caller.id:
         return Caller(member, PLAYER, member, digest, club=caller.id)
     if caller.replaced_by:
@@ -74,8 +84,12 @@ def caller_with(find: Find, holder: str | None, digest: str, member: str | None 
     raise Forbidden("not_your_member", "Only a club can act for a player, and only for its own.")
 
 
-def _holding(digest: str, holder: Aggregate | None) -> Caller:
-    """The token must be theirs, or a player's last but one."""
+def _authenticate_holder(digest: str, holder: Aggregate | None) -> Caller:
+    """Accepts the holder's current token, or a player's previous token.
+
+    The previous token lets a player retry the request that replaced it. Such a caller has
+    `replaced_by` set, and must not be allowed to do anything else.
+    """
     match holder:
         case Player() if hmac.compare_digest(holder.token_digest, digest):
             return Caller(holder.id, PLAYER, holder.id, digest)
@@ -96,11 +110,12 @@ def invalid_token(of_a_club: bool = False) -> Unauthorized:
 
 
 def visible(match: Match, caller: Caller, invite: str | None, keys: Keys) -> Match:
-    """To an outsider, a private match is one that does not exist."""
+    """Returns the match if the caller may see it. To an outsider, a private match is not found."""
     if not match.options.private or caller.is_staff or caller.id in match.insiders():
         return match
     if invite and hmac.compare_digest(invite.encode(), keys.invite_to(match.id).encode()):
         return match
-    if caller.id in match.all_bettors():  # who had the invite, and may have lost it
+    # A bettor once had the invite, and may have lost it since.
+    if caller.id in match.all_bettors():
         return match
     raise NotFound("match", match.id)

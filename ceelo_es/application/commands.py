@@ -1,4 +1,4 @@
-"""All that can be asked of the service, as plain data. `handlers.py` says what each one does."""
+"""The application's commands, as plain data. `handlers/registry.py` maps each to its handler."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
@@ -12,14 +12,18 @@ from ceelo_es.domain.players.nicknames import Nickname
 
 
 class Command(Struct, frozen=True):
-    roles: ClassVar[Sequence[str]]  # who may send it
-    while_suspended: ClassVar[bool] = False
+    """The base class of the commands that the bus accepts."""
+
+    # The roles that may send the command. If it is empty, anyone may.
+    roles: ClassVar[Sequence[str]]
+    while_suspended: ClassVar[bool] = False  # Whether a suspended player may send it.
 
 
 class Debit(NamedTuple):
-    """Where a transfer is on its payer's stream.
+    """The location of a transfer on its payer's stream.
 
-    Only a projection can tell that from its id. The handler reads the event, and trusts no more.
+    Only a projection can find the location from the transfer's id. The handler treats it as a hint,
+    and checks the event itself.
     """
 
     payer: str
@@ -32,8 +36,9 @@ class Debit(NamedTuple):
 class Register(Command, frozen=True):
     roles = ANYONE
     name: Nickname
-    address: str = ""  # whose allowance of registrations it spends, unless a club sends it
-    code: str = ""
+    # The registration counts against this address's rate limit, unless a club sends it.
+    address: str = ""
+    code: str = ""  # The server's join code, if it has one.
 
 
 class Rename(Command, frozen=True):
@@ -71,6 +76,8 @@ class Transfer(Command, frozen=True):
 
 
 class Reverse(Command, frozen=True):
+    """Returns the cash of a transfer to its payer."""
+
     roles = OPERATORS
     transfer: str
     memo: str
@@ -82,6 +89,8 @@ class TopUp(Command, frozen=True):
 
 
 class Grant(Command, frozen=True):
+    """Pays a player from the house."""
+
     roles = OPERATORS
     to: str
     amount: int
@@ -89,6 +98,8 @@ class Grant(Command, frozen=True):
 
 
 class Reclaim(Command, frozen=True):
+    """Takes cash from a player's wallet back to the house."""
+
     roles = OPERATORS
     player: str
     amount: int
@@ -106,14 +117,17 @@ class CreateMatch(Command, frozen=True):
 
 
 class QuickMatch(CreateMatch, frozen=True):
-    pass
+    """Joins a waiting table that has these options, or opens one."""
 
 
 class OnMatch(Command, frozen=True, kw_only=True):
+    """The base class of a player's commands on an existing match."""
+
     roles = PLAYERS
     match: str
     invite: str | None = None
-    versions: frozenset[int] | None = None  # act only if the match is still at one of these
+    # If this is set, the command is refused unless the match is at one of these versions.
+    versions: frozenset[int] | None = None
 
 
 class Play(OnMatch, frozen=True):
@@ -121,6 +135,8 @@ class Play(OnMatch, frozen=True):
 
 
 class RollToResult(OnMatch, frozen=True):
+    """Rolls repeatedly until a throw ends the player's turn."""
+
     round: int | None = None
 
 
@@ -165,7 +181,7 @@ class AdvanceTournament(Command, frozen=True):
     tournament: str
 
 
-# The desk.
+# Disputes.
 
 
 class OpenDispute(Command, frozen=True, kw_only=True):
@@ -186,7 +202,7 @@ class DisputeTransfer(OpenDispute, frozen=True):
 
 
 class DisputePeriod(OpenDispute, frozen=True):
-    """About other players or, with none, about the claimant."""
+    """Opens a dispute about other players or, if none is named, the claimant's own account."""
 
     about: str | None = None
     partner: str | None = None
@@ -208,6 +224,8 @@ class Reopen(Command, frozen=True):
 
 
 class Rule(Command, frozen=True):
+    """Records an operator's ruling on a dispute."""
+
     roles = OPERATORS
     dispute: str
     decision: str
@@ -215,7 +233,12 @@ class Rule(Command, frozen=True):
     compensation: int = 0
 
 
+# Staff and configuration.
+
+
 class Appoint(Command, frozen=True):
+    """Creates a token for a member of staff or a club."""
+
     roles = (SYSTEM,)
     name: str
     role: str
@@ -235,7 +258,7 @@ class RecordConfiguration(Command, frozen=True):
     roles = (SYSTEM,)
 
 
-# A restore after a loss.
+# Restoring from a backup after data was lost.
 
 
 class RecordRestore(Command, frozen=True):

@@ -1,4 +1,4 @@
-"""What the operator has set: what the house gives, and how much one caller may ask of it."""
+"""The operator's settings that command handlers need."""
 
 from typing import NamedTuple
 
@@ -7,10 +7,12 @@ from ceelo_es.domain.admin.configuration import DEFAULTS, ServerConfigured
 
 
 class House(NamedTuple):
+    """The cash that the house gives to players, and the limits on registering and hosting."""
+
     starting_cash: int = DEFAULTS.starting_cash
     top_up: int = DEFAULTS.top_up
     registrations: RateLimit | None = None
-    hosting: EventQuota | None = None  # the events that each host's tables have written
+    hosting: EventQuota | None = None  # This limits the events written by each host's tables.
     join_code: str | None = None
 
     @property

@@ -1,4 +1,4 @@
-"""Idempotency keys: a command that is sent again gets its first result, and has no effect."""
+"""Idempotency keys. A retried command returns its first result, and has no further effect."""
 
 from typing import NamedTuple
 
@@ -9,12 +9,12 @@ from ceelo_es.store.keys import Keys
 from ceelo_es.store.receipts import Receipt
 from ceelo_es.store.store import Store
 
-# A key this long cannot be guessed, so it may stand in for a token.
+# A key of this length cannot be guessed, so it may be accepted in place of a token.
 SECRET_CHARACTERS = 32
 
 
 class IdempotencyKey(NamedTuple):
-    """Digests of a key with its owner, and of the request that it was sent with."""
+    """The digest of a key and its owner, and the digest of the request that used the key."""
 
     key: bytes
     request: bytes
@@ -22,13 +22,17 @@ class IdempotencyKey(NamedTuple):
 
     @classmethod
     def of(cls, keys: Keys, owner: str, key: str, request: bytes) -> "IdempotencyKey":
-        """The digests are keyed, since an owner or a request can hold a name to be forgotten."""
+        """Computes the digests.
+
+        They are keyed, because the owner or the request may contain a name that must be erasable.
+        """
         digest = keys.fingerprint(f"key|{len(owner)}|{owner}|{key}".encode())
-        asked = keys.fingerprint(b"request|" + digest + request)
-        return cls(digest, asked, len(key) >= SECRET_CHARACTERS)
+        request_digest = keys.fingerprint(b"request|" + digest + request)
+        return cls(digest, request_digest, len(key) >= SECRET_CHARACTERS)
 
 
 def receipt_for(key: IdempotencyKey, result: Result) -> Receipt:
+    """Returns a receipt that holds the range of versions that the command wrote on each stream."""
     before: dict[str, int] = {}
     for event in result.events:
         before.setdefault(event.stream, event.version - 1)
@@ -37,7 +41,7 @@ def receipt_for(key: IdempotencyKey, result: Result) -> Receipt:
 
 
 def first_result(store: Store, receipt: Receipt) -> Result:
-    """What a command caused, read back from the log. It needs no lock."""
+    """Rebuilds a command's original result from the log. It does not need the write lock."""
     result = Result()
     for id, (before, after) in receipt.spans.items():
         result.aggregates[id] = store.load(Aggregate, id, after)
@@ -46,6 +50,7 @@ def first_result(store: Store, receipt: Receipt) -> Result:
 
 
 def reused() -> Invalid:
+    """Returns the error for a key that was already used with a different request."""
     return Invalid(
         "Idempotency-Key",
         "This key was used with another request. Make a new key for each command.",

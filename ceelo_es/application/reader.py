@@ -1,4 +1,4 @@
-"""Reading aggregates, streams and names. It needs no key."""
+"""Read-only access to aggregates and players' names. It needs none of the server's keys."""
 
 from collections.abc import Iterable
 from typing import TypeVar
@@ -20,7 +20,7 @@ class Reader:
         return of_kind(kind, id, self.source.find(id))
 
     def names(self, players: Iterable[str]) -> dict[str, str]:
-        """The present name of each player and bot."""
+        """Returns the current name of each player and bot, by id."""
         wanted = set(players)
         names = self.source.names_of([player for player in wanted if not is_bot(player)])
         for player in wanted.difference(names):

@@ -1,4 +1,4 @@
-"""One command's work. Nothing of it is kept unless the whole command succeeds."""
+"""The unit of work, which collects one command's changes. Nothing is saved if the command fails."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -25,14 +25,16 @@ A = TypeVar("A", bound=Aggregate)
 
 @dataclass(slots=True)
 class Result:
-    """What a command caused, and all that its reply needs. A repeat gets an equal one."""
+    """A command's events, and the state that its response needs. A retry gets an equal result."""
 
     events: list[AnyEvent] = field(default_factory=list)
     aggregates: dict[str, Aggregate] = field(default_factory=dict)
-    names: dict[str, str] = field(default_factory=dict)  # of those aggregates' people
+    names: dict[str, str] = field(default_factory=dict)  # The names of those aggregates' players.
 
     def first(self, kind: type[A]) -> A:
-        return next(found for found in self.aggregates.values() if isinstance(found, kind))
+        return next(
+            aggregate for aggregate in self.aggregates.values() if isinstance(aggregate, kind)
+        )
 
 
 class UnitOfWork:
@@ -50,46 +52,48 @@ class UnitOfWork:
         self.caller = caller
         self.metadata = metadata
         self.dice = CommittedDice(keys.dice)
-        self.on_success: list[Callable[[], None]] = []  # rows that commit with the events
+        # These callbacks write other rows in the same transaction as the events.
+        self.on_success: list[Callable[[], None]] = []
         self._result = Result()
 
     def find(self, id: str) -> Aggregate | None:
+        """Returns an aggregate with this command's changes applied, or None if there is none."""
         return self._result.aggregates.get(id) or self.transaction.find(id)
 
     def load(self, kind: type[A], id: str) -> A:
         return of_kind(kind, id, self.find(id))
 
-    def begin(self, stream: str, fact: EventData) -> None:
-        self._apply(None, self.metadata.new_event(stream, 1, fact))
+    def start_stream(self, stream: str, data: EventData) -> None:
+        self._apply(None, self.metadata.new_event(stream, 1, data))
 
     def record(
-        self, aggregate: Aggregate, fact: EventData, metadata: EventMetadata | None = None
+        self, aggregate: Aggregate, data: EventData, metadata: EventMetadata | None = None
     ) -> None:
-        event = (metadata or self.metadata).new_event(aggregate.id, aggregate.version + 1, fact)
+        event = (metadata or self.metadata).new_event(aggregate.id, aggregate.version + 1, data)
         self._apply(aggregate, event)
 
-    def restate(self, stream: str, fact: EventData) -> None:
-        """On a stream whose every event is whole, and which may not have begun."""
+    def append(self, stream: str, data: EventData) -> None:
+        """Records an event on a stream, and starts the stream if it does not exist yet."""
         if aggregate := self.find(stream):
-            self.record(aggregate, fact)
+            self.record(aggregate, data)
         else:
-            self.begin(stream, fact)
+            self.start_stream(stream, data)
 
     def move(self, movement: Movement, metadata: EventMetadata | None = None) -> None:
-        """Debits and credits the wallets that a movement touches."""
+        """Debits and credits the wallets in a movement. Refuses a debit that is not allowed."""
         for owner, side in movement.wallet_sides():
             player = self.load(Player, owner)
             if type(side) is CashDebited:
-                player.check(side)
+                player.check_debit(side)
             self.record(player, side, metadata)
 
     def play(self, match: Match, command: MatchCommand) -> Decision:
         decision = decide(match, command, self.dice, self.metadata)
-        self.keep(decision)
+        self.add_decision(decision)
         return decision
 
-    def keep(self, decision: Decision) -> None:
-        """Takes a match's new events, and moves the wallets' cash with them."""
+    def add_decision(self, decision: Decision) -> None:
+        """Adds a match's new events, and the wallet events for the cash that they move."""
         match, steps = decision
         self.add(match, (event for _, event in steps))
         for before, event in steps:
@@ -97,12 +101,15 @@ class UnitOfWork:
                 self.move(movement, self.metadata.with_actor(event.actor))
 
     def add(self, aggregate: Aggregate, events: Iterable[AnyEvent]) -> None:
-        """Events that the rules have given, and the state that they leave."""
+        """Adds events that the domain has already applied, with the resulting state."""
         self._result.aggregates[aggregate.id] = aggregate
         self._result.events.extend(events)
 
     def finish(self) -> Result:
-        """Hands the work to the transaction, once nothing can refuse it."""
+        """Passes the changes to the transaction.
+
+        Call it only when nothing can refuse the command.
+        """
         for write in self.on_success:
             write()
         self.transaction.add(self._result.events, self._result.aggregates)

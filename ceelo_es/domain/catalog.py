@@ -1,4 +1,4 @@
-"""Every event type: how it is read from a leaf, and applied to its aggregate."""
+"""The catalog of event types: how to decode each one, and how to apply it to its aggregate."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
@@ -20,7 +20,7 @@ from ceelo_es.domain.tournament import entries
 from ceelo_es.domain.tournament import state as tournament
 from ceelo_es.errors import Damaged, TooNew
 
-# The events of games and of dice schemes are in their own registries.
+# The events of games and dice schemes are not listed here. They come from the registries.
 EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Aggregate]] = {
     **match.EVOLVERS,
     **queue.EVOLVERS,
@@ -35,112 +35,122 @@ EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Aggregate]] = {
     **restoration.EVOLVERS,
 }
 
-# What applying an event raises when the events before it are not the ones it followed.
+# The exceptions that applying an event can raise when it does not fit the events before it.
 APPLY_ERRORS = (LookupError, AttributeError, TypeError, ValueError, ArithmeticError, AssertionError)
 
 
 def event_types() -> dict[str, type[EventData]]:
-    """By name."""
-    of_games = [fact for game in registry.GAMES.values() for fact in game.events]
-    of_schemes = [fact for scheme in schemes.SCHEMES.values() for fact in scheme.events]
-    found: dict[str, type[EventData]] = {}
-    for fact in (*EVOLVERS, *of_games, *of_schemes):
-        if found.setdefault(fact.__name__, fact) is not fact:
-            raise RuntimeError(f"two event types are called {fact.__name__}")
-    return found
+    """Returns every event type, by name."""
+    game_events = [cls for game in registry.GAMES.values() for cls in game.events]
+    scheme_events = [cls for scheme in schemes.SCHEMES.values() for cls in scheme.events]
+    by_name: dict[str, type[EventData]] = {}
+    for event_type in (*EVOLVERS, *game_events, *scheme_events):
+        if by_name.setdefault(event_type.__name__, event_type) is not event_type:
+            raise RuntimeError(f"two event types are called {event_type.__name__}")
+    return by_name
 
 
-class _Heading(msgspec.Struct):
+class _EventHeader(msgspec.Struct):
     type: str
     schema: int
 
 
-class _Terms(msgspec.Struct):
+class _MatchHeader(msgspec.Struct):
     rules: str
     revision: int
     dice_scheme: int
-    options: Any = None  # a later game may have none
+    options: Any = None  # A future game may have no options.
 
 
-_read_heading = msgspec.json.Decoder(_Heading).decode
-_read_untyped: Callable[[bytes], AnyEvent] = msgspec.json.Decoder(Event[Any]).decode
+_decode_header = msgspec.json.Decoder(_EventHeader).decode
+_decode_untyped: Callable[[bytes], AnyEvent] = msgspec.json.Decoder(Event[Any]).decode
 
 
 def from_leaf(leaf: bytes, topic: str | None = None) -> AnyEvent:
-    """Reads a leaf, in its type's present schema.
+    """Decodes a stored event, and upcasts it to the current schema of its type.
 
-    The store knows the type as the `topic`, which saves a second parse.
+    The store passes the event's type as `topic`, which avoids parsing the leaf twice.
     """
     try:
-        fact, schema, read = _reader(topic or _read_heading(leaf).type)
-        if fact is not MatchCreated:
+        event_type, schema, decode = _decoder_for(topic or _decode_header(leaf).type)
+        if event_type is not MatchCreated:
             try:
-                event = read(leaf)
+                event = decode(leaf)
                 if event.schema == schema:
                     return event
             except msgspec.ValidationError:
-                pass  # the slow way tells another schema from damage
-        return _read_slowly(leaf)
+                pass  # The slow path below distinguishes another schema from damage.
+        return _decode_with_upcasting(leaf)
     except TooNew:
         if topic is None:
             raise
-        return from_leaf(leaf)  # only the leaf's own word makes it too new
+        # The topic may be damaged, so only the type in the leaf itself can prove that the event is
+        # too new.
+        return from_leaf(leaf)
     except (ValueError, RecursionError) as error:
         raise Damaged(f"An event cannot be read: {error}.") from None
 
 
-def from_response(shown: Mapping[str, Any]) -> AnyEvent:
-    """Reads an event as the API shows it, which is its leaf without the schema."""
-    name = str(shown.get("type"))
-    members = {**shown, "schema": _reader(name)[1]}
-    return from_leaf(msgspec.json.encode({it: members.get(it) for it in Event.__struct_fields__}))
+def from_response(body: Mapping[str, Any]) -> AnyEvent:
+    """Decodes an event from an API response, which is the leaf without its `schema`."""
+    name = str(body.get("type"))
+    members = {**body, "schema": _decoder_for(name)[1]}
+    envelope = {field: members.get(field) for field in Event.__struct_fields__}
+    return from_leaf(msgspec.json.encode(envelope))
 
 
 @cache
-def _reader(name: str) -> tuple[type[EventData], int, Callable[[bytes], AnyEvent]]:
-    fact = event_types().get(name)
-    if fact is None:
+def _decoder_for(name: str) -> tuple[type[EventData], int, Callable[[bytes], AnyEvent]]:
+    """Returns the class, the current schema number and the decoder of an event type."""
+    event_type = event_types().get(name)
+    if event_type is None:
         raise TooNew(f"the event type {name!r}")
-    read = msgspec.json.Decoder(Event[fact]).decode  # type: ignore[valid-type]
-    return fact, schema_of(fact), read
+    decode = msgspec.json.Decoder(Event[event_type]).decode  # type: ignore[valid-type]
+    return event_type, schema_of(event_type), decode
 
 
-def _read_slowly(leaf: bytes) -> AnyEvent:
-    heading = _read_heading(leaf)
-    fact, schema, _ = _reader(heading.type)
-    if not 1 <= heading.schema <= schema:
-        raise TooNew(f"schema {heading.schema} of {heading.type}")
-    event = _read_untyped(leaf)
+def _decode_with_upcasting(leaf: bytes) -> AnyEvent:
+    header = _decode_header(leaf)
+    event_type, schema, _ = _decoder_for(header.type)
+    if not 1 <= header.schema <= schema:
+        raise TooNew(f"schema {header.schema} of {header.type}")
+    event = _decode_untyped(leaf)
     data = event.data
     try:
-        for upcast in fact.upcasters[heading.schema - 1 :]:
+        for upcast in event_type.upcasters[header.schema - 1 :]:
             data = upcast(data)
     except APPLY_ERRORS:
-        raise ValueError(f"it is not schema {heading.schema} of {heading.type}") from None
-    typed = _creation(data) if fact is MatchCreated else msgspec.convert(data, fact)
+        raise ValueError(f"it is not schema {header.schema} of {header.type}") from None
+    typed: EventData
+    if event_type is MatchCreated:
+        typed = _convert_match_created(data)
+    else:
+        typed = msgspec.convert(data, event_type)
     event = replace(event, schema=schema, data=typed)
-    # A match knows its digest from the event, so that must give the leaf again byte for byte.
+    # A sealed match computes its digest by encoding this event again, so the encoding must equal
+    # the leaf byte for byte.
     if type(typed) is MatchCreated and typed.options.sealed and msgspec.json.encode(event) != leaf:
         raise ValueError("a sealed match's MatchCreated is not in the one form that is signed")
     return event
 
 
-def _creation(data: Any) -> MatchCreated:
-    """Which options a match has is for its game to say."""
-    terms = msgspec.convert(data, _Terms)
-    game = registry.get_game(terms.rules, terms.revision)
-    schemes.get_scheme(terms.dice_scheme)
-    options = msgspec.convert(terms.options, game.options_type)
+def _convert_match_created(data: Any) -> MatchCreated:
+    """Converts the data of MatchCreated, whose options have a type that depends on the game."""
+    header = msgspec.convert(data, _MatchHeader)
+    game = registry.get_game(header.rules, header.revision)
+    schemes.get_scheme(header.dice_scheme)
+    options = msgspec.convert(header.options, game.options_type)
     return replace(msgspec.convert(data, MatchCreated), options=options)
 
 
 def evolve(aggregate: Any, event: AnyEvent) -> Aggregate:
-    """Applies an event to an aggregate of any kind, or to None."""
+    """Applies an event to an aggregate of any kind. The aggregate is None for a first event."""
     return EVOLVERS.get(type(event.data), match.delegate_event)(aggregate, event)
 
 
 def fold(aggregate: Any, events: Iterable[AnyEvent]) -> Any:
-    evolver_of = EVOLVERS.get  # as `evolve` does, less one call for each event
+    """Applies events in order, and raises `Damaged` if one does not fit the events before it."""
+    evolver_of = EVOLVERS.get  # Inlining `evolve` saves one function call for each event.
     for event in events:
         try:
             aggregate = evolver_of(type(event.data), match.delegate_event)(aggregate, event)

@@ -1,34 +1,36 @@
-"""The envelope that every event shares. Its JSON is the stored form and the Merkle leaf."""
+"""The envelope that all events share. Its JSON is both the stored form and the Merkle leaf."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
+# The actors that are not players.
 BOT = "bot"
 CLOCK = "clock"
 SYSTEM = "system"
 STAFF_PREFIX = "staff:"
 
-# Turns the `data` of one schema into that of the next.
+# An upcaster converts an event's `data` from one schema to the next.
 Upcaster = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class EventData(Struct, frozen=True, gc=False):
-    """The `data` of an event. The class's name is the event's type, and never changes."""
+    """The `data` of an event. The class name is stored as the event's type, so never rename it."""
 
-    # Leaves never change, so a type that does gains an upcaster, and with it a new schema.
+    # Stored events never change. To change a type's fields, add an upcaster, which also increments
+    # the type's schema number.
     upcasters: ClassVar[Sequence[Upcaster]] = ()
 
 
-def schema_of(fact: type[EventData]) -> int:
-    return len(fact.upcasters) + 1
+def schema_of(event_type: type[EventData]) -> int:
+    return len(event_type.upcasters) + 1
 
 
-F = TypeVar("F", bound=EventData, covariant=True)
+DataT = TypeVar("DataT", bound=EventData, covariant=True)
 
 
-class Event(Struct, Generic[F], frozen=True, gc=False):
+class Event(Struct, Generic[DataT], frozen=True, gc=False):
     stream: str
     version: int
     type: str
@@ -36,9 +38,9 @@ class Event(Struct, Generic[F], frozen=True, gc=False):
     time: str
     command: str
     actor: str
-    data: F
+    data: DataT
 
-    # The two names by which the eventsourcing library knows an event.
+    # The eventsourcing library identifies an event by these two properties.
     @property
     def originator_id(self) -> str:
         return self.stream
@@ -52,30 +54,29 @@ AnyEvent = Event[Any]
 
 
 class EventMetadata(Struct, frozen=True, gc=False):
-    """What all the events of one command share, and whose move it is."""
+    """The command id and the time that all events of one command share, and their actor."""
 
     command: str
     time: str
     actor: str
 
-    def new_event(self, stream: str, version: int, fact: EventData) -> AnyEvent:
-        name, schema = type(fact).__name__, schema_of(type(fact))
-        return Event(stream, version, name, schema, self.time, self.command, self.actor, fact)
+    def new_event(self, stream: str, version: int, data: EventData) -> AnyEvent:
+        name, schema = type(data).__name__, schema_of(type(data))
+        return Event(stream, version, name, schema, self.time, self.command, self.actor, data)
 
     def with_actor(self, actor: str) -> "EventMetadata":
         return EventMetadata(self.command, self.time, actor)
 
 
 class Aggregate(Struct, frozen=True):
-    """The state of one stream. It is frozen, so threads and caches can share it."""
+    """The state of one stream. It is immutable, so threads and caches can share it."""
 
-    loads_from_last_event: ClassVar[bool] = (
-        False  # whole in each event, so only the last need be read
-    )
+    # True if each event holds the whole state, so that only the last event has to be read.
+    loads_from_last_event: ClassVar[bool] = False
 
     id: str
     version: int
 
     def people(self) -> list[str]:
-        """The players whose names a reply about it shows."""
+        """Returns the ids of the players whose names appear in a response about the aggregate."""
         return []

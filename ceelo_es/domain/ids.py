@@ -1,4 +1,4 @@
-"""Ids that follow from other ids, so that the rules can make them and anyone can redo it."""
+"""Deterministic ids. The pure rules can create them, and a verifier can recompute them."""
 
 from hashlib import sha256
 
@@ -6,7 +6,7 @@ _BOT_NAMES = ("Ace", "Bones", "Lefty", "Trips", "Deuce", "Lucky", "Boxcar", "Fev
 
 
 def as_uuid(digits: str, version: str) -> str:
-    """Shapes 32 hex digits as an RFC 9562 UUID."""
+    """Formats 32 hex digits as an RFC 9562 UUID of the given version."""
     return f"{digits[:8]}-{digits[8:12]}-{version}{digits[13:16]}-a{digits[17:20]}-{digits[20:32]}"
 
 
@@ -14,13 +14,16 @@ def derived_id(source: str) -> str:
     return as_uuid(sha256(source.encode()).hexdigest(), "8")
 
 
-def child_id(parent: str, which: str) -> str:
-    """Begins as its parent's id does, which keeps them together in every index."""
-    return parent[:14] + derived_id(f"{parent}|{which}")[14:]
+def child_id(parent: str, label: str) -> str:
+    """Derives an id that starts like its parent's, so that the two are adjacent in every index."""
+    return parent[:14] + derived_id(f"{parent}|{label}")[14:]
 
 
 def bot_id(match: str, seat: int) -> str:
-    """Ends in its seat. People's ids are random (version 4), so an id tells a bot from them."""
+    """Derives a bot's id, which ends in its seat number.
+
+    A bot's id is a version 8 UUID and a person's is version 4, so the id alone identifies a bot.
+    """
     return derived_id(f"{match}|bot|{seat}")[:-1] + str(seat)
 
 

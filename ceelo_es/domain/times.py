@@ -1,8 +1,9 @@
-"""A time is RFC 3339 text of fixed width in UTC, so that it sorts as it reads."""
+"""Time conversions. A time is fixed-width RFC 3339 text in UTC, so text order is time order."""
 
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
+# Durations are in microseconds.
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -23,7 +24,7 @@ def from_micros(micros: int) -> str:
 
 
 def to_the_second(time: str) -> str:
-    """For people to read."""
+    """Formats a time for people to read, without the fraction of a second."""
     return f"{time[:10]} {time[11:19]}Z"
 
 

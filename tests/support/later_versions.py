@@ -76,16 +76,16 @@ class Duel(Game):
     def thrown(self, table, throw):
         return table.play
 
-    def evolve(self, table, fact):
+    def evolve(self, table, data):
         stake = table.options.stake
-        seats = add_to_stack(table.seats, fact.seat, stake)
-        return add_to_stack(seats, 1 - fact.seat, -stake), DuelRound()
+        seats = add_to_stack(table.seats, data.seat, stake)
+        return add_to_stack(seats, 1 - data.seat, -stake), DuelRound()
 
-    def settlements(self, table, fact):
-        return [Settlement(fact.seat, 1 - fact.seat, rolls.BANKER, table.options.stake)]
+    def settlements(self, table, data):
+        return [Settlement(data.seat, 1 - data.seat, rolls.BANKER, table.options.stake)]
 
-    def narrate(self, table, fact, names):
-        return f"{names.seats[fact.seat]} wins the duel."
+    def narrate(self, table, data, names):
+        return f"{names.seats[data.seat]} wins the duel."
 
 
 class KinderDuel(Duel):
@@ -132,14 +132,14 @@ class BlownDice(schemes.DiceScheme):
         seat = len(self.blows(match))
         return Turn(seat, "blow", 0, 9) if due.action == ROLL and seat < len(match.seats) else due
 
-    def evolve(self, match, fact):
-        return match.round, (*self.blows(match), fact.amount)
+    def evolve(self, match, data):
+        return match.round, (*self.blows(match), data.amount)
 
     def shares(self, match):
         return [str(blow) for blow in self.blows(match)]
 
-    def narrate(self, match, fact, names):
-        return f"{names.mover(fact.seat)} blows on the dice."
+    def narrate(self, match, data, names):
+        return f"{names.mover(data.seat)} blows on the dice."
 
 
 def add_the_route_to_blow():

@@ -1,1 +1,1 @@
-"""One handler for each command, grouped by aggregate."""
+"""The command handlers, grouped by aggregate. They run under the store's write lock."""

@@ -1,9 +1,9 @@
-"""The handlers of the commands on disputes."""
+"""Handlers for the commands on disputes."""
 
 from ceelo_es import limits, system
 from ceelo_es.application import commands as c
 from ceelo_es.application.callers import Caller
-from ceelo_es.application.handlers.players import stored_transfer
+from ceelo_es.application.handlers.players import load_transfer
 from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.disputes import dispute as d
 from ceelo_es.domain.disputes.dispute import Dispute
@@ -16,7 +16,7 @@ from ceelo_es.errors import Forbidden, Invalid, NotFound, Refusal
 
 
 def dispute_round(work: UnitOfWork, command: c.DisputeRound) -> None:
-    claimant = _claimant(work, command)
+    claimant = _resolve_claimant(work, command)
     match = work.load(Match, command.match)
     if match.seat_of(claimant) is None and claimant not in match.all_bettors():
         if work.caller.is_staff:
@@ -26,21 +26,21 @@ def dispute_round(work: UnitOfWork, command: c.DisputeRound) -> None:
         raise Forbidden("not_your_match", "Only its players and bettors can dispute a match.")
     if command.round > match.round:
         raise Invalid("round", f"Must be a round that has begun; the latest is {match.round}.")
-    _open(work, d.DisputeOpened(match.id, command.round, claimant, command.reason))
+    _open_dispute(work, d.DisputeOpened(match.id, command.round, claimant, command.reason))
 
 
 def dispute_transfer(work: UnitOfWork, command: c.DisputeTransfer) -> None:
-    claimant = _claimant(work, command)
-    transfer = stored_transfer(work, command.transfer, command.debit)
+    claimant = _resolve_claimant(work, command)
+    transfer = load_transfer(work, command.transfer, command.debit)
     if claimant not in (transfer.payer, transfer.payee):
         if work.caller.is_staff:
             raise Invalid("claimant", "Must be the payer or the payee of that transfer.")
         raise NotFound("transfer", transfer.id)
-    _open(work, d.ComplaintOpened(d.TRANSFER, claimant, command.reason, transfer.id))
+    _open_dispute(work, d.ComplaintOpened(d.TRANSFER, claimant, command.reason, transfer.id))
 
 
 def dispute_period(work: UnitOfWork, command: c.DisputePeriod) -> None:
-    claimant, about, partner = _claimant(work, command), command.about, command.partner
+    claimant, about, partner = _resolve_claimant(work, command), command.about, command.partner
     if about == claimant:
         raise Invalid("about", "Must be another player. For your own account, leave it out.")
     if partner in (claimant, about) and partner:
@@ -49,7 +49,7 @@ def dispute_period(work: UnitOfWork, command: c.DisputePeriod) -> None:
     claim = d.ComplaintOpened(subject, claimant, command.reason, None, about, partner, *period)
     for player in claim.accused:
         work.load(Player, player)
-    _open(work, claim)
+    _open_dispute(work, claim)
 
 
 def add_note(work: UnitOfWork, command: c.AddNote) -> None:
@@ -74,17 +74,21 @@ def reopen(work: UnitOfWork, command: c.Reopen) -> None:
     dispute = work.load(Dispute, command.dispute)
     dispute.check_reopening()
     work.record(dispute, d.DisputeReopened(command.note))
-    _docket(work, dispute.id, dispute.claim)
+    _add_to_docket(work, dispute.id, dispute.claim)
 
 
 def readable(dispute: Dispute, caller: Caller) -> Dispute:
-    """To all but its claimant and staff, it does not exist: not even to those whom it is about."""
+    """Returns the dispute if the caller is its claimant or staff.
+
+    Everyone else gets `NotFound`, including the players whom it accuses.
+    """
     if not caller.is_staff and dispute.claim.claimant != caller.id:
         raise NotFound("dispute", dispute.id)
     return dispute
 
 
-def _claimant(work: UnitOfWork, command: c.OpenDispute) -> str:
+def _resolve_claimant(work: UnitOfWork, command: c.OpenDispute) -> str:
+    """Returns the claimant's id: the caller, or the player whom an operator names."""
     caller, named = work.caller, command.claimant
     if caller.is_staff and named is None:
         raise Invalid("claimant", "An operator must name the player who complains.")
@@ -93,24 +97,29 @@ def _claimant(work: UnitOfWork, command: c.OpenDispute) -> str:
     return work.load(Player, named or caller.id).id
 
 
-def _open(work: UnitOfWork, claim: d.Claim) -> None:
+def _open_dispute(work: UnitOfWork, claim: d.Claim) -> None:
     id = d.unique_id(claim) or system.random_id()
     if work.find(id):
         detail = f"This player has disputed this {claim.subject}. Add a note to that dispute."
         raise Refusal("already_disputed", detail, dispute=id)
-    work.begin(id, claim)
-    _docket(work, id, claim)
+    work.start_stream(id, claim)
+    _add_to_docket(work, id, claim)
 
 
-def _docket(work: UnitOfWork, id: str, claim: d.Claim) -> None:
-    """Disputes about rounds need no limit of their own: each takes a round that was played."""
+def _add_to_docket(work: UnitOfWork, id: str, claim: d.Claim) -> None:
+    """Adds a complaint to its claimant's docket, and enforces the limit on open complaints.
+
+    Disputes about rounds need no such limit, because each one requires a round that was played.
+    """
     if claim.subject == d.ROUND:
         return
     stream = docket_id(claim.claimant)
     docket = work.find(stream)
     listed = docket.disputes if isinstance(docket, Docket) else ()
-    beside = tuple(it for it in listed if it != id and work.load(Dispute, it).status == d.OPEN)
-    if len(beside) >= limits.OPEN_COMPLAINTS:
+    still_open = tuple(
+        other for other in listed if other != id and work.load(Dispute, other).status == d.OPEN
+    )
+    if len(still_open) >= limits.OPEN_COMPLAINTS:
         advice = (
             "Rule on one of them first" if work.caller.is_staff else "Add a note to one of them"
         )
@@ -119,4 +128,4 @@ def _docket(work: UnitOfWork, id: str, claim: d.Claim) -> None:
             f"A player can have at most {limits.OPEN_COMPLAINTS} open disputes that are not about "
             f"a round. {advice}.",
         )
-    work.restate(stream, ComplaintDocketed(claim.claimant, id, beside))
+    work.append(stream, ComplaintDocketed(claim.claimant, id, still_open))

@@ -1,4 +1,4 @@
-"""The handlers of the commands on matches."""
+"""Handlers for the commands on matches."""
 
 from bisect import bisect_left
 from collections.abc import Mapping
@@ -31,71 +31,77 @@ def create(work: UnitOfWork, command: c.CreateMatch) -> None:
 
 
 def quick_match(work: UnitOfWork, command: c.QuickMatch) -> None:
-    join, asked = Join(work.caller.id, command.seed), {"auto_start": True, **command.options}
-    if not asked["auto_start"]:
+    """Joins the oldest waiting table that has the same options, or opens a new one."""
+    join, requested = Join(work.caller.id, command.seed), {"auto_start": True, **command.options}
+    if not requested["auto_start"]:
         raise Invalid("auto_start", "Must be true: a quick match always starts by itself.")
-    options = registry.newest(command.rules).choose_options(asked)
+    options = registry.newest(command.rules).choose_options(requested)
     stream = queue_id(command.rules, options)
-    queue, passed_over = work.find(stream), []
+    queue, already_seated_at = work.find(stream), []
     for id in queue.tables if isinstance(queue, Queue) else ():
         table = work.load(Match, id)
         if table.status != OPEN or table.seatings >= limits.SEATINGS_PER_MATCH:
             continue
         if table.seat_of(join.player) is None:
-            _sit(work, table, join)
+            _join_table(work, table, join)
             return
-        passed_over.append(id)
-    queued = TableQueued(system.ordered_id(), tuple(passed_over))
-    _open_table(work, queued.match, join, command.rules, asked)
-    work.restate(stream, queued)
+        already_seated_at.append(id)
+    queued = TableQueued(system.ordered_id(), tuple(already_seated_at))
+    _open_table(work, queued.match, join, command.rules, requested)
+    work.append(stream, queued)
 
 
 def play(work: UnitOfWork, command: c.Play) -> None:
     if command.command.player != work.caller.id:
         raise Forbidden("not_yours", "Nobody can move for another player.")
-    match = _as_the_caller_saw_it(work, command)
+    match = _load_for_caller(work, command)
     if isinstance(command.command, Join):
-        _sit(work, match, command.command)
+        _join_table(work, match, command.command)
     else:
         work.play(match, command.command)
 
 
 def roll_to_result(work: UnitOfWork, command: c.RollToResult) -> None:
-    """In the log each throw is a command of its own, which is all that any verifier knows."""
+    """Rolls until the turn ends.
+
+    Each throw gets its own command id, because verifiers expect one command for each roll.
+    """
     roll = Move(work.caller.id, ROLL, round=command.round)
-    decision = work.play(_as_the_caller_saw_it(work, command), roll)
+    decision = work.play(_load_for_caller(work, command), roll)
     while decide.must_throw_again(decision):
         work.metadata = replace(work.metadata, command=system.random_id())
         decision = work.play(decision[0], roll)
 
 
 def rematch(work: UnitOfWork, command: c.Rematch) -> None:
-    """An ended match takes no more events, so its rematch's id is derived from its own."""
-    ended = _as_the_caller_saw_it(work, command)
+    """Joins the rematch of an ended match, or opens it.
+
+    An ended match accepts no more events, so it cannot record its rematch's id. The id is derived
+    from the ended match's id and an attempt number instead.
+    """
+    ended = _load_for_caller(work, command)
     join = Join(work.caller.id, command.seed, command.seal)
     if ended.seat_of(join.player) is None:
         raise Forbidden("not_your_seat", "Only a player of that match can ask for a rematch.")
     if not ended.is_over:
         raise Refusal("match_not_over", "A rematch can begin once the match has ended.")
-    attempts = _rematches_tried(work, ended.id)
-    found = work.load(Match, _rematch_id(ended.id, attempts - 1)) if attempts else None
-    if found and found.status != CANCELLED:
+    attempts = _count_rematches(work, ended.id)
+    latest = work.load(Match, _rematch_id(ended.id, attempts - 1)) if attempts else None
+    if latest and latest.status != CANCELLED:
         try:
-            _sit(work, found, join)
+            _join_table(work, latest, join)
         except Invalid as refusal:
             if refusal.code == BAD_SIGNATURE:
-                refusal.extra["match"] = found.id  # for which the seal must be made
+                refusal.extra["match"] = latest.id  # The client needs this id to make a valid seal.
             raise
     elif join.seal and ended.options.sealed:
         problem = "Must be left out: no rematch is open, so you would host it, and seal with start."
         raise Invalid("seal", problem, BAD_SIGNATURE)
     else:
         people = tuple(seat.player for seat in ended.seats if not seat.bot)
-        asked = ended.game.options_as_request(ended.options) | {
-            "guests": people,
-            "auto_start": False,
-        }
-        _open_table(work, _rematch_id(ended.id, attempts), join, ended.rules, asked, ended.id)
+        requested = ended.game.options_as_request(ended.options)
+        requested.update(guests=people, auto_start=False)
+        _open_table(work, _rematch_id(ended.id, attempts), join, ended.rules, requested, ended.id)
 
 
 def act_on_deadline(work: UnitOfWork, command: c.ActOnDeadline) -> None:
@@ -106,7 +112,7 @@ def abandon(work: UnitOfWork, command: c.AbandonMatch) -> None:
     work.play(work.load(Match, command.match), Abandon())
 
 
-def creation(
+def build_match_created(
     work: UnitOfWork, id: str, game: AnyGame, options: Options, rematch_of: str | None = None
 ) -> MatchCreated:
     return MatchCreated(
@@ -124,8 +130,11 @@ def _rematch_id(ended: str, attempt: int) -> str:
     return child_id(ended, f"rematch|{attempt}")
 
 
-def _rematches_tried(work: UnitOfWork, ended: str) -> int:
-    """All but the last were cancelled. They have no gap, so halving finds their end."""
+def _count_rematches(work: UnitOfWork, ended: str) -> int:
+    """Returns how many rematches have been opened. All except the last were cancelled.
+
+    The attempt numbers have no gaps, so an exponential search finds the first unused one.
+    """
 
     def is_free(attempt: int) -> bool:
         return not work.transaction.has(_rematch_id(ended, attempt))
@@ -136,7 +145,8 @@ def _rematches_tried(work: UnitOfWork, ended: str) -> int:
     return bisect_left(range(bound), True, lo=(bound + 1) // 2, key=is_free)
 
 
-def _as_the_caller_saw_it(work: UnitOfWork, command: c.OnMatch) -> Match:
+def _load_for_caller(work: UnitOfWork, command: c.OnMatch) -> Match:
+    """Loads a match, and checks that the caller may see it and that its version is as expected."""
     match = visible(work.load(Match, command.match), work.caller, command.invite, work.keys)
     if command.versions is not None and match.version not in command.versions:
         detail = f"The match has moved on to version {match.version}. Read it again."
@@ -149,16 +159,16 @@ def _open_table(
     id: str,
     host: Join,
     rules: str,
-    asked: Mapping[str, Any],
+    requested: Mapping[str, Any],
     rematch_of: str | None = None,
 ) -> None:
     if work.house.hosting:
         work.house.hosting.check(host.player)
     game = registry.newest(rules)
-    options = game.choose_options(asked)
+    options = game.choose_options(requested)
     _check_guests(work, options, host.player)
-    created = creation(work, id, game, options, rematch_of)
-    work.keep(decide.create(id, created, host, work.dice, work.metadata))
+    created = build_match_created(work, id, game, options, rematch_of)
+    work.add_decision(decide.create(id, created, host, work.dice, work.metadata))
     _limit_long_matches(work, work.load(Match, id))
 
 
@@ -170,17 +180,20 @@ def _check_guests(work: UnitOfWork, options: Options, host: str) -> None:
         work.load(Player, guest)
 
 
-def _sit(work: UnitOfWork, match: Match, join: Join) -> None:
+def _join_table(work: UnitOfWork, match: Match, join: Join) -> None:
     work.play(match, join)
     _limit_long_matches(work, match)
 
 
 def _limit_long_matches(work: UnitOfWork, joined: Match) -> None:
-    """A suspension plays all of a player's seats out in one commit, so their length is bounded."""
+    """Limits the total length of a player's unfinished long matches.
+
+    Suspending a player plays out all their seats in one commit, so that work must be bounded.
+    """
     if not _length_if_long(joined):
         return
-    held = (work.load(Match, id) for id, _ in work.load(Player, work.caller.id).buy_ins)
-    if sum(map(_length_if_long, held)) > limits.LONG_MATCHES_TOGETHER:
+    unfinished = (work.load(Match, id) for id, _ in work.load(Player, work.caller.id).buy_ins)
+    if sum(map(_length_if_long, unfinished)) > limits.LONG_MATCHES_TOGETHER:
         raise Refusal(
             "limit_reached",
             f"Your unfinished matches in which seats times rounds is over {limits.SHORT_MATCH} may "

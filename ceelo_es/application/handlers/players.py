@@ -1,4 +1,4 @@
-"""The handlers of the commands on players and their wallets."""
+"""Handlers for the commands on players and their wallets."""
 
 import hmac
 
@@ -33,19 +33,20 @@ def register(work: UnitOfWork, command: c.Register) -> None:
     id, house = system.random_id(), work.house
     club = work.caller.id if work.caller.role == CLUB else None
     if house.join_code and not club:
-        _check_code(command.code, house.join_code)
+        _check_join_code(command.code, house.join_code)
     work.metadata = work.metadata.with_actor(id)
-    digest = _name(work, id, 1, command.name, forget=False)
-    work.begin(id, PlayerRegistered(digest, new_token_digest(work, id), club))
+    digest = _assign_name(work, id, 1, command.name, forget=False)
+    work.start_stream(id, PlayerRegistered(digest, new_token_digest(work, id), club))
     if house.starting_cash:
         _move(work, HOUSE, wallet(id), house.starting_cash, accounts.STARTING_CASH)
     if house.registrations:
-        house.registrations.spend(club or command.address)  # last, so no refusal is counted
+        # This comes last, so that a refused registration does not count against the limit.
+        house.registrations.spend(club or command.address)
 
 
 def rename(work: UnitOfWork, command: c.Rename) -> None:
     player = work.load(Player, command.player)
-    digest = _name(work, player.id, player.version + 1, command.name, command.forget)
+    digest = _assign_name(work, player.id, player.version + 1, command.name, command.forget)
     work.record(player, PlayerRenamed(digest, command.forget))
 
 
@@ -77,18 +78,24 @@ def transfer(work: UnitOfWork, command: c.Transfer) -> None:
 
 
 def reverse(work: UnitOfWork, command: c.Reverse) -> None:
-    paid = stored_transfer(work, command.transfer, command.debit)
-    if work.find(reversal_id(paid.id)):
+    original = load_transfer(work, command.transfer, command.debit)
+    if work.find(reversal_id(original.id)):
         raise Refusal("already_reversed", "That transfer has been reversed.")
-    fact = TransferReversed(paid.id, paid.payer, paid.payee, paid.amount, command.memo)
-    work.begin(reversal_id(paid.id), fact)  # first, or an older verifier would call the cash false
-    work.move(movements.of_reversal(fact))
+    data = TransferReversed(
+        original.id, original.payer, original.payee, original.amount, command.memo
+    )
+    # The reversal must precede the wallet events. A verifier that does not know this event type
+    # then reports that it is too old, instead of reporting false cash.
+    work.start_stream(reversal_id(original.id), data)
+    work.move(movements.of_reversal(data))
 
 
 def top_up(work: UnitOfWork, _: c.TopUp) -> None:
     player = work.load(Player, work.caller.id)
     fees = sum(
-        it.options.entry_fee for it in unfinished_tournaments(work, player.id) if it.status == OPEN
+        tournament.options.entry_fee
+        for tournament in unfinished_tournaments(work, player.id)
+        if tournament.status == OPEN
     )
     due = player.top_up_due(work.house.top_up, work.metadata.time, fees)
     _move(work, HOUSE, wallet(player.id), due, accounts.TOP_UP)
@@ -103,22 +110,26 @@ def reclaim(work: UnitOfWork, command: c.Reclaim) -> None:
 
 
 def new_token_digest(work: UnitOfWork, holder: str) -> str:
+    """Returns the digest of the token that this command issues to `holder`."""
     return digest_of(work.keys.token_for(holder, work.metadata.command))
 
 
-def stored_transfer(work: UnitOfWork, id: str, debit: c.Debit | None) -> Movement:
+def load_transfer(work: UnitOfWork, id: str, debit: c.Debit | None) -> Movement:
+    """Reads a transfer from its payer's stream, and checks that `debit` really points to it."""
     store = work.transaction.store
     for event in store.stream(debit.payer, debit.version - 1, debit.version) if debit else ():
-        fact = event.data
-        if type(fact) is CashDebited and (fact.kind, fact.movement) == (accounts.TRANSFER, id):
+        data = event.data
+        if type(data) is CashDebited and (data.kind, data.movement) == (accounts.TRANSFER, id):
             return movements.of_wallet(event)
     raise NotFound("transfer", id)
 
 
-def _check_code(given: str, due: str) -> None:
-    if not hmac.compare_digest(digest_of(given.strip()), digest_of(due)):
-        said = "That is not this server's join code." if given else "This server has a join code."
-        raise Forbidden("join_code_required", f"{said} Ask whoever runs it.")
+def _check_join_code(given: str, expected: str) -> None:
+    if not hmac.compare_digest(digest_of(given.strip()), digest_of(expected)):
+        problem = (
+            "That is not this server's join code." if given else "This server has a join code."
+        )
+        raise Forbidden("join_code_required", f"{problem} Ask whoever runs it.")
 
 
 def _move(
@@ -127,9 +138,10 @@ def _move(
     work.move(Movement(system.random_id(), source, target, amount, kind, memo=memo))
 
 
-def _name(work: UnitOfWork, id: str, version: int, name: Nickname, forget: bool) -> str:
+def _assign_name(work: UnitOfWork, id: str, version: int, name: Nickname, forget: bool) -> str:
+    """Checks a name, saves it if the command succeeds, and returns its salted digest."""
     transaction, salt = work.transaction, new_salt()
-    # Whoever has a name may be given it again, though today's rules would refuse it.
+    # A player may be given their current name again, even if the current rules would refuse it.
     if version == 1 or transaction.names_of([id]).get(id) != name.shown:
         if impersonates_system(name.shown):
             raise Invalid("name", "Must not pass for the house, the clock, a bot or staff.")

@@ -1,4 +1,4 @@
-"""The one handler of each command."""
+"""Maps each command type to its handler."""
 
 from collections.abc import Callable
 from typing import Any

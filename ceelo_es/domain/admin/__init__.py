@@ -1,1 +1,1 @@
-"""Staff tokens, the server configuration and restores."""
+"""The aggregates for administration: staff tokens, the server's configuration and restores."""

@@ -1,4 +1,7 @@
-"""The record of what the house gives, as the last server to change it was told."""
+"""The configuration aggregate, which records the starting cash and the top-up level.
+
+A server records new values when it starts with settings that differ from the last record.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,7 +17,7 @@ class ServerConfigured(EventData, frozen=True):
     top_up: int
 
 
-# What a log with no ServerConfigured stands for, so these never change.
+# A log with no ServerConfigured event implies these values, so they must never change.
 DEFAULTS = ServerConfigured(starting_cash=10_000, top_up=1_000)
 
 
@@ -24,8 +27,9 @@ class Configuration(Aggregate, frozen=True):
     values: ServerConfigured
 
 
-def current_values(found: Aggregate | None) -> ServerConfigured:
-    return found.values if isinstance(found, Configuration) else DEFAULTS
+def current_values(aggregate: Aggregate | None) -> ServerConfigured:
+    """Returns the recorded configuration, or the defaults if none has been recorded."""
+    return aggregate.values if isinstance(aggregate, Configuration) else DEFAULTS
 
 
 EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Configuration]] = {

@@ -1,4 +1,4 @@
-"""The record that a store was restored from a backup, and signs under a new key."""
+"""The event that records a restore from a backup, after which the log has a new signing key."""
 
 from collections.abc import Callable
 from typing import Any

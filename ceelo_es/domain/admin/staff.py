@@ -1,4 +1,4 @@
-"""The staff aggregate: one token, with a name and a role."""
+"""The staff aggregate, which is one token with a name and a role."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +9,7 @@ from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData
 
 AUDITOR = "auditor"
 OPERATOR = "operator"
-CLUB = "club"  # made and revoked as staff are, with none of their rights
+CLUB = "club"  # A club's token is created and revoked like a staff token, but has no staff rights.
 ROLES = (AUDITOR, OPERATOR, CLUB)
 
 
@@ -35,21 +35,21 @@ class Staff(Aggregate, frozen=True):
     revoked: str | None = None
 
 
-def _appointed(_: None, event: Event[StaffAppointed]) -> Staff:
-    fact = event.data
-    return Staff(event.stream, event.version, fact.name, fact.role, fact.token_digest, event.time)
+def _apply_appointed(_: None, event: Event[StaffAppointed]) -> Staff:
+    data = event.data
+    return Staff(event.stream, event.version, data.name, data.role, data.token_digest, event.time)
 
 
-def _token_replaced(staff: Staff, event: Event[StaffTokenReplaced]) -> Staff:
+def _apply_token_replaced(staff: Staff, event: Event[StaffTokenReplaced]) -> Staff:
     return replace(staff, version=event.version, token_digest=event.data.token_digest)
 
 
-def _revoked(staff: Staff, event: Event[StaffRevoked]) -> Staff:
+def _apply_revoked(staff: Staff, event: Event[StaffRevoked]) -> Staff:
     return replace(staff, version=event.version, revoked=event.time)
 
 
 EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Staff]] = {
-    StaffAppointed: _appointed,
-    StaffTokenReplaced: _token_replaced,
-    StaffRevoked: _revoked,
+    StaffAppointed: _apply_appointed,
+    StaffTokenReplaced: _apply_token_replaced,
+    StaffRevoked: _apply_revoked,
 }

@@ -1,1 +1,1 @@
-"""The support desk: staff, disputes, the servers' configuration and restorations."""
+"""Disputes, which players open and operators rule on."""

@@ -51,7 +51,8 @@ class ComplaintOpened(EventData, frozen=True):
     reason: str
     transfer: str | None = None
     about: str | None = None
-    partner: str | None = field(default=None, name="with")  # with whom `about` is said to act
+    # The player who is accused of colluding with `about`.
+    partner: str | None = field(default=None, name="with")
     since: str | None = None
     until: str | None = None
 
@@ -93,7 +94,7 @@ class Dispute(Aggregate, frozen=True):
     ruled: str | None = None
     ruled_by: str | None = None
     notes: tuple[Note, ...] = ()
-    paid: int = 0  # by all its rulings
+    paid: int = 0  # The total compensation that all its rulings have paid.
 
     @property
     def status(self) -> str:
@@ -107,8 +108,8 @@ class Dispute(Aggregate, frozen=True):
         return [self.claim.claimant, *self.claim.accused]
 
     def check_note(self) -> None:
-        """Rulings are not counted, so that no number of notes can stand in the way of one."""
-        if self._count(NOTE) >= limits.NOTES_PER_DISPUTE:
+        """Refuses a note past the limit. Rulings are exempt, so that notes can never block one."""
+        if self._count_notes(NOTE) >= limits.NOTES_PER_DISPUTE:
             detail = f"A dispute takes at most {limits.NOTES_PER_DISPUTE} notes."
             raise Refusal("limit_reached", detail)
 
@@ -121,22 +122,25 @@ class Dispute(Aggregate, frozen=True):
     def check_reopening(self) -> None:
         if not self.ruling:
             raise Refusal("not_ruled", "This dispute is open, so it cannot be reopened.")
-        if self._count(REOPENING) >= limits.REOPENINGS_PER_DISPUTE:
+        if self._count_notes(REOPENING) >= limits.REOPENINGS_PER_DISPUTE:
             detail = f"A dispute can be reopened at most {limits.REOPENINGS_PER_DISPUTE} times."
             raise Refusal("limit_reached", detail)
 
-    def _count(self, kind: str) -> int:
+    def _count_notes(self, kind: str) -> int:
         return sum(note.kind == kind for note in self.notes)
 
 
 def unique_id(claim: Claim) -> str | None:
-    """For a round or a transfer: the same for the same claimant, so that there can only be one."""
+    """Returns the id for a dispute about a round or a transfer, and None for any other.
+
+    The id is derived from the subject and the claimant, so a player can dispute each only once.
+    """
     if isinstance(claim, DisputeOpened):
         return derived_id(f"{claim.match}|dispute|{claim.round}|{claim.claimant}")
     return claim.transfer and derived_id(f"{claim.transfer}|dispute|{claim.claimant}")
 
 
-def _opened(_: None, event: Event[Claim]) -> Dispute:
+def _apply_opened(_: None, event: Event[Claim]) -> Dispute:
     return Dispute(event.stream, event.version, event.data, event.time, event.actor)
 
 
@@ -146,11 +150,11 @@ def _with_note(dispute: Dispute, event: AnyEvent, kind: str) -> Dispute:
     return replace(dispute, version=event.version, notes=(*dispute.notes, note))
 
 
-def _noted(dispute: Dispute, event: Event[DisputeNoted]) -> Dispute:
+def _apply_noted(dispute: Dispute, event: Event[DisputeNoted]) -> Dispute:
     return _with_note(dispute, event, NOTE)
 
 
-def _ruled(dispute: Dispute, event: Event[DisputeRuled]) -> Dispute:
+def _apply_ruled(dispute: Dispute, event: Event[DisputeRuled]) -> Dispute:
     return replace(
         _with_note(dispute, event, RULING),
         ruling=event.data,
@@ -160,14 +164,14 @@ def _ruled(dispute: Dispute, event: Event[DisputeRuled]) -> Dispute:
     )
 
 
-def _reopened(dispute: Dispute, event: Event[DisputeReopened]) -> Dispute:
+def _apply_reopened(dispute: Dispute, event: Event[DisputeReopened]) -> Dispute:
     return replace(_with_note(dispute, event, REOPENING), ruling=None, ruled=None, ruled_by=None)
 
 
 EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Dispute]] = {
-    DisputeOpened: _opened,
-    ComplaintOpened: _opened,
-    DisputeNoted: _noted,
-    DisputeRuled: _ruled,
-    DisputeReopened: _reopened,
+    DisputeOpened: _apply_opened,
+    ComplaintOpened: _apply_opened,
+    DisputeNoted: _apply_noted,
+    DisputeRuled: _apply_ruled,
+    DisputeReopened: _apply_reopened,
 }

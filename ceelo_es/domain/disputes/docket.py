@@ -1,4 +1,4 @@
-"""The docket aggregate: one claimant's open complaints, so that a command can count them."""
+"""The docket aggregate, which lists a player's open complaints so that they can be limited."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,23 +8,25 @@ from ceelo_es.domain.ids import derived_id
 
 
 class ComplaintDocketed(EventData, frozen=True):
-    player: str  # the claimant
+    player: str  # The claimant.
     dispute: str
-    beside: tuple[str, ...]  # their other complaints that are open
+    beside: tuple[str, ...]  # The claimant's other open complaints.
 
 
 class Docket(Aggregate, frozen=True):
     loads_from_last_event = True
 
-    disputes: tuple[str, ...]  # any may have been ruled on since
+    disputes: tuple[str, ...]  # Any of these disputes may have been ruled on since.
 
 
 def docket_id(claimant: str) -> str:
     return derived_id(f"{claimant}|docket")
 
 
-def _docketed(_: Docket | None, event: Event[ComplaintDocketed]) -> Docket:
+def _apply_docketed(_: Docket | None, event: Event[ComplaintDocketed]) -> Docket:
     return Docket(event.stream, event.version, (*event.data.beside, event.data.dispute))
 
 
-EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Docket]] = {ComplaintDocketed: _docketed}
+EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Docket]] = {
+    ComplaintDocketed: _apply_docketed
+}

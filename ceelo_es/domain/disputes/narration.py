@@ -1,18 +1,22 @@
-"""A plain sentence for each event of a dispute."""
+"""Describes each event of a dispute in a sentence."""
 
 from ceelo_es.domain.disputes import dispute as d
 from ceelo_es.domain.events import STAFF_PREFIX, AnyEvent
 
-_ABOUT = {d.TRANSFER: "a transfer", d.PLAYER: "another player", d.SELF: "their own account"}
+_SUBJECT_PHRASES = {
+    d.TRANSFER: "a transfer",
+    d.PLAYER: "another player",
+    d.SELF: "their own account",
+}
 
 
 def narrate(event: AnyEvent, claimant: str) -> str:
-    """`claimant` is their name."""
+    """Returns the sentence for an event. `claimant` is the claimant's name, not their id."""
     match event.data:
         case d.DisputeOpened(round=round):
             return f"A dispute is opened for {claimant}, about round {round} of a match."
         case d.ComplaintOpened(subject=subject):
-            return f"A dispute is opened for {claimant}, about {_ABOUT[subject]}."
+            return f"A dispute is opened for {claimant}, about {_SUBJECT_PHRASES[subject]}."
         case d.DisputeNoted() if event.actor.startswith(STAFF_PREFIX):
             return f"An operator adds a note to {claimant}'s dispute."
         case d.DisputeNoted():

@@ -1,1 +1,1 @@
-"""The games: what a roll means, the exact chances, and each game's own round."""
+"""The games: how a throw is scored, the exact odds, and the rules of each game's round."""

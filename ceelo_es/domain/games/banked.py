@@ -1,4 +1,4 @@
-"""What the two games with a bank share: the banker throws, then each challenger in turn."""
+"""The rules that the two games with a bank share: the banker throws, then each challenger."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,7 +20,7 @@ from ceelo_es.domain.games.table import (
     Table,
     Turn,
     add_to_stack,
-    put,
+    replace_at,
 )
 
 
@@ -40,13 +40,15 @@ class BankPassed(MatchEventData, frozen=True):
 class BankedRound(Struct, frozen=True, gc=False):
     banker: int | None = None
     bank: int = 0
-    contests: tuple[int, ...] = ()  # challengers not yet settled, from the banker's left
+    # The challengers whose contests are open, starting from the banker's left.
+    contests: tuple[int, ...] = ()
     point: int | None = None
-    outcomes: tuple[str, ...] = ()  # but for those of challengers who forfeited
+    # The outcomes of this round's contests, except those of challengers who forfeited.
+    outcomes: tuple[str, ...] = ()
 
 
 class BankersTerms(NamedTuple):
-    """The two ways in which a table can change what the banker's throw means."""
+    """The two rule variations that change the meaning of the banker's throw."""
 
     ace_rerolled: bool = False
     triple_aces_push: bool = False
@@ -56,19 +58,22 @@ BankedT = TypeVar("BankedT", bound=BankedRound)
 
 
 class Banked(Game[OptionsT, BankedT]):
+    """The base class of a game in which each challenger has a contest with the banker."""
+
     first_role = "first banker"
-    head_crack: ClassVar[str]
-    passes: ClassVar[Mapping[str, str]]  # the sentence for each reason why the bank passes
+    head_crack: ClassVar[str]  # The result that this game calls a "head crack".
+    # Maps each reason why the bank passes to a sentence template.
+    bank_pass_sentences: ClassVar[Mapping[str, str]]
 
     def terms(self, table: Table[OptionsT, BankedT]) -> BankersTerms:
         return BankersTerms()
 
-    def terms_for(self, asked: Mapping[str, Any], players: int) -> BankersTerms:
+    def requested_terms(self, requested: Mapping[str, Any], players: int) -> BankersTerms:
         return BankersTerms()
 
     @abstractmethod
-    def bankers_share(self, seats: Seats, play: BankedT, share: int) -> tuple[Seats, BankedT]:
-        """Puts away the banker's share of a settled contest's two stakes."""
+    def pay_banker(self, seats: Seats, play: BankedT, share: int) -> tuple[Seats, BankedT]:
+        """Gives the banker their share of a settled contest, in their stack or in the bank."""
 
     # Deciding.
 
@@ -91,7 +96,7 @@ class Banked(Game[OptionsT, BankedT]):
             challengers = (throw.seat,)
         if outcome is None or outcome == rolls.POINT:
             return ()
-        return _settling(table, challengers, outcome)
+        return _settle_contests(table, challengers, outcome)
 
     def next_first(self, table: Table[OptionsT, BankedT]) -> int:
         return banker_of(table.play)
@@ -103,8 +108,8 @@ class Banked(Game[OptionsT, BankedT]):
 
     def after_forfeit(self, table: Table[OptionsT, BankedT], seat: int) -> Sequence[MatchEventData]:
         if seat == table.play.banker:
-            return _settling(table, table.play.contests, rolls.CHALLENGER)
-        return _settling(table, (seat,), rolls.BANKER)
+            return _settle_contests(table, table.play.contests, rolls.CHALLENGER)
+        return _settle_contests(table, (seat,), rolls.BANKER)
 
     # Evolving.
 
@@ -114,36 +119,36 @@ class Banked(Game[OptionsT, BankedT]):
         return table.play
 
     def evolve(
-        self, table: Table[OptionsT, BankedT], fact: MatchEventData
+        self, table: Table[OptionsT, BankedT], data: MatchEventData
     ) -> tuple[Seats, BankedT]:
-        if isinstance(fact, ContestSettled):
-            return self.settled(table, fact)
-        assert isinstance(fact, BankPassed)
+        if isinstance(data, ContestSettled):
+            return self.apply_settlement(table, data)
+        assert isinstance(data, BankPassed)
         bank = table.play.bank
-        seats = add_to_stack(table.seats, fact.from_seat, bank) if bank else table.seats
-        return seats, replace(table.play, bank=0, banker=fact.to_seat)
+        seats = add_to_stack(table.seats, data.from_seat, bank) if bank else table.seats
+        return seats, replace(table.play, bank=0, banker=data.to_seat)
 
-    def settled(
-        self, table: Table[OptionsT, BankedT], fact: ContestSettled
+    def apply_settlement(
+        self, table: Table[OptionsT, BankedT], data: ContestSettled
     ) -> tuple[Seats, BankedT]:
         seats, play = table.seats, table.play
-        won, lost = fact.outcome == rolls.CHALLENGER, fact.outcome == rolls.BANKER
-        # Both stakes are on the table. This is the challenger's share of them.
-        share = fact.stake * (1 + won - lost)
-        seat = seats[fact.challenger]
+        won, lost = data.outcome == rolls.CHALLENGER, data.outcome == rolls.BANKER
+        # Both stakes are on the table. The challenger gets both for a win, and one for a push.
+        share = data.stake * (1 + won - lost)
+        seat = seats[data.challenger]
         seat = replace(seat, stack=seat.stack + share, bet=0, score=seat.score + won)
-        seats = put(seats, fact.challenger, seat)
+        seats = replace_at(seats, data.challenger, seat)
         if lost:
-            banker = seats[fact.banker]
-            seats = put(seats, fact.banker, replace(banker, score=banker.score + 1))
-        counted = () if fact.challenger in table.forfeited else (fact.outcome,)
+            banker = seats[data.banker]
+            seats = replace_at(seats, data.banker, replace(banker, score=banker.score + 1))
+        counted = () if data.challenger in table.forfeited else (data.outcome,)
         play = replace(
             play,
-            bank=play.bank - fact.stake,
-            contests=tuple(other for other in play.contests if other != fact.challenger),
+            bank=play.bank - data.stake,
+            contests=tuple(other for other in play.contests if other != data.challenger),
             outcomes=play.outcomes + counted,
         )
-        return self.bankers_share(seats, play, 2 * fact.stake - share)
+        return self.pay_banker(seats, play, 2 * data.stake - share)
 
     def round_ended(self, table: Table[OptionsT, BankedT]) -> BankedT:
         return replace(table.play, point=None)
@@ -151,19 +156,19 @@ class Banked(Game[OptionsT, BankedT]):
     def cashed_out(self, table: Table[OptionsT, BankedT], seat: int) -> BankedT:
         return replace(table.play, bank=0) if seat == table.play.banker else table.play
 
-    # Reading.
+    # Queries.
 
-    def settlements(self, table: Table[OptionsT, BankedT], fact: Settling) -> list[Settlement]:
-        assert isinstance(fact, ContestSettled)
-        return [Settlement(fact.banker, fact.challenger, fact.outcome, fact.stake)]
+    def settlements(self, table: Table[OptionsT, BankedT], data: Settling) -> list[Settlement]:
+        assert isinstance(data, ContestSettled)
+        return [Settlement(data.banker, data.challenger, data.outcome, data.stake)]
 
     def cash_of(self, table: Table[OptionsT, BankedT], seat: int) -> int:
-        held = table.seats[seat]
-        return held.stack + held.bet + (table.play.bank if seat == table.play.banker else 0)
+        bank = table.play.bank if seat == table.play.banker else 0
+        return table.seats[seat].stack + table.seats[seat].bet + bank
 
     def figures(self, table: Table[OptionsT, BankedT]) -> Figures:
         play = table.play
-        return Figures(2 * faded(table.seats), play.bank, play.banker, play.point)
+        return Figures(2 * total_faded(table.seats), play.bank, play.banker, play.point)
 
     def takes_bets_on(self, table: Table[OptionsT, BankedT], seat: int) -> bool:
         play = table.play
@@ -176,44 +181,44 @@ class Banked(Game[OptionsT, BankedT]):
             return odds.chances_against(table.play.point)
         return odds.chances_before_the_roll(*self.terms(table))
 
-    def odds(self, asked: Mapping[str, Any], players: int) -> dict[str, dict[str, Fraction]]:
-        chances = odds.chances_before_the_roll(*self.terms_for(asked, players))
+    def odds(self, requested: Mapping[str, Any], players: int) -> dict[str, dict[str, Fraction]]:
+        chances = odds.chances_before_the_roll(*self.requested_terms(requested, players))
         return {"contest": {**chances._asdict(), "edge": chances.edge}}
 
-    def trials(self, table: Table[OptionsT, BankedT], fact: MatchEventData) -> Iterable[Trial]:
-        if isinstance(fact, ContestSettled):
+    def trials(self, table: Table[OptionsT, BankedT], data: MatchEventData) -> Iterable[Trial]:
+        if isinstance(data, ContestSettled):
             terms = self.terms(table)
             ace = "is rolled again" if terms.ace_rerolled else "loses"
             pushes = ", triple aces push" if terms.triple_aces_push else ""
             chances = odds.chances_before_the_roll(*terms)._asdict()
-            yield Trial(f"a contest where the banker's ace {ace}{pushes}", fact.outcome, chances)
+            yield Trial(f"a contest where the banker's ace {ace}{pushes}", data.outcome, chances)
 
-    # Telling.
+    # Narration.
 
     def narrate(
-        self, table: Table[OptionsT, BankedT], fact: MatchEventData, names: phrases.Names
+        self, table: Table[OptionsT, BankedT], data: MatchEventData, names: phrases.Names
     ) -> str:
-        if isinstance(fact, ContestSettled):
-            return self.narrate_contest(table, fact, names)
-        assert isinstance(fact, BankPassed)
-        old, new, bank = names.seats[fact.from_seat], names.seats[fact.to_seat], table.play.bank
+        if isinstance(data, ContestSettled):
+            return self.narrate_contest(table, data, names)
+        assert isinstance(data, BankPassed)
+        old, new, bank = names.seats[data.from_seat], names.seats[data.to_seat], table.play.bank
         pocketed = f" {old} pockets the {bank} left in it." if bank else ""
-        return self.passes[fact.reason].format(old=old, new=new) + pocketed
+        return self.bank_pass_sentences[data.reason].format(old=old, new=new) + pocketed
 
     def narrate_round_start(self, first: str) -> str:
         return f"{first} has the bank"
 
     def narrate_throw(self, table: Table[OptionsT, BankedT], throw: DiceRolled) -> str:
-        result, banks = rolls.RESULT_OF[throw.dice], throw.seat == table.play.banker
-        if banks and result == rolls.PAIR_ONE and self.terms(table).ace_rerolled:
+        result, is_banker = rolls.RESULT_OF[throw.dice], throw.seat == table.play.banker
+        if is_banker and result == rolls.PAIR_ONE and self.terms(table).ace_rerolled:
             return ": an ace, which the banker rolls again with more than two in the game."
-        if banks and result == rolls.POINT:
+        if is_banker and result == rolls.POINT:
             return f" and sets the point at {rolls.odd_die(throw.dice)}."
         if result == self.head_crack:
             return f"{': two alike six high' if result == rolls.PAIR_SIX else ''}. Head crack!"
         return super().narrate_throw(table, throw)
 
-    def reading(self, dice: rolls.Dice) -> str:
+    def describe_dice(self, dice: rolls.Dice) -> str:
         result = rolls.RESULT_OF[dice]
         if result == self.head_crack:
             return "a head crack"
@@ -221,39 +226,42 @@ class Banked(Game[OptionsT, BankedT]):
             return f"a point of {rolls.odd_die(dice)}"
         if result in rolls.ACES:
             return "an ace"
-        return "the straight" if result == rolls.FOUR_FIVE_SIX else super().reading(dice)
+        return "the straight" if result == rolls.FOUR_FIVE_SIX else super().describe_dice(dice)
 
     def narrate_contest(
-        self, table: Table[OptionsT, BankedT], fact: ContestSettled, names: phrases.Names
+        self, table: Table[OptionsT, BankedT], data: ContestSettled, names: phrases.Names
     ) -> str:
-        banker, challenger = names.seats[fact.banker], names.seats[fact.challenger]
-        dice = deciding_dice(table, fact)
+        banker, challenger = names.seats[data.banker], names.seats[data.challenger]
+        dice = deciding_dice(table, data)
         if dice:
-            reason = self._reason(table, dice, banker)
+            reason = self._explain_outcome(table, dice, banker)
         elif table.forfeited:
             reason = f"{names.seats[table.forfeited[-1]]} forfeited, with no throw"
         else:
             reason = "no roll is on record"
-        if fact.outcome == rolls.PUSH:
-            back = f", and the {fact.stake} goes back" if fact.stake else ""
+        if data.outcome == rolls.PUSH:
+            back = f", and the {data.stake} goes back" if data.stake else ""
             return f"{challenger} and {banker} push{back}: {reason}."
-        won = fact.outcome == rolls.BANKER
+        won = data.outcome == rolls.BANKER
         winner, loser = (banker, challenger) if won else (challenger, banker)
-        wins = f"wins {fact.stake} from" if fact.stake else "beats"
+        wins = f"wins {data.stake} from" if data.stake else "beats"
         return f"{winner} {wins} {loser}: {reason}."
 
-    def _reason(self, table: Table[OptionsT, BankedT], dice: rolls.Dice, banker: str) -> str:
-        """Read from the dice, not from the outcome, so that a false outcome shows."""
+    def _explain_outcome(
+        self, table: Table[OptionsT, BankedT], dice: rolls.Dice, banker: str
+    ) -> str:
+        """Explains a contest from the dice alone, so that a false outcome is visible."""
         point, result = table.play.point, rolls.RESULT_OF[dice]
-        reading = f"{phrases.faces(dice)} is {self.reading(dice)}"
+        description = f"{phrases.faces(dice)} is {self.describe_dice(dice)}"
         if point is not None and result == rolls.POINT:
             own = rolls.odd_die(dice)
             side = "over" if own > point else "under" if own < point else "equal to"
-            return f"{reading}, {side} {banker}'s {point}"
+            return f"{description}, {side} {banker}'s {point}"
         if point is None and dice == (1, 1, 1) and self.terms(table).triple_aces_push:
             return "the banker's 1-1-1 is triple aces, which push at this table"
         whose = "the banker's " if point is None else ""
-        return f"{whose}{reading}, which {'wins' if result in rolls.WINNING else 'loses'} outright"
+        verb = "wins" if result in rolls.WINNING else "loses"
+        return f"{whose}{description}, which {verb} outright"
 
 
 def banker_of(play: BankedRound) -> int:
@@ -261,17 +269,18 @@ def banker_of(play: BankedRound) -> int:
     return play.banker
 
 
-def _settling(
+def _settle_contests(
     table: Table[Any, Any], challengers: Sequence[int], outcome: str
 ) -> list[MatchEventData]:
     banker = banker_of(table.play)
     return [ContestSettled(banker, seat, outcome, table.seats[seat].bet) for seat in challengers]
 
 
-def faded(seats: Seats) -> int:
-    """All the challengers' open stakes."""
+def total_faded(seats: Seats) -> int:
+    """Returns the sum of the challengers' open stakes."""
     return sum(seat.bet for seat in seats)
 
 
-def deciding_dice(table: Table[Any, Any], fact: ContestSettled) -> rolls.Dice | None:
-    return table.dice[fact.banker if table.play.point is None else fact.challenger]
+def deciding_dice(table: Table[Any, Any], data: ContestSettled) -> rolls.Dice | None:
+    """Returns the throw that decided a contest: the banker's, unless it set a point."""
+    return table.dice[data.banker if table.play.point is None else data.challenger]

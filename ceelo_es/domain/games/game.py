@@ -1,4 +1,7 @@
-"""What a game is. The table deals the dice and keeps the seats; the game owns each round."""
+"""The interface that every game implements.
+
+The match package throws the dice and manages the seats. A game decides what happens in a round.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -21,12 +24,13 @@ from ceelo_es.domain.games.table import (
 )
 from ceelo_es.errors import Invalid
 
-# For each action but a roll, the event that records it, made from a seat and an amount.
+# Maps each action other than a roll to the event that records it. The event is built from a seat
+# and an amount.
 Moves = Mapping[str, Callable[[int, int], MatchEventData]]
 
 
 class Settlement(NamedTuple):
-    """Two seats' stakes, settled. The ledger's rows and the auditor's follow from these."""
+    """The outcome of a stake between two seats. Ledger and audit rows are derived from it."""
 
     banker: int
     challenger: int
@@ -35,7 +39,7 @@ class Settlement(NamedTuple):
 
 
 class Figures(NamedTuple):
-    """What a match's state shows of the round."""
+    """The values of the current round that the API shows in a match's state."""
 
     pot: int
     bank: int = 0
@@ -44,7 +48,7 @@ class Figures(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """One outcome, with the exact chance of each that could have come."""
+    """An observed outcome, with the exact probabilities that `ceelo simulate` compares it to."""
 
     question: str
     outcome: str
@@ -52,44 +56,49 @@ class Trial(NamedTuple):
 
 
 class Game(ABC, Generic[OptionsT, RoundT]):
-    """Once a revision is released, all that it decides is frozen: a change is a new revision."""
+    """The rules of one revision of a game.
+
+    Stored matches are verified against these rules, so a released revision must never change what
+    it decides. To change the rules, register a subclass with the next revision.
+    """
 
     name: ClassVar[str]
     revision: ClassVar[int] = 1
     title: ClassVar[str]
     options_type: type[OptionsT]
-    round_type: type[RoundT]  # with no arguments, the round before the first
-    options: ClassVar[Sequence[Option]]  # beside the shared ones, or in place of one
-    cash_option: ClassVar[str]  # the one that sets the buy-in
-    events: ClassVar[Sequence[type[MatchEventData]]]  # those that `evolve` takes
+    round_type: type[RoundT]  # Called with no arguments, this gives the state before round 1.
+    options: ClassVar[Sequence[Option]]  # These add to the shared options, or override them.
+    cash_option: ClassVar[str]  # The name of the option that determines the buy-in.
+    events: ClassVar[Sequence[type[MatchEventData]]]  # The event types that `evolve` applies.
     moves: ClassVar[Moves] = {}
     settlement_kind: ClassVar[str] = "contest"
     first_role: ClassVar[str] = "first to throw"
     plays_for_leavers_until: ClassVar[str] = "match"
 
-    # Before play.
+    # Choosing the options.
 
     @abstractmethod
-    def buy_in(self, chosen: Mapping[str, Any]) -> int: ...
+    def buy_in(self, chosen: Mapping[str, Any]) -> int:
+        """Returns the cash that each seat must bring to a match with these options."""
 
     @property
     def all_options(self) -> dict[str, Option]:
         return {option.name: option for option in (*options.SHARED, *self.options)}
 
-    def choose_options(self, asked: Mapping[str, Any]) -> OptionsT:
-        """Fills in the defaults, and refuses what the game does not allow."""
-        self.refuse_foreign_options(asked)
+    def choose_options(self, requested: Mapping[str, Any]) -> OptionsT:
+        """Fills in the defaults, and raises `Invalid` for anything that the game does not allow."""
+        self.check_option_names(requested)
         chosen: dict[str, Any] = {}
         for name, option in self.all_options.items():
             if name == "bots":
                 option = option._replace(allowed=range(chosen["seats"]))
             elif name == "guests":
                 option = option._replace(allowed=range(chosen["seats"] - chosen["bots"] + 1))
-            chosen[name] = asked.get(name, option.default)
+            chosen[name] = requested.get(name, option.default)
             option.check(chosen[name], self.name)
         chosen["buy_in"] = self.buy_in(chosen)
         if chosen["sealed"]:
-            _check_sealable(chosen)
+            _check_sealed_options(chosen)
         if chosen["bots"] and chosen["buy_in"] > limits.PRACTICE_BUY_IN:
             raise Invalid(
                 self.cash_option,
@@ -98,67 +107,73 @@ class Game(ABC, Generic[OptionsT, RoundT]):
             )
         return self.options_type(**chosen)
 
-    def refuse_foreign_options(self, asked: Iterable[str]) -> None:
+    def check_option_names(self, requested: Iterable[str]) -> None:
         known = self.all_options
-        for name in asked:
+        for name in requested:
             if name not in known:
-                own = ", ".join(known)
-                raise Invalid(name, f"Not an option of {self.name}, whose options are {own}.")
+                names = ", ".join(known)
+                raise Invalid(name, f"Not an option of {self.name}, whose options are {names}.")
 
     def options_as_request(self, chosen: OptionsT) -> dict[str, Any]:
-        """What a host would send to get these options."""
+        """Returns the request that a host would send to get these options."""
         return {name: getattr(chosen, name) for name in self.all_options}
 
-    # Deciding. The table asks in this order, and records each fact before it asks again.
+    # Deciding. The dealer calls these methods in this order, and applies the events that one
+    # returns before it calls the next.
 
     def opening_bets(self, table: Table[OptionsT, RoundT]) -> Iterable[MatchEventData]:
-        """The bets that the rules place as a round begins."""
+        """Returns the bets that the rules place automatically at the start of a round."""
         return ()
 
     @abstractmethod
     def turn(self, table: Table[OptionsT, RoundT]) -> Turn | None:
-        """Who acts next. None ends the round."""
+        """Returns the next turn, or None to end the round."""
 
     @abstractmethod
     def after_throw(
         self, table: Table[OptionsT, RoundT], throw: DiceRolled
     ) -> Sequence[MatchEventData]:
-        """What a throw with a result causes. The table already shows the throw."""
+        """Returns the events caused by a throw that has a result. `table` includes the throw."""
 
     def leaving_seats(self, table: Table[OptionsT, RoundT]) -> Iterable[int]:
-        """The seats that are cashed out as a round ends."""
+        """Returns the seats to cash out at the end of the round."""
         return ()
 
     def ends_early(self, table: Table[OptionsT, RoundT]) -> bool:
+        """Returns whether the match ends now, although it has rounds left."""
         return False
 
     def between_rounds(self, table: Table[OptionsT, RoundT]) -> Iterable[MatchEventData]:
+        """Returns the events to record after one round ends and before the next starts."""
         return ()
 
     @abstractmethod
     def next_first(self, table: Table[OptionsT, RoundT]) -> int:
-        """The seat that begins the next round. The first round's is drawn by lot."""
+        """Returns the seat that begins the next round. In round 1, that seat is drawn by lot."""
 
     def winners(self, table: Table[OptionsT, RoundT]) -> tuple[int, ...]:
         return leaders({number: seat.score for number, seat in enumerate(table.seats)})
 
     def bot_amount(self, table: Table[OptionsT, RoundT], turn: Turn) -> int:
+        """Returns the amount that a bot bets on this turn."""
         return turn.min_amount or 0
 
-    # Sealed play, for a game that has SEALED among its options.
+    # Sealed play. Only a game that has SEALED among its options needs these methods.
 
     def to_reveal(self, table: Table[OptionsT, RoundT]) -> Sequence[int]:
-        """The seats with something at stake once the bets are down, in the order of revealing."""
+        """Returns the seats that have something at stake, in the order in which they reveal."""
         raise NotImplementedError
 
     def forfeited(self, table: Table[OptionsT, RoundT], seat: int) -> RoundT:
+        """Returns the state of the round after the seat forfeits."""
         return table.play
 
     def after_forfeit(self, table: Table[OptionsT, RoundT], seat: int) -> Sequence[MatchEventData]:
-        """What a forfeit causes. The table already shows it."""
+        """Returns the events caused by a forfeit. `table` includes the forfeit."""
         raise NotImplementedError
 
-    # Evolving. Each is given the table just before the event, and none may refuse.
+    # Evolving. Each method gets the table as it was just before the event, and returns the new
+    # state of the round. None of them may refuse an event, because stored events must always load.
 
     @abstractmethod
     def round_started(self, table: Table[OptionsT, RoundT], first: int) -> RoundT: ...
@@ -167,8 +182,8 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     def thrown(self, table: Table[OptionsT, RoundT], throw: DiceRolled) -> RoundT: ...
 
     @abstractmethod
-    def evolve(self, table: Table[OptionsT, RoundT], fact: MatchEventData) -> tuple[Seats, RoundT]:
-        """Applies one of the game's own events."""
+    def evolve(self, table: Table[OptionsT, RoundT], data: MatchEventData) -> tuple[Seats, RoundT]:
+        """Applies one of the game's own events, and returns the new seats and round."""
 
     def round_ended(self, table: Table[OptionsT, RoundT]) -> RoundT:
         return table.play
@@ -176,72 +191,76 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     def cashed_out(self, table: Table[OptionsT, RoundT], seat: int) -> RoundT:
         return table.play
 
-    # Reading.
+    # Queries.
 
     @abstractmethod
-    def settlements(self, table: Table[OptionsT, RoundT], fact: Settling) -> list[Settlement]:
-        """`table` is as it was just before the event."""
+    def settlements(self, table: Table[OptionsT, RoundT], data: Settling) -> list[Settlement]:
+        """Returns what the event settles. `table` is the state just before the event."""
 
     def cash_of(self, table: Table[OptionsT, RoundT], seat: int) -> int:
-        """All that the seat would take away if the match were cancelled now."""
+        """Returns all the cash that the seat would get back if the match were cancelled now."""
         return table.seats[seat].stack + table.seats[seat].bet
 
     def figures(self, table: Table[OptionsT, RoundT]) -> Figures:
         return Figures(pot=sum(seat.bet for seat in table.seats))
 
     def seats_out(self, table: Table[OptionsT, RoundT]) -> list[int]:
-        """Those that the play now passes over."""
+        """Returns the seats that play currently skips."""
         return []
 
     def takes_bets_on(self, table: Table[OptionsT, RoundT], seat: int) -> bool:
-        """Whether a side bet may be placed on the seat's next result."""
+        """Returns whether a side bet may be placed on the seat's next result."""
         return False
 
     def contest_chances(self, table: Table[OptionsT, RoundT], seat: int) -> Chances | None:
-        """How the seat's open contest will end, if it has one. It prices `wins` and `loses`."""
+        """Returns the probabilities of the seat's open contest, or None if it has none.
+
+        The side bets `wins` and `loses` are priced from these.
+        """
         return None
 
-    def odds(self, asked: Mapping[str, Any], players: int) -> dict[str, dict[str, Fraction]]:
-        """The game's own part of `GET /v1/odds`."""
+    def odds(self, requested: Mapping[str, Any], players: int) -> dict[str, dict[str, Fraction]]:
+        """Returns the game's own part of the response to `GET /v1/odds`."""
         return {}
 
-    def trials(self, table: Table[OptionsT, RoundT], fact: MatchEventData) -> Iterable[Trial]:
-        """What `ceelo simulate` counts of an event, to set beside the exact chances."""
+    def trials(self, table: Table[OptionsT, RoundT], data: MatchEventData) -> Iterable[Trial]:
+        """Returns the outcomes in an event that `ceelo simulate` compares with the exact odds."""
         return ()
 
-    # Telling.
+    # Narration.
 
     @abstractmethod
     def narrate(
-        self, table: Table[OptionsT, RoundT], fact: MatchEventData, names: phrases.Names
+        self, table: Table[OptionsT, RoundT], data: MatchEventData, names: phrases.Names
     ) -> str:
-        """The sentence of one of the game's own events."""
+        """Returns the sentence that describes one of the game's own events."""
 
     def verb(self, table: Table[OptionsT, RoundT], turn: Turn) -> str:
-        """As in "You may fade from 0 to 50"."""
+        """Returns the verb for a turn, such as "fade" in "You may fade from 0 to 50"."""
         return turn.action
 
     def narrate_round_start(self, first: str) -> str:
         return f"{first} throws first"
 
     def narrate_throw(self, table: Table[OptionsT, RoundT], throw: DiceRolled) -> str:
-        """What follows "Ada rolls 2-2-5", for a throw with a result."""
-        return f": {self.reading(throw.dice)}."
+        """Returns the text that follows "Ada rolls 2-2-5", for a throw that has a result."""
+        return f": {self.describe_dice(throw.dice)}."
 
-    def reading(self, dice: rolls.Dice) -> str:
+    def describe_dice(self, dice: rolls.Dice) -> str:
+        """Returns the game's name for a throw, such as "trips"."""
         return phrases.ROLLS.get(rolls.RESULT_OF[dice], "no point")
 
 
 AnyGame = Game[Any, Any]
 
 
-def leaders(figures: Mapping[int, int]) -> tuple[int, ...]:
-    """The seats with the highest figure."""
-    best = max(figures.values(), default=0)
-    return tuple(seat for seat, figure in figures.items() if figure == best)
+def leaders(values: Mapping[int, int]) -> tuple[int, ...]:
+    """Returns the seats that have the highest value. `values` is keyed by seat."""
+    best = max(values.values(), default=0)
+    return tuple(seat for seat, value in values.items() if value == best)
 
 
-def _check_sealable(chosen: Mapping[str, Any]) -> None:
+def _check_sealed_options(chosen: Mapping[str, Any]) -> None:
     if chosen["bots"]:
         raise Invalid("sealed", "Not with bots: the server would know their secrets.")
     if chosen["auto_start"]:

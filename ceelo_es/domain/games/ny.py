@@ -1,4 +1,4 @@
-"""`ny`: fixed rounds and a fixed stake, played for score."""
+"""The game `ny`: a fixed number of rounds at a fixed stake, played for score."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
@@ -15,7 +15,7 @@ from ceelo_es.domain.games.table import (
     Seats,
     Table,
     add_to_stack,
-    staked,
+    place_bet,
 )
 
 
@@ -41,10 +41,10 @@ class NewYork(Banked[NyOptions, BankedRound]):
     cash_option = "stake"
     events = (BetPlaced, ContestSettled, BankPassed)
     head_crack = rolls.FOUR_FIVE_SIX
-    passes: ClassVar = {"rotation": "The bank moves on from {old} to {new}."}
+    bank_pass_sentences: ClassVar = {"rotation": "The bank moves on from {old} to {new}."}
 
     def buy_in(self, chosen: Mapping[str, Any]) -> int:
-        """Enough to lose every contest as the banker, so that nobody runs dry."""
+        """Returns enough cash to lose every contest as the banker, so that no seat runs out."""
         return int(chosen["stake"] * chosen["rounds"] * (chosen["seats"] - 1))
 
     def opening_bets(self, table: NyTable) -> Iterable[MatchEventData]:
@@ -59,27 +59,27 @@ class NewYork(Banked[NyOptions, BankedRound]):
     def round_started(self, table: NyTable, first: int) -> BankedRound:
         return BankedRound(first, table.play.bank)
 
-    def evolve(self, table: NyTable, fact: MatchEventData) -> tuple[Seats, BankedRound]:
-        if not isinstance(fact, BetPlaced):
-            return super().evolve(table, fact)
+    def evolve(self, table: NyTable, data: MatchEventData) -> tuple[Seats, BankedRound]:
+        if not isinstance(data, BetPlaced):
+            return super().evolve(table, data)
         # The banker matches each stake from their own stack.
         play = table.play
-        seats = add_to_stack(staked(table.seats, fact), banker_of(play), -fact.amount)
-        contests = (*play.contests, fact.seat)
-        return seats, replace(play, bank=play.bank + fact.amount, contests=contests)
+        seats = add_to_stack(place_bet(table.seats, data), banker_of(play), -data.amount)
+        contests = (*play.contests, data.seat)
+        return seats, replace(play, bank=play.bank + data.amount, contests=contests)
 
-    def bankers_share(
-        self, seats: Seats, play: BankedRound, share: int
-    ) -> tuple[Seats, BankedRound]:
+    def pay_banker(self, seats: Seats, play: BankedRound, share: int) -> tuple[Seats, BankedRound]:
         return add_to_stack(seats, banker_of(play), share) if share else seats, play
 
-    def narrate(self, table: NyTable, fact: MatchEventData, names: phrases.Names) -> str:
-        if not isinstance(fact, BetPlaced):
-            return super().narrate(table, fact, names)
-        stake = f"for {fact.amount}" if fact.amount else "for score alone"
-        return f"{names.seats[fact.seat]} challenges {stake}."
+    def narrate(self, table: NyTable, data: MatchEventData, names: phrases.Names) -> str:
+        if not isinstance(data, BetPlaced):
+            return super().narrate(table, data, names)
+        stake = f"for {data.amount}" if data.amount else "for score alone"
+        return f"{names.seats[data.seat]} challenges {stake}."
 
 
 class NewYorkRevision2(NewYork):
+    """Revision 2 adds the option `auto_start`."""
+
     revision = 2
     options = (*NewYork.options, AUTO_START)

@@ -1,4 +1,4 @@
-"""The options of a match: those that all games share, and how a game declares its own."""
+"""The match options that all games share, and the types that a game uses to declare its own."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -13,7 +13,10 @@ YES_OR_NO = (False, True)
 
 
 class Options(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True):
-    """A game with more options adds fields to these. An event leaves out one at its default."""
+    """The options chosen for a match. A game with more options subclasses this and adds fields.
+
+    A field that has its default value is omitted from the stored event.
+    """
 
     seats: int
     bots: int
@@ -24,13 +27,13 @@ class Options(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True):
     guests: tuple[str, ...] = ()
     auto_start: bool = False
     sealed: bool = False
-    # No host chooses these two: only a tournament's match has them.
+    # A host cannot choose these two options. Only a tournament's match has them.
     tournament: str | None = None
     check_in_seconds: int | None = None
 
 
 class Option(NamedTuple):
-    """Something that a host may choose. With no default, they must."""
+    """The declaration of an option that a host may choose. One with no default is required."""
 
     name: str
     allowed: Sequence[Any]
@@ -53,7 +56,7 @@ class Option(NamedTuple):
 
 
 class PlayersOption(Option):
-    """A list of players. `allowed` is of how many."""
+    """An option whose value is a list of player ids. `allowed` holds the allowed lengths."""
 
     def describe_allowed(self) -> str:
         return f"the ids of at most {self.allowed[-1]} different players"
@@ -62,8 +65,9 @@ class PlayersOption(Option):
         return len(value) in self.allowed and len(set(value)) == len(value)
 
 
-def whole_numbers(least: int, most: int) -> range:
-    return range(least, most + 1)
+def whole_numbers(minimum: int, maximum: int) -> range:
+    """Returns the integers from `minimum` to `maximum`, including both."""
+    return range(minimum, maximum + 1)
 
 
 SHARED = (
@@ -77,8 +81,10 @@ SHARED = (
         (),
         "A seat is kept for each, who needs no invite.",
     ),
-    Option("auto_start", (False,), False),  # a game allows it with AUTO_START among its own
-    Option("sealed", (False,), False),  # and this with SEALED, if it says what a forfeit does
+    # A game enables auto_start by listing AUTO_START among its own options.
+    Option("auto_start", (False,), False),
+    # A game enables sealed by listing SEALED and defining what a forfeit does.
+    Option("sealed", (False,), False),
 )
 AUTO_START = Option(
     "auto_start", YES_OR_NO, False, "The match starts as its last seat for a person is taken."

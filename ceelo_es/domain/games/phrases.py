@@ -1,4 +1,4 @@
-"""The small words from which a match's sentences are made."""
+"""Helpers for building English sentences: names, plurals and lists."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,33 +16,38 @@ ROLLS = {
 
 
 class Names(NamedTuple):
-    """What to call each seat in the sentence of one event."""
+    """The name of each seat, for the sentence that describes one event."""
 
     seats: Sequence[str]
     by_the_clock: bool
 
     def mover(self, seat: int) -> str:
+        """Returns the subject of the sentence, which mentions the clock if it played the seat."""
         name = self.seats[seat]
         return f"The clock, playing for {name}," if self.by_the_clock else name
 
 
 def faces(dice: rolls.Dice) -> str:
+    """Formats a throw in ascending order, such as "2-2-5"."""
     return "-".join(map(str, sorted(dice)))
 
 
-def counted(number: int, one: str, many: str | None = None) -> str:
-    return f"{number} {one if number == 1 else many or one + 's'}"
+def counted(number: int, singular: str, plural: str | None = None) -> str:
+    """Formats a number with its noun, such as "1 round" or "3 rounds"."""
+    return f"{number} {singular if number == 1 else plural or singular + 's'}"
 
 
 def n_events(number: int) -> str:
     return counted(number, "event")
 
 
-def all_of(number: int, one: str, many: str | None = None) -> str:
-    return f"{'the' if number == 1 else 'all'} {counted(number, one, many)}"
+def all_of(number: int, singular: str, plural: str | None = None) -> str:
+    """Formats a whole set, such as "the 1 round" or "all 3 rounds"."""
+    return f"{'the' if number == 1 else 'all'} {counted(number, singular, plural)}"
 
 
-def listed(words: Sequence[str], last_joined_by: str = "and") -> str:
+def listed(words: Sequence[str], conjunction: str = "and") -> str:
+    """Joins words into a list, such as "Ada, Ben and Cy"."""
     if len(words) < 2:
         return "".join(words)
-    return f"{', '.join(words[:-1])} {last_joined_by} {words[-1]}"
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"

@@ -1,4 +1,4 @@
-"""`pot`: Cee-lo with no bank. Everyone antes, everyone throws, and the best result takes all."""
+"""The game `pot`, which has no bank. Every seat antes and throws, and the best result wins."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,8 +22,8 @@ from ceelo_es.domain.games.table import (
     Settling,
     Table,
     Turn,
-    put,
-    staked,
+    place_bet,
+    replace_at,
 )
 from ceelo_es.errors import Invalid
 
@@ -44,8 +44,10 @@ class PotOptions(Options, frozen=True, kw_only=True):
 
 
 class PotRound(Struct, frozen=True, gc=False):
-    contenders: tuple[int, ...] = ()  # in throwing order: all who play, or those in the shootout
-    to_throw: tuple[int, ...] = ()  # those of them who have no result yet
+    # The seats that can still win the pot, in throwing order. In a shootout, these are the seats
+    # that tied.
+    contenders: tuple[int, ...] = ()
+    to_throw: tuple[int, ...] = ()  # The contenders that have no result yet.
     in_shootout: bool = False
     winner: int | None = None
 
@@ -54,7 +56,10 @@ PotTable = Table[PotOptions, PotRound]
 
 
 def rank(dice: rolls.Dice | None) -> int:
-    """Higher is better. 1-2-3 is 0, a pair is 1 to 6, trips are 7 to 12, and 4-5-6 is 13."""
+    """Returns the rank of a throw, where higher is better.
+
+    1-2-3 is 0, a pair is 1 to 6, trips are 7 to 12, and 4-5-6 is 13.
+    """
     assert dice
     result = rolls.RESULT_OF[dice]
     assert result != rolls.NO_POINT
@@ -65,7 +70,7 @@ def rank(dice: rolls.Dice | None) -> int:
 
 @cache
 def chance_of_a_shootout(seats: int) -> Fraction:
-    """That two or more tie for best in the first turn of the table."""
+    """Returns the probability that two or more seats tie for best on their first results."""
     ways = Counter(rank(dice) for dice in rolls.THROWS if rolls.RESULT_OF[dice] != rolls.NO_POINT)
     one_is_best = sum(
         seats * ways[best] * sum(ways[worse] for worse in range(best)) ** (seats - 1)
@@ -142,24 +147,24 @@ class Pot(Game[PotOptions, PotRound]):
             return table.play
         return replace(table.play, to_throw=table.play.to_throw[1:])
 
-    def evolve(self, table: PotTable, fact: MatchEventData) -> tuple[Seats, PotRound]:
-        if isinstance(fact, BetPlaced):
-            return staked(table.seats, fact), table.play
-        if isinstance(fact, ShootoutStarted):
-            return table.seats, PotRound(fact.seats, fact.seats, in_shootout=True)
-        assert isinstance(fact, PotWon)
+    def evolve(self, table: PotTable, data: MatchEventData) -> tuple[Seats, PotRound]:
+        if isinstance(data, BetPlaced):
+            return place_bet(table.seats, data), table.play
+        if isinstance(data, ShootoutStarted):
+            return table.seats, PotRound(data.seats, data.seats, in_shootout=True)
+        assert isinstance(data, PotWon)
         seats = tuple(replace(seat, bet=0) for seat in table.seats)
-        winner = seats[fact.seat]
-        winner = replace(winner, stack=winner.stack + fact.amount, score=winner.score + 1)
-        return put(seats, fact.seat, winner), PotRound(winner=fact.seat)
+        winner = seats[data.seat]
+        winner = replace(winner, stack=winner.stack + data.amount, score=winner.score + 1)
+        return replace_at(seats, data.seat, winner), PotRound(winner=data.seat)
 
-    # Reading.
+    # Queries.
 
-    def settlements(self, table: PotTable, fact: Settling) -> list[Settlement]:
-        """One for each loser, in throwing order, with the winner in the banker's place."""
-        assert isinstance(fact, PotWon)
-        losers = (seat for seat in table.clockwise_from(table.first or 0) if seat != fact.seat)
-        return [Settlement(fact.seat, seat, rolls.BANKER, table.seats[seat].bet) for seat in losers]
+    def settlements(self, table: PotTable, data: Settling) -> list[Settlement]:
+        """Returns a settlement for each loser, in throwing order, with the winner as the banker."""
+        assert isinstance(data, PotWon)
+        losers = (seat for seat in table.clockwise_from(table.first or 0) if seat != data.seat)
+        return [Settlement(data.seat, seat, rolls.BANKER, table.seats[seat].bet) for seat in losers]
 
     def seats_out(self, table: PotTable) -> list[int]:
         if not table.play.in_shootout:
@@ -169,52 +174,54 @@ class Pot(Game[PotOptions, PotRound]):
     def takes_bets_on(self, table: PotTable, seat: int) -> bool:
         return seat in table.play.to_throw
 
-    def odds(self, asked: Mapping[str, Any], players: int) -> dict[str, dict[str, Fraction]]:
+    def odds(self, requested: Mapping[str, Any], players: int) -> dict[str, dict[str, Fraction]]:
         return {"pot": {"win": Fraction(1, players), "shootout": chance_of_a_shootout(players)}}
 
-    def trials(self, table: PotTable, fact: MatchEventData) -> Iterable[Trial]:
+    def trials(self, table: PotTable, data: MatchEventData) -> Iterable[Trial]:
         seats = len(table.seats)
-        if isinstance(fact, ShootoutStarted | PotWon) and not table.play.in_shootout:
-            outcome = "shootout" if isinstance(fact, ShootoutStarted) else "won at once"
+        if isinstance(data, ShootoutStarted | PotWon) and not table.play.in_shootout:
+            outcome = "shootout" if isinstance(data, ShootoutStarted) else "won at once"
             yield Trial(f"a pot of {seats}", outcome, {"shootout": chance_of_a_shootout(seats)})
-        if isinstance(fact, PotWon):
-            outcome = "wins" if fact.seat == table.first else "loses"
+        if isinstance(data, PotWon):
+            outcome = "wins" if data.seat == table.first else "loses"
             yield Trial(
                 f"a pot of {seats}: the first to throw", outcome, {"wins": Fraction(1, seats)}
             )
 
-    # Telling.
+    # Narration.
 
-    def narrate(self, table: PotTable, fact: MatchEventData, names: phrases.Names) -> str:
-        """Read from the dice, not from the outcome, so that a false outcome shows."""
+    def narrate(self, table: PotTable, data: MatchEventData, names: phrases.Names) -> str:
+        """Describes the event together with the actual dice, so that a false outcome is visible."""
 
         def throw_of(seat: int) -> str:
             dice = table.dice[seat]
             assert dice
             return f"{names.seats[seat]}'s {phrases.faces(dice)}"
 
-        if isinstance(fact, BetPlaced):
-            ante = f"antes {fact.amount}" if fact.amount else "plays for score alone"
-            return f"{names.seats[fact.seat]} {ante}."
-        if isinstance(fact, ShootoutStarted):
-            tied = phrases.listed([throw_of(seat) for seat in fact.seats])
+        if isinstance(data, BetPlaced):
+            ante = f"antes {data.amount}" if data.amount else "plays for score alone"
+            return f"{names.seats[data.seat]} {ante}."
+        if isinstance(data, ShootoutStarted):
+            tied = phrases.listed([throw_of(seat) for seat in data.seats])
             return f"{tied} tie for best. They throw again for the same pot: a shootout."
-        assert isinstance(fact, PotWon)
-        prize = f"the pot of {fact.amount}" if fact.amount else "the round"
-        others = [seat for seat in table.play.contenders if seat != fact.seat]
+        assert isinstance(data, PotWon)
+        prize = f"the pot of {data.amount}" if data.amount else "the round"
+        others = [seat for seat in table.play.contenders if seat != data.seat]
         if not others:
-            return f"{names.seats[fact.seat]} takes {prize}, with no throw: nobody else is left in."
+            return f"{names.seats[data.seat]} takes {prize}, with no throw: nobody else is left in."
         runner_up = max(others, key=lambda seat: rank(table.dice[seat]))
-        return f"{throw_of(fact.seat)} takes {prize}. The next best is {throw_of(runner_up)}."
+        return f"{throw_of(data.seat)} takes {prize}. The next best is {throw_of(runner_up)}."
 
-    def reading(self, dice: rolls.Dice) -> str:
+    def describe_dice(self, dice: rolls.Dice) -> str:
         result = rolls.RESULT_OF[dice]
         if result in (rolls.PAIR_SIX, rolls.POINT, rolls.PAIR_ONE):
             return f"a pair and a {_FACES[rolls.odd_die(dice) - 1]}"
         extremes = {rolls.FOUR_FIVE_SIX: "the best result", rolls.ONE_TWO_THREE: "the worst result"}
-        return extremes.get(result) or super().reading(dice)
+        return extremes.get(result) or super().describe_dice(dice)
 
 
 class PotRevision2(Pot):
+    """Revision 2 adds the option `auto_start`."""
+
     revision = 2
     options = (*Pot.options, AUTO_START)

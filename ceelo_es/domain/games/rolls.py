@@ -1,4 +1,4 @@
-"""Reading three dice, and what a reading decides."""
+"""The result of a throw of three dice, and what that result decides in a contest."""
 
 from itertools import product
 
@@ -25,11 +25,11 @@ THROWS: tuple[Dice, ...] = tuple((a, b, c) for a, b, c in product(range(1, 7), r
 
 
 def odd_die(dice: Dice) -> int:
-    """The die beside a pair."""
+    """Returns the die that is not part of the pair. XOR cancels the two equal dice."""
     return dice[0] ^ dice[1] ^ dice[2]
 
 
-def _read(dice: Dice) -> str:
+def _result_of(dice: Dice) -> str:
     faces = set(dice)
     if len(faces) == 1:
         return TRIPS
@@ -40,12 +40,16 @@ def _read(dice: Dice) -> str:
     return ONE_TWO_THREE if faces == {1, 2, 3} else NO_POINT
 
 
-RESULT_OF: dict[Dice, str] = {dice: _read(dice) for dice in THROWS}
+RESULT_OF: dict[Dice, str] = {dice: _result_of(dice) for dice in THROWS}
 NUMBER_OF: dict[Dice | None, int] = {dice: number for number, dice in enumerate(THROWS)}
 
 
 def bankers_roll(dice: Dice, ace_rerolled: bool, triple_aces_push: bool) -> str | None:
-    """The outcome of every contest, or POINT, or None if the banker rolls again."""
+    """Returns what the banker's throw decides.
+
+    That is the outcome of every contest, POINT if the throw sets a point, or None if the banker
+    must throw again.
+    """
     result = RESULT_OF[dice]
     if result == NO_POINT or (result == PAIR_ONE and ace_rerolled):
         return None
@@ -57,7 +61,7 @@ def bankers_roll(dice: Dice, ace_rerolled: bool, triple_aces_push: bool) -> str 
 
 
 def challengers_roll(dice: Dice, point: int) -> str | None:
-    """The outcome of a contest against the banker's point, or None for a throw with no result."""
+    """Returns the outcome of a contest against `point`, or None if the throw has no result."""
     result = RESULT_OF[dice]
     if result == NO_POINT:
         return None

@@ -1,4 +1,4 @@
-"""`street`: a bank that the players fade, played for cash."""
+"""The game `street`, played for cash. The banker posts a bank, and the others fade (cover) it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
@@ -15,7 +15,7 @@ from ceelo_es.domain.games.banked import (
     ContestSettled,
     banker_of,
     deciding_dice,
-    faded,
+    total_faded,
 )
 from ceelo_es.domain.games.game import leaders
 from ceelo_es.domain.games.options import (
@@ -33,7 +33,7 @@ from ceelo_es.domain.games.table import (
     Table,
     Turn,
     add_to_stack,
-    staked,
+    place_bet,
 )
 
 BANK = "bank"
@@ -52,10 +52,11 @@ class StreetOptions(Options, frozen=True, kw_only=True):
 
 
 class StreetRound(BankedRound, frozen=True):
-    players: int = 0  # in the game as the round began, whoever has left since
+    # The number of seats in the game when the round began, even if some have left since.
+    players: int = 0
     to_post: bool = False
     to_fade: tuple[int, ...] = ()
-    takers: tuple[int, ...] = ()  # won with a roll that takes the bank
+    takers: tuple[int, ...] = ()  # The challengers who won with a throw that takes the bank.
 
 
 StreetTable = Table[StreetOptions, StreetRound]
@@ -90,7 +91,7 @@ class Street(Banked[StreetOptions, StreetRound]):
     moves: ClassVar = {BANK: BankPosted, FADE: BetPlaced}
     plays_for_leavers_until = "round"
     head_crack = rolls.PAIR_SIX
-    passes: ClassVar = {
+    bank_pass_sentences: ClassVar = {
         "broken": "The bank is broken: every challenger beat {old}. It passes to {new}.",
         "taken": "{new} takes the bank from {old}, having won with 4-5-6 or trips.",
         "unfaded": "Nobody faded {old}, so nobody rolled. The bank passes to {new}.",
@@ -101,13 +102,17 @@ class Street(Banked[StreetOptions, StreetRound]):
         return int(chosen["buy_in"])
 
     def terms(self, table: StreetTable) -> BankersTerms:
-        return _terms(table.options.banker_ace, table.options.triple_aces_push, table.play.players)
+        return _bankers_terms(
+            table.options.banker_ace, table.options.triple_aces_push, table.play.players
+        )
 
-    def terms_for(self, asked: Mapping[str, Any], players: int) -> BankersTerms:
-        return _terms(asked.get("banker_ace"), asked.get("triple_aces_push", False), players)
+    def requested_terms(self, requested: Mapping[str, Any], players: int) -> BankersTerms:
+        return _bankers_terms(
+            requested.get("banker_ace"), requested.get("triple_aces_push", False), players
+        )
 
     def in_the_game(self, table: StreetTable, banker: int) -> tuple[int, ...]:
-        """The seats that have cash and have not left, from the banker's left round to them."""
+        """Returns the seats that have cash and have not left, clockwise, ending with the banker."""
         clockwise = table.clockwise_from(banker + 1)
         return tuple(s for s in clockwise if self.cash_of(table, s) and not table.seats[s].left)
 
@@ -120,7 +125,7 @@ class Street(Banked[StreetOptions, StreetRound]):
             return Turn(banker, BANK, 0 if play.bank else 1, seats[banker].stack)
         if play.to_fade:
             seat = play.to_fade[0]
-            return Turn(seat, FADE, 0, min(seats[seat].stack, play.bank - faded(seats)))
+            return Turn(seat, FADE, 0, min(seats[seat].stack, play.bank - total_faded(seats)))
         return super().turn(table)
 
     def bot_amount(self, table: StreetTable, turn: Turn) -> int:
@@ -161,49 +166,49 @@ class Street(Banked[StreetOptions, StreetRound]):
             first, table.play.bank, players=len(playing), to_post=True, to_fade=playing[:-1]
         )
 
-    def evolve(self, table: StreetTable, fact: MatchEventData) -> tuple[Seats, StreetRound]:
+    def evolve(self, table: StreetTable, data: MatchEventData) -> tuple[Seats, StreetRound]:
         play = table.play
-        if isinstance(fact, BankPosted):
-            seats = add_to_stack(table.seats, fact.seat, -fact.amount)
-            return seats, replace(play, bank=play.bank + fact.amount, to_post=False)
-        if isinstance(fact, BetPlaced):
-            seats = staked(table.seats, fact)
+        if isinstance(data, BankPosted):
+            seats = add_to_stack(table.seats, data.seat, -data.amount)
+            return seats, replace(play, bank=play.bank + data.amount, to_post=False)
+        if isinstance(data, BetPlaced):
+            seats = place_bet(table.seats, data)
             return seats, replace(
                 play,
-                to_fade=play.to_fade[1:] if faded(seats) < play.bank else (),
-                contests=(*play.contests, fact.seat) if fact.amount else play.contests,
+                to_fade=play.to_fade[1:] if total_faded(seats) < play.bank else (),
+                contests=(*play.contests, data.seat) if data.amount else play.contests,
             )
-        return super().evolve(table, fact)
+        return super().evolve(table, data)
 
-    def settled(self, table: StreetTable, fact: ContestSettled) -> tuple[Seats, StreetRound]:
-        seats, play = super().settled(table, fact)
-        dice = table.dice[fact.challenger]
-        if fact.outcome == rolls.CHALLENGER and dice and rolls.RESULT_OF[dice] in _TAKES_THE_BANK:
-            play = replace(play, takers=(*play.takers, fact.challenger))
+    def apply_settlement(
+        self, table: StreetTable, data: ContestSettled
+    ) -> tuple[Seats, StreetRound]:
+        seats, play = super().apply_settlement(table, data)
+        dice = table.dice[data.challenger]
+        if data.outcome == rolls.CHALLENGER and dice and rolls.RESULT_OF[dice] in _TAKES_THE_BANK:
+            play = replace(play, takers=(*play.takers, data.challenger))
         return seats, play
 
-    def bankers_share(
-        self, seats: Seats, play: StreetRound, share: int
-    ) -> tuple[Seats, StreetRound]:
+    def pay_banker(self, seats: Seats, play: StreetRound, share: int) -> tuple[Seats, StreetRound]:
         return seats, replace(play, bank=play.bank + share)
 
-    # Reading.
+    # Queries.
 
     def seats_out(self, table: StreetTable) -> list[int]:
         return [seat for seat in range(len(table.seats)) if not self.cash_of(table, seat)]
 
-    # Telling.
+    # Narration.
 
-    def narrate(self, table: StreetTable, fact: MatchEventData, names: phrases.Names) -> str:
-        if isinstance(fact, BankPosted):
-            return f"{names.mover(fact.seat)} {_posts(table.play.bank, fact.amount)}."
-        if isinstance(fact, BetPlaced):
-            uncovered = table.play.bank - faded(table.seats) - fact.amount
-            return f"{names.mover(fact.seat)} {_fades(fact.amount, uncovered)}."
-        said = super().narrate(table, fact, names)
-        if isinstance(fact, BankPassed) and set(table.forfeited) - {fact.from_seat}:
-            return f"{said} A challenger who forfeited does not count."
-        return said
+    def narrate(self, table: StreetTable, data: MatchEventData, names: phrases.Names) -> str:
+        if isinstance(data, BankPosted):
+            return f"{names.mover(data.seat)} {_describe_post(table.play.bank, data.amount)}."
+        if isinstance(data, BetPlaced):
+            uncovered = table.play.bank - total_faded(table.seats) - data.amount
+            return f"{names.mover(data.seat)} {_describe_fade(data.amount, uncovered)}."
+        sentence = super().narrate(table, data, names)
+        if isinstance(data, BankPassed) and set(table.forfeited) - {data.from_seat}:
+            return f"{sentence} A challenger who forfeited does not count."
+        return sentence
 
     def verb(self, table: StreetTable, turn: Turn) -> str:
         if turn.action != BANK:
@@ -211,25 +216,27 @@ class Street(Banked[StreetOptions, StreetRound]):
         return "add" if table.play.bank else "post"
 
     def narrate_contest(
-        self, table: StreetTable, fact: ContestSettled, names: phrases.Names
+        self, table: StreetTable, data: ContestSettled, names: phrases.Names
     ) -> str:
-        said, dice = super().narrate_contest(table, fact, names), deciding_dice(table, fact)
-        if fact.outcome == rolls.PUSH or not dice or rolls.RESULT_OF[dice] not in rolls.ACES:
-            return said
-        loser = fact.challenger if fact.outcome == rolls.BANKER else fact.banker
-        return f"{said} {names.seats[loser]} is aced out."
+        sentence, dice = super().narrate_contest(table, data, names), deciding_dice(table, data)
+        if data.outcome == rolls.PUSH or not dice or rolls.RESULT_OF[dice] not in rolls.ACES:
+            return sentence
+        loser = data.challenger if data.outcome == rolls.BANKER else data.banker
+        return f"{sentence} {names.seats[loser]} is aced out."
 
 
 class StreetRevision2(Street):
+    """Revision 2 adds the option `auto_start`."""
+
     revision = 2
     options = (*Street.options, AUTO_START)
 
 
-def _terms(banker_ace: str | None, triple_aces_push: bool, players: int) -> BankersTerms:
+def _bankers_terms(banker_ace: str | None, triple_aces_push: bool, players: int) -> BankersTerms:
     return BankersTerms(banker_ace != "loses" and players > 2, triple_aces_push)
 
 
-def _posts(bank: int, amount: int) -> str:
+def _describe_post(bank: int, amount: int) -> str:
     if not bank:
         return f"posts a center bet of {amount}"
     if not amount:
@@ -237,7 +244,7 @@ def _posts(bank: int, amount: int) -> str:
     return f"adds {amount} to the bank, making it {bank + amount}"
 
 
-def _fades(amount: int, uncovered: int) -> str:
+def _describe_fade(amount: int, uncovered: int) -> str:
     if not amount:
         return "passes"
     cover = f"{uncovered} of the bank is uncovered" if uncovered else "the bank is covered"

@@ -1,4 +1,4 @@
-"""What a game sees of a match, and the words that every game shares."""
+"""The part of a match's state that a game can read, and the events that all games share."""
 
 from typing import Annotated, Generic, TypeVar
 
@@ -10,7 +10,7 @@ from ceelo_es.domain.games.options import Options
 from ceelo_es.domain.games.rolls import Dice
 
 ROLL = "roll"
-REVEAL = "reveal"  # only in a sealed match
+REVEAL = "reveal"  # Only a sealed match has this action.
 
 Die = Annotated[int, Meta(ge=1, le=6)]
 T = TypeVar("T")
@@ -19,11 +19,11 @@ RoundT = TypeVar("RoundT")
 
 
 class MatchEventData(EventData, frozen=True):
-    """The data of an event on a match's stream."""
+    """The base class for the data of every event on a match's stream."""
 
 
 class Settling(MatchEventData, frozen=True):
-    """An event that settles stakes between seats. Its game's `settlements` says how."""
+    """An event that settles stakes between seats. `Game.settlements` gives the details."""
 
 
 class BetPlaced(MatchEventData, frozen=True):
@@ -58,6 +58,8 @@ Seats = tuple[Seat, ...]
 
 
 class Turn(Struct, frozen=True, gc=False):
+    """The action that a seat must take next. The amounts are None unless the action is a bet."""
+
     seat: int
     action: str
     min_amount: int | None = None
@@ -65,32 +67,34 @@ class Turn(Struct, frozen=True, gc=False):
 
 
 class Table(Aggregate, Generic[OptionsT, RoundT], frozen=True, gc=False, kw_only=True):
+    """The seats and the current round of a match."""
+
     options: OptionsT
-    play: RoundT  # the round in play, which is the game's own
+    play: RoundT  # The state of the current round. Each game defines its own type.
     seats: Seats = ()
     round: int = 0
-    first: int | None = None  # the round's banker, or its first to throw
-    dice: tuple[Dice | None, ...] = ()  # each seat's latest throw of the round
-    forfeited: tuple[int, ...] = ()  # in this round
+    first: int | None = None  # The round's banker or, with no bank, the first seat to throw.
+    dice: tuple[Dice | None, ...] = ()  # Each seat's latest throw in this round.
+    forfeited: tuple[int, ...] = ()  # The seats that have forfeited this round.
 
     def clockwise_from(self, seat: int) -> tuple[int, ...]:
-        """Every seat, beginning with this one."""
+        """Returns every seat number in clockwise order, starting with `seat`."""
         seat %= len(self.seats)
         return (*range(seat, len(self.seats)), *range(seat))
 
 
-def put(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
+def replace_at(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
     changed = list(items)
     changed[index] = item
     return tuple(changed)
 
 
 def add_to_stack(seats: Seats, number: int, amount: int) -> Seats:
-    """The seats, with this much added to one stack."""
-    return put(seats, number, replace(seats[number], stack=seats[number].stack + amount))
+    """Returns the seats with `amount`, which may be negative, added to one seat's stack."""
+    return replace_at(seats, number, replace(seats[number], stack=seats[number].stack + amount))
 
 
-def staked(seats: Seats, bet: BetPlaced) -> Seats:
-    """The seats, with a bet moved out of its stack."""
+def place_bet(seats: Seats, bet: BetPlaced) -> Seats:
+    """Returns the seats with the bet's amount moved from the seat's stack to its bet."""
     seat = seats[bet.seat]
-    return put(seats, bet.seat, replace(seat, stack=seat.stack - bet.amount, bet=bet.amount))
+    return replace_at(seats, bet.seat, replace(seat, stack=seat.stack - bet.amount, bet=bet.amount))

@@ -1,4 +1,4 @@
-"""The names of accounts, and the kinds of movement between them."""
+"""The names of ledger accounts, and the kinds of movement between them."""
 
 HOUSE = "house"
 
@@ -29,14 +29,17 @@ def wallet(player: str) -> str:
 
 
 def table(match: str, player: str) -> str:
+    """Returns the account of the cash that a player has brought to a match."""
     return f"table:{match}:{player}"
 
 
 def bets(match: str, player: str) -> str:
+    """Returns the account of a player's open side bets on a match."""
     return f"bets:{match}:{player}"
 
 
 def pool(tournament: str) -> str:
+    """Returns the account of a tournament's entry fees."""
     return f"pool:{tournament}"
 
 
@@ -45,7 +48,7 @@ def is_wallet(account: str) -> bool:
 
 
 def owner_of(account: str) -> str:
-    """A player's or a bot's id, or HOUSE, which also holds each tournament's pool."""
+    """Returns the id of the account's player or bot, or HOUSE. The house owns every pool."""
     return HOUSE if account.startswith("pool:") else account.rpartition(":")[2]
 
 

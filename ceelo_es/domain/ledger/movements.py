@@ -1,4 +1,4 @@
-"""The cash that an event moves. Wallets, the ledger and the audit all read it from here."""
+"""Derives the movements of cash from events. Wallets, the ledger and the audit all use this."""
 
 from msgspec import Struct
 
@@ -20,6 +20,8 @@ MOVES_POOL_CASH = (PlayerEntered, EntryRefunded, PrizePaid)
 
 
 class Movement(Struct, frozen=True, gc=False):
+    """An amount of cash that moves from the account `source` to the account `target`."""
+
     id: str
     source: str
     target: str
@@ -37,13 +39,13 @@ class Movement(Struct, frozen=True, gc=False):
         return accounts.owner_of(self.target)
 
     def wallet_sides(self) -> list[tuple[str, CashMoved]]:
-        """The event that each player whose wallet it touches must record."""
+        """Returns the player id and the event to record for each wallet in the movement."""
         return [
             (
                 accounts.owner_of(account),
-                side(self.id, self.kind, other, self.amount, self.match, self.memo),
+                event_type(self.id, self.kind, other, self.amount, self.match, self.memo),
             )
-            for account, other, side in (
+            for account, other, event_type in (
                 (self.source, self.target, CashDebited),
                 (self.target, self.source, CashCredited),
             )
@@ -52,74 +54,78 @@ class Movement(Struct, frozen=True, gc=False):
 
 
 def at_table(match: Match, event: AnyEvent) -> list[Movement]:
-    """`match` is the state just before the event. A seating or a cash-out may move 0."""
+    """Returns the movements that a match's event causes.
+
+    `match` is the state just before the event. A buy-in or a cash-out may have an amount of 0.
+    """
     if not isinstance(event.data, MOVES_TABLE_CASH):
         return []
     return [
         Movement(derived_id(f"{match.id}|{event.version}|{leg}"), *movement, match.id)
-        for leg, movement in enumerate(_legs(match, event.data))
+        for leg, movement in enumerate(_table_legs(match, event.data))
     ]
 
 
 def of_pool(event: AnyEvent) -> list[Movement]:
-    """What an event of a tournament moves, if anything."""
-    fact, held = event.data, pool(event.stream)
-    match fact:
-        case PlayerEntered() if fact.fee:
-            leg = wallet(fact.player), held, fact.fee, accounts.ENTRY_FEE
+    """Returns the movements that a tournament's event causes, if any."""
+    data, account = event.data, pool(event.stream)
+    match data:
+        case PlayerEntered() if data.fee:
+            leg = wallet(data.player), account, data.fee, accounts.ENTRY_FEE
         case EntryRefunded():
-            leg = held, wallet(fact.player), fact.amount, accounts.ENTRY_REFUND
+            leg = account, wallet(data.player), data.amount, accounts.ENTRY_REFUND
         case PrizePaid():
-            leg = held, wallet(fact.player), fact.amount, accounts.PRIZE
+            leg = account, wallet(data.player), data.amount, accounts.PRIZE
         case _:
             return []
     return [Movement(derived_id(f"{event.stream}|{event.version}|0"), *leg)]
 
 
 def of_wallet(event: Event[CashMoved]) -> Movement:
-    """The movement of which this event is one side."""
-    fact, ends = event.data, (wallet(event.stream), event.data.counterparty)
-    source, target = ends if type(fact) is CashDebited else ends[::-1]
-    return Movement(fact.movement, source, target, fact.amount, fact.kind, fact.match, fact.memo)
+    """Returns the movement that a wallet's debit or credit is one side of."""
+    data, ends = event.data, (wallet(event.stream), event.data.counterparty)
+    source, target = ends if type(data) is CashDebited else ends[::-1]
+    return Movement(data.movement, source, target, data.amount, data.kind, data.match, data.memo)
 
 
-def of_reversal(fact: TransferReversed) -> Movement:
-    ends = wallet(fact.payee), wallet(fact.payer)
+def of_reversal(data: TransferReversed) -> Movement:
+    ends = wallet(data.payee), wallet(data.payer)
     return Movement(
-        reversal_id(fact.transfer), *ends, fact.amount, accounts.REVERSAL, memo=fact.memo
+        reversal_id(data.transfer), *ends, data.amount, accounts.REVERSAL, memo=data.memo
     )
 
 
-def _legs(match: Match, fact: object) -> list[tuple[str, str, int, str]]:
+def _table_legs(match: Match, data: object) -> list[tuple[str, str, int, str]]:
+    """Returns the source, target, amount and kind of each movement that the event causes."""
     id = match.id
-    match fact:
+    match data:
         case Settling():
-            settled = match.game.settlements(match, fact)
-            return [_loser_pays(match, it) for it in settled if it.outcome != rolls.PUSH]
+            settlements = match.game.settlements(match, data)
+            return [_loser_pays(match, each) for each in settlements if each.outcome != rolls.PUSH]
         case e.PlayerSeated(bot=True):
-            return [(HOUSE, table(id, fact.player), fact.buy_in, accounts.BOT_FUNDING)]
+            return [(HOUSE, table(id, data.player), data.buy_in, accounts.BOT_FUNDING)]
         case e.PlayerSeated():
-            return [(wallet(fact.player), table(id, fact.player), fact.buy_in, accounts.BUY_IN)]
+            return [(wallet(data.player), table(id, data.player), data.buy_in, accounts.BUY_IN)]
         case e.CashedOut():
-            home = HOUSE if match.seats[fact.seat].bot else wallet(fact.player)
-            return [(table(id, fact.player), home, fact.amount, accounts.CASH_OUT)]
+            destination = HOUSE if match.seats[data.seat].bot else wallet(data.player)
+            return [(table(id, data.player), destination, data.amount, accounts.CASH_OUT)]
         case e.SideBetPlaced():
-            return [(wallet(fact.player), bets(id, fact.player), fact.amount, accounts.SIDE_BET)]
+            return [(wallet(data.player), bets(id, data.player), data.amount, accounts.SIDE_BET)]
         case e.SideBetSettled():
-            bet = match.side_bet(fact.bet)
-            held, gain = bets(id, bet.player), fact.payout - bet.amount
+            bet = match.side_bet(data.bet)
+            account, gain = bets(id, bet.player), data.payout - bet.amount
             legs = (
-                (HOUSE, held, gain),
-                (held, HOUSE, -gain),
-                (held, wallet(bet.player), fact.payout),
+                (HOUSE, account, gain),
+                (account, HOUSE, -gain),
+                (account, wallet(bet.player), data.payout),
             )
             return [(*leg, accounts.SIDE_BET) for leg in legs if leg[2] > 0]
     return []
 
 
-def _loser_pays(match: Match, settled: Settlement) -> tuple[str, str, int, str]:
-    banker = table(match.id, match.seats[settled.banker].player)
-    challenger = table(match.id, match.seats[settled.challenger].player)
-    if settled.outcome == rolls.BANKER:
-        return challenger, banker, settled.stake, accounts.CONTEST
-    return banker, challenger, settled.stake, accounts.CONTEST
+def _loser_pays(match: Match, settlement: Settlement) -> tuple[str, str, int, str]:
+    banker = table(match.id, match.seats[settlement.banker].player)
+    challenger = table(match.id, match.seats[settlement.challenger].player)
+    if settlement.outcome == rolls.BANKER:
+        return challenger, banker, settlement.stake, accounts.CONTEST
+    return banker, challenger, settlement.stake, accounts.CONTEST

@@ -1,4 +1,4 @@
-"""The record that a transfer was moved back. Its stream's id is also the movement's."""
+"""The event that records the reversal of a transfer. Its stream id is also its movement id."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,14 +9,14 @@ from ceelo_es.domain.ids import derived_id
 
 class TransferReversed(EventData, frozen=True):
     transfer: str
-    payer: str  # of the transfer, who now gets it back
+    payer: str  # The payer of the original transfer, who now gets the cash back.
     payee: str
     amount: int
     memo: str
 
 
 def reversal_id(transfer: str) -> str:
-    """The same for the same transfer, so that there can only be one."""
+    """Derives the id from the transfer's id, so that a transfer can be reversed only once."""
     return derived_id(f"{transfer}|reversal")
 
 

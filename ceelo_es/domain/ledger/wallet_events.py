@@ -4,7 +4,7 @@ from ceelo_es.domain.events import EventData
 
 
 class CashMoved(EventData, frozen=True):
-    """One wallet's side of a movement."""
+    """The base class of a debit or a credit, which is one wallet's side of a movement."""
 
     movement: str
     kind: str

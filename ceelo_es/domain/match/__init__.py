@@ -1,1 +1,1 @@
-"""The match aggregate: its events, its state, and the decisions that move it."""
+"""The match aggregate: its commands, events and state, and the rules that connect them."""

@@ -1,21 +1,23 @@
-"""What can be asked of a match."""
+"""The commands that a match accepts."""
 
 from msgspec import Struct
 
-RESTORED = "restored"  # from a backup, so the match's seeds may be known
+RESTORED = "restored"  # The store was restored from a backup, so the match's seeds may be known.
 REASONS_TO_ABANDON = (RESTORED,)
 
 
 class MatchCommand(Struct, frozen=True, gc=False):
-    pass
+    """The base class of the commands that `decide` accepts."""
 
 
 class PlayersCommand(MatchCommand, frozen=True):
+    """A command that a player sends."""
+
     player: str
 
 
 class Seal(Struct, frozen=True, gc=False):
-    """With which a player sits down at a sealed table."""
+    """The public key, hash chain and signature that a player gives to join a sealed match."""
 
     key: str = ""
     chain: str = ""
@@ -33,7 +35,7 @@ class Start(PlayersCommand, frozen=True):
 
 
 class Move(PlayersCommand, frozen=True):
-    """A roll, or one of the moves of the game or of its dice scheme."""
+    """A roll, or another action that the game or the dice scheme defines."""
 
     action: str
     amount: int = 0
@@ -56,10 +58,10 @@ class Leave(PlayersCommand, frozen=True):
 
 
 class Timeout(MatchCommand, frozen=True):
-    """The clock acts on a deadline that has passed."""
+    """The clock's command to act on a deadline that has passed."""
 
 
 class Abandon(MatchCommand, frozen=True):
-    """The system cancels a match."""
+    """The system's command to cancel a match."""
 
     reason: str = RESTORED

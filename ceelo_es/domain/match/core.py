@@ -20,16 +20,16 @@ class MatchCore(Table[Options, Any], frozen=True, gc=False, kw_only=True):
     commitment: str
     rematch_of: str | None
     created: str
-    moved_at: str  # the clock runs from here
+    moved_at: str  # The next deadline is counted from this time.
     status: str
     ended: str | None = None
     winners: tuple[int, ...] = ()
     seatings: int = 0
-    unseated: tuple[str, ...] = ()  # who left before the start
+    unseated: tuple[str, ...] = ()  # The players who left before the start.
 
     seeds: tuple[str, ...] = ()
-    scheme_state: Any = None  # the dice scheme's own
-    throws: int = 0  # in this round
+    scheme_state: Any = None  # Each dice scheme defines its own type for this.
+    throws: int = 0  # The number of throws in this round.
     last_roll: DiceRolled | None = None
 
     @property

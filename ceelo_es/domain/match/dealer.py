@@ -1,4 +1,4 @@
-"""The course of play: all that follows from a legal move, up to the next person's turn."""
+"""The flow of play: everything that follows a legal move, up to the next person's turn."""
 
 from collections.abc import Iterable, Sequence
 from typing import Protocol
@@ -21,25 +21,28 @@ from ceelo_es.domain.match.state import Match
 
 
 class OutOfDice(Exception):
-    """Recorded dice can run out. The command then stops where it is."""
+    """Raised when a replay has used all the recorded dice. The command stops at that point."""
 
 
 class DiceSource(Protocol):
-    """The committed dice in live play; the recorded ones when the rules are run again."""
+    """Supplies the committed dice in live play, and the recorded dice in a replay."""
 
-    def first(self, match: Match) -> int: ...
+    def first(self, match: Match) -> int:
+        """Returns the seat that begins the first round."""
 
-    def throw(self, match: Match) -> rolls.Dice: ...
+    def throw(self, match: Match) -> rolls.Dice:
+        """Returns the match's next throw."""
 
-    def reveal(self, match: Match) -> str: ...
+    def reveal(self, match: Match) -> str:
+        """Returns the server's seed for the current round, in hex."""
 
 
-# An event, and the match just before it.
+# The state of the match just before an event, and that event.
 Step = tuple[Match, AnyEvent]
 
 
 class Dealer:
-    """Works through one command. `match` is always the state after `steps`."""
+    """Records the events of one command. `match` is always the state after `steps`."""
 
     def __init__(self, match: Match, dice: DiceSource, metadata: EventMetadata) -> None:
         self.match = match
@@ -48,19 +51,19 @@ class Dealer:
         self._game = match.game
         self._dice = dice
 
-    def record(self, fact: EventData) -> None:
+    def record(self, data: EventData) -> None:
         before = self.match
-        event = self.metadata.new_event(before.id, before.version + 1, fact)
+        event = self.metadata.new_event(before.id, before.version + 1, data)
         self.steps.append((before, event))
         self.match = evolve(before, event)
 
-    def record_all(self, facts: Iterable[MatchEventData]) -> None:
-        """Each settlement is followed by the side bets that it decides."""
-        for fact in facts:
+    def record_all(self, events_data: Iterable[MatchEventData]) -> None:
+        """Records the events. After each settlement, it settles the side bets on that contest."""
+        for data in events_data:
             before = self.match
-            self.record(fact)
-            if before.side_bets and isinstance(fact, Settling):
-                for settlement in self._game.settlements(before, fact):
+            self.record(data)
+            if before.side_bets and isinstance(data, Settling):
+                for settlement in self._game.settlements(before, data):
                     self.record_all(side_bets.on_contest(before, settlement))
 
     def start(self, seeds: tuple[str, ...]) -> None:
@@ -68,9 +71,10 @@ class Dealer:
         self._open_round(self._dice.first(self.match))
 
     def move(self, turn: Turn, amount: int, signed: Sequence[MatchEventData] = ()) -> bool:
-        """Makes one move, and tells whether it ended the seat's turn.
+        """Makes one move, and returns whether that ended the seat's turn.
 
-        `signed` is what the dice scheme records of it. The clock's moves have none.
+        `signed` holds the events that the dice scheme records with the move. The clock's moves have
+        none, so a reveal by the clock is a forfeit.
         """
         decided = True
         if turn.action == ROLL:
@@ -82,18 +86,18 @@ class Dealer:
         else:
             self.record(SeatForfeited(turn.seat))
             self.record_all(self._game.after_forfeit(self.match, turn.seat))
-        following = self.match.turn
-        if following is None:
+        next_turn = self.match.turn
+        if next_turn is None:
             self._close_round()
-        return decided or following != turn
+        return decided or next_turn != turn
 
     def take_turn(self, turn: Turn) -> None:
-        """The clock's way of playing a seat: the least bet, a forfeit, or a roll to a decision."""
+        """Plays a turn for the clock: makes the minimum bet, forfeits, or rolls to a decision."""
         while not self.move(turn, turn.min_amount or 0):
             pass
 
     def play_unattended_seats(self) -> None:
-        """Bots and the seats of leavers act at once."""
+        """Plays for bots and for players who have left, until it is another player's turn."""
         while turn := self.match.turn:
             seat = self.match.seats[turn.seat]
             if seat.bot:
@@ -119,7 +123,7 @@ class Dealer:
         self.record_all(self._game.opening_bets(self.match))
 
     def _throw(self, seat: int) -> bool:
-        """Throws once, and tells whether the game recorded anything for it."""
+        """Throws once, and returns whether the throw caused any of the game's events."""
         dice = self._dice.throw(self.match)
         throw = DiceRolled(seat, dice, rolls.RESULT_OF[dice])
         self.record(throw)

@@ -1,4 +1,7 @@
-"""Whether a command is legal. Live play, replay, `verify` and `audit` all decide here."""
+"""Decides whether a match command is legal, and which events it causes.
+
+Live play, replay, `verify` and `audit` all use these functions, so they cannot disagree.
+"""
 
 import re
 from contextlib import suppress
@@ -18,41 +21,43 @@ from ceelo_es.errors import Forbidden, Invalid, Refusal
 
 SEED_PATTERN = "[A-Za-z0-9_-]{0,64}"
 
-# The match after a command, and the steps that led there.
+# The state of the match after a command, and the steps that led to it.
 Decision = tuple[Match, list[Step]]
 
 
 def create(
-    id: str, created: e.MatchCreated, host: c.Join | None, dice: DiceSource, at: EventMetadata
+    id: str, created: e.MatchCreated, host: c.Join | None, dice: DiceSource, metadata: EventMetadata
 ) -> Decision:
-    """With no host, the table opens with every seat free."""
-    first = at.new_event(id, 1, created)
+    """Creates a match and seats its host. With no host, every seat stays free."""
+    first = metadata.new_event(id, 1, created)
     empty = evolve(None, first)
-    match, steps = decide(empty, host, dice, at) if host else (empty, [])
+    match, steps = decide(empty, host, dice, metadata) if host else (empty, [])
     return match, [(empty, first), *steps]
 
 
-def decide(match: Match, command: c.MatchCommand, dice: DiceSource, at: EventMetadata) -> Decision:
-    """Gives all that the command causes, bots' turns included, or raises a refusal."""
-    dealer = Dealer(match, dice, at)
+def decide(
+    match: Match, command: c.MatchCommand, dice: DiceSource, metadata: EventMetadata
+) -> Decision:
+    """Returns all the events that the command causes, including bots' turns, or raises an error."""
+    dealer = Dealer(match, dice, metadata)
     with suppress(OutOfDice):
-        _carry_out(dealer, command)
+        _execute(dealer, command)
         dealer.play_unattended_seats()
     return dealer.match, dealer.steps
 
 
 def must_throw_again(decision: Decision) -> bool:
-    """Whether a roll has left its seat's turn as it was, though it may have settled side bets."""
+    """Returns whether a roll left the turn unchanged. The roll may still have settled side bets."""
     after, ((before, _), *others) = decision
     only_side_bets = all(type(event.data) is e.SideBetSettled for _, event in others)
     return only_side_bets and after.turn == before.turn
 
 
-def _carry_out(dealer: Dealer, command: c.MatchCommand) -> None:
+def _execute(dealer: Dealer, command: c.MatchCommand) -> None:
     match = dealer.match
     match command:
         case c.Move():
-            turn = _own_turn(match, command)
+            turn = _check_move(match, command)
             signed = match.scheme.signature_events(match, turn.seat, command)
             dealer.move(turn, command.amount, signed)
         case c.Join():
@@ -60,9 +65,9 @@ def _carry_out(dealer: Dealer, command: c.MatchCommand) -> None:
         case c.Start():
             _start(dealer, command)
         case c.PlaceSideBet():
-            side_bets.check_any_are_offered(match)
-            _in_play(match, command.round)
-            dealer.record(side_bets.book(match, command))
+            side_bets.check_allowed(match)
+            _current_turn(match, command.round)
+            dealer.record(side_bets.accept(match, command))
         case c.Leave():
             _leave(dealer, command.player)
         case c.Timeout():
@@ -71,9 +76,10 @@ def _carry_out(dealer: Dealer, command: c.MatchCommand) -> None:
             _abandon(dealer, command.reason)
 
 
-def _own_turn(match: Match, move: c.Move) -> Turn:
+def _check_move(match: Match, move: c.Move) -> Turn:
+    """Returns the current turn if the move is legal for it, and otherwise refuses the move."""
     seat = _seat_of(match, move.player)
-    turn = _in_play(match, move.round)
+    turn = _current_turn(match, move.round)
     if turn.seat != seat:
         raise Refusal(
             "not_your_turn", f"It is seat {turn.seat}'s turn to {turn.action}; yours is {seat}."
@@ -91,30 +97,32 @@ def _own_turn(match: Match, move: c.Move) -> Turn:
 
 def _join(dealer: Dealer, join: c.Join) -> None:
     match, options = dealer.match, dealer.match.options
-    _not_over(match)
+    _check_not_over(match)
     if match.seat_of(join.player) is not None:
         raise Refusal("already_seated", "You already have a seat in this match.", match=match.id)
     if len(match.seats) >= options.seats - (options.bots if match.status == OPEN else 0):
         raise Refusal("match_full", "Every seat in this match is taken, or kept for a bot.")
-    _not_started(match)
+    _check_not_started(match)
     if join.player not in options.guests and not match.free_seats():
         raise Forbidden("seat_reserved", "Every free seat in this match is kept for a guest.")
     _check_seatings(match, join.player)
     seat, seed = len(match.seats), validate_seed(join.seed)
     dealer.record(e.PlayerSeated(seat, join.player, options.buy_in, seed, bot=False))
-    if seat or join.seal:  # the host sits down before there is a match to sign for
+    # The host sits down before the match exists, so they seal their seat at the start instead.
+    if seat or join.seal:
         dealer.record_all(match.scheme.seating_events(dealer.match, seat, seed, join.seal))
     if options.auto_start and not dealer.match.seats_to_fill:
         _seat_bots_and_start(dealer, dealer.match.seats[0].seed)
 
 
 def _check_seatings(match: Match, player: str) -> None:
-    most = limits.SEATINGS_PER_MATCH
-    if match.seatings >= most:
-        raise Refusal("limit_reached", f"A match takes at most {most} seatings.")
-    # Or a player could use them all up, and win because the other cannot sit down.
-    if match.options.tournament and match.unseated.count(player) >= most // 2:
-        raise Refusal("limit_reached", f"You may sit down here at most {most // 2} times.")
+    maximum = limits.SEATINGS_PER_MATCH
+    if match.seatings >= maximum:
+        raise Refusal("limit_reached", f"A match takes at most {maximum} seatings.")
+    # Without this limit, one player could use up all the seatings, and win because the opponent
+    # cannot sit down.
+    if match.options.tournament and match.unseated.count(player) >= maximum // 2:
+        raise Refusal("limit_reached", f"You may sit down here at most {maximum // 2} times.")
 
 
 def _start(dealer: Dealer, start: c.Start) -> None:
@@ -123,8 +131,8 @@ def _start(dealer: Dealer, start: c.Start) -> None:
         raise Forbidden("not_host", "A tournament's match has no host. It starts when both sit.")
     if _seat_of(match, start.player) != 0:
         raise Forbidden("not_host", "Only the host, in seat 0, can start the match.")
-    _not_over(match)
-    _not_started(match)
+    _check_not_over(match)
+    _check_not_started(match)
     if len(match.seats) + options.bots < 2:
         raise Refusal("too_few_players", "A match needs two players. Wait for someone to join.")
     seed = validate_seed(start.seed) or match.seats[0].seed
@@ -132,18 +140,18 @@ def _start(dealer: Dealer, start: c.Start) -> None:
     _seat_bots_and_start(dealer, seed)
 
 
-def _seat_bots_and_start(dealer: Dealer, hosts_seed: str) -> None:
+def _seat_bots_and_start(dealer: Dealer, host_seed: str) -> None:
     match, options = dealer.match, dealer.match.options
     people = len(match.seats)
     for seat in range(people, people + options.bots):
         dealer.record(e.PlayerSeated(seat, bot_id(match.id, seat), options.buy_in, "", bot=True))
-    dealer.start((hosts_seed, *(seat.seed for seat in dealer.match.seats[1:])))
+    dealer.start((host_seed, *(seat.seed for seat in dealer.match.seats[1:])))
 
 
 def _leave(dealer: Dealer, player: str) -> None:
     match = dealer.match
     seat = _seat_of(match, player)
-    _not_over(match)
+    _check_not_over(match)
     if match.seats[seat].left:
         raise Refusal("already_left", "You have already left this match.")
     if match.status == OPEN and player == match.host:
@@ -165,7 +173,7 @@ def _time_out(dealer: Dealer) -> None:
 
 
 def _abandon(dealer: Dealer, reason: str) -> None:
-    _not_over(dealer.match)
+    _check_not_over(dealer.match)
     if reason not in c.REASONS_TO_ABANDON:
         raise Refusal("no_move", "The system cancels no match for that reason.")
     dealer.cancel(reason)
@@ -178,10 +186,11 @@ def _seat_of(match: Match, player: str) -> int:
     return seat
 
 
-def _in_play(match: Match, round: int | None) -> Turn:
+def _current_turn(match: Match, round: int | None) -> Turn:
+    """Returns the turn. Refuses if the match is not in play, or is not in the expected round."""
     if round is not None and round < match.round + match.is_over:
         raise Refusal("round_over", f"Round {round} has ended.")
-    _not_over(match)
+    _check_not_over(match)
     turn = match.turn
     if turn is None:
         raise Refusal("not_started", "The match has not started: the host must start it.")
@@ -190,12 +199,12 @@ def _in_play(match: Match, round: int | None) -> Turn:
     return turn
 
 
-def _not_over(match: Match) -> None:
+def _check_not_over(match: Match) -> None:
     if match.is_over:
         raise Refusal("match_over", f"The match is {match.status}.")
 
 
-def _not_started(match: Match) -> None:
+def _check_not_started(match: Match) -> None:
     if match.status != OPEN:
         raise Refusal("already_started", "The match has already started.")
 

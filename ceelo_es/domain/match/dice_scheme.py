@@ -1,4 +1,4 @@
-"""What a dice scheme is: how each throw follows from seeds. docs/proofs.md has the formats."""
+"""The base dice scheme, which derives each throw from seeds. docs/proofs.md has the formats."""
 
 import hmac
 from collections.abc import Sequence
@@ -19,30 +19,34 @@ _NOT_SEALED = "Must be left out: this match is not sealed."
 
 
 class DiceScheme:
-    """Scheme 1: the server's seed for the round, mixed with the players' seeds for the match.
+    """Scheme 1 mixes the server's seed for the round with the players' seeds for the match.
 
-    A later scheme may have turns and events of its own, in any game.
+    Later schemes subclass it. They may add their own turns and events to any game.
     """
 
     number: ClassVar[int] = 1
     events: ClassVar[Sequence[type[MatchEventData]]] = ()
     moves: ClassVar[Moves] = {}
-    state_type: ClassVar[Any] = None  # of `Match.scheme_state`
+    state_type: ClassVar[Any] = None  # The type of `Match.scheme_state`.
 
     def supports(self, options: Options) -> bool:
-        """Whether a match with these options may use it."""
+        """Returns whether a match with these options may use this scheme."""
         return not options.sealed
 
     def first_state(self, created: AnyEvent) -> Any:
+        """Returns the initial `scheme_state`, given the MatchCreated event."""
         return None
 
     def first(self, seed: bytes, match: MatchCore) -> int:
-        """The seat that begins the first round."""
+        """Draws the seat that begins the first round."""
         lot = hmac.digest(seed, f"{match.id}|{','.join(match.seeds)}|banker".encode(), "sha256")
         return int.from_bytes(lot) % len(match.seats)
 
     def throw(self, seed: bytes, match: MatchCore) -> Dice:
-        """The match's next throw. A byte over 215 would favour some faces."""
+        """Returns the match's next throw.
+
+        Bytes over 215 are skipped, because using them would favour some faces.
+        """
         prefix = f"{match.id}|{','.join(self.shares(match))}|{match.round}|{match.throws}|"
         for block in count():
             for byte in hmac.digest(seed, f"{prefix}{block}".encode(), "sha256"):
@@ -51,30 +55,31 @@ class DiceScheme:
         raise AssertionError
 
     def shares(self, match: MatchCore) -> Sequence[str]:
-        """Each seat's share of the round's randomness."""
+        """Returns each seat's contribution to the round's randomness."""
         return match.seeds
 
-    def turn(self, match: MatchCore, due: Turn) -> Turn:
-        """The game's turn, or one of the scheme's own that must come before it."""
-        return due
+    def turn(self, match: MatchCore, game_turn: Turn) -> Turn:
+        """Returns the game's turn, or a turn of the scheme's own that must come first."""
+        return game_turn
 
     def seating_events(
         self, match: MatchCore, seat: int, seed: str, seal: Seal | None
     ) -> list[MatchEventData]:
-        """What it records as a guest joins, or the host starts. It may refuse."""
+        """Returns the events to record when a guest joins or the host starts. It may refuse."""
         if seal:
             raise Invalid("seal", _NOT_SEALED)
         return []
 
     def signature_events(self, match: MatchCore, seat: int, move: Move) -> list[MatchEventData]:
-        """What it records of a player's own move. It may refuse."""
+        """Returns the events to record with a move that a player sent. It may refuse."""
         if move.signature is not None:
             raise Invalid("signature", _NOT_SEALED)
         return []
 
-    def evolve(self, match: MatchCore, fact: MatchEventData) -> Any:
-        """The scheme's state after one of its own events."""
+    def evolve(self, match: MatchCore, data: MatchEventData) -> Any:
+        """Returns the scheme's state after one of its own events."""
         raise LookupError(f"dice scheme {self.number} has no events")
 
-    def narrate(self, match: MatchCore, fact: MatchEventData, names: phrases.Names) -> str:
+    def narrate(self, match: MatchCore, data: MatchEventData, names: phrases.Names) -> str:
+        """Returns the sentence that describes one of the scheme's own events."""
         raise LookupError(f"dice scheme {self.number} has no events")

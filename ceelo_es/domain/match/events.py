@@ -1,11 +1,15 @@
-"""What can happen at any table. A game has events of its own too. See docs/events.md."""
+"""The events that a match of any game can have. docs/events.md describes their fields."""
 
 from ceelo_es.domain.games.options import Options
 from ceelo_es.domain.games.table import MatchEventData
 
 
 class MatchCreated(MatchEventData, frozen=True):
-    """Sealed matches sign its encoding. What is added must be left out of it at its default."""
+    """The first event of a match.
+
+    The players of a sealed match sign this event's encoding. A new field must therefore be omitted
+    from the encoding when it has its default value.
+    """
 
     rules: str
     options: Options
@@ -42,11 +46,11 @@ class MatchStarted(MatchEventData, frozen=True):
 
 class RoundStarted(MatchEventData, frozen=True):
     round: int
-    banker: int  # with no bank, the first to throw
+    banker: int  # In a game with no bank, this is the first seat to throw.
 
 
 class BetSigned(MatchEventData, frozen=True):
-    """Follows the post or the fade that it signs."""
+    """A player's signature of the post or fade that comes just before this event."""
 
     seat: int
     signature: str

@@ -1,4 +1,4 @@
-"""How each event changes a match. No rule is enforced here: old events must always load."""
+"""Applies events to a match. No rule is enforced here, because stored events must always load."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ceelo_es.domain.events import AnyEvent, Event, EventData
 from ceelo_es.domain.games.registry import GAMES
-from ceelo_es.domain.games.table import DiceRolled, Seat, SeatForfeited, put
+from ceelo_es.domain.games.table import DiceRolled, Seat, SeatForfeited, replace_at
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match.schemes import SCHEMES
 from ceelo_es.domain.match.state import CANCELLED, FINISHED, OPEN, PLAYING, Match
@@ -18,51 +18,51 @@ def evolve(match: Match | None, event: AnyEvent) -> Match:
 
 
 def delegate_event(match: Match | None, event: AnyEvent) -> Match:
-    """An event that is not the table's is its game's, or else its dice scheme's."""
+    """Applies an event that is not in EVOLVERS by passing it to the game or the dice scheme."""
     assert match
-    fact, game = event.data, match.game
-    if type(fact) in game.events:
-        seats, play = game.evolve(match, fact)
+    data, game = event.data, match.game
+    if type(data) in game.events:
+        seats, play = game.evolve(match, data)
         return replace(match, version=event.version, moved_at=event.time, seats=seats, play=play)
-    if type(fact) in match.scheme.events:
-        state = match.scheme.evolve(match, fact)
-        # Nothing puts off the expiry of a table that has not started.
+    if type(data) in match.scheme.events:
+        state = match.scheme.evolve(match, data)
+        # Events before the start must not postpone the expiry of the table.
         moved_at = match.moved_at if match.status == OPEN else event.time
         return replace(match, version=event.version, moved_at=moved_at, scheme_state=state)
     raise LookupError(f"{game.name} has no {event.type}")
 
 
-def _created(_: None, event: Event[e.MatchCreated]) -> Match:
-    fact = event.data
+def _apply_created(_: None, event: Event[e.MatchCreated]) -> Match:
+    data = event.data
     return Match(
         id=event.stream,
         version=event.version,
-        rules=fact.rules,
-        revision=fact.revision,
-        dice_scheme=fact.dice_scheme,
-        options=fact.options,
-        play=GAMES[fact.rules, fact.revision].round_type(),
-        scheme_state=SCHEMES[fact.dice_scheme].first_state(event),
-        commitment=fact.commitment,
-        rematch_of=fact.rematch_of,
+        rules=data.rules,
+        revision=data.revision,
+        dice_scheme=data.dice_scheme,
+        options=data.options,
+        play=GAMES[data.rules, data.revision].round_type(),
+        scheme_state=SCHEMES[data.dice_scheme].first_state(event),
+        commitment=data.commitment,
+        rematch_of=data.rematch_of,
         status=OPEN,
         created=event.time,
         moved_at=event.time,
     )
 
 
-def _seated(match: Match, event: Event[e.PlayerSeated]) -> Match:
-    fact = event.data
+def _apply_seated(match: Match, event: Event[e.PlayerSeated]) -> Match:
+    data = event.data
     return replace(
         match,
         version=event.version,
-        seats=(*match.seats, Seat(fact.player, fact.bot, fact.seed, fact.buy_in, fact.buy_in)),
+        seats=(*match.seats, Seat(data.player, data.bot, data.seed, data.buy_in, data.buy_in)),
         dice=(*match.dice, None),
         seatings=match.seatings + 1,
     )
 
 
-def _left(match: Match, event: Event[e.PlayerLeft]) -> Match:
+def _apply_left(match: Match, event: Event[e.PlayerLeft]) -> Match:
     seat = event.data.seat
     if match.status == OPEN:
         seats = match.seats[:seat] + match.seats[seat + 1 :]
@@ -70,15 +70,15 @@ def _left(match: Match, event: Event[e.PlayerLeft]) -> Match:
         return replace(
             match, version=event.version, seats=seats, dice=match.dice[1:], unseated=unseated
         )
-    seats = put(match.seats, seat, replace(match.seats[seat], left=True))
+    seats = replace_at(match.seats, seat, replace(match.seats[seat], left=True))
     return replace(match, version=event.version, seats=seats)
 
 
-def _started(match: Match, event: Event[e.MatchStarted]) -> Match:
+def _apply_started(match: Match, event: Event[e.MatchStarted]) -> Match:
     return replace(match, version=event.version, status=PLAYING, seeds=event.data.seeds)
 
 
-def _round_started(match: Match, event: Event[e.RoundStarted]) -> Match:
+def _apply_round_started(match: Match, event: Event[e.RoundStarted]) -> Match:
     first, earlier = event.data.banker, match.earlier_bettors
     return replace(
         match,
@@ -95,33 +95,33 @@ def _round_started(match: Match, event: Event[e.RoundStarted]) -> Match:
     )
 
 
-def _rolled(match: Match, event: Event[DiceRolled]) -> Match:
-    fact = event.data
+def _apply_rolled(match: Match, event: Event[DiceRolled]) -> Match:
+    data = event.data
     return replace(
         match,
         version=event.version,
         moved_at=event.time,
-        last_roll=fact,
+        last_roll=data,
         throws=match.throws + 1,
-        dice=put(match.dice, fact.seat, fact.dice),
-        play=match.game.thrown(match, fact),
+        dice=replace_at(match.dice, data.seat, data.dice),
+        play=match.game.thrown(match, data),
     )
 
 
-def _forfeited(match: Match, event: Event[SeatForfeited]) -> Match:
+def _apply_forfeited(match: Match, event: Event[SeatForfeited]) -> Match:
     number = event.data.seat
     seat = match.seats[number]
     return replace(
         match,
         version=event.version,
         moved_at=event.time,
-        seats=put(match.seats, number, replace(seat, forfeits=seat.forfeits + 1)),
+        seats=replace_at(match.seats, number, replace(seat, forfeits=seat.forfeits + 1)),
         forfeited=(*match.forfeited, number),
         play=match.game.forfeited(match, number),
     )
 
 
-def _side_bet_placed(match: Match, event: Event[e.SideBetPlaced]) -> Match:
+def _apply_side_bet_placed(match: Match, event: Event[e.SideBetPlaced]) -> Match:
     return replace(
         match,
         version=event.version,
@@ -131,44 +131,45 @@ def _side_bet_placed(match: Match, event: Event[e.SideBetPlaced]) -> Match:
     )
 
 
-def _side_bet_settled(match: Match, event: Event[e.SideBetSettled]) -> Match:
+def _apply_side_bet_settled(match: Match, event: Event[e.SideBetSettled]) -> Match:
     still_open = tuple(bet for bet in match.side_bets if bet.bet != event.data.bet)
     return replace(match, version=event.version, side_bets=still_open)
 
 
-def _round_ended(match: Match, event: Event[e.RoundEnded]) -> Match:
+def _apply_round_ended(match: Match, event: Event[e.RoundEnded]) -> Match:
     return replace(match, version=event.version, play=match.game.round_ended(match))
 
 
-def _cashed_out(match: Match, event: Event[e.CashedOut]) -> Match:
+def _apply_cashed_out(match: Match, event: Event[e.CashedOut]) -> Match:
     number = event.data.seat
     seat = replace(match.seats[number], stack=match.cash_of(number), bet=0, cashed_out=True)
     play = match.game.cashed_out(match, number)
-    return replace(match, version=event.version, seats=put(match.seats, number, seat), play=play)
+    seats = replace_at(match.seats, number, seat)
+    return replace(match, version=event.version, seats=seats, play=play)
 
 
-def _finished(match: Match, event: Event[e.MatchFinished]) -> Match:
+def _apply_finished(match: Match, event: Event[e.MatchFinished]) -> Match:
     winners = event.data.winners
     return replace(match, version=event.version, status=FINISHED, ended=event.time, winners=winners)
 
 
-def _cancelled(match: Match, event: Event[e.MatchCancelled]) -> Match:
+def _apply_cancelled(match: Match, event: Event[e.MatchCancelled]) -> Match:
     play = match.game.round_ended(match)
     return replace(match, version=event.version, status=CANCELLED, ended=event.time, play=play)
 
 
 EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Match]] = {
-    e.MatchCreated: _created,
-    e.PlayerSeated: _seated,
-    e.PlayerLeft: _left,
-    e.MatchStarted: _started,
-    e.RoundStarted: _round_started,
-    DiceRolled: _rolled,
-    SeatForfeited: _forfeited,
-    e.SideBetPlaced: _side_bet_placed,
-    e.SideBetSettled: _side_bet_settled,
-    e.RoundEnded: _round_ended,
-    e.CashedOut: _cashed_out,
-    e.MatchFinished: _finished,
-    e.MatchCancelled: _cancelled,
+    e.MatchCreated: _apply_created,
+    e.PlayerSeated: _apply_seated,
+    e.PlayerLeft: _apply_left,
+    e.MatchStarted: _apply_started,
+    e.RoundStarted: _apply_round_started,
+    DiceRolled: _apply_rolled,
+    SeatForfeited: _apply_forfeited,
+    e.SideBetPlaced: _apply_side_bet_placed,
+    e.SideBetSettled: _apply_side_bet_settled,
+    e.RoundEnded: _apply_round_ended,
+    e.CashedOut: _apply_cashed_out,
+    e.MatchFinished: _apply_finished,
+    e.MatchCancelled: _apply_cancelled,
 }

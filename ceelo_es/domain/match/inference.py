@@ -1,4 +1,4 @@
-"""The command behind recorded events. The log holds what happened, not what was asked."""
+"""Infers the command that caused some recorded events. The log stores events, not commands."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -10,50 +10,57 @@ from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match.state import Match
 from ceelo_es.errors import Refusal
 
-F = TypeVar("F", bound=EventData)
+DataT = TypeVar("DataT", bound=EventData)
 
 
 def infer_host(recorded: Sequence[AnyEvent]) -> c.Join | None:
-    """Who sat down as a match was created. The system opens a table without sitting at it."""
-    actor, seated = recorded[0].actor, _first(e.PlayerSeated, recorded)
+    """Returns the host's Join, given the events that created a match.
+
+    Returns None if the system created the match, because the system takes no seat.
+    """
+    actor, seated = recorded[0].actor, _find_first(e.PlayerSeated, recorded)
     return None if actor == SYSTEM else c.Join(actor, seated.seed if seated else "")
 
 
 def infer_command(match: Match, recorded: Sequence[AnyEvent]) -> c.MatchCommand:
-    """Only a claim: the rules, run on it, must give every one of the events again."""
-    actor, fact = recorded[0].actor, recorded[0].data
+    """Returns the command that appears to have caused the events.
+
+    The result is not yet verified. The caller must run it through the rules, and check that they
+    produce the same events.
+    """
+    actor, data = recorded[0].actor, recorded[0].data
     if actor == CLOCK:
         return c.Timeout()
-    match fact:
+    match data:
         case DiceRolled():
             return c.Move(actor, ROLL)
         case e.PlayerSeated(bot=False):
-            return c.Join(actor, fact.seed, _seal_in(recorded))
+            return c.Join(actor, data.seed, _find_seal(recorded))
         case e.PlayerSeated() | e.SeatSealed() | e.MatchStarted():
-            started = _first(e.MatchStarted, recorded)
-            return c.Start(actor, started.seeds[0] if started else "", _seal_in(recorded))
+            started = _find_first(e.MatchStarted, recorded)
+            return c.Start(actor, started.seeds[0] if started else "", _find_seal(recorded))
         case e.LinkRevealed():
-            return c.Move(actor, REVEAL, signature=fact.signature, link=fact.link)
+            return c.Move(actor, REVEAL, signature=data.signature, link=data.link)
         case e.SideBetPlaced():
-            return c.PlaceSideBet(actor, fact.bet, fact.seat, fact.on, fact.amount)
+            return c.PlaceSideBet(actor, data.bet, data.seat, data.on, data.amount)
         case e.SideBetSettled() | e.CashedOut() | e.MatchCancelled() if actor == SYSTEM:
-            cancelled = _first(e.MatchCancelled, recorded)
+            cancelled = _find_first(e.MatchCancelled, recorded)
             return c.Abandon(cancelled.reason) if cancelled else c.Abandon()
         case e.PlayerLeft() | e.CashedOut():
-            return c.Leave(fact.player if actor.startswith(STAFF_PREFIX) else actor)
-    for action, recorded_as in match.moves.items():
-        if type(fact) is recorded_as:
-            signed = _first(e.BetSigned, recorded)
+            return c.Leave(data.player if actor.startswith(STAFF_PREFIX) else actor)
+    for action, event_type in match.moves.items():
+        if type(data) is event_type:
+            signed = _find_first(e.BetSigned, recorded)
             return c.Move(
-                actor, action, fact.amount, signature=signed.signature if signed else None
+                actor, action, data.amount, signature=signed.signature if signed else None
             )
     raise Refusal("no_move", "No move begins with such an event.")
 
 
-def _seal_in(recorded: Sequence[AnyEvent]) -> c.Seal | None:
-    sealed = _first(e.SeatSealed, recorded)
+def _find_seal(recorded: Sequence[AnyEvent]) -> c.Seal | None:
+    sealed = _find_first(e.SeatSealed, recorded)
     return c.Seal(sealed.key, sealed.chain, sealed.signature) if sealed else None
 
 
-def _first(kind: type[F], recorded: Sequence[AnyEvent]) -> F | None:
-    return next((event.data for event in recorded if type(event.data) is kind), None)
+def _find_first(event_type: type[DataT], recorded: Sequence[AnyEvent]) -> DataT | None:
+    return next((event.data for event in recorded if type(event.data) is event_type), None)

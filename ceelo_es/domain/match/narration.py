@@ -1,4 +1,4 @@
-"""A plain sentence for each event of a match. A game and a dice scheme tell their own."""
+"""Describes each event of a match in a sentence. Games and dice schemes describe their own."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,7 @@ from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match import side_bets
 from ceelo_es.domain.match.state import OPEN, Match
 
-_CANCELLATIONS = {
+_CANCELLATION_REASONS = {
     "host_left": "the host left",
     "expired": "it was not started within an hour",
     "no_show": "both players had to sit down in time",
@@ -17,55 +17,59 @@ _CANCELLATIONS = {
 }
 
 
-def narrate(match: Match, event: AnyEvent, by_id: Mapping[str, str]) -> str:
-    """`match` is the state just before the event; `by_id` has the players' names."""
-    fact, game = event.data, match.game
-    names = phrases.Names([by_id[seat.player] for seat in match.seats], event.actor == CLOCK)
-    match fact:
+def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> str:
+    """Returns the sentence for an event.
+
+    `match` is the state just before the event. `player_names` is keyed by player id.
+    """
+    data, game = event.data, match.game
+    names = phrases.Names([player_names[seat.player] for seat in match.seats], event.actor == CLOCK)
+    match data:
         case DiceRolled():
-            throw = f"{names.mover(fact.seat)} rolls {phrases.faces(fact.dice)}"
-            if rolls.RESULT_OF[fact.dice] == rolls.NO_POINT:
+            throw = f"{names.mover(data.seat)} rolls {phrases.faces(data.dice)}"
+            if rolls.RESULT_OF[data.dice] == rolls.NO_POINT:
                 return f"{throw}: no point, roll again."
-            return throw + game.narrate_throw(match, fact)
+            return throw + game.narrate_throw(match, data)
         case e.MatchCreated():
-            return _created(match, by_id)
+            return _narrate_created(match, player_names)
         case e.PlayerSeated():
-            return f"{by_id[fact.player]} takes seat {fact.seat} with {fact.buy_in}."
+            return f"{player_names[data.player]} takes seat {data.seat} with {data.buy_in}."
         case e.PlayerLeft():
-            return _left(match, by_id[fact.player], event.actor.startswith(STAFF_PREFIX))
+            by_staff = event.actor.startswith(STAFF_PREFIX)
+            return _narrate_left(match, player_names[data.player], by_staff)
         case e.MatchStarted():
             return f"The match starts. The seeds are in, and the {game.first_role} is drawn by lot."
         case e.RoundStarted():
-            return f"Round {fact.round}: {game.narrate_round_start(names.seats[fact.banker])}."
+            return f"Round {data.round}: {game.narrate_round_start(names.seats[data.banker])}."
         case SeatForfeited():
-            why = "has left" if match.seats[fact.seat].left else "gave no share of the dice in time"
-            return f"{names.seats[fact.seat]} {why}, and forfeits the round."
+            why = "has left" if match.seats[data.seat].left else "gave no share of the dice in time"
+            return f"{names.seats[data.seat]} {why}, and forfeits the round."
         case e.SideBetPlaced():
             return (
-                f"Ass betting: {by_id[fact.player]} puts {fact.amount} on "
-                f"{_subject(fact, names)}, at {fact.odds.replace('/', ' to ')}."
+                f"Ass betting: {player_names[data.player]} puts {data.amount} on "
+                f"{_describe_bet(data, names)}, at {data.odds.replace('/', ' to ')}."
             )
         case e.SideBetSettled():
-            return _side_bet_settled(match, fact, names, by_id)
+            return _narrate_side_bet_settled(match, data, names, player_names)
         case e.RoundEnded():
-            return f"Round {fact.round} ends, and the server reveals its seed."
+            return f"Round {data.round} ends, and the server reveals its seed."
         case e.CashedOut():
-            return f"{by_id[fact.player]} cashes out {fact.amount}."
+            return f"{player_names[data.player]} cashes out {data.amount}."
         case e.MatchFinished():
-            winners = phrases.listed([names.seats[seat] for seat in fact.winners]) or "Nobody"
-            verb = "share the victory" if len(fact.winners) > 1 else "wins"
+            winners = phrases.listed([names.seats[seat] for seat in data.winners]) or "Nobody"
+            verb = "share the victory" if len(data.winners) > 1 else "wins"
             return f"The match is over. {winners} {verb}."
         case e.MatchCancelled():
-            return f"The match is cancelled: {_CANCELLATIONS[fact.reason]}."
-    if type(fact) in game.events:
-        return game.narrate(match, fact, names)
-    return match.scheme.narrate(match, fact, names)
+            return f"The match is cancelled: {_CANCELLATION_REASONS[data.reason]}."
+    if type(data) in game.events:
+        return game.narrate(match, data, names)
+    return match.scheme.narrate(match, data, names)
 
 
-def _created(match: Match, by_id: Mapping[str, str]) -> str:
+def _narrate_created(match: Match, player_names: Mapping[str, str]) -> str:
     options, cash = match.options, match.game.cash_option
     rounds = phrases.counted(options.rounds, "round")
-    guests = phrases.listed([by_id[guest] for guest in options.guests])
+    guests = phrases.listed([player_names[guest] for guest in options.guests])
     if options.tournament:
         return (
             f"A tournament's table opens for {guests}: {rounds} of {match.game.title}. "
@@ -74,14 +78,14 @@ def _created(match: Match, by_id: Mapping[str, str]) -> str:
         )
     stake = "" if cash == "buy_in" else f"a {cash} of {getattr(options, cash)} and "
     table = "sealed table" if options.sealed else "table"
-    kept = f" {'Seats are' if options.guests[1:] else 'A seat is'} kept for {guests}."
+    reserved = f" {'Seats are' if options.guests[1:] else 'A seat is'} kept for {guests}."
     return (
         f"A {table} opens for {match.game.title}: {options.seats} seats, {rounds}, "
-        f"{stake}a buy-in of {options.buy_in}.{kept if guests else ''}"
+        f"{stake}a buy-in of {options.buy_in}.{reserved if guests else ''}"
     )
 
 
-def _left(match: Match, name: str, by_staff: bool) -> str:
+def _narrate_left(match: Match, name: str, by_staff: bool) -> str:
     leaves = f"{name} {'is suspended and ' if by_staff else ''}leaves"
     if match.status == OPEN:
         return f"{leaves} the table."
@@ -92,27 +96,27 @@ def _left(match: Match, name: str, by_staff: bool) -> str:
     return f"{leaves}. The clock plays the seat to the end of the {end}{forfeits}."
 
 
-def _subject(bet: e.SideBetPlaced, names: phrases.Names) -> str:
+def _describe_bet(bet: e.SideBetPlaced, names: phrases.Names) -> str:
     doing = {odds.WINS: "winning", odds.LOSES: "losing"}.get(bet.on)
     return f"{names.seats[bet.seat]} {doing or 'rolling ' + phrases.ROLLS[bet.on]}"
 
 
-def _side_bet_settled(
-    match: Match, fact: e.SideBetSettled, names: phrases.Names, by_id: Mapping[str, str]
+def _narrate_side_bet_settled(
+    match: Match, data: e.SideBetSettled, names: phrases.Names, player_names: Mapping[str, str]
 ) -> str:
-    bet = match.side_bet(fact.bet)
-    whose = f"{by_id[bet.player]}'s side bet of {bet.amount} on {_subject(bet, names)}"
+    bet = match.side_bet(data.bet)
+    whose = f"{player_names[bet.player]}'s side bet of {bet.amount} on {_describe_bet(bet, names)}"
     name, dice = names.seats[bet.seat], match.dice[bet.seat]
     on_contest = bet.on not in rolls.DECISIVE
-    if fact.outcome == side_bets.REFUNDED:
+    if data.outcome == side_bets.REFUNDED:
         pushed = on_contest and match.game.contest_chances(match, bet.seat) is None
         why = "the contest pushed" if pushed else "the round ended before it was decided"
         return f"{whose} is refunded: {why}."
-    won = fact.outcome == side_bets.WON
+    won = data.outcome == side_bets.WON
     if on_contest or dice is None:
         why = f"{name} {'won' if won == (bet.on == odds.WINS) else 'lost'} the contest"
     else:
-        why = f"{name}'s {phrases.faces(dice)} is {match.game.reading(dice)}"
+        why = f"{name}'s {phrases.faces(dice)} is {match.game.describe_dice(dice)}"
     if not won:
         return f"{whose} loses: {why}."
-    return f"{whose} wins {fact.payout - bet.amount}, paying {fact.payout} in all: {why}."
+    return f"{whose} wins {data.payout - bet.amount}, paying {data.payout} in all: {why}."

@@ -1,4 +1,4 @@
-"""The match of two players in a tournament: its terms, and which of them it sends on."""
+"""A tournament's match between two players: its options, and which player advances."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,6 +9,7 @@ from ceelo_es.domain.games.registry import GAMES
 from ceelo_es.domain.match.state import FINISHED, Match
 from ceelo_es.errors import Invalid
 
+# Tournament matches are verified against exactly this revision, so it is not simply the newest.
 GAME = GAMES["ny", 2]
 CHECK_IN = Option(
     "check_in_seconds",
@@ -17,7 +18,7 @@ CHECK_IN = Option(
     "To sit down at each match. Whoever has not is out.",
 )
 
-# Why a player goes on. NO_SHOW is also why the match is cancelled.
+# The reasons why a player advances. NO_SHOW is also the reason in the MatchCancelled event.
 BYE = "bye"
 SCORE = "score"
 NO_SHOW = "no_show"
@@ -27,23 +28,32 @@ REASONS = (BYE, SCORE, NO_SHOW, LEFT, BOTH_OUT)
 
 
 class Outcome(Struct, frozen=True, gc=False):
-    winner: str | None  # None in a tie
+    winner: str | None  # The winner is None in a tie.
     reason: str
 
 
 def options_of(
     tournament: str, players: tuple[str, ...], rounds: int, turn_seconds: int, check_in: int | None
 ) -> Options:
-    """`players` are in the order of the draw. No host can ask for these options."""
+    """Returns the options of a tournament's match, which no host can request.
+
+    `players` must be in the order of the draw.
+    """
     CHECK_IN.check(check_in, GAME.name)
     if len(players) != 2:
         raise Invalid("guests", "Must be the two players of the pairing.")
-    asked = {"rounds": rounds, "turn_seconds": turn_seconds, "guests": players, "auto_start": True}
-    chosen: Options = GAME.choose_options(asked)
+    requested = {
+        "rounds": rounds,
+        "turn_seconds": turn_seconds,
+        "guests": players,
+        "auto_start": True,
+    }
+    chosen: Options = GAME.choose_options(requested)
     return replace(chosen, tournament=tournament, check_in_seconds=check_in)
 
 
 def outcome_of(ended: Match) -> Outcome:
+    """Returns who advances. If both players are out, the earlier one in the draw advances."""
     earlier, _ = ended.options.guests
     still_in = [seat.player for seat in ended.seats if not seat.left]
     if not still_in:

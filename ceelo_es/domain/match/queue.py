@@ -1,4 +1,4 @@
-"""The queue aggregate: the tables that quick match has opened with one set of options."""
+"""The queue aggregate, which lists the tables that quick match opened for one set of options."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,23 +12,25 @@ from ceelo_es.domain.ids import derived_id
 
 class TableQueued(EventData, frozen=True):
     match: str
-    behind: tuple[str, ...]  # the older tables that are still open, oldest first
+    behind: tuple[str, ...]  # The older tables that are still open, oldest first.
 
 
 class Queue(Aggregate, frozen=True):
-    """It is short: only somebody who sits at all its open tables opens another."""
+    """A queue stays short: a player opens a new table only if they sit at all the open ones."""
 
     loads_from_last_event = True
 
-    tables: tuple[str, ...]  # oldest first. Any may have started or been cancelled since
+    # The match ids, oldest first. Any of these matches may have started or been cancelled since.
+    tables: tuple[str, ...]
 
 
 def queue_id(rules: str, options: Options) -> str:
+    """Returns the queue's stream id. It does not depend on the revision of the game."""
     return derived_id(f"queue|{rules}|{msgspec.json.encode(options).decode()}")
 
 
-def _queued(_: Queue | None, event: Event[TableQueued]) -> Queue:
+def _apply_queued(_: Queue | None, event: Event[TableQueued]) -> Queue:
     return Queue(event.stream, event.version, (*event.data.behind, event.data.match))
 
 
-EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Queue]] = {TableQueued: _queued}
+EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Queue]] = {TableQueued: _apply_queued}

@@ -1,4 +1,4 @@
-"""Every dice scheme, by number. A match keeps the one that it was created under."""
+"""The registry of dice schemes, by number. A match keeps the scheme that it was created with."""
 
 from ceelo_es.domain.games.options import Options
 from ceelo_es.domain.match.dice_scheme import DiceScheme
@@ -15,14 +15,14 @@ def register(scheme: DiceScheme) -> None:
 
 
 def get_scheme(number: int) -> DiceScheme:
-    """The scheme that a log names."""
+    """Returns the scheme that a stored match names, or raises `TooNew` if it is unknown."""
     if number not in SCHEMES:
         raise TooNew(f"dice scheme {number}")
     return SCHEMES[number]
 
 
 def for_new_match(options: Options) -> DiceScheme:
-    """The latest that suits the options."""
+    """Returns the newest scheme that supports the options."""
     return next(scheme for scheme in reversed(SCHEMES.values()) if scheme.supports(options))
 
 

@@ -1,4 +1,4 @@
-"""Dice scheme 2, of sealed matches: the players sign their bets, and each has part of the dice."""
+"""Dice scheme 2, for sealed matches. Players sign their bets, and each contributes to the dice."""
 
 from collections.abc import Sequence
 from hashlib import sha256
@@ -20,27 +20,33 @@ from ceelo_es.errors import Invalid
 
 BAD_SIGNATURE = "bad_signature"
 BAD_LINK = "bad_link"
-_KEY_DIGITS_IN_A_SENTENCE = 16
-_HEX = "32 bytes in lower-case hex"
+_NARRATED_KEY_DIGITS = 16
+_HEX_FORMAT = "32 bytes in lower-case hex"
 
 
 class Sitting(Struct, frozen=True, gc=False):
+    """One player's seal, and what they have signed and revealed with it."""
+
     key: str
     chain: str
-    link: str  # the latest that was revealed, or else the chain
-    round: int = 0  # of that link
+    link: str  # The latest revealed link or, before the first reveal, the chain.
+    round: int = 0  # The round that `link` belongs to.
     signed_bets: int = 0
     reveals: int = 0
-    earlier_chains: tuple[str, ...] = ()  # with which the same player sat down, and then left
+    # The chains that this player used in this match before leaving and sitting down again.
+    earlier_chains: tuple[str, ...] = ()
 
 
 class Seals(Struct, frozen=True, gc=False):
+    """The state of dice scheme 2. `digest` is the SHA-256 of the MatchCreated leaf."""
+
     digest: str
-    sittings: dict[str, Sitting] = {}  # by player, since seats move up until the start
+    # The key is the player's id, because seat numbers can change before the start.
+    sittings: dict[str, Sitting] = {}
 
 
 def is_sealed(match: MatchCore) -> bool:
-    """By its dice, which in a false log may not be those that its options ask for."""
+    """Returns whether the match uses sealed dice. In a forged log, its options may disagree."""
     return match.dice_scheme == SealedDice.number
 
 
@@ -50,7 +56,7 @@ def digest_of(match: MatchCore) -> str:
 
 
 def sittings_of(match: MatchCore) -> list[Sitting | None]:
-    """By seat. The host has none until the start."""
+    """Returns each seat's sitting. The host's is None until the match starts."""
     state: Seals = match.scheme_state
     return [state.sittings.get(seat.player) for seat in match.seats]
 
@@ -61,12 +67,12 @@ def sitting_at(match: MatchCore, seat: int) -> Sitting:
 
 
 def seed_at(match: MatchCore, seat: int) -> str:
-    """The one that the seat's seal signs."""
+    """Returns the player's seed that the seat's seal signs."""
     return match.seeds[seat] if match.seeds else match.seats[seat].seed
 
 
 def signing_key_of(after: MatchCore, event: AnyEvent) -> str | None:
-    """The key that made this move, if a player signed it."""
+    """Returns the public key that signed this move, or None if no player signed it."""
     if not is_sealed(after) or event.actor == CLOCK:
         return None
     if type(event.data) not in (*SealedDice.events, *after.game.moves.values()):
@@ -76,6 +82,7 @@ def signing_key_of(after: MatchCore, event: AnyEvent) -> str | None:
 
 
 def terms_of_reveal(match: MatchCore) -> str:
+    """Returns the description of the round's bets that a player signs with a reveal."""
     chains = (sitting.chain if sitting else "" for sitting in sittings_of(match))
     bank, bets = match.game.figures(match).bank, (seat.bet for seat in match.seats)
     return seals.terms_of_reveal(match.first, bank, chains, bets)
@@ -93,14 +100,17 @@ class SealedDice(DiceScheme):
         return Seals(sha256(msgspec.json.encode(created)).hexdigest())
 
     def shares(self, match: MatchCore) -> Sequence[str]:
-        return [it.link if it and it.round == match.round else "" for it in sittings_of(match)]
+        return [
+            sitting.link if sitting and sitting.round == match.round else ""
+            for sitting in sittings_of(match)
+        ]
 
-    def turn(self, match: MatchCore, due: Turn) -> Turn:
-        if due.action == ROLL and not match.throws:
+    def turn(self, match: MatchCore, game_turn: Turn) -> Turn:
+        if game_turn.action == ROLL and not match.throws:
             for seat in match.game.to_reveal(match):
                 if sitting_at(match, seat).round != match.round:
                     return Turn(seat, REVEAL)
-        return due
+        return game_turn
 
     def seating_events(
         self, match: MatchCore, seat: int, seed: str, seal: Seal | None
@@ -108,17 +118,18 @@ class SealedDice(DiceScheme):
         if seal is None:
             raise _bad_seal("Must be given: this match is sealed.")
         if not (seals.is_32_bytes(seal.key) and seals.is_32_bytes(seal.chain)):
-            raise _bad_seal(f"Its key and its chain must each be {_HEX}.")
+            raise _bad_seal(f"Its key and its chain must each be {_HEX_FORMAT}.")
         if seals.has_small_order(seal.key):
             raise _bad_seal("Its key is of small order, so anyone could sign with it.")
-        # Or whoever got the player's token could seat them again with their old seal.
+        # Without this check, someone who stole the player's token could seat them again by
+        # replaying their old seal.
         if seal.chain in _chains_used(match, seat):
             raise _bad_seal("Its chain was used for an earlier sitting in this match.")
         player, buy_in = match.seats[seat].player, match.options.buy_in
         terms = seals.terms_of_sitting(player, seed, buy_in, seal.chain, digest_of(match))
-        said = seals.statement(match.id, 0, seals.SIT, terms)
-        if not seals.is_signed(said, seal.key, seal.signature):
-            raise _bad_seal(f"It must hold its key's signature, in lower-case hex, of {said}")
+        statement = seals.statement(match.id, 0, seals.SIT, terms)
+        if not seals.is_signed(statement, seal.key, seal.signature):
+            raise _bad_seal(f"It must hold its key's signature, in lower-case hex, of {statement}")
         return [SeatSealed(seat, seal.key, seal.chain, seal.signature)]
 
     def signature_events(self, match: MatchCore, seat: int, move: Move) -> list[MatchEventData]:
@@ -128,39 +139,39 @@ class SealedDice(DiceScheme):
         if reveals:
             _check_link(move.link, sitting, match.round)
         terms = terms_of_reveal(match) if reveals else str(move.amount)
-        said = seals.statement(match.id, match.round, move.action, terms)
-        if not signature or not seals.is_signed(said, sitting.key, signature):
+        statement = seals.statement(match.id, match.round, move.action, terms)
+        if not signature or not seals.is_signed(statement, sitting.key, signature):
             raise Invalid(
                 "signature",
-                f"Must be by the key of seat {seat}, in lower-case hex, of {said}",
+                f"Must be by the key of seat {seat}, in lower-case hex, of {statement}",
                 BAD_SIGNATURE,
             )
         return [LinkRevealed(seat, move.link, signature) if reveals else BetSigned(seat, signature)]
 
-    def evolve(self, match: MatchCore, fact: MatchEventData) -> Seals:
-        assert isinstance(fact, SeatSealed | BetSigned | LinkRevealed)
-        if isinstance(fact, SeatSealed):
-            earlier = _chains_used(match, fact.seat)
-            sitting = Sitting(fact.key, fact.chain, fact.chain, earlier_chains=earlier)
-        elif isinstance(fact, BetSigned):
-            sitting = sitting_at(match, fact.seat)
+    def evolve(self, match: MatchCore, data: MatchEventData) -> Seals:
+        assert isinstance(data, SeatSealed | BetSigned | LinkRevealed)
+        if isinstance(data, SeatSealed):
+            earlier = _chains_used(match, data.seat)
+            sitting = Sitting(data.key, data.chain, data.chain, earlier_chains=earlier)
+        elif isinstance(data, BetSigned):
+            sitting = sitting_at(match, data.seat)
             sitting = replace(sitting, signed_bets=sitting.signed_bets + 1)
         else:
-            sitting = sitting_at(match, fact.seat)
+            sitting = sitting_at(match, data.seat)
             sitting = replace(
-                sitting, link=fact.link, round=match.round, reveals=sitting.reveals + 1
+                sitting, link=data.link, round=match.round, reveals=sitting.reveals + 1
             )
         state: Seals = match.scheme_state
-        return Seals(state.digest, {**state.sittings, match.seats[fact.seat].player: sitting})
+        return Seals(state.digest, {**state.sittings, match.seats[data.seat].player: sitting})
 
-    def narrate(self, match: MatchCore, fact: MatchEventData, names: phrases.Names) -> str:
-        assert isinstance(fact, SeatSealed | BetSigned | LinkRevealed)
-        name = names.seats[fact.seat]
-        key = fact.key if isinstance(fact, SeatSealed) else sitting_at(match, fact.seat).key
-        key = key[:_KEY_DIGITS_IN_A_SENTENCE]
-        if isinstance(fact, SeatSealed):
+    def narrate(self, match: MatchCore, data: MatchEventData, names: phrases.Names) -> str:
+        assert isinstance(data, SeatSealed | BetSigned | LinkRevealed)
+        name = names.seats[data.seat]
+        key = data.key if isinstance(data, SeatSealed) else sitting_at(match, data.seat).key
+        key = key[:_NARRATED_KEY_DIGITS]
+        if isinstance(data, SeatSealed):
             return f"{name} seals the seat with the key {key}…"
-        if isinstance(fact, BetSigned):
+        if isinstance(data, BetSigned):
             return f"{name} signs that with the key {key}…"
         return f"{name} reveals their link, a share of the dice, and signs the bets with {key}…"
 
@@ -171,9 +182,12 @@ def _chains_used(match: MatchCore, seat: int) -> tuple[str, ...]:
 
 
 def _check_link(link: str, sitting: Sitting, round: int) -> None:
-    """The refusal does not repeat the link, which may be that of a round to come."""
+    """Refuses a link that is not the seat's link for this round.
+
+    The error does not include the link, because it might be the secret link of a future round.
+    """
     if not seals.is_32_bytes(link):
-        raise Invalid("link", f"Must be {_HEX}.", BAD_LINK)
+        raise Invalid("link", f"Must be {_HEX_FORMAT}.", BAD_LINK)
     if seals.rounds_back(link, round - sitting.round) != sitting.link:
         raise Invalid("link", f"Must be the link of round {round} in the seat's chain.", BAD_LINK)
 

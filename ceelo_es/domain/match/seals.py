@@ -1,4 +1,4 @@
-"""The formats of a sealed match: what is signed, by which keys, and how links form a chain."""
+"""The cryptographic formats of a sealed match: signed statements, keys and hash chains."""
 
 import re
 from collections.abc import Iterable
@@ -12,12 +12,14 @@ SIT = "sit"
 is_32_bytes = re.compile("[0-9a-f]{64}").fullmatch
 _is_64_bytes = re.compile("[0-9a-f]{128}").fullmatch
 
+# The prime of the Ed25519 field, and the y coordinates of the curve's points of small order.
 _FIELD = 2**255 - 19
 _Y_OF_ORDER_8 = 0x05FC536D880238B13933C6D305ACDFD5F098EFF289F4C345B027B2C28F95E826
 _YS_OF_SMALL_ORDER = (0, 1, _FIELD - 1, _Y_OF_ORDER_8, _FIELD - _Y_OF_ORDER_8)
 
 
 def statement(match: str, round: int, action: str, terms: str) -> str:
+    """Returns the text that a player signs for an action."""
     return f"ceelo/1|{match}|{round}|{action}|{terms}"
 
 
@@ -32,24 +34,30 @@ def terms_of_reveal(
 
 
 def has_small_order(key: str) -> bool:
-    """Anyone can sign for such a key, in any of its encodings, and OpenSSL lets them."""
+    """Returns whether the key, in any of its encodings, is a point of small order.
+
+    Anyone can forge a signature for such a key, and OpenSSL accepts the forgery.
+    """
     y = int.from_bytes(bytes.fromhex(key), "little") % 2**255
     return y % _FIELD in _YS_OF_SMALL_ORDER
 
 
-def is_signed(said: str, key: str, signature: str) -> bool:
+def is_signed(message: str, key: str, signature: str) -> bool:
     if not _is_64_bytes(signature):
         return False
     try:
         public = Ed25519PublicKey.from_public_bytes(bytes.fromhex(key))
-        public.verify(bytes.fromhex(signature), said.encode())
+        public.verify(bytes.fromhex(signature), message.encode())
     except InvalidSignature:
         return False
     return True
 
 
 def rounds_back(link: str, rounds: int) -> str:
-    """The link of that many rounds earlier. That of round 0 is the chain."""
+    """Hashes a link to get the link of `rounds` rounds earlier.
+
+    The link of round 0 is the `chain` value in the player's seal.
+    """
     hashed = bytes.fromhex(link)
     for _ in range(rounds):
         hashed = sha256(hashed).digest()

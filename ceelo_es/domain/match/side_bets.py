@@ -1,5 +1,6 @@
-"""Which side bets the house offers, at what odds, and what each pays."""
+"""The side bets that the house offers, their odds and their payouts."""
 
+import math
 from fractions import Fraction
 
 from ceelo_es import limits
@@ -18,14 +19,15 @@ REFUNDED = "refunded"
 STATUSES = (OPEN, WON, LOST, REFUNDED)
 
 
-def check_any_are_offered(match: Match) -> None:
-    if match.options.sealed:  # the operator knows the dice once they can be thrown
+def check_allowed(match: Match) -> None:
+    # In a sealed match, the operator knows the dice as soon as they can be thrown.
+    if match.options.sealed:
         raise Refusal("bet_not_offered", "A sealed match has no side bets.")
 
 
 def price(match: Match, seat: int, on: str) -> Fraction:
-    """The odds against `on` for that seat now. Refuses a bet that is not on offer."""
-    check_any_are_offered(match)
+    """Returns the current odds against `on` for the seat. Refuses a bet that is not on offer."""
+    check_allowed(match)
     turn = match.turn
     if turn is None or turn.action != ROLL:
         raise Refusal("betting_closed", "Side bets open once the round's bets are down.")
@@ -42,37 +44,38 @@ def price(match: Match, seat: int, on: str) -> Fraction:
 
 
 def offers(match: Match, bettor: str | None = None) -> list[tuple[int, str, Fraction]]:
-    """Each seat, subject and odds that `bettor`, or a watcher, may bet on now."""
-    found = []
+    """Returns the seat, subject and odds of each bet that `bettor` or a watcher may place now."""
+    offered = []
     for number, seat in enumerate(match.seats):
         for on in odds.SIDE_BETS if seat.player != bettor else ():
             try:
                 _check_limits(match, bettor)
-                found.append((number, on, price(match, number, on)))
+                offered.append((number, on, price(match, number, on)))
             except Refusal:
                 continue
-    return found
+    return offered
 
 
-def payout(amount: int, against: Fraction) -> int:
-    """Of a bet that wins, the stake included."""
-    return amount + odds.winnings(amount, against)
+def payout(amount: int, odds_against: Fraction) -> int:
+    """Returns what a winning bet pays, including its stake."""
+    return amount + odds.winnings(amount, odds_against)
 
 
-def book(match: Match, bet: PlaceSideBet) -> SideBetPlaced:
+def accept(match: Match, bet: PlaceSideBet) -> SideBetPlaced:
+    """Checks a side bet, and returns the event that records it at the current odds."""
     if match.seat_of(bet.player) == bet.seat:
         raise Refusal("own_seat", "You cannot place a side bet on your own seat.")
     if any(placed.bet == bet.bet for placed in match.side_bets):
         raise Refusal("bet_exists", "An open side bet already has that id.")
-    against = price(match, bet.seat, bet.on)
-    quoted = odds.as_text(against)
-    if bet.odds is not None and Fraction(bet.odds) != against:
+    odds_against = price(match, bet.seat, bet.on)
+    quoted = odds.as_text(odds_against)
+    if bet.odds is not None and Fraction(bet.odds) != odds_against:
         raise Refusal("odds_changed", f"The odds are now {quoted}, not {bet.odds}.", odds=quoted)
-    if odds.winnings(bet.amount, against) < 1 or bet.amount > limits.AMOUNT:
-        least = -(-against.denominator // against.numerator)
+    if odds.winnings(bet.amount, odds_against) < 1 or bet.amount > limits.AMOUNT:
+        minimum = math.ceil(1 / odds_against)
         raise Refusal(
             "amount_out_of_range",
-            f"At odds of {quoted} a bet must be from {least} to {limits.AMOUNT}: "
+            f"At odds of {quoted} a bet must be from {minimum} to {limits.AMOUNT}: "
             "a smaller one would win nothing.",
         )
     _check_limits(match, bet.player)
@@ -80,29 +83,30 @@ def book(match: Match, bet: PlaceSideBet) -> SideBetPlaced:
 
 
 def on_throw(match: Match, throw: DiceRolled) -> list[SideBetSettled]:
-    """The bets that a throw with a result decides."""
+    """Settles the bets that are decided by a throw that has a result."""
     return [
-        _settled(bet, won=bet.on == throw.result)
+        _settle(bet, won=bet.on == throw.result)
         for bet in match.side_bets
         if bet.seat == throw.seat and bet.on in rolls.DECISIVE
     ]
 
 
 def on_contest(match: Match, contest: Settlement) -> list[SideBetSettled]:
+    """Settles the bets on whether the contest's challenger wins or loses."""
     winning = {rolls.CHALLENGER: odds.WINS, rolls.BANKER: odds.LOSES}.get(contest.outcome)
     return [
-        _settled(bet, won=None if winning is None else bet.on == winning)
+        _settle(bet, won=None if winning is None else bet.on == winning)
         for bet in match.side_bets
         if bet.seat == contest.challenger and bet.on not in rolls.DECISIVE
     ]
 
 
 def refunds(match: Match) -> list[SideBetSettled]:
-    return [_settled(bet, won=None) for bet in match.side_bets]
+    return [_settle(bet, won=None) for bet in match.side_bets]
 
 
-def _settled(bet: SideBetPlaced, won: bool | None) -> SideBetSettled:
-    """`won` is None for a refund."""
+def _settle(bet: SideBetPlaced, won: bool | None) -> SideBetSettled:
+    """Returns the event that settles a bet. `won` is None for a refund."""
     if won is None:
         return SideBetSettled(bet.bet, REFUNDED, bet.amount)
     if not won:
@@ -111,11 +115,11 @@ def _settled(bet: SideBetPlaced, won: bool | None) -> SideBetSettled:
 
 
 def _check_limits(match: Match, bettor: str | None) -> None:
-    own = match.bettors.count(bettor)
-    for placed, most, where in (
-        (own, limits.SIDE_BETS_PER_PLAYER_PER_ROUND, "by one player in a round"),
+    own_bets = match.bettors.count(bettor)
+    for placed, maximum, where in (
+        (own_bets, limits.SIDE_BETS_PER_PLAYER_PER_ROUND, "by one player in a round"),
         (len(match.bettors), limits.SIDE_BETS_PER_ROUND, "in a round"),
         (match.side_bets_placed, limits.SIDE_BETS_PER_MATCH, "in a match"),
     ):
-        if placed >= most:
-            raise Refusal("limit_reached", f"The house books at most {most} side bets {where}.")
+        if placed >= maximum:
+            raise Refusal("limit_reached", f"The house books at most {maximum} side bets {where}.")

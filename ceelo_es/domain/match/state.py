@@ -1,4 +1,4 @@
-"""The state of a match: what all games share, and the round that its game owns."""
+"""The state of a match."""
 
 from typing import Any
 
@@ -22,9 +22,14 @@ STATUSES = (OPEN, PLAYING, FINISHED, CANCELLED)
 
 
 class Match(MatchCore, frozen=True, gc=False, kw_only=True):
-    side_bets: tuple[SideBetPlaced, ...] = ()  # open ones
-    bettors: tuple[str, ...] = ()  # one entry for each side bet of the round, settled ones too
-    earlier_bettors: tuple[tuple[str, ...], ...] = ()  # by round, so that states share them
+    """A match of any game. `play` holds the game's own state, and `scheme_state` the dice's."""
+
+    side_bets: tuple[SideBetPlaced, ...] = ()  # The side bets that are still open.
+    # The player of each side bet in this round, including bets that are settled.
+    bettors: tuple[str, ...] = ()
+    # The bettors of earlier rounds. They are grouped by round so that successive states can share
+    # the tuples instead of copying them.
+    earlier_bettors: tuple[tuple[str, ...], ...] = ()
     side_bets_placed: int = 0
 
     @property
@@ -41,16 +46,16 @@ class Match(MatchCore, frozen=True, gc=False, kw_only=True):
 
     @property
     def seats_to_fill(self) -> int:
-        """For people, before the start. Some may be kept for guests."""
+        """The number of empty seats for people before the start, including guests' seats."""
         return self.options.seats - self.options.bots - len(self.seats)
 
     @property
     def turn(self) -> Turn | None:
-        """None when no seat is to act: outside play, or between two events of one command."""
+        """The current turn. It is None outside play, and can be None in the middle of a command."""
         if self.status != PLAYING or not self.round:
             return None
-        due = self.game.turn(self)
-        return due and self.scheme.turn(self, due)
+        game_turn = self.game.turn(self)
+        return game_turn and self.scheme.turn(self, game_turn)
 
     @property
     def host(self) -> str | None:
@@ -58,7 +63,7 @@ class Match(MatchCore, frozen=True, gc=False, kw_only=True):
 
     @property
     def wait_seconds(self) -> int:
-        """Until the clock takes the turn, or cancels a match that never started."""
+        """The time until the clock plays the turn, or cancels a match that has not started."""
         if self.status != OPEN:
             return self.options.turn_seconds
         return self.options.check_in_seconds or limits.OPEN_MATCH_SECONDS
@@ -71,23 +76,23 @@ class Match(MatchCore, frozen=True, gc=False, kw_only=True):
         return [seat.player for seat in self.seats]
 
     def awaited_guests(self) -> list[str]:
-        """Those for whom a seat is kept, and who have not taken it."""
+        """Returns the guests who have not yet taken their reserved seats."""
         guests = self.options.guests if self.status == OPEN else ()
         return [guest for guest in guests if self.seat_of(guest) is None]
 
     def free_seats(self) -> int:
-        """Those that anyone may take."""
+        """Returns the number of empty seats that are not reserved for a guest or a bot."""
         return max(0, self.seats_to_fill - len(self.awaited_guests())) if self.status == OPEN else 0
 
     def insiders(self) -> list[str]:
-        """Those who see it with no invite, even if it is private."""
+        """Returns the players who can see the match without an invite, even if it is private."""
         return [*self.people(), *self.options.guests]
 
     def all_bettors(self) -> set[str]:
         return set(self.bettors).union(*self.earlier_bettors)
 
     def everyone(self) -> set[str]:
-        """All whom its events name."""
+        """Returns every player whom the match's events mention."""
         return self.all_bettors().union(self.insiders(), self.unseated)
 
     def seat_of(self, player: str) -> int | None:
@@ -107,7 +112,11 @@ class Match(MatchCore, frozen=True, gc=False, kw_only=True):
 
 
 def from_fields(fields: dict[str, Any]) -> Match:
-    """A match that was encoded, with the parts that its game and its dice scheme own."""
+    """Rebuilds a match from its decoded fields.
+
+    The types of the options, the round and the scheme's state depend on the game and the dice
+    scheme, so those fields are converted in a second step.
+    """
     match = msgspec.convert(fields, Match)
     return replace(
         match,

@@ -1,1 +1,1 @@
-"""Players, their names and wallets, and how cash moves between accounts."""
+"""The player aggregate, and the rules for players' names."""

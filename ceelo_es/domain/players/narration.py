@@ -1,4 +1,4 @@
-"""A plain sentence for each event on a player's stream."""
+"""Describes each event on a player's stream in a sentence."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,7 @@ from ceelo_es.domain.ledger import accounts
 from ceelo_es.domain.ledger.wallet_events import CashDebited, CashMoved
 from ceelo_es.domain.players import player as p
 
-_DEBITS = {
+_DEBIT_SENTENCES = {
     accounts.TRANSFER: "{name} pays {other} {amount}.",
     accounts.REVERSAL: "A transfer is reversed: {amount} goes back from {name} to {other}.",
     accounts.RECLAIM: "The house takes {amount} back from {name}.",
@@ -15,7 +15,7 @@ _DEBITS = {
     accounts.SIDE_BET: "{name} takes {amount} from the wallet for a side bet.",
     accounts.ENTRY_FEE: "{name} pays an entry fee of {amount} from the wallet.",
 }
-_CREDITS = {
+_CREDIT_SENTENCES = {
     accounts.TRANSFER: "{name} is paid {amount} by {other}.",
     accounts.REVERSAL: "A transfer is reversed: {name} gets {amount} back from {other}.",
     accounts.STARTING_CASH: "{name} gets {amount} to start with.",
@@ -30,27 +30,32 @@ _CREDITS = {
 
 
 def named_in(event: AnyEvent) -> list[str]:
-    fact = event.data
-    has_other = isinstance(fact, CashMoved) and fact.kind in accounts.BETWEEN_WALLETS
-    return [event.stream, *([accounts.owner_of(fact.counterparty)] if has_other else [])]
+    """Returns the ids of the players whose names the event's sentence needs."""
+    data = event.data
+    has_other = isinstance(data, CashMoved) and data.kind in accounts.BETWEEN_WALLETS
+    return [event.stream, *([accounts.owner_of(data.counterparty)] if has_other else [])]
 
 
 def narrate(event: AnyEvent, names: Mapping[str, str]) -> str:
-    """A memo is left out: it is somebody's own words, and must not pass for the server's."""
-    name, fact = names[event.stream], event.data
-    match fact:
+    """Returns the sentence for an event.
+
+    Memos are omitted, because a user's text must not be mistaken for the server's.
+    """
+    name, data = names[event.stream], event.data
+    match data:
         case CashMoved():
-            sentence = (_DEBITS if type(fact) is CashDebited else _CREDITS)[fact.kind]
-            return sentence.format(name=name, other=names[named_in(event)[-1]], amount=fact.amount)
+            sentences = _DEBIT_SENTENCES if type(data) is CashDebited else _CREDIT_SENTENCES
+            sentence = sentences[data.kind]
+            return sentence.format(name=name, other=names[named_in(event)[-1]], amount=data.amount)
         case p.PlayerRegistered():
-            return f"{name} registers{' as a member of a club' if fact.club else ''}."
+            return f"{name} registers{' as a member of a club' if data.club else ''}."
         case p.PlayerRenamed():
             return f"An operator renames {name}."
         case p.TokenReplaced():
             by_staff = event.actor.startswith(STAFF_PREFIX)
             return f"{name}'s token is replaced{' by an operator' if by_staff else ''}."
         case p.SuspensionChanged():
-            return f"{name} is {'suspended' if fact.suspended else 'no longer suspended'}."
+            return f"{name} is {'suspended' if data.suspended else 'no longer suspended'}."
         case p.RankingChanged():
-            return f"{name} is {'back on' if fact.ranked else 'taken off'} the scoreboards."
+            return f"{name} is {'back on' if data.ranked else 'taken off'} the scoreboards."
     raise LookupError(f"a player has no {event.type}")

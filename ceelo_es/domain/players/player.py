@@ -1,4 +1,4 @@
-"""The player aggregate: who they are, their wallet, and the seats that they hold."""
+"""The player aggregate: a player's identity, wallet and seats in unfinished matches."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +15,7 @@ from ceelo_es.errors import Refusal
 class PlayerRegistered(EventData, frozen=True, omit_defaults=True):
     name_digest: str
     token_digest: str
-    club: str | None = None  # of which they are a member, for good
+    club: str | None = None  # The club that the player is a member of. Membership is permanent.
 
 
 class PlayerRenamed(EventData, frozen=True):
@@ -41,11 +41,13 @@ class RankingChanged(EventData, frozen=True):
 class Player(Aggregate, frozen=True):
     name_digest: str
     token_digest: str
-    former_token: tuple[str, str] | None = None  # its digest, and the command that replaced it
+    # The digest of the previous token, and the id of the command that replaced it.
+    former_token: tuple[str, str] | None = None
     suspended: bool = False
     balance: int = 0
-    buy_ins: tuple[tuple[str, int], ...] = ()  # by match, for each seat not yet cashed out
-    topped_up_on: str = ""  # a UTC date
+    # The match id and the buy-in of each seat that has not been cashed out.
+    buy_ins: tuple[tuple[str, int], ...] = ()
+    topped_up_on: str = ""  # The UTC date of the last top-up.
     snapshot_version: int = 0
     club: str | None = None
     ranked: bool = True
@@ -53,8 +55,8 @@ class Player(Aggregate, frozen=True):
     def people(self) -> list[str]:
         return [self.id]
 
-    def check(self, debit: CashDebited) -> None:
-        """Refuses a debit that they cannot make."""
+    def check_debit(self, debit: CashDebited) -> None:
+        """Refuses a debit that exceeds the balance, or a buy-in past the limit on matches."""
         if debit.amount > self.balance:
             whose = "the payee's" if debit.kind == accounts.REVERSAL else "the"
             raise Refusal(
@@ -69,6 +71,7 @@ class Player(Aggregate, frozen=True):
             )
 
     def top_up_due(self, level: int, time: str, entry_fees: int = 0) -> int:
+        """Returns the amount that raises the player's cash to `level`, or refuses the top-up."""
         if self.topped_up_on == time[:10]:
             raise Refusal("limit_reached", "You have had today's top-up. The day is UTC's.")
         held = self.balance + entry_fees + sum(buy_in for _, buy_in in self.buy_ins)
@@ -80,16 +83,16 @@ class Player(Aggregate, frozen=True):
         return level - held
 
 
-def _registered(_: None, event: Event[PlayerRegistered]) -> Player:
-    fact = event.data
-    return Player(event.stream, event.version, fact.name_digest, fact.token_digest, club=fact.club)
+def _apply_registered(_: None, event: Event[PlayerRegistered]) -> Player:
+    data = event.data
+    return Player(event.stream, event.version, data.name_digest, data.token_digest, club=data.club)
 
 
-def _renamed(player: Player, event: Event[PlayerRenamed]) -> Player:
+def _apply_renamed(player: Player, event: Event[PlayerRenamed]) -> Player:
     return replace(player, version=event.version, name_digest=event.data.name_digest)
 
 
-def _token_replaced(player: Player, event: Event[TokenReplaced]) -> Player:
+def _apply_token_replaced(player: Player, event: Event[TokenReplaced]) -> Player:
     return replace(
         player,
         version=event.version,
@@ -98,41 +101,41 @@ def _token_replaced(player: Player, event: Event[TokenReplaced]) -> Player:
     )
 
 
-def _suspension_changed(player: Player, event: Event[SuspensionChanged]) -> Player:
+def _apply_suspension_changed(player: Player, event: Event[SuspensionChanged]) -> Player:
     return replace(player, version=event.version, suspended=event.data.suspended)
 
 
-def _ranking_changed(player: Player, event: Event[RankingChanged]) -> Player:
+def _apply_ranking_changed(player: Player, event: Event[RankingChanged]) -> Player:
     return replace(player, version=event.version, ranked=event.data.ranked)
 
 
-def _debited(player: Player, event: Event[CashDebited]) -> Player:
-    fact, buy_ins = event.data, player.buy_ins
-    if fact.kind == accounts.BUY_IN and fact.match:
-        buy_ins = (*buy_ins, (fact.match, fact.amount))
-    balance = player.balance - fact.amount
+def _apply_debited(player: Player, event: Event[CashDebited]) -> Player:
+    data, buy_ins = event.data, player.buy_ins
+    if data.kind == accounts.BUY_IN and data.match:
+        buy_ins = (*buy_ins, (data.match, data.amount))
+    balance = player.balance - data.amount
     return replace(player, version=event.version, balance=balance, buy_ins=buy_ins)
 
 
-def _credited(player: Player, event: Event[CashCredited]) -> Player:
-    fact, buy_ins = event.data, player.buy_ins
-    if fact.kind == accounts.CASH_OUT:
-        buy_ins = tuple(held for held in buy_ins if held[0] != fact.match)
+def _apply_credited(player: Player, event: Event[CashCredited]) -> Player:
+    data, buy_ins = event.data, player.buy_ins
+    if data.kind == accounts.CASH_OUT:
+        buy_ins = tuple(held for held in buy_ins if held[0] != data.match)
     return replace(
         player,
         version=event.version,
-        balance=player.balance + fact.amount,
+        balance=player.balance + data.amount,
         buy_ins=buy_ins,
-        topped_up_on=event.time[:10] if fact.kind == accounts.TOP_UP else player.topped_up_on,
+        topped_up_on=event.time[:10] if data.kind == accounts.TOP_UP else player.topped_up_on,
     )
 
 
 EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Player]] = {
-    PlayerRegistered: _registered,
-    PlayerRenamed: _renamed,
-    TokenReplaced: _token_replaced,
-    SuspensionChanged: _suspension_changed,
-    RankingChanged: _ranking_changed,
-    CashDebited: _debited,
-    CashCredited: _credited,
+    PlayerRegistered: _apply_registered,
+    PlayerRenamed: _apply_renamed,
+    TokenReplaced: _apply_token_replaced,
+    SuspensionChanged: _apply_suspension_changed,
+    RankingChanged: _apply_ranking_changed,
+    CashDebited: _apply_debited,
+    CashCredited: _apply_credited,
 }

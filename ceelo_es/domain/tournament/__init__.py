@@ -1,1 +1,1 @@
-"""A knockout of two-seat matches, for the pooled entry fees. As pure as a match."""
+"""The tournament aggregate: a knockout of two-seat matches, played for the entry fees."""

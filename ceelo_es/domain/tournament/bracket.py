@@ -1,4 +1,4 @@
-"""The draw, who meets whom, and what follows when matches end."""
+"""The bracket: the draw, the pairings of each stage, and the steps to take when matches end."""
 
 import hmac
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,8 @@ from ceelo_es.domain.tournament.state import Tournament
 
 
 def draw(id: str, server_seed: bytes, seeds: Sequence[str], entrants: Sequence[str]) -> list[str]:
+    """Returns the entrants in a random order that anyone can recompute from the seeds."""
+
     def lot(player: str) -> bytes:
         return hmac.digest(server_seed, f"{id}|{','.join(seeds)}|{player}".encode(), "sha256")
 
@@ -19,7 +21,10 @@ def draw(id: str, server_seed: bytes, seeds: Sequence[str], entrants: Sequence[s
 
 
 def stage_of(number: int, players: Sequence[str]) -> e.StageBegan:
-    """`players` are in the order of the draw. Byes make those who go on a power of two."""
+    """Pairs the players of a stage. `players` must be in the order of the draw.
+
+    The first players get byes, so that the number who advance is a power of two.
+    """
     byes = (1 << (len(players) - 1).bit_length()) - len(players)
     pairs = zip(players[byes::2], players[byes + 1 :: 2], strict=True)
     return e.StageBegan(number, (*((player,) for player in players[:byes]), *pairs))
@@ -28,35 +33,43 @@ def stage_of(number: int, players: Sequence[str]) -> e.StageBegan:
 def next_steps(
     tournament: Tournament, outcomes: Mapping[str, Outcome]
 ) -> list[e.TournamentEventData]:
-    """What is due in the stage in play. `outcomes` are of the matches that have ended, by id."""
+    """Returns the events that are due in the current stage.
+
+    `outcomes` holds the outcome of each match that has ended, by match id.
+    """
     stage, pairings = len(tournament.stages), tournament.stages[-1]
-    winners = [it.winner for it in pairings if it.winner]
+    winners = [pair.winner for pair in pairings if pair.winner]
     if len(winners) == len(pairings):
-        return [stage_of(stage + 1, winners)] if len(winners) > 1 else _ending(tournament)
+        return [stage_of(stage + 1, winners)] if len(winners) > 1 else _final_events(tournament)
     due: list[e.TournamentEventData] = []
-    for number, it in enumerate(pairings):
-        if it.winner or (it.matches and it.matches[-1] not in outcomes):
+    for number, pair in enumerate(pairings):
+        if pair.winner or (pair.matches and pair.matches[-1] not in outcomes):
             continue
-        outcome = outcomes[it.matches[-1]] if it.matches else None
+        outcome = outcomes[pair.matches[-1]] if pair.matches else None
         if outcome and outcome.winner:
-            (loser,) = set(it.players) - {outcome.winner}
+            (loser,) = set(pair.players) - {outcome.winner}
             due.append(e.PairingDecided(stage, number, outcome.winner, loser, outcome.reason))
         else:
-            match = child_id(tournament.id, f"{stage}|{number}|{len(it.matches)}")
-            due.append(e.PairingOpened(stage, number, it.players, match))
+            match = child_id(tournament.id, f"{stage}|{number}|{len(pair.matches)}")
+            due.append(e.PairingOpened(stage, number, pair.players, match))
     return due
 
 
 def match_options(tournament: Tournament, opened: e.PairingOpened) -> Options:
-    terms = tournament.options
+    options = tournament.options
     return pairing.options_of(
-        tournament.id, opened.players, terms.rounds, terms.turn_seconds, terms.check_in_seconds
+        tournament.id,
+        opened.players,
+        options.rounds,
+        options.turn_seconds,
+        options.check_in_seconds,
     )
 
 
-def _ending(tournament: Tournament) -> list[e.TournamentEventData]:
+def _final_events(tournament: Tournament) -> list[e.TournamentEventData]:
+    """Returns the events that pay the prizes and finish the tournament."""
     (final,) = tournament.stages[-1]
     champion, runner_up = sorted(final.players, key=lambda player: player != final.winner)
     share = tournament.pool * tournament.options.runner_up_percent // 100
     prizes = (e.PrizePaid(champion, tournament.pool - share), e.PrizePaid(runner_up, share))
-    return [*(it for it in prizes if it.amount), e.TournamentFinished(champion, runner_up)]
+    return [*(prize for prize in prizes if prize.amount), e.TournamentFinished(champion, runner_up)]

@@ -1,4 +1,4 @@
-"""The entries aggregate: one player's unfinished tournaments, so that a command can count them."""
+"""The entries aggregate, which lists a player's unfinished tournaments so they can be limited."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,21 +10,22 @@ from ceelo_es.domain.ids import derived_id
 class EntryListed(EventData, frozen=True):
     player: str
     tournament: str
-    beside: tuple[str, ...]  # the other unfinished tournaments that they are in
+    beside: tuple[str, ...]  # The player's other unfinished tournaments.
 
 
 class Entries(Aggregate, frozen=True):
     loads_from_last_event = True
 
-    tournaments: tuple[str, ...]  # any may have ended, or been left, since
+    # Any of these may have ended since, or the player may have left it.
+    tournaments: tuple[str, ...]
 
 
 def entries_id(player: str) -> str:
     return derived_id(f"{player}|entries")
 
 
-def _listed(_: Entries | None, event: Event[EntryListed]) -> Entries:
+def _apply_listed(_: Entries | None, event: Event[EntryListed]) -> Entries:
     return Entries(event.stream, event.version, (*event.data.beside, event.data.tournament))
 
 
-EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Entries]] = {EntryListed: _listed}
+EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Entries]] = {EntryListed: _apply_listed}

@@ -1,10 +1,10 @@
-"""What can happen in a tournament. See docs/events.md."""
+"""The events of a tournament. docs/events.md describes their fields."""
 
 from msgspec import Struct
 
 from ceelo_es.domain.events import EventData
 
-# Why a tournament is cancelled, beside a restore.
+# The reasons for cancelling a tournament, other than a restore from a backup.
 HOST_LEFT = "host_left"
 EXPIRED = "expired"
 
@@ -20,7 +20,7 @@ class TournamentOptions(Struct, frozen=True, gc=False):
 
 
 class TournamentEventData(EventData, frozen=True):
-    """The data of an event on a tournament's stream."""
+    """The base class for the data of every event on a tournament's stream."""
 
 
 class TournamentCreated(TournamentEventData, frozen=True):
@@ -53,11 +53,11 @@ class TournamentDrawn(TournamentEventData, frozen=True):
 
 class StageBegan(TournamentEventData, frozen=True):
     stage: int
-    pairings: tuple[tuple[str, ...], ...]  # a bye is a pairing of one
+    pairings: tuple[tuple[str, ...], ...]  # A bye is a pairing with one player.
 
 
 class PairingOpened(TournamentEventData, frozen=True):
-    """A match of a pairing is created in the same command."""
+    """A pairing gets a match, which the same command creates."""
 
     stage: int
     pairing: int

@@ -1,4 +1,4 @@
-"""A plain sentence for each event of a tournament."""
+"""Describes each event of a tournament in a sentence."""
 
 from collections.abc import Mapping
 
@@ -8,7 +8,7 @@ from ceelo_es.domain.match import pairing
 from ceelo_es.domain.match.commands import RESTORED
 from ceelo_es.domain.tournament import events as e
 
-_CANCELLATIONS = {
+_CANCELLATION_REASONS = {
     e.HOST_LEFT: "the host left",
     e.EXPIRED: "it was not started within a week",
     RESTORED: "the store was restored from a backup",
@@ -23,51 +23,52 @@ _LAST_STAGES = {1: "The final", 2: "The semi-finals", 4: "The quarter-finals"}
 
 
 def named_in(event: AnyEvent) -> list[str]:
-    match fact := event.data:
+    """Returns the ids of the players whose names the event's sentence needs, in order."""
+    match data := event.data:
         case e.TournamentCreated():
             return [event.actor]
         case e.StageBegan():
-            return [players[0] for players in fact.pairings if len(players) == 1]
+            return [players[0] for players in data.pairings if len(players) == 1]
         case e.PairingOpened():
-            return list(fact.players)
+            return list(data.players)
         case e.PairingDecided():
-            return [fact.winner, fact.loser]
+            return [data.winner, data.loser]
         case e.TournamentFinished():
-            return [fact.champion, fact.runner_up]
+            return [data.champion, data.runner_up]
         case e.PlayerEntered() | e.PlayerWithdrew() | e.EntryRefunded() | e.PrizePaid():
-            return [fact.player]
+            return [data.player]
     return []
 
 
 def narrate(event: AnyEvent, title: str, names: Mapping[str, str]) -> str:
-    """`title` is the host's own text, and must come in quotes."""
+    """Returns the sentence for an event. The host wrote `title`, so the caller must quote it."""
     named = [names[player] for player in named_in(event)]
-    match fact := event.data:
+    match data := event.data:
         case e.TournamentCreated(options=options):
             fee = f"an entry fee of {options.entry_fee}" if options.entry_fee else "no entry fee"
             return f"{named[0]} opens the tournament {title}: {options.places} places, and {fee}."
         case e.PlayerEntered():
-            return f"{named[0]} enters {title}{f' for {fact.fee}' if fact.fee else ''}."
+            return f"{named[0]} enters {title}{f' for {data.fee}' if data.fee else ''}."
         case e.PlayerWithdrew():
             return f"{named[0]} withdraws from {title}."
         case e.EntryRefunded():
-            return f"{named[0]} is refunded {fact.amount} from the pool of {title}."
+            return f"{named[0]} is refunded {data.amount} from the pool of {title}."
         case e.TournamentDrawn():
             return (
-                f"{title} starts, and its {counted(len(fact.order), 'entrant')} are drawn by lot."
+                f"{title} starts, and its {counted(len(data.order), 'entrant')} are drawn by lot."
             )
         case e.StageBegan():
-            stage = _LAST_STAGES.get(len(fact.pairings), f"Stage {fact.stage}")
+            stage = _LAST_STAGES.get(len(data.pairings), f"Stage {data.stage}")
             byes = f" A bye, to go on without a match, for {listed(named)}." if named else ""
             return f"{stage} of {title} {'begin' if stage.endswith('s') else 'begins'}.{byes}"
         case e.PairingOpened():
             return f"In {title}, {named[0]} meets {named[1]}. Their table is open: both must sit."
         case e.PairingDecided():
-            return f"In {title}, {_RESULTS[fact.reason].format(winner=named[0], loser=named[1])}."
+            return f"In {title}, {_RESULTS[data.reason].format(winner=named[0], loser=named[1])}."
         case e.PrizePaid():
-            return f"{named[0]} wins a prize of {fact.amount} in {title}."
+            return f"{named[0]} wins a prize of {data.amount} in {title}."
         case e.TournamentFinished():
             return f"{named[0]} is the champion of {title}, and {named[1]} the runner-up."
         case e.TournamentCancelled():
-            return f"{title} is cancelled: {_CANCELLATIONS[fact.reason]}."
+            return f"{title} is cancelled: {_CANCELLATION_REASONS[data.reason]}."
     raise LookupError(f"a tournament has no {event.type}")

@@ -1,4 +1,4 @@
-"""What the host of a tournament may choose."""
+"""The options that the host of a tournament may choose."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,10 +20,10 @@ OPTIONS = (
 )
 
 
-def choose(asked: Mapping[str, Any], host: str) -> TournamentOptions:
-    """Fills in the defaults, and refuses what is not allowed."""
-    chosen = {option.name: asked.get(option.name, option.default) for option in OPTIONS}
-    for name in asked.keys() - chosen.keys():
+def choose(requested: Mapping[str, Any], host: str) -> TournamentOptions:
+    """Fills in the defaults, and raises `Invalid` for anything that is not allowed."""
+    chosen = {option.name: requested.get(option.name, option.default) for option in OPTIONS}
+    for name in requested.keys() - chosen.keys():
         raise Invalid(name, "Not an option of a tournament.")
     for option in OPTIONS:
         option.check(chosen[option.name], "a tournament")

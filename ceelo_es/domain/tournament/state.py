@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ceelo_es import limits
 from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData
-from ceelo_es.domain.games.table import put
+from ceelo_es.domain.games.table import replace_at
 from ceelo_es.domain.match.pairing import BYE
 from ceelo_es.domain.match.state import CANCELLED, FINISHED, OPEN, PLAYING
 from ceelo_es.domain.times import SECOND, to_micros
@@ -16,8 +16,8 @@ from ceelo_es.domain.tournament import events as e
 
 
 class Pairing(Struct, frozen=True, gc=False):
-    players: tuple[str, ...]  # in the order of the draw
-    matches: tuple[str, ...] = ()  # all but the last were ties
+    players: tuple[str, ...]  # The players are in the order of the draw.
+    matches: tuple[str, ...] = ()  # Every match except the last was a tie.
     winner: str | None = None
     reason: str | None = None
 
@@ -33,8 +33,9 @@ class Tournament(Aggregate, frozen=True, kw_only=True):
     created: str
     status: str = OPEN
     ended: str | None = None
-    entries: tuple[e.PlayerEntered, ...] = ()  # in their order, less those who withdrew
-    withdrawn: tuple[str, ...] = ()  # once for each time
+    # The entries in order of arrival, without those that were withdrawn.
+    entries: tuple[e.PlayerEntered, ...] = ()
+    withdrawn: tuple[str, ...] = ()  # A player appears here once for each withdrawal.
     pool: int = 0
     stages: tuple[Stage, ...] = ()
     champion: str | None = None
@@ -57,18 +58,18 @@ class Tournament(Aggregate, frozen=True, kw_only=True):
         return [guest for guest in guests if guest not in entrants]
 
     def free_places(self) -> int:
-        """Those that anyone may take."""
+        """Returns the number of empty places that are not reserved for a guest."""
         taken = len(self.entries) + len(self.awaited_guests())
         return max(0, self.options.places - taken) if self.status == OPEN else 0
 
     def awaited_matches(self) -> list[str]:
-        """The latest match of each pairing that is not decided."""
+        """Returns the id of the latest match of each undecided pairing."""
         stage = self.stages[-1] if self.status == PLAYING else ()
-        return [it.matches[-1] for it in stage if it.matches and not it.winner]
+        return [pair.matches[-1] for pair in stage if pair.matches and not pair.winner]
 
 
 def expiry_micros(created: str) -> int:
-    """When one that has not started is cancelled."""
+    """Returns the time at which a tournament is cancelled if it has not started."""
     return to_micros(created) + limits.OPEN_TOURNAMENT_SECONDS * SECOND
 
 
@@ -76,87 +77,93 @@ def evolve(tournament: Tournament | None, event: AnyEvent) -> Tournament:
     return EVOLVERS[type(event.data)](tournament, event)
 
 
-def _created(_: None, event: Event[e.TournamentCreated]) -> Tournament:
-    fact = event.data
+def _apply_created(_: None, event: Event[e.TournamentCreated]) -> Tournament:
+    data = event.data
     return Tournament(
         id=event.stream,
         version=event.version,
-        title=fact.title,
+        title=data.title,
         host=event.actor,
-        options=fact.options,
-        commitment=fact.commitment,
+        options=data.options,
+        commitment=data.commitment,
         created=event.time,
     )
 
 
-def _entered(it: Tournament, event: Event[e.PlayerEntered]) -> Tournament:
-    entries, pool = (*it.entries, event.data), it.pool + event.data.fee
-    return replace(it, version=event.version, entries=entries, pool=pool)
+def _apply_entered(state: Tournament, event: Event[e.PlayerEntered]) -> Tournament:
+    entries, pool = (*state.entries, event.data), state.pool + event.data.fee
+    return replace(state, version=event.version, entries=entries, pool=pool)
 
 
-def _withdrew(it: Tournament, event: Event[e.PlayerWithdrew]) -> Tournament:
+def _apply_withdrew(state: Tournament, event: Event[e.PlayerWithdrew]) -> Tournament:
     player = event.data.player
-    entries = tuple(entry for entry in it.entries if entry.player != player)
-    return replace(it, version=event.version, entries=entries, withdrawn=(*it.withdrawn, player))
+    entries = tuple(entry for entry in state.entries if entry.player != player)
+    return replace(
+        state, version=event.version, entries=entries, withdrawn=(*state.withdrawn, player)
+    )
 
 
-def _refunded(it: Tournament, event: Event[e.EntryRefunded]) -> Tournament:
-    return replace(it, version=event.version, pool=it.pool - event.data.amount)
+def _apply_refunded(state: Tournament, event: Event[e.EntryRefunded]) -> Tournament:
+    return replace(state, version=event.version, pool=state.pool - event.data.amount)
 
 
-def _drawn(it: Tournament, event: Event[e.TournamentDrawn]) -> Tournament:
-    return replace(it, version=event.version, status=PLAYING)
+def _apply_drawn(state: Tournament, event: Event[e.TournamentDrawn]) -> Tournament:
+    return replace(state, version=event.version, status=PLAYING)
 
 
-def _stage_began(it: Tournament, event: Event[e.StageBegan]) -> Tournament:
+def _apply_stage_began(state: Tournament, event: Event[e.StageBegan]) -> Tournament:
     stage = tuple(
         Pairing(players) if len(players) > 1 else Pairing(players, (), players[0], BYE)
         for players in event.data.pairings
     )
-    return replace(it, version=event.version, stages=(*it.stages, stage))
+    return replace(state, version=event.version, stages=(*state.stages, stage))
 
 
-def _opened(it: Tournament, event: Event[e.PairingOpened]) -> Tournament:
-    earlier = it.stages[-1][event.data.pairing].matches
-    return _with_pairing(it, event, matches=(*earlier, event.data.match))
+def _apply_pairing_opened(state: Tournament, event: Event[e.PairingOpened]) -> Tournament:
+    earlier = state.stages[-1][event.data.pairing].matches
+    return _with_pairing(state, event, matches=(*earlier, event.data.match))
 
 
-def _decided(it: Tournament, event: Event[e.PairingDecided]) -> Tournament:
-    return _with_pairing(it, event, winner=event.data.winner, reason=event.data.reason)
+def _apply_pairing_decided(state: Tournament, event: Event[e.PairingDecided]) -> Tournament:
+    return _with_pairing(state, event, winner=event.data.winner, reason=event.data.reason)
 
 
-def _with_pairing(it: Tournament, event: AnyEvent, **changes: object) -> Tournament:
-    *earlier, stage = it.stages
+def _with_pairing(state: Tournament, event: AnyEvent, **changes: object) -> Tournament:
+    *earlier, stage = state.stages
     number = event.data.pairing
-    stage = put(stage, number, replace(stage[number], **changes))
-    return replace(it, version=event.version, stages=(*earlier, stage))
+    stage = replace_at(stage, number, replace(stage[number], **changes))
+    return replace(state, version=event.version, stages=(*earlier, stage))
 
 
-def _prize_paid(it: Tournament, event: Event[e.PrizePaid]) -> Tournament:
-    prizes, pool = (*it.prizes, event.data), it.pool - event.data.amount
-    return replace(it, version=event.version, prizes=prizes, pool=pool)
+def _apply_prize_paid(state: Tournament, event: Event[e.PrizePaid]) -> Tournament:
+    prizes, pool = (*state.prizes, event.data), state.pool - event.data.amount
+    return replace(state, version=event.version, prizes=prizes, pool=pool)
 
 
-def _finished(it: Tournament, event: Event[e.TournamentFinished]) -> Tournament:
+def _apply_finished(state: Tournament, event: Event[e.TournamentFinished]) -> Tournament:
     champion = event.data.champion
-    return replace(it, version=event.version, status=FINISHED, ended=event.time, champion=champion)
+    return replace(
+        state, version=event.version, status=FINISHED, ended=event.time, champion=champion
+    )
 
 
-def _cancelled(it: Tournament, event: Event[e.TournamentCancelled]) -> Tournament:
-    why = event.data.reason
-    return replace(it, version=event.version, status=CANCELLED, ended=event.time, cancelled_as=why)
+def _apply_cancelled(state: Tournament, event: Event[e.TournamentCancelled]) -> Tournament:
+    reason = event.data.reason
+    return replace(
+        state, version=event.version, status=CANCELLED, ended=event.time, cancelled_as=reason
+    )
 
 
 EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Tournament]] = {
-    e.TournamentCreated: _created,
-    e.PlayerEntered: _entered,
-    e.PlayerWithdrew: _withdrew,
-    e.EntryRefunded: _refunded,
-    e.TournamentDrawn: _drawn,
-    e.StageBegan: _stage_began,
-    e.PairingOpened: _opened,
-    e.PairingDecided: _decided,
-    e.PrizePaid: _prize_paid,
-    e.TournamentFinished: _finished,
-    e.TournamentCancelled: _cancelled,
+    e.TournamentCreated: _apply_created,
+    e.PlayerEntered: _apply_entered,
+    e.PlayerWithdrew: _apply_withdrew,
+    e.EntryRefunded: _apply_refunded,
+    e.TournamentDrawn: _apply_drawn,
+    e.StageBegan: _apply_stage_began,
+    e.PairingOpened: _apply_pairing_opened,
+    e.PairingDecided: _apply_pairing_decided,
+    e.PrizePaid: _apply_prize_paid,
+    e.TournamentFinished: _apply_finished,
+    e.TournamentCancelled: _apply_cancelled,
 }

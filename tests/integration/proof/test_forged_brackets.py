@@ -69,7 +69,7 @@ def lengthens_the_matches(patch):
 
 
 def _paying(patch, prizes):
-    changing(patch, bracket, "_ending", lambda facts, _: [*prizes(*facts[:2]), facts[-1]])
+    changing(patch, bracket, "_final_events", lambda facts, _: [*prizes(*facts[:2]), facts[-1]])
 
 
 def swaps_the_prizes(patch):
