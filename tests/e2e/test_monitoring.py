@@ -12,12 +12,10 @@ import pytest
 
 from ceelo_es.client import Client
 from ceelo_es.store.location import Location
-from ceelo_es.tlog.policy_file import read_policy
 from tests.support import stub_server as ways
 from tests.support.forks import copy_of, key_of, play_out, saved, size_of
-from tests.support.released import released_ceelo
 from tests.support.server import CEELO
-from tests.support.tools import ceelo, eventually, flags_of
+from tests.support.tools import eventually
 from tests.support.witness import policy_text
 
 
@@ -42,8 +40,8 @@ def all_have_cosigned(server):
     return {(it["size"], it["status"]) for it in shown} == {(size_of(server), "ok")}
 
 
-def run(*arguments, command=CEELO):
-    return subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True)
+def run(*arguments):
+    return subprocess.run([*CEELO, *map(str, arguments)], capture_output=True, text=True)
 
 
 def test_compare_the_monitor_and_a_witness_each_catch_a_fork(serve, witnesses, policy, tmp_path):
@@ -95,7 +93,7 @@ def test_witnesses_that_hang_hold_up_nothing(serve, witnesses, policy, tmp_path)
     with Client(server.url) as anyone:
         assert "cosigned by 'w1', 'w2'" in anyone.verify(match["id"], policy=policy)[1]
     file = saved(server, f"/v1/matches/{match['id']}/bundle?witnessed=true", tmp_path / "bundle")
-    assert run("verify", file, "--key", key_of(server), command=released_ceelo()).returncode == 0
+    assert run("verify", file, "--key", key_of(server)).returncode == 0
 
     witnesses[1].instead = lambda request: (asked.append(request), request.stopped.wait())
     server.register()
@@ -135,21 +133,6 @@ def test_several_servers_share_the_witnesses(serve, cluster, witnesses, policy, 
     assert one.run().get("/v1/log/checkpoint?witnessed=true").text.count("— ") == 4
 
 
-def test_the_released_version_is_not_misled(lite, open_api, witnesses, policy, tmp_path):
-    def released(*arguments):
-        return run(*arguments, command=released_ceelo())
-
-    lite.register()
-    part = saved(lite, "/v1/audit/log?from=2", tmp_path / "part", lite.auditor)
-    assert "too old" in released("verify", part, "--key", key_of(lite)).stderr
-    for name, status in (("plain", 0), ("witnessed", 2)):
-        assert ceelo("backup", tmp_path / "backup", at=lite.location).status == 0
-        ran = released("restore", tmp_path / "backup", "--resume", "--data", tmp_path / name)
-        assert (ran.returncode, "too old" in ran.stderr) == (status, status == 2)
-        open_api(lite.location, policy=read_policy(policy))
-    assert released("audit", *flags_of(lite.location)).returncode == 0
-
-
 def test_a_monitor_that_is_killed_again_and_again_keeps_a_whole_log(serve, tmp_path):
     server, state, chance = serve(), tmp_path / "state", random.Random(0)
     users, key = server.players(2), key_of(server)
@@ -176,6 +159,4 @@ def test_a_monitor_that_is_killed_again_and_again_keeps_a_whole_log(serve, tmp_p
     assert run(*watching).returncode == 0
     lines = (state / "log.jsonl").read_text().splitlines()
     assert [json.loads(line)["index"] for line in lines[1:]] == list(range(size_of(server)))
-    assert (
-        run("verify", state / "log.jsonl", "--key", key, command=released_ceelo()).returncode == 0
-    )
+    assert run("verify", state / "log.jsonl", "--key", key).returncode == 0

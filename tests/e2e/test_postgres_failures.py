@@ -9,11 +9,10 @@ import psycopg
 import pytest
 
 from ceelo_es.store.location import Location
-from tests.support import scenes
+from tests.support import frozen, scenes
 from tests.support.fault_injection import planted
 from tests.support.postgres import Cluster
 from tests.support.postgres_proxy import Proxy
-from tests.support.released import released_ceelo
 from tests.support.tools import ceelo, eventually, flags_of
 
 RELATIONS = "SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace ORDER BY 1"
@@ -37,7 +36,7 @@ def test_a_store_keeps_to_its_own_schema_whatever_it_is_called(
     for table in theirs:
         cluster.run(url, f"CREATE TABLE public.{table} AS SELECT 'theirs' AS whose")
     server = serve(Location(tmp_path / "data", searching(url, f'"{schema}",public')))
-    scenes.everything(server, as_released=True)
+    scenes.everything(server, short=True)
     assert [ceelo(it, at=server.location).status for it in ("rebuild", "audit")] == [0, 0]
     assert cluster.run(url, RELATIONS) == [(table,) for table in sorted(theirs)]
     assert {cluster.run(url, f"TABLE public.{table}")[0] for table in theirs} == {("theirs",)}
@@ -62,8 +61,7 @@ def test_a_clash_is_refused_by_name_and_nothing_is_made(cluster, url, tmp_path, 
 
 
 def test_a_later_strangers_table_outlives_a_rebuild_or_stops_an_upgrade(cluster, url, tmp_path):
-    location = Location(tmp_path / "data", url)
-    subprocess.run([*released_ceelo(), "simulate", "--matches", "1", *flags_of(location)])
+    location = frozen.thaw(frozen.FIXTURES / "format-1/served", Location(tmp_path / "data", url))
     cluster.run(url, "CREATE TABLE deadlines AS SELECT 'theirs'")
     assert "already has deadlines" in ceelo("rebuild", at=location).err
     cluster.run(url, "ALTER TABLE deadlines RENAME TO plans")
@@ -79,35 +77,6 @@ def test_no_store_is_made_in_latin_1(cluster, tmp_path):
     ran = ceelo("token", "auditor", "--name", "Audrey", at=location)
     assert (ran.status, "LATIN1, not UTF8" in ran.err) == (2, True)
     assert cluster.run(location.url, RELATIONS) == []
-
-
-def test_a_store_that_is_in_latin_1_opens_with_a_warning_and_loses_nothing(
-    serve, open_api, cluster, tmp_path
-):
-    location = Location(tmp_path / "data", cluster.new_database("LATIN1"))
-    old = serve(location, command=released_ceelo())
-    zoe, ben = old.register("Zoe"), old.register("Ben")
-    old.post("/v1/transfers", zoe, {"to": ben.id, "amount": 1, "memo": "thanks, René 🎲"}).ok()
-    old.kill()
-
-    def says(api):
-        rows = api.all("/v1/audit/ledger?kind=transfer", server.auditor)
-        return [(row["from_name"], row["memo"]) for row in rows]
-
-    server = serve(location)
-    assert "its encoding is LATIN1" in server.log.read_text()
-    li = server.register("李雷")
-    server.post("/v1/transfers", li, {"to": ben.id, "amount": 1, "memo": "€ \\u20ac"}).ok()
-    assert says(server) == [("Zoe", "thanks, René 🎲"), ("李雷", "€ \\u20ac")]
-    for query, found in (("name=Zoe", [zoe]), ("q=%E9%9B%B7", [li]), ("q=6", [])):
-        listed = server.all(f"/v1/players?{query}", server.auditor)
-        assert [it["id"] for it in listed] == [user.id for user in found]
-    assert server.get("/v1/log/checkpoint").status == 200
-    assert ceelo("audit", at=location).status == 0
-    moved = Location(tmp_path / "moved", cluster.new_database())
-    assert ceelo("backup", tmp_path / "backup", at=location).status == 0
-    assert ceelo("restore", tmp_path / "backup", "--resume", at=moved).status == 0
-    assert says(open_api(moved)) == says(server)
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,11 @@
 """`ceelo` with something planted in its process."""
 
 import sys
-from pathlib import Path
-
-from tests.support.tools import under_test
 
 
 def planted(program):
     """The command line that runs `program`, and then `ceelo`."""
-    other = under_test()
-    python = Path(other[0]).with_name("python") if other else sys.executable
-    return [str(python), "-P", "-c", f"{program}\nfrom api.cli import main\nmain()"]
+    return [sys.executable, "-P", "-c", f"{program}\nfrom api.cli import main\nmain()"]
 
 
 class WallClock:

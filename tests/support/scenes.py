@@ -86,17 +86,17 @@ def _complaints(api, ada, ben):
         api.post(f"/v1/players/{player.id}/ranking", olu, {"ranked": ranked, "memo": "m"}).ok()
 
 
-def everything(api, as_released=False):
+def everything(api, short=False):
     """Every type of event that a request can cause, ending with a match in play and a side bet.
 
-    `as_released` leaves out what version 1.0 lacks.
+    `short` leaves out pots, clubs, sealed matches, tournaments and complaints.
     """
     users = ada, ben, cy, dee = [api.register(name) for name in ("Ada", "Ben", "Cy", "Dee")]
     operator = api.operator
     ny = play_with_side_bets(api, [ada, ben, cy], dee, stake=10, rounds=7)
     play_with_side_bets(api, [ben, cy], ada, "street", buy_in=200, rounds=5, bots=1)
     api.play([cy, dee], "street", buy_in=100, rounds=3, private=True)
-    if not as_released:
+    if not short:
         _pots_until_a_shootout(api, [ada, cy], ben)
         _a_quick_match_with_a_clubs_member(api, dee)
         _a_sealed_match_with_a_leaver(api, [ada, ben, cy])
@@ -113,7 +113,7 @@ def everything(api, as_released=False):
     dispute = api.post("/v1/disputes", ada, claim).ok()
     ruling = {"decision": "upheld", "note": "Goodwill.", "compensation": 25}
     api.post(f"/v1/disputes/{dispute['id']}/ruling", operator, ruling).ok()
-    if not as_released:
+    if not short:
         _complaints(api, cy, dee)
     api.post(f"/v1/players/{broke.id}/name", operator, {"name": "Evelyn"}).ok()
     api.post(f"/v1/players/{broke.id}/token", broke).ok()

@@ -13,7 +13,7 @@ import psutil
 from ceelo_es import system
 from tests.support import seeding
 from tests.support.client import HttpApi
-from tests.support.tools import eventually, flags_of, free_port, is_listened_on, under_test
+from tests.support.tools import eventually, flags_of, free_port, is_listened_on
 
 CEELO = [str(Path(sys.executable).with_name("ceelo"))]
 _SEEDED = [sys.executable, "-P", seeding.__file__]
@@ -31,7 +31,7 @@ class Server(HttpApi):
         self.process = None
 
     def launch(self):
-        command = self.command or under_test() or [*_SEEDED, system.random_bytes(16).hex()]
+        command = self.command or [*_SEEDED, system.random_bytes(16).hex()]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 [*command, *self.arguments],

@@ -6,7 +6,6 @@ import os
 import resource
 import shutil
 import socket
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -77,19 +76,9 @@ def flags_of(location):
     return ["--data", str(location.data), *(["--database", location.url] if location.url else [])]
 
 
-def under_test():
-    """UNDER_TEST=COMMIT runs that commit's `ceelo` instead, to see a test fail on it."""
-    from tests.support.released import released_ceelo
-
-    return (commit := os.environ.get("UNDER_TEST")) and released_ceelo(commit)
-
-
 def ceelo(*arguments, at=None):
     """Runs the command in this process."""
     arguments = [*map(str, arguments), *(flags_of(at) if at else ())]
-    if other := under_test():
-        ran = subprocess.run([*other, *arguments], capture_output=True, text=True)
-        return Ran(ran.returncode, ran.stdout, ran.stderr)
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     with (
         contextlib.redirect_stdout(out),

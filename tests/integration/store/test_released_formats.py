@@ -1,7 +1,7 @@
-"""What a released version wrote opens, whole, in this one. Never remake these files."""
+"""This version reads everything that a released version wrote. Never remake the fixtures."""
 
-import gzip
 import json
+import re
 import shutil
 from base64 import b64decode
 from collections import defaultdict
@@ -15,24 +15,25 @@ from ceelo_es.domain.catalog import event_types, from_leaf
 from ceelo_es.domain.games.table import MatchEventData
 from ceelo_es.proof.referee import Referee
 from ceelo_es.proof.verify import verify
-from ceelo_es.store.location import Location
 from tests.support import tournaments
 from tests.support.client import User
-from tests.support.released import holds
+from tests.support.frozen import (
+    FORMATS,
+    holds,
+    openapi_names,
+    read_known,
+    repeat_keyed_requests,
+    thaw,
+)
 from tests.support.tools import ceelo
 
-FORMATS = sorted((Path(__file__).parents[2] / "fixtures").glob("format-*"))
-UNRELEASED = set()  # event types that the next release's fixtures must hold
+UNRELEASED = set()  # These event types are new, so the next release's fixtures must hold them.
 every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
 since_format_2 = pytest.mark.parametrize("folder", FORMATS[1:], ids=lambda folder: folder.name)
 
 
-def known_of(folder):
-    return json.loads(gzip.decompress((folder / "known.json.gz").read_bytes()))
-
-
 def check_store(api, folder):
-    known = known_of(folder)
+    known = read_known(folder)
     users = ada, ben, *_ = [User(*user) for user in known["users"]]
     assert api.get("/v1/log/key").text == (folder / "key.txt").read_text()
     for route, rows in known["lists"].items():
@@ -55,15 +56,55 @@ def check_what_format_2_added(api, folder, users, known):
 
 
 @every_format
-def test_its_store_opens_and_plays_on(open_api, tmp_path, folder):
-    shutil.unpack_archive(folder / "store.tar.gz", tmp_path / "data")
-    check_store(open_api(Location(tmp_path / "data")), folder)
+def test_its_store_opens_and_plays_on(open_api, location, folder):
+    check_store(open_api(thaw(folder, location)), folder)
 
 
 @every_format
 def test_its_backup_restores_on_either_engine(open_api, location, folder):
     assert ceelo("restore", folder / "backup", "--resume", at=location).status == 0
     check_store(open_api(location), folder)
+
+
+@every_format
+def test_a_key_that_its_server_took_over_http_has_no_second_effect(open_api, location, folder):
+    api, known = open_api(thaw(folder / "served", location)), read_known(folder / "served")
+    head = api.store.head()
+    repeat_keyed_requests(api, known)
+    assert api.store.head() == head
+    users = [User(*user) for user in known["users"]]
+    assert api.finish(known["playing"], users)["status"] == "finished"
+    assert api.get("/v1/audit/reconciliation", User(*known["operator"])).ok()["ok"]
+    assert ceelo("audit", at=location).status == 0
+
+
+@every_format
+def test_reads_give_what_its_server_gave(open_api, location, folder):
+    known = read_known(folder / "served")
+    old_url = re.search(r"http://[^/]+", known["dispute"]["evidence"]["text"])[0]
+    api = open_api(thaw(folder / "served", location), public_url=old_url)
+    operator = User(*known["operator"])
+    for route, response in known["reads"].items():
+        assert holds(api.get(f"/v1/{route}", operator).ok(), response), route
+    # One more match began after these were recorded, so they may now have more rows.
+    for route, rows in known["lists"].items():
+        assert holds(api.all(f"/v1/{route}", operator)[: len(rows)], rows), route
+    for route, old in known["csv"].items():
+        new = api.get(f"/v1/{route}?format=csv", operator).text.splitlines()[: len(old)]
+        assert all(now.startswith(then) for now, then in zip(new, old, strict=True)), route
+
+    dispute = api.get(f"/v1/disputes/{known['dispute']['id']}", operator).ok()
+    # Since version 1.0, the evidence has gained lines, and quotes around names.
+    old, new = (it["evidence"].pop("text").replace('"', "") for it in (known["dispute"], dispute))
+    assert set(old.splitlines()) <= set(new.splitlines())
+    assert holds(dispute, known["dispute"])
+
+
+@every_format
+def test_a_generated_client_keeps_the_names_that_it_had(lite, folder):
+    released = set((folder / "openapi-names.txt").read_text().splitlines())
+    assert "POST /v1/matches/{id}/start uses Seed" in released
+    assert released - openapi_names(lite.get("/openapi.json").ok()) == set()
 
 
 @every_format
@@ -87,7 +128,7 @@ def test_its_sealed_bundle_and_witnessed_checkpoint_verify(folder):
 
 @since_format_2
 def test_its_vault_opens(folder, tmp_path):
-    known, vault = known_of(folder), Vault(Path(shutil.copy(folder / "vault.sqlite", tmp_path)))
+    known, vault = read_known(folder), Vault(Path(shutil.copy(folder / "vault.sqlite", tmp_path)))
     player, kept = User(*known["users"][0]).id, known["vault"]
     assert vault.secret_of(player) == kept["secret"]
     assert vault.last_signed(player, kept["match"]).digest == kept["digest"]
@@ -110,5 +151,5 @@ def test_the_rules_run_again_give_its_leaves_byte_for_byte(folder):
 
 
 def test_the_fixtures_hold_every_released_event_type():
-    logs = (known_of(folder)["lists"]["audit/events"] for folder in FORMATS)
+    logs = (read_known(folder)["lists"]["audit/events"] for folder in FORMATS)
     assert {event["type"] for log in logs for event in log} == event_types().keys() - UNRELEASED
