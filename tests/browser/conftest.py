@@ -33,9 +33,16 @@ def launch(downloads):
                 return playwright.firefox.launch(
                     channel="moz-firefox", executable_path=program, downloads_path=downloads
                 )
+            # The headless shell is Chromium without its windows, and opens a page in under half
+            # the time. A test that needs the whole browser asks for the engine "full chromium".
+            shell = [] if engine == "full chromium" else ["chromium-headless-shell"]
             return playwright.chromium.launch(
-                executable_path=need("chromium", "chromium-browser", "google-chrome"),
-                args=["--host-resolver-rules=MAP dice.test 127.0.0.1", "--no-proxy-server"],
+                executable_path=need(*shell, "chromium", "chromium-browser", "google-chrome"),
+                args=[
+                    "--host-resolver-rules=MAP dice.test 127.0.0.1",
+                    "--no-proxy-server",
+                    "--disable-gpu",
+                ],
                 downloads_path=downloads,
                 ignore_default_args=["--disable-back-forward-cache"],
             )
