@@ -1,7 +1,7 @@
 """The normalized forms in which names are compared.
 
 Each function accepts any text, and discards more detail than the one before it. The store saves
-these forms, so a change here needs a new version number in `store/names.py`.
+these forms, so a change here must increment `EDITION` in `store/names.py`.
 """
 
 import unicodedata
