@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 from tests.support.tools import eventually
 
 in_both_browsers = pytest.mark.parametrize("engine", ["chromium", "firefox"])
+# Chromium's headless shell has no back/forward cache.
+in_full_chromium = pytest.mark.parametrize("engine", ["full chromium"])
 in_two_locales = pytest.mark.parametrize("locale", ["en-US", "de-DE"])
 
 

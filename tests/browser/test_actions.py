@@ -10,6 +10,7 @@ from tests.browser.interactions import (
     button,
     go_back,
     in_both_browsers,
+    in_full_chromium,
     in_two_locales,
     new_tab,
     photograph,
@@ -218,6 +219,7 @@ def test_the_same_payment_from_a_second_tab_is_the_first_one(site, visit, networ
     assert_happened_once(site, form, size)
 
 
+@in_full_chromium
 def test_a_refusal_that_one_page_has_told_is_not_undone_by_another(site, visit, network):
     page, _, _ = ready(site, visit, MOVES_CASH["pay"])
     type_in(page, {"Amount": "10,500"})

@@ -10,6 +10,7 @@ from tests.browser.interactions import (
     fault_beside,
     go_back,
     in_both_browsers,
+    in_full_chromium,
     press,
     type_in,
 )
@@ -61,6 +62,7 @@ def test_a_wrong_payment_is_disputed_reversed_ruled_and_reopened(site, visit):
     assert (site.balance(ada), site.balance(ben)) == (10_005, 10_000)
 
 
+@in_full_chromium
 def test_a_ruling_outlasts_a_look_up_and_is_not_sent_over_another_operators(site, visit):
     ada = site.register("Ada")
     path = f"/v1/disputes/{site.post('/v1/disputes', ada, {'reason': '?'}).ok()['id']}"

@@ -11,6 +11,7 @@ from tests.browser.interactions import (
     button,
     fault_beside,
     go_back,
+    in_full_chromium,
     in_two_locales,
     new_tab,
     press,
@@ -134,6 +135,7 @@ def test_a_private_replay_opens_for_a_friend_and_a_bettor(site, visit):
 
 
 @in_two_locales
+@in_full_chromium
 def test_the_desks_period_and_filters_survive_tabs_back_and_a_reload(site, visit, network):
     users = site.register("Ada"), site.register("Ben")
     site.play(users, stake=10)

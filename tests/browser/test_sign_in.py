@@ -9,6 +9,7 @@ from tests.browser.interactions import (
     button,
     go_back,
     in_both_browsers,
+    in_full_chromium,
     in_two_locales,
     new_tab,
     photograph,
@@ -29,6 +30,7 @@ def names_of(site):
 
 
 @in_two_locales
+@in_full_chromium
 def test_back_after_registering_shows_the_player_and_not_the_door(site, visit):
     page = visit()
     page.evaluate(f"void {NOTE_CACHE}")
@@ -41,6 +43,7 @@ def test_back_after_registering_shows_the_player_and_not_the_door(site, visit):
     expect(page.get_by_label("Your name")).to_have_count(0)
 
 
+@in_full_chromium
 def test_a_page_from_the_cache_is_current_and_takes_a_press(site, visit):
     page = visit(player=site.register("Ada"))
     page.evaluate(f"void {NOTE_CACHE}")
