@@ -48,8 +48,11 @@ def _keep_ignored_signals_from_children():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """Leaves the kinds of test that are usually expensive to the long suite."""
     for item in items:
-        if item.path.parent.name in ("e2e", "browser"):
+        starts_processes = item.path.parent.name in ("e2e", "browser")
+        on_postgres = "postgres" in item.name.partition("[")[2]
+        if (starts_processes or on_postgres) and not item.get_closest_marker("quick"):
             item.add_marker("long")
 
 

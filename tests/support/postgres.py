@@ -59,11 +59,15 @@ class Cluster:
         """Creates an empty database, and returns its URL."""
         return self._create_database(f"TEMPLATE template0 ENCODING {encoding}")
 
-    def scratch_database(self):
-        """Like `new_database`, but drops the previous scratch database, to free its memory."""
+    def scratch_database(self, copy_of=None):
+        """Creates a database for one test, and drops the previous one to free its memory.
+
+        It is empty, unless `copy_of` is the URL of a database that nobody is connected to.
+        """
         if self._scratch:
             self._drop_database(self._scratch)
-        self._scratch = self.new_database()
+        template = _name_in(copy_of) if copy_of else "template0"
+        self._scratch = self._create_database(f"TEMPLATE {template}")
         return self._scratch
 
     def _drop_database(self, url):

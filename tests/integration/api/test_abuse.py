@@ -5,13 +5,12 @@ from itertools import combinations
 
 import pytest
 
-from tests.support import scenes
 from tests.support.tampering import log_of
 from tests.support.tools import ceelo
 
 
-def test_the_pairs_are_what_the_finished_matches_give(api):
-    (ada, ben, *_), _, _ = scenes.everything(api)
+def test_the_pairs_are_what_the_finished_matches_give(everything):
+    api, (ada, ben, *_), _, _ = everything
     due = {}
     for match in api.all("/v1/matches?status=finished", api.auditor):
         for two in combinations([seat for seat in match["seats"] if not seat["bot"]], 2):

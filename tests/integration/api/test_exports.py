@@ -24,9 +24,9 @@ def pay_with_nasty_text(api):
         api.post("/v1/transfers", payer, {"to": payee.id, "amount": 1, "memo": memo}).ok()
 
 
-def test_each_csv_is_the_whole_list(api, monkeypatch):
+def test_each_csv_is_the_whole_list(everything, monkeypatch):
     monkeypatch.setattr(export, "_PAGE_ROWS", 3)
-    scenes.everything(api)
+    api = everything.api
     keys = {"settlements": "position", "ledger": "id", "events": "position", "flows": "net"}
     for name, key in {
         **keys,

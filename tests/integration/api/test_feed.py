@@ -17,8 +17,8 @@ def listen(api, who):
     return api.services.news.listen(who.id, who.id, lambda _: None)
 
 
-def test_each_feed_has_just_its_events_in_order_at_any_page_size(api):
-    users, _, _ = scenes.everything(api)
+def test_each_feed_has_just_its_events_in_order_at_any_page_size(everything):
+    api, users, _, _ = everything
     log = api.all("/v1/audit/events", api.auditor)
     due = reference_feeds(log)
     for user, limit in zip(users, (1000, 100, 7, 1), strict=True):

@@ -2,8 +2,6 @@
 
 import pytest
 
-from tests.support import scenes
-
 CASH = {"ny": {"stake": 10}, "street": {"buy_in": 20}, "pot": {"stake": 10}}
 
 
@@ -88,8 +86,8 @@ def test_a_right_to_left_name_is_isolated_in_every_sentence_and_nowhere_else(lit
     assert match["seats"][0]["name"] == "שרה"
 
 
-def test_each_event_says_whom_it_is_about(api):
-    users, _, _ = scenes.everything(api)
+def test_each_event_says_whom_it_is_about(everything):
+    api, users, _, _ = everything
     events = api.all("/v1/audit/events", api.auditor)
     about = {event["type"]: (event["about"], event["about_name"]) for event in events}
     assert about["SuspensionChanged"][1] == "Evelyn"

@@ -9,7 +9,7 @@ from ceelo_es.store import keys
 from projections.audit import worker
 from projections.audit.store_audit import audit
 from projections.registry import PROJECTIONS
-from tests.support import scenes, tampering
+from tests.support import tampering
 from tests.support.tools import ceelo
 
 
@@ -34,8 +34,8 @@ def cut_the_tail(store, log):
 
 
 @pytest.mark.parametrize("tamper", [edit_an_outcome, edit_a_memo, delete_an_event, cut_the_tail])
-def test_audit_fails_on_a_changed_log_even_after_a_rebuild(api, tamper):
-    scenes.everything(api)
+def test_audit_fails_on_a_changed_log_even_after_a_rebuild(everything, tamper):
+    api = everything.api
     api.get("/v1/log/checkpoint")
     assert ceelo("audit", at=api.location).status == 0
     tamper(api.store, tampering.log_of(api.store))
@@ -52,8 +52,8 @@ def test_audit_fails_on_a_changed_log_even_after_a_rebuild(api, tamper):
         assert api.get("/healthz").ok()["signing"] is False
 
 
-def test_a_rebuild_does_not_launder_an_edit_that_no_audit_has_seen(api):
-    scenes.everything(api)
+def test_a_rebuild_does_not_launder_an_edit_that_no_audit_has_seen(everything):
+    api = everything.api
     api.get("/v1/log/checkpoint")
     edit_a_memo(api.store, tampering.log_of(api.store))
     assert ceelo("rebuild", at=api.location).status == 1
@@ -63,8 +63,8 @@ def test_a_rebuild_does_not_launder_an_edit_that_no_audit_has_seen(api):
     assert api.get("/v1/log/checkpoint").refusal == (503, "signing_halted")
 
 
-def test_a_tail_cut_with_its_checkpoints_shows_against_one_kept_elsewhere(api, tmp_path):
-    scenes.everything(api)
+def test_a_tail_cut_with_its_checkpoints_shows_against_one_kept_elsewhere(everything, tmp_path):
+    api = everything.api
     kept = tmp_path / "kept.txt"
     kept.write_bytes(api.get("/v1/log/checkpoint").body)
     assert ceelo("audit", "--checkpoint", kept, at=api.location).status == 0
@@ -86,8 +86,8 @@ def test_a_tail_cut_with_its_checkpoints_shows_against_one_kept_elsewhere(api, t
         "UPDATE ledger SET memo = 'x' WHERE kind = 'grant'",
     ],
 )
-def test_a_false_projection_halts_signing_until_it_is_rebuilt(api, planting):
-    scenes.everything(api)
+def test_a_false_projection_halts_signing_until_it_is_rebuilt(everything, planting):
+    api = everything.api
     api.get("/v1/log/checkpoint")
     api.services.projections.db.run(planting)
     assert "`ceelo rebuild` mends it" in ceelo("audit", at=api.location).out
@@ -103,8 +103,8 @@ def test_audit_catches_a_name_changed_behind_the_log(api):
     assert "The name on record" in ceelo("audit", at=api.location).out
 
 
-def test_audit_needs_no_secret(api, tmp_path):
-    scenes.everything(api)
+def test_audit_needs_no_secret(everything, tmp_path):
+    api = everything.api
     key = api.get("/v1/log/key").text
     api.get("/v1/log/checkpoint")
     for name in keys.FILES:
@@ -113,8 +113,8 @@ def test_audit_needs_no_secret(api, tmp_path):
     assert ceelo("audit", "--key", tampering.CHEAT.verifier, at=api.location).status == 1
 
 
-def test_on_two_cores_it_checks_the_same_and_catches_the_same(api):
-    scenes.everything(api)
+def test_on_two_cores_it_checks_the_same_and_catches_the_same(everything):
+    api = everything.api
     api.get("/v1/log/checkpoint")
     assert audit(api.store, on_two_cores=True) == audit(api.store)
     api.services.projections.db.run("UPDATE totals SET wins = wins + 1")

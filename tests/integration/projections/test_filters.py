@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 
-from tests.support import reference_ledger, scenes, tampering
+from tests.support import reference_ledger, tampering
 
 
 def parties(row):
@@ -64,9 +64,9 @@ def filters_near(chance, rows, names):
         ("events", "type stream actor since until"),
     ],
 )
-def test_every_combination_of_filters_agrees_with_a_plain_fold(api, route, names):
+def test_every_combination_of_filters_agrees_with_a_plain_fold(everything, route, names):
     chance, names = random.Random(route), names.split()
-    users, _, match = scenes.everything(api)
+    api, users, _, match = everything
     auditor, log, answered = api.auditor, [], 0
 
     def truth():

@@ -7,7 +7,6 @@ import pytest
 
 from ceelo_es.store.location import Location
 from projections.tree import first_from
-from tests.support import scenes
 
 
 @pytest.mark.parametrize(
@@ -39,8 +38,8 @@ def test_a_filter_uses_its_index(open_api, tmp_path, monkeypatch, path, found_by
     assert {re.search(r"INDEX \w+ \((\w+)=\?", plan)[1] for plan in plans} == found_by
 
 
-def test_a_time_leads_to_its_first_event_though_few_are_indexed(api):
-    scenes.everything(api)
+def test_a_time_leads_to_its_first_event_though_few_are_indexed(everything):
+    api = everything.api
     api.get("/v1/log/checkpoint")
     db = api.services.projections.db
     times = [time for (time,) in db.rows("SELECT time FROM log ORDER BY position")]

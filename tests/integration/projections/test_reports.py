@@ -105,8 +105,8 @@ def test_the_scoreboard_pages_through_ties_with_nobody_twice_or_missing(api, per
         "SELECT slot + 1, source, target, 1 FROM ledger WHERE kind = 'transfer' AND amount = 70",
     ],
 )
-def test_reconciliation_names_the_accounts_of_a_false_row(api, planting):
-    (ada, ben, *_), _, _ = scenes.everything(api)
+def test_reconciliation_names_the_accounts_of_a_false_row(everything, planting):
+    api, (ada, ben, *_), _, _ = everything
     assert api.get("/v1/audit/reconciliation", api.auditor).ok()["findings"] == []
     api.services.projections.db.run(planting)
     report = api.get("/v1/audit/reconciliation", api.auditor).ok()

@@ -6,7 +6,6 @@ from hashlib import sha256
 import pytest
 
 from ceelo_es.store.location import Location
-from tests.support import scenes
 from tests.support.tampering import first, log_of
 from tests.support.tools import ceelo
 
@@ -23,9 +22,9 @@ def file(tmp_path):
 
 
 def test_with_resume_the_root_and_positions_are_the_same_and_matches_play_on(
-    api, target, file, open_api
+    everything, target, file, open_api
 ):
-    users, _, playing = scenes.everything(api)
+    api, users, _, playing = everything
     paid = api.pay(users[0], users[1], 5, Idempotency_Key="before").ok()
     checkpoint = api.get("/v1/log/checkpoint").text
     assert ceelo("backup", file, at=api.location).status == 0
@@ -41,9 +40,9 @@ def test_with_resume_the_root_and_positions_are_the_same_and_matches_play_on(
 
 
 def test_without_resume_matches_are_cancelled_and_the_old_key_signs_nothing_more(
-    api, target, file, open_api, tmp_path
+    everything, target, file, open_api, tmp_path
 ):
-    users, _, playing = scenes.everything(api)
+    api, users, _, playing = everything
     old_key, kept = api.get("/v1/log/key").text, api.get("/v1/log/checkpoint").text
     ceelo("backup", file, at=api.location)
     assert ceelo("restore", file, at=target).status == 0

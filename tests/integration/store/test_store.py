@@ -19,7 +19,6 @@ from ceelo_es.proof.dice import CommittedDice
 from ceelo_es.store import keys
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
-from tests.support import scenes
 from tests.support.tampering import drop_guards, log_of, overwrite
 
 
@@ -43,8 +42,8 @@ def test_commits_wait_for_the_disk(api):
         assert api.store.db.value(setting) in ("on", 2)
 
 
-def test_no_name_token_or_unrevealed_seed_is_stored(api):
-    users, _, playing = scenes.everything(api)
+def test_no_name_token_or_unrevealed_seed_is_stored(everything):
+    api, users, _, playing = everything
     keyed = api.post("/v1/players", body={"name": "Zebedee"}, Idempotency_Key="k" * 32).ok()
     secrets = [keyed["token"], api.operator.token, *(user.token for user in users)]
     own = api.services.bus.keys
