@@ -1,7 +1,8 @@
-"""Requests to a party who is not trusted: no reply can be endless, huge or slow for long.
+"""HTTP requests to an untrusted server, with limits on the response's size and duration.
 
-httpx limits only the wait for each read, which a byte now and then defeats, and unpacks gzip with
-no limit. So a watchdog cuts the connection at a deadline, and the unpacking is done here.
+httpx only limits the wait for each read, which a server defeats by sending a byte now and then. It
+also decompresses gzip without a limit. So a watchdog thread closes the connection at a deadline,
+and this module does the decompression.
 """
 
 import re
@@ -19,72 +20,80 @@ import httpx
 from ceelo_es import __version__
 from ceelo_es.errors import Unusable
 
-_PIECE_BYTES = 64 * 1024
+_CHUNK_BYTES = 64 * 1024
 _HOST = re.compile(rb"[\w.:-]+")
 
 
-class BadAnswer(Unusable):
-    """Another try may go better."""
+class BadResponse(Unusable):
+    """The response is unusable. A retry may succeed."""
 
 
-class NoAnswer(BadAnswer):
-    pass
+class NoResponse(BadResponse):
+    """The connection failed, or it ended before the response did."""
 
 
-class TooSlow(NoAnswer):
-    pass
+class TooSlow(NoResponse):
+    """The request timed out."""
 
 
-class TooLarge(BadAnswer):
-    pass
+class TooLarge(BadResponse):
+    """The response is over its size limit."""
 
 
 class Bounds(NamedTuple):
-    seconds: float  # to connect, for the whole exchange after that, and for any silence in it
-    bytes: int  # unpacked
-    bytes_a_second: int | None = None  # each so many that arrive earn one more second
+    # The timeout for connecting, for the whole exchange after that, and for any one read.
+    seconds: float
+    bytes: int  # The maximum size of the body, after decompression.
+    # If this is set, each such number of bytes received extends the timeout by one second.
+    bytes_per_second: int | None = None
 
 
-class Answer:
+class BoundedResponse:
+    """A response whose body is read within the bounds."""
+
     def __init__(self, response: httpx.Response, bounds: Bounds, watchdog: "_Watchdog") -> None:
         self.status = response.status_code
         self._response, self._bounds, self._watchdog = response, bounds, watchdog
 
-    def whole(self, most_bytes: int | None = None) -> bytes:
-        return b"".join(self.pieces(most_bytes))
+    def read(self, max_bytes: int | None = None) -> bytes:
+        return b"".join(self.chunks(max_bytes))
 
-    def pieces(self, most_bytes: int | None = None) -> Iterator[bytes]:
-        most, rate, count = most_bytes or self._bounds.bytes, self._bounds.bytes_a_second, 0
-        for piece in self._unpacked():
-            if (count := count + len(piece)) > most:
-                raise TooLarge(f"Its reply is over {most} bytes.")
+    def chunks(self, max_bytes: int | None = None) -> Iterator[bytes]:
+        max_bytes = max_bytes or self._bounds.bytes
+        rate, count = self._bounds.bytes_per_second, 0
+        for chunk in self._decompressed_chunks():
+            if (count := count + len(chunk)) > max_bytes:
+                raise TooLarge(f"Its reply is over {max_bytes} bytes.")
             if rate:
-                self._watchdog.seconds += len(piece) / rate
-            yield piece
-        if self._watchdog.has_cut:  # which ends a reply of no stated length as if it were whole
+                self._watchdog.seconds += len(chunk) / rate
+            yield chunk
+        # Without a Content-Length, a body that the watchdog cut off would look complete.
+        if self._watchdog.has_fired:
             raise httpx.ReadTimeout("cut")
 
-    def _unpacked(self) -> Iterator[bytes]:
+    def _decompressed_chunks(self) -> Iterator[bytes]:
+        """Decompresses the body in small chunks, so that a gzip bomb cannot fill the memory."""
         encoding = self._response.headers.get("Content-Encoding", "identity").lower()
         if encoding == "identity":
             yield from self._response.iter_raw()
             return
         if encoding != "gzip":
-            raise BadAnswer(f"Its reply is packed as {encoding[:40]!r}, which was not asked for.")
+            raise BadResponse(f"Its reply is packed as {encoding[:40]!r}, which was not asked for.")
         gzip = zlib.decompressobj(16 + zlib.MAX_WBITS)
         try:
-            for packed in self._response.iter_raw():
-                while piece := gzip.decompress(packed, _PIECE_BYTES):
-                    yield piece
-                    packed = gzip.unconsumed_tail
+            for compressed in self._response.iter_raw():
+                while chunk := gzip.decompress(compressed, _CHUNK_BYTES):
+                    yield chunk
+                    compressed = gzip.unconsumed_tail
                 if gzip.eof:
                     return
         except zlib.error:
-            raise BadAnswer("Its reply is not the gzip that it claims to be.") from None
+            raise BadResponse("Its reply is not the gzip that it claims to be.") from None
         raise httpx.ReadError("the reply was cut off")
 
 
 def is_address(url: str) -> bool:
+    """Whether the URL is HTTP or HTTPS, with a valid host and no query or fragment."""
     try:
         address = httpx.URL(url)
         has_host = bool(_HOST.fullmatch(address.raw_host)) and 0 < (address.port or 80) < 2**16
@@ -96,47 +105,63 @@ def is_address(url: str) -> bool:
 @contextmanager
 def request(
     url: str, bounds: Bounds, headers: Mapping[str, str] | None = None, body: bytes | None = None
-) -> Iterator[Answer]:
-    """A POST if it has a body. No redirect is followed. Its errors call the other party "it"."""
-    ours = {"User-Agent": f"ceelo/{__version__}", "Accept-Encoding": "gzip", **(headers or {})}
+) -> Iterator[BoundedResponse]:
+    """Sends a GET, or a POST if there is a body. Redirects are not followed.
+
+    Error messages call the server "it", so the caller should name the server before them.
+    """
+    all_headers = {
+        "User-Agent": f"ceelo/{__version__}",
+        "Accept-Encoding": "gzip",
+        **(headers or {}),
+    }
     with closing(_Watchdog(bounds.seconds)) as watchdog:
         try:
             with (
-                httpx.Client(verify=_certificates(), timeout=bounds.seconds) as client,
+                httpx.Client(verify=_ssl_context(), timeout=bounds.seconds) as client,
                 client.stream(
                     "GET" if body is None else "POST",
                     url,
-                    headers=ours,
+                    headers=all_headers,
                     content=body,
                     extensions={"trace": watchdog.trace},
                 ) as response,
             ):
-                yield Answer(response, bounds, watchdog)
+                yield BoundedResponse(response, bounds, watchdog)
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            if watchdog.has_cut or isinstance(error, httpx.TimeoutException):
-                raise TooSlow(f"It is too slow: it may take {_allowance(bounds)}.") from None
+            if watchdog.has_fired or isinstance(error, httpx.TimeoutException):
+                raise TooSlow(f"It is too slow: it may take {_describe_timeout(bounds)}.") from None
             cause = repr(str(error)[:200] or type(error).__name__)[1:-1]
-            raise NoAnswer(f"No whole reply came from it ({cause}).") from None
+            raise NoResponse(f"No whole reply came from it ({cause}).") from None
 
 
-def _allowance(bounds: Bounds) -> str:
-    more = f", and 1 s more for each {bounds.bytes_a_second} bytes" if bounds.bytes_a_second else ""
+def _describe_timeout(bounds: Bounds) -> str:
+    more = (
+        f", and 1 s more for each {bounds.bytes_per_second} bytes"
+        if bounds.bytes_per_second
+        else ""
+    )
     return f"{bounds.seconds:g} s{more}"
 
 
 @cache
-def _certificates() -> ssl.SSLContext:
+def _ssl_context() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
 class _Watchdog:
+    """Shuts down a request's socket at a deadline, which the reader may extend."""
+
     def __init__(self, seconds: float) -> None:
-        self.seconds = seconds  # from the connection on
-        self.has_cut = False
+        self.seconds = seconds  # The time counts from the moment of connecting.
+        self.has_fired = False
         self._done = threading.Event()
 
     def trace(self, event: str, details: dict[str, Any]) -> None:
-        """httpx tells it of each step. It takes a copy of the socket, which TLS will replace."""
+        """Starts the timer when httpx reports that it has connected.
+
+        The watchdog duplicates the socket, because TLS replaces the original socket object.
+        """
         if event.endswith(".connect_tcp.complete"):
             connection = details["return_value"].get_extra_info("socket").dup()
             threading.Thread(target=self._watch, args=(connection,), daemon=True).start()
@@ -151,5 +176,5 @@ class _Watchdog:
                 if self._done.wait(allowed - waited):
                     return
                 waited = allowed
-            self.has_cut = True
+            self.has_fired = True
             connection.shutdown(socket.SHUT_RDWR)

@@ -1,4 +1,4 @@
-"""Commands that check. They need no secret."""
+"""`ceelo replay` and `ceelo audit`, which check a store and need none of its secrets."""
 
 import os
 from contextlib import closing
@@ -18,11 +18,12 @@ from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.checkpoint_file import read_checkpoint
 from ceelo_es.tlog.notes import VerifierKey
-from ceelo_es.tlog.policy import listed
+from ceelo_es.tlog.policy import format_witnesses
 from ceelo_es.tlog.policy_file import read_policy, resolve_policy
 from projections.audit import store_audit as auditor
 
-_EVENTS_WORTH_TWO_CORES = 20_000  # a second process takes a moment to start
+# A second process takes time to start, so a small log is faster in one.
+_MIN_EVENTS_FOR_TWO_CORES = 20_000
 
 
 @click.command()
@@ -41,7 +42,9 @@ def replay(location: Location, match: object, round: int | None, json: bool) -> 
             if store.cosignatures.exist():
                 origin = VerifierKey.parse(store.meta()["verifier_key"]).name
                 cosigners = store.cosignatures.reaching(origin, store.count_up_to(found.last_event))
-                click.echo(f"By the store, its last event is cosigned by {listed(cosigners)}.")
+                click.echo(
+                    f"By the store, its last event is cosigned by {format_witnesses(cosigners)}."
+                )
     raise SystemExit(1 if found.findings else 0)
 
 
@@ -57,11 +60,12 @@ def audit(
     After a failure the servers sign nothing more, until an audit passes. With no key given, it
     takes the one that the store names.
     """
-    kept = read_checkpoint(checkpoint) if checkpoint else None
-    expected = read_policy(policy) if policy else None  # which need name no log
+    saved = read_checkpoint(checkpoint) if checkpoint else None
+    # This policy need not name a log, since the store names its own key.
+    expected = read_policy(policy) if policy else None
     if key:
         expected = resolve_policy(key, policy)
     with closing(Store.existing(location)) as store, progress_bar("Auditing") as progress:
-        on_two_cores = (os.cpu_count() or 1) > 1 and store.head() >= _EVENTS_WORTH_TWO_CORES
-        checked = auditor.audit(store, kept, expected, progress, on_two_cores)
+        on_two_cores = (os.cpu_count() or 1) > 1 and store.head() >= _MIN_EVENTS_FOR_TWO_CORES
+        checked = auditor.audit(store, saved, expected, progress, on_two_cores)
     click.echo(format_verdict(checked))

@@ -31,15 +31,15 @@ def rebuild(location: Location) -> None:
 
 
 def _rebuild(store: Store) -> tuple[int, list[str]]:
-    followers = projection_runner(store)
-    with closing(followers), progress_bar("Rebuilding") as progress:
-        return followers.rebuild(progress), describe_broken(followers)
+    runner = projection_runner(store)
+    with closing(runner), progress_bar("Rebuilding") as progress:
+        return runner.rebuild(progress), describe_broken(runner)
 
 
-def describe_broken(followers: ProjectionRunner) -> list[str]:
+def describe_broken(runner: ProjectionRunner) -> list[str]:
     return [
         f"The projection {name!r} is broken ({broken.extra['cause']})."
-        for name, broken in followers.broken().items()
+        for name, broken in runner.broken().items()
     ]
 
 
@@ -69,10 +69,12 @@ def restore(location: Location, file: Path, resume: bool) -> None:
             click.echo(f"ceelo: {line}", err=True)
         key = store.meta()["verifier_key"]
     if resume:
-        fate = counted(len(restored.matches), "match plays on", "matches play on")
+        outcome = counted(len(restored.matches), "match plays on", "matches play on")
     else:
-        fate = counted(len(restored.matches), "match is", "matches are") + " cancelled and refunded"
-    click.echo(f"Restored {n_events(restored.size)}. {fate}.")
+        outcome = (
+            counted(len(restored.matches), "match is", "matches are") + " cancelled and refunded"
+        )
+    click.echo(f"Restored {n_events(restored.size)}. {outcome}.")
     if restored.tournaments:
         click.echo(f"The same goes for {counted(len(restored.tournaments), 'tournament')}.")
     click.echo(f"The log's key is {'still' if resume else 'now'} {key}")
@@ -91,15 +93,15 @@ def simulate(location: Location, matches: int) -> None:
 
     check_room(location)
     bus = Bus.open(location)
-    followers, simulation = projection_runner(bus.store), Simulation(bus)
-    with closing(bus.store), closing(followers):
+    runner, simulation = projection_runner(bus.store), Simulation(bus)
+    with closing(bus.store), closing(runner):
         with progress_bar("Playing") as progress:
             simulation.play(matches, progress)
         with progress_bar("Following the log") as progress:
-            followers.prepare(progress)
+            runner.prepare(progress)
         click.echo("\n".join(simulation.summary()))
-        Notary(bus.store, ProjectedTree(followers), bus.keys.signer).checkpoint()
-        with followers.view(LEDGER) as view:
+        Notary(bus.store, ProjectedTree(runner), bus.keys.signer).checkpoint()
+        with runner.view(LEDGER) as view:
             for finding in reconcile(view):
                 raise Damaged(f"The books do not balance: {finding['detail']}")
     click.echo("\nThe books balance: the ledger agrees with every wallet and every table.")

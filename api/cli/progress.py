@@ -1,12 +1,14 @@
 """The progress bar of the commands that read a whole log."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+
+from ceelo_es.progress import Progress
 
 
 @contextmanager
-def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
-    """Yields a callback that takes `done` and `total`. The bar shows only on a terminal."""
+def progress_bar(description: str) -> Iterator[Progress]:
+    """Shows a progress bar on standard error, if that is a terminal."""
     from rich import console, progress  # Rich is slow to import, and most commands need no bar.
 
     stderr = console.Console(stderr=True)

@@ -31,19 +31,20 @@ def compare(
 
     Status 0: one history. 1: two, proved by what was signed. 2: it cannot tell.
     """
-    from ceelo_es.proof import compare as comparing
+    from ceelo_es.proof.compare import TwoHistories
+    from ceelo_es.proof.compare import compare as compare_files
     from ceelo_es.proof.monitor import evidence
     from ceelo_es.proof.monitor.remote import RemoteLog
 
     trusted, prover = resolve_policy(key, policy), RemoteLog(url).consistency if url else None
-    given = evidence.read_proof(proof) if proof else evidence.proof_beside(b, a)
+    saved_proof = evidence.read_proof(proof) if proof else evidence.proof_beside(b, a)
     try:
-        click.echo(format_verdict(comparing.compare(a, b, trusted, given, prover)))
-    except comparing.TwoHistories as found:
-        if found.proof and save_proof:
-            found.detail += f" {evidence.try_to_write_proof(save_proof, found.proof)}"
-        elif found.proof and found.proof is not given:
-            found.detail += " To show others with no server, keep its proof with --save-proof."
+        click.echo(format_verdict(compare_files(a, b, trusted, saved_proof, prover)))
+    except TwoHistories as fork:
+        if fork.proof and save_proof:
+            fork.detail += f" {evidence.try_to_write_proof(save_proof, fork.proof)}"
+        elif fork.proof and fork.proof is not saved_proof:
+            fork.detail += " To show others with no server, keep its proof with --save-proof."
         elif save_proof:
-            found.detail += "\nThe two files show it alone, so there is no proof to save."
+            fork.detail += "\nThe two files show it alone, so there is no proof to save."
         raise

@@ -1,4 +1,4 @@
-"""`ceelo monitor` and `compare`. They import late, so that no other command loads a client."""
+"""`ceelo monitor`."""
 
 import math
 from collections.abc import Callable
@@ -18,7 +18,7 @@ from ceelo_es.proof.notices import NOTICE, WARNING
 from ceelo_es.tlog.policy_file import resolve_policy
 
 if TYPE_CHECKING:
-    from ceelo_es.proof.monitor.monitor import Seen
+    from ceelo_es.proof.monitor.monitor import PollResult
 
 
 @click.command()
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 )
 @option(
     "--most-megabytes",
+    "max_megabytes",
     type=click.IntRange(1, 2**30),
     default=limits.EXPORT_MEGABYTES,
     help="Of new events, in one look.",
@@ -46,45 +47,47 @@ def monitor(
     state: Path,
     token: str | None,
     every: float | None,
-    most_megabytes: int,
+    max_megabytes: int,
 ) -> None:
     """Hold the server at URL to the history that it showed before.
 
     Status 1: it forked, shrank, changed its key or broke a rule. 2: it could not be asked.
     """
-    from ceelo_es.proof.monitor.monitor import lock_state_folder, look
+    from ceelo_es.proof.monitor.monitor import lock_state_folder, poll
     from ceelo_es.proof.monitor.remote import RemoteLog
 
     if every and math.isnan(every):
         raise click.BadParameter("nan is not a number of seconds.", param_hint="--every")
     trusted, folder = resolve_policy(key, policy), state.expanduser()
-    remote = RemoteLog(url, token and token.strip(), most_megabytes * 2**20)
+    remote = RemoteLog(url, token and token.strip(), max_megabytes * 2**20)
     with lock_state_folder(folder):
         if every is None:
-            click.echo(format_verdict(look(remote, trusted, folder).checked))
+            click.echo(format_verdict(poll(remote, trusted, folder).checked))
         else:
-            _keep_looking(partial(look, remote, trusted, folder), every)
+            _poll_forever(partial(poll, remote, trusted, folder), every)
 
 
-def _keep_looking(look: Callable[[], "Seen"], seconds: float) -> None:
-    """One line for each look that has news. A notice or a warning is told once."""
-    from ceelo_es.bounded_http import BadAnswer
+def _poll_forever(poll: Callable[[], "PollResult"], seconds: float) -> None:
+    """Prints a line whenever the log has grown. Each notice or warning is printed only once."""
+    from ceelo_es.bounded_http import BadResponse
 
-    last, told = None, set[str]()
+    last_sizes, printed = None, set[str]()
     while True:
         try:
-            checked, sizes = look()
-        except BadAnswer as trouble:
-            click.echo(f"{_now()} {trouble.detail} Trying again in {seconds:g} s.", err=True)
-            last = None
+            checked, sizes = poll()
+        except BadResponse as error:
+            click.echo(f"{_now()} {error.detail} Trying again in {seconds:g} s.", err=True)
+            last_sizes = None
         else:
-            remarks = [it for it in checked if it.startswith((NOTICE, WARNING))]
-            if sizes != last:
-                click.echo(f"{_now()} OK: {'; '.join(it for it in checked if it not in remarks)}")
+            remarks = [line for line in checked if line.startswith((NOTICE, WARNING))]
+            if sizes != last_sizes:
+                click.echo(
+                    f"{_now()} OK: {'; '.join(line for line in checked if line not in remarks)}"
+                )
             for remark in remarks:
-                if remark not in told:
+                if remark not in printed:
                     click.echo(f"{_now()} {remark}")
-            last, told = sizes, set(remarks) or told
+            last_sizes, printed = sizes, set(remarks) or printed
         sleep(seconds)
 
 

@@ -1,4 +1,4 @@
-"""`ceelo play`. Its work is imported late, so that no other command loads an HTTP client."""
+"""`ceelo play`."""
 
 from pathlib import Path
 
@@ -8,7 +8,11 @@ from ceelo_es.cli.options import FILE, option
 from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.errors import Unusable
 
-_USUAL = {"ny": {"stake": 10}, "street": {"buy_in": 500, "rounds": 10}, "pot": {"stake": 10}}
+_DEFAULT_OPTIONS = {
+    "ny": {"stake": 10},
+    "street": {"buy_in": 500, "rounds": 10},
+    "pot": {"stake": 10},
+}
 
 
 @click.command()
@@ -45,15 +49,15 @@ def play(
         raise Unusable("Give --quick or --match, not both.")
     if quick and sealed:
         raise Unusable("Give --quick or --sealed, not both: a quick match is never sealed.")
-    options = _USUAL.get(rules, {}) | {
-        it: value for it, value in chosen.items() if value is not None
+    options = _DEFAULT_OPTIONS.get(rules, {}) | {
+        field: value for field, value in chosen.items() if value is not None
     }
     file = (sign_in or Path(click.get_app_dir("ceelo")) / "sign-ins.json").expanduser()
     url = url.rstrip("/")
-    with SignIns(file).client_of(url, name, token, join_code) as client:
+    with SignIns(file).sign_in(url, name, token, join_code) as client:
         table = TerminalTable(client, url)
         if match:
-            table.go_back_to(str(match), must_be_sealed=sealed)
+            table.join_or_resume(str(match), must_be_sealed=sealed)
         elif sealed:
             table.host_sealed(rules, options)
         elif quick:

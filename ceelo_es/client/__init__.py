@@ -1,8 +1,11 @@
-"""A client of any Ceelo server. docs/clients.md is its guide. These names are public."""
+"""The Python client for a Ceelo server.
+
+These names are public, and docs/clients.md is the guide.
+"""
 
 from ceelo_es.client.client import Client
 from ceelo_es.client.match_tracker import NotSigned
-from ceelo_es.client.replies import (
+from ceelo_es.client.responses import (
     Entrant,
     Event,
     FeedItem,

@@ -1,4 +1,4 @@
-"""One caller's way to a server: a player, a club, a club's member, staff or nobody."""
+"""The client of one caller: a player, a club, a club's member, staff or an anonymous reader."""
 
 import copy
 import re
@@ -11,10 +11,10 @@ from urllib.parse import quote
 
 from ceelo_es import limits
 from ceelo_es.client import signatures
-from ceelo_es.client.feed import Bookmark, Pages, by_long_poll, by_socket
-from ceelo_es.client.match_tracker import Following, false_table
-from ceelo_es.client.replies import FeedPage, Match, Tournament, Wallet, typed
-from ceelo_es.client.transport import Refused, Transport, fresh_secret
+from ceelo_es.client.feed import Bookmark, Pages, long_poll_pages, socket_pages
+from ceelo_es.client.match_tracker import MatchTracker, false_table
+from ceelo_es.client.responses import FeedPage, Match, Tournament, Wallet, parse_response
+from ceelo_es.client.transport import Refused, Transport, new_secret
 from ceelo_es.client.vault import Vault
 from ceelo_es.domain.games.table import REVEAL, ROLL
 from ceelo_es.domain.match import state
@@ -28,10 +28,11 @@ _is_plain = re.compile(r"[\w.-]+", re.ASCII).fullmatch
 
 
 class Client:
-    """Every command has an idempotency key, and is sent again until it is answered.
+    """A synchronous client, which threads may share.
 
-    After `patience` seconds of that it raises Unreachable. A refusal raises Refused. Threads may
-    share a client. The file `vault` keeps the secret for sealed matches, and what was signed.
+    Every command has an idempotency key and is retried until the server responds. After `patience`
+    seconds of failures, the client raises Unreachable. If the server refuses a request, it raises
+    Refused. The `vault` file stores the secret for sealed matches, and what the player has signed.
     """
 
     def __init__(
@@ -42,14 +43,14 @@ class Client:
         patience: float = 90,
         vault: str | PathLike[str] | None = None,
     ) -> None:
-        self.token = None if token is None else _plain(token.strip(), "a token")
+        self.token = None if token is None else _require_plain(token.strip(), "a token")
         self._transport = Transport(url, patience)
         self._member: str | None = None
         self._vault = Vault(None if vault is None else Path(vault))
-        self._following = Following()
+        self._tracker = MatchTracker()
 
     def close(self) -> None:
-        """Closes its connections, which those that `register` and `member` gave share."""
+        """Closes the connections, which the clients from `register` and `member` share."""
         self._transport.close()
 
     def __enter__(self) -> Self:
@@ -58,17 +59,17 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    # Who.
+    # Identity and wallet.
 
     @property
     def id(self) -> str:
-        """The player's or the club's; empty with no token."""
+        """The id of the player or the club. It is empty if the client has no token."""
         return self._member or (self.token or "").partition(".")[0]
 
     def register(self, name: str, code: str | None = None) -> Self:
-        """The client of a new player, with their `token`. A club's gives a member.
+        """Registers a player, and returns a client that has their `token`.
 
-        `code` is the server's join code, if it has one.
+        A club's client registers a member. `code` is the server's join code, if it has one.
         """
         body = {"name": name, "code": code} if code else {"name": name}
         registered = copy.copy(self)
@@ -77,100 +78,116 @@ class Client:
         return registered
 
     def member(self, id: str) -> Self:
-        """A club's client, acting and reading as one of its members."""
-        acting = copy.copy(self)
-        acting._member = _plain(id, "an id").lower()
-        return acting
+        """Returns a club's client that acts and reads as one of the club's members."""
+        member = copy.copy(self)
+        member._member = _require_plain(id, "an id").lower()
+        return member
 
     def me(self) -> Wallet:
-        return typed(self.get("/v1/me"), Wallet)
+        return parse_response(self.get("/v1/me"), Wallet)
 
     def pay(self, to: str, amount: int, memo: str | None = None) -> str:
-        """Gives the id of the ledger's row."""
+        """Sends cash to another player, and returns the id of the ledger's row."""
         return str(self.post("/v1/transfers", {"to": to, "amount": amount, "memo": memo})["id"])
 
-    # Playing. Each gives the match as the command left it, and makes a fresh seed if it takes one.
+    # Playing. Each method returns the match as the command left it, and generates any seed.
 
     def create(self, rules: str, **options: Any) -> Match:
-        match = self._played("/v1/matches", {"rules": rules, "seed": fresh_secret(), **options})
+        match = self._match_command(
+            "/v1/matches", {"rules": rules, "seed": new_secret(), **options}
+        )
         if options.get("sealed") and not match.sealed:
             raise false_table(f"the match {match.id} that it opened is not sealed.")
         return match
 
     def quick_match(self, rules: str, **options: Any) -> Match:
-        return self._played("/v1/quick-match", {"rules": rules, "seed": fresh_secret(), **options})
+        return self._match_command(
+            "/v1/quick-match", {"rules": rules, "seed": new_secret(), **options}
+        )
 
     def join(self, match: Match | str, invite: str | None = None) -> Match:
         seen = match if isinstance(match, Match) else self.match(match, invite)
-        return self._played(
-            _path(match, "/join"), {**self._sitting(seen, invite), "invite": invite}
+        return self._match_command(
+            _match_path(match, "/join"), {**self._seat_fields(seen, invite), "invite": invite}
         )
 
     def start(self, match: Match | str) -> Match:
-        """Given a state, it is refused as `stale_version` if the seats have changed since."""
+        """Starts the match. Given a Match, it is refused as `stale_version` if that is outdated."""
         seen = match if isinstance(match, Match) else self.match(match)
-        return self._played(_path(match, "/start"), self._sitting(seen), seen.version)
+        return self._match_command(
+            _match_path(match, "/start"), self._seat_fields(seen), seen.version
+        )
 
     def move(self, match: Match, amount: int | None = None) -> Match:
-        """Takes the turn that this state shows: a roll to a result, a reveal, or a bet of `amount`.
+        """Takes the turn that `match` shows: a roll until a result, a reveal, or a bet.
 
-        With no amount it bets the least. A move is never made in a later round than the state's.
+        A bet is of `amount`, or of the minimum by default. The move is never made in a later round
+        than the one in `match`.
         """
-        action, least = (match.turn.action, match.turn.min) if match.turn else (ROLL, None)
-        amount = least if amount is None else amount
+        action, minimum = (match.turn.action, match.turn.min) if match.turn else (ROLL, None)
+        amount = minimum if amount is None else amount
         if isinstance(amount, float) and amount.is_integer():
-            amount = int(amount)  # as the server takes it, and so as it must be signed
+            amount = int(amount)  # The server reads 5.0 as 5, so the signature must cover 5.
         body = {ROLL: {"until": "result"}, REVEAL: {}}.get(action, {"amount": amount})
         if match.sealed and action != ROLL:
-            now = self._as_its_events_give(match)
-            body |= signatures.for_move(self._vault, self.id, now, match.round, action, amount)
-        return self._played(_path(match, f"/{action}"), {"round": match.round or None, **body})
+            state_now = self._verified_state(match)
+            body |= signatures.for_move(
+                self._vault, self.id, state_now, match.round, action, amount
+            )
+        return self._match_command(
+            _match_path(match, f"/{action}"), {"round": match.round or None, **body}
+        )
 
     def leave(self, match: Match | str) -> Match:
-        return self._played(_path(match, "/leave"), {})
+        return self._match_command(_match_path(match, "/leave"), {})
 
     def rematch(self, match: Match | str) -> Match:
         try:
-            return self._played(_path(match, "/rematch"), {"seed": fresh_secret()})
+            return self._match_command(_match_path(match, "/rematch"), {"seed": new_secret()})
         except Refused as refusal:
             if refusal.code != BAD_SIGNATURE or "match" not in refusal.problem:
                 raise
-            opened = self.match(refusal.problem["match"])  # it is open already, and sealed
+            # The rematch is already open, and it is sealed.
+            opened = self.match(refusal.problem["match"])
         ended = match if isinstance(match, Match) else self.match(match)
         if not opened.sealed or opened.options["buy_in"] != ended.options["buy_in"]:
             raise false_table(f"the rematch {opened.id} is not on the terms of this match.")
         return self.join(opened)
 
-    # Tournaments. Sit down at each of your matches with `join`.
+    # Tournaments. Take your seat in each of your matches with `join`.
 
     def host(self, title: str, **options: Any) -> Tournament:
-        return typed(self.post("/v1/tournaments", {"title": title, **options}), Tournament)
+        return parse_response(self.post("/v1/tournaments", {"title": title, **options}), Tournament)
 
     def enter(self, tournament: Tournament | str) -> Tournament:
-        return typed(self.post(_of(tournament, "/join"), {"seed": fresh_secret()}), Tournament)
+        return parse_response(
+            self.post(_tournament_path(tournament, "/join"), {"seed": new_secret()}), Tournament
+        )
 
     def draw(self, tournament: Tournament | str) -> Tournament:
-        """Starts it, as its host."""
-        return typed(self.post(_of(tournament, "/start"), {"seed": fresh_secret()}), Tournament)
+        """Starts the tournament. Only its host may do this."""
+        return parse_response(
+            self.post(_tournament_path(tournament, "/start"), {"seed": new_secret()}), Tournament
+        )
 
     def withdraw(self, tournament: Tournament | str) -> Tournament:
-        return typed(self.post(_of(tournament, "/leave")), Tournament)
+        return parse_response(self.post(_tournament_path(tournament, "/leave")), Tournament)
 
     def tournament(self, tournament: Tournament | str) -> Tournament:
-        return typed(self.get(_of(tournament)), Tournament)
+        return parse_response(self.get(_tournament_path(tournament)), Tournament)
 
     def tournaments(self, **filters: Any) -> Iterator[Tournament]:
-        """Newest first, as in `tournaments(status="open")`."""
-        return (typed(row, Tournament) for row in self.items("/v1/tournaments", **filters))
+        """Yields the tournaments that match, newest first: `tournaments(status="open")`."""
+        return (parse_response(row, Tournament) for row in self.items("/v1/tournaments", **filters))
 
     # Reading.
 
     def match(self, match: Match | str, invite: str | None = None) -> Match:
-        return typed(self.get(_path(match), invite=invite), Match)
+        return parse_response(self.get(_match_path(match), invite=invite), Match)
 
     def matches(self, **filters: Any) -> Iterator[Match]:
-        """Newest first, as in `matches(turn="me")`."""
-        return (typed(row, Match) for row in self.items("/v1/matches", **filters))
+        """Yields the matches that the filters find, newest first: `matches(turn="me")`."""
+        return (parse_response(row, Match) for row in self.items("/v1/matches", **filters))
 
     def feed(
         self,
@@ -179,26 +196,27 @@ class Client:
         bookmark: str | PathLike[str] | None = None,
         socket: bool = False,
     ) -> Pages:
-        """Pages of news, for ever: each event once and in order, across the server's restarts.
+        """Yields pages of events forever. Each event comes once and in order, across restarts.
 
-        It begins at this call, or past the position `after`. The file `bookmark` keeps how far you
-        have come, and then says where to begin: after a crash, the page in hand comes again.
+        The feed starts at this call, or after the position `after`. The `bookmark` file stores your
+        position, and overrides `after` once it exists. If your program crashes, the page that it
+        was handling is delivered again.
         """
         if socket and self._member:
             raise Unusable("A socket has its club's whole feed. Follow a member's by long poll.")
-        kept = None if bookmark is None else Bookmark(Path(bookmark), self.id)
-        if kept and (marked := kept.read()) is not None:
-            after = marked
+        bookmark_file = None if bookmark is None else Bookmark(Path(bookmark), self.id)
+        if bookmark_file and (saved_position := bookmark_file.read()) is not None:
+            after = saved_position
         if after is None:
-            after = typed(self.get("/v1/me/feed"), FeedPage).after
+            after = parse_response(self.get("/v1/me/feed"), FeedPage).after
         if socket:
-            pages = by_socket(self._transport, self.token, after)
+            pages = socket_pages(self._transport, self.token, after)
         else:
-            pages = by_long_poll(self.get, after)
-        if kept is None:
+            pages = long_poll_pages(self.get, after)
+        if bookmark_file is None:
             return pages
-        kept.write(after)
-        return kept.keeping_up_with(pages)
+        bookmark_file.write(after)
+        return bookmark_file.track(pages)
 
     def verify(
         self,
@@ -208,34 +226,35 @@ class Client:
         *,
         policy: str | PathLike[str] | None = None,
     ) -> list[str]:
-        """Checks a match that has ended as `ceelo verify` does, and tells what was checked.
+        """Checks a finished match as `ceelo verify` does, and returns what was checked.
 
-        Raises Damaged if a check fails. Give the log's `key` as you kept it, or it is fetched.
-        With the file of a `policy` it waits for the witnesses, as long as its patience lasts.
+        Raises Damaged if a check fails. Pass the log's `key` as you saved it, or the client fetches
+        it from the server. With a `policy` file, the client waits for the witnesses for as long as
+        its patience lasts.
         """
         file = None if policy is None else Path(policy)
         trusted = resolve_policy(key or (None if file else self.get("/v1/log/key")), file)
         witnessed = trusted.needs_witnesses or None
-        found = self.get(_path(match, "/bundle"), invite=invite, witnessed=witnessed)
+        found = self.get(_match_path(match, "/bundle"), invite=invite, witnessed=witnessed)
         if isinstance(found, dict) and found.get("format", FORMAT) != FORMAT:
             raise TooNew(f"format {found['format']} of a bundle")
-        bundle = typed(found, Bundle)
-        if _path(bundle.match) != _path(match):
+        bundle = parse_response(found, Bundle)
+        if _match_path(bundle.match) != _match_path(match):
             raise Damaged("The server gave the bundle of another match.")
         checked = verify_bundle(bundle, trusted)
-        sat = self._vault.last_signed(self.id, bundle.match.lower())
-        if sat and sat.digest != sha256(bundle.entries[0].leaf).hexdigest():
+        last_signed = self._vault.last_signed(self.id, bundle.match.lower())
+        if last_signed and last_signed.digest != sha256(bundle.entries[0].leaf).hexdigest():
             raise Damaged("The bundle is not of the sealed match at which you sat down.")
         return checked
 
     # Any route, as plain JSON.
 
     def get(self, path: str, /, **query: Any) -> Any:
-        """A reply that is not JSON comes as text."""
-        return self._transport.get(_own(path), self._headers(), query)
+        """Returns the parsed JSON response, or its text if the response is not JSON."""
+        return self._transport.get(_require_path(path), self._headers(), query)
 
     def items(self, path: str, /, **query: Any) -> Iterator[dict[str, Any]]:
-        """Every row of a list, a page at a time."""
+        """Yields every row of a paginated list."""
         while True:
             page = self.get(path, **query)
             yield from page["items"]
@@ -252,45 +271,53 @@ class Client:
         if_match: int | None = None,
     ) -> Any:
         version = {} if if_match is None else {"If-Match": f'"{if_match}"'}
-        return self._transport.post(_own(path), self._headers() | version, dict(body or {}), key)
+        return self._transport.post(
+            _require_path(path), self._headers() | version, dict(body or {}), key
+        )
 
-    def _played(self, path: str, body: Mapping[str, Any], if_match: int | None = None) -> Match:
-        return typed(self.post(path, body, if_match=if_match)["match"], Match)
+    def _match_command(
+        self, path: str, body: Mapping[str, Any], if_match: int | None = None
+    ) -> Match:
+        return parse_response(self.post(path, body, if_match=if_match)["match"], Match)
 
-    def _sitting(self, seen: Match, invite: str | None = None) -> dict[str, Any]:
-        seed = fresh_secret()
+    def _seat_fields(self, seen: Match, invite: str | None = None) -> dict[str, Any]:
+        """Returns the fields for taking a seat: a new seed, and at a sealed table its seal."""
+        seed = new_secret()
         if not seen.sealed:
             return {"seed": seed}
-        now = self._as_its_events_give(seen, invite)
-        return {"seed": seed, **signatures.for_sitting(self._vault, self.id, now, seed)}
+        state_now = self._verified_state(seen, invite)
+        return {"seed": seed, **signatures.for_sitting(self._vault, self.id, state_now, seed)}
 
-    def _as_its_events_give(self, seen: Match, invite: str | None = None) -> state.Match:
-        path, query = _path(seen, "/events"), {"invite": invite, "limit": limits.PAGE_ROWS}
-        return self._following.match(seen, lambda after: self.items(path, after=after, **query))
+    def _verified_state(self, seen: Match, invite: str | None = None) -> state.Match:
+        """Rebuilds a sealed match from its verified events, and checks `seen` against it."""
+        path, query = _match_path(seen, "/events"), {"invite": invite, "limit": limits.PAGE_ROWS}
+        return self._tracker.verified_state(
+            seen, lambda after: self.items(path, after=after, **query)
+        )
 
     def _headers(self) -> dict[str, str]:
         headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         return headers | ({"Ceelo-Player": self._member} if self._member else {})
 
 
-def _path(match: Match | str, ending: str = "") -> str:
+def _match_path(match: Match | str, suffix: str = "") -> str:
     id = match.id if isinstance(match, Match) else match
-    return f"/v1/matches/{quote(id.lower(), safe='')}{ending}"
+    return f"/v1/matches/{quote(id.lower(), safe='')}{suffix}"
 
 
-def _of(tournament: Tournament | str, ending: str = "") -> str:
+def _tournament_path(tournament: Tournament | str, suffix: str = "") -> str:
     id = tournament.id if isinstance(tournament, Tournament) else tournament
-    return f"/v1/tournaments/{quote(id.lower(), safe='')}{ending}"
+    return f"/v1/tournaments/{quote(id.lower(), safe='')}{suffix}"
 
 
-def _own(path: str) -> str:
-    """A whole URL would take the token to another site."""
+def _require_path(path: str) -> str:
+    """Refuses a full URL, which would send the token to another site."""
     if not path.startswith("/") or path.startswith("//"):
         raise Unusable("A path begins with one slash, as in /v1/me.")
     return path
 
 
-def _plain(text: str, what: str) -> str:
+def _require_plain(text: str, what: str) -> str:
     if not _is_plain(text):
         raise Unusable(f"That is not {what}: it may have only letters, digits, `.`, `_` and `-`.")
     return text

@@ -1,4 +1,4 @@
-"""Following a feed through lost connections and restarts, the server's and our own."""
+"""Follows a feed by long poll or WebSocket, and resumes it after a lost connection or a restart."""
 
 import json
 from collections.abc import Callable, Generator, Iterator
@@ -11,64 +11,65 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from ceelo_es import atomic_files
-from ceelo_es.client.replies import FeedPage, typed
-from ceelo_es.client.transport import NotYet, Transport, failure
+from ceelo_es.client.responses import FeedPage, parse_response
+from ceelo_es.client.transport import TransientError, Transport, error_for
 from ceelo_es.errors import Unusable
 
-_WAIT_SECONDS = 25  # under the minute after which proxies give up
-_SILENCE_SECONDS = 20  # four beats
-_MOST_MESSAGE_BYTES = 16 * 2**20
+_WAIT_SECONDS = 25  # Proxies often time out after a minute.
+_SILENCE_SECONDS = 20  # The connection counts as lost after four missed heartbeats.
+_MAX_MESSAGE_BYTES = 16 * 2**20
 
 Pages = Generator[FeedPage, None, None]
 
 
-def by_long_poll(get: Callable[..., Any], after: int) -> Pages:
+def long_poll_pages(get: Callable[..., Any], after: int) -> Pages:
     while True:
-        page = typed(get("/v1/me/feed", after=after, wait=_WAIT_SECONDS), FeedPage)
+        page = parse_response(get("/v1/me/feed", after=after, wait=_WAIT_SECONDS), FeedPage)
         after = page.after
         if page.items:
             yield page
 
 
-def by_socket(transport: Transport, token: str | None, after: int) -> Pages:
+def socket_pages(transport: Transport, token: str | None, after: int) -> Pages:
     url = f"ws{transport.url[4:]}/v1/socket"
 
-    def open_() -> tuple[ExitStack, ClientConnection]:
-        with _passing_troubles(), ExitStack() as opened:
-            line = opened.enter_context(
-                connect(url, max_size=_MOST_MESSAGE_BYTES, ping_interval=None, close_timeout=1)
+    def subscribe() -> tuple[ExitStack, ClientConnection]:
+        with _translate_errors(), ExitStack() as stack:
+            connection = stack.enter_context(
+                connect(url, max_size=_MAX_MESSAGE_BYTES, ping_interval=None, close_timeout=1)
             )
-            line.send(json.dumps({"token": token, "after": after}))
-            _next_message(line)
-            return opened.pop_all(), line
+            connection.send(json.dumps({"token": token, "after": after}))
+            _next_message(connection)
+            return stack.pop_all(), connection
 
     while True:
-        opened, line = transport.persist(open_)
-        with opened:
-            while (message := _unless_lost(line)) is not None:
+        stack, connection = transport.retry(subscribe)
+        with stack:
+            while (message := _next_message_or_none(connection)) is not None:
                 if "feed" in message:
-                    page = typed(message["feed"], FeedPage)
+                    page = parse_response(message["feed"], FeedPage)
                     after = page.after
                     yield page
 
 
-def _unless_lost(line: ClientConnection) -> dict[str, Any] | None:
+def _next_message_or_none(connection: ClientConnection) -> dict[str, Any] | None:
     try:
-        with _passing_troubles():
-            return _next_message(line)
-    except NotYet:
+        with _translate_errors():
+            return _next_message(connection)
+    except TransientError:
         return None
 
 
-def _next_message(line: ClientConnection) -> dict[str, Any]:
-    message: dict[str, Any] = json.loads(line.recv(_SILENCE_SECONDS))
+def _next_message(connection: ClientConnection) -> dict[str, Any]:
+    message: dict[str, Any] = json.loads(connection.recv(_SILENCE_SECONDS))
     if "code" in message:
-        raise failure(message["status"], message)
+        raise error_for(message["status"], message)
     return message
 
 
 @contextmanager
-def _passing_troubles() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
+    """Turns a lost connection or a refused handshake into the errors that Transport raises."""
     try:
         yield
     except InvalidStatus as refused:
@@ -76,38 +77,40 @@ def _passing_troubles() -> Iterator[None]:
             body = json.loads(refused.response.body or b"")
         except ValueError:
             body = None
-        raise failure(refused.response.status_code, body) from None
+        raise error_for(refused.response.status_code, body) from None
     except (OSError, WebSocketException) as error:
-        raise NotYet(str(error) or type(error).__name__) from error
+        raise TransientError(str(error) or type(error).__name__) from error
 
 
-class _Mark(msgspec.Struct):
+class _SavedPosition(msgspec.Struct):
     owner: str
     after: int
 
 
 class Bookmark:
-    """A file that says how far one feed has been handled."""
+    """A file that stores the position up to which one feed has been handled."""
 
     def __init__(self, path: Path, owner: str) -> None:
         self._path, self._owner = path, owner
 
     def read(self) -> int | None:
         try:
-            mark = msgspec.json.decode(self._path.read_bytes(), type=_Mark)
+            saved = msgspec.json.decode(self._path.read_bytes(), type=_SavedPosition)
         except FileNotFoundError:
             return None
         except ValueError:
             raise Unusable(f"{self._path} is not a feed's bookmark. Choose another file.") from None
-        if mark.owner != self._owner:
+        if saved.owner != self._owner:
             raise Unusable(f"{self._path} is the bookmark of another feed. Give each its own.")
-        return mark.after
+        return saved.after
 
     def write(self, after: int) -> None:
-        atomic_files.write_text(self._path, msgspec.json.encode(_Mark(self._owner, after)).decode())
+        atomic_files.write_text(
+            self._path, msgspec.json.encode(_SavedPosition(self._owner, after)).decode()
+        )
 
-    def keeping_up_with(self, pages: Pages) -> Pages:
-        """A page counts as handled once the next is asked for."""
+    def track(self, pages: Pages) -> Pages:
+        """Yields the pages. A page counts as handled when the caller asks for the next one."""
         with closing(pages):
             for page in pages:
                 yield page

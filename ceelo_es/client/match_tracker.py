@@ -1,4 +1,4 @@
-"""A sealed match as its events give it. Nothing is signed on the server's word alone."""
+"""Rebuilds sealed matches from their events, so that the client never signs unverified state."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -6,41 +6,44 @@ from itertools import islice
 from typing import Any
 
 from ceelo_es import limits
-from ceelo_es.client import replies
+from ceelo_es.client import responses
 from ceelo_es.domain.catalog import from_response
 from ceelo_es.domain.match import sealed
 from ceelo_es.domain.match.state import Match
 from ceelo_es.errors import CeeloError, Damaged
 from ceelo_es.proof.referee import Referee
 
-_MOST_MATCHES_KEPT = 1_000
+_MAX_CACHED_MATCHES = 1_000
 
-# Gives a match's events after a version, as the API shows them.
+# This callback returns a match's events after a version, as the API serializes them.
 ReadEvents = Callable[[int], Iterable[dict[str, Any]]]
 
 
 class NotSigned(CeeloError):
-    """The client would not sign, and sent nothing. Act on `code`."""
+    """The client refused to sign, and sent nothing. `code` says why."""
 
 
-def false_table(why: str) -> NotSigned:
-    return NotSigned("false_table", f"Nothing was signed, since the server is at fault: {why}")
+def false_table(reason: str) -> NotSigned:
+    return NotSigned("false_table", f"Nothing was signed, since the server is at fault: {reason}")
 
 
-class Following:
-    """Runs the referee on each match's new events, so every signature and link is checked."""
+class MatchTracker:
+    """Runs the referee on each match's new events, which checks every signature and link."""
 
     def __init__(self) -> None:
-        self._referees: dict[str, Referee] = {}  # the least recently used first
+        # This is an LRU cache, with the oldest entry first.
+        self._referees: dict[str, Referee] = {}
         self._lock = threading.Lock()
 
-    def match(self, shown: replies.Match, read: ReadEvents) -> Match:
-        """The match now, which may be later than the state that the caller saw."""
+    def verified_state(self, shown: responses.Match, read: ReadEvents) -> Match:
+        """Returns the match's current state, which may be newer than the `shown` response."""
         with self._lock:
             referee = self._referees.pop(shown.id, None) or Referee()
-        news = islice(read(referee.match.version if referee.match else 0), limits.COMMAND_EVENTS)
+        new_events = islice(
+            read(referee.match.version if referee.match else 0), limits.COMMAND_EVENTS
+        )
         try:
-            referee.review(map(from_response, news))
+            referee.review(map(from_response, new_events))
         except Damaged as damage:
             raise false_table(damage.detail) from None
         if referee.findings:
@@ -48,16 +51,17 @@ class Following:
         match = referee.match
         if match is None or match.id != shown.id or not sealed.is_sealed(match):
             raise false_table("its events are not those of this sealed match.")
-        if wrong := _differences(shown, match):
-            raise false_table(f"its state and its events differ in {', '.join(wrong)}.")
+        if differences := _differences(shown, match):
+            raise false_table(f"its state and its events differ in {', '.join(differences)}.")
         with self._lock:
             self._referees[shown.id] = referee
-            while len(self._referees) > _MOST_MATCHES_KEPT:
+            while len(self._referees) > _MAX_CACHED_MATCHES:
                 del self._referees[next(iter(self._referees))]
         return match
 
 
-def _differences(shown: replies.Match, match: Match) -> list[str]:
+def _differences(shown: responses.Match, match: Match) -> list[str]:
+    """Names the parts of the server's response that disagree with the events."""
     options = match.game.options_as_request(match.options) | {"guests": list(match.options.guests)}
     agreed = {
         "the digest": shown.digest == sealed.digest_of(match),
@@ -68,11 +72,12 @@ def _differences(shown: replies.Match, match: Match) -> list[str]:
         "the round": shown.round <= match.round,
     }
     if shown.version == match.version:
-        chains = [it and it.chain for it in sealed.sittings_of(match)]
-        turn, due = shown.turn, match.turn
+        chains = [sitting and sitting.chain for sitting in sealed.sittings_of(match)]
+        turn, expected_turn = shown.turn, match.turn
         agreed |= {
             "the round": (shown.round, shown.first) == (match.round, match.first),
-            "the turn": (turn and (turn.seat, turn.action)) == (due and (due.seat, due.action)),
+            "the turn": (turn and (turn.seat, turn.action))
+            == (expected_turn and (expected_turn.seat, expected_turn.action)),
             "the players": [seat.player for seat in shown.seats] == match.people(),
             "the chains": [seat.chain for seat in shown.seats] == chains,
             "the bank": shown.bank == match.game.figures(match).bank,

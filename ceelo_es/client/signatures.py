@@ -1,6 +1,7 @@
-"""What a player's commands at a sealed table must carry, and when it must be withheld.
+"""Signs a player's commands at a sealed table, and refuses to when signing would be unsafe.
 
-A command that the rules would refuse gets nothing, so the server says why and no terms are spent.
+A command that the rules would refuse is sent unsigned. The server then explains the refusal, and
+the player is not bound to its terms.
 """
 
 from typing import Any
@@ -22,7 +23,7 @@ def for_sitting(vault: Vault, player: str, match: Match, seed: str) -> Fields:
         return {}
     secret, digest = Secret(vault.keep_secret(player), player), sealed.digest_of(match)
     chains = _other_chains(match, 0) if match.seat_of(player) == 0 else None
-    vault.record(player, match.id, Signed(digest, chains, 0, seals.SIT, seed), _may_follow)
+    vault.record(player, match.id, Signed(digest, chains, 0, seals.SIT, seed), _check_may_follow)
     return {"seal": asdict(secret.seal(match, seed))}
 
 
@@ -40,14 +41,14 @@ def for_move(
     secret = _secret_of_seat(vault, player, match, turn.seat)
     terms = str(amount) if is_bet else sealed.terms_of_reveal(match)
     signed = Signed(sealed.digest_of(match), _other_chains(match, turn.seat), round, action, terms)
-    vault.record(player, match.id, signed, _may_follow)
+    vault.record(player, match.id, signed, _check_may_follow)
     link = {} if is_bet else {"link": secret.link(match, sealed.seed_at(match, turn.seat), round)}
     return {"signature": secret.sign(match.id, round, action, terms), **link}
 
 
 def _secret_of_seat(vault: Vault, player: str, match: Match, seat: int) -> Secret:
-    kept, sitting = vault.secret_of(player), sealed.sitting_at(match, seat)
-    secret = Secret(kept, player) if kept else None
+    stored, sitting = vault.secret_of(player), sealed.sitting_at(match, seat)
+    secret = Secret(stored, player) if stored else None
     if secret is None or secret.key != sitting.key:
         raise NotSigned(
             "no_secret",
@@ -61,15 +62,18 @@ def _secret_of_seat(vault: Vault, player: str, match: Match, seat: int) -> Secre
 
 def _other_chains(match: Match, seat: int) -> tuple[str, ...]:
     sittings = enumerate(sealed.sittings_of(match))
-    return tuple(it.chain for number, it in sittings if it and number != seat)
+    return tuple(sitting.chain for number, sitting in sittings if sitting and number != seat)
 
 
-def _may_follow(last: Signed, new: Signed) -> None:
-    """A link gives away all before it. So what is signed only ever moves on, or is repeated."""
+def _check_may_follow(last: Signed, new: Signed) -> None:
+    """Raises NotSigned unless `new` repeats the last signature or comes later in the match.
+
+    A revealed link discloses all the links before it, so going back would leak the dice.
+    """
     if new.digest != last.digest:
         raise false_table("the match's digest is not the one under which you sat down.")
     if new.action == last.action == seals.SIT:
-        return  # no link is out, and each sitting has a chain of its own
+        return  # No link has been revealed yet, and each sitting has its own chain.
     if _stage(new) < _stage(last):
         raise false_table(
             f"it asks you to {new.action} in round {new.round}, after you signed to {last.action} "

@@ -1,4 +1,4 @@
-"""Requests that are sent again until they are answered."""
+"""Sends HTTP requests, and retries them until the server responds."""
 
 import json
 import math
@@ -14,16 +14,16 @@ import tenacity
 from ceelo_es import __version__
 from ceelo_es.errors import CeeloError, Unusable
 
-# The server did nothing, or may have, and the same request can work later.
-_PASSING = (408, 429, 500, 502, 503, 504)
-_REPLY_SECONDS = 40  # a server gives up on any request sooner
-_BACKING_OFF = tenacity.wait_random_exponential(multiplier=0.2, max=5)
+# After these statuses, the same request may succeed later. Its key makes a retry safe.
+_TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
+_TIMEOUT_SECONDS = 40  # The server times out every request sooner than this.
+_BACKOFF = tenacity.wait_random_exponential(multiplier=0.2, max=5)
 
 T = TypeVar("T")
 
 
 class Refused(CeeloError):
-    """The server said no, and did nothing. Act on `code`; `problem` is the whole reply."""
+    """The server refused the request and did nothing. `problem` is the whole error response."""
 
     def __init__(self, problem: Mapping[str, Any]) -> None:
         super().__init__(problem["code"], problem["detail"])
@@ -32,40 +32,42 @@ class Refused(CeeloError):
 
 
 class Unreachable(CeeloError):
-    """No answer came in time. A command may have happened: to know, repeat it with this `key`."""
+    """The server did not respond in time. To learn if a command ran, repeat it with `key`."""
 
     def __init__(self, detail: str, key: str | None = None) -> None:
         super().__init__("unreachable", detail)
         self.key = key
 
 
-class NotYet(Exception):
-    """One try has failed in a way that may pass."""
+class TransientError(Exception):
+    """One attempt failed, and a retry may succeed."""
 
-    def __init__(self, why: str, refusal: Refused | None = None, retry_after: float = 0) -> None:
-        super().__init__(why)
+    def __init__(self, reason: str, refusal: Refused | None = None, retry_after: float = 0) -> None:
+        super().__init__(reason)
         self.refusal, self.retry_after = refusal, retry_after
 
 
-def failure(status: int, body: object) -> Exception:
-    """What to raise for a reply that is no success."""
+def error_for(status: int, body: object) -> Exception:
+    """Returns the exception to raise for an error response."""
     if not (isinstance(body, dict) and {"status", "code", "detail"} <= body.keys()):
-        if status in _PASSING:  # a proxy's
-            return NotYet(f"It answered {status}.")
+        if (
+            status in _TRANSIENT_STATUSES
+        ):  # A response that is not in Ceelo's format comes from a proxy.
+            return TransientError(f"It answered {status}.")
         return Unusable(f"The server answered {status}, and not as Ceelo does. Check the URL.")
-    if status not in _PASSING:
+    if status not in _TRANSIENT_STATUSES:
         return Refused(body)
     refusal = Refused(body) if status == 429 else None
-    return NotYet(body["detail"], refusal, body.get("retry_after", 0))
+    return TransientError(body["detail"], refusal, body.get("retry_after", 0))
 
 
-def fresh_secret() -> str:
-    """A seed, or an idempotency key that is long enough to get a token again."""
+def new_secret() -> str:
+    """Returns a seed or an idempotency key. It is unguessable, as a key can recover a token."""
     return secrets.token_hex(16)
 
 
 class Transport:
-    """Any number of clients and threads may share one."""
+    """A connection pool with retries. Any number of clients and threads may share one."""
 
     def __init__(self, url: str, patience: float) -> None:
         self.url, self._patience = url.rstrip("/"), patience
@@ -78,52 +80,56 @@ class Transport:
         self._http = httpx.Client(
             base_url=address,
             headers={"User-Agent": f"ceelo/{__version__}"},
-            limits=httpx.Limits(max_connections=None),  # or long polls would hold up commands
+            # With a limit, long polls could take every connection and delay commands.
+            limits=httpx.Limits(max_connections=None),
         )
 
     def close(self) -> None:
         self._http.close()
 
     def get(self, path: str, headers: Mapping[str, str], query: Mapping[str, Any]) -> Any:
-        given = {name: _as_text(value) for name, value in query.items() if value is not None}
-        address, seconds = httpx.URL(path).copy_merge_params(given), query.get("wait") or 0
-        timeout = _REPLY_SECONDS + seconds
+        params = {name: _as_text(value) for name, value in query.items() if value is not None}
+        address, seconds = httpx.URL(path).copy_merge_params(params), query.get("wait") or 0
+        timeout = _TIMEOUT_SECONDS + seconds
         request = self._http.build_request("GET", address, headers=headers, timeout=timeout)
-        return self.persist(lambda: self._send(request))
+        return self.retry(lambda: self._send(request))
 
     def post(self, path: str, headers: Mapping[str, str], body: object, key: str | None) -> Any:
-        key = key or fresh_secret()
+        key = key or new_secret()
         keyed = {**headers, "Idempotency-Key": key, "Content-Type": "application/json"}
         request = self._http.build_request(
             "POST",
             path,
             headers={name.encode(): value.encode() for name, value in keyed.items()},
             content=json.dumps(body),
-            timeout=_REPLY_SECONDS,
+            timeout=_TIMEOUT_SECONDS,
         )
-        return self.persist(lambda: self._send(request), key)
+        return self.retry(lambda: self._send(request), key)
 
-    def persist(self, attempt: Callable[[], T], key: str | None = None) -> T:
-        """The patience runs from the first failure, which may have ended a long wait."""
+    def retry(self, attempt: Callable[[], T], key: str | None = None) -> T:
+        """Calls `attempt` until it succeeds or the patience runs out.
+
+        The patience counts from the first failure, because that attempt may have been a long poll.
+        """
         failing_since, may_have_happened = math.inf, False
 
-        def pause(state: tenacity.RetryCallState) -> float:
+        def delay(state: tenacity.RetryCallState) -> float:
             nonlocal failing_since, may_have_happened
-            trouble = state.outcome and state.outcome.exception()
-            assert isinstance(trouble, NotYet)
+            error = state.outcome and state.outcome.exception()
+            assert isinstance(error, TransientError)
             failing_since = min(failing_since, time.monotonic())
-            may_have_happened |= trouble.refusal is None
-            return trouble.retry_after + _BACKING_OFF(state)
+            may_have_happened |= error.refusal is None
+            return error.retry_after + _BACKOFF(state)
 
-        def is_too_late(state: tenacity.RetryCallState) -> bool:
+        def is_out_of_patience(state: tenacity.RetryCallState) -> bool:
             return time.monotonic() + state.upcoming_sleep > failing_since + self._patience
 
-        passing = tenacity.retry_if_exception_type(NotYet)
+        is_transient = tenacity.retry_if_exception_type(TransientError)
         try:
-            return tenacity.Retrying(retry=passing, wait=pause, stop=is_too_late, reraise=True)(
-                attempt
-            )
-        except NotYet as last:
+            return tenacity.Retrying(
+                retry=is_transient, wait=delay, stop=is_out_of_patience, reraise=True
+            )(attempt)
+        except TransientError as last:
             if last.refusal and not may_have_happened:
                 raise last.refusal from None
             raise Unreachable(f"No answer from the server: {last}", key) from last
@@ -132,15 +138,15 @@ class Transport:
         try:
             response = self._http.send(request)
         except httpx.RequestError as error:
-            raise NotYet(str(error) or type(error).__name__) from error
+            raise TransientError(str(error) or type(error).__name__) from error
         value: Any = response.text
         if "json" in response.headers.get("Content-Type", "").replace("ndjson", ""):
             try:
                 value = response.json()
             except ValueError:
-                raise NotYet("Its reply was cut short.") from None
+                raise TransientError("Its reply was cut short.") from None
         if not response.is_success:
-            raise failure(response.status_code, value)
+            raise error_for(response.status_code, value)
         return value
 
 

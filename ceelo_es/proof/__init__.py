@@ -1,1 +1,1 @@
-"""What lets a stranger check the log. Nothing here needs a store or a secret."""
+"""The checks that anyone can run on the log. None of them needs a store or a secret."""

@@ -1,4 +1,4 @@
-"""Checks that each command moves the cash that it should, and only by its owner's leave."""
+"""Checks that each command moves the right amounts of cash, and that it is allowed to."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -22,62 +22,64 @@ from ceelo_es.proof.dispute_check import DisputeCheck
 from ceelo_es.proof.notices import Notices
 from ceelo_es.proof.wallet_cash_check import WalletCashCheck
 
-# A player, and what their wallet records of a movement.
+# A side is a player and the event that records a movement in their wallet.
 _Side = tuple[str, CashMoved]
 
 
 class Books(Struct):
-    """Holds a balance for each player and nothing for each event: that goes in the desk book."""
+    """Keeps a balance for each player. What grows with the log is on disk, in DisputeCheck."""
 
     wallets: dict[str, int] = {}
     movements: int = 0
     notices: Notices = field(default_factory=Notices)
-    _operators: dict[str, str] = {}  # their names, by id
+    _operators: dict[str, str] = {}  # This maps each active operator's id to their name.
     _clubs: set[str] = set()
-    _second_count: WalletCashCheck = field(default_factory=WalletCashCheck)
+    _wallet_check: WalletCashCheck = field(default_factory=WalletCashCheck)
 
     def follow(
-        self, played: Sequence[Step], others: Sequence[AnyEvent], desk: DisputeCheck
+        self, steps: Sequence[Step], others: Sequence[AnyEvent], disputes: DisputeCheck
     ) -> None:
-        """One command: the steps of its matches, and its events on every other stream."""
-        due = {move.id: move for step in played for move in movements.at_table(*step)}
-        found: list[_Side] = []
+        """Checks one command, given its steps in matches and its events on all other streams."""
+        movements_by_id = {move.id: move for step in steps for move in movements.at_table(*step)}
+        recorded: list[_Side] = []
         awarded: list[tuple[str, int]] = []
         for event in others:
             if isinstance(event.data, CashMoved):
-                self._post(event)
-                found.append((event.stream, event.data))
-                if event.data.movement not in due:
-                    due[event.data.movement] = self._authorised(event, awarded, desk)
+                self._update_balance(event)
+                recorded.append((event.stream, event.data))
+                if event.data.movement not in movements_by_id:
+                    movements_by_id[event.data.movement] = self._authorized_movement(
+                        event, awarded, disputes
+                    )
             elif isinstance(event.data, TournamentEventData):
                 self._check_is_a_player(event)
-                due |= {move.id: move for move in movements.of_pool(event)}
+                movements_by_id |= {move.id: move for move in movements.of_pool(event)}
             elif type(event.data) is TransferReversed:
-                desk.check_reversal(event, self._by_operator(event))
-                due[event.stream] = movements.of_reversal(event.data)
+                disputes.check_reversal(event, self._by_operator(event))
+                movements_by_id[event.stream] = movements.of_reversal(event.data)
             else:
-                self._note(event, awarded, desk)
+                self._track(event, awarded, disputes)
                 self.notices.add_event(event)
-        if due or awarded:
-            self.notices.add_movements(due.values())
-            self.movements += sum(move.amount > 0 for move in due.values())
-            expected = [side for move in due.values() for side in move.wallet_sides()]
-            first = played[0][1] if played else others[0]
-            if found != expected:
-                _check_in_any_order(first, Counter(found), Counter(expected))
+        if movements_by_id or awarded:
+            self.notices.add_movements(movements_by_id.values())
+            self.movements += sum(move.amount > 0 for move in movements_by_id.values())
+            expected = [side for move in movements_by_id.values() for side in move.wallet_sides()]
+            first = steps[0][1] if steps else others[0]
+            if recorded != expected:
+                _check_in_any_order(first, Counter(recorded), Counter(expected))
             if awarded:
                 raise Damaged(f"{describe(first)} awards compensation that is not paid.")
-        if amount := self._second_count.unexplained((event for _, event in played), others):
-            first = played[0][1] if played else others[0]
-            made = "makes" if amount < 0 else "loses"
-            raise Damaged(f"The command of {describe(first)} {made} {abs(amount)} Ceelo Cash.")
+        if amount := self._wallet_check.unexplained((event for _, event in steps), others):
+            first = steps[0][1] if steps else others[0]
+            verb = "makes" if amount < 0 else "loses"
+            raise Damaged(f"The command of {describe(first)} {verb} {abs(amount)} Ceelo Cash.")
 
     def _check_is_a_player(self, event: AnyEvent) -> None:
-        """With no fee, no wallet shows it."""
+        """Checks an entrant, since a free entry moves no cash and so passes no wallet check."""
         if type(event.data) is PlayerEntered and event.data.player not in self.wallets:
             raise Damaged(f"{describe(event)} enters somebody who is not a player.")
 
-    def _post(self, event: AnyEvent) -> None:
+    def _update_balance(self, event: AnyEvent) -> None:
         amount = event.data.amount
         change = amount if type(event.data) is CashCredited else -amount
         if event.stream not in self.wallets:
@@ -86,34 +88,37 @@ class Books(Struct):
         if amount < 0 or self.wallets[event.stream] < 0:
             raise Damaged(f"{describe(event)} moves cash that is not there.")
 
-    def _authorised(
-        self, event: AnyEvent, awarded: list[tuple[str, int]], desk: DisputeCheck
+    def _authorized_movement(
+        self, event: AnyEvent, awarded: list[tuple[str, int]], disputes: DisputeCheck
     ) -> Movement:
-        """A movement that no table or tournament caused."""
-        move, own = movements.of_wallet(event), event.actor == event.stream
+        """Returns a movement that no table or tournament caused, if its actor may make it."""
+        move, by_owner = movements.of_wallet(event), event.actor == event.stream
         match move.kind:
             case accounts.TRANSFER:
                 is_own = move.source == accounts.wallet(event.actor)
-                fine = is_own and accounts.is_wallet(move.target)
-                desk.add_transfer(event, move)
+                allowed = is_own and accounts.is_wallet(move.target)
+                disputes.add_transfer(event, move)
             case accounts.STARTING_CASH:
-                fine = move.source == HOUSE and own and event.version == 2
+                allowed = move.source == HOUSE and by_owner and event.version == 2
             case accounts.TOP_UP:
-                fine = move.source == HOUSE and own
+                allowed = move.source == HOUSE and by_owner
             case accounts.GRANT:
-                fine = move.source == HOUSE and self._by_operator(event)
+                allowed = move.source == HOUSE and self._by_operator(event)
             case accounts.RECLAIM:
-                fine = move.target == HOUSE and self._by_operator(event)
+                allowed = move.target == HOUSE and self._by_operator(event)
             case accounts.COMPENSATION:
-                fine = move.source == HOUSE and awarded == [(event.stream, move.amount)]
+                allowed = move.source == HOUSE and awarded == [(event.stream, move.amount)]
                 awarded.clear()
             case _:
-                fine = False
-        if not fine:
+                allowed = False
+        if not allowed:
             raise Damaged(f"{describe(event)} moves cash with nothing in its command to allow it.")
         return move
 
-    def _note(self, event: AnyEvent, awarded: list[tuple[str, int]], desk: DisputeCheck) -> None:
+    def _track(
+        self, event: AnyEvent, awarded: list[tuple[str, int]], disputes: DisputeCheck
+    ) -> None:
+        """Checks and records an event that moves no cash by itself."""
         match event.data:
             case (
                 PlayerRegistered() | StaffAppointed() | d.DisputeOpened() | d.ComplaintOpened()
@@ -131,11 +136,11 @@ class Books(Struct):
                 self._clubs.discard(event.stream)
                 self._operators.pop(event.stream, None)
             case d.DisputeOpened() | d.ComplaintOpened():
-                desk.open(event)
+                disputes.open(event)
             case d.DisputeNoted() | d.DisputeReopened():
-                desk.follow(event, self._by_operator(event))
+                disputes.follow(event, self._by_operator(event))
             case d.DisputeRuled(decision=decision, compensation=compensation):
-                claimant = desk.follow(event, self._by_operator(event))
+                claimant = disputes.follow(event, self._by_operator(event))
                 if compensation and decision == d.UPHELD:
                     awarded.append((claimant, compensation))
 
@@ -143,8 +148,10 @@ class Books(Struct):
         return any(event.actor == STAFF_PREFIX + name for name in self._operators.values())
 
 
-def _check_in_any_order(first: AnyEvent, found: Counter[_Side], expected: Counter[_Side]) -> None:
-    for player, side in (expected - found) + (found - expected):
+def _check_in_any_order(
+    first: AnyEvent, recorded: Counter[_Side], expected: Counter[_Side]
+) -> None:
+    for player, side in (expected - recorded) + (recorded - expected):
         raise Damaged(
             f"The command of {describe(first)} does not balance: the wallet of "
             f"{player!r} is wrong about a {side.kind!r} of {side.amount}."

@@ -20,27 +20,29 @@ from ceelo_es.domain.tournament import events as e
 from ceelo_es.domain.tournament.decide import TournamentDecider
 from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.errors import CeeloError, Damaged, Refusal
-from ceelo_es.proof.referee import difference
+from ceelo_es.proof.referee import describe_difference
 
 
 class Brackets(Struct):
     unfinished: dict[str, Tournament] = {}
-    _outcomes: dict[str, dict[str, pairing.Outcome]] = {}  # by tournament and match, until used
+    # Outcomes wait here, by tournament and match, until the tournament advances.
+    _outcomes: dict[str, dict[str, pairing.Outcome]] = {}
     _count: int = 0
 
-    def follow(self, played: Sequence[Step], others: Sequence[AnyEvent]) -> None:
-        """One command: the steps of its matches, and its events on every other stream."""
+    def follow(self, steps: Sequence[Step], others: Sequence[AnyEvent]) -> None:
+        """Checks one command, given its steps in matches and its events on all other streams."""
         recorded = [event for event in others if isinstance(event.data, e.TournamentEventData)]
-        due = self._check(recorded) if recorded else {}
-        for _, event in played:
-            fact = event.data
-            is_a_pairing = type(fact) is MatchCreated and fact.options.tournament is not None
-            if is_a_pairing and due.pop(event.stream, None) != fact.options:
+        expected_matches = self._check_rules(recorded) if recorded else {}
+        for _, event in steps:
+            data = event.data
+            is_a_pairing = type(data) is MatchCreated and data.options.tournament is not None
+            if is_a_pairing and expected_matches.pop(event.stream, None) != data.options:
                 raise Damaged(f"{describe(event)} is not a match that its tournament opened.")
-        for match in due:
+        for match in expected_matches:
             raise Damaged(f"{describe(recorded[0])} opens the match {match!r}, which is missing.")
 
     def ended(self, match: Match) -> None:
+        """Records a finished match's outcome, for its tournament's next advance."""
         if (tournament := match.options.tournament) in self.unfinished:
             self._outcomes.setdefault(tournament, {})[match.id] = pairing.outcome_of(match)
 
@@ -53,8 +55,8 @@ class Brackets(Struct):
             f"({len(self.unfinished)} unfinished)"
         ]
 
-    def _check(self, recorded: Sequence[AnyEvent]) -> dict[str, Options]:
-        """Gives the matches that the command must create, with their options."""
+    def _check_rules(self, recorded: Sequence[AnyEvent]) -> dict[str, Options]:
+        """Checks a tournament's events. Returns the options of each match that they must open."""
         try:
             decider = self._decide_again(recorded)
         except CeeloError as refusal:
@@ -63,20 +65,20 @@ class Brackets(Struct):
             ) from None
         except APPLY_ERRORS:
             raise apply_error(recorded[0]) from None
-        for found, right in zip_longest(recorded, decider.events):
+        for found, expected in zip_longest(recorded, decider.events):
             if found is None:
-                raise Damaged(f"The rules give {describe(right)}, and it is missing.")
-            if found != right:
-                raise Damaged(f"{describe(found)}: {difference(found, right)}")
+                raise Damaged(f"The rules give {describe(expected)}, and it is missing.")
+            if found != expected:
+                raise Damaged(f"{describe(found)}: {describe_difference(found, expected)}")
         after = self.unfinished[decider.tournament.id] = decider.tournament
         self._count += recorded[0].version == 1
         if after.is_over:
             del self.unfinished[after.id]
-        opened = (it.data for it in recorded if type(it.data) is e.PairingOpened)
-        return {it.match: bracket.match_options(after, it) for it in opened}
+        opened = (event.data for event in recorded if type(event.data) is e.PairingOpened)
+        return {data.match: bracket.match_options(after, data) for data in opened}
 
     def _decide_again(self, recorded: Sequence[AnyEvent]) -> TournamentDecider:
-        """The command is only a claim: it must give every one of the events again."""
+        """Infers the command from its first event and runs it. The caller compares the events."""
         first, last = recorded[0], recorded[-1].data
         actor, metadata = first.actor, EventMetadata(first.command, first.time, first.actor)
         if first.stream not in self.unfinished:

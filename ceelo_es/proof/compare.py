@@ -1,6 +1,6 @@
-"""`ceelo compare`: whether two checkpoints, bundles or exports tell one history or two.
+"""Decides whether two checkpoints, bundles or exports are of one history or of two.
 
-It runs no rule, so it judges the files of any later game too.
+The comparison runs no game rule, so it also works on files from later versions of Ceelo.
 """
 
 from collections.abc import Collection, Iterator
@@ -14,7 +14,7 @@ import msgspec
 from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof import formats
-from ceelo_es.proof.exports import check_root, in_order
+from ceelo_es.proof.exports import check_root, leaves_in_order
 from ceelo_es.proof.formats import Bundle, LogExport
 from ceelo_es.proof.verify import check_inclusion
 from ceelo_es.tlog import consistency, merkle
@@ -22,78 +22,84 @@ from ceelo_es.tlog.consistency import Proof, Prover
 from ceelo_es.tlog.merkle import Span
 from ceelo_es.tlog.policy import Policy
 
-_MOST_CHARACTERS = 600
+_MAX_QUOTED_CHARACTERS = 600
 
 
 class TwoHistories(Damaged):
-    def __init__(self, how: str, proof: Proof | None = None) -> None:
-        super().__init__(f"The log's key has signed two histories. {how}")
-        self.proof = proof  # if the two files alone do not show it
+    """The log's key has signed two histories, which is a fork."""
+
+    def __init__(self, evidence: str, proof: Proof | None = None) -> None:
+        super().__init__(f"The log's key has signed two histories. {evidence}")
+        self.proof = proof  # The proof is set if the two files alone do not show the fork.
 
 
-class _Place(msgspec.Struct, frozen=True):
+class _EventId(msgspec.Struct, frozen=True):
+    """Identifies an event by its stream and version, whatever its position in the log."""
+
     stream: str
     version: int
 
 
-class _Placed(NamedTuple):
+class _PositionedLeaf(NamedTuple):
     position: int
     leaf: bytes
 
 
 class _File:
-    """What one file proves of its log."""
+    """The subtree hashes and the events that one file proves to be in its log."""
 
     def __init__(self, path: Path, policy: Policy) -> None:
         self.path, self.content = path, formats.read_any(path)
         self.signed = formats.checkpoint_of(self.content)
         self.subtrees: dict[Span, bytes] = {(0, self.signed.size): self.signed.root}
-        self.events: dict[_Place, list[_Placed]] = {}
-        with self.or_worthless():
+        self.events: dict[_EventId, list[_PositionedLeaf]] = {}
+        with self.damage_as_unusable():
             policy.key_of(self.signed)
             if isinstance(self.content, Bundle):
                 self._read_bundle(self.content)
 
     @contextmanager
-    def or_worthless(self) -> Iterator[None]:
-        """Anyone can make a false file, so one is no proof against the log."""
+    def damage_as_unusable(self) -> Iterator[None]:
+        """Turns Damaged into Unusable. Anyone can forge a file, so a bad one accuses nobody."""
         try:
             yield
         except Damaged as damage:
             raise Unusable(f"Cannot tell: {self.path} proves nothing. {damage.detail}") from None
 
-    def leaves(self, spans: Collection[Span], places: Collection[_Place]) -> Iterator[bytes]:
-        """Of an export. It notes these subtrees and events on the way, and no others."""
+    def leaves(self, spans: Collection[Span], event_ids: Collection[_EventId]) -> Iterator[bytes]:
+        """Streams an export's leaves, and records only the given subtrees and events."""
         if not isinstance(self.content, LogExport):
             return
         tree = merkle.Frontier()
-        with self.or_worthless():
-            for leaf in in_order(self.content.leaves):
-                if places and (place := _place_of(leaf)) in places:
-                    self._note(place, tree.size, leaf)
-                self.subtrees |= {it: hash for it, hash in tree.grow(leaf) if it in spans}
+        with self.damage_as_unusable():
+            for leaf in leaves_in_order(self.content.leaves):
+                if event_ids and (event_id := _event_id_of(leaf)) in event_ids:
+                    self._record_event(event_id, tree.size, leaf)
+                self.subtrees |= {span: hash for span, hash in tree.grow(leaf) if span in spans}
                 yield leaf
             check_root(tree, self.signed)
 
     def _read_bundle(self, bundle: Bundle) -> None:
         check_inclusion(bundle, self.signed)
-        for it in bundle.entries:
-            path = merkle.inclusion_path(it.index, self.signed.size)
-            span, hash = (it.index, it.index + 1), merkle.leaf_hash(it.leaf)
-            self.subtrees |= merkle.proved_by(span, hash, path, it.proof)
-            self._note(_place_of(it.leaf), it.index, it.leaf)
+        for entry in bundle.entries:
+            path = merkle.inclusion_path(entry.index, self.signed.size)
+            span, hash = (entry.index, entry.index + 1), merkle.leaf_hash(entry.leaf)
+            self.subtrees |= merkle.proved_subtrees(span, hash, path, entry.proof)
+            self._record_event(_event_id_of(entry.leaf), entry.index, entry.leaf)
 
-    def _note(self, place: _Place | None, position: int, leaf: bytes) -> None:
-        # Two tellings of one event are enough.
-        if place and len(tellings := self.events.setdefault(place, [])) < 2:
-            tellings.append(_Placed(position, leaf))
+    def _record_event(self, event_id: _EventId | None, position: int, leaf: bytes) -> None:
+        # Two copies are enough: if they differ, any other copy differs from one of them.
+        if event_id and len(copies := self.events.setdefault(event_id, [])) < 2:
+            copies.append(_PositionedLeaf(position, leaf))
 
 
 def compare(
     a: Path, b: Path, policy: Policy, proof: Proof | None = None, prover: Prover | None = None
 ) -> list[str]:
-    """Tells what was checked. Raises TwoHistories, or Unusable if it cannot tell."""
-    smaller, larger = sorted((_File(a, policy), _File(b, policy)), key=lambda it: it.signed.size)
+    """Returns what was checked. Raises TwoHistories, or Unusable if the files cannot decide it."""
+    smaller, larger = sorted(
+        (_File(a, policy), _File(b, policy)), key=lambda file: file.signed.size
+    )
     if smaller.signed.origin != larger.signed.origin:
         raise Unusable(
             "Cannot tell: two keys have signed them. After a restore, `ceelo verify` of the new "
@@ -112,34 +118,35 @@ def compare(
         )
     checked = []
     for file in (smaller, larger):
-        with file.or_worthless():
+        with file.damage_as_unusable():
             checked += policy.check(file.signed)
     same = "both have one root" if old == size else f"the log of {size} extends that of {old}"
     return [*dict.fromkeys(checked), f"they tell one history: {same}"]
 
 
 def _read_exports(one: _File, other: _File) -> None:
-    """In step, so that two exports show the first place at which they part."""
+    """Reads the files side by side, so that two exports show the first position that differs."""
     spans = {*one.subtrees, *other.subtrees, *merkle.peaks((0, one.signed.size))}
-    places = {*one.events, *other.events}
-    parting = None
-    both = zip_longest(one.leaves(spans, places), other.leaves(spans, places))
+    event_ids = {*one.events, *other.events}
+    first_difference = None
+    both = zip_longest(one.leaves(spans, event_ids), other.leaves(spans, event_ids))
     for position, leaves in enumerate(both):
-        if parting is None and None not in leaves and leaves[0] != leaves[1]:
-            parting = [_Placed(position, leaf) for leaf in leaves]
-    if parting:  # only now, when the roots have proved those leaves
-        told = _told(one, parting[0], other, parting[1])
-        raise TwoHistories(f"They part at position {parting[0].position}.{told}")
+        if first_difference is None and None not in leaves and leaves[0] != leaves[1]:
+            first_difference = [_PositionedLeaf(position, leaf) for leaf in leaves]
+    # This waits until the end, because the leaves are unproved until the roots are checked.
+    if first_difference:
+        quotes = _quote_leaves(one, first_difference[0], other, first_difference[1])
+        raise TwoHistories(f"They part at position {first_difference[0].position}.{quotes}")
 
 
 def _check_events(one: _File, other: _File) -> None:
-    for place, tellings in one.events.items():
-        for ours in tellings:
-            for theirs in other.events.get(place, ()):
+    for event_id, copies in one.events.items():
+        for ours in copies:
+            for theirs in other.events.get(event_id, ()):
                 if ours != theirs:
                     raise TwoHistories(
-                        f"Version {place.version} of {place.stream[:40]!r} is told two ways."
-                        + _told(one, ours, other, theirs)
+                        f"Version {event_id.version} of {event_id.stream[:40]!r} is told two ways."
+                        + _quote_leaves(one, ours, other, theirs)
                     )
 
 
@@ -155,39 +162,42 @@ def _check_subtrees(one: _File, other: _File) -> None:
 
 def _root_at_smaller_size(
     smaller: _File, larger: _File, given: Proof | None, prover: Prover | None
-) -> consistency.Reply:
+) -> consistency.ProvedRoot:
     old, size = smaller.signed.size, larger.signed.size
     if isinstance(larger.content, LogExport):
-        return consistency.Reply(merkle.hash_of((0, old), larger.subtrees.__getitem__), None)
-    shown = consistency.ask(lambda *_: given, smaller.signed, larger.signed)
-    if shown.root is None and prover:
-        shown = consistency.ask(prover, smaller.signed, larger.signed)
-    if shown.root:
-        return shown
+        return consistency.ProvedRoot(merkle.hash_of((0, old), larger.subtrees.__getitem__), None)
+    proved = consistency.prove_root(lambda *_: given, smaller.signed, larger.signed)
+    if proved.root is None and prover:
+        proved = consistency.prove_root(prover, smaller.signed, larger.signed)
+    if proved.root:
+        return proved
     if prover:
-        why = (
+        reason = (
             "the server's proof does not lead to the larger root"
-            if shown.proof
+            if proved.proof
             else "the server has no proof of so long a log"
         )
-        why += ". That is suspicious, but proves nothing. Ask the server that gave the larger, or "
-        why += "compare each with this server's /v1/log/checkpoint"
+        reason += (
+            ". That is suspicious, but proves nothing. Ask the server that gave the larger, or "
+        )
+        reason += "compare each with this server's /v1/log/checkpoint"
     else:
-        why = "the proof does not fit them" if given else "nothing in them disagrees"
-        why += ". Give --url, for the server's proof that the one extends the other"
-    raise Unusable(f"Cannot tell: the files cover {old} and {n_events(size)}, and {why}.")
+        reason = "the proof does not fit them" if given else "nothing in them disagrees"
+        reason += ". Give --url, for the server's proof that the one extends the other"
+    raise Unusable(f"Cannot tell: the files cover {old} and {n_events(size)}, and {reason}.")
 
 
-def _place_of(leaf: bytes) -> _Place | None:
+def _event_id_of(leaf: bytes) -> _EventId | None:
     try:
-        return msgspec.json.decode(leaf, type=_Place)
+        return msgspec.json.decode(leaf, type=_EventId)
     except (ValueError, RecursionError):
         return None
 
 
-def _told(one: _File, ours: _Placed, other: _File, theirs: _Placed) -> str:
-    """As Python writes bytes, so that no leaf can steer a terminal."""
-    return "".join(
-        f"\n  {file.path}, at position {it.position}: {repr(it.leaf[:_MOST_CHARACTERS])[2:-1]}"
-        for file, it in ((one, ours), (other, theirs))
-    )
+def _quote_leaves(one: _File, ours: _PositionedLeaf, other: _File, theirs: _PositionedLeaf) -> str:
+    """Quotes both leaves with Python's escapes, so that neither can control a terminal."""
+    quotes = ""
+    for file, (position, leaf) in ((one, ours), (other, theirs)):
+        escaped = repr(leaf[:_MAX_QUOTED_CHARACTERS])[2:-1]
+        quotes += f"\n  {file.path}, at position {position}: {escaped}"
+    return quotes

@@ -1,4 +1,8 @@
-"""Committed dice: a chain of seeds, fixed before the players add theirs, revealed by rounds."""
+"""Committed dice, which come from a hash chain of seeds.
+
+The server commits to the chain before the players add their own seeds, and it reveals one link
+after each round.
+"""
 
 import hmac
 from functools import lru_cache
@@ -9,7 +13,7 @@ from ceelo_es.domain.match.state import Match
 
 
 class CommittedDice:
-    """The server's dice. Every seed follows from the match's id and the secret key."""
+    """The server's dice. Every seed is derived from the match's id and the secret key."""
 
     def __init__(self, key: bytes) -> None:
         self._key = key
@@ -34,8 +38,8 @@ class CommittedDice:
 
 
 @lru_cache(maxsize=1024)
-def _seed(key: bytes, match: str, rounds_to_come: int) -> bytes:
+def _seed(key: bytes, match: str, remaining_rounds: int) -> bytes:
     seed = hmac.digest(key, f"dice|{match}".encode(), "sha256")
-    for _ in range(rounds_to_come):
+    for _ in range(remaining_rounds):
         seed = sha256(seed).digest()
     return seed

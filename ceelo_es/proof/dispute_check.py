@@ -1,4 +1,4 @@
-"""Holds each reversal to its transfer, and each act on a dispute to whoever may make it."""
+"""Checks each reversal against its transfer, and who performed each action on a dispute."""
 
 import sqlite3
 
@@ -11,7 +11,7 @@ from ceelo_es.errors import Damaged
 
 
 class DisputeCheck:
-    """Any transfer or dispute can come up again years later, so they go to a file."""
+    """Keeps all transfers and disputes in SQLite, since any of them can come up years later."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -22,31 +22,35 @@ class DisputeCheck:
             db.execute(f"CREATE TABLE IF NOT EXISTS {table} WITHOUT ROWID")
 
     def add_transfer(self, event: AnyEvent, transfer: Movement) -> None:
-        if self._transfer(transfer.id):
+        if self._find_transfer(transfer.id):
             raise Damaged(f"{describe(event)} has the id of an earlier transfer.")
         row = (transfer.id, transfer.payer, transfer.payee, str(transfer.amount))
         self._db.execute("INSERT INTO transfers VALUES (?, ?, ?, ?)", row)
 
     def check_reversal(self, event: Event[TransferReversed], by_operator: bool) -> None:
-        fact = event.data
+        reversal = event.data
         if not by_operator:
             raise Damaged(f"{describe(event)} is no operator's act.")
-        # No stream begins twice, so no transfer is reversed twice.
-        if (event.stream, event.version) != (reversal_id(fact.transfer), 1):
+        # A stream cannot begin twice, so a transfer cannot be reversed twice.
+        if (event.stream, event.version) != (reversal_id(reversal.transfer), 1):
             raise Damaged(f"{describe(event)} is not the one reversal that its transfer may have.")
-        if self._transfer(fact.transfer) != (fact.payer, fact.payee, str(fact.amount)):
+        if self._find_transfer(reversal.transfer) != (
+            reversal.payer,
+            reversal.payee,
+            str(reversal.amount),
+        ):
             raise Damaged(f"{describe(event)} matches no earlier transfer.")
 
     def open(self, event: Event[d.Claim]) -> None:
         claim = event.data
         if isinstance(claim, d.ComplaintOpened) and claim.transfer is not None:
-            parties = (self._transfer(claim.transfer) or ())[:2]
+            parties = (self._find_transfer(claim.transfer) or ())[:2]
             if claim.claimant not in parties:
                 raise Damaged(f"{describe(event)} is about no transfer of its claimant's.")
         self._db.execute("INSERT INTO disputes VALUES (?, ?, 1)", (event.stream, claim.claimant))
 
     def follow(self, event: AnyEvent, by_operator: bool) -> str:
-        """A note, a ruling or a reopening. Gives the claimant."""
+        """Checks a note, a ruling or a reopening. Returns the dispute's claimant."""
         sql = "SELECT claimant, is_open FROM disputes WHERE id = ?"
         claimant, is_open = self._db.execute(sql, (event.stream,)).fetchone() or (None, None)
         match event.data:
@@ -61,7 +65,7 @@ class DisputeCheck:
         self._db.execute("UPDATE disputes SET is_open = 1 - is_open WHERE id = ?", (event.stream,))
         return str(claimant)
 
-    def _transfer(self, id: str) -> tuple[str, ...] | None:
+    def _find_transfer(self, id: str) -> tuple[str, ...] | None:
         sql = "SELECT payer, payee, amount FROM transfers WHERE id = ?"
         found: tuple[str, ...] | None = self._db.execute(sql, (id,)).fetchone()
         return found

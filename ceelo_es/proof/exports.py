@@ -1,4 +1,4 @@
-"""Checks a log export: that its leaves give the signed root, and then all that they say."""
+"""Checks a log export: that its leaves give the signed root, and that their events are valid."""
 
 from base64 import b64decode
 from collections.abc import Callable, Iterable, Iterator
@@ -14,13 +14,14 @@ from ceelo_es.proof.log_check import LogCheck
 from ceelo_es.tlog import merkle
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 
-# Given each event with its leaf, once every command before it has passed.
+# This callback gets each event and its leaf, once all the earlier commands have passed.
 OnEvent = Callable[[AnyEvent, bytes], None]
-# What somebody kept of the log.
+# A user may have saved any of these earlier, and the log must extend it.
 Earlier = Checkpoint | Bundle | LogExport
 
 
-def in_order(leaves: Iterable[Leaf], start: int = 0) -> Iterator[bytes]:
+def leaves_in_order(leaves: Iterable[Leaf], start: int = 0) -> Iterator[bytes]:
+    """Yields each leaf's bytes, and raises Damaged if a position is skipped or repeated."""
     for position, line in enumerate(leaves, start):
         if line.index != position:
             raise Damaged(f"The event at position {position} is missing or out of place.")
@@ -43,54 +44,57 @@ def check_export(
     earlier: Earlier | None = None,
     on_event: OnEvent | None = None,
 ) -> list[str]:
-    """`key` has signed `signed`. Tells what was checked."""
-    tree, kept = merkle.Frontier(), checkpoint_of(earlier) if earlier else None
-    kept_root = merkle.EMPTY_ROOT if kept and kept.size == 0 else None
-    # What a leaf says counts only once the root has proved it.
-    fault: CeeloError | None = None
+    """Returns what was checked. The caller must have checked that `key` signed `signed`."""
+    tree, saved = merkle.Frontier(), checkpoint_of(earlier) if earlier else None
+    root_at_saved_size = merkle.EMPTY_ROOT if saved and saved.size == 0 else None
+    # An error in an event is raised last, because the event is unproved until the root matches.
+    first_error: CeeloError | None = None
     with closing(LogCheck()) as check:
-        for leaf in in_order(leaves):
+        for leaf in leaves_in_order(leaves):
             try:
-                if fault is None:
+                if first_error is None:
                     check.add(event := from_leaf(leaf), tree)
                     if on_event:
                         on_event(event, leaf)
             except CeeloError as error:
-                fault = error
+                first_error = error
             tree.append(leaf)
-            if kept and tree.size == kept.size:
-                kept_root = tree.root()
-        check_root(tree, signed, fault.detail if isinstance(fault, Damaged) else "")
-        if fault:
-            raise fault
-        give = all_of(tree.size, "event gives", "events give")
-        checked = [f"{give} its root", *check.finish(key)]
-    if kept:
-        check.restorations.keys(key).get(kept.origin, key).open(kept.text)
-        check.restorations.check_signed_after(kept)
-        restored = check.restorations.that_retired(kept.origin)
-        if restored and restored.size < kept.size:
-            raise Damaged(_what_was_lost(restored, kept, earlier))
-        if kept_root != kept.root:
-            raise Damaged(_why_not_extended(signed, kept))
-        checked.append(f"the log extends the kept checkpoint of {n_events(kept.size)}")
+            if saved and tree.size == saved.size:
+                root_at_saved_size = tree.root()
+        check_root(tree, signed, first_error.detail if isinstance(first_error, Damaged) else "")
+        if first_error:
+            raise first_error
+        events_give = all_of(tree.size, "event gives", "events give")
+        checked = [f"{events_give} its root", *check.finish(key)]
+    if saved:
+        check.restorations.keys(key).get(saved.origin, key).open(saved.text)
+        check.restorations.check_signed_after(saved)
+        restored = check.restorations.that_retired(saved.origin)
+        if restored and restored.size < saved.size:
+            raise Damaged(_describe_lost_events(restored, saved, earlier))
+        if root_at_saved_size != saved.root:
+            raise Damaged(_describe_mismatch(signed, saved))
+        checked.append(f"the log extends the kept checkpoint of {n_events(saved.size)}")
     return checked
 
 
-def _what_was_lost(restored: StoreRestored, kept: Checkpoint, earlier: Earlier | None) -> str:
+def _describe_lost_events(
+    restored: StoreRestored, saved: Checkpoint, earlier: Earlier | None
+) -> str:
+    """Explains a restore that dropped events which the earlier checkpoint covers."""
     lost = counted(
-        kept.size - restored.size,
+        saved.size - restored.size,
         "event that the old key signed is",
         "events that the old key signed are",
     )
-    said = (
-        f"The export does not extend the kept checkpoint of {n_events(kept.size)}: the store was "
+    message = (
+        f"The export does not extend the kept checkpoint of {n_events(saved.size)}: the store was "
         f"restored from a backup of {restored.size}, so at least {lost} lost. "
         f"That key was {restored.old_key}."
     )
     if not isinstance(earlier, LogExport):
         return (
-            f"{said} A checkpoint cannot show whether the first {restored.size} were rewritten: "
+            f"{message} A checkpoint cannot show whether the first {restored.size} were rewritten: "
             "give an export of the old log as --checkpoint."
         )
     tree, root = merkle.Frontier(), merkle.EMPTY_ROOT
@@ -98,21 +102,21 @@ def _what_was_lost(restored: StoreRestored, kept: Checkpoint, earlier: Earlier |
         tree.append(line.leaf)
         if tree.size == restored.size:
             root = tree.root()
-    if tree.root() != kept.root:
+    if tree.root() != saved.root:
         raise Unusable("The export that is given as --checkpoint does not give its own root.")
     if root != b64decode(restored.root):
-        return f"{said} The first {restored.size} were REWRITTEN too: that backup was of a fork."
-    return f"{said} The first {restored.size} are unchanged."
+        return f"{message} The first {restored.size} were REWRITTEN too: that backup was of a fork."
+    return f"{message} The first {restored.size} are unchanged."
 
 
-def _why_not_extended(signed: Checkpoint, kept: Checkpoint) -> str:
-    if signed.size < kept.size:
+def _describe_mismatch(signed: Checkpoint, saved: Checkpoint) -> str:
+    if signed.size < saved.size:
         return (
             f"The export is shorter than the kept checkpoint: it has {n_events(signed.size)}, and "
-            f"that covers {kept.size}. So it is older, or the log was cut. Fetch a new export "
+            f"that covers {saved.size}. So it is older, or the log was cut. Fetch a new export "
             "to tell which."
         )
     return (
-        f"The export does not extend the kept checkpoint of {n_events(kept.size)}: its first "
-        f"{kept.size} give another root. The operator has signed two histories."
+        f"The export does not extend the kept checkpoint of {n_events(saved.size)}: its first "
+        f"{saved.size} give another root. The operator has signed two histories."
     )

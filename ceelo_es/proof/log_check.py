@@ -28,12 +28,16 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
 
 
 class VerifierState(Struct):
-    """With its database, all that a check needs in order to go on later."""
+    """Everything that a LogCheck needs to resume later, apart from its database.
+
+    Monitors save this state. After any change to it or to its parts, raise `_STATE_VERSION` in
+    monitor/mirror.py.
+    """
 
     time: str = ""
-    command: str | None = None  # the last
+    command: str | None = None  # This is the id of the last command that was checked.
     matches: int = 0
-    throws: int = 0  # of the matches that have ended
+    throws: int = 0  # Only the throws of finished matches are counted here.
     books: Books = field(default_factory=Books)
     restorations: Restorations = field(default_factory=Restorations)
     unfinished: dict[str, RefereeState] = {}
@@ -42,27 +46,32 @@ class VerifierState(Struct):
 
 
 class LogCheck:
-    """Raises Damaged at the first fault. Memory follows players and what is unfinished."""
+    """Raises Damaged at the first fault.
+
+    Its memory grows with the number of players and of unfinished matches, and not with the log.
+    """
 
     def __init__(
-        self, db: sqlite3.Connection | None = None, so_far: VerifierState | None = None
+        self, db: sqlite3.Connection | None = None, state: VerifierState | None = None
     ) -> None:
-        """What grows with the log goes to `db`, or else to a temporary file."""
+        """Data that grows with the log goes to `db`, which is a temporary file by default."""
         self._db = db or sqlite3.connect("")
-        self._streams, self._desk = Streams(self._db), DisputeCheck(self._db)
-        so_far = so_far or VerifierState()
-        self._time, self._matches, self._throws = so_far.time, so_far.matches, so_far.throws
-        self._books, self.restorations = so_far.books, so_far.restorations
-        self._referees = {id: Referee.resumed(it) for id, it in so_far.unfinished.items()}
-        self._signatures, self._brackets = so_far.signatures, so_far.brackets
+        self._streams, self._disputes = Streams(self._db), DisputeCheck(self._db)
+        state = state or VerifierState()
+        self._time, self._matches, self._throws = state.time, state.matches, state.throws
+        self._books, self.restorations = state.books, state.restorations
+        self._referees = {
+            id: Referee.from_snapshot(saved) for id, saved in state.unfinished.items()
+        }
+        self._signatures, self._brackets = state.signatures, state.brackets
         self._command: list[AnyEvent] = []
-        self._last_command = so_far.command
+        self._last_command = state.command
 
     def close(self) -> None:
         self._db.close()
 
     def add(self, event: AnyEvent, before: Frontier) -> None:
-        """`before` is the tree of the events so far."""
+        """Takes the log's next event. `before` is the tree of all the events before it."""
         if self._command and event.command != self._command[0].command:
             self._end_command()
         elif not self._command and event.command == self._last_command:
@@ -75,13 +84,13 @@ class LogCheck:
         if event.version == 1:
             self._streams.begin(event)
         if type(event.data) is StoreRestored:
-            self.restorations.begins(event, before, time_before)
+            self.restorations.add_restore(event, before, time_before)
         if len(self._command) == limits.COMMAND_EVENTS:
             raise Unusable(f"A command has over {limits.COMMAND_EVENTS} events, as none can.")
         self._command.append(event)
 
     def finish(self, key: VerifierKey) -> list[str]:
-        """Checks the last command, and tells what was checked."""
+        """Checks the last command, and returns what was checked."""
         self._end_command()
         unfinished = self._referees.values()
         checked = self._throws + sum(referee.checked_throws for referee in unfinished)
@@ -99,10 +108,10 @@ class LogCheck:
             *self._books.notices.lines(),
         ]
 
-    def so_far(self) -> VerifierState:
-        """After `finish`. The caller commits the database."""
+    def snapshot(self) -> VerifierState:
+        """Returns the state to resume from. Call `finish` first, and commit the database after."""
         self._streams.flush()
-        unfinished = {id: referee.paused() for id, referee in self._referees.items()}
+        unfinished = {id: referee.snapshot() for id, referee in self._referees.items()}
         return VerifierState(
             self._time,
             self._last_command,
@@ -127,12 +136,14 @@ class LogCheck:
                 self._streams.advance(event)
                 others.append(event)
         self.restorations.follow(self._command, chain(self._referees, self._brackets.unfinished))
-        played = [step for match, events in by_match.items() for step in self._play(match, events)]
-        self._brackets.follow(played, others)
-        self._books.follow(played, others, self._desk)
+        steps = [
+            step for match, events in by_match.items() for step in self._check_match(match, events)
+        ]
+        self._brackets.follow(steps, others)
+        self._books.follow(steps, others, self._disputes)
         self._last_command, self._command = self._command[0].command, []
 
-    def _play(self, match: str, events: list[AnyEvent]) -> list[Step]:
+    def _check_match(self, match: str, events: list[AnyEvent]) -> list[Step]:
         referee = self._referees.get(match)
         if referee is None:
             referee = self._referees[match] = Referee()

@@ -1,4 +1,4 @@
-"""What the rules allow an operator to do, and an auditor should still know of."""
+"""Collects the operator's actions that the rules allow, but that an auditor should know about."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,37 +14,39 @@ from ceelo_es.domain.ledger.movements import Movement
 from ceelo_es.domain.players.quoting import quoted
 from ceelo_es.domain.times import to_the_second
 
-# Among the lines that tell what was checked, these begin those that tell something else.
+# A check returns lines that say what passed. These prefixes mark the lines that do not.
 NOTICE = "NOTICE: "
 WARNING = "WARNING: "
-_MOST_LISTED = 50
-_MOST_CHARACTERS = 128
+_MAX_LISTED = 50
+_MAX_CHARACTERS = 128
 
 
 class Notices(Struct):
     _starts: list[str] = []
     _appointments: list[str] = []
-    _later_starts: int = 0  # than those listed
-    _later_appointments: int = 0
+    _unlisted_starts: int = 0  # This and the next field count what did not fit in the lists.
+    _unlisted_appointments: int = 0
     _highest: ServerConfigured = DEFAULTS
-    _paid: dict[str, int] = {}  # by kind
+    _paid: dict[str, int] = {}  # The house's payments and receipts are summed by kind.
     _received: dict[str, int] = {}
     _reversals: int = 0
     _reversed: int = 0
 
     def add_event(self, event: AnyEvent) -> None:
-        match fact := event.data:
+        match data := event.data:
             case ServerConfigured():
-                said = f"a server started with {_values(fact)}"
-                self._later_starts += _overflows(self._starts, event, said)
+                text = f"a server started with {_format_settings(data)}"
+                if not _append_if_room(self._starts, event, text):
+                    self._unlisted_starts += 1
                 self._highest = ServerConfigured(
-                    max(fact.starting_cash, self._highest.starting_cash),
-                    max(fact.top_up, self._highest.top_up),
+                    max(data.starting_cash, self._highest.starting_cash),
+                    max(data.top_up, self._highest.top_up),
                 )
             case StaffAppointed():
-                role = fact.role if fact.role in ROLES else quoted(fact.role[:_MOST_CHARACTERS])
-                said = f"{quoted(fact.name[:_MOST_CHARACTERS])} was appointed as {role}"
-                self._later_appointments += _overflows(self._appointments, event, said)
+                role = data.role if data.role in ROLES else quoted(data.role[:_MAX_CHARACTERS])
+                text = f"{quoted(data.name[:_MAX_CHARACTERS])} was appointed as {role}"
+                if not _append_if_room(self._appointments, event, text):
+                    self._unlisted_appointments += 1
 
     def add_movements(self, movements: Iterable[Movement]) -> None:
         for move in movements:
@@ -58,33 +60,33 @@ class Notices(Struct):
 
     def lines(self) -> list[str]:
         lines = [*self._starts]
-        if more := self._later_starts:
+        if more := self._unlisted_starts:
             later = counted(more, "later change is", "later changes are")
-            lines.append(f"{later} not listed. At most: {_values(self._highest)}")
+            lines.append(f"{later} not listed. At most: {_format_settings(self._highest)}")
         lines += self._appointments
-        if more := self._later_appointments:
+        if more := self._unlisted_appointments:
             later = counted(more, "later appointment is", "later appointments are")
             lines.append(f"{later} not listed")
-        lines.append(f"the house paid out {_by_kind(self._paid)}")
-        lines.append(f"the house took in {_by_kind(self._received)}")
+        lines.append(f"the house paid out {_format_amounts(self._paid)}")
+        lines.append(f"the house took in {_format_amounts(self._received)}")
         if self._reversals:
             lines.append(f"reversals: {self._reversals}, which moved {self._reversed} back")
         return [NOTICE + line for line in lines]
 
 
-def _overflows(listed: list[str], event: AnyEvent, said: str) -> bool:
-    """Lists it if there is room."""
-    if len(listed) == _MOST_LISTED:
-        return True
-    listed.append(f"{to_the_second(event.time)}: {said}")
-    return False
+def _append_if_room(listed: list[str], event: AnyEvent, text: str) -> bool:
+    """Adds a line to the list and returns True, unless the list is full."""
+    if len(listed) == _MAX_LISTED:
+        return False
+    listed.append(f"{to_the_second(event.time)}: {text}")
+    return True
 
 
-def _values(configured: ServerConfigured) -> str:
+def _format_settings(configured: ServerConfigured) -> str:
     return f"--starting-cash {configured.starting_cash} and --top-up {configured.top_up}"
 
 
-def _by_kind(by_kind: dict[str, int]) -> str:
+def _format_amounts(by_kind: dict[str, int]) -> str:
     amounts = Counter(by_kind)
     kinds = ", ".join(f"{kind} {amount}" for kind, amount in amounts.most_common() if amount)
     return f"{amounts.total()}: {kinds}" if kinds else "nothing"

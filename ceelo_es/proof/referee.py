@@ -26,11 +26,13 @@ from ceelo_es.domain.match.state import Match, from_fields
 from ceelo_es.errors import CeeloError, Refusal
 from ceelo_es.proof.table_cash_check import TableCashCheck
 
-_MOST_FINDINGS = 20
+_MAX_FINDINGS = 20
 
 
 @dataclass(frozen=True)
 class Finding:
+    """A violation of the rules, and the event at fault."""
+
     stream: str
     version: int
     type: str
@@ -41,52 +43,51 @@ class Finding:
 
 
 class RefereeState(msgspec.Struct):
-    """A referee that has found no fault, between two commands."""
+    """A snapshot of a referee that has no findings, taken between two commands."""
 
     match: dict[str, Any]
     checked_throws: int
-    revealed: str
+    last_seed: str
     awaiting_seed: list[tuple[dict[str, Any], bytes]]
-    till: TableCashCheck | None
+    cash_check: TableCashCheck | None
 
 
 class Referee:
-    """Follows one match, a command at a time."""
+    """Checks one match, a command at a time, and collects its findings."""
 
     def __init__(self) -> None:
         self.match: Match | None = None
         self.findings: list[Finding] = []
         self.checked_throws = 0
-        self._revealed = ""  # the latest link of the seed chain
+        self._last_seed = ""  # This is the latest revealed link of the seed chain.
         self._awaiting_seed: list[Step] = []
-        self._till: TableCashCheck | None = (
-            TableCashCheck()
-        )  # None once it or the rules have found a fault
+        # The cash check is dropped after it or the rules have found a fault.
+        self._cash_check: TableCashCheck | None = TableCashCheck()
 
     @classmethod
-    def resumed(cls, paused: RefereeState) -> "Referee":
+    def from_snapshot(cls, state: RefereeState) -> "Referee":
         referee = cls()
-        referee.match, referee.checked_throws = from_fields(paused.match), paused.checked_throws
-        referee._revealed, referee._till = paused.revealed, paused.till
+        referee.match, referee.checked_throws = from_fields(state.match), state.checked_throws
+        referee._last_seed, referee._cash_check = state.last_seed, state.cash_check
         referee._awaiting_seed = [
-            (from_fields(before), from_leaf(leaf)) for before, leaf in paused.awaiting_seed
+            (from_fields(before), from_leaf(leaf)) for before, leaf in state.awaiting_seed
         ]
         return referee
 
-    def paused(self) -> RefereeState:
+    def snapshot(self) -> RefereeState:
         awaiting = [
             (msgspec.to_builtins(before), msgspec.json.encode(event))
             for before, event in self._awaiting_seed
         ]
         match = msgspec.to_builtins(self.match)
-        return RefereeState(match, self.checked_throws, self._revealed, awaiting, self._till)
+        return RefereeState(match, self.checked_throws, self._last_seed, awaiting, self._cash_check)
 
     @property
     def unchecked_throws(self) -> int:
         return sum(type(event.data) is DiceRolled for _, event in self._awaiting_seed)
 
     def review(self, events: Iterable[AnyEvent], *, partial: bool = False) -> list[Step]:
-        """Follows a whole match. With `partial`, its last command may be cut short."""
+        """Checks a sequence of commands. With `partial`, the last one may be incomplete."""
         commands = [list(group) for _, group in groupby(events, attrgetter("command"))]
         return [
             step
@@ -95,173 +96,187 @@ class Referee:
         ]
 
     def follow(self, recorded: Sequence[AnyEvent], *, partial: bool = False) -> list[Step]:
-        """Checks one command. Gives its steps as recorded, right or wrong."""
+        """Checks one command, and returns its steps as they were recorded, valid or not."""
         decision = self._check_rules(recorded, partial)
         if decision:
             self.match, steps = decision
         else:
-            steps, self._till = self._take_as_recorded(recorded), None
+            steps, self._cash_check = self._apply_as_recorded(recorded), None
         for step in steps:
             self._check_dice(*step)
             self._check_cash(*step)
         return steps
 
     def _check_rules(self, recorded: Sequence[AnyEvent], partial: bool) -> Decision | None:
-        first, due = recorded[0], self.match.version + 1 if self.match else 1
-        if first.version != due:
-            self._fault(first, f"version {due} should come here.")
+        """Returns the rules' decision if it equals the recorded events, and otherwise None."""
+        first, next_version = recorded[0], self.match.version + 1 if self.match else 1
+        if first.version != next_version:
+            self._add_finding(first, f"version {next_version} should come here.")
             return None
         if self.match and first.time < self.match.moved_at:
-            self._fault(first, "its time is before that of an earlier event.")
+            self._add_finding(first, "its time is before that of an earlier event.")
             return None
         try:
             match, steps = self._decide_again(recorded)
         except CeeloError as refusal:
-            self._fault(first, f"the rules refuse this move. {refusal.detail}")
+            self._add_finding(first, f"the rules refuse this move. {refusal.detail}")
             return None
         except APPLY_ERRORS:
-            self._fault(first, "it does not fit the events before it.")
+            self._add_finding(first, "it does not fit the events before it.")
             return None
-        expected = [event for _, event in steps]
-        for found, right in zip_longest(recorded, expected):
-            if found == right:
+        decided = [event for _, event in steps]
+        for found, expected in zip_longest(recorded, decided):
+            if found == expected:
                 continue
             if found is not None:
-                self._fault(found, difference(found, right))
+                self._add_finding(found, describe_difference(found, expected))
             elif not partial:
-                self._fault(right, "the rules give this event, and it is missing.")
+                self._add_finding(expected, "the rules give this event, and it is missing.")
             return None
         return match, steps
 
     def _decide_again(self, recorded: Sequence[AnyEvent]) -> Decision:
         first = recorded[0]
-        metadata, source = (
-            EventMetadata(first.command, first.time, first.actor),
-            _RecordedDice(recorded),
-        )
+        metadata = EventMetadata(first.command, first.time, first.actor)
+        source = _RecordedDice(recorded)
         if self.match is not None:
             return decide(self.match, infer_command(self.match, recorded), source, metadata)
         created = first.data
         if type(created) is not e.MatchCreated:
             raise Refusal("no_match", "A match begins with MatchCreated.")
         host = infer_host(recorded)
-        options = _options_allowed(created, host)
+        options = _allowed_options(created, host)
         if not schemes.get_scheme(created.dice_scheme).supports(options):
             raise Refusal("no_match", f"Dice scheme {created.dice_scheme} is not for such a match.")
         created = msgspec.structs.replace(created, options=options)
         return create(first.stream, created, host, source, metadata)
 
-    def _take_as_recorded(self, recorded: Sequence[AnyEvent]) -> list[Step]:
+    def _apply_as_recorded(self, recorded: Sequence[AnyEvent]) -> list[Step]:
+        """Applies events that the rules did not confirm, so that a replay can still show them."""
         steps = []
         for event in recorded:
             try:
                 after = evolve(self.match, event)
             except APPLY_ERRORS:
-                self._fault(event, "it does not fit the events before it.")
+                self._add_finding(event, "it does not fit the events before it.")
                 continue
             steps.append((self.match or after, event))
             self.match = after
         return steps
 
     def _check_cash(self, before: Match, event: AnyEvent) -> None:
-        till, fact = self._till, event.data
-        if till is None or type(fact) is DiceRolled:
+        cash_check, data = self._cash_check, event.data
+        if cash_check is None or type(data) is DiceRolled:
             return
         try:
-            if isinstance(fact, Settling):
-                wrong = till.settle(before.people(), before.game.settlements(before, fact))
+            if isinstance(data, Settling):
+                problem = cash_check.settle(before.people(), before.game.settlements(before, data))
             else:
-                wrong = till.count(fact)
+                problem = cash_check.count(data)
         except APPLY_ERRORS:
-            wrong = "it moves cash that is not at the table."
-        if wrong:
-            self._till = None
-            self._fault(event, wrong)
+            problem = "it moves cash that is not at the table."
+        if problem:
+            self._cash_check = None
+            self._add_finding(event, problem)
 
     def _check_dice(self, before: Match, event: AnyEvent) -> None:
         kind = type(event.data)
         if kind is DiceRolled or (kind is e.RoundStarted and not before.round):
             self._awaiting_seed.append((before, event))
         elif kind is e.RoundEnded or (kind is e.MatchCancelled and before.round):
-            self._reveal(before, event)
+            self._check_seed(before, event)
 
-    def _reveal(self, match: Match, reveal: AnyEvent) -> None:
+    def _check_seed(self, match: Match, reveal: AnyEvent) -> None:
+        """Checks a revealed seed against the chain, and then the round's dice against the seed."""
         awaiting, self._awaiting_seed = self._awaiting_seed, []
-        earlier, self._revealed = self._revealed or match.commitment, reveal.data.server_seed
+        earlier, self._last_seed = self._last_seed or match.commitment, reveal.data.server_seed
         try:
             seed = bytes.fromhex(reveal.data.server_seed)
         except (TypeError, ValueError):
             seed = b""
         if len(seed) != 32 or sha256(seed).hexdigest() != earlier:
-            self._fault(reveal, "its seed is not the one that the server committed to.")
+            self._add_finding(reveal, "its seed is not the one that the server committed to.")
             return
         for before, event in awaiting:
             if type(event.data) is DiceRolled:
                 self.checked_throws += 1
-                if (due := before.scheme.throw(seed, before)) != event.data.dice:
-                    self._fault(event, f"the seeds give {list(due)}, not {list(event.data.dice)}.")
+                if (derived := before.scheme.throw(seed, before)) != event.data.dice:
+                    self._add_finding(
+                        event, f"the seeds give {list(derived)}, not {list(event.data.dice)}."
+                    )
             elif before.seats and (first := before.scheme.first(seed, before)) != event.data.banker:
-                self._fault(event, f"the seeds draw seat {first} as the {before.game.first_role}.")
+                self._add_finding(
+                    event, f"the seeds draw seat {first} as the {before.game.first_role}."
+                )
 
-    def _fault(self, event: AnyEvent, detail: str) -> None:
+    def _add_finding(self, event: AnyEvent, detail: str) -> None:
         self.findings.append(Finding(event.stream, event.version, event.type, detail))
-        # A false die shows only when its seed is revealed, after the faults that it caused.
+        # A forged die is found only when its seed is revealed, after the findings that it caused.
         self.findings.sort(key=attrgetter("version"))
-        del self.findings[_MOST_FINDINGS:]
+        del self.findings[_MAX_FINDINGS:]
 
 
 class _RecordedDice:
-    """Hands the rules what the log says was thrown. `_reveal` checks it against the seeds."""
+    """Gives the rules the dice that the log records. `_check_seed` verifies them later."""
 
     def __init__(self, recorded: Sequence[AnyEvent]) -> None:
         self._recorded = recorded
-        self._made_one_up = False
+        self._has_invented_throw = False
 
     def first(self, match: Match) -> int:
-        return int(self._due(match, "banker", 0)) % len(match.seats)
+        return int(self._next_recorded(match, "banker", 0)) % len(match.seats)
 
     def throw(self, match: Match) -> Dice:
-        thrown: Dice | None = self._due(match, "dice", None)
+        thrown: Dice | None = self._next_recorded(match, "dice", None)
         if thrown:
             return thrown
-        # One made-up throw shows where the record parts from the rules. More might never end.
-        if self._made_one_up:
+        # One invented throw shows where the record leaves the rules. With more, a turn might never
+        # end.
+        if self._has_invented_throw:
             raise OutOfDice
-        self._made_one_up = True
+        self._has_invented_throw = True
         return 4, 5, 6
 
     def reveal(self, match: Match) -> str:
-        return str(self._due(match, "server_seed", ""))
+        return str(self._next_recorded(match, "server_seed", ""))
 
-    def _due(self, match: Match, field: str, otherwise: object) -> Any:
-        """A field of the recorded event that the rules are about to give."""
+    def _next_recorded(self, match: Match, field: str, default: object) -> Any:
+        """Returns a field of the recorded event that the rules are about to produce."""
         index = match.version + 1 - self._recorded[0].version
         if index >= len(self._recorded):
-            return otherwise
-        return getattr(self._recorded[index].data, field, otherwise)
+            return default
+        return getattr(self._recorded[index].data, field, default)
 
 
-def _options_allowed(created: e.MatchCreated, host: Join | None) -> Options:
-    """What the rules give to whoever asks for the recorded ones."""
-    game, it = registry.get_game(created.rules, created.revision), created.options
-    if it.tournament is None:
-        chosen: Options = game.choose_options(game.options_as_request(it))
+def _allowed_options(created: e.MatchCreated, host: Join | None) -> Options:
+    """Returns the options that the rules would give to a host who asked for the recorded ones."""
+    game, recorded = registry.get_game(created.rules, created.revision), created.options
+    if recorded.tournament is None:
+        chosen: Options = game.choose_options(game.options_as_request(recorded))
         return chosen
     if host or game is not pairing.GAME:
         raise Refusal("no_match", "A tournament opens no such match.")
     return pairing.options_of(
-        it.tournament, it.guests, it.rounds, it.turn_seconds, it.check_in_seconds
+        recorded.tournament,
+        recorded.guests,
+        recorded.rounds,
+        recorded.turn_seconds,
+        recorded.check_in_seconds,
     )
 
 
-def difference(found: AnyEvent, right: AnyEvent | None) -> str:
-    if right is None:
+def describe_difference(found: AnyEvent, expected: AnyEvent | None) -> str:
+    if expected is None:
         return "the rules give no event here."
-    if (found.type, found.version) != (right.type, right.version):
-        return f"the rules give {right.type} as version {right.version} here."
-    has, due = (
+    if (found.type, found.version) != (expected.type, expected.version):
+        return f"the rules give {expected.type} as version {expected.version} here."
+    actual, correct = (
         {**msgspec.to_builtins(event), **msgspec.to_builtins(event.data), "data": None}
-        for event in (found, right)
+        for event in (found, expected)
     )
-    wrong = (f"{k} is {has[k]!r} where the rules give {due[k]!r}" for k in due if has[k] != due[k])
-    return "; ".join(wrong) + "."
+    differences = (
+        f"{name} is {actual[name]!r} where the rules give {correct[name]!r}"
+        for name in correct
+        if actual[name] != correct[name]
+    )
+    return "; ".join(differences) + "."

@@ -1,7 +1,7 @@
-"""Holds each match and tournament that was cancelled as `restored` to a real restore.
+"""Checks that each match or tournament that was cancelled as `restored` follows a real restore.
 
-A real one costs what an operator would not pay to void one match: it cancels every match in play,
-and retires the log's key, which everyone who kept it will notice.
+A real restore costs too much to use for voiding one match. It cancels every match in play, and it
+retires the log's key, which everyone who saved that key will notice.
 """
 
 from base64 import b64encode
@@ -35,45 +35,45 @@ def was_cancelled_as_restored(event: AnyEvent) -> bool:
 
 
 class Restorations(Struct):
-    _all: list[StoreRestored] = []
+    _restores: list[StoreRestored] = []
     _warnings: list[str] = []
     _to_cancel: set[str] = set()
     _dice_keys: set[str] = set()
     _retired_dice_keys: set[str] = set()
 
-    def begins(self, event: AnyEvent, before: Frontier, time_before: str) -> None:
-        """A StoreRestored, with the tree of the events before it and the last one's time."""
-        fact: StoreRestored = event.data
-        if (fact.size, fact.root) != (before.size, b64encode(before.root()).decode()):
+    def add_restore(self, event: AnyEvent, before: Frontier, time_before: str) -> None:
+        """Checks a StoreRestored, given the log's tree and time just before it."""
+        data: StoreRestored = event.data
+        if (data.size, data.root) != (before.size, b64encode(before.root()).decode()):
             raise Damaged(f"{describe(event)} does not name the log that stands before it.")
-        used = {fact.old_key, *(it.old_key for it in self._all)}
-        follows = not self._all or self._all[-1].new_key == fact.old_key
-        if event.actor != SYSTEM or not follows or fact.new_key in used:
+        used = {data.old_key, *(restore.old_key for restore in self._restores)}
+        follows = not self._restores or self._restores[-1].new_key == data.old_key
+        if event.actor != SYSTEM or not follows or data.new_key in used:
             raise Damaged(f"{describe(event)} does not retire the log's key for a new one.")
         try:
-            VerifierKey.parse(fact.old_key), VerifierKey.parse(fact.new_key)
+            VerifierKey.parse(data.old_key), VerifierKey.parse(data.new_key)
         except Unusable:
             raise Damaged(f"{describe(event)} names something that is not a key.") from None
-        self._all.append(fact)
+        self._restores.append(data)
         ending = f", up to {to_the_second(time_before)}" if time_before else ""
         self._warnings.append(
             f"at {to_the_second(event.time)} the store was restored from a backup of "
-            f"{n_events(fact.size)}{ending}. Any that were written after those are lost, and "
-            f"this log cannot show how many. The key changed from {fact.old_key} to {fact.new_key}"
+            f"{n_events(data.size)}{ending}. Any that were written after those are lost, and "
+            f"this log cannot show how many. The key changed from {data.old_key} to {data.new_key}"
         )
 
     def follow(self, command: Sequence[AnyEvent], unfinished: Iterable[str]) -> None:
-        """`unfinished` are the matches and tournaments in play just before this command."""
+        """Checks one command. `unfinished` lists the matches and tournaments in play before it."""
         must_cancel = len(self._to_cancel)
         restored = False
         for event in command:
-            fact = event.data
-            if type(fact) is StoreRestored:
+            data = event.data
+            if type(data) is StoreRestored:
                 restored = True
-            elif type(fact) in (MatchCreated, TournamentCreated):
-                if fact.dice_key in self._retired_dice_keys:
+            elif type(data) in (MatchCreated, TournamentCreated):
+                if data.dice_key in self._retired_dice_keys:
                     raise Damaged(f"{describe(event)} uses a dice key that a restore retired.")
-                self._dice_keys.add(fact.dice_key)
+                self._dice_keys.add(data.dice_key)
             elif was_cancelled_as_restored(event):
                 if event.stream not in self._to_cancel:
                     raise Damaged(f"{describe(event)} is put down to a restore, and follows none.")
@@ -85,35 +85,43 @@ class Restorations(Struct):
             self._retired_dice_keys |= self._dice_keys
 
     def finish(self, key: VerifierKey) -> list[str]:
-        """`key` signs the log now. Tells what was checked."""
+        """Returns what was checked. `key` is the key that signs the log now."""
         self._check_all_cancelled()
-        if self._all and self._all[-1].new_key != str(key):
+        if self._restores and self._restores[-1].new_key != str(key):
             raise Damaged("The log's last restore gave it another key than the one that signs it.")
         checked = [
-            f"the restore at position {it.size} cancelled every match in play, and retired the "
-            f"key {it.old_key}. If that was never this log's key, the restore is false"
-            for it in self._all
+            f"the restore at position {restore.size} cancelled every match in play, and retired "
+            f"the key {restore.old_key}. If that was never this log's key, the restore is false"
+            for restore in self._restores
         ]
         return [*checked, *(WARNING + warning for warning in self._warnings)]
 
-    def keys(self, present: VerifierKey) -> dict[str, VerifierKey]:
-        """Every key that the log has had, by name."""
-        retired = (VerifierKey.parse(it.old_key) for it in self._all)
-        return {key.name: key for key in (present, *retired)}
+    def keys(self, current: VerifierKey) -> dict[str, VerifierKey]:
+        """Returns every key that the log has had, by name."""
+        retired = (VerifierKey.parse(restore.old_key) for restore in self._restores)
+        return {key.name: key for key in (current, *retired)}
 
     def that_retired(self, origin: str) -> StoreRestored | None:
-        return next((it for it in self._all if VerifierKey.parse(it.old_key).name == origin), None)
+        """Returns the restore that retired the key of this name, if there was one."""
+        return next(
+            (
+                restore
+                for restore in self._restores
+                if VerifierKey.parse(restore.old_key).name == origin
+            ),
+            None,
+        )
 
     def check_signed_after(self, checkpoint: Checkpoint) -> None:
-        """A key that a restore made cannot have signed anything before it."""
-        for it in self._all:
+        """Checks that a key which a restore created has signed nothing from before that restore."""
+        for restore in self._restores:
             if (
-                VerifierKey.parse(it.new_key).name == checkpoint.origin
-                and checkpoint.size <= it.size
+                VerifierKey.parse(restore.new_key).name == checkpoint.origin
+                and checkpoint.size <= restore.size
             ):
                 raise Damaged(
-                    f"The restore at position {it.size} is false: the key that it calls new had "
-                    f"already signed {n_events(checkpoint.size)}."
+                    f"The restore at position {restore.size} is false: the key that it calls new "
+                    f"had already signed {n_events(checkpoint.size)}."
                 )
 
     def _check_all_cancelled(self) -> None:

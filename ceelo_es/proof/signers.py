@@ -1,4 +1,4 @@
-"""Which keys signed what in sealed matches. The rules have checked each signature."""
+"""Summarizes which keys signed what in sealed matches. The rules check the signatures."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from ceelo_es.domain.match.state import Match
 
 
 class Signer(Struct, frozen=True):
-    """A seat keeps one key for the whole match."""
+    """A seat's key, which stays the same for the whole match, and what that key signed."""
 
     seat: int
     player: str
@@ -30,18 +30,21 @@ class Signer(Struct, frozen=True):
 
 
 def of(match: Match) -> list[Signer]:
+    """Returns the signer of each sealed seat. A plain match has none."""
     sittings = sealed.sittings_of(match) if sealed.is_sealed(match) else []
     return [
-        Signer(number, seat.player, it.key, it.signed_bets, it.reveals, seat.forfeits)
-        for number, (seat, it) in enumerate(zip(match.seats, sittings, strict=False))
-        if it
+        Signer(
+            number, seat.player, sitting.key, sitting.signed_bets, sitting.reveals, seat.forfeits
+        )
+        for number, (seat, sitting) in enumerate(zip(match.seats, sittings, strict=False))
+        if sitting
     ]
 
 
 class Signatures(Struct):
-    """A count over all the sealed matches of a log."""
+    """Counts the signatures in all the sealed matches of a log."""
 
-    _events: dict[str, int] = {}  # by type
+    _events: dict[str, int] = {}  # The counts are keyed by event type.
 
     def count(self, events: Iterable[AnyEvent]) -> None:
         for event in events:

@@ -1,7 +1,8 @@
-"""A second count of a table's cash, from the figures in its events.
+"""An independent count of a table's cash, from the amounts in its events.
 
-The rules make the events and check them, so a fault in the rules would pass itself. This count
-uses none of their arithmetic: it only adds what came in, changed hands and went out.
+The same rules produce the events and verify them, so a bug in the rules would pass its own check.
+This count shares none of their arithmetic. It only adds up what came in, changed hands and went
+out.
 """
 
 from collections.abc import Iterable
@@ -14,35 +15,40 @@ from ceelo_es.domain.match import events as e
 
 
 class TableCashCheck(Struct):
-    """Each method tells what is wrong, if anything is."""
+    """Each method returns a description of the problem, or None if the cash adds up."""
 
-    _held: dict[str, int] = {}  # by player, until they cash out
+    _held: dict[str, int] = {}  # This is each player's cash at the table, until they cash out.
     _bets: dict[str, e.SideBetPlaced] = {}
 
     def settle(self, players: list[str], settlements: Iterable[Settlement]) -> str | None:
-        for it in settlements:
-            gain = {rolls.BANKER: it.stake, rolls.CHALLENGER: -it.stake}.get(it.outcome, 0)
-            for player, change in ((players[it.banker], gain), (players[it.challenger], -gain)):
+        for settlement in settlements:
+            gain = {rolls.BANKER: settlement.stake, rolls.CHALLENGER: -settlement.stake}.get(
+                settlement.outcome, 0
+            )
+            for player, change in (
+                (players[settlement.banker], gain),
+                (players[settlement.challenger], -gain),
+            ):
                 self._held[player] += change
                 if self._held[player] < 0:
                     return "a seat loses cash that it does not have."
         return None
 
-    def count(self, fact: object) -> str | None:
-        match fact:
+    def count(self, data: object) -> str | None:
+        match data:
             case e.PlayerSeated():
-                self._held[fact.player] = fact.buy_in
+                self._held[data.player] = data.buy_in
             case e.CashedOut():
-                held = self._held.pop(fact.player)
-                if fact.amount != held:
-                    paid = f"it pays {fact.amount}"
+                held = self._held.pop(data.player)
+                if data.amount != held:
+                    paid = f"it pays {data.amount}"
                     return f"{paid}, where the buy-in and the settlements leave {held}."
             case e.SideBetPlaced():
-                self._bets[fact.bet] = fact
+                self._bets[data.bet] = data
             case e.SideBetSettled():
-                bet = self._bets.pop(fact.bet)
-                if fact.payout != _payout(bet, fact):
-                    return f"a payout of {fact.payout} is not what the bet's odds give."
+                bet = self._bets.pop(data.bet)
+                if data.payout != _payout(bet, data):
+                    return f"a payout of {data.payout} is not what the bet's odds give."
             case e.MatchFinished() | e.MatchCancelled() if self._held or self._bets:
                 return "the table does not close at zero: a seat or a side bet is not paid out."
         return None

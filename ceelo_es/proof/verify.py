@@ -1,4 +1,4 @@
-"""`ceelo verify`: checks a bundle or a log export, believing only its leaves and the keys."""
+"""Checks a bundle or a log export. It trusts only the given keys and the leaves that they sign."""
 
 from pathlib import Path
 
@@ -26,18 +26,21 @@ def verify(
     checkpoint: str | Path | None = None,
     policy: str | Path | None = None,
 ) -> list[str]:
-    """Tells what was checked. Raises Damaged if a check fails, Unusable if it cannot be made."""
+    """Returns a line for each thing that was checked.
+
+    Raises Damaged if a check fails, and Unusable if the input cannot be checked.
+    """
     trusted = resolve_policy(key, policy)
-    kept = formats.read_any(Path(checkpoint)) if checkpoint else None
-    found = formats.read(Path(file))
-    if isinstance(found, LogExport):
-        return verify_export(found, trusted, kept)
-    if kept:
+    earlier = formats.read_any(Path(checkpoint)) if checkpoint else None
+    content = formats.read(Path(file))
+    if isinstance(content, LogExport):
+        return verify_export(content, trusted, earlier)
+    if earlier:
         raise Unusable(
             "--checkpoint holds a log export to an earlier one; this is a bundle. "
             "`ceelo compare` holds a bundle to a checkpoint."
         )
-    return verify_bundle(found, trusted, partial)
+    return verify_bundle(content, trusted, partial)
 
 
 def verify_bundle(bundle: Bundle, policy: Policy, partial: bool = False) -> list[str]:
@@ -48,12 +51,15 @@ def verify_bundle(bundle: Bundle, policy: Policy, partial: bool = False) -> list
 def verify_export(
     export: LogExport,
     policy: Policy,
-    kept: Earlier | None = None,
+    earlier: Earlier | None = None,
     on_event: OnEvent | None = None,
 ) -> list[str]:
     signed = formats.checkpoint_of(export)
-    signers = policy.check(signed)
-    return [*signers, *check_export(export.leaves, signed, policy.key_of(signed), kept, on_event)]
+    signed_by = policy.check(signed)
+    return [
+        *signed_by,
+        *check_export(export.leaves, signed, policy.key_of(signed), earlier, on_event),
+    ]
 
 
 def check_inclusion(bundle: Bundle, signed: Checkpoint) -> None:
@@ -61,7 +67,9 @@ def check_inclusion(bundle: Bundle, signed: Checkpoint) -> None:
         if not merkle.proves_inclusion(
             entry.leaf, entry.index, entry.proof, signed.size, signed.root
         ):
-            raise Damaged(f"Entry {number}{_claim(entry)} is not in the signed log as it stands.")
+            raise Damaged(
+                f"Entry {number}{_describe_claim(entry)} is not in the signed log as it stands."
+            )
 
 
 def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[str]:
@@ -85,18 +93,18 @@ def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[s
         if isinstance(event.data, Settling)
     )
     rounds = sum(event.type == "RoundEnded" for event in events)
-    are_there = all_of(
+    events_are = all_of(
         len(events), f"event of match {bundle.match} is", f"events of match {bundle.match} are"
     )
     checked = [
-        f"{are_there} in that log, with none missing",
+        f"{events_are} in that log, with none missing",
         f"the seeds of {counted(rounds, 'round')} lead back to the commitment",
         f"{counted(referee.checked_throws, 'throw follows', 'throws follow')} from the seeds",
         f"the rules, run again, give every event and {all_of(settled, 'settlement')}",
     ]
     if seals := signers.of(referee.match):
         checked.append("the match is sealed, and every signature and link is true")
-        checked += [it.sentence(f"the player {it.player}") for it in seals]
+        checked += [signer.sentence(f"the player {signer.player}") for signer in seals]
     if not referee.match.is_over:
         waiting = counted(referee.unchecked_throws, "throw waits for its", "throws wait for their")
         checked.append(f"the match is unfinished: {waiting} round's seed")
@@ -118,8 +126,8 @@ def _check_sequence(bundle: Bundle, events: list[AnyEvent]) -> None:
             raise Damaged(f"{describe(event)} is out of order in the log.")
 
 
-def _claim(entry: Leaf) -> str:
-    """What an unproved leaf says that it is, if it can be read."""
+def _describe_claim(entry: Leaf) -> str:
+    """Describes the event that an unproved leaf claims to be, if the leaf can be parsed."""
     try:
         return f" ({describe(from_leaf(entry.leaf))})"
     except CeeloError:

@@ -1,4 +1,4 @@
-"""A second count of what one command does to wallets, which shares no code with the first."""
+"""An independent count of a command's effect on wallets, which shares no code with the ledger."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,55 +13,61 @@ from ceelo_es.domain.tournament import events as t
 
 
 class WalletCashCheck(Struct):
-    """Apart from the house's, wallets gain only what tables, pools and other wallets give up."""
+    """Checks that wallets gain only what the house, tables, pools and other wallets give up."""
 
-    _bettors: dict[str, str] = {}  # of the open side bets, by match and bet
-    _bots: set[str] = set()  # seated now
-    _pools: dict[str, int] = {}  # of the unfinished tournaments
+    # This maps each open side bet, keyed by match and bet, to its player.
+    _bettors: dict[str, str] = {}
+    _bots: set[str] = set()  # These bots are seated now.
+    _pools: dict[str, int] = {}  # These are the pools of the unfinished tournaments.
 
     def unexplained(self, at_tables: Iterable[AnyEvent], others: Iterable[AnyEvent]) -> int:
-        """The first amount that comes from nowhere, or goes there. 0 if there is none."""
-        due: dict[str, int] = defaultdict(int)  # by player, and under "" for all transfers
+        """Returns the first amount that a command creates or destroys, or 0 if there is none."""
+        # Amounts are keyed by player. All transfers between wallets share the key "".
+        owed: dict[str, int] = defaultdict(int)
         for event in at_tables:
-            if change := self._change(event.stream, event.data):
-                due[change[0]] += change[1]
+            if change := self._table_payment(event.stream, event.data):
+                owed[change[0]] += change[1]
         for event in others:
-            fact = event.data
-            if isinstance(fact, CashMoved) and fact.kind not in accounts.HOUSE_KINDS:
-                whose = "" if fact.kind in accounts.BETWEEN_WALLETS else event.stream
-                due[whose] -= fact.amount if type(fact) is CashCredited else -fact.amount
-            elif isinstance(fact, t.TournamentEventData):
-                whose, given_up = self._from_pool(event.stream, fact)
-                due[whose] += given_up
-        return next(filter(None, due.values()), 0)
+            data = event.data
+            if isinstance(data, CashMoved) and data.kind not in accounts.HOUSE_KINDS:
+                owner = "" if data.kind in accounts.BETWEEN_WALLETS else event.stream
+                owed[owner] -= data.amount if type(data) is CashCredited else -data.amount
+            elif isinstance(data, t.TournamentEventData):
+                owner, paid = self._pool_payment(event.stream, data)
+                owed[owner] += paid
+        return next(filter(None, owed.values()), 0)
 
-    def _from_pool(self, tournament: str, fact: t.TournamentEventData) -> tuple[str, int]:
-        """What is left as it ends is given up to nobody, and so is unexplained."""
-        match fact:
+    def _pool_payment(self, tournament: str, data: t.TournamentEventData) -> tuple[str, int]:
+        """Returns who is paid from the pool, and how much. An entry fee is a negative payment.
+
+        Cash that is left when the tournament ends is owed to no player, so it is unexplained.
+        """
+        match data:
             case t.PlayerEntered():
-                whose, amount = fact.player, -fact.fee
+                owner, amount = data.player, -data.fee
             case t.EntryRefunded() | t.PrizePaid():
-                whose, amount = fact.player, fact.amount
+                owner, amount = data.player, data.amount
             case t.TournamentFinished() | t.TournamentCancelled():
                 return tournament, self._pools.pop(tournament, 0)
             case _:
                 return tournament, 0
         self._pools[tournament] = self._pools.get(tournament, 0) - amount
-        return whose, amount
+        return owner, amount
 
-    def _change(self, match: str, fact: object) -> tuple[str, int] | None:
-        match fact:
+    def _table_payment(self, match: str, data: object) -> tuple[str, int] | None:
+        """Returns the player whose wallet a match event should change, and the amount."""
+        match data:
             case e.PlayerSeated(bot=True):
-                self._bots.add(fact.player)
+                self._bots.add(data.player)
             case e.PlayerSeated():
-                return fact.player, -fact.buy_in
-            case e.CashedOut() if fact.player in self._bots:
-                self._bots.remove(fact.player)
+                return data.player, -data.buy_in
+            case e.CashedOut() if data.player in self._bots:
+                self._bots.remove(data.player)
             case e.CashedOut():
-                return fact.player, fact.amount
+                return data.player, data.amount
             case e.SideBetPlaced():
-                self._bettors[f"{match}|{fact.bet}"] = fact.player
-                return fact.player, -fact.amount
+                self._bettors[f"{match}|{data.bet}"] = data.player
+                return data.player, -data.amount
             case e.SideBetSettled():
-                return self._bettors.pop(f"{match}|{fact.bet}"), fact.payout
+                return self._bettors.pop(f"{match}|{data.bet}"), data.payout
         return None

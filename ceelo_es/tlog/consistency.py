@@ -1,7 +1,8 @@
-"""What a consistency proof shows about two checkpoints: one history, two, or nothing.
+"""Decides from a consistency proof whether two checkpoints are of one history.
 
-A proof that fails shows nothing, since anyone can make one. A proof that leads to the larger root
-shows that log's root at the smaller size, which either is the smaller checkpoint's or is not.
+An invalid proof shows nothing, since anyone can make one. A proof that leads to the larger
+checkpoint's root reveals that log's root at the smaller size. If this is the smaller checkpoint's
+root there is one history, and otherwise there are two.
 """
 
 from collections.abc import Callable
@@ -22,40 +23,41 @@ class Proof(msgspec.Struct, rename={"old": "from", "size": "to", "hashes": "proo
     hashes: list[bytes]
 
 
-# Gives the proof between two sizes, or None if its log is not so long.
+# A prover returns the proof between two sizes, or None if its log is too short.
 Prover = Callable[[int, int], Proof | None]
 
 
-class Reply(NamedTuple):
-    root: bytes | None  # of the larger log at the smaller size, if that is proved
-    proof: Proof | None  # that proves it, or else the one that failed
+class ProvedRoot(NamedTuple):
+    root: bytes | None  # The larger log's root at the smaller size, if it was proved.
+    proof: Proof | None  # The proof of that root, or else the proof that failed.
 
 
-def ask(prover: Prover, smaller: Checkpoint, larger: Checkpoint) -> Reply:
+def prove_root(prover: Prover, smaller: Checkpoint, larger: Checkpoint) -> ProvedRoot:
+    """Asks the prover for the larger log's root at the smaller size, and checks its proof."""
     old, size = smaller.size, larger.size
     if old in (0, size):
-        return Reply(larger.root if old == size else merkle.EMPTY_ROOT, None)
+        return ProvedRoot(larger.root if old == size else merkle.EMPTY_ROOT, None)
     proof = prover(old, size)
-    root = root_by(proof, smaller, larger) if proof else None
+    root = root_from_proof(proof, smaller, larger) if proof else None
     if root is None and old.bit_count() == 1:
-        # That proof leaves out the root that it starts from. One from a later size has it.
+        # A proof from a power of two omits the old root, but a proof from a later size has it.
         later = prover(old + 1, max(size, old + 2))
-        if later and (root := root_by(later, smaller, larger)):
-            return Reply(root, later)
-    return Reply(root, proof)
+        if later and (root := root_from_proof(later, smaller, larger)):
+            return ProvedRoot(root, later)
+    return ProvedRoot(root, proof)
 
 
-def root_by(proof: Proof, smaller: Checkpoint, larger: Checkpoint) -> bytes | None:
-    """The larger log's root at the smaller size, if these hashes lead to its signed root."""
+def root_from_proof(proof: Proof, smaller: Checkpoint, larger: Checkpoint) -> bytes | None:
+    """Returns the larger log's root at the smaller size, or None if the proof is invalid."""
     path = merkle.consistency_path(proof.old, proof.size) if proof.old <= proof.size else []
-    if len(path) != len(proof.hashes) or any(len(it) != HASH_BYTES for it in proof.hashes):
+    if len(path) != len(proof.hashes) or any(len(hash) != HASH_BYTES for hash in proof.hashes):
         return None
     claimed = {(0, smaller.size): smaller.root} | dict(zip(path, proof.hashes, strict=True))
     used: dict[Span, bytes] = {}
 
     def hash_of(span: Span) -> bytes:
         start, end = span
-        # A subtree that lies across the smaller size must be opened, whatever is claimed of it.
+        # A subtree that spans the smaller size is recomputed, whatever hash is claimed for it.
         if end - start == 1 or (span in claimed and not start < smaller.size < end):
             used[span] = claimed[span]
         else:

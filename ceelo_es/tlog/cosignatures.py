@@ -10,8 +10,8 @@ _TIME_BYTES = 8
 
 
 class Cosignature(NamedTuple):
-    seconds: int  # the witness's time, since 1970
-    line: str  # as it stands under a checkpoint
+    seconds: int  # The witness's clock, as a Unix timestamp.
+    line: str  # The signature line, as it appears under a checkpoint.
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,10 @@ class WitnessKey(NoteKey):
     kind = b"\x04"
 
     def cosignature_on(self, checkpoint: Checkpoint) -> Cosignature | None:
-        """None if it has none by this key. Raises Damaged if it has a false one."""
+        """Returns this key's cosignature, or None if there is none.
+
+        An invalid one raises Damaged.
+        """
         found = None
         for signature in self.signatures_on(checkpoint):
             seconds = int.from_bytes(signature[:_TIME_BYTES])

@@ -6,9 +6,9 @@ from hashlib import sha256
 HASH_BYTES = 32
 EMPTY_ROOT = sha256(b"").digest()
 
-# The leaves from `start` up to `end`.
+# A span is the leaves from `start` up to, but not including, `end`.
 Span = tuple[int, int]
-# Gives the hash of a span whose length is a power of two.
+# A lookup returns the hash of a span whose length is a power of two.
 Lookup = Callable[[Span], bytes]
 
 
@@ -21,14 +21,14 @@ def node_hash(left: bytes, right: bytes) -> bytes:
 
 
 class Frontier:
-    """The right edge of a growing tree: all that appending and the root need."""
+    """The right edge of a growing tree, which is enough to append leaves and compute the root."""
 
     def __init__(self, size: int = 0, peaks: Iterable[bytes] = ()) -> None:
         self.size = size
         self.peaks = list(peaks)
 
     def append(self, leaf: bytes) -> bytes:
-        """Gives the hashes of the full subtrees that this leaf completes, lowest first."""
+        """Returns the joined hashes of the full subtrees that the leaf completes, lowest first."""
         completed = top = leaf_hash(leaf)
         size = self.size
         while size & 1:
@@ -40,20 +40,20 @@ class Frontier:
         return completed
 
     def grow(self, leaf: bytes) -> Iterator[tuple[Span, bytes]]:
-        """As `append`, with the span of each."""
+        """Appends the leaf, and returns each subtree that it completes as a span and a hash."""
         completed, end = self.append(leaf), self.size
         starts = range(0, len(completed), HASH_BYTES)
         return (
-            ((end - (1 << level), end), completed[at : at + HASH_BYTES])
-            for level, at in enumerate(starts)
+            ((end - (1 << level), end), completed[offset : offset + HASH_BYTES])
+            for level, offset in enumerate(starts)
         )
 
     def root(self) -> bytes:
-        return _join(self.peaks)
+        return _root_of_peaks(self.peaks)
 
 
 def peaks(span: Span) -> list[Span]:
-    """The full subtrees that make up a span, largest first."""
+    """Returns the full subtrees that make up a span, largest first."""
     (start, end), found = span, []
     while start < end:
         width = 1 << ((end - start).bit_length() - 1)
@@ -63,11 +63,11 @@ def peaks(span: Span) -> list[Span]:
 
 
 def hash_of(span: Span, lookup: Lookup) -> bytes:
-    return _join([lookup(peak) for peak in peaks(span)])
+    return _root_of_peaks([lookup(peak) for peak in peaks(span)])
 
 
 def inclusion_path(index: int, size: int) -> list[Span]:
-    """The spans whose hashes prove one leaf, from its sibling up."""
+    """Returns the spans whose hashes prove one leaf, from its sibling upwards."""
     start, end, path = 0, size, []
     while end - start > 1:
         middle = split(start, end)
@@ -81,7 +81,7 @@ def inclusion_path(index: int, size: int) -> list[Span]:
 
 
 def consistency_path(old: int, size: int) -> list[Span]:
-    """The spans whose hashes prove that the first `old` leaves are unchanged."""
+    """Returns the spans whose hashes prove that the first `old` leaves are unchanged."""
     if old in (0, size):
         return []
     start, end, path = 0, size, []
@@ -98,15 +98,15 @@ def consistency_path(old: int, size: int) -> list[Span]:
     return path[::-1]
 
 
-def proved_by(
+def proved_subtrees(
     span: Span, hash: bytes, path: Sequence[Span], proof: Sequence[bytes]
 ) -> dict[Span, bytes]:
-    """A subtree, its siblings from the lowest up, and each subtree that they make together."""
+    """Returns every hash that a proof fixes: the subtree's, its siblings' and its ancestors'."""
     found = {span: hash}
-    for sibling, its_hash in zip(path, proof, strict=True):
-        hash = node_hash(its_hash, hash) if sibling < span else node_hash(hash, its_hash)
+    for sibling, sibling_hash in zip(path, proof, strict=True):
+        hash = node_hash(sibling_hash, hash) if sibling < span else node_hash(hash, sibling_hash)
         span = min(sibling[0], span[0]), max(sibling[1], span[1])
-        found |= {sibling: its_hash, span: hash}
+        found |= {sibling: sibling_hash, span: hash}
     return found
 
 
@@ -130,20 +130,21 @@ def proves_consistency(
     if old == 0:
         return old_root == EMPTY_ROOT and (size > 0 or root == EMPTY_ROOT)
     steps = list(zip(path, proof, strict=True))
-    then = now = steps.pop(0)[1] if steps and path[0][1] == old else old_root
+    old_hash = new_hash = steps.pop(0)[1] if steps and path[0][1] == old else old_root
     for (start, _), sibling in steps:
         if start < old:
-            then, now = node_hash(sibling, then), node_hash(sibling, now)
+            old_hash, new_hash = node_hash(sibling, old_hash), node_hash(sibling, new_hash)
         else:
-            now = node_hash(now, sibling)
-    return then == old_root and now == root
+            new_hash = node_hash(new_hash, sibling)
+    return old_hash == old_root and new_hash == root
 
 
 def split(start: int, end: int) -> int:
+    """Returns where a span divides: after the largest power of two that is below its length."""
     return start + (1 << ((end - start - 1).bit_length() - 1))
 
 
-def _join(hashes: Sequence[bytes]) -> bytes:
+def _root_of_peaks(hashes: Sequence[bytes]) -> bytes:
     if not hashes:
         return EMPTY_ROOT
     top = hashes[-1]

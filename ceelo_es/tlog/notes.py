@@ -18,12 +18,12 @@ _BODY = re.compile(r"([^\n]+)\n(0|[1-9][0-9]{0,18})\n([A-Za-z0-9+/]{43}=)\n(?:[^
 SIGNATURE_LINE = re.compile(
     r"— ([^\s+]+) ((?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?)"
 )
-_MOST_CHARACTERS = 100_000
+_MAX_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """What a note says. It is worth nothing until a key has opened it."""
+    """A parsed checkpoint. Do not trust it until `VerifierKey.open` has checked its signature."""
 
     origin: str
     size: int
@@ -32,16 +32,16 @@ class Checkpoint:
 
     @classmethod
     def parse(cls, text: str) -> "Checkpoint":
-        body, signatures = _split(text)
+        body, signatures = _split_note(text)
         fields = _BODY.fullmatch(body)
-        if len(text) > _MOST_CHARACTERS or not fields or not signatures:
+        if len(text) > _MAX_CHARACTERS or not fields or not signatures:
             raise Unusable("Not a checkpoint: it needs an origin, a size, a root and a signature.")
         return cls(fields[1], int(fields[2]), b64decode(fields[3]), text)
 
     @property
     def body(self) -> str:
-        """The text that is signed."""
-        return _split(self.text)[0]
+        """The part of the note that the signatures cover."""
+        return _split_note(self.text)[0]
 
     def with_lines(self, signature_lines: Iterable[str]) -> "Checkpoint":
         return Checkpoint(self.origin, self.size, self.root, self.text + "".join(signature_lines))
@@ -58,7 +58,7 @@ class NoteKey:
 
     @classmethod
     def read(cls, text: str) -> Self | None:
-        """From the line name+id+key, if that is a key of this kind."""
+        """Parses `name+id+key`. Returns None unless the text is a valid key of this kind."""
         if parts := _KEY.fullmatch(text):
             encoded = b64decode(parts[3])
             key = cls(parts[1], encoded[1:])
@@ -74,9 +74,11 @@ class NoteKey:
         return f"{self.name}+{self.id.hex()}+{b64encode(self.kind + self.public).decode()}"
 
     def signatures_on(self, checkpoint: Checkpoint) -> list[bytes]:
-        """Those that claim to be by this key."""
-        ours = (self.name, self.id)
-        return [raw[4:] for name, raw in _split(checkpoint.text)[1] if (name, raw[:4]) == ours]
+        """Returns the signatures that carry this key's name and id, without checking them."""
+        identity = (self.name, self.id)
+        return [
+            raw[4:] for name, raw in _split_note(checkpoint.text)[1] if (name, raw[:4]) == identity
+        ]
 
     def verifies(self, signature: bytes, message: str) -> bool:
         try:
@@ -86,12 +88,13 @@ class NoteKey:
         return True
 
     def line(self, signature: bytes) -> str:
+        """Formats a signature as a line of a note."""
         return f"— {self.name} {b64encode(self.id + signature).decode()}\n"
 
 
 @dataclass(frozen=True)
 class VerifierKey(NoteKey):
-    """A log's."""
+    """The public key of a log."""
 
     kind = b"\x01"
 
@@ -102,24 +105,26 @@ class VerifierKey(NoteKey):
         raise Unusable("Not a verifier key: give the name+id+key line from /v1/log/key.")
 
     def open(self, text: str) -> Checkpoint:
-        """The checkpoint, if this key signed it. Other keys' signatures are ignored."""
+        """Returns the checkpoint if this key signed it. Other keys' signatures are ignored."""
         checkpoint = Checkpoint.parse(text)
-        ours, body = self.signatures_on(checkpoint), checkpoint.body
-        if not ours or checkpoint.origin != self.name:
+        signatures, body = self.signatures_on(checkpoint), checkpoint.body
+        if not signatures or checkpoint.origin != self.name:
             raise OtherKey(
                 f"The checkpoint of {checkpoint.origin[:200]!r} is not signed by the key "
                 f"{self.name}+{self.id.hex()}."
             )
-        if not all(self.verifies(signature, body) for signature in ours):
+        if not all(self.verifies(signature, body) for signature in signatures):
             raise Damaged("The checkpoint's signature does not match its text.")
         return checkpoint
 
 
 class OtherKey(Damaged):
-    """The checkpoint does not even claim to be by the key."""
+    """The checkpoint has no signature that claims to be from the expected key."""
 
 
 class Signer:
+    """The private key of a log."""
+
     def __init__(self, name: str, seed: bytes) -> None:
         self._private = Ed25519PrivateKey.from_private_bytes(seed)
         self.verifier = VerifierKey(name, self._private.public_key().public_bytes_raw())
@@ -132,13 +137,13 @@ class Signer:
 
 
 def kind_of_key(text: str) -> bytes | None:
-    """The first byte of a key of any algorithm, which tells which."""
+    """Returns the byte that names a key's algorithm, even for one that Ceelo does not support."""
     parts = _ANY_KEY.fullmatch(text)
     return b64decode(parts[1])[:1] if parts else None
 
 
-def _split(text: str) -> tuple[str, list[tuple[str, bytes]]]:
-    """A note's signed text, and the name and bytes of each signature."""
+def _split_note(text: str) -> tuple[str, list[tuple[str, bytes]]]:
+    """Returns a note's signed text, and the name and bytes of each signature."""
     body, _, tail = text.rpartition("\n\n")
     lines = (SIGNATURE_LINE.fullmatch(line) for line in tail.split("\n"))
     return body + "\n", [(line[1], b64decode(line[2])) for line in lines if line]

@@ -1,4 +1,4 @@
-"""Reading a policy file (C2SP tlog-policy)."""
+"""Reads a policy file (C2SP tlog-policy)."""
 
 import re
 from collections.abc import Sequence
@@ -13,13 +13,13 @@ from ceelo_es.tlog.notes import NoteKey, VerifierKey, kind_of_key
 from ceelo_es.tlog.policy import NO_QUORUM, Policy, Witness, WitnessGroup
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
-_FORMS = {
+_SYNTAX = {
     "log": "log KEY [URL]",
     "witness": "witness NAME KEY [URL]",
     "group": "group NAME all|any|NUMBER MEMBER...",
     "quorum": "quorum NAME",
 }
-_KINDS = {
+_KEY_KINDS = {
     VerifierKey.kind: "an Ed25519 log key",
     b"\x02": "an ECDSA key",
     WitnessKey.kind: "an Ed25519 cosignature key",
@@ -31,7 +31,7 @@ K = TypeVar("K", bound=NoteKey)
 
 
 def resolve_policy(key: str | None, file: str | Path | None) -> Policy:
-    """What a key, a policy file or both ask of a checkpoint."""
+    """Returns the policy that a key, a policy file or both together describe."""
     if key is None and file is None:
         raise Unusable("Give the log's key with --key, or a policy with --policy.")
     policy = Policy() if file is None else read_policy(Path(file))
@@ -48,15 +48,15 @@ def resolve_policy(key: str | None, file: str | Path | None) -> Policy:
 
 
 def read_policy(path: Path) -> Policy:
-    reader = _Reader()
+    parser = _Parser()
     for number, line in enumerate(_read_lines(path), 1):
         try:
-            reader.take(line)
+            parser.parse_line(line)
         except Unusable as error:
             raise Unusable(f"{path}, line {number}: {error.detail}") from None
-    if reader.quorum is None:
+    if parser.quorum is None:
         raise Unusable(f"{path} is not a whole policy: it has no line `quorum NAME`.")
-    return Policy(tuple(reader.logs), tuple(reader.witnesses), reader.groups, reader.quorum)
+    return Policy(tuple(parser.logs), tuple(parser.witnesses), parser.groups, parser.quorum)
 
 
 def _read_lines(path: Path) -> list[str]:
@@ -68,7 +68,7 @@ def _read_lines(path: Path) -> list[str]:
     return re.split(r"\r\n?|\n", text)
 
 
-class _Reader:
+class _Parser:
     def __init__(self) -> None:
         self.logs: list[VerifierKey] = []
         self.witnesses: list[Witness] = []
@@ -77,7 +77,7 @@ class _Reader:
         self._names: set[str] = set()
         self._members: set[str] = set()
 
-    def take(self, line: str) -> None:
+    def parse_line(self, line: str) -> None:
         if control := _CONTROL.search(line):
             raise Unusable(f"It holds the control character U+{ord(control[0]):04X}.")
         match re.findall(r"[^ \t]+", line):
@@ -86,66 +86,67 @@ class _Reader:
             case [first, *_] if first.startswith("#"):
                 pass
             case ["log", key] | ["log", key, _]:
-                self.logs.append(_key(VerifierKey, key, "The log", self.logs))
+                self.logs.append(_parse_key(VerifierKey, key, "The log", self.logs))
             case ["witness", name, key, *url] if len(url) <= 1 and "://" not in key:
-                earlier = [it.key for it in self.witnesses]
-                parsed = _key(WitnessKey, key, f"The witness {name!r}", earlier)
-                self.witnesses.append(Witness(self._new(name), parsed, *url))
-            case ["group", name, least, *members] if members:
+                earlier = [witness.key for witness in self.witnesses]
+                parsed = _parse_key(WitnessKey, key, f"The witness {name!r}", earlier)
+                self.witnesses.append(Witness(self._define_name(name), parsed, *url))
+            case ["group", name, threshold, *members] if members:
                 group = WitnessGroup(
-                    _threshold(least, len(members)), tuple(map(self._member, members))
+                    _parse_threshold(threshold, len(members)), tuple(map(self._add_member, members))
                 )
-                self.groups[self._new(name)] = group
+                self.groups[self._define_name(name)] = group
             case ["quorum", name]:
                 if self.quorum is not None:
                     raise Unusable("It is a second quorum, and a policy has one.")
-                self.quorum = name if name == NO_QUORUM else self._known(name)
-            case [first, *_] if first in _FORMS:
-                raise Unusable(f"It must be `{_FORMS[first]}`. A comment needs a line of its own.")
+                self.quorum = name if name == NO_QUORUM else self._require_defined(name)
+            case [first, *_] if first in _SYNTAX:
+                raise Unusable(f"It must be `{_SYNTAX[first]}`. A comment needs a line of its own.")
             case [first, *_]:
-                raise Unusable(f"It begins with {first[:40]!r}, not one of: {', '.join(_FORMS)}.")
+                raise Unusable(f"It begins with {first[:40]!r}, not one of: {', '.join(_SYNTAX)}.")
         if max(len(self.logs), len(self.witnesses), len(self.groups)) > limits.POLICY_ENTRIES:
             raise Unusable(
                 f"A policy has at most {limits.POLICY_ENTRIES} each of logs, witnesses and groups."
             )
 
-    def _new(self, name: str) -> str:
+    def _define_name(self, name: str) -> str:
         if name == NO_QUORUM or name in self._names:
             raise Unusable(f"The name {name!r} is taken.")
         self._names.add(name)
         return name
 
-    def _known(self, name: str) -> str:
+    def _require_defined(self, name: str) -> str:
         if name not in self._names:
             raise Unusable(f"No earlier line has a witness or a group called {name!r}.")
         return name
 
-    def _member(self, name: str) -> str:
-        if self._known(name) in self._members:
+    def _add_member(self, name: str) -> str:
+        if self._require_defined(name) in self._members:
             raise Unusable(f"{name!r} is a member twice, so it would count twice.")
         self._members.add(name)
         return name
 
 
-def _threshold(word: str, members: int) -> int:
+def _parse_threshold(word: str, members: int) -> int:
     words = {"any": 1, "all": members}
-    least = int(word) if re.fullmatch("[0-9]{1,9}", word) else words.get(word, 0)
-    if not 1 <= least <= members:
+    threshold = int(word) if re.fullmatch("[0-9]{1,9}", word) else words.get(word, 0)
+    if not 1 <= threshold <= members:
         raise Unusable(f"This group needs all, any or a number from 1 to {members}, not {word!r}.")
-    return least
+    return threshold
 
 
-def _key(wanted: type[K], text: str, whose: str, earlier: Sequence[K]) -> K:
+def _parse_key(wanted: type[K], text: str, owner: str, earlier: Sequence[K]) -> K:
+    """Parses a key of the wanted kind that is not among `earlier`. `owner` starts each error."""
     key, kind = wanted.read(text), kind_of_key(text)
     if key is None and kind not in (None, wanted.kind):
         assert kind
-        found = _KINDS.get(kind, f"a key of type 0x{kind.hex()}")
+        found = _KEY_KINDS.get(kind, f"a key of type 0x{kind.hex()}")
         raise Unusable(
-            f"{whose} has {found}. Ceelo takes only {_KINDS[wanted.kind]} there "
+            f"{owner} has {found}. Ceelo takes only {_KEY_KINDS[wanted.kind]} there "
             f"(type 0x{wanted.kind.hex()})."
         )
     if key is None:
-        raise Unusable(f"{whose} has no whole key: it must be name+id+key, as it was published.")
+        raise Unusable(f"{owner} has no whole key: it must be name+id+key, as it was published.")
     if any(key.public == other.public for other in earlier):
-        raise Unusable(f"{whose} has the same key as an earlier one.")
+        raise Unusable(f"{owner} has the same key as an earlier one.")
     return key

@@ -1,4 +1,4 @@
-"""Asking a witness to cosign a checkpoint (C2SP tlog-witness, `add-checkpoint`)."""
+"""Asks a witness to cosign a checkpoint (C2SP tlog-witness, `add-checkpoint`)."""
 
 import re
 from base64 import b64encode
@@ -9,8 +9,8 @@ from ceelo_es.errors import Damaged
 from ceelo_es.tlog.notes import Checkpoint
 from ceelo_es.tlog.policy import Witness
 
-# How a witness stands. docs/operating.md says what to do about each.
-WAITING = "waiting"  # it has not answered yet
+# These are the statuses of a witness. docs/operating.md says what to do about each.
+WAITING = "waiting"  # The witness has not responded yet.
 OK = "ok"
 SLOW = "slow"
 DOWN = "down"
@@ -30,54 +30,60 @@ _REFUSALS = {
 
 
 class NotCosigned(Exception):
-    def __init__(self, status: str, why: str) -> None:
-        super().__init__(why)
+    """The witness gave no valid cosignature. `status` is one of STATUSES."""
+
+    def __init__(self, status: str, detail: str) -> None:
+        super().__init__(detail)
         self.status = status
 
 
 class SizeConflict(Exception):
-    """The last checkpoint that the witness cosigned is not the one that the proof starts from."""
+    """The witness last cosigned a checkpoint of `size`, and the proof starts from another."""
 
     def __init__(self, size: int) -> None:
         self.size = size
 
 
 def add_checkpoint(witness: Witness, old: int, proof: Sequence[bytes], signed: Checkpoint) -> str:
-    """Gives the line of its cosignature, checked."""
+    """Sends the checkpoint with its proof from size `old`.
+
+    Returns the verified cosignature line.
+    """
     assert witness.url
-    hashes = "".join(f"{b64encode(it).decode()}\n" for it in proof)
+    hashes = "".join(f"{b64encode(hash).decode()}\n" for hash in proof)
     url, body = f"{witness.url.rstrip('/')}/add-checkpoint", f"old {old}\n{hashes}\n{signed.text}"
-    status, reply = post(url, body.encode())
+    status, response_body = post(url, body.encode())
     if status == 200:
-        return _cosignature_in(reply, witness, signed)
-    if status == 409 and re.fullmatch(rb"[0-9]{1,19}\s*", reply):
-        raise SizeConflict(int(reply))
-    fault = DOWN if status >= 500 or status in (408, 429) else WRONG
-    said = f": {reply[:60].decode(errors='replace')!r}" if reply else ""
-    raise NotCosigned(*_REFUSALS.get(status, (fault, f"It answered {status}{said}.")))
+        return _verified_cosignature(response_body, witness, signed)
+    if status == 409 and re.fullmatch(rb"[0-9]{1,19}\s*", response_body):
+        raise SizeConflict(int(response_body))
+    witness_status = DOWN if status >= 500 or status in (408, 429) else WRONG
+    excerpt = f": {response_body[:60].decode(errors='replace')!r}" if response_body else ""
+    raise NotCosigned(*_REFUSALS.get(status, (witness_status, f"It answered {status}{excerpt}.")))
 
 
 def post(url: str, body: bytes) -> tuple[int, bytes]:
-    from ceelo_es import bounded_http  # late, so that a server with no witnesses never loads httpx
+    # The import is here so that a server with no witnesses never loads httpx.
+    from ceelo_es import bounded_http
 
     bounds = bounded_http.Bounds(limits.WITNESS_SECONDS, limits.WITNESS_REPLY_BYTES)
     try:
-        with bounded_http.request(url, bounds, body=body) as answer:
-            return answer.status, b"" if answer.status in _REFUSALS else answer.whole()
-    except bounded_http.TooSlow as trouble:
-        raise NotCosigned(SLOW, trouble.detail) from None
-    except bounded_http.NoAnswer as trouble:
-        raise NotCosigned(DOWN, trouble.detail) from None
-    except bounded_http.BadAnswer as trouble:
-        raise NotCosigned(WRONG, trouble.detail) from None
+        with bounded_http.request(url, bounds, body=body) as response:
+            return response.status, b"" if response.status in _REFUSALS else response.read()
+    except bounded_http.TooSlow as error:
+        raise NotCosigned(SLOW, error.detail) from None
+    except bounded_http.NoResponse as error:
+        raise NotCosigned(DOWN, error.detail) from None
+    except bounded_http.BadResponse as error:
+        raise NotCosigned(WRONG, error.detail) from None
 
 
-def _cosignature_in(reply: bytes, witness: Witness, signed: Checkpoint) -> str:
-    lines = [f"{line}\n" for line in reply.decode(errors="replace").split("\n") if line]
+def _verified_cosignature(response_body: bytes, witness: Witness, signed: Checkpoint) -> str:
+    lines = [f"{line}\n" for line in response_body.decode(errors="replace").split("\n") if line]
     try:
         found = witness.key.cosignature_on(signed.with_lines(lines))
-    except Damaged as fault:
-        raise NotCosigned(WRONG, fault.detail) from None
+    except Damaged as error:
+        raise NotCosigned(WRONG, error.detail) from None
     if found is None or found.seconds == 0:
         raise NotCosigned(WRONG, "Its reply has no dated cosignature by its key in the policy.")
     return found.line

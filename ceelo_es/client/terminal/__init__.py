@@ -1,1 +1,1 @@
-"""A match in the terminal. Like the pages, it is a client of the public API and has no rule."""
+"""Plays a match in the terminal. Like the web pages, it uses the public API and knows no rules."""

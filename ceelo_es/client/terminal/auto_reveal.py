@@ -1,4 +1,8 @@
-"""A prompt that nobody answers must not cost the later rounds of a sealed match."""
+"""Reveals links in the background while a prompt waits.
+
+Without this, a player who leaves a prompt unanswered would forfeit every later round of a sealed
+match.
+"""
 
 import threading
 from collections.abc import Iterator
@@ -9,26 +13,29 @@ from ceelo_es.client.terminal.prompts import say
 from ceelo_es.domain.games.table import REVEAL
 from ceelo_es.errors import CeeloError
 
-_LOOKS_IN_A_TURN = 4
-_MOST_SECONDS_BETWEEN_LOOKS = 2
+_POLLS_PER_TURN = 4
+_MAX_POLL_INTERVAL_SECONDS = 2
 
 
 @contextmanager
-def revealing_meanwhile(client: Client, match: Match) -> Iterator[None]:
+def auto_reveal(client: Client, match: Match) -> Iterator[None]:
     answered = threading.Event()
     if match.sealed and match.turn and match.turn.action != REVEAL:
-        threading.Thread(target=_reveal, args=(client, match, answered), daemon=True).start()
+        threading.Thread(
+            target=_reveal_until_answered, args=(client, match, answered), daemon=True
+        ).start()
     try:
         yield
     finally:
         answered.set()
 
 
-def _reveal(client: Client, match: Match, answered: threading.Event) -> None:
-    seconds = min(match.options["turn_seconds"] / _LOOKS_IN_A_TURN, _MOST_SECONDS_BETWEEN_LOOKS)
+def _reveal_until_answered(client: Client, match: Match, answered: threading.Event) -> None:
+    seconds = min(match.options["turn_seconds"] / _POLLS_PER_TURN, _MAX_POLL_INTERVAL_SECONDS)
     try:
         while not match.ended and not answered.wait(seconds):
-            with suppress(Refused, Unreachable):  # the next look will show what is due
+            # The next poll shows what is due, so an error here can be ignored.
+            with suppress(Refused, Unreachable):
                 match = client.match(match)
                 is_mine = match.mover and match.mover.player == client.id
                 if is_mine and match.turn and match.turn.action == REVEAL:

@@ -1,4 +1,4 @@
-"""Saying and asking."""
+"""Terminal output and prompts."""
 
 import unicodedata
 
@@ -6,14 +6,14 @@ import click
 
 
 def say(line: str, bold: bool = False) -> None:
-    """Most lines are the server's words, which must not be able to steer the terminal."""
-    click.secho("".join(it for it in line if unicodedata.category(it) != "Cc"), bold=bold)
+    """Prints a line without control characters, so that a server cannot control the terminal."""
+    click.secho("".join(char for char in line if unicodedata.category(char) != "Cc"), bold=bold)
 
 
 def ask_to_roll(prompt: str) -> None:
     click.prompt(f"{prompt} Press Enter", default="", show_default=False, prompt_suffix=". ")
 
 
-def ask_for_amount(prompt: str, least: int, most: int, usual: int) -> int:
-    amount: int = click.prompt(prompt, default=usual, type=click.IntRange(least, most))
+def ask_for_amount(prompt: str, minimum: int, maximum: int, default: int) -> int:
+    amount: int = click.prompt(prompt, default=default, type=click.IntRange(minimum, maximum))
     return amount

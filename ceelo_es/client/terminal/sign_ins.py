@@ -1,4 +1,4 @@
-"""The private file that keeps a token for each server."""
+"""The private file that stores the player's token for each server."""
 
 import json
 from pathlib import Path
@@ -13,27 +13,31 @@ from ceelo_es.client.vault import Vault
 from ceelo_es.domain.match.seals import is_32_bytes
 from ceelo_es.errors import Unusable
 
-_FIRST_PATIENCE_SECONDS = 2  # a wrong address should not take long to show
-_POOR = 500
+_FIRST_PATIENCE_SECONDS = 2  # A wrong URL should fail quickly.
+_LOW_BALANCE = 500
 
 
 class SignIns:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._vault = path.with_name("vault.sqlite")  # by default, that of the Python client too
+        # With the default path, the Python client uses the same vault.
+        self._vault = path.with_name("vault.sqlite")
 
-    def client_of(
+    def sign_in(
         self, url: str, name: str | None, given_token: str | None, code: str | None
     ) -> Client:
-        """Registers a player the first time. A kept token that still works is never replaced."""
-        with Client(url, patience=_FIRST_PATIENCE_SECONDS) as anyone:
-            anyone.get("/v1/log/key")
-        kept = self._read().get(url)
+        """Returns a signed-in client, and registers the player on the first visit.
+
+        A stored token that still works is never replaced.
+        """
+        with Client(url, patience=_FIRST_PATIENCE_SECONDS) as anonymous:
+            anonymous.get("/v1/log/key")
+        stored = self._read().get(url)
         if given_token:
-            self._adopt(url, given_token.strip(), kept)
-        elif kept is None:
+            self._import_token(url, given_token.strip(), stored)
+        elif stored is None:
             self._register(url, name, code)
-        elif not _works(url, kept):
+        elif not _is_valid_token(url, stored):
             raise Unusable(
                 f"The token in {self._path} no longer works. Give a new one with --token, or "
                 "start again with a new --sign-in file."
@@ -41,20 +45,20 @@ class SignIns:
         client = Client(url, self._read()[url], vault=self._vault)
         me = client.me()
         say(f"You are {me.name}, with {me.balance} Ceelo Cash.")
-        if me.balance < _POOR:
+        if me.balance < _LOW_BALANCE:
             say(f"--stake 0 plays for score alone, and the lobby at {url} has a daily top-up.")
-        if kept and name and name != me.name:
+        if stored and name and name != me.name:
             say("To be somebody else on this server, give a --sign-in file of their own.")
         return client
 
-    def _adopt(self, url: str, given: str, kept: str | None) -> None:
-        """Takes a token, or a browser's sign-in link with its secret for sealed matches."""
+    def _import_token(self, url: str, given: str, stored: str | None) -> None:
+        """Stores a token, or a browser's sign-in link with its secret for sealed matches."""
         token, _, secret = given.rpartition("#code=")[2].partition("&secret=")
         if secret and not is_32_bytes(secret):
             raise Unusable("That sign-in link is not complete.")
-        if not _works(url, token):
+        if not _is_valid_token(url, token):
             raise Unusable("That token is unknown on this server, or was replaced.")
-        if kept not in (None, token) and _works(url, kept):
+        if stored not in (None, token) and _is_valid_token(url, stored):
             raise Unusable(
                 f"{self._path} holds another player's token for this server, which would be "
                 "lost. Give a new --sign-in file."
@@ -68,14 +72,15 @@ class SignIns:
         self._write(self._read() | {url: token})
 
     def _register(self, url: str, given_name: str | None, given_code: str | None) -> None:
-        """It asks for what is missing or refused, unless that came from a flag."""
-        self._write(self._read())  # first, since a token is shown only once
+        """Registers a player. It prompts for a missing or refused value, unless a flag gave it."""
+        # The server shows a token only once, so make sure first that the file can be written.
+        self._write(self._read())
         token, name, code = None, given_name, given_code
-        with Client(url) as anyone:
+        with Client(url) as anonymous:
             while token is None:
                 name = name or click.prompt("Your name")
                 try:
-                    token = anyone.register(name, code).token
+                    token = anonymous.register(name, code).token
                 except Refused as refusal:
                     field = _field_at_fault(refusal)
                     if field == "name" and not given_name:
@@ -106,7 +111,7 @@ class SignIns:
             raise Unusable(f"Cannot write {self._path}: {error.strerror}.") from None
 
 
-def _works(url: str, token: str | None) -> bool:
+def _is_valid_token(url: str, token: str | None) -> bool:
     with Client(url, token) as client:
         try:
             client.me()
@@ -118,7 +123,7 @@ def _works(url: str, token: str | None) -> bool:
 
 
 def _field_at_fault(refusal: Refused) -> str | None:
-    """Of a registration."""
+    """Returns the field that a refused registration should change, if there is one."""
     if refusal.code == "invalid":
         return "name" if refusal.detail.startswith("name") else "code"
     return {"name_taken": "name", "join_code_required": "code"}.get(refusal.code)

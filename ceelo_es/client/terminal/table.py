@@ -1,4 +1,4 @@
-"""One match, told from the feed, with a question at each of your turns."""
+"""Narrates one match from the feed, and prompts the player at each of their turns."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -6,95 +6,97 @@ from contextlib import suppress
 import click
 
 from ceelo_es.client import Client, FeedPage, Match, NotSigned, Refused
-from ceelo_es.client.terminal.auto_reveal import revealing_meanwhile
+from ceelo_es.client.terminal.auto_reveal import auto_reveal
 from ceelo_es.client.terminal.prompts import ask_for_amount, ask_to_roll, say
 from ceelo_es.errors import Unusable
 
 _TURN_SECONDS_AGAINST_BOTS = 600
 _QUESTIONS = {"bank": "Put into the bank", "fade": "Fade (bet against the bank)"}
-_SEALED = (
+_SEALED_NOTICE = (
     "This table is sealed: nobody can know the dice until the bets are down. Stay connected, "
     "since you forfeit each round in which this program cannot answer in time."
 )
-_UNTOLD = ("SeatSealed", "BetSigned", "LinkRevealed")
-_INTERRUPTED = 130  # as a shell reports Ctrl-C
+_SILENT_EVENTS = ("SeatSealed", "BetSigned", "LinkRevealed")
+_INTERRUPTED = 130  # A shell reports Ctrl-C with this exit status.
 
 
 class TerminalTable:
     def __init__(self, client: Client, url: str) -> None:
         self._client, self._url = client, url
-        self._news: Iterator[FeedPage] = client.feed()  # from before the first command
+        # The feed starts before the first command, so that no event is missed.
+        self._feed: Iterator[FeedPage] = client.feed()
 
     def play_bots(self, rules: str, options: Mapping[str, int]) -> None:
         against = {"bots": options["seats"] - 1, "turn_seconds": _TURN_SECONDS_AGAINST_BOTS}
-        # Not auto_start: a seed given after the commitment leaves the server no choice of dice.
-        self._play(self._client.start(self._client.create(rules, **options, **against)), told=0)
+        # A separate start sends a seed after the commitment, so the server cannot choose the dice.
+        self._play(self._client.start(self._client.create(rules, **options, **against)), narrated=0)
 
     def find_opponents(self, rules: str, options: Mapping[str, int]) -> None:
-        self._play(self._client.quick_match(rules, **options), told=0)
+        self._play(self._client.quick_match(rules, **options), narrated=0)
 
     def host_sealed(self, rules: str, options: Mapping[str, int]) -> None:
-        say(_SEALED)
+        say(_SEALED_NOTICE)
         match = self._client.create(rules, **options, sealed=True)
         say(f"Others join at {self._url}/matches/{match.id} or with:")
         say(f"  ceelo play {self._url} --match {match.id}")
-        self._play(match, told=0)
+        self._play(match, narrated=0)
 
-    def go_back_to(self, id: str, must_be_sealed: bool) -> None:
+    def join_or_resume(self, id: str, must_be_sealed: bool) -> None:
         match = self._client.match(id)
         if must_be_sealed and not match.sealed:
             raise Unusable("That match is not sealed. Leave out --sealed to play it all the same.")
         if match.seat_of(self._client.id):
-            self._play(match, told=match.version)
+            self._play(match, narrated=match.version)
         else:
             if match.sealed:
-                say(_SEALED)
-            self._play(self._client.join(match), told=0)
+                say(_SEALED_NOTICE)
+            self._play(self._client.join(match), narrated=0)
 
-    def _play(self, match: Match, told: int) -> None:
-        """`told` is the version up to which nothing more needs saying."""
+    def _play(self, match: Match, narrated: int) -> None:
+        """Plays to the end. The events up to version `narrated` need no narration."""
         try:
-            while told < match.version or not match.ended:
-                if told >= match.version and self._takes_a_turn(match):
+            while narrated < match.version or not match.ended:
+                if narrated >= match.version and self._is_my_turn(match):
                     match = self._move(match)
                 else:
-                    if told >= match.version and match.status == "open":
+                    if narrated >= match.version and match.status == "open":
                         say("Waiting for players. Ctrl-C leaves the table.")
-                    match, told = self._hear(match, told)
+                    match, narrated = self._narrate_next_page(match, narrated)
         except (KeyboardInterrupt, click.Abort):
-            self._walk_away(match)
+            self._leave(match)
             raise SystemExit(_INTERRUPTED) from None
-        self._sum_up(match)
+        self._print_summary(match)
 
-    def _hear(self, match: Match, told: int) -> tuple[Match, int]:
+    def _narrate_next_page(self, match: Match, narrated: int) -> tuple[Match, int]:
+        """Prints the match's next events. Returns its latest state and the version narrated."""
         page = next(
-            page for page in self._news if any(it.event.stream == match.id for it in page.items)
+            page for page in self._feed if any(item.event.stream == match.id for item in page.items)
         )
         for item in page.items:
-            if item.event.stream == match.id and item.event.version > told:
-                if item.event.type not in _UNTOLD:
+            if item.event.stream == match.id and item.event.version > narrated:
+                if item.event.type not in _SILENT_EVENTS:
                     say(item.says, bold=item.event.type in ("RoundStarted", "MatchFinished"))
-                told = item.event.version
-        present = page.matches.get(match.id)
-        if present is None or not present.seat_of(self._client.id):
+                narrated = item.event.version
+        current = page.matches.get(match.id)
+        if current is None or not current.seat_of(self._client.id):
             raise Unusable("You have left that table, from somewhere else.")
-        return max(match, present, key=lambda state: state.version), told
+        return max(match, current, key=lambda state: state.version), narrated
 
-    def _takes_a_turn(self, match: Match) -> bool:
+    def _is_my_turn(self, match: Match) -> bool:
         if match.status == "open":
             hosts = match.seats[0].player == self._client.id and not match.options["auto_start"]
             return hosts and len(match.seats) + match.options["bots"] == match.options["seats"]
         return match.mover is not None and match.mover.player == self._client.id
 
     def _move(self, match: Match) -> Match:
-        with revealing_meanwhile(self._client, match):
-            amount = _ask(match)
+        with auto_reveal(self._client, match):
+            amount = _prompt_for_move(match)
         try:
             return self._client.move(match, amount) if match.turn else self._client.start(match)
         except Refused as refusal:
             if refusal.status not in (409, 412):
                 raise
-            say(f"Too late: {refusal.detail}")  # the clock has played the turn
+            say(f"Too late: {refusal.detail}")  # The turn timed out, and the server played it.
             return self._client.match(match)
         except NotSigned as refusal:
             if refusal.code != "already_signed":
@@ -102,11 +104,11 @@ class TerminalTable:
             say(refusal.detail)
             return match
 
-    def _walk_away(self, match: Match) -> None:
+    def _leave(self, match: Match) -> None:
         say("")
         with suppress(Refused):
-            if (present := self._client.match(match)).status == "open":
-                self._client.post(f"/v1/matches/{match.id}/leave", if_match=present.version)
+            if (current := self._client.match(match)).status == "open":
+                self._client.post(f"/v1/matches/{match.id}/leave", if_match=current.version)
                 say("You have left the table, with your buy-in.")
                 if match.tournament:
                     say("Sit down again in time, or you are out of the tournament.")
@@ -115,7 +117,7 @@ class TerminalTable:
         say(f"The match goes on, and {missed} that you miss. To go back to it:")
         say(f"  ceelo play {self._url} --match {match.id}")
 
-    def _sum_up(self, match: Match) -> None:
+    def _print_summary(self, match: Match) -> None:
         if match.tournament:
             say("The bracket shows who goes on, and your next table:")
             say(f"  {self._url}/tournaments/{match.tournament}")
@@ -130,8 +132,8 @@ class TerminalTable:
         say(f"The replay: {self._url}/matches/{match.id}/replay")
 
 
-def _ask(match: Match) -> int | None:
-    """Waits for your move. Gives its amount, if it is a bet."""
+def _prompt_for_move(match: Match) -> int | None:
+    """Prompts for the player's move. Returns the amount if the move is a bet."""
     turn, seat = match.turn, match.mover
     if turn is None or seat is None or turn.action == "reveal":
         return None
@@ -141,6 +143,6 @@ def _ask(match: Match) -> int | None:
         )
         return None
     question = f"{_QUESTIONS.get(turn.action, 'Bet')}, {turn.min} to {turn.max}"
-    usual = min(turn.max, max(turn.min, seat.stack // 10))
+    default = min(turn.max, max(turn.min, seat.stack // 10))
     prompt = f"You have {seat.stack}, and the bank is {match.bank}. {question}"
-    return ask_for_amount(prompt, turn.min, turn.max, usual)
+    return ask_for_amount(prompt, turn.min, turn.max, default)

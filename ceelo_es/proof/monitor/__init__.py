@@ -1,1 +1,1 @@
-"""`ceelo monitor`: follows a server from outside, and believes nothing that it sends."""
+"""`ceelo monitor`, which follows a server's log from outside and verifies all that it sends."""

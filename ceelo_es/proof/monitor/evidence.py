@@ -1,4 +1,8 @@
-"""What the monitor saves when a server fails it, for anyone to check with no server."""
+"""The files that the monitor saves when a server fails a check, for others to verify offline.
+
+Each `save_` function returns the folder that it wrote. An existing folder is never overwritten,
+because the first proof of a fault is enough.
+"""
 
 import shlex
 from collections.abc import Callable
@@ -17,51 +21,54 @@ FOLDER = "evidence"
 PROOF_FILE = "proof.json"
 _KEPT_FILE, _SERVED_FILE, _EXPORT_FILE = "kept.checkpoint", "served.checkpoint", "served.jsonl"
 _DRAFT = ".draft"
-_MOST_SUSPICIONS = 100
+_MAX_SUSPICIONS = 100
 
 WriteExport = Callable[[IO[bytes]], None]
 
 
-# Each gives its folder. Of what convinces anyone, the first is enough.
-
-
-def save_fork(state: Path, kept: Checkpoint, served: Checkpoint, proof: Proof | None) -> Path:
-    return _save(state / FOLDER / f"fork-{kept.size}", kept, served, proof)
+def save_fork(state: Path, saved: Checkpoint, served: Checkpoint, proof: Proof | None) -> Path:
+    return _save(state / FOLDER / f"fork-{saved.size}", saved, served, proof)
 
 
 def save_events(
-    state: Path, kept: Checkpoint | None, served: Checkpoint, write: WriteExport
+    state: Path, saved: Checkpoint | None, served: Checkpoint, write: WriteExport
 ) -> Path:
-    return _save(state / FOLDER / f"events-{kept.size if kept else 0}", kept, served, None, write)
+    return _save(
+        state / FOLDER / f"events-{saved.size if saved else 0}", saved, served, None, write
+    )
 
 
 def save_suspicion(
-    state: Path, kind: str, kept: Checkpoint | None, served: Checkpoint, proof: Proof | None
+    state: Path, kind: str, saved: Checkpoint | None, served: Checkpoint, proof: Proof | None
 ) -> Path | None:
-    """Any one may prove a fork beside somebody else's file, so each is saved if there is room."""
-    name = f"{kind}-{kept.size if kept else 0}-{served.size}-{served.root[:4].hex()}"
+    """Saves a failure that is no proof by itself. Returns None if the folder is full.
+
+    Each one is saved, since any of them may prove a fork together with somebody else's file.
+    """
+    name = f"{kind}-{saved.size if saved else 0}-{served.size}-{served.root[:4].hex()}"
     folder = state / FOLDER / name
-    if not folder.exists() and len(_saved(state)) >= _MOST_SUSPICIONS:
+    if not folder.exists() and len(_folder_names(state)) >= _MAX_SUSPICIONS:
         return None
-    return _save(folder, kept, served, proof)
+    return _save(folder, saved, served, proof)
 
 
 def _save(
     folder: Path,
-    kept: Checkpoint | None,
+    saved: Checkpoint | None,
     served: Checkpoint,
     proof: Proof | None,
     write_export: WriteExport | None = None,
 ) -> Path:
+    """Writes the files to a draft folder and renames it, so that evidence is never incomplete."""
     if folder.exists():
         return folder
     draft = folder.with_name(_DRAFT)
     draft.mkdir(parents=True, exist_ok=True)
-    for left_by_a_kill in draft.iterdir():
-        left_by_a_kill.unlink()
+    for leftover in draft.iterdir():
+        leftover.unlink()
     atomic_files.write_text(draft / _SERVED_FILE, served.text)
-    if kept:
-        atomic_files.write_text(draft / _KEPT_FILE, kept.text)
+    if saved:
+        atomic_files.write_text(draft / _KEPT_FILE, saved.text)
     if proof:
         atomic_files.write_text(draft / PROOF_FILE, _as_text(proof))
     if write_export:
@@ -71,11 +78,11 @@ def _save(
 
 
 def kinds_saved(state: Path) -> list[str]:
-    return sorted({name.partition("-")[0] for name in _saved(state)})
+    return sorted({name.partition("-")[0] for name in _folder_names(state)})
 
 
-def _saved(state: Path) -> list[str]:
-    return [it.name for it in (state / FOLDER).glob("[!.]*")]
+def _folder_names(state: Path) -> list[str]:
+    return [folder.name for folder in (state / FOLDER).glob("[!.]*")]
 
 
 def compare_command(folder: Path, key: object) -> str:
@@ -84,12 +91,12 @@ def compare_command(folder: Path, key: object) -> str:
 
 
 def verify_command(folder: Path, key: object) -> str:
-    kept = ["--checkpoint", str(folder / _KEPT_FILE)] if (folder / _KEPT_FILE).exists() else []
-    return shlex.join(["ceelo", "verify", str(folder / _EXPORT_FILE), *kept, "--key", str(key)])
+    saved = ["--checkpoint", str(folder / _KEPT_FILE)] if (folder / _KEPT_FILE).exists() else []
+    return shlex.join(["ceelo", "verify", str(folder / _EXPORT_FILE), *saved, "--key", str(key)])
 
 
 def try_to_write_proof(path: Path, proof: Proof) -> str:
-    """Tells how it went, since a verdict must not be lost to a wrong path."""
+    """Returns a sentence about the outcome. A bad path must not raise and hide the verdict."""
     try:
         with path.open("x") as file:
             file.write(_as_text(proof))
@@ -104,7 +111,7 @@ def read_proof(path: Path) -> Proof:
 
 
 def proof_beside(*paths: Path) -> Proof | None:
-    """It needs no trust, so one that cannot be read is as none."""
+    """Returns the first readable proof.json next to the files. A proof is verified before use."""
     for path in paths:
         try:
             return read_proof(path.parent / PROOF_FILE)

@@ -1,8 +1,9 @@
-"""The monitor's own export of the log, which grows by what is new and is never read again.
+"""The monitor's own export of the log. Each poll checks and appends only the new events.
 
-`log.jsonl` has room in its first line for the next checkpoint. `checked.sqlite` says how much of
-it has passed, and has what the checks need in order to go on. New lines count once that is
-committed, so after a kill the rest are cut off. It can be made again from `log.jsonl`.
+The first line of `log.jsonl` is padded, so that a new checkpoint can overwrite it in place.
+`checked.sqlite` records how much of the file has passed, and the state that the checks resume from.
+New lines count only once that record is committed, so after a crash the others are truncated. The
+record can always be rebuilt from `log.jsonl`.
 """
 
 import os
@@ -21,7 +22,7 @@ from ceelo_es import __version__, atomic_files
 from ceelo_es.domain.catalog import APPLY_ERRORS, from_leaf
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof import formats
-from ceelo_es.proof.exports import check_root, in_order
+from ceelo_es.proof.exports import check_root, leaves_in_order
 from ceelo_es.proof.formats import ExportHeading, Leaf, LogExport
 from ceelo_es.proof.log_check import LogCheck, VerifierState
 from ceelo_es.tlog import merkle
@@ -31,33 +32,36 @@ from ceelo_es.tlog.policy import Policy
 
 LOG_FILE = "log.jsonl"
 CHECKED_FILE = "checked.sqlite"
-# Raise the number with any change to what a check remembers, and the copy is checked afresh.
-_EDITION = f"{__version__}/3"
-_SPARE_HEADING_BYTES = 16 * 1024  # enough for every cosignature that a policy can have
+# Raise the number after any change to the saved state. Monitors then recheck their mirrors.
+_STATE_VERSION = f"{__version__}/4"
+_SPARE_HEADING_BYTES = 16 * 1024  # This fits every cosignature that a policy can ask for.
 
-_as_line = msgspec.json.Encoder().encode_lines
-_read_leaf = msgspec.json.Decoder(Leaf).decode
+_encode_lines = msgspec.json.Encoder().encode_lines
+_decode_leaf = msgspec.json.Decoder(Leaf).decode
 
 
-class _Checked(msgspec.Struct):
-    edition: str = _EDITION
+class _Record(msgspec.Struct):
+    """The record in `checked.sqlite` of how much of the export has passed."""
+
+    # Every version must be able to read this field, so its name does not change.
+    edition: str = _STATE_VERSION
     checkpoint: str | None = None
     peaks: list[bytes] = []
     heading_bytes: int = 0
-    length: int = 0  # of the file
-    last_line: bytes = b""  # to know the file by
-    so_far: VerifierState = msgspec.field(default_factory=VerifierState)
+    length: int = 0  # This is the size of the file in bytes.
+    last_line: bytes = b""  # The last line shows whether the file has been replaced.
+    verifier_state: VerifierState = msgspec.field(default_factory=VerifierState)
 
 
-class Fetched:
-    """New leaves, in a file that has no name, so that a kill leaves nothing of it."""
+class NewLeaves:
+    """Downloaded leaves. They wait in an unnamed temporary file, which a crash removes."""
 
     def __init__(self, folder: Path, tree: merkle.Frontier, leaves: Iterable[bytes]) -> None:
         self.file: IO[bytes] = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
         self.tree, self.last_line = tree, b""
         try:
             for leaf in leaves:
-                self.last_line = _as_line([Leaf(tree.size, leaf)])
+                self.last_line = _encode_lines([Leaf(tree.size, leaf)])
                 self.file.write(self.last_line)
                 tree.append(leaf)
         except BaseException:
@@ -66,7 +70,7 @@ class Fetched:
 
     def leaves(self) -> Iterator[bytes]:
         self.file.seek(0)
-        return (_read_leaf(line).leaf for line in self.file)
+        return (_decode_leaf(line).leaf for line in self.file)
 
     def copy_to(self, file: IO[bytes]) -> None:
         self.file.seek(0)
@@ -77,22 +81,22 @@ class Fetched:
 
 
 class Mirror:
-    """Open it, and add to it at most once: `check`, and then `keep`."""
+    """An open mirror. Extend it at most once, by calling `fetch`, `check` and then `append`."""
 
     _db: sqlite3.Connection
-    _checked: _Checked
+    _record: _Record
     _check: LogCheck
 
     def __init__(self, folder: Path, policy: Policy) -> None:
         self.path, self._folder = folder / LOG_FILE, folder
         if not self._resume():
-            self._begin_again()
+            self._reset()
             if self.path.exists():
-                self._adopt(policy)
+                self._recheck(policy)
 
     @property
     def checkpoint(self) -> Checkpoint | None:
-        text = self._checked.checkpoint
+        text = self._record.checkpoint
         return None if text is None else Checkpoint.parse(text)
 
     @property
@@ -102,129 +106,143 @@ class Mirror:
     def close(self) -> None:
         self._db.close()
 
-    def fetch(self, leaves: Iterable[Leaf]) -> Fetched:
-        return Fetched(self._folder, self._tree(), in_order(leaves, self.size))
+    def fetch(self, leaves: Iterable[Leaf]) -> NewLeaves:
+        return NewLeaves(self._folder, self._tree(), leaves_in_order(leaves, self.size))
 
-    def check(self, new: Fetched, key: VerifierKey, kept: Checkpoint | None = None) -> list[str]:
-        """Runs every check of `verify` on the new leaves. Tells what holds of the whole log."""
+    def check(
+        self, new: NewLeaves, key: VerifierKey, saved_checkpoint: Checkpoint | None = None
+    ) -> list[str]:
+        """Runs every check of `verify` on the new leaves. Returns the results for the whole log."""
         tree = self._tree()
         for leaf in new.leaves():
             self._check.add(from_leaf(leaf), tree)
             tree.append(leaf)
         checked = self._check.finish(key)
-        if kept:
-            self._check.restorations.check_signed_after(kept)
+        if saved_checkpoint:
+            self._check.restorations.check_signed_after(saved_checkpoint)
         return checked
 
-    def keep(self, new: Fetched, signed: Checkpoint) -> None:
-        old = self._checked
-        if len(_heading(signed)) <= old.heading_bytes:
-            room = old.heading_bytes
+    def append(self, new: NewLeaves, signed: Checkpoint) -> None:
+        """Writes the new leaves to disk, commits the record, and then updates the first line."""
+        old = self._record
+        if len(_encode_heading(signed)) <= old.heading_bytes:
+            heading_bytes = old.heading_bytes
             with self.path.open("ab") as file:
                 new.copy_to(file)
                 _sync(file)
         else:
-            room = len(_heading(signed)) + _SPARE_HEADING_BYTES
+            heading_bytes = len(_encode_heading(signed)) + _SPARE_HEADING_BYTES
             with atomic_files.replacing(self.path) as whole:
-                self.write_with(new, signed, whole, room)
+                self.write_export(new, signed, whole, heading_bytes)
         length, last_line = self.path.stat().st_size, new.last_line or old.last_line
-        self._checked = _Checked(
-            _EDITION, signed.text, new.tree.peaks, room, length, last_line, self._check.so_far()
+        self._record = _Record(
+            _STATE_VERSION,
+            signed.text,
+            new.tree.peaks,
+            heading_bytes,
+            length,
+            last_line,
+            self._check.snapshot(),
         )
-        self._db.execute("REPLACE INTO checked VALUES (1, ?)", [msgspec.json.encode(self._checked)])
+        self._db.execute("REPLACE INTO checked VALUES (1, ?)", [msgspec.json.encode(self._record)])
         self._db.commit()
         self._repair_file()
 
-    def write_with(self, new: Fetched, signed: Checkpoint, file: IO[bytes], room: int = 0) -> None:
-        """A whole export, of this copy and the new leaves."""
-        file.write(_heading(signed, room))
-        if self._checked.length:
+    def write_export(
+        self, new: NewLeaves, signed: Checkpoint, file: IO[bytes], heading_bytes: int = 0
+    ) -> None:
+        """Writes a complete export that holds the mirror's leaves and the new ones."""
+        file.write(_encode_heading(signed, heading_bytes))
+        if self._record.length:
             with self.path.open("rb") as old:
-                old.seek(self._checked.heading_bytes)
+                old.seek(self._record.heading_bytes)
                 shutil.copyfileobj(old, file)
         new.copy_to(file)
 
     def consistency(self, old: int, size: int) -> Proof | None:
-        """As a server would give it. It reads the whole copy."""
+        """Computes a consistency proof as a server would. This reads the whole mirror."""
         if size > self.size:
             return None
         path = merkle.consistency_path(old, size)
         wanted, tree = {peak for span in path for peak in merkle.peaks(span)}, merkle.Frontier()
         found: dict[merkle.Span, bytes] = {}
-        for line in self._export().leaves:
+        for line in self._read_export().leaves:
             found |= {span: hash for span, hash in tree.grow(line.leaf) if span in wanted}
         if found.keys() != wanted:
             return None
         return Proof(old, size, [merkle.hash_of(span, found.__getitem__) for span in path])
 
     def _tree(self) -> merkle.Frontier:
-        return merkle.Frontier(self.size, self._checked.peaks)
+        return merkle.Frontier(self.size, self._record.peaks)
 
-    def _export(self) -> LogExport:
+    def _read_export(self) -> LogExport:
         found = formats.read(self.path)
         if not isinstance(found, LogExport):
             raise Unusable(f"{self.path} is a bundle.")
         return found
 
     def _resume(self) -> bool:
-        """False if the record of the checks is missing, of another version, or of another file."""
+        """Loads the record. Returns False if it is missing, outdated or about another file."""
         self._db = sqlite3.connect(self._folder / CHECKED_FILE)
         with suppress(sqlite3.DatabaseError, OSError, Unusable, Damaged, *APPLY_ERRORS):
             (saved,) = self._db.execute("SELECT state FROM checked").fetchone()
-            checked = self._checked = msgspec.json.decode(saved, type=_Checked)
-            if checked.edition == _EDITION and self._is_of_this_file(checked):
-                self._check = LogCheck(self._db, checked.so_far)
+            record = self._record = msgspec.json.decode(saved, type=_Record)
+            if record.edition == _STATE_VERSION and self._matches_file(record):
+                self._check = LogCheck(self._db, record.verifier_state)
                 self._repair_file()
                 return True
         return False
 
-    def _is_of_this_file(self, checked: _Checked) -> bool:
+    def _matches_file(self, record: _Record) -> bool:
         with self.path.open("rb") as file:
-            heading = file.readline(checked.heading_bytes + 1)
-            file.seek(checked.length - len(checked.last_line))
-            ending = file.read(len(checked.last_line))
-        return (len(heading), ending) == (checked.heading_bytes, checked.last_line)
+            heading = file.readline(record.heading_bytes + 1)
+            file.seek(record.length - len(record.last_line))
+            ending = file.read(len(record.last_line))
+        return (len(heading), ending) == (record.heading_bytes, record.last_line)
 
     def _repair_file(self) -> None:
-        """Makes the file say what is committed."""
-        signed, checked = self.checkpoint, self._checked
+        """Makes the file's first line and length agree with the committed record."""
+        signed, record = self.checkpoint, self._record
         assert signed
-        heading = _heading(signed, checked.heading_bytes)
+        heading = _encode_heading(signed, record.heading_bytes)
         with self.path.open("r+b") as file:
-            if (file.read(len(heading)), self.path.stat().st_size) != (heading, checked.length):
-                file.truncate(checked.length)
+            if (file.read(len(heading)), self.path.stat().st_size) != (heading, record.length):
+                file.truncate(record.length)
                 file.seek(0)
                 file.write(heading)
                 _sync(file)
 
-    def _begin_again(self) -> None:
+    def _reset(self) -> None:
         self._db.close()
         for ending in ("-journal", ""):
             (self._folder / (CHECKED_FILE + ending)).unlink(missing_ok=True)
         self._db = sqlite3.connect(self._folder / CHECKED_FILE)
         self._db.execute("CREATE TABLE checked (id INTEGER PRIMARY KEY, state)")
-        self._checked, self._check = _Checked(), LogCheck(self._db)
+        self._record, self._check = _Record(), LogCheck(self._db)
 
-    def _adopt(self, policy: Policy) -> None:
-        """Checks all of an export that is already there. A kill may have left more at its end."""
+    def _recheck(self, policy: Policy) -> None:
+        """Checks an existing export from its start.
+
+        A crash may have left extra lines at its end.
+        """
         try:
-            export = self._export()
+            export = self._read_export()
             signed = formats.checkpoint_of(export)
             key = policy.key_of(signed)
-            with closing(self.fetch(islice(export.leaves, signed.size))) as found:
-                check_root(found.tree, signed)
-                self.check(found, key)
-                self.keep(found, signed)
-        except (Damaged, Unusable) as fault:
+            with closing(self.fetch(islice(export.leaves, signed.size))) as leaves:
+                check_root(leaves.tree, signed)
+                self.check(leaves, key)
+                self.append(leaves, signed)
+        except (Damaged, Unusable) as error:
             self.close()
             raise Unusable(
-                f"{self.path} cannot be carried on. {fault.detail} Move it away, and the whole "
+                f"{self.path} cannot be carried on. {error.detail} Move it away, and the whole "
                 "log is fetched again."
             ) from None
 
 
-def _heading(signed: Checkpoint, room: int = 0) -> bytes:
-    return msgspec.json.encode(ExportHeading.of(signed)).ljust(room - 1) + b"\n"
+def _encode_heading(signed: Checkpoint, heading_bytes: int = 0) -> bytes:
+    return msgspec.json.encode(ExportHeading.of(signed)).ljust(heading_bytes - 1) + b"\n"
 
 
 def _sync(file: IO[bytes]) -> None:

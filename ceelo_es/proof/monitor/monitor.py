@@ -1,6 +1,6 @@
-"""One look at a server: it holds what is served to what was kept, and keeps it only if all holds.
+"""One poll of a server: checks its log against the saved state, and saves it if it passes.
 
-Raises Damaged if the server is at fault, and BadAnswer if it could not be asked.
+A poll raises Damaged if the server is at fault, and BadResponse if it gave no usable response.
 """
 
 import sqlite3
@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ceelo_es import atomic_files
-from ceelo_es.bounded_http import BadAnswer
+from ceelo_es.bounded_http import BadResponse
 from ceelo_es.domain.games.phrases import all_of, counted, n_events
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof.monitor import evidence
-from ceelo_es.proof.monitor.mirror import CHECKED_FILE, LOG_FILE, Fetched, Mirror
+from ceelo_es.proof.monitor.mirror import CHECKED_FILE, LOG_FILE, Mirror, NewLeaves
 from ceelo_es.proof.monitor.remote import RemoteLog
 from ceelo_es.proof.notices import WARNING
 from ceelo_es.tlog import consistency
@@ -28,14 +28,15 @@ CHECKPOINT_FILE = "checkpoint"
 _LOCK_FILE = "lock"
 
 
-class Seen(NamedTuple):
+class PollResult(NamedTuple):
     checked: list[str]
-    sizes: tuple[int, int]  # of the server's log, and of the part that met the policy
+    # These are the sizes of the server's log and of the part that meets the policy.
+    sizes: tuple[int, int]
 
 
 @contextmanager
 def lock_state_folder(folder: Path) -> Iterator[None]:
-    """SQLite's lock works on every system, and ends with the process."""
+    """Keeps other monitors out. An SQLite lock is portable, and it ends with the process."""
     if (folder / "signing.key").exists():
         raise Unusable(f"{folder} is a server's data folder. Give --state a folder of its own.")
     try:
@@ -58,67 +59,73 @@ def lock_state_folder(folder: Path) -> Iterator[None]:
         ) from None
 
 
-def look(remote: RemoteLog, policy: Policy, folder: Path) -> Seen:
-    """The caller has sole use of the folder."""
+def poll(remote: RemoteLog, policy: Policy, folder: Path) -> PollResult:
+    """Polls the server once. The caller must hold `lock_state_folder`."""
     with ExitStack() as stack:
-        has_copy = remote.has_token or (folder / LOG_FILE).exists()
-        copy = stack.enter_context(closing(Mirror(folder, policy))) if has_copy else None
-        seen = _Look(remote, policy, folder, copy).run()
+        has_mirror = remote.has_token or (folder / LOG_FILE).exists()
+        mirror = stack.enter_context(closing(Mirror(folder, policy))) if has_mirror else None
+        result = _Poll(remote, policy, folder, mirror).run()
     if kinds := ", ".join(evidence.kinds_saved(folder)):
         where = folder / evidence.FOLDER
-        seen.checked.append(
+        result.checked.append(
             f"{WARNING}an earlier run failed, and left evidence in {where}: {kinds}"
         )
-    return seen
+    return result
 
 
-class _Look:
+class _Poll:
     def __init__(
-        self, remote: RemoteLog, policy: Policy, folder: Path, copy: Mirror | None
+        self, remote: RemoteLog, policy: Policy, folder: Path, mirror: Mirror | None
     ) -> None:
-        self._remote, self._policy, self._folder, self._copy = remote, policy, folder, copy
-        # The copy's checkpoint is behind the other after a run with no token.
-        self._all_kept = self._read_kept()
-        self._kept = self._all_kept[-1] if self._all_kept else None
+        self._remote, self._policy, self._folder, self._mirror = remote, policy, folder, mirror
+        # After a run with no token, the mirror's checkpoint is behind the checkpoint file.
+        self._all_saved = self._read_saved()
+        self._saved = self._all_saved[-1] if self._all_saved else None
 
-    def run(self) -> Seen:
-        # The latest comes first even under a quorum: no witness cosigns a fork, so a server
-        # that has forked could show its last cosigned checkpoint for ever.
-        latest = served = self._signed(self._remote.checkpoint())
-        for kept in reversed(self._all_kept):
-            self._hold_to_kept(kept, latest)
+    def run(self) -> PollResult:
+        # The latest checkpoint is checked even under a quorum. No witness cosigns a fork, so a
+        # server that has forked could otherwise show its last cosigned checkpoint forever.
+        latest = served = self._verify_signatures(self._remote.checkpoint())
+        for saved in reversed(self._all_saved):
+            self._check_extends(saved, latest)
         if self._policy.needs_witnesses:
-            served = self._signed(self._remote.checkpoint(witnessed=True))
-            self._hold_together(latest, served)
-        copy = self._copy if self._remote.has_token else None
-        if copy and (copy.size < served.size or not copy.checkpoint):
-            served, of_the_copy = self._extend(copy, served, max(latest, served, key=_size))
+            served = self._verify_signatures(self._remote.checkpoint(witnessed=True))
+            self._check_consistent(latest, served)
+        mirror = self._mirror if self._remote.has_token else None
+        if mirror and (mirror.size < served.size or not mirror.checkpoint):
+            served, mirror_lines = self._extend_mirror(
+                mirror, served, max(latest, served, key=_size)
+            )
         else:
-            self._keep(served)
-            of_the_copy = [f"{copy.path} has no event to add"] if copy else []
-        checked = [*self._policy.check(served), self._against_the_kept(served)]
+            self._save_checkpoint(served)
+            mirror_lines = [f"{mirror.path} has no event to add"] if mirror else []
+        checked = [*self._policy.check(served), self._describe_growth(served)]
         if (waiting := latest.size - served.size) > 0:
             later = counted(
                 waiting, "later event extends it, and waits", "later events extend it, and wait"
             )
             checked.append(f"{later} for the quorum")
-        return Seen([*checked, *of_the_copy], (max(latest.size, served.size), served.size))
+        return PollResult([*checked, *mirror_lines], (max(latest.size, served.size), served.size))
 
-    def _against_the_kept(self, served: Checkpoint) -> str:
-        if self._kept is None:
+    def _describe_growth(self, served: Checkpoint) -> str:
+        if self._saved is None:
             return "none was kept before, so later runs hold the server to this one"
-        if self._kept.size <= served.size:
-            return f"it extends the kept checkpoint of {n_events(self._kept.size)}"
-        return f"the kept checkpoint of {n_events(self._kept.size)} extends it, and stays"
+        if self._saved.size <= served.size:
+            return f"it extends the kept checkpoint of {n_events(self._saved.size)}"
+        return f"the kept checkpoint of {n_events(self._saved.size)} extends it, and stays"
 
-    def _read_kept(self) -> list[Checkpoint]:
-        """Smallest first."""
+    def _read_saved(self) -> list[Checkpoint]:
+        """Returns the saved checkpoints, smallest first."""
         path = self._folder / CHECKPOINT_FILE
-        filed = read_checkpoint(path) if path.exists() else None
-        found = {it.body: it for it in (self._copy and self._copy.checkpoint, filed) if it}
-        for kept in found.values():
+        from_file = read_checkpoint(path) if path.exists() else None
+        found = {
+            checkpoint.body: checkpoint
+            for checkpoint in (self._mirror and self._mirror.checkpoint, from_file)
+            if checkpoint
+        }
+        for saved in found.values():
             try:
-                self._policy.key_of(kept)
+                self._policy.key_of(saved)
             except Damaged as damage:
                 raise Unusable(
                     f"What is kept in {self._folder} is damaged, or of another key. "
@@ -126,13 +133,13 @@ class _Look:
                 ) from None
         return sorted(found.values(), key=_size)
 
-    def _signed(self, served: Checkpoint) -> Checkpoint:
-        """Without the signatures that mean nothing here, which could be any size."""
+    def _verify_signatures(self, served: Checkpoint) -> Checkpoint:
+        """Verifies a checkpoint, and drops unknown keys' signatures, which can be any size."""
         try:
-            if self._kept and served.origin != self._kept.origin:
+            if self._saved and served.origin != self._saved.origin:
                 raise OtherKey(f"It now signs as {served.origin[:200]!r}.")
             key = self._policy.key_of(served)
-            cosignatures = [it.line for it in self._policy.cosignatures(served).values()]
+            cosignatures = [found.line for found in self._policy.cosignatures(served).values()]
         except OtherKey as other:
             raise self._alarm(
                 "key",
@@ -145,30 +152,32 @@ class _Look:
         lines = "".join([key.line(key.signatures_on(served)[0]), *cosignatures])
         return Checkpoint.parse(f"{served.body}\n{lines}")
 
-    def _hold_to_kept(self, kept: Checkpoint, latest: Checkpoint) -> None:
-        if latest.size >= kept.size:
-            self._hold_together(kept, latest)
+    def _check_extends(self, saved: Checkpoint, latest: Checkpoint) -> None:
+        if latest.size >= saved.size:
+            self._check_consistent(saved, latest)
             return
-        if self._copy and (copied := self._copy.checkpoint) and copied.size >= latest.size:
-            self._hold_together(copied, latest, self._copy.consistency)
+        if self._mirror and (mirrored := self._mirror.checkpoint) and mirrored.size >= latest.size:
+            self._check_consistent(mirrored, latest, self._mirror.consistency)
         raise self._alarm(
             "shorter",
-            f"The server's log has shrunk: it has {n_events(latest.size)}, and {kept.size} were "
+            f"The server's log has shrunk: it has {n_events(latest.size)}, and {saved.size} were "
             "signed. It was cut, or this is an older copy or a fork. Once it has grown past "
-            f"{kept.size}, another run can prove a fork.",
+            f"{saved.size}, another run can prove a fork.",
             latest,
         )
 
-    def _hold_together(self, ours: Checkpoint, new: Checkpoint, own: Prover | None = None) -> None:
-        """The server must prove that the larger extends the smaller, unless our `own` copy can."""
+    def _check_consistent(
+        self, ours: Checkpoint, new: Checkpoint, local: Prover | None = None
+    ) -> None:
+        """Requires a proof that the larger extends the smaller, from `local` or the server."""
         smaller, larger = sorted((ours, new), key=_size)
-        root, proof = consistency.ask(own or self._remote.consistency, smaller, larger)
-        if root is None and not own:
-            said = (
+        root, proof = consistency.prove_root(local or self._remote.consistency, smaller, larger)
+        if root is None and not local:
+            message = (
                 f"The server does not prove that its log of {n_events(larger.size)} extends the "
                 f"one of {smaller.size} that it signed."
             )
-            raise self._alarm("unproved", said, new, ours, proof)
+            raise self._alarm("unproved", message, new, ours, proof)
         if root not in (None, smaller.root):
             folder = evidence.save_fork(self._folder, ours, new, proof)
             raise Damaged(
@@ -177,62 +186,66 @@ class _Look:
                 f"  {evidence.compare_command(folder, self._policy.key_of(new))}"
             )
 
-    def _extend(
-        self, copy: Mirror, least: Checkpoint, held: Checkpoint
+    def _extend_mirror(
+        self, mirror: Mirror, minimum: Checkpoint, verified: Checkpoint
     ) -> tuple[Checkpoint, list[str]]:
-        """Gives the checkpoint that the copy now ends on, and what was checked.
+        """Fetches new events. Returns the mirror's new checkpoint, and what was checked.
 
-        The export must reach `least`. `held` is the largest checkpoint that has passed.
+        The export must be at least as long as `minimum`. `verified` is the largest checkpoint that
+        has passed so far.
         """
-        start = copy.size
+        start = mirror.size
         with ExitStack() as stack:
             with self._remote.export(start, self._policy.needs_witnesses) as (claimed, leaves):
-                signed = self._signed(claimed)
-                if signed.size < least.size:
-                    raise BadAnswer(f"Its export has {n_events(signed.size)} of {least.size}.")
-                new = stack.enter_context(closing(copy.fetch(leaves)))
-            self._hold_together(held, signed)
-            checked = self._check_events(copy, new, signed)
-            self._keep(signed)
-            copy.keep(new, signed)
-        added = f"{copy.path} has {all_of(signed.size, 'event')}, {signed.size - start} of them new"
+                signed = self._verify_signatures(claimed)
+                if signed.size < minimum.size:
+                    raise BadResponse(f"Its export has {n_events(signed.size)} of {minimum.size}.")
+                new = stack.enter_context(closing(mirror.fetch(leaves)))
+            self._check_consistent(verified, signed)
+            checked = self._check_events(mirror, new, signed)
+            self._save_checkpoint(signed)
+            mirror.append(new, signed)
+        added = (
+            f"{mirror.path} has {all_of(signed.size, 'event')}, {signed.size - start} of them new"
+        )
         return signed, [added, *checked]
 
-    def _check_events(self, copy: Mirror, new: Fetched, signed: Checkpoint) -> list[str]:
+    def _check_events(self, mirror: Mirror, new: NewLeaves, signed: Checkpoint) -> list[str]:
         if new.tree.root() != signed.root:
-            said = "The events that the server sent are not those that it signed."
-            raise self._alarm("unsigned", said, signed)
-        key, earliest = self._policy.key_of(signed), next(iter(self._all_kept), None)
+            message = "The events that the server sent are not those that it signed."
+            raise self._alarm("unsigned", message, signed)
+        key, earliest = self._policy.key_of(signed), next(iter(self._all_saved), None)
         try:
-            return copy.check(new, key, earliest)
+            return mirror.check(new, key, earliest)
         except Damaged as damage:
-            write = partial(copy.write_with, new, signed)
+            write = partial(mirror.write_export, new, signed)
             folder = evidence.save_events(self._folder, earliest, signed, write)
             raise Damaged(
                 f"{damage.detail} Nothing new was kept. The evidence is in {folder}, and anyone "
                 f"can check it:\n  {evidence.verify_command(folder, key)}"
             ) from None
 
-    def _keep(self, served: Checkpoint) -> None:
+    def _save_checkpoint(self, served: Checkpoint) -> None:
         try:
             self._policy.check(served)
-        except Damaged as lack:  # as when this policy asks more than the server's
-            raise BadAnswer(lack.detail) from None
-        if served != self._kept and served.size >= (self._kept.size if self._kept else 0):
+        except Damaged as error:
+            # This happens when our policy asks for more witnesses than the server's does.
+            raise BadResponse(error.detail) from None
+        if served != self._saved and served.size >= (self._saved.size if self._saved else 0):
             atomic_files.write_text(self._folder / CHECKPOINT_FILE, served.text)
 
     def _alarm(
         self,
         kind: str,
-        said: str,
+        message: str,
         served: Checkpoint,
         ours: Checkpoint | None = None,
         proof: Proof | None = None,
     ) -> Damaged:
-        """For a failure that the files record, but cannot prove to a stranger."""
-        folder = evidence.save_suspicion(self._folder, kind, ours or self._kept, served, proof)
+        """Saves and describes a failure that the files record but cannot prove to a third party."""
+        folder = evidence.save_suspicion(self._folder, kind, ours or self._saved, served, proof)
         where = f"is in {folder}" if folder else "is not saved, since the evidence folder is full"
-        return Damaged(f"{said} Nothing new was kept. What the server sent {where}.")
+        return Damaged(f"{message} Nothing new was kept. What the server sent {where}.")
 
 
 def _size(checkpoint: Checkpoint) -> int:

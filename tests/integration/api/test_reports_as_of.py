@@ -32,7 +32,7 @@ def without_names(text):
 
 def test_report_prints_the_servers_csv_at_that_size(api, tmp_path, monkeypatch):
     monkeypatch.setattr("ceelo_es.store.scratch._EVENTS_IN_A_COMMIT", 50)
-    monkeypatch.setattr("ceelo_es.proof.streams._MOST_IN_MEMORY", 3)
+    monkeypatch.setattr("ceelo_es.proof.streams._MAX_CACHED", 3)
     early = api.play(api.players(2), stake=5)
     smaller = size_of(api)
     (ada, ben, *_), ny, playing = scenes.everything(api)

@@ -316,7 +316,7 @@ def test_a_file_that_is_no_vault_is_named_and_left_as_it_is(lite, front, client_
 
 
 def test_a_vault_keeps_the_matches_that_were_signed_in_last(tmp_path, monkeypatch):
-    monkeypatch.setattr(vaults, "_MOST_MATCHES", 3)
+    monkeypatch.setattr(vaults, "_MAX_MATCHES", 3)
     monkeypatch.setattr(vaults, "_RECORDS_BETWEEN_PRUNINGS", 2)
     vault, signed = vaults.Vault(tmp_path / "vault"), vaults.Signed("", None, 0, "sit", "")
     for match in "abcade":

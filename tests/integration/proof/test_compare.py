@@ -32,9 +32,9 @@ def test_a_true_proof_shows_the_root_at_every_smaller_size(size):
     larger = checkpoint(LEAVES[:size])
     for old in range(1, size + 1):
         honest, forked = checkpoint(LEAVES[:old]), checkpoint([*LEAVES[: old - 1], b"other"])
-        assert consistency.ask(prover_of(LEAVES), honest, larger).root == honest.root
+        assert consistency.prove_root(prover_of(LEAVES), honest, larger).root == honest.root
         # No consistency proof of any two sizes holds the hash of the first leaf.
-        shown = consistency.ask(prover_of(LEAVES), forked, larger).root
+        shown = consistency.prove_root(prover_of(LEAVES), forked, larger).root
         assert shown == (None if old == 1 < size else honest.root)
 
 
@@ -48,9 +48,9 @@ def test_no_false_proof_shows_anything(size):
         if len(true) > 1:  # the same bytes, cut in another place
             false.append([true[0] + true[1][:1], true[1][1:], *true[2:]])
         for hashes in false:
-            assert consistency.root_by(Proof(old, size, hashes), smaller, larger) is None
+            assert consistency.root_from_proof(Proof(old, size, hashes), smaller, larger) is None
         for other in range(size + 2):  # a true proof of other sizes cannot frame the log
-            shown = consistency.root_by(prover_of(LEAVES)(other, size + 1), smaller, larger)
+            shown = consistency.root_from_proof(prover_of(LEAVES)(other, size + 1), smaller, larger)
             assert shown in (None, smaller.root)
 
 

@@ -138,7 +138,7 @@ def test_a_proof_that_fails_is_an_alarm_but_no_proof(lite, watch):
 
 
 def test_each_shorter_log_is_saved_while_there_is_room(lite, open_api, watch, monkeypatch):
-    monkeypatch.setattr("ceelo_es.proof.monitor.evidence._MOST_SUSPICIONS", 2)
+    monkeypatch.setattr("ceelo_es.proof.monitor.evidence._MAX_SUSPICIONS", 2)
     fork = open_api(copy_of(lite))
     lite.players(9), watch.passes()
     watch.server.answer = passing_to(fork)
@@ -247,7 +247,7 @@ def test_any_nonsense_is_status_2_with_its_cause(lite, watch, monkeypatch, route
         if answers is ways.SLOW:
             monkeypatch.setattr("ceelo_es.limits.EXPORT_SECONDS", 0.4)
             if route != "audit/log":
-                monkeypatch.setattr(remote, "_SHORT", Bounds(0.4, 2**17))
+                monkeypatch.setattr(remote, "_SHORT_BOUNDS", Bounds(0.4, 2**17))
         for answer in answers.values():
             watch.server.answer = lambda it, bad=answer: (bad if route in it.path else honest)(it)
             watch.fails(2, said, *watch.token)

@@ -1,4 +1,4 @@
-"""The replies that a player's program lives on. Fields that a later server adds are ignored."""
+"""The typed responses that a player's program uses. Unknown fields are ignored."""
 
 from datetime import datetime
 from typing import Any, TypeVar
@@ -144,7 +144,7 @@ class FeedPage(Struct, frozen=True):
     after: int
 
 
-def typed(value: object, kind: type[T]) -> T:
+def parse_response(value: object, kind: type[T]) -> T:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
