@@ -3,31 +3,46 @@ PYTHON ?= $(shell command -v python3.11 || echo python3)
 SERVE := .venv/serve
 TEST := .venv/test
 PAGES := .ci/pages
-PYTEST := $(TEST)/bin/pytest -n 2 --dist loadfile
+PYTEST := $(TEST)/bin/pytest --dist worksteal
+LINTERS := lint-style lint-format lint-types lint-imports lint-page-style lint-page-types
 
-.PHONY: serve test test-long lint bench pins
+.PHONY: serve test test-long lint $(LINTERS) bench pins
 
 serve: $(SERVE)/installed
 	@exec $(SERVE)/bin/ceelo serve $(ARGS)
 
 test: $(TEST)/installed
-	$(PYTEST) -m 'not long' $(ARGS)
+	$(PYTEST) -n 2 -m 'not long' $(ARGS)
 
+# These tests often wait for a server or a browser, so three workers fit on two cores.
 test-long: $(TEST)/installed $(PAGES)/node_modules/installed
-	$(PYTEST) -m long $(ARGS)
+	$(PYTEST) -n 3 -m long $(ARGS)
 
-lint: $(TEST)/installed $(PAGES)/node_modules/installed
+# Each linter is a target, so that `make --keep-going lint` reports the findings of all of them.
+lint: $(LINTERS)
+
+lint-style: $(TEST)/installed
 	$(TEST)/bin/ruff check .
+
+lint-format: $(TEST)/installed
 	$(TEST)/bin/ruff format --check .
+
+lint-types: $(TEST)/installed
 	$(TEST)/bin/mypy
+
+lint-imports: $(TEST)/installed
 	$(TEST)/bin/lint-imports
+
+lint-page-style: $(PAGES)/node_modules/installed
 	$(PAGES)/node_modules/.bin/eslint --config $(PAGES)/eslint.config.js api/web
+
+lint-page-types: $(PAGES)/node_modules/installed
 	$(PAGES)/node_modules/.bin/tsc --project $(PAGES)
 
 bench: $(TEST)/installed
 	$(TEST)/bin/python -m tests.bench $(ARGS)
 
-# After a change to the dependencies. It needs uv.
+# Run this after a change to the dependencies. It needs uv.
 pins:
 	uv pip compile pyproject.toml --extra test --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file .ci/pins.txt
