@@ -182,6 +182,7 @@ def test_a_form_whose_reply_is_cut_acts_once_across_a_reload(site, visit, networ
     assert page.evaluate("Object.keys(localStorage).filter((it) => it.includes('.act.'))") == []
 
 
+@pytest.mark.quick
 def test_only_the_one_module_sends_a_command():
     scripts = {it.name: it.read_text() for it in (ROOT / "api/web").rglob("*.js")}
     assert [name for name, text in scripts.items() if '"POST"' in text] == ["acts.js"]

@@ -72,6 +72,7 @@ def test_it_catches_a_planted_fault(serve, fault):
     assert fault in Bank([server]).run(lambda strike: None, 15)
 
 
+@pytest.mark.quick
 def test_a_lost_reply_to_a_commit_pays_once(open_api, cluster, tmp_path):
     location = Location(tmp_path / "data", cluster.new_database())
     with Proxy(cluster.port) as proxy:

@@ -28,6 +28,7 @@ def run(tmp_path):
         process.communicate()
 
 
+@pytest.mark.quick
 def test_each_is_short():
     assert (BOT.count("\n") <= 40, CHAT.count("\n") <= 50) == (True, True)
 

@@ -14,10 +14,10 @@ TESTS = [
     "tests/integration/api/test_http.py",
     "tests/integration/api/test_exports.py",
     "tests/unit/test_nicknames.py",
-    "tests/fixtures",
+    "tests/integration/store/test_released_formats.py",
     "tests/e2e/test_limits.py::test_sizes_and_amounts",
     "tests/e2e/test_lifecycle.py::test_each_request_has_a_log_line_and_a_count_and_no_secret_leaks",
-    "tests/e2e/test_postgres_days.py::test_a_query_that_is_only_long_is_waited_for",
+    "tests/e2e/test_postgres_failures.py::test_a_query_that_is_only_long_is_waited_for",
     "tests/e2e/test_stalls.py::test_commands_whose_clients_have_gone_are_dropped",
 ]
 

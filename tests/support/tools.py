@@ -1,8 +1,9 @@
-"""Outside programs, and waiting for other processes."""
+"""Helpers that find and run programs, choose ports, and wait for other processes."""
 
 import contextlib
 import io
 import os
+import random
 import resource
 import shutil
 import socket
@@ -19,13 +20,14 @@ ROOT = Path(__file__).parents[2]
 
 
 def missing(what):
+    """Skips the test, or fails it if REQUIRE_TOOLS is set, as it is in `.ci/run`."""
     if os.environ.get("REQUIRE_TOOLS"):
         pytest.fail(f"{what} is not installed")
     pytest.skip(f"{what} is not installed")
 
 
 def need(*names):
-    """The path of the first of these programs that is installed."""
+    """Returns the path of the first of these programs that is installed."""
     return next(filter(None, map(shutil.which, names)), None) or missing(names[0])
 
 
@@ -42,23 +44,37 @@ def fast_temporary_folder():
     return tempfile.gettempdir()
 
 
+def _ports_of_this_worker():
+    """Each of pytest's workers has ports of its own, below the ephemeral range."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    ports = range(11_000 + worker % 32, 32_000, 32)
+    return random.sample(ports, len(ports))  # Another run of the tests picks another order.
+
+
+_PORTS = _ports_of_this_worker()
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Returns a port that stays free while a server starts, which an ephemeral one may not."""
+    for _ in range(len(_PORTS)):
+        _PORTS.append(port := _PORTS.pop(0))
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
 
 
 def is_listened_on(port):
-    with socket.socket() as knock:
-        return knock.connect_ex(("127.0.0.1", port)) == 0
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def allow_many_connections():
-    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 20_000), most))
+    hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard_limit, 20_000), hard_limit))
 
 
 def eventually(check, seconds=30):
-    """For real servers only, whose clocks freezegun cannot reach."""
+    """Polls until `check` is true. Use it only for real servers, which freezegun cannot reach."""
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, "it never came true"
@@ -66,7 +82,7 @@ def eventually(check, seconds=30):
     return result
 
 
-class Ran(NamedTuple):
+class CommandResult(NamedTuple):
     status: int
     out: str
     err: str
@@ -77,7 +93,7 @@ def flags_of(location):
 
 
 def ceelo(*arguments, at=None):
-    """Runs the command in this process."""
+    """Runs the `ceelo` command in this process, on the store at the location `at`."""
     arguments = [*map(str, arguments), *(flags_of(at) if at else ())]
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     with (
@@ -86,4 +102,6 @@ def ceelo(*arguments, at=None):
         pytest.raises(SystemExit) as exit_,
     ):
         main(arguments)
-    return Ran(exit_.value.code, *(text.buffer.getvalue().decode() for text in (out, err)))
+    return CommandResult(
+        exit_.value.code, *(text.buffer.getvalue().decode() for text in (out, err))
+    )

@@ -109,6 +109,7 @@ def test_at_plain_tables_they_win_hugely():
 
 
 @pytest.mark.parametrize("withholds", [False, True])
+@pytest.mark.long
 def test_at_sealed_tables_they_do_no_better_than_the_odds(withholds):
     it = takings(is_sealed=True, withholds=withholds)
     assert it.net < it.fair + 3 * it.spread
@@ -116,6 +117,7 @@ def test_at_sealed_tables_they_do_no_better_than_the_odds(withholds):
     is_in_the_docs(it)
 
 
+@pytest.mark.long
 def test_they_would_win_if_the_dice_ignored_the_marks_link(monkeypatch):
     shares = sealed.SealedDice.shares
     monkeypatch.setattr(sealed.SealedDice, "shares", lambda *it: shares(*it)[:1])
