@@ -14,7 +14,7 @@ from ceelo_es import atomic_files
 from ceelo_es.errors import Damaged, TooNew, Unusable
 from ceelo_es.store import cosignatures
 from ceelo_es.store.checkpoints import parse_note
-from ceelo_es.store.intact import leaves_matching
+from ceelo_es.store.integrity import leaves_matching
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.migrations import text_encoding
 from ceelo_es.store.store import Store

@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 import psycopg
 from eventsourcing.persistence import InfrastructureFactory
@@ -223,6 +223,10 @@ class _Datastore(PostgresDatastore):
             originator_id_type="text",
         )
         self.database = database
+
+    def __enter__(self) -> Self:
+        """Leaves the library's pool closed. The base method would open it in `with store:`."""
+        return self
 
     def register_type_adapters(self) -> None:
         """Works like the base method, but quotes the schema's name, which may have capitals."""

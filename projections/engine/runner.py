@@ -17,7 +17,7 @@ from ceelo_es.domain.times import SECOND
 from ceelo_es.errors import Damaged, Unavailable
 from ceelo_es.progress import Progress, ignore_progress
 from ceelo_es.store.database import BadStatement, Database
-from ceelo_es.store.intact import intact_leaves
+from ceelo_es.store.integrity import intact_leaves
 from ceelo_es.store.sqlite import Corrupt
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.merkle import leaf_hash

@@ -17,6 +17,7 @@ from ceelo_es.errors import CeeloError
 from ceelo_es.proof.dice import CommittedDice
 from ceelo_es.proof.referee import Referee
 from ceelo_es.store.location import Location
+from ceelo_es.store.writer import Transaction
 from tests.support.given import MATCH, A, B, given, ny, table
 from tests.support.seeding import seed_randomness
 
@@ -123,7 +124,7 @@ def test_nothing_is_parsed_or_rendered_under_the_write_lock(lite, monkeypatch):
 
         monkeypatch.setattr(owner, name, watched)
 
-    for owner, name in ((parsing, "body_of"), (lite.store, "save"), (serializers, "state")):
+    for owner, name in ((parsing, "body_of"), (Transaction, "save"), (serializers, "state")):
         watch(owner, name)
     lite.create(ada)
     assert locked == {"body_of": False, "save": True, "state": False}

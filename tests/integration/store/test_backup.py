@@ -94,7 +94,7 @@ def test_a_damaged_backup_is_refused_before_anything_is_written(lite, file, tmp_
 
 
 def resealed(whole, change):
-    """The backup with its lines changed, and its own hash made right again."""
+    """Rewrites the backup with its lines changed, and with a hash that matches them."""
     lines = b"".join(change(gzip.decompress(whole).splitlines(True)[:-1]))
     ending = {"type": "end", "sha256": sha256(lines).hexdigest()}
     return gzip.compress(lines + json.dumps(ending).encode() + b"\n")

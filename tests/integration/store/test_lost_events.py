@@ -1,4 +1,4 @@
-"""Each way in which a process can know that the store has lost events."""
+"""Tests each way in which a process can detect that the store has lost events."""
 
 import sqlite3
 from contextlib import closing
@@ -29,7 +29,7 @@ def test_a_server_that_wrote_them_knows_though_another_has_written_since(api, op
     for other in (unaware, open_api(api.location)):
         assert other.pay(cy, dee, 1).refusal == WENT_BACK
         assert other.get("/v1/log/checkpoint").refusal == WENT_BACK
-    assert api.balance(ada) == 9_996  # reads go on, and show what the store has
+    assert api.balance(ada) == 9_996  # Reads still work, and show what the store has.
     assert "has lost events" in ceelo("audit", at=api.location).out
 
 
