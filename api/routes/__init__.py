@@ -1,1 +1,1 @@
-"""One blueprint for each resource. A view only translates."""
+"""One blueprint for each resource. A view only translates between HTTP and the application."""

@@ -134,7 +134,13 @@ AuditList(
 )
 
 AuditList(
-    "events", TREE, _events_page, replies.LoggedEvent, queries.Events, parties=("actor", "about")
+    "events",
+    TREE,
+    _events_page,
+    replies.LoggedEvent,
+    queries.Events,
+    parties=("actor", "about"),
+    csv_columns=(*replies.Event().fields, "position", "actor_name", "about", "about_name", "match"),
 ).add_routes(routes, "list_events", "Every event of every stream, with its position in the log.")
 
 

@@ -57,6 +57,8 @@ class AuditList:
     parties: Sequence[str]
     cursor_key: Any = INTEGER_KEY
     formats: Sequence[str] = ("csv",)
+    # The CSV columns, if their order is not that of the row's fields.
+    csv_columns: Sequence[str] = ()
     # A summary is computed whole for each page, so all its pages use the first page's log size.
     is_summary: bool = False
     # A verifiable list takes `size` and states its root, and `ceelo report` can reproduce it.
@@ -65,11 +67,11 @@ class AuditList:
 
     @property
     def query(self) -> type[Schema]:
-        return queries.stamped(self.filters) if self.is_verifiable else self.filters
+        return queries.with_log_size(self.filters) if self.is_verifiable else self.filters
 
     def add_routes(self, routes: Routes, operation: str, description: str) -> None:
         path = f"/v1/audit/{self.name}"
-        extra_fields = dict(replies.STAMP) if self.is_verifiable else {}
+        extra_fields = dict(replies.PROVENANCE) if self.is_verifiable else {}
         if self.can_be_provisional:
             extra_fields["provisional"] = replies.PROVISIONAL
         headers = dict(_HEADER_BY_FIELD[field] for field in extra_fields)
@@ -94,7 +96,8 @@ class AuditList:
 
     def as_csv(self, export: Export, filters: Filters, names: Reader | None) -> Iterator[str]:
         """Yields the list as CSV. Without `names`, the name columns are empty."""
-        return csv_format.as_csv(self.row().fields, self._pages(export, filters, names))
+        columns = self.csv_columns or self.row().fields
+        return csv_format.as_csv(columns, self._pages(export, filters, names))
 
     def _list(self, call: Call) -> Reply | Response:
         if (format := call.query.get("format", "json")) != "json":

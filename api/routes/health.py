@@ -1,4 +1,4 @@
-"""Whether this server takes commands."""
+"""The health check, which says whether this server can accept commands."""
 
 from api.http.routing import Call, Routes
 from api.schemas import replies
@@ -16,10 +16,11 @@ def get_health(call: Call) -> Json:
     services = call.services
     services.bus.writer.probe()
     try:
+        # A nearly full disk can have room for a command but not for its projections.
         with services.projections.view(TREE):
-            pass  # a nearly full disk can take a command and not its projections
-    except Unavailable as trouble:
-        if trouble.code == "store_unavailable":
+            pass
+    except Unavailable as error:
+        if error.code == "store_unavailable":
             raise
     return {
         "status": "ok",

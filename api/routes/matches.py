@@ -1,4 +1,4 @@
-"""Reading matches: their state, events, stream and replay, and the odds."""
+"""The routes that read matches: their state, events, stream and replay, and the odds."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -33,20 +33,24 @@ WATCHER = "ceelo.watcher"
 def list_matches(call: Call) -> Json:
     """List matches, newest first. The period is of their creation."""
     pager, viewer = Pager(call), None if call.caller.is_staff else call.caller.id
+    # These filters have the value "me", which stands for the caller's id.
     own = dict.fromkeys(call.query.keys() & {"turn", "guest"}, call.caller.id)
     if own:
         call.caller.require(PLAYERS)
     with call.services.projections.view(lobby.LOBBY) as view:
-        found = lobby.newest(view, call.query | own, pager.paging, viewer)
-    return pager.reply(found, partial(serializers.states, call.services.reader))
+        rows = lobby.newest(view, call.query | own, pager.paging, viewer)
+    return pager.reply(rows, partial(serializers.states, call.services.reader))
 
 
 @routes.read("/v1/matches/<id>", replies.Match, query=queries.Invited, etag=True)
 def get_match(call: Call) -> Reply | Response:
     """The state of a match."""
     match = visible_match(call)
-    shown = partial(serializers.states, call.services.reader, [match])
-    return _unless_known(call, match, lambda: shown()[0], match.people)
+
+    def serialize() -> structs.Match:
+        return serializers.state(match, call.services.reader.names(match.people()))
+
+    return _conditional_reply(call, match, serialize, match.people)
 
 
 @routes.read("/v1/matches/<id>/events", page(replies.Event), query=queries.MatchEvents, etag=True)
@@ -55,11 +59,11 @@ def list_match_events(call: Call) -> Reply | Response:
     match, pager = visible_match(call), Pager(call)
     after = max(call.query.get("after", 0), pager.paging.after or 0)
 
-    def one_page() -> Json:
+    def load_page() -> Json:
         events = call.services.store.stream(match.id, after, match.version, pager.paging.limit)
         return pager.reply([(event.version, serializers.event(event)) for event in events])
 
-    return _unless_known(call, match, one_page)
+    return _conditional_reply(call, match, load_page)
 
 
 @routes.read("/v1/matches/<id>/side-bets", replies.Offers, query=queries.Offers, etag=True)
@@ -71,7 +75,7 @@ def list_offers(call: Call) -> Reply | Response:
         offers.append({"seat": seat, "on": on, "odds": odds.as_text(against)})
         if "amount" in call.query:
             offers[-1]["payout"] = side_bets.payout(call.query["amount"], against)
-    return _unless_known(call, match, lambda: {"offers": offers})
+    return _conditional_reply(call, match, lambda: {"offers": offers})
 
 
 @routes.read("/v1/matches/<id>/invite", replies.Invite, who=SIGNED_IN)
@@ -87,12 +91,15 @@ def get_replay(call: Call) -> Reply | Response:
     version, round = call.query.get("version"), call.query.get("round")
     try:
         match = visible_match(call)
-    except Damaged:  # the referee takes events that do not fit, and says which they are
-        match = _seen(call, replays.of(call.id).latest)
-    if _is_known(call, match, match.everyone):
+    except Damaged:
+        # A replay tolerates events that cannot be applied, and reports them as findings.
+        match = _require_visible(call, replays.of(call.id).latest)
+    if _is_cached(call, match, match.everyone):
         return Response(status=304, headers=[etag(match.version)])
-    told = replays.of(call.id)
-    return Reply(serializers.replayed(told, version, round), headers=[etag(told.latest.version)])
+    replay = replays.of(call.id)
+    return Reply(
+        serializers.replayed(replay, version, round), headers=[etag(replay.latest.version)]
+    )
 
 
 @routes.read(
@@ -140,9 +147,9 @@ def list_frames(call: Call) -> structs.Frames:
 @routes.read("/v1/options", Options, query=queries.NewTable)
 def get_options(call: Call) -> Json:
     """The options that a new table would have, with its defaults and its buy-in. It opens none."""
-    asked = dict(call.query)
-    game = registry.newest(asked.pop("rules"))
-    return asdict(game.choose_options(asked))
+    options = dict(call.query)
+    game = registry.newest(options.pop("rules"))
+    return asdict(game.choose_options(options))
 
 
 @routes.read("/v1/odds", replies.Chances, query=queries.Odds)
@@ -156,27 +163,37 @@ def get_odds(call: Call) -> Json:
 
 
 def visible_match(call: Call) -> Match:
-    return _seen(call, call.services.reader.load(Match, call.id))
+    """Loads the match in the path, if the caller may see it."""
+    return _require_visible(call, call.services.reader.load(Match, call.id))
 
 
-def _seen(call: Call, match: Match) -> Match:
+def _require_visible(call: Call, match: Match) -> Match:
     return visible(match, call.caller, call.query.get("invite"), call.services.keys)
 
 
-def _unless_known(
-    call: Call, match: Match, reply: Callable[[], object], named: Callable[[], Iterable[str]] = list
+def _conditional_reply(
+    call: Call,
+    match: Match,
+    reply: Callable[[], object],
+    players_named: Callable[[], Iterable[str]] = list,
 ) -> Reply | Response:
-    if _is_known(call, match, named):
+    """Returns 304 if the client's copy is current. Only otherwise does it call `reply`."""
+    if _is_cached(call, match, players_named):
         return Response(status=304, headers=[etag(match.version)])
     return Reply(reply(), headers=[etag(match.version)])
 
 
-def _is_known(call: Call, match: Match, named: Callable[[], Iterable[str]]) -> bool:
-    """A rename changes the reply and not the version, so after one no copy is known to be good."""
-    known = parsing.versions_in(call.header("If-None-Match") or "")
-    if known is None:
+def _is_cached(call: Call, match: Match, players_named: Callable[[], Iterable[str]]) -> bool:
+    """Returns whether If-None-Match shows that the client already has the current reply.
+
+    Renaming a player changes the reply but not the match's version, so it invalidates the ETag.
+    """
+    versions = parsing.versions_in(call.header("If-None-Match") or "")
+    if versions is None:  # The header is `*`.
         return True
-    return match.version in known and not call.services.store.renamed_since(match, named())
+    if match.version not in versions:
+        return False
+    return not call.services.store.renamed_since(match, players_named())
 
 
 def _chance_of(result: str) -> Json:

@@ -1,4 +1,4 @@
-"""The commands on matches."""
+"""The routes for the commands on a match."""
 
 from collections.abc import Callable
 from typing import Any
@@ -35,13 +35,14 @@ _AGAINST_A_BOT = {
 }
 
 
-def _played(call: Call, result: Result) -> Reply:
+def _played_reply(call: Call, result: Result) -> Reply:
     match = result.first(Match)
     reply = structs.Played(
         serializers.state(match, result.names),
         [serializers.event(event) for event in result.events if event.stream == match.id],
     )
-    if result.events[0].version > 1:
+    created_the_match = result.events[0].version == 1
+    if not created_the_match:
         return Reply(reply, 200, [etag(match.version)])
     if match.options.private:
         invited = invitation(call, match)
@@ -49,13 +50,14 @@ def _played(call: Call, result: Result) -> Reply:
     return Reply(reply, 201, [etag(match.version), ("Location", f"/v1/matches/{match.id}")])
 
 
-def _on_match(
+def _match_command(
     action: str, body: type[Schema], example: Json, query: type[Schema] = requests.Nothing
 ) -> Callable[[F], F]:
+    """Declares the route of a command on an existing match."""
     return routes.command(
         f"/v1/matches/<id>/{action}",
         replies.Played,
-        _played,
+        _played_reply,
         body=body,
         examples={action: example},
         query=query,
@@ -67,20 +69,20 @@ def _on_match(
 @routes.command(
     "/v1/matches",
     replies.Played,
-    _played,
+    _played_reply,
     body=requests.NewMatch,
     examples=_AGAINST_A_BOT,
     statuses=[201],
 )
 def create_match(call: Call) -> CreateMatch:
     """Open a table, and take seat 0."""
-    return CreateMatch(**_new_table(call))
+    return CreateMatch(**_new_match_arguments(call))
 
 
 @routes.command(
     "/v1/quick-match",
     replies.Played,
-    _played,
+    _played_reply,
     body=requests.QuickMatch,
     examples={"ny for a stake": {"rules": "ny", "stake": 10, **SEEDED}},
     statuses=[200, 201],
@@ -91,76 +93,79 @@ def quick_match(call: Call) -> QuickMatch:
     You are seated at the oldest such table that you are not at (200), or else open one (201).
     The match starts as its last seat is taken.
     """
-    return QuickMatch(**_new_table(call))
+    return QuickMatch(**_new_match_arguments(call))
 
 
-@_on_match("join", requests.Joining, SEEDED, queries.Invited)
+@_match_command("join", requests.Joining, SEEDED, queries.Invited)
 def join(call: Call) -> Play:
     """Take the next seat, and pay the buy-in."""
     joining = Join(call.caller.id, call.body.get("seed", ""), call.body.get("seal"))
-    return Play(joining, **_the_match(call))
+    return Play(joining, **_match_arguments(call))
 
 
-@_on_match("start", requests.Seed, SEEDED)
+@_match_command("start", requests.Seed, SEEDED)
 def start(call: Call) -> Play:
     """Start the match, as its host.
 
     Give a fresh seed, and If-Match so that no seat has changed since you chose it.
     """
-    return Play(Start(call.caller.id, **call.body), **_the_match(call))
+    return Play(Start(call.caller.id, **call.body), **_match_arguments(call))
 
 
-@_on_match("roll", requests.Roll, {})
+@_match_command("roll", requests.Roll, {})
 def roll(call: Call) -> OnMatch:
     """Throw three dice: once, or until your turn is decided."""
     if "until" in call.body:
-        return RollToResult(call.body.get("round"), **_the_match(call))
-    return Play(Move(call.caller.id, ROLL, **call.body), **_the_match(call))
+        return RollToResult(call.body.get("round"), **_match_arguments(call))
+    return Play(Move(call.caller.id, ROLL, **call.body), **_match_arguments(call))
 
 
-@_on_match("bank", requests.Wager, {"amount": 1})
+@_match_command("bank", requests.Wager, {"amount": 1})
 def bank(call: Call) -> Play:
     """Post the bank, or add to one that you kept."""
-    return Play(Move(call.caller.id, BANK, **call.body), **_the_match(call))
+    return Play(Move(call.caller.id, BANK, **call.body), **_match_arguments(call))
 
 
-@_on_match("fade", requests.Wager, {"amount": 1})
+@_match_command("fade", requests.Wager, {"amount": 1})
 def fade(call: Call) -> Play:
     """Cover part of the bank. 0 passes."""
-    return Play(Move(call.caller.id, FADE, **call.body), **_the_match(call))
+    return Play(Move(call.caller.id, FADE, **call.body), **_match_arguments(call))
 
 
-@_on_match("reveal", requests.Reveal, {"link": "00" * 32, "signature": "00" * 64})
+@_match_command("reveal", requests.Reveal, {"link": "00" * 32, "signature": "00" * 64})
 def reveal(call: Call) -> Play:
     """In a sealed match, give your share of the round's dice, and sign the bets as they stand."""
-    return Play(Move(call.caller.id, REVEAL, **call.body), **_the_match(call))
+    return Play(Move(call.caller.id, REVEAL, **call.body), **_match_arguments(call))
 
 
-@_on_match(
+@_match_command(
     "side-bets", requests.NewSideBet, {"seat": 1, "on": "trips", "amount": 10}, queries.Invited
 )
 def place_side_bet(call: Call) -> Play:
     """Bet on another seat, against the house, at the exact odds."""
-    return Play(PlaceSideBet(call.caller.id, system.random_id(), **call.body), **_the_match(call))
+    return Play(
+        PlaceSideBet(call.caller.id, system.random_id(), **call.body), **_match_arguments(call)
+    )
 
 
-@_on_match("leave", requests.Nothing, {})
+@_match_command("leave", requests.Nothing, {})
 def leave(call: Call) -> Play:
     """Leave. Before the start you are refunded; after it the clock plays your seat."""
-    return Play(Leave(call.caller.id), **_the_match(call))
+    return Play(Leave(call.caller.id), **_match_arguments(call))
 
 
-@_on_match("rematch", requests.Seed, SEEDED)
+@_match_command("rematch", requests.Seed, SEEDED)
 def rematch(call: Call) -> Rematch:
     """Play again. The first to ask hosts the new match (201); the others join it (200).
 
     The people of this match are its guests, so their seats are kept. If it is sealed, the host
     gives no `seal`, and a guest who gives none is told in `match` which table to make one for.
     """
-    return Rematch(**call.body, **_the_match(call))
+    return Rematch(**call.body, **_match_arguments(call))
 
 
 def invitation(call: Call, match: Match) -> Json:
+    """Returns the link to a match's page, and the invite if the match is private."""
     url = f"{call.base_url}/matches/{match.id}"
     if not match.options.private:
         return {"invite": None, "url": url}
@@ -168,12 +173,13 @@ def invitation(call: Call, match: Match) -> Json:
     return {"invite": invite, "url": f"{url}?invite={invite}"}
 
 
-def _new_table(call: Call) -> dict[str, Any]:
+def _new_match_arguments(call: Call) -> dict[str, Any]:
     options = dict(call.body)
     return {"rules": options.pop("rules"), "seed": options.pop("seed", ""), "options": options}
 
 
-def _the_match(call: Call) -> dict[str, Any]:
+def _match_arguments(call: Call) -> dict[str, Any]:
+    """Returns the arguments that every command on an existing match takes."""
     wanted = call.request.environ.get("HTTP_IF_MATCH")
     return {
         "match": call.id,

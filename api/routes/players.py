@@ -1,4 +1,4 @@
-"""Players and their cash."""
+"""The routes for players, their wallets and the scoreboard."""
 
 from typing import Any
 
@@ -21,26 +21,26 @@ from projections.reports.names import with_names
 routes = Routes("players", "Players, their wallets and the scoreboard.")
 
 
-def the_player(_: Call, result: Result) -> Json:
+def player_reply(_: Call, result: Result) -> Json:
     player = result.first(Player)
     return {"player": player, "name": result.names[player.id]}
 
 
-def with_token(call: Call, result: Result) -> Json:
-    first = result.events[0]
-    token = call.services.keys.token_for(first.stream, first.command)
-    return {**the_player(call, result), "token": token}
+def token_reply(call: Call, result: Result) -> Json:
+    event = result.events[0]
+    token = call.services.keys.token_for(event.stream, event.command)
+    return {**player_reply(call, result), "token": token}
 
 
-def paid(call: Call, result: Result) -> Json:
-    first = result.events[0]
-    return {**the_player(call, result), "event": first, "movement": movements.of_wallet(first)}
+def payment_reply(call: Call, result: Result) -> Json:
+    event = result.events[0]
+    return {**player_reply(call, result), "event": event, "movement": movements.of_wallet(event)}
 
 
 @routes.command(
     "/v1/players",
     replies.Registered,
-    with_token,
+    token_reply,
     body=requests.Registration,
     examples={"with a name that is free": {"name": "Ada"}},
     statuses=[201],
@@ -59,10 +59,10 @@ def register(call: Call) -> commands.Register:
 @routes.read("/v1/me", replies.Wallet, PLAYERS)
 def get_me(call: Call) -> Json:
     """Your id, name and wallet."""
-    return _named(call, call.caller.id)
+    return _player_and_name(call, call.caller.id)
 
 
-@routes.command("/v1/me/top-up", replies.TopUp, paid, statuses=[201])
+@routes.command("/v1/me/top-up", replies.TopUp, payment_reply, statuses=[201])
 def top_up(_: Call) -> commands.TopUp:
     """Take the daily top-up, if you hold less than it gives."""
     return commands.TopUp()
@@ -71,7 +71,7 @@ def top_up(_: Call) -> commands.TopUp:
 @routes.command(
     "/v1/transfers",
     replies.Payment,
-    paid,
+    payment_reply,
     body=requests.Transfer,
     examples={"with another player's id": {"to": SOME_PLAYER, "amount": 10, "memo": "Lunch"}},
     statuses=[201],
@@ -86,9 +86,10 @@ def list_players(call: Call) -> Json:
     """List players, or find one by name."""
     name, part = call.query.get("name"), call.query.get("q")
     if part is not None and not call.caller.is_staff:
-        refusal = Forbidden if call.caller.role else Unauthorized
-        code = "wrong_role" if call.caller.role else "token_required"
-        raise refusal(code, "Only staff can search by `q`. Use `name`.")
+        detail = "Only staff can search by `q`. Use `name`."
+        if call.caller.role:
+            raise Forbidden("wrong_role", detail)
+        raise Unauthorized("token_required", detail)
     pager = Pager(call)
     rows = call.services.store.names.find(pager.paging.after, pager.paging.limit, name, part)
     former = _former_names(call, [id for _, id, _ in rows])
@@ -100,57 +101,58 @@ def list_players(call: Call) -> Json:
 @routes.read("/v1/players/<id>", replies.Profile)
 def get_player(call: Call) -> Json:
     """A player's name and figures."""
-    shown = _named(call, call.id) | _former_names(call, [call.id])[call.id]
+    profile = _player_and_name(call, call.id) | _former_names(call, [call.id])[call.id]
     if call.caller.is_staff or call.caller.id == call.id:
-        shown["own"] = shown["player"]
+        profile["own"] = profile["player"]  # The schema reads the private fields from here.
     with call.services.projections.view(scoreboard.SCOREBOARD) as view:
-        return shown | scoreboard.figures_of(view, call.id)
+        return profile | scoreboard.figures_of(view, call.id)
 
 
 @routes.read("/v1/players/<id>/ledger", page(replies.WalletRow), SIGNED_IN, query=queries.History)
 def get_wallet_ledger(call: Call) -> Json:
     """The movements of a wallet, for its owner and for staff."""
-    account = accounts.wallet(_own_or_staff(call))
+    account = accounts.wallet(_authorized_player(call))
 
-    def show(rows: list[Json]) -> list[Json]:
-        for row in rows:  # the other side's balance is not theirs to see, nor in the schema
+    def serialize(rows: list[Json]) -> list[Json]:
+        # The other side's balance is private, so the schema has only this wallet's balance.
+        for row in rows:
             row["balance"] = row["from_balance" if row["from"] == account else "to_balance"]
         return with_names(call.services.reader, rows, "from", "to", "actor")
 
     return page_of(
-        call, ledger.LEDGER, ledger.page, show, filters={"account": account}, key=SLOT_KEY
+        call, ledger.LEDGER, ledger.page, serialize, filters={"account": account}, key=SLOT_KEY
     )
 
 
 @routes.read("/v1/players/<id>/side-bets", page(replies.SideBet), SIGNED_IN, query=queries.SideBets)
 def list_side_bets(call: Call) -> Json:
     """What became of a player's side bets, for that player and for staff."""
-    filters = {"player": _own_or_staff(call)}
+    filters = {"player": _authorized_player(call)}
     return page_of(call, side_bets.SIDE_BETS, side_bets.page, filters=filters)
 
 
 @routes.read(
     "/v1/players/<id>/settlements",
-    page(replies.Settlement, **replies.STAMP),
+    page(replies.Settlement, **replies.PROVENANCE),
     SIGNED_IN,
     query=queries.OwnSettlements,
 )
 def list_player_settlements(call: Call) -> Json:
     """Every stake and side bet that was settled for a player, for that player and for staff."""
 
-    def show(rows: list[Json]) -> list[Json]:
+    def serialize(rows: list[Json]) -> list[Json]:
         return with_names(call.services.reader, rows, "banker", "challenger")
 
-    filters = {"player": _own_or_staff(call)}
+    filters = {"player": _authorized_player(call)}
     return page_of(
-        call, settlements.SETTLEMENTS, settlements.page, show, filters=filters, key=SLOT_KEY
+        call, settlements.SETTLEMENTS, settlements.page, serialize, filters=filters, key=SLOT_KEY
     )
 
 
 @routes.read("/v1/players/<id>/dice", replies.DiceReport, SIGNED_IN, query=queries.Period)
 def get_player_dice(call: Call) -> Json:
     """A player's throws against their exact chances, for that player and for staff."""
-    filters = call.query | {"player": _own_or_staff(call)}
+    filters = call.query | {"player": _authorized_player(call)}
     with call.services.projections.view(dice.DICE) as view:
         return dice.report(view, filters)
 
@@ -159,26 +161,27 @@ def get_player_dice(call: Call) -> Json:
 def get_scoreboard(call: Call) -> Json:
     """The best players, over the matches without bots that finished in a period."""
 
-    def show(rows: list[Any]) -> list[Any]:
+    def serialize(rows: list[Any]) -> list[Any]:
         return with_names(call.services.reader, rows, "player")
 
-    return page_of(call, scoreboard.SCOREBOARD, scoreboard.page, show, key=RANK_KEY)
+    return page_of(call, scoreboard.SCOREBOARD, scoreboard.page, serialize, key=RANK_KEY)
 
 
-def _named(call: Call, id: str) -> Json:
+def _player_and_name(call: Call, id: str) -> Json:
     reader = call.services.reader
     return {"player": reader.load(Player, id), "name": reader.names([id])[id]}
 
 
 def _former_names(call: Call, players: list[str]) -> dict[str, Json]:
-    """For each player, what staff alone are shown."""
+    """Returns each player's `former_names` field, which only staff may see."""
     if not call.caller.is_staff:
         return {id: {} for id in players}
     former = call.services.store.names.former(players)
     return {id: {"former_names": former.get(id, [])} for id in players}
 
 
-def _own_or_staff(call: Call) -> str:
+def _authorized_player(call: Call) -> str:
+    """Returns the id of the player in the path, if the caller is that player or is staff."""
     if not call.caller.is_staff and call.caller.id != call.id:
         raise Forbidden("not_yours", "Only that player and staff can see this.")
     return call.services.reader.load(Player, call.id).id

@@ -1,4 +1,4 @@
-"""The key, checkpoints and proofs."""
+"""The routes for the log's key, checkpoints, witnesses and proofs."""
 
 from flask import Response
 
@@ -10,25 +10,26 @@ from ceelo_es.proof.formats import Bundle
 from ceelo_es.tlog.notes import Checkpoint
 
 routes = Routes("proofs", "What lets anyone check the log. docs/proofs.md has the formats.")
-_TEXT = "text/plain"
+_PLAIN_TEXT = "text/plain"
 
 
-def requested_checkpoint(call: Call, least_size: int = 0) -> Checkpoint:
+def requested_checkpoint(call: Call, min_size: int = 0) -> Checkpoint:
+    """Returns the latest checkpoint, or with `?witnessed=true` the latest that has its quorum."""
     if call.query.get("witnessed"):
-        return call.services.witnesses.witnessed(least_size)
+        return call.services.witnesses.witnessed(min_size)
     return call.services.notary.checkpoint()
 
 
-@routes.read("/v1/log/key", None, media=[_TEXT])
+@routes.read("/v1/log/key", None, media=[_PLAIN_TEXT])
 def get_log_key(call: Call) -> Response:
     """The key that verifies this log's checkpoints. Keep a copy."""
-    return Response(f"{call.services.keys.signer.verifier}\n", mimetype=_TEXT)
+    return Response(f"{call.services.keys.signer.verifier}\n", mimetype=_PLAIN_TEXT)
 
 
-@routes.read("/v1/log/checkpoint", None, query=queries.Witnessed, media=[_TEXT])
+@routes.read("/v1/log/checkpoint", None, query=queries.Witnessed, media=[_PLAIN_TEXT])
 def get_checkpoint(call: Call) -> Response:
     """A signed checkpoint that covers every acknowledged command."""
-    return Response(requested_checkpoint(call).text, mimetype=_TEXT)
+    return Response(requested_checkpoint(call).text, mimetype=_PLAIN_TEXT)
 
 
 @routes.read("/v1/log/consistency", replies.Proof, query=queries.Consistency)
@@ -69,5 +70,5 @@ def get_match_witnesses(call: Call) -> Json:
 def get_bundle(call: Call) -> Bundle:
     """A match's events with their proofs: all that `ceelo verify` needs besides the key."""
     notary, match = call.services.notary, visible_match(call).id
-    least_size = notary.size_with(match) if call.query.get("witnessed") else 0
-    return notary.bundle(match, requested_checkpoint(call, least_size))
+    min_size = notary.size_with(match) if call.query.get("witnessed") else 0
+    return notary.bundle(match, requested_checkpoint(call, min_size))

@@ -1,10 +1,10 @@
-"""The support desk's acts on players and their cash."""
+"""The routes with which an operator supports players and corrects their cash."""
 
 from msgspec.structs import replace
 
 from api.bootstrap import Services
 from api.http.routing import Call, Routes
-from api.routes.players import paid, the_player, with_token
+from api.routes.players import payment_reply, player_reply, token_reply
 from api.schemas import replies, requests
 from api.schemas.requests import SOME_PLAYER
 from api.schemas.serializers import Json
@@ -30,7 +30,7 @@ def get_staff_member(call: Call) -> Json:
 @routes.command(
     "/v1/grants",
     replies.Payment,
-    paid,
+    payment_reply,
     body=requests.Grant,
     examples={"with a player's id": {"to": SOME_PLAYER, "amount": 100, "memo": "A prize"}},
     statuses=[201],
@@ -43,7 +43,7 @@ def grant(call: Call) -> commands.Grant:
 @routes.command(
     "/v1/reclaims",
     replies.Payment,
-    paid,
+    payment_reply,
     body=requests.Reclaim,
     examples={"with a player's id": {"from": SOME_PLAYER, "amount": 100, "memo": "Paid twice"}},
     statuses=[201],
@@ -54,22 +54,22 @@ def reclaim(call: Call) -> commands.Reclaim:
 
 
 def with_debit(services: Services, command: commands.Command) -> commands.Command:
-    """Finds the transfer that a command names."""
+    """Looks up the transfer that a command names in the ledger, and adds its debit event."""
     if not isinstance(command, commands.Reverse | commands.DisputeTransfer):
         return command
     with services.projections.view(ledger.LEDGER) as view:
         return replace(command, debit=ledger.debit_of(view, command.transfer))
 
 
-def _reversed(_: Call, result: Result) -> Json:
-    first = result.events[0]
-    return {"event": first, "movement": movements.of_reversal(first.data)}
+def _reversal_reply(_: Call, result: Result) -> Json:
+    event = result.events[0]
+    return {"event": event, "movement": movements.of_reversal(event.data)}
 
 
 @routes.command(
     "/v1/transfers/<id>/reversal",
     replies.Reversal,
-    _reversed,
+    _reversal_reply,
     body=requests.Reversing,
     examples={"reverse": {"memo": "Sent to the wrong player"}},
     statuses=[201],
@@ -83,7 +83,7 @@ def reverse_transfer(call: Call) -> commands.Reverse:
 @routes.command(
     "/v1/players/<id>/token",
     replies.Token,
-    with_token,
+    token_reply,
     body=requests.TokenReplacement,
     examples={"replace": {"memo": "A lost phone"}},
     statuses=[201],
@@ -100,7 +100,7 @@ def replace_token(call: Call) -> commands.ReplaceToken:
 @routes.command(
     "/v1/players/<id>/name",
     replies.PlayerName,
-    the_player,
+    player_reply,
     body=requests.Renaming,
     examples={"rename": {"name": "Adele"}},
 )
@@ -112,7 +112,7 @@ def rename_player(call: Call) -> commands.Rename:
 @routes.command(
     "/v1/players/<id>/suspension",
     replies.Suspended,
-    the_player,
+    player_reply,
     body=requests.Suspension,
     examples={
         "suspend": {"suspended": True, "memo": "Abuse"},
@@ -127,7 +127,7 @@ def suspend_player(call: Call) -> commands.SetSuspension:
 @routes.command(
     "/v1/players/<id>/ranking",
     replies.Ranked,
-    the_player,
+    player_reply,
     body=requests.Ranking,
     examples={
         "unrank": {"ranked": False, "memo": "Traded wins"},

@@ -1,4 +1,4 @@
-"""Tournaments: their commands, their brackets and their events."""
+"""The routes for tournaments: their commands, their brackets and their events."""
 
 from collections.abc import Callable, Mapping
 
@@ -11,7 +11,7 @@ from api.http.routing import Call, F, Routes
 from api.schemas import queries, requests, serializers, tournament_replies
 from api.schemas.builders import page
 from api.schemas.serializers import Json
-from ceelo_es.application import commands as c
+from ceelo_es.application import commands
 from ceelo_es.application.unit_of_work import Result
 from ceelo_es.domain.tournament.state import Tournament
 from projections import tournaments
@@ -19,72 +19,72 @@ from projections import tournaments
 routes = Routes("tournaments", "Knockouts that run themselves. Reading them needs no token.")
 
 
-def _shown(it: Tournament, names: Mapping[str, str]) -> Json:
+def _serialize(tournament: Tournament, names: Mapping[str, str]) -> Json:
     return {
-        **asdict(it),
-        "entrants": [{"player": player, "name": names[player]} for player in it.entrants],
-        "free_places": it.free_places(),
-        "awaited": it.awaited_guests(),
+        **asdict(tournament),
+        "entrants": [{"player": player, "name": names[player]} for player in tournament.entrants],
+        "free_places": tournament.free_places(),
+        "awaited": tournament.awaited_guests(),
     }
 
 
-def _all_shown(call: Call, ids: list[str]) -> list[Json]:
+def _load_and_serialize(call: Call, ids: list[str]) -> list[Json]:
     reader = call.services.reader
-    found = [reader.load(Tournament, id) for id in ids]
-    names = reader.names(player for it in found for player in it.entrants)
-    return [_shown(it, names) for it in found]
+    loaded = [reader.load(Tournament, id) for id in ids]
+    names = reader.names(player for tournament in loaded for player in tournament.entrants)
+    return [_serialize(tournament, names) for tournament in loaded]
 
 
-def _the_tournament(_: Call, result: Result) -> Json:
-    return _shown(result.first(Tournament), result.names)
+def _tournament_reply(_: Call, result: Result) -> Json:
+    return _serialize(result.first(Tournament), result.names)
 
 
-def _the_new_tournament(call: Call, result: Result) -> Reply:
-    shown = _the_tournament(call, result)
-    return Reply(shown, 201, [("Location", f"/v1/tournaments/{shown['id']}")])
+def _created_reply(call: Call, result: Result) -> Reply:
+    reply = _tournament_reply(call, result)
+    return Reply(reply, 201, [("Location", f"/v1/tournaments/{reply['id']}")])
 
 
-def _on_tournament(action: str, body: type[Schema], example: Json) -> Callable[[F], F]:
+def _tournament_command(action: str, body: type[Schema], example: Json) -> Callable[[F], F]:
     path, examples = f"/v1/tournaments/<id>/{action}", {action: example}
     return routes.command(
-        path, tournament_replies.Tournament, _the_tournament, body=body, examples=examples
+        path, tournament_replies.Tournament, _tournament_reply, body=body, examples=examples
     )
 
 
 @routes.command(
     "/v1/tournaments",
     tournament_replies.Tournament,
-    _the_new_tournament,
+    _created_reply,
     body=requests.NewTournament,
     examples={"a cup": {"title": "Friday cup", "entry_fee": 100, "runner_up_percent": 25}},
     statuses=[201],
 )
-def create_tournament(call: Call) -> c.CreateTournament:
+def create_tournament(call: Call) -> commands.CreateTournament:
     """Open a tournament, enter it as its host, and pay the fee."""
     options = dict(call.body)
-    return c.CreateTournament(options.pop("title"), options)
+    return commands.CreateTournament(options.pop("title"), options)
 
 
-@_on_tournament("join", requests.Seeded, requests.SEEDED)
-def enter_tournament(call: Call) -> c.EnterTournament:
+@_tournament_command("join", requests.Seeded, requests.SEEDED)
+def enter_tournament(call: Call) -> commands.EnterTournament:
     """Enter, and pay the fee. Your seed goes into the draw."""
-    return c.EnterTournament(call.id, **call.body)
+    return commands.EnterTournament(call.id, **call.body)
 
 
-@_on_tournament("start", requests.Seeded, requests.SEEDED)
-def start_tournament(call: Call) -> c.StartTournament:
+@_tournament_command("start", requests.Seeded, requests.SEEDED)
+def start_tournament(call: Call) -> commands.StartTournament:
     """Make the draw, as the host.
 
     The server then opens each pairing's match, with its two players as guests. Each must `join`
     it within `check_in_seconds`.
     """
-    return c.StartTournament(call.id, **call.body)
+    return commands.StartTournament(call.id, **call.body)
 
 
-@_on_tournament("leave", requests.Nothing, {})
-def leave_tournament(call: Call) -> c.LeaveTournament:
+@_tournament_command("leave", requests.Nothing, {})
+def leave_tournament(call: Call) -> commands.LeaveTournament:
     """Withdraw before the start, with your fee. The host's leaving cancels it for everyone."""
-    return c.LeaveTournament(call.id)
+    return commands.LeaveTournament(call.id)
 
 
 @routes.read("/v1/tournaments", page(tournament_replies.Tournament), query=queries.Tournaments)
@@ -92,14 +92,14 @@ def list_tournaments(call: Call) -> Json:
     """List tournaments, newest first."""
     pager = Pager(call)
     with call.services.projections.view(tournaments.TOURNAMENTS) as view:
-        found = tournaments.newest(view, call.query, pager.paging)
-    return pager.reply(found, lambda ids: _all_shown(call, ids))
+        rows = tournaments.newest(view, call.query, pager.paging)
+    return pager.reply(rows, lambda ids: _load_and_serialize(call, ids))
 
 
 @routes.read("/v1/tournaments/<id>", tournament_replies.Tournament)
 def get_tournament(call: Call) -> Json:
     """A tournament, with its bracket so far."""
-    return _all_shown(call, [call.id])[0]
+    return _load_and_serialize(call, [call.id])[0]
 
 
 @routes.read(
@@ -107,7 +107,9 @@ def get_tournament(call: Call) -> Json:
 )
 def list_tournament_events(call: Call) -> Json:
     """The events of a tournament. Those of its matches are on their own streams."""
-    found, pager = call.services.reader.load(Tournament, call.id), Pager(call)
+    tournament, pager = call.services.reader.load(Tournament, call.id), Pager(call)
     after = max(call.query.get("after", 0), pager.paging.after or 0)
-    events = call.services.store.stream(found.id, after, found.version, pager.paging.limit)
+    events = call.services.store.stream(
+        tournament.id, after, tournament.version, pager.paging.limit
+    )
     return pager.reply([(event.version, serializers.event(event)) for event in events])

@@ -1,1 +1,1 @@
-"""The marshmallow schemas that check requests and make replies."""
+"""The definitions of requests and replies, from which the OpenAPI document is also built."""

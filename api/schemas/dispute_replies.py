@@ -1,4 +1,4 @@
-"""The replies about disputes, and their evidence."""
+"""The schemas of replies about disputes and their evidence."""
 
 from api.schemas import replies
 from api.schemas.builders import (

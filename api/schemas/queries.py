@@ -1,11 +1,21 @@
-"""The parameters of reads."""
+"""The schemas of query strings."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from marshmallow import Schema, validates_schema
 
-from api.schemas.fields import UUID, Choice, Digits, Flag, Id, Moment, Text, check_period, party
+from api.schemas.fields import (
+    UUID,
+    Choice,
+    Id,
+    QueryBoolean,
+    QueryInteger,
+    Text,
+    Timestamp,
+    check_period,
+    player_or_house,
+)
 from api.schemas.options import option_fields
 from ceelo_es import limits
 from ceelo_es.domain.catalog import event_types
@@ -18,22 +28,22 @@ from ceelo_es.domain.match.state import STATUSES
 from projections import settlements
 from projections.scoreboard import ORDERS
 
-MAX_INTEGER = 2**53
+MAX_INTEGER = 2**53  # JavaScript cannot represent every integer above this.
 ANY_SUBJECT = "any"
 _ORDERS = ("oldest", "newest")
 
 
 class Paged(Schema):
-    limit = Digits(1, limits.PAGE_ROWS, "Rows in the page. Default 100.")
+    limit = QueryInteger(1, limits.PAGE_ROWS, "Rows in the page. Default 100.")
     cursor = Text(200, "The `next` of the page before.")
 
 
 class Period(Schema):
-    since = Moment("Inclusive.")
-    until = Moment("Exclusive.")
+    since = Timestamp("Inclusive.")
+    until = Timestamp("Exclusive.")
 
     @validates_schema
-    def _in_order(self, period: dict[str, Any], **_: Any) -> None:
+    def _check_period(self, period: dict[str, Any], **_: Any) -> None:
         check_period(period)
 
 
@@ -42,10 +52,9 @@ class Invited(Schema):
 
 
 class Witnessed(Schema):
-    witnessed = Flag(
+    witnessed = QueryBoolean(
         "Under the newest checkpoint that has its quorum of witnesses, with their cosignatures. "
         "503 not_witnessed while there is none, or none that covers what you ask for.",
-        in_query=True,
     )
 
 
@@ -54,11 +63,11 @@ class Bundle(Invited, Witnessed):
 
 
 class Streamed(Invited):
-    after = Digits(0, MAX_INTEGER, "Only the events after this version.")
+    after = QueryInteger(0, MAX_INTEGER, "Only the events after this version.")
 
 
 class Offers(Invited):
-    amount = Digits(1, limits.AMOUNT, "Adds what a bet of this much would pay.")
+    amount = QueryInteger(1, limits.AMOUNT, "Adds what a bet of this much would pay.")
 
 
 class MatchEvents(Streamed, Paged):
@@ -66,8 +75,10 @@ class MatchEvents(Streamed, Paged):
 
 
 class Replay(Invited):
-    version = Digits(1, MAX_INTEGER, "Stop at this version. Default: the latest.")
-    round = Digits(0, limits.ROUNDS, "Keep one round's steps. 0 is what came before the first.")
+    version = QueryInteger(1, MAX_INTEGER, "Stop at this version. Default: the latest.")
+    round = QueryInteger(
+        0, limits.ROUNDS, "Keep one round's steps. 0 is what came before the first."
+    )
 
 
 class Matches(Period, Paged):
@@ -87,15 +98,17 @@ class Tournaments(Paged):
 
 
 class TournamentEvents(Paged):
-    after = Digits(0, MAX_INTEGER, "Only the events after this version.")
+    after = QueryInteger(0, MAX_INTEGER, "Only the events after this version.")
 
 
 class Feed(Schema):
-    after = Digits(
+    after = QueryInteger(
         -1, MAX_INTEGER, "The `after` of the page before. -1 is the beginning. Default: now."
     )
-    wait = Digits(0, limits.FEED_WAIT_SECONDS, "With no news, the seconds to wait. Default 0.")
-    limit = Digits(1, limits.PAGE_ROWS, "Items in the page. Default 100.")
+    wait = QueryInteger(
+        0, limits.FEED_WAIT_SECONDS, "With no news, the seconds to wait. Default 0."
+    )
+    limit = QueryInteger(1, limits.PAGE_ROWS, "Items in the page. Default 100.")
 
 
 class Players(Paged):
@@ -125,7 +138,7 @@ Odds = Schema.from_dict(
     {
         "rules": Choice(NEWEST, "Default ny."),
         **option_fields(lambda option: option.changes_odds, in_query=True),
-        "players": Digits(2, limits.SEATS, "In the game. Default 2."),
+        "players": QueryInteger(2, limits.SEATS, "In the game. Default 2."),
     },
     name="Odds",
 )
@@ -139,7 +152,7 @@ NewTable = Schema.from_dict(
 
 
 class Consistency(Schema):
-    old = Digits(
+    old = QueryInteger(
         0,
         MAX_INTEGER,
         "The size of the earlier checkpoint.",
@@ -147,7 +160,7 @@ class Consistency(Schema):
         required=True,
         example=0,
     )
-    to = Digits(0, MAX_INTEGER, "The size of the later one.", required=True, example=0)
+    to = QueryInteger(0, MAX_INTEGER, "The size of the later one.", required=True, example=0)
 
 
 class Disputes(Paged):
@@ -157,23 +170,23 @@ class Disputes(Paged):
     subject = Choice((*dispute.SUBJECTS, ANY_SUBJECT), "Only this subject. Default any.")
     about = Id("Only disputes about this player.")
     order = Choice(_ORDERS, "Which comes first. Default oldest.")
-    evidence = Flag("False leaves it out, which is quicker.", in_query=True)
+    evidence = QueryBoolean("False leaves it out, which is quicker.")
 
 
-# The audit's filters. `paged` adds what a list in JSON takes besides.
+# The filters of the audit lists. Exports take them as they are, and `paged` extends them for JSON.
 
 
-class Between(Ordered):
+class TwoParties(Ordered):
     match = Id("Only this match.")
-    player = party("Any of their accounts is one side.")
-    other = party("The other side.", data_key="with", attribute="with")
+    player = player_or_house("Any of their accounts is one side.")
+    other = player_or_house("The other side.", data_key="with", attribute="with")
 
 
-class Settlements(Between):
+class Settlements(TwoParties):
     kind = Choice(settlements.kinds(), "Only this kind.")
     outcome = Choice((rolls.BANKER, rolls.CHALLENGER, rolls.PUSH), "Who won.")
     rules = Choice(NEWEST, "Only this game.")
-    min_amount = Digits(0, MAX_INTEGER, "At least this much changed hands.")
+    min_amount = QueryInteger(0, MAX_INTEGER, "At least this much changed hands.")
 
 
 class OwnSettlements(Settlements, Paged):
@@ -186,7 +199,7 @@ class Pairs(Period):
     other = Id("The other of the two.", data_key="with", attribute="with")
 
 
-class Ledger(Between):
+class Ledger(TwoParties):
     kind = Choice(accounts.KINDS, "Only this kind.")
     account = Id(
         "This account is one side.",
@@ -197,7 +210,7 @@ class Ledger(Between):
 
 
 class Balances(Schema):
-    as_of = Moment("Inclusive; a date means its end. Default: now.", day_end=True)
+    as_of = Timestamp("Inclusive; a date means its end. Default: now.", end_of_day=True)
 
 
 class Events(Ordered):
@@ -211,20 +224,22 @@ class Dice(Period):
 
 
 class Log(Witnessed):
-    start = Digits(
+    start = QueryInteger(
         0, MAX_INTEGER, "Only the events from this position. Default 0.", data_key="from"
     )
 
 
-def stamped(filters: type[Schema]) -> type[Schema]:
-    size = Digits(0, MAX_INTEGER, "As of the first so many events, which must end a command.")
+def with_log_size(filters: type[Schema]) -> type[Schema]:
+    """Adds `size`, which asks for a report as it was when the log had that many events."""
+    size = QueryInteger(0, MAX_INTEGER, "As of the first so many events, which must end a command.")
     return type(filters.__name__, (filters,), {"size": size})
 
 
 def paged(filters: type[Schema], formats: Iterable[str]) -> type[Schema]:
-    """`format` stands in for an export's own route, and OpenAPI names that route instead.
+    """Adds the pagination parameters, and `format`, which is an alias for an export's route.
 
-    A generated client reads every reply of an operation in one way.
+    OpenAPI omits `format`, because a generated client parses every reply of an operation in the
+    same way. It lists the export's own route instead.
     """
     format = Choice(("json", *formats), "", undocumented=True)
     return type(filters.__name__, (filters, Paged), {"format": format})

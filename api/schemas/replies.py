@@ -1,4 +1,7 @@
-"""The schemas of replies, except those about disputes and tournaments."""
+"""The schemas of replies, except those about disputes and tournaments.
+
+The first argument of `schema` is the name in OpenAPI, which generated clients depend on.
+"""
 
 from api.schemas import structs
 from api.schemas.builders import (
@@ -26,14 +29,13 @@ from ceelo_es.proof import formats
 from ceelo_es.tlog import witness_protocol
 from projections import settlements
 
-_GAMES = registry.NEWEST
+
+def _party(side: str, description: str) -> dict[str, Field]:
+    """Returns the fields for one side of a payment: its id, its name and whether it is a bot."""
+    return {side: string(description), f"{side}_name": string(), f"{side}_bot": boolean()}
 
 
-def party(side: str, about: str) -> dict[str, Field]:
-    return {side: string(about), f"{side}_name": string(), f"{side}_bot": boolean()}
-
-
-# These replies are structs, which `serializers.py` builds.
+# These replies are structs, which `serializers.py` builds. Marshmallow serializes all the others.
 Match = schema_of(structs.Match)
 Event = schema_of(structs.Event)
 Played = schema_of(structs.Played)
@@ -41,6 +43,8 @@ Frame = schema_of(structs.Frame)
 Frames = schema_of(structs.Frames)
 FeedPage = schema_of(structs.FeedPage)
 Step = schema_of(structs.Step)
+
+# Errors and health.
 
 Problem = schema(
     "Problem",
@@ -72,6 +76,8 @@ Health = schema(
     clock_skew_seconds=number("How far the log's time is ahead of this machine's clock."),
     witnesses=list_of(_WitnessHealth, "None of their troubles stops play."),
 )
+
+# Players and payments.
 
 _Named = schema("Named", id=string(attribute="player.id"), name=string())
 _FORMER_NAMES = list_of(
@@ -116,6 +122,8 @@ Reversal = schema(
     "Reversal", Payment, reverses=string("The transfer's id.", attribute="event.data.transfer")
 )
 TopUp = schema("TopUp", Payment, balance=integer(attribute="player.balance"))
+
+# Side bets, invites, replays and odds.
 
 _BET_TERMS = {name: fields_of(structs.OpenSideBet)[name] for name in ("seat", "on", "odds")}
 _BetTerms = schema("BetTerms", **_BET_TERMS)
@@ -176,6 +184,8 @@ Chances = schema(
     pot=nested(Pot, "In pot.", nullable=True),
 )
 
+# Proofs and witnesses.
+
 Proof = schema("Proof", proof=list_of(base64(), "Hashes."))
 Witness = schema("Witness", _WitnessHealth, key=string("As a policy file has it."))
 LogWitnesses = schema(
@@ -196,6 +206,8 @@ Bundle = schema(
     "Bundle", format=integer(), match=string(), checkpoint=string(), entries=list_of(BundleEntry)
 )
 
+# Audit reports. By default, the order of a row's fields is also the order of its CSV columns.
+
 Settlement = schema(
     "Settlement",
     position=integer(),
@@ -203,10 +215,10 @@ Settlement = schema(
     match=string(),
     version=integer(),
     round=integer(),
-    rules=open_enum(_GAMES),
+    rules=open_enum(registry.NEWEST),
     kind=open_enum(settlements.kinds()),
-    **party("banker", "A player's id; house in a side bet; with no bank, the winner."),
-    **party("challenger", "A player's id; the bettor in a side bet."),
+    **_party("banker", "A player's id; house in a side bet; with no bank, the winner."),
+    **_party("challenger", "A player's id; the bettor in a side bet."),
     outcome=open_enum((rolls.BANKER, rolls.CHALLENGER, rolls.PUSH)),
     stake=integer(),
     amount=integer("What changed hands."),
@@ -228,8 +240,8 @@ Movement = schema(
     time=timestamp(),
     actor=string(),
     actor_name=string(),
-    **party("from", "An account."),
-    **party("to", "An account."),
+    **_party("from", "An account."),
+    **_party("to", "An account."),
     amount=integer(),
     kind=open_enum(accounts.KINDS),
     match=string(nullable=True),
@@ -258,15 +270,15 @@ StatementRow = schema(
     by_kind=map_of(integer(), "The net amount of each kind."),
     closing=integer(),
 )
-STAMP = {
+PROVENANCE = {
     "size": integer("In the audit's reports: the events that the answer is of.", required=False),
     "root": string("The log's root at that size, in base64.", required=False),
 }
 PROVISIONAL = boolean("The period has not ended, so these figures may yet change.")
 Flow = schema(
     "Flow",
-    **party("from", "A player's id."),
-    **party("to", "A player's id."),
+    **_party("from", "A player's id."),
+    **_party("to", "A player's id."),
     transfers=integer("The net cash by transfer, reversals included."),
     contests=integer("The net cash by contest."),
     net=integer(),
@@ -287,12 +299,12 @@ Pair = schema(
 )
 LoggedEvent = schema(
     "LoggedEvent",
-    Event,
     position=integer(),
-    actor_name=string(),
+    **fields_of(structs.Event),
     about=string("Whom it concerns, if one party: a player's id or staff:NAME.", nullable=True),
-    about_name=string(nullable=True),
     match=string("Its stream, if that is a match.", nullable=True),
+    actor_name=string(),
+    about_name=string(nullable=True),
 )
 Mismatch = schema("Mismatch", account=string(), ledger=integer(), own=integer(), detail=string())
 Reconciliation = schema("Reconciliation", ok=boolean(), size=integer(), findings=list_of(Mismatch))

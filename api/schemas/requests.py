@@ -1,4 +1,8 @@
-"""The bodies of commands."""
+"""The schemas of request bodies.
+
+OpenAPI names each schema after its class, and generated clients use those names, so a class that
+is a route's body must not be renamed.
+"""
 
 from collections.abc import Container
 from typing import Any
@@ -6,14 +10,14 @@ from typing import Any
 from marshmallow import Schema, ValidationError, fields, validates_schema
 
 from api.schemas.fields import (
+    Boolean,
     Choice,
-    Flag,
     Id,
-    Part,
+    Integer,
+    NestedObject,
     Pattern,
     Text,
-    Time,
-    Whole,
+    TimestampText,
     amount,
     check_period,
 )
@@ -25,7 +29,7 @@ from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.domain.match import commands
 from ceelo_es.domain.match.decide import SEED_PATTERN
 
-# In the examples of /docs, where only you can know the id.
+# These ids are placeholders in the OpenAPI examples, which the reader replaces with real ones.
 SOME_PLAYER = "00000000-0000-4000-8000-000000000000"
 SOME_TRANSFER = "00000000-0000-4000-9000-000000000000"
 SOME_MATCH = "00000000-0000-7000-8000-000000000000"
@@ -33,17 +37,17 @@ SEEDED = {"seed": "make-this-fresh-and-random"}
 
 
 def _memo(required: bool) -> Text:
-    about = "One line. It stays in the log for good."
-    return Text(limits.MEMO_CHARACTERS, about, required=required)
+    description = "One line. It stays in the log for good."
+    return Text(limits.MEMO_CHARACTERS, description, required=required)
 
 
-def _note(about: str) -> Text:
-    about += " It stays in the log for good."
-    return Text(limits.NOTE_CHARACTERS, about, lines=True, required=True)
+def _note(description: str) -> Text:
+    description += " It stays in the log for good."
+    return Text(limits.NOTE_CHARACTERS, description, multiline=True, required=True)
 
 
 class Nothing(Schema):
-    pass
+    """An empty body or query string."""
 
 
 class Naming(Schema):
@@ -57,16 +61,16 @@ class Registration(Naming):
 
 
 class Renaming(Naming):
-    forget = Flag("Also erase their former names.")
+    forget = Boolean("Also erase their former names.")
 
 
 class Suspension(Schema):
-    suspended = Flag("False lifts it.", required=True)
+    suspended = Boolean("False lifts it.", required=True)
     memo = _memo(required=True)
 
 
 class Ranking(Schema):
-    ranked = Flag("False takes them off every scoreboard.", required=True)
+    ranked = Boolean("False takes them off every scoreboard.", required=True)
     memo = _memo(required=True)
 
 
@@ -102,20 +106,20 @@ class Seeded(Schema):
     )
 
 
-def _new_table(name: str, but_for: Container[str] = ()) -> type[Schema]:
-    options = option_fields(lambda option: option.name not in but_for)
+def _new_match_schema(name: str, exclude: Container[str] = ()) -> type[Schema]:
+    options = option_fields(lambda option: option.name not in exclude)
     return type(name, (Seeded,), {"rules": Choice(NEWEST, "The game.", required=True), **options})
 
 
-NewMatch = _new_table("NewMatch")
-QuickMatch = _new_table("QuickMatch", but_for=("private", "guests", "bots", "sealed"))
+NewMatch = _new_match_schema("NewMatch")
+QuickMatch = _new_match_schema("QuickMatch", exclude=("private", "guests", "bots", "sealed"))
 _TITLE = Text(limits.TITLE_CHARACTERS, "One line. It stays in the log for good.", required=True)
 NewTournament = Schema.from_dict({"title": _TITLE, **tournament_fields()}, name="NewTournament")
 
 
-def _hex(about: str) -> fields.String:
-    """The rules check its form too, so that all that is false has one code."""
-    return fields.String(metadata={"description": f"{about} In lower-case hex."})
+def _hex(description: str) -> fields.String:
+    """The domain checks the format, so a malformed value and a wrong one get the same error."""
+    return fields.String(metadata={"description": f"{description} In lower-case hex."})
 
 
 class Seal(Schema):
@@ -124,9 +128,10 @@ class Seal(Schema):
     signature = _hex("Of the sitting.")
 
 
-# Generated clients name a class after each schema, so this one keeps its released name.
 class Seed(Seeded):
-    seal = Part(Seal, commands.Seal, "Only, and always, at a sealed table. See docs/proofs.md.")
+    seal = NestedObject(
+        Seal, commands.Seal, "Only, and always, at a sealed table. See docs/proofs.md."
+    )
 
 
 class Joining(Seed):
@@ -134,7 +139,7 @@ class Joining(Seed):
 
 
 class InRound(Schema):
-    round = Whole(1, limits.ROUNDS, "Refuse with round_over if this round has ended.")
+    round = Integer(1, limits.ROUNDS, "Refuse with round_over if this round has ended.")
 
 
 class Roll(InRound):
@@ -142,7 +147,7 @@ class Roll(InRound):
 
 
 class Wager(InRound):
-    amount = amount("From turn.min to turn.max.", least=0, required=True)
+    amount = amount("From turn.min to turn.max.", minimum=0, required=True)
     signature = _hex("Only, and always, in a sealed match: of the amount.")
 
 
@@ -152,7 +157,7 @@ class Reveal(InRound):
 
 
 class NewSideBet(InRound):
-    seat = Whole(0, limits.SEATS - 1, "Not your own.", required=True)
+    seat = Integer(0, limits.SEATS - 1, "Not your own.", required=True)
     on = Choice(SIDE_BETS, "The seat's next result, or how its contest ends.", required=True)
     amount = amount("From your wallet.", required=True)
     odds = Pattern(
@@ -164,17 +169,17 @@ class NewSideBet(InRound):
 
 class Claim(Schema):
     match = Id("With `round`: the match.")
-    round = Whole(1, limits.ROUNDS, "With `match`: the round.")
+    round = Integer(1, limits.ROUNDS, "With `match`: the round.")
     transfer = Id("A transfer that the claimant paid or was paid.")
     about = Id("Another player.")
     partner = Id("With `about`: a player with whom they are said to act.", data_key="with")
-    since = Time("With `about`, or with no subject: the period's start. Inclusive.")
-    until = Time("Its end. Exclusive. Default: whenever the evidence is read.")
+    since = TimestampText("With `about`, or with no subject: the period's start. Inclusive.")
+    until = TimestampText("Its end. Exclusive. Default: whenever the evidence is read.")
     reason = _note("The complaint.")
     claimant = Id("The player for whom an operator opens it.")
 
     @validates_schema
-    def _has_one_subject(self, claim: dict[str, Any], **_: Any) -> None:
+    def _check_subject(self, claim: dict[str, Any], **_: Any) -> None:
         for given, needed in (("match", "round"), ("round", "match"), ("partner", "about")):
             if given in claim and needed not in claim:
                 raise ValidationError(
@@ -201,4 +206,4 @@ class Ruling(Schema):
         (UPHELD, REJECTED), "It stands unless an operator reopens the dispute.", required=True
     )
     note = _note("The reasons, which the claimant sees.")
-    compensation = amount("From the house, only when upheld.", least=0)
+    compensation = amount("From the house, only when upheld.", minimum=0)

@@ -1,4 +1,4 @@
-"""The replies about tournaments."""
+"""The schemas of replies about tournaments."""
 
 from api.schemas import replies
 from api.schemas.builders import (

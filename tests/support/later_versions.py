@@ -148,9 +148,9 @@ def add_the_route_to_blow():
     from ceelo_es.application.commands import Play
     from ceelo_es.domain.match.commands import Move
 
-    @play._on_match("blow", requests.Wager, {"amount": 1})
+    @play._match_command("blow", requests.Wager, {"amount": 1})
     def blow(call) -> Play:
-        return Play(Move(call.caller.id, "blow", **call.body), **play._the_match(call))
+        return Play(Move(call.caller.id, "blow", **call.body), **play._match_arguments(call))
 
 
 registry.register(Duel())
