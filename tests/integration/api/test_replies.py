@@ -1,4 +1,4 @@
-"""One definition of each reply, and an OpenAPI document that tells the truth."""
+"""Replies match their schemas, and the OpenAPI document describes the API correctly."""
 
 import json
 
@@ -45,7 +45,7 @@ def test_event_data_that_strays_from_its_schema_fails_any_test(lite, monkeypatch
         lite.create(ada)
 
 
-def test_any_other_reply_is_made_by_its_schema(lite, monkeypatch):
+def test_a_marshmallow_reply_omits_what_its_schema_does_not_have(lite, monkeypatch):
     figures = scoreboard.figures_of
     monkeypatch.setattr(scoreboard, "figures_of", lambda *it: figures(*it) | {"secret": 1})
     assert "secret" not in lite.get(f"/v1/players/{lite.register().id}").ok()
@@ -90,8 +90,15 @@ def test_each_export_has_a_route_of_its_own_with_the_same_bytes(lite):
     assert log.body == lite.get("/v1/audit/log", lite.auditor).body
 
 
+def test_the_csv_of_events_has_a_column_for_each_field_of_the_json(lite):
+    lite.register()
+    row = lite.get("/v1/audit/events", lite.auditor).ok()["items"][0]
+    header = lite.get("/v1/audit/events.csv", lite.auditor).body.decode("utf-8-sig").split()[0]
+    assert sorted(header.split(",")) == sorted(row)
+
+
 class Examples:
-    """Sends the document's examples, with a real id where one stands for the reader's own."""
+    """Sends the document's examples, with real ids in place of the placeholders."""
 
     def __init__(self, api):
         self.api, self.paths = api, api.get("/openapi.json").json["paths"]
