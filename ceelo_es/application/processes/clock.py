@@ -1,8 +1,8 @@
 """The turn clock, which plays the turns whose deadlines have passed.
 
-Players cannot move during an outage, so a deadline that passes then is not their fault. The clock
-therefore tracks how long the server has been available without a break, and acts on a match only
-when that time covers the match's grace period.
+Players cannot move during an outage, or while a server turns clients away for capacity, so a
+deadline that passes then is not their fault. The clock therefore tracks how long the service has
+been available without a break, and acts on a match only when that time covers its grace period.
 """
 
 from typing import Protocol
@@ -15,6 +15,7 @@ from ceelo_es.application.processes.process import Backoff, TickResult, send
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.times import SECOND
 from ceelo_es.errors import Unavailable
+from ceelo_es.store import overloads
 
 _MATCHES_PER_TICK = 200
 _MAX_GRACE_SECONDS = 60
@@ -49,6 +50,11 @@ class Clock:
         # The log's time minus the monotonic time, as of the last tick.
         self._time_offset = bus.store.time.now_micros() - self._available_since
         self._backoff = Backoff("the clock cannot play the match %s: %r")
+        self._has_new_overload = False
+
+    def hold_deadlines(self) -> None:
+        """Notes that the server has just refused a client for capacity. It uses no store."""
+        self._has_new_overload = True
 
     def tick(self) -> TickResult:
         try:
@@ -63,7 +69,7 @@ class Clock:
         store = self._bus.store
         store.continuity.check()  # The check also brings the log's time up to date.
         now = store.time.now_micros()
-        available_seconds = self._available_seconds(now)
+        available_seconds = min(self._available_seconds(now), self._seconds_since_overload(now))
         backed_off = self._backoff.now()
         limit = _MATCHES_PER_TICK + len(backed_off)
         overdue = self._deadlines.overdue(now, available_seconds, limit)
@@ -79,6 +85,16 @@ class Clock:
         self._time_offset = offset
         self._available_since = max(self._available_since, self._bus.writer.failed_at or 0)
         return (monotonic - self._available_since) // SECOND
+
+    def _seconds_since_overload(self, now_micros: int) -> int:
+        """The time goes through the store, since every server's clock plays every match."""
+        db = self._bus.store.db
+        if self._has_new_overload:
+            self._has_new_overload = False
+            overloads.record_overload(db, now_micros)
+        since = now_micros - overloads.last_overload_micros(db)
+        # A time far in the future comes from a wrong clock, and must not hold deadlines until then.
+        return abs(since) // SECOND
 
     def _back_off(self, command: ActOnDeadline, error: Exception) -> None:
         self._backoff.add(command.match, error)
