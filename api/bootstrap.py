@@ -1,10 +1,7 @@
-"""The settings of one server process, and its parts wired together."""
+"""The settings of a server process, and the services that its routes and processes share."""
 
 from dataclasses import dataclass, field
 
-from api.feed.history import History
-from api.feed.news import News
-from api.http.streams import Hub
 from ceelo_es import limits
 from ceelo_es.application.bus import Bus
 from ceelo_es.application.house import House
@@ -37,6 +34,12 @@ class Settings:
     trusted_proxies: int = 0
     join_code: str | None = field(default=None, repr=False)
     policy: Policy = field(default_factory=Policy)
+    connections: int | None = None
+
+    @property
+    def max_connections(self) -> int:
+        default = limits.CONNECTIONS if self.rate_limit else limits.CONNECTIONS_WITH_NO_RATE_LIMIT
+        return self.connections or default
 
 
 class Services:
@@ -55,12 +58,9 @@ class Services:
         self.reader = Reader(self.store)
         self.projections = projection_runner(self.store)
         self.replays = Replays(self.store)
-        self.hub = Hub(self.bus)
-        self.feeds = History(self.projections)
-        self.news = News(self.projections)
         self.clock = Clock(self.bus, ProjectedDeadlines(self.projections))
         self.organiser = Organiser(self.bus, ProjectedTournamentSteps(self.projections))
-        self.notary = Notary(self.store, ProjectedTree(self.projections), self.bus.keys.signer)
+        self.notary = Notary(self.store, ProjectedTree(self.projections), self.keys.signer)
         self.witnesses = Witnesses(self.store, self.notary, settings.policy)
         self.processes: list[Process] = [self.clock, self.organiser, self.notary]
         self.processes += self.witnesses.clients

@@ -1,4 +1,4 @@
-"""A limit on everything. docs/api.md lists them for clients."""
+"""Every limit of the service. docs/api.md lists them for clients."""
 
 BODY_BYTES = 64 * 1024
 IDEMPOTENCY_KEY_CHARACTERS = 255
@@ -16,8 +16,8 @@ MEMO_CHARACTERS = 200
 NOTE_CHARACTERS = 2_000
 NOTES_PER_DISPUTE = 50
 REOPENINGS_PER_DISPUTE = 20
-OPEN_COMPLAINTS = 10  # of one claimant
-EVIDENCE_ROWS = 100  # in each of its lists
+OPEN_COMPLAINTS = 10  # This is per claimant.
+EVIDENCE_ROWS = 100  # This is per list in the evidence.
 JOIN_CODE_CHARACTERS = 200
 SIDE_BETS_PER_PLAYER_PER_ROUND = 20
 SIDE_BETS_PER_ROUND = 200
@@ -28,37 +28,48 @@ PLACES = 64
 CHECK_IN_SECONDS = 86_400
 OPEN_TOURNAMENT_SECONDS = 7 * 86_400
 TITLE_CHARACTERS = 80
-HOSTED_TOURNAMENTS = 5  # unfinished, of one host
-UNFINISHED_TOURNAMENTS = 20  # that one player is in
-ENTRIES_PER_PLAYER = 10  # in one tournament, by leaving and entering again
+HOSTED_TOURNAMENTS = 5  # This counts the unfinished tournaments of one host.
+UNFINISHED_TOURNAMENTS = 20  # This counts those that one player has entered.
+ENTRIES_PER_PLAYER = 10  # A player can leave a tournament and enter it again.
 ENTRIES_PER_TOURNAMENT = 1_000
-# A match's length is its seats times its rounds. Over this it is long, as no match of ny is.
+# A match's length is its seats times its rounds. A longer match counts as long; none of ny does.
 SHORT_MATCH = 56
 LONG_MATCHES_TOGETHER = 5_600
-REQUESTS_PER_MINUTE = 1_200  # of one caller, unless the operator says otherwise
+REQUESTS_PER_MINUTE = 1_200  # This is per caller, and is the default of --rate-limit.
 REGISTRATIONS_PER_HOUR = 600
 TABLE_EVENTS_PER_HOST = 50_000
 TABLE_EVENTS_SECONDS = 600
 STREAMS_PER_CALLER = 50
-LISTENERS_PER_CALLER = 50  # sockets and waiting long polls
+LISTENERS_PER_CALLER = 50  # Listeners are sockets and waiting long polls.
 WATCHES_PER_SOCKET = 1_000
 FEED_WAIT_SECONDS = 60
 PAGE_ROWS = 1_000
-CONNECTIONS = 4_096  # to one process. A busy one takes about 20 KB
+
+# These apply to one server process.
+CONNECTIONS = 4_096
 CONNECTIONS_WITH_NO_RATE_LIMIT = 10_000
-WAITING = 1_200  # requests in one process. Past it, only callers with few get in
+CONNECTION_SHARES = 4  # One address may hold a quarter of the connections.
+HEADERS = 100
+HEADER_BYTES = 128 * 1024  # This covers all the headers of a request, and its URL.
+SOCKET_MESSAGE_BYTES = 128 * 1024
+SMALL_FRAMES_PER_SECOND = 1_000  # This counts a socket's pings, pongs and fragments.
+FIRST_REQUEST_SECONDS = 10  # A new connection must send its first headers in this time.
+REQUEST_SECONDS = 30  # This bounds a later request's headers, any body, and a socket's message.
+STALL_SECONDS = 30  # A client that reads nothing of what waits for it is then dropped.
+PING_SECONDS = 60  # A socket is pinged this often, and has as long to answer.
+WAITING = 1_200  # With so many requests waiting, only a caller who has few gets in.
 WAITING_WITH_NO_RATE_LIMIT = 4_096
 STORE_WAIT_SECONDS = 5.0
 BUNDLE_BYTES = 128 * 1024 * 1024
 BUNDLE_VALUES = 2_000_000
-COMMAND_EVENTS = 100_000  # that a verifier holds. The longest real command has a few thousand
+COMMAND_EVENTS = 100_000  # A verifier holds no more. A real command has a few thousand at most.
 POLICY_BYTES = 1024 * 1024
-POLICY_ENTRIES = 64  # each of logs, witnesses and groups
+POLICY_ENTRIES = 64  # Logs, witnesses and groups are counted separately.
 WITNESS_SECONDS = 10
 WITNESS_REPLY_BYTES = 64 * 1024
-# What `monitor` and `compare` take from a server.
+# These bound what `monitor` and `compare` accept from a server.
 SHORT_REPLY_SECONDS = 15
-SHORT_REPLY_BYTES = 128 * 1024  # and a line of an export
-EXPORT_SECONDS = 45  # a server lets an export wait 30 for its turn
+SHORT_REPLY_BYTES = 128 * 1024  # This also bounds one line of an export.
+EXPORT_SECONDS = 45  # A server lets an export wait 30 s for its turn.
 EXPORT_BYTES_A_SECOND = 64 * 1024
 EXPORT_MEGABYTES = 4_096

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from ceelo_es.store.location import Location
 from tests.support.client import LocalApi
+from tests.support.in_process import forbid_queries_on_the_event_loop
 from tests.support.lazy_url_builders import compile_url_builders_on_first_use
 from tests.support.postgres import Cluster
 from tests.support.seeding import seed_randomness
@@ -33,6 +34,7 @@ def pytest_configure():
     os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", fast_temporary_folder())
     compile_url_builders_on_first_use()
     _keep_ignored_signals_from_children()
+    forbid_queries_on_the_event_loop()
 
 
 def _keep_ignored_signals_from_children():
@@ -83,7 +85,7 @@ def location(request, tmp_path):
 
 @pytest.fixture
 def open_api():
-    """Opens the app in this process. Two on one location are as two servers."""
+    """Starts a server in this process. Several may share one location."""
     opened = []
 
     def open_(location, **settings):
@@ -92,7 +94,7 @@ def open_api():
 
     yield open_
     for api in opened:
-        api.services.close()
+        api.close()
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""`ceelo serve`."""
+"""`ceelo serve`: checks its options, prepares the store, and starts the server."""
 
 import os
 import re
@@ -92,9 +92,10 @@ def serve(
         public_url=public_url,
         join_code=_code(join_code),
         policy=witnessing,
+        connections=connections,
         **figures,
     )
-    with server.claimed(host, port) as (host, port):
+    with server.listen(host, port) as listener:
         with closing(Services(settings)) as services:
             with progress_bar("Catching up with the log") as progress:
                 services.projections.prepare(progress)
@@ -107,9 +108,8 @@ def serve(
                 services.notary.checkpoint()
             except Unavailable as trouble:
                 click.echo(f"ceelo: {error_message(trouble)}", err=True)
-        usual = limits.CONNECTIONS if settings.rate_limit else limits.CONNECTIONS_WITH_NO_RATE_LIMIT
-        greet = partial(_greet, location, host, port)
-        server.serve(settings, host, port, workers, connections or usual, greet)
+        greet = partial(_greet, location, *listener.getsockname()[:2])
+        server.serve(settings, listener, workers, greet)
 
 
 def _unnamed(store: Store, policy: Policy) -> Iterator[str]:

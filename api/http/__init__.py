@@ -1,1 +1,1 @@
-"""The plumbing that the routes share: parsing, replying, paging, errors, streams and OpenAPI."""
+"""What every route shares: dispatch, auth, errors, pagination, OpenAPI and fair scheduling."""

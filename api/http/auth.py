@@ -1,79 +1,79 @@
-"""Who is calling, and whether they are within their rate."""
+"""Finds out who is calling, and counts the request against their rate limit.
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+These checks refuse early what they can. The bus has the last word on who may send a command.
+"""
 
-from flask import Request
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from api.bootstrap import Services
+from api.http.scope import RequestScope
 from ceelo_es.application.callers import NOBODY, Caller, invalid_token, token_required
+from ceelo_es.application.rate_limits import RateLimits
 from ceelo_es.domain.admin.staff import CLUB
 from ceelo_es.errors import Unauthorized
 
-# Keys of the WSGI environ. Who called, for the log line:
-CALLER = "ceelo.caller"
-# The club that acted for them:
-CLUB_BEHIND = "ceelo.club"
-# Whose the token is, or the error that says why not, if the server has already looked it up:
-IDENTITY = "ceelo.identity"
+
+class Credentials(NamedTuple):
+    token: str | None  # Empty if the client sent something that is not a bearer token.
+    member: str | None = None  # The player for whom a club acts.
+
+    @classmethod
+    def of(cls, token: str | None, member: str | None = None) -> "Credentials":
+        return cls(token and token.strip(), member and member.strip().lower())
+
+    @classmethod
+    def from_headers(cls, environ: Mapping[str, Any]) -> "Credentials":
+        token = None
+        if (header := environ.get("HTTP_AUTHORIZATION")) is not None:
+            scheme, _, rest = header.strip().partition(" ")
+            token = rest if scheme.lower() == "bearer" else ""
+        return cls.of(token, environ.get("HTTP_CEELO_PLAYER"))
 
 
-def bearer_token(environ: Mapping[str, Any]) -> str | None:
-    header: str | None = environ.get("HTTP_AUTHORIZATION")
-    if header is None:
-        return None
-    scheme, _, token = header.strip().partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else ""
+# Looks up the holder of a token, or the member for whom its club acts.
+Identify = Callable[[str, str | None], Caller]
 
 
-def member_named(environ: Mapping[str, Any]) -> str | None:
-    """The player for whom a club acts."""
-    header: str | None = environ.get("HTTP_CEELO_PLAYER")
-    return header if header is None else header.strip().lower()
+class Authenticator:
+    def __init__(self, rate_limits: RateLimits, identify: Identify, scope: RequestScope) -> None:
+        self._rate_limits, self._identify, self._scope = rate_limits, identify, scope
 
+    def require(
+        self, credentials: Credentials, roles: Sequence[str], allow_replaced_token: bool = False
+    ) -> Caller:
+        """Returns the caller, who must have one of the roles if any are given."""
+        token, member = credentials
+        caller = NOBODY
+        try:
+            if token:
+                caller = self._identify(token, member)
+        finally:
+            self._count(caller)
+        if caller.replaced_by and not allow_replaced_token:
+            raise invalid_token()
+        if token == "" or (token is None and member is not None):
+            raise token_required()
+        caller.require(roles)
+        return caller
 
-def admit(services: Services, asked: Request, roles: Sequence[str], takes_replaced: bool) -> Caller:
-    """Refuses early what it can. The service has the last word on who may send a command."""
-    caller, token = NOBODY, bearer_token(asked.environ)
-    try:
-        caller = _identified(services, asked.environ, token)
-    finally:
-        _count(services, asked, caller)
-    if caller.replaced_by and not takes_replaced:
-        raise invalid_token()
-    if token == "" or (token is None and member_named(asked.environ) is not None):
-        raise token_required()
-    caller.require(roles)
-    return caller
+    def club_or_nobody(self, credentials: Credentials) -> Caller:
+        """Ignores every token but a club's. Naming a member changes nothing."""
+        club = NOBODY
+        try:
+            if credentials.token:
+                caller = self._identify(credentials.token, credentials.member)
+                if caller.club or caller.role == CLUB:
+                    club = Caller(caller.club or caller.id, CLUB, caller.actor, caller.token_digest)
+        except Unauthorized as refusal:
+            # Otherwise a revoked club would register strangers, and take them for its members.
+            if refusal.extra["of_a_club"]:
+                raise
+        finally:
+            self._count(club)
+        return club
 
-
-def admit_club(services: Services, asked: Request) -> Caller:
-    """For a route that ignores every token but a club's. Naming a member changes nothing."""
-    club = NOBODY
-    try:
-        caller = _identified(services, asked.environ, bearer_token(asked.environ))
-        if caller.club or caller.role == CLUB:
-            club = Caller(caller.club or caller.id, CLUB, caller.actor, caller.token_digest)
-    except Unauthorized as refusal:
-        if refusal.extra["of_a_club"]:  # or it would register strangers, and think them members
-            raise
-    finally:
-        _count(services, asked, club)
-    return club
-
-
-def _identified(services: Services, environ: Mapping[str, Any], token: str | None) -> Caller:
-    if not token:
-        return NOBODY
-    found = environ.get(IDENTITY) or services.bus.identify(token, member_named(environ))
-    if isinstance(found, Exception):
-        raise found
-    return found
-
-
-def _count(services: Services, asked: Request, caller: Caller) -> None:
-    """Once, though a long poll is admitted again when its wait is over."""
-    known_as, counted = "" if caller.replaced_by else caller.id, CALLER in asked.environ
-    if not counted:
-        services.rate_limits.request(known_as or asked.remote_addr or "")
-    asked.environ[CALLER], asked.environ[CLUB_BEHIND] = known_as, caller.club
+    def _count(self, caller: Caller) -> None:
+        """A request with no valid token counts against its address."""
+        known = NOBODY if caller.replaced_by else caller
+        self._rate_limits.request(known.id or self._scope.address)
+        self._scope.caller = known

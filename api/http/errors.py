@@ -1,104 +1,92 @@
-"""Every error as RFC 9457 application/problem+json."""
+"""Turns every error into a problem, as RFC 9457 defines it."""
 
 import json
 import logging
-from collections.abc import MutableMapping
 from http import HTTPStatus
-from typing import Any
 
-from flask import Flask, request
-from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
-from api.http.responses import EncodedReply, for_flask
+from api.http.responses import EncodedReply
+from api.http.scope import ClientGone, RequestScope
 from api.schemas import replies
 from ceelo_es import errors, limits
 
 MEDIA_TYPE = "application/problem+json"
-# A key of the WSGI environ: what the log line should say beyond the status.
-CAUSE = "ceelo.cause"
 
+_CLIENT_GONE = 499  # This is the status that nginx logs.
 _SCHEMA = replies.Problem()
 
 
-class Unreadable(errors.CeeloError):
+class UnreadableBody(errors.CeeloError):
     def __init__(self, detail: str) -> None:
         super().__init__("unreadable_body", detail)
 
 
-class TooLarge(errors.CeeloError):
+class BodyTooLarge(errors.CeeloError):
     def __init__(self) -> None:
         super().__init__("body_too_large", f"A body is at most {limits.BODY_BYTES} bytes.")
 
 
-class NotUpgraded(errors.CeeloError):
+class UpgradeRequired(errors.CeeloError):
     def __init__(self) -> None:
         detail = "This is a WebSocket. If you asked for one, a proxy dropped the Upgrade header."
         super().__init__("upgrade_required", detail)
 
 
-class WrongFields(errors.CeeloError):
-    pass
+class InvalidFields(errors.CeeloError):
+    """The body, the query or a socket's message does not fit its schema."""
 
 
+# Any other CeeloError is a 503.
 _STATUSES = {
-    Unreadable: 400,
+    UnreadableBody: 400,
     errors.Unauthorized: 401,
     errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Refusal: 409,
     errors.Stale: 412,
-    TooLarge: 413,
+    BodyTooLarge: 413,
     errors.Invalid: 422,
-    WrongFields: 422,
-    NotUpgraded: 426,
+    InvalidFields: 422,
+    UpgradeRequired: 426,
     errors.TooMany: 429,
 }
 
 
-def install(app: Flask) -> None:
-    app.register_error_handler(Exception, lambda error: for_flask(problem(error, request.environ)))
+def problem(error: Exception, scope: RequestScope | None = None) -> EncodedReply:
+    """Returns the reply to an error, and notes its cause in the scope for the log line."""
+    status, known, headers = _classify(error)
+    if scope:
+        # The `cause` is for the operator, so no field of a problem holds it.
+        scope.cause = ": ".join(map(str, filter(None, (known.code, known.extra.get("cause")))))
+    if isinstance(error, ClientGone):
+        return EncodedReply(_CLIENT_GONE, [], b"")
+    if status in (429, 503):
+        headers.append(("Retry-After", str(known.extra.get("retry_after", 1))))
+    if status == 401:
+        headers.append(("WWW-Authenticate", "Bearer"))
+    title = HTTPStatus(status).phrase
+    body = {"status": status, "title": title, "code": known.code, "detail": known.detail}
+    # The JSON is ASCII, because a field's name as the client sent it may not be valid Unicode.
+    text = json.dumps(_SCHEMA.dump(body | known.extra)) + "\n"
+    return EncodedReply(status, headers, text.encode(), MEDIA_TYPE)
 
 
-def problem(error: Exception, environ: MutableMapping[str, Any]) -> EncodedReply:
-    """The reply to any error. Its cause goes into `environ`, for the log line."""
-    if isinstance(error, errors.CeeloError):
-        return _ours(error, environ)
-    if isinstance(error, HTTPException):
-        return _of_http(error, environ)
+def _classify(error: Exception) -> tuple[int, errors.CeeloError, list[tuple[str, str]]]:
+    """Returns the status, the error in Ceelo's terms, and any header that is particular to it."""
+    match error:
+        case errors.CeeloError():
+            return _STATUSES.get(type(error), 503), error, []
+        case MethodNotAllowed():
+            allowed = ", ".join(sorted(error.valid_methods or ()))
+            refusal = errors.CeeloError("method_not_allowed", f"This route takes {allowed}.")
+            return 405, refusal, [("Allow", allowed)]
+        case NotFound():
+            detail = "There is no such route. /docs lists them all."
+            return 404, errors.CeeloError("not_found", detail), []
+        case HTTPException():
+            status = HTTPStatus(error.code or 500)
+            return status.value, errors.CeeloError(status.name.lower(), error.description or ""), []
     logging.getLogger("ceelo").error("a request failed", exc_info=error)
     detail = "This is a fault in Ceelo. The server's log has it."
-    return _reply(environ, 500, "internal_error", detail)
-
-
-def _reply(
-    environ: MutableMapping[str, Any], status: int, code: str, detail: str, **extra: object
-) -> EncodedReply:
-    body = {"status": status, "title": HTTPStatus(status).phrase, "code": code, "detail": detail}
-    environ.setdefault(CAUSE, code)
-    # ASCII, since a field's name as the client sent it may not be valid Unicode.
-    text = json.dumps(_SCHEMA.dump(body | extra)) + "\n"
-    return EncodedReply(status, [("Content-Type", MEDIA_TYPE)], text.encode())
-
-
-def _ours(error: errors.CeeloError, environ: MutableMapping[str, Any]) -> EncodedReply:
-    status = _STATUSES.get(type(error), 503)
-    if cause := error.extra.get("cause"):  # for the operator: no field of a problem holds it
-        environ[CAUSE] = f"{error.code}: {cause}"
-    reply = _reply(environ, status, error.code, error.detail, **error.extra)
-    if status in (429, 503):
-        reply.headers.append(("Retry-After", str(error.extra.get("retry_after", 1))))
-    if status == 401:
-        reply.headers.append(("WWW-Authenticate", "Bearer"))
-    return reply
-
-
-def _of_http(error: HTTPException, environ: MutableMapping[str, Any]) -> EncodedReply:
-    status = error.code or 500
-    if isinstance(error, MethodNotAllowed):
-        allowed = ", ".join(sorted(error.valid_methods or ()))
-        reply = _reply(environ, status, "method_not_allowed", f"This route takes {allowed}.")
-        reply.headers.append(("Allow", allowed))
-        return reply
-    if status == 404:
-        return _reply(environ, status, "not_found", "There is no such route. /docs lists them all.")
-    return _reply(environ, status, HTTPStatus(status).name.lower(), error.description or "")
+    return 500, errors.CeeloError("internal_error", detail), []

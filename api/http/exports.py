@@ -1,55 +1,51 @@
-"""Streaming an export as a download, in gzip if the client accepts that."""
+"""Streams an export as a download, in gzip if the client accepts that."""
 
 import zlib
 from collections.abc import Iterable, Iterator
 
-from flask import Request, Response
+from flask import Response
 
+from api.http.scope import Connection, ScopedRequest
 from ceelo_es.errors import CeeloError
 
-_GZIP_LEVEL = 1  # the quickest, since the server's time is the players'
-# A key of the WSGI environ: the export's `Packer`, for a server that must end it early.
-PACKER = "ceelo.packer"
-
-
-class Packer:
-    """Makes the bytes of an export, in gzip or as they are."""
-
-    def __init__(self, gzip: bool = False) -> None:
-        self._gzip = zlib.compressobj(_GZIP_LEVEL, wbits=16 + zlib.MAX_WBITS) if gzip else None
-        self._has_ended = False
-
-    def pack(self, chunk: str | bytes, is_last: bool = False) -> bytes:
-        if self._has_ended:  # a server that stops just then would call a whole export cut short
-            return b""
-        raw, self._has_ended = chunk.encode() if isinstance(chunk, str) else chunk, is_last
-        if self._gzip is None:
-            return raw
-        flush = zlib.Z_FINISH if is_last else zlib.Z_SYNC_FLUSH
-        return self._gzip.compress(raw) + self._gzip.flush(flush)
-
-    def cut_short(self, why: str) -> bytes:
-        """The last line of an export that failed after its status was sent. No reader takes it."""
-        return self.pack(f"\nEXPORT CUT SHORT, FETCH IT AGAIN: {why}\n", is_last=True)
+_GZIP_LEVEL = 1  # This is the fastest level. The CPU is shared with the players' commands.
 
 
 def download(
-    asked: Request, chunks: Iterable[str | bytes], media_type: str, filename: str
+    request: ScopedRequest, chunks: Iterable[str | bytes], media_type: str, filename: str
 ) -> Response:
     headers = {
         "Content-Disposition": f'attachment; filename="{filename}"',
         "Vary": "Accept-Encoding",
     }
-    if gzip := asked.accept_encodings.quality("gzip") > 0:
+    body = _until_failure(chunks, request.scope.connection)
+    if request.accept_encodings.quality("gzip") > 0:
         headers["Content-Encoding"] = "gzip"
-    packer = asked.environ[PACKER] = Packer(gzip)
+        body = _gzip(body)
+    return Response(body, mimetype=media_type, headers=headers)
 
-    def packed() -> Iterator[bytes]:
-        try:
-            yield from map(packer.pack, chunks)
-        except CeeloError as error:
-            yield packer.cut_short(error.detail)
-        else:
-            yield packer.pack(b"", is_last=True)
 
-    return Response(packed(), mimetype=media_type, headers=headers)
+def cut_short(why: str) -> bytes:
+    """Returns the last line of an export that failed after its status was sent.
+
+    No reader of CSV, JSON Lines or a journal accepts this line.
+    """
+    return f"\nEXPORT CUT SHORT, FETCH IT AGAIN: {why}\n".encode()
+
+
+def _until_failure(chunks: Iterable[str | bytes], connection: Connection) -> Iterator[bytes]:
+    try:
+        for chunk in chunks:
+            if connection.server_stopping.done():
+                yield cut_short("The server is stopping.")
+                return
+            yield chunk.encode() if isinstance(chunk, str) else chunk
+    except CeeloError as error:
+        yield cut_short(error.detail)
+
+
+def _gzip(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    compressor = zlib.compressobj(_GZIP_LEVEL, wbits=16 + zlib.MAX_WBITS)
+    for chunk in chunks:
+        yield compressor.compress(chunk) + compressor.flush(zlib.Z_SYNC_FLUSH)
+    yield compressor.flush()

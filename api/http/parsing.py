@@ -1,74 +1,72 @@
-"""From the bytes of a request to checked values."""
+"""Parses and validates the body, the query and the headers of a request."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
-from flask import Request
 from marshmallow import Schema, ValidationError
 
-from api.http.errors import TooLarge, Unreadable, WrongFields
+from api.http.errors import BodyTooLarge, InvalidFields, UnreadableBody
 from ceelo_es import limits
 from ceelo_es.errors import Invalid
 
-# A key of the WSGI environ: the body, if our server has read it.
-BODY = "ceelo.body"
+_MAX_ERRORS = 20
+_MAX_NAME_CHARACTERS = 40  # An error repeats no more than this of a name that the client sent.
 
-_MOST_FAULTS = 20
 _is_version = re.compile("[1-9][0-9]{0,18}").fullmatch
 
 
-def body_of(request: Request, schema: Schema) -> dict[str, Any]:
-    """JSON whatever the content type says, since curl's -d calls it a form."""
-    if (raw := request.environ.get(BODY)) is None:
-        if (request.content_length or 0) > limits.BODY_BYTES:
-            raise TooLarge
-        raw = request.stream.read(limits.BODY_BYTES + 1)
+def load_body(raw: bytes, schema: Schema) -> dict[str, Any]:
+    """Reads the body as JSON whatever its content type, since `curl -d` calls it a form."""
     if len(raw) > limits.BODY_BYTES:
-        raise TooLarge
-    if raw in (b"", b"{}") and _takes_nothing(schema):  # every roll
+        raise BodyTooLarge
+    if raw in (b"", b"{}") and _accepts_empty_body(schema):  # Most rolls end here.
         return {}
-    sent = json_object(raw, "body") if raw.strip() else {}
+    sent = load_json_object(raw, "body") if raw.strip() else {}
     # Generated clients send null for a field that they leave out.
     given = {
         key: value for key, value in sent.items() if value is not None or key not in keys_of(schema)
     }
-    return _checked(given, schema, "field")
+    return _validate(given, schema, "field")
 
 
-def json_object(raw: bytes | str, noun: str) -> dict[str, Any]:
+def load_query(pairs: Iterable[tuple[str, str]], schema: Schema) -> dict[str, Any]:
+    given: dict[str, str] = {}
+    for name, value in pairs:
+        if name in given:
+            raise Invalid(name[:_MAX_NAME_CHARACTERS], "Must be given only once.")
+        given[name] = value
+    return _validate(given, schema, "parameter")
+
+
+def load_json_object(raw: bytes | str, noun: str) -> dict[str, Any]:
     try:
-        sent = _decode(raw if isinstance(raw, str) else _as_text(raw))
-    except _Refused as refused:
-        raise Unreadable(f"The {noun} {refused}.") from None
+        sent = json.loads(
+            raw, object_pairs_hook=_unique_fields, parse_constant=_refuse, parse_float=_number
+        )
+    except _NotStrictJson as fault:
+        raise UnreadableBody(f"The {noun} {fault}.") from None
     except json.JSONDecodeError as error:
-        raise Unreadable(f"The {noun} is not JSON: {error}.") from None
+        raise UnreadableBody(f"The {noun} is not JSON: {error}.") from None
     except UnicodeError:
-        raise Unreadable(f"The {noun} is not JSON: it is not text in UTF-8.") from None
+        raise UnreadableBody(f"The {noun} is not JSON: it is not text in UTF-8.") from None
     except (ValueError, RecursionError):
-        raise Unreadable(f"The {noun} is nested too deep, or holds an endless number.") from None
+        detail = f"The {noun} is nested too deep, or holds an endless number."
+        raise UnreadableBody(detail) from None
     if not isinstance(sent, dict):
-        raise Unreadable(f"The {noun} must be a JSON object, in braces.")
+        raise UnreadableBody(f"The {noun} must be a JSON object, in braces.")
     return sent
 
 
-def query_of(request: Request, schema: Schema) -> dict[str, Any]:
-    for name, values in request.args.lists():
-        if len(values) > 1:
-            raise Invalid(name[:40], "Must be given only once.")
-    return _checked(request.args.to_dict(), schema, "parameter")
-
-
-def idempotency_key(request: Request) -> str | None:
-    key: str | None = request.environ.get("HTTP_IDEMPOTENCY_KEY")
-    if key is None:
-        return None
-    if len(key := key.strip()) > 1 and key[0] == key[-1] == '"':
+def idempotency_key(header: str) -> str:
+    """Reads the Idempotency-Key header, whose value may stand in quotes."""
+    key = header.strip()
+    if len(key) > 1 and key[0] == key[-1] == '"':
         key = key[1:-1].replace('\\"', '"').replace("\\\\", "\\")
     if not 1 <= len(key) <= limits.IDEMPOTENCY_KEY_CHARACTERS:
         raise Invalid(
@@ -78,64 +76,62 @@ def idempotency_key(request: Request) -> str | None:
 
 
 def versions_in(header: str) -> frozenset[int] | None:
-    """Those that If-Match or If-None-Match names; None for any. A proxy may make tags weak."""
+    """Returns the versions that If-Match or If-None-Match names, or None for any version.
+
+    Weak tags count too, because a proxy may weaken them.
+    """
     tags = {tag.strip().removeprefix("W/").strip('"') for tag in header.split(",")}
     return None if "*" in tags else frozenset(map(int, filter(_is_version, tags)))
 
 
+def keys_of(schema: Schema) -> list[str]:
+    """Returns the names that a schema's fields have on the wire."""
+    return [field.data_key or name for name, field in schema.fields.items()]
+
+
 @cache
-def _takes_nothing(schema: Schema) -> bool:
+def _accepts_empty_body(schema: Schema) -> bool:
     return not schema.validate({}) and not schema.load({})
 
 
-def _checked(given: Mapping[str, Any], schema: Schema, noun: str) -> dict[str, Any]:
+def _validate(given: Mapping[str, Any], schema: Schema, noun: str) -> dict[str, Any]:
     try:
         loaded: dict[str, Any] = schema.load(given)
         return loaded
     except ValidationError as error:
-        known, faults = keys_of(schema), {}
-        for name, said in list(error.messages_dict.items())[:_MOST_FAULTS]:
-            faults[name[:40]] = said if name in known else [_unknown(name[:40], known, noun)]
-        detail = " ".join(f"{name}: {' '.join(said)}" for name, said in faults.items())
-        raise WrongFields("invalid", detail, errors=faults) from None
+        known, errors = keys_of(schema), {}
+        for name, messages in list(error.messages_dict.items())[:_MAX_ERRORS]:
+            short = name[:_MAX_NAME_CHARACTERS]
+            errors[short] = messages if name in known else [_unknown_name(short, known, noun)]
+        detail = " ".join(f"{name}: {' '.join(messages)}" for name, messages in errors.items())
+        raise InvalidFields("invalid", detail, errors=errors) from None
 
 
-def _unknown(name: str, known: list[str], noun: str) -> str:
+def _unknown_name(name: str, known: list[str], noun: str) -> str:
     for close in get_close_matches(name, known, 1):
         return f"Unknown {noun}. Did you mean {close}?"
     return f"Unknown {noun}. This route takes {', '.join(known) or 'none'}."
 
 
-def keys_of(schema: Schema) -> list[str]:
-    return [field.data_key or name for name, field in schema.fields.items()]
+class _NotStrictJson(Exception):
+    """The text has something that Python's parser accepts, and that the API does not."""
 
 
-class _Refused(Exception):
-    """What Python's parser would take."""
-
-
-def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        raise _Refused("gives one field twice")
-    return found
+def _unique_fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise _NotStrictJson("gives one field twice")
+    return fields
 
 
 def _number(text: str) -> int | float:
-    """Some clients write 10 as 10.0 or 1e1. Only one that is exactly whole becomes an integer."""
-    near = float(text)
-    with suppress(ArithmeticError):  # an exponent that no Decimal can have
-        if abs(near) <= 2**53 and Decimal(text) == int(near):
-            return int(near)
-    return near
+    """Some clients write 10 as 10.0 or 1e1. A number that is exactly whole becomes an integer."""
+    nearest = float(text)
+    with suppress(ArithmeticError):  # The exponent may be too large for a Decimal.
+        if abs(nearest) <= 2**53 and Decimal(text) == int(nearest):
+            return int(nearest)
+    return nearest
 
 
-def _no(constant: str) -> None:
-    raise _Refused(f"is not JSON: {constant} is not a JSON value")
-
-
-def _as_text(raw: bytes) -> str:
-    return raw.decode(json.detect_encoding(raw), "surrogatepass")
-
-
-_decode = json.JSONDecoder(object_pairs_hook=_once, parse_constant=_no, parse_float=_number).decode
+def _refuse(constant: str) -> None:
+    raise _NotStrictJson(f"is not JSON: {constant} is not a JSON value")

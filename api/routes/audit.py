@@ -30,7 +30,7 @@ from projections.reports.export import Export
 from projections.reports.reconciliation import reconcile
 from projections.tree import TREE
 
-routes = Routes("audit", "For staff: every question about the money.")
+routes = Routes("audit", "For staff: every question about the money.", pool="audit")
 _JSON_LINES, _PLAIN_TEXT = "application/x-ndjson", "text/plain"
 
 

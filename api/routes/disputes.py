@@ -25,7 +25,9 @@ from projections.reports.evidence.periods import period_evidence
 from projections.reports.evidence.rounds import RoundEvidence
 from projections.reports.evidence.transfers import transfer_evidence
 
-routes = Routes("disputes", "A player's complaint, its evidence, and the operator's ruling.")
+routes = Routes(
+    "disputes", "A player's complaint, its evidence, and the operator's ruling.", pool="replay"
+)
 _CASE = dispute_replies.Case()
 
 

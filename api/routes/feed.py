@@ -1,30 +1,21 @@
-"""A player's feed, or a club's, by long poll."""
+"""The long poll of a player's or a club's feed."""
 
-import time
-from contextlib import ExitStack
-from typing import NamedTuple
+from contextlib import closing
 
-from api.feed.news import Listener
+from flask import current_app
+
+from api.http.bridge import await_
 from api.http.routing import Call, Routes
+from api.live import feeds
+from api.live.broadcaster import Broadcaster
 from api.schemas import queries, replies
 from api.schemas.structs import FeedPage
 from ceelo_es.application.callers import HAVE_A_FEED
 
 routes = Routes("feed", "All that concerns you, in one ordered list.")
-# A key of the WSGI environ. Our server sets it to None. If that becomes a Poll, it waits for the
-# app, and then asks again.
-POLL = "ceelo.poll"
-_DEFAULT_ITEMS = 100
-_LOOKS_A_SECOND = 10
 
 
-class Poll(NamedTuple):
-    listener: Listener
-    after: int
-    seconds: int
-
-
-@routes.read("/v1/me/feed", replies.FeedPage, HAVE_A_FEED, query=queries.Feed)
+@routes.read("/v1/me/feed", replies.FeedPage, HAVE_A_FEED, query=queries.Feed, pool=None)
 def get_feed(call: Call) -> FeedPage:
     """Your feed, or for a club that of all its members, in the order of the log.
 
@@ -32,24 +23,12 @@ def get_feed(call: Call) -> FeedPage:
     your seating; the MatchCreated of one where you are a guest; and your own side bets. Only an
     empty page means that there is no more for now.
     """
-    services, owner, environ = call.services, call.caller.id, call.request.environ
-    after, seconds = call.query.get("after"), call.query.get("wait", 0)
-
-    def page_after(position: int | None) -> FeedPage:
-        return services.feeds.page(owner, position, call.query.get("limit", _DEFAULT_ITEMS))
-
-    if waited := environ.get(POLL):
-        return page_after(waited.after)
-    if seconds and POLL in environ:
-        with ExitStack() as unless_it_waits:
-            listener = services.news.listen(owner, owner, services.rate_limits.listener)
-            unless_it_waits.callback(listener.close)
-            if not (page := page_after(after)).items:
-                environ[POLL] = Poll(listener, page.after, seconds)
-                unless_it_waits.pop_all()
-        return page
-    page, looks = page_after(after), seconds * _LOOKS_A_SECOND
-    while looks and not page.items:  # under a plain WSGI server
-        time.sleep(1 / _LOOKS_A_SECOND)
-        page, looks = page_after(page.after), looks - 1
-    return page
+    broadcaster: Broadcaster = current_app.extensions["broadcaster"]
+    owner, after = call.caller.id, call.query.get("after")
+    limit, seconds = call.query.get("limit", feeds.PAGE_ITEMS), call.query.get("wait", 0)
+    if not seconds:
+        stored = await_(broadcaster.read_feed(call.scope, owner, after, limit))
+        return feeds.page_of(owner, stored.items, stored.after)
+    with closing(await_(broadcaster.follow_feed(call.scope, call.caller, after, limit))) as feed:
+        items = await_(feed.next_items(seconds, limit))
+        return feeds.page_of(owner, items, feed.after)

@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 import msgspec
-from flask import Response
+from flask import Response, current_app
 from msgspec.structs import asdict
 
 from api.http import parsing
+from api.http.bridge import await_
 from api.http.pagination import Pager
 from api.http.responses import Reply, etag
 from api.http.routing import Call, Routes
-from api.http.streams import read_chunk
+from api.live.broadcaster import Broadcaster
+from api.live.frames import read_frames
+from api.live.server_sent_events import event_stream
 from api.routes.play import invitation
 from api.schemas import queries, replies, serializers, structs
 from api.schemas.builders import page
@@ -25,8 +28,6 @@ from ceelo_es.errors import Damaged, Invalid
 from projections import lobby
 
 routes = Routes("matches", "Watching and replaying matches. Public ones need no token.")
-# A key of the WSGI environ, by which our server takes a stream over from the app.
-WATCHER = "ceelo.watcher"
 
 
 @routes.read("/v1/matches", page(replies.Match), query=queries.Matches)
@@ -84,7 +85,9 @@ def get_invite(call: Call) -> Json:
     return invitation(call, visible_match(call))
 
 
-@routes.read("/v1/matches/<id>/replay", replies.Replay, query=queries.Replay, etag=True)
+@routes.read(
+    "/v1/matches/<id>/replay", replies.Replay, query=queries.Replay, etag=True, pool="replay"
+)
 def get_replay(call: Call) -> Reply | Response:
     """The match told from its events alone, with the verdict of the rules and the dice."""
     replays = call.services.replays
@@ -108,6 +111,7 @@ def get_replay(call: Call) -> Reply | Response:
     query=queries.Streamed,
     media=["text/event-stream"],
     statuses=[200, 204],
+    pool=None,
 )
 def stream_match(call: Call) -> Response:
     """Server-sent events, from the start or from Last-Event-ID, to the end of the match.
@@ -115,18 +119,11 @@ def stream_match(call: Call) -> Response:
     `id` is the version. `data` is JSON, in the schema Frame: the event with its `says` and, on
     the last event of a command, `match`, the state after it.
     """
-    match, services = visible_match(call), call.services
+    broadcaster: Broadcaster = current_app.extensions["broadcaster"]
     last = (call.header("Last-Event-ID") or str(call.query.get("after", 0))).strip()
     after = int(last) if last.isascii() and last.isdigit() and len(last) < 19 else -1
-    if match.is_over and after >= match.version:
-        return Response(status=204)
-    if not 0 <= after <= match.version:
-        raise Invalid("Last-Event-ID", f"Must be a version from 0 to {match.version}.")
-    watcher = services.hub.watch(
-        match, after, call.caller.id or call.address, services.rate_limits.stream
-    )
-    call.request.environ[WATCHER] = watcher
-    return Response(watcher, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+    subscription = await_(broadcaster.watch_match(call, after))
+    return event_stream(subscription) if subscription else Response(status=204)
 
 
 @routes.read("/v1/matches/<id>/frames", replies.Frames, query=queries.Streamed)
@@ -135,13 +132,11 @@ def list_frames(call: Call) -> structs.Frames:
 
     Pass the last one's version as `after`. Only an empty list means that there is no more for now.
     """
-    match, bus, after = visible_match(call), call.services.bus, call.query.get("after", 0)
+    match, after = visible_match(call), call.query.get("after", 0)
     if after > match.version:
         raise Invalid("after", f"Must be a version from 0 to {match.version}.")
-    if after == match.version:
-        return serializers.frames([])
-    chunk = read_chunk(bus, match.id, bus.store.load(Match, match.id, after) if after else None)
-    return serializers.frames([msgspec.Raw(data) for _, data in chunk.frames] if chunk else [])
+    stored = read_frames(call.services, match.id, after)
+    return serializers.frames([msgspec.Raw(frame.json) for frame in stored.items])
 
 
 @routes.read("/v1/options", Options, query=queries.NewTable)

@@ -180,9 +180,8 @@ def _new_match_arguments(call: Call) -> dict[str, Any]:
 
 def _match_arguments(call: Call) -> dict[str, Any]:
     """Returns the arguments that every command on an existing match takes."""
-    wanted = call.request.environ.get("HTTP_IF_MATCH")
     return {
         "match": call.id,
         "invite": call.body.get("invite") or call.query.get("invite"),
-        "versions": None if wanted is None else parsing.versions_in(wanted),
+        "versions": None if call.if_match is None else parsing.versions_in(call.if_match),
     }

@@ -136,6 +136,7 @@ def list_side_bets(call: Call) -> Json:
     page(replies.Settlement, **replies.PROVENANCE),
     SIGNED_IN,
     query=queries.OwnSettlements,
+    pool="replay",
 )
 def list_player_settlements(call: Call) -> Json:
     """Every stake and side bet that was settled for a player, for that player and for staff."""
@@ -149,7 +150,9 @@ def list_player_settlements(call: Call) -> Json:
     )
 
 
-@routes.read("/v1/players/<id>/dice", replies.DiceReport, SIGNED_IN, query=queries.Period)
+@routes.read(
+    "/v1/players/<id>/dice", replies.DiceReport, SIGNED_IN, query=queries.Period, pool="replay"
+)
 def get_player_dice(call: Call) -> Json:
     """A player's throws against their exact chances, for that player and for staff."""
     filters = call.query | {"player": _authorized_player(call)}

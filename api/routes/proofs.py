@@ -66,7 +66,7 @@ def get_match_witnesses(call: Call) -> Json:
     }
 
 
-@routes.read("/v1/matches/<id>/bundle", replies.Bundle, query=queries.Bundle)
+@routes.read("/v1/matches/<id>/bundle", replies.Bundle, query=queries.Bundle, pool="replay")
 def get_bundle(call: Call) -> Bundle:
     """A match's events with their proofs: all that `ceelo verify` needs besides the key."""
     notary, match = call.services.notary, visible_match(call).id

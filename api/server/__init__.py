@@ -1,1 +1,1 @@
-"""The production server: granian, and what runs beside the Flask app."""
+"""The production server: uvicorn, its connection limits, and what runs beside the Flask app."""

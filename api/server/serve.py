@@ -1,144 +1,104 @@
-"""Starting and stopping granian and its workers."""
+"""Starts uvicorn: in this process, or in several workers under uvicorn's supervisor."""
 
-import ctypes
 import errno
-import gc
-import multiprocessing
 import os
-import platform
 import signal
 import socket
-import sys
 import tempfile
-import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from multiprocessing.connection import Connection
 from typing import Any
 
-from granian.constants import HTTPModes, Interfaces, Loops
-from granian.http import HTTP1Settings
-from granian.log import LogLevels
-from granian.server.mp import MPServer
+import uvicorn
+from uvicorn.supervisors import Multiprocess
 
-from api.bootstrap import Services, Settings
-from api.server.stop_signal import StopSignal
-from ceelo_es.errors import CeeloError, Unusable
+from api.bootstrap import Settings
+from api.http.metrics import SHARED_FOLDER
+from api.server.protocols import HttpProtocol, WebSocketProtocol
+from api.server.worker import create_worker
+from ceelo_es import limits
+from ceelo_es.errors import Unusable
 
-_STOP_SECONDS = 4
+_BACKLOG = 4096
+_GRACEFUL_STOP_SECONDS = 2
+_HUNG_WORKER_SECONDS = 60
+_UNSENT_KERNEL_BYTES = 128 * 1024
 
 
-@contextmanager
-def claimed(host: str, port: int) -> Iterator[tuple[str, int]]:
-    """The address, if it is free. Granian itself would share a busy port with its holder."""
-    with ExitStack() as held:
-        try:
-            family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
-            with socket.create_server((str(address[0]), port), family=family) as probe:
-                host, port = probe.getsockname()[:2]
-            if sys.platform == "linux":  # two that start at once would both pass the probe
-                held.enter_context(socket.socket(socket.AF_UNIX)).bind(f"\0ceelo:{host}:{port}")
-        except (OSError, UnicodeError) as error:
-            if getattr(error, "errno", None) == errno.EADDRINUSE:
-                raise Unusable(f"Port {port} is in use. Choose another with --port.") from None
-            raise Unusable(f"Cannot listen on {host}:{port}: {error}. Check --host.") from None
-        yield host, port
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        listener = socket.create_server((str(address[0]), port), family=family, backlog=_BACKLOG)
+    except (OSError, UnicodeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise Unusable(f"Port {port} is in use. Choose another with --port.") from None
+        raise Unusable(f"Cannot listen on {host}:{port}: {error}. Check --host.") from None
+    # Otherwise the kernel buffers megabytes for a slow client, and hides whether it is reading.
+    with suppress(AttributeError, OSError):
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _UNSENT_KERNEL_BYTES)
+    return listener
+
+
+def configure(create_app: Callable[[], Any], workers: int = 1) -> uvicorn.Config:
+    return uvicorn.Config(
+        create_app,
+        factory=True,
+        interface="asgi3",
+        lifespan="on",
+        workers=workers,
+        backlog=_BACKLOG,
+        http=HttpProtocol,
+        ws=WebSocketProtocol,
+        ws_max_size=limits.SOCKET_MESSAGE_BYTES,
+        ws_per_message_deflate=False,  # Compression would take 300 KB for each socket.
+        ws_ping_interval=limits.PING_SECONDS,
+        ws_ping_timeout=limits.PING_SECONDS,
+        timeout_keep_alive=limits.REQUEST_SECONDS,
+        timeout_graceful_shutdown=_GRACEFUL_STOP_SECONDS,
+        timeout_worker_healthcheck=_HUNG_WORKER_SECONDS,
+        proxy_headers=False,  # The app reads them, as --trusted-proxies says.
+        server_header=False,
+        access_log=False,
+        log_config=None,
+        log_level="error",
+    )
 
 
 def serve(
-    settings: Settings,
-    host: str,
-    port: int,
-    workers: int,
-    connections: int,
-    on_ready: Callable[[], None],
+    settings: Settings, listener: socket.socket, workers: int, on_ready: Callable[[], None]
 ) -> None:
-    _allow_many_connections(connections)
-    _give_back_large_blocks()
-    told_to_stop, tell = multiprocessing.Pipe(duplex=False)
-    under_nohup = hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    """Serves until SIGINT, SIGTERM or SIGHUP. Under nohup, SIGHUP stays ignored."""
+    _raise_open_file_limit(settings.max_connections)
+    config = configure(partial(create_worker, settings), workers)
+    stop_signals = [signal.SIGINT, signal.SIGTERM]
+    hangup = getattr(signal, "SIGHUP", None)
+    under_nohup = hangup and signal.getsignal(hangup) == signal.SIG_IGN
 
-    class Server(MPServer):
-        def signal_handler_interrupt(self, *args: Any, **kwargs: Any) -> None:
-            tell.send("stop")
-            super().signal_handler_interrupt(*args, **kwargs)  # type: ignore[no-untyped-call]
+    def on_stop_signal(stop: Callable[[], None]) -> None:
+        for number in stop_signals:
+            signal.signal(number, lambda *_: stop())
+        if hangup:
+            signal.signal(hangup, signal.SIG_IGN if under_nohup else lambda *_: stop())
 
-        def signal_handler_reload(self, *args: Any, **kwargs: Any) -> None:
-            """SIGHUP says that the terminal has closed. There is nothing to reload."""
-            if not under_nohup:
-                self.signal_handler_interrupt(*args, **kwargs)
-
-    server = Server(
-        "ceelo",
-        address=host,
-        port=port,
-        interface=Interfaces.ASGI,
-        workers=workers,
-        loop=Loops.auto,
-        http=HTTPModes.http1,
-        http1_settings=HTTP1Settings(max_buffer_size=128 * 1024),  # held for each slow client
-        websockets=True,
-        backlog=4096,  # connections past the limit wait here, in the kernel
-        backpressure=connections,
-        log_level=LogLevels.error,  # it warns of killing workers that have in fact just stopped
-        respawn_failed_workers=True,
-        workers_kill_timeout=_STOP_SECONDS,
-    )
-    threading.Thread(target=_when_listening, args=(host, port, on_ready), daemon=True).start()
+    if workers == 1:
+        server = uvicorn.Server(config)
+        on_stop_signal(partial(setattr, server, "should_exit", True))
+        on_ready()
+        server.run([listener])
+        return
     with tempfile.TemporaryDirectory(prefix="ceelo-metrics-") as folder:
-        if workers > 1:
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        server.serve(target_loader=partial(_load, settings, told_to_stop), wrap_loader=False)
+        os.environ[SHARED_FOLDER] = folder
+        supervisor = Multiprocess(config, [listener])
+        on_stop_signal(supervisor.should_exit.set)
+        on_ready()
+        supervisor.run()
 
 
-def _load(settings: Settings, told_to_stop: Connection) -> Any:
-    """Runs in a worker, after the fork: no connection to the store ever crosses one."""
-    from api.server.gateway import Gateway  # prometheus_client reads its folder on import
-
-    stop_signal = StopSignal(told_to_stop)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-    while True:
-        try:
-            gateway = Gateway(Services(settings), stop_signal)
-            break
-        except CeeloError as error:  # the store was there a moment ago, so it may come back
-            print(f"ceelo: waiting for the store: {error.detail}", file=sys.stderr)
-            time.sleep(1)
-    gc.freeze()  # what is loaded by now lives for good, and need not be scanned again
-    gc.set_threshold(10_000)
-    return gateway
-
-
-def _die_with_parent() -> None:
-    """Or a kill -9 of the main process would leave workers holding the port."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _when_listening(host: str, port: int, then: Callable[[], None]) -> None:
-    local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    while True:
-        time.sleep(0.02)
-        with socket.socket(socket.AF_INET6 if ":" in local else socket.AF_INET) as knock:
-            if knock.connect_ex((local, port)) == 0:
-                break
-    then()
-
-
-def _allow_many_connections(connections: int) -> None:
+def _raise_open_file_limit(connections: int) -> None:
     with suppress(ImportError, ValueError, OSError):
         import resource
 
-        now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 2 * connections if most == resource.RLIM_INFINITY else most
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, wanted), most))
-
-
-def _give_back_large_blocks() -> None:
-    """Left to itself, glibc keeps the memory of a large reply for each thread that made one."""
-    if platform.libc_ver()[0] == "glibc":
-        mmap_threshold = -3
-        ctypes.CDLL(None).mallopt(mmap_threshold, 512 * 1024)
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 2 * connections + 2048 if hard == resource.RLIM_INFINITY else hard
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

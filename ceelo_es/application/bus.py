@@ -1,8 +1,12 @@
-"""The one way in: HTTP, the `ceelo` command and the reactors all give commands to `handle`."""
+"""The command bus. HTTP, the socket, the CLI and the background processes all send to it.
+
+Authorization, idempotency and retries live here, so those ways in cannot differ.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import NamedTuple, Protocol, TypeVar
 
 from ceelo_es import limits, system
 from ceelo_es.application import idempotency
@@ -10,11 +14,12 @@ from ceelo_es.application.callers import (
     PLAYER,
     THE_SYSTEM,
     Caller,
+    Find,
     caller_with,
     holder_id,
     invalid_token,
 )
-from ceelo_es.application.commands import Command, RecordConfiguration, Rename
+from ceelo_es.application.commands import Command, RecordConfiguration
 from ceelo_es.application.handlers.registry import HANDLERS
 from ceelo_es.application.house import House
 from ceelo_es.application.idempotency import IdempotencyKey
@@ -23,7 +28,7 @@ from ceelo_es.application.unit_of_work import Result, UnitOfWork
 from ceelo_es.domain.admin import configuration
 from ceelo_es.domain.events import EventMetadata
 from ceelo_es.domain.players.player import Player
-from ceelo_es.errors import Forbidden, Unauthorized, Unavailable
+from ceelo_es.errors import Forbidden, Unauthorized
 from ceelo_es.store.keys import Keys, digest_of
 from ceelo_es.store.location import Location
 from ceelo_es.store.receipts import Receipt
@@ -31,23 +36,41 @@ from ceelo_es.store.repository import LongRead
 from ceelo_es.store.store import Store
 from ceelo_es.store.writer import Transaction, Writer
 
-# A commit that has grown to this takes in no more commands, so that the next need not wait long.
+# A commit of this many events takes in no more commands, so that the next need not wait long.
 _EVENTS_IN_A_FULL_COMMIT = 400
+
+T = TypeVar("T")
+
+
+class Envelope(NamedTuple):
+    """A command, with who sends it and under which idempotency key."""
+
+    caller: Caller
+    command: Command
+    key: IdempotencyKey | None = None
 
 
 class Deferred(Exception):
     """The command has changed nothing, and needs a read that is too long for the write lock.
 
-    With the lock free, `read` gives the command's result, or None if it is to be sent again.
+    Once the lock is free, `read` returns the command's result, or None if it must be sent again.
     """
 
     def __init__(self, read: Callable[[], Result | None]) -> None:
         self.read = read
 
 
-class Bus(Reader):
+class Committer(Protocol):
+    """Decides where the bus's blocking work is done. The server keeps it off the event loop."""
+
+    def commit(self, envelope: Envelope) -> Result:
+        """Handles the command in a group, and returns once that is durable."""
+
+    def read(self, work: Callable[[], T]) -> T: ...
+
+
+class Bus:
     def __init__(self, store: Store, keys: Keys, house: House | None = None) -> None:
-        super().__init__(store)
         self.store = store
         self.keys = keys
         self.house = house or House()
@@ -58,61 +81,78 @@ class Bus(Reader):
     def open(cls, location: Location, house: House | None = None) -> "Bus":
         return cls(*Store.with_keys(location), house)
 
-    def handle(self, caller: Caller, command: Command, key: IdempotencyKey | None = None) -> Result:
-        """One command in a commit of its own."""
+    def handle(
+        self,
+        caller: Caller,
+        command: Command,
+        key: IdempotencyKey | None = None,
+        committer: Committer | None = None,
+    ) -> Result:
+        """Returns once the command is durable. By default it commits alone, on this thread."""
+        envelope, committer = Envelope(caller, command, key), committer or _OnThisThread(self)
         while True:
             try:
-                with self.group(defer_long_reads=True) as group:
-                    result = group.handle(caller, command, key)
-                break
+                return committer.commit(envelope)
             except Deferred as deferred:
-                if repeated := deferred.read():
-                    return repeated
-        if isinstance(command, Rename) and command.forget:
-            with suppress(Unavailable):  # a server's background tries again
-                self.store.names.scrub()
-        return result
+                read = deferred.read
+            if first_result := committer.read(read):
+                return first_result
 
     @contextmanager
     def group(
         self, timeout_seconds: float = limits.STORE_WAIT_SECONDS, defer_long_reads: bool = False
     ) -> Iterator["CommandGroup"]:
-        """Holds the write lock, and commits as the block ends.
+        """Holds the write lock, and commits when the block ends.
 
-        No result or refusal may be told to anyone before then: it may rest on an earlier command.
-        A server's groups are `brief`: rather than read a history, `handle` raises Deferred.
+        Nobody may hear of a result or a refusal before then, since it may rest on an earlier
+        command of the group. With `defer_long_reads`, a command that would read a long history
+        raises Deferred instead.
         """
         with self.writer.transaction(timeout_seconds, defer_long_reads) as transaction:
             yield CommandGroup(self, transaction)
 
     def record_configuration(self) -> None:
-        """As a server starts. With nothing new to say it takes no lock, and needs no room."""
-        if (
-            configuration.current_values(self.store.find(configuration.STREAM))
-            != self.house.configured
-        ):
+        """Records the house's settings if they have changed. Otherwise it takes no lock."""
+        recorded = configuration.current_values(self.store.find(configuration.STREAM))
+        if recorded != self.house.configured:
             self.handle(THE_SYSTEM, RecordConfiguration())
 
     def identify(self, token: str, member: str | None = None) -> Caller:
-        """Whose the token is, as the store has it now. A club's may act for a `member`."""
+        """Looks up the token's holder in the store. A club's token may act for a `member`."""
         return caller_with(self.store.find, holder_id(token), digest_of(token), member)
 
     def identify_from_cache(self, token: str, member: str | None = None) -> Caller | None:
-        """The same from memory, which may be behind. That will do for a command: see `_holder`."""
+        """Looks up the token's holder in the cache, which may be stale."""
         with suppress(Unauthorized, Forbidden):
-            recall = self.store.repository.get_cached
-            return caller_with(recall, holder_id(token), digest_of(token), member)
+            find = self.store.repository.get_cached
+            return caller_with(find, holder_id(token), digest_of(token), member)
         return None
+
+    def check_token(self, caller: Caller) -> None:
+        """Raises Unauthorized if the caller's token has since been revoked or replaced."""
+        if _identify_again(caller, self.store.find).replaced_by:
+            raise invalid_token()
+
+
+class _OnThisThread(NamedTuple):
+    bus: Bus
+
+    def commit(self, envelope: Envelope) -> Result:
+        with self.bus.group(defer_long_reads=True) as group:
+            return group.handle(*envelope)
+
+    def read(self, work: Callable[[], T]) -> T:
+        return work()
 
 
 class CommandGroup(Reader):
-    """Commands that share one commit. Each sees the state that the last one left."""
+    """Commands that share one commit. Each sees the state that the one before it left."""
 
     def __init__(self, bus: Bus, transaction: Transaction) -> None:
         super().__init__(transaction)
-        self._service = bus
+        self._bus = bus
         self._transaction = transaction
-        self._keyed: dict[bytes, tuple[Receipt, Result]] = {}  # of this commit's own commands
+        self._uncommitted_receipts: dict[bytes, tuple[Receipt, Result]] = {}
 
     @property
     def is_full(self) -> bool:
@@ -121,67 +161,71 @@ class CommandGroup(Reader):
     def handle(self, caller: Caller, command: Command, key: IdempotencyKey | None = None) -> Result:
         """Decides under the write lock, so there is never a version conflict to retry."""
         try:
-            caller = self._holder(caller)
-            return self._repeated(caller, key) or self._decided(caller, command, key)
-        except LongRead as long:
-            raise Deferred(partial(_load, self._service.store, long.id)) from None
+            # The token is checked again here, so that one that was just revoked does nothing.
+            caller = _identify_again(caller, self._transaction.find)
+            return self._result_of_repeat(caller, key) or self._decide(caller, command, key)
+        except LongRead as long_read:
+            raise Deferred(partial(_warm_cache, self._bus.store, long_read.id)) from None
 
-    def expect(self, keys: Iterable[IdempotencyKey]) -> None:
-        """Looks up in one query the keys of commands that are about to be handled."""
+    def prefetch_receipts(self, keys: Iterable[IdempotencyKey]) -> None:
+        """Looks up, in one query, the keys of commands that are about to be handled."""
         self._transaction.read_receipts(key.key for key in keys)
 
-    def _holder(self, caller: Caller) -> Caller:
-        """A token is checked again under the lock, so that one just revoked does nothing."""
-        if caller.token_digest is None:
-            return caller
-        holder, member = (caller.club, caller.id) if caller.club else (caller.id, None)
-        return caller_with(self._transaction.find, holder, caller.token_digest, member)
-
-    def _repeated(self, caller: Caller, key: IdempotencyKey | None) -> Result | None:
-        receipt, result = self._first_under(key) if key else (None, None)
-        is_same = bool(key and receipt and receipt.request == key.request)
+    def _result_of_repeat(self, caller: Caller, key: IdempotencyKey | None) -> Result | None:
+        """Returns the first result under this key, or None if the key is new."""
+        receipt, result = self._find_receipt(key) if key else (None, None)
+        is_same_request = bool(key and receipt and receipt.request == key.request)
         # A token that replaced itself can repeat that one request, if its key is a secret too.
-        if caller.replaced_by and not (is_same and key and key.is_secret):
+        if caller.replaced_by and not (is_same_request and key and key.is_secret):
             raise invalid_token()
         if receipt is None:
             return None
-        if not is_same:
+        if not is_same_request:
             raise idempotency.reused()
 
         def read() -> Result:
-            first = result or idempotency.first_result(self._service.store, receipt)
+            store = self._bus.store
+            first = result or idempotency.first_result(store, receipt)
             if caller.replaced_by not in (None, first.events[0].command):
                 raise invalid_token()
-            return first if result else _with_names(self._service, first)
+            return first if result else _add_names(Reader(store), first)
 
         if result is None and self._transaction.defer_long_reads:
             raise Deferred(read)
         return read()
 
-    def _first_under(self, key: IdempotencyKey) -> tuple[Receipt | None, Result | None]:
-        return self._keyed.get(key.key) or (self._transaction.receipt(key.key), None)
+    def _find_receipt(self, key: IdempotencyKey) -> tuple[Receipt | None, Result | None]:
+        """Only a command of this same group has its result at hand."""
+        return self._uncommitted_receipts.get(key.key) or (self._transaction.receipt(key.key), None)
 
-    def _decided(self, caller: Caller, command: Command, key: IdempotencyKey | None) -> Result:
+    def _decide(self, caller: Caller, command: Command, key: IdempotencyKey | None) -> Result:
         caller.require(command.roles)
-        suspended = caller.role == PLAYER and self.load(Player, caller.id).suspended
-        if suspended and not command.while_suspended:
+        is_suspended = caller.role == PLAYER and self.load(Player, caller.id).suspended
+        if is_suspended and not command.while_suspended:
             raise Forbidden("suspended", "This player is suspended. To appeal, open a dispute.")
-        transaction, bus = self._transaction, self._service
+        transaction, bus = self._transaction, self._bus
         metadata = EventMetadata(system.random_id(), transaction.now(), caller.actor)
         work = UnitOfWork(transaction, bus.keys, bus.house, caller, metadata)
         HANDLERS[type(command)](work, command)
-        result = _with_names(self, work.finish())
+        result = _add_names(self, work.finish())
         if key:
             receipt = idempotency.receipt_for(key, result)
             transaction.add_receipt(key.key, receipt)
-            self._keyed[key.key] = receipt, result
+            self._uncommitted_receipts[key.key] = receipt, result
         return result
 
 
-def _with_names(reader: Reader, result: Result) -> Result:
+def _identify_again(caller: Caller, find: Find) -> Caller:
+    if caller.token_digest is None:  # The caller is anonymous, or is inside this process.
+        return caller
+    holder, member = (caller.club, caller.id) if caller.club else (caller.id, None)
+    return caller_with(find, holder, caller.token_digest, member)
+
+
+def _add_names(reader: Reader, result: Result) -> Result:
     result.names = reader.names(id for it in result.aggregates.values() for id in it.people())
     return result
 
 
-def _load(store: Store, id: str) -> None:
+def _warm_cache(store: Store, id: str) -> None:
     store.find(id)

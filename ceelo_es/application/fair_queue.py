@@ -1,4 +1,4 @@
-"""A queue in which callers take turns, so that one with much waiting delays only itself."""
+"""A round-robin queue, in which a caller with many items waiting delays nobody else."""
 
 from collections import deque
 from collections.abc import Container
@@ -8,10 +8,10 @@ T = TypeVar("T")
 
 
 class FairQueue(Generic[T]):
-    """It has no lock of its own."""
+    """The queue is not thread-safe."""
 
     def __init__(self) -> None:
-        self._by_caller: dict[str, deque[T]] = {}  # in the order of their turns
+        self._by_caller: dict[str, deque[T]] = {}  # The callers are in the order of their turns.
         self._size = 0
 
     def __len__(self) -> int:
@@ -21,10 +21,10 @@ class FairQueue(Generic[T]):
         self._by_caller.setdefault(caller, deque()).append(item)
         self._size += 1
 
-    def take(self, but_not_of: Container[str] = ()) -> tuple[str, T] | None:
-        """The oldest item of the next caller, who then goes to the back."""
+    def take(self, skip: Container[str] = ()) -> tuple[str, T] | None:
+        """Returns the next caller and their oldest item. That caller then goes to the back."""
         for caller in self._by_caller:
-            if caller not in but_not_of:
+            if caller not in skip:
                 waiting = self._by_caller.pop(caller)
                 if len(waiting) > 1:
                     self._by_caller[caller] = waiting
@@ -32,9 +32,9 @@ class FairQueue(Generic[T]):
                 return caller, waiting.popleft()
         return None
 
-    def take_round(self, most: int) -> list[T]:
-        """One item of each caller."""
-        taken = (self.take() for _ in range(min(most, len(self._by_caller))))
+    def take_round(self, max_items: int) -> list[T]:
+        """Returns one item of each caller."""
+        taken = (self.take() for _ in range(min(max_items, len(self._by_caller))))
         return [it[1] for it in taken if it]
 
     def remove(self, caller: str, item: T) -> None:

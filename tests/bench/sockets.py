@@ -86,7 +86,7 @@ def sockets(folder):
     measure = "a command's mean time with 1,000 idle sockets, against none"
     ratio = median(with_them / without for with_them, without in turns)
     report(measure, f"{busy * 1000:.2f} / {quiet * 1000:.2f} ms", ratio, "< 1.3")
-    report("memory with 1,000 idle sockets", "", held, "< 300", " MB")
+    report("memory with 1,000 idle sockets", "", held, "< 150", " MB")
     _never_read(folder)
 
 

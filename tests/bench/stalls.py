@@ -22,6 +22,8 @@ WAYS = {
     "24 polls of the big match's last frames at once": ways.polled_frames,
     "pages of 100 disputes": ways.pages_of_disputes,
     "7,000 commands at once": ways.many_commands,
+    "233 unfinished socket messages": ways.unfinished_messages,
+    "5,000 silent connections from one address": ways.silent_connections,
     "100 bot tables on a 1 s clock": ways.bot_tables,
     "long bot pots, started and left": ways.bot_pots_left,
 }

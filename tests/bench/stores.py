@@ -47,7 +47,7 @@ def small_and_large(folder):
     It opens with a little of everything. So `pot`, a club, a guest and a complaint are rare.
     """
     small, large = Location(folder / "small"), Location(folder / "large")
-    with closing((api := LocalApi(large)).services):
+    with closing(LocalApi(large)) as api:
         scenes.everything(api)
     bus = open_rich(large)
     simulation = Simulation(bus, random.Random(0), ("ny", "street"))
@@ -67,7 +67,9 @@ def small_and_large(folder):
 
 def _pay_and_dispute(bus):
     recent = bus.store.after(bus.store.head() - 100, 100)
-    match = bus.load(Match, [it for it in recent if it.topic == "MatchFinished"][-1].originator_id)
+    match = bus.store.load(
+        Match, [it for it in recent if it.topic == "MatchFinished"][-1].originator_id
+    )
     host = match.seats[0].player
     bus.handle(as_player(host), DisputeRound(match.id, 1, reason="a complaint"))
     if not match.seats[1].bot:

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from api.http.exports import Packer
+from api.http.exports import cut_short
 from tests.browser.interactions import (
     download,
     fault_beside,
@@ -159,7 +159,7 @@ def test_an_export_that_was_cut_short_is_not_saved(site, visit, network, by):
     if by == "the network":
         network.spoil("format=csv", REPLY_HALVED)
     else:
-        body = b"id\r\n" + Packer().cut_short("Why.")
+        body = b"id\r\n" + cut_short("Why.")
         page.route("**/*format=csv", lambda route: route.fulfill(body=body))
     press(page, "Export CSV")
     expect(page.locator("#answer .refusal").first).to_contain_text("othing was saved")

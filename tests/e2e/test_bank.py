@@ -49,9 +49,9 @@ def test_on_postgresql_with_two_servers(serve, cluster, tmp_path):
 
 PLANTED = {
     "doubled": """
-from api.http import routing
-key_of = routing._key_of
-routing._key_of = lambda call, *it: None if "to" in call.body else key_of(call, *it)""",
+from api.http import dispatch
+key_of = dispatch._idempotency_key
+dispatch._idempotency_key = lambda *it: None if "to" in it[1].body else key_of(*it)""",
     "lost": """
 from ceelo_es.store.writer import Transaction
 save = Transaction.save

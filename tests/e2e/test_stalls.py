@@ -148,8 +148,17 @@ def test_of_7000_commands_at_once_none_that_is_refused_is_applied(serve_big, sto
     server = serve_big()
     before = server.balance(store.outsider)
     met = crowding.beside(crowding.many_commands, server, store, 1)
-    assert (met.statuses.keys(), met.told.keys()) == ({200, 201}, {201, 503})
+    assert (met.statuses.keys(), met.told.keys()) == ({200, 201}, {201, 429})
     assert server.balance(store.outsider) - before == met.told[201]
+
+
+@pytest.mark.parametrize(
+    "way", [crowding.unfinished_messages, crowding.silent_connections], ids=lambda way: way.__name__
+)
+def test_no_anonymous_caller_takes_the_memory_or_the_connections(serve_big, store, way):
+    met = crowding.beside(way, server := serve_big(), store, 1)
+    assert (met.statuses.keys(), met.grew_megabytes < 100) == ({200, 201}, True)
+    eventually(lambda: crowding.BUSY_ADDRESS in server.log.read_text())
 
 
 def test_commands_whose_clients_have_gone_are_dropped(serve):

@@ -30,7 +30,7 @@ def _original_of_everything(request, tmp_path_factory):
         with pytest.MonkeyPatch.context() as patches:
             # The scene has its own seed, so it is the same whichever test asks for it first.
             seed_randomness("everything", patches.setattr)
-            with closing((api := LocalApi(location)).services):
+            with closing(LocalApi(location)) as api:
                 scene = scenes.everything(api)
                 api.services.projections.keep_up()
         return location, api.operator, scene

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from freezegun import freeze_time
 
+from api.live.feeds import Feeds
 from ceelo_es import system
 from ceelo_es.application.callers import NOBODY, THE_SYSTEM
 from ceelo_es.application.idempotency import IdempotencyKey
@@ -218,9 +219,10 @@ class Run:
             return
         owner = self.chance.choice([*self.log.players, *self.log.clubs])
         limit, after, positions = self.chance.randint(5, 200), -1, []
-        while (page := server.services.feeds.page(owner, after, limit)).items:
-            positions += [json.loads(bytes(item))["position"] for item in page.items]
-            after = page.after
+        feeds = Feeds(server.services)
+        while items := feeds.read(owner, limit, after).items:
+            positions += [json.loads(bytes(item.json))["position"] for item in items]
+            after = items[-1].cursor
         self.log.check_feed(owner, positions)
         self.seen["feeds read"] += 1
 

@@ -1,24 +1,22 @@
-"""A client of the API, the same over a socket and in this process."""
+"""A client of the API, for a server in another process or in this one."""
 
 import http.client
 import itertools
 import json
+import string
 import time
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import quote
 
-from api.app import BLUEPRINTS, App
+from api.app import App
 from api.bootstrap import Services, Settings
 from api.schemas import replies
 from tests.support import sealing, strictly
+from tests.support.in_process import InProcessServer, on_the_loop
 from tests.support.tools import ceelo
 
 _NUMBERS = itertools.count()
-_ROUTES = {
-    f"{routes.name}.{route.function.__name__}": route
-    for routes in BLUEPRINTS
-    for route in routes.declared
-}
 
 
 class User(NamedTuple):
@@ -61,12 +59,15 @@ class Api:
 
     def request(self, method, path, who=None, body=None, **headers):
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
-        if who:
-            headers["Authorization"] = f"Bearer {who.token}"
-        if who and who.club:
-            headers["Ceelo-Player"] = who.id
+        headers |= self.headers_of(who)
         raw = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         return self.send(method, path, headers, raw)
+
+    def headers_of(self, who):
+        if not who:
+            return {}
+        member = {"Ceelo-Player": who.id} if who.club else {}
+        return {"Authorization": f"Bearer {who.token}", **member}
 
     def get(self, path, who=None, **headers):
         return self.request("GET", path, who, **headers)
@@ -170,41 +171,6 @@ def mover(match, users):
     return next(user for user in users if user.id == player)
 
 
-class LocalApi(Api):
-    """Holds every reply to its documented shape, and every refusal to writing nothing."""
-
-    def __init__(self, location, **settings):
-        self.location = location
-        self.services = Services(Settings(location, **{"rate_limit": 0, **settings}))
-        self.services.projections.prepare()
-        self.store = self.services.store
-        self.clock = self.services.clock
-        self.app = App(self.services)
-
-    def organise(self):
-        self.services.organiser.tick()
-
-    def send(self, method, path, headers, body):
-        head = self.store.head()
-        response = self.app.test_client().open(
-            path, method=method, headers=headers, data=body, buffered=True
-        )
-        reply = Reply(response.status_code, response.headers, response.data)
-        assert reply.status != 500
-        if 400 <= reply.status < 500:
-            assert self.store.head() == head
-        if reply.status >= 400:
-            strictly.check(replies.Problem, reply.json)
-        elif response.mimetype == "application/json" and path != "/openapi.json":
-            route = _ROUTES[self.app.url_map.bind("").match(path.partition("?")[0], method)[0]]
-            assert reply.status in route.statuses
-            strictly.check(route.reply, reply.json)
-        elif response.mimetype == "text/event-stream":
-            for frame in reply.frames:
-                strictly.check(replies.Frame, frame)
-        return reply
-
-
 class HttpApi(Api):
     def __init__(self, location, port):
         self.location, self.port = location, port
@@ -221,3 +187,58 @@ class HttpApi(Api):
             return Reply(response.status, response.headers, response.read())
         finally:
             connection.close()
+
+
+class LocalApi(HttpApi):
+    """The production server in this process.
+
+    It holds every reply to its documented shape, and every refusal to writing nothing.
+    """
+
+    def __init__(self, location, **settings):
+        self.services = Services(Settings(location, **{"rate_limit": 0, **settings}))
+        self.services.projections.prepare()
+        self.store = self.services.store
+        self.clock = self.services.clock
+        self.app = App(self.services)
+        self._server = InProcessServer(self.app)
+        super().__init__(location, self._server.port)
+
+    def close(self):
+        self._server.stop()
+        self.services.close()
+
+    def open_connections(self):
+        return self._server.connection_limits.open
+
+    def let_seconds_pass(self, seconds):
+        """Counts them against every connection's timeouts, without waiting."""
+
+        async def count():
+            for _ in range(seconds):
+                self._server.connection_limits.count_second()
+
+        on_the_loop(count())
+
+    def organise(self):
+        self.services.organiser.tick()
+
+    def send(self, method, path, headers, body):
+        head = self.store.head()
+        reply = super().send(method, quote(path, safe=string.punctuation), headers, body)
+        media_type = reply.headers.get_content_type()
+        assert reply.status != 500
+        if 400 <= reply.status < 500:
+            assert self.store.head() == head
+        if media_type == "text/html" or method == "HEAD":
+            return reply
+        if reply.status >= 400:
+            strictly.check(replies.Problem, reply.json)
+        elif media_type == "application/json" and path != "/openapi.json":
+            route, _ = self.app.find_route(method, path.partition("?")[0])
+            assert reply.status in route.statuses
+            strictly.check(route.reply, reply.json)
+        elif media_type == "text/event-stream":
+            for frame in reply.frames:
+                strictly.check(replies.Frame, frame)
+        return reply

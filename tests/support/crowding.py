@@ -13,8 +13,15 @@ from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from tests.support.client import mover
-from tests.support.sockets import bare_socket, frame
+from tests.support.sockets import bare_socket, frame, frame_header, upgraded
 from tests.support.tools import allow_many_connections
+
+# The busy caller has a loopback address of their own. Bystanders come from 127.0.0.1.
+BUSY_ADDRESS = "127.0.0.2"
+
+
+def connect(server, source=BUSY_ADDRESS):
+    return socket.create_connection(("127.0.0.1", server.port), 60, (source, 0))
 
 
 def request(method, path, who=None, body=None, **headers):
@@ -30,10 +37,10 @@ class Burst:
 
     def __init__(self, server, requests):
         allow_many_connections()
-        address = ("127.0.0.1", server.port)
-        self.connections = [socket.create_connection(address, timeout=60) for _ in requests]
+        self.connections = [connect(server) for _ in requests]
         for connection, text in zip(self.connections, requests, strict=True):
-            connection.sendall(text)
+            with suppress(ConnectionError):  # The server may have refused the connection.
+                connection.sendall(text)
 
     def statuses(self):
         """It reads no more of each reply than that."""
@@ -161,6 +168,26 @@ def many_commands(server, store, seconds):
     payments = [request("POST", "/v1/transfers", who, payment) for who in store.bettors[:7]]
     with Burst(server, payments * 1000) as burst:
         return Counter(burst.statuses())
+
+
+def unfinished_messages(server, store, seconds):
+    """Anonymous sockets each begin a message and never end it: some huge, some within the limit."""
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        with ExitStack() as opened:
+            for size in [60 * 2**20] * 33 + [120 * 1024] * 200:
+                line = opened.enter_context(upgraded(connect(server)))
+                with suppress(ConnectionError):
+                    line.sendall(frame_header(size) + bytes(min(size - 1, 4 * 2**20)))
+            time.sleep(1)
+    return Counter()
+
+
+def silent_connections(server, store, seconds):
+    """One address opens more connections than the server keeps, and sends nothing on them."""
+    with Burst(server, [b""] * 5000):
+        time.sleep(seconds)
+    return Counter()
 
 
 def _open_tables(server, host, options, then, seconds):

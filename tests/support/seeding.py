@@ -5,6 +5,7 @@ As a script, this is `ceelo` with the seed as its first argument.
 """
 
 import itertools
+import multiprocessing
 import os
 import random
 import sys
@@ -24,18 +25,12 @@ def seed_randomness(seed, patch=setattr):
     patch(system, "ordered_id", ordered_id)
 
 
-def seed_this_server(seed):
-    """Each worker gets a seed of its own, or two would make the same ids."""
-    forks = []
-    seed_randomness(seed)
-    os.register_at_fork(
-        before=lambda: forks.append(None),
-        after_in_child=lambda: seed_randomness(f"{seed}|{len(forks)}"),
-    )
-
-
 if __name__ == "__main__":
     from api.cli import main
 
-    seed_this_server(sys.argv[1])
+    os.environ["SERVER_SEED"] = sys.argv[1]
+    seed_randomness(sys.argv[1])
     main(sys.argv[2:])
+elif __name__ == "__mp_main__":
+    # This is a worker. It needs a seed of its own, or two workers would make the same ids.
+    seed_randomness(f"{os.environ['SERVER_SEED']}|{multiprocessing.current_process().name}")

@@ -64,8 +64,9 @@ class Server(HttpApi):
         return self.process.wait(30)
 
     def pids(self):
-        """The main process's, then its workers' from the oldest."""
-        workers = psutil.Process(self.process.pid).children(recursive=True)
+        """Returns the main process's id, and then those of any workers, oldest first."""
+        children = psutil.Process(self.process.pid).children()
+        workers = [it for it in children if "--multiprocessing-fork" in _command_line(it)]
         return [
             self.process.pid,
             *(it.pid for it in sorted(workers, key=psutil.Process.create_time)),
@@ -76,8 +77,12 @@ class Server(HttpApi):
         return sum(psutil.Process(pid).memory_info().rss for pid in self.pids()) / 2**20
 
     def peak_megabytes(self):
-        """As that, with each worker at the most that it ever held. Linux keeps the figure."""
-        main, *workers = self.pids()
-        status = (Path(f"/proc/{pid}/status").read_text() for pid in workers)
-        peaks = (int(re.search(r"VmHWM:\s*(\d+)", text)[1]) / 1024 for text in status)
-        return psutil.Process(main).memory_info().rss / 2**20 + sum(peaks)
+        """Like `megabytes`, with each process at the most that it has held. Linux keeps that."""
+        status = (Path(f"/proc/{pid}/status").read_text() for pid in self.pids())
+        return sum(int(re.search(r"VmHWM:\s*(\d+)", text)[1]) / 1024 for text in status)
+
+
+def _command_line(process):
+    with contextlib.suppress(psutil.Error):
+        return process.cmdline()
+    return []

@@ -79,24 +79,36 @@ class Socket:
         return said, self.line.close_code
 
 
-def bare_socket(server, **hello):
-    """One that is ready, with no library and so no thread, and that reads nothing by itself."""
-    line = create_connection(("127.0.0.1", server.port))
-    line.sendall(
+def upgraded(connection):
+    """Makes a WebSocket of a TCP connection, with no library and so no thread."""
+    connection.sendall(
         b"GET /v1/socket HTTP/1.1\r\nHost: x\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
         b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\n\r\n" % b64encode(bytes(16))
     )
-    assert b" 101 " in line.recv(4096)
+    assert b" 101 " in connection.recv(4096)
+    return connection
+
+
+def bare_socket(server, source="127.0.0.1", **hello):
+    """Returns a socket that is ready, and that reads nothing by itself."""
+    line = upgraded(create_connection(("127.0.0.1", server.port), 60, (source, 0)))
     line.sendall(frame(**hello))
     assert line.recv(16) == b'\x81\x0e{"ready":true}'
     return line
 
 
 def frame(**message):
-    """Text, with a mask of zeros."""
     text = json.dumps(message).encode()
-    size = [0x80 | len(text)] if len(text) < 126 else [0xFE, *len(text).to_bytes(2)]
-    return bytes([0x81, *size, 0, 0, 0, 0]) + text
+    return frame_header(len(text)) + text
+
+
+def frame_header(size, first_byte=0x81):
+    """By default the frame is text, and final. Its mask is zeros."""
+    if size < 126:
+        length = [0x80 | size]
+    else:
+        length = [0xFE, *size.to_bytes(2)] if size < 2**16 else [0xFF, *size.to_bytes(8)]
+    return bytes([first_byte, *length, 0, 0, 0, 0])
 
 
 class SocketApi(HttpApi):

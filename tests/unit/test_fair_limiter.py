@@ -1,45 +1,65 @@
 """Taking turns, and the limits on what callers hold."""
 
 import asyncio
-from types import SimpleNamespace
 
 import pytest
 from freezegun import freeze_time
 
-from api.server.lanes import Lane
-from api.server.shares import Shares, TooBusy
+from api.http.limiter import FairLimiter, Quota, TooBusy
+from api.http.scope import Connection, RequestScope
 from ceelo_es.application.quotas import EventQuota, RateLimit
 from ceelo_es.errors import TooMany
 
 
+def scope_of(caller):
+    return RequestScope(Connection(asyncio.get_running_loop()), caller)
+
+
 def test_a_caller_with_much_waiting_delays_only_themselves():
     async def work(caller):
-        exchange = SimpleNamespace(caller=caller, wait_for=lambda place, *_: place)
-        await lane.enter(exchange)
+        await limiter.acquire(scope_of(caller))
         order.append(caller)
         await asyncio.sleep(0)
-        lane.leave(exchange)
+        limiter.release(caller)
 
     async def all_at_once():
         await asyncio.gather(*map(work, "aaaaaabbc"))
 
-    lane, order = Lane(places=2, for_one_caller=1, timeout_seconds=None), []
+    limiter, order = FairLimiter(slots=2, slots_per_caller=1), []
     asyncio.run(all_at_once())
     assert "".join(order) == "ababcaaaa"
 
 
-def test_everyone_gets_their_share_until_the_very_end():
+@pytest.mark.parametrize("is_granted_first", [False, True])
+def test_a_cancelled_wait_loses_no_slot(is_granted_first):
+    async def cancel_a_wait():
+        waiting = asyncio.create_task(limiter.acquire(scope_of("b")))
+        await asyncio.sleep(0)
+        steps = [waiting.cancel, lambda: limiter.release("a")]
+        for step in reversed(steps) if is_granted_first else steps:
+            step()
+        await asyncio.wait([waiting])
+
+    limiter = FairLimiter(slots=1, slots_per_caller=1)
+    assert limiter.try_acquire("a")
+    asyncio.run(cancel_a_wait())
+    assert (limiter.try_acquire("c"), limiter.try_acquire("d")) == (True, False)
+
+
+def test_everyone_gets_their_share_until_the_hard_limit():
     def taken_by(caller):
         for count in range(100):
             try:
-                shares.take(caller)
+                quota.acquire(caller)
             except TooBusy:
                 return count
         return None
 
-    shares = Shares(share=2, plenty=10, most=13, of_what="things")
-    assert [taken_by(caller) for caller in "abcd"] == [10, 2, 1, 0]
-    shares.give_back("a", 10)
+    full = []
+    quota = Quota("things", share=2, soft_limit=10, hard_limit=13, on_full=lambda: full.append(1))
+    assert ([taken_by(caller) for caller in "ab"], full) == ([10, 2], [])
+    assert ([taken_by(caller) for caller in "cd"], full) == ([1, 0], [1, 1])
+    quota.release("a", 10)
     assert taken_by("d") == 7
 
 

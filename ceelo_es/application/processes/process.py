@@ -1,4 +1,4 @@
-"""What a reactor is, and how one sends its commands."""
+"""What a background process is, and how it sends its commands."""
 
 import logging
 from collections import deque
@@ -10,21 +10,21 @@ from ceelo_es.application.bus import Bus, Deferred
 from ceelo_es.application.callers import Caller
 from ceelo_es.application.commands import Command
 from ceelo_es.domain.times import SECOND
-from ceelo_es.errors import Damaged, Refusal
+from ceelo_es.errors import Refusal, Unavailable
 
 C = TypeVar("C", bound=Command)
 
-_REST_MICROS = 60 * SECOND
-_MOST_RESTING = 10_000
+_BACKOFF_MICROS = 60 * SECOND
+_MAX_BACKED_OFF = 10_000
 
 
 class TickResult(NamedTuple):
-    taken: int = 0
-    lost: int = 0  # to a player or another server, who came first
+    taken: int = 0  # The steps that this process took.
+    lost: int = 0  # The steps that a player or another server took first.
 
 
 class Process(Protocol):
-    """A server calls `tick` on a thread of the reactor's own, and logs what it raises."""
+    """A server calls `tick` on a thread of the process's own, and logs what it raises."""
 
     name: str
     every_seconds: float
@@ -33,20 +33,21 @@ class Process(Protocol):
 
 
 class Backoff:
-    """What could not be done is left for a minute, so that it does not fill every tick."""
+    """Sets aside for a minute whatever has failed, so that it does not fill every tick."""
 
-    def __init__(self, complaint: str) -> None:
-        self._complaint = complaint  # for the log, with the id and the fault
+    def __init__(self, log_message: str) -> None:
+        self._log_message = log_message  # It has placeholders for the id and the error.
         self._until: dict[str, int] = {}
 
-    def add(self, id: str, fault: Exception) -> None:
-        logging.getLogger("ceelo").error(self._complaint, id, fault)
-        if len(self._until) < _MOST_RESTING:
-            self._until[id] = system.monotonic_micros() + _REST_MICROS
+    def add(self, id: str, error: Exception) -> None:
+        logging.getLogger("ceelo").error(self._log_message, id, error)
+        if len(self._until) < _MAX_BACKED_OFF:
+            self._until[id] = system.monotonic_micros() + _BACKOFF_MICROS
 
     def now(self) -> Collection[str]:
-        steady = system.monotonic_micros()
-        self._until = {id: end for id, end in self._until.items() if end > steady}
+        """Returns the ids that are set aside at present."""
+        monotonic = system.monotonic_micros()
+        self._until = {id: end for id, end in self._until.items() if end > monotonic}
         return self._until
 
 
@@ -54,37 +55,36 @@ def send(
     bus: Bus,
     caller: Caller,
     commands: Sequence[C],
-    on_fault: Callable[[C, Exception], object] | None = None,
+    on_error: Callable[[C, Exception], object] | None = None,
 ) -> TickResult:
-    """In short commits, with the players' commands between them.
+    """Sends the commands in short commits, so that players' commands fit between them.
 
     A refusal means that the step is no longer due. A command that fails in another way stops no
-    other: `on_fault` is told of it, or else it is raised at the end.
+    other command. Its error goes to `on_error`, or without that is raised at the end.
     """
-    waiting, taken, lost = deque(commands), 0, 0
-    faults: list[tuple[C, Exception]] = []
+    waiting = deque(commands)
+    errors: list[tuple[C, Exception]] = []
+    deferred: list[C] = []
     while waiting:
-        deferred: list[tuple[C, Deferred]] = []
         with bus.group(defer_long_reads=True) as group:
             while waiting and not group.is_full:
                 command = waiting.popleft()
                 try:
                     group.handle(caller, command)
-                    taken += 1
-                except Refusal:
-                    lost += 1
-                except Deferred as needs:
-                    deferred.append((command, needs))
-                except Exception as fault:  # if it is the store's, the commit raises it too
-                    faults.append((command, fault))
-        for command, first in deferred:
-            try:
-                first.read()
-                waiting.append(command)
-            except Damaged as fault:
-                faults.append((command, fault))
-    for command, error in faults:
-        if on_fault is None:
-            raise error
-        on_fault(command, error)
-    return TickResult(taken, lost)
+                except Deferred:
+                    deferred.append(command)
+                except Exception as error:  # If the store has failed, the commit raises that too.
+                    errors.append((command, error))
+    for command in deferred:
+        try:
+            bus.handle(caller, command)
+        except Unavailable:
+            raise
+        except Exception as error:
+            errors.append((command, error))
+    failures = [(command, error) for command, error in errors if not isinstance(error, Refusal)]
+    for command, failure in failures:
+        if on_error is None:
+            raise failure
+        on_error(command, failure)
+    return TickResult(taken=len(commands) - len(errors), lost=len(errors) - len(failures))

@@ -9,7 +9,6 @@ from freezegun import freeze_time
 
 from api import app
 from projections.registry import PROJECTIONS
-from tests.support import client
 from tests.support.tools import ROOT, ceelo
 
 GAME, REPORT, REACTOR = re.findall(
@@ -47,7 +46,7 @@ def test_the_report(api, open_api, install, monkeypatch):
     api.act(api.start(users), "leave", ben).ok()
     routes = install(REPORT, "WALKOUTS")["routes"]
     monkeypatch.setattr(app, "BLUEPRINTS", [*app.BLUEPRINTS, routes])
-    monkeypatch.setitem(client._ROUTES, "walkouts.get_walkouts", routes.declared[0])
+
     restarted = open_api(api.location)
     restarted.act(restarted.start(users), "leave", ben).ok()
     report = restarted.get("/v1/audit/walkouts", api.auditor).ok()

@@ -5,6 +5,9 @@ import subprocess
 import pytest
 from freezegun import freeze_time
 
+from api.routes import audit_lists
+from ceelo_es.application.callers import as_player
+from ceelo_es.application.commands import Transfer
 from ceelo_es.domain.ledger import accounts
 from projections.reports import export
 from projections.reports.spreadsheets import as_text
@@ -78,14 +81,22 @@ def test_the_statements_closing_comes_after_every_column_that_it_sums(lite):
 def test_an_export_stops_at_the_position_at_which_it_began(api, monkeypatch):
     monkeypatch.setattr(export, "_PAGE_ROWS", 1)
     ada, ben = api.players(2)
-    headers = {"Authorization": f"Bearer {api.auditor.token}"}
-    response = api.app.test_client().get("/v1/audit/ledger?format=csv", headers=headers)
-    chunks = []
-    for chunk in response.response:
-        chunks.append(chunk)
-        api.pay(ada, ben, 1).ok()
-        api.services.projections.rebuild()  # it would wait for a reader's open transaction
-    assert b"".join(chunks).count(b"\r\n") == 3
+    auditor, download, chunks_made = api.auditor, audit_lists.download, []
+
+    def with_writes_between(chunks):
+        for chunk in chunks:
+            chunks_made.append(chunk)
+            yield chunk
+            api.services.bus.handle(as_player(ada.id), Transfer(ben.id, 1))
+            api.services.projections.rebuild()  # This would wait for a reader's open transaction.
+
+    monkeypatch.setattr(
+        audit_lists,
+        "download",
+        lambda request, chunks, *rest: download(request, with_writes_between(chunks), *rest),
+    )
+    assert api.get("/v1/audit/ledger?format=csv", auditor).body.count(b"\r\n") == 3
+    assert api.balance(ben) - 10_000 == len(chunks_made) > 2
 
 
 def hledger(journal, *arguments):

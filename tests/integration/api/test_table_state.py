@@ -105,8 +105,8 @@ def test_each_event_says_whom_it_is_about(everything):
 def test_only_a_browser_gets_a_page_for_an_unknown_path(lite):
     browser = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
     for path in ("/nothing", "/static/nothing.js"):
-        page = lite.app.test_client().get(path, headers=browser)
-        assert (page.status_code, page.mimetype) == (404, "text/html")
+        page = lite.get(path, **browser)
+        assert (page.status, page.headers.get_content_type()) == (404, "text/html")
         assert "script-src 'self'" in page.headers["Content-Security-Policy"]
     assert lite.get("/nothing", Accept="*/*").refusal == (404, "not_found")
     assert lite.get("/v1/nothing", **browser).refusal == (404, "not_found")

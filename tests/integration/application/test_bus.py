@@ -7,6 +7,7 @@ import pytest
 from api.http import parsing
 from api.schemas import serializers
 from ceelo_es.application import commands as c
+from ceelo_es.application.bus import Envelope
 from ceelo_es.application.callers import NOBODY, THE_CLOCK, as_player
 from ceelo_es.application.group_commit import GroupCommit, Job
 from ceelo_es.application.handlers.registry import HANDLERS
@@ -70,8 +71,8 @@ def test_commands_that_wait_share_a_commit_in_turns_and_can_be_withdrawn(lite):
     ada, ben = lite.players(2)
     commits = queue.Queue()
     group_commit = GroupCommit(lite.services.bus, commits.put)
-    jobs = [Job(as_player(ada.id), c.Transfer(ben.id, 4_000), None, n) for n in range(4)]
-    jobs.append(Job(as_player(ben.id), c.Transfer(ada.id, 1), None, "Ben's"))
+    jobs = [Job(Envelope(as_player(ada.id), c.Transfer(ben.id, 4_000)), n) for n in range(4)]
+    jobs.append(Job(Envelope(as_player(ben.id), c.Transfer(ada.id, 1)), "Ben's"))
     with lite.store.db.write():
         for job in jobs:
             group_commit.submit(job)
@@ -124,7 +125,7 @@ def test_nothing_is_parsed_or_rendered_under_the_write_lock(lite, monkeypatch):
 
         monkeypatch.setattr(owner, name, watched)
 
-    for owner, name in ((parsing, "body_of"), (Transaction, "save"), (serializers, "state")):
+    for owner, name in ((parsing, "load_body"), (Transaction, "save"), (serializers, "state")):
         watch(owner, name)
     lite.create(ada)
-    assert locked == {"body_of": False, "save": True, "state": False}
+    assert locked == {"load_body": False, "save": True, "state": False}

@@ -133,7 +133,7 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
             told = api.services.replays.of(match.id)
             assert (told.findings, told.unchecked_throws) == ([], 0)
             for version in range(1, match.version + 1):
-                then = serializers.states(bus, [told.at(version)])[0]
+                then = serializers.states(api.services.reader, [told.at(version)])[0]
                 assert then == shown.get(version, then)
                 held = sum(seat.stack + seat.bet for seat in then.seats) + then.bank
                 assert held == sum(seat.buy_in for seat in then.seats)

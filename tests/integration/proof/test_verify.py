@@ -40,7 +40,7 @@ def honest(tmp_path_factory):
         log=log_of(api.store),
         events=[event for event in log_of(api.store) if event["stream"] == ny["id"]],
     )
-    api.services.close()
+    api.close()
 
 
 @pytest.fixture

@@ -1,0 +1,132 @@
+"""Hands a request's work to threads, since nothing on the event loop may touch the store.
+
+Reads go to small thread pools, and commands go to the group commit. Callers take turns in each.
+"""
+
+import asyncio
+import contextvars
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal, TypeVar
+
+from api.http.limiter import FairLimiter, Quota
+from api.http.overload import Overload
+from api.http.scope import ClientGone, RequestScope
+from ceelo_es import limits
+from ceelo_es.application.bus import Bus, Envelope
+from ceelo_es.application.group_commit import GroupCommit, Job, Outcome
+from ceelo_es.application.unit_of_work import Result
+from ceelo_es.errors import Unavailable
+from ceelo_es.store.database import busy
+
+# Slow work has pools of its own, so that it never delays a quick read.
+Pool = Literal["read", "lookup", "replay", "audit", "export", "stream"]
+
+_WAIT_SECONDS = limits.STORE_WAIT_SECONDS
+_LONG_WAIT_SECONDS = 30
+
+# Every read waits for the projections. After a large command, its caller's next command waits
+# until the projections have had time to take it in.
+_LARGE_COMMAND_EVENTS = 500
+_COOLDOWN_SECONDS_PER_EVENT = 0.0005
+_MAX_COOLDOWN_SECONDS = 2
+
+_USUAL_SWITCH_SECONDS = sys.getswitchinterval()
+
+T = TypeVar("T")
+_Ticket = asyncio.Future[Outcome]
+
+
+class Scheduler:
+    """Only the event loop may use it."""
+
+    def __init__(self, bus: Bus, max_waiting: int, overload: Overload) -> None:
+        self.on_commit: Callable[[], None] = lambda: None
+        backlog = Quota(
+            "requests are waiting", 16, max_waiting, max_waiting + 2048, overload.queues_are_full
+        )
+        self.command_slots = FairLimiter(128, 16, _WAIT_SECONDS, backlog)
+        self._limiters: dict[Pool, FairLimiter] = {
+            "read": FairLimiter(8, 2, _WAIT_SECONDS, backlog),
+            "lookup": FairLimiter(4, 1, _WAIT_SECONDS, backlog),  # What a command must read first.
+            "replay": FairLimiter(3, 1, _LONG_WAIT_SECONDS, backlog),
+            "audit": FairLimiter(4, 2, _LONG_WAIT_SECONDS, backlog),
+            # The status has been sent by the time that these two work, so they never refuse.
+            "export": FairLimiter(2, 1),
+            "stream": FairLimiter(2, 1),
+        }
+        threads = sum(limiter.slots for limiter in self._limiters.values())
+        self._threads = ThreadPoolExecutor(threads, "read")
+        self._busy_threads = 0
+        self._group_commit = GroupCommit[_Ticket](bus, self._deliver_soon)
+        self._cooldowns: dict[str, asyncio.Task[None]] = {}
+
+    def close(self) -> None:
+        self._group_commit.close()
+        self._threads.shutdown(wait=False)
+
+    async def run_in_thread(self, scope: RequestScope, pool: Pool, work: Callable[[], T]) -> T:
+        """Runs `work` in the caller's turn, with the present context, and so Flask's `request`."""
+        limiter, key = self._limiters[pool], scope.queue_key
+        await limiter.acquire(scope)
+
+        def release(_: object) -> None:
+            limiter.release(key)
+            self._count_busy_threads(-1)
+
+        self._count_busy_threads(+1)
+        context = contextvars.copy_context()
+        running = scope.connection.loop.run_in_executor(self._threads, context.run, work)
+        # A thread cannot be cancelled, so it keeps its slot until it ends.
+        running.add_done_callback(release)
+        return await asyncio.shield(running)
+
+    async def commit(self, scope: RequestScope, envelope: Envelope) -> Result:
+        """Queues a command for the next group commit, and waits until that is durable."""
+        if cooldown := self._cooldowns.get(scope.queue_key):
+            await asyncio.shield(cooldown)
+        loop, lost = scope.connection.loop, scope.connection.lost
+        job = Job[_Ticket](envelope, loop.create_future())
+
+        def give_up() -> None:
+            if self._group_commit.withdraw(job):
+                job.ticket.set_result(ClientGone() if lost.done() else busy())
+            else:  # The command has begun, so its true outcome is worth a second wait.
+                silence = Unavailable("store_unavailable", "The store did not answer in time.")
+                loop.call_later(_WAIT_SECONDS, _resolve, job.ticket, silence)
+
+        self._group_commit.submit(job)
+        outcome = await scope.wait_for(job.ticket, _WAIT_SECONDS, give_up)
+        if isinstance(outcome, Exception):
+            raise outcome
+        if len(outcome.events) > _LARGE_COMMAND_EVENTS:
+            self._start_cooldown(scope.queue_key, len(outcome.events))
+        return outcome
+
+    def _start_cooldown(self, key: str, events: int) -> None:
+        seconds = min(_MAX_COOLDOWN_SECONDS, events * _COOLDOWN_SECONDS_PER_EVENT)
+        cooldown = self._cooldowns[key] = asyncio.create_task(asyncio.sleep(seconds))
+        cooldown.add_done_callback(lambda _: self._cooldowns.pop(key, None))
+
+    def _count_busy_threads(self, change: int) -> None:
+        """A request needs the GIL dozens of times, and beside a busy thread waits 5 ms for each.
+
+        Switching more often costs commands up to a tenth of their rate, so only reads cause it.
+        """
+        self._busy_threads += change
+        sys.setswitchinterval(_USUAL_SWITCH_SECONDS / (5 if self._busy_threads else 1))
+
+    def _deliver_soon(self, outcomes: list[tuple[_Ticket, Outcome]]) -> None:
+        """Runs on the group commit's thread, and wakes the event loop once for the whole group."""
+        outcomes[0][0].get_loop().call_soon_threadsafe(self._deliver, outcomes)
+
+    def _deliver(self, outcomes: list[tuple[_Ticket, Outcome]]) -> None:
+        for ticket, outcome in outcomes:
+            _resolve(ticket, outcome)
+        self.on_commit()
+
+
+def _resolve(ticket: _Ticket, outcome: Outcome) -> None:
+    if not ticket.done():
+        ticket.set_result(outcome)

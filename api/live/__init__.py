@@ -1,0 +1,1 @@
+"""Live updates. One broadcaster serves the match stream, the long poll and the socket."""

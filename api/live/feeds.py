@@ -1,0 +1,75 @@
+"""Serializes the items of a feed. Each is encoded once, however many feeds have it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from api.bootstrap import Services
+from api.live.subscription import StoredItems
+from api.schemas import serializers
+from api.schemas.structs import FeedPage
+from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.players.quoting import for_sentences
+from projections import feed_events
+from projections.engine.origins import Origins
+from projections.feed_events import FeedEvent
+
+PAGE_ITEMS = 100
+
+_encode = msgspec.json.Encoder().encode
+
+
+class EncodedMatch(NamedTuple):
+    id: str
+    json: msgspec.Raw
+    readers: set[str] | None  # The players and clubs who may read it, if the match is private.
+
+
+class FeedItem(NamedTuple):
+    cursor: int
+    json: msgspec.Raw
+    match: EncodedMatch | None  # The present state of the match that the event belongs to.
+
+
+class Feeds:
+    """Its methods read the store, so they must run on a thread."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._origins = Origins(services.store)
+
+    def read(self, owner: str, limit: int, after: int | None) -> StoredItems[FeedItem]:
+        page = feed_events.read_page(self._services.projections, owner, after, limit)
+        return StoredItems(page.after, self.encode(page.events, page.matches), page.has_more)
+
+    def encode(self, events: Sequence[FeedEvent], present: Mapping[str, Match]) -> list[FeedItem]:
+        """`present` has the state of each match that the events belong to, and may have others."""
+        origins = self._origins
+        matches = {id: present[id] for it in events if (id := it.event.stream) in present}
+        people = {player for it in events for player in it.people(origins)}
+        names = self._services.reader.names(people.union(*(it.people() for it in matches.values())))
+        states = {id: self._encode_match(match, names) for id, match in matches.items()}
+        items, names_in_sentences = [], for_sentences(names)
+        for it in events:
+            says = it.narrate(origins, names_in_sentences)
+            json = msgspec.Raw(_encode(serializers.feed_item(it.position, it.event, says)))
+            items.append(FeedItem(it.position, json, states.get(it.event.stream)))
+        return items
+
+    def _encode_match(self, match: Match, names: Mapping[str, str]) -> EncodedMatch:
+        readers = self._origins.with_clubs(match.insiders()) if match.options.private else None
+        json = msgspec.Raw(_encode(serializers.state(match, names)))
+        return EncodedMatch(match.id, json, readers)
+
+
+def page_of(owner: str, items: Sequence[FeedItem], after: int) -> FeedPage:
+    """`after` is the cursor to return if there are no items."""
+    latest = {item.match.id: item.match for item in items if item.match}
+    readable = {
+        id: match.json
+        for id, match in latest.items()
+        if match.readers is None or owner in match.readers
+    }
+    end = items[-1].cursor if items else after
+    return serializers.feed_page([item.json for item in items], readable, end)

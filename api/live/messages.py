@@ -1,0 +1,119 @@
+"""The messages that a client may send on the socket."""
+
+import json
+from contextlib import suppress
+from typing import Annotated, Any, TypeVar
+from urllib.parse import parse_qsl
+
+import msgspec
+
+from api.http import parsing
+from api.http.auth import Credentials
+from api.http.dispatch import Inputs
+from api.http.errors import BodyTooLarge, InvalidFields, UnreadableBody
+from ceelo_es import limits
+
+_MAX_CHARACTERS = limits.BODY_BYTES + 4096  # That is a body, and the rest of its message.
+
+_encode_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+_Text = Annotated[str, msgspec.Meta(max_length=1024)]
+_Finite = Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)]
+_Ref = Annotated[str, msgspec.Meta(max_length=255)] | int | _Finite
+
+# Tells a client which message a reply answers: ("ref", its ref), or ("watch", the match's id).
+Label = tuple[str, object]
+
+
+class _Message(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
+class Hello(_Message):
+    token: _Text | None = None
+    after: Annotated[int, msgspec.Meta(ge=-1)] | None = None
+
+
+class Post(_Message):
+    ref: _Ref
+    post: Annotated[str, msgspec.Meta(max_length=1024, pattern="^/")]
+    body: Any = None
+    key: _Text | None = None
+    if_match: _Text | int | None = None
+    player: _Text | None = None
+
+    def inputs(self, token: str | None, id: str | None, query: str) -> Inputs:
+        return Inputs(
+            Credentials.of(token, self.player),
+            id,
+            parse_qsl(query, keep_blank_values=True) if query else (),
+            b"" if self.body in (None, {}) else _utf8(_encode_json(self.body)),
+            # HTTP headers are read as Latin-1. A key must be the same key either way.
+            self.key and _utf8(self.key).decode("latin-1"),
+            None if self.if_match is None else str(self.if_match),
+        )
+
+
+class Watch(_Message):
+    watch: _Text
+    after: int | None = None
+    invite: _Text | None = None
+    player: _Text | None = None
+
+    def inputs(self, token: str | None) -> Inputs:
+        given = {"after": self.after, "invite": self.invite}
+        query = [(name, str(value)) for name, value in given.items() if value is not None]
+        return Inputs(Credentials.of(token, self.player), self.watch, query)
+
+
+class Unwatch(_Message):
+    unwatch: _Text
+
+
+M = TypeVar("M", bound=_Message)
+_TYPES: dict[str, type[Post | Watch | Unwatch]] = {"post": Post, "watch": Watch, "unwatch": Unwatch}
+
+
+def decode_hello(text: str | None) -> Hello:
+    return _convert(_load_fields(text), Hello, 'The first message is {"token"?, "after"?}')
+
+
+def decode(text: str | None) -> Post | Watch | Unwatch:
+    """Decodes any message after the first. None stands for a binary message."""
+    fields = _load_fields(text)
+    for name, message_type in _TYPES.items():
+        if name in fields:
+            return _convert(fields, message_type, f"That is not a {name} message")
+    raise InvalidFields("invalid", f"A message has one of the fields {', '.join(_TYPES)}.")
+
+
+def find_label(text: str | None) -> Label | None:
+    """Returns the `ref` or `watch` of a message that could not be decoded, if it has one."""
+    fields = None
+    with suppress(ValueError, RecursionError):
+        fields = json.loads(text or "")
+    if isinstance(fields, dict):
+        for name in ("ref", "watch"):
+            with suppress(ValueError):
+                return name, msgspec.convert(fields.get(name), _Ref)
+    return None
+
+
+def _load_fields(text: str | None) -> dict[str, Any]:
+    if text is None:
+        raise UnreadableBody("A message is JSON in a text frame, not a binary one.")
+    if len(text) > _MAX_CHARACTERS:
+        raise BodyTooLarge
+    return parsing.load_json_object(text, "message")
+
+
+def _convert(fields: dict[str, Any], message_type: type[M], complaint: str) -> M:
+    try:
+        return msgspec.convert(fields, message_type)
+    except ValueError as error:
+        raise InvalidFields("invalid", f"{complaint}: {str(error)[:200]}.") from None
+
+
+def _utf8(text: str) -> bytes:
+    """A lone surrogate passes, so that the schema can refuse it by name."""
+    return text.encode(errors="surrogatepass")

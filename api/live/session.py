@@ -1,0 +1,205 @@
+"""One client's session on /v1/socket, which carries the same commands, feed and streams as HTTP.
+
+Messages are handled one at a time, so they keep their order and need no queue.
+"""
+
+import asyncio
+import json
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from functools import partial
+from urllib.parse import unquote
+
+import msgspec
+from werkzeug.exceptions import RequestTimeout
+
+from api.http.auth import Authenticator, Credentials
+from api.http.bridge import run_in_greenlet
+from api.http.dispatch import Dispatcher
+from api.http.errors import problem
+from api.http.json_log import request_id
+from api.http.responses import EncodedReply
+from api.http.routing import Route
+from api.http.scope import ClientGone, RequestScope, ScopedRequest
+from api.live import feeds, frames, messages
+from api.live.broadcaster import Broadcaster
+from api.live.subscription import Subscription
+from api.live.websocket import POLICY_VIOLATION, WebSocket
+from ceelo_es import limits
+from ceelo_es.application.callers import ANYONE, HAVE_A_FEED
+from ceelo_es.errors import CeeloError, Refusal, Unauthorized
+
+PATH = "/v1/socket"
+
+_HELLO_SECONDS = 10
+_BEAT_SECONDS = 5
+_STREAM_PATH = "/v1/matches/-/stream"  # A watch has the checks of this route, with its own id.
+
+# Finds the route for a method and a path, with the arguments in that path.
+FindRoute = Callable[[str, str], tuple[Route, Mapping[str, str]]]
+
+
+class Session:
+    def __init__(
+        self,
+        dispatcher: Dispatcher,
+        broadcaster: Broadcaster,
+        find_route: FindRoute,
+        handshake: ScopedRequest,
+        socket: WebSocket,
+    ) -> None:
+        self._dispatcher, self._broadcaster, self._find_route = dispatcher, broadcaster, find_route
+        self._handshake, self._socket = handshake, socket
+        self._token: str | None = None
+        self._watches: dict[str, asyncio.Task[None]] = {}
+
+    async def run(self) -> None:
+        if feed := await self._greet():
+            with closing(feed), suppress(ClientGone):
+                await self._socket.send(b'{"ready":true}')
+                sending_feed = asyncio.create_task(self._send_feed(feed))
+                try:
+                    while True:
+                        await self._handle(await self._socket.receive())
+                finally:
+                    for task in (sending_feed, *self._watches.values()):
+                        task.cancel()
+        await self._socket.close()
+
+    async def _greet(self) -> Subscription[feeds.FeedItem] | None:
+        """Reads the first message, and subscribes to its caller's feed."""
+        dispatcher, scope = self._dispatcher, self._new_scope()
+        try:
+            hello = messages.decode_hello(await self._socket.receive(_HELLO_SECONDS))
+            scope.restart_timers()
+            self._token, credentials = hello.token, Credentials.of(hello.token)
+            dispatcher.choose_queue(scope, credentials)
+            services, roles = dispatcher.services, ANYONE if hello.after is None else HAVE_A_FEED
+            authenticator = Authenticator(services.rate_limits, services.bus.identify, scope)
+            authenticate = partial(authenticator.require, credentials, roles)
+            caller = await dispatcher.scheduler.run_in_thread(scope, "read", authenticate)
+            feed = await self._broadcaster.follow_feed(scope, caller, hello.after, feeds.PAGE_ITEMS)
+        except TimeoutError:
+            late = RequestTimeout(f"The first message did not come within {_HELLO_SECONDS} s.")
+            self._end_with(late, scope)
+        except Exception as error:
+            self._end_with(error, scope)
+        else:
+            self._record(scope, 101)
+            return feed
+        return None
+
+    async def _send_feed(self, feed: Subscription[feeds.FeedItem]) -> None:
+        """Sends each page of the feed, and a beat whenever the socket has been silent."""
+        socket, loop = self._socket, asyncio.get_running_loop()
+        try:
+            while not feed.is_stopping:
+                until_beat = socket.last_sent + _BEAT_SECONDS - loop.time()
+                if items := await feed.next_items(until_beat, feeds.PAGE_ITEMS):
+                    page = feeds.page_of(feed.topic, items, feed.after)
+                    await socket.send(msgspec.json.encode({"feed": page}))
+                elif loop.time() >= socket.last_sent + _BEAT_SECONDS:
+                    await socket.send(b'{"beat":true}')
+        except ClientGone:
+            pass
+        except Exception as error:
+            self._end_with(error, self._new_scope())
+
+    async def _handle(self, text: str | None) -> None:
+        scope = self._new_scope()
+        try:
+            message = messages.decode(text)
+        except CeeloError as error:
+            await self._reply(messages.find_label(text), self._refuse_message(scope, error))
+            return
+        match message:
+            case messages.Post():
+                await self._reply(("ref", message.ref), await self._post(scope, message))
+            case messages.Watch():
+                if reply := await self._watch(scope, message):
+                    await self._reply(("watch", message.watch), reply)
+            case messages.Unwatch():
+                self._unwatch(message.unwatch)
+
+    async def _reply(self, label: messages.Label | None, reply: EncodedReply) -> None:
+        if self._handshake.scope.connection.lost.done():
+            raise ClientGone
+        await self._socket.reply(label, reply)
+        if reply.status >= 400:
+            await asyncio.sleep(0)  # A refusal may not have waited, so other clients go first.
+
+    async def _post(self, scope: RequestScope, post: messages.Post) -> EncodedReply:
+        path, _, query = post.post.partition("?")
+        pattern = ""
+        try:
+            route, arguments = self._find_route("POST", unquote(path))
+            pattern, inputs = route.path, post.inputs(self._token, arguments.get("id"), query)
+            handle = self._dispatcher.handle_command
+            reply = await run_in_greenlet(handle, route, self._handshake, scope, inputs)
+        except Exception as error:
+            reply = problem(error, scope)
+        self._dispatcher.record(scope, request_id(), "POST", pattern, path, reply.status)
+        return reply
+
+    async def _watch(self, scope: RequestScope, watch: messages.Watch) -> EncodedReply | None:
+        """Returns a reply unless frames will follow. A second watch of a match ends the first."""
+        self._unwatch(watch.watch)
+        route, _ = self._find_route("GET", _STREAM_PATH)
+        reply, inputs = None, watch.inputs(self._token)
+        try:
+            call = await self._dispatcher.validate_on_thread(route, self._handshake, scope, inputs)
+            if len(self._watches) >= (limit := limits.WATCHES_PER_SOCKET):
+                raise Refusal("limit_reached", f"One socket watches at most {limit} matches.")
+            if subscription := await self._broadcaster.watch_match(call, watch.after or 0):
+                task = asyncio.create_task(self._send_frames(watch.watch, subscription))
+                task.add_done_callback(lambda _: subscription.close())
+                self._watches[call.id] = task
+            else:
+                reply = EncodedReply(204, [], b"")
+        except Exception as error:
+            reply = problem(error, scope)
+        status = reply.status if reply else 200
+        self._dispatcher.record(scope, request_id(), "GET", route.path, watch.watch, status)
+        return reply
+
+    async def _send_frames(self, id: str, subscription: Subscription[frames.Frame]) -> None:
+        opening, is_over = b'{"watch":%s,"data":' % json.dumps(id).encode(), False
+        # When the token ends, the feed's task says so and closes the socket.
+        with suppress(ClientGone, Unauthorized):
+            try:
+                while not (is_over or subscription.is_stopping):
+                    for frame in await subscription.next_items(None, frames.PAGE_FRAMES):
+                        await self._socket.send(b"%s%s}" % (opening, frame.json))
+                        is_over = frame.ends_match
+            except (ClientGone, Unauthorized):
+                raise
+            except Exception as error:
+                await self._socket.reply(("watch", id), problem(error))
+        del self._watches[subscription.topic]
+
+    def _unwatch(self, id: str) -> None:
+        if task := self._watches.pop(id.lower(), None):
+            task.cancel()
+
+    def _refuse_message(self, scope: RequestScope, error: CeeloError) -> EncodedReply:
+        """A bad message counts as a request. Otherwise it would be the one thing with no limit."""
+        self._dispatcher.choose_queue(scope, Credentials.of(self._token))
+        try:
+            self._dispatcher.services.rate_limits.request(scope.queue_key)
+        except CeeloError as too_many:
+            error = too_many
+        reply = problem(error, scope)
+        self._record(scope, reply.status)
+        return reply
+
+    def _end_with(self, error: Exception, scope: RequestScope) -> None:
+        reply = problem(error, scope)
+        self._record(scope, reply.status)
+        if not isinstance(error, ClientGone):
+            self._socket.end(POLICY_VIOLATION, reply)
+
+    def _new_scope(self) -> RequestScope:
+        return RequestScope(self._handshake.scope.connection, self._handshake.scope.address)
+
+    def _record(self, scope: RequestScope, status: int) -> None:
+        self._dispatcher.record(scope, request_id(), "GET", PATH, PATH, status)

@@ -1,0 +1,74 @@
+"""Sends and receives the messages of one WebSocket, over ASGI."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from api.http.responses import EncodedReply
+from api.http.scope import ClientGone, Connection
+from api.live.messages import Label
+
+Message = dict[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+
+GOING_AWAY, POLICY_VIOLATION = 1001, 1008  # These are close codes.
+
+
+class WebSocket:
+    """Several tasks may send. Each waits while the client is behind, so little is buffered."""
+
+    def __init__(self, connection: Connection, receive: Receive, send: Send) -> None:
+        self.last_sent = connection.loop.time()
+        self._loop, self._receive, self._send = connection.loop, receive, send
+        self._ending: tuple[int, EncodedReply | None] | None = None
+        self._receive_timeout: asyncio.Timeout | None = None
+        connection.server_stopping.add_done_callback(lambda _: self.end(GOING_AWAY))
+
+    def end(self, code: int, problem: EncodedReply | None = None) -> None:
+        """Stops receiving. A command that has begun still gets its reply before the close."""
+        if self._ending is None:
+            self._ending = code, problem
+            if self._receive_timeout and not self._receive_timeout.expired():
+                self._receive_timeout.reschedule(0)
+
+    async def receive(self, timeout_seconds: float | None = None) -> str | None:
+        """Returns None for a binary message. Raises ClientGone once the socket has ended."""
+        try:
+            if self._ending is None:
+                async with asyncio.timeout(timeout_seconds) as self._receive_timeout:
+                    message = await self._receive()
+                if message["type"] == "websocket.receive":
+                    text: str | None = message.get("text")
+                    return text
+        except TimeoutError:
+            if self._ending is None:
+                raise
+        finally:
+            self._receive_timeout = None
+        raise ClientGone
+
+    async def send(self, message: bytes) -> None:
+        self.last_sent = self._loop.time()
+        try:
+            await self._send({"type": "websocket.send", "text": message.decode()})
+        except OSError:  # ASGI raises this for a closed connection.
+            raise ClientGone from None
+
+    async def reply(self, label: Label | None, reply: EncodedReply) -> None:
+        """With no label, the body is sent bare."""
+        body = reply.body.rstrip() or b"null"
+        if label:
+            name, value = label
+            opening = f'{{"{name}":{json.dumps(value)},"status":{reply.status}'
+            body = b'%s,"body":%s}' % (opening.encode(), body)
+        await self.send(body)
+
+    async def close(self) -> None:
+        code, problem = self._ending or (GOING_AWAY, None)
+        with suppress(ClientGone, OSError):
+            if problem:
+                await self.reply(None, problem)
+            await self._send({"type": "websocket.close", "code": code})
