@@ -65,7 +65,7 @@ def _seeded(request, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _own_settings(tmp_path_factory, monkeypatch):
-    """So that no client reads or makes the vault of whoever runs the tests."""
+    """Keeps clients from reading or creating the vault of whoever runs the tests."""
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "settings"))
 
 
@@ -77,7 +77,7 @@ def cluster():
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def location(request, tmp_path):
-    """An empty place for a store. Whatever uses it runs on both engines."""
+    """An empty location for a store. A test that uses it runs on both engines."""
     on_postgres = request.param == "postgres"
     url = request.getfixturevalue("cluster").scratch_database() if on_postgres else None
     return Location(tmp_path / "data", url)
@@ -104,7 +104,7 @@ def api(open_api, location):
 
 @pytest.fixture
 def lite(open_api, tmp_path):
-    """The app on SQLite alone, for what no engine can change."""
+    """The app on SQLite only, for behaviour that does not depend on the engine."""
     return open_api(Location(tmp_path / "data"))
 
 
@@ -137,7 +137,7 @@ def stub_server():
 
 @pytest.fixture
 def witnesses():
-    """Three, each on a port of its own. They trust no log until they are told to."""
+    """Three witnesses, each on its own port. They trust no log until they are told to."""
     three = [Witness(name).serve() for name in ("w1", "w2", "w3")]
     yield three
     for witness in three:

@@ -1,4 +1,4 @@
-"""Runs every part, or those named. Exits 1 if a target is missed."""
+"""Runs every part of the benchmark, or those named. Exits 1 if a target is missed."""
 
 import os
 import platform
@@ -45,14 +45,16 @@ def main(chosen):
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
     print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, {versions}\n")
     print("| measure | figures | result | target |\n|---|---|---|---|", flush=True)
-    (ROOT / "build").mkdir(exist_ok=True)  # not the temporary folder, which may be in memory
+    # The stores must be on a disk, and the system's temporary folder may be in memory.
+    (ROOT / "build").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=ROOT / "build") as name:
         folder = Path(name)
         if {"baseline", "history"} & set(chosen):
             fold_baseline = commands.against_the_baseline(folder)
         if {"history", "monitor"} & set(chosen):
             locations = stores.small_and_large(folder)
-        if "monitor" in chosen:  # first, since the other adds accounts to the small store alone
+        # The monitor goes first, because "history" adds accounts to the small store only.
+        if "monitor" in chosen:
             watching.monitor(locations)
         if "history" in chosen:
             growth.history(locations, fold_baseline)

@@ -1,4 +1,4 @@
-"""Commands over HTTP: against the baseline, sealed, and watched."""
+"""Measures commands over HTTP: against the baseline, in sealed matches, and with watchers."""
 
 import multiprocessing
 import os
@@ -44,7 +44,7 @@ def _medians(runs):
 
 
 def against_the_baseline(folder):
-    """Gives a way to measure the baseline's rate of folding, which other rates are held to."""
+    """Returns a function that measures the baseline's folding rate, which other targets use."""
     location, ours, theirs = Location(folder / "commands"), [], []
     with serving(location) as ceelo, _serving_the_baseline(folder) as tutorial:
         turns = [
@@ -66,7 +66,7 @@ def against_the_baseline(folder):
     report("p99 at 8 tables, against the baseline", figures, at_8.p99_ms / base.p99_ms, "< 1")
 
     def fold_ours():
-        with closing(Store.existing(location)) as store:  # a new one, so nothing is cached
+        with closing(Store.existing(location)) as store:  # A new store has nothing cached.
             return _events_a_second(store.find, ours[:1000])
 
     def fold_theirs():

@@ -1,4 +1,4 @@
-"""What must not grow with the history: 1,000,000 events against 100,000."""
+"""Compares costs at 1,000,000 events and at 100,000. Most must not grow with the history."""
 
 import time
 from base64 import urlsafe_b64decode, urlsafe_b64encode
@@ -84,7 +84,7 @@ def _read_time(server, path):
 
 
 def _last_page(server, path):
-    """The address of the list's last full page, found by bisecting its cursor's key."""
+    """Returns the URL of the list's last full page, found by bisecting its cursor's key."""
     cursor = server.get(path, server.auditor).ok()["next"]
     if cursor is None or "scoreboard" in path:
         return path
@@ -92,7 +92,7 @@ def _last_page(server, path):
     keys = range(2**22)[:: -1 if path.startswith(("/v1/matches?", "/v1/tournaments?")) else 1]
 
     def after(key):
-        key = (key, 0) if isinstance(sample, list) else key  # a position and a leg
+        key = (key, 0) if isinstance(sample, list) else key  # It is a position and a leg.
         packed = urlsafe_b64encode(msgspec.msgpack.encode((list_id, key, size)))
         return f"{path}&cursor={packed.decode().rstrip('=')}"
 
@@ -123,7 +123,7 @@ def _rare_values(server):
 
 
 def _own_lists(servers, values):
-    """Those that take a player's own token."""
+    """Times the lists that need a player's own token."""
 
     def read(server, player, path):
         first = f"/v1/audit/events?stream={player}&limit=1"
@@ -168,7 +168,7 @@ def _reads(servers):
     for name in LISTS:
         # A dispute comes with its match's replay, so its pages cost what their matches do.
         rows = 5 if "disputes?" in name and "status" not in name else 50
-        if name.partition("?")[0] == "tournaments":  # of which the small store has few
+        if name.partition("?")[0] == "tournaments":  # The small store has few of these.
             rows = 2 if "player" in name else 10
         path = f"/v1/{name.format(**values)}{'&' if '?' in name else '?'}limit={rows}"
         pages[f"first of `{name}`"] = (path, path)
@@ -199,7 +199,7 @@ def _more_accounts(server):
 
 
 def _exports(server):
-    before = most = server.megabytes()
+    before = peak = server.megabytes()
     for export in EXPORTS:
         connection = server.connect()
         headers = {"Authorization": f"Bearer {server.auditor.token}"}
@@ -207,11 +207,11 @@ def _exports(server):
         response = connection.getresponse()
         while chunk := response.read(4 * 2**20):
             assert b"EXPORT CUT SHORT" not in chunk
-            most = max(most, server.megabytes())
+            peak = max(peak, server.megabytes())
         assert response.status == 200
-    figures = f"from {before:.0f} to {most:.0f} MB"
+    figures = f"from {before:.0f} to {peak:.0f} MB"
     report(
-        "growth of the server in four whole exports at 1M", figures, most - before, "< 50", " MB"
+        "growth of the server in four whole exports at 1M", figures, peak - before, "< 50", " MB"
     )
 
 

@@ -1,4 +1,4 @@
-"""Tables that play whole matches over HTTP. The client shares the machine, so it is kept light."""
+"""Generates load by playing matches over HTTP. It shares the machine, so it is kept light."""
 
 import os
 import selectors
@@ -48,7 +48,7 @@ def whole_matches(users, finished):
 
 
 def street_matches(users, finished, sealed):
-    """As `whole_matches`. The client's signing shares the machine, and so is counted too."""
+    """Works like `whole_matches`. The client's signing shares the machine, so it counts too."""
 
     def send(path, user, body):
         reply = yield path, user, msgspec.json.encode(body).decode()
@@ -73,7 +73,7 @@ class _Table:
 
     def send(self, body):
         path, user, text = self.script.send(body)
-        self.heard, self.sent = b"", time.perf_counter()
+        self.received, self.sent = b"", time.perf_counter()
         method = "POST" if text else "GET"
         self.socket.sendall(
             f"{method} {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {user.token}\r\n"
@@ -82,19 +82,19 @@ class _Table:
         )
 
     def reply(self):
-        """The body, once it is whole."""
+        """Returns the response body, or None until all of it has arrived."""
         more = self.socket.recv(65536)
         assert more, "the server closed the connection"
-        self.heard += more
-        head, _, body = self.heard.partition(b"\r\n\r\n")
+        self.received += more
+        head, _, body = self.received.partition(b"\r\n\r\n")
         if not body.endswith(b"\n"):
             return None
-        assert head[9:11] == b"20", self.heard
+        assert head[9:11] == b"20", self.received
         return body
 
 
 def drive(servers, scripts, seconds, settle=lambda: None):
-    """One connection for each script. The clock stops only after `settle`."""
+    """Runs each script on its own connection. The clock stops only after `settle`."""
     tables = [_Table(server.port, script) for server, script in zip(cycle(servers), scripts)]
     waits, started = [], time.perf_counter()
     with selectors.DefaultSelector() as selector:
@@ -115,11 +115,11 @@ def drive(servers, scripts, seconds, settle=lambda: None):
 
 
 def play(servers, tables, seconds, finished=None, proves=True, script=whole_matches):
-    """With new players each time, so that long wallets never slow the baseline."""
+    """Registers new players for each run, so that long wallets never slow the baseline."""
     finished = [] if finished is None else finished
     scripts = [script(servers[0].players(2), finished) for _ in range(tables)]
 
     def catch_up():
-        assert servers[0].get("/v1/log/checkpoint").status == 200  # it waits for every projection
+        assert servers[0].get("/v1/log/checkpoint").status == 200  # It waits for the projections.
 
     return drive(servers, scripts, seconds, *[catch_up] * proves)

@@ -1,4 +1,4 @@
-"""Timing side by side, and printing against a target."""
+"""Times things side by side, and reports each result against its target."""
 
 import operator
 import subprocess
@@ -25,7 +25,7 @@ def seconds_of(work):
 
 
 def peak_megabytes(*arguments):
-    """Of one run of `ceelo`."""
+    """Returns the peak memory of one run of `ceelo`."""
     return int(subprocess.check_output([sys.executable, "-c", _PEAK, *CEELO, *arguments])) / 1024
 
 
@@ -34,13 +34,13 @@ def p99_ms(seconds):
 
 
 def interleaved(repeats, *measures):
-    """The median of each measure, taken in turns so that they share the machine's moods."""
+    """Returns each measure's median. They alternate, so the machine's noise affects all alike."""
     turns = [[measure() for measure in measures] for _ in range(repeats)]
     return [median(column) for column in zip(*turns, strict=True)]
 
 
 def paired(repeats, ours, theirs):
-    """Two rates, as figures, and the median of their ratio in each of many short turns."""
+    """Alternates two measures. Returns their medians as text, and the median of their ratios."""
     turns = []
     for turn in range(repeats):
         rates = {measure: measure() for measure in (ours, theirs)[:: 1 if turn % 2 else -1]}

@@ -1,4 +1,4 @@
-"""Commands on the socket, against the same game on boardgame.io in memory."""
+"""Compares commands on the socket with the same game on boardgame.io, which runs in memory."""
 
 import subprocess
 from contextlib import contextmanager
@@ -34,7 +34,7 @@ def serving_the_peer():
 def against_the_peer(folder):
     with serving_the_peer() as peer, serving(Location(folder / "peer")) as ceelo:
         sides = ("ceelo", ceelo.port), ("boardgame", peer)
-        for side in sides:  # node compiles what it has run often
+        for side in sides:  # This warms up Node's JIT compiler.
             rate(*side, 8)
         for tables in (64, 8):
             figures, ratio = paired(REPEATS, *(partial(rate, *it, tables) for it in sides))

@@ -1,4 +1,4 @@
-"""The stores that growth is measured on."""
+"""Builds the stores that growth is measured on."""
 
 import random
 import shutil
@@ -24,25 +24,25 @@ def register(bus, name):
     return User(first.stream, name, bus.keys.token_for(first.stream, first.command))
 
 
-def pay(service_or_group, payer, payee):
-    service_or_group.handle(as_player(payer), Transfer(payee, 1))
+def pay(bus_or_group, payer, payee):
+    bus_or_group.handle(as_player(payer), Transfer(payee, 1))
 
 
 def open_rich(location):
-    """Nobody runs out of cash there."""
+    """Opens a store whose players start with so much cash that they never run out."""
     return Bus.open(location, House(starting_cash=10**9))
 
 
 def settle(bus):
-    """As a server leaves a store: followed to the end, and signed."""
-    followers = projection_runner(bus.store)
-    with closing(bus.store), closing(followers.db):
-        followers.prepare()
-        Notary(bus.store, ProjectedTree(followers), bus.keys.signer).checkpoint()
+    """Brings the projections up to date and signs the log, as a server would."""
+    runner = projection_runner(bus.store)
+    with closing(bus.store), closing(runner.db):
+        runner.prepare()
+        Notary(bus.store, ProjectedTree(runner), bus.keys.signer).checkpoint()
 
 
 def small_and_large(folder):
-    """One history of the same 24 players, copied at 100,000 events and grown to 1,000,000.
+    """Builds one history of 24 players, copied at 100,000 events and grown to 1,000,000.
 
     It opens with a little of everything. So `pot`, a club, a guest and a complaint are rare.
     """
@@ -58,7 +58,7 @@ def small_and_large(folder):
 
     for size in (100_000, 1_000_000):
         while bus.store.head() < size:
-            simulation.play(60, now_and_then)  # with one tournament among them
+            simulation.play(60, now_and_then)  # These include one tournament.
         settle(bus)
         if not small.data.exists():
             shutil.copytree(large.data, small.data)

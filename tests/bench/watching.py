@@ -1,4 +1,4 @@
-"""The monitor and `report` as the history grows, and play beside witnesses."""
+"""Measures the monitor and `report` as the history grows, and play with witnesses."""
 
 import subprocess
 from contextlib import ExitStack
@@ -24,7 +24,7 @@ NEW_EVENTS = 1_000
 
 
 def monitor(locations):
-    """Of the small history and the large."""
+    """Compares the monitor and `report` on the small store and the large one."""
     with serving(locations[0]) as small, serving(locations[1]) as large:
         _monitor_and_report((small, large))
 

@@ -13,8 +13,8 @@ _WIDTHS = {"phone": 360, "desktop": 1280}
 _HAS_CLIPPED_SHEET = (
     "[...document.querySelectorAll('.sheet')].some((it) => it.scrollWidth > it.clientWidth)"
 )
-# A browser itself logs every request that fails.
-_OF_FAILED_REQUESTS = ("Failed to load resource", "WebSocket connection to", "Firefox can")
+# A browser logs every failed request as an error, with a message that starts like this.
+_FAILED_REQUEST_PREFIXES = ("Failed to load resource", "WebSocket connection to", "Firefox can")
 
 
 @pytest.fixture(scope="module")
@@ -67,29 +67,29 @@ def site(serve):
 
 @pytest.fixture
 def network(site):
-    """Every browser of a test that asks for it reaches the site through it."""
-    between = Network(site.port)
-    yield between
-    between.close()
+    """A proxy that can fail. If a test uses this fixture, its browsers connect through it."""
+    proxy = Network(site.port)
+    yield proxy
+    proxy.close()
 
 
 @pytest.fixture
 def visit(request, launch, engine, locale, site, downloads):
-    """Opens a browser of its own, which must log no error and ask nothing of another host."""
-    poor = "network" in request.fixturenames
-    port, visitors = request.getfixturevalue("network").port if poor else site.port, []
+    """Opens a page in a new context. It must log no error and send no request to another host."""
+    is_proxied = "network" in request.fixturenames
+    port, visitors = request.getfixturevalue("network").port if is_proxied else site.port, []
 
     def open_(path="/", host="127.0.0.1", player=None, staff=None, show=False, **context):
-        kept = {
+        storage = {
             f"ceelo.{role}": who.token
             for role, who in [("player", player), ("staff", staff)]
             if who
         }
-        kept["ceelo.show"] = str(show).lower()
+        storage["ceelo.show"] = str(show).lower()
         origin = f"http://{host}:{port}"
-        visitors.append(Visitor(launch(engine), origin, kept, locale=locale, **context))
+        visitors.append(Visitor(launch(engine), origin, storage, locale=locale, **context))
         page = visitors[-1].page
-        page.expects_refusals, page.downloads = poor, downloads
+        page.expects_refusals, page.downloads = is_proxied, downloads
         page.goto(path)
         return page
 
@@ -100,33 +100,33 @@ def visit(request, launch, engine, locale, site, downloads):
 
 
 class Visitor:
-    """Its page notes each question in `questions`, and answers it as `agrees` says."""
+    """A context that records dialogs in `page.questions`, and accepts them if `page.agrees`."""
 
-    def __init__(self, browser, origin, kept, **options):
-        stored = [{"name": name, "value": value} for name, value in kept.items()]
+    def __init__(self, browser, origin, storage, **options):
+        stored = [{"name": name, "value": value} for name, value in storage.items()]
         context = browser.new_context(
             base_url=origin,
             storage_state={"cookies": [], "origins": [{"origin": origin, "localStorage": stored}]},
             **options,
         )
         self.origin, self.faults = origin, []
-        context.on("console", self._logged)
+        context.on("console", self._on_console)
         context.on("weberror", lambda error: self.faults.append(error.error))
-        context.on("request", self._asked)
-        context.on("dialog", self._answer)
+        context.on("request", self._on_request)
+        context.on("dialog", self._on_dialog)
         self.page = context.new_page()
         self.page.questions, self.page.agrees = [], True
 
-    def _answer(self, dialog):
+    def _on_dialog(self, dialog):
         self.page.questions.append(dialog.message)
         dialog.accept() if self.page.agrees else dialog.dismiss()
 
-    def _logged(self, message):
-        excused = self.page.expects_refusals and message.text.startswith(_OF_FAILED_REQUESTS)
+    def _on_console(self, message):
+        excused = self.page.expects_refusals and message.text.startswith(_FAILED_REQUEST_PREFIXES)
         if message.type == "error" and not excused:
             self.faults.append(message.text)
 
-    def _asked(self, request):
+    def _on_request(self, request):
         socket = self.origin.replace("http", "ws")
         if not request.url.startswith((self.origin, socket, "data:", f"blob:{self.origin}")):
             self.faults.append(request.url)
@@ -134,7 +134,7 @@ class Visitor:
 
 @pytest.fixture
 def inspect():
-    """Holds a page to axe and to its width."""
+    """Checks that a page passes axe's accessibility rules and fits a phone and a desktop."""
 
     def inspect_(page, name):
         for device, width in _WIDTHS.items():

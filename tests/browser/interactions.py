@@ -1,4 +1,4 @@
-"""What a person does to a page."""
+"""Helpers that use a page as a person would."""
 
 import os
 import re
@@ -21,12 +21,12 @@ def button(page, label):
 
 
 def press(page, label):
-    """Waits, as a person would, until the button looks ready."""
+    """Clicks the button once it looks ready."""
     button(page, label).click()
 
 
 def tap_twice(page, label, gap_milliseconds):
-    """On one spot, whatever is there by then. The page times it, since a driver can be late."""
+    """Taps one spot twice, whatever is there. The page times the gap, as a driver can be late."""
     button(page, label).click(trial=True)
     button(page, label).evaluate(
         """(button, gap) => {
@@ -54,7 +54,7 @@ def fault_beside(within, label):
 
 
 def download(page, label):
-    """The file that the button saves. It looks in the folder, since Firefox tells no driver."""
+    """Returns the file that the button saves. Firefox reports no downloads, so this polls."""
     before = set(page.downloads.iterdir())
     press(page, label)
     expect(page.locator("main")).to_contain_text("Saved as")
@@ -64,7 +64,7 @@ def download(page, label):
         if len(new) != 1:
             return None
         file = new.pop()
-        # By its name first: the browser may rename an unfinished file at any moment.
+        # Check the name first, because the browser may rename an unfinished file at any moment.
         if file.name.startswith(".") or file.suffix in (".part", ".crdownload"):
             return None
         with suppress(FileNotFoundError):
@@ -80,13 +80,15 @@ def new_tab(page, path):
 
 
 def go_back(page):
-    """Playwright's own way waits for a load, which a page from the cache never has."""
+    """Replaces Playwright's `go_back`, which waits for a load that a cached page never fires."""
     page.evaluate("history.back()")
 
 
 def skip_hours(page, hours):
-    """For this page and those to come. Playwright's clock would also take over the timers, and
-    then one that is already running can no longer be cleared."""
+    """Moves the clock ahead, for this page and later ones.
+
+    Playwright's clock would also take over the timers, so a running one could not be cleared.
+    """
     script = f"{{ const now = Date.now; Date.now = () => now() + {hours} * 3600000; }}"
     page.context.add_init_script(script)
     page.evaluate(script + " null")
@@ -98,7 +100,7 @@ def state_of(site, page):
 
 
 def take_turn(site, pages):
-    """Presses the main button of whoever is to act. False once the match is over."""
+    """Presses the main button of the player to act. Returns False once the match is over."""
     first = next(iter(pages.values()))
     expect(first.locator("#talk li.RoundStarted").first).to_be_attached()
     match = state_of(site, first)

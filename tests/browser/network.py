@@ -1,4 +1,4 @@
-"""A poor network between a browser and the tests' own server."""
+"""A TCP proxy that imitates an unreliable network between a browser and the tests' server."""
 
 import re
 import socket
@@ -8,7 +8,7 @@ from contextlib import suppress
 
 _REQUEST = re.compile(rb"(GET|POST) (\S+) HTTP/1\.1\r\n")
 
-# What can become of a request.
+# These are the ways in which a request can fail.
 LOST = "it never reaches the server, and the connection breaks"
 REPLY_CUT = "the server acts, and the connection breaks"
 REPLY_SWALLOWED = "the server acts, and nothing comes back"
@@ -18,16 +18,16 @@ REPLY_HALVED = "the connection breaks half way through the reply"
 class Network:
     def __init__(self, port):
         self.passes_sockets = True
-        self.is_silent = False  # all is swallowed, and no connection breaks
-        self.delay_seconds = 0  # of the replies to commands
-        self.requests = []  # as "GET /path?query"
+        self.is_silent = False  # While this is set, all data is dropped but no connection breaks.
+        self.delay_seconds = 0  # This delays only the replies to commands.
+        self.requests = []  # Each has the form "GET /path?query".
         self._fates, self._open, self._lock = [], set(), threading.Lock()
         self._server, self._listener = port, socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
         threading.Thread(target=self._accept, daemon=True).start()
 
     def spoil(self, pattern, fate, times=float("inf")):
-        """Gives this fate to the requests in which the pattern is found."""
+        """Makes the next `times` requests that match the pattern fail in the way `fate` says."""
         self._fates.append([re.compile(pattern), fate, times])
 
     def mend(self):
@@ -42,27 +42,27 @@ class Network:
 
     def _accept(self):
         with suppress(OSError):
-            while near := self._listener.accept()[0]:
+            while browser := self._listener.accept()[0]:
                 try:
-                    far = socket.create_connection(("127.0.0.1", self._server))
+                    server = socket.create_connection(("127.0.0.1", self._server))
                 except OSError:
-                    _break(near)
+                    _break(browser)
                     continue
-                self._open |= {near, far}
+                self._open |= {browser, server}
                 latest = {"request": "", "fate": None, "dead": False}
-                for way in (self._out, self._back):
-                    work = (way, near, far, latest)
+                for way in (self._forward_requests, self._forward_replies):
+                    work = (way, browser, server, latest)
                     threading.Thread(target=self._run, args=work, daemon=True).start()
 
-    def _run(self, way, near, far, latest):
+    def _run(self, way, browser, server, latest):
         with suppress(OSError):
-            way(near, far, latest)
-        _break(far)
-        if not (latest["dead"] and way == self._back):
-            _break(near)
+            way(browser, server, latest)
+        _break(server)
+        if not (latest["dead"] and way == self._forward_replies):
+            _break(browser)
 
-    def _out(self, near, far, latest):
-        while data := near.recv(65536):
+    def _forward_requests(self, browser, server, latest):
+        while data := browser.recv(65536):
             if begun := _REQUEST.match(data):
                 request = b" ".join(begun.groups()).decode()
                 self.requests.append(request)
@@ -73,19 +73,19 @@ class Network:
                 return
             latest["dead"] |= self.is_silent
             if not latest["dead"]:
-                far.sendall(data)
+                server.sendall(data)
 
-    def _back(self, near, far, latest):
-        while data := far.recv(65536):
+    def _forward_replies(self, browser, server, latest):
+        while data := server.recv(65536):
             if latest["fate"] == REPLY_HALVED:
-                near.sendall(data[: -max(1, len(data.partition(b"\r\n\r\n")[2]) // 2)])
+                browser.sendall(data[: -max(1, len(data.partition(b"\r\n\r\n")[2]) // 2)])
             if latest["fate"] in (REPLY_CUT, REPLY_HALVED):
                 return
             if latest["request"].startswith("POST"):
                 time.sleep(self.delay_seconds)
             latest["dead"] |= self.is_silent or latest["fate"] == REPLY_SWALLOWED
             if not latest["dead"]:
-                near.sendall(data)
+                browser.sendall(data)
 
     def _fate_of(self, request):
         with self._lock:

@@ -1,1 +1,1 @@
-"""Two servers on one store, driven from one seed through commands and bad days."""
+"""A deterministic simulation of two servers on one store, with random commands and failures."""

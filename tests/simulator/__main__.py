@@ -1,4 +1,4 @@
-"""`python -m tests.simulator SEED`, or `FIRST LAST` for many. Exits 1 if any fails."""
+"""Run `python -m tests.simulator SEED`, or give `FIRST LAST`. It exits 1 if any seed fails."""
 
 import logging
 import sys

@@ -1,4 +1,4 @@
-"""Random commands, legal and not. A new command needs a maker here, or a test fails."""
+"""Makes random commands, legal and not. A new command needs a maker here, or a test fails."""
 
 from ceelo_es import system
 from ceelo_es.application import commands as c
@@ -13,7 +13,7 @@ MAKERS = {}
 
 
 def maker(weight):
-    """A maker is given the chance and what the log holds, and gives a sender and a command."""
+    """Registers a maker: a function from the generator and the log to a sender and a command."""
 
     def add(make):
         MAKERS[make] = weight
@@ -33,13 +33,13 @@ def any_command(chance, log):
         return create(chance, log)
     (make,) = chance.choices(list(MAKERS), list(MAKERS.values()))
     sender, command = make(chance, log)
-    if chance.random() < 0.05:  # from somebody who may have no right to it
+    if chance.random() < 0.05:  # The sender may have no right to this command.
         sender = chance.choice([NOBODY, *log.players, *log.staff, *log.clubs])
     return sender, command
 
 
 def _match(chance, log, *statuses):
-    """Mostly one in the right state."""
+    """Picks a match, usually one in the wanted state."""
     fitting = [it for it in log.matches.values() if it.status in statuses]
     return chance.choice(fitting if fitting and chance.random() < 0.95 else [*log.matches.values()])
 
@@ -126,7 +126,7 @@ def join(chance, log):
 @maker(7)
 def start(chance, log):
     match = _match(chance, log, "open")
-    if match.options.tournament:  # it has no host, so this is refused
+    if match.options.tournament:  # It has no host, so this is refused.
         return _play(match, Start(_seated(chance, log, match), "seed"))
     versions = frozenset([match.version - (chance.random() < 0.1)])
     return _play(match, sealing.start(match), versions=versions)
@@ -140,7 +140,7 @@ def move(chance, log):
     if turn.action == "roll" and chance.random() < 0.3:
         return match.seats[turn.seat].player, c.RollToResult(match=match.id)
     amount = chance.randint(turn.min_amount or 0, (turn.max_amount or 0) + 1)
-    if match.options.sealed and chance.random() < 0.05:  # with the token, and not the key
+    if match.options.sealed and chance.random() < 0.05:  # The sender lacks the key.
         return _play(match, Move(match.seats[turn.seat].player, turn.action, amount))
     return _play(match, sealing.move(match, amount))
 

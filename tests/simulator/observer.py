@@ -1,4 +1,4 @@
-"""Reads the store on connections of its own, and holds it to what must always be true."""
+"""Reads the store on its own connections, and checks the invariants."""
 
 import json
 from collections import Counter, defaultdict
@@ -23,10 +23,10 @@ class Observer:
         self.store = Store.existing(location)
         self.players, self.staff, self.disputes, self.matches = [], [], [], {}
         self.clubs, self.club_of, self.tournaments = [], {}, {}
-        self.transfers = []  # the id of each, and where it is
+        self.transfers = []  # Each is a transfer's id and its place in the log.
         self.events = []
-        self.tokens = defaultdict(list)  # by holder, the command that gave each
-        self.commands = defaultdict(list)  # the events of each
+        self.tokens = defaultdict(list)  # Each holder has the commands that issued tokens.
+        self.commands = defaultdict(list)  # Each command id has its events.
         self._head, self._time, self._versions = 0, "", Counter()
         self._issued, self._bots, self._stakes = 0, set(), {}
         self._views, self._compared = location.views_database(), None
@@ -55,7 +55,7 @@ class Observer:
             states |= {id: self.store.find(id) for id in stirred if id in states}
 
     def _note(self, type, stream, data, command):
-        """What the house has issued is counted from the bare JSON, with none of the product."""
+        """Counts what the house has issued from the raw JSON, with none of the product's code."""
         if "token_digest" in data:
             self.tokens[stream].append(command)
         match type:
@@ -117,13 +117,14 @@ class Observer:
         assert positions == reference_feeds(self.events)[owner], "a feed skips or adds an event"
 
     def check_projections(self):
-        """Each where it stands, so that one that is behind stays behind."""
+        """Checks each projection at its own position, so that one that lags keeps lagging."""
         live = self._views
         if self._compared == (writes := live.value("PRAGMA data_version")):
-            return  # nobody has written to them since
+            return  # Nothing has changed since the last check.
         self._compared, saved = writes, positions.read(live)
         with closing(Sqlite(Path(":memory:"), durable=False)) as scratch:
-            scratch._idle_writer = scratch._idle  # in memory, a second connection would be empty
+            # A second connection to an in-memory database would see an empty one.
+            scratch._idle_writer = scratch._idle
             fresh = projection_runner(self.store, PROJECTIONS, scratch)
             fresh.reset(PROJECTIONS)
             for it in sorted(PROJECTIONS, key=lambda it: saved[it.name].notification):

@@ -1,4 +1,4 @@
-"""One seed's run: random steps, with the checks after each, and then play to the end."""
+"""Runs one seed: it takes random steps, checks after each, and then plays every match out."""
 
 import json
 import random
@@ -50,12 +50,12 @@ _REFUSALS = (Forbidden, Invalid, NotFound, Refusal, Stale, Unauthorized)
 
 @dataclass(eq=False)
 class Request:
-    token: str  # or one of the senders who need none
+    token: str  # It may instead name a sender who needs no token.
     command: object
     key: IdempotencyKey
-    member: str | None = None  # for whom a club's token acts
-    tries: set = field(default_factory=set)  # each time that it was decided, its commands' ids
-    told: list | None = None  # its events, once it is acknowledged
+    member: str | None = None  # A club's token acts for this player.
+    tries: set = field(default_factory=set)  # This has the command ids of each attempt.
+    told: list | None = None  # These are its events, once it is acknowledged.
 
     @property
     def tried(self):
@@ -70,7 +70,7 @@ class Request:
 
 
 def simulate(seed):
-    """Gives how often each thing happened, and the last checkpoint. A failure names its seed."""
+    """Returns a count of what happened, and the last checkpoint. A failure names its seed."""
     with (
         tempfile.TemporaryDirectory(prefix="ceelo-simulator-") as folder,
         pytest.MonkeyPatch.context() as patches,
@@ -192,7 +192,7 @@ class Run:
         self.send(server, fresh + fresh[: self.chance.random() < 0.1])
 
     def send_again(self, server):
-        """Mostly those whose outcome was never told."""
+        """Retries a request, usually one that was never acknowledged."""
         unknown = [it for it in self.requests if it.tried and not it.told]
         some = unknown[-3:] + self.chance.sample(self.requests, min(2, len(self.requests)))
         self.seen["repeats"] += len(some)
@@ -261,7 +261,7 @@ class Run:
             courier.tick()
         self.witnesses.check(witnesses.witnessed(signed.size))
 
-    # Bad days.
+    # Failures.
 
     def restart(self, server):
         server.services.close()
@@ -281,7 +281,7 @@ class Run:
         self.seen["spoilt caches"] += 1
         if self.chance.random() < 0.5:
             server.services.store.db.run("UPDATE stored_snapshots SET state = x'7b7d'")
-        else:  # as a `ceelo rebuild` that was killed leaves them
+        else:  # A `ceelo rebuild` that was killed leaves the projections like this.
             server.services.projections.reset(self.chance.sample(PROJECTIONS, 3))
             self.time.tick(21)
             server.services.projections.keep_up()
@@ -291,7 +291,7 @@ class Run:
         _copy(self.location.events_file, self.folder / "replica")
 
     def fail_over(self, _):
-        """Only if a server acknowledged something since the copy, or none could ever know."""
+        """Rolls the store back, but only past an acknowledged command, or no server would know."""
         if self.replica is None:
             return
         knowing = [it for it in self.servers if it.acknowledged - self.replica]
@@ -310,7 +310,7 @@ class Run:
             self.restore()
 
     def restore(self):
-        """As the operator is told to. What the replica lacked is gone for good."""
+        """Restores the store as the docs instruct. Events that the replica lacked stay lost."""
         self.close()
         file, new = self.folder / "backup", Location(self.folder / f"data-{len(self.taken)}")
         assert ceelo("backup", file, at=self.location).status == 0

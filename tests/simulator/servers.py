@@ -1,4 +1,4 @@
-"""A server's real parts in this process, with a database and a wall clock that can go wrong."""
+"""Runs a server's real services in this process, with a database and a clock that can fail."""
 
 import sqlite3
 
@@ -10,7 +10,7 @@ FAULTS = ("failed statement", "failed commit", "lost reply", "crash before", "cr
 
 
 class Crash(BaseException):
-    """Nothing in the product may catch it, as nothing can catch kill -9."""
+    """Stands for `kill -9`, so nothing in the product may catch it."""
 
 
 class _Connection:
@@ -39,7 +39,7 @@ class _Connection:
 class Server:
     def __init__(self, location, seen, policy, top_up=600):
         self.wall_seconds_ahead = 0
-        self.acknowledged = set()  # command ids, since it started
+        self.acknowledged = set()  # These are the command ids since the server started.
         self._seen, self._fault, self._countdown = seen, None, 0
         self.services = Services(Settings(location, 500, top_up, rate_limit=0, policy=policy))
         self.bus = self.services.bus
@@ -62,7 +62,7 @@ class Server:
         return fault
 
     def send(self, requests):
-        """In one commit, as the real server's thread does. Gives a result or an error for each."""
+        """Handles requests in one commit, as the server does. Returns their results or errors."""
         bus, outcomes = self.bus, {}
         with bus.group(defer_long_reads=True) as group:
             for number, request in enumerate(requests):

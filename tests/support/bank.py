@@ -1,4 +1,4 @@
-"""A bank test in the manner of Jepsen's: clients transfer and play while servers are killed."""
+"""A Jepsen-style bank test, in which clients transfer and play while servers are killed."""
 
 import http.client
 import json
@@ -18,7 +18,7 @@ _CLIENTS = 4
 
 
 class Client(Api):
-    """Repeats each request under one key, on any server, until it has an answer."""
+    """Retries each request with one idempotency key, on any server, until it gets a reply."""
 
     def __init__(self, servers, seed):
         self.servers, self.chance = servers, random.Random(seed)
@@ -32,7 +32,8 @@ class Client(Api):
                 reply = self.chance.choice(self.servers).send(method, path, headers, body)
             except (OSError, http.client.HTTPException):
                 reply = None
-            if reply and reply.status != 503 and self.chance.random() > 0.05:  # some go astray
+            # One reply in 20 is discarded, as if the network had lost it.
+            if reply and reply.status != 503 and self.chance.random() > 0.05:
                 assert reply.status != 500
                 if method == "POST" and reply.status < 300:
                     self.acknowledged.append(reply.json)
@@ -50,7 +51,7 @@ class Bank:
         self.totals, self._stop = [], threading.Event()
 
     def run(self, nemesis, strikes):
-        """`nemesis` is called that many times, with commands acknowledged between them."""
+        """Calls `nemesis` that many times during play, and returns the faults that it finds."""
         with ThreadPoolExecutor(_CLIENTS + 1) as pool:
             work = [
                 pool.submit(self._read),
@@ -99,24 +100,26 @@ class Bank:
         store = Store.existing(location)
         log = tampering.log_of(store)
         store.close()
-        told, stored = Counter(), Counter()
+        acknowledged, stored = Counter(), Counter()
         for reply in (reply for client in self.clients for reply in client.acknowledged):
-            told.update(map(_mark, reply["events"]) if "events" in reply else [reply["id"]])
+            acknowledged.update(
+                map(_fingerprint, reply["events"]) if "events" in reply else [reply["id"]]
+            )
         matches = {event["stream"] for event in log if event["type"] == "MatchCreated"}
         for event in log:
             if event["stream"] in matches:
-                stored[_mark(event)] += 1
+                stored[_fingerprint(event)] += 1
             elif (event["type"], event["data"].get("kind")) == ("CashDebited", "transfer"):
                 stored[event["data"]["movement"]] += 1
         audit = ceelo("audit", at=location)
         found = {
-            "lost": told - stored,
-            "doubled": stored - told,
+            "lost": acknowledged - stored,
+            "doubled": stored - acknowledged,
             "the total moved": set(self.totals) != {10_000 * len(self.users)},
             "the audit failed": audit.status,
         }
         return [name for name, fault in found.items() if fault]
 
 
-def _mark(event):
+def _fingerprint(event):
     return json.dumps([event[key] for key in ("stream", "version", "command", "time", "data")])

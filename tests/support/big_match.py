@@ -1,4 +1,4 @@
-"""A store with the biggest histories that the limits allow."""
+"""Builds a store with the biggest histories that the limits allow."""
 
 from contextlib import closing
 from typing import NamedTuple
@@ -16,22 +16,22 @@ from tests.support.client import User
 
 
 class Histories(NamedTuple):
-    players: list[User]  # the eight of both big matches
+    players: list[User]  # These eight play both big matches.
     bettors: list[User]
     outsider: User
     bystanders: list[User]
     auditor: User
-    big: str  # in its last round. It has 100 disputes
+    big: str  # This match is in its last round, and has 100 disputes.
     private: str
-    rematched: str  # 4,000 times, each cancelled by players[0]
+    rematched: str  # This match has 4,000 rematches, each cancelled by players[0].
 
 
 def build(location):
     bus = Bus.open(location, House(starting_cash=10**8))
-    with closing(bus.store), closing(projection_runner(bus.store)) as followers:
+    with closing(bus.store), closing(projection_runner(bus.store)) as runner:
         with bus.group() as group:
             histories = _Builder(bus.keys, group).everything()
-        followers.prepare()
+        runner.prepare()
     return histories
 
 

@@ -1,15 +1,15 @@
-"""`ceelo` with something planted in its process."""
+"""Runs `ceelo` with a fault injected into its process."""
 
 import sys
 
 
 def planted(program):
-    """The command line that runs `program`, and then `ceelo`."""
+    """Returns the command line that runs `program`, and then `ceelo`."""
     return [sys.executable, "-P", "-c", f"{program}\nfrom api.cli import main\nmain()"]
 
 
 class WallClock:
-    """That of a real server, which freezegun cannot reach. Its steady clock is left alone."""
+    """Shifts a real server's wall clock, which freezegun cannot do, but not its monotonic one."""
 
     def __init__(self, folder):
         self._file = folder / "wall-clock"

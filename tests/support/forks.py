@@ -1,4 +1,4 @@
-"""An operator who runs two copies of one store, under one key."""
+"""Helpers that fork a store, as a dishonest operator could, and read what each copy signs."""
 
 from ceelo_es.store.location import Location
 from tests.support.client import mover
@@ -6,7 +6,7 @@ from tests.support.tools import ceelo
 
 
 def copy_of(api, name="fork", resume=True):
-    """The place of a store that is restored from a backup of this one."""
+    """Restores a backup of this store to a new location, and returns that location."""
     folder = api.location.data.parent
     backup, copy = folder / f"{name}.backup", Location(folder / name)
     assert ceelo("backup", backup, at=api.location).status == 0
@@ -15,7 +15,7 @@ def copy_of(api, name="fork", resume=True):
 
 
 def play_out(api, match, users, amount):
-    """With this much on every bank and fade, if it may be."""
+    """Finishes the match, with `amount` on every bank and fade, or the maximum if that is less."""
     match = api.state(match)
     while turn := match["turn"]:
         bet = {} if turn["action"] == "roll" else {"amount": min(turn["max"], amount)}

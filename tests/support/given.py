@@ -1,4 +1,4 @@
-"""Given events, when a command, then events."""
+"""Given/when/then tests of a match: given these events, this command yields those events."""
 
 import pytest
 
@@ -24,7 +24,7 @@ _NOON = to_micros("2026-12-25T12:00:00.000000Z")
 
 
 def table(rules, people, **asked):
-    """An open match with this many people seated."""
+    """Returns the events of an open match with this many people seated."""
     game = registry.newest(rules)
     options = game.choose_options({"seats": max(2, people + asked.get("bots", 0)), **asked})
     seated = [e.PlayerSeated(n, p, options.buy_in, "", False) for n, p in enumerate(EVERYONE)]
@@ -43,13 +43,13 @@ def started(rules, people, banker, round, **asked):
 
 
 def ny(people=2, banker=0, round=1, stake=10, **asked):
-    """A round of ny with its stakes down."""
+    """Returns the events of a round of ny with its stakes down."""
     bets = [BetPlaced((banker + step) % people, stake) for step in range(1, people)]
     return [*started("ny", people, banker, round, stake=stake, **asked), *bets]
 
 
 def street(people=2, bank=None, fades=(), round=1, buy_in=100, **asked):
-    """A round of street with seat 0 as the banker."""
+    """Returns the events of a round of street with seat 0 as the banker."""
     return [
         *started("street", people, 0, round, buy_in=buy_in, **asked),
         *([] if bank is None else [BankPosted(0, bank)]),
@@ -78,7 +78,7 @@ def side_bet(seat, on, amount=100, player=WATCHER, **more):
     return PlaceSideBet(player, "new", seat, on, amount, **more)
 
 
-class _Scripted:
+class ScriptedDice:
     def __init__(self, throws, lot):
         self.throws = [threw(0, digits).dice for digits in throws]
         self.lot = lot
@@ -94,24 +94,24 @@ class _Scripted:
 
 
 class given:
-    def __init__(self, *facts):
+    def __init__(self, *history):
         self.match = None
-        for fact in (f for some in facts for f in (some if isinstance(some, list) else [some])):
+        for data in (it for some in history for it in (some if isinstance(some, list) else [some])):
             version = self.match.version + 1 if self.match else 1
-            self.match = evolve(self.match, _stamp("", 0).new_event(MATCH, version, fact))
+            self.match = evolve(self.match, metadata_of("", 0).new_event(MATCH, version, data))
 
     def when(self, command, *throws, lot=0, seconds_later=0):
-        self._dice = _Scripted(throws, lot)
-        metadata = _stamp(getattr(command, "player", "clock"), seconds_later)
+        self._dice = ScriptedDice(throws, lot)
+        metadata = metadata_of(getattr(command, "player", "clock"), seconds_later)
         self._decide = lambda: decide(self.match, command, self._dice, metadata)
         return self
 
     def then(self, *expected):
-        """Exactly these events, in this order. `...` stands for any run of others."""
+        """Expects exactly these events, in this order. `...` matches any run of other events."""
         self.match, steps = self._decide()
         self.events = [event for _, event in steps]
-        facts = [event.data for event in self.events]
-        assert _fits(facts, list(expected)), "\n".join(map(repr, facts))
+        actual = [event.data for event in self.events]
+        assert _matches(actual, list(expected)), "\n".join(map(repr, actual))
         assert not self._dice.throws, "not every die was thrown"
         return self
 
@@ -126,13 +126,13 @@ class given:
         return [getattr(seat, field) for seat in self.match.seats]
 
 
-def _stamp(actor, seconds):
+def metadata_of(actor, seconds):
     return EventMetadata("command", from_micros(_NOON + int(seconds * SECOND)), actor)
 
 
-def _fits(facts, pattern):
+def _matches(actual, pattern):
     if not pattern:
-        return not facts
+        return not actual
     if pattern[0] is ...:
-        return any(_fits(facts[skip:], pattern[1:]) for skip in range(len(facts) + 1))
-    return bool(facts) and facts[0] == pattern[0] and _fits(facts[1:], pattern[1:])
+        return any(_matches(actual[skip:], pattern[1:]) for skip in range(len(actual) + 1))
+    return bool(actual) and actual[0] == pattern[0] and _matches(actual[1:], pattern[1:])

@@ -1,6 +1,6 @@
-"""`ceelo` as two later versions might be: `python later_versions.py VERSION ARGUMENTS…`.
+"""Two imaginary later versions of `ceelo`. Run `python later_versions.py VERSION ARGUMENTS…`.
 
-All that they add is registered from here, with no change to the product.
+They register new games, events and a dice scheme from here, with no change to the product.
 """
 
 import sys
@@ -42,7 +42,7 @@ class DuelRound(Struct, frozen=True):
 
 
 class Duel(Game):
-    """For two. One throws, and takes the stake with a winning result, or else pays it."""
+    """A game for two. The thrower takes the stake with a winning result, and otherwise pays it."""
 
     name = "duel"
     title = "a duel"
@@ -98,7 +98,7 @@ class BlownOptions(NyOptions, frozen=True, kw_only=True):
 
 
 class BlownNewYork(NewYorkRevision2):
-    """A new option, and the bank moves on even after a push."""
+    """A revision with a new option, in which the bank moves on even after a push."""
 
     revision = 3
     options_type = BlownOptions
@@ -114,12 +114,12 @@ class DiceBlownOn(MatchEventData, frozen=True):
 
 
 class BlownDice(schemes.DiceScheme):
-    """Once the bets are down each seat blows on the dice, and how hard is mixed into them."""
+    """After the bets, each seat blows on the dice. The strength of each blow affects the throw."""
 
     number = 3
     events = (DiceBlownOn,)
     moves: ClassVar = {"blow": DiceBlownOn}
-    state_type = tuple[int, tuple[int, ...]] | None  # a round, and the blows in it
+    state_type = tuple[int, tuple[int, ...]] | None  # It holds a round and its blows.
 
     def supports(self, options):
         return getattr(options, "blown", False)

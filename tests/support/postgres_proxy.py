@@ -1,4 +1,4 @@
-"""Stands between a server and the tests' PostgreSQL, to lose or hold back what they say."""
+"""A TCP proxy for the tests' PostgreSQL, which can stall traffic or drop a commit's reply."""
 
 import socket
 import threading
@@ -7,7 +7,7 @@ from contextlib import suppress
 
 class Proxy:
     def __init__(self, port):
-        self.loses_a_commits_reply = False  # once
+        self.loses_a_commits_reply = False  # This resets itself after one reply.
         self.flowing = threading.Event()
         self.flowing.set()
         self._port, self._listener = port, socket.create_server(("127.0.0.1", 0))
@@ -21,16 +21,17 @@ class Proxy:
         self._listener.close()
 
     def before(self, url):
+        """Returns the URL that reaches the same database through this proxy."""
         return url.replace(f":{self._port}/", f":{self._listener.getsockname()[1]}/")
 
     def _accept(self):
         with suppress(OSError):
-            while near := self._listener.accept()[0]:
-                far = socket.create_connection(("127.0.0.1", self._port))
-                for ends in ((near, far, False), (far, near, True)):
-                    threading.Thread(target=self._pass, args=ends, daemon=True).start()
+            while client := self._listener.accept()[0]:
+                database = socket.create_connection(("127.0.0.1", self._port))
+                for ends in ((client, database, False), (database, client, True)):
+                    threading.Thread(target=self._forward, args=ends, daemon=True).start()
 
-    def _pass(self, source, target, from_database):
+    def _forward(self, source, target, from_database):
         with suppress(OSError), source:
             while data := source.recv(65536):
                 if from_database and self.loses_a_commits_reply and b"COMMIT\0" in data:

@@ -1,4 +1,4 @@
-"""The ledger and the settlements, folded from the events with none of the product's code."""
+"""Folds raw events into the ledger and the settlements. It shares no code with what it checks."""
 
 from collections import defaultdict
 

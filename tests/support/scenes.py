@@ -1,4 +1,4 @@
-"""Histories that several tests need."""
+"""Plays histories that several tests need, through the API."""
 
 from base64 import b64decode
 
@@ -12,7 +12,7 @@ def bet_on_the_roller(api, match, bettor, on="point", amount=50):
 
 
 def play_with_side_bets(api, users, watcher, rules="ny", **options):
-    """The watcher bets on a point before every throw, so he both wins and loses."""
+    """The watcher bets on a point before every throw, and so both wins and loses."""
     match = api.start(users, rules, **options)
     while match["turn"]:
         if match["turn"]["action"] == "roll":
@@ -87,7 +87,10 @@ def _complaints(api, ada, ben):
 
 
 def everything(api, short=False):
-    """Every type of event that a request can cause, ending with a match in play and a side bet.
+    """Causes every type of event that a request can, and ends with a side bet on a match in play.
+
+    Returns the four players, a finished match and the match in play. An integration test that only
+    starts from this history can use the `everything` fixture, which is much quicker.
 
     `short` leaves out pots, clubs, sealed matches, tournaments and complaints.
     """

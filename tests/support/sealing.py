@@ -1,4 +1,4 @@
-"""Signing at a sealed table from its state alone, as docs/proofs.md says, with none of the client.
+"""Signs moves at a sealed table as docs/proofs.md describes. It shares no code with the client.
 
 A player's secret is their id, or whatever a test gives in its place.
 """
@@ -35,7 +35,7 @@ def link(state, secret, seed, round):
 
 
 def sitting(state, player, seed, secret=None):
-    """The body of `join` or `start`."""
+    """Returns the request body of `join` or `start`."""
     if not state["options"].get("sealed"):
         return {"seed": seed}
     secret = secret or player
@@ -46,7 +46,7 @@ def sitting(state, player, seed, secret=None):
 
 
 def moving(state, amount=0, secret=None):
-    """The body of the move that is due."""
+    """Returns the request body of the move that is due."""
     action, seats, round = state["turn"]["action"], state["seats"], state["round"]
     if action == "roll":
         return {}
@@ -61,7 +61,7 @@ def moving(state, amount=0, secret=None):
     return {**body, "signature": signature(secret, state["id"], round, action, terms)}
 
 
-# The same below HTTP.
+# The functions below build domain commands, for tests that do not use HTTP.
 
 
 def state_of(match):

@@ -1,11 +1,11 @@
-"""An HTTP server on loopback that answers as a test tells it to."""
+"""An HTTP server on the loopback interface, whose responses a test supplies."""
 
 import contextlib
 import threading
 import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-_PASSED_ON = ("Authorization", "Ceelo-Player", "Idempotency-Key", "If-Match")
+_FORWARDED_HEADERS = ("Authorization", "Ceelo-Player", "Idempotency-Key", "If-Match")
 
 
 class StubServer:
@@ -18,14 +18,14 @@ class StubServer:
         return f"http://127.0.0.1:{self.port}"
 
     def start(self):
-        """Again on the same port."""
+        """Starts the server. After a `stop`, it uses the same port again."""
         stub_server, stopped = self, threading.Event()
 
         class Request(BaseHTTPRequestHandler):
             def do_GET(self):
                 self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 self.stopped = stopped
-                with contextlib.suppress(OSError):  # the client has had enough
+                with contextlib.suppress(OSError):  # The client may disconnect first.
                     stub_server.answer(self)
 
             def do_POST(self):
@@ -58,21 +58,23 @@ def reply(request, status, body=b"", headers=None):
 
 
 def passing_to(api, edit=lambda path, body: body):
-    """Stands before an app in this process, and may edit what that says."""
+    """Returns a handler that proxies requests to `api`, and passes each body through `edit`."""
 
     def answer(request):
-        headers = {name: value for name, value in request.headers.items() if name in _PASSED_ON}
-        said = api.send(request.command, request.path, headers, request.body or None)
-        kind = {"Content-Type": said.headers.get("Content-Type", "")}
-        reply(request, said.status, edit(request.path, said.body), kind)
+        headers = {
+            name: value for name, value in request.headers.items() if name in _FORWARDED_HEADERS
+        }
+        response = api.send(request.command, request.path, headers, request.body or None)
+        kind = {"Content-Type": response.headers.get("Content-Type", "")}
+        reply(request, response.status, edit(request.path, response.body), kind)
 
     return answer
 
 
-# Ways to answer that a client must survive.
+# The handlers below misbehave in ways that a client must survive.
 
 
-def _for_ever(first, again, pause=0):
+def _endless(first, again, pause=0):
     def answer(request):
         request.wfile.write(first)
         while not request.stopped.wait(pause):
@@ -84,22 +86,22 @@ def _for_ever(first, again, pause=0):
 def _gzip_bomb(request):
     gzip = zlib.compressobj(9, wbits=31)
     first, again = (gzip.compress(bytes(2**20)) + gzip.flush(zlib.Z_FULL_FLUSH) for _ in "12")
-    _for_ever(_OK + b"Content-Encoding: gzip\r\n\r\n" + first, again * 64)(request)
+    _endless(_OK + b"Content-Encoding: gzip\r\n\r\n" + first, again * 64)(request)
 
 
 _OK = b"HTTP/1.1 200 OK\r\n"
 _CHUNKED = _OK + b"Transfer-Encoding: chunked\r\n\r\n"
 SLOW = {
-    "silent": _for_ever(b"", b"", 0.02),
-    "headers by the byte": _for_ever(_OK + b"X: ", b"x", 0.02),
-    "a body by the byte": _for_ever(_OK + b"\r\n", b" ", 0.02),
-    "a chunk's size by the byte": _for_ever(_CHUNKED + b"1;", b"x", 0.02),
-    "endless 100s": _for_ever(b"", b"HTTP/1.1 100 Continue\r\n\r\n", 0.001),
-    "gzip of nothing": _for_ever(
+    "silent": _endless(b"", b"", 0.02),
+    "headers by the byte": _endless(_OK + b"X: ", b"x", 0.02),
+    "a body by the byte": _endless(_OK + b"\r\n", b" ", 0.02),
+    "a chunk's size by the byte": _endless(_CHUNKED + b"1;", b"x", 0.02),
+    "endless 100s": _endless(b"", b"HTTP/1.1 100 Continue\r\n\r\n", 0.001),
+    "gzip of nothing": _endless(
         _OK + b"Content-Encoding: gzip\r\n\r\n\x1f\x8b\x08" + bytes(7), b"\0\0\0\xff\xff", 0.001
     ),
 }
-HUGE = {"endless": _for_ever(_OK + b"\r\n", b"x" * 65536), "a gzip bomb": _gzip_bomb}
+HUGE = {"endless": _endless(_OK + b"\r\n", b"x" * 65536), "a gzip bomb": _gzip_bomb}
 MALFORMED = {
     "a page": lambda request: reply(request, 200, b"<html>\x1b[2J\xff"),
     "empty": lambda request: reply(request, 200),
@@ -112,6 +114,6 @@ MALFORMED = {
 BROKEN = {
     "not HTTP": lambda request: request.wfile.write(b"SSH-2.0\x1b[2J\r\n\r\n"),
     "cut off": lambda request: reply(request, 200, b"ceelo/", {"Content-Length": "500"}),
-    "endless headers": _for_ever(_OK, b"X: y\r\n" * 1000),
+    "endless headers": _endless(_OK, b"X: y\r\n" * 1000),
     "a 500": lambda request: reply(request, 500, b"\x1b[2J"),
 }

@@ -1,4 +1,4 @@
-"""What an operator with the database's password, or with the keys too, could do."""
+"""Tampers with a store as an operator could, with the database's password or the keys too."""
 
 import json
 from base64 import b64encode
@@ -53,7 +53,7 @@ def claim_a_restore(api, old_key=str(CHEAT.verifier), size=0):
 
 
 def subtree(leaves, span):
-    """RFC 9162's own definition, apart from the product's arithmetic."""
+    """Hashes a subtree by RFC 9162's recursive definition, not by the product's algorithm."""
     start, end = span
     if end - start == 1:
         return merkle.leaf_hash(leaves[start])

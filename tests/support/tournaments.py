@@ -1,4 +1,4 @@
-"""Tournaments, through the API."""
+"""Plays tournaments through the API."""
 
 from tests.support.client import mover
 
@@ -12,7 +12,7 @@ def state(api, cup):
 
 
 def opened(api, users, title="Friday cup", **options):
-    """The first hosts it, and the others enter."""
+    """Returns a new tournament that the first user hosts and the others have entered."""
     cup = api.post("/v1/tournaments", users[0], {"title": title, **options}).ok()
     for user in users[1:]:
         cup = act(api, cup, "join", user, seed=f"of-{user.id[:4]}").ok()
@@ -24,7 +24,7 @@ def started(api, users, **options):
 
 
 def advanced(api, cup):
-    """Once the organiser has taken the step that is due."""
+    """Returns the tournament after the organiser has taken the step that is due."""
     for _ in range(1000):
         api.organise()
         if (now := state(api, cup))["version"] > cup["version"]:
@@ -33,12 +33,12 @@ def advanced(api, cup):
 
 
 def tables(cup):
-    """The match of each pairing that is not decided."""
+    """Returns the current match of each undecided pairing."""
     return [{"id": it["matches"][-1]} for it in cup["stages"][-1] if not it["winner"]]
 
 
 def paired_at(api, match, users):
-    """In the order of the draw."""
+    """Returns the match's two users, in the order of the draw."""
     by_id = {user.id: user for user in users}
     return [by_id[id] for id in api.state(match)["options"]["guests"]]
 

@@ -31,7 +31,7 @@ def vkey(name, kind, public):
 
 
 def is_consistent(first, first_hash, second, second_hash, path):
-    """RFC 9162, section 2.1.4.2, step by step."""
+    """Verifies a consistency proof, following RFC 9162, section 2.1.4.2, step by step."""
     if not path:
         return False
     if first & (first - 1) == 0:
@@ -58,10 +58,10 @@ class Witness:
         self.name, self.key_name = name, f"witness.example/{name}"
         self.private = Ed25519PrivateKey.from_private_bytes(sha256(name.encode()))
         self.key = vkey(self.key_name, b"\4", self.private.public_key().public_bytes_raw())
-        self.logs = {}  # by origin: the key's id, and the key
-        self.latest = {}  # by origin: the size and the root
+        self.logs = {}  # This maps each origin to its key's id and its public key.
+        self.latest = {}  # This maps each origin to its latest size and root.
         self.answers = Counter()
-        self.instead = None  # answers a request over HTTP in its place
+        self.instead = None  # A test may set a handler here, to replace the real responses.
         self.server = None
         self._lock = threading.Lock()
 
@@ -76,7 +76,7 @@ class Witness:
 
     @property
     def line(self):
-        """Of a policy."""
+        """The line that names this witness in a policy file."""
         url = self.server.url if self.server else f"http://{self.name}.invalid"
         return f"witness {self.name} {self.key} {url}/prefix\n"
 
@@ -128,7 +128,7 @@ class Witness:
         if not fits:
             return 422, ""
         self.latest[origin] = size, root
-        # As a witness with a second key would, which the log must ignore.
+        # The first line imitates a signature by a second key, which the log must ignore.
         return 200, f"— {self.key_name} {b64(bytes(2432))}\n{self.cosign(note_text)}"
 
     def _is_signed(self, origin, note_text, signatures):

@@ -10,7 +10,7 @@ from ceelo_es.domain.match import side_bets
 from ceelo_es.domain.match.commands import Move
 from ceelo_es.domain.match.decide import decide
 from ceelo_es.domain.match.events import SideBetPlaced, SideBetSettled
-from tests.support.given import _Scripted, _stamp, given, ny, street, threw
+from tests.support.given import ScriptedDice, given, metadata_of, ny, street, threw
 
 
 def by_the_table(dice):
@@ -72,8 +72,8 @@ def expected_payout(match, bet):
     }
     for kind, count in kinds.items():
         roll = Move(match.seats[match.turn.seat].player, "roll")
-        dice = _Scripted(["".join(map(str, examples[kind]))], 0)
-        after, steps = decide(match, roll, dice, _stamp("", 0))
+        dice = ScriptedDice(["".join(map(str, examples[kind]))], 0)
+        after, steps = decide(match, roll, dice, metadata_of("", 0))
         facts = [event.data for _, event in steps]
         payouts = [fact.payout for fact in facts if isinstance(fact, SideBetSettled)]
         if [type(fact) for fact in facts] == [DiceRolled] and after.turn == match.turn:
