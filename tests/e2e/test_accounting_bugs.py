@@ -18,12 +18,12 @@ def generous(it, **changes):
     return replace(it, **changes)
 structs.replace = generous"""
 OVERPAYS_A_WALLET = """
-from ceelo_es.cash.movements import Movement
+from ceelo_es.domain.ledger.movements import Movement
 from msgspec.structs import replace
 sides = Movement.wallet_sides
 Movement.wallet_sides = lambda it: sides(replace(it, amount=it.amount + (it.kind == "cash_out")))"""
 OVERPAYS_A_SIDE_BET = """
-from ceelo_es.games import odds
+from ceelo_es.domain.games import odds
 winnings = odds.winnings
 odds.winnings = lambda *bet: winnings(*bet) + 1"""
 

@@ -26,6 +26,7 @@ from tests.simulator.run import SEALED_PLAY, TOURNAMENT_PLAY, simulate
 from tests.simulator.servers import FAULTS
 
 
+@pytest.mark.long
 def test_a_few_seeds_pass_and_meet_every_command_and_every_fault():
     seen, seed = Counter(), 0
     sent_by_others = {ActOnDeadline: "turns of the clock", RecordRestore: "restores"}
@@ -44,13 +45,13 @@ def test_a_seed_gives_the_same_history_again():
 
 
 def mints_a_coin(patch):
-    settled = Banked.settled
+    settled = Banked.apply_settlement
 
-    def generous(game, table, fact):
-        (first, *others), play = settled(game, table, fact)
+    def generous(game, table, data):
+        (first, *others), play = settled(game, table, data)
         return (replace(first, stack=first.stack + 1), *others), play
 
-    patch.setattr(Banked, "settled", generous)
+    patch.setattr(Banked, "apply_settlement", generous)
 
 
 def forgets_keys(patch):
@@ -117,6 +118,7 @@ def forgets_clubs(patch):
     ],
     ids=lambda it: getattr(it, "__name__", ""),
 )
+@pytest.mark.long
 def test_a_planted_fault_is_caught_and_its_seed_fails_again(monkeypatch, plant, said):
     plant(monkeypatch)
     seed, failure = next(filter(None, map(failure_of, range(40))))

@@ -31,6 +31,11 @@ def need(*names):
     return next(filter(None, map(shutil.which, names)), None) or missing(names[0])
 
 
+def in_long_suite(*values):
+    """Returns these values of a test's parameter, marked to run only in the long suite."""
+    return [pytest.param(value, marks=pytest.mark.long) for value in values]
+
+
 def fast_temporary_folder():
     """Returns a folder in memory if the machine has a usable one, or else the usual folder.
 

@@ -27,6 +27,7 @@ def pay_with_nasty_text(api):
         api.post("/v1/transfers", payer, {"to": payee.id, "amount": 1, "memo": memo}).ok()
 
 
+@pytest.mark.quick
 def test_each_csv_is_the_whole_list(everything, monkeypatch):
     monkeypatch.setattr(export, "_PAGE_ROWS", 3)
     api = everything.api

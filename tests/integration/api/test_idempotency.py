@@ -7,6 +7,7 @@ from tests.support.client import mover
 LONG = "k" * 32
 
 
+@pytest.mark.quick
 def test_a_repeat_gives_the_first_reply_on_any_process_and_has_no_effect(api, open_api):
     users = api.players(2)
     match = api.start(users, stake=10)

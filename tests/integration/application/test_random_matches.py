@@ -19,7 +19,7 @@ from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import CeeloError
 from ceelo_es.store.location import Location
 from tests.support import sealing
-from tests.support.tools import ceelo
+from tests.support.tools import ceelo, in_long_suite
 
 GAMES = ("ny", "street", "street", "pot")
 
@@ -119,7 +119,7 @@ def play_one(group, keys, chance, ids, rules, time, seen):
     return match, shown, events
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *in_long_suite(1, 2, 3)])
 def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_shown(
     seed, open_api, tmp_path
 ):

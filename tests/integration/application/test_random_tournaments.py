@@ -18,7 +18,7 @@ from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.errors import Forbidden, Refusal
 from ceelo_es.store.location import Location
-from tests.support.tools import ceelo
+from tests.support.tools import ceelo, in_long_suite
 
 OPERATOR = Caller("olu", "operator", "staff:Olu")
 
@@ -69,7 +69,7 @@ def check_bracket(group, cup):
     return losers[-1]
 
 
-@pytest.mark.parametrize("first", [2, 3, 4])
+@pytest.mark.parametrize("first", [2, *in_long_suite(3, 4)])
 def test_every_size_from_2_to_64(tmp_path, first):
     chance, seen, location = random.Random(first), Counter(), Location(tmp_path / "data")
     bus = Bus.open(location)

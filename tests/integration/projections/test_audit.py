@@ -103,6 +103,7 @@ def test_audit_catches_a_name_changed_behind_the_log(api):
     assert "The name on record" in ceelo("audit", at=api.location).out
 
 
+@pytest.mark.quick
 def test_audit_needs_no_secret(everything, tmp_path):
     api = everything.api
     key = api.get("/v1/log/key").text

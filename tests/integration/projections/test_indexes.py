@@ -38,6 +38,7 @@ def test_a_filter_uses_its_index(open_api, tmp_path, monkeypatch, path, found_by
     assert {re.search(r"INDEX \w+ \((\w+)=\?", plan)[1] for plan in plans} == found_by
 
 
+@pytest.mark.quick
 def test_a_time_leads_to_its_first_event_though_few_are_indexed(everything):
     api = everything.api
     api.get("/v1/log/checkpoint")

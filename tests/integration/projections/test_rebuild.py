@@ -16,6 +16,7 @@ def contents(api):
     return found
 
 
+@pytest.mark.quick
 def test_rebuilt_projections_equal_the_live_ones(api, monkeypatch):
     send = api.send
     monkeypatch.setattr(api, "send", lambda *it: (api.services.projections.keep_up(), send(*it))[1])

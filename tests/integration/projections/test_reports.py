@@ -46,6 +46,7 @@ def test_balances_and_statements_at_any_moment_follow_from_the_events(api, monke
     assert in_play_at_both_ends
 
 
+@pytest.mark.quick
 def test_a_date_is_its_days_start_but_for_as_of_its_end(api):
     with freeze_time("2030-01-01 23:59:59.999999") as clock:
         ada, ben = api.players(2)

@@ -21,6 +21,7 @@ def file(tmp_path):
     return tmp_path / "backup"
 
 
+@pytest.mark.quick
 def test_with_resume_the_root_and_positions_are_the_same_and_matches_play_on(
     everything, target, file, open_api
 ):

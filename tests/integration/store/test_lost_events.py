@@ -8,6 +8,8 @@ import pytest
 from tests.support import tampering
 from tests.support.tools import ceelo
 
+pytestmark = pytest.mark.quick  # The engines differ most here, so both are in the quick suite.
+
 WENT_BACK = (503, "store_went_back")
 
 

@@ -21,6 +21,8 @@ from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from tests.support.tampering import drop_guards, log_of, overwrite
 
+pytestmark = pytest.mark.quick  # The engines differ most here, so both are in the quick suite.
+
 
 @pytest.mark.parametrize("table", ["stored_events", "checkpoints"])
 def test_the_store_itself_refuses_to_change_an_event_or_a_checkpoint(api, table):
