@@ -136,11 +136,8 @@ def request(
 
 
 def _describe_timeout(bounds: Bounds) -> str:
-    more = (
-        f", and 1 s more for each {bounds.bytes_per_second} bytes"
-        if bounds.bytes_per_second
-        else ""
-    )
+    rate = bounds.bytes_per_second
+    more = f", and 1 s more for each {rate} bytes" if rate else ""
     return f"{bounds.seconds:g} s{more}"
 
 

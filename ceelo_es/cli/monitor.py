@@ -81,9 +81,8 @@ def _poll_forever(poll: Callable[[], "PollResult"], seconds: float) -> None:
         else:
             remarks = [line for line in checked if line.startswith((NOTICE, WARNING))]
             if sizes != last_sizes:
-                click.echo(
-                    f"{_now()} OK: {'; '.join(line for line in checked if line not in remarks)}"
-                )
+                passed = "; ".join(line for line in checked if line not in remarks)
+                click.echo(f"{_now()} OK: {passed}")
             for remark in remarks:
                 if remark not in printed:
                     click.echo(f"{_now()} {remark}")

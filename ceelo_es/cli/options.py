@@ -27,7 +27,7 @@ def key_or_policy(command: Command) -> Command:
     @option("--policy", type=FILE, help="Instead: a C2SP tlog-policy, whose quorum must cosign.")
     @wraps(command)
     def with_key(*arguments: Any, key: str | None, **others: Any) -> None:
-        if key is not None and os.path.isfile(key):
+        if key is not None and os.path.exists(key):
             key = text_files.read_start(Path(key))
         # `--key "$(cat key.txt)"` passes on the byte order mark that an editor may have saved.
         command(*arguments, key=key and key.lstrip("\ufeff"), **others)

@@ -93,30 +93,26 @@ class Client:
     # Playing. Each method returns the match as the command left it, and generates any seed.
 
     def create(self, rules: str, **options: Any) -> Match:
-        match = self._match_command(
-            "/v1/matches", {"rules": rules, "seed": new_secret(), **options}
-        )
+        body = {"rules": rules, "seed": new_secret(), **options}
+        match = self._match_command("/v1/matches", body)
         if options.get("sealed") and not match.sealed:
             raise false_table(f"the match {match.id} that it opened is not sealed.")
         return match
 
     def quick_match(self, rules: str, **options: Any) -> Match:
-        return self._match_command(
-            "/v1/quick-match", {"rules": rules, "seed": new_secret(), **options}
-        )
+        body = {"rules": rules, "seed": new_secret(), **options}
+        return self._match_command("/v1/quick-match", body)
 
     def join(self, match: Match | str, invite: str | None = None) -> Match:
         seen = match if isinstance(match, Match) else self.match(match, invite)
-        return self._match_command(
-            _match_path(match, "/join"), {**self._seat_fields(seen, invite), "invite": invite}
-        )
+        body = {**self._seat_fields(seen, invite), "invite": invite}
+        return self._match_command(_match_path(match, "/join"), body)
 
     def start(self, match: Match | str) -> Match:
-        """Starts the match. Given a Match, it is refused as `stale_version` if that is outdated."""
+        """Starts the match. If `match` is an outdated state, the refusal is `stale_version`."""
         seen = match if isinstance(match, Match) else self.match(match)
-        return self._match_command(
-            _match_path(match, "/start"), self._seat_fields(seen), seen.version
-        )
+        body = self._seat_fields(seen)
+        return self._match_command(_match_path(match, "/start"), body, if_match=seen.version)
 
     def move(self, match: Match, amount: int | None = None) -> Match:
         """Takes the turn that `match` shows: a roll until a result, a reveal, or a bet.
@@ -160,15 +156,13 @@ class Client:
         return parse_response(self.post("/v1/tournaments", {"title": title, **options}), Tournament)
 
     def enter(self, tournament: Tournament | str) -> Tournament:
-        return parse_response(
-            self.post(_tournament_path(tournament, "/join"), {"seed": new_secret()}), Tournament
-        )
+        response = self.post(_tournament_path(tournament, "/join"), {"seed": new_secret()})
+        return parse_response(response, Tournament)
 
     def draw(self, tournament: Tournament | str) -> Tournament:
         """Starts the tournament. Only its host may do this."""
-        return parse_response(
-            self.post(_tournament_path(tournament, "/start"), {"seed": new_secret()}), Tournament
-        )
+        response = self.post(_tournament_path(tournament, "/start"), {"seed": new_secret()})
+        return parse_response(response, Tournament)
 
     def withdraw(self, tournament: Tournament | str) -> Tournament:
         return parse_response(self.post(_tournament_path(tournament, "/leave")), Tournament)
@@ -177,7 +171,7 @@ class Client:
         return parse_response(self.get(_tournament_path(tournament)), Tournament)
 
     def tournaments(self, **filters: Any) -> Iterator[Tournament]:
-        """Yields the tournaments that match, newest first: `tournaments(status="open")`."""
+        """Yields the filtered tournaments, newest first: `tournaments(status="open")`."""
         return (parse_response(row, Tournament) for row in self.items("/v1/tournaments", **filters))
 
     # Reading.
@@ -186,7 +180,7 @@ class Client:
         return parse_response(self.get(_match_path(match), invite=invite), Match)
 
     def matches(self, **filters: Any) -> Iterator[Match]:
-        """Yields the matches that the filters find, newest first: `matches(turn="me")`."""
+        """Yields the filtered matches, newest first: `matches(turn="me")`."""
         return (parse_response(row, Match) for row in self.items("/v1/matches", **filters))
 
     def feed(

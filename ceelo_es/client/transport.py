@@ -50,9 +50,8 @@ class TransientError(Exception):
 def error_for(status: int, body: object) -> Exception:
     """Returns the exception to raise for an error response."""
     if not (isinstance(body, dict) and {"status", "code", "detail"} <= body.keys()):
-        if (
-            status in _TRANSIENT_STATUSES
-        ):  # A response that is not in Ceelo's format comes from a proxy.
+        if status in _TRANSIENT_STATUSES:
+            # A proxy in front of the server sends such errors in its own format.
             return TransientError(f"It answered {status}.")
         return Unusable(f"The server answered {status}, and not as Ceelo does. Check the URL.")
     if status not in _TRANSIENT_STATUSES:
@@ -125,10 +124,11 @@ class Transport:
             return time.monotonic() + state.upcoming_sleep > failing_since + self._patience
 
         is_transient = tenacity.retry_if_exception_type(TransientError)
+        retrying = tenacity.Retrying(
+            retry=is_transient, wait=delay, stop=is_out_of_patience, reraise=True
+        )
         try:
-            return tenacity.Retrying(
-                retry=is_transient, wait=delay, stop=is_out_of_patience, reraise=True
-            )(attempt)
+            return retrying(attempt)
         except TransientError as last:
             if last.refusal and not may_have_happened:
                 raise last.refusal from None

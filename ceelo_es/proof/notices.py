@@ -14,7 +14,7 @@ from ceelo_es.domain.ledger.movements import Movement
 from ceelo_es.domain.players.quoting import quoted
 from ceelo_es.domain.times import to_the_second
 
-# A check returns lines that say what passed. These prefixes mark the lines that do not.
+# A check returns lines that say what passed. These prefixes mark its other lines.
 NOTICE = "NOTICE: "
 WARNING = "WARNING: "
 _MAX_LISTED = 50

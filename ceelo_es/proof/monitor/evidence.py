@@ -19,7 +19,7 @@ from ceelo_es.tlog.notes import Checkpoint
 
 FOLDER = "evidence"
 PROOF_FILE = "proof.json"
-_KEPT_FILE, _SERVED_FILE, _EXPORT_FILE = "kept.checkpoint", "served.checkpoint", "served.jsonl"
+_SAVED_FILE, _SERVED_FILE, _EXPORT_FILE = "kept.checkpoint", "served.checkpoint", "served.jsonl"
 _DRAFT = ".draft"
 _MAX_SUSPICIONS = 100
 
@@ -68,7 +68,7 @@ def _save(
         leftover.unlink()
     atomic_files.write_text(draft / _SERVED_FILE, served.text)
     if saved:
-        atomic_files.write_text(draft / _KEPT_FILE, saved.text)
+        atomic_files.write_text(draft / _SAVED_FILE, saved.text)
     if proof:
         atomic_files.write_text(draft / PROOF_FILE, _as_text(proof))
     if write_export:
@@ -86,12 +86,12 @@ def _folder_names(state: Path) -> list[str]:
 
 
 def compare_command(folder: Path, key: object) -> str:
-    paths = [str(folder / name) for name in (_KEPT_FILE, _SERVED_FILE)]
+    paths = [str(folder / name) for name in (_SAVED_FILE, _SERVED_FILE)]
     return shlex.join(["ceelo", "compare", *paths, "--key", str(key)])
 
 
 def verify_command(folder: Path, key: object) -> str:
-    saved = ["--checkpoint", str(folder / _KEPT_FILE)] if (folder / _KEPT_FILE).exists() else []
+    saved = ["--checkpoint", str(folder / _SAVED_FILE)] if (folder / _SAVED_FILE).exists() else []
     return shlex.join(["ceelo", "verify", str(folder / _EXPORT_FILE), *saved, "--key", str(key)])
 
 

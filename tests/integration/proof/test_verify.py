@@ -1,5 +1,7 @@
 import copy
 import json
+import os
+import threading
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from types import SimpleNamespace
@@ -248,6 +250,14 @@ def test_a_file_in_another_encoding_is_status_2_with_the_cause(verify, honest, s
 def test_a_chunk_may_end_anywhere(verify, honest, monkeypatch, encoding):
     monkeypatch.setattr("ceelo_es.text_files._CHUNK_BYTES", 1)
     assert verify(honest.export.encode(encoding)).status == 0
+
+
+def test_the_export_and_the_key_may_be_pipes(honest, tmp_path):
+    export, key = tmp_path / "export", tmp_path / "key"
+    for pipe, text in ((export, honest.export), (key, honest.key)):
+        os.mkfifo(pipe)
+        threading.Thread(target=pipe.write_text, args=(text, "utf-16"), daemon=True).start()
+    assert ceelo("verify", export, "--key", key).status == 0
 
 
 def test_a_syntax_error_in_a_long_export_is_named_by_its_line(verify, honest, monkeypatch):
