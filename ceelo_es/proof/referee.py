@@ -230,8 +230,7 @@ class _RecordedDice:
         thrown: Dice | None = self._next_recorded(match, "dice", None)
         if thrown:
             return thrown
-        # One invented throw shows where the record leaves the rules. With more, a turn might never
-        # end.
+        # One invented throw shows where the record leaves the rules. More could loop forever.
         if self._has_invented_throw:
             raise OutOfDice
         self._has_invented_throw = True

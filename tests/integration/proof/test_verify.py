@@ -256,7 +256,7 @@ def test_the_export_and_the_key_may_be_pipes(honest, tmp_path):
     export, key = tmp_path / "export", tmp_path / "key"
     for pipe, text in ((export, honest.export), (key, honest.key)):
         os.mkfifo(pipe)
-        threading.Thread(target=pipe.write_text, args=(text, "utf-16"), daemon=True).start()
+        threading.Thread(target=pipe.write_bytes, args=[text.encode("utf-16")], daemon=True).start()
     assert ceelo("verify", export, "--key", key).status == 0
 
 
