@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from flask import Flask, Request, Response
 from flask_cors import CORS
@@ -71,6 +71,8 @@ class App(Flask):
             services, self.dispatcher.scheduler
         )
         self.dispatcher.scheduler.on_commit = self._after_commit
+        # The paths of a match in play come again and again.
+        self.find_route = lru_cache(maxsize=1024)(self._find_route)
         self._routes = {route.endpoint: route for it in BLUEPRINTS for route in it.declared}
 
         self.url_map.merge_slashes = False
@@ -100,7 +102,7 @@ class App(Flask):
             raise NotFound  # Only that path has a WebSocket.
         return self._url_adapter(request.method, request.path)
 
-    def find_route(self, method: str, path: str) -> tuple[Route, Mapping[str, str]]:
+    def _find_route(self, method: str, path: str) -> tuple[Route, Mapping[str, str]]:
         """Looks a socket's message up in the table of routes."""
         endpoint, arguments = self._url_adapter(method, path).match()
         return self._routes[endpoint], arguments

@@ -3,7 +3,7 @@
 import asyncio
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import lru_cache
 from typing import Any
@@ -107,14 +107,25 @@ class AsgiApp:
                 return status
             headers = [(name.encode("latin-1"), it.encode("latin-1")) for name, it in started[1]]
             send_now(f"{protocol}.response.start", status=status, headers=headers)
-            for chunk in chunks:
-                for start in range(0, len(chunk), _PIECE_BYTES):
-                    piece = chunk[start : start + _PIECE_BYTES]
-                    send_now(f"{protocol}.response.body", body=piece, more_body=True)
-            send_now(f"{protocol}.response.body", body=b"")
+            for piece, is_last in _pieces_of(chunks, dict(started[1]).get("Content-Length")):
+                send_now(f"{protocol}.response.body", body=piece, more_body=not is_last)
             return status
         finally:
             chunks.close()  # type: ignore[attr-defined]
+
+
+def _pieces_of(chunks: Iterable[bytes], length: str | None) -> Iterator[tuple[bytes, bool]]:
+    """Yields each piece of a body, and whether it is the last."""
+    sent = 0
+    for chunk in chunks:
+        for start in range(0, len(chunk), _PIECE_BYTES):
+            piece = chunk[start : start + _PIECE_BYTES]
+            sent += len(piece)
+            is_last = str(sent) == length
+            yield piece, is_last
+            if is_last:
+                return
+    yield b"", True
 
 
 async def _read_body(environ: Environ, receive: Receive) -> bytes:
