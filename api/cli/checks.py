@@ -9,7 +9,6 @@ import msgspec
 
 from api.cli.options import on_store
 from api.cli.progress import progress_bar
-from api.schemas import serializers
 from ceelo_es.application import replay_text
 from ceelo_es.application.replay import Replays
 from ceelo_es.cli.options import FILE, key_or_policy, option
@@ -36,6 +35,8 @@ def replay(location: Location, match: object, round: int | None, json: bool) -> 
     with closing(Store.existing(location)) as store:
         found = Replays(store).of(str(match))
         if json:
+            from api.schemas import serializers  # It is slow to import.
+
             click.echo(msgspec.json.encode(serializers.replayed(found, None, round)))
         else:
             click.echo("\n".join(replay_text.as_lines(found, found.steps(None, round))))

@@ -15,7 +15,8 @@ from uvicorn.supervisors import Multiprocess
 
 from api.bootstrap import Settings
 from api.http.metrics import SHARED_FOLDER
-from api.server.protocols import HttpProtocol, WebSocketProtocol
+from api.server.http_protocol import HttpProtocol
+from api.server.websocket_protocol import WebSocketProtocol
 from api.server.worker import create_worker
 from ceelo_es import limits
 from ceelo_es.errors import Unusable

@@ -1,7 +1,7 @@
-"""Uvicorn's HTTP and WebSocket protocols, with the limits that a server with no proxy needs.
+"""Uvicorn's HTTP protocol, with the limits that a server with no proxy needs.
 
-Uvicorn by itself accepts any number of connections, keeps a silent or a stalled one open for ever,
-buffers headers of any size, and drops its sockets as soon as it is told to stop.
+By itself, uvicorn accepts any number of connections, keeps a silent or a stalled one open for
+ever, and buffers headers of any size.
 """
 
 import asyncio
@@ -12,78 +12,18 @@ from urllib.parse import quote
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
-from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
-from websockets.frames import Frame
 from werkzeug.exceptions import BadRequest, RequestHeaderFieldsTooLarge, RequestTimeout
 
 from api.http.errors import BodyTooLarge, problem
-from api.http.scope import CONNECTION, Connection
-from api.server.connections import CONNECTION_LIMITS, ConnectionLimits
+from api.http.scope import CONNECTION
+from api.server.connections import CONNECTION_LIMITS
+from api.server.guard import GUARD, ConnectionGuard
 from ceelo_es import limits
 from ceelo_es.errors import CeeloError
 
-_GUARD = "ceelo.guard"  # The key under which the HTTP protocol hands its guard to the WebSocket's.
-
-_LINGER_SECONDS = 2
-_MAX_LINGERING = 1_024
 _MAX_PIPELINED_REQUESTS = 16
 # This is far more than a request may have, so that the app can refuse a large body by itself.
 _MAX_REQUEST_BYTES = 4 * (limits.HEADER_BYTES + limits.BODY_BYTES)
-# A socket's bytes are parsed in slices, since one read can hold 40,000 tiny frames.
-_SLICE_BYTES = 4096
-
-
-class _Guard:
-    """Watches one connection from its first byte to its last, across an upgrade to a WebSocket."""
-
-    def __init__(
-        self, transport: asyncio.Transport, limits: ConnectionLimits, address: str
-    ) -> None:
-        self.connection = Connection(asyncio.get_running_loop())
-        self.limits = limits
-        self.is_admitted = False
-        self.is_lingering = False
-        self.stalled_seconds = 0
-        self._transport, self._address = transport, address
-        self._unsent_bytes = 0
-
-    def count_second(self) -> None:
-        """Drops a client that takes nothing of what is waiting for it."""
-        unsent, before = self._transport.get_write_buffer_size(), self._unsent_bytes
-        self._unsent_bytes = unsent
-        self.stalled_seconds = self.stalled_seconds + 1 if 0 < before <= unsent else 0
-        if self.stalled_seconds >= limits.STALL_SECONDS:
-            self.report("stalled", "it has stopped reading")
-            self._transport.abort()
-
-    def report(self, reason: str, cause: str) -> None:
-        self.limits.overload.refused(reason, f"closing a connection of {self._address}: {cause}")
-
-    def close_after(self, last_bytes: bytes) -> asyncio.TimerHandle:
-        """Closing on unread input would reset the connection, and lose these bytes with it.
-
-        So the input is discarded for a moment first.
-        """
-        self.is_lingering = True
-        self._end()
-        self._transport.write(last_bytes)
-        self._transport.write_eof()
-        self._transport.resume_reading()
-        seconds = _LINGER_SECONDS if self.limits.refused_but_open < _MAX_LINGERING else 0
-        return self.connection.loop.call_later(seconds, self._transport.abort)
-
-    def server_stopping(self) -> None:
-        if not self.connection.server_stopping.done():
-            self.connection.server_stopping.set_result(None)
-
-    def connection_lost(self) -> None:
-        self._end()
-        if self.is_admitted:
-            self.limits.release(self._address)
-
-    def _end(self) -> None:
-        if not self.connection.lost.done():
-            self.connection.lost.set_result(None)
 
 
 class HttpProtocol(HttpToolsProtocol):
@@ -96,8 +36,8 @@ class HttpProtocol(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         address = self.client[0] if self.client else ""
-        guard = self._guard = _Guard(transport, self.app_state[CONNECTION_LIMITS], address)
-        self.app_state = {_GUARD: guard, CONNECTION: guard.connection}
+        guard = self._guard = ConnectionGuard(transport, self.app_state[CONNECTION_LIMITS], address)
+        self.app_state = {GUARD: guard, CONNECTION: guard.connection}
         guard.limits.protocols.add(self)
         try:
             guard.limits.admit(address)
@@ -235,94 +175,3 @@ class HttpProtocol(HttpToolsProtocol):
         if cycle := self._running_cycle:
             cycle.disconnected = True
             cycle.message_event.set()
-
-
-class WebSocketProtocol(WebSocketsSansIOProtocol):
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
-        self._guard: _Guard = self.app_state[_GUARD]
-        self._guard.limits.protocols.add(self)
-        self._unparsed = bytearray()
-        self._small_frames = 0  # The pings, pongs and fragments of this second.
-        self._unfinished_seconds = 0
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._guard.limits.protocols.discard(self)
-        self._guard.connection_lost()
-        super().connection_lost(exc)
-
-    def data_received(self, data: bytes) -> None:
-        self._unparsed += data
-        self._parse_slice()
-
-    async def receive(self) -> Any:
-        if self._unparsed:
-            self._parse_slice()
-        return await self.queue.get()
-
-    def handle_ping(self) -> None:
-        self._small_frames += 1
-        super().handle_ping()
-
-    def handle_pong(self, event: Frame) -> None:
-        self._small_frames += 1
-        super().handle_pong(event)
-
-    def handle_cont(self, event: Frame) -> None:
-        self._small_frames += 1
-        super().handle_cont(event)
-
-    def handle_parser_exception(self) -> None:
-        """The parser refuses an oversized message from its frame's header, before buffering it."""
-        self._guard.report("bad_message", str(self.conn.close_sent))
-        self.close_sent = self.disconnected = True
-        self.queue.put_nowait({"type": "websocket.disconnect", "code": 1006})
-        self.close_timer = self._guard.close_after(b"".join(self.conn.data_to_send()))
-
-    def resume_writing(self) -> None:
-        self._guard.stalled_seconds = 0
-        super().resume_writing()
-
-    def shutdown(self) -> None:
-        """The session sends its last reply and its close code, and only then closes the socket."""
-        self._guard.server_stopping()
-
-    def count_second(self) -> None:
-        self._guard.count_second()
-        self._small_frames = 0
-        self._unfinished_seconds = self._unfinished_seconds + 1 if self._is_mid_message() else 0
-        if self._unfinished_seconds >= limits.REQUEST_SECONDS:
-            self._guard.report("bad_message", "a message was never finished")
-            self.transport.abort()
-
-    def send_receive_event_to_app(self) -> None:
-        self._unfinished_seconds = 0
-        if not self._guard.is_lingering:
-            super().send_receive_event_to_app()
-
-    def _parse_slice(self) -> None:
-        """Parses only while the session has no message waiting, so the client is held back."""
-        if self._guard.is_lingering or self.transport.is_closing():
-            self._unparsed.clear()
-            return
-        if self._unparsed and self._wants_input():
-            piece = bytes(self._unparsed[:_SLICE_BYTES])
-            del self._unparsed[:_SLICE_BYTES]
-            self.read_paused = True  # This keeps uvicorn from pausing after every message.
-            super().data_received(piece)
-        if self._small_frames > limits.SMALL_FRAMES_PER_SECOND:
-            self._guard.report("bad_message", "it sends too many pings or fragments")
-            self.transport.abort()
-        elif self._unparsed and not self._guard.is_lingering:
-            self.transport.pause_reading()
-            if self._wants_input():
-                self.loop.call_soon(self._parse_slice)
-        else:
-            self.transport.resume_reading()
-
-    def _is_mid_message(self) -> bool:
-        """Tells whether the session is waiting for the rest of a message."""
-        return bool(self.frames or self.conn.reader.buffer) and self.queue.empty()
-
-    def _wants_input(self) -> bool:
-        return self.queue.empty() or self.close_sent
