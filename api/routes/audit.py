@@ -13,6 +13,7 @@ from api.http.routing import Call, Routes
 from api.routes.audit_lists import AuditList
 from api.routes.proofs import requested_checkpoint
 from api.schemas import queries, replies, serializers
+from api.schemas.builders import as_ascii_json
 from api.schemas.fields import is_id
 from api.schemas.serializers import Json
 from ceelo_es.application.callers import STAFF
@@ -165,7 +166,8 @@ def export_log(call: Call) -> Response:
         ]
 
     def lines() -> Iterator[bytes]:
-        yield encode([ExportHeading.of(signed, start)])
+        heading = msgspec.to_builtins(ExportHeading.of(signed, start))
+        yield encode([heading | {"checkpoint": as_ascii_json(signed.text)}])
         yield from map(encode, export.pages(leaves_page, {}, after=start - 1))
 
     media = call.request.accept_mimetypes.best_match([_JSON_LINES, _PLAIN_TEXT], _JSON_LINES)

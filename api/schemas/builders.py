@@ -4,11 +4,13 @@ A reply's schema serializes the reply, and also describes it in the OpenAPI docu
 version may add fields and values, so no schema here uses an enum or forbids unknown fields.
 """
 
+import json
 from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache
 from typing import Any, TypedDict, Unpack
 
+import msgspec
 from marshmallow import INCLUDE, Schema, fields
 
 Field = fields.Field[Any]
@@ -118,3 +120,16 @@ class _Fraction(fields.String):
 class _Base64(fields.String):
     def _serialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
         return b64encode(value).decode()
+
+
+class AsciiString(fields.String):
+    def _serialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return as_ascii_json(value)
+
+
+def as_ascii_json(text: str) -> msgspec.Raw:
+    """Escapes all that is not ASCII, for a file that people save and verify later.
+
+    Windows PowerShell garbles other characters, such as a checkpoint's dash, when it redirects.
+    """
+    return msgspec.Raw(json.dumps(text))

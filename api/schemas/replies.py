@@ -5,6 +5,7 @@ The first argument of `schema` is the name in OpenAPI, which generated clients d
 
 from api.schemas import structs
 from api.schemas.builders import (
+    AsciiString,
     Field,
     base64,
     boolean,
@@ -203,7 +204,11 @@ MatchWitnesses = schema(
 )
 BundleEntry = schema("BundleEntry", PassThrough, **fields_of(formats.Entry))
 Bundle = schema(
-    "Bundle", format=integer(), match=string(), checkpoint=string(), entries=list_of(BundleEntry)
+    "Bundle",
+    format=integer(),
+    match=string(),
+    checkpoint=AsciiString(required=True),
+    entries=list_of(BundleEntry),
 )
 
 # Audit reports. By default, the order of a row's fields is also the order of its CSV columns.

@@ -37,6 +37,7 @@ def honest(tmp_path_factory):
         key=api.get("/v1/log/key").text,
         early=early,
         bundle=api.get(f"/v1/matches/{ny['id']}/bundle").ok(),
+        bundle_bytes=api.get(f"/v1/matches/{ny['id']}/bundle").body,
         unfinished=api.get(f"/v1/matches/{playing['id']}/bundle").ok(),
         export=api.get("/v1/audit/log", api.operator).text,
         log=log_of(api.store),
@@ -227,6 +228,12 @@ def test_a_file_passes_as_editors_and_powershell_save_it(verify, honest, bom, en
     for text in (pretty(honest.bundle), honest.export, export):
         saved = bom + text.replace("\n", " \r\n") + "\r\n\r\n"
         assert verify(saved.encode(encoding)).status == 0
+
+
+def test_a_download_passes_after_windows_powershell_has_redirected_it(verify, honest):
+    for downloaded in (honest.bundle_bytes, honest.export.encode()):
+        saved = downloaded.decode("cp437").replace("\n", "\r\n").encode("utf-16")
+        assert verify(saved).status == 0
 
 
 @pytest.mark.parametrize(
