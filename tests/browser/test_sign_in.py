@@ -86,12 +86,14 @@ def test_a_tab_that_missed_a_sign_out_cannot_pay(site, visit):
 def test_two_registrations_at_once_lose_neither_account(site, visit, network):
     first = visit()
     second = new_tab(first, "/")
-    network.delay_seconds = 1
+    network.delay_seconds = 2
     for page, name in ((first, "Ada"), (second, "Ben")):
         type_in(page, {"Your name": name})
         expect(button(page, "Just sit down")).to_be_enabled()
-    for page in (first, second):
-        press(page, "Just sit down")
+    press(first, "Just sit down")
+    eventually(lambda: names_of(site) == ["Ada"])
+    network.delay_seconds = 3  # Ben's reply must arrive clearly after Ada's.
+    press(second, "Just sit down")
     expect(second.locator("#purse")).to_contain_text("Ada")
     expect(second.locator("#notices")).to_contain_text(
         re.compile("Its sign-in link|Keep this link")

@@ -56,7 +56,7 @@ TESTS = [
     desk.test_grants_and_reclaims_name_who_made_them,
     desk.test_a_suspended_player_leaves_every_match_until_it_is_lifted,
     disputes.test_a_dispute_has_evidence_and_one_ruling,
-    disputes.test_each_subject_is_filed_and_listed_only_when_asked_for,
+    disputes.test_each_subject_is_filed_and_all_are_listed_by_default,
     disputes.test_a_suspended_player_appeals_and_follows_it,
     disputes.test_notes_rulings_and_reopenings_are_one_list_and_what_was_paid_stays_paid,
     reversals.test_it_moves_the_whole_amount_back_once,

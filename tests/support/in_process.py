@@ -32,7 +32,9 @@ def forbid_queries_on_the_event_loop():
     connection = Database.connection
 
     def checked(database):
-        assert asyncio._get_running_loop() is None, "the event loop has touched the store"
+        # Only the server uses uvloop. Playwright keeps another loop running on the test's thread.
+        is_on_the_loop = isinstance(asyncio._get_running_loop(), uvloop.Loop)
+        assert not is_on_the_loop, "the event loop has touched the store"
         return connection(database)
 
     Database.connection = checked
