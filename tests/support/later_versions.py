@@ -163,7 +163,7 @@ if VERSION == 2:
 
 if __name__ == "__main__":
     from api.cli import main
-    from tests.support.seeding import seed_this_server
+    from tests.support.seeding import seed_randomness
 
-    seed_this_server(f"toy {VERSION}")
+    seed_randomness(f"toy {VERSION}")
     main(sys.argv[2:])
