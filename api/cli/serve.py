@@ -75,25 +75,27 @@ def serve(
     public_url: str | None,
     join_code: str | None,
     policy: Path | None,
-    **figures: int,
+    **numbers: int,
 ) -> None:
     """Serve the API and the pages."""
     from api.bootstrap import Services, Settings
     from api.server import serve as server
     from ceelo_es.application.processes.witnesses import check_usable
 
-    origins = tuple(_origin("--cors-origin", url) if url != "*" else url for url in cors_origin)
-    public_url = public_url and _origin("--public-url", public_url)
-    witnessing = read_policy(policy) if policy else Policy()
-    check_usable(witnessing)
+    origins = tuple(
+        _parse_origin("--cors-origin", url) if url != "*" else url for url in cors_origin
+    )
+    public_url = public_url and _parse_origin("--public-url", public_url)
+    witness_policy = read_policy(policy) if policy else Policy()
+    check_usable(witness_policy)
     settings = Settings(
         location,
         cors_origins=origins,
         public_url=public_url,
-        join_code=_code(join_code),
-        policy=witnessing,
+        join_code=_parse_join_code(join_code),
+        policy=witness_policy,
         connections=connections,
-        **figures,
+        **numbers,
     )
     with server.listen(host, port) as listener:
         with closing(Services(settings)) as services:
@@ -101,31 +103,31 @@ def serve(
                 services.projections.prepare(progress)
             for line in (
                 *describe_broken(services.projections),
-                *_unnamed(services.store, witnessing),
+                *_policy_warnings(services.store, witness_policy),
             ):
                 click.echo(f"ceelo: {line}", err=True)
             try:
                 services.notary.checkpoint()
-            except Unavailable as trouble:
-                click.echo(f"ceelo: {error_message(trouble)}", err=True)
-        greet = partial(_greet, location, *listener.getsockname()[:2])
+            except Unavailable as error:
+                click.echo(f"ceelo: {error_message(error)}", err=True)
+        greet = partial(_print_greeting, location, *listener.getsockname()[:2])
         server.serve(settings, listener, workers, greet)
 
 
-def _unnamed(store: Store, policy: Policy) -> Iterator[str]:
+def _policy_warnings(store: Store, policy: Policy) -> Iterator[str]:
     key = store.meta()["verifier_key"]
     if policy.logs and key not in map(str, policy.logs):
         yield f"Warning: the policy does not name this log. To verify under it, add: log {key}"
 
 
-def _origin(flag: str, url: str) -> str:
+def _parse_origin(flag: str, url: str) -> str:
     if not re.fullmatch(f"{_ORIGIN}/?", url):
         raise Unusable(f"{flag} takes a scheme and a host, like https://dice.example.org.")
     return url.rstrip("/")
 
 
-def _code(given: str | None) -> str | None:
-    """An empty one is refused: it would leave open a server that was meant to be closed."""
+def _parse_join_code(given: str | None) -> str | None:
+    """An empty code is refused, or it would leave open a server that was meant to be closed."""
     if given is None and "CEELO_JOIN_CODE" not in os.environ:
         return None
     code = (given or "").strip()
@@ -134,7 +136,7 @@ def _code(given: str | None) -> str | None:
     return code
 
 
-def _greet(location: Location, host: str, port: int) -> None:
+def _print_greeting(location: Location, host: str, port: int) -> None:
     url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     store = f"--data {shlex.quote(str(location.data))}{' --database URL' if location.url else ''}"
     click.echo(

@@ -22,7 +22,7 @@ from api.http.metrics import Metrics
 from api.http.overload import Overload
 from api.http.responses import EncodedReply, encode_json
 from api.http.routing import Call, Route
-from api.http.scheduler import Pool, Scheduler
+from api.http.scheduler import Scheduler
 from api.http.scope import RequestScope, ScopedRequest
 from api.schemas.fields import is_id
 from ceelo_es import limits
@@ -46,7 +46,7 @@ class Inputs(NamedTuple):
     """What the client sent, before any check. HTTP and the socket both supply one."""
 
     credentials: Credentials
-    id: str | None = None
+    id: str | None = None  # The <id> in the path.
     query: Sequence[tuple[str, str]] = ()
     body: bytes = b""
     idempotency_key: str | None = None
@@ -62,9 +62,13 @@ class Dispatcher:
         is_limited = services.settings.rate_limit > 0
         max_waiting = limits.WAITING if is_limited else limits.WAITING_WITH_NO_RATE_LIMIT
         self.scheduler = Scheduler(services.bus, max_waiting, self.overload)
-        on_full = partial(self.overload.refused, "unread", "refusing large replies: memory is full")
+        on_full = partial(self.overload.report, "unread", "refusing large replies: memory is full")
         self._unread_bytes = Quota(
-            "large replies are unread", 4 * _MEBIBYTE, 16 * _MEBIBYTE, 256 * _MEBIBYTE, on_full
+            "large replies are unread",
+            share=4 * _MEBIBYTE,
+            soft_limit=16 * _MEBIBYTE,
+            hard_limit=256 * _MEBIBYTE,
+            on_full=on_full,
         )
 
     def handle_request(self, route: Route, id: str | None) -> Response:
@@ -149,12 +153,10 @@ class Dispatcher:
             return _to_response(route, route.function(call))
 
         self.choose_queue(scope, inputs.credentials)
-        if request.path == "/healthz":
-            scope.queue_key += " health"  # A monitor may share its address with a busy client.
         response = await_(self.scheduler.run_in_thread(scope, route.pool, read))
         self._count_until_read(scope, response)
         if response.is_streamed:
-            response.response = self._read_on_threads(scope, "export", response.iter_encoded())
+            response.response = self._read_on_threads(scope, response.iter_encoded())
         return response
 
     def _validate(
@@ -188,12 +190,12 @@ class Dispatcher:
             self._unread_bytes.acquire(scope.queue_key, size)
             response.call_on_close(partial(self._unread_bytes.release, scope.queue_key, size))
 
-    def _read_on_threads(
-        self, scope: RequestScope, pool: Pool, chunks: Iterable[bytes]
-    ) -> Iterator[bytes]:
+    def _read_on_threads(self, scope: RequestScope, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """Makes each chunk on a thread, and only once the client has taken the one before."""
         read_next = partial(next, iter(chunks), None)
-        while (chunk := await_(self.scheduler.run_in_thread(scope, pool, read_next))) is not None:
+        while (
+            chunk := await_(self.scheduler.run_in_thread(scope, "export", read_next))
+        ) is not None:
             yield chunk
 
 

@@ -48,21 +48,24 @@ class FairLimiter:
     """A semaphore whose waiting callers take turns, and of which no caller can hold every slot.
 
     A request stops waiting when its client goes, or when it is `timeout_seconds` old. `backlog`
-    bounds the number of requests that wait.
+    bounds the number of requests that wait. `on_starved` is called when the time runs out for a
+    caller who holds no slot at all.
     """
 
     def __init__(
         self,
         slots: int,
-        slots_per_caller: int,
+        per_caller: int,
         timeout_seconds: float | None = None,
         backlog: Quota | None = None,
+        on_starved: Callable[[], None] = lambda: None,
     ) -> None:
         self.slots = slots
         self._free = slots
-        self._slots_per_caller = slots_per_caller
+        self._per_caller = per_caller
         self._timeout_seconds = timeout_seconds
         self._backlog = backlog
+        self._on_starved = on_starved
         self._held: dict[str, int] = {}
         self._at_their_limit: set[str] = set()
         self._waiting = FairQueue[asyncio.Future[None]]()
@@ -85,6 +88,8 @@ class FairLimiter:
         def give_up() -> None:
             self._waiting.remove(key, turn)
             is_gone = scope.connection.lost.done()
+            if not is_gone and key not in self._held:
+                self._on_starved()
             turn.set_exception(ClientGone() if is_gone else TooBusy("no turn came in time"))
 
         try:
@@ -113,5 +118,5 @@ class FairLimiter:
     def _occupy(self, key: str) -> None:
         self._free -= 1
         self._held[key] = self._held.get(key, 0) + 1
-        if self._held[key] == self._slots_per_caller:
+        if self._held[key] == self._per_caller:
             self._at_their_limit.add(key)

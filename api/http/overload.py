@@ -19,8 +19,8 @@ class Overload:
         self._clock = clock
         self._quiet_until: dict[str, float] = {}
 
-    def refused(self, reason: str, message: str) -> None:
-        """Reports a refusal that its client caused. It must not let that client stop the clock."""
+    def report(self, reason: str, message: str) -> None:
+        """Reports a refusal that the client caused. Deadlines run on, or anyone could halt them."""
         self._metrics.refusals.labels(reason).inc()
         now = time.monotonic()
         if now >= self._quiet_until.get(reason, now):
@@ -30,7 +30,7 @@ class Overload:
     def at_capacity(self, reason: str, cause: str) -> None:
         """Reports a refusal of a client that did no wrong, and who may have a turn to play."""
         self._clock.hold_deadlines()
-        self.refused(reason, f"refusing for capacity, and turn deadlines wait: {cause}")
+        self.report(reason, f"refusing for capacity, and turn deadlines wait: {cause}")
 
     def queues_are_full(self) -> None:
         self.at_capacity("queues_full", "too many requests are waiting")

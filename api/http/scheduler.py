@@ -8,6 +8,7 @@ import contextvars
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Literal, TypeVar
 
 from api.http.limiter import FairLimiter, Quota
@@ -21,7 +22,7 @@ from ceelo_es.errors import Unavailable
 from ceelo_es.store.database import busy
 
 # Slow work has pools of its own, so that it never delays a quick read.
-Pool = Literal["read", "lookup", "replay", "audit", "export", "stream"]
+Pool = Literal["read", "lookup", "replay", "audit", "export", "stream", "health"]
 
 _WAIT_SECONDS = limits.STORE_WAIT_SECONDS
 _LONG_WAIT_SECONDS = 30
@@ -44,17 +45,24 @@ class Scheduler:
     def __init__(self, bus: Bus, max_waiting: int, overload: Overload) -> None:
         self.on_commit: Callable[[], None] = lambda: None
         backlog = Quota(
-            "requests are waiting", 16, max_waiting, max_waiting + 2048, overload.queues_are_full
+            "requests are waiting",
+            share=16,
+            soft_limit=max_waiting,
+            hard_limit=max_waiting + 2048,
+            on_full=overload.queues_are_full,
         )
-        self.command_slots = FairLimiter(128, 16, _WAIT_SECONDS, backlog)
+        quick = partial(FairLimiter, timeout_seconds=_WAIT_SECONDS, backlog=backlog)
+        slow = partial(FairLimiter, timeout_seconds=_LONG_WAIT_SECONDS, backlog=backlog)
+        self.command_slots = quick(slots=128, per_caller=16, on_starved=overload.queues_are_full)
         self._limiters: dict[Pool, FairLimiter] = {
-            "read": FairLimiter(8, 2, _WAIT_SECONDS, backlog),
-            "lookup": FairLimiter(4, 1, _WAIT_SECONDS, backlog),  # What a command must read first.
-            "replay": FairLimiter(3, 1, _LONG_WAIT_SECONDS, backlog),
-            "audit": FairLimiter(4, 2, _LONG_WAIT_SECONDS, backlog),
-            # The status has been sent by the time that these two work, so they never refuse.
-            "export": FairLimiter(2, 1),
-            "stream": FairLimiter(2, 1),
+            "read": quick(slots=8, per_caller=2),
+            "lookup": quick(slots=4, per_caller=1),  # This is for what a command must read first.
+            "health": quick(slots=4, per_caller=2),  # A monitor may share a busy client's address.
+            "replay": slow(slots=3, per_caller=1),
+            "audit": slow(slots=4, per_caller=2),
+            # These two work after the status has been sent, so they never refuse.
+            "export": FairLimiter(slots=2, per_caller=1),
+            "stream": FairLimiter(slots=2, per_caller=1),
         }
         threads = sum(limiter.slots for limiter in self._limiters.values())
         self._threads = ThreadPoolExecutor(threads, "read")
@@ -124,7 +132,8 @@ class Scheduler:
     def _deliver(self, outcomes: list[tuple[_Ticket, Outcome]]) -> None:
         for ticket, outcome in outcomes:
             _resolve(ticket, outcome)
-        self.on_commit()
+        if any(isinstance(outcome, Result) for _, outcome in outcomes):
+            self.on_commit()
 
 
 def _resolve(ticket: _Ticket, outcome: Outcome) -> None:

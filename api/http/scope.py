@@ -24,12 +24,14 @@ class ClientGone(CeeloError):
 
 
 class Connection:
-    """The two ways in which a client's connection ends. Each future is done once it happens."""
+    """The steps by which a client's connection ends. Each future is done once that happens."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.loop = loop
         self.lost: asyncio.Future[None] = loop.create_future()
         self.server_stopping: asyncio.Future[None] = loop.create_future()
+        # Requests stop waiting when the connection is lost, or shortly before the server exits.
+        self.stop_waiting: asyncio.Future[None] = loop.create_future()
 
 
 class RequestScope:
@@ -51,19 +53,19 @@ class RequestScope:
     async def wait_for(
         self, future: asyncio.Future[T], seconds: float | None, give_up: Callable[[], None]
     ) -> T:
-        """Awaits the future. Calls `give_up` if the client goes, or the request gets too old."""
-        loop, lost = self.connection.loop, self.connection.lost
+        """Awaits the future. Calls `give_up` if the request gets too old, or must stop waiting."""
+        loop, stop_waiting = self.connection.loop, self.connection.stop_waiting
 
         def give_up_unless_done(_: object = None) -> None:
             if not future.done():
                 give_up()
 
         timer = seconds and loop.call_at(self._timeouts_from + seconds, give_up_unless_done)
-        lost.add_done_callback(give_up_unless_done)
+        stop_waiting.add_done_callback(give_up_unless_done)
         try:
             return await future
         finally:
-            lost.remove_done_callback(give_up_unless_done)
+            stop_waiting.remove_done_callback(give_up_unless_done)
             if timer:
                 timer.cancel()
 

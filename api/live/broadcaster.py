@@ -159,7 +159,7 @@ class Broadcaster:
         if self._tail is None:
             self._tail = Tail(self._services, self.feeds)
             # Whatever came before the tail's start is in the store.
-            self._loop.call_soon_threadsafe(self._send_everyone_to_the_store)
+            self._loop.call_soon_threadsafe(self._make_all_catch_up)
         try:
             for update in self._tail.read(self.listeners.by_topic, self.watchers.by_topic):
                 revoked = self._revoked_among(update.changed_tokens)
@@ -214,7 +214,7 @@ class Broadcaster:
         if self._watchers_to_wake:
             self._loop.call_later(_WAKE_INTERVAL_SECONDS, self._wake_some_watchers)
 
-    def _send_everyone_to_the_store(self) -> None:
+    def _make_all_catch_up(self) -> None:
         for index in (self._by_token_holder, self.watchers.by_topic):
             for subscription in set().union(*index.values()):
                 subscription.push(None)

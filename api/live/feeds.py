@@ -33,7 +33,7 @@ class FeedItem(NamedTuple):
 
 
 class Feeds:
-    """Its methods read the store, so they must run on a thread."""
+    """Reads and encodes feed items. This uses the store, so it must run on a thread."""
 
     def __init__(self, services: Services) -> None:
         self._services = services

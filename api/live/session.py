@@ -120,6 +120,7 @@ class Session:
                     await self._reply(("watch", message.watch), reply)
             case messages.Unwatch():
                 self._unwatch(message.unwatch)
+                await asyncio.sleep(0)  # An unwatch waits for nothing, so other clients go first.
 
     async def _reply(self, label: messages.Label | None, reply: EncodedReply) -> None:
         if self._handshake.scope.connection.lost.done():
@@ -182,7 +183,7 @@ class Session:
             task.cancel()
 
     def _refuse_message(self, scope: RequestScope, error: CeeloError) -> EncodedReply:
-        """A bad message counts as a request. Otherwise it would be the one thing with no limit."""
+        """A bad message counts against the caller's rate limit, as a request does."""
         self._dispatcher.choose_queue(scope, Credentials.of(self._token))
         try:
             self._dispatcher.services.rate_limits.request(scope.queue_key)

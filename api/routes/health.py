@@ -10,7 +10,7 @@ from projections.tree import TREE
 routes = Routes("health", "For load balancers and monitors.")
 
 
-@routes.read("/healthz", replies.Health, checks_token=False)
+@routes.read("/healthz", replies.Health, checks_token=False, pool="health")
 def get_health(call: Call) -> Json:
     """200 while the store takes durable writes, else 503."""
     services = call.services

@@ -16,8 +16,8 @@ CONNECTION_LIMITS = "ceelo.connection_limits"
 
 
 class TimedProtocol(Protocol):
-    def count_second(self) -> None:
-        """Closes the connection if it has been silent or stalled for too long."""
+    def check_timeouts(self) -> None:
+        """Is called once a second, and closes a connection that is silent or stalled too long."""
 
 
 class ConnectionLimits:
@@ -28,11 +28,10 @@ class ConnectionLimits:
         self.protocols: set[TimedProtocol] = set()  # It includes those that were refused.
         self._gauge = dispatcher.metrics.connections
         self._max_open = settings.max_connections
-        # All of a proxy's connections come from one address, so it gets no share.
-        has_shares = settings.rate_limit and not settings.trusted_proxies
-        self._max_per_address = (
-            self._max_open // limits.CONNECTION_SHARES if has_shares else self._max_open
-        )
+        # All of a proxy's clients come from its one address, so that address is not limited.
+        limits_addresses = settings.rate_limit and not settings.trusted_proxies
+        share = self._max_open // limits.CONNECTION_SHARES
+        self._max_per_address = share if limits_addresses else None
         self._open_by_address: Counter[str] = Counter()
         self.open = 0
 
@@ -43,9 +42,9 @@ class ConnectionLimits:
     def admit(self, address: str) -> None:
         """Counts a new connection, or raises the error with which to refuse it."""
         source = _source_of(address)
-        if self._open_by_address[source] >= self._max_per_address < self._max_open:
+        if self._max_per_address and self._open_by_address[source] >= self._max_per_address:
             limit = f"{self._max_per_address} connections from one address"
-            self.overload.refused("address_share", f"refusing {source}, at the limit of {limit}")
+            self.overload.report("address_share", f"refusing {source}, at the limit of {limit}")
             raise TooMany(f"The limit is {limit}.", 1)
         if self.open >= self._max_open:
             cause = f"all {self._max_open} connections are in use"
@@ -65,12 +64,12 @@ class ConnectionLimits:
         """One sweep a second costs less than a timer for each request."""
         while True:
             await asyncio.sleep(1)
-            self.count_second()
+            self.check_timeouts()
 
-    def count_second(self) -> None:
+    def check_timeouts(self) -> None:
         self._gauge.set(self.open)
         for protocol in list(self.protocols):
-            protocol.count_second()
+            protocol.check_timeouts()
 
 
 def _source_of(address: str) -> str:

@@ -9,6 +9,7 @@ from ceelo_es import limits
 # The key under which the HTTP protocol hands its guard on to the WebSocket protocol.
 GUARD = "ceelo.guard"
 
+STOP_WAITING_SECONDS = 2
 _LINGER_SECONDS = 2
 _MAX_LINGERING = 1_024
 
@@ -20,15 +21,15 @@ class ConnectionGuard:
         self, transport: asyncio.Transport, connections: ConnectionLimits, address: str
     ) -> None:
         self.connection = Connection(asyncio.get_running_loop())
-        self.limits = connections
+        self.connections = connections
         self.is_admitted = False
         self.is_lingering = False
         self.stalled_seconds = 0
         self._transport, self._address = transport, address
         self._unsent_bytes = 0
 
-    def count_second(self) -> None:
-        """Drops a client that takes nothing of what is waiting for it."""
+    def check_timeouts(self) -> None:
+        """Drops a client that is not taking what waits for it. This is called once a second."""
         unsent, before = self._transport.get_write_buffer_size(), self._unsent_bytes
         self._unsent_bytes = unsent
         self.stalled_seconds = self.stalled_seconds + 1 if 0 < before <= unsent else 0
@@ -37,7 +38,9 @@ class ConnectionGuard:
             self._transport.abort()
 
     def report(self, reason: str, cause: str) -> None:
-        self.limits.overload.refused(reason, f"closing a connection of {self._address}: {cause}")
+        self.connections.overload.report(
+            reason, f"closing a connection of {self._address}: {cause}"
+        )
 
     def close_after(self, last_bytes: bytes) -> asyncio.TimerHandle:
         """Closing on unread input would reset the connection, and lose these bytes with it.
@@ -49,18 +52,24 @@ class ConnectionGuard:
         self._transport.write(last_bytes)
         self._transport.write_eof()
         self._transport.resume_reading()
-        seconds = _LINGER_SECONDS if self.limits.refused_but_open < _MAX_LINGERING else 0
+        seconds = _LINGER_SECONDS if self.connections.refused_but_open < _MAX_LINGERING else 0
         return self.connection.loop.call_later(seconds, self._transport.abort)
 
     def server_stopping(self) -> None:
-        if not self.connection.server_stopping.done():
-            self.connection.server_stopping.set_result(None)
+        """A command that cannot begin in time is withdrawn, so that its client gets a true 503."""
+        _set(self.connection.server_stopping)
+        self.connection.loop.call_later(STOP_WAITING_SECONDS, _set, self.connection.stop_waiting)
 
     def connection_lost(self) -> None:
         self._end()
         if self.is_admitted:
-            self.limits.release(self._address)
+            self.connections.release(self._address)
 
     def _end(self) -> None:
-        if not self.connection.lost.done():
-            self.connection.lost.set_result(None)
+        _set(self.connection.lost)
+        _set(self.connection.stop_waiting)
+
+
+def _set(future: asyncio.Future[None]) -> None:
+    if not future.done():
+        future.set_result(None)

@@ -32,27 +32,31 @@ class HttpProtocol(HttpToolsProtocol):
     _awaited_cycle: RequestResponseCycle | None = None  # The latest request at the last sweep.
     _running_cycle: RequestResponseCycle | None = None
     _refusal: Exception | None = None
+    _is_finishing = False  # The requests that were received are answered, and no more are read.
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         address = self.client[0] if self.client else ""
         guard = self._guard = ConnectionGuard(transport, self.app_state[CONNECTION_LIMITS], address)
         self.app_state = {GUARD: guard, CONNECTION: guard.connection}
-        guard.limits.protocols.add(self)
+        guard.connections.protocols.add(self)
         try:
-            guard.limits.admit(address)
+            guard.connections.admit(address)
             guard.is_admitted = True
         except CeeloError as refusal:
             self._refuse(refusal)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._abandon_running_request()
-        self._guard.limits.protocols.discard(self)
+        self._guard.connections.protocols.discard(self)
         self._guard.connection_lost()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
         if self._guard.is_lingering:
+            return
+        if self._is_finishing:
+            self.flow.pause_reading()
             return
         self._unset_keepalive_if_required()
         if not data.isascii() and self._is_between_requests():
@@ -88,8 +92,8 @@ class HttpProtocol(HttpToolsProtocol):
         self._guard.server_stopping()
         super().shutdown()
 
-    def count_second(self) -> None:
-        self._guard.count_second()
+    def check_timeouts(self) -> None:
+        self._guard.check_timeouts()
         cycle, awaited = self.cycle, self._awaited_cycle
         self._awaited_cycle = cycle
         is_clients_turn = cycle is None or cycle.response_complete or cycle.more_body
@@ -135,7 +139,7 @@ class HttpProtocol(HttpToolsProtocol):
         if self._get_upgrade() is None or is_busy:
             self._refuse(BadRequest("This request cannot change the connection's protocol."))
         elif self._should_upgrade():
-            self._guard.limits.protocols.discard(self)
+            self._guard.connections.protocols.discard(self)
             self.handle_websocket_upgrade()
         else:
             # The parser has skipped the body, so the request is parsed again without the header.
@@ -147,6 +151,10 @@ class HttpProtocol(HttpToolsProtocol):
     def _refuse(self, error: Exception) -> None:
         """Answers what never became a request, and closes the connection."""
         if self._guard.is_lingering:
+            return
+        if self.cycle and not (self.cycle.more_body or self.cycle.response_complete):
+            # Whole requests came before the bad one. They are answered, and the last one closes.
+            self.cycle.keep_alive, self._is_finishing = False, True
             return
         reply, cycle = problem(error), self._running_cycle
         status = HTTPStatus(reply.status)

@@ -15,6 +15,7 @@ from uvicorn.supervisors import Multiprocess
 
 from api.bootstrap import Settings
 from api.http.metrics import SHARED_FOLDER
+from api.server.guard import STOP_WAITING_SECONDS
 from api.server.http_protocol import HttpProtocol
 from api.server.websocket_protocol import WebSocketProtocol
 from api.server.worker import create_worker
@@ -22,7 +23,7 @@ from ceelo_es import limits
 from ceelo_es.errors import Unusable
 
 _BACKLOG = 4096
-_GRACEFUL_STOP_SECONDS = 2
+_GRACEFUL_STOP_SECONDS = STOP_WAITING_SECONDS + 1
 _HUNG_WORKER_SECONDS = 60
 _UNSENT_KERNEL_BYTES = 128 * 1024
 

@@ -5,6 +5,7 @@ its sockets as soon as it is told to stop.
 """
 
 import asyncio
+import logging
 from typing import Any
 
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
@@ -16,18 +17,21 @@ from ceelo_es import limits
 # The input is parsed in slices, since one read can hold 40,000 tiny frames.
 _SLICE_BYTES = 4096
 
+# Uvicorn logs a traceback for every message that is not UTF-8, so any client could flood the log.
+logging.getLogger("uvicorn.error").addFilter(lambda record: "Invalid UTF-8" not in str(record.msg))
+
 
 class WebSocketProtocol(WebSocketsSansIOProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
         self._guard: ConnectionGuard = self.app_state[GUARD]
-        self._guard.limits.protocols.add(self)
+        self._guard.connections.protocols.add(self)
         self._unparsed = bytearray()
         self._small_frames = 0  # The pings, pongs and fragments of this second.
         self._unfinished_seconds = 0
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._guard.limits.protocols.discard(self)
+        self._guard.connections.protocols.discard(self)
         self._guard.connection_lost()
         super().connection_lost(exc)
 
@@ -42,7 +46,8 @@ class WebSocketProtocol(WebSocketsSansIOProtocol):
 
     def handle_ping(self) -> None:
         self._small_frames += 1
-        super().handle_ping()
+        if not self._guard.is_lingering:
+            super().handle_ping()
 
     def handle_pong(self, event: Frame) -> None:
         self._small_frames += 1
@@ -62,13 +67,14 @@ class WebSocketProtocol(WebSocketsSansIOProtocol):
     def resume_writing(self) -> None:
         self._guard.stalled_seconds = 0
         super().resume_writing()
+        self.loop.call_soon(self._parse_slice)
 
     def shutdown(self) -> None:
         """The session sends its last reply and its close code, and only then closes the socket."""
         self._guard.server_stopping()
 
-    def count_second(self) -> None:
-        self._guard.count_second()
+    def check_timeouts(self) -> None:
+        self._guard.check_timeouts()
         self._small_frames = 0
         self._unfinished_seconds = self._unfinished_seconds + 1 if self._is_mid_message() else 0
         if self._unfinished_seconds >= limits.REQUEST_SECONDS:
@@ -104,4 +110,5 @@ class WebSocketProtocol(WebSocketsSansIOProtocol):
         return bool(self.frames or self.conn.reader.buffer) and self.queue.empty()
 
     def _wants_input(self) -> bool:
-        return self.queue.empty() or self.close_sent
+        """A client that does not read is not heard either, or its pongs would pile up."""
+        return self.writable.is_set() and (self.queue.empty() or self.close_sent)

@@ -20,7 +20,7 @@ from api.server.asgi import AsgiApp
 from api.server.background import Background
 from ceelo_es.errors import CeeloError
 
-_EXIT_SECONDS = 2.5
+_EXIT_SECONDS = 1.7  # With the graceful stop before it, the server is gone within 5 s.
 _M_MMAP_THRESHOLD = -3  # This is the number of a parameter of glibc's mallopt.
 
 

@@ -3,17 +3,19 @@ import json
 import resource
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 from websockets.exceptions import InvalidStatus
 
 from ceelo_es.store.location import Location
 from tests.support import scenes
+from tests.support.crowding import Burst, request
 from tests.support.fault_injection import planted
 from tests.support.server import CEELO
 from tests.support.sockets import Socket
@@ -94,6 +96,20 @@ def test_a_server_that_is_told_to_stop_while_it_loads_stops(tmp_path, workers):
         assert "serving at" in server.stdout.readline()
         server.terminate()
         assert server.wait(60) == 0
+
+
+def test_a_command_that_cannot_begin_before_the_server_stops_gets_a_503(serve):
+    server = serve()
+    ada, ben = server.players(2)
+    payment = request("POST", "/v1/transfers", ada, {"to": ben.id, "amount": 7})
+    with closing(sqlite3.connect(server.location.events_file)) as lock:
+        lock.execute("BEGIN IMMEDIATE")
+        with Burst(server, [payment] * 20) as burst:
+            server.balance(ben)
+            server.process.terminate()
+            assert burst.statuses() == [503] * 20
+    assert server.process.wait(30) == 0
+    assert server.run().balance(ben) == 10_000
 
 
 WITH_A_HOOK = """

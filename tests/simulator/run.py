@@ -229,11 +229,11 @@ class Run:
     # What a server does in the background.
 
     def follow(self, server):
-        followers = server.services.projections
+        projections = server.services.projections
         if self.chance.random() < 0.5:
-            followers.keep_up()
+            projections.keep_up()
             return
-        with followers.view(self.chance.choice(PROJECTIONS)) as view:
+        with projections.view(self.chance.choice(PROJECTIONS)) as view:
             stored = sum(map(len, self.log.commands.values()))
             assert view.size == stored, "a read does not show every acknowledged command"
 

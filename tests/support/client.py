@@ -216,7 +216,7 @@ class LocalApi(HttpApi):
 
         async def count():
             for _ in range(seconds):
-                self._server.connection_limits.count_second()
+                self._server.connection_limits.check_timeouts()
 
         on_the_loop(count())
 

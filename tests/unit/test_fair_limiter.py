@@ -25,7 +25,7 @@ def test_a_caller_with_much_waiting_delays_only_themselves():
     async def all_at_once():
         await asyncio.gather(*map(work, "aaaaaabbc"))
 
-    limiter, order = FairLimiter(slots=2, slots_per_caller=1), []
+    limiter, order = FairLimiter(slots=2, per_caller=1), []
     asyncio.run(all_at_once())
     assert "".join(order) == "ababcaaaa"
 
@@ -40,10 +40,22 @@ def test_a_cancelled_wait_loses_no_slot(is_granted_first):
             step()
         await asyncio.wait([waiting])
 
-    limiter = FairLimiter(slots=1, slots_per_caller=1)
+    limiter = FairLimiter(slots=1, per_caller=1)
     assert limiter.try_acquire("a")
     asyncio.run(cancel_a_wait())
     assert (limiter.try_acquire("c"), limiter.try_acquire("d")) == (True, False)
+
+
+def test_only_a_caller_who_holds_no_slot_counts_as_starved():
+    async def wait_in_vain(caller):
+        with pytest.raises(TooBusy):
+            await limiter.acquire(scope_of(caller))
+        return len(starved)
+
+    starved = []
+    limiter = FairLimiter(1, 1, timeout_seconds=1e-9, on_starved=lambda: starved.append(1))
+    assert limiter.try_acquire("a")
+    assert [asyncio.run(wait_in_vain(caller)) for caller in "ab"] == [0, 1]
 
 
 def test_everyone_gets_their_share_until_the_hard_limit():

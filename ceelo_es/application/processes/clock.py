@@ -70,7 +70,7 @@ class Clock:
         store.continuity.check()  # The check also brings the log's time up to date.
         now = store.time.now_micros()
         available_seconds = min(self._available_seconds(now), self._seconds_since_overload(now))
-        backed_off = self._backoff.now()
+        backed_off = self._backoff.current_ids()
         limit = _MATCHES_PER_TICK + len(backed_off)
         overdue = self._deadlines.overdue(now, available_seconds, limit)
         return [ActOnDeadline(match) for match in overdue if match not in backed_off]

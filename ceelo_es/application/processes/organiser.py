@@ -29,7 +29,7 @@ class Organiser:
     def tick(self) -> TickResult:
         store = self._bus.store
         store.continuity.check()  # The check also brings the log's time up to date.
-        backed_off = self._backoff.now()
+        backed_off = self._backoff.current_ids()
         due = self._steps.due(store.time.now_micros(), _TOURNAMENTS_PER_TICK + len(backed_off))
         commands = [AdvanceTournament(id) for id in due if id not in backed_off]
         return send(self._bus, THE_SYSTEM, commands, self._back_off)

@@ -20,7 +20,7 @@ _MAX_BACKED_OFF = 10_000
 
 class TickResult(NamedTuple):
     taken: int = 0  # The steps that this process took.
-    lost: int = 0  # The steps that a player or another server took first.
+    lost: int = 0  # The steps that were refused, usually because somebody else came first.
 
 
 class Process(Protocol):
@@ -44,8 +44,7 @@ class Backoff:
         if len(self._until) < _MAX_BACKED_OFF:
             self._until[id] = system.monotonic_micros() + _BACKOFF_MICROS
 
-    def now(self) -> Collection[str]:
-        """Returns the ids that are set aside at present."""
+    def current_ids(self) -> Collection[str]:
         monotonic = system.monotonic_micros()
         self._until = {id: end for id, end in self._until.items() if end > monotonic}
         return self._until

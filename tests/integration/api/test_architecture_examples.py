@@ -11,7 +11,7 @@ from api import app
 from projections.registry import PROJECTIONS
 from tests.support.tools import ROOT, ceelo
 
-GAME, REPORT, REACTOR = re.findall(
+GAME, REPORT, PROCESS = re.findall(
     r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.DOTALL
 )
 
@@ -55,8 +55,8 @@ def test_the_report(api, open_api, install, monkeypatch):
     assert ceelo("audit", at=api.location).status == 0
 
 
-def test_the_reactor(location, open_api, install):
-    expirer = install(REACTOR, "EXPIRIES")["Expirer"]
+def test_the_process(location, open_api, install):
+    expirer = install(PROCESS, "EXPIRIES")["Expirer"]
     with freeze_time("2030-01-01") as time:
         servers = [open_api(location), open_api(location)]
         processes = [expirer(it.services.bus, it.services.projections) for it in servers]

@@ -1,5 +1,6 @@
 """The limits on connections, which hold with no proxy in front of the server."""
 
+import asyncio
 import http.client
 import json
 from contextlib import ExitStack
@@ -7,6 +8,7 @@ from contextlib import ExitStack
 import pytest
 from freezegun import freeze_time
 
+from api.live.session import Session
 from api.server.connections import _source_of
 from ceelo_es.store.location import Location
 from tests.support.crowding import connect, request
@@ -194,7 +196,12 @@ def test_pipelined_requests_are_answered_in_order_up_to_a_limit(lite):
         assert [reply[:3] for reply in replies] == [b"200", b"404", b"401"]
     with connect(lite) as connection:
         connection.sendall(HEALTH * 1000)
-        assert connection.makefile("rb").read().count(b"HTTP/1.1 ") < 20
+        assert connection.makefile("rb").read().count(b"HTTP/1.1 200") == 17
+    with connect(lite) as connection:
+        assert answer(
+            connection, request("POST", "/v1/players", None, {"name": "A"}) + b"junk"
+        ) == (201, None)
+        assert is_closed(connection)
 
 
 def test_an_offer_of_another_protocol_is_ignored_and_the_body_is_kept(lite):
@@ -250,6 +257,43 @@ def test_a_message_that_is_never_finished_ends_the_socket(lite, sent):
         lite.let_seconds_pass(31)
         assert is_closed(socket)
         assert quiet.post("/v1/players", {"name": "Ada"})["status"] == 201
+
+
+def test_text_that_is_not_utf8_closes_the_socket_and_logs_no_traceback(lite, caplog):
+    with bare_socket(lite) as socket:
+        socket.sendall(frame_header(1) + b"\xff" + frame_header(0, 0x89))
+        assert socket.makefile("rb").read().endswith(b"\x88\x02" + (1007).to_bytes(2))
+    assert [record for record in caplog.records if record.exc_info] == []
+
+
+def test_pongs_do_not_pile_up_for_a_client_that_never_reads(lite, monkeypatch):
+    def send_pings(socket):
+        for _ in range(500):  # That is 65 MB, which is more than the kernel buffers.
+            socket.sendall((frame_header(125, 0x89) + bytes(125)) * 1000)
+
+    monkeypatch.setattr("ceelo_es.limits.SMALL_FRAMES_PER_SECOND", 10**9)
+    with bare_socket(lite) as socket:
+        socket.settimeout(0.5)
+        with pytest.raises(TimeoutError):
+            send_pings(socket)
+
+
+@pytest.mark.parametrize("flood", [{"unwatch": "x"}, {"nonsense": 1}], ids=str)
+def test_a_socket_whose_messages_need_no_waiting_lets_others_go_between_them(
+    lite, monkeypatch, flood
+):
+    handled, handle = [], Session._handle
+
+    async def noting(session, text):
+        handled.append("message")
+        asyncio.get_running_loop().call_soon(handled.append, "others")
+        await handle(session, text)
+
+    monkeypatch.setattr(Session, "_handle", noting)
+    with bare_socket(lite) as socket:
+        socket.sendall(frame(**flood) * 50)
+        eventually(lambda: len(handled) == 100)
+    assert handled == ["message", "others"] * 50
 
 
 def test_a_backlog_of_messages_is_answered_whole_and_in_order(lite):
