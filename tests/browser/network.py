@@ -81,7 +81,8 @@ class Network:
                 browser.sendall(data[: -max(1, len(data.partition(b"\r\n\r\n")[2]) // 2)])
             if latest["fate"] in (REPLY_CUT, REPLY_HALVED):
                 return
-            if latest["request"].startswith("POST"):
+            # A reply may arrive in several pieces, and only its first is delayed.
+            if latest["request"].startswith("POST") and data.startswith(b"HTTP/1.1 "):
                 time.sleep(self.delay_seconds)
             latest["dead"] |= self.is_silent or latest["fate"] == REPLY_SWALLOWED
             if not latest["dead"]:
