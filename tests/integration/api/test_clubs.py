@@ -20,7 +20,8 @@ def test_a_club_registers_members_and_acts_as_each(api, club):
     users = mia, api.member(mia)._replace(club=club.id)  # though it names a member
     match = api.play(users, stake=10, private=True)
     assert api.balance(mia) == 10_000 - 30 + match["seats"][0]["stack"]
-    assert len(api.all(f"/v1/players/{mia.id}/ledger", mia)) == 3
+    cash_outs = 1 if match["seats"][0]["stack"] else 0  # The dice may have taken her whole buy-in.
+    assert len(api.all(f"/v1/players/{mia.id}/ledger", mia)) == 2 + cash_outs
     log = api.all("/v1/audit/events", api.auditor)
     assert tampering.first(log, "PlayerRegistered")["data"]["club"] == club.id
     assert {it["actor"] for it in log} == {"system", *(user.id for user in users)}
