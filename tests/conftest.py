@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -56,6 +57,11 @@ def pytest_collection_modifyitems(items):
         on_postgres = "postgres" in item.name.partition("[")[2]
         if (starts_processes or on_postgres) and not item.get_closest_marker("quick"):
             item.add_marker("long")
+
+
+def pytest_collection_finish():
+    """Spares the garbage collector from scanning every imported module again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

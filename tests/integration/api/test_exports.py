@@ -106,6 +106,7 @@ def hledger(journal, *arguments):
 
 
 @pytest.mark.parametrize("query", ["", "&since=2030-01-02"])
+@pytest.mark.long
 def test_hledger_checks_the_journal_and_its_balances_are_ours(api, query):
     with freeze_time("2030-01-01 23:59:00", auto_tick_seconds=0.5):
         scenes.everything(api)

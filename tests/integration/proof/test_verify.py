@@ -327,6 +327,7 @@ def mutate(data, value):
 
 @settings(max_examples=400)
 @given(data=st.data())
+@pytest.mark.long
 def test_no_file_gives_a_traceback(honest, tmp_path, data):
     opening = honest.events[:14]
     content, key = data.draw(
