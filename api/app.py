@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
+from typing import Any
 
 from flask import Flask, Request, Response
 from flask_cors import CORS
@@ -75,7 +76,7 @@ class App(Flask):
         self.find_route = lru_cache(maxsize=1024)(self._find_route)
         self._routes = {route.endpoint: route for it in BLUEPRINTS for route in it.declared}
 
-        self.url_map.merge_slashes = False
+        self.url_map.merge_slashes = self.url_map.redirect_defaults = False
         for blueprint in (*BLUEPRINTS, socket.routes, pages.routes):
             self.register_blueprint(blueprint)
         self.add_url_rule("/openapi.json", "openapi", _openapi)
@@ -101,6 +102,10 @@ class App(Flask):
         if "HTTP_UPGRADE" in request.environ and request.path != session.PATH:
             raise NotFound  # Only that path has a WebSocket.
         return self._url_adapter(request.method, request.path)
+
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        """Skips the slow test for `async def`. Views and hooks here wait with `await_` instead."""
+        return func
 
     def _find_route(self, method: str, path: str) -> tuple[Route, Mapping[str, str]]:
         """Looks a socket's message up in the table of routes."""

@@ -5,26 +5,50 @@ and is parked until the result is there. A waiting request therefore holds no th
 supports asyncio in the same way.
 """
 
+import contextvars
+import threading
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from greenlet import getcurrent, greenlet
+
+# A new greenlet maps and unmaps memory for its stack, so finished ones are kept for reuse.
+_MAX_IDLE_GREENLETS = 128
 
 T = TypeVar("T")
 
 
+class _Finished(NamedTuple):
+    result: Any = None
+    error: BaseException | None = None
+
+
+class _Idle(threading.local):
+    def __init__(self) -> None:
+        self.greenlets: list[greenlet] = []
+
+
+_idle = _Idle()
+
+
 async def run_in_greenlet(function: Callable[..., T], *arguments: Any) -> T:
     """Calls a function that may use `await_`. It must not block, or the whole server stalls."""
-    child = greenlet(function)
-    value: Any = child.switch(*arguments)
-    while not child.dead:
+    idle = _idle.greenlets
+    child = idle.pop() if idle else _new_greenlet()
+    child.gr_context = contextvars.Context()  # No request may see another's context variables.
+    step: Any = child.switch(function, arguments)
+    while type(step) is not _Finished:
         try:
-            result = await value
+            result = await step
         except BaseException as error:
-            value = child.throw(error)
+            step = child.throw(error)
         else:
-            value = child.switch(result)
-    returned: T = value
+            step = child.switch(result)
+    if len(idle) < _MAX_IDLE_GREENLETS:
+        idle.append(child)
+    if step.error:
+        raise step.error
+    returned: T = step.result
     return returned
 
 
@@ -34,3 +58,25 @@ def await_(awaitable: Awaitable[T]) -> T:
     assert task is not None, "await_ works only under run_in_greenlet"
     result: T = task.switch(awaitable)
     return result
+
+
+def _new_greenlet() -> greenlet:
+    child = greenlet(_serve_calls)
+    child.switch()
+    return child
+
+
+def _serve_calls() -> None:
+    """Runs one call after another. No variable refers to a call while the greenlet is idle."""
+    task = getcurrent().parent
+    assert task is not None
+    calls = [task.switch()]
+    while True:
+        calls.append(task.switch(_call(*calls.pop())))
+
+
+def _call(function: Callable[..., object], arguments: tuple[object, ...]) -> _Finished:
+    try:
+        return _Finished(function(*arguments))
+    except BaseException as error:
+        return _Finished(error=error)

@@ -27,9 +27,10 @@ from ceelo_es.domain.match.state import Match
 from ceelo_es.errors import Invalid, Unauthorized, Unavailable
 
 _POLL_SECONDS = 0.03  # Polling finds the events that other processes wrote.
-# The thread rests four times as long as its last read took, within these bounds. A busy server
+# The thread rests in proportion to its last read, within these bounds. A busy server
 # therefore sends fewer and larger pages.
-_MIN_REST_SECONDS, _MAX_REST_SECONDS = 0.01, 0.05
+_MIN_REST_SECONDS, _MAX_REST_SECONDS = 0.01, 0.1
+_REST_PER_SECOND_OF_WORK = 8
 # A crowd of watchers is woken a few at a time, so that a command never waits behind all of it.
 _WATCHERS_PER_WAKE, _WAKE_INTERVAL_SECONDS = 8, 0.003
 
@@ -177,7 +178,8 @@ class Broadcaster:
             self._has_new_commit.clear()
             started = time.monotonic()
             failures.attempt("broadcasting", self.poll)
-            rest = min(_MAX_REST_SECONDS, max(_MIN_REST_SECONDS, 4 * (time.monotonic() - started)))
+            rest = _REST_PER_SECOND_OF_WORK * (time.monotonic() - started)
+            rest = min(_MAX_REST_SECONDS, max(_MIN_REST_SECONDS, rest))
 
     def _revoked_among(self, holders: Iterable[str]) -> list[Subscription[Any]]:
         """A subscription may hold the new token already, so each one's is checked in the store."""

@@ -57,12 +57,12 @@ class Session:
         if feed := await self._greet():
             with closing(feed), suppress(ClientGone):
                 await self._socket.send(b'{"ready":true}')
-                sending_feed = asyncio.create_task(self._send_feed(feed))
+                senders = [*map(asyncio.create_task, (self._send_feed(feed), self._send_beats()))]
                 try:
                     while True:
                         await self._handle(await self._socket.receive())
                 finally:
-                    for task in (sending_feed, *self._watches.values()):
+                    for task in (*senders, *self._watches.values()):
                         task.cancel()
         await self._socket.close()
 
@@ -90,20 +90,23 @@ class Session:
         return None
 
     async def _send_feed(self, feed: Subscription[feeds.FeedItem]) -> None:
-        """Sends each page of the feed, and a beat whenever the socket has been silent."""
-        socket, loop = self._socket, asyncio.get_running_loop()
         try:
-            while not feed.is_stopping:
-                until_beat = socket.last_sent + _BEAT_SECONDS - loop.time()
-                if items := await feed.next_items(until_beat, feeds.PAGE_ITEMS):
-                    page = feeds.page_of(feed.topic, items, feed.after)
-                    await socket.send(msgspec.json.encode({"feed": page}))
-                elif loop.time() >= socket.last_sent + _BEAT_SECONDS:
-                    await socket.send(b'{"beat":true}')
+            while items := await feed.next_items(None, feeds.PAGE_ITEMS):
+                page = feeds.page_of(feed.topic, items, feed.after)
+                await self._socket.send(msgspec.json.encode({"feed": page}))
         except ClientGone:
             pass
         except Exception as error:
             self._end_with(error, self._new_scope())
+
+    async def _send_beats(self) -> None:
+        socket, loop = self._socket, asyncio.get_running_loop()
+        with suppress(ClientGone):
+            while True:
+                last_sent = socket.last_sent
+                await asyncio.sleep(last_sent + _BEAT_SECONDS - loop.time())
+                if socket.last_sent == last_sent:
+                    await socket.send(b'{"beat":true}')
 
     async def _handle(self, text: str | None) -> None:
         scope = self._new_scope()

@@ -26,6 +26,25 @@ _MAX_PIPELINED_REQUESTS = 16
 _MAX_REQUEST_BYTES = 4 * (limits.HEADER_BYTES + limits.BODY_BYTES)
 
 
+class _HeadWithBody:
+    """Sends a response's head with the start of its body, which saves a system call and a packet.
+
+    Uvicorn writes the two separately. It uses no more of a transport than is here.
+    """
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._write = transport.write
+        self.close, self.is_closing = transport.close, transport.is_closing
+        self._head: bytes | None = None
+
+    def write(self, data: bytes) -> None:
+        if self._head is None:
+            self._head = data
+        else:
+            self._write(self._head + data)
+            self._head = b""
+
+
 class HttpProtocol(HttpToolsProtocol):
     _request_bytes = 0  # Received since the last whole request.
     _silent_seconds = 0
@@ -109,6 +128,8 @@ class HttpProtocol(HttpToolsProtocol):
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         self._running_cycle = cycle
+        if cycle.scope["method"] != "HEAD" and not cycle.waiting_for_100_continue:
+            cycle.transport = _HeadWithBody(self.transport)  # type: ignore[assignment]
         super()._start_asgi_task(cycle, app)
 
     def _is_between_requests(self) -> bool:

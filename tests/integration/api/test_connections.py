@@ -204,6 +204,21 @@ def test_pipelined_requests_are_answered_in_order_up_to_a_limit(lite):
         assert is_closed(connection)
 
 
+def test_a_reply_with_no_body_and_a_100_continue_are_not_held_back(lite):
+    ada = lite.register()
+    match = lite.create(ada)
+    path = f"/v1/matches/{match['id']}"
+    assert lite.get(path, If_None_Match=f'"{match["version"]}"').status == 304
+    assert lite.request("HEAD", f"{path}/stream").status == 200
+    eventually(lambda: lite.app.broadcaster.watchers.open == 0)
+    sent = request("POST", "/v1/players", None, {"name": "Cy"}, Expect="100-continue")
+    head, gap, body = sent.partition(b"\r\n\r\n")
+    with connect(lite) as connection:
+        connection.sendall(head + gap)
+        assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        assert answer(connection, body) == (201, None)
+
+
 def test_an_offer_of_another_protocol_is_ignored_and_the_body_is_kept(lite):
     offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2_Settings": "AA"}
     with connect(lite) as connection:
