@@ -10,7 +10,7 @@ from flask import Flask, Request, Response
 from flask_cors import CORS
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.proxy_fix import ProxyFix
-from werkzeug.routing import MapAdapter
+from werkzeug.routing import MapAdapter, Rule
 
 from api.bootstrap import Services
 from api.http import errors, openapi
@@ -54,6 +54,7 @@ BLUEPRINTS = [
     )
 ]
 
+_MAX_CACHED_PATHS, _MAX_CACHED_PATH_CHARACTERS = 1024, 100
 _EXPOSED_HEADERS = ("ETag", "Retry-After", "Location", "X-Request-ID", "Ceelo-Time")
 _CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -72,8 +73,7 @@ class App(Flask):
             services, self.dispatcher.scheduler
         )
         self.dispatcher.scheduler.on_commit = self._after_commit
-        # The paths of a match in play come again and again.
-        self.find_route = lru_cache(maxsize=1024)(self._find_route)
+        self._match_from_cache = lru_cache(_MAX_CACHED_PATHS)(self._match)
         self._routes = {route.endpoint: route for it in BLUEPRINTS for route in it.declared}
 
         self.url_map.merge_slashes = self.url_map.redirect_defaults = False
@@ -101,20 +101,24 @@ class App(Flask):
             return None
         if "HTTP_UPGRADE" in request.environ and request.path != session.PATH:
             raise NotFound  # Only that path has a WebSocket.
-        return self._url_adapter(request.method, request.path)
+        return _CachingAdapter(self, request)
 
     def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
         """Skips the slow test for `async def`. Views and hooks here wait with `await_` instead."""
         return func
 
-    def _find_route(self, method: str, path: str) -> tuple[Route, Mapping[str, str]]:
+    def find_route(self, method: str, path: str) -> tuple[Route, Mapping[str, str]]:
         """Looks a socket's message up in the table of routes."""
-        endpoint, arguments = self._url_adapter(method, path).match()
-        return self._routes[endpoint], arguments
+        rule, arguments = self.match(method, path)
+        return self._routes[rule.endpoint], arguments
 
-    def _url_adapter(self, method: str, path: str) -> MapAdapter:
-        """No route depends on the host, so the time to parse that is saved."""
-        return MapAdapter(self.url_map, "", "/", "", "http", path, method)
+    def match(self, method: str, path: str) -> tuple[Rule, Mapping[str, Any]]:
+        """The paths of a match in play come again and again, so their rules are cached."""
+        match = self._match_from_cache if len(path) <= _MAX_CACHED_PATH_CHARACTERS else self._match
+        return match(method, path)
+
+    def _match(self, method: str, path: str) -> tuple[Rule, Mapping[str, Any]]:
+        return self.url_map.bind("").match(path, method, return_rule=True)
 
     def _after_commit(self) -> None:
         self.dispatcher.metrics.commits.inc()
@@ -136,6 +140,20 @@ class App(Flask):
             pattern, status = rule.rule if rule else "", response.status_code
             self.dispatcher.record(request.scope, id, request.method, pattern, request.path, status)
         return response
+
+
+class _CachingAdapter(MapAdapter):
+    """No route depends on the host, so this adapter also saves the time to parse that."""
+
+    def __init__(self, app: App, request: Request) -> None:
+        super().__init__(app.url_map, "", "/", "", "http", request.path, request.method)
+        self._app = app
+
+    def match(self, *arguments: Any, return_rule: bool = False, **options: Any) -> Any:
+        if arguments or options or not return_rule:
+            return super().match(*arguments, return_rule=return_rule, **options)  # type: ignore[call-overload]
+        rule, view_arguments = self._app.match(self.default_method, self.path_info)
+        return rule, dict(view_arguments)
 
 
 @cache

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from flask import Response
 from marshmallow import Schema
+from werkzeug.datastructures import Headers as WerkzeugHeaders
 
 Headers = list[tuple[str, str]]
 
@@ -32,7 +33,20 @@ class EncodedReply(NamedTuple):
     media_type: str = "application/json"
 
     def to_response(self) -> Response:
-        return Response(self.body, self.status, self.headers, content_type=self.media_type)
+        response = _BufferedResponse([self.body], self.status, content_type=self.media_type)
+        for name, value in (("Content-Length", str(len(self.body))), *self.headers):
+            response.headers.add(name, value)
+        return response
+
+
+class _BufferedResponse(Response):
+    """Nearly every request ends in one of these, so it skips Werkzeug's copy of the headers.
+
+    That copy would encode a Location that is not ASCII, and add a missing Content-Length.
+    """
+
+    def get_wsgi_headers(self, environ: Any) -> WerkzeugHeaders:
+        return self.headers
 
 
 def etag(version: int) -> tuple[str, str]:

@@ -95,7 +95,7 @@ class Scheduler:
         if cooldown := self._cooldowns.get(scope.queue_key):
             await asyncio.shield(cooldown)
         loop, lost = scope.connection.loop, scope.connection.lost
-        job = Job[_Ticket](envelope, loop.create_future())
+        job: Job[_Ticket] = Job(envelope, loop.create_future())
 
         def give_up() -> None:
             if self._group_commit.withdraw(job):

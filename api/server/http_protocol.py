@@ -77,7 +77,6 @@ class HttpProtocol(HttpToolsProtocol):
         if self._is_finishing:
             self.flow.pause_reading()
             return
-        self._unset_keepalive_if_required()
         if not data.isascii() and self._is_between_requests():
             # The parser refuses raw UTF-8 in a URL, and curl sends a query as it was typed.
             request_line, newline, rest = data.partition(b"\n")
@@ -102,6 +101,13 @@ class HttpProtocol(HttpToolsProtocol):
         self._request_bytes = 0
         if not self.parser.should_upgrade():
             super().on_message_complete()
+
+    def on_response_complete(self) -> None:
+        # Uvicorn would otherwise set a timer, and `check_timeouts` already closes idle connections.
+        if self.pipeline:
+            super().on_response_complete()
+        elif not self.transport.is_closing():
+            self.flow.resume_reading()
 
     def resume_writing(self) -> None:
         self._guard.stalled_seconds = 0

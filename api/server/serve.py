@@ -56,7 +56,6 @@ def configure(create_app: Callable[[], Any], workers: int = 1) -> uvicorn.Config
         ws_per_message_deflate=False,  # Compression would take 300 KB for each socket.
         ws_ping_interval=limits.PING_SECONDS,
         ws_ping_timeout=limits.PING_SECONDS,
-        timeout_keep_alive=limits.REQUEST_SECONDS,
         timeout_graceful_shutdown=_GRACEFUL_STOP_SECONDS,
         timeout_worker_healthcheck=_HUNG_WORKER_SECONDS,
         proxy_headers=False,  # The app reads them, as --trusted-proxies says.
