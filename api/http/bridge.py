@@ -46,10 +46,13 @@ async def run_in_greenlet(function: Callable[..., T], *arguments: Any) -> T:
             step = child.switch(result)
     if len(idle) < _MAX_IDLE_GREENLETS:
         idle.append(child)
-    if step.error:
-        raise step.error
-    returned: T = step.result
-    return returned
+    try:
+        if step.error:
+            raise step.error
+        returned: T = step.result
+        return returned
+    finally:
+        del step  # The error's traceback holds this frame, so that would be a reference cycle.
 
 
 def await_(awaitable: Awaitable[T]) -> T:

@@ -64,15 +64,18 @@ class Scheduler:
             "export": FairLimiter(slots=2, per_caller=1),
             "stream": FairLimiter(slots=2, per_caller=1),
         }
-        threads = sum(limiter.slots for limiter in self._limiters.values())
-        self._threads = ThreadPoolExecutor(threads, "read")
+        self._threads = {
+            pool: ThreadPoolExecutor(limiter.slots, pool)
+            for pool, limiter in self._limiters.items()
+        }
         self._busy_threads = 0
         self._group_commit = GroupCommit[_Ticket](bus, self._deliver_soon)
         self._cooldowns: dict[str, asyncio.Task[None]] = {}
 
     def close(self) -> None:
         self._group_commit.close()
-        self._threads.shutdown(wait=False)
+        for threads in self._threads.values():
+            threads.shutdown(wait=False)
 
     async def run_in_thread(self, scope: RequestScope, pool: Pool, work: Callable[[], T]) -> T:
         """Runs `work` in the caller's turn, with the present context, and so Flask's `request`."""
@@ -85,7 +88,7 @@ class Scheduler:
 
         self._count_busy_threads(+1)
         context = contextvars.copy_context()
-        running = scope.connection.loop.run_in_executor(self._threads, context.run, work)
+        running = scope.connection.loop.run_in_executor(self._threads[pool], context.run, work)
         # A thread cannot be cancelled, so it keeps its slot until it ends.
         running.add_done_callback(release)
         return await asyncio.shield(running)

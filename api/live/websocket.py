@@ -25,7 +25,8 @@ class WebSocket:
         self._loop, self._receive, self._send = connection.loop, receive, send
         self._ending: tuple[int, EncodedReply | None] | None = None
         self._receive_timeout: asyncio.Timeout | None = None
-        connection.server_stopping.add_done_callback(lambda _: self.end(GOING_AWAY))
+        self._server_stopping = connection.server_stopping
+        self._server_stopping.add_done_callback(self._go_away)
 
     def end(self, code: int, problem: EncodedReply | None = None) -> None:
         """Stops receiving. A command that has begun still gets its reply before the close."""
@@ -67,8 +68,12 @@ class WebSocket:
         await self.send(body)
 
     async def close(self) -> None:
+        self._server_stopping.remove_done_callback(self._go_away)  # It is a reference cycle.
         code, problem = self._ending or (GOING_AWAY, None)
         with suppress(ClientGone, OSError):
             if problem:
                 await self.reply(None, problem)
             await self._send({"type": "websocket.close", "code": code})
+
+    def _go_away(self, _: object) -> None:
+        self.end(GOING_AWAY)

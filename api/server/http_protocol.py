@@ -168,6 +168,7 @@ class HttpProtocol(HttpToolsProtocol):
         elif self._should_upgrade():
             self._guard.connections.protocols.discard(self)
             self.handle_websocket_upgrade()
+            self.parser = None  # type: ignore[assignment]  # It is in a reference cycle with us.
         else:
             # The parser has skipped the body, so the request is parsed again without the header.
             head = b"%s %s HTTP/1.1\r\n" % (self.parser.get_method(), self.url)

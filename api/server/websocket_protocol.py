@@ -34,6 +34,7 @@ class WebSocketProtocol(WebSocketsSansIOProtocol):
         self._guard.connections.protocols.discard(self)
         self._guard.connection_lost()
         super().connection_lost(exc)
+        self.conn.parser.close()  # Its reference cycle would keep an unfinished message in memory.
 
     def data_received(self, data: bytes) -> None:
         self._unparsed += data

@@ -1,8 +1,10 @@
 """The limits on connections, which hold with no proxy in front of the server."""
 
 import asyncio
+import gc
 import http.client
 import json
+import weakref
 from contextlib import ExitStack
 
 import pytest
@@ -309,6 +311,20 @@ def test_a_socket_whose_messages_need_no_waiting_lets_others_go_between_them(
         socket.sendall(frame(**flood) * 50)
         eventually(lambda: len(handled) == 100)
     assert handled == ["message", "others"] * 50
+
+
+@pytest.mark.parametrize("hello", [b"", frame()], ids=["before its hello", "after its hello"])
+def test_a_closed_socket_frees_its_memory_without_the_garbage_collector(lite, hello):
+    gc.disable()
+    try:
+        with upgraded(connect(lite)) as socket:
+            socket.sendall(hello + frame_header(9999) + bytes(999))
+            (protocol,) = lite._server.connection_limits.protocols
+            parts = [weakref.ref(it) for it in (protocol, protocol.conn.reader)]
+            del protocol
+        eventually(lambda: not any(part() for part in parts))
+    finally:
+        gc.enable()
 
 
 def test_a_backlog_of_messages_is_answered_whole_and_in_order(lite):
