@@ -151,7 +151,7 @@ def _environ_of(scope: Message) -> Environ:
         "SERVER_NAME": host,
         "SERVER_PORT": str(port),
         "SERVER_PROTOCOL": f"HTTP/{scope['http_version']}",
-        "REMOTE_ADDR": scope["client"][0],
+        "REMOTE_ADDR": scope["client"][0] if scope["client"] else "",  # None after a reset.
         "wsgi.url_scheme": "http",
         CONNECTION: scope["state"][CONNECTION],
     }

@@ -96,6 +96,7 @@ class HttpProtocol(HttpToolsProtocol):
             self._stop_parsing(BadRequest("Too many requests are pipelined."))
         if not self.parser.should_upgrade() or self._should_upgrade():
             super().on_headers_complete()
+            self.headers = list(self.headers)  # Trailers are added here, and the app sees none.
 
     def on_message_complete(self) -> None:
         self._request_bytes = 0

@@ -221,6 +221,13 @@ def test_a_reply_with_no_body_and_a_100_continue_are_not_held_back(lite):
         assert answer(connection, body) == (201, None)
 
 
+def test_a_trailer_does_not_pass_for_a_header(lite):
+    head = "POST /v1/me/top-up HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"
+    trailer = f"0\r\nAuthorization: Bearer {lite.register().token}\r\n\r\n"
+    with connect(lite) as connection:
+        assert answer(connection, (head + trailer).encode()) == (401, "token_required")
+
+
 def test_an_offer_of_another_protocol_is_ignored_and_the_body_is_kept(lite):
     offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2_Settings": "AA"}
     with connect(lite) as connection:
