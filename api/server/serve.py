@@ -5,13 +5,14 @@ import os
 import signal
 import socket
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import uvicorn
-from uvicorn.supervisors import Multiprocess
+from uvicorn.supervisors.multiprocess import Multiprocess, Process
 
 from api.bootstrap import Settings
 from api.http.metrics import SHARED_FOLDER
@@ -24,8 +25,27 @@ from ceelo_es.errors import Unusable
 
 _BACKLOG = 4096
 _GRACEFUL_STOP_SECONDS = STOP_WAITING_SECONDS + 1
-_HUNG_WORKER_SECONDS = 60
+_KILL_WORKERS_SECONDS = 4.8
 _UNSENT_KERNEL_BYTES = 128 * 1024
+
+
+class _Supervisor(Multiprocess):
+    """Uvicorn's own supervisor waits for each worker to answer a ping, and then to exit.
+
+    A worker that hangs or dies meanwhile would hold up the replacement of the others, and a stop.
+    """
+
+    def keep_subprocess_alive(self) -> None:
+        for number, worker in enumerate(self.processes):
+            if worker.exitcode is not None:
+                self.processes[number] = Process(self.config, self.sockets)
+                self.processes[number].start()
+
+    def join_all(self) -> None:
+        deadline = time.monotonic() + _KILL_WORKERS_SECONDS
+        for worker in self.processes:
+            worker.process.join(max(0, deadline - time.monotonic()))
+            worker.kill()
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -57,7 +77,6 @@ def configure(create_app: Callable[[], Any], workers: int = 1) -> uvicorn.Config
         ws_ping_interval=limits.PING_SECONDS,
         ws_ping_timeout=limits.PING_SECONDS,
         timeout_graceful_shutdown=_GRACEFUL_STOP_SECONDS,
-        timeout_worker_healthcheck=_HUNG_WORKER_SECONDS,
         proxy_headers=False,  # The app reads them, as --trusted-proxies says.
         server_header=False,
         access_log=False,
@@ -90,7 +109,7 @@ def serve(
         return
     with tempfile.TemporaryDirectory(prefix="ceelo-metrics-") as folder:
         os.environ[SHARED_FOLDER] = folder
-        supervisor = Multiprocess(config, [listener])
+        supervisor = _Supervisor(config, [listener])
         on_stop_signal(supervisor.should_exit.set)
         on_ready()
         supervisor.run()

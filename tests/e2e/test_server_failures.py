@@ -5,6 +5,7 @@ import resource
 import signal
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -195,3 +196,14 @@ def test_a_dead_workers_gauge_goes_with_it(serve):
             os.kill(pid, signal.SIGKILL)
         eventually(lambda: not set(workers) & set(server.pids()))
         eventually(lambda: "ceelo_open_streams 0.0" in open_streams(), 15)
+
+
+def test_a_worker_that_hangs_is_replaced_when_it_dies_and_cannot_delay_a_stop(serve):
+    server = serve(None, "--workers", "2")
+    hung = server.pids()[1]
+    os.kill(hung, signal.SIGSTOP)
+    time.sleep(1)  # The supervisor looks at its workers twice a second.
+    os.kill(hung, signal.SIGKILL)
+    eventually(lambda: hung not in server.pids() and len(server.pids()) == 3, 20)
+    os.kill(server.pids()[1], signal.SIGSTOP)
+    assert server.stop() == 0
