@@ -46,9 +46,7 @@ def load_query(pairs: Iterable[tuple[str, str]], schema: Schema) -> dict[str, An
 
 def load_json_object(raw: bytes | str, noun: str) -> dict[str, Any]:
     try:
-        sent = json.loads(
-            raw, object_pairs_hook=_unique_fields, parse_constant=_refuse, parse_float=_number
-        )
+        sent = json.loads(raw, cls=_decoder)  # type: ignore[arg-type]
     except _NotStrictJson as fault:
         raise UnreadableBody(f"The {noun} {fault}.") from None
     except json.JSONDecodeError as error:
@@ -111,6 +109,13 @@ def _unknown_name(name: str, known: list[str], noun: str) -> str:
     for close in get_close_matches(name, known, 1):
         return f"Unknown {noun}. Did you mean {close}?"
     return f"Unknown {noun}. This route takes {', '.join(known) or 'none'}."
+
+
+@cache  # json.loads would otherwise build a decoder for every call.
+def _decoder() -> json.JSONDecoder:
+    return json.JSONDecoder(
+        object_pairs_hook=_unique_fields, parse_constant=_refuse, parse_float=_number
+    )
 
 
 class _NotStrictJson(Exception):

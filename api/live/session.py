@@ -70,7 +70,8 @@ class Session:
         """Reads the first message, and subscribes to its caller's feed."""
         dispatcher, scope = self._dispatcher, self._new_scope()
         try:
-            hello = messages.decode_hello(await self._socket.receive(_HELLO_SECONDS))
+            async with asyncio.timeout(_HELLO_SECONDS):
+                hello = messages.decode_hello(await self._socket.receive())
             scope.restart_timers()
             self._token, credentials = hello.token, Credentials.of(hello.token)
             dispatcher.choose_queue(scope, credentials)

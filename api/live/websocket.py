@@ -24,7 +24,7 @@ class WebSocket:
         self.last_sent = connection.loop.time()
         self._loop, self._receive, self._send = connection.loop, receive, send
         self._ending: tuple[int, EncodedReply | None] | None = None
-        self._receive_timeout: asyncio.Timeout | None = None
+        self._receiving_task: asyncio.Task[Any] | None = None
         self._server_stopping = connection.server_stopping
         self._server_stopping.add_done_callback(self._go_away)
 
@@ -32,24 +32,26 @@ class WebSocket:
         """Stops receiving. A command that has begun still gets its reply before the close."""
         if self._ending is None:
             self._ending = code, problem
-            if self._receive_timeout and not self._receive_timeout.expired():
-                self._receive_timeout.reschedule(0)
+            if self._receiving_task:
+                self._receiving_task.cancel()
 
-    async def receive(self, timeout_seconds: float | None = None) -> str | None:
+    async def receive(self) -> str | None:
         """Returns None for a binary message. Raises ClientGone once the socket has ended."""
+        if self._ending:
+            raise ClientGone
+        self._receiving_task = asyncio.current_task(self._loop)
         try:
-            if self._ending is None:
-                async with asyncio.timeout(timeout_seconds) as self._receive_timeout:
-                    message = await self._receive()
-                if message["type"] == "websocket.receive":
-                    text: str | None = message.get("text")
-                    return text
-        except TimeoutError:
-            if self._ending is None:
-                raise
+            message = await self._receive()
+        except asyncio.CancelledError:
+            if self._ending:
+                raise ClientGone from None
+            raise
         finally:
-            self._receive_timeout = None
-        raise ClientGone
+            self._receiving_task = None
+        if message["type"] != "websocket.receive":
+            raise ClientGone
+        text: str | None = message.get("text")
+        return text
 
     async def send(self, message: bytes) -> None:
         self.last_sent = self._loop.time()
