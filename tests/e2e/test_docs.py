@@ -16,8 +16,10 @@ from tests.support.tools import eventually, need
 
 
 @pytest.fixture
-def server(serve):
-    return serve()
+def server(serve, request):
+    """A test that asks for `location` runs on both engines."""
+    on_both_engines = "location" in request.fixturenames
+    return serve(request.getfixturevalue("location") if on_both_engines else None)
 
 
 @pytest.fixture
@@ -27,6 +29,8 @@ def follow(server, tmp_path):
         script = blocks(page, "sh").replace("http://127.0.0.1:8000", server.url)
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         env = {"PATH": path, "LANG": "C.UTF-8", "CEELO_DATA": server.location.data}
+        if server.location.url:
+            env["CEELO_DATABASE"] = server.location.url
         ran = subprocess.run(
             ["bash", "-euo", "pipefail", "-c", script],
             cwd=tmp_path,
@@ -43,7 +47,8 @@ def follow(server, tmp_path):
 
 
 @pytest.mark.quick
-def test_the_readmes_walk(follow):
+def test_the_readmes_walk(follow, server, location):
+    assert server.location == location
     said = follow("README.md")
     assert re.search(r"The match is over\. .*\ntrue\nOK\. Checked", said)
     assert said.count(",ny,contest,") == 3
