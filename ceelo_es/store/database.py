@@ -174,6 +174,10 @@ class Database(ABC):
         for chunk in _in_chunks(keys):
             self.run(f"{sql} ({placeholders(len(chunk))})", chunk)
 
+    def set_meta(self, key: str, value: str) -> None:
+        upsert = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"
+        self.insert("meta", [(key, value)], upsert)
+
     def insert(self, table: str, rows: Sequence[Row], on_conflict: str = "") -> None:
         """Inserts in batches, because each statement releases the GIL or crosses the network."""
         for chunk in _in_chunks(rows):

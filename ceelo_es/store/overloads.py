@@ -7,8 +7,7 @@ _KEY = "overloaded"
 
 def record_overload(db: Database, micros: int) -> None:
     with db.write():
-        upsert = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"
-        db.insert("meta", [(_KEY, str(micros))], upsert)
+        db.set_meta(_KEY, str(micros))
 
 
 def last_overload_micros(db: Database) -> int:

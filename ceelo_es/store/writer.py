@@ -136,8 +136,7 @@ class Writer:
             raise Unavailable("store_unavailable", "The store has just refused a command.")
         if not _within_last_second(self._probed_at):
             with db.write(_PROBE_SECONDS):
-                upsert = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"
-                db.insert("meta", [("probed", str(system.now_micros()))], upsert)
+                db.set_meta("probed", str(system.now_micros()))
             self._probed_at = system.monotonic_micros()
 
     @contextmanager
