@@ -73,7 +73,7 @@ class App(Flask):
             services, self.dispatcher.scheduler
         )
         self.dispatcher.scheduler.on_commit = self._after_commit
-        self._match_from_cache = lru_cache(_MAX_CACHED_PATHS)(self._match)
+        self._find_cached_rule = lru_cache(_MAX_CACHED_PATHS)(self._find_rule)
         self._routes = {route.endpoint: route for it in BLUEPRINTS for route in it.declared}
 
         self.url_map.merge_slashes = self.url_map.redirect_defaults = False
@@ -109,15 +109,16 @@ class App(Flask):
 
     def find_route(self, method: str, path: str) -> tuple[Route, Mapping[str, str]]:
         """Looks a socket's message up in the table of routes."""
-        rule, arguments = self.match(method, path)
+        rule, arguments = self.find_rule(method, path)
         return self._routes[rule.endpoint], arguments
 
-    def match(self, method: str, path: str) -> tuple[Rule, Mapping[str, Any]]:
+    def find_rule(self, method: str, path: str) -> tuple[Rule, Mapping[str, Any]]:
         """The paths of a match in play come again and again, so their rules are cached."""
-        match = self._match_from_cache if len(path) <= _MAX_CACHED_PATH_CHARACTERS else self._match
-        return match(method, path)
+        if len(path) <= _MAX_CACHED_PATH_CHARACTERS:
+            return self._find_cached_rule(method, path)
+        return self._find_rule(method, path)
 
-    def _match(self, method: str, path: str) -> tuple[Rule, Mapping[str, Any]]:
+    def _find_rule(self, method: str, path: str) -> tuple[Rule, Mapping[str, Any]]:
         return self.url_map.bind("").match(path, method, return_rule=True)
 
     def _after_commit(self) -> None:
@@ -152,7 +153,7 @@ class _CachingAdapter(MapAdapter):
     def match(self, *arguments: Any, return_rule: bool = False, **options: Any) -> Any:
         if arguments or options or not return_rule:
             return super().match(*arguments, return_rule=return_rule, **options)  # type: ignore[call-overload]
-        rule, view_arguments = self._app.match(self.default_method, self.path_info)
+        rule, view_arguments = self._app.find_rule(self.default_method, self.path_info)
         return rule, dict(view_arguments)
 
 
