@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from api.http import exports
 from api.http.pagination import SLOT_KEY
 from api.http.routing import Call, Routes
+from api.routes import audit_descriptions
 from api.routes.audit_lists import AuditList
 from api.routes.proofs import requested_checkpoint
 from api.schemas import queries, replies, serializers
@@ -31,7 +32,12 @@ from projections.reports.export import Export
 from projections.reports.reconciliation import reconcile
 from projections.tree import TREE
 
-routes = Routes("audit", "For staff: every question about the money.", pool="audit")
+routes = Routes(
+    "audit",
+    "These routes let auditors and operators examine the cash, the dice and the log. The filters "
+    "of a list can be combined freely. Each list comes in pages of JSON, or whole as an export.",
+    pool="audit",
+)
 _JSON_LINES, _PLAIN_TEXT = "application/x-ndjson", "text/plain"
 
 
@@ -60,9 +66,7 @@ _SETTLEMENTS = AuditList(
     cursor_key=SLOT_KEY,
     is_verifiable=True,
 )
-_SETTLEMENTS.add_routes(
-    routes, "list_settlements", "Every stake and side bet that was settled, with its dice."
-)
+_SETTLEMENTS.add_routes(routes, "list_settlements", audit_descriptions.SETTLEMENTS)
 
 _LEDGER = AuditList(
     "ledger",
@@ -75,7 +79,7 @@ _LEDGER = AuditList(
     formats=("csv", "hledger"),
     is_verifiable=True,
 )
-_LEDGER.add_routes(routes, "list_ledger", "Every movement of cash.")
+_LEDGER.add_routes(routes, "list_ledger", audit_descriptions.LEDGER)
 
 _BALANCES = AuditList(
     "balances",
@@ -87,9 +91,7 @@ _BALANCES = AuditList(
     is_summary=True,
     is_verifiable=True,
 )
-_BALANCES.add_routes(
-    routes, "list_balances", "What each account held at a moment. The balances sum to 0."
-)
+_BALANCES.add_routes(routes, "list_balances", audit_descriptions.BALANCES)
 
 _STATEMENT = AuditList(
     "statement",
@@ -102,11 +104,7 @@ _STATEMENT = AuditList(
     is_verifiable=True,
     can_be_provisional=True,
 )
-_STATEMENT.add_routes(
-    routes,
-    "get_statement",
-    "For the house and each player: the opening balance, the movements by kind, the closing.",
-)
+_STATEMENT.add_routes(routes, "get_statement", audit_descriptions.STATEMENT)
 
 VERIFIABLE_LISTS = {it.name: it for it in (_LEDGER, _SETTLEMENTS, _BALANCES, _STATEMENT)}
 
@@ -118,9 +116,7 @@ AuditList(
     queries.Period,
     parties=("from", "to"),
     is_summary=True,
-).add_routes(
-    routes, "list_flows", "The net cash that went from one player to another, largest first."
-)
+).add_routes(routes, "list_flows", audit_descriptions.FLOWS)
 
 AuditList(
     "pairs",
@@ -130,9 +126,7 @@ AuditList(
     queries.Pairs,
     parties=("player", "other"),
     is_summary=True,
-).add_routes(
-    routes, "list_pairs", "Each two people who finished matches together, most matches first."
-)
+).add_routes(routes, "list_pairs", audit_descriptions.PAIRS)
 
 AuditList(
     "events",
@@ -142,15 +136,19 @@ AuditList(
     queries.Events,
     parties=("actor", "about"),
     csv_columns=(*replies.Event().fields, "position", "actor_name", "about", "about_name", "match"),
-).add_routes(routes, "list_events", "Every event of every stream, with its position in the log.")
+).add_routes(routes, "list_events", audit_descriptions.EVENTS)
 
 
 @routes.read("/v1/audit/log", None, STAFF, query=queries.Log, media=[_JSON_LINES, _PLAIN_TEXT])
 def export_log(call: Call) -> Response:
-    """The whole log under a signed checkpoint, as JSON Lines, for `ceelo verify`.
+    """Export the signed log.
 
-    With `from` it is only the later events, for whoever has the earlier. The bytes are the same
-    under either media type.
+    The export is in JSON Lines. The first line has a signed checkpoint, and each later line has one
+    event that the checkpoint covers. The commands `ceelo verify` and `ceelo report` read this file.
+
+    The body is the same for both media types. It is compressed with gzip if the request accepts
+    that. If the server fails or stops during the download, the last line begins with
+    `EXPORT CUT SHORT`.
     """
     start = call.query.get("start", 0)
     if start > (size := call.services.notary.size()):
@@ -177,7 +175,12 @@ def export_log(call: Call) -> Response:
 
 @routes.read("/v1/audit/reconciliation", replies.Reconciliation, STAFF)
 def get_reconciliation(call: Call) -> Json:
-    """The ledger against the figures that every wallet, table and pool keeps for itself."""
+    """Reconcile the ledger with the wallets.
+
+    Every wallet, match and tournament pool keeps its own balance, separately from the ledger. This
+    report compares the two, and lists each account for which they differ. It reads the whole
+    ledger.
+    """
     with call.services.projections.view(LEDGER) as view:
         findings = reconcile(view)
     return {"ok": not findings, "size": view.size, "findings": findings}
@@ -185,6 +188,13 @@ def get_reconciliation(call: Call) -> Json:
 
 @routes.read("/v1/audit/dice", replies.DiceReport, STAFF, query=queries.Dice)
 def get_dice_report(call: Call) -> Json:
-    """Faces and results against their exact chances, with chi-square p-values."""
+    """Test whether the dice were fair.
+
+    The report compares the throws in the period with their exact probabilities. It makes one
+    chi-square test of the faces of the dice, and one of the results of the throws.
+
+    Fair dice get the verdict `suspicious` in about one report out of 500. Expect a few such
+    verdicts if you test every player.
+    """
     with call.services.projections.view(dice.DICE) as view:
         return dice.report(view, call.query)

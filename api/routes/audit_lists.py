@@ -28,6 +28,8 @@ from projections.reports.names import with_names
 class _Format(NamedTuple):
     extension: str
     media_type: str
+    title: str
+    description: str
 
 
 class _Header(NamedTuple):
@@ -35,13 +37,46 @@ class _Header(NamedTuple):
     description: str
 
 
-_FORMATS = {"csv": _Format("csv", "text/csv"), "hledger": _Format("journal", "text/plain")}
+_FORMATS = {
+    "csv": _Format(
+        "csv",
+        "text/csv",
+        "CSV",
+        "The file is UTF-8 with a byte order mark. Dice are written as `4 5 6` and odds as `17 to "
+        "1`, so that a spreadsheet does not convert them. A name or memo gets a leading "
+        "apostrophe if a spreadsheet could mistake it for a formula, number, date, time, currency "
+        "amount or boolean, or if it already begins with an apostrophe. Remove one leading "
+        "apostrophe to get the original text.",
+    ),
+    "hledger": _Format(
+        "journal",
+        "text/plain",
+        "an hledger journal",
+        "The journal is always in chronological order. It asserts each balance after each "
+        "movement, unless a filter other than `since` and `until` leaves rows out. Names and "
+        "memos are in comments, as JSON strings in ASCII, so hledger can read the file in any "
+        "locale.",
+    ),
+}
+_ABOUT_STREAMING = (
+    "The export is streamed, and has no events from after the request began. It is compressed with "
+    "gzip if the request accepts that. If the server fails or stops during the download, the last "
+    "line begins with `EXPORT CUT SHORT`."
+)
 
 # An export has no place for these fields of a JSON page, so every response has them as headers.
 _HEADER_BY_FIELD = {
-    "size": _Header("Ceelo-Log-Size", "The events that the answer is of."),
-    "root": _Header("Ceelo-Log-Root", "The log's root at that size, in base64."),
-    "provisional": _Header("Ceelo-Provisional", "true while the period has not ended."),
+    "size": _Header(
+        "Ceelo-Log-Size", "The number of events in the log that the report is computed from."
+    ),
+    "root": _Header(
+        "Ceelo-Log-Root", "The root hash of the log at the size in `Ceelo-Log-Size`, in base64."
+    ),
+    "provisional": _Header(
+        "Ceelo-Provisional",
+        "The value is `true` if later events can still fall in the period, so that the amounts "
+        "may change. Otherwise it is `false`.",
+    ),
 }
 PROVENANCE_HEADERS = [header.name for header in _HEADER_BY_FIELD.values()]
 
@@ -78,7 +113,8 @@ class AuditList:
         read = partial(routes.read, who=STAFF, headers=headers)
 
         about_exports = " ".join(
-            f"`{path}.{_FORMATS[it].extension}` gives the whole list, and so does `?format={it}`."
+            f"To get the whole list as {_FORMATS[it].title}, use `GET "
+            f"{path}.{_FORMATS[it].extension}` or add `?format={it}`."
             for it in self.formats
         )
         view = _view_function(self._list, operation, f"{description}\n\n{about_exports}")
@@ -86,11 +122,13 @@ class AuditList:
         read(path, page(self.row, **extra_fields), query=query)(view)
 
         for format in self.formats:
-            extension, media_type = _FORMATS[format]
+            extension, media_type, title, about_format = _FORMATS[format]
             view = _view_function(
                 partial(self._export, format=format),
                 f"export_{self.name}_{extension}",
-                f"The whole list, as {format}.",
+                f"Export the {self.name} as {title}.\n\n"
+                f"The export has all the rows of `GET {path}`, and takes the same filters.\n\n"
+                f"{about_format}\n\n{_ABOUT_STREAMING}",
             )
             read(f"{path}.{extension}", None, query=self.query, media=[media_type])(view)
 

@@ -26,7 +26,10 @@ from projections.reports.evidence.rounds import RoundEvidence
 from projections.reports.evidence.transfers import transfer_evidence
 
 routes = Routes(
-    "disputes", "A player's complaint, its evidence, and the operator's ruling.", pool="replay"
+    "disputes",
+    "A dispute is one player's complaint, with its evidence, notes and ruling. That player is "
+    "called the claimant. Only the claimant and staff can see a dispute.",
+    pool="replay",
 )
 _CASE = dispute_replies.Case()
 
@@ -61,10 +64,23 @@ def _serialize_result(_: Call, result: Result) -> Json:
     look_up=with_debit,
 )
 def open_dispute(call: Call) -> commands.OpenDispute:
-    """Open a dispute. An operator names the claimant, and a suspended player can open one too.
+    """Open a dispute.
 
-    It is about one of: a round that you played in or bet on; a transfer that you paid or were
-    paid; another player; or, with none of these, your own account, as for your dice or an appeal.
+    A player opens a dispute for themselves, even while suspended. An operator can open one for a
+    player, by giving `claimant`. Every dispute needs a `reason`. The other fields decide its
+    `subject`:
+
+    - `round`: give `match` and `round`. The claimant must have played in that match or placed a
+      side bet on it.
+    - `transfer`: give `transfer`. The claimant must be its payer or its payee.
+    - `player`: give `about`, and optionally `with`, `since` and `until`. The accused players are
+      not told.
+    - `self`: give only `reason`, and optionally `since` and `until`. The dispute is about the
+      claimant's own account, such as their dice or a suspension.
+
+    Each claimant can dispute a given round or transfer only once. A second attempt fails with 409
+    `already_disputed`, which has the id of the first `dispute`. A claimant may have
+    {limits.OPEN_COMPLAINTS} open disputes that are not about a round.
     """
     if "match" in call.body:
         return commands.DisputeRound(**call.body)
@@ -75,7 +91,11 @@ def open_dispute(call: Call) -> commands.OpenDispute:
 
 @routes.read("/v1/disputes", page(dispute_replies.Case), SIGNED_IN, query=queries.Disputes)
 def list_disputes(call: Call) -> Response:
-    """Disputes with their evidence: all for staff, and their own for a player."""
+    """List disputes.
+
+    Staff get all disputes, and a player gets only their own. Each dispute comes with its evidence,
+    unless you give `evidence=false`.
+    """
     filters, pager = dict(call.query), Pager(call)
     if not call.caller.is_staff and filters.setdefault("player", call.caller.id) != call.caller.id:
         raise Forbidden("not_yours", "Only staff can see another player's disputes.")
@@ -90,7 +110,22 @@ def list_disputes(call: Call) -> Response:
 
 @routes.read("/v1/disputes/<id>", dispute_replies.Case, SIGNED_IN)
 def get_dispute(call: Call) -> Json:
-    """A dispute with its evidence, for its claimant and for staff."""
+    """Get a dispute with its evidence.
+
+    Only the claimant and staff can read a dispute. Any other player gets 404.
+
+    The server gathers the evidence each time that you read it. The evidence always has `text`, and
+    its other fields depend on the dispute's `subject`:
+
+    - `round`: it has `steps`, `verified`, `unchecked_throws`, `findings` and `token_changes`. For a
+      sealed match it also has `seals` and `seat_keys`.
+    - `transfer`: it has `transfer` and `reversal`.
+    - `self`: it has the claimant's `dice`, `suspensions` and `rankings`.
+    - `player`: it has the same fields as for `self`. Staff also get `about_dice`, `flows`, `pairs`
+      and `matches`.
+
+    A claimant is never shown another player's wallet, private matches or disputes.
+    """
     dispute = readable(call.services.reader.load(Dispute, call.id), call.caller)
     return next(_with_evidence(call, [dispute]))
 
@@ -104,7 +139,12 @@ def get_dispute(call: Call) -> Json:
     statuses=[201],
 )
 def add_note(call: Call) -> commands.AddNote:
-    """Add a note, as the claimant or an operator, before or after a ruling."""
+    """Add a note to a dispute.
+
+    The claimant or an operator can add a note at any time, even after a ruling. The claimant can
+    read every note. A dispute can have {limits.NOTES_PER_DISPUTE} notes, not counting rulings and
+    reopenings.
+    """
     return commands.AddNote(call.id, **call.body)
 
 
@@ -119,7 +159,11 @@ def add_note(call: Call) -> commands.AddNote:
     },
 )
 def rule_on_dispute(call: Call) -> commands.Rule:
-    """Close an open dispute. Compensation moves from the house to the claimant."""
+    """Rule on a dispute.
+
+    The ruling closes an open dispute as `upheld` or `rejected`. If the dispute is upheld, the house
+    pays any `compensation` to the claimant.
+    """
     return commands.Rule(call.id, **call.body)
 
 
@@ -131,7 +175,14 @@ def rule_on_dispute(call: Call) -> commands.Rule:
     examples={"reopen": {"note": "The server's log shows an outage at that time."}},
 )
 def reopen_dispute(call: Call) -> commands.Reopen:
-    """Open a ruled dispute again. What was paid stays paid."""
+    """Reopen a dispute that has a ruling.
+
+    The dispute's `status` becomes `open`, and the fields of the ruling become null. The earlier
+    ruling remains in `notes`. The claimant keeps any compensation, and `paid` still includes it.
+
+    The dispute counts again towards the claimant's limit of open disputes. One dispute can be
+    reopened {limits.REOPENINGS_PER_DISPUTE} times.
+    """
     return commands.Reopen(call.id, **call.body)
 
 

@@ -12,16 +12,31 @@ from api.schemas import queries, replies
 from api.schemas.structs import FeedPage
 from ceelo_es.application.callers import HAVE_A_FEED
 
-routes = Routes("feed", "All that concerns you, in one ordered list.")
+routes = Routes(
+    "feed",
+    "Your feed is one ordered list of the events that concern you, such as turns, payments, "
+    "invitations and rulings. See docs/reference/live-updates.md.",
+)
 
 
 @routes.read("/v1/me/feed", replies.FeedPage, HAVE_A_FEED, query=queries.Feed, pool=None)
 def get_feed(call: Call) -> FeedPage:
-    """Your feed, or for a club that of all its members, in the order of the log.
+    """Read your feed.
 
-    It has the events of your own stream and your disputes; of each match in which you sit, from
-    your seating; the MatchCreated of one where you are a guest; and your own side bets. Only an
-    empty page means that there is no more for now.
+    The feed has these events, in the order of the log, with none skipped or repeated:
+
+    - The events of your own account, such as payments, and the events of your disputes.
+    - The events of each match that you are in, from when you take your seat. They stop if you leave
+      before the start.
+    - The events of each tournament that you are in, from when you enter until you withdraw.
+    - The `MatchCreated` or `TournamentCreated` event that names you as a guest.
+    - The events of your own side bets.
+
+    A club's feed has the events of all its members, each event once.
+
+    To continue, pass the response's `after` in the next request. You are up to date only when
+    `items` is empty. Give `wait` to make the request a long poll. One caller may have
+    {limits.LISTENERS_PER_CALLER} long polls and WebSockets open in total.
     """
     broadcaster: Broadcaster = current_app.extensions["broadcaster"]
     owner, after = call.caller.id, call.query.get("after")

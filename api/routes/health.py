@@ -7,12 +7,18 @@ from ceelo_es import __version__
 from ceelo_es.errors import Unavailable
 from projections.tree import TREE
 
-routes = Routes("health", "For load balancers and monitors.")
+routes = Routes("health", "The health check is for load balancers and monitoring.")
 
 
 @routes.read("/healthz", replies.Health, checks_token=False, pool="health")
 def get_health(call: Call) -> Json:
-    """200 while the store takes durable writes, else 503."""
+    """Check the server's health.
+
+    The status is 200 if the server can write durably to its store, and 503 if it cannot.
+
+    A 200 response can still report a problem. Alert if `signing` is false, if `broken` is not
+    empty, if `clock_skew_seconds` is above 0, or if the `status` of a witness is not `ok`.
+    """
     services = call.services
     services.bus.writer.probe()
     try:

@@ -27,12 +27,21 @@ from ceelo_es.domain.match.state import Match
 from ceelo_es.errors import Damaged, Invalid
 from projections import lobby
 
-routes = Routes("matches", "Watching and replaying matches. Public ones need no token.")
+routes = Routes(
+    "matches",
+    "These routes read, watch and replay matches. A public match needs no token. A private match "
+    "can be read by its players, its guests, those who placed a side bet on it, staff, and anyone "
+    "who adds `?invite=`. Everyone else gets 404.",
+)
 
 
 @routes.read("/v1/matches", page(replies.Match), query=queries.Matches)
 def list_matches(call: Call) -> Json:
-    """List matches, newest first. The period is of their creation."""
+    """List matches.
+
+    The newest match comes first. `since` and `until` apply to the time at which a match was
+    created. A private match is listed only for its players, its guests and staff.
+    """
     pager, viewer = Pager(call), None if call.caller.is_staff else call.caller.id
     # These filters have the value "me", which stands for the caller's id.
     own = dict.fromkeys(call.query.keys() & {"turn", "guest"}, call.caller.id)
@@ -45,7 +54,11 @@ def list_matches(call: Call) -> Json:
 
 @routes.read("/v1/matches/<id>", replies.Match, query=queries.Invited, etag=True)
 def get_match(call: Call) -> Reply | Response:
-    """The state of a match."""
+    """Get the state of a match.
+
+    The state has the seats, the bets and dice of the current round, and whose turn it is. The
+    stacks and bets of all seats, together with `bank`, always add up to the buy-ins.
+    """
     match = visible_match(call)
 
     def serialize() -> structs.Match:
@@ -56,7 +69,10 @@ def get_match(call: Call) -> Reply | Response:
 
 @routes.read("/v1/matches/<id>/events", page(replies.Event), query=queries.MatchEvents, etag=True)
 def list_match_events(call: Call) -> Reply | Response:
-    """The events of a match."""
+    """List the events of a match.
+
+    The events are in the order of their versions, oldest first.
+    """
     match, pager = visible_match(call), Pager(call)
     after = max(call.query.get("after", 0), pager.paging.after or 0)
 
@@ -69,7 +85,11 @@ def list_match_events(call: Call) -> Reply | Response:
 
 @routes.read("/v1/matches/<id>/side-bets", replies.Offers, query=queries.Offers, etag=True)
 def list_offers(call: Call) -> Reply | Response:
-    """The side bets that may be placed now. With a player's token, those that they may place."""
+    """List the side bets on offer.
+
+    Each offer is a bet that can be placed now, with its odds. With a player's token, the list has
+    only the bets that this player may place. The list is empty while betting is closed.
+    """
     match = visible_match(call)
     offers: list[Json] = []
     for seat, on, against in side_bets.offers(match, call.caller.id):
@@ -81,7 +101,14 @@ def list_offers(call: Call) -> Reply | Response:
 
 @routes.read("/v1/matches/<id>/invite", replies.Invite, who=SIGNED_IN)
 def get_invite(call: Call) -> Json:
-    """A private match's invite, for its players, guests and staff, and the link to any match."""
+    """Get the invite and the link to a match.
+
+    The link opens the match's web page. For a private match, the link includes the invite, so
+    anyone who has the link can see and join the match.
+
+    The invite is given to the match's players, its guests, those who placed a side bet on it, and
+    staff.
+    """
     return invitation(call, visible_match(call))
 
 
@@ -89,7 +116,18 @@ def get_invite(call: Call) -> Json:
     "/v1/matches/<id>/replay", replies.Replay, query=queries.Replay, etag=True, pool="replay"
 )
 def get_replay(call: Call) -> Reply | Response:
-    """The match told from its events alone, with the verdict of the rules and the dice."""
+    """Replay a match.
+
+    The server rebuilds the match from its events alone. The response has the state at the chosen
+    version, a sentence that describes each event, and a verdict.
+
+    The verdict is in `verified`. It is true if the rules produce the recorded events from the
+    recorded moves and dice, and the revealed seeds produce those dice. It always covers the whole
+    match, even if you give `version` or `round`.
+
+    For a match of more than 500 events, the server may reuse a replay that is up to a minute old,
+    and add the newer events to it. The command `ceelo replay` always reads all the events again.
+    """
     replays = call.services.replays
     version, round = call.query.get("version"), call.query.get("round")
     try:
@@ -114,10 +152,22 @@ def get_replay(call: Call) -> Reply | Response:
     pool=None,
 )
 def stream_match(call: Call) -> Response:
-    """Server-sent events, from the start or from Last-Event-ID, to the end of the match.
+    """Stream the events of a match.
 
-    `id` is the version. `data` is JSON, in the schema Frame: the event with its `says` and, on
-    the last event of a command, `match`, the state after it.
+    The response is a stream of server-sent events. The `id` of each one is the event's version. Its
+    `data` is JSON in the schema `Frame`: the event, a sentence that describes it, and the state of
+    the table after it.
+
+    The stream begins with the first event, or after the version in `Last-Event-ID` or `after`. The
+    header takes precedence over the parameter. While nothing happens, the server sends a comment
+    every 15 seconds.
+
+    The stream closes when the match ends, and a request for events after the end gets 204. The
+    stream also closes within a second if its token is revoked or replaced. One caller may have
+    {limits.STREAMS_PER_CALLER} streams open.
+
+    A browser's `EventSource` cannot send a token. To read a private match in a browser, use
+    `fetch`, or give the `invite`.
     """
     broadcaster: Broadcaster = current_app.extensions["broadcaster"]
     last = (call.header("Last-Event-ID") or str(call.query.get("after", 0))).strip()
@@ -128,9 +178,13 @@ def stream_match(call: Call) -> Response:
 
 @routes.read("/v1/matches/<id>/frames", replies.Frames, query=queries.Streamed)
 def list_frames(call: Call) -> structs.Frames:
-    """The next frames of the stream, for a client that cannot keep a connection open.
+    """Poll for the next frames of a match.
 
-    Pass the last one's version as `after`. Only an empty list means that there is no more for now.
+    A frame is one message of `GET /v1/matches/{id}/stream`. This route is for a client that cannot
+    keep a connection open, and it responds at once.
+
+    To continue, pass the `version` of the last frame as `after`. A response may hold only some of
+    the remaining frames, so you are up to date only when `items` is empty.
     """
     match, after = visible_match(call), call.query.get("after", 0)
     if after > match.version:
@@ -141,7 +195,13 @@ def list_frames(call: Call) -> structs.Frames:
 
 @routes.read("/v1/options", Options, query=queries.NewTable)
 def get_options(call: Call) -> Json:
-    """The options that a new table would have, with its defaults and its buy-in. It opens none."""
+    """Preview the options of a new match.
+
+    The response has the options that such a match would have, including the defaults and the
+    `buy_in`. No match is created.
+
+    The parameters are the fields of `POST /v1/matches`, without `guests` and `seed`.
+    """
     options = dict(call.query)
     game = registry.newest(options.pop("rules"))
     return asdict(game.choose_options(options))
@@ -149,7 +209,13 @@ def get_options(call: Call) -> Json:
 
 @routes.read("/v1/odds", replies.Chances, query=queries.Odds)
 def get_odds(call: Call) -> Json:
-    """The exact chance of each roll and of how a round ends, counted from the rules."""
+    """Get the exact odds of a game.
+
+    The field `rolls` has the probability of each result of one throw. For a game with a bank,
+    `contest` has the probabilities of one contest between the banker and a challenger. For the game
+    `pot`, the field `pot` has the probabilities of one round. The field that does not apply is
+    null.
+    """
     options = dict(call.query)
     rules, players = options.pop("rules", "ny"), options.pop("players", 2)
     game = registry.newest(rules)

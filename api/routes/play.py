@@ -27,7 +27,13 @@ from ceelo_es.domain.games.table import REVEAL, ROLL
 from ceelo_es.domain.match.commands import Join, Leave, Move, PlaceSideBet, Start
 from ceelo_es.domain.match.state import Match
 
-routes = Routes("play", "Commands on a match. Each gives the new state and the events it caused.")
+routes = Routes(
+    "play",
+    "These routes create and play matches. Each response has the new state of the match and all "
+    "the events that the command caused, including any turns of bots. A client does not need to "
+    "know the rules: `match.turn` says which seat must act, and how. See docs/reference/rules.md "
+    "for the games.",
+)
 
 _AGAINST_A_BOT = {
     f"{rules} against a bot": {"rules": rules, "bots": 1, game.cash_option: 100}
@@ -75,7 +81,23 @@ def _match_command(
     statuses=[201],
 )
 def create_match(call: Call) -> CreateMatch:
-    """Open a table, and take seat 0."""
+    """Create a match.
+
+    You become the host: you take seat 0, and pay the buy-in from your wallet. Other players then
+    call `join`, and you call `start`. With `auto_start`, the match starts by itself when its last
+    seat for a person is taken. A match that has not started after {limits.OPEN_MATCH_SECONDS}
+    seconds is cancelled, and every buy-in is refunded.
+
+    The field `rules` chooses the game. The games `ny` and `pot` take a `stake`. The game `street`
+    needs a `buy_in`, and also takes `banker_ace` and `triple_aces_push`. `GET /v1/options` shows
+    the defaults and the buy-in without creating a match.
+
+    A seat is reserved for each player in `guests`, and a guest needs no invite. If the match is
+    `private`, the response also has `invite` and `invite_url`.
+
+    A match with bots is for practice. Its buy-in is at most {limits.PRACTICE_BUY_IN}, and it does
+    not count on the scoreboard.
+    """
     return CreateMatch(**_new_match_arguments(call))
 
 
@@ -88,33 +110,57 @@ def create_match(call: Call) -> CreateMatch:
     statuses=[200, 201],
 )
 def quick_match(call: Call) -> QuickMatch:
-    """Play whoever asks for the same options.
+    """Join or create a quick match.
 
-    You are seated at the oldest such table that you are not at (200), or else open one (201).
-    The match starts as its last seat is taken.
+    A quick match brings together players who ask for the same game and options. The server seats
+    you in the oldest such match that is still open and that you are not already in, and returns
+    200. If there is none, it creates one with you as the host, and returns 201. The match starts by
+    itself when its last seat is taken.
+
+    The body is that of `POST /v1/matches`, without `private`, `guests`, `bots` and `sealed`. You
+    cannot set `auto_start` to false.
     """
     return QuickMatch(**_new_match_arguments(call))
 
 
 @_match_command("join", requests.Joining, SEEDED, queries.Invited)
 def join(call: Call) -> Play:
-    """Take the next seat, and pay the buy-in."""
+    """Join a match.
+
+    You take the next free seat, and pay the buy-in from your wallet. The match must not have
+    started.
+
+    A private match needs its `invite`, unless you are one of its guests. A sealed match needs a
+    `seal`. If every free seat is reserved for a guest, anyone else gets 403 `seat_reserved`.
+    """
     joining = Join(call.caller.id, call.body.get("seed", ""), call.body.get("seal"))
     return Play(joining, **_match_arguments(call))
 
 
 @_match_command("start", requests.Seed, SEEDED)
 def start(call: Call) -> Play:
-    """Start the match, as its host.
+    """Start a match.
 
-    Give a fresh seed, and If-Match so that no seat has changed since you chose it.
+    Only the host can start a match. At least two seats must be taken, and bots count towards the
+    two. You do not have to wait for your guests. In a sealed match, the host sends their `seal`
+    with this request.
+
+    Send a new random `seed`, so that the server cannot choose the dice. Also send `If-Match`, so
+    that the request fails if a seat has changed since you chose the seed.
     """
     return Play(Start(call.caller.id, **call.body), **_match_arguments(call))
 
 
 @_match_command("roll", requests.Roll, {})
 def roll(call: Call) -> OnMatch:
-    """Throw three dice: once, or until your turn is decided."""
+    """Roll the dice.
+
+    Call this route when it is your turn and `turn.action` is `roll`. By default you throw the three
+    dice once. If the throw decides nothing, it is still your turn.
+
+    With `"until": "result"`, the server keeps throwing until your turn is decided. One
+    `Idempotency-Key` covers all of those throws.
+    """
     if "until" in call.body:
         return RollToResult(call.body.get("round"), **_match_arguments(call))
     return Play(Move(call.caller.id, ROLL, **call.body), **_match_arguments(call))
@@ -122,19 +168,39 @@ def roll(call: Call) -> OnMatch:
 
 @_match_command("bank", requests.Wager, {"amount": 1})
 def bank(call: Call) -> Play:
-    """Post the bank, or add to one that you kept."""
+    """Post the bank, or add to it.
+
+    This move exists only in `street`. Call this route when it is your turn and `turn.action` is
+    `bank`. The bank is the cash that the other players bet against.
+
+    A new banker must post at least 1. A banker who kept the bank from the previous round may add to
+    it, or send 0 to leave it as it is.
+    """
     return Play(Move(call.caller.id, BANK, **call.body), **_match_arguments(call))
 
 
 @_match_command("fade", requests.Wager, {"amount": 1})
 def fade(call: Call) -> Play:
-    """Cover part of the bank. 0 passes."""
+    """Fade the bank.
+
+    To fade is to bet against part or all of the bank. An `amount` of 0 passes.
+
+    This move exists only in `street`. Call this route when it is your turn and `turn.action` is
+    `fade`.
+    """
     return Play(Move(call.caller.id, FADE, **call.body), **_match_arguments(call))
 
 
 @_match_command("reveal", requests.Reveal, {"link": "00" * 32, "signature": "00" * 64})
 def reveal(call: Call) -> Play:
-    """In a sealed match, give your share of the round's dice, and sign the bets as they stand."""
+    """Reveal your link in a sealed match.
+
+    Your link is your secret share of the randomness for this round's dice. With it, you sign the
+    round's bets as they stand.
+
+    Call this route when it is your turn and `turn.action` is `reveal`. If you miss the deadline,
+    you forfeit the round. See docs/reference/sealed-matches.md for what to check before you reveal.
+    """
     return Play(Move(call.caller.id, REVEAL, **call.body), **_match_arguments(call))
 
 
@@ -142,7 +208,19 @@ def reveal(call: Call) -> Play:
     "side-bets", requests.NewSideBet, {"seat": 1, "on": "trips", "amount": 10}, queries.Invited
 )
 def place_side_bet(call: Call) -> Play:
-    """Bet on another seat, against the house, at the exact odds."""
+    """Place a side bet.
+
+    A side bet is a bet against the house on how one seat will do in this round. You do not need a
+    seat in the match, and you cannot bet on your own seat. The stake comes from your wallet. The
+    house pays the exact odds of that moment, and rounds the winnings down.
+
+    Side bets are open from when the players' own bets are placed until the round ends. A sealed
+    match has no side bets. `GET /v1/matches/{id}/side-bets` lists the bets that are on offer.
+
+    One player may place {limits.SIDE_BETS_PER_PLAYER_PER_ROUND} side bets in a round. All players
+    together may place {limits.SIDE_BETS_PER_ROUND} in a round and {limits.SIDE_BETS_PER_MATCH} in a
+    match.
+    """
     return Play(
         PlaceSideBet(call.caller.id, system.random_id(), **call.body), **_match_arguments(call)
     )
@@ -150,16 +228,32 @@ def place_side_bet(call: Call) -> Play:
 
 @_match_command("leave", requests.Nothing, {})
 def leave(call: Call) -> Play:
-    """Leave. Before the start you are refunded; after it the clock plays your seat."""
+    """Leave a match.
+
+    If you leave before the start, your buy-in is refunded, and the later seats move down by one. If
+    the host leaves before the start, the match is cancelled and everyone is refunded.
+
+    If you leave after the start, your bets stand, and the server plays your seat. In `ny` and `pot`
+    it plays to the end of the match. In `street` it plays to the end of the round, and then returns
+    your remaining cash to your wallet. In a sealed match, your seat forfeits each round for which
+    you have not revealed your link.
+    """
     return Play(Leave(call.caller.id), **_match_arguments(call))
 
 
 @_match_command("rematch", requests.Seed, SEEDED)
 def rematch(call: Call) -> Rematch:
-    """Play again. The first to ask hosts the new match (201); the others join it (200).
+    """Create or join a rematch.
 
-    The people of this match are its guests, so their seats are kept. If it is sealed, the host
-    gives no `seal`, and a guest who gives none is told in `match` which table to make one for.
+    Any player of a match that has ended can ask for a rematch. The first player to ask creates the
+    new match as its host, and gets 201. The others join that match, and get 200.
+
+    The rematch has the same options, except that `auto_start` is off. The players of the old match
+    are its guests, so their seats are reserved.
+
+    For a sealed match, first ask without a `seal`. If you become the host, send your seal with
+    `start`. If another player was first, you get 422 `bad_signature`, whose `match` field is the id
+    of the new match. Make a seal for that match, and ask again.
     """
     return Rematch(**call.body, **_match_arguments(call))
 

@@ -18,7 +18,11 @@ from ceelo_es.errors import Forbidden, Unauthorized
 from projections import dice, ledger, scoreboard, settlements, side_bets
 from projections.reports.names import with_names
 
-routes = Routes("players", "Players, their wallets and the scoreboard.")
+routes = Routes(
+    "players",
+    "These routes register players, move cash between their wallets, and show their history and "
+    "the scoreboard.",
+)
 
 
 def player_reply(_: Call, result: Result) -> Json:
@@ -48,23 +52,44 @@ def payment_reply(call: Call, result: Result) -> Json:
     checks_club_token=True,
 )
 def register(call: Call) -> commands.Register:
-    """Register a player or, with a club's token, a member of that club.
+    """Register a player.
 
-    The token is shown once. To be able to get it again after a lost reply, send a random
-    Idempotency-Key of 32 characters or more.
+    The response has the new player's token. The token is shown only once, so store it. The player's
+    wallet receives the server's starting cash.
+
+    With a club's token, this route registers a permanent member of that club, and needs no join
+    code. The response still has the member's own token, with which they can use the web pages.
+
+    To be able to retry after a lost response, send a random `Idempotency-Key` of 32 characters or
+    more. A retry with such a key returns the token again. A retry with a shorter key fails with 409
+    `name_taken`.
+
+    One IP address, or one club, may register {limits.REGISTRATIONS_PER_HOUR} players per hour.
     """
     return commands.Register(nickname(call.body["name"]), call.address, call.body.get("code", ""))
 
 
 @routes.read("/v1/me", replies.Wallet, PLAYERS)
 def get_me(call: Call) -> Json:
-    """Your id, name and wallet."""
+    """Get your own wallet.
+
+    The response has your id, your name and your balance. The balance does not include the cash that
+    you have in matches.
+    """
     return _player_and_name(call, call.caller.id)
 
 
 @routes.command("/v1/me/top-up", replies.TopUp, payment_reply, statuses=[201])
 def top_up(_: Call) -> commands.TopUp:
-    """Take the daily top-up, if you hold less than it gives."""
+    """Take the daily top-up.
+
+    The house raises your cash to the server's top-up level, which the operator sets with
+    `ceelo serve --top-up`. Your cash is the sum of your wallet, your buy-ins in unfinished matches,
+    and your entry fees in tournaments that have not started.
+
+    You can take one top-up per UTC day. The request fails with 409 `limit_reached` if you have had
+    today's top-up, or if your cash is not below the level.
+    """
     return commands.TopUp()
 
 
@@ -77,13 +102,22 @@ def top_up(_: Call) -> commands.TopUp:
     statuses=[201],
 )
 def transfer(call: Call) -> commands.Transfer:
-    """Pay another player."""
+    """Pay another player.
+
+    The cash moves from your wallet to theirs. The `id` in the response is the id of the transfer's
+    row in the ledger. If your wallet holds too little, the request fails with 409
+    `insufficient_funds`.
+    """
     return commands.Transfer(**call.body)
 
 
 @routes.read("/v1/players", page(replies.PlayerName), query=queries.Players)
 def list_players(call: Call) -> Json:
-    """List players, or find one by name."""
+    """List or find players.
+
+    Anyone can find a player by their whole name, with `name`. Staff can also search for part of a
+    name, with `q`. Only staff get each player's `former_names`.
+    """
     name, part = call.query.get("name"), call.query.get("q")
     if part is not None and not call.caller.is_staff:
         detail = "Only staff can search by `q`. Use `name`."
@@ -100,7 +134,11 @@ def list_players(call: Call) -> Json:
 
 @routes.read("/v1/players/<id>", replies.Profile)
 def get_player(call: Call) -> Json:
-    """A player's name and figures."""
+    """Get a player's profile.
+
+    The profile has the player's name and their all-time scoreboard totals. The player and staff
+    also get `balance`, `suspended` and `ranked`. Only staff get `former_names`.
+    """
     profile = _player_and_name(call, call.id) | _former_names(call, [call.id])[call.id]
     if call.caller.is_staff or call.caller.id == call.id:
         profile["own"] = profile["player"]  # The schema reads the private fields from here.
@@ -110,7 +148,11 @@ def get_player(call: Call) -> Json:
 
 @routes.read("/v1/players/<id>/ledger", page(replies.WalletRow), SIGNED_IN, query=queries.History)
 def get_wallet_ledger(call: Call) -> Json:
-    """The movements of a wallet, for its owner and for staff."""
+    """List the movements of a player's wallet.
+
+    Each row is one payment into or out of the wallet, with the balance after it. Only that player
+    and staff can read the list.
+    """
     account = accounts.wallet(_authorized_player(call))
 
     def serialize(rows: list[Json]) -> list[Json]:
@@ -126,7 +168,11 @@ def get_wallet_ledger(call: Call) -> Json:
 
 @routes.read("/v1/players/<id>/side-bets", page(replies.SideBet), SIGNED_IN, query=queries.SideBets)
 def list_side_bets(call: Call) -> Json:
-    """What became of a player's side bets, for that player and for staff."""
+    """List a player's side bets.
+
+    Each row has the terms of one bet, its match and round, and its outcome so far. Only that player
+    and staff can read the list.
+    """
     filters = {"player": _authorized_player(call)}
     return page_of(call, side_bets.SIDE_BETS, side_bets.page, filters=filters)
 
@@ -139,7 +185,12 @@ def list_side_bets(call: Call) -> Json:
     pool="replay",
 )
 def list_player_settlements(call: Call) -> Json:
-    """Every stake and side bet that was settled for a player, for that player and for staff."""
+    """List a player's settlements.
+
+    The list has every contest, pot and side bet that was settled for the player, with the dice that
+    decided it. The rows are those of `GET /v1/audit/settlements`. Only that player and staff can
+    read the list.
+    """
 
     def serialize(rows: list[Json]) -> list[Json]:
         return with_names(call.services.reader, rows, "banker", "challenger")
@@ -154,7 +205,11 @@ def list_player_settlements(call: Call) -> Json:
     "/v1/players/<id>/dice", replies.DiceReport, SIGNED_IN, query=queries.Period, pool="replay"
 )
 def get_player_dice(call: Call) -> Json:
-    """A player's throws against their exact chances, for that player and for staff."""
+    """Test whether a player's dice were fair.
+
+    The report compares the player's throws in the period with their exact probabilities, as
+    `GET /v1/audit/dice` does. Only that player and staff can read it.
+    """
     filters = call.query | {"player": _authorized_player(call)}
     with call.services.projections.view(dice.DICE) as view:
         return dice.report(view, filters)
@@ -162,7 +217,15 @@ def get_player_dice(call: Call) -> Json:
 
 @routes.read("/v1/scoreboard", page(replies.Standing), query=queries.Scoreboard)
 def get_scoreboard(call: Call) -> Json:
-    """The best players, over the matches without bots that finished in a period."""
+    """Get the scoreboard.
+
+    The scoreboard lists the best players first. Players who are tied share a rank.
+
+    It counts the matches that finished in the period, including private matches. It leaves out
+    matches with bots, and players whom an operator has unranked.
+
+    A player whose totals change while you read the pages may be skipped or repeated.
+    """
 
     def serialize(rows: list[Any]) -> list[Any]:
         return with_names(call.services.reader, rows, "player")

@@ -9,7 +9,11 @@ from api.schemas.serializers import Json
 from ceelo_es.proof.formats import Bundle
 from ceelo_es.tlog.notes import Checkpoint
 
-routes = Routes("proofs", "What lets anyone check the log. docs/proofs.md has the formats.")
+routes = Routes(
+    "proofs",
+    "These routes let anyone verify the signed log of events without trusting the server. See "
+    "docs/reference/proof-formats.md for the formats.",
+)
 _PLAIN_TEXT = "text/plain"
 
 
@@ -22,25 +26,49 @@ def requested_checkpoint(call: Call, min_size: int = 0) -> Checkpoint:
 
 @routes.read("/v1/log/key", None, media=[_PLAIN_TEXT])
 def get_log_key(call: Call) -> Response:
-    """The key that verifies this log's checkpoints. Keep a copy."""
+    """Get the log's public key.
+
+    The key verifies the signatures on this log's checkpoints. It is one line of text, in the C2SP
+    signed-note format.
+
+    Fetch the key once and keep your own copy. A key that you fetch together with the data that you
+    want to verify proves nothing.
+    """
     return Response(f"{call.services.keys.signer.verifier}\n", mimetype=_PLAIN_TEXT)
 
 
 @routes.read("/v1/log/checkpoint", None, query=queries.Witnessed, media=[_PLAIN_TEXT])
 def get_checkpoint(call: Call) -> Response:
-    """A signed checkpoint that covers every acknowledged command."""
+    """Get a signed checkpoint of the log.
+
+    A checkpoint is a signed text in the C2SP tlog-checkpoint format. It states the log's size,
+    which is its number of events, and its root, which is the Merkle tree hash of those events.
+
+    By default the checkpoint covers every command that the server has acknowledged. A checkpoint
+    never ends in the middle of a command.
+    """
     return Response(requested_checkpoint(call).text, mimetype=_PLAIN_TEXT)
 
 
 @routes.read("/v1/log/consistency", replies.Proof, query=queries.Consistency)
 def get_consistency_proof(call: Call) -> Json:
-    """The proof that the log at one size extends the log at an earlier one."""
+    """Get a consistency proof between two sizes of the log.
+
+    The proof shows that the log at the size `to` begins with the same events as the log at the size
+    `from`. It is the consistency proof of RFC 9162. The proof is empty if `from` is 0 or equals
+    `to`.
+    """
     return {"proof": call.services.notary.consistency(call.query["old"], call.query["to"])}
 
 
 @routes.read("/v1/log/witnesses", replies.LogWitnesses)
 def get_log_witnesses(call: Call) -> Json:
-    """The witnesses, who cosign a checkpoint only if it extends their last, and how far each is."""
+    """List the log's witnesses.
+
+    A witness is another party's server. It cosigns a checkpoint only if that checkpoint extends the
+    last one that it cosigned. The response says how many events each witness has cosigned. See
+    docs/guides/witnesses.md.
+    """
     witnesses = call.services.witnesses
     cosigned = witnesses.cosigned()
     return {
@@ -52,7 +80,14 @@ def get_log_witnesses(call: Call) -> Json:
 
 @routes.read("/v1/matches/<id>/witnesses", replies.MatchWitnesses, query=queries.Invited)
 def get_match_witnesses(call: Call) -> Json:
-    """Which witnesses have cosigned a checkpoint that covers this match as it stands."""
+    """List the witnesses that have cosigned a match.
+
+    A witness has cosigned a match if it has cosigned a checkpoint that covers all the match's
+    events so far.
+
+    The response is only the server's claim. To check it, fetch the match's bundle with
+    `witnessed=true`, and run `ceelo verify --policy` with a policy of your own.
+    """
     witnesses, size = (
         call.services.witnesses,
         call.services.notary.size_with(visible_match(call).id),
@@ -68,7 +103,12 @@ def get_match_witnesses(call: Call) -> Json:
 
 @routes.read("/v1/matches/<id>/bundle", replies.Bundle, query=queries.Bundle, pool="replay")
 def get_bundle(call: Call) -> Bundle:
-    """A match's events with their proofs: all that `ceelo verify` needs besides the key."""
+    """Get the proof bundle of a match.
+
+    A bundle has a signed checkpoint and every event of the match, each with a proof that it is in
+    the log. The command `ceelo verify` checks a bundle offline, and needs only the log's public
+    key.
+    """
     notary, match = call.services.notary, visible_match(call).id
     min_size = notary.size_with(match) if call.query.get("witnessed") else 0
     return notary.bundle(match, requested_checkpoint(call, min_size))

@@ -17,12 +17,21 @@ from ceelo_es.domain.ledger import movements
 from ceelo_es.domain.players.nicknames import nickname
 from projections import ledger
 
-routes = Routes("support", "The operator's acts. Each is an event that names who did it.")
+routes = Routes(
+    "support",
+    "With these routes an operator helps players and corrects their cash. Each action is recorded "
+    "as an event that names who did it, and takes effect at once on every server. The player can "
+    "read its memo.",
+)
 
 
 @routes.read("/v1/staff/me", replies.StaffMember, (*STAFF, CLUB))
 def get_staff_member(call: Call) -> Json:
-    """The id, name and role of a staff token, or a club's."""
+    """Identify a staff or club token.
+
+    The response has the id, name and role of the token's holder. A club uses this id in the `club`
+    filter of the scoreboard, the match list and the tournament list.
+    """
     caller = call.caller
     return {"id": caller.id, "name": caller.actor.removeprefix(STAFF_PREFIX), "role": caller.role}
 
@@ -36,7 +45,10 @@ def get_staff_member(call: Call) -> Json:
     statuses=[201],
 )
 def grant(call: Call) -> commands.Grant:
-    """Pay a player from the house."""
+    """Grant cash to a player.
+
+    The cash moves from the house to the player's wallet.
+    """
     return commands.Grant(**call.body)
 
 
@@ -49,7 +61,11 @@ def grant(call: Call) -> commands.Grant:
     statuses=[201],
 )
 def reclaim(call: Call) -> commands.Reclaim:
-    """Take cash from a wallet back to the house."""
+    """Reclaim cash from a player.
+
+    The cash moves from the player's wallet to the house. A wallet never goes below 0. If it holds
+    too little, nothing moves, and the request fails with 409 `insufficient_funds`.
+    """
     return commands.Reclaim(**call.body)
 
 
@@ -76,7 +92,14 @@ def _reversal_reply(_: Call, result: Result) -> Json:
     look_up=with_debit,
 )
 def reverse_transfer(call: Call) -> commands.Reverse:
-    """Move a transfer's whole amount back, once. If the payee has less, nothing moves."""
+    """Reverse a transfer.
+
+    The whole amount moves back from the payee to the payer. Both players can read the memo. A
+    reversal needs no dispute, and each transfer can be reversed only once.
+
+    If the payee's wallet holds too little, nothing moves. The request then fails with 409
+    `insufficient_funds`, which has the wallet's `balance`.
+    """
     return commands.Reverse(call.id, **call.body)
 
 
@@ -90,9 +113,13 @@ def reverse_transfer(call: Call) -> commands.Reverse:
     takes_replaced_token=True,
 )
 def replace_token(call: Call) -> commands.ReplaceToken:
-    """Replace your own token or, as an operator, a player's. The old one stops working.
+    """Replace a player's token.
 
-    With an Idempotency-Key of 32 characters or more, the old token can still repeat this request.
+    A player can replace their own token, and an operator can replace any player's. The response has
+    the new token, and the old token stops working at once.
+
+    There is one exception, for a lost response. If you replace your own token with an
+    `Idempotency-Key` of 32 characters or more, the old token can still retry that one request.
     """
     return commands.ReplaceToken(call.id, **call.body)
 
@@ -105,7 +132,10 @@ def replace_token(call: Call) -> commands.ReplaceToken:
     examples={"rename": {"name": "Adele"}},
 )
 def rename_player(call: Call) -> commands.Rename:
-    """Rename a player, in every view and replay."""
+    """Rename a player.
+
+    The new name appears in every list and replay, including those of past matches.
+    """
     return commands.Rename(call.id, nickname(call.body["name"]), call.body.get("forget", False))
 
 
@@ -120,7 +150,14 @@ def rename_player(call: Call) -> commands.Rename:
     },
 )
 def suspend_player(call: Call) -> commands.SetSuspension:
-    """Suspend a player, who leaves their matches, or lift the suspension."""
+    """Suspend a player, or lift a suspension.
+
+    A suspended player leaves all their unfinished matches. Their commands fail with 403 `suspended`
+    until the suspension is lifted, except that they can still open disputes and add notes.
+
+    A suspension does not take the player off the scoreboard. Use `POST /v1/players/{id}/ranking`
+    for that.
+    """
     return commands.SetSuspension(call.id, **call.body)
 
 
@@ -135,5 +172,9 @@ def suspend_player(call: Call) -> commands.SetSuspension:
     },
 )
 def rank_player(call: Call) -> commands.SetRanking:
-    """Take a player off every scoreboard, or put them back. Their figures are kept."""
+    """Take a player off the scoreboard, or put them back.
+
+    An unranked player appears on no scoreboard, and the players below them move up. The player's
+    totals are kept.
+    """
     return commands.SetRanking(call.id, **call.body)

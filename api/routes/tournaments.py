@@ -16,7 +16,12 @@ from ceelo_es.application.unit_of_work import Result
 from ceelo_es.domain.tournament.state import Tournament
 from projections import tournaments
 
-routes = Routes("tournaments", "Knockouts that run themselves. Reading them needs no token.")
+routes = Routes(
+    "tournaments",
+    "A tournament is a knockout of two-player `ny` matches, played for a pool of entry fees. "
+    "After the start, the server creates the matches and pays the prizes. Reading a tournament "
+    "needs no token.",
+)
 
 
 def _serialize(tournament: Tournament, names: Mapping[str, str]) -> Json:
@@ -60,36 +65,63 @@ def _tournament_command(action: str, body: type[Schema], example: Json) -> Calla
     statuses=[201],
 )
 def create_tournament(call: Call) -> commands.CreateTournament:
-    """Open a tournament, enter it as its host, and pay the fee."""
+    """Create a tournament.
+
+    You become the host and the first entrant, and you pay the entry fee from your wallet. A place
+    is reserved for each player in `guests`.
+
+    A tournament that has not started after {limits.OPEN_TOURNAMENT_SECONDS} seconds is cancelled,
+    and every fee is refunded. One player may host {limits.HOSTED_TOURNAMENTS} unfinished
+    tournaments.
+    """
     options = dict(call.body)
     return commands.CreateTournament(options.pop("title"), options)
 
 
 @_tournament_command("join", requests.Seeded, requests.SEEDED)
 def enter_tournament(call: Call) -> commands.EnterTournament:
-    """Enter, and pay the fee. Your seed goes into the draw."""
+    """Enter a tournament.
+
+    You pay the entry fee from your wallet. Your `seed` is part of the randomness of the draw. One
+    player may be in {limits.UNFINISHED_TOURNAMENTS} unfinished tournaments.
+    """
     return commands.EnterTournament(call.id, **call.body)
 
 
 @_tournament_command("start", requests.Seeded, requests.SEEDED)
 def start_tournament(call: Call) -> commands.StartTournament:
-    """Make the draw, as the host.
+    """Start a tournament.
 
-    The server then opens each pairing's match, with its two players as guests. Each must `join`
-    it within `check_in_seconds`.
+    Only the host can start a tournament, and it needs at least two entrants. The server makes the
+    draw, which puts the entrants in a random order and pairs them.
+
+    Within a second, the server creates a match for each pairing. It does the same after a tied
+    match, and when a stage ends. Each match has the tournament's id in `options.tournament`, and
+    its two players as `guests`. It therefore appears in their feeds and in
+    `GET /v1/matches?guest=me`.
+
+    Each player must join their match within `check_in_seconds` of its `created` time. A player who
+    does not is out of the tournament.
     """
     return commands.StartTournament(call.id, **call.body)
 
 
 @_tournament_command("leave", requests.Nothing, {})
 def leave_tournament(call: Call) -> commands.LeaveTournament:
-    """Withdraw before the start, with your fee. The host's leaving cancels it for everyone."""
+    """Withdraw from a tournament.
+
+    You can withdraw only before the start. Your entry fee is refunded. If the host withdraws, the
+    tournament is cancelled and every fee is refunded.
+    """
     return commands.LeaveTournament(call.id)
 
 
 @routes.read("/v1/tournaments", page(tournament_replies.Tournament), query=queries.Tournaments)
 def list_tournaments(call: Call) -> Json:
-    """List tournaments, newest first."""
+    """List tournaments.
+
+    The newest tournament comes first.
+    """
     pager = Pager(call)
     with call.services.projections.view(tournaments.TOURNAMENTS) as view:
         rows = tournaments.newest(view, call.query, pager.paging)
@@ -98,7 +130,11 @@ def list_tournaments(call: Call) -> Json:
 
 @routes.read("/v1/tournaments/<id>", tournament_replies.Tournament)
 def get_tournament(call: Call) -> Json:
-    """A tournament, with its bracket so far."""
+    """Get a tournament.
+
+    The response has the entrants, the prize pool and the pairings of every stage so far. Each
+    command on a tournament returns the same object.
+    """
     return _load_and_serialize(call, [call.id])[0]
 
 
@@ -106,7 +142,11 @@ def get_tournament(call: Call) -> Json:
     "/v1/tournaments/<id>/events", page(tournament_replies.Event), query=queries.TournamentEvents
 )
 def list_tournament_events(call: Call) -> Json:
-    """The events of a tournament. Those of its matches are on their own streams."""
+    """List the events of a tournament.
+
+    The list does not include the events of the tournament's matches. Read those with
+    `GET /v1/matches/{id}/events`.
+    """
     tournament, pager = call.services.reader.load(Tournament, call.id), Pager(call)
     after = max(call.query.get("after", 0), pager.paging.after or 0)
     events = call.services.store.stream(
