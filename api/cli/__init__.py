@@ -14,7 +14,11 @@ ceelo = create_group(
         checks.replay,
         checks.audit,
         # This command takes its options from the routes, which import Flask.
-        LazyCommand("report", "api.cli.reporting:report", "Make an audit CSV from a log export."),
+        LazyCommand(
+            "report",
+            "api.cli.reporting:report",
+            "Produce an audit report as CSV from a log export.",
+        ),
         tokens.token,
     ]
 )

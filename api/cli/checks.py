@@ -28,10 +28,23 @@ _MIN_EVENTS_FOR_TWO_CORES = 20_000
 @click.command()
 @click.argument("match", type=click.UUID)
 @on_store
-@option("--round", type=click.IntRange(0), help="Only this round.")
-@option("--json", is_flag=True, help="Print the replay route's reply.")
+@option(
+    "--round",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Print only this round. Round 0 has the events before the first round.",
+)
+@option("--json", is_flag=True, help="Print JSON, in the same form as GET /v1/matches/ID/replay.")
 def replay(location: Location, match: object, round: int | None, json: bool) -> None:
-    """Tell a match line by line, from its events, with the verdict of the checks."""
+    """Print a match event by event, and verify it.
+
+    MATCH is the id of a match in the store. The command prints one line for each event. It then
+    says whether the events follow the rules, and whether the revealed seeds produce the dice. It is
+    safe to run while the server is running.
+
+    The exit status is 0 if the match passes these checks, 1 if it fails one, and 2 if the match or
+    the store cannot be found.
+    """
     with closing(Store.existing(location)) as store:
         found = Replays(store).of(str(match))
         if json:
@@ -44,22 +57,36 @@ def replay(location: Location, match: object, round: int | None, json: bool) -> 
                 origin = VerifierKey.parse(store.meta()["verifier_key"]).name
                 cosigners = store.cosignatures.reaching(origin, store.count_up_to(found.last_event))
                 click.echo(
-                    f"By the store, its last event is cosigned by {format_witnesses(cosigners)}."
+                    "According to the store, the match's last event is cosigned by "
+                    f"{format_witnesses(cosigners)}."
                 )
     raise SystemExit(1 if found.findings else 0)
 
 
 @click.command()
 @on_store
-@option("--checkpoint", type=FILE, help="A checkpoint kept earlier, which it must extend.")
+@option(
+    "--checkpoint",
+    type=FILE,
+    metavar="FILE",
+    help="Also check that the log extends this earlier checkpoint.",
+)
 @key_or_policy
 def audit(
     location: Location, checkpoint: Path | None, key: str | None, policy: Path | None
 ) -> None:
-    """Check the whole store: checkpoints, every match and its dice, the books, the projections.
+    """Check the integrity of the whole store.
 
-    After a failure the servers sign nothing more, until an audit passes. With no key given, it
-    takes the one that the store names.
+    The command checks the signed checkpoints, every match and its dice, every payment, the players'
+    names, and the projections (read models). It needs none of the secret keys, and is safe to run
+    while the server is running. It uses two CPU cores for a log of 20,000 events or more.
+
+    Without --key or --policy, the command trusts the public key that is recorded in the store.
+
+    The exit status is 0 if all checks pass, 1 if one fails, and 2 if the store cannot be read. If
+    the audit finds damage, the servers sign no new checkpoints until a later audit passes. A broken
+    projection, or a lack of the cosignatures that --policy requires, gives status 1 but does not
+    stop the signing.
     """
     saved = read_checkpoint(checkpoint) if checkpoint else None
     # This policy need not name a log, since the store names its own key.

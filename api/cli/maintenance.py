@@ -22,11 +22,20 @@ from projections.registry import check_room, projection_runner
 @click.command()
 @on_store
 def rebuild(location: Location) -> None:
-    """Drop every projection and make it again from the events. Safe while serving."""
+    """Rebuild all projections from the events.
+
+    A projection is a read model, such as the scoreboard or the ledger. The command drops every
+    projection and builds it again from the log.
+
+    It is safe to run while the server is running. Until it ends, the server still accepts commands,
+    but lists respond with 503 and turn deadlines are not enforced.
+
+    The exit status is 1 if a projection cannot be rebuilt. The other projections are still rebuilt.
+    """
     with closing(Store.existing(location)) as store:
         events, broken = _rebuild(store)
     if broken:
-        raise Damaged(" ".join([*broken, "The others are rebuilt."]))
+        raise Damaged(" ".join([*broken, "The other projections were rebuilt."]))
     click.echo(f"Rebuilt every projection from {n_events(events)}.")
 
 
@@ -47,20 +56,41 @@ def describe_broken(runner: ProjectionRunner) -> list[str]:
 @click.argument("file", type=FILE)
 @on_store
 def backup(location: Location, file: Path) -> None:
-    """Write a consistent copy of the store and its keys. Safe while serving."""
+    """Write a backup of the store and its keys.
+
+    FILE is the backup file to write. It may replace an earlier backup, but no other file. The
+    backup is a consistent snapshot, and has the same format for SQLite and PostgreSQL. The command
+    is safe to run while the server is running.
+
+    The file contains the secret keys, so protect it as you protect them.
+    """
     with closing(Store.existing(location, any_encoding=True)) as store:
         events = backups.write_backup(store, store.own_keys(), file)
-    click.echo(f"Backed up {n_events(events)} to {file}. It holds the keys: keep it secret.")
+    click.echo(
+        f"Backed up {n_events(events)} to {file}. Keep the file secret: it contains the keys."
+    )
 
 
 @click.command()
 @click.argument("file", type=FILE)
 @on_store
-@option("--resume", is_flag=True, help="For a planned move with nothing written since the backup.")
+@option(
+    "--resume",
+    is_flag=True,
+    help="Keep the keys, and let unfinished matches and tournaments continue. Use this only for a "
+    "planned move, when nothing was written after the backup. Never start the old store again.",
+)
 def restore(location: Location, file: Path, resume: bool) -> None:
-    """Fill an empty store from a backup, on either engine.
+    """Restore a backup into an empty store.
 
-    Without --resume, unfinished matches and tournaments are cancelled and the log gets a new key.
+    FILE is a backup that `ceelo backup` wrote. The new store can be SQLite or PostgreSQL, whichever
+    the backup came from. The command reads the whole file before it writes anything. Do not run it
+    while a server is using the store.
+
+    By default, the command assumes that events were lost after the backup was taken. It cancels and
+    refunds all unfinished matches and tournaments, and creates new signing and dice keys. You must
+    then copy the keys to your other servers, and publish the new public key. For a planned move,
+    use --resume instead.
     """
     check_room(location)
     restored = restores.restore(file, location, resume)
@@ -69,22 +99,40 @@ def restore(location: Location, file: Path, resume: bool) -> None:
             click.echo(f"ceelo: {line}", err=True)
         key = store.meta()["verifier_key"]
     if resume:
-        outcome = counted(len(restored.matches), "match plays on", "matches play on")
+        outcome = counted(
+            len(restored.matches), "unfinished match continues", "unfinished matches continue"
+        )
     else:
         outcome = (
-            counted(len(restored.matches), "match is", "matches are") + " cancelled and refunded"
+            counted(len(restored.matches), "unfinished match was", "unfinished matches were")
+            + " cancelled and refunded"
         )
     click.echo(f"Restored {n_events(restored.size)}. {outcome}.")
     if restored.tournaments:
-        click.echo(f"The same goes for {counted(len(restored.tournaments), 'tournament')}.")
-    click.echo(f"The log's key is {'still' if resume else 'now'} {key}")
+        click.echo(f"The same applies to {counted(len(restored.tournaments), 'tournament')}.")
+    click.echo(f"The log's public key is {'still' if resume else 'now'} {key}")
 
 
 @click.command()
 @on_store
-@option("--matches", type=click.IntRange(1, 10**9), required=True, help="How many to play.")
+@option(
+    "--matches",
+    type=click.IntRange(1, 10**9),
+    required=True,
+    metavar="N",
+    help="Play this many matches.",
+)
 def simulate(location: Location, matches: int) -> None:
-    """Register players, and play matches of every game, and tournaments, by the real commands."""
+    """Fill a store with simulated players and matches.
+
+    The command registers players and plays matches of every game, with one tournament for every 60
+    matches. It then compares the dice with their exact probabilities, and checks the ledger against
+    every wallet and match.
+
+    The simulated matches stay in the log permanently, so use a separate --data folder.
+
+    The exit status is 1 if the ledger does not balance.
+    """
     from ceelo_es.application.processes.notary import Notary
     from ceelo_es.application.simulation import Simulation
     from projections.ledger import LEDGER
@@ -97,7 +145,7 @@ def simulate(location: Location, matches: int) -> None:
     with closing(bus.store), closing(runner):
         with progress_bar("Playing") as progress:
             simulation.play(matches, progress)
-        with progress_bar("Following the log") as progress:
+        with progress_bar("Building the projections") as progress:
             runner.prepare(progress)
         click.echo("\n".join(simulation.summary()))
         Notary(bus.store, ProjectedTree(runner), bus.keys.signer).checkpoint()

@@ -11,8 +11,20 @@ from ceelo_es.store.location import Location
 def on_store(command: Command) -> Command:
     """Adds `--data` and `--database`. The command gets them as a Location, its first argument."""
 
-    @option("--data", type=FILE, default="./ceelo-data", help="The keys, and the SQLite store.")
-    @option("--database", metavar="URL", help="A postgresql:// URL, to keep the store there.")
+    @option(
+        "--data",
+        type=FILE,
+        default="./ceelo-data",
+        metavar="DIR",
+        help="Use this data folder. It holds the secret keys, and also the SQLite store unless "
+        "you give --database.",
+    )
+    @option(
+        "--database",
+        metavar="URL",
+        help="Use the PostgreSQL database at this postgresql:// URL as the store. Set "
+        "CEELO_DATABASE instead to keep a password out of the process list.",
+    )
     @wraps(command)
     def with_location(data: Path, database: str | None, **others: Any) -> None:
         command(Location(data.expanduser(), database), **others)

@@ -25,46 +25,97 @@ from ceelo_es.tlog.policy import Policy
 from ceelo_es.tlog.policy_file import read_policy
 
 _CASH = click.IntRange(0, limits.AMOUNT)
+_SAME_ON_EVERY_SERVER = (
+    "A change is recorded in the log and shown to auditors, so use the same value on every server."
+)
 _ORIGIN = r"https?://[^\s/?#]+"
 
 
 @click.command()
 @on_store
-@option("--host", default="127.0.0.1", help="The address to listen on.")
-@option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free one.")
-@option("--workers", type=click.IntRange(1, 64), default=1, help="Processes.")
+@option("--host", default="127.0.0.1", metavar="ADDRESS", help="Listen on this address.")
+@option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    metavar="N",
+    help="Listen on this port. Give 0 to use any free port.",
+)
+@option(
+    "--workers",
+    type=click.IntRange(1, 64),
+    default=1,
+    metavar="N",
+    help="Run this many server processes, from 1 to 64. They share one write lock, so more "
+    "processes speed up reads but not commands. With 2 or more, a supervisor replaces a process "
+    "that dies.",
+)
 @option(
     "--connections",
     type=click.IntRange(16, 10**6),
-    help=f"That one process keeps open. Default: {limits.CONNECTIONS}, or "
-    f"{limits.CONNECTIONS_WITH_NO_RATE_LIMIT} with --rate-limit 0.",
+    metavar="N",
+    help="Allow this many open connections in each process, including streams and WebSockets. "
+    f"The minimum is 16. The default is {limits.CONNECTIONS:,}, or "
+    f"{limits.CONNECTIONS_WITH_NO_RATE_LIMIT:,} with --rate-limit 0.",
 )
 @option(
-    "--starting-cash", type=_CASH, default=DEFAULTS.starting_cash, help="What a new player gets."
+    "--starting-cash",
+    type=_CASH,
+    default=DEFAULTS.starting_cash,
+    metavar="N",
+    help=f"Give each new player this much cash. {_SAME_ON_EVERY_SERVER}",
 )
 @option(
     "--top-up",
     type=_CASH,
     default=DEFAULTS.top_up,
-    help="What the daily top-up raises a player to.",
+    metavar="N",
+    help=f"Let a player raise their cash to this amount once per UTC day. {_SAME_ON_EVERY_SERVER}",
 )
-@option("--join-code", metavar="CODE", help="What a new player must give. A club needs none.")
+@option(
+    "--join-code",
+    metavar="CODE",
+    help="Require this code from each new player, unless a club registers them. Invite links do "
+    "not include the code. Set CEELO_JOIN_CODE instead to keep it out of the process list. By "
+    "default anyone can register.",
+)
 @option(
     "--rate-limit",
     type=click.IntRange(0, 10**9),
     default=limits.REQUESTS_PER_MINUTE,
-    help="Requests a minute for each caller. 0 lifts it, and the limits on registrations, "
-    "open streams and the events of a host's tables.",
+    metavar="N",
+    help="Allow each caller this many requests per minute in each process. Give 0 to turn off "
+    "every limit that responds with 429, including those on registrations, open streams and the "
+    "events of one host's matches.",
 )
-@option("--cors-origin", metavar="URL", multiple=True, help="A site whose pages may call the API.")
-@option("--public-url", metavar="URL", help="The address in invite links.")
+@option(
+    "--cors-origin",
+    metavar="URL",
+    multiple=True,
+    help="Let web pages from this origin call the API and open the WebSocket. Repeat the option "
+    "to allow several origins, or give * to allow all.",
+)
+@option(
+    "--public-url",
+    metavar="URL",
+    help="Use this address in invite links and in the evidence of disputes. The default is the "
+    "address to which the request was sent.",
+)
 @option(
     "--trusted-proxies",
     type=click.IntRange(0, 8),
     default=0,
-    help="How many proxies of yours add to X-Forwarded-For.",
+    metavar="N",
+    help="Trust this many reverse proxies, up to 8, to add the client's address to "
+    "X-Forwarded-For. With 0, all clients behind a proxy share one address and its limits.",
 )
-@option("--policy", type=FILE, help="A C2SP tlog-policy, whose witnesses are asked to cosign.")
+@option(
+    "--policy",
+    type=FILE,
+    metavar="FILE",
+    help="Ask the witnesses in this policy file (C2SP tlog-policy) to cosign the log's "
+    "checkpoints. The file is read at startup. By default there are no witnesses.",
+)
 def serve(
     location: Location,
     host: str,
@@ -77,7 +128,14 @@ def serve(
     policy: Path | None,
     **numbers: int,
 ) -> None:
-    """Serve the API and the pages."""
+    """Run the server for the API and the web pages.
+
+    On the first run, the command creates the store and its keys. The server logs each request as
+    one line of JSON on standard error.
+
+    On Ctrl-C, SIGTERM or SIGHUP, the server finishes the commands in progress, signs a checkpoint,
+    and exits within 5 seconds.
+    """
     from api.bootstrap import Services, Settings
     from api.server import serve as server
     from ceelo_es.application.processes.witnesses import check_usable
@@ -117,7 +175,10 @@ def serve(
 def _policy_warnings(store: Store, policy: Policy) -> Iterator[str]:
     key = store.meta()["verifier_key"]
     if policy.logs and key not in map(str, policy.logs):
-        yield f"Warning: the policy does not name this log. To verify under it, add: log {key}"
+        yield (
+            "Warning: the policy does not name this log. To verify the log with this policy, "
+            f"add this line to it: log {key}"
+        )
 
 
 def _parse_origin(flag: str, url: str) -> str:
@@ -141,8 +202,8 @@ def _print_greeting(location: Location, host: str, port: int) -> None:
     store = f"--data {shlex.quote(str(location.data))}{' --database URL' if location.url else ''}"
     click.echo(
         f"Ceelo is serving at {url}\n"
-        f"  Play:    open {url} in a browser\n"
-        f"  The API: {url}/docs\n"
-        f"  Staff:   {shlex.quote(sys.argv[0])} token operator --name NAME {store}\n"
-        "Ctrl-C stops it."
+        f"  To play, open:         {url}\n"
+        f"  To read the API docs:  {url}/docs\n"
+        f"  To get a staff token:  {shlex.quote(sys.argv[0])} token operator --name NAME {store}\n"
+        "Press Ctrl-C to stop the server."
     )

@@ -19,13 +19,25 @@ from projections.registry import check_room
 
 @click.group()
 def token() -> None:
-    """Make, list, replace and revoke the tokens of staff and clubs. Works while serving."""
+    """Manage the tokens of auditors, operators and clubs.
+
+    These commands work directly on the store, and are safe to run while the server is running. A
+    player's token comes from registration, and is not managed here.
+    """
 
 
-def _add_role_command(role: str, purpose: str) -> None:
-    @token.command(role, help=f"Print a new token that {purpose}.")
+def _add_role_command(role: str, summary: str, purpose: str) -> None:
+    output = "The command prints the token only once, so store it."
+
+    @token.command(role, help=f"{summary}\n\n{purpose}\n\n{output}")
     @on_store
-    @option("--name", required=True, help="Who holds it. It stays in the log for good.")
+    @option(
+        "--name",
+        required=True,
+        metavar="NAME",
+        help="Record this name as the token's holder. The name is stored in the log, and can "
+        "never be changed or erased.",
+    )
     def appoint(location: Location, name: str) -> None:
         command = Appoint(nickname(name).shown, role)
         check_room(location)
@@ -35,15 +47,34 @@ def _add_role_command(role: str, purpose: str) -> None:
         click.echo(bus.keys.token_for(appointed.stream, appointed.command))
 
 
-_add_role_command(AUDITOR, "reads everything and moves nothing")
-_add_role_command(OPERATOR, "also has the support desk")
-_add_role_command(CLUB, "registers members and acts for them, as a chat bot does")
+_add_role_command(
+    AUDITOR,
+    "Create a token for an auditor.",
+    "An auditor can read everything, including private matches, disputes and the audit reports. "
+    "An auditor cannot change anything.",
+)
+_add_role_command(
+    OPERATOR,
+    "Create a token for an operator.",
+    "An operator can read everything that an auditor can. An operator can also rule on disputes, "
+    "correct the cash of players, rename, suspend or unrank players, and replace their tokens.",
+)
+_add_role_command(
+    CLUB,
+    "Create a token for a club.",
+    "A club is a program, such as a chat bot, that registers players as its members and acts for "
+    "them. It can spend the cash of its members. It has no wallet of its own and no staff rights.",
+)
 
 
 @token.command("list")
 @on_store
 def list_tokens(location: Location) -> None:
-    """List every token by its id, which is the token's first part."""
+    """List the tokens of staff and clubs.
+
+    Each line shows a token's id, role, creation date, status and holder's name. The id is the part
+    of the token before the dot. The secret part is never shown.
+    """
     with closing(Store.existing(location)) as store:
         for staff in _all_staff(store):
             status = f"revoked {staff.revoked[:10]}" if staff.revoked else "active"
@@ -56,7 +87,13 @@ def list_tokens(location: Location) -> None:
 @click.argument("id_or_name", metavar="ID_OR_NAME")
 @on_store
 def revoke(location: Location, id_or_name: str) -> None:
-    """Revoke one token by its id, or all that a name holds. It takes effect at once."""
+    """Revoke a token.
+
+    ID_OR_NAME is an id from `ceelo token list`, or a holder's name. A name revokes all the tokens
+    that have that name. The tokens stop working at once.
+
+    The members of a revoked club can still play with their own tokens.
+    """
     with closing(Store.existing(location)) as store:
         bus, chosen = Bus(store, store.own_keys()), _find_active(store, id_or_name)
         with bus.group() as group:
@@ -70,11 +107,17 @@ def revoke(location: Location, id_or_name: str) -> None:
 @click.argument("id_or_name", metavar="ID_OR_NAME")
 @on_store
 def replace(location: Location, id_or_name: str) -> None:
-    """Print a new token in place of one that is lost or has leaked. A club keeps its members."""
+    """Replace a token that was lost or leaked.
+
+    ID_OR_NAME is an id from `ceelo token list`, or a holder's name if only one active token has
+    that name. The command prints the new token, and the old one stops working at once.
+
+    The id and the role stay the same, so a club keeps its members.
+    """
     with closing(Store.existing(location)) as store:
         bus, (staff, *namesakes) = Bus(store, store.own_keys()), _find_active(store, id_or_name)
         if namesakes:
-            raise Unusable("Several tokens have that name. Give the id from `ceelo token list`.")
+            raise Unusable("Several tokens have that name. Give an id from `ceelo token list`.")
         (replaced,) = bus.handle(THE_SYSTEM, ReplaceStaffToken(staff.id)).events
     click.echo(bus.keys.token_for(replaced.stream, replaced.command))
 

@@ -27,9 +27,14 @@ def create_group(server_commands: Iterable[click.Command]) -> click.Group:
     )
     @click.version_option(__version__, prog_name="ceelo")
     def ceelo() -> None:
-        """Cee-lo, event-sourced: the game server that nobody has to trust.
+        """Ceelo is a server for the dice game Cee-lo, with a log anyone can verify.
 
-        Every option also reads the variable CEELO_<NAME>, as in CEELO_DATA.
+        Put options after the command. Run `ceelo COMMAND --help` to see them. Every option can also
+        be set with an environment variable: --data with CEELO_DATA, --join-code with
+        CEELO_JOIN_CODE, and so on.
+
+        The exit status is 0 on success, 1 if a check failed, and 2 for wrong usage or unreadable
+        input.
         """
 
     return ceelo

@@ -43,8 +43,8 @@ def _missing_command(name: str) -> click.Command:
 
 ceelo = create_group(map(_missing_command, SERVER_COMMANDS))
 ceelo.epilog = (
-    f"This is the light install. Only the full one has {', '.join(SERVER_COMMANDS)}. "
-    + _HOW_TO_GET_THEM
+    "This is the light install, which has no server. These commands are only in the full "
+    f"install: {', '.join(SERVER_COMMANDS)}. " + _HOW_TO_GET_THEM
 )
 
 

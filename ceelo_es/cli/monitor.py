@@ -24,20 +24,36 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("url")
 @key_or_policy
-@option("--state", type=FILE, required=True, help="A folder for what it keeps, and its evidence.")
-@option("--token", help="An auditor's. It then keeps and checks the whole log too.")
+@option(
+    "--state",
+    type=FILE,
+    required=True,
+    metavar="DIR",
+    help="Keep the last checkpoint and any evidence in this folder. Only one monitor at a time "
+    "can use a folder.",
+)
+@option(
+    "--token",
+    metavar="TOKEN",
+    help="Use this auditor's token to also keep a copy of the log in DIR/log.jsonl, and to check "
+    "each new event as `ceelo verify` does. Set CEELO_TOKEN instead to keep the token out of the "
+    "process list.",
+)
 @option(
     "--every",
     type=click.FloatRange(0, 86_400, min_open=True),
     metavar="SECONDS",
-    help="Look again and again, until a check fails.",
+    help="Repeat the check at this interval, which can be up to a day, and keep trying while the "
+    "server is unreachable. The monitor stops if a check fails, the token is refused, or an event "
+    "needs a newer version of Ceelo. By default the check runs once.",
 )
 @option(
     "--most-megabytes",
     "max_megabytes",
     type=click.IntRange(1, 2**30),
     default=limits.EXPORT_MEGABYTES,
-    help="Of new events, in one look.",
+    metavar="N",
+    help="Download at most this many MiB of new events in one check.",
 )
 @default_sigint()
 def monitor(
@@ -49,9 +65,19 @@ def monitor(
     every: float | None,
     max_megabytes: int,
 ) -> None:
-    """Hold the server at URL to the history that it showed before.
+    """Check that a server never rewrites its history.
 
-    Status 1: it forked, shrank, changed its key or broke a rule. 2: it could not be asked.
+    URL is the address of the server. You must also give --key or --policy. The monitor keeps the
+    last checkpoint that it saw. On each check, the server must prove that its log extends that
+    checkpoint. Run the monitor on a machine that the server's operator cannot access.
+
+    The exit status is 0 if all checks pass. It is 1 if the server signed two histories, lost
+    events, changed its key, gave an invalid proof or broke a rule. The monitor then saves the
+    evidence under DIR/evidence.
+
+    The exit status is 2 if the server gave no usable response, or lacks the cosignatures that
+    --policy requires. Alert on a lasting status 2 as well, because a dishonest server can simply
+    stop responding.
     """
     from ceelo_es.proof.monitor.monitor import lock_state_folder, poll
     from ceelo_es.proof.monitor.remote import RemoteLog

@@ -14,17 +14,37 @@ Command = Callable[..., None]
 FILE = click.Path(path_type=Path)
 
 
+class _Option(click.Option):
+    """An option whose help omits click's notation for a range, such as `[0<=x<=1000000000]`."""
+
+    def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
+        extra = super().get_help_extra(ctx)
+        extra.pop("range", None)
+        return extra
+
+
 def option(name: str, *names: str, **settings: Any) -> Callable[[Command], Command]:
     """Declares a click option that also reads the environment variable CEELO_<NAME>."""
     variable = "CEELO_" + name.removeprefix("--").upper().replace("-", "_")
-    return click.option(name, *names, envvar=variable, **settings)
+    return click.option(name, *names, cls=_Option, envvar=variable, **settings)
 
 
 def key_or_policy(command: Command) -> Command:
     """Adds `--key` and `--policy`. The command gets the key's text, even if a file was named."""
 
-    @option("--key", help="The line from /v1/log/key, or a file that holds it.")
-    @option("--policy", type=FILE, help="Instead: a C2SP tlog-policy, whose quorum must cosign.")
+    @option(
+        "--key",
+        metavar="KEY",
+        help="Trust this public key of the log. Give the line that /v1/log/key returns, or a file "
+        "that contains it.",
+    )
+    @option(
+        "--policy",
+        type=FILE,
+        metavar="FILE",
+        help="Require the cosignatures of the witnesses in this policy file (C2SP tlog-policy). A "
+        "policy that names the log's key can replace --key.",
+    )
     @wraps(command)
     def with_key(*arguments: Any, key: str | None, **others: Any) -> None:
         if key is not None and os.path.exists(key):

@@ -16,7 +16,7 @@ def format_verdict(checked: list[str]) -> str:
     else:
         lines = ["OK. Checked that:", *passed]
     if notices := bullets(NOTICE):
-        lines += ["Within the rules, and worth an auditor's notice:", *notices]
+        lines += ["These are allowed by the rules, but worth an auditor's notice:", *notices]
     return "\n".join(lines)
 
 

@@ -17,18 +17,71 @@ _DEFAULT_OPTIONS = {
 
 @click.command()
 @click.argument("url")
-@option("--name", help="Your name, the first time on this server. Default: you are asked.")
-@option("--join-code", help="To register, if the server has one. Default: you are asked.")
-@option("--quick", is_flag=True, help="Play whoever asks for the same game, and not a bot.")
-@option("--sealed", is_flag=True, help="Open a sealed table, and wait for people to join it.")
-@option("--match", type=click.UUID, help="Go back to this match, or join it.")
-@option("--rules", type=click.Choice(list(NEWEST)), default="ny", help="The game.")
-@option("--stake", type=int, help="Of each round, in ny and pot. Default: 10.")
-@option("--buy-in", type=int, help="What you bring to the table, in street. Default: 500.")
-@option("--rounds", type=int, help="Default: 3 in ny, 10 in street, 5 in pot.")
-@option("--seats", type=int, default=2, help="Yours included.")
-@option("--token", help="Sign in with this token or sign-in link, and keep it.")
-@option("--sign-in", type=FILE, help="The file that keeps your token. Default: in your settings.")
+@option(
+    "--name",
+    metavar="NAME",
+    help="Register with this name, if you have no token for this server yet. By default you are "
+    "asked for a name.",
+)
+@option(
+    "--join-code",
+    metavar="CODE",
+    help="Register with this join code. By default you are asked for it if the server requires "
+    "one.",
+)
+@option(
+    "--quick",
+    is_flag=True,
+    help="Play against other people who ask for the same game and options, instead of bots.",
+)
+@option(
+    "--sealed",
+    is_flag=True,
+    help="Create a sealed match, in which the server cannot know the dice in advance, and start "
+    "it when people have taken all its seats. With --match, refuse a match that is not sealed.",
+)
+@option(
+    "--match",
+    type=click.UUID,
+    metavar="ID",
+    help="Return to this match, or join it if it is public or has a seat reserved for you.",
+)
+@option("--rules", type=click.Choice(list(NEWEST)), default="ny", help="Play this game.")
+@option(
+    "--stake",
+    type=int,
+    metavar="N",
+    help="Bet this much in each round of ny or pot. The default is 10.",
+)
+@option(
+    "--buy-in",
+    type=int,
+    metavar="N",
+    help="Bring this much cash to a match of street. The default is 500.",
+)
+@option(
+    "--rounds",
+    type=int,
+    metavar="N",
+    help="Play this many rounds. The default is 3 in ny, 10 in street and 5 in pot.",
+)
+@option(
+    "--seats", type=int, default=2, metavar="N", help="Play with this many seats, including yours."
+)
+@option(
+    "--token",
+    metavar="TOKEN",
+    help="Sign in as an existing player with this token or sign-in link, and save it for later "
+    "runs.",
+)
+@option(
+    "--sign-in",
+    type=FILE,
+    metavar="FILE",
+    help="Keep your token for each server in this file, with mode 0600. The default is "
+    "sign-ins.json in your configuration folder, which is ~/.config/ceelo on Linux. Your secret "
+    "for sealed matches is in vault.sqlite in the same folder.",
+)
 def play(
     url: str,
     name: str | None,
@@ -41,7 +94,16 @@ def play(
     sign_in: Path | None,
     **chosen: int | None,
 ) -> None:
-    """Play a match in the terminal, on the server at URL."""
+    """Play a match in the terminal.
+
+    URL is the address of the server. By default you play the game ny against a bot. The first time
+    that you use a server, the command registers you and saves your token. When the match ends, the
+    command verifies it.
+
+    Before the match starts, Ctrl-C leaves the match. After the start, Ctrl-C only stops the
+    program, and you can return with --match. The server plays the turns that you miss. In a sealed
+    match, you forfeit those rounds instead.
+    """
     from ceelo_es.client.terminal.sign_ins import SignIns
     from ceelo_es.client.terminal.table import TerminalTable
 
