@@ -24,6 +24,13 @@ from projections.reports.export import Export
 from projections.reports.provenance import size_and_root
 from projections.tree import TREE
 
+# Any other filter uses its own name as its metavar.
+_METAVARS = {
+    **dict.fromkeys(("since", "until", "as_of"), "TIME"),
+    **dict.fromkeys(("match", "player", "with"), "ID"),
+    **dict.fromkeys(("min_amount", "size"), "N"),
+}
+
 
 def _flag(parameter: str) -> str:
     return "--" + parameter.replace("_", "-")
@@ -39,7 +46,9 @@ def _filter_options(command: Command) -> Command:
     merged = {parameter: text for it in by_list.values() for parameter, text in it.items()}
     for parameter, description in reversed(merged.items()):
         lists = ", ".join(name for name, parameters in by_list.items() if parameter in parameters)
-        command = option(_flag(parameter), help=f"{description} For: {lists}.")(command)
+        text = f"{description.replace('`', '')} It applies to: {lists}."
+        metavar = _METAVARS.get(parameter, parameter.upper())
+        command = option(_flag(parameter), metavar=metavar, help=text)(command)
     return command
 
 
@@ -51,9 +60,22 @@ def _filter_options(command: Command) -> Command:
 def report(
     name: str, file: Path, key: str | None, policy: Path | None, **options: str | None
 ) -> None:
-    """Verify a log export, and print from it the CSV that the server gives, with no names.
+    """Produce an audit report as CSV from a log export.
 
-    The log's size and root go to standard error.
+    The first argument chooses the report. FILE is a log export from /v1/audit/log. You must also
+    give --key or --policy.
+
+    The command verifies the export, and then computes from it the same CSV that the server returns.
+    Use it to check a report without trusting the server. The columns for names are empty, because
+    players' names are not in the log. The filter options are the query parameters of the report's
+    route.
+
+    The CSV goes to standard output. The size and root hash of the log that it covers go to standard
+    error. The command needs up to three times the size of the export in the temporary folder
+    (TMPDIR).
+
+    The exit status is 0 on success, 1 if the export fails verification, and 2 for wrong usage or an
+    unreadable file.
     """
     audit_list = VERIFIABLE_LISTS[name]
     filters = _parse_filters(audit_list, options)
@@ -70,7 +92,7 @@ def report(
         click.echo(f"FAILED: {damage.detail}", err=True)
         sys.exit(1)
     size, root = n_events(source["size"]), source["root"]
-    click.echo(f"Verified. This is of the first {size}, whose root is {root}", err=True)
+    click.echo(f"Verified. This report covers the first {size}, whose root is {root}", err=True)
     for check in checks:
         if check.startswith(WARNING):
             click.echo(check, err=True)
@@ -91,7 +113,7 @@ def _parse_filters(audit_list: AuditList, options: dict[str, str | None]) -> Fil
 def _print_csv(store: Store, audit_list: AuditList, filters: Filters) -> Record:
     """Prints the list, and returns the `size` and `root` of the log that it covers."""
     with closing(projection_runner(store, [TREE, audit_list.projection])) as runner:
-        with progress_bar("Following the log") as progress:
+        with progress_bar("Building the report") as progress:
             runner.prepare(progress)
         export = Export(runner, audit_list.projection, filters.get("size"))
         source = export.read(lambda view: size_and_root(view, filters))

@@ -13,9 +13,11 @@ from typing import Any, TypedDict, Unpack
 import msgspec
 from marshmallow import INCLUDE, Schema, fields
 
+from ceelo_es.domain.games.phrases import listed
+
 Field = fields.Field[Any]
 
-TIMESTAMP_DESCRIPTION = "RFC 3339, in UTC."
+TIMESTAMP_DESCRIPTION = "The value is an RFC 3339 time in UTC."
 
 
 class FieldOptions(TypedDict, total=False):
@@ -34,7 +36,10 @@ def schema(name: str, /, *bases: type[Schema], **members: Field) -> type[Schema]
 @cache  # OpenAPI allows only one schema of each name.
 def page(item: type[Schema], **extra_fields: Field) -> type[Schema]:
     """Creates the schema of one page of a paginated list."""
-    cursor = string("The cursor of the next page.", nullable=True)
+    cursor = string(
+        "Pass this value as `cursor` to get the next page. It is null on the last page.",
+        nullable=True,
+    )
     return schema(f"{item.__name__}Page", items=list_of(item), next=cursor, **extra_fields)
 
 
@@ -54,26 +59,30 @@ def boolean(description: str = "", **options: Unpack[FieldOptions]) -> Field:
     return fields.Boolean(**_arguments(description, options))
 
 
-def open_enum(values: Iterable[str], **options: Unpack[FieldOptions]) -> Field:
+def open_enum(
+    values: Iterable[str], description: str = "", **options: Unpack[FieldOptions]
+) -> Field:
     """A string whose description lists the values that it can have in this version."""
-    return string(describe_values(values), **options)
+    return string(describe_values(values, description), **options)
 
 
-def describe_values(values: Iterable[str]) -> str:
-    return f"Today one of: {', '.join(values)}."
+def describe_values(values: Iterable[str], description: str = "") -> str:
+    choices = listed([f"`{value}`" for value in values], "or")
+    return f"{description} In this version, the value is {choices}.".lstrip()
 
 
-def timestamp(**options: Unpack[FieldOptions]) -> Field:
-    return string(TIMESTAMP_DESCRIPTION, **options)
+def timestamp(description: str = "", **options: Unpack[FieldOptions]) -> Field:
+    return string(f"{description} {TIMESTAMP_DESCRIPTION}".lstrip(), **options)
 
 
 def fraction(description: str = "", **options: Unpack[FieldOptions]) -> Field:
     """A Fraction, which is serialized as text such as 31/5."""
+    description = f"{description} The value is a fraction, such as `31/5`.".lstrip()
     return _Fraction(**_arguments(description, options))
 
 
 def base64(description: str = "", **options: Unpack[FieldOptions]) -> Field:
-    return _Base64(**_arguments(description or "Base64.", options))
+    return _Base64(**_arguments(description or "The bytes are encoded in base64.", options))
 
 
 def raw(description: str = "", **options: Unpack[FieldOptions]) -> Field:

@@ -14,102 +14,245 @@ from api.schemas.builders import (
 from ceelo_es import limits
 from ceelo_es.domain.disputes import dispute
 
+_ACTOR = "The actor is a player's id or `staff:NAME`."
+_WHILE_OPEN = "It is null while the dispute is open."
+_ROUND_ONLY = "Only a dispute about a round has this field."
+_SEALED_ONLY = "Only a dispute about a round of a sealed match has this field."
+_TRANSFER_ONLY = "Only a dispute about a transfer has this field."
+_PERIOD_ONLY = "Only a dispute with the subject `player` or `self` has this field."
+_STAFF_ONLY = "Only staff get this field, in a dispute with the subject `player`."
+
 Note = schema(
     "DisputeNote",
     kind=open_enum(dispute.NOTE_KINDS),
-    by=string("An actor."),
+    by=string(f"The actor who wrote the note. {_ACTOR}"),
     time=timestamp(),
     note=string(),
-    decision=string("On a ruling, as is the next.", required=False, attribute="ruling.decision"),
-    compensation=integer(required=False, attribute="ruling.compensation"),
+    decision=string(
+        "The decision, `upheld` or `rejected`. Only a ruling has this field.",
+        required=False,
+        attribute="ruling.decision",
+    ),
+    compensation=integer(
+        "The cash that the ruling paid. Only a ruling has this field.",
+        required=False,
+        attribute="ruling.compensation",
+    ),
 )
 Dispute = schema(
     "Dispute",
     id=string(attribute="dispute.id"),
     status=open_enum(dispute.STATUSES, attribute="dispute.status"),
-    subject=open_enum(dispute.SUBJECTS, attribute="dispute.claim.subject"),
-    match=string(
-        "Null unless it is about a round.", nullable=True, attribute="dispute.claim.match"
+    subject=open_enum(
+        dispute.SUBJECTS,
+        "The kind of thing that is disputed. `self` is the claimant's own account.",
+        attribute="dispute.claim.subject",
     ),
-    round=integer(nullable=True, attribute="dispute.claim.round"),
-    transfer=string(nullable=True, attribute="dispute.claim.transfer"),
-    about=string("The player whom it is about.", nullable=True, attribute="dispute.claim.about"),
+    match=string(
+        "The id of the match. It is null unless the dispute is about a round.",
+        nullable=True,
+        attribute="dispute.claim.match",
+    ),
+    round=integer(
+        "The number of the disputed round, if any.", nullable=True, attribute="dispute.claim.round"
+    ),
+    transfer=string(
+        "The id of the disputed transfer, if any.",
+        nullable=True,
+        attribute="dispute.claim.transfer",
+    ),
+    about=string(
+        "The id of the accused player, if any.", nullable=True, attribute="dispute.claim.about"
+    ),
     about_name=string(nullable=True),
     with_=string(
-        "With whom they are said to act.", nullable=True, attribute="dispute.claim.partner"
+        "The id of a second accused player, who is said to collude with the first.",
+        nullable=True,
+        attribute="dispute.claim.partner",
     ),
     with_name=string(nullable=True),
-    since=timestamp(nullable=True, attribute="dispute.claim.since"),
-    until=timestamp(nullable=True, attribute="dispute.claim.until"),
-    claimant=string(attribute="dispute.claim.claimant"),
+    since=timestamp(
+        "The start of the disputed period, if one was given.",
+        nullable=True,
+        attribute="dispute.claim.since",
+    ),
+    until=timestamp(
+        "The end of the disputed period, if one was given.",
+        nullable=True,
+        attribute="dispute.claim.until",
+    ),
+    claimant=string("The id of the player who complains.", attribute="dispute.claim.claimant"),
     claimant_name=string(),
-    reason=string(attribute="dispute.claim.reason"),
+    reason=string("The text of the complaint.", attribute="dispute.claim.reason"),
     opened=timestamp(attribute="dispute.opened"),
-    opened_by=string(attribute="dispute.opened_by"),
-    decision=string(nullable=True, attribute="dispute.ruling.decision"),
-    note=string(nullable=True, attribute="dispute.ruling.note"),
-    compensation=integer(nullable=True, attribute="dispute.ruling.compensation"),
-    ruled=timestamp(nullable=True, attribute="dispute.ruled"),
-    ruled_by=string(nullable=True, attribute="dispute.ruled_by"),
-    paid=integer("The compensation of all its rulings.", attribute="dispute.paid"),
-    notes=list_of(Note, "With the rulings and reopenings, oldest first."),
+    opened_by=string(f"The actor who opened the dispute. {_ACTOR}", attribute="dispute.opened_by"),
+    decision=string(
+        f"The decision of the ruling, `upheld` or `rejected`. {_WHILE_OPEN}",
+        nullable=True,
+        attribute="dispute.ruling.decision",
+    ),
+    note=string(
+        f"The reasons for the ruling. {_WHILE_OPEN}", nullable=True, attribute="dispute.ruling.note"
+    ),
+    compensation=integer(
+        f"The cash that the ruling paid. {_WHILE_OPEN}",
+        nullable=True,
+        attribute="dispute.ruling.compensation",
+    ),
+    ruled=timestamp(
+        f"The time of the ruling. {_WHILE_OPEN}", nullable=True, attribute="dispute.ruled"
+    ),
+    ruled_by=string(
+        f"The operator who ruled, as `staff:NAME`. {_WHILE_OPEN}",
+        nullable=True,
+        attribute="dispute.ruled_by",
+    ),
+    paid=integer(
+        "The total compensation that all rulings on the dispute have paid.",
+        attribute="dispute.paid",
+    ),
+    notes=list_of(Note, "The notes, rulings and reopenings of the dispute, oldest first."),
 )
 
 TokenChange = schema(
-    "TokenChange", player=string(), time=timestamp(), actor=string(), memo=string(nullable=True)
+    "TokenChange",
+    player=string("The player's id."),
+    time=timestamp(),
+    actor=string(f"The actor who made the change. {_ACTOR}"),
+    memo=string(nullable=True),
 )
 Suspension = schema(
-    "SuspensionChange", suspended=boolean(), time=timestamp(), actor=string(), memo=string()
+    "SuspensionChange",
+    suspended=boolean(),
+    time=timestamp(),
+    actor=string(f"The actor who made the change. {_ACTOR}"),
+    memo=string(),
 )
-Ranking = schema("RankingChange", ranked=boolean(), time=timestamp(), actor=string(), memo=string())
+Ranking = schema(
+    "RankingChange",
+    ranked=boolean(),
+    time=timestamp(),
+    actor=string(f"The actor who made the change. {_ACTOR}"),
+    memo=string(),
+)
 TransferRow = schema("TransferRow", replies.Movement, reverses=replies.REVERSES)
 SharedMatch = schema(
-    "SharedMatch", id=string(), ended=timestamp(), players=list_of(string(), "The two.")
+    "SharedMatch",
+    id=string(),
+    ended=timestamp(),
+    players=list_of(string(), "The ids of the two players."),
 )
 KeyInUse = schema(
     "KeyInUse",
-    player=string(),
-    key=string("With which they sat down in this match, at the time `sealed`."),
-    sealed=timestamp(),
+    player=string("The player's id."),
+    key=string("The public key that the player used in this match."),
+    sealed=timestamp("The time at which the player sealed their seat with that key."),
     same_key=integer(
-        f"Of their latest {limits.EVIDENCE_ROWS} sealed matches before that, and before any of "
-        "token_changes: those with this key."
+        "The number of the player's earlier sealed matches in which they used this key. The "
+        f"count covers their latest {limits.EVIDENCE_ROWS} sealed matches from before both this "
+        "seal and any of the `token_changes`."
     ),
-    other_keys=integer("Those with another."),
+    other_keys=integer("The number of those earlier matches in which the player used another key."),
     usual=boolean(
-        "No other key has as many of those matches. Null if there are none.", nullable=True
+        "Whether the player used this key in more of those earlier matches than any other key. It "
+        "is null if there are no such matches.",
+        nullable=True,
     ),
 )
-_LATEST = f"The latest {limits.EVIDENCE_ROWS}"
+_LATEST = f"The list has at most the latest {limits.EVIDENCE_ROWS}"
 Evidence = schema(
     "Evidence",
-    text=string("The same in words. Up to any line FOR STAFF ONLY, it can be pasted into a reply."),
-    steps=list_of(replies.Step, "Of a round, as are the next four.", required=False),
-    verified=boolean("As in a replay.", required=False),
-    unchecked_throws=integer(required=False),
-    findings=list_of(replies.Finding, required=False),
-    token_changes=list_of(
-        TokenChange,
-        "In the day before the match, or during it: the claimant's and, for staff, those of "
-        f"every seated player. The first {limits.EVIDENCE_ROWS} of each.",
+    text=string(
+        "The evidence as plain text. Staff can paste it into a reply to the claimant, but only "
+        "the part above any line `FOR STAFF ONLY`. Anything that a person typed is in quotes."
+    ),
+    steps=list_of(
+        replies.Step, f"The round's events, as in a replay. {_ROUND_ONLY}", required=False
+    ),
+    verified=boolean(
+        f"Whether the whole match passed every check, as in a replay. {_ROUND_ONLY}", required=False
+    ),
+    unchecked_throws=integer(
+        f"The number of throws that cannot be checked until their round ends. {_ROUND_ONLY}",
         required=False,
     ),
-    seals=list_of(replies.SeatSeal, "Of a sealed round, as is the next.", required=False),
+    findings=list_of(
+        replies.Finding, f"The events that failed a check. {_ROUND_ONLY}", required=False
+    ),
+    token_changes=list_of(
+        TokenChange,
+        "The replacements of the claimant's token during the match, or in the day before it. "
+        "Staff get those of every player in the match. The list has at most the first "
+        f"{limits.EVIDENCE_ROWS} for each player. {_ROUND_ONLY}",
+        required=False,
+    ),
+    seals=list_of(
+        replies.SeatSeal,
+        f"The key of each seat, and what it signed. {_SEALED_ONLY}",
+        required=False,
+    ),
     seat_keys=list_of(
-        KeyInUse, "The claimant's and, for staff, every seated player's.", required=False
+        KeyInUse,
+        "The key that the claimant used, compared with their earlier matches. Staff get this for "
+        f"every player in the match. {_SEALED_ONLY}",
+        required=False,
     ),
-    transfer=nested(TransferRow, "Of a transfer, as is the next.", required=False),
-    reversal=nested(TransferRow, nullable=True, required=False),
+    transfer=nested(
+        TransferRow, f"The ledger row of the transfer. {_TRANSFER_ONLY}", required=False
+    ),
+    reversal=nested(
+        TransferRow,
+        f"The ledger row of the transfer's reversal, or null if there is none. {_TRANSFER_ONLY}",
+        nullable=True,
+        required=False,
+    ),
     dice=nested(
-        replies.DiceReport, "Of the rest: the claimant's throws in the period.", required=False
+        replies.DiceReport,
+        f"The fairness test of the claimant's throws in the period. {_PERIOD_ONLY}",
+        required=False,
     ),
-    suspensions=list_of(Suspension, f"{_LATEST} of the claimant's, newest first.", required=False),
-    rankings=list_of(Ranking, "Likewise.", required=False),
-    about_dice=nested(replies.DiceReport, "For staff, as are the next three.", required=False),
-    flows=list_of(replies.Flow, "Between each two players whom it names.", required=False),
-    pairs=list_of(replies.Pair, required=False),
-    matches=list_of(SharedMatch, f"{_LATEST} that each two finished together.", required=False),
+    suspensions=list_of(
+        Suspension,
+        f"The times that the claimant was suspended or reinstated, newest first. {_LATEST}. "
+        f"{_PERIOD_ONLY}",
+        required=False,
+    ),
+    rankings=list_of(
+        Ranking,
+        "The times that the claimant was taken off the scoreboard or put back, newest first. "
+        f"{_LATEST}. {_PERIOD_ONLY}",
+        required=False,
+    ),
+    about_dice=nested(
+        replies.DiceReport,
+        f"The fairness test of the throws of the player in `about`. {_STAFF_ONLY}",
+        required=False,
+    ),
+    flows=list_of(
+        replies.Flow,
+        "The net cash that moved between each pair of players in the dispute, including the "
+        f"claimant. {_STAFF_ONLY}",
+        required=False,
+    ),
+    pairs=list_of(
+        replies.Pair,
+        "The totals of the matches that each pair of players in the dispute finished together. "
+        f"{_STAFF_ONLY}",
+        required=False,
+    ),
+    matches=list_of(
+        SharedMatch,
+        f"The matches that each pair of players in the dispute finished together. {_LATEST} for "
+        f"each pair. {_STAFF_ONLY}",
+        required=False,
+    ),
 )
 Case = schema(
-    "Case", Dispute, evidence=nested(Evidence, "Unless `evidence=false`.", required=False)
+    "Case",
+    Dispute,
+    evidence=nested(
+        Evidence,
+        "The evidence for the dispute. It is left out if you give `evidence=false`.",
+        required=False,
+    ),
 )

@@ -110,7 +110,9 @@ class IdList(fields.List[str]):
     """A list of ids, which loads as a tuple."""
 
     def __init__(self, max_items: int, description: str) -> None:
-        super().__init__(Id("An id."), **_with_metadata(description, {}, maxItems=max_items))
+        super().__init__(
+            Id("A player's id."), **_with_metadata(description, {}, maxItems=max_items)
+        )
         self._max_items = max_items
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
@@ -179,7 +181,10 @@ class Timestamp(fields.String):
     """
 
     def __init__(self, description: str, *, end_of_day: bool = False) -> None:
-        description += " An RFC 3339 time with its offset, or a UTC date."
+        description += (
+            " Give an RFC 3339 time with its offset, or a date. A date means the "
+            f"{'end' if end_of_day else 'start'} of that day in UTC."
+        )
         super().__init__(metadata={"description": description})
         self._end_of_day = end_of_day
 

@@ -34,13 +34,15 @@ _ORDERS = ("oldest", "newest")
 
 
 class Paged(Schema):
-    limit = QueryInteger(1, limits.PAGE_ROWS, "Rows in the page. Default 100.")
-    cursor = Text(200, "The `next` of the page before.")
+    limit = QueryInteger(
+        1, limits.PAGE_ROWS, "The maximum number of rows in the page. The default is 100."
+    )
+    cursor = Text(200, "The `next` value of the previous page. Omit it to get the first page.")
 
 
 class Period(Schema):
-    since = Timestamp("Inclusive.")
-    until = Timestamp("Exclusive.")
+    since = Timestamp("The start of the period, inclusive.")
+    until = Timestamp("The end of the period, exclusive.")
 
     @validates_schema
     def _check_period(self, period: dict[str, Any], **_: Any) -> None:
@@ -48,13 +50,19 @@ class Period(Schema):
 
 
 class Invited(Schema):
-    invite = Text(100, "Lets an outsider see a private match.")
+    invite = Text(
+        100,
+        "The invite to a private match. It gives access to someone who is not a player, a guest "
+        "or staff.",
+    )
 
 
 class Witnessed(Schema):
     witnessed = QueryBoolean(
-        "Under the newest checkpoint that has its quorum of witnesses, with their cosignatures. "
-        "503 not_witnessed while there is none, or none that covers what you ask for.",
+        "If true, the response uses the newest checkpoint that a quorum of witnesses has "
+        "cosigned, and includes their cosignatures. That checkpoint is usually a few seconds old. "
+        "The request fails with 503 `not_witnessed` while no such checkpoint covers what you ask "
+        "for.",
     )
 
 
@@ -63,11 +71,15 @@ class Bundle(Invited, Witnessed):
 
 
 class Streamed(Invited):
-    after = QueryInteger(0, MAX_INTEGER, "Only the events after this version.")
+    after = QueryInteger(0, MAX_INTEGER, "Returns only the events after this version.")
 
 
 class Offers(Invited):
-    amount = QueryInteger(1, limits.AMOUNT, "Adds what a bet of this much would pay.")
+    amount = QueryInteger(
+        1,
+        limits.AMOUNT,
+        "The stake of a bet. If you give it, each offer also has the `payout` for that stake.",
+    )
 
 
 class MatchEvents(Streamed, Paged):
@@ -75,49 +87,82 @@ class MatchEvents(Streamed, Paged):
 
 
 class Replay(Invited):
-    version = QueryInteger(1, MAX_INTEGER, "Stop at this version. Default: the latest.")
+    version = QueryInteger(
+        1, MAX_INTEGER, "The version at which the replay stops. The default is the latest version."
+    )
     round = QueryInteger(
-        0, limits.ROUNDS, "Keep one round's steps. 0 is what came before the first."
+        0,
+        limits.ROUNDS,
+        "Returns only the steps of this round. Round 0 has the events before the first round.",
     )
 
 
 class Matches(Period, Paged):
-    status = Choice(STATUSES, "Only matches in this status.")
-    rules = Choice(NEWEST, "Only this game.")
-    player = Id("Only matches in which they sit.")
-    turn = Choice(("me",), "Only matches in which it is your turn.")
-    guest = Choice(("me",), "Only open tables with a seat kept for you, which you have not taken.")
-    rematch_of = Id("Only the rematches of this match.")
-    club = Id("Only matches in which a member of this club sits.")
+    status = Choice(STATUSES, "Returns only the matches with this status.")
+    rules = Choice(NEWEST, "Returns only the matches of this game.")
+    player = Id("Returns only the matches in which the player with this id has a seat.")
+    turn = Choice(
+        ("me",),
+        "Returns only the matches in which it is your turn. This filter needs a player's token.",
+    )
+    guest = Choice(
+        ("me",),
+        "Returns only the open matches that have a seat reserved for you, which you have not "
+        "taken yet. This filter needs a player's token.",
+    )
+    rematch_of = Id("Returns only the rematches of the match with this id.")
+    club = Id("Returns only the matches in which a member of the club with this id has a seat.")
 
 
 class Tournaments(Paged):
-    status = Choice(STATUSES, "Only tournaments in this status.")
-    player = Id("Only those that they have entered, and not left.")
-    club = Id("Only those that a member of this club hosts.")
+    status = Choice(STATUSES, "Returns only the tournaments with this status.")
+    player = Id(
+        "Returns only the tournaments that the player with this id has entered, and has not "
+        "withdrawn from."
+    )
+    club = Id("Returns only the tournaments whose host is a member of the club with this id.")
 
 
 class TournamentEvents(Paged):
-    after = QueryInteger(0, MAX_INTEGER, "Only the events after this version.")
+    after = QueryInteger(0, MAX_INTEGER, "Returns only the events after this version.")
 
 
 class Feed(Schema):
     after = QueryInteger(
-        -1, MAX_INTEGER, "The `after` of the page before. -1 is the beginning. Default: now."
+        -1,
+        MAX_INTEGER,
+        "The `after` value of the previous page. Give -1 to read from the beginning. By default "
+        "the feed starts now. A position past the end of the log gets 422, which means that the "
+        "server was restored from a backup or is a different server.",
     )
     wait = QueryInteger(
-        0, limits.FEED_WAIT_SECONDS, "With no news, the seconds to wait. Default 0."
+        0,
+        limits.FEED_WAIT_SECONDS,
+        "The number of seconds to wait for an event if there is none yet. The default is 0.",
     )
-    limit = QueryInteger(1, limits.PAGE_ROWS, "Items in the page. Default 100.")
+    limit = QueryInteger(
+        1, limits.PAGE_ROWS, "The maximum number of items in the page. The default is 100."
+    )
 
 
 class Players(Paged):
-    name = Text(200, "The player who has this nickname, however it is spelt.")
-    q = Text(200, "Staff only: any part of a present or former name, accents aside.")
+    name = Text(
+        200,
+        "Returns only the player who has this name. Differences of case, character width and "
+        "keyboard layout are ignored.",
+    )
+    q = Text(
+        200,
+        "Returns the players whose current or former name contains this text, ignoring accents. "
+        "An exact match comes first. Only staff can use this parameter.",
+    )
 
 
 class Ordered(Period):
-    order = Choice(_ORDERS, "Which comes first. Default oldest.")
+    order = Choice(
+        _ORDERS,
+        "Chooses whether the `oldest` or the `newest` row comes first. The default is `oldest`.",
+    )
 
 
 class History(Ordered, Paged):
@@ -125,20 +170,22 @@ class History(Ordered, Paged):
 
 
 class SideBets(Paged):
-    status = Choice(side_bets.STATUSES, "Only bets in this status.")
+    status = Choice(side_bets.STATUSES, "Returns only the side bets with this status.")
 
 
 class Scoreboard(Period, Paged):
-    rules = Choice(NEWEST, "Only this game.")
-    order = Choice(ORDERS, "Default wins.")
-    club = Id("Only this club's members, ranked among themselves.")
+    rules = Choice(NEWEST, "Counts only the matches of this game.")
+    order = Choice(ORDERS, "The total by which the players are ranked. The default is `wins`.")
+    club = Id("Returns only the members of the club with this id, ranked among themselves.")
 
 
 Odds = Schema.from_dict(
     {
-        "rules": Choice(NEWEST, "Default ny."),
+        "rules": Choice(NEWEST, "The game. The default is `ny`."),
         **option_fields(lambda option: option.changes_odds, in_query=True),
-        "players": QueryInteger(2, limits.SEATS, "In the game. Default 2."),
+        "players": QueryInteger(
+            2, limits.SEATS, "The number of players who are still in the game. The default is 2."
+        ),
     },
     name="Odds",
 )
@@ -155,38 +202,71 @@ class Consistency(Schema):
     old = QueryInteger(
         0,
         MAX_INTEGER,
-        "The size of the earlier checkpoint.",
+        "The size of the earlier checkpoint. It must not be larger than `to`.",
         data_key="from",
         required=True,
         example=0,
     )
-    to = QueryInteger(0, MAX_INTEGER, "The size of the later one.", required=True, example=0)
+    to = QueryInteger(
+        0,
+        MAX_INTEGER,
+        "The size of the later checkpoint. It must not be larger than the log.",
+        required=True,
+        example=0,
+    )
 
 
 class Disputes(Paged):
-    status = Choice(dispute.STATUSES, "Only disputes in this status.")
-    player = Id("The claimant.")
-    match = Id("Only disputes about this match.")
-    subject = Choice((*dispute.SUBJECTS, ANY_SUBJECT), "Only this subject. Default any.")
-    about = Id("Only disputes about this player.")
-    order = Choice(_ORDERS, "Which comes first. Default oldest.")
-    evidence = QueryBoolean("False leaves it out, which is quicker.")
+    status = Choice(dispute.STATUSES, "Returns only the disputes with this status.")
+    player = Id(
+        "Returns only the disputes whose claimant has this id. Only staff can give another "
+        "player's id."
+    )
+    match = Id("Returns only the disputes about a round of the match with this id.")
+    subject = Choice(
+        (*dispute.SUBJECTS, ANY_SUBJECT),
+        "Returns only the disputes with this subject. The default is `any`, which returns all.",
+    )
+    about = Id(
+        "Returns only the disputes that accuse the player with this id, in `about` or in `with`."
+    )
+    order = Choice(
+        _ORDERS,
+        "Chooses whether the `oldest` or the `newest` row comes first. The default is `oldest`.",
+    )
+    evidence = QueryBoolean(
+        "If false, the response leaves out the evidence, which is faster. The default is true."
+    )
 
 
 # The filters of the audit lists. Exports take them as they are, and `paged` extends them for JSON.
 
 
 class TwoParties(Ordered):
-    match = Id("Only this match.")
-    player = player_or_house("Any of their accounts is one side.")
-    other = player_or_house("The other side.", data_key="with", attribute="with")
+    match = Id("Returns only the rows of the match with this id.")
+    player = player_or_house(
+        "Returns only the rows in which this player is one of the two parties, through any of "
+        "their accounts. Give a player's id, or `house`."
+    )
+    other = player_or_house(
+        "Returns only the rows in which this player is the other party. Give a player's id, or "
+        "`house`.",
+        data_key="with",
+        attribute="with",
+    )
 
 
 class Settlements(TwoParties):
-    kind = Choice(settlements.kinds(), "Only this kind.")
-    outcome = Choice((rolls.BANKER, rolls.CHALLENGER, rolls.PUSH), "Who won.")
-    rules = Choice(NEWEST, "Only this game.")
-    min_amount = QueryInteger(0, MAX_INTEGER, "At least this much changed hands.")
+    kind = Choice(settlements.kinds(), "Returns only the rows of this kind.")
+    outcome = Choice(
+        (rolls.BANKER, rolls.CHALLENGER, rolls.PUSH),
+        "Returns only the rows that the `banker` won, that the `challenger` won, or that were a "
+        "`push`, which is a tie.",
+    )
+    rules = Choice(NEWEST, "Returns only the rows from matches of this game.")
+    min_amount = QueryInteger(
+        0, MAX_INTEGER, "Returns only the rows in which at least this much cash was paid."
+    )
 
 
 class OwnSettlements(Settlements, Paged):
@@ -195,14 +275,20 @@ class OwnSettlements(Settlements, Paged):
 
 
 class Pairs(Period):
-    player = Id("Only their pairs.")
-    other = Id("The other of the two.", data_key="with", attribute="with")
+    player = Id("Returns only the pairs that include the player with this id.")
+    other = Id(
+        "Returns only the pairs that also include the player with this id.",
+        data_key="with",
+        attribute="with",
+    )
 
 
 class Ledger(TwoParties):
-    kind = Choice(accounts.KINDS, "Only this kind.")
+    kind = Choice(accounts.KINDS, "Returns only the rows of this kind.")
     account = Id(
-        "This account is one side.",
+        "Returns only the payments into or out of this account. Give `house`, `wallet:PLAYER`, "
+        "`table:MATCH:PLAYER`, `bets:MATCH:PLAYER` or `pool:TOURNAMENT`, with ids in place of the "
+        "capitals.",
         f"house|(?:wallet|pool):{UUID}|(?:table|bets):{UUID}:{UUID}",
         "Must be house, wallet:PLAYER, table:MATCH:PLAYER, bets:MATCH:PLAYER or pool:TOURNAMENT, "
         "with ids.",
@@ -210,28 +296,45 @@ class Ledger(TwoParties):
 
 
 class Balances(Schema):
-    as_of = Timestamp("Inclusive; a date means its end. Default: now.", end_of_day=True)
+    as_of = Timestamp("The time of the balances, inclusive. The default is now.", end_of_day=True)
 
 
 class Events(Ordered):
-    type = Choice(event_types(), "Only this type.")
-    stream = Id("Only this match, tournament, player, dispute or member of staff.")
-    actor = Text(200, "A player's id, bot, clock, system or staff:NAME.")
+    type = Choice(event_types(), "Returns only the events of this type.")
+    stream = Id(
+        "Returns only the events of the stream with this id. A stream belongs to a match, a "
+        "tournament, a player, a dispute or a member of staff."
+    )
+    actor = Text(
+        200,
+        "Returns only the events that this actor caused. Give a player's id, `bot`, `clock`, "
+        "`system` or `staff:NAME`.",
+    )
 
 
 class Dice(Period):
-    player = Id("Only their throws.")
+    player = Id("Tests only the throws of the player with this id.")
 
 
 class Log(Witnessed):
     start = QueryInteger(
-        0, MAX_INTEGER, "Only the events from this position. Default 0.", data_key="from"
+        0,
+        MAX_INTEGER,
+        "Exports only the events from this position on. Use it to extend an earlier export. The "
+        "default is 0.",
+        data_key="from",
     )
 
 
 def with_log_size(filters: type[Schema]) -> type[Schema]:
     """Adds `size`, which asks for a report as it was when the log had that many events."""
-    size = QueryInteger(0, MAX_INTEGER, "As of the first so many events, which must end a command.")
+    size = QueryInteger(
+        0,
+        MAX_INTEGER,
+        "Computes the report from only this many events at the start of the log. The same size "
+        "always gives the same report, except for names that have changed. The size must fall "
+        "between two commands, as the size of every checkpoint does.",
+    )
     return type(filters.__name__, (filters,), {"size": size})
 
 

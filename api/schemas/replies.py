@@ -33,7 +33,11 @@ from projections import settlements
 
 def _party(side: str, description: str) -> dict[str, Field]:
     """Returns the fields for one side of a payment: its id, its name and whether it is a bot."""
-    return {side: string(description), f"{side}_name": string(), f"{side}_bot": boolean()}
+    return {
+        side: string(description),
+        f"{side}_name": string(),
+        f"{side}_bot": boolean(f"Whether `{side}` belongs to a bot."),
+    }
 
 
 # These replies are structs, which `serializers.py` builds. Marshmallow serializes all the others.
@@ -49,80 +53,163 @@ Step = schema_of(structs.Step)
 
 Problem = schema(
     "Problem",
-    status=integer(),
-    title=string(),
-    code=string("Stable. docs/api.md lists today's."),
-    detail=string("A sentence for people."),
-    errors=map_of(list_of(string()), "By field.", required=False),
-    match=string("With already_seated, and with bad_signature from a rematch.", required=False),
-    odds=string("With odds_changed.", required=False),
-    dispute=string("With already_disputed.", required=False),
-    balance=integer("With insufficient_funds: what the wallet holds.", required=False),
-    version=integer("With stale_version.", required=False),
-    retry_after=integer("Seconds, with rate_limited and not_witnessed.", required=False),
-    projection=string("With a 503 that one projection is the cause of.", required=False),
+    status=integer("The HTTP status code."),
+    title=string("The standard name of the HTTP status."),
+    code=string(
+        "A stable identifier of the error, for programs to act on. See docs/reference/errors.md "
+        "for the list."
+    ),
+    detail=string("An explanation of the error, to show to a person."),
+    errors=map_of(
+        list_of(string()),
+        "The error messages for each invalid field or parameter, by its name.",
+        required=False,
+    ),
+    match=string(
+        "The id of a match. With `already_seated`, it is the match in which you have a seat. With "
+        "`bad_signature` from a rematch, it is the match to make a seal for.",
+        required=False,
+    ),
+    odds=string("The current odds. This field comes with `odds_changed`.", required=False),
+    dispute=string(
+        "The id of the existing dispute. This field comes with `already_disputed`.", required=False
+    ),
+    balance=integer(
+        "The cash in the wallet. This field comes with `insufficient_funds`.", required=False
+    ),
+    version=integer(
+        "The current version of the match. This field comes with `stale_version`.", required=False
+    ),
+    retry_after=integer(
+        "The number of seconds to wait before a retry. This field comes with `rate_limited` and "
+        "`not_witnessed`.",
+        required=False,
+    ),
+    projection=string(
+        "The name of the projection (read model) that caused a 503. Routes that do not use it "
+        "still work.",
+        required=False,
+    ),
 )
 _WitnessHealth = schema(
     "WitnessHealth",
-    name=string("In the server's policy."),
-    size=integer("Of the last checkpoint that it cosigned, or 0."),
-    status=open_enum(witness_protocol.STATUSES),
+    name=string("The name of the witness in the server's policy file."),
+    size=integer(
+        "The size of the last checkpoint that the witness cosigned, or 0 if it has cosigned none."
+    ),
+    status=open_enum(
+        witness_protocol.STATUSES,
+        "The result of this server process's last request to the witness. See "
+        "docs/guides/witnesses.md.",
+    ),
 )
 Health = schema(
     "Health",
-    status=string(),
-    version=string(),
-    signing=boolean("False while it is halted."),
-    broken=list_of(string(), "The projections that cannot go on. Only their own routes fail."),
-    clock_skew_seconds=number("How far the log's time is ahead of this machine's clock."),
-    witnesses=list_of(_WitnessHealth, "None of their troubles stops play."),
+    status=string("The value is `ok`."),
+    version=string("The version of Ceelo that the server runs."),
+    signing=boolean(
+        "Whether the server signs new checkpoints. It is false while signing is halted, for "
+        "example after a failed audit."
+    ),
+    broken=list_of(
+        string(),
+        "The names of the projections (read models) that have stopped because of an error. Only "
+        "the routes that use them fail.",
+    ),
+    clock_skew_seconds=number(
+        "The number of seconds by which the log's time is ahead of this machine's clock."
+    ),
+    witnesses=list_of(
+        _WitnessHealth, "The status of each witness. A problem with a witness never stops play."
+    ),
 )
 
 # Players and payments.
 
 _Named = schema("Named", id=string(attribute="player.id"), name=string())
 _FORMER_NAMES = list_of(
-    string(), f"For staff: the latest {limits.FORMER_NAMES_SHOWN}, newest first.", required=False
+    string(),
+    f"The player's former names, newest first, up to {limits.FORMER_NAMES_SHOWN}. Only staff get "
+    "this field.",
+    required=False,
 )
 PlayerName = schema("PlayerName", _Named, former_names=_FORMER_NAMES)
 Wallet = schema(
-    "Wallet", _Named, balance=integer("Without what is at tables.", attribute="player.balance")
+    "Wallet",
+    _Named,
+    balance=integer(
+        "The cash in the wallet. It does not include cash that is in matches.",
+        attribute="player.balance",
+    ),
 )
-Registered = schema("Registered", Wallet, token=string("Shown once."))
-Token = schema("Token", token=string("Shown once."))
+Registered = schema(
+    "Registered",
+    Wallet,
+    token=string("The player's bearer token. It is shown only once, so store it."),
+)
+Token = schema(
+    "Token", token=string("The player's bearer token. It is shown only once, so store it.")
+)
 StaffMember = schema("StaffMember", id=string(), name=string(), role=open_enum(staff.ROLES))
 Figures = schema(
     "Figures",
-    rank=integer("Equals share one.", nullable=True),
-    matches=integer(),
-    wins=integer(),
-    score=integer(),
-    net=integer("Cash won less lost in contests."),
+    rank=integer(
+        "The player's place on the scoreboard, counted from 1. Tied players share a rank. In a "
+        "profile, the rank is by `wins`, and is null if the player is unranked or has no match "
+        "that counts.",
+        nullable=True,
+    ),
+    matches=integer("The number of matches without bots that the player finished."),
+    wins=integer("The number of those matches that the player won, alone or in a tie."),
+    score=integer("The number of contests and pots that the player won in those matches."),
+    net=integer(
+        "The cash that the player won in those matches, minus the cash that they lost. Side bets "
+        "are not included."
+    ),
 )
+_PRIVATE = "Only the player and staff get this field."
 Profile = schema(
     "Profile",
     PlayerName,
     Figures,
-    suspended=boolean("For staff and that player.", required=False, attribute="own.suspended"),
-    balance=integer("For staff and that player.", required=False, attribute="own.balance"),
-    ranked=boolean("For staff and that player.", required=False, attribute="own.ranked"),
+    suspended=boolean(
+        f"Whether the player is suspended. {_PRIVATE}", required=False, attribute="own.suspended"
+    ),
+    balance=integer(
+        f"The cash in the player's wallet. {_PRIVATE}", required=False, attribute="own.balance"
+    ),
+    ranked=boolean(
+        f"Whether the player can appear on scoreboards. {_PRIVATE}",
+        required=False,
+        attribute="own.ranked",
+    ),
 )
 Suspended = schema("Suspended", _Named, suspended=boolean(attribute="player.suspended"))
-Ranked = schema("Ranked", _Named, ranked=boolean(attribute="player.ranked"))
-Standing = schema("Standing", Figures, player=string(), name=string())
+Ranked = schema(
+    "Ranked",
+    _Named,
+    ranked=boolean("Whether the player can appear on scoreboards.", attribute="player.ranked"),
+)
+Standing = schema("Standing", Figures, player=string("The player's id."), name=string())
 Payment = schema(
     "Payment",
-    id=string("Its ledger row's.", attribute="movement.id"),
-    from_=string("A player's id, or house.", attribute="movement.payer"),
-    to=string("A player's id, or house.", attribute="movement.payee"),
+    id=string("The id of the payment's row in the ledger.", attribute="movement.id"),
+    from_=string("The id of the player who paid, or `house`.", attribute="movement.payer"),
+    to=string("The id of the player who was paid, or `house`.", attribute="movement.payee"),
     amount=integer(attribute="movement.amount"),
     memo=string(nullable=True, attribute="movement.memo"),
     time=timestamp(attribute="event.time"),
 )
 Reversal = schema(
-    "Reversal", Payment, reverses=string("The transfer's id.", attribute="event.data.transfer")
+    "Reversal",
+    Payment,
+    reverses=string("The id of the transfer that was reversed.", attribute="event.data.transfer"),
 )
-TopUp = schema("TopUp", Payment, balance=integer(attribute="player.balance"))
+TopUp = schema(
+    "TopUp",
+    Payment,
+    balance=integer("The cash in your wallet after the top-up.", attribute="player.balance"),
+)
 
 # Side bets, invites, replays and odds.
 
@@ -131,206 +218,363 @@ _BetTerms = schema("BetTerms", **_BET_TERMS)
 Offer = schema(
     "Offer",
     _BetTerms,
-    payout=integer("What a bet of `amount` would pay, the stake included.", required=False),
+    payout=integer(
+        "The cash that a winning bet would pay, including the stake. This field appears only if "
+        "you give `amount`.",
+        required=False,
+    ),
 )
 Offers = schema("Offers", offers=list_of(Offer))
 SideBet = schema(
     "SideBet",
     _BetTerms,
-    bet=string(),
-    match=string(),
+    bet=string("The id of the side bet."),
+    match=string("The id of the match."),
     round=integer(),
-    amount=integer(),
+    amount=integer("The stake."),
     status=open_enum(side_bets.STATUSES),
-    payout=integer("The stake included. Null while open.", nullable=True),
+    payout=integer(
+        "The cash that the bet paid, including the stake. It is null while the bet is open.",
+        nullable=True,
+    ),
 )
-Invite = schema("Invite", invite=string("Null for a public match.", nullable=True), url=string())
-Finding = schema("Finding", stream=string(), version=integer(), type=string(), detail=string())
+Invite = schema(
+    "Invite",
+    invite=string(
+        "The invite that lets others see and join a private match. It is null for a public match.",
+        nullable=True,
+    ),
+    url=string("The link to the match's web page, with the invite if there is one."),
+)
+Finding = schema(
+    "Finding",
+    stream=string("The id of the match."),
+    version=integer("The version of the event that failed a check."),
+    type=string("The type of that event."),
+    detail=string("A sentence that says what is wrong."),
+)
 SeatSeal = schema(
     "SeatSeal",
     seat=integer(),
-    player=string(),
-    key=string("It signed the sitting, and each of these bets and reveals."),
-    signed_bets=integer("Posts and fades."),
-    reveals=integer(),
-    forfeits=integer(),
+    player=string("The player's id."),
+    key=string("The public key that signed the player's seal, and each of their bets and reveals."),
+    signed_bets=integer("The number of `bank` and `fade` moves that the player signed."),
+    reveals=integer("The number of links that the player revealed."),
+    forfeits=integer("The number of rounds that the player forfeited."),
 )
 Verdict = schema(
     "Verdict",
-    steps=list_of(Step),
+    steps=list_of(Step, "The events in order, each with a sentence that describes it."),
     verified=boolean(
-        "The rules give these events, the seeds these dice, and any signature is true."
+        "Whether the whole match passed every check. The rules must produce its events, and the "
+        "revealed seeds must produce its dice. In a sealed match, every signature and link must "
+        "also be valid."
     ),
-    unchecked_throws=integer("Of a round still in play."),
-    findings=list_of(Finding),
-    seals=list_of(SeatSeal, "Only in a sealed match.", required=False),
+    unchecked_throws=integer(
+        "The number of throws that cannot be checked yet. Their round has not ended, so its seed "
+        "is still secret."
+    ),
+    findings=list_of(
+        Finding, "The events that failed a check. The list is empty if `verified` is true."
+    ),
+    seals=list_of(
+        SeatSeal,
+        "The key of each seat, and what it signed. Only a sealed match has this field.",
+        required=False,
+    ),
 )
-Replay = schema("Replay", Verdict, match=nested(Match))
+Replay = schema(
+    "Replay", Verdict, match=nested(Match, "The state of the match at the requested version.")
+)
 Chance = schema(
     "Chance",
     result=open_enum(rolls.RESULTS),
-    ways=integer("Of 216."),
-    percent=string(),
-    odds=fraction("Of a side bet on it.", nullable=True),
-    example=list_of(integer()),
+    ways=integer("The number of throws that have this result, out of the 216 possible throws."),
+    percent=string("The probability of the result in percent, with two decimals."),
+    odds=fraction("The odds of a side bet on this result, or null for `no_point`.", nullable=True),
+    example=list_of(integer(), "Three dice that have this result."),
 )
 Contest = schema(
-    "Contest", banker=fraction(), challenger=fraction(), push=fraction(), edge=fraction()
+    "Contest",
+    banker=fraction("The probability that the banker wins."),
+    challenger=fraction("The probability that the challenger wins."),
+    push=fraction("The probability of a tie, in which the stake is returned."),
+    edge=fraction("The banker's expected gain for each unit staked."),
 )
-Pot = schema("Pot", win=fraction("Of each seat."), shootout=fraction("Of a tie for best."))
+Pot = schema(
+    "Pot",
+    win=fraction("The probability that a given seat wins the pot."),
+    shootout=fraction(
+        "The probability of a tie for the best throw, after which the tied seats throw again."
+    ),
+)
 Chances = schema(
     "Chances",
-    rolls=list_of(Chance),
-    contest=nested(Contest, "In a game with a bank.", nullable=True),
-    pot=nested(Pot, "In pot.", nullable=True),
+    rolls=list_of(Chance, "The probability of each result of one throw."),
+    contest=nested(
+        Contest,
+        "The probabilities of one contest. It is null for a game with no bank.",
+        nullable=True,
+    ),
+    pot=nested(
+        Pot,
+        "The probabilities of one round of the game `pot`. It is null for other games.",
+        nullable=True,
+    ),
 )
 
 # Proofs and witnesses.
 
-Proof = schema("Proof", proof=list_of(base64(), "Hashes."))
-Witness = schema("Witness", _WitnessHealth, key=string("As a policy file has it."))
+Proof = schema(
+    "Proof", proof=list_of(base64(), "The hashes that make up the proof, in the order of RFC 9162.")
+)
+Witness = schema(
+    "Witness",
+    _WitnessHealth,
+    key=string("The witness's public key, in the form that a policy file uses."),
+)
 LogWitnesses = schema(
     "LogWitnesses",
-    size=integer("Of the log."),
-    witnessed_size=integer("Of the newest checkpoint that has its quorum.", nullable=True),
+    size=integer("The number of events in the log."),
+    witnessed_size=integer(
+        "The size of the newest checkpoint that a quorum of witnesses has cosigned. It is null if "
+        "there is none.",
+        nullable=True,
+    ),
     witnesses=list_of(Witness),
 )
 MatchWitnesses = schema(
     "MatchWitnesses",
-    witnessed=boolean("A checkpoint that covers the match has its quorum."),
+    witnessed=boolean(
+        "Whether a quorum of witnesses has cosigned a checkpoint that covers the match. The "
+        "server's policy defines the quorum."
+    ),
     witnesses=list_of(
-        schema("MatchWitness", Witness, cosigned=boolean("It has cosigned such a one."))
+        schema(
+            "MatchWitness",
+            Witness,
+            cosigned=boolean(
+                "Whether this witness has cosigned a checkpoint that covers the match."
+            ),
+        )
     ),
 )
 BundleEntry = schema("BundleEntry", PassThrough, **fields_of(formats.Entry))
 Bundle = schema(
     "Bundle",
-    format=integer(),
-    match=string(),
-    checkpoint=AsciiString(required=True),
-    entries=list_of(BundleEntry),
+    format=integer("The version of the bundle format."),
+    match=string("The id of the match."),
+    checkpoint=AsciiString(
+        required=True, metadata={"description": "The signed checkpoint that the proofs lead to."}
+    ),
+    entries=list_of(
+        BundleEntry,
+        "The match's events in order. In each entry, `index` is the event's position in the log, "
+        "`leaf` is the event as stored, and `proof` is its RFC 9162 inclusion proof.",
+    ),
 )
 
 # Audit reports. By default, the order of a row's fields is also the order of its CSV columns.
 
+_POSITION = "The position of the row's event in the log, counted from 0. It never changes."
+_ACTOR_NAME = "The current name of the actor."
 Settlement = schema(
     "Settlement",
-    position=integer(),
+    position=integer(_POSITION),
     time=timestamp(),
-    match=string(),
-    version=integer(),
+    match=string("The id of the match."),
+    version=integer("The version of the row's event in the match. Pass it to the match's replay."),
     round=integer(),
-    rules=open_enum(registry.NEWEST),
+    rules=open_enum(registry.NEWEST, "The game."),
     kind=open_enum(settlements.kinds()),
-    **_party("banker", "A player's id; house in a side bet; with no bank, the winner."),
-    **_party("challenger", "A player's id; the bettor in a side bet."),
-    outcome=open_enum((rolls.BANKER, rolls.CHALLENGER, rolls.PUSH)),
-    stake=integer(),
-    amount=integer("What changed hands."),
-    banker_dice=list_of(integer(), nullable=True),
-    challenger_dice=list_of(
-        integer(), "In a side bet, those of the seat that it was on.", nullable=True
+    **_party(
+        "banker",
+        "The banker's id. In a `pot` row it is the winner's id, and in a side bet it is `house`.",
     ),
-    bet=string(required=False),
-    seat=integer(required=False),
-    on=open_enum(odds.SIDE_BETS, required=False),
-    odds=string(required=False),
-    winner=string("A player's id or house. Null on a push.", nullable=True),
-    loser=string("A player's id or house. Null on a push.", nullable=True),
+    **_party(
+        "challenger",
+        "The challenger's id. In a `pot` row it is the loser's id, and in a side bet it is the "
+        "bettor's.",
+    ),
+    outcome=open_enum(
+        (rolls.BANKER, rolls.CHALLENGER, rolls.PUSH),
+        "The side that won, or `push` for a tie or a refund.",
+    ),
+    stake=integer("The cash that the challenger put at risk."),
+    amount=integer("The cash that the loser paid to the winner. It is 0 on a push."),
+    banker_dice=list_of(
+        integer(),
+        "The last throw of the round's banker or, in a `pot` row, of the winner. It is null if "
+        "there was none.",
+        nullable=True,
+    ),
+    challenger_dice=list_of(
+        integer(),
+        "The challenger's last throw or, in a side bet, that of the seat that was bet on. It is "
+        "null if there was none.",
+        nullable=True,
+    ),
+    bet=string("The id of the side bet. Only a side bet has this field.", required=False),
+    seat=integer("The seat that was bet on. Only a side bet has this field.", required=False),
+    on=open_enum(
+        odds.SIDE_BETS,
+        "The outcome that was bet on. Only a side bet has this field.",
+        required=False,
+    ),
+    odds=string("The odds, such as `31/5`. Only a side bet has this field.", required=False),
+    winner=string("The winner's id, or `house`. It is null on a push.", nullable=True),
+    loser=string("The loser's id, or `house`. It is null on a push.", nullable=True),
 )
 Movement = schema(
     "Movement",
     id=string(),
-    position=integer(),
+    position=integer(_POSITION),
     time=timestamp(),
-    actor=string(),
-    actor_name=string(),
-    **_party("from", "An account."),
-    **_party("to", "An account."),
+    actor=string(
+        "The actor who caused the movement: a player's id, `bot`, `clock`, `system` or "
+        "`staff:NAME`."
+    ),
+    actor_name=string(_ACTOR_NAME),
+    **_party("from", "The account that paid, such as `wallet:PLAYER`."),
+    **_party("to", "The account that was paid."),
     amount=integer(),
-    kind=open_enum(accounts.KINDS),
-    match=string(nullable=True),
-    version=integer("Of the match's event.", nullable=True),
+    kind=open_enum(accounts.KINDS, "The reason why the cash moved."),
+    match=string("The id of the match that the movement belongs to, if any.", nullable=True),
+    version=integer(
+        "The version of the row's event in its match, if any. Pass it to the match's replay.",
+        nullable=True,
+    ),
     memo=string(nullable=True),
 )
-REVERSES = string("In a reversal, the transfer's id.", nullable=True)
+REVERSES = string("In a reversal, this is the id of the transfer that was reversed.", nullable=True)
 LedgerRow = schema(
     "LedgerRow",
     Movement,
-    from_balance=integer("After."),
-    to_balance=integer("After."),
+    from_balance=integer("The balance of the account `from` after the movement."),
+    to_balance=integer("The balance of the account `to` after the movement."),
     reverses=REVERSES,
 )
 WalletRow = schema(
-    "WalletRow", Movement, balance=integer("The wallet's, after."), reverses=REVERSES
+    "WalletRow",
+    Movement,
+    balance=integer("The balance of the wallet after the movement."),
+    reverses=REVERSES,
 )
 Balance = schema(
-    "Balance", account=string(), name=string("Its owner's."), bot=boolean(), balance=integer()
+    "Balance",
+    account=string("The account, such as `house` or `wallet:PLAYER`."),
+    name=string("The current name of the account's owner."),
+    bot=boolean("Whether the account belongs to a bot."),
+    balance=integer(),
 )
 StatementRow = schema(
     "StatementRow",
-    player=string("A player's id, or house."),
+    player=string("The player's id, or `house`."),
     name=string(),
-    opening=integer(),
-    by_kind=map_of(integer(), "The net amount of each kind."),
-    closing=integer(),
+    opening=integer("The cash held at the start of the period."),
+    by_kind=map_of(integer(), "The net change in the period, for each `kind` of ledger row."),
+    closing=integer("The cash held at the end of the period."),
 )
 PROVENANCE = {
-    "size": integer("In the audit's reports: the events that the answer is of.", required=False),
-    "root": string("The log's root at that size, in base64.", required=False),
+    "size": integer(
+        "The number of events in the log that the report is computed from. Only the routes under "
+        "`/v1/audit` return this field.",
+        required=False,
+    ),
+    "root": string(
+        "The root hash of the log at `size`, in base64. A signed checkpoint of that size has the "
+        "same root.",
+        required=False,
+    ),
 }
-PROVISIONAL = boolean("The period has not ended, so these figures may yet change.")
+PROVISIONAL = boolean(
+    "Whether later events can still fall in the period, so that the amounts may change. It is "
+    "always true if you give no `until`."
+)
 Flow = schema(
     "Flow",
-    **_party("from", "A player's id."),
-    **_party("to", "A player's id."),
-    transfers=integer("The net cash by transfer, reversals included."),
-    contests=integer("The net cash by contest."),
-    net=integer(),
+    **_party("from", "The id of the player who paid more than they received."),
+    **_party("to", "The id of the player who received more than they paid."),
+    transfers=integer("The net cash that moved by transfers, including their reversals."),
+    contests=integer("The net cash that moved by contests and pots."),
+    net=integer("The sum of `transfers` and `contests`."),
 )
 Pair = schema(
     "Pair",
-    player=string("The one who won more of their matches."),
+    player=string("The id of the player who won more of the pair's matches."),
     name=string(),
-    other=string(),
+    other=string("The id of the other player."),
     other_name=string(),
-    matches=integer("That they finished together."),
-    player_wins=integer(),
-    other_wins=integer(),
-    left=integer("Those that either of them walked out of."),
-    forfeits=integer("The rounds of those matches that either forfeited: the next two together."),
-    player_forfeits=integer(),
-    other_forfeits=integer(),
+    matches=integer("The number of matches that the two finished together."),
+    player_wins=integer("The number of those matches that `player` won."),
+    other_wins=integer("The number of those matches that `other` won."),
+    left=integer("The number of those matches that either player left before the end."),
+    forfeits=integer(
+        "The sum of `player_forfeits` and `other_forfeits`. Only sealed matches have forfeits."
+    ),
+    player_forfeits=integer("The number of rounds that `player` forfeited."),
+    other_forfeits=integer("The number of rounds that `other` forfeited."),
 )
 LoggedEvent = schema(
     "LoggedEvent",
-    position=integer(),
+    position=integer(_POSITION),
     **fields_of(structs.Event),
-    about=string("Whom it concerns, if one party: a player's id or staff:NAME.", nullable=True),
-    match=string("Its stream, if that is a match.", nullable=True),
-    actor_name=string(),
-    about_name=string(nullable=True),
+    about=string(
+        "The one party whom the event concerns, as a player's id or `staff:NAME`. For a dispute "
+        "it is the claimant. It is null if there is no such party.",
+        nullable=True,
+    ),
+    match=string("The id of the match, if the event belongs to one.", nullable=True),
+    actor_name=string(_ACTOR_NAME),
+    about_name=string("The current name of the party in `about`.", nullable=True),
 )
-Mismatch = schema("Mismatch", account=string(), ledger=integer(), own=integer(), detail=string())
-Reconciliation = schema("Reconciliation", ok=boolean(), size=integer(), findings=list_of(Mismatch))
+Mismatch = schema(
+    "Mismatch",
+    account=string(),
+    ledger=integer("The account's balance according to the ledger."),
+    own=integer("The balance that the wallet, match or tournament keeps for itself."),
+    detail=string("A sentence that describes the difference."),
+)
+Reconciliation = schema(
+    "Reconciliation",
+    ok=boolean("Whether the two balances agree for every account."),
+    size=integer("The number of events in the log that the comparison covers."),
+    findings=list_of(Mismatch, "The accounts whose two balances differ."),
+)
 Count = schema(
     "Count",
-    face=integer(required=False),
-    result=open_enum(rolls.RESULTS, required=False),
-    count=integer(),
-    expected=number(),
+    face=integer(
+        "The face of a die, from 1 to 6. Only the rows under `faces` have it.", required=False
+    ),
+    result=open_enum(
+        rolls.RESULTS,
+        "The result of a throw. Only the rows under `results` have it.",
+        required=False,
+    ),
+    count=integer("The number of times that this face or result came up."),
+    expected=number("The count that fair dice would give on average."),
 )
 Fit = schema(
     "Fit",
     counts=list_of(Count),
-    chi_square=number(nullable=True),
-    p_value=number("Null when the sample is too small.", nullable=True),
+    chi_square=number(
+        "The chi-square statistic. It is null if there are too few throws.", nullable=True
+    ),
+    p_value=number(
+        "The probability that fair dice would differ from the expected counts by this much or "
+        "more. It is null if there are too few throws.",
+        nullable=True,
+    ),
 )
 DiceReport = schema(
     "DiceReport",
-    throws=integer(),
-    faces=nested(Fit),
-    results=nested(Fit),
-    verdict=open_enum(("fair", "suspicious", "too_few")),
-    says=string(),
+    throws=integer("The number of throws tested. One throw is three dice."),
+    faces=nested(Fit, "The test of how often each face came up."),
+    results=nested(Fit, "The test of how often each result came up."),
+    verdict=open_enum(
+        ("fair", "suspicious", "too_few"),
+        "The verdict is `suspicious` if either p-value is below 0.001. Otherwise it is `too_few` "
+        "if there are fewer than 180 throws.",
+    ),
+    says=string("A sentence that explains the verdict."),
 )

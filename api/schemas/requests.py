@@ -35,14 +35,24 @@ SOME_TRANSFER = "00000000-0000-4000-9000-000000000000"
 SOME_MATCH = "00000000-0000-7000-8000-000000000000"
 SEEDED = {"seed": "make-this-fresh-and-random"}
 
+_PERMANENT = "The text is stored in the log, and can never be changed or erased."
+_ABOUT_NAMES = (
+    f"The player's name, which has 1 to {limits.NAME_CHARACTERS} visible characters of any "
+    "script. An emoji, or a letter with its accents, counts as one character. A name gets 409 "
+    "`name_taken` if it looks like another player's name, or differs from it only in case, "
+    "character width or keyboard layout. A name gets 422 if it imitates the house, the clock, a "
+    "bot, staff or an account, or if it mixes look-alike letters of different scripts in one "
+    "word."
+)
+
 
 def _memo(required: bool) -> Text:
-    description = "One line. It stays in the log for good."
+    description = f"One line of text that gives the reason. {_PERMANENT}"
     return Text(limits.MEMO_CHARACTERS, description, required=required)
 
 
 def _note(description: str) -> Text:
-    description += " It stays in the log for good."
+    description += f" {_PERMANENT}"
     return Text(limits.NOTE_CHARACTERS, description, multiline=True, required=True)
 
 
@@ -51,26 +61,37 @@ class Nothing(Schema):
 
 
 class Naming(Schema):
-    name = fields.String(
-        required=True, metadata={"description": "1 to 32 visible characters of any script."}
-    )
+    name = fields.String(required=True, metadata={"description": _ABOUT_NAMES})
 
 
 class Registration(Naming):
-    code = Text(limits.JOIN_CODE_CHARACTERS, "The server's join code, if it has one.")
+    code = Text(
+        limits.JOIN_CODE_CHARACTERS,
+        "The server's join code. It is required only if the operator has set one.",
+    )
 
 
 class Renaming(Naming):
-    forget = Boolean("Also erase their former names.")
+    forget = Boolean(
+        "If true, the player's former names are also erased from the store. Every proof stays "
+        "valid. The names remain in earlier backups and exports, and in any memo, reason or note "
+        "where someone typed them. On PostgreSQL, copies can also remain in the write-ahead log "
+        "and in free space until those are reused."
+    )
 
 
 class Suspension(Schema):
-    suspended = Boolean("False lifts it.", required=True)
+    suspended = Boolean(
+        "Send true to suspend the player, or false to lift the suspension.", required=True
+    )
     memo = _memo(required=True)
 
 
 class Ranking(Schema):
-    ranked = Boolean("False takes them off every scoreboard.", required=True)
+    ranked = Boolean(
+        "Send false to take the player off every scoreboard, or true to put them back.",
+        required=True,
+    )
     memo = _memo(required=True)
 
 
@@ -83,8 +104,8 @@ class Reversing(Schema):
 
 
 class Transfer(Schema):
-    to = Id("The player who is paid.", required=True)
-    amount = amount("Ceelo Cash.", required=True)
+    to = Id("The id of the player who receives the cash.", required=True)
+    amount = amount("The amount of cash to pay.", required=True)
     memo = _memo(required=False)
 
 
@@ -93,8 +114,10 @@ class Grant(Transfer):
 
 
 class Reclaim(Schema):
-    player = Id("The player who pays.", required=True, data_key="from")
-    amount = amount("Ceelo Cash.", required=True)
+    player = Id(
+        "The id of the player from whose wallet the cash is taken.", required=True, data_key="from"
+    )
+    amount = amount("The amount of cash to take.", required=True)
     memo = _memo(required=True)
 
 
@@ -102,81 +125,155 @@ class Seeded(Schema):
     seed = Pattern(
         SEED_PATTERN,
         "Must be at most 64 of the characters A-Z, a-z, 0-9, _ and -.",
-        "Your share of the randomness. Make it fresh and random.",
+        "Your contribution to the randomness of the dice, or of a tournament's draw. Generate a "
+        "new seed for each request, from a secure random source.",
     )
 
 
 def _new_match_schema(name: str, exclude: Container[str] = ()) -> type[Schema]:
     options = option_fields(lambda option: option.name not in exclude)
-    return type(name, (Seeded,), {"rules": Choice(NEWEST, "The game.", required=True), **options})
+    return type(
+        name,
+        (Seeded,),
+        {
+            "rules": Choice(
+                NEWEST,
+                "The game to play. `ny` has a bank and a fixed stake, and is played for score. "
+                "`street` has a bank that the others bet against, and is played for cash. `pot` "
+                "has no bank, and the best throw wins everyone's stake.",
+                required=True,
+            ),
+            **options,
+        },
+    )
 
 
 NewMatch = _new_match_schema("NewMatch")
 QuickMatch = _new_match_schema("QuickMatch", exclude=("private", "guests", "bots", "sealed"))
-_TITLE = Text(limits.TITLE_CHARACTERS, "One line. It stays in the log for good.", required=True)
+_TITLE = Text(
+    limits.TITLE_CHARACTERS, f"The tournament's title, on one line. {_PERMANENT}", required=True
+)
 NewTournament = Schema.from_dict({"title": _TITLE, **tournament_fields()}, name="NewTournament")
 
 
 def _hex(description: str) -> fields.String:
     """The domain checks the format, so a malformed value and a wrong one get the same error."""
-    return fields.String(metadata={"description": f"{description} In lower-case hex."})
+    return fields.String(metadata={"description": f"{description} Write it in lowercase hex."})
 
 
 class Seal(Schema):
-    key = _hex("Your Ed25519 public key, the same in every match.")
-    chain = _hex("The end of this sitting's hash chain.")
-    signature = _hex("Of the sitting.")
+    key = _hex("Your Ed25519 public key. Use the same key in every match.")
+    chain = _hex(
+        "The last hash of your hash chain, which commits you to your link for every round. Use a "
+        "new chain each time that you take a seat."
+    )
+    signature = _hex(
+        "Your signature of the `sit` message, which covers your player id, seed, buy-in and "
+        "chain, and the match's `digest`."
+    )
 
 
 class Seed(Seeded):
     seal = NestedObject(
-        Seal, commands.Seal, "Only, and always, at a sealed table. See docs/proofs.md."
+        Seal,
+        commands.Seal,
+        "Your public key and hash chain for this match, with your signature. A sealed match "
+        "requires a seal, and any other match refuses one. The host sends it with `start`. See "
+        "docs/reference/sealed-matches.md.",
     )
 
 
 class Joining(Seed):
-    invite = Text(100, "Needed for a private match.")
+    invite = Text(100, "The invite to a private match. A guest does not need it.")
 
 
 class InRound(Schema):
-    round = Integer(1, limits.ROUNDS, "Refuse with round_over if this round has ended.")
+    round = Integer(
+        1,
+        limits.ROUNDS,
+        "The round that this request is meant for. The request fails with 409 `round_over` if "
+        "that round has ended, and with 409 `wrong_round` if it has not begun.",
+    )
 
 
 class Roll(InRound):
-    until = Choice(("result",), "Throw until your turn is decided, and not just once.")
+    until = Choice(
+        ("result",),
+        "Send `result` to keep throwing until your turn is decided. By default the dice are "
+        "thrown once.",
+    )
 
 
 class Wager(InRound):
-    amount = amount("From turn.min to turn.max.", minimum=0, required=True)
-    signature = _hex("Only, and always, in a sealed match: of the amount.")
+    amount = amount(
+        "The amount of cash to bet. It must be from `turn.min` to `turn.max` in the match's state.",
+        minimum=0,
+        required=True,
+    )
+    signature = _hex(
+        "Your signature of the amount. A sealed match requires it, and any other match refuses it."
+    )
 
 
 class Reveal(InRound):
-    link = _hex("Your chain's link for this round.")
-    signature = _hex("Of the round's first seat, its bank, and every chain and bet.")
+    link = _hex("The link of your hash chain for this round. It is required.")
+    signature = _hex(
+        "Your signature of the round's `first` seat, its `bank`, and every seat's `chain` and "
+        "`bet`. It is required."
+    )
 
 
 class NewSideBet(InRound):
-    seat = Integer(0, limits.SEATS - 1, "Not your own.", required=True)
-    on = Choice(SIDE_BETS, "The seat's next result, or how its contest ends.", required=True)
-    amount = amount("From your wallet.", required=True)
+    seat = Integer(
+        0,
+        limits.SEATS - 1,
+        "The number of the seat that you bet on. It must not be your own seat.",
+        required=True,
+    )
+    on = Choice(
+        SIDE_BETS,
+        "The outcome that you bet on. A bet on a result, such as `trips`, is decided by the "
+        "seat's next throw that has a result, and is refunded if the round ends first. A bet on "
+        "`wins` or `loses` is decided by the seat's contest with the banker, and is refunded on a "
+        "tie.",
+        required=True,
+    )
+    amount = amount(
+        "The stake, which comes from your wallet. It must be large enough to win at least 1.",
+        required=True,
+    )
     odds = Pattern(
         "[0-9]{1,9}/[1-9][0-9]{0,8}",
         "Must be a fraction like 31/5.",
-        "Refuse with odds_changed if they are no longer these.",
+        "The odds that you expect, such as `31/5`. If the current odds are different, the request "
+        "fails with 409 `odds_changed`.",
     )
 
 
 class Claim(Schema):
-    match = Id("With `round`: the match.")
-    round = Integer(1, limits.ROUNDS, "With `match`: the round.")
-    transfer = Id("A transfer that the claimant paid or was paid.")
-    about = Id("Another player.")
-    partner = Id("With `about`: a player with whom they are said to act.", data_key="with")
-    since = TimestampText("With `about`, or with no subject: the period's start. Inclusive.")
-    until = TimestampText("Its end. Exclusive. Default: whenever the evidence is read.")
-    reason = _note("The complaint.")
-    claimant = Id("The player for whom an operator opens it.")
+    match = Id("The id of the match that has the disputed round. Give it together with `round`.")
+    round = Integer(
+        1, limits.ROUNDS, "The number of the disputed round. Give it together with `match`."
+    )
+    transfer = Id("The id of the disputed transfer. The claimant must be its payer or its payee.")
+    about = Id("The id of the player whom the claimant accuses.")
+    partner = Id(
+        "The id of a second accused player, who is said to collude with the first. Give it only "
+        "together with `about`.",
+        data_key="with",
+    )
+    since = TimestampText(
+        "The start of the period that the evidence covers, inclusive. A dispute about a round or "
+        "a transfer has no period."
+    )
+    until = TimestampText(
+        "The end of the period that the evidence covers, exclusive. By default the period ends at "
+        "the time when the evidence is read."
+    )
+    reason = _note("The complaint, in the claimant's words.")
+    claimant = Id(
+        "The id of the player who complains. An operator must give it, and a player can omit it."
+    )
 
     @validates_schema
     def _check_subject(self, claim: dict[str, Any], **_: Any) -> None:
@@ -198,12 +295,19 @@ class Claim(Schema):
 
 
 class NewNote(Schema):
-    note = _note("The claimant and staff see it.")
+    note = _note("The text of the note, which the claimant and staff can read.")
 
 
 class Ruling(Schema):
     decision = Choice(
-        (UPHELD, REJECTED), "It stands unless an operator reopens the dispute.", required=True
+        (UPHELD, REJECTED),
+        "Send `upheld` if the claimant is right, and `rejected` otherwise. The decision is final "
+        "unless an operator reopens the dispute.",
+        required=True,
     )
-    note = _note("The reasons, which the claimant sees.")
-    compensation = amount("From the house, only when upheld.", minimum=0)
+    note = _note("The reasons for the decision, which the claimant can read.")
+    compensation = amount(
+        "The cash that the house pays to the claimant. Only an upheld dispute can be compensated. "
+        "The default is 0.",
+        minimum=0,
+    )

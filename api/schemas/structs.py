@@ -25,24 +25,68 @@ def _doc(description: str) -> Meta:
 _BETS = dict.fromkeys(action for game in registry.GAMES.values() for action in game.moves)
 
 _Timestamp = Annotated[str, _doc(TIMESTAMP_DESCRIPTION)]
+_SeatNumber = Annotated[int, _doc("The number of the seat. Seats are numbered from 0.")]
+_Says = Annotated[
+    str,
+    _doc(
+        "A sentence in English that describes the event. It never includes a memo or a note. A "
+        "name with right-to-left letters is enclosed in the invisible characters U+2068 and "
+        "U+2069, so that it does not reorder the sentence."
+    ),
+]
 
 # Seat and SceneSeat share these fields.
-_Stack = Annotated[int, _doc("Once cashed out, what was taken away.")]
-_Bet = Annotated[int, _doc("Its open stake: a challenger's bet, or an ante.")]
-_Dice = Annotated[Sequence[int] | None, _doc("Its latest throw of this round.")]
+_Stack = Annotated[
+    int,
+    _doc(
+        "The seat's cash that is not in a bet or in the bank. After the seat is cashed out, this "
+        "is the amount that it took away."
+    ),
+]
+_Bet = Annotated[
+    int,
+    _doc("The cash that the seat has at stake: its bet against the banker or, in `pot`, its ante."),
+]
+_Score = Annotated[int, _doc("The number of contests or pots that the seat has won in this match.")]
+_Dice = Annotated[
+    Sequence[int] | None,
+    _doc("The seat's latest throw in this round. It is null if the seat has not thrown."),
+]
 
 # Match and Scene share these fields.
-_Round = Annotated[int, _doc("0 before the start.")]
-_First = Annotated[int | None, _doc("The round's banker, or its first to throw.")]
-_Banker = Annotated[int | None, _doc("Null before the start, and in a game with no bank.")]
+_Round = Annotated[int, _doc("The number of the current round. It is 0 before the start.")]
+_First = Annotated[
+    int | None,
+    _doc("The seat that throws first in this round. In a game with a bank, that is the banker."),
+]
+_Banker = Annotated[
+    int | None, _doc("The banker's seat. It is null before the start, and in a game with no bank.")
+]
+_Point = Annotated[
+    int | None,
+    _doc(
+        "The banker's point, which the challengers must beat. It is null until the banker has "
+        "thrown one, and in a game with no bank."
+    ),
+]
+_Bank = Annotated[int, _doc("The cash in the bank. It is 0 unless a banker has posted one.")]
 _Pot = Annotated[
-    int, _doc("All that is at stake in the round: both sides of each contest, or the antes.")
+    int,
+    _doc(
+        "All the cash at stake in this round: both sides of each contest or, in the game `pot`, "
+        "all the antes."
+    ),
 ]
 _Out = Annotated[
-    Sequence[int], _doc("The seats that play passes over: with no cash, or not in the shootout.")
+    Sequence[int],
+    _doc(
+        "The seats that get no turn. In `street`, these are the seats with no cash. In `pot`, "
+        "they are the seats that are not in the current shootout."
+    ),
 ]
 _Forfeited = Annotated[
-    Sequence[int] | UnsetType, _doc("Only in a sealed match: the seats that forfeited the round.")
+    Sequence[int] | UnsetType,
+    _doc("The seats that have forfeited this round. Only a sealed match has this field."),
 ]
 
 
@@ -51,86 +95,139 @@ class _Reply(Struct, gc=False, omit_defaults=True):
 
 
 class Seat(_Reply):
-    seat: int
-    player: str
+    seat: _SeatNumber
+    player: Annotated[str, _doc("The id of the player or bot in the seat.")]
     name: str
     bot: bool
-    left: bool
-    cashed_out: Annotated[bool, _doc("Its cash has gone back to the wallet.")]
-    buy_in: int
+    left: Annotated[bool, _doc("Whether the player has left the match.")]
+    cashed_out: Annotated[
+        bool, _doc("Whether the seat's cash has been returned to the player's wallet.")
+    ]
+    buy_in: Annotated[int, _doc("The cash that the player brought to the match.")]
     stack: _Stack
     bet: _Bet
-    score: int
+    score: _Score
     dice: _Dice
     key: Annotated[
         str | UnsetType | None,
-        _doc("Only in a sealed match, as are the next two. The host's is null until the start."),
+        _doc(
+            "The player's Ed25519 public key, in hex. Only a sealed match has this field. The "
+            "host's key is null until the start."
+        ),
     ] = UNSET
-    chain: str | UnsetType | None = UNSET
-    seed: Annotated[str | UnsetType, _doc("The one that its seal signs.")] = UNSET
+    chain: Annotated[
+        str | UnsetType | None,
+        _doc(
+            "The last hash of the player's hash chain, in hex. Only a sealed match has this "
+            "field. The host's chain is null until the start."
+        ),
+    ] = UNSET
+    seed: Annotated[
+        str | UnsetType,
+        _doc("The seed that the player's seal signs. Only a sealed match has this field."),
+    ] = UNSET
 
 
 class Turn(_Reply):
-    seat: int
-    action: Annotated[str, _doc(describe_values((ROLL, *_BETS, REVEAL)))]
-    min: Annotated[int | None, _doc("Null but for a bet.")]
-    max: Annotated[int | None, _doc("Null but for a bet.")]
-    deadline: _Timestamp
+    seat: _SeatNumber
+    action: Annotated[
+        str,
+        _doc(
+            describe_values(
+                (ROLL, *_BETS, REVEAL),
+                "The move to make, which is also the last part of its route.",
+            )
+        ),
+    ]
+    min: Annotated[
+        int | None, _doc("The smallest bet allowed. It is null unless the move is a bet.")
+    ]
+    max: Annotated[
+        int | None, _doc("The largest bet allowed. It is null unless the move is a bet.")
+    ]
+    deadline: Annotated[
+        str,
+        _doc(
+            "The time after which the server plays the turn for the player. Compare it with the "
+            f"response header `Ceelo-Time`, which is the time of the log. {TIMESTAMP_DESCRIPTION}"
+        ),
+    ]
 
 
 class Throw(_Reply):
-    seat: int
+    seat: _SeatNumber
     dice: Sequence[int]
     result: Annotated[str, _doc(describe_values(rolls.RESULTS))]
 
 
 class OpenSideBet(_Reply):
-    bet: str
-    player: str
-    seat: int
-    on: Annotated[str, _doc(describe_values(odds.SIDE_BETS))]
-    amount: int
-    odds: Annotated[str, _doc("Against, like 31/5.")]
+    bet: Annotated[str, _doc("The id of the side bet.")]
+    player: Annotated[str, _doc("The id of the player who placed the bet.")]
+    seat: _SeatNumber
+    on: Annotated[str, _doc(describe_values(odds.SIDE_BETS, "The outcome that the bet is on."))]
+    amount: Annotated[int, _doc("The stake.")]
+    odds: Annotated[str, _doc("The odds against the outcome. At `31/5`, a stake of 5 wins 31.")]
 
 
 class Match(_Reply, kw_only=True):
     id: str
-    rules: Annotated[str, _doc(describe_values(registry.NEWEST))]
+    rules: Annotated[str, _doc(describe_values(registry.NEWEST, "The game."))]
     status: Annotated[str, _doc(describe_values(STATUSES))]
-    version: int
+    version: Annotated[int, _doc("The number of events in the match. It is also the match's ETag.")]
     options: Annotated[dict[str, Any], described_by(Options)]
     created: _Timestamp
     ended: _Timestamp | None
-    commitment: Annotated[str, _doc("The head of the seed chain, in hex.")]
-    rematch_of: str | None
+    commitment: Annotated[
+        str, _doc("The hash that commits the server to its secret seed for every round, in hex.")
+    ]
+    rematch_of: Annotated[str | None, _doc("In a rematch, this is the id of the earlier match.")]
     round: _Round
     first: _First
     banker: _Banker
-    point: int | None
-    bank: int
+    point: _Point
+    bank: _Bank
     pot: _Pot
     out: _Out
     forfeited: _Forfeited = UNSET
-    last_roll: Throw | None
-    side_bets: list[OpenSideBet]
-    turn: Turn | None
+    last_roll: Annotated[Throw | None, _doc("The latest throw by any seat, or null if none.")]
+    side_bets: Annotated[list[OpenSideBet], _doc("The side bets that are not settled yet.")]
+    turn: Annotated[
+        Turn | None,
+        _doc(
+            "The seat that must move next, and its move. It is null before the start and after "
+            "the end."
+        ),
+    ]
     seats: list[Seat]
-    winners: Annotated[Sequence[int], _doc("Seats.")]
-    free_seats: Annotated[int, _doc("Those that anyone may take: not kept for a bot or a guest.")]
+    winners: Annotated[
+        Sequence[int],
+        _doc("The numbers of the seats that won the match. Several seats can share a win."),
+    ]
+    free_seats: Annotated[
+        int,
+        _doc(
+            "The number of seats that anyone may take. Seats reserved for bots or guests are not "
+            "counted."
+        ),
+    ]
     awaited: Annotated[
-        list[str], _doc("The guests who have not yet taken the seats kept for them.")
+        list[str], _doc("The ids of the guests who have not taken their reserved seats yet.")
     ]
     digest: Annotated[
-        str | UnsetType, _doc("Only in a sealed match: the SHA-256 of its MatchCreated leaf.")
+        str | UnsetType,
+        _doc(
+            "The SHA-256 hash of the match's `MatchCreated` event as the log stores it. Each "
+            "player's seal signs this hash. Only a sealed match has this field."
+        ),
     ] = UNSET
 
 
 class SceneSeat(_Reply):
     stack: _Stack
     bet: _Bet
-    score: int
+    score: _Score
     dice: _Dice
-    cash: Annotated[int, _doc("Its stack, bet and bank together.")]
+    cash: Annotated[int, _doc("The sum of the seat's stack, its bet and any bank that it holds.")]
 
 
 class Scene(_Reply, kw_only=True):
@@ -139,8 +236,8 @@ class Scene(_Reply, kw_only=True):
     round: _Round
     first: _First
     banker: _Banker
-    point: int | None
-    bank: int
+    point: _Point
+    bank: _Bank
     pot: _Pot
     out: _Out
     forfeited: _Forfeited = UNSET
@@ -150,12 +247,27 @@ class Scene(_Reply, kw_only=True):
 class Event(_Reply):
     """An event. `events.EVENT_UNIONS` lists the types of `data` that each subclass can hold."""
 
-    stream: str
-    version: int
+    stream: Annotated[
+        str,
+        _doc("The id of the match, tournament, player or other thing that the event belongs to."),
+    ]
+    version: Annotated[int, _doc("The number of the event in its stream, counted from 1.")]
     type: str
     time: _Timestamp
-    command: Annotated[str, _doc("Shared by all that one command caused.")]
-    actor: Annotated[str, _doc("A player's id, bot, clock, system or staff:NAME.")]
+    command: Annotated[
+        str,
+        _doc(
+            "The id of the command that caused the event. All events of one command have the same "
+            "id."
+        ),
+    ]
+    actor: Annotated[
+        str,
+        _doc(
+            "The actor who caused the event: a player's id, `bot`, `clock`, `system` or "
+            "`staff:NAME`."
+        ),
+    ]
     data: Any
 
 
@@ -163,20 +275,40 @@ class Played(_Reply):
     """The reply to a command on a match."""
 
     match: Match
-    events: list[Event]
-    invite: Annotated[str | UnsetType, _doc("When a private match is created.")] = UNSET
-    invite_url: str | UnsetType = UNSET
+    events: Annotated[
+        list[Event],
+        _doc("The events that the command caused in this match, including any turns of bots."),
+    ]
+    invite: Annotated[
+        str | UnsetType,
+        _doc(
+            "The invite that lets others see and join the match. This field appears only when the "
+            "command created a private match."
+        ),
+    ] = UNSET
+    invite_url: Annotated[
+        str | UnsetType,
+        _doc("The link to share, which includes the invite. It comes together with `invite`."),
+    ] = UNSET
 
 
 class Frame(Event):
     """One message of a match's stream."""
 
-    says: str
+    says: _Says
     scene: Annotated[
-        Scene | UnsetType, _doc("From the first round on, the table just after this event.")
+        Scene | UnsetType,
+        _doc(
+            "The state of the round and each seat's cash just after this event. This field "
+            "appears from the first round on."
+        ),
     ] = UNSET
     match: Annotated[
-        Match | UnsetType, _doc("On the last event of a command, the state after it.")
+        Match | UnsetType,
+        _doc(
+            "The full state of the match after this event. Only the last event of each command "
+            "has this field."
+        ),
     ] = UNSET
 
 
@@ -189,34 +321,49 @@ class FeedEvent(Event):
 
 
 class FeedItem(_Reply):
-    position: Annotated[int, _doc("In the log.")]
+    position: Annotated[int, _doc("The position of the event in the log, counted from 0.")]
     event: FeedEvent
-    says: str
+    says: _Says
 
 
 class FeedPage(_Reply):
     items: Sequence[FeedItem | Raw]
     matches: Annotated[
         Mapping[str, Match | Raw],
-        _doc("By id, the present state of each match in `items` that you may still read."),
+        _doc(
+            "The current state of each match that appears in `items`, by match id. A state can be "
+            "newer than the events in `items`, so base your next move on the state. A private "
+            "match is left out unless you are its player or guest."
+        ),
     ]
-    after: Annotated[int, _doc("Pass it back to go on.")]
+    after: Annotated[int, _doc("Pass this value as the parameter `after` to get the next events.")]
 
 
 class Step(_Reply):
     """One event of a replay."""
 
     event: Event
-    says: str
-    round: int
-    cash: Annotated[list[int], _doc("Each seat's stack, bet and bank together, after the event.")]
+    says: _Says
+    round: Annotated[int, _doc("The round of the event. It is 0 before the first round.")]
+    cash: Annotated[
+        list[int],
+        _doc(
+            "The cash of each seat after the event, in seat order. It is the sum of the seat's "
+            "stack, its bet and any bank that it holds."
+        ),
+    ]
     deadline: Annotated[
         str | UnsetType | None,
         _doc(
-            "In evidence, on each step that the clock took: the deadline that had passed. "
-            "Null where it played for a seat that had left, or went on from the round before."
+            "The deadline that the player missed. This field appears only in a dispute's "
+            "evidence, on the steps that the server's clock played. It is null if the clock "
+            "played for a seat that had left, or was continuing from the previous round."
         ),
     ] = UNSET
     key: Annotated[
-        str | UnsetType, _doc("In a sealed match, on each move that a player signed: the key.")
+        str | UnsetType,
+        _doc(
+            "The public key that signed the move. Only a signed move in a sealed match has this "
+            "field."
+        ),
     ] = UNSET

@@ -18,33 +18,63 @@ from ceelo_es.domain.tournament.events import EXPIRED, HOST_LEFT
 
 Pairing = schema(
     "Pairing",
-    players=list_of(string(), "In the order of the draw. One alone has a bye."),
-    matches=list_of(string(), "Their ids. All but the last were ties."),
-    winner=string("Who goes on.", nullable=True),
-    reason=open_enum(pairing.REASONS, nullable=True),
+    players=list_of(
+        string(),
+        "The ids of the players, in the order of the draw. A player who is alone has a bye, and "
+        "advances without a match.",
+    ),
+    matches=list_of(
+        string(),
+        "The ids of the pairing's matches. A tied match is played again, so all except the last "
+        "were ties.",
+    ),
+    winner=string(
+        "The id of the player who advances. It is null until the pairing is decided.", nullable=True
+    ),
+    reason=open_enum(
+        pairing.REASONS,
+        "The reason why the winner advances. It is null until the pairing is decided. With "
+        "`both_out`, neither player stayed, and the earlier one in the draw advances.",
+        nullable=True,
+    ),
 )
 Tournament = schema(
     "Tournament",
     id=string(),
-    title=string("The host's own text."),
+    title=string("The title, as the host typed it."),
     status=open_enum(STATUSES),
-    version=integer(),
-    host=string(),
+    version=integer("The number of events in the tournament."),
+    host=string("The host's player id."),
     options=nested(TournamentOptions),
     created=timestamp(),
     ended=timestamp(nullable=True),
-    commitment=string("The SHA-256 of the server's seed for the draw, in hex."),
-    pool=integer("What it holds now."),
+    commitment=string("The SHA-256 hash of the server's secret seed for the draw, in hex."),
+    pool=integer("The cash that is in the prize pool now."),
     entrants=list_of(
-        schema("Entrant", player=string(), name=string()), "In order of entry, host first."
+        schema("Entrant", player=string("The player's id."), name=string()),
+        "The players, in the order in which they entered. The host is first.",
     ),
-    free_places=integer("Those that anyone may take: not kept for a guest."),
-    awaited=list_of(string(), "The guests who have not yet taken the places kept for them."),
-    stages=list_of(list_of(Pairing), "Those that have begun."),
-    champion=string(nullable=True),
+    free_places=integer(
+        "The number of places that anyone may take. Places reserved for guests are not counted."
+    ),
+    awaited=list_of(
+        string(), "The ids of the guests who have not taken their reserved places yet."
+    ),
+    stages=list_of(
+        list_of(Pairing),
+        "The stages that have begun, in order. Each stage is a list of its pairings.",
+    ),
+    champion=string(
+        "The id of the player who won. It is null until the tournament is finished.", nullable=True
+    ),
     prizes=list_of(
-        schema("Prize", player=string(), amount=integer()), "Those over 0, champion first."
+        schema("Prize", player=string("The player's id."), amount=integer()),
+        "The prizes that were paid, with the champion's first. A prize of 0 is left out.",
     ),
-    cancelled_as=open_enum((HOST_LEFT, EXPIRED, RESTORED), nullable=True),
+    cancelled_as=open_enum(
+        (HOST_LEFT, EXPIRED, RESTORED),
+        "The reason why the tournament was cancelled, or null if it was not.",
+        nullable=True,
+    ),
 )
 Event = schema("TournamentEvent", replies.Event)
