@@ -63,7 +63,7 @@ class BoundedResponse:
         rate, count = self._bounds.bytes_per_second, 0
         for chunk in self._decompressed_chunks():
             if (count := count + len(chunk)) > max_bytes:
-                raise TooLarge(f"Its reply is over {max_bytes} bytes.")
+                raise TooLarge(f"Its reply is over {max_bytes:,} bytes.")
             if rate:
                 self._watchdog.seconds += len(chunk) / rate
             yield chunk
@@ -137,7 +137,7 @@ def request(
 
 def _describe_timeout(bounds: Bounds) -> str:
     rate = bounds.bytes_per_second
-    more = f", and 1 s more for each {rate} bytes" if rate else ""
+    more = f", and 1 s more for each {rate:,} bytes" if rate else ""
     return f"{bounds.seconds:g} s{more}"
 
 

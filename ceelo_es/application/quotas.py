@@ -38,7 +38,7 @@ class RateLimit:
             windows[caller] = start, count + 1
         if count >= self._limit:
             wait = math.ceil((start + self._window_micros - now) / SECOND)
-            raise TooMany(f"The limit is {self._limit} {self._unit}.", max(1, wait))
+            raise TooMany(f"The limit is {self._limit:,} {self._unit}.", max(1, wait))
 
 
 class EventQuota:

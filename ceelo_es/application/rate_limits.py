@@ -21,8 +21,8 @@ class RateLimits:
         )
         maximum, seconds = limits.TABLE_EVENTS_PER_HOST, limits.TABLE_EVENTS_SECONDS
         message = (
-            f"The tables that you host may write {maximum} events in {seconds // 60} minutes, and "
-            "have written more. You can still play, and join other tables."
+            f"The tables that you host may write {maximum:,} events in {seconds // 60} minutes, "
+            "and have written more. You can still play, and join other tables."
         )
         self.hosting = EventQuota(maximum, seconds, message) if self._enabled else None
 

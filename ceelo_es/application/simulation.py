@@ -181,19 +181,19 @@ class Simulation:
 
     def summary(self) -> list[str]:
         totals, report = self._totals, fairness.judge(self._thrown)
-        games = ", ".join(f"{count} {rules}" for rules, count in self._matches.items())
+        games = ", ".join(f"{count:,} {rules}" for rules, count in self._matches.items())
         matches = counted(sum(self._matches.values()), "match", "matches")
         lines = [
-            f"Played {matches} ({games}) among {totals['players']} "
-            f"players: {totals['commands']} commands, {totals['events']} events, "
+            f"Played {matches} ({games}) among {totals['players']:,} "
+            f"players: {totals['commands']:,} commands, {totals['events']:,} events, "
             f"{self._seconds:.1f} s.",
             "",
-            f"{'roll':<34}{'count':>8}{'seen':>9}{'exact':>9}",
+            f"{'roll':<34}{'count':>10}{'seen':>9}{'exact':>9}",
         ]
         for row in report["results"]["counts"]:
             exact = odds.WAYS[row["result"]] / len(rolls.THROWS)
             lines.append(_table_row(row["result"], row["count"], report["throws"], exact))
-        lines += [f"{report['throws']} throws. {report['says']}", ""]
+        lines += [f"{report['throws']:,} throws. {report['says']}", ""]
         for question, seen in sorted(self._outcomes.items()):
             lines.append(question)
             for outcome, chance in self._chances[question].items():
@@ -201,10 +201,11 @@ class Simulation:
         return [
             *lines,
             "",
-            f"{totals['side_bets']} side bets staked {totals['staked']} and paid {totals['paid']}.",
-            f"{counted(totals['tournaments'], 'tournament')} paid {totals['prizes']} in prizes.",
+            f"{totals['side_bets']:,} side bets staked {totals['staked']:,} and paid "
+            f"{totals['paid']:,}.",
+            f"{counted(totals['tournaments'], 'tournament')} paid {totals['prizes']:,} in prizes.",
         ]
 
 
 def _table_row(name: str, count: int, total: int, exact: float) -> str:
-    return f"{name:<34}{count:>8}{count / max(total, 1):>9.2%}{exact:>9.2%}"
+    return f"{name:<34}{count:>10,}{count / max(total, 1):>9.2%}{exact:>9.2%}"

@@ -87,8 +87,8 @@ def _check_may_follow(last: Signed, new: Signed) -> None:
         raise false_table(f"it asks again for your link of round {new.round}, with other bets.")
     raise NotSigned(
         "already_signed",
-        f"You have signed to {last.action} {last.terms} in round {last.round}, and the server may "
-        "hold that signature. Only that amount can be sent again.",
+        f"You have signed to {last.action} {int(last.terms):,} in round {last.round}, and the "
+        "server may hold that signature. Only that amount can be sent again.",
     )
 
 

@@ -72,7 +72,7 @@ class Books(Struct):
         if amount := self._wallet_check.unexplained((event for _, event in steps), others):
             first = steps[0][1] if steps else others[0]
             verb = "makes" if amount < 0 else "loses"
-            raise Damaged(f"The command of {describe(first)} {verb} {abs(amount)} Ceelo Cash.")
+            raise Damaged(f"The command of {describe(first)} {verb} {abs(amount):,} Ceelo Cash.")
 
     def _check_is_a_player(self, event: AnyEvent) -> None:
         """Checks an entrant, since a free entry moves no cash and so passes no wallet check."""
@@ -154,5 +154,5 @@ def _check_in_any_order(
     for player, side in (expected - recorded) + (recorded - expected):
         raise Damaged(
             f"The command of {describe(first)} does not balance: the wallet of "
-            f"{player!r} is wrong about a {side.kind!r} of {side.amount}."
+            f"{player!r} is wrong about a {side.kind!r} of {side.amount:,}."
         )

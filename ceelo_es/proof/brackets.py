@@ -52,7 +52,7 @@ class Brackets(Struct):
         tournaments = counted(self._count, "tournament")
         return [
             f"the draw, each advance and the prizes follow the rules in {tournaments} "
-            f"({len(self.unfinished)} unfinished)"
+            f"({len(self.unfinished):,} unfinished)"
         ]
 
     def _check_rules(self, recorded: Sequence[AnyEvent]) -> dict[str, Options]:

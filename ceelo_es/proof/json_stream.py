@@ -113,12 +113,12 @@ class _Buffer:
     def _check_length(self, characters: int) -> None:
         if characters > limits.BUNDLE_BYTES:
             raise Unusable(
-                f"{self._path} is too large: no bundle is over {limits.BUNDLE_BYTES} bytes."
+                f"{self._path} is too large: no bundle is over {limits.BUNDLE_BYTES:,} bytes."
             )
 
     def _check_value_count(self) -> None:
         # A parsed value takes a hundred bytes of memory or more, however short its text is.
         if sum(map(self._text.count, ",[{")) > limits.BUNDLE_VALUES:
             raise Unusable(
-                f"{self._path} is too large: no bundle holds over {limits.BUNDLE_VALUES} values."
+                f"{self._path} is too large: no bundle holds over {limits.BUNDLE_VALUES:,} values."
             )

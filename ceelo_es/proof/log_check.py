@@ -86,7 +86,7 @@ class LogCheck:
         if type(event.data) is StoreRestored:
             self.restorations.add_restore(event, before, time_before)
         if len(self._command) == limits.COMMAND_EVENTS:
-            raise Unusable(f"A command has over {limits.COMMAND_EVENTS} events, as none can.")
+            raise Unusable(f"A command has over {limits.COMMAND_EVENTS:,} events, as none can.")
         self._command.append(event)
 
     def finish(self, key: VerifierKey) -> list[str]:

@@ -70,7 +70,7 @@ class Notices(Struct):
         lines.append(f"the house paid out {_format_amounts(self._paid)}")
         lines.append(f"the house took in {_format_amounts(self._received)}")
         if self._reversals:
-            lines.append(f"reversals: {self._reversals}, which moved {self._reversed} back")
+            lines.append(f"reversals: {self._reversals:,}, which moved {self._reversed:,} back")
         return [NOTICE + line for line in lines]
 
 
@@ -83,10 +83,12 @@ def _append_if_room(listed: list[str], event: AnyEvent, text: str) -> bool:
 
 
 def _format_settings(configured: ServerConfigured) -> str:
-    return f"--starting-cash {configured.starting_cash} and --top-up {configured.top_up}"
+    return (
+        f"starting cash of {configured.starting_cash:,} and a daily top-up to {configured.top_up:,}"
+    )
 
 
 def _format_amounts(by_kind: dict[str, int]) -> str:
     amounts = Counter(by_kind)
-    kinds = ", ".join(f"{kind} {amount}" for kind, amount in amounts.most_common() if amount)
-    return f"{amounts.total()}: {kinds}" if kinds else "nothing"
+    kinds = "; ".join(f"{kind} {amount:,}" for kind, amount in amounts.most_common() if amount)
+    return f"{amounts.total():,} Ceelo Cash ({kinds})" if kinds else "nothing"

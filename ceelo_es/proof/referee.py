@@ -274,8 +274,12 @@ def describe_difference(found: AnyEvent, expected: AnyEvent | None) -> str:
         for event in (found, expected)
     )
     differences = (
-        f"{name} is {actual[name]!r} where the rules give {correct[name]!r}"
+        f"{name} is {_format_value(actual[name])}, but should be {_format_value(correct[name])}"
         for name in correct
         if actual[name] != correct[name]
     )
     return "; ".join(differences) + "."
+
+
+def _format_value(value: object) -> str:
+    return f"{value:,}" if type(value) is int else repr(value)

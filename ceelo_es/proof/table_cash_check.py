@@ -41,14 +41,14 @@ class TableCashCheck(Struct):
             case e.CashedOut():
                 held = self._held.pop(data.player)
                 if data.amount != held:
-                    paid = f"it pays {data.amount}"
-                    return f"{paid}, where the buy-in and the settlements leave {held}."
+                    paid = f"it pays {data.amount:,}"
+                    return f"{paid}, where the buy-in and the settlements leave {held:,}."
             case e.SideBetPlaced():
                 self._bets[data.bet] = data
             case e.SideBetSettled():
                 bet = self._bets.pop(data.bet)
                 if data.payout != _payout(bet, data):
-                    return f"a payout of {data.payout} is not what the bet's odds give."
+                    return f"a payout of {data.payout:,} is not what the bet's odds give."
             case e.MatchFinished() | e.MatchCancelled() if self._held or self._bets:
                 return "the table does not close at zero: a seat or a side bet is not paid out."
         return None

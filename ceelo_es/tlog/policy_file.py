@@ -64,7 +64,7 @@ def _read_lines(path: Path) -> list[str]:
     chunks = text_files.read_chunks(path, errors="surrogateescape")
     text = text_files.join_start(chunks, limits.POLICY_BYTES + 1)
     if len(text) > limits.POLICY_BYTES:
-        raise Unusable(f"{path} is too large: it may have {limits.POLICY_BYTES} bytes.")
+        raise Unusable(f"{path} is too large: it may have {limits.POLICY_BYTES:,} bytes.")
     return re.split(r"\r\n?|\n", text)
 
 

@@ -31,7 +31,7 @@ def reconcile(view: View) -> list[dict[str, Any]]:
                     "account": account,
                     "ledger": balance,
                     "own": own[account],
-                    "detail": f"{account} holds {own[account]}, but the ledger's {name} {balance}.",
+                    "detail": f"{account} holds {own[account]:,}, but the ledger's {name} {balance:,}.",
                 }
     return list(findings.values())
 

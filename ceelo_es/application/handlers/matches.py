@@ -197,7 +197,7 @@ def _limit_long_matches(work: UnitOfWork, joined: Match) -> None:
         raise Refusal(
             "limit_reached",
             f"Your unfinished matches in which seats times rounds is over {limits.SHORT_MATCH} may "
-            f"add up to {limits.LONG_MATCHES_TOGETHER}. Finish one, or choose fewer rounds.",
+            f"add up to {limits.LONG_MATCHES_TOGETHER:,}. Finish one, or choose fewer rounds.",
         )
 
 

@@ -1,8 +1,12 @@
 """Terminal output and prompts."""
 
+import re
 import unicodedata
+from contextlib import suppress
 
 import click
+
+_GROUPED_DIGITS = re.compile(r"\d{1,3}(,\d{3})+")
 
 
 def say(line: str, bold: bool = False) -> None:
@@ -15,5 +19,15 @@ def ask_to_roll(prompt: str) -> None:
 
 
 def ask_for_amount(prompt: str, minimum: int, maximum: int, default: int) -> int:
-    amount: int = click.prompt(prompt, default=default, type=click.IntRange(minimum, maximum))
+    """Asks until the answer is a whole number in the range, typed as 1000 or as 1,000."""
+
+    def parse(typed: str) -> int:
+        with suppress(ValueError):
+            is_grouped = _GROUPED_DIGITS.fullmatch(typed.strip())
+            amount = int(typed.replace(",", "") if is_grouped else typed)
+            if minimum <= amount <= maximum:
+                return amount
+        raise click.UsageError(f"Type a whole number from {minimum:,} to {maximum:,}.")
+
+    amount: int = click.prompt(prompt, default=f"{default:,}", value_proc=parse)
     return amount

@@ -44,7 +44,7 @@ class SignIns:
             )
         client = Client(url, self._read()[url], vault=self._vault)
         me = client.me()
-        say(f"You are {me.name}, with {me.balance} Ceelo Cash.")
+        say(f"You are {me.name}, with {me.balance:,} Ceelo Cash.")
         if me.balance < _LOW_BALANCE:
             say(f"--stake 0 plays for score alone, and the lobby at {url} has a daily top-up.")
         if stored and name and name != me.name:

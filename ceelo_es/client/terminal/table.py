@@ -123,8 +123,8 @@ class TerminalTable:
             say(f"  {self._url}/tournaments/{match.tournament}")
         elif seat := match.seat_of(self._client.id):
             gain, balance = seat.stack - seat.buy_in, self._client.me().balance
-            outcome = f"{'won' if gain > 0 else 'lost'} {abs(gain)}" if gain else "broke even"
-            say(f"You {outcome}, and have {balance} Ceelo Cash.")
+            outcome = f"{'won' if gain > 0 else 'lost'} {abs(gain):,}" if gain else "broke even"
+            say(f"You {outcome}, and have {balance:,} Ceelo Cash.")
         self._client.verify(match)
         say("Verified here: the dice follow from the seeds, and every payout from the rules.")
         if match.sealed:
@@ -142,7 +142,7 @@ def _prompt_for_move(match: Match) -> int | None:
             f"Your roll, against a point of {match.point}." if match.point else "Your roll."
         )
         return None
-    question = f"{_QUESTIONS.get(turn.action, 'Bet')}, {turn.min} to {turn.max}"
+    question = f"{_QUESTIONS.get(turn.action, 'Bet')}, {turn.min:,} to {turn.max:,}"
     default = min(turn.max, max(turn.min, seat.stack // 10))
-    prompt = f"You have {seat.stack}, and the bank is {match.bank}. {question}"
+    prompt = f"You have {seat.stack:,}, and the bank is {match.bank:,}. {question}"
     return ask_for_amount(prompt, turn.min, turn.max, default)

@@ -22,7 +22,7 @@ def narrate(event: AnyEvent, claimant: str) -> str:
         case d.DisputeNoted():
             return f"{claimant} adds a note to their dispute."
         case d.DisputeRuled(decision=decision, compensation=compensation):
-            paid = f", with {compensation} in compensation" if compensation else ""
+            paid = f", with {compensation:,} in compensation" if compensation else ""
             return f"{claimant}'s dispute is {decision}{paid}."
         case d.DisputeReopened():
             return f"{claimant}'s dispute is open again."

@@ -202,7 +202,7 @@ class Banked(Game[OptionsT, BankedT]):
             return self.narrate_contest(table, data, names)
         assert isinstance(data, BankPassed)
         old, new, bank = names.seats[data.from_seat], names.seats[data.to_seat], table.play.bank
-        pocketed = f" {old} pockets the {bank} left in it." if bank else ""
+        pocketed = f" {old} pockets the {bank:,} left in it." if bank else ""
         return self.bank_pass_sentences[data.reason].format(old=old, new=new) + pocketed
 
     def narrate_round_start(self, first: str) -> str:
@@ -240,11 +240,11 @@ class Banked(Game[OptionsT, BankedT]):
         else:
             reason = "no roll is on record"
         if data.outcome == rolls.PUSH:
-            back = f", and the {data.stake} goes back" if data.stake else ""
+            back = f", and the {data.stake:,} goes back" if data.stake else ""
             return f"{challenger} and {banker} push{back}: {reason}."
         won = data.outcome == rolls.BANKER
         winner, loser = (banker, challenger) if won else (challenger, banker)
-        wins = f"wins {data.stake} from" if data.stake else "beats"
+        wins = f"wins {data.stake:,} from" if data.stake else "beats"
         return f"{winner} {wins} {loser}: {reason}."
 
     def _explain_outcome(

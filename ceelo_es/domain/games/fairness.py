@@ -30,7 +30,7 @@ def judge(thrown: Mapping[rolls.Dice, int]) -> dict[str, Any]:
         verdict, says = "suspicious", "Fair dice stray this far less than once in a thousand times."
     elif None in p_values:
         needed = _MIN_EXPECTED * len(rolls.THROWS) // min(odds.WAYS.values())
-        verdict, says = "too_few", f"Too few throws to judge: {throws}, and it takes {needed}."
+        verdict, says = "too_few", f"Too few throws to judge: {throws:,}, and it takes {needed:,}."
     else:
         verdict, says = "fair", "These throws are within what fair dice give."
     return {"throws": throws, **tests, "verdict": verdict, "says": says}

@@ -103,7 +103,7 @@ class Game(ABC, Generic[OptionsT, RoundT]):
             raise Invalid(
                 self.cash_option,
                 f"A match with a bot is practice, so its buy-in must be at most "
-                f"{limits.PRACTICE_BUY_IN}; this one's would be {chosen['buy_in']}.",
+                f"{limits.PRACTICE_BUY_IN:,}; this one's would be {chosen['buy_in']:,}.",
             )
         return self.options_type(**chosen)
 

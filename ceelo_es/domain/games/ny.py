@@ -74,7 +74,7 @@ class NewYork(Banked[NyOptions, BankedRound]):
     def narrate(self, table: NyTable, data: MatchEventData, names: phrases.Names) -> str:
         if not isinstance(data, BetPlaced):
             return super().narrate(table, data, names)
-        stake = f"for {data.amount}" if data.amount else "for score alone"
+        stake = f"for {data.amount:,}" if data.amount else "for score alone"
         return f"{names.seats[data.seat]} challenges {stake}."
 
 

@@ -43,8 +43,9 @@ class Option(NamedTuple):
 
     def describe_allowed(self) -> str:
         if isinstance(self.allowed, range):
-            return f"a whole number from {self.allowed[0]} to {self.allowed[-1]}"
-        return listed([str(value).lower() for value in self.allowed], "or")
+            return f"a whole number from {self.allowed[0]:,} to {self.allowed[-1]:,}"
+        values = [f"{it:,}" if type(it) is int else str(it).lower() for it in self.allowed]
+        return listed(values, "or")
 
     def allows(self, value: Any) -> bool:
         return value is not None and value in self.allowed

@@ -33,12 +33,13 @@ def faces(dice: rolls.Dice) -> str:
 
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:
-    """Formats a number with its noun, such as "1 round" or "3 rounds"."""
-    return f"{number} {singular if number == 1 else plural or singular + 's'}"
+    """Formats a number with its noun, such as "1 round" or "3,000 rounds"."""
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
-def n_events(number: int) -> str:
-    return counted(number, "event")
+def n_events(size: int) -> str:
+    """Formats the size of a log. Its digits are not grouped, since users paste it into `size=`."""
+    return f"{size} {'event' if size == 1 else 'events'}"
 
 
 def all_of(number: int, singular: str, plural: str | None = None) -> str:

@@ -98,8 +98,8 @@ class Pot(Game[PotOptions, PotRound]):
         if buy_in > limits.STAKE:
             raise Invalid(
                 "stake",
-                f"The buy-in is the stake times the rounds, and must be at most {limits.STAKE}; "
-                f"this one's would be {buy_in}.",
+                f"The buy-in is the stake times the rounds, and must be at most {limits.STAKE:,}; "
+                f"this one's would be {buy_in:,}.",
             )
         return buy_in
 
@@ -199,13 +199,13 @@ class Pot(Game[PotOptions, PotRound]):
             return f"{names.seats[seat]}'s {phrases.faces(dice)}"
 
         if isinstance(data, BetPlaced):
-            ante = f"antes {data.amount}" if data.amount else "plays for score alone"
+            ante = f"antes {data.amount:,}" if data.amount else "plays for score alone"
             return f"{names.seats[data.seat]} {ante}."
         if isinstance(data, ShootoutStarted):
             tied = phrases.listed([throw_of(seat) for seat in data.seats])
             return f"{tied} tie for best. They throw again for the same pot: a shootout."
         assert isinstance(data, PotWon)
-        prize = f"the pot of {data.amount}" if data.amount else "the round"
+        prize = f"the pot of {data.amount:,}" if data.amount else "the round"
         others = [seat for seat in table.play.contenders if seat != data.seat]
         if not others:
             return f"{names.seats[data.seat]} takes {prize}, with no throw: nobody else is left in."

@@ -238,14 +238,14 @@ def _bankers_terms(banker_ace: str | None, triple_aces_push: bool, players: int)
 
 def _describe_post(bank: int, amount: int) -> str:
     if not bank:
-        return f"posts a center bet of {amount}"
+        return f"posts a center bet of {amount:,}"
     if not amount:
-        return f"lets the bank of {bank} stand"
-    return f"adds {amount} to the bank, making it {bank + amount}"
+        return f"lets the bank of {bank:,} stand"
+    return f"adds {amount:,} to the bank, making it {bank + amount:,}"
 
 
 def _describe_fade(amount: int, uncovered: int) -> str:
     if not amount:
         return "passes"
-    cover = f"{uncovered} of the bank is uncovered" if uncovered else "the bank is covered"
-    return f"fades {amount}: {cover}"
+    cover = f"{uncovered:,} of the bank is uncovered" if uncovered else "the bank is covered"
+    return f"fades {amount:,}: {cover}"

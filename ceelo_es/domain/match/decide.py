@@ -90,7 +90,7 @@ def _check_move(match: Match, move: c.Move) -> Turn:
         verb = match.game.verb(match, turn)
         raise Refusal(
             "amount_out_of_range",
-            f"You may {verb} from {turn.min_amount} to {turn.max_amount}, not {move.amount}.",
+            f"You may {verb} from {turn.min_amount:,} to {turn.max_amount:,}, not {move.amount:,}.",
         )
     return turn
 

@@ -33,7 +33,7 @@ def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> s
         case e.MatchCreated():
             return _narrate_created(match, player_names)
         case e.PlayerSeated():
-            return f"{player_names[data.player]} takes seat {data.seat} with {data.buy_in}."
+            return f"{player_names[data.player]} takes seat {data.seat} with {data.buy_in:,}."
         case e.PlayerLeft():
             by_staff = event.actor.startswith(STAFF_PREFIX)
             return _narrate_left(match, player_names[data.player], by_staff)
@@ -46,7 +46,7 @@ def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> s
             return f"{names.seats[data.seat]} {why}, and forfeits the round."
         case e.SideBetPlaced():
             return (
-                f"Ass betting: {player_names[data.player]} puts {data.amount} on "
+                f"Ass betting: {player_names[data.player]} puts {data.amount:,} on "
                 f"{_describe_bet(data, names)}, at {data.odds.replace('/', ' to ')}."
             )
         case e.SideBetSettled():
@@ -54,7 +54,7 @@ def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> s
         case e.RoundEnded():
             return f"Round {data.round} ends, and the server reveals its seed."
         case e.CashedOut():
-            return f"{player_names[data.player]} cashes out {data.amount}."
+            return f"{player_names[data.player]} cashes out {data.amount:,}."
         case e.MatchFinished():
             winners = phrases.listed([names.seats[seat] for seat in data.winners]) or "Nobody"
             verb = "share the victory" if len(data.winners) > 1 else "wins"
@@ -76,12 +76,12 @@ def _narrate_created(match: Match, player_names: Mapping[str, str]) -> str:
             f"Whoever does not sit down within "
             f"{phrases.counted(match.wait_seconds, 'second')} is out."
         )
-    stake = "" if cash == "buy_in" else f"a {cash} of {getattr(options, cash)} and "
+    stake = "" if cash == "buy_in" else f"a {cash} of {getattr(options, cash):,} and "
     table = "sealed table" if options.sealed else "table"
     reserved = f" {'Seats are' if options.guests[1:] else 'A seat is'} kept for {guests}."
     return (
         f"A {table} opens for {match.game.title}: {options.seats} seats, {rounds}, "
-        f"{stake}a buy-in of {options.buy_in}.{reserved if guests else ''}"
+        f"{stake}a buy-in of {options.buy_in:,}.{reserved if guests else ''}"
     )
 
 
@@ -105,7 +105,9 @@ def _narrate_side_bet_settled(
     match: Match, data: e.SideBetSettled, names: phrases.Names, player_names: Mapping[str, str]
 ) -> str:
     bet = match.side_bet(data.bet)
-    whose = f"{player_names[bet.player]}'s side bet of {bet.amount} on {_describe_bet(bet, names)}"
+    whose = (
+        f"{player_names[bet.player]}'s side bet of {bet.amount:,} on {_describe_bet(bet, names)}"
+    )
     name, dice = names.seats[bet.seat], match.dice[bet.seat]
     on_contest = bet.on not in rolls.DECISIVE
     if data.outcome == side_bets.REFUNDED:
@@ -119,4 +121,4 @@ def _narrate_side_bet_settled(
         why = f"{name}'s {phrases.faces(dice)} is {match.game.describe_dice(dice)}"
     if not won:
         return f"{whose} loses: {why}."
-    return f"{whose} wins {data.payout - bet.amount}, paying {data.payout} in all: {why}."
+    return f"{whose} wins {data.payout - bet.amount:,}, paying {data.payout:,} in all: {why}."

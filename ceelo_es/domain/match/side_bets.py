@@ -75,7 +75,7 @@ def accept(match: Match, bet: PlaceSideBet) -> SideBetPlaced:
         minimum = math.ceil(1 / odds_against)
         raise Refusal(
             "amount_out_of_range",
-            f"At odds of {quoted} a bet must be from {minimum} to {limits.AMOUNT}: "
+            f"At odds of {quoted} a bet must be from {minimum:,} to {limits.AMOUNT:,}: "
             "a smaller one would win nothing.",
         )
     _check_limits(match, bet.player)
@@ -122,4 +122,6 @@ def _check_limits(match: Match, bettor: str | None) -> None:
         (match.side_bets_placed, limits.SIDE_BETS_PER_MATCH, "in a match"),
     ):
         if placed >= maximum:
-            raise Refusal("limit_reached", f"The house books at most {maximum} side bets {where}.")
+            raise Refusal(
+                "limit_reached", f"The house books at most {maximum:,} side bets {where}."
+            )

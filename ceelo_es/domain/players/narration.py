@@ -8,24 +8,24 @@ from ceelo_es.domain.ledger.wallet_events import CashDebited, CashMoved
 from ceelo_es.domain.players import player as p
 
 _DEBIT_SENTENCES = {
-    accounts.TRANSFER: "{name} pays {other} {amount}.",
-    accounts.REVERSAL: "A transfer is reversed: {amount} goes back from {name} to {other}.",
-    accounts.RECLAIM: "The house takes {amount} back from {name}.",
-    accounts.BUY_IN: "{name} brings {amount} from the wallet to a table.",
-    accounts.SIDE_BET: "{name} takes {amount} from the wallet for a side bet.",
-    accounts.ENTRY_FEE: "{name} pays an entry fee of {amount} from the wallet.",
+    accounts.TRANSFER: "{name} pays {other} {amount:,}.",
+    accounts.REVERSAL: "A transfer is reversed: {amount:,} goes back from {name} to {other}.",
+    accounts.RECLAIM: "The house takes {amount:,} back from {name}.",
+    accounts.BUY_IN: "{name} brings {amount:,} from the wallet to a table.",
+    accounts.SIDE_BET: "{name} takes {amount:,} from the wallet for a side bet.",
+    accounts.ENTRY_FEE: "{name} pays an entry fee of {amount:,} from the wallet.",
 }
 _CREDIT_SENTENCES = {
-    accounts.TRANSFER: "{name} is paid {amount} by {other}.",
-    accounts.REVERSAL: "A transfer is reversed: {name} gets {amount} back from {other}.",
-    accounts.STARTING_CASH: "{name} gets {amount} to start with.",
-    accounts.TOP_UP: "{name} gets a top-up of {amount}.",
-    accounts.GRANT: "The house grants {name} {amount}.",
-    accounts.COMPENSATION: "The house pays {name} {amount} in compensation.",
-    accounts.CASH_OUT: "{name} brings {amount} from a table to the wallet.",
-    accounts.SIDE_BET: "{name} gets {amount} from a side bet.",
-    accounts.ENTRY_REFUND: "An entry fee of {amount} comes back to {name}'s wallet.",
-    accounts.PRIZE: "A prize of {amount} goes to {name}'s wallet.",
+    accounts.TRANSFER: "{name} is paid {amount:,} by {other}.",
+    accounts.REVERSAL: "A transfer is reversed: {name} gets {amount:,} back from {other}.",
+    accounts.STARTING_CASH: "{name} gets {amount:,} to start with.",
+    accounts.TOP_UP: "{name} gets a top-up of {amount:,}.",
+    accounts.GRANT: "The house grants {name} {amount:,}.",
+    accounts.COMPENSATION: "The house pays {name} {amount:,} in compensation.",
+    accounts.CASH_OUT: "{name} brings {amount:,} from a table to the wallet.",
+    accounts.SIDE_BET: "{name} gets {amount:,} from a side bet.",
+    accounts.ENTRY_REFUND: "An entry fee of {amount:,} comes back to {name}'s wallet.",
+    accounts.PRIZE: "A prize of {amount:,} goes to {name}'s wallet.",
 }
 
 

@@ -61,7 +61,8 @@ class Player(Aggregate, frozen=True):
             whose = "the payee's" if debit.kind == accounts.REVERSAL else "the"
             raise Refusal(
                 "insufficient_funds",
-                f"That takes {debit.amount} Ceelo Cash, and {whose} wallet holds {self.balance}.",
+                f"That takes {debit.amount:,} Ceelo Cash, and {whose} wallet holds "
+                f"{self.balance:,}.",
                 balance=self.balance,
             )
         if debit.kind == accounts.BUY_IN and len(self.buy_ins) >= limits.UNFINISHED_MATCHES:
@@ -78,7 +79,7 @@ class Player(Aggregate, frozen=True):
         if held >= level:
             raise Refusal(
                 "limit_reached",
-                f"A top-up raises you to {level}, and you hold {held}, with buy-ins and fees.",
+                f"A top-up raises you to {level:,}, and you hold {held:,}, with buy-ins and fees.",
             )
         return level - held
 

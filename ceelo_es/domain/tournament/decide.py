@@ -52,10 +52,12 @@ class TournamentDecider:
         if player not in tournament.options.guests and not tournament.free_places():
             raise Forbidden("seat_reserved", "Every free place is kept for a guest.")
         if tournament.withdrawn.count(player) >= (maximum := limits.ENTRIES_PER_PLAYER):
-            raise Refusal("limit_reached", f"You may enter one tournament at most {maximum} times.")
+            raise Refusal(
+                "limit_reached", f"You may enter one tournament at most {maximum:,} times."
+            )
         entries_so_far = len(tournament.entries) + len(tournament.withdrawn)
         if entries_so_far >= (maximum := limits.ENTRIES_PER_TOURNAMENT):
-            raise Refusal("limit_reached", f"A tournament takes at most {maximum} entries.")
+            raise Refusal("limit_reached", f"A tournament takes at most {maximum:,} entries.")
         self._record([e.PlayerEntered(player, tournament.options.entry_fee, validate_seed(seed))])
 
     def withdraw(self, player: str) -> None:

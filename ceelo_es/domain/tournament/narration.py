@@ -45,14 +45,14 @@ def narrate(event: AnyEvent, title: str, names: Mapping[str, str]) -> str:
     named = [names[player] for player in named_in(event)]
     match data := event.data:
         case e.TournamentCreated(options=options):
-            fee = f"an entry fee of {options.entry_fee}" if options.entry_fee else "no entry fee"
+            fee = f"an entry fee of {options.entry_fee:,}" if options.entry_fee else "no entry fee"
             return f"{named[0]} opens the tournament {title}: {options.places} places, and {fee}."
         case e.PlayerEntered():
-            return f"{named[0]} enters {title}{f' for {data.fee}' if data.fee else ''}."
+            return f"{named[0]} enters {title}{f' for {data.fee:,}' if data.fee else ''}."
         case e.PlayerWithdrew():
             return f"{named[0]} withdraws from {title}."
         case e.EntryRefunded():
-            return f"{named[0]} is refunded {data.amount} from the pool of {title}."
+            return f"{named[0]} is refunded {data.amount:,} from the pool of {title}."
         case e.TournamentDrawn():
             return (
                 f"{title} starts, and its {counted(len(data.order), 'entrant')} are drawn by lot."
@@ -66,7 +66,7 @@ def narrate(event: AnyEvent, title: str, names: Mapping[str, str]) -> str:
         case e.PairingDecided():
             return f"In {title}, {_RESULTS[data.reason].format(winner=named[0], loser=named[1])}."
         case e.PrizePaid():
-            return f"{named[0]} wins a prize of {data.amount} in {title}."
+            return f"{named[0]} wins a prize of {data.amount:,} in {title}."
         case e.TournamentFinished():
             return f"{named[0]} is the champion of {title}, and {named[1]} the runner-up."
         case e.TournamentCancelled():

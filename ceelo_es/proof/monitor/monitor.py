@@ -206,7 +206,7 @@ class _Poll:
             self._save_checkpoint(signed)
             mirror.append(new, signed)
         added = (
-            f"{mirror.path} has {all_of(signed.size, 'event')}, {signed.size - start} of them new"
+            f"{mirror.path} has {all_of(signed.size, 'event')}, {signed.size - start:,} of them new"
         )
         return signed, [added, *checked]
 

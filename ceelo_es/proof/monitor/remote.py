@@ -127,7 +127,7 @@ def _split_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         *complete, rest = (rest + chunk).split(b"\n")
         yield from filter(None, complete)
         if len(rest) > limits.SHORT_REPLY_BYTES:
-            raise BadResponse(f"A line of its reply is over {limits.SHORT_REPLY_BYTES} bytes.")
+            raise BadResponse(f"A line of its reply is over {limits.SHORT_REPLY_BYTES:,} bytes.")
     if rest:
         yield rest
 

@@ -87,11 +87,11 @@ def _dealings(context: EvidenceContext, filters: Filters) -> dict[str, list[Reco
 
 
 def _dice_lines(name: str, report: Record) -> list[str]:
-    lines = [f"The dice of {name} in this period. Throws: {report['throws']}. {report['says']}"]
+    lines = [f"The dice of {name} in this period. Throws: {report['throws']:,}. {report['says']}"]
     if report["throws"]:
         lines += [
-            f"  {ROLLS.get(it['result'], 'no point')}: {it['count']}, "
-            f"where {it['expected']:.1f} is expected"
+            f"  {ROLLS.get(it['result'], 'no point')}: {it['count']:,}, "
+            f"where {it['expected']:,.1f} is expected"
             for it in report["results"]["counts"]
         ]
     return lines
@@ -111,15 +111,15 @@ def _sanction_lines(name: str, changes: list[Record]) -> list[str]:
 
 def _dealings_lines(context: EvidenceContext, dealings: dict[str, list[Record]]) -> list[str]:
     flows = [
-        f"A net {it['net']} went from {quoted(it['from_name'])} to {quoted(it['to_name'])}: "
-        f"{it['transfers']} by transfer, and {it['contests']} in contests."
+        f"A net {it['net']:,} went from {quoted(it['from_name'])} to {quoted(it['to_name'])}: "
+        f"{it['transfers']:,} by transfer, and {it['contests']:,} in contests."
         for it in dealings["flows"]
     ]
     tally = [
-        f"Matches finished together: {it['matches']}. {quoted(it['name'])} won "
-        f"{it['player_wins']} and {quoted(it['other_name'])} {it['other_wins']}. "
-        f"Walked out of by either: {it['left']}. Rounds forfeited: "
-        f"{it['player_forfeits']} and {it['other_forfeits']}. The latest:"
+        f"Matches finished together: {it['matches']:,}. {quoted(it['name'])} won "
+        f"{it['player_wins']:,} and {quoted(it['other_name'])} {it['other_wins']:,}. "
+        f"Walked out of by either: {it['left']:,}. Rounds forfeited: "
+        f"{it['player_forfeits']:,} and {it['other_forfeits']:,}. The latest:"
         for it in dealings["pairs"]
     ]
     links = [

@@ -83,7 +83,7 @@ class RoundEvidence:
             if (deadline := deadlines.get(step[1].version)) not in (None, last_deadline):
                 last_deadline, seconds = deadline, replay.latest.options.turn_seconds
                 passed = f"{to_the_second(str(deadline))}  The deadline passes with no move"
-                lines.append(f"      {passed}: a turn here has {seconds} s.")
+                lines.append(f"      {passed}: a turn here has {seconds:,} s.")
             lines.append(replay_text.step_line(step))
         lines += ["", *replay_text.verdict_lines(replay)]
         # The text quotes every name, while the fields have the same sentences as any replay.

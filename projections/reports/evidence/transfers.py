@@ -20,9 +20,9 @@ def transfer_evidence(context: EvidenceContext, id: str) -> Record:
     with_names(context.reader, [transfer, *filter(None, [reversal])], "from", "to", "actor")
     payer, payee = quoted(transfer["from_name"]), quoted(transfer["to_name"])
     amount = transfer["amount"]
-    lines = [f"Transfer {id}", "", _line(transfer, f"{payer} pays {payee} {amount}")]
+    lines = [f"Transfer {id}", "", _line(transfer, f"{payer} pays {payee} {amount:,}")]
     if reversal:
-        moved = f"{amount} is moved back from {payee} to {payer} {by_whom(reversal['actor'])}"
+        moved = f"{amount:,} is moved back from {payee} to {payer} {by_whom(reversal['actor'])}"
         lines.append(_line(reversal, moved))
     else:
         lines += ["", "It has not been reversed."]
