@@ -44,7 +44,7 @@ class FeedEvent(NamedTuple):
     def narrate(self, origins: Origins, names: dict[str, str]) -> str:
         event = self.event
         if isinstance(event.data, MatchEventData):
-            return sentence(self.match_before or evolve(None, event), event, names)
+            return sentence(self.match_before or evolve(None, event), event, names, live=True)
         if isinstance(event.data, TournamentEventData):
             title = quoted(origins.title_of(event.stream))
             return tournament_narration.narrate(event, title, names)

@@ -47,7 +47,7 @@ def encode_frames(
     names_in_sentences = for_sentences(names)
     for event, following in zip(events, [*events[1:], None], strict=False):
         before, match = match, evolve(match, event)
-        says = sentence(before or match, event, names_in_sentences)
+        says = sentence(before or match, event, names_in_sentences, live=True)
         ends_command = following is None or following.command != event.command
         frame = serializers.frame(event, says, match, names, ends_command)
         yield Frame(event.version, msgspec.json.encode(frame), match.is_over)

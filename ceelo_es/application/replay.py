@@ -12,7 +12,7 @@ from ceelo_es.domain.catalog import APPLY_ERRORS, fold
 from ceelo_es.domain.events import CLOCK, AnyEvent
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match.evolve import evolve
-from ceelo_es.domain.match.narration import narrate
+from ceelo_es.domain.match.narration import narrate, table_talk
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.quoting import for_sentences
 from ceelo_es.domain.times import SECOND
@@ -168,8 +168,9 @@ def named_in(events: Iterable[AnyEvent], before: Match | None) -> set[str]:
     return named.union(before.people(), (bet.player for bet in before.side_bets))
 
 
-def sentence(before: Match, event: AnyEvent, names: dict[str, str]) -> str:
+def sentence(before: Match, event: AnyEvent, names: dict[str, str], *, live: bool = False) -> str:
+    """Describes an event, even one that breaks the rules. Only a `live` sentence may have slang."""
     try:
-        return narrate(before, event, names)
+        return (table_talk if live else narrate)(before, event, names)
     except APPLY_ERRORS:
         return f"A {event.type} is on record that does not fit the events before it."

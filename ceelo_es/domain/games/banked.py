@@ -56,6 +56,9 @@ class BankersTerms(NamedTuple):
 
 BankedT = TypeVar("BankedT", bound=BankedRound)
 
+# These two results have no name other than their dice, so they are described by their effect.
+_RUNS = {rolls.FOUR_FIVE_SIX: "an outright win", rolls.ONE_TWO_THREE: "an outright loss"}
+
 
 class Banked(Game[OptionsT, BankedT]):
     """The base class of a game in which each challenger has a contest with the banker."""
@@ -188,10 +191,11 @@ class Banked(Game[OptionsT, BankedT]):
     def trials(self, table: Table[OptionsT, BankedT], data: MatchEventData) -> Iterable[Trial]:
         if isinstance(data, ContestSettled):
             terms = self.terms(table)
-            ace = "is rolled again" if terms.ace_rerolled else "loses"
-            pushes = ", triple aces push" if terms.triple_aces_push else ""
+            fate = "is rolled again" if terms.ace_rerolled else "loses"
+            pushes = ", and 1-1-1 pushes" if terms.triple_aces_push else ""
             chances = odds.chances_before_the_roll(*terms)._asdict()
-            yield Trial(f"a contest where the banker's ace {ace}{pushes}", data.outcome, chances)
+            question = f"a contest where the banker's pair and a one {fate}{pushes}"
+            yield Trial(question, data.outcome, chances)
 
     # Narration.
 
@@ -209,24 +213,37 @@ class Banked(Game[OptionsT, BankedT]):
         return f"{first} has the bank"
 
     def narrate_throw(self, table: Table[OptionsT, BankedT], throw: DiceRolled) -> str:
-        result, is_banker = rolls.RESULT_OF[throw.dice], throw.seat == table.play.banker
+        dice, is_banker = throw.dice, throw.seat == table.play.banker
+        result = rolls.RESULT_OF[dice]
         if is_banker and result == rolls.PAIR_ONE and self.terms(table).ace_rerolled:
-            return ": an ace, which the banker rolls again with more than two in the game."
+            return (
+                ": a pair and a one, which the banker rolls again with more than two in the game."
+            )
         if is_banker and result == rolls.POINT:
-            return f" and sets the point at {rolls.odd_die(throw.dice)}."
-        if result == self.head_crack:
-            return f"{': two alike six high' if result == rolls.PAIR_SIX else ''}. Head crack!"
+            return f" and sets the point at {rolls.odd_die(dice)}."
+        if result in _RUNS:
+            return f", which {_wins_or_loses(result)} outright."
         return super().narrate_throw(table, throw)
 
     def describe_dice(self, dice: rolls.Dice) -> str:
         result = rolls.RESULT_OF[dice]
-        if result == self.head_crack:
-            return "a head crack"
         if result == rolls.POINT:
             return f"a point of {rolls.odd_die(dice)}"
-        if result in rolls.ACES:
-            return "an ace"
-        return "the straight" if result == rolls.FOUR_FIVE_SIX else super().describe_dice(dice)
+        return _RUNS.get(result) or super().describe_dice(dice)
+
+    def slang(
+        self, table: Table[OptionsT, BankedT], data: MatchEventData, names: phrases.Names
+    ) -> str:
+        if not isinstance(data, DiceRolled):
+            return ""
+        result = rolls.RESULT_OF[data.dice]
+        if result == self.head_crack:
+            return "Two alike six high. Head crack!" if result == rolls.PAIR_SIX else "Head crack!"
+        if result == rolls.FOUR_FIVE_SIX:
+            return "The straight!"
+        if data.dice == (1, 1, 1):
+            return "Triple aces!"
+        return "An ace!" if result in rolls.ACES else ""
 
     def narrate_contest(
         self, table: Table[OptionsT, BankedT], data: ContestSettled, names: phrases.Names
@@ -258,10 +275,14 @@ class Banked(Game[OptionsT, BankedT]):
             side = "over" if own > point else "under" if own < point else "equal to"
             return f"{description}, {side} {banker}'s {point}"
         if point is None and dice == (1, 1, 1) and self.terms(table).triple_aces_push:
-            return "the banker's 1-1-1 is triple aces, which push at this table"
+            return "at this table, the banker's 1-1-1 pushes every contest"
         whose = "the banker's " if point is None else ""
-        verb = "wins" if result in rolls.WINNING else "loses"
-        return f"{whose}{description}, which {verb} outright"
+        subject = phrases.faces(dice) if result in _RUNS else f"{description}, which"
+        return f"{whose}{subject} {_wins_or_loses(result)} outright"
+
+
+def _wins_or_loses(result: str) -> str:
+    return "wins" if result in rolls.WINNING else "loses"
 
 
 def banker_of(play: BankedRound) -> int:

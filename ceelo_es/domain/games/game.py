@@ -246,6 +246,15 @@ class Game(ABC, Generic[OptionsT, RoundT]):
         """Returns the text that follows "Ada rolls 2-2-5", for a throw that has a result."""
         return f": {self.describe_dice(throw.dice)}."
 
+    def slang(
+        self, table: Table[OptionsT, RoundT], data: MatchEventData, names: phrases.Names
+    ) -> str:
+        """Returns a remark in slang, such as "Head crack!", to follow any event's sentence.
+
+        Only live views show it. Replays and evidence have the plain sentence alone.
+        """
+        return ""
+
     def describe_dice(self, dice: rolls.Dice) -> str:
         """Returns the game's name for a throw, such as "trips"."""
         return phrases.ROLLS.get(rolls.RESULT_OF[dice], "no point")

@@ -215,14 +215,15 @@ class Street(Banked[StreetOptions, StreetRound]):
             return turn.action
         return "add" if table.play.bank else "post"
 
-    def narrate_contest(
-        self, table: StreetTable, data: ContestSettled, names: phrases.Names
-    ) -> str:
-        sentence, dice = super().narrate_contest(table, data, names), deciding_dice(table, data)
-        if data.outcome == rolls.PUSH or not dice or rolls.RESULT_OF[dice] not in rolls.ACES:
-            return sentence
-        loser = data.challenger if data.outcome == rolls.BANKER else data.banker
-        return f"{sentence} {names.seats[loser]} is aced out."
+    def slang(self, table: StreetTable, data: MatchEventData, names: phrases.Names) -> str:
+        if isinstance(data, BankPosted) and not table.play.bank:
+            return "The center bet is down."
+        if isinstance(data, ContestSettled) and data.outcome != rolls.PUSH:
+            dice = deciding_dice(table, data)
+            if dice and rolls.RESULT_OF[dice] in rolls.ACES:
+                loser = data.challenger if data.outcome == rolls.BANKER else data.banker
+                return f"{names.seats[loser]} is aced out."
+        return super().slang(table, data, names)
 
 
 class StreetRevision2(Street):
@@ -238,7 +239,7 @@ def _bankers_terms(banker_ace: str | None, triple_aces_push: bool, players: int)
 
 def _describe_post(bank: int, amount: int) -> str:
     if not bank:
-        return f"posts a center bet of {amount:,}"
+        return f"posts a bank of {amount:,}"
     if not amount:
         return f"lets the bank of {bank:,} stand"
     return f"adds {amount:,} to the bank, making it {bank + amount:,}"

@@ -18,12 +18,12 @@ _CANCELLATION_REASONS = {
 
 
 def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> str:
-    """Returns the sentence for an event.
+    """Returns the plain sentence for an event, with no slang.
 
     `match` is the state just before the event. `player_names` is keyed by player id.
     """
     data, game = event.data, match.game
-    names = phrases.Names([player_names[seat.player] for seat in match.seats], event.actor == CLOCK)
+    names = _seat_names(match, event, player_names)
     match data:
         case DiceRolled():
             throw = f"{names.mover(data.seat)} rolls {phrases.faces(data.dice)}"
@@ -46,7 +46,7 @@ def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> s
             return f"{names.seats[data.seat]} {why}, and forfeits the round."
         case e.SideBetPlaced():
             return (
-                f"Ass betting: {player_names[data.player]} puts {data.amount:,} on "
+                f"Side bet: {player_names[data.player]} puts {data.amount:,} on "
                 f"{_describe_bet(data, names)}, at {data.odds.replace('/', ' to ')}."
             )
         case e.SideBetSettled():
@@ -64,6 +64,20 @@ def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> s
     if type(data) in game.events:
         return game.narrate(match, data, names)
     return match.scheme.narrate(match, data, names)
+
+
+def table_talk(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> str:
+    """Returns what a live view says: the plain sentence, followed by any remark in slang."""
+    sentence = narrate(match, event, player_names)
+    if isinstance(event.data, e.SideBetPlaced):
+        remark = "Ass betting!"
+    else:
+        remark = match.game.slang(match, event.data, _seat_names(match, event, player_names))
+    return f"{sentence} {remark}" if remark else sentence
+
+
+def _seat_names(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> phrases.Names:
+    return phrases.Names([player_names[seat.player] for seat in match.seats], event.actor == CLOCK)
 
 
 def _narrate_created(match: Match, player_names: Mapping[str, str]) -> str:
