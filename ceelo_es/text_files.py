@@ -48,6 +48,6 @@ def join_start(chunks: Iterable[str], max_characters: int = _START_CHARACTERS) -
 
 def _not_text(path: Path) -> Unusable:
     return Unusable(
-        f"{path} is not text in UTF-8 or in UTF-16 with a byte order mark, or it is cut off. "
-        "Save it as UTF-8. If it is packed with gzip, unpack it, or use curl --compressed."
+        f"{path} is not text in UTF-8 or in UTF-16 with a byte order mark, or it is cut off. Save "
+        "it as UTF-8. If it is compressed with gzip, decompress it, or use curl --compressed."
     )

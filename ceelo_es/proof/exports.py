@@ -30,8 +30,10 @@ def leaves_in_order(leaves: Iterable[Leaf], start: int = 0) -> Iterator[bytes]:
 
 def check_root(tree: merkle.Frontier, signed: Checkpoint, hint: str = "") -> None:
     if tree.size != signed.size:
+        problem = "is incomplete" if tree.size < signed.size else "has extra lines"
         raise Damaged(
-            f"The export holds {n_events(tree.size)}; its checkpoint covers {signed.size}."
+            f"The export {problem}: it has {n_events(tree.size)}, but its checkpoint covers "
+            f"{signed.size}. Download it again."
         )
     if tree.root() != signed.root:
         raise Damaged(f"The events do not give the signed root: one was changed. {hint}".strip())

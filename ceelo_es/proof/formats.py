@@ -10,6 +10,7 @@ import msgspec
 from ceelo_es import text_files
 from ceelo_es.errors import TooNew, Unusable
 from ceelo_es.proof import json_stream
+from ceelo_es.tlog import file_kinds
 from ceelo_es.tlog.checkpoint_file import parse_checkpoint_file, parse_saved_checkpoint
 from ceelo_es.tlog.notes import Checkpoint
 
@@ -63,16 +64,19 @@ def checkpoint_of(file: Bundle | LogExport | Checkpoint) -> Checkpoint:
 
 
 def read(path: Path) -> Bundle | LogExport:
-    return _read_bundle_or_export(path, text_files.read_chunks(path))
+    start, chunks = _peek(path)
+    if not _is_json(start):
+        _refuse_recognized(path, start, "a log export or a match bundle")
+    return _read_bundle_or_export(path, chunks)
 
 
 def read_any(path: Path) -> Bundle | LogExport | Checkpoint:
     """Reads a bundle, an export or a bare checkpoint. The file may be a pipe."""
-    chunks = text_files.read_chunks(path)
-    start = next(chunks, "")
-    chunks = chain([start], chunks)
-    if start.lstrip()[:1] in ("", "{", "["):
+    start, chunks = _peek(path)
+    if _is_json(start):
         return _read_bundle_or_export(path, chunks)
+    if file_kinds.identify(start) != file_kinds.CHECKPOINT:
+        _refuse_recognized(path, start, "a checkpoint, a log export or a match bundle")
     return parse_checkpoint_file(path, text_files.join_start(chunks))
 
 
@@ -83,35 +87,99 @@ def convert(value: object, target: type[T], error_prefix: str) -> T:
         raise Unusable(f"{error_prefix}: {error}.") from None
 
 
+def _peek(path: Path) -> tuple[str, Iterator[str]]:
+    """Returns the start of a file's text, and all of its chunks. The file is read only once."""
+    chunks = text_files.read_chunks(path)
+    start = next(chunks, "")
+    return start, chain([start], chunks)
+
+
+def _is_json(start: str) -> bool:
+    return start.lstrip()[:1] in ("", "{", "[")
+
+
+def _refuse_recognized(path: Path, start: str, expected: str) -> None:
+    """Raises Unusable if a file that does not begin as JSON is of a kind that can be named."""
+    if file_kinds.has_export_lines(start):
+        raise _no_heading(path)
+    if kind := file_kinds.identify(start):
+        raise Unusable(f"{path} is {kind}. Expected {expected}.")
+
+
+def _no_heading(path: Path) -> Unusable:
+    return Unusable(
+        f"{path} is a log export whose first line, with the checkpoint, is missing or damaged. "
+        "Download it again."
+    )
+
+
 def _read_bundle_or_export(path: Path, chunks: Iterator[str]) -> Bundle | LogExport:
     values = json_stream.read_values(path, chunks, _decode_leaves)
     first: Any = next(values, None)
-    _check_format(path, first)
+    _check_format(path, first, values)
     if "entries" not in first and "match" not in first:
-        prefix = f"{path} is not a log export"
-        heading = convert(first, ExportHeading, prefix)
-        leaves = (line if type(line) is Leaf else convert(line, Leaf, prefix) for line in values)
-        return LogExport(heading.checkpoint, leaves)
-    bundle = convert(first, Bundle, f"{path} is not a bundle")
+        heading = convert(first, ExportHeading, f"{path} is a log export with a bad first line")
+        return LogExport(_checked_checkpoint(path, heading.checkpoint), _leaves(path, values))
+    bundle = convert(first, Bundle, f"{path} is a damaged match bundle")
     if any(True for _ in values):
-        raise Unusable(f"{path} holds more than one bundle. Check each from a file of its own.")
+        raise Unusable(f"{path} has more JSON after its bundle. Put each bundle in its own file.")
+    _checked_checkpoint(path, bundle.checkpoint)
     return bundle
 
 
-def _check_format(path: Path, first: Any) -> None:
+def _checked_checkpoint(path: Path, text: str) -> str:
+    """Returns the text of a file's checkpoint, or raises Unusable if it cannot be parsed."""
+    try:
+        parse_saved_checkpoint(text)
+    except Unusable as error:
+        raise Unusable(f"The checkpoint in {path} is damaged. {error.detail}") from None
+    return text
+
+
+def _leaves(path: Path, values: Iterator[Any]) -> Iterator[Leaf]:
+    for position, value in enumerate(values):
+        if type(value) is not Leaf:
+            problem = f"{path} is a log export with a bad line at event position {position}"
+            value = convert(value, Leaf, problem)
+        yield value
+
+
+def _check_format(path: Path, first: Any, later: Iterator[Any]) -> None:
     if first is None:
-        raise Unusable(f"{path} is empty.")
-    if isinstance(first, dict) and "status" in first and "code" in first:
-        problem = f"{first['status']!r}, {first.get('detail')!r}"[:300]
-        raise Unusable(f"{path} is an error reply ({problem}), not a bundle. Fetch it again.")
-    if not isinstance(first, dict) or "format" not in first:
-        raise Unusable(f"{path} is JSON, but not a bundle or a log export: it has no format.")
+        raise Unusable(f"{path} is empty. If it is a download, the request may have failed.")
+    fields = first if isinstance(first, dict) else {}
+    if "status" in fields and ("code" in fields or "title" in fields):
+        problem = f"{first['status']!r}, {first.get('detail', first.get('title'))!r}"[:300]
+        raise Unusable(
+            f"{path} is a saved API error response ({problem}). Fix the request, and download "
+            "the file again."
+        )
+    if "format" not in fields:
+        if _is_export_line(first) or _next_is_export_line(later):
+            raise _no_heading(path)
+        raise Unusable(
+            f"{path} is JSON with no `format` field. Expected a log export or a match bundle."
+        )
     if type(first["format"]) is not int:
-        raise Unusable(f"{path} has the format {first['format']!r:.40}, not a whole number.")
+        raise Unusable(
+            f"{path} has a `format` field of {first['format']!r:.40}, which is not a whole number."
+        )
     if first["format"] == PART_FORMAT and "from" in first:
         raise Unusable(
-            f"{path} is only the log from position {first['from']!r:.40}, which proves nothing "
-            "alone. Fetch it without `from`, or let `ceelo monitor` keep a whole export."
+            f"{path} is a partial log export, from position {first['from']!r:.40}, so it cannot "
+            "be verified by itself. Download it without `from`, or let `ceelo monitor` keep a "
+            "complete export."
         )
     if first["format"] != FORMAT:
-        raise TooNew(f"format {first['format']} of a bundle or a log export")
+        raise TooNew(f"{path}, which has format {first['format']}")
+
+
+def _is_export_line(value: object) -> bool:
+    return type(value) is Leaf or (isinstance(value, dict) and value.keys() == {"index", "leaf"})
+
+
+def _next_is_export_line(values: Iterator[Any]) -> bool:
+    try:
+        return _is_export_line(next(values, None))
+    except Unusable:
+        return False

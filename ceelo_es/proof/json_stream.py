@@ -16,6 +16,9 @@ from ceelo_es.errors import Unusable
 # Decodes many values at once, one on each line. It raises ValueError for anything else.
 DecodeLines = Callable[[str], list[Any]]
 
+# A server that fails during an export ends it with a line that begins with this text.
+CUT_SHORT = "EXPORT CUT SHORT"
+
 _NOT_SPACE = re.compile(r"\S")
 _decode_value = json.JSONDecoder().raw_decode
 
@@ -39,7 +42,7 @@ def read_values(
                     values, decode_lines = [], None
                 yield from values
     except MemoryError:
-        raise Unusable(f"{path} is too large for the memory that is free.") from None
+        raise Unusable(f"{path} is too large for the available memory.") from None
 
 
 class _Buffer:
@@ -68,7 +71,8 @@ class _Buffer:
                 self._read_more_or_raise(error)
             except (RecursionError, ValueError):
                 raise Unusable(
-                    f"{self._path} holds JSON nested too deep or a huge number."
+                    f"{self._path} has JSON that is nested too deeply, or a number that is too "
+                    "long."
                 ) from None
             else:
                 self._check_length(end - self._position)
@@ -86,12 +90,20 @@ class _Buffer:
 
     def _read_more_or_raise(self, error: json.JSONDecodeError) -> None:
         line = self._dropped_lines + error.lineno
+        if self._text.startswith(CUT_SHORT, self._position):
+            raise Unusable(
+                f"{self._path} is an incomplete export: the server stopped sending it, and wrote "
+                f"{CUT_SHORT} at line {line}. Download it again."
+            )
         if self._text[self._position] not in "{[":
-            raise Unusable(f"{self._path} is not JSON at line {line}, so it is not a bundle.")
+            raise Unusable(f"{self._path} is not JSON at line {line}.")
         # No JSON token spans lines, so more text can only fix an error in the last line.
         if "\n" in self._text[error.pos :] or not self._read_more():
             cause = error.msg.lower().removesuffix(" at").removesuffix(" starting")
-            raise Unusable(f"{self._path} is cut off or is not valid JSON (line {line}: {cause}).")
+            raise Unusable(
+                f"{self._path} is cut off or is not valid JSON (line {line}: {cause}). If it is a "
+                "download, fetch it again."
+            )
 
     def _read_more(self) -> bool:
         """Drops the decoded text and appends more. Returns False at the end of the file."""
@@ -113,12 +125,14 @@ class _Buffer:
     def _check_length(self, characters: int) -> None:
         if characters > limits.BUNDLE_BYTES:
             raise Unusable(
-                f"{self._path} is too large: no bundle is over {limits.BUNDLE_BYTES:,} bytes."
+                f"{self._path} is too large: one JSON document may have at most "
+                f"{limits.BUNDLE_BYTES:,} bytes."
             )
 
     def _check_value_count(self) -> None:
         # A parsed value takes a hundred bytes of memory or more, however short its text is.
         if sum(map(self._text.count, ",[{")) > limits.BUNDLE_VALUES:
             raise Unusable(
-                f"{self._path} is too large: no bundle holds over {limits.BUNDLE_VALUES:,} values."
+                f"{self._path} is too large: one JSON document may have at most "
+                f"{limits.BUNDLE_VALUES:,} values."
             )

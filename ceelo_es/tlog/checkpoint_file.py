@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ceelo_es import text_files
 from ceelo_es.errors import Unusable
+from ceelo_es.tlog import file_kinds
 from ceelo_es.tlog.notes import SIGNATURE_LINE, Checkpoint
 
 
@@ -15,6 +16,8 @@ def parse_checkpoint_file(path: Path, text: str) -> Checkpoint:
     try:
         return parse_saved_checkpoint(text)
     except Unusable as error:
+        if (kind := file_kinds.identify(text)) not in (None, file_kinds.CHECKPOINT):
+            raise Unusable(f"{path} is {kind}. A checkpoint is needed here.") from None
         raise Unusable(f"{path}: {error.detail}") from None
 
 

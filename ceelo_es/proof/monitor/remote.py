@@ -11,12 +11,13 @@ from ceelo_es import bounded_http, limits
 from ceelo_es.bounded_http import BadResponse, BoundedResponse, Bounds
 from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Unusable
+from ceelo_es.proof import json_stream
 from ceelo_es.proof.formats import FORMAT, PART_FORMAT, ExportHeading, Leaf
 from ceelo_es.tlog.consistency import Proof
 from ceelo_es.tlog.notes import Checkpoint
 
 _SHORT_BOUNDS = Bounds(limits.SHORT_REPLY_SECONDS, limits.SHORT_REPLY_BYTES)
-_CUT_SHORT = b"EXPORT CUT SHORT"
+_CUT_SHORT = json_stream.CUT_SHORT.encode()
 
 T = TypeVar("T")
 
