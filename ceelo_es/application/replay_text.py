@@ -22,14 +22,22 @@ def step_line(step: ReplayStep) -> str:
 def verdict_lines(replay: Replay) -> list[str]:
     if replay.findings:
         return ["NOT VERIFIED:", *(f"  {finding}" for finding in replay.findings)]
-    lines = ["Verified: the rules give these events, and the revealed seeds give these dice."]
+    lines = [
+        "Verified: these events follow the game's rules, and the dice match the revealed seeds."
+    ]
     if seals := signers.of(replay.latest):
-        lines.append("The match is sealed, and every signature and link in it is true:")
+        lines.append(
+            "The match is sealed, and every player signature and revealed link in it is valid:"
+        )
         names = all_quoted(replay.reader.names(it.player for it in seals))
         lines += [f"  {it.sentence(names[it.player])}" for it in seals]
     if replay.unchecked_throws:
-        waiting = counted(replay.unchecked_throws, "throw waits", "throws wait")
-        lines.append(f"{waiting} for the seed of the round in play.")
+        waiting = counted(replay.unchecked_throws, "throw is", "throws are")
+        lines.append(
+            f"{waiting} not checked yet, because a round's seed is revealed only when the round "
+            "ends."
+        )
     if was_cancelled_as_restored(replay.last_event):
         lines.append(f"{RESTORE_NOT_SHOWN}.")
+    lines.append("A replay does not check the log's signature. `ceelo verify` of the bundle does.")
     return lines

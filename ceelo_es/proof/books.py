@@ -71,22 +71,26 @@ class Books(Struct):
                 raise Damaged(f"{describe(first)} awards compensation that is not paid.")
         if amount := self._wallet_check.unexplained((event for _, event in steps), others):
             first = steps[0][1] if steps else others[0]
-            verb = "makes" if amount < 0 else "loses"
-            raise Damaged(f"The command of {describe(first)} {verb} {abs(amount):,} Ceelo Cash.")
+            verb = "creates" if amount < 0 else "destroys"
+            raise Damaged(
+                f"The command that wrote {describe(first)} {verb} {abs(amount):,} Ceelo Cash."
+            )
 
     def _check_is_a_player(self, event: AnyEvent) -> None:
         """Checks an entrant, since a free entry moves no cash and so passes no wallet check."""
         if type(event.data) is PlayerEntered and event.data.player not in self.wallets:
-            raise Damaged(f"{describe(event)} enters somebody who is not a player.")
+            raise Damaged(f"{describe(event)} enters somebody who is not a registered player.")
 
     def _update_balance(self, event: AnyEvent) -> None:
         amount = event.data.amount
         change = amount if type(event.data) is CashCredited else -amount
         if event.stream not in self.wallets:
-            raise Damaged(f"{describe(event)} is on no player's stream.")
+            raise Damaged(
+                f"{describe(event)} changes the wallet of somebody who is not a registered player."
+            )
         self.wallets[event.stream] += change
         if amount < 0 or self.wallets[event.stream] < 0:
-            raise Damaged(f"{describe(event)} moves cash that is not there.")
+            raise Damaged(f"{describe(event)} overdraws the wallet, or moves a negative amount.")
 
     def _authorized_movement(
         self, event: AnyEvent, awarded: list[tuple[str, int]], disputes: DisputeCheck
@@ -112,7 +116,10 @@ class Books(Struct):
             case _:
                 allowed = False
         if not allowed:
-            raise Damaged(f"{describe(event)} moves cash with nothing in its command to allow it.")
+            raise Damaged(
+                f"{describe(event)} moves cash without authorization: neither its actor nor its "
+                "command allows this movement."
+            )
         return move
 
     def _track(
@@ -123,10 +130,12 @@ class Books(Struct):
             case (
                 PlayerRegistered() | StaffAppointed() | d.DisputeOpened() | d.ComplaintOpened()
             ) if event.version != 1:
-                raise Damaged(f"{describe(event)} begins a stream that had already begun.")
+                raise Damaged(f"{describe(event)} must be the first event of its stream.")
             case PlayerRegistered(club=club):
                 if club is not None and club not in self._clubs:
-                    raise Damaged(f"{describe(event)} names a club that has no token.")
+                    raise Damaged(
+                        f"{describe(event)} names a club that does not exist or was revoked."
+                    )
                 self.wallets[event.stream] = 0
             case StaffAppointed(name=name, role=role) if role == OPERATOR:
                 self._operators[event.stream] = name
@@ -153,6 +162,6 @@ def _check_in_any_order(
 ) -> None:
     for player, side in (expected - recorded) + (recorded - expected):
         raise Damaged(
-            f"The command of {describe(first)} does not balance: the wallet of "
-            f"{player!r} is wrong about a {side.kind!r} of {side.amount:,}."
+            f"The command that wrote {describe(first)} does not balance: a {side.kind!r} of "
+            f"{side.amount:,} is missing or unexpected in the wallet of {player!r}."
         )

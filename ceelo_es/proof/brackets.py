@@ -37,7 +37,10 @@ class Brackets(Struct):
             data = event.data
             is_a_pairing = type(data) is MatchCreated and data.options.tournament is not None
             if is_a_pairing and expected_matches.pop(event.stream, None) != data.options:
-                raise Damaged(f"{describe(event)} is not a match that its tournament opened.")
+                raise Damaged(
+                    f"{describe(event)} creates a match that its tournament did not open with "
+                    "these options."
+                )
         for match in expected_matches:
             raise Damaged(f"{describe(recorded[0])} opens the match {match!r}, which is missing.")
 
@@ -51,8 +54,8 @@ class Brackets(Struct):
             return []
         tournaments = counted(self._count, "tournament")
         return [
-            f"the draw, each advance and the prizes follow the rules in {tournaments} "
-            f"({len(self.unfinished):,} unfinished)"
+            "the draw, the progress of the bracket and the prizes follow the rules in "
+            f"{tournaments} ({len(self.unfinished):,} unfinished)"
         ]
 
     def _check_rules(self, recorded: Sequence[AnyEvent]) -> dict[str, Options]:
@@ -67,7 +70,7 @@ class Brackets(Struct):
             raise apply_error(recorded[0]) from None
         for found, expected in zip_longest(recorded, decider.events):
             if found is None:
-                raise Damaged(f"The rules give {describe(expected)}, and it is missing.")
+                raise Damaged(f"The rules require {describe(expected)}, but it is missing.")
             if found != expected:
                 raise Damaged(f"{describe(found)}: {describe_difference(found, expected)}")
         after = self.unfinished[decider.tournament.id] = decider.tournament

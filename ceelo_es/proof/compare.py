@@ -64,7 +64,10 @@ class _File:
         try:
             yield
         except Damaged as damage:
-            raise Unusable(f"Cannot tell: {self.path} proves nothing. {damage.detail}") from None
+            raise Unusable(
+                f"Cannot tell: {self.path} fails its own checks, so it proves nothing. "
+                f"{damage.detail}"
+            ) from None
 
     def leaves(self, spans: Collection[Span], event_ids: Collection[_EventId]) -> Iterator[bytes]:
         """Streams an export's leaves, and records only the given subtrees and events."""
@@ -102,8 +105,8 @@ def compare(
     )
     if smaller.signed.origin != larger.signed.origin:
         raise Unusable(
-            "Cannot tell: two keys have signed them. After a restore, `ceelo verify` of the new "
-            "export with --checkpoint holds it to a file of the old key."
+            "Cannot tell: the files are signed by different keys. If the store was restored, run "
+            "`ceelo verify` on the new export, with the file of the old key as --checkpoint."
         )
     _read_exports(smaller, larger)
     _check_events(smaller, larger)
@@ -112,16 +115,20 @@ def compare(
     root, proof = _root_at_smaller_size(smaller, larger, proof, prover)
     if root != smaller.signed.root:
         raise TwoHistories(
-            f"The log of {n_events(size)} in {larger.path} had another root at {n_events(old)} "
-            f"than the one that is signed in {smaller.path}.",
+            f"The log of {n_events(size)} in {larger.path} does not extend the log of "
+            f"{n_events(old)} in {smaller.path}: their root hashes at the smaller size differ.",
             proof,
         )
     checked = []
     for file in (smaller, larger):
         with file.damage_as_unusable():
             checked += policy.check(file.signed)
-    same = "both have one root" if old == size else f"the log of {size} extends that of {old}"
-    return [*dict.fromkeys(checked), f"they tell one history: {same}"]
+    same = (
+        "both have the same root hash"
+        if old == size
+        else (f"the log of {n_events(size)} extends the log of {n_events(old)}")
+    )
+    return [*dict.fromkeys(checked), f"the files are consistent, so they tell one history: {same}"]
 
 
 def _read_exports(one: _File, other: _File) -> None:
@@ -136,7 +143,9 @@ def _read_exports(one: _File, other: _File) -> None:
     # This waits until the end, because the leaves are unproved until the roots are checked.
     if first_difference:
         quotes = _quote_leaves(one, first_difference[0], other, first_difference[1])
-        raise TwoHistories(f"They part at position {first_difference[0].position}.{quotes}")
+        raise TwoHistories(
+            f"The files first differ at position {first_difference[0].position}.{quotes}"
+        )
 
 
 def _check_events(one: _File, other: _File) -> None:
@@ -145,8 +154,8 @@ def _check_events(one: _File, other: _File) -> None:
             for theirs in other.events.get(event_id, ()):
                 if ours != theirs:
                     raise TwoHistories(
-                        f"Version {event_id.version} of {event_id.stream[:40]!r} is told two ways."
-                        + _quote_leaves(one, ours, other, theirs)
+                        f"Version {event_id.version} of the stream {event_id.stream[:40]!r} "
+                        "differs between the files." + _quote_leaves(one, ours, other, theirs)
                     )
 
 
@@ -155,7 +164,10 @@ def _check_subtrees(one: _File, other: _File) -> None:
     if differing := [span for span in shared if one.subtrees[span] != other.subtrees[span]]:
         start, end = min(differing, key=lambda span: (span[1], -span[0]))
         if (start, end) == (0, one.signed.size):
-            raise TwoHistories(f"{one.path} and {other.path} have two roots at {n_events(end)}.")
+            raise TwoHistories(
+                f"{one.path} and {other.path} have different root hashes for the same "
+                f"{n_events(end)}."
+            )
         where = f"at position {start}" if end - start == 1 else f"among positions {start}-{end - 1}"
         raise TwoHistories(f"{one.path} and {other.path} prove different events {where}.")
 
@@ -173,17 +185,24 @@ def _root_at_smaller_size(
         return proved
     if prover:
         reason = (
-            "the server's proof does not lead to the larger root"
+            "the server's consistency proof does not match the larger file's root hash"
             if proved.proof
-            else "the server has no proof of so long a log"
+            else "the server says that its log is too short to give a consistency proof"
         )
         reason += (
-            ". That is suspicious, but proves nothing. Ask the server that gave the larger, or "
+            ". That is suspicious, but proves nothing. Use the --url of the server that gave the "
+            "larger file, or "
         )
-        reason += "compare each with this server's /v1/log/checkpoint"
+        reason += "compare each file with this server's /v1/log/checkpoint"
     else:
-        reason = "the proof does not fit them" if given else "nothing in them disagrees"
-        reason += ". Give --url, for the server's proof that the one extends the other"
+        reason = (
+            "the saved consistency proof does not match them"
+            if given
+            else "they do not contradict each other"
+        )
+        reason += (
+            ". Use --url to ask the server for a proof that the larger log extends the smaller"
+        )
     raise Unusable(f"Cannot tell: the files cover {old} and {n_events(size)}, and {reason}.")
 
 

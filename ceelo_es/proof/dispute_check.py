@@ -30,10 +30,12 @@ class DisputeCheck:
     def check_reversal(self, event: Event[TransferReversed], by_operator: bool) -> None:
         reversal = event.data
         if not by_operator:
-            raise Damaged(f"{describe(event)} is no operator's act.")
+            raise Damaged(f"{describe(event)} was not made by an operator.")
         # A stream cannot begin twice, so a transfer cannot be reversed twice.
         if (event.stream, event.version) != (reversal_id(reversal.transfer), 1):
-            raise Damaged(f"{describe(event)} is not the one reversal that its transfer may have.")
+            raise Damaged(
+                f"{describe(event)} is a second reversal of its transfer, or has the wrong id."
+            )
         if self._find_transfer(reversal.transfer) != (
             reversal.payer,
             reversal.payee,
@@ -46,7 +48,10 @@ class DisputeCheck:
         if isinstance(claim, d.ComplaintOpened) and claim.transfer is not None:
             parties = (self._find_transfer(claim.transfer) or ())[:2]
             if claim.claimant not in parties:
-                raise Damaged(f"{describe(event)} is about no transfer of its claimant's.")
+                raise Damaged(
+                    f"{describe(event)} disputes a transfer that the claimant neither paid nor "
+                    "received."
+                )
         self._db.execute("INSERT INTO disputes VALUES (?, ?, 1)", (event.stream, claim.claimant))
 
     def follow(self, event: AnyEvent, by_operator: bool) -> str:
@@ -56,12 +61,20 @@ class DisputeCheck:
         match event.data:
             case d.DisputeNoted():
                 if is_open is None or not (by_operator or event.actor == claimant):
-                    raise Damaged(f"{describe(event)} is no claimant's or operator's note.")
+                    raise Damaged(
+                        f"{describe(event)} is not a note on a dispute by its claimant or an "
+                        "operator."
+                    )
                 return str(claimant)
             case d.DisputeRuled() if not (by_operator and is_open == 1):
-                raise Damaged(f"{describe(event)} is no operator's ruling on an open dispute.")
+                raise Damaged(
+                    f"{describe(event)} is not a ruling by an operator on an open dispute."
+                )
             case d.DisputeReopened() if not (by_operator and is_open == 0):
-                raise Damaged(f"{describe(event)} is no operator's reopening of a ruled dispute.")
+                raise Damaged(
+                    f"{describe(event)} is not a reopening by an operator of a dispute that has a "
+                    "ruling."
+                )
         self._db.execute("UPDATE disputes SET is_open = 1 - is_open WHERE id = ?", (event.stream,))
         return str(claimant)
 

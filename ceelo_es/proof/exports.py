@@ -7,7 +7,7 @@ from contextlib import closing
 from ceelo_es.domain.admin.restoration import StoreRestored
 from ceelo_es.domain.catalog import from_leaf
 from ceelo_es.domain.events import AnyEvent
-from ceelo_es.domain.games.phrases import all_of, counted, n_events
+from ceelo_es.domain.games.phrases import counted, n_events
 from ceelo_es.errors import CeeloError, Damaged, Unusable
 from ceelo_es.proof.formats import Bundle, Leaf, LogExport, checkpoint_of
 from ceelo_es.proof.log_check import LogCheck
@@ -24,7 +24,7 @@ def leaves_in_order(leaves: Iterable[Leaf], start: int = 0) -> Iterator[bytes]:
     """Yields each leaf's bytes, and raises Damaged if a position is skipped or repeated."""
     for position, line in enumerate(leaves, start):
         if line.index != position:
-            raise Damaged(f"The event at position {position} is missing or out of place.")
+            raise Damaged(f"The event at position {position} is missing or out of order.")
         yield line.leaf
 
 
@@ -36,7 +36,10 @@ def check_root(tree: merkle.Frontier, signed: Checkpoint, hint: str = "") -> Non
             f"{signed.size}. Download it again."
         )
     if tree.root() != signed.root:
-        raise Damaged(f"The events do not give the signed root: one was changed. {hint}".strip())
+        raise Damaged(
+            "The events do not match the checkpoint's signed root hash: at least one was changed. "
+            f"{hint}".strip()
+        )
 
 
 def check_export(
@@ -66,8 +69,11 @@ def check_export(
         check_root(tree, signed, first_error.detail if isinstance(first_error, Damaged) else "")
         if first_error:
             raise first_error
-        events_give = all_of(tree.size, "event gives", "events give")
-        checked = [f"{events_give} its root", *check.finish(key)]
+        complete = (
+            f"the export has exactly the {n_events(tree.size)} that the checkpoint covers, with "
+            "none changed, added or removed"
+        )
+        checked = [complete, *check.finish(key)]
     if saved:
         check.restorations.keys(key).get(saved.origin, key).open(saved.text)
         check.restorations.check_signed_after(saved)
@@ -76,7 +82,10 @@ def check_export(
             raise Damaged(_describe_lost_events(restored, saved, earlier))
         if root_at_saved_size != saved.root:
             raise Damaged(_describe_mismatch(signed, saved))
-        checked.append(f"the log extends the kept checkpoint of {n_events(saved.size)}")
+        checked.append(
+            f"the log extends the kept checkpoint of {n_events(saved.size)}: it only adds to that "
+            "history"
+        )
     return checked
 
 
@@ -91,8 +100,8 @@ def _describe_lost_events(
     )
     message = (
         f"The export does not extend the kept checkpoint of {n_events(saved.size)}: the store was "
-        f"restored from a backup of {restored.size}, so at least {lost} lost. "
-        f"That key was {restored.old_key}."
+        f"restored from a backup of {n_events(restored.size)}, so at least {lost} lost. The old "
+        f"key was {restored.old_key}."
     )
     if not isinstance(earlier, LogExport):
         return (
@@ -105,20 +114,26 @@ def _describe_lost_events(
         if tree.size == restored.size:
             root = tree.root()
     if tree.root() != saved.root:
-        raise Unusable("The export that is given as --checkpoint does not give its own root.")
+        raise Unusable(
+            "The export given as --checkpoint is damaged: its events do not match its own signed "
+            "root hash."
+        )
     if root != b64decode(restored.root):
-        return f"{message} The first {restored.size} were REWRITTEN too: that backup was of a fork."
+        return (
+            f"{message} The first {restored.size} were REWRITTEN too: the backup was of a "
+            "different history (a fork)."
+        )
     return f"{message} The first {restored.size} are unchanged."
 
 
 def _describe_mismatch(signed: Checkpoint, saved: Checkpoint) -> str:
     if signed.size < saved.size:
         return (
-            f"The export is shorter than the kept checkpoint: it has {n_events(signed.size)}, and "
-            f"that covers {saved.size}. So it is older, or the log was cut. Fetch a new export "
-            "to tell which."
+            f"The export is shorter than the kept checkpoint: it has {n_events(signed.size)}, but "
+            f"the checkpoint covers {saved.size}. Either the export is older, or the log was "
+            "truncated. Download a new export to find out which."
         )
     return (
-        f"The export does not extend the kept checkpoint of {n_events(saved.size)}: its first "
-        f"{saved.size} give another root. The operator has signed two histories."
+        f"The export does not extend the kept checkpoint of {n_events(saved.size)}: the root hash "
+        "at that size is different. The operator has signed two histories."
     )

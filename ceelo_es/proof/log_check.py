@@ -75,18 +75,26 @@ class LogCheck:
         if self._command and event.command != self._command[0].command:
             self._end_command()
         elif not self._command and event.command == self._last_command:
-            raise Damaged(f"{describe(event)} goes on with a command that a checkpoint had ended.")
+            raise Damaged(
+                f"{describe(event)} continues a command that had already ended at an earlier "
+                "checkpoint."
+            )
         time_before = self._time
         if event.time != time_before:
             if self._command or event.time < time_before or not _TIME.fullmatch(event.time):
-                raise Damaged(f"{describe(event)} has a time that is out of order.")
+                raise Damaged(
+                    f"{describe(event)} has a timestamp that is malformed or out of order."
+                )
             self._time = event.time
         if event.version == 1:
             self._streams.begin(event)
         if type(event.data) is StoreRestored:
             self.restorations.add_restore(event, before, time_before)
         if len(self._command) == limits.COMMAND_EVENTS:
-            raise Unusable(f"A command has over {limits.COMMAND_EVENTS:,} events, as none can.")
+            raise Unusable(
+                f"A command in the log has over {limits.COMMAND_EVENTS:,} events, which is more "
+                "than Ceelo ever writes or can check."
+            )
         self._command.append(event)
 
     def finish(self, key: VerifierKey) -> list[str]:
@@ -98,12 +106,13 @@ class LogCheck:
         return [
             f"{counted(self._matches, 'match follows', 'matches follow')} the rules "
             f"({counted(len(unfinished), 'is', 'are')} unfinished)",
-            f"{counted(checked, 'throw follows', 'throws follow')} from the seeds "
-            f"({counted(waiting, 'waits for its', 'wait for their')} round's seed)",
+            f"{counted(checked, 'throw follows', 'throws follow')} from the seeds: recomputing "
+            f"the dice gives the recorded values{_unchecked_throws(waiting)}",
             *self._signatures.lines(),
             *self._brackets.lines(),
-            f"the books balance: {counted(self._books.movements, 'movement')} of cash, "
-            f"{counted(len(self._books.wallets), 'wallet')}, and every closed table at zero",
+            f"the books balance ({counted(self._books.movements, 'cash movement')}, "
+            f"{counted(len(self._books.wallets), 'wallet')}): every debit has an equal credit, no "
+            "wallet is overdrawn, and every match that ended paid out all its cash",
             *self.restorations.finish(key),
             *self._books.notices.lines(),
         ]
@@ -157,3 +166,9 @@ class LogCheck:
             self._brackets.ended(referee.match)
             self._throws += self._referees.pop(match).checked_throws
         return steps
+
+
+def _unchecked_throws(count: int) -> str:
+    if not count:
+        return ""
+    return f" ({count:,} more cannot be checked until the round in play ends and reveals its seed)"

@@ -61,8 +61,12 @@ class Notices(Struct):
     def lines(self) -> list[str]:
         lines = [*self._starts]
         if more := self._unlisted_starts:
-            later = counted(more, "later change is", "later changes are")
-            lines.append(f"{later} not listed. At most: {_format_settings(self._highest)}")
+            later = counted(
+                more, "later change of these settings is", "later changes of these settings are"
+            )
+            lines.append(
+                f"{later} not listed. The highest values were {_format_settings(self._highest)}"
+            )
         lines += self._appointments
         if more := self._unlisted_appointments:
             later = counted(more, "later appointment is", "later appointments are")
@@ -70,7 +74,10 @@ class Notices(Struct):
         lines.append(f"the house paid out {_format_amounts(self._paid)}")
         lines.append(f"the house took in {_format_amounts(self._received)}")
         if self._reversals:
-            lines.append(f"reversals: {self._reversals:,}, which moved {self._reversed:,} back")
+            lines.append(
+                f"operators reversed {counted(self._reversals, 'transfer')}, which returned "
+                f"{self._reversed:,} Ceelo Cash"
+            )
         return [NOTICE + line for line in lines]
 
 

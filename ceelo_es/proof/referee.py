@@ -111,10 +111,12 @@ class Referee:
         """Returns the rules' decision if it equals the recorded events, and otherwise None."""
         first, next_version = recorded[0], self.match.version + 1 if self.match else 1
         if first.version != next_version:
-            self._add_finding(first, f"version {next_version} should come here.")
+            self._add_finding(
+                first, f"the event is out of sequence: expected version {next_version}."
+            )
             return None
         if self.match and first.time < self.match.moved_at:
-            self._add_finding(first, "its time is before that of an earlier event.")
+            self._add_finding(first, "its timestamp is before that of an earlier event.")
             return None
         try:
             match, steps = self._decide_again(recorded)
@@ -131,7 +133,7 @@ class Referee:
             if found is not None:
                 self._add_finding(found, describe_difference(found, expected))
             elif not partial:
-                self._add_finding(expected, "the rules give this event, and it is missing.")
+                self._add_finding(expected, "the rules require this event, but it is missing.")
             return None
         return match, steps
 
@@ -143,11 +145,14 @@ class Referee:
             return decide(self.match, infer_command(self.match, recorded), source, metadata)
         created = first.data
         if type(created) is not e.MatchCreated:
-            raise Refusal("no_match", "A match begins with MatchCreated.")
+            raise Refusal("no_match", "A match must begin with MatchCreated.")
         host = infer_host(recorded)
         options = _allowed_options(created, host)
         if not schemes.get_scheme(created.dice_scheme).supports(options):
-            raise Refusal("no_match", f"Dice scheme {created.dice_scheme} is not for such a match.")
+            raise Refusal(
+                "no_match",
+                f"Dice scheme {created.dice_scheme} does not support this match's options.",
+            )
         created = msgspec.structs.replace(created, options=options)
         return create(first.stream, created, host, source, metadata)
 
@@ -195,14 +200,18 @@ class Referee:
         except (TypeError, ValueError):
             seed = b""
         if len(seed) != 32 or sha256(seed).hexdigest() != earlier:
-            self._add_finding(reveal, "its seed is not the one that the server committed to.")
+            self._add_finding(
+                reveal, "the revealed seed is not the one that the server committed to."
+            )
             return
         for before, event in awaiting:
             if type(event.data) is DiceRolled:
                 self.checked_throws += 1
                 if (derived := before.scheme.throw(seed, before)) != event.data.dice:
                     self._add_finding(
-                        event, f"the seeds give {list(derived)}, not {list(event.data.dice)}."
+                        event,
+                        f"the seeds give the dice {list(derived)}, but the log records "
+                        f"{list(event.data.dice)}.",
                     )
             elif before.seats and (first := before.scheme.first(seed, before)) != event.data.banker:
                 self._add_finding(
@@ -254,7 +263,7 @@ def _allowed_options(created: e.MatchCreated, host: Join | None) -> Options:
         chosen: Options = game.choose_options(game.options_as_request(recorded))
         return chosen
     if host or game is not pairing.GAME:
-        raise Refusal("no_match", "A tournament opens no such match.")
+        raise Refusal("no_match", "A tournament cannot open a match with a host, or of this game.")
     return pairing.options_of(
         recorded.tournament,
         recorded.guests,
@@ -266,9 +275,9 @@ def _allowed_options(created: e.MatchCreated, host: Join | None) -> Options:
 
 def describe_difference(found: AnyEvent, expected: AnyEvent | None) -> str:
     if expected is None:
-        return "the rules give no event here."
+        return "the rules produce no event here."
     if (found.type, found.version) != (expected.type, expected.version):
-        return f"the rules give {expected.type} as version {expected.version} here."
+        return f"the rules require {expected.type} as version {expected.version} here."
     actual, correct = (
         {**msgspec.to_builtins(event), **msgspec.to_builtins(event.data), "data": None}
         for event in (found, expected)

@@ -23,8 +23,8 @@ from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 
 RESTORE_NOT_SHOWN = (
-    "NOT CHECKED: the match was cancelled for a restore from a backup, and its own events cannot "
-    "tell whether there was one. `ceelo verify` of the log export can"
+    "NOT CHECKED: the match was cancelled because of a restore from a backup, but its own events "
+    "cannot prove that the restore happened. To check that, run `ceelo verify` on a log export"
 )
 
 
@@ -45,20 +45,25 @@ class Restorations(Struct):
         """Checks a StoreRestored, given the log's tree and time just before it."""
         data: StoreRestored = event.data
         if (data.size, data.root) != (before.size, b64encode(before.root()).decode()):
-            raise Damaged(f"{describe(event)} does not name the log that stands before it.")
+            raise Damaged(
+                f"{describe(event)} records a size or root hash that does not match the log "
+                "before it."
+            )
         used = {data.old_key, *(restore.old_key for restore in self._restores)}
         follows = not self._restores or self._restores[-1].new_key == data.old_key
         if event.actor != SYSTEM or not follows or data.new_key in used:
-            raise Damaged(f"{describe(event)} does not retire the log's key for a new one.")
+            raise Damaged(
+                f"{describe(event)} is not a valid change from the log's current key to a new one."
+            )
         try:
             VerifierKey.parse(data.old_key), VerifierKey.parse(data.new_key)
         except Unusable:
-            raise Damaged(f"{describe(event)} names something that is not a key.") from None
+            raise Damaged(f"{describe(event)} records a key that is malformed.") from None
         self._restores.append(data)
         ending = f", up to {to_the_second(time_before)}" if time_before else ""
         self._warnings.append(
             f"at {to_the_second(event.time)} the store was restored from a backup of "
-            f"{n_events(data.size)}{ending}. Any that were written after those are lost, and "
+            f"{n_events(data.size)}{ending}. Any events written after that backup are lost, and "
             f"this log cannot show how many. The key changed from {data.old_key} to {data.new_key}"
         )
 
@@ -76,7 +81,9 @@ class Restorations(Struct):
                 self._dice_keys.add(data.dice_key)
             elif was_cancelled_as_restored(event):
                 if event.stream not in self._to_cancel:
-                    raise Damaged(f"{describe(event)} is put down to a restore, and follows none.")
+                    raise Damaged(
+                        f"{describe(event)} gives a restore as its reason, but follows no restore."
+                    )
                 self._to_cancel.remove(event.stream)
         if len(self._to_cancel) == must_cancel:
             self._check_all_cancelled()
@@ -88,10 +95,13 @@ class Restorations(Struct):
         """Returns what was checked. `key` is the key that signs the log now."""
         self._check_all_cancelled()
         if self._restores and self._restores[-1].new_key != str(key):
-            raise Damaged("The log's last restore gave it another key than the one that signs it.")
+            raise Damaged(
+                "The log is signed by a different key from the one that its last restore recorded."
+            )
         checked = [
             f"the restore at position {restore.size} cancelled every match in play, and retired "
-            f"the key {restore.old_key}. If that was never this log's key, the restore is false"
+            f"the key {restore.old_key}. Compare that with the key that you saved earlier: if it "
+            "was never this log's key, the restore is fake"
             for restore in self._restores
         ]
         return [*checked, *(WARNING + warning for warning in self._warnings)]
@@ -120,12 +130,13 @@ class Restorations(Struct):
                 and checkpoint.size <= restore.size
             ):
                 raise Damaged(
-                    f"The restore at position {restore.size} is false: the key that it calls new "
-                    f"had already signed {n_events(checkpoint.size)}."
+                    f"The restore at position {restore.size} is fake: its supposedly new key had "
+                    f"already signed {n_events(checkpoint.size)}."
                 )
 
     def _check_all_cancelled(self) -> None:
         if self._to_cancel:
             raise Damaged(
-                f"A restore left the match or tournament {min(self._to_cancel)!r} in play."
+                "A restore must cancel everything in play, but it left the match or tournament "
+                f"{min(self._to_cancel)!r} in play."
             )

@@ -23,7 +23,7 @@ class Signer(Struct, frozen=True):
 
     def sentence(self, name: str) -> str:
         return (
-            f"seat {self.seat}, {name}: the key {self.key} signed the sitting, "
+            f"seat {self.seat}, {name}: the key {self.key} signed for taking the seat, "
             f"{counted(self.signed_bets, 'bet')} and {counted(self.reveals, 'reveal')}; "
             f"{counted(self.forfeits, 'round')} forfeited"
         )
@@ -56,7 +56,8 @@ class Signatures(Struct):
             return []
         return [
             f"{counted(seen['MatchCreated'], 'match is', 'matches are')} sealed: "
-            f"{counted(seen['SeatSealed'], 'sitting')}, {counted(seen['BetSigned'], 'bet')} and "
-            f"{counted(seen['LinkRevealed'], 'link')} are signed by the keys of their seats, which "
-            f"each match's SeatSealed names; {counted(seen['SeatForfeited'], 'forfeit')}"
+            f"{counted(seen['SeatSealed'], 'seating')}, {counted(seen['BetSigned'], 'bet')} and "
+            f"{counted(seen['LinkRevealed'], 'revealed link')} (players' shares of the dice) are "
+            "signed by the key recorded for each seat; "
+            f"{counted(seen['SeatForfeited'], 'forfeit')}"
         ]

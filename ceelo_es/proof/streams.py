@@ -19,13 +19,15 @@ class Streams:
         try:
             self._db.execute("INSERT INTO streams VALUES (?, 0)", (event.stream,))
         except sqlite3.IntegrityError:
-            raise Damaged(f"{describe(event)} begins a second history of it.") from None
+            raise Damaged(
+                f"{describe(event)} starts a second history for a stream that already exists."
+            ) from None
 
     def advance(self, event: AnyEvent) -> None:
         """Checks that the event is its stream's next one. For a match, the referee does this."""
         expected = (self._cache.get(event.stream) or self._stored_version(event.stream)) + 1
         if event.version != expected:
-            raise Damaged(f"{describe(event)} stands where version {expected} should.")
+            raise Damaged(f"{describe(event)} is out of sequence: expected version {expected}.")
         self._cache[event.stream] = expected
         if len(self._cache) > _MAX_CACHED:
             self.flush()

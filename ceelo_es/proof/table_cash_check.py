@@ -42,15 +42,18 @@ class TableCashCheck(Struct):
                 held = self._held.pop(data.player)
                 if data.amount != held:
                     paid = f"it pays {data.amount:,}"
-                    return f"{paid}, where the buy-in and the settlements leave {held:,}."
+                    return f"{paid}, but the buy-in and the settlements leave {held:,}."
             case e.SideBetPlaced():
                 self._bets[data.bet] = data
             case e.SideBetSettled():
                 bet = self._bets.pop(data.bet)
                 if data.payout != _payout(bet, data):
-                    return f"a payout of {data.payout:,} is not what the bet's odds give."
+                    return f"a payout of {data.payout:,} does not match the bet's odds."
             case e.MatchFinished() | e.MatchCancelled() if self._held or self._bets:
-                return "the table does not close at zero: a seat or a side bet is not paid out."
+                return (
+                    "the match ends with cash still at the table: a seat or a side bet is not "
+                    "paid out."
+                )
         return None
 
 

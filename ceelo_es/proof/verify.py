@@ -37,8 +37,8 @@ def verify(
         return verify_export(content, trusted, earlier)
     if earlier:
         raise Unusable(
-            "--checkpoint holds a log export to an earlier one; this is a bundle. "
-            "`ceelo compare` holds a bundle to a checkpoint."
+            f"--checkpoint works only when verifying a log export, and {file} is a match bundle. "
+            "To check a bundle against a checkpoint, use `ceelo compare`."
         )
     return verify_bundle(content, trusted, partial)
 
@@ -68,7 +68,8 @@ def check_inclusion(bundle: Bundle, signed: Checkpoint) -> None:
             entry.leaf, entry.index, entry.proof, signed.size, signed.root
         ):
             raise Damaged(
-                f"Entry {number}{_describe_claim(entry)} is not in the signed log as it stands."
+                f"Entry {number} of the bundle{_describe_claim(entry)} is not in the signed log: "
+                "its inclusion proof does not match the checkpoint."
             )
 
 
@@ -81,11 +82,11 @@ def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[s
     if referee.findings:
         raise Damaged(str(referee.findings[0]))
     if referee.match is None:
-        raise Damaged("The bundle holds no event.")
+        raise Damaged("The bundle has no events.")
     if not referee.match.is_over and not partial:
         raise Damaged(
-            f"The bundle stops at version {len(events)}, before the match's end. "
-            "If the match is still in play, give --partial."
+            f"The bundle stops at version {len(events)}, before the match's end. If the match is "
+            "still in play, use --partial."
         )
     settled = sum(event.type == "SideBetSettled" for event in events) + sum(
         len(before.game.settlements(before, event.data))
@@ -93,21 +94,29 @@ def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[s
         if isinstance(event.data, Settling)
     )
     rounds = sum(event.type == "RoundEnded" for event in events)
-    events_are = all_of(
-        len(events), f"event of match {bundle.match} is", f"events of match {bundle.match} are"
-    )
+    events_are = all_of(len(events), "event in the bundle is", "events in the bundle are")
     checked = [
-        f"{events_are} in that log, with none missing",
-        f"the seeds of {counted(rounds, 'round')} lead back to the commitment",
-        f"{counted(referee.checked_throws, 'throw follows', 'throws follow')} from the seeds",
-        f"the rules, run again, give every event and {all_of(settled, 'settlement')}",
+        f"{events_are} in that log and from match {bundle.match}, in order from its first event "
+        "and with no gap",
+        f"the server's revealed seeds for {counted(rounds, 'round')} match the commitment (a "
+        "hash) that it recorded when the match was created",
+        f"{counted(referee.checked_throws, 'throw follows', 'throws follow')} from the seeds: "
+        "recomputing the dice gives the recorded values",
+        "replaying the moves under the game's rules produces the same events, including "
+        f"{counted(settled, 'settled bet')}",
     ]
     if seals := signers.of(referee.match):
-        checked.append("the match is sealed, and every signature and link is true")
+        checked.append(
+            "the match is sealed, and every player signature and revealed link (a player's share "
+            "of the dice) is valid"
+        )
         checked += [signer.sentence(f"the player {signer.player}") for signer in seals]
     if not referee.match.is_over:
-        waiting = counted(referee.unchecked_throws, "throw waits for its", "throws wait for their")
-        checked.append(f"the match is unfinished: {waiting} round's seed")
+        waiting = counted(referee.unchecked_throws, "throw is", "throws are")
+        checked.append(
+            f"the match is unfinished: {waiting} not checked, because a round's seed is revealed "
+            "only when the round ends"
+        )
     if was_cancelled_as_restored(events[-1]):
         checked.append(RESTORE_NOT_SHOWN)
     return checked
@@ -116,9 +125,9 @@ def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[s
 def _check_sequence(bundle: Bundle, events: list[AnyEvent]) -> None:
     for number, event in enumerate(events):
         if event.stream != bundle.match.lower():
-            raise Damaged(f"{describe(event)} is not of the match {bundle.match!r}.")
+            raise Damaged(f"{describe(event)} does not belong to the match {bundle.match!r}.")
         if event.version != number + 1:
-            raise Damaged(f"{describe(event)} stands where version {number + 1} should.")
+            raise Damaged(f"{describe(event)} is out of sequence: expected version {number + 1}.")
         if number and (
             bundle.entries[number].index <= bundle.entries[number - 1].index
             or event.time < events[number - 1].time

@@ -13,7 +13,7 @@ from typing import Self
 import msgspec
 
 from ceelo_es.domain.events import AnyEvent
-from ceelo_es.domain.games.phrases import counted
+from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.domain.times import to_micros
 from ceelo_es.errors import Damaged, Unavailable
 from ceelo_es.store.checkpoints import Checkpoints
@@ -44,7 +44,7 @@ class SignedMark(msgspec.Struct, frozen=True, tag="checkpoint"):
     note: str
 
     def __str__(self) -> str:
-        return f"the {counted(self.size, 'event that was', 'events that were')} signed"
+        return f"the {n_events(self.size)} of a signed checkpoint"
 
 
 # A mark is a point that the log is known to have reached, so the store must still contain it.

@@ -66,19 +66,27 @@ class Policy:
         cosigned = self.cosignatures(checkpoint)
         if not self.is_met_by(cosigned):
             missing = [witness.name for witness in self.witnesses if witness.name not in cosigned]
-            hint = "" if cosigned else " A server adds cosignatures only with witnessed=true."
-            raise Damaged(
-                f"The checkpoint of {n_events(checkpoint.size)} lacks the policy's quorum: it is "
-                f"not cosigned by {format_witnesses(missing)}.{hint}"
+            hint = (
+                ""
+                if cosigned
+                else (" To get the cosignatures, download the file with witnessed=true.")
             )
-        lines = [f"the checkpoint of {n_events(checkpoint.size)} is signed by {checkpoint.origin}"]
+            raise Damaged(
+                f"The checkpoint of {n_events(checkpoint.size)} lacks the policy's quorum of "
+                f"witnesses: it is not cosigned by {format_witnesses(missing)}.{hint}"
+            )
+        lines = [
+            f"the checkpoint (a hash of the log's first {n_events(checkpoint.size)}) is signed by "
+            f"the log key {checkpoint.origin}"
+        ]
         if cosigned:
             latest = min(
                 max(cosignature.seconds for cosignature in cosigned.values()), _MAX_TIMESTAMP
             )
             lines.append(
-                f"it has the policy's quorum: it is cosigned by {format_witnesses(cosigned)}, "
-                f"the last at {to_the_second(from_micros(latest * SECOND))}"
+                "the checkpoint has the policy's quorum of witnesses: it is cosigned by "
+                f"{format_witnesses(cosigned)}, most recently at "
+                f"{to_the_second(from_micros(latest * SECOND))}"
             )
         return lines
 

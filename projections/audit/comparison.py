@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from itertools import zip_longest
 from pathlib import Path
 
-from ceelo_es.domain.games.phrases import counted
+from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Damaged, Unavailable
 from ceelo_es.progress import Progress
 from ceelo_es.store.database import Database, ReadOnly
@@ -27,7 +27,7 @@ ComparisonResult = tuple[str, Causes]
 def check_projections(store: Store, progress: Progress) -> ComparisonResult:
     """Raises Damaged if a projection has wrong rows. One that is only broken is returned."""
     if not store.location.url and not store.location.views_file.exists():
-        return "there are no projections yet", {}
+        return "there are no projections to check yet", {}
     with closing(projection_runner(store)) as live:
         try:
             stuck = _catch_up(live)
@@ -43,7 +43,7 @@ def differences(projection: Projection, live: Database, fresh: Database) -> str 
     """Describes the first difference in the projection's tables, or returns None."""
     for table in projection.tables:
         if (row := _first_difference(table, live, fresh)) is not None:
-            return f"{table.name!r} is not what the events give, near the row {row!r}"
+            return f"table {table.name!r} does not match the events, near the row {row!r}"
     return None
 
 
@@ -60,7 +60,10 @@ def _catch_up(live: ProjectionRunner) -> Causes:
     except Unavailable as error:
         if error.code != "store_busy":
             raise
-        return {it.name: "another process holds its write lock, and is stuck." for it in built}
+        return {
+            it.name: "another process has held its write lock for too long, and may be stuck."
+            for it in built
+        }
     return {name: broken.extra["cause"] for name, broken in live.broken().items()}
 
 
@@ -73,9 +76,11 @@ def _compare_all(store: Store, live: Database, progress: Progress) -> Comparison
         if it.name in saved and saved[it.name].schema_version == it.schema_version
     ]
     if not present:
-        return "there are no projections of this version yet", {}
+        return "there are no projections of this version to check yet", {}
     if any(saved[it.name].notification > head for it in present):
-        raise Damaged("The projections have seen events that are gone from the log's end.")
+        raise Damaged(
+            "The projections include events that are now missing from the end of the log."
+        )
     with (
         tempfile.TemporaryDirectory(prefix="ceelo-audit-") as folder,
         closing(Sqlite(Path(folder) / "views.sqlite", durable=False)) as scratch,
@@ -86,18 +91,20 @@ def _compare_all(store: Store, live: Database, progress: Progress) -> Comparison
         for projection in sorted(present, key=lambda it: saved[it.name].notification):
             fresh.catch_up(saved[projection.name].notification, progress)
             if missing := {table.name for table in projection.tables} - tables:
-                causes[projection.name] = f"it has no table {min(missing)}. Run `ceelo rebuild`."
+                causes[projection.name] = (
+                    f"its table {min(missing)} is missing. Run `ceelo rebuild`."
+                )
             elif projection.name not in fresh.broken() and (
                 difference := differences(projection, live, scratch)
             ):
                 raise Damaged(
-                    f"The projection {difference}. If the log is sound, `ceelo rebuild` mends it."
+                    f"The projection {difference}. If the log is intact, `ceelo rebuild` fixes "
+                    "this."
                 )
         fresh.catch_up(head, progress)
         size = min(saved[it.name].size for it in present)
         causes |= {name: broken.extra["cause"] for name, broken in fresh.broken().items()}
-        events_give = counted(size, "event gives", "events give")
-        return f"the projections are what their {events_give}", causes
+        return f"the projections match a fresh rebuild from {n_events(size)}", causes
 
 
 def _first_difference(table: SqlTable, live: Database, fresh: Database) -> object:

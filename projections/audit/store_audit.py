@@ -43,7 +43,10 @@ def audit(
     keys = _retired_keys(store) | {own_key.name: own_key}
     # A wrong key or checkpoint file from the user fails the audit, but must not halt signing.
     if policy and policy.logs and not set(policy.logs) & set(keys.values()):
-        raise Damaged(f"The store signs with {own_key}, and never did with the key given.")
+        raise Damaged(
+            f"The store signs with the key {own_key}, and has never signed with the key that you "
+            "gave."
+        )
     if kept:
         keys.get(kept.origin, own_key).open(kept.text)
     halt = store.checkpoints.halted()
@@ -69,7 +72,7 @@ def audit(
         raise
     if halt:
         store.checkpoints.resume()
-        checked.append("signing was halted, and now resumes")
+        checked.append("signing was halted by an earlier failure, and now resumes")
     try:
         store.continuity.check()
     except WentBack as lost:
@@ -83,7 +86,10 @@ def audit(
     if policy and policy.needs_witnesses:
         checked += _check_witnessed(store, replace(policy, logs=(own_key,)))
     if kept:
-        checked.append(f"the log extends the kept checkpoint of {n_events(kept.size)}")
+        checked.append(
+            f"the log extends the kept checkpoint of {n_events(kept.size)}: it only adds to that "
+            "history"
+        )
     return checked
 
 
@@ -95,11 +101,16 @@ def _check_witnessed(store: Store, policy: Policy) -> list[str]:
     cosignatures, origin = store.cosignatures, policy.logs[0].name
     found = cosignatures.witnessed(origin, policy) if cosignatures.exist() else None
     if found is None:
-        raise Damaged("The log is sound, but none of its checkpoints has the policy's quorum.")
+        raise Damaged(
+            "The log is sound, but none of its checkpoints has the policy's quorum of witnesses."
+        )
     checked, latest = policy.check(found), store.checkpoints.latest()
     if latest and latest.size > found.size:
         later = counted(latest.size - found.size, "later event has", "later events have")
-        checked.append(f"{NOTICE}{later} no quorum, so nobody else vouches for them")
+        checked.append(
+            f"{NOTICE}{later} no quorum of witnesses yet, so the policy is met only for the "
+            "earlier events"
+        )
     return checked
 
 
@@ -151,7 +162,10 @@ def _check_log(
     check_reached_checkpoints()
     for row in store.scan(head):
         if not isinstance(row.state, bytes):
-            raise Damaged(f"The event at position {tree.size} was changed: it is no longer bytes.")
+            raise Damaged(
+                f"The event at position {tree.size} was changed: it is no longer stored as binary "
+                "data."
+            )
         try:
             if too_new is None:
                 check.add(event := store.mapper.to_domain_event(row), tree)
@@ -167,7 +181,8 @@ def _check_log(
             progress(row.id, head)
     if note:
         raise Damaged(
-            f"The log has {n_events(tree.size)}, and {note.size} were signed: some are gone."
+            f"The log has {n_events(tree.size)}, but a signed checkpoint covers {note.size}: "
+            "events are missing."
         )
     if too_new:
         raise too_new
@@ -175,12 +190,15 @@ def _check_log(
     for first in first_signed.values():
         check.restorations.check_signed_after(first)
     _check_names(store, naming_events)
-    names_are = counted(len(naming_events), "name is that which", "names are those that")
+    names_match = counted(
+        len(naming_events), "stored player name matches", "stored player names match"
+    )
+    unsigned = "; that key has not signed the rest yet" if signed < tree.size else ""
     return [
-        f"{signed} of {counted(tree.size, 'event is', 'events are')} under checkpoints signed by "
-        f"{own_key.name}, all intact",
+        f"checkpoints signed by the log key {own_key.name} cover {signed} of the log's "
+        f"{n_events(tree.size)}, and the stored events match them{unsigned}",
         *log_checks,
-        f"{names_are} the events record",
+        f"{names_match} the name hashes recorded in the log",
     ]
 
 
@@ -194,7 +212,9 @@ def _check_names(store: Store, naming_events: dict[str, AnyEvent]) -> None:
             # The row claims that the player was renamed while this audit ran.
             event = next(iter(store.stream(player, version - 1, version)), event)
         if name_digest(salt, name) != getattr(event.data, "name_digest", None):
-            raise Damaged(f"The name on record is not the one given by {describe(event)}.")
+            raise Damaged(
+                f"The player's stored name does not match the name hash in {describe(event)}."
+            )
 
 
 def _check_from_before_a_restore(store: Store, kept: Checkpoint) -> None:
@@ -206,5 +226,5 @@ def _check_from_before_a_restore(store: Store, kept: Checkpoint) -> None:
     if not store.extends(kept):
         raise Damaged(
             f"The log does not extend the kept checkpoint of {n_events(kept.size)}: the store was "
-            "restored from a backup that does not hold them all."
+            "restored from a backup that does not contain all of those events."
         )

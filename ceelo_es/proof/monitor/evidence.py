@@ -101,13 +101,13 @@ def try_to_write_proof(path: Path, proof: Proof) -> str:
         with path.open("x") as file:
             file.write(_as_text(proof))
     except OSError as error:
-        return f"Its proof could not be saved in {path}: {error.strerror}."
-    return f"Its proof is in {path}, for --proof."
+        return f"The consistency proof could not be saved in {path}: {error.strerror}."
+    return f"The consistency proof is saved in {path}. Give it with --proof to repeat this check."
 
 
 def read_proof(path: Path) -> Proof:
     values = json_stream.read_values(path, text_files.read_chunks(path))
-    return formats.convert(next(values, None), Proof, f"{path} is not a proof")
+    return formats.convert(next(values, None), Proof, f"{path} is not a proof of consistency")
 
 
 def proof_beside(*paths: Path) -> Proof | None:

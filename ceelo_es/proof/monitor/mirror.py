@@ -178,7 +178,7 @@ class Mirror:
     def _read_export(self) -> LogExport:
         found = formats.read(self.path)
         if not isinstance(found, LogExport):
-            raise Unusable(f"{self.path} is a bundle.")
+            raise Unusable(f"{self.path} is a match bundle, not a log export.")
         return found
 
     def _resume(self) -> bool:
@@ -236,8 +236,8 @@ class Mirror:
         except (Damaged, Unusable) as error:
             self.close()
             raise Unusable(
-                f"{self.path} cannot be carried on. {error.detail} Move it away, and the whole "
-                "log is fetched again."
+                f"The monitor cannot continue from {self.path}. {error.detail} Move that file "
+                "away, and the monitor will download the whole log again."
             ) from None
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ceelo_es import atomic_files
 from ceelo_es.bounded_http import BadResponse
-from ceelo_es.domain.games.phrases import all_of, counted, n_events
+from ceelo_es.domain.games.phrases import counted, n_events
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof.monitor import evidence
 from ceelo_es.proof.monitor.mirror import CHECKED_FILE, LOG_FILE, Mirror, NewLeaves
@@ -42,7 +42,7 @@ def lock_state_folder(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise Unusable(f"Cannot make the folder {folder}: {error.strerror}.") from None
+        raise Unusable(f"Cannot create the folder {folder}: {error.strerror}.") from None
     try:
         with closing(sqlite3.connect(folder / _LOCK_FILE, timeout=0)) as lock:
             lock.execute("PRAGMA journal_mode=OFF")
@@ -54,8 +54,8 @@ def lock_state_folder(folder: Path) -> Iterator[None]:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             raise Unusable(f"Another monitor is using {folder}.") from None
         raise Unusable(
-            f"Cannot keep the monitor's state in {folder}: {error}. If the disk is sound, "
-            f"delete `{_LOCK_FILE}` and `{CHECKED_FILE}` there, which are made again."
+            f"Cannot save the monitor's state in {folder}: {error}. If the disk is healthy, "
+            f"delete `{_LOCK_FILE}` and `{CHECKED_FILE}` there. The monitor will recreate them."
         ) from None
 
 
@@ -98,21 +98,36 @@ class _Poll:
             )
         else:
             self._save_checkpoint(served)
-            mirror_lines = [f"{mirror.path} has no event to add"] if mirror else []
+            mirror_lines = (
+                [f"{mirror.path} needs no new events, so none were downloaded or checked"]
+                if mirror
+                else []
+            )
         checked = [*self._policy.check(served), self._describe_growth(served)]
         if (waiting := latest.size - served.size) > 0:
             later = counted(
-                waiting, "later event extends it, and waits", "later events extend it, and wait"
+                waiting,
+                "later event extends that checkpoint, and waits",
+                "later events extend that checkpoint, and wait",
             )
-            checked.append(f"{later} for the quorum")
+            checked.append(f"{later} for the quorum of witnesses")
         return PollResult([*checked, *mirror_lines], (max(latest.size, served.size), served.size))
 
     def _describe_growth(self, served: Checkpoint) -> str:
         if self._saved is None:
-            return "none was kept before, so later runs hold the server to this one"
+            return (
+                "no checkpoint was kept before, so this one is now kept, and later runs will "
+                "check that the log extends it"
+            )
         if self._saved.size <= served.size:
-            return f"it extends the kept checkpoint of {n_events(self._saved.size)}"
-        return f"the kept checkpoint of {n_events(self._saved.size)} extends it, and stays"
+            return (
+                f"the log extends the kept checkpoint of {n_events(self._saved.size)}: it only "
+                "adds to that history"
+            )
+        return (
+            f"the kept checkpoint of {n_events(self._saved.size)} extends this older one, so it "
+            "is not replaced"
+        )
 
     def _read_saved(self) -> list[Checkpoint]:
         """Returns the saved checkpoints, smallest first."""
@@ -128,8 +143,8 @@ class _Poll:
                 self._policy.key_of(saved)
             except Damaged as damage:
                 raise Unusable(
-                    f"What is kept in {self._folder} is damaged, or of another key. "
-                    f"{damage.detail} A new key needs a new --state folder."
+                    f"The checkpoint kept in {self._folder} is damaged, or is signed by another "
+                    f"key. {damage.detail} A new key needs a new --state folder."
                 ) from None
         return sorted(found.values(), key=_size)
 
@@ -137,14 +152,14 @@ class _Poll:
         """Verifies a checkpoint, and drops unknown keys' signatures, which can be any size."""
         try:
             if self._saved and served.origin != self._saved.origin:
-                raise OtherKey(f"It now signs as {served.origin[:200]!r}.")
+                raise OtherKey(f"The server now signs as {served.origin[:200]!r}.")
             key = self._policy.key_of(served)
             cosignatures = [found.line for found in self._policy.cosignatures(served).values()]
         except OtherKey as other:
             raise self._alarm(
                 "key",
-                f"The server's key is not the one given. {other.detail} If the log's key has "
-                "changed, the auditor's guide says what to do.",
+                f"The server's key is not the one given. {other.detail} Ask the operator why: a "
+                "restore from a backup changes the key, and a new key needs a new --state folder.",
                 served,
             ) from None
         except Damaged as damage:
@@ -160,9 +175,10 @@ class _Poll:
             self._check_consistent(mirrored, latest, self._mirror.consistency)
         raise self._alarm(
             "shorter",
-            f"The server's log has shrunk: it has {n_events(latest.size)}, and {saved.size} were "
-            "signed. It was cut, or this is an older copy or a fork. Once it has grown past "
-            f"{saved.size}, another run can prove a fork.",
+            f"The server's log has shrunk: it has {n_events(latest.size)}, but an earlier "
+            f"checkpoint covers {saved.size}. The log was truncated, or this is an older copy or "
+            "a fork. If it is a fork, another run can prove that once the log has grown past "
+            f"{saved.size}.",
             latest,
         )
 
@@ -174,16 +190,17 @@ class _Poll:
         root, proof = consistency.prove_root(local or self._remote.consistency, smaller, larger)
         if root is None and not local:
             message = (
-                f"The server does not prove that its log of {n_events(larger.size)} extends the "
-                f"one of {smaller.size} that it signed."
+                f"The server does not prove that its log of {n_events(larger.size)} extends its "
+                f"signed checkpoint of {n_events(smaller.size)}."
             )
             raise self._alarm("unproved", message, new, ours, proof)
         if root not in (None, smaller.root):
             folder = evidence.save_fork(self._folder, ours, new, proof)
             raise Damaged(
-                f"The server has signed two histories, with two roots at {n_events(smaller.size)}. "
-                f"Nothing new was kept. The evidence is in {folder}, and anyone can check it:\n"
-                f"  {evidence.compare_command(folder, self._policy.key_of(new))}"
+                "The server has signed two histories, with different root hashes for the first "
+                f"{n_events(smaller.size)}. The kept checkpoint was not updated. The evidence is "
+                f"in {folder}, and anyone can check it:\n  "
+                f"{evidence.compare_command(folder, self._policy.key_of(new))}"
             )
 
     def _extend_mirror(
@@ -199,14 +216,18 @@ class _Poll:
             with self._remote.export(start, self._policy.needs_witnesses) as (claimed, leaves):
                 signed = self._verify_signatures(claimed)
                 if signed.size < minimum.size:
-                    raise BadResponse(f"Its export has {n_events(signed.size)} of {minimum.size}.")
+                    raise BadResponse(
+                        f"The server's export has only {n_events(signed.size)}, but its "
+                        f"checkpoint covered {minimum.size}."
+                    )
                 new = stack.enter_context(closing(mirror.fetch(leaves)))
             self._check_consistent(verified, signed)
             checked = self._check_events(mirror, new, signed)
             self._save_checkpoint(signed)
             mirror.append(new, signed)
         added = (
-            f"{mirror.path} has {all_of(signed.size, 'event')}, {signed.size - start:,} of them new"
+            f"{mirror.path} is a complete copy of the log's {n_events(signed.size)}, "
+            f"{signed.size - start:,} of them new"
         )
         return signed, [added, *checked]
 
@@ -221,8 +242,8 @@ class _Poll:
             write = partial(mirror.write_export, new, signed)
             folder = evidence.save_events(self._folder, earliest, signed, write)
             raise Damaged(
-                f"{damage.detail} Nothing new was kept. The evidence is in {folder}, and anyone "
-                f"can check it:\n  {evidence.verify_command(folder, key)}"
+                f"{damage.detail} The kept checkpoint was not updated. The evidence is in "
+                f"{folder}, and anyone can check it:\n  {evidence.verify_command(folder, key)}"
             ) from None
 
     def _save_checkpoint(self, served: Checkpoint) -> None:
@@ -245,7 +266,9 @@ class _Poll:
         """Saves and describes a failure that the files record but cannot prove to a third party."""
         folder = evidence.save_suspicion(self._folder, kind, ours or self._saved, served, proof)
         where = f"is in {folder}" if folder else "is not saved, since the evidence folder is full"
-        return Damaged(f"{message} Nothing new was kept. What the server sent {where}.")
+        return Damaged(
+            f"{message} The kept checkpoint was not updated. What the server sent {where}."
+        )
 
 
 def _size(checkpoint: Checkpoint) -> int:

@@ -39,9 +39,13 @@ class RemoteLog:
     def __init__(self, url: str, token: str | None = None, max_bytes: int = 0) -> None:
         """`max_bytes` limits the size of one export."""
         if not bounded_http.is_address(url):
-            raise Unusable("A server's URL has a scheme and a host, like https://dice.example.org.")
+            raise Unusable(
+                "The server's URL must have a scheme and a host, like https://dice.example.org."
+            )
         if token is not None and not re.fullmatch(r"[\w.-]+", token, re.ASCII):
-            raise Unusable("That is not a token: one has only letters, digits and . - _")
+            raise Unusable(
+                "That is not a token. A token has only letters, digits, `.`, `-` and `_`."
+            )
         self._url, self._token = url.rstrip("/"), token
         self._export_bounds = Bounds(limits.EXPORT_SECONDS, max_bytes, limits.EXPORT_BYTES_A_SECOND)
 
@@ -69,9 +73,11 @@ class RemoteLog:
             lines = _split_lines(response.chunks())
             heading = _decode(next(lines, b""), ExportHeading, "an export")
             if heading.format > PART_FORMAT:
-                raise BadResponse("Its export is of a later format. This Ceelo may be too old.")
+                raise BadResponse(
+                    "The export has a newer format. This version of Ceelo may be too old."
+                )
             if (heading.format, heading.start) != (PART_FORMAT if start else FORMAT, start):
-                raise BadResponse(f"Its export does not begin at position {start}.")
+                raise BadResponse(f"The export does not begin at position {start}.")
             signed = _parse_checkpoint(heading.checkpoint)
             yield signed, _decode_leaves(lines, start, signed.size)
 
@@ -87,9 +93,9 @@ class RemoteLog:
                     raise _error_for(response, is_export)
                 yield response
         except BadResponse as error:
-            error.detail = f"Asked the server for /v1/{path}. {error.detail}"
+            error.detail = f"The request for /v1/{path} failed. {error.detail}"
             if is_export and isinstance(error, bounded_http.TooLarge):
-                error.detail += " If the log has truly grown so much, raise --most-megabytes."
+                error.detail += " If the log has really grown that much, raise --most-megabytes."
             raise
 
 
@@ -98,12 +104,15 @@ def _error_for(response: BoundedResponse, had_token: bool) -> Unusable:
     try:
         problem = _decode(response.read(_SHORT_BOUNDS.bytes), _Problem, "a problem")
     except BadResponse:
-        hint = "No redirect is followed. " if 300 <= status < 400 else ""
-        return BadResponse(f"It answered {status}, not as Ceelo does. {hint}Check the URL.")
+        hint = "Redirects are not followed. " if 300 <= status < 400 else ""
+        return BadResponse(
+            f"The server answered {status}, and the response is not from Ceelo. {hint}Check the "
+            "URL."
+        )
     summary = f"{status} {problem.code[:40]!r}: {problem.detail[:300]!r}"
     if had_token and status in (401, 403):  # A retry would not help, so this is not a BadResponse.
         return Unusable(f"The server refuses the token, which must be an auditor's ({summary}).")
-    return (_OutOfRange if status == 422 else BadResponse)(f"It answered {summary}")
+    return (_OutOfRange if status == 422 else BadResponse)(f"The server answered {summary}")
 
 
 def _decode(raw: bytes, target: type[T], what: str) -> T:
@@ -111,7 +120,7 @@ def _decode(raw: bytes, target: type[T], what: str) -> T:
         return msgspec.json.decode(raw, type=target)
     except (ValueError, RecursionError):
         raise BadResponse(
-            f"Its reply is not {what}: it has {raw[:60].decode(errors='replace')!r}."
+            f"The response is not {what}: it begins with {raw[:60].decode(errors='replace')!r}."
         ) from None
 
 
@@ -119,7 +128,9 @@ def _parse_checkpoint(text: str) -> Checkpoint:
     try:
         return Checkpoint.parse(text)
     except Unusable:
-        raise BadResponse(f"Its reply is not a checkpoint: it has {text[:60]!r}.") from None
+        raise BadResponse(
+            f"The response is not a checkpoint: it begins with {text[:60]!r}."
+        ) from None
 
 
 def _split_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -128,7 +139,7 @@ def _split_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         *complete, rest = (rest + chunk).split(b"\n")
         yield from filter(None, complete)
         if len(rest) > limits.SHORT_REPLY_BYTES:
-            raise BadResponse(f"A line of its reply is over {limits.SHORT_REPLY_BYTES:,} bytes.")
+            raise BadResponse(f"A line of the response is over {limits.SHORT_REPLY_BYTES:,} bytes.")
     if rest:
         yield rest
 
@@ -137,10 +148,10 @@ def _decode_leaves(lines: Iterator[bytes], start: int, size: int) -> Iterator[Le
     for position in range(start, size):
         line = next(lines, _CUT_SHORT)
         if line.startswith(_CUT_SHORT):
-            raise BadResponse(f"Its export stops at position {position} of {size}.")
+            raise BadResponse(f"The export stops at position {position} of {size}.")
         leaf = _decode(line, Leaf, "an export")
         if leaf.index != position:
-            raise BadResponse(f"Its export lacks the event at position {position}.")
+            raise BadResponse(f"The export lacks the event at position {position}.")
         yield leaf
     if next(lines, None):
-        raise BadResponse(f"Its export goes on past the {n_events(size)} of its checkpoint.")
+        raise BadResponse(f"The export has more than the {n_events(size)} of its checkpoint.")
