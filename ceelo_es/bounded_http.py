@@ -63,7 +63,7 @@ class BoundedResponse:
         rate, count = self._bounds.bytes_per_second, 0
         for chunk in self._decompressed_chunks():
             if (count := count + len(chunk)) > max_bytes:
-                raise TooLarge(f"Its reply is over {max_bytes:,} bytes.")
+                raise TooLarge(f"The response is over {max_bytes:,} bytes.")
             if rate:
                 self._watchdog.seconds += len(chunk) / rate
             yield chunk
@@ -78,7 +78,9 @@ class BoundedResponse:
             yield from self._response.iter_raw()
             return
         if encoding != "gzip":
-            raise BadResponse(f"Its reply is packed as {encoding[:40]!r}, which was not asked for.")
+            raise BadResponse(
+                f"The response has the Content-Encoding {encoding[:40]!r}, which was not requested."
+            )
         gzip = zlib.decompressobj(16 + zlib.MAX_WBITS)
         try:
             for compressed in self._response.iter_raw():
@@ -88,8 +90,10 @@ class BoundedResponse:
                 if gzip.eof:
                     return
         except zlib.error:
-            raise BadResponse("Its reply is not the gzip that it claims to be.") from None
-        raise httpx.ReadError("the reply was cut off")
+            raise BadResponse(
+                "The response claims to be gzip, but cannot be decompressed."
+            ) from None
+        raise httpx.ReadError("the response was cut off")
 
 
 def is_address(url: str) -> bool:
@@ -108,7 +112,7 @@ def request(
 ) -> Iterator[BoundedResponse]:
     """Sends a GET, or a POST if there is a body. Redirects are not followed.
 
-    Error messages call the server "it", so the caller should name the server before them.
+    Error messages do not name the server, so the caller should say which request failed.
     """
     all_headers = {
         "User-Agent": f"ceelo/{__version__}",
@@ -130,9 +134,11 @@ def request(
                 yield BoundedResponse(response, bounds, watchdog)
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             if watchdog.has_fired or isinstance(error, httpx.TimeoutException):
-                raise TooSlow(f"It is too slow: it may take {_describe_timeout(bounds)}.") from None
+                raise TooSlow(
+                    f"The request timed out: the limit is {_describe_timeout(bounds)}."
+                ) from None
             cause = repr(str(error)[:200] or type(error).__name__)[1:-1]
-            raise NoResponse(f"No whole reply came from it ({cause}).") from None
+            raise NoResponse(f"No complete response was received ({cause}).") from None
 
 
 def _describe_timeout(bounds: Bounds) -> str:

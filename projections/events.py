@@ -60,5 +60,5 @@ def _leaves(
 def _load_leaves(view: View, rows: list[Row]) -> list[tuple[int, bytes]]:
     stored = view.store.leaves([id for _, id in rows])
     if len(stored) < len(rows):
-        raise Damaged("An event is gone from the store. Run `ceelo audit`.")
+        raise Damaged("An event is missing from the store. Run `ceelo audit`.")
     return [(position, stored[id]) for position, id in rows]

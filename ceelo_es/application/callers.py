@@ -46,7 +46,9 @@ class Caller(NamedTuple):
             raise token_required()
         if roles and self.role not in roles:
             needed = " or ".join(roles)
-            raise Forbidden("wrong_role", f"This takes the role {needed}; yours is {self.role}.")
+            raise Forbidden(
+                "wrong_role", f"This needs the role {needed}, but your role is {self.role}."
+            )
 
 
 NOBODY = Caller("", "", "")
@@ -81,7 +83,9 @@ def caller_with(find: Find, holder: str | None, digest: str, member: str | None 
         return Caller(member, PLAYER, member, digest, club=caller.id)
     if caller.replaced_by:
         raise invalid_token()
-    raise Forbidden("not_your_member", "Only a club can act for a player, and only for its own.")
+    raise Forbidden(
+        "not_your_member", "Only a club can act for a player, and only for its own members."
+    )
 
 
 def _authenticate_holder(digest: str, holder: Aggregate | None) -> Caller:

@@ -53,6 +53,7 @@ def reused() -> Invalid:
     """Returns the error for a key that was already used with a different request."""
     return Invalid(
         "Idempotency-Key",
-        "This key was used with another request. Make a new key for each command.",
+        "This idempotency key was already used with a different request. Use a new key for each "
+        "command.",
         code="idempotency_key_reused",
     )

@@ -13,16 +13,18 @@ class RateLimits:
 
     def __init__(self, per_minute: int) -> None:
         self._enabled = per_minute > 0
-        self._requests = RateLimit(per_minute, 60, "requests a minute from one caller")
+        self._requests = RateLimit(per_minute, 60, "requests per minute from one caller")
         self.registrations = (
-            RateLimit(limits.REGISTRATIONS_PER_HOUR, 3600, "registrations an hour from one address")
+            RateLimit(
+                limits.REGISTRATIONS_PER_HOUR, 3600, "registrations per hour from one address"
+            )
             if self._enabled
             else None
         )
         maximum, seconds = limits.TABLE_EVENTS_PER_HOST, limits.TABLE_EVENTS_SECONDS
         message = (
-            f"The tables that you host may write {maximum:,} events in {seconds // 60} minutes, "
-            "and have written more. You can still play, and join other tables."
+            f"The tables that you host have exceeded their quota of {maximum:,} events in "
+            f"{seconds // 60} minutes. You can still play, and join other tables."
         )
         self.hosting = EventQuota(maximum, seconds, message) if self._enabled else None
 
@@ -34,9 +36,11 @@ class RateLimits:
     def stream(self, already_open: int) -> None:
         """Raises `TooMany` if the caller may not open another event stream."""
         if self._enabled and already_open >= limits.STREAMS_PER_CALLER:
-            raise TooMany(f"The limit is {limits.STREAMS_PER_CALLER} open streams a caller.", 15)
+            raise TooMany(f"The limit is {limits.STREAMS_PER_CALLER} open streams per caller.", 15)
 
     def listener(self, already_open: int) -> None:
         """Raises `TooMany` if the caller may not open another socket or long poll."""
         if self._enabled and already_open >= (maximum := limits.LISTENERS_PER_CALLER):
-            raise TooMany(f"The limit is {maximum} sockets and waiting long polls a caller.", 15)
+            raise TooMany(
+                f"The limit is {maximum} open sockets and waiting long polls per caller.", 15
+            )

@@ -67,7 +67,9 @@ class Replay:
 
     def at(self, version: int | None) -> Match:
         if version is not None and version > self.latest.version:
-            raise Invalid("version", f"Must be from 1 to {self.latest.version}, the latest.")
+            raise Invalid(
+                "version", f"Must be from 1 to {self.latest.version}, the latest version."
+            )
         return self._state_before(self._count_up_to(version))
 
     def steps(
@@ -173,4 +175,4 @@ def sentence(before: Match, event: AnyEvent, names: dict[str, str], *, live: boo
     try:
         return (table_talk if live else narrate)(before, event, names)
     except APPLY_ERRORS:
-        return f"A {event.type} is on record that does not fit the events before it."
+        return f"The log has a {event.type} event that does not fit the events before it."

@@ -108,10 +108,10 @@ def _check_folder(store: Store, contents: Contents, resume: bool) -> None:
         return
     folder_keys, signed = Keys.read(folder), store.checkpoints.on_file()
     if folder_keys.token != contents.keys.token:
-        raise Unusable(f"{folder} holds the keys of another store. Choose a new --data folder.")
+        raise Unusable(f"{folder} contains the keys of another store. Choose a new --data folder.")
     if resume and (folder_keys != contents.keys or (signed and signed.size > contents.size)):
         raise Unusable(
-            "The store went on after this backup was taken, so --resume would sign a second "
+            "The store was used after this backup was taken, so --resume would sign a second "
             "history. Take a new backup, or restore without --resume."
         )
 

@@ -96,7 +96,7 @@ class Client:
         body = {"rules": rules, "seed": new_secret(), **options}
         match = self._match_command("/v1/matches", body)
         if options.get("sealed") and not match.sealed:
-            raise false_table(f"the match {match.id} that it opened is not sealed.")
+            raise false_table(f"the match {match.id} that the server opened is not sealed.")
         return match
 
     def quick_match(self, rules: str, **options: Any) -> Match:
@@ -147,7 +147,9 @@ class Client:
             opened = self.match(refusal.problem["match"])
         ended = match if isinstance(match, Match) else self.match(match)
         if not opened.sealed or opened.options["buy_in"] != ended.options["buy_in"]:
-            raise false_table(f"the rematch {opened.id} is not on the terms of this match.")
+            raise false_table(
+                f"the rematch {opened.id} does not have the same options as this match."
+            )
         return self.join(opened)
 
     # Tournaments. Take your seat in each of your matches with `join`.
@@ -197,7 +199,10 @@ class Client:
         was handling is delivered again.
         """
         if socket and self._member:
-            raise Unusable("A socket has its club's whole feed. Follow a member's by long poll.")
+            raise Unusable(
+                "A club's socket carries the feed of all its members. To follow one member, use "
+                "long polling."
+            )
         bookmark_file = None if bookmark is None else Bookmark(Path(bookmark), self.id)
         if bookmark_file and (saved_position := bookmark_file.read()) is not None:
             after = saved_position
@@ -238,7 +243,10 @@ class Client:
         checked = verify_bundle(bundle, trusted)
         last_signed = self._vault.last_signed(self.id, bundle.match.lower())
         if last_signed and last_signed.digest != sha256(bundle.entries[0].leaf).hexdigest():
-            raise Damaged("The bundle is not of the sealed match at which you sat down.")
+            raise Damaged(
+                "The bundle is not for the sealed match that you joined: its first event differs "
+                "from the one that you signed."
+            )
         return checked
 
     # Any route, as plain JSON.
@@ -307,7 +315,7 @@ def _tournament_path(tournament: Tournament | str, suffix: str = "") -> str:
 def _require_path(path: str) -> str:
     """Refuses a full URL, which would send the token to another site."""
     if not path.startswith("/") or path.startswith("//"):
-        raise Unusable("A path begins with one slash, as in /v1/me.")
+        raise Unusable("The path must begin with one slash, as in /v1/me.")
     return path
 
 

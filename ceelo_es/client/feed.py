@@ -101,7 +101,9 @@ class Bookmark:
         except ValueError:
             raise Unusable(f"{self._path} is not a feed's bookmark. Choose another file.") from None
         if saved.owner != self._owner:
-            raise Unusable(f"{self._path} is the bookmark of another feed. Give each its own.")
+            raise Unusable(
+                f"{self._path} is the bookmark of another feed. Give each feed its own file."
+            )
         return saved.after
 
     def write(self, after: int) -> None:

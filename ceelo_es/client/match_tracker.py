@@ -50,9 +50,12 @@ class MatchTracker:
             raise false_table(str(referee.findings[0]))
         match = referee.match
         if match is None or match.id != shown.id or not sealed.is_sealed(match):
-            raise false_table("its events are not those of this sealed match.")
+            raise false_table("the events that it sent are not those of this sealed match.")
         if differences := _differences(shown, match):
-            raise false_table(f"its state and its events differ in {', '.join(differences)}.")
+            raise false_table(
+                "the match state that it sent disagrees with the events about "
+                f"{', '.join(differences)}."
+            )
         with self._lock:
             self._referees[shown.id] = referee
             while len(self._referees) > _MAX_CACHED_MATCHES:

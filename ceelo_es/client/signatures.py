@@ -53,7 +53,7 @@ def _secret_of_seat(vault: Vault, player: str, match: Match, seat: int) -> Secre
         raise NotSigned(
             "no_secret",
             f"Nothing was signed: your seat was sealed with the key {sitting.key}, whose secret "
-            f"is not in {vault.path}. Play from where you sat down.",
+            f"is not in {vault.path}. Play from the device or vault that you joined with.",
         )
     if secret.link(match, sealed.seed_at(match, seat), 0) != sitting.chain:
         raise false_table("your seat's chain is not the one that you made for this match.")
@@ -71,7 +71,7 @@ def _check_may_follow(last: Signed, new: Signed) -> None:
     A revealed link discloses all the links before it, so going back would leak the dice.
     """
     if new.digest != last.digest:
-        raise false_table("the match's digest is not the one under which you sat down.")
+        raise false_table("the match's digest has changed since you joined.")
     if new.action == last.action == seals.SIT:
         return  # No link has been revealed yet, and each sitting has its own chain.
     if _stage(new) < _stage(last):
@@ -80,15 +80,15 @@ def _check_may_follow(last: Signed, new: Signed) -> None:
             f"in round {last.round}."
         )
     if last.chains not in (None, new.chains):
-        raise false_table("the other seats' chains are not those that you saw.")
+        raise false_table("the other seats' chains have changed since you last signed.")
     if _stage(new) > _stage(last) or (new.action, new.terms) == (last.action, last.terms):
         return
     if new.action == REVEAL:
-        raise false_table(f"it asks again for your link of round {new.round}, with other bets.")
+        raise false_table(f"it asks again for your link of round {new.round}, with different bets.")
     raise NotSigned(
         "already_signed",
-        f"You have signed to {last.action} {int(last.terms):,} in round {last.round}, and the "
-        "server may hold that signature. Only that amount can be sent again.",
+        f"You have already signed to {last.action} {int(last.terms):,} in round {last.round}, and "
+        "the server may have that signature. You can only send the same amount again.",
     )
 
 

@@ -52,8 +52,10 @@ def error_for(status: int, body: object) -> Exception:
     if not (isinstance(body, dict) and {"status", "code", "detail"} <= body.keys()):
         if status in _TRANSIENT_STATUSES:
             # A proxy in front of the server sends such errors in its own format.
-            return TransientError(f"It answered {status}.")
-        return Unusable(f"The server answered {status}, and not as Ceelo does. Check the URL.")
+            return TransientError(f"The response had status {status}.")
+        return Unusable(
+            f"The server answered {status}, and the response is not from Ceelo. Check the URL."
+        )
     if status not in _TRANSIENT_STATUSES:
         return Refused(body)
     refusal = Refused(body) if status == 429 else None
@@ -75,7 +77,9 @@ class Transport:
         except httpx.InvalidURL:
             address = httpx.URL()
         if address.scheme not in ("http", "https") or not address.host or address.query:
-            raise Unusable("A server's URL has a scheme and a host, like https://dice.example.org.")
+            raise Unusable(
+                "The server's URL must have a scheme and a host, like https://dice.example.org."
+            )
         self._http = httpx.Client(
             base_url=address,
             headers={"User-Agent": f"ceelo/{__version__}"},
@@ -144,7 +148,7 @@ class Transport:
             try:
                 value = response.json()
             except ValueError:
-                raise TransientError("Its reply was cut short.") from None
+                raise TransientError("The response was cut short.") from None
         if not response.is_success:
             raise error_for(response.status_code, value)
         return value

@@ -120,7 +120,9 @@ def _decode_with_upcasting(leaf: bytes) -> AnyEvent:
         for upcast in event_type.upcasters[header.schema - 1 :]:
             data = upcast(data)
     except APPLY_ERRORS:
-        raise ValueError(f"it is not schema {header.schema} of {header.type}") from None
+        raise ValueError(
+            f"its data does not match schema {header.schema} of {header.type}"
+        ) from None
     typed: EventData
     if event_type is MatchCreated:
         typed = _convert_match_created(data)
@@ -130,7 +132,9 @@ def _decode_with_upcasting(leaf: bytes) -> AnyEvent:
     # A sealed match computes its digest by encoding this event again, so the encoding must equal
     # the leaf byte for byte.
     if type(typed) is MatchCreated and typed.options.sealed and msgspec.json.encode(event) != leaf:
-        raise ValueError("a sealed match's MatchCreated is not in the one form that is signed")
+        raise ValueError(
+            "a sealed match's MatchCreated is not in the canonical encoding that players sign"
+        )
     return event
 
 

@@ -100,10 +100,10 @@ def _is_json(start: str) -> bool:
 
 def _refuse_recognized(path: Path, start: str, expected: str) -> None:
     """Raises Unusable if a file that does not begin as JSON is of a kind that can be named."""
-    if file_kinds.has_export_lines(start):
-        raise _no_heading(path)
     if kind := file_kinds.identify(start):
         raise Unusable(f"{path} is {kind}. Expected {expected}.")
+    if file_kinds.has_export_lines(start):
+        raise _no_heading(path)
 
 
 def _no_heading(path: Path) -> Unusable:

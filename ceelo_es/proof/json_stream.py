@@ -96,7 +96,9 @@ class _Buffer:
                 f"{CUT_SHORT} at line {line}. Download it again."
             )
         if self._text[self._position] not in "{[":
-            raise Unusable(f"{self._path} is not JSON at line {line}.")
+            raise Unusable(
+                f"{self._path} is not JSON at line {line}. If it is a download, fetch it again."
+            )
         # No JSON token spans lines, so more text can only fix an error in the last line.
         if "\n" in self._text[error.pos :] or not self._read_more():
             cause = error.msg.lower().removesuffix(" at").removesuffix(" starting")

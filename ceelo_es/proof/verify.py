@@ -96,15 +96,23 @@ def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[s
     rounds = sum(event.type == "RoundEnded" for event in events)
     events_are = all_of(len(events), "event in the bundle is", "events in the bundle are")
     checked = [
-        f"{events_are} in that log and from match {bundle.match}, in order from its first event "
-        "and with no gap",
-        f"the server's revealed seeds for {counted(rounds, 'round')} match the commitment (a "
-        "hash) that it recorded when the match was created",
-        f"{counted(referee.checked_throws, 'throw follows', 'throws follow')} from the seeds: "
-        "recomputing the dice gives the recorded values",
-        "replaying the moves under the game's rules produces the same events, including "
-        f"{counted(settled, 'settled bet')}",
+        f"{events_are} in that log, and the bundle has match {bundle.match} from its first event "
+        "on, with no gap"
     ]
+    if rounds:
+        checked.append(
+            f"in {counted(rounds, 'round')}, the server's revealed seed matches the commitment "
+            "(a hash) that it recorded when the match was created"
+        )
+    if throws := referee.checked_throws:
+        checked.append(
+            f"{counted(throws, 'throw follows', 'throws follow')} from the seeds: recomputing the "
+            "dice gives the recorded values"
+        )
+    checked.append(
+        "replaying the moves under the game's rules produces the same events, including "
+        f"{counted(settled, 'settled bet')}"
+    )
     if seals := signers.of(referee.match):
         checked.append(
             "the match is sealed, and every player signature and revealed link (a player's share "
@@ -112,10 +120,10 @@ def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[s
         )
         checked += [signer.sentence(f"the player {signer.player}") for signer in seals]
     if not referee.match.is_over:
-        waiting = counted(referee.unchecked_throws, "throw is", "throws are")
+        waiting = counted(referee.unchecked_throws, "throw")
         checked.append(
-            f"the match is unfinished: {waiting} not checked, because a round's seed is revealed "
-            "only when the round ends"
+            f"the match is unfinished, so NOT CHECKED: any later events, and the dice of {waiting} "
+            "in the current round, whose seed is revealed only when the round ends"
         )
     if was_cancelled_as_restored(events[-1]):
         checked.append(RESTORE_NOT_SHOWN)

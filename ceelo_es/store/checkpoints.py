@@ -74,7 +74,7 @@ class Checkpoints:
         try:
             return msgspec.json.decode(text, type=Halt) if text else None
         except ValueError:
-            return Halt(f"The file {HALT_FILE} is in the data folder.")
+            return Halt(f"The data folder contains a file named {HALT_FILE!r}.")
 
     def halt(self, halt: Halt) -> None:
         text = msgspec.json.encode(halt).decode()

@@ -68,10 +68,10 @@ class WentBack(Unavailable):
     def __init__(self, lost: Mark) -> None:
         super().__init__(
             "store_went_back",
-            "The store has lost events that it had, so it takes no commands. The operator must "
-            "return to the database that has them, or else run `ceelo backup` on this one and "
-            "`ceelo restore` into a new one.",
-            cause=f"it no longer has {lost}",
+            "The store has lost events, so it refuses all commands. The operator must switch back "
+            "to the database that has them, or run `ceelo backup` on this one and `ceelo restore` "
+            "into a new one.",
+            cause=f"the store no longer has {lost}",
         )
 
 

@@ -277,13 +277,15 @@ class Database(ABC):
         if "is locked" in cause or "lock timeout" in cause:
             return busy()
         return self._error_class(error)(
-            "store_unavailable", "The store cannot be used now.", cause=cause
+            "store_unavailable", "The store is unavailable at the moment.", cause=cause
         )
 
 
 def busy() -> Unavailable:
     """Returns the error for a timeout on the write lock."""
-    return Unavailable("store_busy", "The store is busy: its write lock was not free in time.")
+    return Unavailable(
+        "store_busy", "The store is busy: waiting for its write lock timed out. Retry shortly."
+    )
 
 
 def placeholders(count: int) -> str:

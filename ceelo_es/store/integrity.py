@@ -29,10 +29,14 @@ def leaves_matching(store: Store, signed: Checkpoint | None) -> Iterator[list[by
                 _check_readable(store, tree.size, row)
             tree.append(row.state)
             if signed and tree.size == signed_size and tree.root() != signed.root:
-                raise Damaged(f"The log up to position {tree.size - 1} is not what was signed.")
+                raise Damaged(
+                    f"The log up to position {tree.size - 1} does not match its signed checkpoint."
+                )
         yield [row.state for row in rows]
     if tree.size < signed_size:
-        raise Damaged(f"The log has {n_events(tree.size)}, and {signed_size} were signed.")
+        raise Damaged(
+            f"The log has {n_events(tree.size)}, but a signed checkpoint covers {signed_size}."
+        )
 
 
 def _columns_match_leaf(row: LogRow) -> bool:
@@ -44,7 +48,9 @@ def _columns_match_leaf(row: LogRow) -> bool:
 
 def _check_readable(store: Store, position: int, row: LogRow) -> None:
     if not isinstance(row.state, bytes):
-        raise Damaged(f"The event at position {position} is no longer bytes.")
+        raise Damaged(
+            f"The event at position {position} was changed: it is no longer stored as binary data."
+        )
     try:
         store.mapper.to_domain_event(row)
     except Damaged as damage:

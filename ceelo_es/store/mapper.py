@@ -54,7 +54,9 @@ class LeafMapper(Mapper[str]):
             or event.stream != row.originator_id
             or event.type != row.topic
         ):
-            raise Damaged(f"{_describe(row)}: its columns differ from its leaf.")
+            raise Damaged(
+                f"{_describe(row)}: the row's columns do not match the event stored in it."
+            )
         return event
 
 

@@ -166,7 +166,7 @@ class Postgres(Database):
         )
         if not narrowed.fetchall():
             raise Unusable(
-                "No schema on the database's search_path exists and is open to this user."
+                "The database's search_path has no schema that exists and that this user may use."
             )
         connection.execute(
             f"SET lock_timeout = {int(limits.STORE_WAIT_SECONDS * 1000)};"

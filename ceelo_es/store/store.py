@@ -127,16 +127,19 @@ class Store(Application[str]):
         folder = self.location.data
         own = Keys.read(folder)
         if not own.public_ids().items() <= self.meta().items():
-            raise Unusable(f"The keys in {folder} are not this store's own. Put its keys there.")
+            raise Unusable(
+                f"The keys in {folder} do not belong to this store. Copy the store's own keys "
+                "there."
+            )
         return own
 
     def _create_with_keys(self) -> None:
         folder = self.location.data
         if (folder / checkpoints.LATEST_FILE).exists():
             raise Unusable(
-                f"The keys in {folder} have signed a log, but this store is empty, and one key "
-                "never signs two histories. Check --database, use `ceelo restore`, or choose a "
-                "new --data folder."
+                f"The keys in {folder} have already signed a log, but this store is empty, and "
+                "one key must never sign two histories. Check --database, use `ceelo restore`, or "
+                "choose a new --data folder."
             )
         self.check_can_create()
         if not all((folder / name).exists() for name in keys.FILES):
@@ -147,8 +150,8 @@ class Store(Application[str]):
         """Raises Unusable if the database has the wrong encoding, or a name we need is taken."""
         if encoding := self.db.unsupported_encoding():
             raise Unusable(
-                f"That database cannot hold a new store: its encoding is {encoding}, not UTF8. "
-                "Create another."
+                f"That database cannot be used for a new store: its encoding is {encoding}, not "
+                "UTF8. Create a UTF8 database."
             )
         self.db.check_names_free(_SCHEMA_NAMES)
 

@@ -133,7 +133,9 @@ class Writer:
         db = self._store.db
         self._store.continuity.check()
         if _within_last_second(self.failed_at):
-            raise Unavailable("store_unavailable", "The store has just refused a command.")
+            raise Unavailable(
+                "store_unavailable", "A write to the store failed within the last second."
+            )
         if not _within_last_second(self._probed_at):
             with db.write(_PROBE_SECONDS):
                 db.set_meta("probed", str(system.now_micros()))

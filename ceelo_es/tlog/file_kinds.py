@@ -7,6 +7,7 @@ _LEAF_LINE = re.compile(r'^\{\s*"index"\s*:\s*\d+\s*,\s*"leaf"', re.MULTILINE)
 
 # The first pattern that matches at the start of the file wins.
 _KINDS = {
+    r"$": "empty",
     r"(?i)<(!doctype html|html|head|body)": "an HTML page, perhaps from a proxy or a wrong URL",
     r"(?i)<[?!a-z]": "an HTML or XML document",
     r"HTTP/\d": "an HTTP response that was saved with its headers",

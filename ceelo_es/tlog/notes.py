@@ -35,7 +35,9 @@ class Checkpoint:
         body, signatures = _split_note(text)
         fields = _BODY.fullmatch(body)
         if len(text) > _MAX_CHARACTERS or not fields or not signatures:
-            raise Unusable("Not a checkpoint: it needs an origin, a size, a root and a signature.")
+            raise Unusable(
+                "Not a checkpoint: a checkpoint has an origin, a size, a root hash and a signature."
+            )
         return cls(fields[1], int(fields[2]), b64decode(fields[3]), text)
 
     @property

@@ -43,7 +43,7 @@ def resolve_policy(key: str | None, file: str | Path | None) -> Policy:
         raise Unusable("That is a policy, not a key. Give it with --policy.")
     verifier = VerifierKey.parse(key)
     if policy.logs and verifier not in policy.logs:
-        raise Unusable(f"--key is none of the logs that {file} names.")
+        raise Unusable(f"--key is not the key of any log that {file} names.")
     return replace(policy, logs=(verifier,))
 
 
@@ -55,7 +55,7 @@ def read_policy(path: Path) -> Policy:
         except Unusable as error:
             raise Unusable(f"{path}, line {number}: {error.detail}") from None
     if parser.quorum is None:
-        raise Unusable(f"{path} is not a whole policy: it has no line `quorum NAME`.")
+        raise Unusable(f"{path} is not a complete policy: it has no line `quorum NAME`.")
     return Policy(tuple(parser.logs), tuple(parser.witnesses), parser.groups, parser.quorum)
 
 
@@ -64,7 +64,9 @@ def _read_lines(path: Path) -> list[str]:
     chunks = text_files.read_chunks(path, errors="surrogateescape")
     text = text_files.join_start(chunks, limits.POLICY_BYTES + 1)
     if len(text) > limits.POLICY_BYTES:
-        raise Unusable(f"{path} is too large: it may have {limits.POLICY_BYTES:,} bytes.")
+        raise Unusable(
+            f"{path} is too large: a policy may have at most {limits.POLICY_BYTES:,} bytes."
+        )
     return re.split(r"\r\n?|\n", text)
 
 
@@ -79,7 +81,7 @@ class _Parser:
 
     def parse_line(self, line: str) -> None:
         if control := _CONTROL.search(line):
-            raise Unusable(f"It holds the control character U+{ord(control[0]):04X}.")
+            raise Unusable(f"The line contains the control character U+{ord(control[0]):04X}.")
         match re.findall(r"[^ \t]+", line):
             case []:
                 pass
@@ -98,12 +100,17 @@ class _Parser:
                 self.groups[self._define_name(name)] = group
             case ["quorum", name]:
                 if self.quorum is not None:
-                    raise Unusable("It is a second quorum, and a policy has one.")
+                    raise Unusable("This is a second quorum line, and a policy may have only one.")
                 self.quorum = name if name == NO_QUORUM else self._require_defined(name)
             case [first, *_] if first in _SYNTAX:
-                raise Unusable(f"It must be `{_SYNTAX[first]}`. A comment needs a line of its own.")
+                raise Unusable(
+                    f"The line must have the form `{_SYNTAX[first]}`. A comment needs a line of "
+                    "its own."
+                )
             case [first, *_]:
-                raise Unusable(f"It begins with {first[:40]!r}, not one of: {', '.join(_SYNTAX)}.")
+                raise Unusable(
+                    f"The line begins with {first[:40]!r}, not one of: {', '.join(_SYNTAX)}."
+                )
         if max(len(self.logs), len(self.witnesses), len(self.groups)) > limits.POLICY_ENTRIES:
             raise Unusable(
                 f"A policy has at most {limits.POLICY_ENTRIES} each of logs, witnesses and groups."
@@ -142,11 +149,13 @@ def _parse_key(wanted: type[K], text: str, owner: str, earlier: Sequence[K]) -> 
         assert kind
         found = _KEY_KINDS.get(kind, f"a key of type 0x{kind.hex()}")
         raise Unusable(
-            f"{owner} has {found}. Ceelo takes only {_KEY_KINDS[wanted.kind]} there "
-            f"(type 0x{wanted.kind.hex()})."
+            f"{owner} has {found}. Ceelo accepts only {_KEY_KINDS[wanted.kind]} there (type "
+            f"0x{wanted.kind.hex()})."
         )
     if key is None:
-        raise Unusable(f"{owner} has no whole key: it must be name+id+key, as it was published.")
+        raise Unusable(
+            f"{owner} has a malformed key: it must be name+id+key, exactly as it was published."
+        )
     if any(key.public == other.public for other in earlier):
         raise Unusable(f"{owner} has the same key as an earlier one.")
     return key

@@ -22,10 +22,13 @@ NO_URL = "no_url"
 STATUSES = (WAITING, OK, SLOW, DOWN, REFUSED, WRONG, AHEAD, INCONSISTENT, NO_URL)
 
 _REFUSALS = {
-    400: (REFUSED, "It calls the request malformed (400)."),
-    403: (REFUSED, "It does not trust this log's key (403)."),
-    404: (REFUSED, "It does not know this log, or the policy has a wrong URL (404)."),
-    422: (INCONSISTENT, "It says that this log does not extend one that it cosigned (422)."),
+    400: (REFUSED, "The witness rejected the request as malformed (400)."),
+    403: (REFUSED, "The witness does not trust this log's key (403)."),
+    404: (REFUSED, "The witness does not know this log, or the policy has a wrong URL (404)."),
+    422: (
+        INCONSISTENT,
+        "The witness says that this log does not extend a checkpoint that it cosigned (422).",
+    ),
 }
 
 
@@ -59,7 +62,9 @@ def add_checkpoint(witness: Witness, old: int, proof: Sequence[bytes], signed: C
         raise SizeConflict(int(response_body))
     witness_status = DOWN if status >= 500 or status in (408, 429) else WRONG
     excerpt = f": {response_body[:60].decode(errors='replace')!r}" if response_body else ""
-    raise NotCosigned(*_REFUSALS.get(status, (witness_status, f"It answered {status}{excerpt}.")))
+    raise NotCosigned(
+        *_REFUSALS.get(status, (witness_status, f"The witness answered {status}{excerpt}."))
+    )
 
 
 def post(url: str, body: bytes) -> tuple[int, bytes]:
@@ -85,5 +90,9 @@ def _verified_cosignature(response_body: bytes, witness: Witness, signed: Checkp
     except Damaged as error:
         raise NotCosigned(WRONG, error.detail) from None
     if found is None or found.seconds == 0:
-        raise NotCosigned(WRONG, "Its reply has no dated cosignature by its key in the policy.")
+        raise NotCosigned(
+            WRONG,
+            "The witness's response has no timestamped cosignature by the key that the policy "
+            "gives for it.",
+        )
     return found.line

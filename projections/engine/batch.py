@@ -96,7 +96,7 @@ class BatchReader:
             if events:
                 return list(zip(rows, events, strict=False))
             limit *= 2  # A single command is larger than the limit.
-        raise Damaged("The end of the log was cut off while it was being read.")
+        raise Damaged("The log was truncated while it was being read.")
 
     def _apply(self, batch: Batch, event: AnyEvent) -> Match | None:
         """Applies the event to its match, and returns the state before the event."""

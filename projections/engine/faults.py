@@ -18,7 +18,11 @@ class ProjectionBroken(Unavailable):
     """One projection cannot apply the next batch, or its tables cannot be read."""
 
     def __init__(self, projection: str, is_log_damaged: bool, cause: str) -> None:
-        why = "an event does not fit the others" if is_log_damaged else "the server's log says why"
+        why = (
+            "an event in the log does not fit the events before it"
+            if is_log_damaged
+            else ("the cause is in the server's log output")
+        )
         super().__init__(
             "log_damaged" if is_log_damaged else "projection_broken",
             f"The projection {projection!r} is broken: {why}. Commands still work.",

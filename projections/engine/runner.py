@@ -83,7 +83,7 @@ class ProjectionRunner:
             for _ in intact_leaves(self.store):
                 pass
         except Damaged as damage:
-            advice = "The projections are left as they were. Run `ceelo audit`."
+            advice = "The projections were not changed. Run `ceelo audit`."
             raise Damaged(f"{damage.detail} {advice}") from None
         self.store.drop_snapshots()
 
@@ -104,7 +104,10 @@ class ProjectionRunner:
     def _delete_file_or_raise(self, damage: Corrupt) -> None:
         if damage.database is not self.db:
             raise damage  # The corrupt file holds the log, which cannot be rebuilt.
-        _log.warning("%s. It is only a cache, and is made again", damage.extra["cause"])
+        _log.warning(
+            "%s. The file has only projections, so it is being deleted and rebuilt",
+            damage.extra["cause"],
+        )
         damage.database.delete_files()
 
     def reset(self, projections: Sequence[Projection]) -> None:

@@ -46,7 +46,7 @@ class Export:
                 raise
             except Unavailable:
                 time.sleep(_RETRY_SECONDS)
-        raise Unavailable("store_unavailable", "The store could not be read for too long.")
+        raise Unavailable("store_unavailable", "The store was unavailable for too long.")
 
     def pages(
         self, query: PageQuery, filters: Filters, is_summary: bool = False, after: object = None

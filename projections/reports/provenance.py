@@ -41,6 +41,6 @@ def _check_size(view: View, size: int) -> None:
     if len(commands) == 2 and commands[0] == commands[1]:
         raise Invalid(
             "size",
-            f"Must end a command, as the size of any checkpoint does. The events at positions "
-            f"{size - 1} and {size} are of one command.",
+            "Must be a size at which a command ends, such as the size of any checkpoint. The "
+            f"events at positions {size - 1} and {size} belong to the same command.",
         )

@@ -23,7 +23,7 @@ def reconcile(view: View) -> list[dict[str, Any]]:
     for name, ledger in (
         ("rows add up to", summed),
         ("running balance is", running),
-        ("balances report", balances_before(view.db, view.size)),
+        ("balances report shows", balances_before(view.db, view.size)),
     ):
         for account in sorted((ledger.keys() | own.keys()) - findings.keys()):
             if (balance := ledger.get(account, 0)) != own[account]:
@@ -31,7 +31,10 @@ def reconcile(view: View) -> list[dict[str, Any]]:
                     "account": account,
                     "ledger": balance,
                     "own": own[account],
-                    "detail": f"{account} holds {own[account]:,}, but the ledger's {name} {balance:,}.",
+                    "detail": (
+                        f"{account} has {own[account]:,} according to its own events, "
+                        f"but the ledger's {name} {balance:,}."
+                    ),
                 }
     return list(findings.values())
 

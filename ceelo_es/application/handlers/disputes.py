@@ -42,9 +42,13 @@ def dispute_transfer(work: UnitOfWork, command: c.DisputeTransfer) -> None:
 def dispute_period(work: UnitOfWork, command: c.DisputePeriod) -> None:
     claimant, about, partner = _resolve_claimant(work, command), command.about, command.partner
     if about == claimant:
-        raise Invalid("about", "Must be another player. For your own account, leave it out.")
+        raise Invalid(
+            "about", "Must be another player. To dispute your own account, omit this field."
+        )
     if partner in (claimant, about) and partner:
-        raise Invalid("with", "Must be a third player.")
+        raise Invalid(
+            "with", "Must be a third player: neither the claimant nor the player in `about`."
+        )
     subject, period = d.PLAYER if about else d.SELF, (command.since, command.until)
     claim = d.ComplaintOpened(subject, claimant, command.reason, None, about, partner, *period)
     for player in claim.accused:
@@ -91,7 +95,9 @@ def _resolve_claimant(work: UnitOfWork, command: c.OpenDispute) -> str:
     """Returns the claimant's id: the caller, or the player whom an operator names."""
     caller, named = work.caller, command.claimant
     if caller.is_staff and named is None:
-        raise Invalid("claimant", "An operator must name the player who complains.")
+        raise Invalid(
+            "claimant", "An operator must name the player for whom the dispute is opened."
+        )
     if not caller.is_staff and named not in (None, caller.id):
         raise Forbidden("not_yours", "Only an operator can open a dispute for somebody else.")
     return work.load(Player, named or caller.id).id
@@ -100,7 +106,9 @@ def _resolve_claimant(work: UnitOfWork, command: c.OpenDispute) -> str:
 def _open_dispute(work: UnitOfWork, claim: d.Claim) -> None:
     id = d.unique_id(claim) or system.random_id()
     if work.find(id):
-        detail = f"This player has disputed this {claim.subject}. Add a note to that dispute."
+        detail = (
+            f"This player has already disputed this {claim.subject}. Add a note to that dispute."
+        )
         raise Refusal("already_disputed", detail, dispute=id)
     work.start_stream(id, claim)
     _add_to_docket(work, id, claim)

@@ -95,7 +95,10 @@ def rematch(work: UnitOfWork, command: c.Rematch) -> None:
                 refusal.extra["match"] = latest.id  # The client needs this id to make a valid seal.
             raise
     elif join.seal and ended.options.sealed:
-        problem = "Must be left out: no rematch is open, so you would host it, and seal with start."
+        problem = (
+            "Must be left out: no rematch is open yet, so you will be its host. Send your seal "
+            "when you start the match."
+        )
         raise Invalid("seal", problem, BAD_SIGNATURE)
     else:
         people = tuple(seat.player for seat in ended.seats if not seat.bot)
@@ -149,7 +152,7 @@ def _load_for_caller(work: UnitOfWork, command: c.OnMatch) -> Match:
     """Loads a match, and checks that the caller may see it and that its version is as expected."""
     match = visible(work.load(Match, command.match), work.caller, command.invite, work.keys)
     if command.versions is not None and match.version not in command.versions:
-        detail = f"The match has moved on to version {match.version}. Read it again."
+        detail = f"The match has changed, and is now at version {match.version}. Fetch it again."
         raise Stale("stale_version", detail, version=match.version)
     return match
 
@@ -175,7 +178,10 @@ def _open_table(
 def _check_guests(work: UnitOfWork, options: Options, host: str) -> None:
     room = options.seats - options.bots - 1
     if len(set(options.guests) - {host}) > room:
-        raise Invalid("guests", f"Must be at most {room}, the seats beside yours and any bots'.")
+        raise Invalid(
+            "guests",
+            f"Must list at most {room}, the number of seats other than yours and the bots'.",
+        )
     for guest in options.guests:
         work.load(Player, guest)
 
@@ -196,8 +202,9 @@ def _limit_long_matches(work: UnitOfWork, joined: Match) -> None:
     if sum(map(_length_if_long, unfinished)) > limits.LONG_MATCHES_TOGETHER:
         raise Refusal(
             "limit_reached",
-            f"Your unfinished matches in which seats times rounds is over {limits.SHORT_MATCH} may "
-            f"add up to {limits.LONG_MATCHES_TOGETHER:,}. Finish one, or choose fewer rounds.",
+            "You are in too many long matches. A match's length is its seats times its rounds, "
+            f"and your unfinished matches longer than {limits.SHORT_MATCH} may add up to "
+            f"{limits.LONG_MATCHES_TOGETHER:,}. Finish one, or choose fewer rounds.",
         )
 
 

@@ -80,7 +80,7 @@ def transfer(work: UnitOfWork, command: c.Transfer) -> None:
 def reverse(work: UnitOfWork, command: c.Reverse) -> None:
     original = load_transfer(work, command.transfer, command.debit)
     if work.find(reversal_id(original.id)):
-        raise Refusal("already_reversed", "That transfer has been reversed.")
+        raise Refusal("already_reversed", "That transfer has already been reversed.")
     data = TransferReversed(
         original.id, original.payer, original.payee, original.amount, command.memo
     )
@@ -127,9 +127,9 @@ def load_transfer(work: UnitOfWork, id: str, debit: c.Debit | None) -> Movement:
 def _check_join_code(given: str, expected: str) -> None:
     if not hmac.compare_digest(digest_of(given.strip()), digest_of(expected)):
         problem = (
-            "That is not this server's join code." if given else "This server has a join code."
+            "That is not this server's join code." if given else "This server requires a join code."
         )
-        raise Forbidden("join_code_required", f"{problem} Ask whoever runs it.")
+        raise Forbidden("join_code_required", f"{problem} Ask the server's operator for the code.")
 
 
 def _move(
@@ -144,7 +144,9 @@ def _assign_name(work: UnitOfWork, id: str, version: int, name: Nickname, forget
     # A player may be given their current name again, even if the current rules would refuse it.
     if version == 1 or transaction.names_of([id]).get(id) != name.shown:
         if impersonates_system(name.shown):
-            raise Invalid("name", "Must not pass for the house, the clock, a bot or staff.")
+            raise Invalid(
+                "name", "Must not look like the name of the house, the clock, a bot or staff."
+            )
         transaction.store.names.check_free(name, id)
     work.on_success.append(lambda: transaction.give_name(id, version, name, salt, forget))
     return name_digest(salt, name.shown)

@@ -39,7 +39,7 @@ class Deadlines(Protocol):
 
 
 class Clock:
-    name = "the clock"
+    name = "the turn clock"
     every_seconds = 0.5
 
     def __init__(self, bus: Bus, deadlines: Deadlines) -> None:
@@ -49,7 +49,7 @@ class Clock:
         self._available_since = system.monotonic_micros()
         # The log's time minus the monotonic time, as of the last tick.
         self._time_offset = bus.store.time.now_micros() - self._available_since
-        self._backoff = Backoff("the clock cannot play the match %s: %r")
+        self._backoff = Backoff("the turn clock cannot play the match %s: %r")
         self._has_new_overload = False
 
     def hold_deadlines(self) -> None:

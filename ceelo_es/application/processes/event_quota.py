@@ -16,7 +16,7 @@ from ceelo_es.store.store import Store
 
 
 class EventQuotaUpdater:
-    name = "counting the tables' events"
+    name = "the event quota counter"
     every_seconds = 0.5
 
     def __init__(self, store: Store, quota: EventQuota) -> None:

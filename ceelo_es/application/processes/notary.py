@@ -132,7 +132,9 @@ class Notary:
             checkpoints.file(signed)
         except OSError as error:
             raise Unavailable(
-                "store_unavailable", "The data folder cannot be written.", cause=error.strerror
+                "store_unavailable",
+                "The server cannot write to its data folder.",
+                cause=error.strerror,
             ) from error
         return signed
 
@@ -140,7 +142,9 @@ class Notary:
         if earlier.origin == self.origin:
             self._signer.verifier.open(earlier.text)
         if earlier.size > tree.size:
-            raise Damaged(f"The log has {n_events(tree.size)}, and {earlier.size} were signed.")
+            raise Damaged(
+                f"The log has {n_events(tree.size)}, but a signed checkpoint covers {earlier.size}."
+            )
         proof = tree.hashes(merkle.consistency_path(earlier.size, tree.size))
         if not merkle.proves_consistency(earlier.size, earlier.root, proof, tree.size, root):
             raise Damaged(f"The log does not extend its checkpoint of {n_events(earlier.size)}.")
@@ -161,5 +165,6 @@ class Notary:
 def _halted_error(reason: str) -> Unavailable:
     return Unavailable(
         "signing_halted",
-        f"The server signs nothing until `ceelo audit` passes, because a check failed: {reason}",
+        "The server has stopped signing until `ceelo audit` passes, because a check failed: "
+        f"{reason}",
     )

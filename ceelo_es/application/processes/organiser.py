@@ -18,13 +18,13 @@ class TournamentSteps(Protocol):
 
 
 class Organiser:
-    name = "running tournaments"
+    name = "the tournament organiser"
     every_seconds = 0.5
 
     def __init__(self, bus: Bus, steps: TournamentSteps) -> None:
         self._bus = bus
         self._steps = steps
-        self._backoff = Backoff("the tournament %s cannot go on: %r")
+        self._backoff = Backoff("the tournament %s cannot advance: %r")
 
     def tick(self) -> TickResult:
         store = self._bus.store

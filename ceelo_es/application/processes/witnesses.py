@@ -45,7 +45,9 @@ def check_usable(policy: Policy) -> None:
         from ceelo_es import bounded_http
 
         if not name.isprintable():
-            raise Unusable(f"The policy's witness {name!r} needs a name that can be shown.")
+            raise Unusable(
+                f"The name of the policy's witness {name!r} must have only printable characters."
+            )
         if url is not None and not bounded_http.is_address(url):
             raise Unusable(f"The policy's witness {name!r} needs a URL like https://example.org/w.")
     if not policy.is_met_by(it.name for it in policy.witnesses if it.url):
@@ -87,7 +89,10 @@ class Witnesses:
         if found is None:
             detail = "No checkpoint has its quorum of witnesses yet."
         elif found.size < min_size:
-            detail = f"A quorum of witnesses has cosigned {n_events(found.size)} of {min_size}."
+            detail = (
+                f"A quorum of witnesses has cosigned only {n_events(found.size)} so far, and this "
+                f"request needs {min_size}. Retry shortly."
+            )
         else:
             return found
         raise Unavailable("not_witnessed", detail, retry_after=2)
@@ -171,15 +176,19 @@ class WitnessClient:
         if size > (ours := self._notary.size()):
             raise NotCosigned(
                 protocol.AHEAD,
-                f"It says that it cosigned {n_events(size)}, and this log has {ours}: the store "
-                "has lost events, another copy of it is running, or the witness is wrong.",
+                f"The witness says that it cosigned {n_events(size)}, but this log has only "
+                f"{ours}: the store has lost events, another copy of the store is running, or the "
+                "witness is wrong.",
             )
         if self._conflicts > _MAX_CONFLICTS:
-            raise NotCosigned(protocol.WRONG, "It keeps naming another size (409).")
+            raise NotCosigned(
+                protocol.WRONG,
+                "The witness keeps reporting a different size for its last checkpoint (409).",
+            )
 
     def _on_success(self) -> None:
         if not self.is_healthy:
-            _log.warning("the witness %r cosigns again", self.witness.name)
+            _log.warning("the witness %r is cosigning again", self.witness.name)
         self.status, self._conflicts = protocol.OK, 0
         self._backoff_seconds = self._retry_at = 0
 

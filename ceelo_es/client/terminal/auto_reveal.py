@@ -43,4 +43,4 @@ def _reveal_until_answered(client: Client, match: Match, answered: threading.Eve
     except CeeloError as error:
         say(error.detail)
     if match.ended:
-        say("The match has ended meanwhile. Press Enter.")
+        say("The match ended while this prompt was waiting. Press Enter.")

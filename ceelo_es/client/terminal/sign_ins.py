@@ -46,9 +46,15 @@ class SignIns:
         me = client.me()
         say(f"You are {me.name}, with {me.balance:,} Ceelo Cash.")
         if me.balance < _LOW_BALANCE:
-            say(f"--stake 0 plays for score alone, and the lobby at {url} has a daily top-up.")
+            say(
+                "You are low on cash. Use --stake 0 to play for score alone, or get the daily "
+                f"top-up in the lobby at {url}."
+            )
         if stored and name and name != me.name:
-            say("To be somebody else on this server, give a --sign-in file of their own.")
+            say(
+                "--name is ignored, because you are already signed in. To play as somebody else, "
+                "use a different --sign-in file."
+            )
         return client
 
     def _import_token(self, url: str, given: str, stored: str | None) -> None:
@@ -60,14 +66,14 @@ class SignIns:
             raise Unusable("That token is unknown on this server, or was replaced.")
         if stored not in (None, token) and _is_valid_token(url, stored):
             raise Unusable(
-                f"{self._path} holds another player's token for this server, which would be "
-                "lost. Give a new --sign-in file."
+                f"{self._path} already has another player's token for this server, which would be "
+                "lost. Use a new --sign-in file."
             )
         player = token.partition(".")[0]
         if secret and Vault(self._vault).keep_secret(player, secret) != secret:
             raise Unusable(
-                f"{self._vault} holds another secret of this player, which would be lost. Give "
-                "the token alone, or a --sign-in file in another folder."
+                f"{self._vault} already has another secret for this player, which would be lost. "
+                "Give only the token, or use a --sign-in file in another folder."
             )
         self._write(self._read() | {url: token})
 
@@ -92,7 +98,7 @@ class SignIns:
                     else:
                         raise
         self._write(self._read() | {url: token})
-        say(f"Your sign-in is kept in {self._path}.")
+        say(f"Your sign-in is saved in {self._path}.")
 
     def _read(self) -> dict[str, str]:
         text = text_files.read_start(self._path) if self._path.exists() else ""
@@ -100,7 +106,8 @@ class SignIns:
             return msgspec.json.decode(text.strip() or "{}", type=dict[str, str])
         except (ValueError, RecursionError):
             raise Unusable(
-                f"{self._path} is not a file of sign-ins. Mend it, or name another with --sign-in."
+                f"{self._path} is not a valid sign-in file. Fix it, or choose another with "
+                "--sign-in."
             ) from None
 
     def _write(self, tokens: dict[str, str]) -> None:

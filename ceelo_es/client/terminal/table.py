@@ -44,7 +44,7 @@ class TerminalTable:
     def join_or_resume(self, id: str, must_be_sealed: bool) -> None:
         match = self._client.match(id)
         if must_be_sealed and not match.sealed:
-            raise Unusable("That match is not sealed. Leave out --sealed to play it all the same.")
+            raise Unusable("That match is not sealed. Leave out --sealed to play it anyway.")
         if match.seat_of(self._client.id):
             self._play(match, narrated=match.version)
         else:
@@ -79,7 +79,9 @@ class TerminalTable:
                 narrated = item.event.version
         current = page.matches.get(match.id)
         if current is None or not current.seat_of(self._client.id):
-            raise Unusable("You have left that table, from somewhere else.")
+            raise Unusable(
+                "You are no longer at that table. You may have left it from another device."
+            )
         return max(match, current, key=lambda state: state.version), narrated
 
     def _is_my_turn(self, match: Match) -> bool:
@@ -109,7 +111,7 @@ class TerminalTable:
         with suppress(Refused):
             if (current := self._client.match(match)).status == "open":
                 self._client.post(f"/v1/matches/{match.id}/leave", if_match=current.version)
-                say("You have left the table, with your buy-in.")
+                say("You have left the table, and any buy-in is refunded.")
                 if match.tournament:
                     say("Sit down again in time, or you are out of the tournament.")
                 return
@@ -126,9 +128,12 @@ class TerminalTable:
             outcome = f"{'won' if gain > 0 else 'lost'} {abs(gain):,}" if gain else "broke even"
             say(f"You {outcome}, and have {balance:,} Ceelo Cash.")
         self._client.verify(match)
-        say("Verified here: the dice follow from the seeds, and every payout from the rules.")
+        say(
+            "Verified on this computer: the dice match the revealed seeds, and every payout "
+            "follows the rules."
+        )
         if match.sealed:
-            say("Every bet that a player made, and every share of the dice, has their signature.")
+            say("Every bet that a player chose, and every share of the dice, has their signature.")
         say(f"The replay: {self._url}/matches/{match.id}/replay")
 
 

@@ -110,12 +110,12 @@ class Dispute(Aggregate, frozen=True):
     def check_note(self) -> None:
         """Refuses a note past the limit. Rulings are exempt, so that notes can never block one."""
         if self._count_notes(NOTE) >= limits.NOTES_PER_DISPUTE:
-            detail = f"A dispute takes at most {limits.NOTES_PER_DISPUTE} notes."
+            detail = f"A dispute can have at most {limits.NOTES_PER_DISPUTE} notes."
             raise Refusal("limit_reached", detail)
 
     def check_ruling(self, ruling: DisputeRuled) -> None:
         if ruling.compensation and ruling.decision != UPHELD:
-            raise Invalid("compensation", "Only an upheld dispute is compensated.")
+            raise Invalid("compensation", "Compensation can be paid only when a dispute is upheld.")
         if self.ruling:
             raise Refusal("already_ruled", f"This dispute was already {self.status}.")
 

@@ -27,12 +27,18 @@ def judge(thrown: Mapping[rolls.Dice, int]) -> dict[str, Any]:
     }
     throws, p_values = results.total(), [test["p_value"] for test in tests.values()]
     if any(p is not None and p < _SIGNIFICANCE_LEVEL for p in p_values):
-        verdict, says = "suspicious", "Fair dice stray this far less than once in a thousand times."
+        verdict, says = (
+            "suspicious",
+            ("Fair dice would deviate this much less than once in 1,000 times."),
+        )
     elif None in p_values:
         needed = _MIN_EXPECTED * len(rolls.THROWS) // min(odds.WAYS.values())
-        verdict, says = "too_few", f"Too few throws to judge: {throws:,}, and it takes {needed:,}."
+        verdict, says = (
+            "too_few",
+            (f"Too few throws to judge: the test needs {needed:,}, and has {throws:,}."),
+        )
     else:
-        verdict, says = "fair", "These throws are within what fair dice give."
+        verdict, says = "fair", "These throws are consistent with fair dice."
     return {"throws": throws, **tests, "verdict": verdict, "says": says}
 
 

@@ -271,6 +271,13 @@ def leaders(values: Mapping[int, int]) -> tuple[int, ...]:
 
 def _check_sealed_options(chosen: Mapping[str, Any]) -> None:
     if chosen["bots"]:
-        raise Invalid("sealed", "Not with bots: the server would know their secrets.")
+        raise Invalid(
+            "sealed",
+            "A sealed match cannot have bots, because the server would know their secrets.",
+        )
     if chosen["auto_start"]:
-        raise Invalid("sealed", "Not with auto_start: the host seals their seat by starting.")
+        raise Invalid(
+            "sealed",
+            "A sealed match cannot have auto_start, because the host seals their seat in the "
+            "start request.",
+        )

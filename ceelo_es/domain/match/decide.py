@@ -118,17 +118,21 @@ def _join(dealer: Dealer, join: c.Join) -> None:
 def _check_seatings(match: Match, player: str) -> None:
     maximum = limits.SEATINGS_PER_MATCH
     if match.seatings >= maximum:
-        raise Refusal("limit_reached", f"A match takes at most {maximum} seatings.")
+        raise Refusal(
+            "limit_reached", f"Players have joined this match {maximum} times, which is the limit."
+        )
     # Without this limit, one player could use up all the seatings, and win because the opponent
     # cannot sit down.
     if match.options.tournament and match.unseated.count(player) >= maximum // 2:
-        raise Refusal("limit_reached", f"You may sit down here at most {maximum // 2} times.")
+        raise Refusal("limit_reached", f"You may join this match at most {maximum // 2} times.")
 
 
 def _start(dealer: Dealer, start: c.Start) -> None:
     match, options = dealer.match, dealer.match.options
     if options.tournament:
-        raise Forbidden("not_host", "A tournament's match has no host. It starts when both sit.")
+        raise Forbidden(
+            "not_host", "A tournament's match has no host. It starts when both players have joined."
+        )
     if _seat_of(match, start.player) != 0:
         raise Forbidden("not_host", "Only the host, in seat 0, can start the match.")
     _check_not_over(match)
@@ -175,7 +179,7 @@ def _time_out(dealer: Dealer) -> None:
 def _abandon(dealer: Dealer, reason: str) -> None:
     _check_not_over(dealer.match)
     if reason not in c.REASONS_TO_ABANDON:
-        raise Refusal("no_move", "The system cancels no match for that reason.")
+        raise Refusal("no_move", "The system cannot cancel a match for that reason.")
     dealer.cancel(reason)
 
 

@@ -54,7 +54,7 @@ def infer_command(match: Match, recorded: Sequence[AnyEvent]) -> c.MatchCommand:
             return c.Move(
                 actor, action, data.amount, signature=signed.signature if signed else None
             )
-    raise Refusal("no_move", "No move begins with such an event.")
+    raise Refusal("no_move", "No command produces this event as its first.")
 
 
 def _find_seal(recorded: Sequence[AnyEvent]) -> c.Seal | None:

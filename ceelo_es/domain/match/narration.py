@@ -12,7 +12,7 @@ from ceelo_es.domain.match.state import OPEN, Match
 _CANCELLATION_REASONS = {
     "host_left": "the host left",
     "expired": "it was not started within an hour",
-    "no_show": "both players had to sit down in time",
+    "no_show": "a player did not sit down in time",
     "restored": "the store was restored from a backup",
 }
 
@@ -38,11 +38,18 @@ def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> s
             by_staff = event.actor.startswith(STAFF_PREFIX)
             return _narrate_left(match, player_names[data.player], by_staff)
         case e.MatchStarted():
-            return f"The match starts. The seeds are in, and the {game.first_role} is drawn by lot."
+            return (
+                f"The match starts. The seeds for the dice are fixed, and the {game.first_role} "
+                "is drawn at random."
+            )
         case e.RoundStarted():
             return f"Round {data.round}: {game.narrate_round_start(names.seats[data.banker])}."
         case SeatForfeited():
-            why = "has left" if match.seats[data.seat].left else "gave no share of the dice in time"
+            why = (
+                "has left"
+                if match.seats[data.seat].left
+                else ("did not reveal their share of the dice in time")
+            )
             return f"{names.seats[data.seat]} {why}, and forfeits the round."
         case e.SideBetPlaced():
             return (
@@ -106,7 +113,11 @@ def _narrate_left(match: Match, name: str, by_staff: bool) -> str:
     if match.options.tournament:
         return f"{leaves}, and is out of the tournament. The clock plays the seat to the end."
     end = match.game.plays_for_leavers_until
-    forfeits = ", and forfeits where its share of the dice is due" if match.options.sealed else ""
+    forfeits = (
+        ", and forfeits each round in which the seat must reveal its share of the dice"
+        if match.options.sealed
+        else ""
+    )
     return f"{leaves}. The clock plays the seat to the end of the {end}{forfeits}."
 
 

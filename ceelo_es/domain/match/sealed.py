@@ -118,18 +118,26 @@ class SealedDice(DiceScheme):
         if seal is None:
             raise _bad_seal("Must be given: this match is sealed.")
         if not (seals.is_32_bytes(seal.key) and seals.is_32_bytes(seal.chain)):
-            raise _bad_seal(f"Its key and its chain must each be {_HEX_FORMAT}.")
+            raise _bad_seal(f"The seal's key and chain must each be {_HEX_FORMAT}.")
         if seals.has_small_order(seal.key):
-            raise _bad_seal("Its key is of small order, so anyone could sign with it.")
+            raise _bad_seal(
+                "The seal's key is a point of small order, so anyone could sign with it. Generate "
+                "another key."
+            )
         # Without this check, someone who stole the player's token could seat them again by
         # replaying their old seal.
         if seal.chain in _chains_used(match, seat):
-            raise _bad_seal("Its chain was used for an earlier sitting in this match.")
+            raise _bad_seal(
+                "The seal's chain was already used when you joined this match before. Make a new "
+                "chain."
+            )
         player, buy_in = match.seats[seat].player, match.options.buy_in
         terms = seals.terms_of_sitting(player, seed, buy_in, seal.chain, digest_of(match))
         statement = seals.statement(match.id, 0, seals.SIT, terms)
         if not seals.is_signed(statement, seal.key, seal.signature):
-            raise _bad_seal(f"It must hold its key's signature, in lower-case hex, of {statement}")
+            raise _bad_seal(
+                f"The seal must have its key's signature, in lower-case hex, of {statement}"
+            )
         return [SeatSealed(seat, seal.key, seal.chain, seal.signature)]
 
     def signature_events(self, match: MatchCore, seat: int, move: Move) -> list[MatchEventData]:
@@ -143,7 +151,7 @@ class SealedDice(DiceScheme):
         if not signature or not seals.is_signed(statement, sitting.key, signature):
             raise Invalid(
                 "signature",
-                f"Must be by the key of seat {seat}, in lower-case hex, of {statement}",
+                f"Must be a signature by the key of seat {seat}, in lower-case hex, of {statement}",
                 BAD_SIGNATURE,
             )
         return [LinkRevealed(seat, move.link, signature) if reveals else BetSigned(seat, signature)]
@@ -172,7 +180,7 @@ class SealedDice(DiceScheme):
         if isinstance(data, SeatSealed):
             return f"{name} seals the seat with the key {key}…"
         if isinstance(data, BetSigned):
-            return f"{name} signs that with the key {key}…"
+            return f"{name} signs that move with the key {key}…"
         return f"{name} reveals their link, a share of the dice, and signs the bets with {key}…"
 
 

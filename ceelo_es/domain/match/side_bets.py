@@ -30,11 +30,14 @@ def price(match: Match, seat: int, on: str) -> Fraction:
     check_allowed(match)
     turn = match.turn
     if turn is None or turn.action != ROLL:
-        raise Refusal("betting_closed", "Side bets open once the round's bets are down.")
+        raise Refusal(
+            "betting_closed", "Side bets open once the players have placed this round's bets."
+        )
     if on in rolls.DECISIVE:
         if not match.game.takes_bets_on(match, seat):
             raise Refusal(
-                "bet_not_offered", f"Seat {seat} has no throw to come that can be bet on."
+                "bet_not_offered",
+                f"Seat {seat} has no throw left in this round that you can bet on.",
             )
         return odds.odds_on_result(on)
     chances = match.game.contest_chances(match, seat)
@@ -123,5 +126,5 @@ def _check_limits(match: Match, bettor: str | None) -> None:
     ):
         if placed >= maximum:
             raise Refusal(
-                "limit_reached", f"The house books at most {maximum:,} side bets {where}."
+                "limit_reached", f"The house accepts at most {maximum:,} side bets {where}."
             )

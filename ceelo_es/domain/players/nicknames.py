@@ -92,7 +92,7 @@ def _check_length(name: str) -> None:
     if len(name) > limits.NAME_CODE_POINTS:
         raise Invalid(
             "name",
-            f"{_WRONG_LENGTH} With their accents and the parts of their emoji, they may be "
+            f"{_WRONG_LENGTH} Including accents and the parts of emoji, the limit is "
             f"{limits.NAME_CODE_POINTS} code points.",
         )
 

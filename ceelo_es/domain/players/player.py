@@ -61,7 +61,7 @@ class Player(Aggregate, frozen=True):
             whose = "the payee's" if debit.kind == accounts.REVERSAL else "the"
             raise Refusal(
                 "insufficient_funds",
-                f"That takes {debit.amount:,} Ceelo Cash, and {whose} wallet holds "
+                f"That needs {debit.amount:,} Ceelo Cash, but {whose} wallet has only "
                 f"{self.balance:,}.",
                 balance=self.balance,
             )
@@ -74,12 +74,16 @@ class Player(Aggregate, frozen=True):
     def top_up_due(self, level: int, time: str, entry_fees: int = 0) -> int:
         """Returns the amount that raises the player's cash to `level`, or refuses the top-up."""
         if self.topped_up_on == time[:10]:
-            raise Refusal("limit_reached", "You have had today's top-up. The day is UTC's.")
+            raise Refusal(
+                "limit_reached",
+                "You have already had today's top-up. The next is available at midnight UTC.",
+            )
         held = self.balance + entry_fees + sum(buy_in for _, buy_in in self.buy_ins)
         if held >= level:
             raise Refusal(
                 "limit_reached",
-                f"A top-up raises you to {level:,}, and you hold {held:,}, with buy-ins and fees.",
+                f"A top-up raises your cash to {level:,}, and you already have {held:,}, "
+                "including buy-ins and entry fees.",
             )
         return level - held
 

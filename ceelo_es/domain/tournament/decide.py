@@ -57,7 +57,10 @@ class TournamentDecider:
             )
         entries_so_far = len(tournament.entries) + len(tournament.withdrawn)
         if entries_so_far >= (maximum := limits.ENTRIES_PER_TOURNAMENT):
-            raise Refusal("limit_reached", f"A tournament takes at most {maximum:,} entries.")
+            raise Refusal(
+                "limit_reached",
+                f"Players have entered this tournament {maximum:,} times, which is the limit.",
+            )
         self._record([e.PlayerEntered(player, tournament.options.entry_fee, validate_seed(seed))])
 
     def withdraw(self, player: str) -> None:
@@ -96,7 +99,7 @@ class TournamentDecider:
         elif to_micros(self._metadata.time) >= expiry_micros(self.tournament.created):
             self._cancel(e.EXPIRED)
         if not self.events:
-            raise Refusal("not_due", "Nothing is due in this tournament.")
+            raise Refusal("not_due", "This tournament has no step to take now.")
 
     def abandon(self) -> None:
         self._check_not_over()

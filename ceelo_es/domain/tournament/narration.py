@@ -17,7 +17,10 @@ _RESULTS = {
     pairing.SCORE: "{winner} beats {loser}",
     pairing.NO_SHOW: "{loser} did not sit down in time, so {winner} wins",
     pairing.LEFT: "{loser} left the match or was suspended, so {winner} wins",
-    pairing.BOTH_OUT: "neither {winner} nor {loser} played it out, so {winner} wins by the draw",
+    pairing.BOTH_OUT: (
+        "neither {winner} nor {loser} finished the match, "
+        "so {winner} wins by being earlier in the draw"
+    ),
 }
 _LAST_STAGES = {1: "The final", 2: "The semi-finals", 4: "The quarter-finals"}
 
@@ -55,14 +58,18 @@ def narrate(event: AnyEvent, title: str, names: Mapping[str, str]) -> str:
             return f"{named[0]} is refunded {data.amount:,} from the pool of {title}."
         case e.TournamentDrawn():
             return (
-                f"{title} starts, and its {counted(len(data.order), 'entrant')} are drawn by lot."
+                f"{title} starts, and its {counted(len(data.order), 'entrant')} are drawn in "
+                "random order."
             )
         case e.StageBegan():
             stage = _LAST_STAGES.get(len(data.pairings), f"Stage {data.stage}")
-            byes = f" A bye, to go on without a match, for {listed(named)}." if named else ""
+            byes = f" A bye (advancing without a match) goes to {listed(named)}." if named else ""
             return f"{stage} of {title} {'begin' if stage.endswith('s') else 'begins'}.{byes}"
         case e.PairingOpened():
-            return f"In {title}, {named[0]} meets {named[1]}. Their table is open: both must sit."
+            return (
+                f"In {title}, {named[0]} meets {named[1]}. Their table is open, and both must sit "
+                "down."
+            )
         case e.PairingDecided():
             return f"In {title}, {_RESULTS[data.reason].format(winner=named[0], loser=named[1])}."
         case e.PrizePaid():

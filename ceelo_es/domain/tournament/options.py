@@ -28,5 +28,5 @@ def choose(requested: Mapping[str, Any], host: str) -> TournamentOptions:
     for option in OPTIONS:
         option.check(chosen[option.name], "a tournament")
     if len(set(chosen["guests"]) - {host}) > (room := chosen["places"] - 1):
-        raise Invalid("guests", f"Must be at most {room}, the places beside yours.")
+        raise Invalid("guests", f"Must list at most {room}, the number of places other than yours.")
     return TournamentOptions(**chosen)

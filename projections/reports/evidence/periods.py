@@ -98,7 +98,7 @@ def _dice_lines(name: str, report: Record) -> list[str]:
 
 
 def _sanction_lines(name: str, changes: list[Record]) -> list[str]:
-    lines = ["", f"What the desk did about {name}, the latest first:"] if changes else []
+    lines = ["", f"Staff actions on {name}, most recent first:"] if changes else []
     for it in sorted(changes, key=lambda change: change["time"], reverse=True):
         if "suspended" in it:
             done = "Suspended" if it["suspended"] else "The suspension was lifted"
@@ -117,9 +117,9 @@ def _dealings_lines(context: EvidenceContext, dealings: dict[str, list[Record]])
     ]
     tally = [
         f"Matches finished together: {it['matches']:,}. {quoted(it['name'])} won "
-        f"{it['player_wins']:,} and {quoted(it['other_name'])} {it['other_wins']:,}. "
-        f"Walked out of by either: {it['left']:,}. Rounds forfeited: "
-        f"{it['player_forfeits']:,} and {it['other_forfeits']:,}. The latest:"
+        f"{it['player_wins']:,} and {quoted(it['other_name'])} won {it['other_wins']:,}. Matches "
+        f"that either player left early: {it['left']:,}. Rounds forfeited: "
+        f"{it['player_forfeits']:,} and {it['other_forfeits']:,}. The latest matches:"
         for it in dealings["pairs"]
     ]
     links = [

@@ -103,7 +103,9 @@ class RoundEvidence:
                 access.seat_keys.append(comparison)
                 access.lines.extend(seat_keys.describe(name, comparison, changes))
             if self._origins.club_of(player):
-                access.lines.append(f"{name} is a member of a club, whose token can move for them.")
+                access.lines.append(
+                    f"{name} is a member of a club, whose token can make moves for them."
+                )
         return access
 
     def _read_token_changes(self, player: str, created: str, ended: str | None) -> list[Record]:
@@ -144,7 +146,7 @@ def _token_lines(name: str, changes: list[Record]) -> list[str]:
     if not changes:
         return [f"The token of {name} was not replaced {when}."]
     return [
-        f"The token of {name} WAS REPLACED {when}. No check can tell who held the new one.",
+        f"The token of {name} WAS REPLACED {when}. The log cannot show who used the new token.",
         *(
             end_with_memo(
                 f"  {to_the_second(it['time'])}  Replaced {by_whom(it['actor'])}", it["memo"]

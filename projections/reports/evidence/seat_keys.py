@@ -54,11 +54,14 @@ def describe(name: str, comparison: Record, token_changes: list[Record]) -> list
     sealed_at = comparison["sealed"]
     if any(change["time"] <= sealed_at for change in token_changes):
         lines.append(
-            f"The seat was sealed AFTER a replacement, at {to_the_second(sealed_at)}, so "
-            "whoever held the new token chose its key."
+            f"The seat was sealed AFTER a token replacement, at {to_the_second(sealed_at)}, so "
+            "whoever had the new token chose the seat's key."
         )
     elif token_changes:
-        lines.append("The seat was sealed before that: the new token could roll or leave, not bet.")
+        lines.append(
+            "The seat was sealed before the replacement, so the new token could roll or leave, "
+            "but could not bet."
+        )
     if comparison["usual"] is None:
         return [*lines, f"{name} has no earlier sealed match, so nothing ties this key to them."]
     verdict = "is their usual one" if comparison["usual"] else "IS NOT THEIR USUAL ONE"

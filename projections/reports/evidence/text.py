@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from ceelo_es.domain.events import STAFF_PREFIX
 from ceelo_es.domain.players.quoting import quoted
 
-FOR_STAFF = "FOR STAFF ONLY. Cut the rest before you paste this to a player."
+FOR_STAFF = (
+    "FOR STAFF ONLY. Remove this line and everything below it before you send this to a player."
+)
 
 
 def join_text(lines: Sequence[str], for_staff: Sequence[str] = ()) -> str:
@@ -20,7 +22,7 @@ def by_whom(actor: str) -> str:
     """Names who acted. The only such act that is open to players is replacing a token."""
     if actor.startswith(STAFF_PREFIX):
         return f"by the operator {quoted(actor.removeprefix(STAFF_PREFIX))}"
-    return "by whoever held it, or by their club"
+    return "by whoever had the old token, or by the player's club"
 
 
 def end_with_memo(sentence: str, memo: str | None) -> str:

@@ -25,7 +25,7 @@ def transfer_evidence(context: EvidenceContext, id: str) -> Record:
         moved = f"{amount:,} is moved back from {payee} to {payer} {by_whom(reversal['actor'])}"
         lines.append(_line(reversal, moved))
     else:
-        lines += ["", "It has not been reversed."]
+        lines += ["", "The transfer has not been reversed."]
     return {"transfer": transfer, "reversal": reversal, "text": join_text(lines)}
 
 
