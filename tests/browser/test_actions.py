@@ -230,11 +230,11 @@ def test_a_refusal_that_one_page_has_told_is_not_undone_by_another(site, visit, 
     page.get_by_role("link", name="Rules", exact=True).click()
     expect(page.locator("#rolls td").first).to_be_visible()
     network.mend()
-    expect(page.locator("#notices")).to_contain_text("to Ben did not go through. That takes 10,500")
+    expect(page.locator("#notices")).to_contain_text("to Ben did not go through. That needs 10,500")
     ada = site.get("/v1/players?name=Ada").ok()["items"][0]
     site.post("/v1/grants", site.operator, {"to": ada["id"], "amount": 5000, "memo": "m"}).ok()
     go_back(page)
-    expect(page.locator("#wallet")).to_contain_text("That takes 10,500")
+    expect(page.locator("#wallet")).to_contain_text("That needs 10,500")
     assert count(site, "CashDebited") == 0
 
 

@@ -34,7 +34,7 @@ def test_a_wrong_payment_is_disputed_reversed_ruled_and_reopened(site, visit):
     unfold(lobby, "Make a complaint")
     complain(lobby, {"It is about": "transfer", "Which payment": paid})
     unfold(lobby, "Evidence")
-    expect(lobby.locator("#claims")).to_contain_text("It has not been reversed.")
+    expect(lobby.locator("#claims")).to_contain_text("The transfer has not been reversed.")
     unfold(lobby, "Say more")
     type_in(lobby, {"A note": "I meant Bea"})
 

@@ -12,6 +12,7 @@ from tests.browser.interactions import (
     type_in,
 )
 from tests.support.fault_injection import WallClock
+from tests.support.wording import without_slang
 
 
 @in_both_browsers
@@ -67,8 +68,10 @@ def test_two_play_a_third_bets_one_disputes_and_an_operator_rules(site, visit, i
 
     match = state_of(site, ada)
     replay = site.get(f"/v1/matches/{match['id']}/replay", site.auditor).ok()
+    talk = [it["says"] for it in site.get(f"/v1/matches/{match['id']}/stream", site.auditor).frames]
+    assert [*map(without_slang, talk)] == [step["says"] for step in replay["steps"]]
     for page in (ada, ben, wen):
-        expect(page.locator("#talk li")).to_have_text([step["says"] for step in replay["steps"]])
+        expect(page.locator("#talk li")).to_have_text(talk)
     started = next(s["event"] for s in replay["steps"] if s["event"]["type"] == "MatchStarted")
     assert [len(seed) for seed in set(started["data"]["seeds"])] == [32, 32]
 

@@ -142,7 +142,11 @@ def test_two_browsers_and_a_terminal_finish_with_a_reload_in_mid_round(
     match = play_out(site, pages)
 
     said = cy.communicate(timeout=60)[0]
-    assert (cy.returncode, "Verified here" in said, "you forfeit" in said) == (0, True, True), said
+    assert (cy.returncode, "Verified on this computer" in said, "you forfeit" in said) == (
+        0,
+        True,
+        True,
+    ), said
     secrets = [sign_in_link(page).partition("&secret=")[2] for page in pages.values()]
     bundle = site.get(f"/v1/matches/{match['id']}/replay").text
     assert [len(it) for it in secrets] == [64, 64]
@@ -196,7 +200,7 @@ def test_the_sign_in_link_carries_the_seat_to_another_browser_and_to_a_terminal(
         if match["turn"]["seat"] == 0:
             site.step(match, [ben])
         assert third.poll() in (None, 0), third.stdout.read()
-    assert "Verified here" in third.communicate(timeout=60)[0]
+    assert "Verified on this computer" in third.communicate(timeout=60)[0]
     assert "SeatForfeited" not in types_of(site, match)
 
 

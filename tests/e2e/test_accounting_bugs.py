@@ -31,9 +31,9 @@ odds.winnings = lambda *bet: winnings(*bet) + 1"""
 @pytest.mark.parametrize(
     ("fault", "said"),
     [
-        (MINTS_A_COIN, "where the buy-in and the settlements leave"),
+        (MINTS_A_COIN, "but the buy-in and the settlements leave"),
         (OVERPAYS_A_WALLET, "makes 1 Ceelo Cash"),
-        (OVERPAYS_A_SIDE_BET, "not what the bet's odds give"),
+        (OVERPAYS_A_SIDE_BET, "does not match the bet's odds"),
     ],
     ids=["at a table", "in a wallet", "in a side bet"],
 )

@@ -63,7 +63,7 @@ class Environment:
     def check_plays_on(self, server):
         assert "Verified" in self.run("ceelo", "play", server.url, "--name", "Cy")
         output = self.run("python", "-c", CLIENT_PROGRAM, server.url)
-        for expected in ("Ben takes seat 1", "every signature", str(self.site_packages)):
+        for expected in ("Ben takes seat 1", "every player signature", str(self.site_packages)):
             assert expected in output
 
 

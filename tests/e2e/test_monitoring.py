@@ -63,7 +63,7 @@ def test_compare_the_monitor_and_a_witness_each_catch_a_fork(serve, witnesses, p
     bundles = [saved(it, path, tmp_path / f"{it.port}.json") for it in (first, second)]
     assert [run("verify", it, "--key", key).returncode for it in bundles] == [0, 0]
     compared = run("compare", *bundles, "--key", key)
-    assert (compared.returncode, "is told two ways" in compared.stdout) == (1, True)
+    assert (compared.returncode, "differs between the files" in compared.stdout) == (1, True)
 
     while size_of(second) <= size_of(first):
         second.register()

@@ -128,7 +128,7 @@ def test_ctrl_c_leaves_an_open_table_and_a_match_in_play_can_be_gone_back_to(ser
     waiting = play("--quick", "--name", "Ada")
     eventually(lambda: "Waiting for players" in waiting.stdout.readline())
     waiting.send_signal(signal.SIGINT)
-    assert "with your buy-in" in finished(waiting, "", 130)
+    assert "any buy-in is refunded" in finished(waiting, "", 130)
     assert server.all("/v1/matches")[0]["status"] == "cancelled"
     id = re.search(r"--match (\S+)", finished(play(), "", 130))[1]
     assert "Verified" in finished(play("--match", id))
@@ -142,7 +142,7 @@ def test_it_names_what_is_wrong_and_loses_no_sign_in(server, play, tmp_path):
     for process, cause in [
         (play(url="dice.example"), "a scheme and a host"),
         (play(url=f"http://127.0.0.1:{free_port()}"), "No answer"),
-        (play("--sign-in", notes), "not a file of sign-ins"),
+        (play("--sign-in", notes), "not a valid sign-in file"),
         (play("--sign-in", notes / "below", "--name", "Cy"), "Cannot write"),
         (play("--sign-in", file, "--token", ben.token), "another player's token"),
         (play("--sign-in", file, "--token", "made.up"), "unknown"),

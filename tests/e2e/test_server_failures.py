@@ -169,7 +169,9 @@ def test_verify_refuses_45_mb_of_tiny_values_within_1_gb(lite, tmp_path, value):
         capture_output=True,
         text=True,
     )
-    assert (ran.returncode, "no bundle holds over" in ran.stderr) == (2, True), ran.stderr[-300:]
+    assert (ran.returncode, "at most 2,000,000 values" in ran.stderr) == (2, True), ran.stderr[
+        -300:
+    ]
 
 
 def test_sighup_stops_the_server_unless_it_runs_under_nohup(serve):

@@ -77,7 +77,7 @@ def test_the_buy_in_is_the_stake_times_the_rounds_and_at_most_10_to_the_8():
         PlayerSeated(1, B, 70, "", False)
     )
     assert table("pot", 2, stake=10**6, rounds=100)[0].options.buy_in == 10**8
-    with pytest.raises(Invalid, match=r"stake: .* at most 100000000"):
+    with pytest.raises(Invalid, match=r"stake: .* at most 100,000,000"):
         table("pot", 2, stake=10**6 + 1, rounds=100)
 
 
@@ -216,7 +216,7 @@ def test_bots_ante_and_throw_at_once_and_their_buy_in_is_at_most_1000():
         threw(1, 124),
         threw(1, 114),
     )
-    with pytest.raises(Invalid, match=r"stake: .* at most 1000"):
+    with pytest.raises(Invalid, match=r"stake: .* at most 1,000"):
         table("pot", 1, bots=1, stake=201)
 
 
@@ -303,7 +303,8 @@ def test_the_tables_talk():
             told.append(narrate(match, event, names))
             match = evolve(match, event)
     assert told[:14] == [
-        "The match starts. The seeds are in, and the first to throw is drawn by lot.",
+        "The match starts. The seeds for the dice are fixed, "
+        "and the first to throw is drawn at random.",
         "Round 1: Ada throws first.",
         "Ada antes 10.",
         "Ben antes 10.",

@@ -65,7 +65,7 @@ class sealed(given):
 @pytest.mark.parametrize("other", [{"bots": 1}, {"auto_start": True}])
 def test_it_is_not_for_bots_or_auto_start(rules, other):
     asked = {"sealed": True, **_CASH[rules], **other}
-    with pytest.raises(Invalid, match=f"sealed: Not with {next(iter(other))}"):
+    with pytest.raises(Invalid, match=f"sealed: .* cannot have {next(iter(other))}"):
         registry.newest(rules).choose_options(asked)
 
 
@@ -99,7 +99,7 @@ def test_a_seal_is_for_one_player_one_seed_and_one_sitting():
         it.when(false).refused("bad_signature")
     for seed in ("seed", "fresh", "fresher"):
         it.when(sealing.join(it.match, B, seed)).then(...).when(c.Leave(B)).then(...)
-        it.when(join).refused("bad_signature", "earlier sitting")
+        it.when(join).refused("bad_signature", "chain was already used")
 
 
 def test_seals_follow_their_players_when_the_seats_move_up():

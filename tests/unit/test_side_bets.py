@@ -154,7 +154,7 @@ def test_leaving_moves_no_side_bets_odds():
 
 @pytest.mark.parametrize(
     ("rounds", "each", "by_one", "limit"),
-    [(1, 20, True, "20 side bets by one"), (1, 200, False, "200 side"), (25, 200, False, "5000")],
+    [(1, 20, True, "20 side bets by one"), (1, 200, False, "200 side"), (25, 200, False, "5,000")],
 )
 def test_the_limits_on_side_bets(rounds, each, by_one, limit):
     def history(short_by):

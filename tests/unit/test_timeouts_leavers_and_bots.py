@@ -176,7 +176,7 @@ def test_who_plays_human_or_bot_never_changes_the_odds():
 def test_a_match_with_a_bot_has_a_buy_in_of_at_most_1000():
     assert table("street", 1, bots=1, buy_in=1000)[0].options.buy_in == 1000
     for rules, asked in (("street", {"buy_in": 1001}), ("ny", {"stake": 334})):
-        with pytest.raises(Invalid, match="at most 1000"):
+        with pytest.raises(Invalid, match="at most 1,000"):
             table(rules, 1, bots=1, **asked)
 
 

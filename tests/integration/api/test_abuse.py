@@ -104,10 +104,10 @@ def test_a_server_that_starts_with_other_values_says_so_in_the_log(open_api, loc
     for ran in (verified, ceelo("audit", at=location)):
         notices = ran.out.partition("worth an auditor's notice:\n")[2].splitlines()
         assert [line.split("Z: ")[-1].removeprefix("  - ") for line in notices] == [
-            "a server started with --starting-cash 5000000 and --top-up 1000",
-            "a server started with --starting-cash 10000 and --top-up 1000",
-            "a server started with --starting-cash 10000 and --top-up 0",
+            "a server started with starting cash of 5,000,000 and a daily top-up to 1,000",
+            "a server started with starting cash of 10,000 and a daily top-up to 1,000",
+            "a server started with starting cash of 10,000 and a daily top-up to 0",
             '"Olu" was appointed as operator',
-            "the house paid out 10050009: starting_cash 10050000, grant 9",
+            "the house paid out 10,050,009 Ceelo Cash (starting_cash 10,050,000; grant 9)",
             "the house took in nothing",
         ]

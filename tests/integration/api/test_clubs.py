@@ -157,4 +157,4 @@ def test_verify_catches_a_member_of_no_club(lite, tmp_path):
     tampering.first(events, "StaffAppointed")["data"]["role"] = "auditor"
     (tmp_path / "log").write_text(tampering.signed_export(events))
     ran = ceelo("verify", tmp_path / "log", "--key", tampering.CHEAT.verifier)
-    assert (ran.status, "names a club that has no token" in ran.out) == (1, True)
+    assert (ran.status, "names a club that does not exist" in ran.out) == (1, True)

@@ -76,7 +76,7 @@ def test_tokens_replaced_during_a_match_or_the_day_before_are_in_its_evidence(ap
 def test_a_clubs_member_is_told_that_the_club_could_have_moved(lite):
     mia, ben = lite.member(lite.staff("club", "Chat"), "Mia"), lite.register()
     text = filed(lite, mia, match=lite.play([mia, ben])["id"], round=1)(mia)["text"]
-    assert '"Mia" is a member of a club, whose token can move for them.' in text
+    assert '"Mia" is a member of a club, whose token can make moves for them.' in text
 
 
 def test_every_name_is_marked_off_from_the_words_around_it(lite):
@@ -95,7 +95,8 @@ def test_a_transfer_has_its_row_and_then_its_reversal(api):
     paid = api.post("/v1/transfers", ada, {"to": ben.id, "amount": 500, "memo": "Rent"}).ok()
     read = filed(api, ada, transfer=paid["id"])
     assert (read(ada)["transfer"]["id"], read(ada)["reversal"]) == (paid["id"], None)
-    assert '"Ada" pays "Ben" 500, with the memo "Rent".\n\nIt has not been' in read(ada)["text"]
+    unreversed = '"Ada" pays "Ben" 500, with the memo "Rent".\n\nThe transfer has not been'
+    assert unreversed in read(ada)["text"]
     back = api.post(f"/v1/transfers/{paid['id']}/reversal", api.operator, {"memo": "Oops"}).ok()
     assert (read(ada)["reversal"]["id"], read(ada)["reversal"]["reverses"]) == (
         back["id"],

@@ -7,6 +7,7 @@ from tests.support import scenes
 from tests.support.client import User
 from tests.support.reference_feeds import reference_feeds
 from tests.support.sockets import Socket
+from tests.support.wording import without_slang
 
 
 def types(items):
@@ -32,7 +33,7 @@ def test_it_says_what_the_replay_does_and_gives_present_states(api):
         assert page["matches"] == {match["id"]: match}
         for item in api.feed(user, limit=9):
             if item["event"]["stream"] == match["id"]:
-                assert item["says"] == steps[item["event"]["version"] - 1]["says"]
+                assert without_slang(item["says"]) == steps[item["event"]["version"] - 1]["says"]
     assert {"SideBetPlaced", "SideBetSettled"} == {
         it for it in types(api.feed(wen))[2:] if "Cash" not in it
     }

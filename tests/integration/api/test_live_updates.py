@@ -12,6 +12,7 @@ from tests.support import scenes, tampering
 from tests.support.sockets import Socket
 from tests.support.tools import ceelo, eventually
 from tests.support.watchers import Watchers
+from tests.support.wording import without_slang
 
 
 def begin_request(api, path, who):
@@ -37,7 +38,7 @@ def test_a_stream_tells_the_replay_with_the_state_after_each_command(api):
     path = f"/v1/matches/{match['id']}"
     frames = api.get(f"{path}/stream").frames
     steps = api.get(f"{path}/replay").ok()["steps"]
-    assert [frame["says"] for frame in frames] == [step["says"] for step in steps]
+    assert [without_slang(frame["says"]) for frame in frames] == [step["says"] for step in steps]
     lasts = {frame["command"]: frame["version"] for frame in frames}
     assert [frame["match"]["version"] for frame in frames if "match" in frame] == [*lasts.values()]
     assert frames[-1]["match"] == match

@@ -75,4 +75,4 @@ def test_accents_tell_people_apart_and_a_search_finds_them_all_with_the_exact_on
 def test_nobody_is_given_a_name_that_passes_for_the_system(lite, name):
     for path in ("/v1/players", f"/v1/players/{lite.register().id}/name"):
         refused = lite.post(path, lite.operator, {"name": name})
-        assert (refused.status, "Must not pass for" in refused.json["detail"]) == (422, True)
+        assert (refused.status, "Must not look like" in refused.json["detail"]) == (422, True)

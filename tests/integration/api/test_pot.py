@@ -57,7 +57,7 @@ def test_eight_seats_are_played_shown_booked_ranked_and_verified(api, tmp_path):
     assert api.get("/v1/audit/reconciliation", api.auditor).ok()["ok"]
     (tmp_path / "bundle").write_bytes(api.get(f"/v1/matches/{match['id']}/bundle").body)
     ran = ceelo("verify", tmp_path / "bundle", "--key", api.get("/v1/log/key").text)
-    assert (ran.status, "all 43 settlements" in ran.out) == (0, True)
+    assert (ran.status, "43 settled bets" in ran.out) == (0, True)
     assert ceelo("audit", at=api.location).status == 0
 
 
@@ -86,7 +86,10 @@ def test_long_matches_are_limited_together_since_a_suspension_plays_them_all_out
     first, *_ = [lite.create(ada, **longest) for _ in range(7)]
     bens = lite.create(ben, "pot", rounds=29)
     for refused in (lite.post("/v1/matches", ada, longest), lite.act(bens, "join", ada)):
-        assert (refused.refusal, "5600" in refused.json["detail"]) == ((409, "limit_reached"), True)
+        assert (refused.refusal, "5,600" in refused.json["detail"]) == (
+            (409, "limit_reached"),
+            True,
+        )
     lite.create(ada, "pot", rounds=28)
     lite.create(ada, "street", buy_in=1, seats=8, rounds=100)
     lite.act(first, "leave", ada).ok()

@@ -90,7 +90,7 @@ def test_report_prints_nothing_from_a_false_log_or_for_a_wrong_filter(lite, tmp_
     for arguments, said in (
         (("balances", log, "--since", "2026-01-01"), "balances takes no --since, only --as-of"),
         (("ledger", log, "--kind", "pot"), "--kind: Must be one of"),
-        (("ledger", log, "--size", 1), "--size: Must end a command"),
+        (("ledger", log, "--size", 1), "--size: Must be a size at which a command ends"),
         (("ledger", log, "--size", 9999), "Must be at most"),
         (("ledger", bundle), "is a bundle"),
     ):
@@ -160,7 +160,7 @@ def test_the_log_from_a_position(api, tmp_path):
         assert json.loads(first) == {**json.loads(heading), "format": 2, "from": start}
         assert rest == whole[start:]
         ran = ceelo("verify", file, "--key", key_of(api))
-        assert (ran.status, f"only the log from position {start}" in ran.err) == (2, True)
+        assert (ran.status, f"partial log export, from position {start}" in ran.err) == (2, True)
     assert api.get(f"/v1/audit/log?from={len(whole) + 1}", api.auditor).refusal == (422, "invalid")
 
 
@@ -201,17 +201,20 @@ def test_verify_tells_a_restore_an_older_export_and_a_fork_apart(lite, open_api,
     for ran in (verify(restored), ceelo("audit", at=restored.location)):
         assert (ran.status, ran.out.splitlines()[0]) == (0, "WARNING. The checks pass, but:")
         assert "restored from a backup of 3 events" in ran.out
-        assert "Any that were written after those are lost" in ran.out
+        assert "Any events written after that backup are lost" in ran.out
         assert f"The key changed from {key_of(lite)} to {key_of(restored)}" in ran.out
     assert verify(lite).out.startswith("OK. Checked that:")
     shorter = ceelo("verify", older, "--key", key_of(lite), *kept)
     for ran, said in (
-        (shorter, "is shorter than the kept checkpoint: it has 3 events, and that covers 7"),
+        (
+            shorter,
+            "is shorter than the kept checkpoint: it has 3 events, but the checkpoint covers 7",
+        ),
         (verify(fork, *kept), "has signed two histories"),
         (verify(restored, *kept), "at least 4 events that the old key signed are lost"),
     ):
         assert (ran.status, said in ran.out) == (1, True), ran
-    assert "older, or the log was cut" in shorter.out
+    assert "older, or the log was truncated" in shorter.out
 
 
 def test_an_old_export_tells_a_loss_from_a_rewriting(lite, open_api, tmp_path):
@@ -228,4 +231,4 @@ def test_an_old_export_tells_a_loss_from_a_rewriting(lite, open_api, tmp_path):
         assert (ran.status, f"was {key_of(lite)}. The first 3 {said}" in ran.out) == (1, True)
     assert ceelo("verify", old, "--key", key_of(lite), "--checkpoint", old).status == 0
     new.write_bytes(gzip.compress(old.read_bytes()))
-    assert "packed with gzip" in ceelo("verify", new, "--key", key_of(lite)).err
+    assert "compressed with gzip" in ceelo("verify", new, "--key", key_of(lite)).err

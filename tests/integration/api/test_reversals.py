@@ -38,7 +38,7 @@ def test_one_that_is_spent_says_how_much_is_there_and_moves_nothing(api):
     api.pay(ben, cy, 10_001).ok()
     refused = reverse(api, paid["id"])
     assert (refused.refusal, refused.json["balance"]) == ((409, "insufficient_funds"), 499)
-    assert "the payee's wallet holds 499" in refused.json["detail"]
+    assert "the payee's wallet has only 499" in refused.json["detail"]
     assert (api.balance(ada), api.balance(ben)) == (9_500, 499)
     api.pay(cy, ben, 1).ok()
     assert reverse(api, paid["id"]).status == 201

@@ -35,7 +35,8 @@ def test_each_game_is_played_and_every_check_names_the_keys(api, tmp_path, rules
     ran = ceelo("verify", file, "--key", api.get("/v1/log/key").text)
     assert all(f"the player {id}: the key {key} signed" in ran.out for id, key in keys.items())
     links = sum(it["reveals"] for it in replay["seals"])
-    assert f"and {links} links are signed by the keys" in ceelo("audit", at=api.location).out
+    signed = f"and {links} revealed links (players' shares of the dice) are signed by the key"
+    assert signed in ceelo("audit", at=api.location).out
 
 
 def test_a_plain_match_shows_nothing_of_seals(lite):
@@ -150,7 +151,7 @@ def test_the_evidence_says_whether_a_key_is_the_players_usual_one(api):
     assert standing(forged["seat_keys"]) == [(ben.id, 0, 3, False), (ada.id, 3, 0, True)]
     for_ben, for_staff = forged["text"].split(FOR_STAFF)
     assert f'The key of "{ben.name}" IS NOT THEIR USUAL ONE.' in for_ben
-    assert f"the key {sealing.key_of('the operator')} signed the sitting" in for_ben
+    assert f"the key {sealing.key_of('the operator')} signed for taking the seat" in for_ben
     assert f'The key of "{ada.name}" is their usual one.' in for_staff
     assert standing(own(ben)["seat_keys"]) == [(ben.id, 0, 0, None)]
 
@@ -169,9 +170,9 @@ def test_a_new_token_cannot_make_its_key_the_usual_one(api):
         id = api.post("/v1/disputes", thief, claim).ok()["id"]
         return api.get(f"/v1/disputes/{id}", thief).ok()["evidence"]["text"]
 
-    assert "sealed before that: the new token could roll or leave" in evidence(before)
+    assert "before the replacement, so the new token could roll or leave" in evidence(before)
     text = evidence(after)
-    assert "sealed AFTER a replacement" in text
+    assert "sealed AFTER a token replacement" in text
     assert "NOT THEIR USUAL ONE. Their earlier sealed matches: 0 with this key, and 1 with" in text
 
 

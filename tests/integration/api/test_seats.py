@@ -198,7 +198,7 @@ def test_turn_me_finds_your_turns(api):
     [
         (lambda it: it["options"].update(guests=[NOBODY]), "kept for a guest"),
         (lambda it: it.update(revision=1), "auto_start"),
-        (lambda it: it["options"].pop("auto_start"), "the rules give no event here"),
+        (lambda it: it["options"].pop("auto_start"), "the rules produce no event here"),
     ],
 )
 def test_verify_holds_a_match_to_its_guests_and_to_auto_start(lite, tmp_path, change, said):

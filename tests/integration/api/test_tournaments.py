@@ -415,7 +415,8 @@ def test_the_feed_tells_an_entrant_of_their_pairing_the_result_and_their_prize(l
     winner, loser = sorted(users, key=lambda it: it.id != cup["champion"])
     said, quoted = [it["says"] for it in lite.feed(winner)], r'"Cup\". The house pays {0} \""'
     for sentence in (
-        f"In {quoted}, {first.name} meets {second.name}. Their table is open: both must sit.",
+        f"In {quoted}, {first.name} meets {second.name}. "
+        "Their table is open, and both must sit down.",
         f"In {quoted}, {winner.name} beats {loser.name}.",
         f"{winner.name} wins a prize of 20 in {quoted}.",
         f"A prize of 20 goes to {winner.name}'s wallet.",

@@ -279,7 +279,7 @@ def test_a_monitor_under_a_policy(site, stub_server):
     assert (monitor().status, "not_witnessed" in monitor().err) == (2, True)
     site.tick()
     api.register()
-    assert "2 later events extend it, and wait for the quorum" in monitor().out
+    assert "2 later events extend that checkpoint, and wait for the quorum" in monitor().out
     fork = site.open(copy_of(api))
     api.register()
     site.tick()

@@ -113,7 +113,7 @@ def test_it_plays_as_ever_through_restarts_and_keeps_its_key(
     match = host.create(rules, rounds=3, sealed=True, **cash)
     guest.leave(guest.join(match))
     first = finish(host.start(guest.join(match)), lambda id: client_of(users[id]))
-    assert any("every signature and link is true" in line for line in guest.verify(first))
+    assert any("every player signature and revealed link" in line for line in guest.verify(first))
     guest.rematch(first)
     second = finish(guest.start(host.rematch(first)), {host.id: host, guest.id: guest}.get)
     keys = [{seat.player: seat.key for seat in it.seats} for it in (first, second)]
@@ -155,7 +155,7 @@ def test_a_server_that_asks_twice_with_other_bets_gets_one_signature_even_after_
     by_hand(fork, match, friends, 40)
     front.api, front.swallows = fork, []
     for asked in (client, client, client_of(ada)):
-        with withheld("false_table", "asks again for your link of round 1|differ in .*the bets"):
+        with withheld("false_table", "asks again for your link of round 1|events about .*the bets"):
             moves(asked, match)
     assert [action for action, _ in front.commands].count("reveal") == 1
     front.api = lite  # the same terms may be sent again
@@ -218,7 +218,7 @@ def test_it_stops_if_another_seats_chain_changes(lite, open_api, front, client_o
     if match["turn"]["seat"] == 1:
         fork.act(match, "reveal", friends[0], **sealing.moving(match, 0, "chosen later")).ok()
     front.api = fork
-    with withheld("false_table", "chains are not those that you saw"):
+    with withheld("false_table", "chains have changed since you last signed"):
         moves(client_of(ada), match)
 
 
@@ -244,8 +244,12 @@ def a_fade_of_30(page):
         ("state", set_in("bank", to=99), "the bank"),
         ("state", set_in("round", to=5), "the round"),
         ("state", set_in("options", "rounds", to=1), "the options"),
-        ("events", a_fade_of_30, "BetPlaced .* Must be by the key of seat 2"),
-        ("events", set_in("items", 0, "data", "commitment", to="0" * 64), "seal: It must hold"),
+        ("events", a_fade_of_30, "BetPlaced .* Must be a signature by the key of seat 2"),
+        (
+            "events",
+            set_in("items", 0, "data", "commitment", to="0" * 64),
+            "seal: The seal must have",
+        ),
         ("events", set_in("items", 1, "data", to=None), "cannot be read"),
         ("events", set_in("items", to=[]), "not those of this sealed match"),
     ],
@@ -287,7 +291,7 @@ def test_it_notices_a_match_that_is_not_the_sealed_one(lite, front, client_of, a
     plain = finish(client.start(client.create("ny", bots=1)), lambda _: client)
     sat = vaults.Signed("0" * 64, None, 0, "sit", "")
     vaults.Vault(tmp_path / "vault").record(ada.id, plain.id, sat, None)
-    with pytest.raises(Damaged, match="not of the sealed match at which you sat"):
+    with pytest.raises(Damaged, match="not for the sealed match that you joined"):
         client.verify(plain)
 
 
@@ -297,7 +301,7 @@ def test_it_signs_for_no_rematch_with_another_buy_in(lite, front, client_of, ada
     dear = lite.create(ben, "pot", stake=1000, sealed=True)["id"]
     problem = {"status": 422, "code": "bad_signature", "detail": "", "match": dear}
     front.refuses = {"rematch": problem}
-    with withheld("false_table", "not on the terms"):
+    with withheld("false_table", "does not have the same options"):
         client.rematch(ended)
     assert front.commands[-1][0] == "rematch"
 

@@ -90,7 +90,7 @@ def test_a_false_projection_halts_signing_until_it_is_rebuilt(everything, planti
     api = everything.api
     api.get("/v1/log/checkpoint")
     api.services.projections.db.run(planting)
-    assert "`ceelo rebuild` mends it" in ceelo("audit", at=api.location).out
+    assert "`ceelo rebuild` fixes this" in ceelo("audit", at=api.location).out
     assert api.get("/v1/log/checkpoint").status == 503
     ceelo("rebuild", at=api.location)
     assert "now resumes" in ceelo("audit", at=api.location).out
@@ -100,7 +100,7 @@ def test_a_false_projection_halts_signing_until_it_is_rebuilt(everything, planti
 def test_audit_catches_a_name_changed_behind_the_log(api):
     api.register("Ada")
     api.store.db.run("UPDATE names SET name = 'Eve'")
-    assert "The name on record" in ceelo("audit", at=api.location).out
+    assert "stored name does not match" in ceelo("audit", at=api.location).out
 
 
 @pytest.mark.quick
@@ -119,7 +119,7 @@ def test_on_two_cores_it_checks_the_same_and_catches_the_same(everything):
     api.get("/v1/log/checkpoint")
     assert audit(api.store, on_two_cores=True) == audit(api.store)
     api.services.projections.db.run("UPDATE totals SET wins = wins + 1")
-    with pytest.raises(Damaged, match="'totals' is not what the events give"):
+    with pytest.raises(Damaged, match="'totals' does not match the events"):
         audit(api.store, on_two_cores=True)
     assert api.get("/v1/log/checkpoint").status == 503
 
@@ -129,7 +129,7 @@ def test_the_second_core_does_the_work_unless_it_dies(api, monkeypatch):
     api.get("/v1/log/checkpoint")
     monkeypatch.setattr(worker, "check_projections", lambda *_: "made here")
     with worker.compare_in_subprocess(api.store) as compare:
-        assert "the projections are what their" in compare(ignore_progress)[0]
+        assert "the projections match a fresh rebuild" in compare(ignore_progress)[0]
     others = set(multiprocessing.active_children())
     with worker.compare_in_subprocess(api.store) as compare:
         (process,) = set(multiprocessing.active_children()) - others

@@ -100,7 +100,7 @@ def test_one_history_is_never_called_two(fork, stub_server):
             assert fork.compare(now[other], later).status == 0
             assert fork.compare(fork.before[other], later, "--url", url).status == 0
             ran = fork.compare(fork.before[other], later)
-            assert (ran.status, "Give --url" in ran.err) == (
+            assert (ran.status, "Use --url" in ran.err) == (
                 (0, False) if kind == "export" else (2, True)
             )
 
@@ -122,7 +122,7 @@ def test_two_roots_at_one_size(lite, open_api, tmp_path):
         api.register()
         files.append(saved(api, KINDS["checkpoint"], tmp_path / str(len(files))))
     ran = ceelo("compare", *files, "--key", key_of(lite))
-    assert (ran.status, "two roots at 4 events" in ran.out) == (1, True)
+    assert (ran.status, "different root hashes for the same 4 events" in ran.out) == (1, True)
 
 
 def test_a_proof_is_needed_for_two_sizes_and_can_be_kept(fork, stub_server, tmp_path):
@@ -132,7 +132,7 @@ def test_a_proof_is_needed_for_two_sizes_and_can_be_kept(fork, stub_server, tmp_
     assert fork.compare(files[0], fork.file(fork.other, "export")).status == 1
     server, proof = stub_server(passing_to(fork.other)), tmp_path / "kept-proof"
     ran = fork.compare(*files, "--url", server.url, "--save-proof", proof)
-    assert (ran.status, f"Its proof is in {proof}" in ran.out) == (1, True)
+    assert (ran.status, f"proof is saved in {proof}" in ran.out) == (1, True)
     server.stop()
     assert fork.compare(*files, "--proof", proof).status == 1
     assert fork.compare(*files, "--url", server.url).status == 2
@@ -142,7 +142,7 @@ def test_a_proof_that_merely_fails_proves_nothing(fork, stub_server):
     fork.other.players(30)
     files = fork.file(fork.one, "checkpoint"), fork.file(fork.other, "checkpoint")
     url = stub_server(passing_to(fork.one)).url
-    assert "no proof of so long a log" in fork.compare(*files, "--url", url).err
+    assert "too short to give a consistency proof" in fork.compare(*files, "--url", url).err
     fork.one.players(60)
     ran = fork.compare(*files, "--url", url)
     assert (ran.status, "proves nothing" in ran.err) == (2, True)
@@ -169,7 +169,10 @@ def test_a_false_file_frames_nobody(fork, tmp_path):
         false.write_text(text)
         for file in (true, fork.file(fork.one, "export")):
             ran = fork.compare(file, false)
-            assert (ran.status, f"{false} proves nothing" in ran.err) == (2, True)
+            assert (
+                ran.status,
+                f"{false} fails its own checks, so it proves nothing" in ran.err,
+            ) == (2, True)
 
 
 def test_a_checkpoint_is_read_however_it_was_saved(fork, tmp_path):
@@ -185,7 +188,7 @@ def test_a_checkpoint_is_read_however_it_was_saved(fork, tmp_path):
     for raw, cause in (
         (b"", "is empty"),
         (b"hello", "Not a checkpoint"),
-        (b"[1]", "has no format"),
+        (b"[1]", "no `format` field"),
         (text.encode().decode("cp437").encode(), "changed the file's encoding"),
         (f"{text[:-13]}\n{text[-13:]}".encode(), "wrapped its lines"),
     ):

@@ -115,12 +115,12 @@ def test_an_honest_one_passes(lite, verify):
         (draws_with_another_seed, "TournamentDrawn", "not the one that the server committed to"),
         (moves_the_bye, "StageBegan", "pairings is"),
         (advances_a_loser, "PairingDecided", "winner is"),
-        (has_a_lost_match_played_again, "PairingOpened", "the rules give PairingDecided"),
-        (lengthens_the_matches, "MatchCreated", "not a match that its tournament opened"),
-        (swaps_the_prizes, "PrizePaid", "amount is 30 where the rules give 120"),
-        (pays_a_coin_too_many, "PrizePaid", "amount is 121 where the rules give 120"),
-        (keeps_the_runner_ups_prize, "TournamentFinished", "the rules give PrizePaid"),
-        (credits_no_wallet, "PairingDecided", "is wrong about a 'prize' of 120"),
+        (has_a_lost_match_played_again, "PairingOpened", "the rules require PairingDecided"),
+        (lengthens_the_matches, "MatchCreated", "a match that its tournament did not open"),
+        (swaps_the_prizes, "PrizePaid", "amount is 30, but should be 120"),
+        (pays_a_coin_too_many, "PrizePaid", "amount is 121, but should be 120"),
+        (keeps_the_runner_ups_prize, "TournamentFinished", "the rules require PrizePaid"),
+        (credits_no_wallet, "PairingDecided", "a 'prize' of 120 is missing or unexpected"),
     ],
 )
 def test_verify_and_audit_name_the_event_at_fault(lite, verify, cheat, event, fault):
@@ -131,7 +131,7 @@ def test_verify_and_audit_name_the_event_at_fault(lite, verify, cheat, event, fa
 
 @pytest.mark.parametrize(
     ("cheat", "fault"),
-    [(pays_a_coin_too_many, "makes 1 "), (keeps_the_runner_ups_prize, "loses 30 ")],
+    [(pays_a_coin_too_many, "creates 1 "), (keeps_the_runner_ups_prize, "destroys 30 ")],
 )
 def test_the_second_count_catches_what_a_fault_in_the_rules_would_pass(
     lite, verify, monkeypatch, cheat, fault
@@ -144,7 +144,7 @@ def test_the_second_count_catches_what_a_fault_in_the_rules_would_pass(
 def test_one_that_is_voided_with_no_restore_fails(lite, verify):
     cup = tournaments.opened(lite, lite.players(2), entry_fee=5)
     lite.services.bus.handle(THE_SYSTEM, AbandonTournament(cup["id"]))
-    assert "is put down to a restore, and follows none" in verify().out
+    assert "gives a restore as its reason, but follows no restore" in verify().out
 
 
 def test_so_does_a_restore_that_spares_one(lite, verify):
@@ -157,4 +157,4 @@ def test_one_that_expires_early_fails(lite, verify, monkeypatch):
     with freeze_time("2030-01-01"), monkeypatch.context() as patch:
         patch.setattr("ceelo_es.limits.OPEN_TOURNAMENT_SECONDS", 0)
         tournaments.advanced(lite, tournaments.opened(lite, lite.players(2)))
-    assert "Nothing is due in this tournament" in verify().out
+    assert "This tournament has no step to take now" in verify().out

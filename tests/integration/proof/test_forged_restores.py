@@ -57,11 +57,11 @@ def with_the_same_dice(api, lost, other):
 @pytest.mark.parametrize(
     ("cheat", "said"),
     [
-        (with_no_restore, "is put down to a restore, and follows none"),
-        (of_one_match_alone, "A restore left the match"),
-        (some_commands_later, "A restore left the match"),
-        (under_the_same_key, "does not retire the log's key"),
-        (of_another_log, "does not name the log that stands before it"),
+        (with_no_restore, "gives a restore as its reason, but follows no restore"),
+        (of_one_match_alone, "but it left the match"),
+        (some_commands_later, "but it left the match"),
+        (under_the_same_key, "not a valid change from the log's current key"),
+        (of_another_log, "does not match the log before it"),
         (with_the_same_dice, "a dice key that a restore retired"),
     ],
 )
@@ -82,7 +82,7 @@ def test_a_made_up_old_key_shows_against_a_checkpoint_from_before(lite, verify, 
         verify("/v1/audit/log", "--checkpoint", tmp_path / "kept"),
         ceelo("audit", at=lite.location),
     ):
-        assert (ran.status, "the key that it calls new had already signed" in ran.out) == (1, True)
+        assert (ran.status, "its supposedly new key had already signed" in ran.out) == (1, True)
 
 
 def test_a_bundle_and_a_replay_say_that_they_cannot_tell(lite, verify):
@@ -91,7 +91,7 @@ def test_a_bundle_and_a_replay_say_that_they_cannot_tell(lite, verify):
     void(lite, match)
     for id, doubts in ((match["id"], True), (honest["id"], False)):
         for ran in (verify(f"/v1/matches/{id}/bundle"), ceelo("replay", id, at=lite.location)):
-            assert (ran.status, "cannot tell whether there was one" in ran.out) == (0, doubts)
+            assert (ran.status, "cannot prove that the restore happened" in ran.out) == (0, doubts)
 
 
 def test_two_true_restores_pass(lite, verify, open_api, tmp_path):

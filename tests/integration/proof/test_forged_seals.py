@@ -114,18 +114,18 @@ def a_first_leaf_with_another_digest(events, _):
 @pytest.mark.parametrize(
     ("plant", "said"),
     [
-        (a_changed_fade, "BetPlaced .* signature: Must be by the key"),
-        (a_fade_with_no_signature, "BetPlaced .* signature: Must be by the key"),
-        (a_signature_of_another_round, "signature: Must be by the key of seat 1"),
-        (a_signature_of_another_match, "BankPosted .* signature: Must be by the key"),
-        (a_swapped_chain, "PlayerSeated .* seal: It must hold its key's signature"),
+        (a_changed_fade, "BetPlaced .* signature: Must be a signature by the key"),
+        (a_fade_with_no_signature, "BetPlaced .* signature: Must be a signature by the key"),
+        (a_signature_of_another_round, "signature: Must be a signature by the key of seat 1"),
+        (a_signature_of_another_match, "BankPosted .* signature: Must be a signature by the key"),
+        (a_swapped_chain, "PlayerSeated .* seal: The seal must have its key's signature"),
         (a_chain_that_the_operator_swapped_at_their_own_seat, "LinkRevealed .* signature: Must"),
-        (a_swapped_commitment, "PlayerSeated .* seal: It must hold its key's signature"),
+        (a_swapped_commitment, "PlayerSeated .* seal: The seal must have its key's signature"),
         (a_false_link, "LinkRevealed .* link: Must be the link of round"),
         (a_forfeit_before_its_deadline, "SeatForfeited .* No deadline has passed"),
-        (a_forfeit_as_the_players_own_move, "SeatForfeited .* No move begins"),
-        (plain_dice_at_a_sealed_table, "MatchCreated .* Dice scheme 1 is not for"),
-        (a_first_leaf_with_another_digest, "not in the one form that is signed"),
+        (a_forfeit_as_the_players_own_move, "SeatForfeited .* No command produces"),
+        (plain_dice_at_a_sealed_table, "MatchCreated .* Dice scheme 1 does not support"),
+        (a_first_leaf_with_another_digest, "not in the canonical encoding"),
     ],
     ids=lambda it: getattr(it, "__name__", ""),
 )
@@ -157,4 +157,4 @@ def test_a_forged_fade_in_the_store_fails_the_replay_the_evidence_and_the_audit(
     evidence = api.get(f"/v1/disputes/{id}", who).ok()["evidence"]
     for found in (evidence, api.get(f"/v1/matches/{match['id']}/replay").ok()):
         assert (found["verified"], found["findings"][0]["type"]) == (False, "BetPlaced")
-    assert "signature: Must be by the key" in ceelo("audit", at=api.location).out
+    assert "signature: Must be a signature by the key" in ceelo("audit", at=api.location).out

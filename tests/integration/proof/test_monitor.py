@@ -60,12 +60,12 @@ def the_command_in(said):
 
 
 def test_it_keeps_the_latest_checkpoint(lite, watch):
-    assert "none was kept before" in watch.passes()
+    assert "no checkpoint was kept before" in watch.passes()
     for _ in range(6):
         size = size_of(lite)
         lite.register()
         kept = "1 event" if size == 1 else f"{size} events"
-        assert f"it extends the kept checkpoint of {kept}\n" in watch.passes()
+        assert f"the log extends the kept checkpoint of {kept}:" in watch.passes()
         assert watch.kept() == [lite.get("/v1/log/checkpoint").body]
 
 
@@ -91,7 +91,7 @@ def test_checking_in_parts_is_checking_the_whole(lite, watch, tmp_path):
     size = size_of(lite)
     lite.register()
     said = watch.passes(*watch.token)
-    assert f"has all {size + 2} events, 2 of them new" in said
+    assert f"complete copy of the log's {size + 2} events, 2 of them new" in said
     whole = saved(lite, "/v1/audit/log", tmp_path / "whole", lite.auditor)
     lines = [list(map(json.loads, it.read_text().splitlines())) for it in (whole, watch.log)]
     assert lines[0] == lines[1]
@@ -117,7 +117,11 @@ def test_a_shorter_fork_is_proved_from_the_copy(lite, open_api, watch):
     lite.players(9)
     watch.passes(*watch.token)
     watch.server.answer = passing_to(fork)
-    watch.fails(1, "The server's log has shrunk: it has 1 event, and 19", *watch.token)
+    watch.fails(
+        1,
+        "The server's log has shrunk: it has 1 event, but an earlier checkpoint covers 19",
+        *watch.token,
+    )
     fork.players(2)
     (watch.state / "checkpoint").unlink()
     said = watch.fails(1, "has signed two histories")
@@ -131,7 +135,7 @@ def test_a_proof_that_fails_is_an_alarm_but_no_proof(lite, watch):
     lite.register(), watch.passes(), lite.players(2)
     false = b'{"proof": []}'
     watch.server.answer = passing_to(lite, lambda path, body: false if "consis" in path else body)
-    watch.fails(1, "does not prove that its log of 7 events extends the one of 3")
+    watch.fails(1, "does not prove that its log of 7 events extends its signed checkpoint of 3")
     (evidence,) = watch.state.glob("evidence/unproved-3-7-*")
     assert json.loads((evidence / "proof.json").read_text()) == {"from": 3, "to": 7, "proof": []}
     assert ceelo("compare", *evidence.glob("*.checkpoint"), "--key", watch.key).status == 2
@@ -166,8 +170,8 @@ def test_a_signed_event_that_breaks_a_rule(lite, watch):
     watch.passes(*watch.token)
     lite.services.bus.handle(THE_SYSTEM, AbandonMatch(match["id"]))
     for _ in range(2):
-        said = watch.fails(1, "is put down to a restore, and follows none", *watch.token)
-    assert "follows none" in the_command_in(said).out
+        said = watch.fails(1, "gives a restore as its reason, but follows no restore", *watch.token)
+    assert "follows no restore" in the_command_in(said).out
 
 
 def test_a_false_restore_shows_against_what_was_kept(lite, watch):
@@ -176,7 +180,7 @@ def test_a_false_restore_shows_against_what_was_kept(lite, watch):
     claim_a_restore(lite)
     lite.services.bus.handle(THE_SYSTEM, AbandonMatch(match["id"]))
     watch.passes()
-    said = watch.fails(1, "the key that it calls new had already signed", *watch.token)
+    said = watch.fails(1, "its supposedly new key had already signed", *watch.token)
     assert "had already signed" in the_command_in(said).out
 
 
@@ -187,7 +191,7 @@ def test_a_command_cannot_be_split_between_two_runs(lite, watch, monkeypatch):
         system, "random_id", iter([command, system.random_id(), system.random_id()]).__next__
     )
     lite.register()
-    said = watch.fails(1, "a command that a checkpoint had ended", *watch.token)
+    said = watch.fails(1, "already ended at an earlier checkpoint", *watch.token)
     assert the_command_in(said).status == 1
 
 
@@ -196,7 +200,7 @@ def test_an_export_cannot_stay_behind_the_checkpoint(lite, watch):
     stale = lite.get("/v1/audit/log?from=1", lite.auditor).body
     lite.register()
     watch.server.answer = passing_to(lite, lambda path, body: stale if "audit" in path else body)
-    watch.fails(2, "Its export has 1 event of 3", *watch.token)
+    watch.fails(2, "export has only 1 event, but its checkpoint covered 3", *watch.token)
 
 
 def test_an_export_that_was_put_in_the_folder_is_held_to_the_server_too(lite, open_api, watch):
@@ -218,7 +222,7 @@ def _other_leaf(lines):
         (lambda lines: lines[:-1], 2, "stops at position 4 of 5"),
         (lambda lines: [*lines[:2], b"EXPORT CUT SHORT, FETCH"], 2, "stops at position 2 of 5"),
         (lambda lines: [lines[0], *lines[2:]], 2, "lacks the event at position 1"),
-        (lambda lines: [*lines, lines[-1]], 2, "goes on past the 5 events"),
+        (lambda lines: [*lines, lines[-1]], 2, "has more than the 5 events"),
         (lambda lines: [*lines[:2], b"{", *lines[3:]], 2, "is not an export"),
         (lambda lines: [lines[0].replace(b'"from":1', b'"from":2')], 2, "does not begin at"),
         (lambda lines: [lines[0].replace(b'"format":2', b'"format":3')], 2, "too old"),
@@ -240,9 +244,9 @@ def test_any_nonsense_is_status_2_with_its_cause(lite, watch, monkeypatch, route
     watch.passes(*watch.token), lite.players(2)
     honest = passing_to(lite)
     for answers, said in (
-        (ways.HUGE, "is over 131072 bytes"),
-        (ways.MALFORMED | ways.BROKEN, f"Asked the server for /v1/{route}. "),
-        (ways.SLOW, "It is too slow: it may take 0.4 s"),
+        (ways.HUGE, "is over 131,072 bytes"),
+        (ways.MALFORMED | ways.BROKEN, f"The request for /v1/{route} failed. "),
+        (ways.SLOW, "The request timed out: the limit is 0.4 s"),
     ):
         if answers is ways.SLOW:
             monkeypatch.setattr("ceelo_es.limits.EXPORT_SECONDS", 0.4)
@@ -264,7 +268,7 @@ def test_an_export_of_endless_events_ends_at_its_limit(lite, watch):
 
     watch.server.answer = lambda it: (endless if "audit" in it.path else honest)(it)
     watch.fails(
-        2, "is over 2097152 bytes. If the log has truly", *watch.token, "--most-megabytes", 2
+        2, "is over 2,097,152 bytes. If the log has really", *watch.token, "--most-megabytes", 2
     )
 
 
@@ -301,7 +305,7 @@ def test_a_kill_at_each_write_loses_nothing(lite, watch, monkeypatch):
                 except Killed:
                     kills += 1
             watch.passes(*watch.token)
-            assert f"all {size_of(lite)} events give its root" in verify(watch.log, watch.key)
+            assert f"has exactly the {size_of(lite)} events" in verify(watch.log, watch.key)[1]
     assert kills > 12
 
 
@@ -330,11 +334,11 @@ def test_the_record_of_the_checks_is_made_again_from_the_copy(lite, watch, spoil
 def test_what_it_kept_is_never_dropped_unasked(lite, watch):
     lite.register(), watch.passes(*watch.token)
     watch.log.write_bytes(watch.log.read_bytes()[:-50])
-    watch.fails(2, "Move it away", *watch.token)
+    watch.fails(2, "Move that file away", *watch.token)
     watch.log.unlink()
     assert "3 of them new" in watch.passes(*watch.token)
     (watch.state / "checkpoint").write_text("")
-    watch.fails(2, "Not a checkpoint")
+    watch.fails(2, "checkpoint is empty")
 
 
 def test_wrong_use(lite, watch):
@@ -343,7 +347,7 @@ def test_wrong_use(lite, watch):
     with lock_state_folder(watch.state):
         watch.fails(2, "Another monitor is using")
     watch.fails(2, "is a server's data folder", "--state", lite.location.data)
-    watch.fails(2, "Cannot make the folder", "--state", watch.state / "lock")
+    watch.fails(2, "Cannot create the folder", "--state", watch.state / "lock")
     for url in (
         "localhost:8000",
         "ftp://127.0.0.1",
@@ -352,11 +356,11 @@ def test_wrong_use(lite, watch):
         "http://a/?b",
     ):
         assert (
-            "has a scheme and a host"
+            "must have a scheme and a host"
             in ceelo("monitor", url, "--key", watch.key, "--state", watch.state).err
         )
     watch.server.stop()
-    watch.fails(2, "No whole reply came")
+    watch.fails(2, "No complete response was received")
 
 
 def test_with_every_it_waits_out_trouble_and_stops_at_a_lie(lite, open_api, watch, monkeypatch):

@@ -45,7 +45,7 @@ def cosigned(*witnesses):
 def test_a_quorum(read, rule, enough, too_few):
     policy = read(HEAD + rule)
     for some in enough:
-        assert "is signed by log.example/a" in policy.check(cosigned(*some))[0]
+        assert "is signed by the log key log.example/a" in policy.check(cosigned(*some))[0]
     for some in too_few:
         with pytest.raises(Damaged, match="lacks the policy's quorum"):
             policy.check(cosigned(*some))
@@ -53,7 +53,8 @@ def test_a_quorum(read, rule, enough, too_few):
 
 def test_it_tells_who_cosigned_and_when(read):
     assert read(HEAD + "quorum a").check(cosigned(C, A, Witness("stranger")))[1] == (
-        "it has the policy's quorum: it is cosigned by 'a', 'c', the last at 2023-11-14 22:13:20Z"
+        "the checkpoint has the policy's quorum of witnesses: it is cosigned by 'a', 'c', "
+        "most recently at 2023-11-14 22:13:20Z"
     )
 
 
@@ -98,13 +99,13 @@ def test_it_is_read_however_it_was_saved(read, save):
     ("lines", "said"),
     [
         ("", "no line `quorum NAME`"),
-        ("quorum a\nquorum a", "line 7: It is a second quorum"),
+        ("quorum a\nquorum a", "line 7: This is a second quorum"),
         ("quorum g\ngroup g any a", "No earlier line has a witness or a group called 'g'"),
         ("quorum a # the best", "A comment needs a line of its own"),
-        ("Quorum a", "It begins with 'Quorum'"),
+        ("Quorum a", "The line begins with 'Quorum'"),
         ("quorum a\x0c", "U+000C"),
-        (f"witness {A.key} https://a.example", "must be `witness NAME KEY"),
-        ("group g any", "must be `group NAME"),
+        (f"witness {A.key} https://a.example", "have the form `witness NAME KEY"),
+        ("group g any", "have the form `group NAME"),
         ("group g 0 a", "from 1 to 1, not '0'"),
         ("group g 3 a b", "from 1 to 2, not '3'"),
         ("group g 2 a a", "'a' is a member twice"),
@@ -123,8 +124,8 @@ def test_it_is_read_however_it_was_saved(read, save):
         (f"witness e {vkey('e', bytes([2]), bytes(91))}", "The witness 'e' has an ECDSA key"),
         (f"witness e {vkey('e', bytes([255]), bytes(32))}", "a key of type 0xff"),
         (f"witness e {LOG.verifier}", "The witness 'e' has an Ed25519 log key"),
-        (f"witness e x{A.key}", "The witness 'e' has no whole key"),
-        (f"witness e {A.key[:-4]}", "The witness 'e' has no whole key"),
+        (f"witness e x{A.key}", "The witness 'e' has a malformed key"),
+        (f"witness e {A.key[:-4]}", "The witness 'e' has a malformed key"),
         ("".join(Witness(f"n{n}").line for n in range(61)), "at most 64"),
         ("#" * 2**20, "is too large"),
     ],
@@ -143,7 +144,7 @@ def test_a_key_names_the_log_of_a_policy_that_has_none(read, tmp_path):
     with pytest.raises(Unusable, match="names no log"):
         resolve_policy(None, file)
     read(f"log {Signer('other', bytes(32)).verifier}\nquorum none")
-    with pytest.raises(Unusable, match="none of the logs"):
+    with pytest.raises(Unusable, match="not the key of any log"):
         resolve_policy(key, file)
     with pytest.raises(Unusable, match="--key, or a policy"):
         resolve_policy(None, None)

@@ -74,11 +74,11 @@ def edit(entries, other):
     ("spoil", "said"),
     [
         (edit, "MatchStarted at version 5"),
-        (lambda entries, other: entries.pop(9), "where version 10 should"),
-        (lambda entries, other: entries.insert(9, entries[9]), "where version 11 should"),
-        (lambda entries, other: entries.insert(9, entries.pop(10)), "where version 10 should"),
-        (lambda entries, other: entries.__setitem__(2, other[2]), "is not of the match"),
-        (lambda entries, other: entries.pop(0), "where version 1 should"),
+        (lambda entries, other: entries.pop(9), "expected version 10."),
+        (lambda entries, other: entries.insert(9, entries[9]), "expected version 11."),
+        (lambda entries, other: entries.insert(9, entries.pop(10)), "expected version 10."),
+        (lambda entries, other: entries.__setitem__(2, other[2]), "does not belong to the match"),
+        (lambda entries, other: entries.pop(0), "expected version 1."),
         (lambda entries, other: entries.pop(), "before the match's end"),
         (lambda entries, other: entries.clear(), "no event"),
         (lambda entries, other: entries[3].update(index=-1), "Entry 4"),
@@ -282,14 +282,17 @@ def test_a_syntax_error_in_a_long_export_is_named_by_its_line(verify, honest, mo
         (b"", "is empty"),
         (b" \r\n", "is empty"),
         (b'{"format": 1, "match": "a", "entr', "cut off"),
-        (b'{"status": 404, "code": "not_found", "detail": "No\\nmatch"}', "an error reply (404"),
-        (b"<html>502 Bad Gateway</html>", "not JSON"),
-        (b"\x1f\x8b\x08\xff\xfe", "packed with gzip"),
+        (
+            b'{"status": 404, "code": "not_found", "detail": "No\\nmatch"}',
+            "a saved API error response (404",
+        ),
+        (b"<html>502 Bad Gateway</html>", "is an HTML page"),
+        (b"\x1f\x8b\x08\xff\xfe", "compressed with gzip"),
         (b"\x89PNG\xff\xfe", "not text"),
-        (b"[]", "not a bundle"),
+        (b"[]", "no `format` field"),
         (b'{"format": 1, "match": "a", "entries": []}', "checkpoint"),
         (b'{"format": 2}', "too old"),
-        (b"[" * 100_000, "too deep"),
+        (b"[" * 100_000, "too deeply"),
     ],
 )
 def test_what_is_not_a_bundle_gets_one_line_and_status_2(verify, content, cause):
@@ -452,22 +455,28 @@ def without(*types):
     [
         (reverse_more, "matches no earlier transfer"),
         (reverse_to_a_friend, "matches no earlier transfer"),
-        (reverse_twice, "not the one reversal"),
-        (without("TransferReversed"), "to allow it"),
+        (reverse_twice, "a second reversal"),
+        (without("TransferReversed"), "without authorization"),
         (without("CashDebited"), "does not balance"),
         (without("CashDebited", "CashCredited"), "does not balance"),
-        (changed("TransferReversed", actor=lambda _: "staff:Nobody"), "no operator's act"),
-        (changed("DisputeReopened", actor=lambda _: "system"), "no operator's reopening"),
-        (changed("DisputeNoted", actor=lambda _: "system"), "no claimant's or operator's note"),
-        (changed("ComplaintOpened", transfer=lambda _: "another"), "no transfer of its claimant's"),
+        (changed("TransferReversed", actor=lambda _: "staff:Nobody"), "not made by an operator"),
+        (changed("DisputeReopened", actor=lambda _: "system"), "not a reopening by an operator"),
+        (changed("DisputeNoted", actor=lambda _: "system"), "by its claimant or an operator"),
+        (changed("ComplaintOpened", transfer=lambda _: "another"), "neither paid nor received"),
         (changed("CashCredited", {"kind": "cash_out"}, amount=lambda n: n + 1), "does not balance"),
         (changed("CashCredited", {"kind": "transfer"}, amount=lambda n: n + 1), "does not balance"),
-        (changed("CashDebited", {"kind": "reclaim"}, amount=lambda n: n * 9), "is not there"),
-        (changed("CashDebited", {"kind": "transfer"}, actor=lambda _: "system"), "to allow it"),
-        (changed("CashCredited", {"kind": "grant"}, actor=lambda _: "staff:Nobody"), "to allow it"),
-        (changed("DisputeRuled", compensation=lambda n: n + 1), "to allow it"),
+        (changed("CashDebited", {"kind": "reclaim"}, amount=lambda n: n * 9), "overdraws"),
+        (
+            changed("CashDebited", {"kind": "transfer"}, actor=lambda _: "system"),
+            "without authorization",
+        ),
+        (
+            changed("CashCredited", {"kind": "grant"}, actor=lambda _: "staff:Nobody"),
+            "without authorization",
+        ),
+        (changed("DisputeRuled", compensation=lambda n: n + 1), "without authorization"),
         (changed("PlayerRenamed", time=lambda _: "2020-01-01T00:00:00.000000Z"), "out of order"),
-        (lambda log: log.remove(first(log, "PlayerRenamed")), "should"),
+        (lambda log: log.remove(first(log, "PlayerRenamed")), "out of sequence"),
         (second_history, "second history"),
         (swap_a_die, "the seeds give"),
     ],
@@ -490,4 +499,6 @@ def test_a_verdicts_notices_are_bounded_and_a_name_cannot_add_a_line(verify, hon
     lines = verify(signed_export(log), key=str(CHEAT.verifier)).out.splitlines()
     assert sum(r'"x\"\u000aOK. \u001b[2K" was appointed' in line for line in lines) == 50
     assert "  - 10 later appointments are not listed" in lines
-    assert any("not listed. At most: --starting-cash 1000000 " in line for line in lines)
+    assert any(
+        "not listed. The highest values were starting cash of 1,000,000 " in line for line in lines
+    )

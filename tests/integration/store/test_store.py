@@ -63,7 +63,7 @@ def test_keys_are_private_files_and_a_store_refuses_others(location, tmp_path):
     for name in keys.FILES:
         assert stat.S_IMODE((location.data / name).stat().st_mode) == 0o600
     (location.data / "dice.key").write_text("ab" * 32)
-    with pytest.raises(Unusable, match="not this store's own"):
+    with pytest.raises(Unusable, match="do not belong to this store"):
         Bus.open(location)
     (location.data / "dice.key").unlink()
     with pytest.raises(Unusable, match="Cannot read the key"):
@@ -72,7 +72,7 @@ def test_keys_are_private_files_and_a_store_refuses_others(location, tmp_path):
 
 def test_keys_that_have_signed_never_begin_a_second_store(lite, cluster):
     lite.get("/v1/log/checkpoint")
-    with pytest.raises(Unusable, match="never signs two histories"):
+    with pytest.raises(Unusable, match="never sign two histories"):
         Bus.open(Location(lite.location.data, cluster.new_database()))
 
 
@@ -100,7 +100,7 @@ def test_a_row_whose_columns_differ_from_its_leaf_is_refused(api):
     ada = api.register()
     drop_guards(api.store)
     api.store.db.run("UPDATE stored_events SET originator_version = 3 WHERE originator_version = 2")
-    with pytest.raises(Damaged, match="columns differ"):
+    with pytest.raises(Damaged, match="columns do not match"):
         api.store.stream(ada.id)
 
 
@@ -132,7 +132,7 @@ def test_commands_in_one_commit_see_each_other_and_a_refusal_spoils_none(api):
     key = IdempotencyKey.of(bus.keys, ben.id, "k", b"request")
     with bus.group() as group:
         group.handle(as_player(ada.id), Transfer(ben.id, 6000))
-        with pytest.raises(Refusal, match="the wallet holds 4000"):
+        with pytest.raises(Refusal, match="the wallet has only 4,000"):
             group.handle(as_player(ada.id), Transfer(ben.id, 6000))
         twins = [group.handle(as_player(ben.id), Transfer(ada.id, 16_000), key) for _ in range(2)]
         group.handle(NOBODY, Register(nickname("Zed")))
