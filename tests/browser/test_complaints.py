@@ -133,7 +133,9 @@ def test_an_operator_files_and_reverses_from_a_players_card(site, visit, inspect
     unfold(desk, "Reverse a payment")
     type_in(desk, {"Which payment": paid, "Why it is reversed": "A slip"})
     press(desk, "Reverse")
-    expect(desk.locator("#answer form", has_text="Why it is reversed")).to_contain_text("holds 300")
+    expect(desk.locator("#answer form", has_text="Why it is reversed")).to_contain_text(
+        "has only 300"
+    )
     unfold(desk, "Open a dispute for them")
     complain(desk, {"It is about": "self"})
     inspect(desk, "audit-player")

@@ -32,7 +32,7 @@ odds.winnings = lambda *bet: winnings(*bet) + 1"""
     ("fault", "said"),
     [
         (MINTS_A_COIN, "but the buy-in and the settlements leave"),
-        (OVERPAYS_A_WALLET, "makes 1 Ceelo Cash"),
+        (OVERPAYS_A_WALLET, "creates 1 Ceelo Cash"),
         (OVERPAYS_A_SIDE_BET, "does not match the bet's odds"),
     ],
     ids=["at a table", "in a wallet", "in a side bet"],

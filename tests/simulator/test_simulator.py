@@ -115,7 +115,7 @@ def forgets_clubs(patch):
         ),
         (trusts_a_store_that_went_back, "a store that went back was written to"),
         (lets_the_logs_time_stand_still, "never finishes"),
-        (counts_by_the_batch, "the table 'totals' does not match the events"),
+        (counts_by_the_batch, "the projection table 'totals' does not match the events"),
         (proves_from_the_wrong_size, "a witness refuses an honest log"),
         (forgets_clubs, "a feed skips or adds an event"),
     ],
