@@ -1,5 +1,6 @@
 import http.client
 import json
+import re
 import resource
 import signal
 import socket
@@ -84,7 +85,8 @@ def test_a_signal_finishes_the_commands_in_flight_signs_and_exits(serve, locatio
         server.process.send_signal(stop)
         assert server.process.wait(30) == 0
     assert '"level": "error"' not in server.log.read_text()  # No request had to be cancelled.
-    covered, _, size = ceelo("audit", at=location).out.split("- ")[1].split()[:3]
+    audited = ceelo("audit", at=location).out
+    covered, size = re.search(r"cover (\d+) of the log's (\d+) event", audited).groups()
     assert covered == size
     assert set(paid) == transfers(server.run(), server.auditor)
 

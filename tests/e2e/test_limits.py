@@ -66,7 +66,7 @@ def test_side_bets(server):
             for _ in range(20):
                 scenes.bet_on_the_roller(server, match, bettor).ok()
             refused(scenes.bet_on_the_roller(server, match, bettor), 409, "20 side bets by one")
-        most = "200 side bets in a round" if round <= 25 else "5000 side bets in a match"
+        most = "200 side bets in a round" if round <= 25 else "5,000 side bets in a match"
         refused(scenes.bet_on_the_roller(server, match, crowd[10]), 409, most)
     assert server.get(f"/v1/matches/{match['id']}/replay").ok()["verified"] is True
     assert len(server.get(f"/v1/matches/{match['id']}/bundle").ok()["entries"]) > 10_000
