@@ -17,6 +17,7 @@ from ceelo_es.errors import Invalid
 
 _MAX_ERRORS = 20
 _MAX_NAME_CHARACTERS = 40  # An error repeats no more than this of a name that the client sent.
+_MIN_TYPO_SIMILARITY = 0.85  # This allows one missing letter, but not `account` for `amount`.
 
 _is_version = re.compile("[1-9][0-9]{0,18}").fullmatch
 
@@ -54,7 +55,7 @@ def load_json_object(raw: bytes | str, noun: str) -> dict[str, Any]:
     except UnicodeError:
         raise UnreadableBody(f"The {noun} is not JSON: it is not text in UTF-8.") from None
     except (ValueError, RecursionError):
-        detail = f"The {noun} is nested too deep, or holds an endless number."
+        detail = f"The {noun} is nested too deeply, or has a number with too many digits."
         raise UnreadableBody(detail) from None
     if not isinstance(sent, dict):
         raise UnreadableBody(f"The {noun} must be a JSON object, in braces.")
@@ -106,9 +107,12 @@ def _validate(given: Mapping[str, Any], schema: Schema, noun: str) -> dict[str, 
 
 
 def _unknown_name(name: str, known: list[str], noun: str) -> str:
-    for close in get_close_matches(name, known, 1):
-        return f"Unknown {noun}. Did you mean {close}?"
-    return f"Unknown {noun}. This route takes {', '.join(known) or 'none'}."
+    """Lists the known names, and suggests one only if the given name looks like a typo of it."""
+    typed = name.lower()
+    with_the_same_letters = [other for other in known if sorted(other) == sorted(typed)]
+    similar = with_the_same_letters or get_close_matches(typed, known, 1, _MIN_TYPO_SIMILARITY)
+    hint = f" Did you mean {similar[0]}?" if similar else ""
+    return f"Unknown {noun}.{hint} This route takes {', '.join(known) or 'none'}."
 
 
 @cache  # json.loads would otherwise build a decoder for every call.
@@ -125,7 +129,7 @@ class _NotStrictJson(Exception):
 def _unique_fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields = dict(pairs)
     if len(fields) < len(pairs):
-        raise _NotStrictJson("gives one field twice")
+        raise _NotStrictJson("has the same field twice")
     return fields
 
 
