@@ -1,75 +1,247 @@
-"""Every limit of the service. docs/api.md lists them for clients."""
+"""Every limit of the service.
+
+docs/reference/limits.md is generated from this file. A comment that starts with `##` is a heading
+there. The first sentence under a constant says what it limits, and the rest become its notes.
+"""
+
+## Requests
 
 BODY_BYTES = 64 * 1024
-IDEMPOTENCY_KEY_CHARACTERS = 255
-STAKE = 10**8
-AMOUNT = 10**9
-PRACTICE_BUY_IN = 1_000
-SEATS = 8
-ROUNDS = 100
-TURN_SECONDS = 86_400
-OPEN_MATCH_SECONDS = 3_600
-NAME_CHARACTERS = 32
-NAME_CODE_POINTS = 128
-FORMER_NAMES_SHOWN = 20
-MEMO_CHARACTERS = 200
-NOTE_CHARACTERS = 2_000
-NOTES_PER_DISPUTE = 50
-REOPENINGS_PER_DISPUTE = 20
-OPEN_COMPLAINTS = 10  # This is per claimant.
-EVIDENCE_ROWS = 100  # This is per list in the evidence.
-JOIN_CODE_CHARACTERS = 200
-SIDE_BETS_PER_PLAYER_PER_ROUND = 20
-SIDE_BETS_PER_ROUND = 200
-SIDE_BETS_PER_MATCH = 5_000
-SEATINGS_PER_MATCH = 200
-UNFINISHED_MATCHES = 100
-PLACES = 64
-CHECK_IN_SECONDS = 86_400
-OPEN_TOURNAMENT_SECONDS = 7 * 86_400
-TITLE_CHARACTERS = 80
-HOSTED_TOURNAMENTS = 5  # This counts the unfinished tournaments of one host.
-UNFINISHED_TOURNAMENTS = 20  # This counts those that one player has entered.
-ENTRIES_PER_PLAYER = 10  # A player can leave a tournament and enter it again.
-ENTRIES_PER_TOURNAMENT = 1_000
-# A match's length is its seats times its rounds. A longer match counts as long; none of ny does.
-SHORT_MATCH = 56
-LONG_MATCHES_TOGETHER = 5_600
-REQUESTS_PER_MINUTE = 1_200  # This is per caller, and is the default of --rate-limit.
-REGISTRATIONS_PER_HOUR = 600
-TABLE_EVENTS_PER_HOST = 50_000
-TABLE_EVENTS_SECONDS = 600
-STREAMS_PER_CALLER = 50
-LISTENERS_PER_CALLER = 50  # Listeners are sockets and waiting long polls.
-WATCHES_PER_SOCKET = 1_000
-FEED_WAIT_SECONDS = 60
-PAGE_ROWS = 1_000
-
-# These apply to one server process.
-CONNECTIONS = 4_096
-CONNECTIONS_WITH_NO_RATE_LIMIT = 10_000
-CONNECTION_SHARES = 4  # One address may hold a quarter of the connections.
+"""The body of a request. A larger one gets 413."""
+HEADER_BYTES = 128 * 1024
+"""The URL and all the headers of a request. More gets 431."""
 HEADERS = 100
-HEADER_BYTES = 128 * 1024  # This covers all the headers of a request, and its URL.
+"""Headers in a request. More get 431."""
+IDEMPOTENCY_KEY_CHARACTERS = 255
+"""Characters in an idempotency key. More get 422."""
+PAGE_ROWS = 1_000
+"""Rows in a page of a list. A larger `limit` gets 422."""
+DEFAULT_PAGE_ROWS = 100
+"""Rows in a page when the request has no `limit`."""
+FEED_WAIT_SECONDS = 60
+"""The `wait` of a long poll. A longer one gets 422."""
+
+## Text
+
+NAME_CHARACTERS = 32
+"""Visible characters in a name. More get 422."""
+NAME_CODE_POINTS = 128
+"""Code points in a name, counting accents and the parts of emoji. More get 422."""
+MEMO_CHARACTERS = 200
+"""Characters in a memo, which is one line. More get 422."""
+NOTE_CHARACTERS = 2_000
+"""Characters in a dispute's reason or note. More get 422."""
+TITLE_CHARACTERS = 80
+"""Characters in a tournament's title, which is one line. More get 422."""
+JOIN_CODE_CHARACTERS = 200
+"""Characters in a join code. More get 422."""
+
+## Cash
+
+STAKE = 10**8
+"""A stake, an entry fee, or the buy-in of `street` or `pot`. More gets 422."""
+PRACTICE_BUY_IN = 1_000
+"""The buy-in of a match with a bot. More gets 422."""
+AMOUNT = 10**9
+"""Any other amount of cash in a request. More gets 422."""
+
+## Matches
+
+SEATS = 8
+"""Seats in a match. More get 422."""
+ROUNDS = 100
+"""Rounds in a match. More get 422."""
+TURN_SECONDS = 86_400
+"""The time for one turn. A larger `turn_seconds` gets 422."""
+OPEN_MATCH_SECONDS = 3_600
+"""The time that a match may wait to start. It is then cancelled, and the buy-ins are refunded."""
+SEATINGS_PER_MATCH = 200
+"""Times that players sit down at one match, counting those who left again. More get 409.
+
+In a tournament's match, each of the two players may use half.
+"""
+UNFINISHED_MATCHES = 100
+"""Unfinished matches of one player. More get 409."""
+SHORT_MATCH = 56
+"""The length of a short match, which is its seats times its rounds.
+
+A longer `pot` match counts towards the next limit.
+"""
+LONG_MATCHES_TOGETHER = 5_600
+"""The total length of one player's long, unfinished `pot` matches. More gets 409."""
+SIDE_BETS_PER_PLAYER_PER_ROUND = 20
+"""Side bets by one player in a round. More get 409."""
+SIDE_BETS_PER_ROUND = 200
+"""Side bets in a round. More get 409."""
+SIDE_BETS_PER_MATCH = 5_000
+"""Side bets in a match. More get 409."""
+
+## Tournaments
+
+PLACES = 64
+"""Places in a tournament. More get 422."""
+CHECK_IN_SECONDS = 86_400
+"""The time to sit down at a tournament's match. A larger `check_in_seconds` gets 422."""
+OPEN_TOURNAMENT_SECONDS = 7 * 86_400
+"""The time that a tournament may wait to start. It is then cancelled, and the fees are refunded."""
+HOSTED_TOURNAMENTS = 5
+"""Unfinished tournaments that one player hosts. More get 409."""
+UNFINISHED_TOURNAMENTS = 20
+"""Unfinished tournaments that one player has entered. More get 409."""
+ENTRIES_PER_PLAYER = 10
+"""Times that one player enters the same tournament, leaving in between. More get 409."""
+ENTRIES_PER_TOURNAMENT = 1_000
+"""Entries to one tournament, counting players who left again. More get 409."""
+
+## Disputes
+
+OPEN_COMPLAINTS = 10
+"""Open disputes of one player that are not about a round. More get 409."""
+NOTES_PER_DISPUTE = 50
+"""Notes on a dispute, not counting rulings. More get 409."""
+REOPENINGS_PER_DISPUTE = 20
+"""Times that a dispute is reopened. More get 409."""
+EVIDENCE_ROWS = 100
+"""Rows in each list of a dispute's evidence, for one player or pair. The rest are left out.
+
+The steps of a round are always complete.
+"""
+FORMER_NAMES_SHOWN = 20
+"""Former names of a player that staff are shown. The rest are left out."""
+
+## Rate limits
+
+REQUESTS_PER_MINUTE = 1_200
+"""Requests a minute from one caller. More get 429. `--rate-limit` changes it."""
+REGISTRATIONS_PER_HOUR = 600
+"""Registrations an hour from one address, or by one club. More get 429."""
+STREAMS_PER_CALLER = 50
+"""Open match streams of one caller, counting the watches on their sockets. More get 429."""
+LISTENERS_PER_CALLER = 50
+"""Sockets and waiting long polls of one caller. More get 429."""
+TABLE_EVENTS_PER_HOST = 50_000
+"""Events that the matches and tournaments of one host may write in a burst.
+
+Side bets do not count. Over the limit, a new match, rematch or tournament gets 429.
+"""
+TABLE_EVENTS_SECONDS = 600
+"""The time in which a host's allowance of events refills, at a constant rate."""
+
+## Connections
+
+CONNECTIONS = 4_096
+"""Open connections to one server process. More get 503. `--connections` changes it."""
+CONNECTIONS_WITH_NO_RATE_LIMIT = 10_000
+"""Open connections to one server process that runs with `--rate-limit 0`."""
+CONNECTION_SHARES = 4
+"""Equal shares into which the connections are divided. One address may use one share.
+
+More connections from that address get 429. This limit is off with `--trusted-proxies` or
+`--rate-limit 0`.
+"""
+PIPELINED_REQUESTS = 16
+"""Requests pipelined behind the first on a connection. The server answers those, and closes it."""
+FIRST_REQUEST_SECONDS = 10
+"""The time to send the headers of a connection's first request.
+
+A late request gets 408, and a silent connection is closed.
+"""
+REQUEST_SECONDS = 30
+"""The time to send the headers of a later request, any body, or a socket's message.
+
+A late request gets 408. A silent connection or a late socket is closed.
+"""
+STALL_SECONDS = 30
+"""The time to read the next 128 KiB of a response, a stream, an export or a socket.
+
+If less than that is waiting, the client must read all of it. A slower client is disconnected.
+"""
+
+## Sockets
+
+HELLO_SECONDS = 10
+"""The time to send a socket's first message. A late socket is closed."""
+SOCKET_COMMAND_BYTES = BODY_BYTES + 4096
+"""A message that the server will handle. A larger one gets an error, and the socket stays open."""
 SOCKET_MESSAGE_BYTES = 128 * 1024
-SMALL_FRAMES_PER_SECOND = 1_000  # This counts a socket's pings, pongs and fragments.
-FIRST_REQUEST_SECONDS = 10  # A new connection must send its first headers in this time.
-REQUEST_SECONDS = 30  # This bounds a later request's headers, any body, and a socket's message.
-STALL_SECONDS = 30  # A client that reads nothing of what waits for it is then dropped.
-PING_SECONDS = 60  # A socket is pinged this often, and has as long to answer.
-WAITING = 1_200  # With so many requests waiting, only a caller who has few gets in.
-WAITING_WITH_NO_RATE_LIMIT = 4_096
+"""A message that the server will read at all. A larger one closes the socket with code 1009."""
+WATCHES_PER_SOCKET = 1_000
+"""Matches that one socket watches, on a server with `--rate-limit 0`. More get 409."""
+SMALL_FRAMES_PER_SECOND = 1_000
+"""Pings, pongs and message fragments from a client in one second. More close the socket."""
+PING_SECONDS = 60
+"""The time to answer a ping, and the time between two pings. A late socket is closed."""
+
+## A busy server
+
 STORE_WAIT_SECONDS = 5.0
+"""The time that a request waits in a queue or for the store. It then gets 503."""
+SLOW_READ_WAIT_SECONDS = 30
+"""The time that a slow read waits in its queue. It then gets 503.
+
+The slow reads are replays, bundles, disputes, a player's settlements and dice, and the audit
+routes.
+"""
+WAITING = 1_200
+"""Requests waiting in one process. More get 503, unless their caller has only a few waiting."""
+WAITING_WITH_NO_RATE_LIMIT = 4_096
+"""Requests waiting in one process that runs with `--rate-limit 0`."""
+WAITING_PER_CALLER = 16
+"""Waiting requests of one caller, once the process is at its limit. More get 503."""
+WAITING_RESERVE = 2_048
+"""Requests that may wait beyond the process's limit, from callers who have only a few."""
+SMALL_REPLY_BYTES = 128 * 1024
+"""The size of a small response. Larger ones, and exports, count towards the next three limits."""
+UNREAD_BYTES = 16 * 1024 * 1024
+"""Large responses that clients have not read yet, in one process.
+
+More get 503, unless their caller has only a little unread.
+"""
+UNREAD_BYTES_PER_CALLER = 4 * 1024 * 1024
+"""Unread responses of one caller, once the process is at its limit. More get 503."""
+MAX_UNREAD_BYTES = 256 * 1024 * 1024
+"""Unread responses in one process, whoever asks. More get 503."""
+LARGE_COMMAND_EVENTS = 500
+"""Events that a command can write without delaying its caller's next command."""
+COOLDOWN_SECONDS = 2
+"""The longest delay of a caller's next command after such a large one."""
+
+## Verification
+
 BUNDLE_BYTES = 128 * 1024 * 1024
+"""A bundle, or one line of an export, that `verify` reads. More gives exit status 2."""
 BUNDLE_VALUES = 2_000_000
-COMMAND_EVENTS = 100_000  # A verifier holds no more. A real command has a few thousand at most.
-POLICY_BYTES = 1024 * 1024
-POLICY_ENTRIES = 64  # Logs, witnesses and groups are counted separately.
-WITNESS_SECONDS = 10
-WITNESS_REPLY_BYTES = 64 * 1024
-# These bound what `monitor` and `compare` accept from a server.
+"""JSON values in a bundle, or in one line of an export. More give exit status 2."""
+COMMAND_EVENTS = 100_000
+"""Events of one command that `verify` reads. More give exit status 2.
+
+A real command has a few thousand at most.
+"""
+
+## Downloads by `monitor` and `compare`
+
+SHORT_REPLY_BYTES = 128 * 1024
+"""A checkpoint, a proof, or one line of an export."""
 SHORT_REPLY_SECONDS = 15
-SHORT_REPLY_BYTES = 128 * 1024  # This also bounds one line of an export.
-EXPORT_SECONDS = 45  # A server lets an export wait 30 s for its turn.
-EXPORT_BYTES_A_SECOND = 64 * 1024
+"""The time to connect, and again the time to receive a checkpoint or a proof."""
 EXPORT_MEGABYTES = 4_096
+"""New events in one run of `monitor`. `--most-megabytes` changes it."""
+EXPORT_SECONDS = 45
+"""Silence during the download of an export.
+
+It is also the time for the whole download, before the allowance in the next row is added. A server
+may queue an export for 30 s.
+"""
+EXPORT_BYTES_A_SECOND = 64 * 1024
+"""The part of an export for which the download gets one more second."""
+
+## Witnesses
+
+POLICY_BYTES = 1024 * 1024
+"""A policy file."""
+POLICY_ENTRIES = 64
+"""Logs in a policy. Witnesses and groups each have the same limit."""
+WITNESS_SECONDS = 10
+"""The time that the server waits for a witness."""
+WITNESS_REPLY_BYTES = 64 * 1024
+"""A witness's response."""

@@ -11,8 +11,8 @@ class LazyCommand(click.Command):
 
     def __init__(self, name: str, import_path: str, summary: str) -> None:
         super().__init__(name, help=summary)
-        self._import_path = import_path
+        self.import_path = import_path
 
     def make_context(self, *arguments: Any, **options: Any) -> click.Context:
-        command: click.Command = resolve_name(self._import_path)
+        command: click.Command = resolve_name(self.import_path)
         return command.make_context(*arguments, **options)

@@ -33,9 +33,7 @@ from ceelo_es.application.idempotency import IdempotencyKey
 from ceelo_es.application.unit_of_work import Result
 from ceelo_es.errors import NotFound
 
-_MEBIBYTE = 2**20
-_SMALL_REPLY_BYTES = 128 * 1024
-_EXPORT_BYTES = _MEBIBYTE  # This is about what an export holds while its client is not reading.
+_EXPORT_BYTES = 2**20  # This is about what an export holds while its client is not reading.
 
 _encode = msgspec.json.Encoder().encode
 
@@ -65,9 +63,9 @@ class Dispatcher:
         on_full = partial(self.overload.report, "unread", "refusing large replies: memory is full")
         self._unread_bytes = Quota(
             "large replies are unread",
-            share=4 * _MEBIBYTE,
-            soft_limit=16 * _MEBIBYTE,
-            hard_limit=256 * _MEBIBYTE,
+            share=limits.UNREAD_BYTES_PER_CALLER,
+            soft_limit=limits.UNREAD_BYTES,
+            hard_limit=limits.MAX_UNREAD_BYTES,
             on_full=on_full,
         )
 
@@ -176,7 +174,7 @@ class Dispatcher:
         elif route.checks_club_token:
             caller = authenticator.club_or_nobody(inputs.credentials)
         if inputs.id is not None and not is_id(inputs.id):
-            raise NotFound("such thing: an id is a UUID, and that in the path is not")
+            raise NotFound("such resource: the id in the path is not a UUID")
         has_query = inputs.query or not is_command
         query = parsing.load_query(inputs.query, route.query_schema) if has_query else {}
         body = parsing.load_body(inputs.body, route.body_schema) if is_command else {}
@@ -186,7 +184,7 @@ class Dispatcher:
     def _count_until_read(self, scope: RequestScope, response: Response) -> None:
         """A large reply takes memory until its client has read it, so it needs quota."""
         size = _EXPORT_BYTES if response.is_streamed else response.content_length or 0
-        if size > _SMALL_REPLY_BYTES:
+        if size > limits.SMALL_REPLY_BYTES:
             self._unread_bytes.acquire(scope.queue_key, size)
             response.call_on_close(partial(self._unread_bytes.release, scope.queue_key, size))
 

@@ -24,12 +24,15 @@ class UnreadableBody(errors.CeeloError):
 
 class BodyTooLarge(errors.CeeloError):
     def __init__(self) -> None:
-        super().__init__("body_too_large", f"A body is at most {limits.BODY_BYTES} bytes.")
+        super().__init__("body_too_large", f"A body may have at most {limits.BODY_BYTES:,} bytes.")
 
 
 class UpgradeRequired(errors.CeeloError):
     def __init__(self) -> None:
-        detail = "This is a WebSocket. If you asked for one, a proxy dropped the Upgrade header."
+        detail = (
+            "This route needs a WebSocket connection. "
+            "If you opened one, check that your proxy passes on the Upgrade header."
+        )
         super().__init__("upgrade_required", detail)
 
 
@@ -79,7 +82,7 @@ def _classify(error: Exception) -> tuple[int, errors.CeeloError, list[tuple[str,
             return _STATUSES.get(type(error), 503), error, []
         case MethodNotAllowed():
             allowed = ", ".join(sorted(error.valid_methods or ()))
-            refusal = errors.CeeloError("method_not_allowed", f"This route takes {allowed}.")
+            refusal = errors.CeeloError("method_not_allowed", f"This route accepts only {allowed}.")
             return 405, refusal, [("Allow", allowed)]
         case NotFound():
             detail = "There is no such route. /docs lists them all."
@@ -88,5 +91,5 @@ def _classify(error: Exception) -> tuple[int, errors.CeeloError, list[tuple[str,
             status = HTTPStatus(error.code or 500)
             return status.value, errors.CeeloError(status.name.lower(), error.description or ""), []
     logging.getLogger("ceelo").error("a request failed", exc_info=error)
-    detail = "This is a fault in Ceelo. The server's log has it."
+    detail = "The request hit a bug in Ceelo. The server's log has the details."
     return 500, errors.CeeloError("internal_error", detail), []

@@ -90,7 +90,9 @@ class FairLimiter:
             is_gone = scope.connection.lost.done()
             if not is_gone and key not in self._held:
                 self._on_starved()
-            turn.set_exception(ClientGone() if is_gone else TooBusy("no turn came in time"))
+            turn.set_exception(
+                ClientGone() if is_gone else TooBusy("the request timed out in its queue")
+            )
 
         try:
             await scope.wait_for(turn, self._timeout_seconds, give_up)

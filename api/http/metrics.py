@@ -34,34 +34,52 @@ class Metrics:
         ) -> Gauge:
             return Gauge(f"ceelo_{name}", about, labels, registry=registry, multiprocess_mode=mode)
 
-        self._commands = counter("commands", "Commands answered.", "route", "status")
-        self._reads = counter("reads", "Other requests answered.", "route", "status")
+        self._commands = counter(
+            "commands", "Responses to commands, by route and status.", "route", "status"
+        )
+        self._reads = counter(
+            "reads", "Responses to reads, by route and status.", "route", "status"
+        )
         self._latency = Histogram(
             "ceelo_request_seconds",
-            "Time to the reply.",
+            "The latency of requests, by route.",
             ["route"],
             buckets=_BUCKETS,
             registry=registry,
         )
-        self.commits = counter("commits", "Groups of commands that shared one commit.")
-        self.turns = counter("clock_turns", "Turns that the clock took.")
-        self.conflicts = counter("conflicts", "Times that somebody else wrote first.", "kind")
-        self.refusals = counter("refusals", "Clients turned away or cut off.", "reason")
-        self.lag = gauge(
-            "projection_lag_events", "Events that the projections were behind at the last look."
+        self.commits = counter("commits", "Commits. One commit can hold several commands.")
+        self.turns = counter("clock_turns", "Turns that the clock played after a deadline.")
+        self.conflicts = counter(
+            "conflicts",
+            "Writes that lost a race with another process, player or clock, by kind.",
+            "kind",
         )
-        self.broken = gauge("projection_broken", "1 while a projection cannot go on.", "projection")
+        self.refusals = counter(
+            "refusals", "Clients that were refused or disconnected, by reason.", "reason"
+        )
+        self.lag = gauge(
+            "projection_lag_events",
+            "How many events the projections were behind at their last update.",
+        )
+        self.broken = gauge(
+            "projection_broken", "1 while a projection is failing, else 0.", "projection"
+        )
         self.connections = gauge("open_connections", "Open connections.", mode="livesum")
         self.streams = gauge("open_streams", "Open match streams.", mode="livesum")
         self.listeners = gauge(
             "open_listeners", "Open sockets and waiting long polls.", mode="livesum"
         )
         self.skew = gauge(
-            "clock_skew_seconds", "How far the log's time is ahead of the wall clock."
+            "clock_skew_seconds", "How far the log's time is ahead of this machine's clock."
         )
-        self.witness_size = gauge("witness_size", "Events that a witness has cosigned.", "witness")
+        self.witness_size = gauge(
+            "witness_size", "The number of events that each witness has cosigned.", "witness"
+        )
         self.witness_status = gauge(
-            "witness_status", "1 for how a witness stands, else 0.", "witness", "status"
+            "witness_status",
+            "1 for the current status of each witness, and 0 for its other statuses.",
+            "witness",
+            "status",
         )
         # Looking a series up by its labels is slow, so each is cached.
         self._series: dict[tuple[bool, str, int], tuple[Counter, Histogram]] = {}

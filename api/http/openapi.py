@@ -15,6 +15,8 @@ from api.schemas import events, replies
 from api.schemas.serializers import Json
 from ceelo_es import __version__, limits
 from ceelo_es.application.callers import PLAYER
+from ceelo_es.domain import catalog
+from ceelo_es.domain.games.phrases import listed
 
 _DESCRIPTION = f"""\
 Ceelo is a server for Cee-lo, a game with three dice. It records every roll, bet and payment as an
@@ -79,10 +81,11 @@ def document(blueprints: Iterable[Routes]) -> Json:
             operations = {route.method.lower(): _operation(route, tag=routes.name)}
             spec.path(route.path.replace("<id>", "{id}"), operations=operations)
     for name, data_schema in events.DATA_SCHEMAS.items():
-        spec.components.schema(name, schema=data_schema)
+        about = {"description": inspect.getdoc(catalog.event_types()[name]) or ""}
+        spec.components.schema(name, about, schema=data_schema)
     schemas = spec.components.schemas
-    for name, event_types in events.EVENT_UNIONS.items():
-        schemas.update(_event_union(name, schemas[name], event_types))
+    for name, members in events.EVENT_UNIONS.items():
+        schemas.update(_event_union(name, schemas[name], members))
     return spec.to_dict()
 
 
@@ -113,7 +116,7 @@ def _operation(route: Route, tag: str) -> Json:
     docstring = _with_limits(inspect.getdoc(route.function) or "")
     summary, _, description = docstring.partition("\n\n")
     if route.who:
-        roles = " or ".join(f"`{role}`" for role in route.who)
+        roles = listed([f"`{role}`" for role in route.who], "or")
         description += f"\n\nThe caller must have the role {roles}."
     operation: Json = {
         "tags": [tag],

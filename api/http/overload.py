@@ -30,7 +30,7 @@ class Overload:
     def at_capacity(self, reason: str, cause: str) -> None:
         """Reports a refusal of a client that did no wrong, and who may have a turn to play."""
         self._clock.hold_deadlines()
-        self.report(reason, f"refusing for capacity, and turn deadlines wait: {cause}")
+        self.report(reason, f"at capacity, so refusing clients and holding deadlines: {cause}")
 
     def queues_are_full(self) -> None:
         self.at_capacity("queues_full", "too many requests are waiting")

@@ -11,12 +11,11 @@ import msgspec
 from api.http.routing import Call
 from api.schemas.fields import UUID
 from api.schemas.queries import MAX_INTEGER
+from ceelo_es import limits
 from ceelo_es.errors import Invalid
 from projections.engine.projection import Projection
 from projections.engine.view import View
 from projections.queries import Filters, PageQuery, Paging
-
-_DEFAULT_LIMIT = 100
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=MAX_INTEGER)]
 _Score = Annotated[int, msgspec.Meta(ge=-(2**62), le=2**62)]
@@ -36,7 +35,7 @@ class Pager:
 
     def __init__(self, call: Call, key: Any = INTEGER_KEY) -> None:
         self._list_id = crc32(f"{call.request.endpoint}|{call.query.get('order')}".encode())
-        self._limit: int = call.query.get("limit", _DEFAULT_LIMIT)
+        self._limit: int = call.query.get("limit", limits.DEFAULT_PAGE_ROWS)
         self.size: int | None = None
         after = None
         if "cursor" in call.query:
@@ -88,7 +87,7 @@ def page_of(
     pager = Pager(call, key)
     size = call.query.get("size", pager.size)
     if pager.size not in (None, size):
-        raise Invalid("cursor", f"It is of the list at size {pager.size}, not {size}.")
+        raise Invalid("cursor", f"This cursor belongs to size={pager.size}, not size={size}.")
     with call.services.projections.view(projection, size) as view:
         extra = extra_fields(view)
         keyed_rows = page_query(view, {**call.query, **(filters or {})}, pager.paging)

@@ -24,14 +24,9 @@ from ceelo_es.store.database import busy
 # Slow work has pools of its own, so that it never delays a quick read.
 Pool = Literal["read", "lookup", "replay", "audit", "export", "stream", "health"]
 
-_WAIT_SECONDS = limits.STORE_WAIT_SECONDS
-_LONG_WAIT_SECONDS = 30
-
 # Every read waits for the projections. After a large command, its caller's next command waits
 # until the projections have had time to take it in.
-_LARGE_COMMAND_EVENTS = 500
 _COOLDOWN_SECONDS_PER_EVENT = 0.0005
-_MAX_COOLDOWN_SECONDS = 2
 
 _USUAL_SWITCH_SECONDS = sys.getswitchinterval()
 
@@ -46,13 +41,13 @@ class Scheduler:
         self.on_commit: Callable[[], None] = lambda: None
         backlog = Quota(
             "requests are waiting",
-            share=16,
+            share=limits.WAITING_PER_CALLER,
             soft_limit=max_waiting,
-            hard_limit=max_waiting + 2048,
+            hard_limit=max_waiting + limits.WAITING_RESERVE,
             on_full=overload.queues_are_full,
         )
-        quick = partial(FairLimiter, timeout_seconds=_WAIT_SECONDS, backlog=backlog)
-        slow = partial(FairLimiter, timeout_seconds=_LONG_WAIT_SECONDS, backlog=backlog)
+        quick = partial(FairLimiter, timeout_seconds=limits.STORE_WAIT_SECONDS, backlog=backlog)
+        slow = partial(FairLimiter, timeout_seconds=limits.SLOW_READ_WAIT_SECONDS, backlog=backlog)
         self.command_slots = quick(slots=128, per_caller=16, on_starved=overload.queues_are_full)
         self._limiters: dict[Pool, FairLimiter] = {
             "read": quick(slots=8, per_caller=2),
@@ -105,18 +100,18 @@ class Scheduler:
                 job.ticket.set_result(ClientGone() if lost.done() else busy())
             else:  # The command has begun, so its true outcome is worth a second wait.
                 silence = Unavailable("store_unavailable", "The store did not answer in time.")
-                loop.call_later(_WAIT_SECONDS, _resolve, job.ticket, silence)
+                loop.call_later(limits.STORE_WAIT_SECONDS, _resolve, job.ticket, silence)
 
         self._group_commit.submit(job)
-        outcome = await scope.wait_for(job.ticket, _WAIT_SECONDS, give_up)
+        outcome = await scope.wait_for(job.ticket, limits.STORE_WAIT_SECONDS, give_up)
         if isinstance(outcome, Exception):
             raise outcome
-        if len(outcome.events) > _LARGE_COMMAND_EVENTS:
+        if len(outcome.events) > limits.LARGE_COMMAND_EVENTS:
             self._start_cooldown(scope.queue_key, len(outcome.events))
         return outcome
 
     def _start_cooldown(self, key: str, events: int) -> None:
-        seconds = min(_MAX_COOLDOWN_SECONDS, events * _COOLDOWN_SECONDS_PER_EVENT)
+        seconds = min(limits.COOLDOWN_SECONDS, events * _COOLDOWN_SECONDS_PER_EVENT)
         cooldown = self._cooldowns[key] = asyncio.create_task(asyncio.sleep(seconds))
         cooldown.add_done_callback(lambda _: self._cooldowns.pop(key, None))
 

@@ -13,8 +13,6 @@ from api.http.dispatch import Inputs
 from api.http.errors import BodyTooLarge, InvalidFields, UnreadableBody
 from ceelo_es import limits
 
-_MAX_CHARACTERS = limits.BODY_BYTES + 4096  # That is a body, and the rest of its message.
-
 _encode_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 _Text = Annotated[str, msgspec.Meta(max_length=1024)]
@@ -75,7 +73,7 @@ _TYPES: dict[str, type[Post | Watch | Unwatch]] = {"post": Post, "watch": Watch,
 
 
 def decode_hello(text: str | None) -> Hello:
-    return _convert(_load_fields(text), Hello, 'The first message is {"token"?, "after"?}')
+    return _convert(_load_fields(text), Hello, "The first message may have only token and after")
 
 
 def decode(text: str | None) -> Post | Watch | Unwatch:
@@ -83,8 +81,8 @@ def decode(text: str | None) -> Post | Watch | Unwatch:
     fields = _load_fields(text)
     for name, message_type in _TYPES.items():
         if name in fields:
-            return _convert(fields, message_type, f"That is not a {name} message")
-    raise InvalidFields("invalid", f"A message has one of the fields {', '.join(_TYPES)}.")
+            return _convert(fields, message_type, f"This {name} message is not valid")
+    raise InvalidFields("invalid", f"A message must have one of the fields {', '.join(_TYPES)}.")
 
 
 def find_label(text: str | None) -> Label | None:
@@ -101,8 +99,8 @@ def find_label(text: str | None) -> Label | None:
 
 def _load_fields(text: str | None) -> dict[str, Any]:
     if text is None:
-        raise UnreadableBody("A message is JSON in a text frame, not a binary one.")
-    if len(text) > _MAX_CHARACTERS:
+        raise UnreadableBody("A message must be JSON in a text frame, not a binary frame.")
+    if len(text) > limits.SOCKET_COMMAND_BYTES:
         raise BodyTooLarge
     return parsing.load_json_object(text, "message")
 

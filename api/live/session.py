@@ -31,7 +31,6 @@ from ceelo_es.errors import CeeloError, Refusal, Unauthorized
 
 PATH = "/v1/socket"
 
-_HELLO_SECONDS = 10
 _BEAT_SECONDS = 5
 _STREAM_PATH = "/v1/matches/-/stream"  # A watch has the checks of this route, with its own id.
 
@@ -70,7 +69,7 @@ class Session:
         """Reads the first message, and subscribes to its caller's feed."""
         dispatcher, scope = self._dispatcher, self._new_scope()
         try:
-            async with asyncio.timeout(_HELLO_SECONDS):
+            async with asyncio.timeout(limits.HELLO_SECONDS):
                 hello = messages.decode_hello(await self._socket.receive())
             scope.restart_timers()
             self._token, credentials = hello.token, Credentials.of(hello.token)
@@ -81,7 +80,7 @@ class Session:
             caller = await dispatcher.scheduler.run_in_thread(scope, "read", authenticate)
             feed = await self._broadcaster.follow_feed(scope, caller, hello.after, feeds.PAGE_ITEMS)
         except TimeoutError:
-            late = RequestTimeout(f"The first message did not come within {_HELLO_SECONDS} s.")
+            late = RequestTimeout(f"No first message arrived within {limits.HELLO_SECONDS} s.")
             self._end_with(late, scope)
         except Exception as error:
             self._end_with(error, scope)
@@ -154,7 +153,7 @@ class Session:
         try:
             call = await self._dispatcher.validate_on_thread(route, self._handshake, scope, inputs)
             if len(self._watches) >= (limit := limits.WATCHES_PER_SOCKET):
-                raise Refusal("limit_reached", f"One socket watches at most {limit} matches.")
+                raise Refusal("limit_reached", f"One socket may watch at most {limit:,} matches.")
             if subscription := await self._broadcaster.watch_match(call, watch.after or 0):
                 task = asyncio.create_task(self._send_frames(watch.watch, subscription))
                 task.add_done_callback(lambda _: subscription.close())

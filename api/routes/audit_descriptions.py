@@ -6,45 +6,14 @@ As in a docstring, the first line of each is the summary.
 SETTLEMENTS = """\
 List settlements.
 
-The list has every contest, pot and side bet that was settled, with the dice that decided it. The
-meaning of a row depends on its `kind`:
-
-- `contest`: the row is one contest between the `banker` and a `challenger`.
-- `pot`: the row is one seat that lost a pot. `banker` is the winner, and `challenger` is that seat.
-  The rows of one pot share one `position`.
-- `side_bet`: the row is one side bet. `banker` is `house`, and `challenger` is the bettor. A
-  refunded bet is a `push`.
-
-A seat that did not throw has null for its dice. A forfeit is therefore a `contest` without
-`banker_dice`, or a `pot` without `challenger_dice`.
-
-A `pot` row has each side's last throw. After a shootout, a seat that was already out can therefore
-show better dice than the winner. The match's replay has every throw."""
+The list has every contest, pot and side bet that was settled, with the dice that decided it. See
+docs/reference/reports.md for what each `kind` of row means."""
 
 LEDGER = """\
 List the ledger.
 
-Each row is one movement of cash from one account to another. These are the accounts:
-
-- `house` is the source of all cash. Its balance is the negative of all the other balances together.
-- `wallet:PLAYER` is a player's wallet.
-- `table:MATCH:PLAYER` holds one seat's stack, bet and bank.
-- `bets:MATCH:PLAYER` holds a player's open side bets on one match.
-- `pool:TOURNAMENT` holds a tournament's entry fees. The filters, the flows and the statement count
-  it as the house's.
-
-The `kind` of a row says why the cash moved:
-
-- `starting_cash`, `top_up`, `grant` and `compensation` move cash from the house to a wallet.
-- `reclaim` moves cash from a wallet to the house.
-- `transfer` moves cash from one wallet to another, and `reversal` moves all of it back.
-- `buy_in` moves cash from a wallet to a table, and `bot_funding` from the house to a table.
-- `contest` moves cash between two seats. A pot has one row from each loser to the winner.
-- `cash_out` moves a seat's cash back to the wallet, or a bot's cash back to the house.
-- `side_bet` moves a stake from a wallet to `bets`, a win or loss between `bets` and the house, or a
-  payout back to the wallet.
-- `entry_fee` moves cash from a wallet to a pool.
-- `entry_refund` and `prize` move cash from a pool to a wallet."""
+Each row is one movement of cash from one account to another. See docs/reference/reports.md for the
+accounts, and for the kinds of movement."""
 
 BALANCES = """\
 List account balances.

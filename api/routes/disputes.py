@@ -115,14 +115,7 @@ def get_dispute(call: Call) -> Json:
     Only the claimant and staff can read a dispute. Any other player gets 404.
 
     The server gathers the evidence each time that you read it. The evidence always has `text`, and
-    its other fields depend on the dispute's `subject`:
-
-    - `round`: it has `steps`, `verified`, `unchecked_throws`, `findings` and `token_changes`. For a
-      sealed match it also has `seals` and `seat_keys`.
-    - `transfer`: it has `transfer` and `reversal`.
-    - `self`: it has the claimant's `dice`, `suspensions` and `rankings`.
-    - `player`: it has the same fields as for `self`. Staff also get `about_dice`, `flows`, `pairs`
-      and `matches`.
+    its other fields depend on the dispute's `subject`. See docs/reference/disputes.md for those.
 
     A claimant is never shown another player's wallet, private matches or disputes.
     """

@@ -23,16 +23,8 @@ routes = Routes(
 def get_feed(call: Call) -> FeedPage:
     """Read your feed.
 
-    The feed has these events, in the order of the log, with none skipped or repeated:
-
-    - The events of your own account, such as payments, and the events of your disputes.
-    - The events of each match that you are in, from when you take your seat. They stop if you leave
-      before the start.
-    - The events of each tournament that you are in, from when you enter until you withdraw.
-    - The `MatchCreated` or `TournamentCreated` event that names you as a guest.
-    - The events of your own side bets.
-
-    A club's feed has the events of all its members, each event once.
+    The feed has the events that concern you, in the order of the log, with none skipped or
+    repeated. A club's feed has the events of all its members, each event once.
 
     To continue, pass the response's `after` in the next request. You are up to date only when
     `items` is empty. Give `wait` to make the request a long poll. One caller may have

@@ -17,7 +17,7 @@ def get_health(call: Call) -> Json:
     The status is 200 if the server can write durably to its store, and 503 if it cannot.
 
     A 200 response can still report a problem. Alert if `signing` is false, if `broken` is not
-    empty, if `clock_skew_seconds` is above 0, or if the `status` of a witness is not `ok`.
+    empty, if `clock_skew_seconds` is more than a few, or if a witness's `status` is not `ok`.
     """
     services = call.services
     services.bus.writer.probe()

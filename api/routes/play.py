@@ -85,8 +85,8 @@ def create_match(call: Call) -> CreateMatch:
 
     You become the host: you take seat 0, and pay the buy-in from your wallet. Other players then
     call `join`, and you call `start`. With `auto_start`, the match starts by itself when its last
-    seat for a person is taken. A match that has not started after {limits.OPEN_MATCH_SECONDS}
-    seconds is cancelled, and every buy-in is refunded.
+    seat for a person is taken. A match that has not started within an hour is cancelled, and every
+    buy-in is refunded.
 
     The field `rules` chooses the game. The games `ny` and `pot` take a `stake`. The game `street`
     needs a `buy_in`, and also takes `banker_ace` and `triple_aces_push`. `GET /v1/options` shows

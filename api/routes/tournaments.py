@@ -70,9 +70,8 @@ def create_tournament(call: Call) -> commands.CreateTournament:
     You become the host and the first entrant, and you pay the entry fee from your wallet. A place
     is reserved for each player in `guests`.
 
-    A tournament that has not started after {limits.OPEN_TOURNAMENT_SECONDS} seconds is cancelled,
-    and every fee is refunded. One player may host {limits.HOSTED_TOURNAMENTS} unfinished
-    tournaments.
+    A tournament that has not started within a week is cancelled, and every fee is refunded. One
+    player may host {limits.HOSTED_TOURNAMENTS} unfinished tournaments.
     """
     options = dict(call.body)
     return commands.CreateTournament(options.pop("title"), options)

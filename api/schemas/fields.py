@@ -33,7 +33,7 @@ class Integer(fields.Integer):
     """A JSON integer in a range. It refuses "1", 1.5 and true. The body parser reads 1.0 as 1."""
 
     def __init__(self, minimum: int, maximum: int, description: str, **options: Any) -> None:
-        error = f"Must be a whole number from {minimum} to {maximum}."
+        error = f"Must be a whole number from {minimum:,} to {maximum:,}."
         super().__init__(
             strict=True,
             validate=validate.Range(minimum, maximum, error=error),
@@ -156,7 +156,7 @@ class Text(fields.String):
     def __init__(
         self, max_length: int, description: str, *, multiline: bool = False, **options: Any
     ) -> None:
-        length = validate.Length(max=max_length, error="Must be at most {max} characters.")
+        length = validate.Length(max=max_length, error="Must be at most {max:,} characters.")
         keywords = {"minLength": 1} if options.get("required") else {}
         super().__init__(validate=length, **_with_metadata(description, options, **keywords))
         self._allowed_controls = "\n\r\t" if multiline else ""

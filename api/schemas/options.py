@@ -49,6 +49,6 @@ def _describe(by_game: dict[str, Option]) -> str:
     for rules, option in by_game.items():
         value = "none" if option.default == () else option.default
         default = "required" if value is None else f"default {value}".lower()
-        text = f"{option.describe_allowed()}; {default}. {option.description}"
-        games_by_text[text].append(rules)
-    return " ".join(f"In {listed(games)}: {text}".strip() for text, games in games_by_text.items())
+        text = f"{option.description} Must be {option.describe_allowed()}; {default}."
+        games_by_text[text.strip()].append(rules)
+    return " ".join(f"In {listed(games)}: {text}" for text, games in games_by_text.items())

@@ -21,6 +21,7 @@ from api.schemas.builders import (
     timestamp,
 )
 from api.schemas.derived import PassThrough, fields_of, schema_of
+from api.schemas.error_codes import ERROR_CODES
 from ceelo_es import limits
 from ceelo_es.domain.admin import staff
 from ceelo_es.domain.games import odds, registry, rolls
@@ -55,9 +56,10 @@ Problem = schema(
     "Problem",
     status=integer("The HTTP status code."),
     title=string("The standard name of the HTTP status."),
-    code=string(
+    code=open_enum(
+        (code for codes in ERROR_CODES.values() for code in codes),
         "A stable identifier of the error, for programs to act on. See docs/reference/errors.md "
-        "for the list."
+        "for the meaning of each.",
     ),
     detail=string("An explanation of the error, to show to a person."),
     errors=map_of(

@@ -29,10 +29,10 @@ class Background:
         self._counted_conflicts = 0
 
     def start(self) -> None:
-        self._repeat("writing the log", _LOG_EVERY_SECONDS, self._app.dispatcher.log.write)
-        self._repeat("following the log", _EVERY_SECONDS, self._update_projections)
-        self._repeat("tidying", _EVERY_SECONDS, self._tidy)
-        self._repeat("taking commands", _EVERY_SECONDS, self._check_store)
+        self._repeat("writing the request log", _LOG_EVERY_SECONDS, self._app.dispatcher.log.write)
+        self._repeat("updating the projections", _EVERY_SECONDS, self._update_projections)
+        self._repeat("cleaning up", _EVERY_SECONDS, self._tidy)
+        self._repeat("checking the store", _EVERY_SECONDS, self._check_store)
         for process in self._services.processes:
             self._repeat(process.name, process.every_seconds, partial(self._tick, process))
 
@@ -89,6 +89,6 @@ class Background:
         if abs(skew - self._logged_skew) > _MIN_LOGGED_SKEW_SECONDS:
             self._logged_skew = skew
             _log.warning(
-                "the log's time is %.0f s ahead of this machine's clock. Deadlines go by the log's",
+                "the log's time is %.0f s ahead of this machine's clock; deadlines use log time",
                 skew,
             )

@@ -43,11 +43,11 @@ class ConnectionLimits:
         """Counts a new connection, or raises the error with which to refuse it."""
         source = _source_of(address)
         if self._max_per_address and self._open_by_address[source] >= self._max_per_address:
-            limit = f"{self._max_per_address} connections from one address"
+            limit = f"{self._max_per_address:,} connections from one address"
             self.overload.report("address_share", f"refusing {source}, at the limit of {limit}")
             raise TooMany(f"The limit is {limit}.", 1)
         if self.open >= self._max_open:
-            cause = f"all {self._max_open} connections are in use"
+            cause = f"all {self._max_open:,} connections are in use"
             self.overload.at_capacity("connections_full", f"{cause} (see --connections)")
             raise TooBusy(cause)
         self._open_by_address[source] += 1

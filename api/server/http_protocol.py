@@ -21,7 +21,6 @@ from api.server.guard import GUARD, ConnectionGuard
 from ceelo_es import limits
 from ceelo_es.errors import CeeloError
 
-_MAX_PIPELINED_REQUESTS = 16
 # This is far more than a request may have, so that the app can refuse a large body by itself.
 _MAX_REQUEST_BYTES = 4 * (limits.HEADER_BYTES + limits.BODY_BYTES)
 
@@ -92,7 +91,7 @@ class HttpProtocol(HttpToolsProtocol):
 
     def on_headers_complete(self) -> None:
         self._check_head(len(self.url) + sum(len(name) + len(it) for name, it in self.headers))
-        if len(self.pipeline) >= _MAX_PIPELINED_REQUESTS:
+        if len(self.pipeline) >= limits.PIPELINED_REQUESTS:
             self._stop_parsing(BadRequest("Too many requests are pipelined."))
         if not self.parser.should_upgrade() or self._should_upgrade():
             super().on_headers_complete()
@@ -129,7 +128,7 @@ class HttpProtocol(HttpToolsProtocol):
         seconds = limits.REQUEST_SECONDS if cycle else limits.FIRST_REQUEST_SECONDS
         if self._silent_seconds >= seconds and not self.transport.is_closing():
             if self._request_bytes:
-                self._refuse(RequestTimeout(f"The request did not come within {seconds} s."))
+                self._refuse(RequestTimeout(f"The request did not arrive within {seconds} s."))
             else:
                 self.transport.close()
 
@@ -154,8 +153,11 @@ class HttpProtocol(HttpToolsProtocol):
 
     def _check_head(self, size: int) -> None:
         if size > limits.HEADER_BYTES or len(self.headers or ()) > limits.HEADERS:
-            limit = f"{limits.HEADERS} headers, of {limits.HEADER_BYTES} bytes with the URL"
-            self._stop_parsing(RequestHeaderFieldsTooLarge(f"A request has at most {limit}."))
+            detail = (
+                f"A request may have at most {limits.HEADERS} headers. "
+                f"The URL and the headers may total {limits.HEADER_BYTES:,} bytes."
+            )
+            self._stop_parsing(RequestHeaderFieldsTooLarge(detail))
 
     def _stop_parsing(self, refusal: Exception) -> None:
         self._refusal = refusal  # The parser replaces whatever its callbacks raise.

@@ -1,6 +1,6 @@
 """The Python client for a Ceelo server.
 
-These names are public, and docs/clients.md is the guide.
+These names are public, and docs/reference/python.md describes them.
 """
 
 from ceelo_es.client.client import Client

@@ -16,7 +16,10 @@ Upcaster = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class EventData(Struct, frozen=True, gc=False):
-    """The `data` of an event. The class name is stored as the event's type, so never rename it."""
+    """The `data` of an event. The class name is stored as the event's type, so never rename it.
+
+    A subclass's docstring is its description in OpenAPI and in docs/reference/events.md.
+    """
 
     # Stored events never change. To change a type's fields, add an upcaster, which also increments
     # the type's schema number.

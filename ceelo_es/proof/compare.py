@@ -126,7 +126,7 @@ def compare(
     same = (
         "both have the same root hash"
         if old == size
-        else (f"the log of {n_events(size)} extends the log of {n_events(old)}")
+        else f"the log of {n_events(size)} extends the log of {n_events(old)}"
     )
     return [*dict.fromkeys(checked), f"the files are consistent, so they tell one history: {same}"]
 

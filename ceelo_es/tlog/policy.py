@@ -69,7 +69,7 @@ class Policy:
             hint = (
                 ""
                 if cosigned
-                else (" To get the cosignatures, download the file with witnessed=true.")
+                else " To get the cosignatures, download the file with witnessed=true."
             )
             raise Damaged(
                 f"The checkpoint of {n_events(checkpoint.size)} lacks the policy's quorum of "

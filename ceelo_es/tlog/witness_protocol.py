@@ -9,7 +9,7 @@ from ceelo_es.errors import Damaged
 from ceelo_es.tlog.notes import Checkpoint
 from ceelo_es.tlog.policy import Witness
 
-# These are the statuses of a witness. docs/operating.md says what to do about each.
+# These are the statuses of a witness. docs/guides/witnesses.md says what to do about each.
 WAITING = "waiting"  # The witness has not responded yet.
 OK = "ok"
 SLOW = "slow"

@@ -21,7 +21,7 @@ class ProjectionBroken(Unavailable):
         why = (
             "an event in the log does not fit the events before it"
             if is_log_damaged
-            else ("the cause is in the server's log output")
+            else "the cause is in the server's log output"
         )
         super().__init__(
             "log_damaged" if is_log_damaged else "projection_broken",

@@ -21,7 +21,7 @@ def server(serve):
 
 def refused(reply, status, figure):
     assert reply.refusal[0] == status
-    assert str(figure) in reply.json["detail"]
+    assert (figure if isinstance(figure, str) else f"{figure:,}") in reply.json["detail"]
 
 
 def test_sizes_and_amounts(server):

@@ -9,7 +9,6 @@ import api.cli
 from api.app import BLUEPRINTS
 from api.cli.reporting import report
 from api.http import openapi
-from api.schemas.options import option_fields, tournament_fields
 from ceelo_es.cli import light
 
 # On a terminal of 80 columns, click formats its help to 78.
@@ -73,8 +72,6 @@ def test_every_limit_in_a_description_is_filled_in(document):
 
 
 def test_every_parameter_and_request_field_has_a_description(document):
-    # The games and the tournament describe their own options.
-    options = {*option_fields(lambda _: True), *tournament_fields()}
     missing = []
     for operation in operations_of(document):
         inputs = [(parameter["name"], parameter) for parameter in operation["parameters"]]
@@ -85,6 +82,6 @@ def test_every_parameter_and_request_field_has_a_description(document):
         missing += [
             (operation["operationId"], name)
             for name, described in inputs
-            if name not in options and not described.get("description")
+            if not described.get("description")
         ]
     assert missing == []

@@ -79,6 +79,7 @@ def refuse(api, users):
     ny = api.start([ada, ben])
     refusals = [
         api.pay(ada, ben, 999_999_999),
+        api.pay(ada, ben, 10**10),
         api.post("/v1/me/top-up", ada),
         api.act(street, "bank", mover(street, users), amount=6_000),
         scenes.bet_on_the_roller(api, ny, wen, amount=1),

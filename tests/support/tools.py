@@ -17,6 +17,7 @@ import pytest
 from api.cli import main
 
 ROOT = Path(__file__).parents[2]
+PACKAGES = ("api", "projections", "ceelo_es")
 
 
 def missing(what):

@@ -29,7 +29,7 @@ export const NEEDED = "Fill this in.";
 function reworded(text) {
   if (/^(Missing data for required field|Must not be blank)/.test(text)) return NEEDED;
   if (/^Must be (an id \(|house, wallet:|a player's id)/.test(text)) return "That is not an id. Copy the whole of one.";
-  return text.replace(/(?<= )\d{4,15}(?=[ ,;]|\.( |$))/g, (digits) => Number(digits).toLocaleString("en"));
+  return text;
 }
 
 /** @param {Problem} problem */

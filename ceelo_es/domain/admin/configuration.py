@@ -13,6 +13,11 @@ STREAM = derived_id("configuration")
 
 
 class ServerConfigured(EventData, frozen=True):
+    """A server starts with a changed `starting_cash` or `top_up`.
+
+    The values are compared with the previous event of this type, or else with the defaults.
+    """
+
     starting_cash: int
     top_up: int
 

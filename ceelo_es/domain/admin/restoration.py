@@ -7,6 +7,12 @@ from ceelo_es.domain.events import Aggregate, AnyEvent, EventData
 
 
 class StoreRestored(EventData, frozen=True):
+    """The store is restored from a backup after a loss. This event has a stream of its own.
+
+    `size` and `root` describe the log in the backup. The log's `old_key` is retired, and `new_key`
+    signs from here on.
+    """
+
     old_key: str
     size: int
     root: str

@@ -14,17 +14,24 @@ ROLES = (AUDITOR, OPERATOR, CLUB)
 
 
 class StaffAppointed(EventData, frozen=True):
+    """A token is created for `name`, whose `role` is `auditor`, `operator` or `club`.
+
+    `token_digest` is the token's hash.
+    """
+
     name: str
     role: str
     token_digest: str
 
 
 class StaffTokenReplaced(EventData, frozen=True):
+    """The holder gets a new token, whose hash is `token_digest`."""
+
     token_digest: str
 
 
 class StaffRevoked(EventData, frozen=True):
-    pass
+    """The token is revoked."""
 
 
 class Staff(Aggregate, frozen=True):

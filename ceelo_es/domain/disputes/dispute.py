@@ -29,6 +29,8 @@ NOTE_KINDS = (NOTE, RULING, REOPENING)
 
 
 class DisputeOpened(EventData, frozen=True):
+    """The `claimant` disputes a `round` of a `match`, and gives a `reason`."""
+
     match: str
     round: int
     claimant: str
@@ -44,14 +46,18 @@ class DisputeOpened(EventData, frozen=True):
 
 
 class ComplaintOpened(EventData, frozen=True):
-    """A complaint is a dispute that is not about a round."""
+    """The `claimant` opens a dispute that is not about a round, and gives a `reason`.
+
+    `subject` is `transfer`, `player` or `self`. `transfer` is the disputed transfer. `about` is the
+    accused player, and `with` is a player accused of colluding with them. `since` and `until` are
+    the period in question.
+    """
 
     subject: str
     claimant: str
     reason: str
     transfer: str | None = None
     about: str | None = None
-    # The player who is accused of colluding with `about`.
     partner: str | None = field(default=None, name="with")
     since: str | None = None
     until: str | None = None
@@ -62,16 +68,25 @@ class ComplaintOpened(EventData, frozen=True):
 
 
 class DisputeNoted(EventData, frozen=True):
+    """The claimant or an operator adds a `note`."""
+
     note: str
 
 
 class DisputeRuled(EventData, frozen=True):
+    """An operator rules on the dispute, with a `note`.
+
+    `decision` is `upheld` or `rejected`. The house pays any `compensation`.
+    """
+
     decision: str
     note: str
     compensation: int
 
 
 class DisputeReopened(EventData, frozen=True):
+    """An operator reopens the dispute, with a `note`."""
+
     note: str
 
 

@@ -8,9 +8,15 @@ from ceelo_es.domain.ids import derived_id
 
 
 class ComplaintDocketed(EventData, frozen=True):
-    player: str  # The claimant.
+    """A `dispute` that is not about a round is opened or reopened.
+
+    Each player has one stream of these events. `beside` lists the player's other open disputes of
+    that kind, so that their limit can be checked.
+    """
+
+    player: str
     dispute: str
-    beside: tuple[str, ...]  # The claimant's other open complaints.
+    beside: tuple[str, ...]
 
 
 class Docket(Aggregate, frozen=True):

@@ -25,6 +25,11 @@ from ceelo_es.domain.games.table import (
 
 
 class ContestSettled(Settling, frozen=True):
+    """The contest between the seats `banker` and `challenger` is decided.
+
+    `outcome` is `banker`, `challenger` or `push`. The loser pays the `stake`.
+    """
+
     banker: int
     challenger: int
     outcome: str
@@ -32,6 +37,11 @@ class ContestSettled(Settling, frozen=True):
 
 
 class BankPassed(MatchEventData, frozen=True):
+    """The bank moves `from` one seat `to` another.
+
+    In `ny` the `reason` is `rotation`. In `street` it is `unfaded`, `broken`, `taken` or `left`.
+    """
+
     from_seat: int = field(name="from")
     to_seat: int = field(name="to")
     reason: str

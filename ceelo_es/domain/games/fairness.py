@@ -27,16 +27,12 @@ def judge(thrown: Mapping[rolls.Dice, int]) -> dict[str, Any]:
     }
     throws, p_values = results.total(), [test["p_value"] for test in tests.values()]
     if any(p is not None and p < _SIGNIFICANCE_LEVEL for p in p_values):
-        verdict, says = (
-            "suspicious",
-            ("Fair dice would deviate this much less than once in 1,000 times."),
-        )
+        verdict = "suspicious"
+        says = "Fair dice would give counts this uneven in under 1 of 1,000 tests."
     elif None in p_values:
         needed = _MIN_EXPECTED * len(rolls.THROWS) // min(odds.WAYS.values())
-        verdict, says = (
-            "too_few",
-            (f"Too few throws to judge: the test needs {needed:,}, and has {throws:,}."),
-        )
+        verdict = "too_few"
+        says = f"Too few throws to judge: the test needs {needed:,}, and has {throws:,}."
     else:
         verdict, says = "fair", "These throws are consistent with fair dice."
     return {"throws": throws, **tests, "verdict": verdict, "says": says}

@@ -32,9 +32,12 @@ class NewYork(Banked[NyOptions, BankedRound]):
     options_type = NyOptions
     round_type = BankedRound
     options: ClassVar[Sequence[Option]] = (
-        Option("rounds", (3, 5, 7), 3),
+        Option("rounds", (3, 5, 7), 3, "The number of rounds."),
         Option(
-            "stake", whole_numbers(0, limits.STAKE), 0, "Of each contest. 0 plays for score alone."
+            "stake",
+            whole_numbers(0, limits.STAKE),
+            0,
+            "The cash at stake in each contest. With 0, the match is played only for score.",
         ),
         SEALED,
     )

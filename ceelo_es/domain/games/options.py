@@ -72,15 +72,25 @@ def whole_numbers(minimum: int, maximum: int) -> range:
 
 
 SHARED = (
-    Option("seats", whole_numbers(2, limits.SEATS), 2),
-    Option("bots", whole_numbers(0, limits.SEATS - 1), 0, "Seats kept for bots."),
-    Option("turn_seconds", whole_numbers(1, limits.TURN_SECONDS), 60),
-    Option("private", YES_OR_NO, False, "Seen only by its players, staff and the invited."),
+    Option("seats", whole_numbers(2, limits.SEATS), 2, "The number of seats, including bots."),
+    Option("bots", whole_numbers(0, limits.SEATS - 1), 0, "The seats reserved for bots."),
+    Option(
+        "turn_seconds",
+        whole_numbers(1, limits.TURN_SECONDS),
+        60,
+        "The time for each turn. After it, the clock plays the turn.",
+    ),
+    Option(
+        "private",
+        YES_OR_NO,
+        False,
+        "Only its players, guests, side bettors, staff and holders of its invite can see it.",
+    ),
     PlayersOption(
         "guests",
         whole_numbers(0, limits.SEATS),
         (),
-        "A seat is kept for each, who needs no invite.",
+        "A seat is reserved for each guest. A guest needs no invite.",
     ),
     # A game enables auto_start by listing AUTO_START among its own options.
     Option("auto_start", (False,), False),
@@ -88,11 +98,11 @@ SHARED = (
     Option("sealed", (False,), False),
 )
 AUTO_START = Option(
-    "auto_start", YES_OR_NO, False, "The match starts as its last seat for a person is taken."
+    "auto_start", YES_OR_NO, False, "The match starts by itself when the last player sits down."
 )
 SEALED = Option(
     "sealed",
     YES_OR_NO,
     False,
-    "The players sign their bets, and nobody can know the dice until the bets are down.",
+    "The players sign their bets, and not even the server knows the dice until then.",
 )

@@ -31,10 +31,14 @@ _FACES = ("one", "two", "three", "four", "five", "six")
 
 
 class ShootoutStarted(MatchEventData, frozen=True):
+    """The `seats` that tied for the best result in `pot` throw again, in this order."""
+
     seats: tuple[int, ...]
 
 
 class PotWon(Settling, frozen=True):
+    """A seat wins the pot. The amount is the whole pot, including the winner's own ante."""
+
     seat: int
     amount: int
 
@@ -85,8 +89,13 @@ class Pot(Game[PotOptions, PotRound]):
     options_type = PotOptions
     round_type = PotRound
     options: ClassVar[Sequence[Option]] = (
-        Option("rounds", whole_numbers(1, limits.ROUNDS), 5),
-        Option("stake", whole_numbers(0, limits.STAKE), 0, "The ante. 0 plays for score alone."),
+        Option("rounds", whole_numbers(1, limits.ROUNDS), 5, "The number of rounds."),
+        Option(
+            "stake",
+            whole_numbers(0, limits.STAKE),
+            0,
+            "What each seat pays into each pot. With 0, the match is played only for score.",
+        ),
         SEALED,
     )
     cash_option = "stake"

@@ -42,6 +42,8 @@ _TAKES_THE_BANK = (rolls.FOUR_FIVE_SIX, rolls.TRIPS)
 
 
 class BankPosted(MatchEventData, frozen=True):
+    """The banker in `street` posts a bank, or adds to it. An amount of 0 lets the bank stand."""
+
     seat: int
     amount: int
 
@@ -68,13 +70,17 @@ class Street(Banked[StreetOptions, StreetRound]):
     options_type = StreetOptions
     round_type = StreetRound
     options: ClassVar[Sequence[Option]] = (
-        Option("rounds", whole_numbers(1, limits.ROUNDS), 20),
-        Option("buy_in", whole_numbers(1, limits.STAKE), description="Each seat's stack."),
+        Option("rounds", whole_numbers(1, limits.ROUNDS), 20, "The most rounds that are played."),
+        Option(
+            "buy_in",
+            whole_numbers(1, limits.STAKE),
+            description="The cash that each seat starts with.",
+        ),
         Option(
             "banker_ace",
             ("reroll", "loses"),
             "reroll",
-            "With more than two in the game.",
+            "What a banker's pair and a 1 does when three or more seats are in the game.",
             changes_odds=True,
         ),
         Option(

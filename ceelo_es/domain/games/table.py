@@ -27,17 +27,26 @@ class Settling(MatchEventData, frozen=True):
 
 
 class BetPlaced(MatchEventData, frozen=True):
+    """A seat bets on the round: a stake in `ny`, a fade in `street`, or an ante in `pot`.
+
+    The amount may be 0.
+    """
+
     seat: int
     amount: int
 
 
 class DiceRolled(MatchEventData, frozen=True):
+    """A seat throws three `dice`. `result` is what they count as, such as `point` or `trips`."""
+
     seat: int
     dice: tuple[Die, Die, Die]
     result: str
 
 
 class SeatForfeited(MatchEventData, frozen=True):
+    """A seat in a sealed match did not reveal its link, and forfeits the round."""
+
     seat: int
 
 

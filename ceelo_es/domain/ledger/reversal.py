@@ -8,8 +8,14 @@ from ceelo_es.domain.ids import derived_id
 
 
 class TransferReversed(EventData, frozen=True):
+    """An operator reverses a `transfer`, so its `payee` returns the amount to its `payer`.
+
+    This event has a stream of its own. The two wallets' events follow it, and have that stream's id
+    as their `movement`.
+    """
+
     transfer: str
-    payer: str  # The payer of the original transfer, who now gets the cash back.
+    payer: str
     payee: str
     amount: int
     memo: str

@@ -15,8 +15,15 @@ class CashMoved(EventData, frozen=True):
 
 
 class CashDebited(CashMoved, frozen=True):
-    pass
+    """Cash leaves the player's wallet for the ledger account `counterparty`.
+
+    `kind` is the cause, such as `buy_in`. `movement` is an id that both sides of a transfer share.
+    `match` is set if the cash goes to a match.
+    """
 
 
 class CashCredited(CashMoved, frozen=True):
-    pass
+    """Cash enters the player's wallet from the ledger account `counterparty`.
+
+    `kind`, `movement` and `match` are as in `CashDebited`.
+    """

@@ -1,4 +1,7 @@
-"""The base dice scheme, which derives each throw from seeds. docs/proofs.md has the formats."""
+"""The base dice scheme, which derives each throw from seeds.
+
+docs/reference/proof-formats.md specifies it.
+"""
 
 import hmac
 from collections.abc import Sequence

@@ -1,14 +1,20 @@
-"""The events that a match of any game can have. docs/events.md describes their fields."""
+"""The events that a match of any game can have."""
 
 from ceelo_es.domain.games.options import Options
 from ceelo_es.domain.games.table import MatchEventData
 
 
+# The players of a sealed match sign this event's encoding. A new field must therefore be omitted
+# from the encoding when it has its default value.
 class MatchCreated(MatchEventData, frozen=True):
-    """The first event of a match.
+    """A match is opened. This is the first event of every match.
 
-    The players of a sealed match sign this event's encoding. A new field must therefore be omitted
-    from the encoding when it has its default value.
+    `rules` names the game, and `revision` is the version of that game's rules. `options` has the
+    host's choices. It includes `guests`, `auto_start`, `sealed`, `tournament` and
+    `check_in_seconds` only if they are used. `commitment` is the hash that fixes the server's
+    seeds, and `dice_key` is the id of the key that they come from. `dice_scheme` is 1 for a plain
+    match and 2 for a sealed one. `rematch_of` is the id of the previous match, if this is a
+    rematch.
     """
 
     rules: str
@@ -21,6 +27,8 @@ class MatchCreated(MatchEventData, frozen=True):
 
 
 class PlayerSeated(MatchEventData, frozen=True):
+    """A player or a `bot` takes a seat with the `buy_in`. `seed` is their seed for the dice."""
+
     seat: int
     player: str
     buy_in: int
@@ -29,6 +37,11 @@ class PlayerSeated(MatchEventData, frozen=True):
 
 
 class SeatSealed(MatchEventData, frozen=True):
+    """A player in a sealed match commits to their public `key` and their hash `chain`.
+
+    `signature` shows that they agreed to the seat.
+    """
+
     seat: int
     key: str
     chain: str
@@ -36,33 +49,50 @@ class SeatSealed(MatchEventData, frozen=True):
 
 
 class PlayerLeft(MatchEventData, frozen=True):
+    """A player leaves. If the match has not started, the later seats are renumbered."""
+
     seat: int
     player: str
 
 
 class MatchStarted(MatchEventData, frozen=True):
+    """The match starts. `seeds` has one seed for each seat, or `""` for a seat that gave none."""
+
     seeds: tuple[str, ...]
 
 
 class RoundStarted(MatchEventData, frozen=True):
+    """A `round` starts. Rounds count from 1.
+
+    `banker` is the banker's seat. In `pot`, which has no bank, it is the first seat to throw.
+    """
+
     round: int
-    banker: int  # In a game with no bank, this is the first seat to throw.
+    banker: int
 
 
 class BetSigned(MatchEventData, frozen=True):
-    """A player's signature of the post or fade that comes just before this event."""
+    """A player in a sealed match gives their `signature` of the post or fade just before this."""
 
     seat: int
     signature: str
 
 
 class LinkRevealed(MatchEventData, frozen=True):
+    """A player in a sealed match reveals their `link` for this round, with a `signature`."""
+
     seat: int
     link: str
     signature: str
 
 
 class SideBetPlaced(MatchEventData, frozen=True):
+    """A player places a side bet on a seat.
+
+    `bet` is the bet's id, and `on` is what must happen for it to win. `odds` is a fraction such as
+    `"31/5"`.
+    """
+
     bet: str
     player: str
     seat: int
@@ -72,26 +102,43 @@ class SideBetPlaced(MatchEventData, frozen=True):
 
 
 class SideBetSettled(MatchEventData, frozen=True):
+    """The side bet with the id `bet` is settled.
+
+    `outcome` is `won`, `lost` or `refunded`. `payout` includes the stake.
+    """
+
     bet: str
     outcome: str
     payout: int
 
 
 class RoundEnded(MatchEventData, frozen=True):
+    """A `round` ends, and the server reveals the `server_seed` that its dice came from."""
+
     round: int
     server_seed: str
 
 
 class CashedOut(MatchEventData, frozen=True):
+    """A seat's cash goes back to its owner. Every `PlayerSeated` has one of these, even for 0."""
+
     seat: int
     player: str
     amount: int
 
 
 class MatchFinished(MatchEventData, frozen=True):
+    """The match is over. `winners` lists the seats that won."""
+
     winners: tuple[int, ...]
 
 
 class MatchCancelled(MatchEventData, frozen=True):
+    """The match is cancelled.
+
+    `reason` is `host_left`, `expired`, `no_show` or `restored`. If a round was in play,
+    `server_seed` reveals its seed.
+    """
+
     reason: str
     server_seed: str | None = None

@@ -48,7 +48,7 @@ def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> s
             why = (
                 "has left"
                 if match.seats[data.seat].left
-                else ("did not reveal their share of the dice in time")
+                else "did not reveal their share of the dice in time"
             )
             return f"{names.seats[data.seat]} {why}, and forfeits the round."
         case e.SideBetPlaced():

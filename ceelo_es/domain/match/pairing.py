@@ -15,7 +15,7 @@ CHECK_IN = Option(
     "check_in_seconds",
     whole_numbers(1, limits.CHECK_IN_SECONDS),
     300,
-    "To sit down at each match. Whoever has not is out.",
+    "The time to sit down at each match. A player who is late is out of the tournament.",
 )
 
 # The reasons why a player advances. NO_SHOW is also the reason in the MatchCancelled event.

@@ -11,8 +11,13 @@ from ceelo_es.domain.ids import derived_id
 
 
 class TableQueued(EventData, frozen=True):
+    """Quick match opens a `match`. Each set of options has one stream of these events.
+
+    `behind` lists the older matches with the same options that are still open, oldest first.
+    """
+
     match: str
-    behind: tuple[str, ...]  # The older tables that are still open, oldest first.
+    behind: tuple[str, ...]
 
 
 class Queue(Aggregate, frozen=True):

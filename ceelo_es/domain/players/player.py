@@ -13,27 +13,41 @@ from ceelo_es.errors import Refusal
 
 
 class PlayerRegistered(EventData, frozen=True, omit_defaults=True):
+    """A player registers.
+
+    `name_digest` and `token_digest` are hashes, so the log has neither the name nor the token.
+    `club` is present for a member of a club. Membership is permanent.
+    """
+
     name_digest: str
     token_digest: str
-    club: str | None = None  # The club that the player is a member of. Membership is permanent.
+    club: str | None = None
 
 
 class PlayerRenamed(EventData, frozen=True):
+    """A player gets a new name, whose hash is `name_digest`. `forget` erases the former names."""
+
     name_digest: str
     forget: bool
 
 
 class TokenReplaced(EventData, frozen=True, omit_defaults=True):
+    """A player gets a new token, whose hash is `token_digest`. The old token stops working."""
+
     token_digest: str
     memo: str | None = None
 
 
 class SuspensionChanged(EventData, frozen=True):
+    """An operator suspends the player, or lifts the suspension if `suspended` is false."""
+
     suspended: bool
     memo: str
 
 
 class RankingChanged(EventData, frozen=True):
+    """An operator takes the player off the scoreboard, or puts them back if `ranked` is true."""
+
     ranked: bool
     memo: str
 

@@ -8,9 +8,14 @@ from ceelo_es.domain.ids import derived_id
 
 
 class EntryListed(EventData, frozen=True):
+    """A player enters a `tournament`. Each player has one stream of these events.
+
+    `beside` lists the player's other unfinished tournaments, so that their limits can be checked.
+    """
+
     player: str
     tournament: str
-    beside: tuple[str, ...]  # The player's other unfinished tournaments.
+    beside: tuple[str, ...]
 
 
 class Entries(Aggregate, frozen=True):

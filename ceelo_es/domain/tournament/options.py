@@ -10,13 +10,20 @@ from ceelo_es.domain.tournament.events import TournamentOptions
 from ceelo_es.errors import Invalid
 
 OPTIONS = (
-    Option("entry_fee", whole_numbers(0, limits.STAKE), 0, "Each entrant pays it into the pool."),
-    Option("places", whole_numbers(2, limits.PLACES), 8, "The host's included."),
-    pairing.GAME.all_options["rounds"]._replace(description="Of each match."),
+    Option(
+        "entry_fee",
+        whole_numbers(0, limits.STAKE),
+        0,
+        "What each entrant pays into the prize pool.",
+    ),
+    Option("places", whole_numbers(2, limits.PLACES), 8, "The most entrants, including the host."),
+    pairing.GAME.all_options["rounds"]._replace(description="The rounds in each match."),
     pairing.GAME.all_options["turn_seconds"],
     pairing.CHECK_IN,
-    Option("runner_up_percent", whole_numbers(0, 50), 0, "Their share of the pool."),
-    PlayersOption("guests", whole_numbers(0, limits.PLACES), (), "A place is kept for each."),
+    Option("runner_up_percent", whole_numbers(0, 50), 0, "The runner-up's share of the pool."),
+    PlayersOption(
+        "guests", whole_numbers(0, limits.PLACES), (), "A place is reserved for each guest."
+    ),
 )
 
 

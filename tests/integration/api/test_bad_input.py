@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -9,7 +10,7 @@ NOBODY = "00000000-0000-4000-8000-000000000000"
 def test_an_amount_is_a_whole_number_in_range(lite, amount):
     reply = lite.pay(*lite.players(2), amount)
     assert reply.status == 422
-    assert reply.json["errors"] == {"amount": ["Must be a whole number from 1 to 1000000000."]}
+    assert reply.json["errors"] == {"amount": ["Must be a whole number from 1 to 1,000,000,000."]}
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,7 @@ def test_an_amount_is_a_whole_number_in_range(lite, amount):
         (b'{"name": NaN}', 400, "NaN"),
         (b'{"name": "a", "name": "b"}', 400, "twice"),
         pytest.param(b"[" * 60_000, 400, "nested too deep", id="deep"),
-        pytest.param(b'{"name": %s}' % (b"9" * 9_000), 400, "endless number", id="long"),
+        pytest.param(b'{"name": %s}' % (b"9" * 9_000), 400, "too many digits", id="long"),
         (b"", 422, "name: Missing"),
         (b'{"nmae": "Ada"}', 422, "Did you mean name?"),
         (b'{"name": "\\ud800"}', 422, "U+D800"),
@@ -62,7 +63,7 @@ def test_the_id_of_the_wrong_kind_of_thing_is_not_found(api):
     ("query", "cause"),
     [
         ("playr=x", "Did you mean player?"),
-        ("limit=0", "from 1 to 1000"),
+        ("limit=0", "from 1 to 1,000"),
         ("limit=1&limit=2", "only once"),
         ("cursor=nonsense", "earlier page"),
         ("kind=gift", "one of"),
@@ -121,3 +122,21 @@ def test_a_number_that_is_exactly_whole_is_an_integer_however_it_is_written(lite
     ada, ben = lite.players(2)
     reply = lite.post("/v1/transfers", ada, f'{{"to": "{ben.id}", "amount": {number}}}'.encode())
     assert (reply.status, reply.json.get("amount")) == (201 if paid else 422, paid)
+
+
+@pytest.mark.parametrize(
+    ("path", "hint"),
+    [
+        ("disputes?since=2026-12-01", None),
+        ("audit/ledger?amount=5", None),
+        ("audit/ledger?wait=5", None),
+        ("audit/ledger?acount=house", "account"),
+        ("audit/ledger?LIMIT=5", "limit"),
+        ("audit/ledger?snice=2026-12-01", "since"),
+        ("audit/settlements?minAmount=5", "min_amount"),
+    ],
+)
+def test_an_unknown_name_gets_the_known_ones_and_a_hint_only_for_a_typo(lite, path, hint):
+    detail = lite.get(f"/v1/{path}", lite.auditor).json["detail"]
+    assert re.findall(r"Did you mean (\w+)\?", detail) == ([hint] if hint else [])
+    assert re.search(r"This route takes .*\bcursor\b", detail)

@@ -91,7 +91,7 @@ def test_a_proxy_has_no_share_and_only_the_total_is_limited(small, hold, setting
     hold(api, "127.0.0.2", 16)
     with connect(api, "127.0.0.3") as extra:
         assert answer(extra, HEALTH) == (503, "store_busy")
-    assert "refusing for capacity" in caplog.text
+    assert "at capacity" in caplog.text
 
 
 def test_an_ipv6_network_counts_as_one_address():

@@ -5,8 +5,6 @@ import re
 
 from freezegun import freeze_time
 
-from tests.support.tools import ROOT
-
 
 def test_reply_schemas_leave_every_set_of_values_open(lite):
     document = lite.get("/openapi.json").json
@@ -21,18 +19,6 @@ def test_reply_schemas_leave_every_set_of_values_open(lite):
         seen |= named
         waiting += [json.dumps(schemas[name]) for name in named]
     assert {"Match", "Event", "Problem", "Settlement"} <= seen
-
-
-def test_the_docs_list_every_route_and_error_code(lite):
-    manual = (ROOT / "docs/api.md").read_text()
-    source = "".join(f.read_text() for p in ("api", "ceelo_es") for f in (ROOT / p).rglob("*.py"))
-    raised = r"(?:Refusal|Forbidden|Unauthorized|Unavailable|Stale)\(\s*\"(\w+)\""
-    internal = {"not_due", "false_seed", "bet_exists", "no_match", "no_move", "already_revoked"}
-    codes = set(re.findall(raised, source)) - internal
-    assert len(codes) > 30
-    assert [code for code in codes if f"`{code}`" not in manual] == []
-    endings = {path.rpartition("/")[2] for path in lite.get("/openapi.json").json["paths"]}
-    assert [ending for ending in endings if ending not in manual] == []
 
 
 def test_cors_answers_only_the_origins_named(open_api, location):

@@ -4,6 +4,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from api.live import session, subscription
+from ceelo_es import limits
 from ceelo_es.store.location import Location
 from tests.support import scenes
 from tests.support.sockets import Socket
@@ -13,7 +14,7 @@ from tests.support.tools import eventually
 @pytest.fixture
 def hurried(lite, monkeypatch):
     monkeypatch.setattr(session, "_BEAT_SECONDS", 0.2)
-    monkeypatch.setattr(session, "_HELLO_SECONDS", 0.5)
+    monkeypatch.setattr(limits, "HELLO_SECONDS", 0.5)
     monkeypatch.setattr(subscription, "MAX_BUFFERED_ITEMS", 3)
     return lite
 
@@ -117,8 +118,8 @@ def test_a_bad_message_gets_a_problem_and_the_socket_lives_on(lite, caplog):
         (post % '"body": {"name": "a", "name": "b"}', 7, 400, "twice"),
         (post % '"body": {"name": "\\ud800"}', 7, 422, "U+D800"),
         (post % '"body": {"name": "Ada"}, "key": ""', 7, 422, "1 to 255"),
-        (post % f'"body": {{"name": "{"x" * 66_000}"}}', 7, 413, "65536"),
-        (post % f'"body": {{"name": "{"x" * 120_000}"}}', 7, 413, "65536"),
+        (post % f'"body": {{"name": "{"x" * 66_000}"}}', 7, 413, "65,536"),
+        (post % f'"body": {{"name": "{"x" * 120_000}"}}', 7, 413, "65,536"),
     ]
     with Socket(lite) as socket:
         for text, ref, status, cause in cases:
