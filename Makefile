@@ -2,11 +2,12 @@
 PYTHON ?= $(shell command -v python3.11 || echo python3)
 SERVE := .venv/serve
 TEST := .venv/test
+DOCS := .venv/docs
 PAGES := .ci/pages
 PYTEST := $(TEST)/bin/pytest --dist worksteal
 LINTERS := lint-style lint-format lint-types lint-imports lint-page-style lint-page-types
 
-.PHONY: serve test test-long lint $(LINTERS) bench pins
+.PHONY: serve test test-long lint $(LINTERS) docs reference bench pins
 
 serve: $(SERVE)/installed
 	@exec $(SERVE)/bin/ceelo serve $(ARGS)
@@ -39,16 +40,27 @@ lint-page-style: $(PAGES)/node_modules/installed
 lint-page-types: $(PAGES)/node_modules/installed
 	$(PAGES)/node_modules/.bin/tsc --project $(PAGES)
 
+# A broken link is a warning, and every warning fails the build.
+docs: $(DOCS)/installed
+	rm -rf docs/_build
+	$(DOCS)/bin/sphinx-build --quiet --fail-on-warning --conf-dir docs . docs/_build
+	@echo "Open docs/_build/README.html in a browser."
+
+# Rewrites the parts of docs/reference that come from the code.
+reference: $(TEST)/installed
+	$(TEST)/bin/python -m docs.generator
+
 bench: $(TEST)/installed
 	$(TEST)/bin/python -m tests.bench $(ARGS)
 
 # Run this after a change to the dependencies. It needs uv.
 pins:
-	uv pip compile pyproject.toml --extra test --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --extra test --extra docs --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file .ci/pins.txt
 
 $(SERVE)/installed: EXTRA := postgres
 $(TEST)/installed: EXTRA := test
+$(DOCS)/installed: EXTRA := docs
 .venv/%/installed: pyproject.toml .ci/pins.txt
 	$(PYTHON) -m venv .venv/$*
 	.venv/$*/bin/pip install --quiet --constraint .ci/pins.txt --editable '.[$(EXTRA)]'

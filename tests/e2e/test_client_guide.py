@@ -1,4 +1,4 @@
-"""The two programs of docs/clients.md, as they are written."""
+"""The Python programs in the guides for client authors, as they are written."""
 
 import os
 import re
@@ -7,9 +7,10 @@ import sys
 
 import pytest
 
-from tests.support.tools import ROOT, eventually
+from tests.support.docs import blocks
+from tests.support.tools import eventually
 
-BOT, CHAT = re.findall(r"```python\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.DOTALL)
+BOT, CHAT = blocks("docs/guides/bot.md", "python"), blocks("docs/guides/chat-bot.md", "python")
 
 
 @pytest.fixture
@@ -83,3 +84,14 @@ def test_the_chat_bot_runs_a_cup(serve, run):
             type_(*(f"{name}: sit" for name in paired.groups()))
     assert "@Ben: Only the host can start the tournament.\n" in said
     assert re.findall(r"wins a prize of (\d+)", "".join(said)) == ["113", "37"]
+
+
+def test_a_sealed_match_is_played_and_verified(serve, run, tmp_path):
+    server = serve()
+    program = blocks("docs/guides/sealed-matches.md", "python")
+    process = run(
+        program.replace("http://127.0.0.1:8000", server.url), XDG_CONFIG_HOME=str(tmp_path)
+    )
+    assert ("signature" in process.communicate(timeout=60)[0], process.returncode) == (True, 0)
+    (match,) = server.all("/v1/matches")
+    assert (match["status"], match["options"]["sealed"]) == ("finished", True)

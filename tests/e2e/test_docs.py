@@ -1,5 +1,6 @@
 """The docs' own commands, against a real server."""
 
+import csv
 import os
 import re
 import subprocess
@@ -11,7 +12,7 @@ import pytest
 
 from tests.support import scenes
 from tests.support.client import mover
-from tests.support.docs import blocks
+from tests.support.docs import blocks, run_shell_blocks
 from tests.support.tools import eventually, need
 
 
@@ -25,23 +26,11 @@ def server(serve, request):
 @pytest.fixture
 def follow(server, tmp_path):
     def run(page, **variables):
-        need("curl"), need("jq")
-        script = blocks(page, "sh").replace("http://127.0.0.1:8000", server.url)
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        env = {"PATH": path, "LANG": "C.UTF-8", "CEELO_DATA": server.location.data}
+        variables |= {"PATH": path, "CEELO_DATA": server.location.data}
         if server.location.url:
-            env["CEELO_DATABASE"] = server.location.url
-        ran = subprocess.run(
-            ["bash", "-euo", "pipefail", "-c", script],
-            cwd=tmp_path,
-            env={**env, "URL": server.url, **variables},
-            capture_output=True,
-            text=True,
-            timeout=300,
-        )
-        assert ran.returncode == 0, ran.stdout + ran.stderr
-        print(ran.stdout)
-        return ran.stdout
+            variables["CEELO_DATABASE"] = server.location.url
+        return run_shell_blocks(page, server.url, tmp_path, variables)
 
     return run
 
@@ -50,17 +39,36 @@ def follow(server, tmp_path):
 def test_the_readmes_walk(follow, server, location):
     assert server.location == location
     said = follow("README.md")
-    assert re.search(r"The match is over\. .*\ntrue\nOK\. Checked", said)
+    assert '"type":"DiceRolled"' in said
+    assert re.search(r"The match is over\. .*\nOK\. Checked", said)
     assert said.count(",ny,contest,") == 3
 
 
-def test_two_people_play_with_curl(follow):
-    assert '"status": "finished"' in follow("docs/api.md")
+def test_two_people_play_with_curl_and_a_retry_pays_once(follow, server):
+    said = follow("docs/guides/http.md")
+    assert '"status": "finished"' in said
+    (transfer,) = server.all("/v1/audit/ledger?kind=transfer", server.auditor)
+    assert said.count(transfer["id"]) == 2
+    assert said.endswith(blocks("docs/guides/http.md", "text"))
 
 
-def test_a_bundle_is_checked_from_the_shell_and_from_python(server, follow, tmp_path):
-    assert "OK. Checked" in follow("docs/proofs.md", MATCH=server.play(server.players(2))["id"])
-    program = [sys.executable, "-c", blocks("docs/proofs.md", "python")]
+def test_a_club_runs_a_match_as_a_games_backend(follow):
+    said = follow("docs/guides/backend.md")
+    assert "open\nplaying\n" in said
+    assert said.count("The match is over.") == 1
+    assert sorted(re.findall(r'"rank":\d,"name":"(\w+)"', said)) == ["Mia", "Noah"]
+
+
+def test_a_match_the_log_and_a_report_are_verified(server, follow, tmp_path):
+    said = follow("docs/guides/verifying.md", MATCH=server.play(server.players(2))["id"])
+    assert (said.count("OK. Checked"), said.count("the log extends the kept checkpoint")) == (3, 2)
+
+    def without_names(file):
+        with (tmp_path / file).open(encoding="utf-8-sig") as lines:
+            return [{**row, "name": ""} for row in csv.DictReader(lines)]
+
+    assert without_names("checked.csv") == without_names("statement.csv") != []
+    program = [sys.executable, "-c", blocks("docs/reference/python.md", "python")]
     assert b"follow from the seeds" in subprocess.check_output(program, cwd=tmp_path)
 
 
@@ -102,18 +110,18 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
 
     now = datetime.now(UTC).astimezone(timezone(timedelta(hours=2)))
     since, until = ((now + timedelta(hours=hours)).isoformat() for hours in (-3, 1))
-    said = follow("docs/disputes.md", SINCE=since, UNTIL=until)
+    said = follow("docs/guides/disputes.md", SINCE=since, UNTIL=until)
     for deciding in (
         '"Ben" wins 10 from "Ada": ',
         '"Ada"\'s side bet of 5',
         "Verified",
         "The deadline passes with no move: a turn here has 1 s.",
         'The clock, playing for "Jo",',
-        '"Nia" fades 3000',
+        '"Nia" fades 3,000',
         'Replaced by the operator "Olu", with the memo "A caller lost their phone".',
         '"Cy" pays "Ben" 500',
         'The dice of "Ada" in this period.',
-        "Walked out of by either: 3.",
+        "Matches that either player left early: 3.",
         'Suspended by the operator "Olu", with the memo "Threw matches".',
     ):
         assert deciding in said
@@ -134,13 +142,11 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
 def test_the_auditors_guide_and_the_backup_drill(server, follow):
     need("hledger")
     scenes.everything(server)
-    said = follow("docs/auditing.md")
-    assert '{"ok":true' in said
-    assert said.count("the log extends the kept checkpoint") == 2
-    assert "WARNING. The checks pass, but:" in follow("docs/operating.md")
+    assert '{"ok":true' in follow("docs/guides/auditing.md")
+    assert "WARNING. The checks pass, but:" in follow("docs/guides/backups.md")
 
 
-def test_the_guide_to_watching(server, follow):
+def test_the_guide_to_forks(server, follow):
     server.play(server.players(2))
-    said = follow("docs/watching.md")
+    said = follow("docs/guides/forks.md")
     assert (said.count("OK. Checked"), "they tell one history" in said) == (4, True)

@@ -1,4 +1,4 @@
-"""Signs moves at a sealed table as docs/proofs.md describes. It shares no code with the client.
+"""Signs moves as docs/reference/sealed-matches.md describes. It shares no code with the client.
 
 A player's secret is their id, or whatever a test gives in its place.
 """

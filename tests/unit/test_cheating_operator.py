@@ -99,7 +99,7 @@ def takings(is_sealed, withholds=False):
 
 def is_in_the_docs(it):
     figures = f"| {it.staked:,} | {it.net:+,} | {round(it.fair):+,} ± {round(it.spread):,} |"
-    assert figures.replace("-", "−") in (ROOT / "docs/proofs.md").read_text(), figures
+    assert figures.replace("-", "−") in (ROOT / "docs/explanation/proofs.md").read_text(), figures
 
 
 def test_at_plain_tables_they_win_hugely():

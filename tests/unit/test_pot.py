@@ -1,4 +1,4 @@
-"""`pot`, a sentence of docs/rules.md at a time."""
+"""`pot`, a sentence of docs/reference/rules.md at a time."""
 
 from fractions import Fraction
 from itertools import pairwise, product

@@ -1,4 +1,4 @@
-"""The three examples of docs/architecture.md work as they are written."""
+"""The three examples of docs/guides/extending.md work as they are written."""
 
 import re
 import subprocess
@@ -12,7 +12,7 @@ from projections.registry import PROJECTIONS
 from tests.support.tools import ROOT, ceelo
 
 GAME, REPORT, PROCESS = re.findall(
-    r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.DOTALL
+    r"```python\n(.*?)```", (ROOT / "docs/guides/extending.md").read_text(), re.DOTALL
 )
 
 
