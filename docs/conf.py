@@ -15,3 +15,4 @@ exclude_patterns = ["docs/_build", ".*", "tests"]
 myst_heading_anchors = 3
 myst_fence_as_directive = ["mermaid"]
 smartquotes = False  # Sphinx would otherwise turn the two hyphens of an option into a dash.
+mermaid_fullscreen = False

@@ -8,7 +8,6 @@ from msgspec import inspect as types
 
 from ceelo_es.domain.catalog import event_types
 from ceelo_es.domain.events import EventData
-from docs.generator.markdown import one_line, table
 
 # The heading for the events that each package of ceelo_es.domain defines.
 _HEADINGS = {
@@ -31,20 +30,22 @@ def generate() -> Iterator[str]:
         by_heading[_HEADINGS[event_type.__module__.split(".")[2]]].append(event_type)
     for heading in _HEADINGS.values():
         yield f"## {heading}"
-        rows = [_row(event_type) for event_type in by_heading[heading]]
-        yield table(("Type", "Fields of `data`", "Meaning"), rows)
+        for event_type in by_heading[heading]:
+            yield from _describe(event_type)
 
 
-def _row(event_type: type[EventData]) -> tuple[str, str, str]:
-    name, meaning = event_type.__name__, one_line(inspect.cleandoc(event_type.__doc__ or ""))
+def _describe(event_type: type[EventData]) -> Iterator[str]:
+    name, meaning = event_type.__name__, inspect.cleandoc(event_type.__doc__ or "")
     info = types.type_info(event_type)
     assert isinstance(info, types.StructType)
     fields = {field.encode_name: field.type for field in info.fields}
     unexplained = [it for it in fields.keys() - _COMMON_FIELDS if f"`{it}`" not in meaning]
     if unexplained or not meaning:
         raise ValueError(f"{name} needs a docstring that explains {sorted(unexplained)}")
-    listing = "<br>".join(f"`{field}`: {_type_name(type_)}" for field, type_ in fields.items())
-    return f"`{name}`", listing or "none", meaning
+    listing = ", ".join(f"`{field}` ({_type_name(type_)})" for field, type_ in fields.items())
+    yield f"### `{name}`"
+    yield meaning
+    yield f"Fields: {listing or 'none'}."
 
 
 def _type_name(type_: types.Type) -> str:

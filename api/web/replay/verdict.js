@@ -16,7 +16,7 @@ const line = (id, kind, ...children) => h("p", { id, class: kind }, { good: "✓
 
 /** @param {Replay} replay @param {LinkTo} linkTo */
 function serversLine({ verified, findings }, linkTo) {
-  if (verified) return line("server-check", "good", "The server ran the rules again, and they give every event.");
+  if (verified) return line("server-check", "good", "The server ran the rules again, and got exactly these events.");
   return line("server-check", "bad", "Not verified. ", findings.map((it) => [linkTo(it.version), ` (${it.type}): ${it.detail} `]));
 }
 

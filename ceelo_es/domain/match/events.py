@@ -12,8 +12,8 @@ class MatchCreated(MatchEventData, frozen=True):
     `rules` names the game, and `revision` is the version of that game's rules. `options` has the
     host's choices. It includes `guests`, `auto_start`, `sealed`, `tournament` and
     `check_in_seconds` only if they are used. `commitment` is the hash that fixes the server's
-    seeds, and `dice_key` is the id of the key that they come from. `dice_scheme` is 1 for a plain
-    match and 2 for a sealed one. `rematch_of` is the id of the previous match, if this is a
+    seeds, and `dice_key` is the id of the key that they come from. `dice_scheme` is 2 for a
+    sealed match, and otherwise 1. `rematch_of` is the id of the previous match, if this is a
     rematch.
     """
 
