@@ -13,7 +13,8 @@ from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 from api.schemas.builders import TIMESTAMP_DESCRIPTION, describe_values
 from api.schemas.derived import described_by
 from api.schemas.events import Options
-from ceelo_es.domain.games import odds, registry, rolls
+from ceelo_es.domain.games import registry, rolls
+from ceelo_es.domain.games.odds import SIDE_BETS
 from ceelo_es.domain.games.table import REVEAL, ROLL
 from ceelo_es.domain.match.state import STATUSES
 
@@ -164,7 +165,7 @@ class OpenSideBet(_Reply):
     bet: Annotated[str, _doc("The id of the side bet.")]
     player: Annotated[str, _doc("The id of the player who placed the bet.")]
     seat: _SeatNumber
-    on: Annotated[str, _doc(describe_values(odds.SIDE_BETS, "The outcome that the bet is on."))]
+    on: Annotated[str, _doc(describe_values(SIDE_BETS, "The outcome that the bet is on."))]
     amount: Annotated[int, _doc("The stake.")]
     odds: Annotated[str, _doc("The odds against the outcome. At `31/5`, a stake of 5 wins 31.")]
 

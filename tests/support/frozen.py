@@ -34,7 +34,7 @@ def write_known(folder, known):
 
 def thaw(folder, location):
     """Puts a copy of the frozen store at an empty location, and returns the location."""
-    shutil.unpack_archive(folder / "store.tar.gz", location.data)
+    shutil.unpack_archive(folder / "store.tar.gz", location.data, filter="data")
     if location.url:
         for file in location.data.glob("*.sqlite"):
             file.unlink()
