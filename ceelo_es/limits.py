@@ -63,12 +63,9 @@ In a tournament's match, each of the two players may use half.
 UNFINISHED_MATCHES = 100
 """Unfinished matches of one player. More get 409."""
 SHORT_MATCH = 56
-"""The length of a short match, which is its seats times its rounds.
-
-A longer `pot` match counts towards the next limit.
-"""
+"""Seats times rounds, in a `pot` match that does not count towards the next limit."""
 LONG_MATCHES_TOGETHER = 5_600
-"""The total length of one player's long, unfinished `pot` matches. More gets 409."""
+"""Seats times rounds, summed over one player's longer unfinished `pot` matches. More gets 409."""
 SIDE_BETS_PER_PLAYER_PER_ROUND = 20
 """Side bets by one player in a round. More get 409."""
 SIDE_BETS_PER_ROUND = 200
@@ -134,9 +131,9 @@ CONNECTIONS = 4_096
 CONNECTIONS_WITH_NO_RATE_LIMIT = 10_000
 """Open connections to one server process that runs with `--rate-limit 0`."""
 CONNECTION_SHARES = 4
-"""Equal shares into which the connections are divided. One address may use one share.
+"""Addresses that it takes to use up all the connections. Each may have an equal share.
 
-More connections from that address get 429. This limit is off with `--trusted-proxies` or
+More connections from one address get 429. This limit is off with `--trusted-proxies` or
 `--rate-limit 0`.
 """
 PIPELINED_REQUESTS = 16

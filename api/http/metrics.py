@@ -51,7 +51,8 @@ class Metrics:
         self.turns = counter("clock_turns", "Turns that the clock played after a deadline.")
         self.conflicts = counter(
             "conflicts",
-            "Writes that lost a race with another process, player or clock, by kind.",
+            "Signs of contention, by kind: a stale If-Match (if_match), a move that came just "
+            "before the clock's (deadline), or a commit by another server (other_process).",
             "kind",
         )
         self.refusals = counter(

@@ -34,11 +34,15 @@ class Hello(_Message):
 
 class Post(_Message):
     ref: _Ref
-    post: Annotated[str, msgspec.Meta(max_length=1024, pattern="^/")]
+    post: Annotated[str, msgspec.Meta(max_length=1024)]
     body: Any = None
     key: _Text | None = None
     if_match: _Text | int | None = None
     player: _Text | None = None
+
+    def __post_init__(self) -> None:
+        if not self.post.startswith("/"):
+            raise ValueError("post must be a full path, such as /v1/matches")
 
     def inputs(self, token: str | None, id: str | None, query: str) -> Inputs:
         return Inputs(

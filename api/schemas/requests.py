@@ -126,7 +126,8 @@ class Seeded(Schema):
         SEED_PATTERN,
         "Must be at most 64 of the characters A-Z, a-z, 0-9, _ and -.",
         "Your contribution to the randomness of the dice, or of a tournament's draw. Generate a "
-        "new seed for each request, from a secure random source.",
+        "new seed for each request, from a secure random source. It has up to 64 characters from "
+        "`A-Z a-z 0-9 _ -`.",
     )
 
 

@@ -104,7 +104,10 @@ class VerifierKey(NoteKey):
     def parse(cls, text: str) -> "VerifierKey":
         if key := cls.read(text.strip()):
             return key
-        raise Unusable("Not a verifier key: give the name+id+key line from /v1/log/key.")
+        raise Unusable(
+            "That is neither a verifier key nor an existing file that holds one. Give the "
+            "name+id+key line from /v1/log/key, or the file in which you saved it."
+        )
 
     def open(self, text: str) -> Checkpoint:
         """Returns the checkpoint if this key signed it. Other keys' signatures are ignored."""

@@ -10,7 +10,11 @@ from docs.generator.markdown import json_value, table
 
 
 def generate() -> Iterator[str]:
-    options_by_game = {name: list(game.all_options.values()) for name, game in NEWEST.items()}
+    # An option with only one allowed value is one that the game does not support.
+    options_by_game = {
+        name: [option for option in game.all_options.values() if len(option.allowed) > 1]
+        for name, game in NEWEST.items()
+    }
     first, *others = options_by_game.values()
     shared = [option for option in first if all(option in options for options in others)]
     yield "## Every game"

@@ -119,7 +119,8 @@ def _dealings_lines(context: EvidenceContext, dealings: dict[str, list[Record]])
         f"Matches finished together: {it['matches']:,}. {quoted(it['name'])} won "
         f"{it['player_wins']:,} and {quoted(it['other_name'])} won {it['other_wins']:,}. Matches "
         f"that either player left early: {it['left']:,}. Rounds forfeited: "
-        f"{it['player_forfeits']:,} and {it['other_forfeits']:,}. The latest matches:"
+        f"{it['player_forfeits']:,} by {quoted(it['name'])} and {it['other_forfeits']:,} by "
+        f"{quoted(it['other_name'])}. The latest matches:"
         for it in dealings["pairs"]
     ]
     links = [

@@ -127,7 +127,8 @@ def test_forfeits_are_told_apart_from_throws_and_counted_for_the_pair(api):
     (pair,) = api.all("/v1/audit/pairs", api.auditor)
     assert (pair["other"], pair["forfeits"], pair["other_forfeits"]) == (ben.id, 3, 3)
     id = api.post("/v1/disputes", ada, {"about": ben.id, "reason": "Why?"}).ok()["id"]
-    assert "Rounds forfeited: 0 and 3." in api.get(f"/v1/disputes/{id}", api.operator).text
+    text = api.get(f"/v1/disputes/{id}", api.operator).ok()["evidence"]["text"]
+    assert f'Rounds forfeited: 0 by "{ada.name}" and 3 by "{ben.name}".' in text
 
 
 def test_the_evidence_says_whether_a_key_is_the_players_usual_one(api):

@@ -106,7 +106,7 @@ def test_a_bad_message_gets_a_problem_and_the_socket_lives_on(lite, caplog):
         ('{"ref": 7, "get": "/v1/me"}', 7, 422, "post, watch, unwatch"),
         ('{"ref": 7, "post": 5}', 7, 422, "post"),
         ('{"ref": 7, "post": "/v1/nothing"}', 7, 404, "no such route"),
-        ('{"ref": 7, "post": "v1/players"}', 7, 422, "^/"),
+        ('{"ref": 7, "post": "v1/players"}', 7, 422, "a full path, such as /v1/matches"),
         ('{"ref": 7, "post": "/v1/\\u00e9\\n"}', 7, 404, "no such route"),
         ('{"ref": 7, "post": "/v1/me"}', 7, 405, "GET"),
         ('{"ref": 7, "post": "/v1/matches"}', 7, 401, "token"),
