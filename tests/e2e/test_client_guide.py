@@ -55,7 +55,7 @@ def test_the_chat_bot_calls_turns_and_has_a_weekly_leaderboard(serve, run):
         print(*lines, sep="\n", file=chat.stdin, flush=True)
 
     type_("Cy: play")
-    assert "only for its own" in chat.stdout.readline()
+    assert "That name is taken" in chat.stdout.readline()
     type_("Ada: play", "hello all", "Ben: play")
     while "The match is over" not in (line := chat.stdout.readline()):
         assert line
@@ -92,6 +92,6 @@ def test_a_sealed_match_is_played_and_verified(serve, run, tmp_path):
     process = run(
         program.replace("http://127.0.0.1:8000", server.url), XDG_CONFIG_HOME=str(tmp_path)
     )
-    assert ("signature" in process.communicate(timeout=60)[0], process.returncode) == (True, 0)
+    assert ("3 reveals" in process.communicate(timeout=60)[0], process.returncode) == (True, 0)
     (match,) = server.all("/v1/matches")
     assert (match["status"], match["options"]["sealed"]) == ("finished", True)

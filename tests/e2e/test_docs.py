@@ -103,6 +103,7 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
     lose_with_a_five(server, ada, ben)
     fade_with_a_replaced_token(server, nia, ben)
     server.pay(cy, ben, 500).ok()
+    server.pay(gus, cy, 500).ok()  # The guide must not reverse this later payment to Cy.
     for _ in range(3):
         match = server.start([gus, hal])
         server.finish(server.act(match, "leave", hal).ok()["match"], [gus, hal])
@@ -122,7 +123,7 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
         '"Cy" pays "Ben" 500',
         'The dice of "Ada" in this period.',
         "Matches that either player left early: 3.",
-        'Suspended by the operator "Olu", with the memo "Threw matches".',
+        'Suspended by the operator "Olu", with the memo "Sham matches".',
     ):
         assert deciding in said
     ruled = server.all("/v1/disputes?subject=any", server.auditor)
@@ -135,7 +136,7 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
         ("Fay", "player", "upheld", 0),
         ("Hal", "self", "upheld", 0),
     ]
-    assert (server.balance(cy), server.pay(hal, cy, 1).status) == (10_000, 201)
+    assert (server.balance(cy), server.pay(hal, cy, 1).status) == (10_500, 201)
     assert "Gus" not in [row["name"] for row in server.all("/v1/scoreboard")]
 
 
