@@ -13,7 +13,7 @@ from api.http.routing import Call, Routes
 from api.routes import audit_descriptions
 from api.routes.audit_lists import AuditList
 from api.routes.proofs import requested_checkpoint
-from api.schemas import queries, replies, serializers
+from api.schemas import audit_replies, queries, replies, serializers
 from api.schemas.builders import as_ascii_json
 from api.schemas.fields import is_id
 from api.schemas.serializers import Json
@@ -60,7 +60,7 @@ _SETTLEMENTS = AuditList(
     "settlements",
     settlements.SETTLEMENTS,
     settlements.page,
-    replies.Settlement,
+    audit_replies.Settlement,
     queries.Settlements,
     parties=("banker", "challenger"),
     cursor_key=SLOT_KEY,
@@ -72,7 +72,7 @@ _LEDGER = AuditList(
     "ledger",
     LEDGER,
     ledger.page,
-    replies.LedgerRow,
+    audit_replies.LedgerRow,
     queries.Ledger,
     parties=("from", "to", "actor"),
     cursor_key=SLOT_KEY,
@@ -85,7 +85,7 @@ _BALANCES = AuditList(
     "balances",
     LEDGER,
     statements.balances,
-    replies.Balance,
+    audit_replies.Balance,
     queries.Balances,
     parties=("account",),
     is_summary=True,
@@ -97,7 +97,7 @@ _STATEMENT = AuditList(
     "statement",
     LEDGER,
     statements.statement,
-    replies.StatementRow,
+    audit_replies.StatementRow,
     queries.Period,
     parties=("player",),
     is_summary=True,
@@ -112,7 +112,7 @@ AuditList(
     "flows",
     LEDGER,
     statements.flows,
-    replies.Flow,
+    audit_replies.Flow,
     queries.Period,
     parties=("from", "to"),
     is_summary=True,
@@ -122,7 +122,7 @@ AuditList(
     "pairs",
     pairs.PAIRS,
     pairs.page,
-    replies.Pair,
+    audit_replies.Pair,
     queries.Pairs,
     parties=("player", "other"),
     is_summary=True,
@@ -132,7 +132,7 @@ AuditList(
     "events",
     TREE,
     _events_page,
-    replies.LoggedEvent,
+    audit_replies.LoggedEvent,
     queries.Events,
     parties=("actor", "about"),
     csv_columns=(*replies.Event().fields, "position", "actor_name", "about", "about_name", "match"),
@@ -173,7 +173,7 @@ def export_log(call: Call) -> Response:
     return exports.download(call.request, lines(), media, f"ceelo-log-{span}.jsonl")
 
 
-@routes.read("/v1/audit/reconciliation", replies.Reconciliation, STAFF)
+@routes.read("/v1/audit/reconciliation", audit_replies.Reconciliation, STAFF)
 def get_reconciliation(call: Call) -> Json:
     """Reconcile the ledger with the wallets.
 
@@ -186,7 +186,7 @@ def get_reconciliation(call: Call) -> Json:
     return {"ok": not findings, "size": view.size, "findings": findings}
 
 
-@routes.read("/v1/audit/dice", replies.DiceReport, STAFF, query=queries.Dice)
+@routes.read("/v1/audit/dice", audit_replies.DiceReport, STAFF, query=queries.Dice)
 def get_dice_report(call: Call) -> Json:
     """Test whether the dice were fair.
 

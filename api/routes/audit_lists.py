@@ -13,7 +13,7 @@ from api.http.exports import download
 from api.http.pagination import INTEGER_KEY, page_of
 from api.http.responses import Reply
 from api.http.routing import Call, Routes
-from api.schemas import queries, replies
+from api.schemas import audit_replies, queries
 from api.schemas.builders import page
 from ceelo_es.application.callers import STAFF
 from ceelo_es.application.reader import Reader
@@ -106,9 +106,9 @@ class AuditList:
 
     def add_routes(self, routes: Routes, operation: str, description: str) -> None:
         path = f"/v1/audit/{self.name}"
-        extra_fields = dict(replies.PROVENANCE) if self.is_verifiable else {}
+        extra_fields = dict(audit_replies.PROVENANCE) if self.is_verifiable else {}
         if self.can_be_provisional:
-            extra_fields["provisional"] = replies.PROVISIONAL
+            extra_fields["provisional"] = audit_replies.PROVISIONAL
         headers = dict(_HEADER_BY_FIELD[field] for field in extra_fields)
         read = partial(routes.read, who=STAFF, headers=headers)
 

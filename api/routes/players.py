@@ -4,7 +4,7 @@ from typing import Any
 
 from api.http.pagination import RANK_KEY, SLOT_KEY, Pager, page_of
 from api.http.routing import Call, Routes
-from api.schemas import queries, replies, requests
+from api.schemas import audit_replies, queries, replies, requests
 from api.schemas.builders import page
 from api.schemas.requests import SOME_PLAYER
 from api.schemas.serializers import Json
@@ -146,7 +146,9 @@ def get_player(call: Call) -> Json:
         return profile | scoreboard.figures_of(view, call.id)
 
 
-@routes.read("/v1/players/<id>/ledger", page(replies.WalletRow), SIGNED_IN, query=queries.History)
+@routes.read(
+    "/v1/players/<id>/ledger", page(audit_replies.WalletRow), SIGNED_IN, query=queries.History
+)
 def get_wallet_ledger(call: Call) -> Json:
     """List the movements of a player's wallet.
 
@@ -179,7 +181,7 @@ def list_side_bets(call: Call) -> Json:
 
 @routes.read(
     "/v1/players/<id>/settlements",
-    page(replies.Settlement, **replies.PROVENANCE),
+    page(audit_replies.Settlement, **audit_replies.PROVENANCE),
     SIGNED_IN,
     query=queries.OwnSettlements,
     pool="replay",
@@ -202,7 +204,11 @@ def list_player_settlements(call: Call) -> Json:
 
 
 @routes.read(
-    "/v1/players/<id>/dice", replies.DiceReport, SIGNED_IN, query=queries.Period, pool="replay"
+    "/v1/players/<id>/dice",
+    audit_replies.DiceReport,
+    SIGNED_IN,
+    query=queries.Period,
+    pool="replay",
 )
 def get_player_dice(call: Call) -> Json:
     """Test whether a player's dice were fair.

@@ -1,6 +1,6 @@
 """The schemas of replies about disputes and their evidence."""
 
-from api.schemas import replies
+from api.schemas import audit_replies, replies
 from api.schemas.builders import (
     boolean,
     integer,
@@ -135,7 +135,7 @@ Ranking = schema(
     actor=string(f"The actor who made the change. {_ACTOR}"),
     memo=string(),
 )
-TransferRow = schema("TransferRow", replies.Movement, reverses=replies.REVERSES)
+TransferRow = schema("TransferRow", audit_replies.Movement, reverses=audit_replies.REVERSES)
 SharedMatch = schema(
     "SharedMatch",
     id=string(),
@@ -207,7 +207,7 @@ Evidence = schema(
         required=False,
     ),
     dice=nested(
-        replies.DiceReport,
+        audit_replies.DiceReport,
         f"The fairness test of the claimant's throws in the period. {_PERIOD_ONLY}",
         required=False,
     ),
@@ -224,18 +224,18 @@ Evidence = schema(
         required=False,
     ),
     about_dice=nested(
-        replies.DiceReport,
+        audit_replies.DiceReport,
         f"The fairness test of the throws of the player in `about`. {_STAFF_ONLY}",
         required=False,
     ),
     flows=list_of(
-        replies.Flow,
+        audit_replies.Flow,
         "The net cash that moved between each pair of players in the dispute, including the "
         f"claimant. {_STAFF_ONLY}",
         required=False,
     ),
     pairs=list_of(
-        replies.Pair,
+        audit_replies.Pair,
         "The totals of the matches that each pair of players in the dispute finished together. "
         f"{_STAFF_ONLY}",
         required=False,
