@@ -9,20 +9,14 @@ from tests.support.docs import blocks, run_shell_blocks
 from tests.support.tools import ROOT, eventually, free_port, need
 
 PAGE = "docs/tutorial.md"
-
-
-def copy_tracked_files(destination):
-    listed = subprocess.check_output([need("git"), "ls-files", "-z"], cwd=ROOT, text=True)
-    for name in listed.split("\0")[:-1]:
-        (destination / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, destination / name)
+NOT_IN_A_CLONE = (".git", ".venv", "__pycache__", "_build", "build", "ceelo-data", "node_modules")
 
 
 def test_it_reaches_a_verified_match_a_ruling_and_an_audit(tmp_path):
     need("make")
     clone, output, port = tmp_path / "clone", tmp_path / "server.log", free_port()
     url = f"http://127.0.0.1:{port}"
-    copy_tracked_files(clone)
+    shutil.copytree(ROOT, clone, ignore=shutil.ignore_patterns(*NOT_IN_A_CLONE))
     # A user's shell has none of the variables of the make that runs this test, such as ARGS.
     shell = {name: value for name, value in os.environ.items() if not re.match("MAKE|ARGS", name)}
     with output.open("w") as log:
