@@ -40,7 +40,7 @@ def test_the_readmes_walk(follow, server, location):
     assert server.location == location
     said = follow("README.md")
     assert '"type":"DiceRolled"' in said
-    assert re.search(r"The match is over\. .*\nOK\. Checked", said)
+    assert re.search(r"The match is over\. .*\ntrue\nOK\. Checked", said)
     assert said.count(",ny,contest,") == 3
 
 

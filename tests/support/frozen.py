@@ -13,7 +13,6 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections import Counter
 from pathlib import Path
 
 from ceelo_es.store.keys import FILES
@@ -63,22 +62,13 @@ def write_dump(folder, location):
     (folder / "postgres.sql.gz").write_bytes(gzip.compress(dump, mtime=0))
 
 
-def holds(now, then, field=None):
-    """Returns whether two JSON values are equal, apart from fields that were added since.
-
-    Sentences are not stored, so their wording may change. They must keep every number.
-    """
-    if field in ("says", "text"):
-        return bool(now) and _numbers_in(then) <= _numbers_in(now)
+def holds(now, then):
+    """Returns whether two JSON values are equal, apart from fields that were added since."""
     if isinstance(then, dict):
-        return all(key in now and holds(now[key], value, key) for key, value in then.items())
+        return all(key in now and holds(now[key], value) for key, value in then.items())
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))
     return now == then
-
-
-def _numbers_in(sentence):
-    return Counter(re.findall(r"\d+", sentence.replace(",", "")))
 
 
 def repeat_keyed_requests(api, known):

@@ -69,7 +69,8 @@ def test_report_prints_the_servers_csv_at_that_size(api, tmp_path, monkeypatch):
 def test_reports_help_says_which_lists_take_each_filter():
     text = " ".join(ceelo("report", "--help").out.split())
     assert "{ledger|settlements|balances|statement}" in text
-    assert "at least this much cash was paid. It applies to: settlements." in text
+    about = "Returns only the rows in which at least this much cash was paid."
+    assert f"--min-amount N {about} It applies to: settlements." in text
 
 
 @pytest.mark.parametrize("name", ["ledger", "settlements"])

@@ -26,6 +26,7 @@ from tests.support.frozen import (
     thaw,
 )
 from tests.support.tools import ceelo
+from tests.support.wording import reworded, without_slang
 
 UNRELEASED = set()  # These event types are new, so the next release's fixtures must hold them.
 every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
@@ -49,7 +50,8 @@ def check_store(api, folder):
 
 
 def check_what_format_2_added(api, folder, users, known):
-    assert holds(api.feed(users[0]), known["feed"])
+    feed = [item | {"says": without_slang(item["says"])} for item in api.feed(users[0])]
+    assert holds(feed, reworded(known["feed"]))
     assert ceelo("audit", "--policy", folder / "policy.txt", at=api.location).status == 0
     assert api.finish(known["sealed"], users)["status"] == "finished"
     assert tournaments.play_out(api, known["cup"], users)["champion"]
@@ -80,7 +82,7 @@ def test_a_key_that_its_server_took_over_http_has_no_second_effect(open_api, loc
 
 @every_format
 def test_reads_give_what_its_server_gave(open_api, location, folder):
-    known = read_known(folder / "served")
+    known = reworded(read_known(folder / "served"))
     old_url = re.search(r"http://[^/]+", known["dispute"]["evidence"]["text"])[0]
     api = open_api(thaw(folder / "served", location), public_url=old_url)
     operator = User(*known["operator"])
@@ -94,6 +96,9 @@ def test_reads_give_what_its_server_gave(open_api, location, folder):
         assert all(now.startswith(then) for now, then in zip(new, old, strict=True)), route
 
     dispute = api.get(f"/v1/disputes/{known['dispute']['id']}", operator).ok()
+    # Since version 1.0, the evidence has gained lines, and quotes around names.
+    old, new = (it["evidence"].pop("text").replace('"', "") for it in (known["dispute"], dispute))
+    assert set(old.splitlines()) <= set(new.splitlines())
     assert holds(dispute, known["dispute"])
 
 
