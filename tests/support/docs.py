@@ -13,7 +13,7 @@ def blocks(page, language):
 
 def run_shell_blocks(page, url, folder, variables):
     """Runs the page's `sh` blocks as one script against the server at `url`. Returns its output."""
-    need("curl"), need("jq")
+    need("curl"), need("jq"), need("openssl")
     script = blocks(page, "sh").replace("http://127.0.0.1:8000", url)
     ran = subprocess.run(
         ["bash", "-euo", "pipefail", "-c", script],
