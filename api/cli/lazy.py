@@ -11,8 +11,11 @@ class LazyCommand(click.Command):
 
     def __init__(self, name: str, import_path: str, summary: str) -> None:
         super().__init__(name, help=summary)
-        self.import_path = import_path
+        self._import_path = import_path
+
+    def load(self) -> click.Command:
+        command: click.Command = resolve_name(self._import_path)
+        return command
 
     def make_context(self, *arguments: Any, **options: Any) -> click.Context:
-        command: click.Command = resolve_name(self.import_path)
-        return command.make_context(*arguments, **options)
+        return self.load().make_context(*arguments, **options)

@@ -7,6 +7,7 @@ from flask import Response
 
 from api.http.scope import Connection, ScopedRequest
 from ceelo_es.errors import CeeloError
+from ceelo_es.proof.json_stream import CUT_SHORT
 
 _GZIP_LEVEL = 1  # This is the fastest level. The CPU is shared with the players' commands.
 
@@ -30,7 +31,7 @@ def cut_short(why: str) -> bytes:
 
     No reader of CSV, JSON Lines or a journal accepts this line.
     """
-    return f"\nEXPORT CUT SHORT, FETCH IT AGAIN: {why}\n".encode()
+    return f"\n{CUT_SHORT}, FETCH IT AGAIN: {why}\n".encode()
 
 
 def _until_failure(chunks: Iterable[str | bytes], connection: Connection) -> Iterator[bytes]:

@@ -80,9 +80,9 @@ def document(blueprints: Iterable[Routes]) -> Json:
         for route in routes.declared:
             operations = {route.method.lower(): _operation(route, tag=routes.name)}
             spec.path(route.path.replace("<id>", "{id}"), operations=operations)
-    for name, data_schema in events.DATA_SCHEMAS.items():
-        about = {"description": inspect.getdoc(catalog.event_types()[name]) or ""}
-        spec.components.schema(name, about, schema=data_schema)
+    for name, event_type in catalog.event_types().items():
+        about = {"description": inspect.getdoc(event_type) or ""}
+        spec.components.schema(name, about, schema=events.DATA_SCHEMAS[name])
     schemas = spec.components.schemas
     for name, members in events.EVENT_UNIONS.items():
         schemas.update(_event_union(name, schemas[name], members))

@@ -31,11 +31,16 @@ from projections.scoreboard import ORDERS
 MAX_INTEGER = 2**53  # JavaScript cannot represent every integer above this.
 ANY_SUBJECT = "any"
 _ORDERS = ("oldest", "newest")
+_ABOUT_ORDER = (
+    "Chooses whether the `oldest` or the `newest` row comes first. The default is `oldest`."
+)
 
 
 class Paged(Schema):
     limit = QueryInteger(
-        1, limits.PAGE_ROWS, "The maximum number of rows in the page. The default is 100."
+        1,
+        limits.PAGE_ROWS,
+        f"The maximum number of rows in the page. The default is {limits.DEFAULT_PAGE_ROWS}.",
     )
     cursor = Text(200, "The `next` value of the previous page. Omit it to get the first page.")
 
@@ -159,10 +164,7 @@ class Players(Paged):
 
 
 class Ordered(Period):
-    order = Choice(
-        _ORDERS,
-        "Chooses whether the `oldest` or the `newest` row comes first. The default is `oldest`.",
-    )
+    order = Choice(_ORDERS, _ABOUT_ORDER)
 
 
 class History(Ordered, Paged):
@@ -230,10 +232,7 @@ class Disputes(Paged):
     about = Id(
         "Returns only the disputes that accuse the player with this id, in `about` or in `with`."
     )
-    order = Choice(
-        _ORDERS,
-        "Chooses whether the `oldest` or the `newest` row comes first. The default is `oldest`.",
-    )
+    order = Choice(_ORDERS, _ABOUT_ORDER)
     evidence = QueryBoolean(
         "If false, the response leaves out the evidence, which is faster. The default is true."
     )

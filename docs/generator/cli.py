@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Iterator
-from pkgutil import resolve_name
 
 import click
 
@@ -18,7 +17,7 @@ def generate() -> Iterator[str]:
 def _subcommands(parent: click.Context, group: click.Group) -> Iterator[str]:
     for name, command in sorted(group.commands.items()):
         if isinstance(command, LazyCommand):
-            command = resolve_name(command.import_path)
+            command = command.load()
         context = click.Context(command, parent, info_name=name)
         usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
         yield f"## `{context.command_path}`"

@@ -23,4 +23,5 @@ GENERATORS: dict[str, Callable[[], Iterable[str]]] = {
 def up_to_date_text(name: str) -> str:
     """Returns what the page should contain."""
     introduction, _ = (REFERENCE / name).read_text(encoding="utf-8").split(MARKER)
-    return introduction + "\n\n".join([MARKER, *filter(None, GENERATORS[name]()), ""])[:-1]
+    blocks = [block for block in GENERATORS[name]() if block]  # A table with no rows is empty.
+    return introduction + "\n\n".join([MARKER, *blocks]) + "\n"

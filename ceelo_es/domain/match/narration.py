@@ -22,8 +22,28 @@ def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> s
 
     `match` is the state just before the event. `player_names` is keyed by player id.
     """
-    data, game = event.data, match.game
+    return _plain_sentence(match, event, _seat_names(match, event, player_names), player_names)
+
+
+def table_talk(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> str:
+    """Returns what a live view says: the plain sentence, followed by any remark in slang."""
     names = _seat_names(match, event, player_names)
+    sentence = _plain_sentence(match, event, names, player_names)
+    if isinstance(event.data, e.SideBetPlaced):
+        remark = "Ass betting!"
+    else:
+        remark = match.game.slang(match, event.data, names)
+    return f"{sentence} {remark}" if remark else sentence
+
+
+def _seat_names(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> phrases.Names:
+    return phrases.Names([player_names[seat.player] for seat in match.seats], event.actor == CLOCK)
+
+
+def _plain_sentence(
+    match: Match, event: AnyEvent, names: phrases.Names, player_names: Mapping[str, str]
+) -> str:
+    data, game = event.data, match.game
     match data:
         case DiceRolled():
             throw = f"{names.mover(data.seat)} rolls {phrases.faces(data.dice)}"
@@ -71,20 +91,6 @@ def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> s
     if type(data) in game.events:
         return game.narrate(match, data, names)
     return match.scheme.narrate(match, data, names)
-
-
-def table_talk(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> str:
-    """Returns what a live view says: the plain sentence, followed by any remark in slang."""
-    sentence = narrate(match, event, player_names)
-    if isinstance(event.data, e.SideBetPlaced):
-        remark = "Ass betting!"
-    else:
-        remark = match.game.slang(match, event.data, _seat_names(match, event, player_names))
-    return f"{sentence} {remark}" if remark else sentence
-
-
-def _seat_names(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> phrases.Names:
-    return phrases.Names([player_names[seat.player] for seat in match.seats], event.actor == CLOCK)
 
 
 def _narrate_created(match: Match, player_names: Mapping[str, str]) -> str:
