@@ -63,7 +63,10 @@ In a tournament's match, each of the two players may use half.
 UNFINISHED_MATCHES = 100
 """Unfinished matches of one player. More get 409."""
 SHORT_MATCH = 56
-"""Seats times rounds, in a `pot` match that does not count towards the next limit."""
+"""Seats times rounds, in a `pot` match that does not count towards the next limit.
+
+The longest `ny` match is this long.
+"""
 LONG_MATCHES_TOGETHER = 5_600
 """Seats times rounds, summed over one player's longer unfinished `pot` matches. More gets 409."""
 SIDE_BETS_PER_PLAYER_PER_ROUND = 20

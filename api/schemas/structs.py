@@ -70,7 +70,13 @@ _Point = Annotated[
         "thrown one, and in a game with no bank."
     ),
 ]
-_Bank = Annotated[int, _doc("The cash in the bank. It is 0 unless a banker has posted one.")]
+_Bank = Annotated[
+    int,
+    _doc(
+        "The cash in the bank. In `ny`, it is the banker's side of the open contests. It is 0 in a "
+        "game with no bank."
+    ),
+]
 _Pot = Annotated[
     int,
     _doc(

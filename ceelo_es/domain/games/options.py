@@ -104,5 +104,5 @@ SEALED = Option(
     "sealed",
     YES_OR_NO,
     False,
-    "The players sign their bets, and not even the server knows the dice until then.",
+    "The players sign their bets, and nobody can know the dice before the bets are placed.",
 )
