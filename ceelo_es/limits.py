@@ -55,10 +55,14 @@ TURN_SECONDS = 86_400
 """The time for one turn. A larger `turn_seconds` gets 422."""
 OPEN_MATCH_SECONDS = 3_600
 """The time that a match may wait to start. It is then cancelled, and the buy-ins are refunded."""
-SEATINGS_PER_MATCH = 200
-"""Times that players sit down at one match, counting those who left again. More get 409.
+SEALED_TURN_SECONDS = 30
+"""The least time for a `ready` or `reveal` turn in a sealed match, whatever its `turn_seconds`."""
+SEATINGS_PER_PLAYER = 10
+"""Times that one player sits down at the same match, leaving in between. More get 409."""
+SEATINGS_PER_MATCH = 2_000
+"""Times that players sit down at one match, counting those who left again.
 
-In a tournament's match, each of the two players may use half.
+After that, everyone but its guests gets 409.
 """
 UNFINISHED_MATCHES = 100
 """Unfinished matches of one player. More get 409."""
@@ -90,15 +94,38 @@ UNFINISHED_TOURNAMENTS = 20
 """Unfinished tournaments that one player has entered. More get 409."""
 ENTRIES_PER_PLAYER = 10
 """Times that one player enters the same tournament, leaving in between. More get 409."""
-ENTRIES_PER_TOURNAMENT = 1_000
-"""Entries to one tournament, counting players who left again. More get 409."""
+ENTRIES_PER_TOURNAMENT = 2_000
+"""Entries to one tournament, counting players who left again.
+
+After that, everyone but its guests gets 409.
+"""
+
+## Invitations and blocks
+
+PENDING_INVITATIONS = 5
+"""Seats and places that one host keeps for the same guest, who has not answered. More get 409.
+
+Rematches do not count.
+"""
+BLOCKED_PLAYERS = 1_000
+"""Players whom one player blocks. More get 409."""
+QUEUED_TABLES = 200
+"""Waiting tables with the same options that quick match looks at.
+
+An older one stays open, and can still be joined by its id.
+"""
 
 ## Disputes
 
-OPEN_COMPLAINTS = 10
-"""Open disputes of one player that are not about a round. More get 409."""
+OPEN_DISPUTES = 10
+"""Open disputes of one player, about any subject.
+
+More get 409, unless an operator opens or reopens them.
+"""
 NOTES_PER_DISPUTE = 50
-"""Notes on a dispute, not counting rulings. More get 409."""
+"""Notes that the claimant adds to a dispute. More get 409."""
+STAFF_NOTES_PER_DISPUTE = 200
+"""Notes that staff add to a dispute, not counting rulings. More get 409."""
 REOPENINGS_PER_DISPUTE = 20
 """Times that a dispute is reopened. More get 409."""
 EVIDENCE_ROWS = 100
@@ -122,7 +149,8 @@ LISTENERS_PER_CALLER = 50
 TABLE_EVENTS_PER_HOST = 50_000
 """Events that the matches and tournaments of one host may write in a burst.
 
-Side bets do not count. Over the limit, a new match, rematch or tournament gets 429.
+Side bets, and players who come and go, do not count. Over the limit, a new match, rematch or
+tournament gets 429.
 """
 TABLE_EVENTS_SECONDS = 600
 """The time in which a host's allowance of events refills, at a constant rate."""

@@ -45,7 +45,7 @@ def owners(batch: Batch) -> Iterator[tuple[RecordedEvent, Collection[str]]]:
             seated = at_table[stream] = origins.with_clubs(match.people())
         if kind is e.PlayerSeated or kind is e.PlayerLeft:
             del at_table[stream]
-        if kind is e.PlayerSeated or kind is e.SideBetPlaced:
+        if kind is e.PlayerSeated or kind is e.SideBetPlaced or kind is e.SeatDeclined:
             yield recorded, seated | origins.with_clubs([data.player])
         elif kind is e.SideBetSettled:
             yield recorded, seated | origins.with_clubs([match.side_bet(data.bet).player])
@@ -68,7 +68,7 @@ def _players_concerned(
 
 
 def _entrants(batch: Batch, event: AnyEvent, states: dict[str, tournament.Tournament]) -> list[str]:
-    """Returns the tournament's entrants, including one who enters or withdraws in this event.
+    """Returns the tournament's entrants, and anyone who enters, withdraws or declines now.
 
     `states` caches the tournaments as of the previous event of the batch.
     """
@@ -78,6 +78,8 @@ def _entrants(batch: Batch, event: AnyEvent, states: dict[str, tournament.Tourna
         return [event.actor, *data.options.guests]
     before = states.get(id) or batch.store.load(tournament.Tournament, id, event.version - 1)
     states[id] = tournament.evolve(before, event)
+    if type(data) is t.PlaceDeclined:
+        return [*before.entrants, data.player]
     return (states[id] if type(data) is t.PlayerEntered else before).entrants
 
 

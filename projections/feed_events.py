@@ -9,7 +9,9 @@ from ceelo_es.domain.disputes import dispute
 from ceelo_es.domain.disputes import narration as dispute_narration
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.table import MatchEventData
+from ceelo_es.domain.match.events import MatchCreated
 from ceelo_es.domain.match.evolve import evolve
+from ceelo_es.domain.match.narration import narrate_invitation
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players import narration as player_narration
 from ceelo_es.domain.players.quoting import quoted
@@ -43,6 +45,8 @@ class FeedEvent(NamedTuple):
 
     def narrate(self, origins: Origins, names: dict[str, str]) -> str:
         event = self.event
+        if type(event.data) is MatchCreated:
+            return narrate_invitation(evolve(None, event), names)
         if isinstance(event.data, MatchEventData):
             return sentence(self.match_before or evolve(None, event), event, names, live=True)
         if isinstance(event.data, TournamentEventData):

@@ -6,6 +6,7 @@ import freezegun
 import pytest
 from hypothesis import HealthCheck, settings
 
+from ceelo_es.domain.games import registry
 from ceelo_es.store.location import Location
 from tests.support.client import LocalApi
 from tests.support.in_process import forbid_queries_on_the_event_loop
@@ -112,6 +113,14 @@ def api(open_api, location):
 def lite(open_api, tmp_path):
     """The app on SQLite only, for behaviour that does not depend on the engine."""
     return open_api(Location(tmp_path / "data"))
+
+
+@pytest.fixture
+def older_rules(monkeypatch):
+    """Gives new matches and tournaments the revisions from before absence was forgiven."""
+    for name in ("ny", "street", "pot"):
+        monkeypatch.setitem(registry.NEWEST, name, registry.get_game(name, 2))
+    monkeypatch.setattr("ceelo_es.application.handlers.tournaments.REVISION", 1)
 
 
 @pytest.fixture

@@ -80,7 +80,7 @@ def open_dispute(call: Call) -> commands.OpenDispute:
 
     Each claimant can dispute a given round or transfer only once. A second attempt fails with 409
     `already_disputed`, which has the id of the first `dispute`. A claimant may have
-    {limits.OPEN_COMPLAINTS} open disputes that are not about a round.
+    {limits.OPEN_DISPUTES} open disputes, but an operator can always open another for them.
     """
     if "match" in call.body:
         return commands.DisputeRound(**call.body)
@@ -135,8 +135,8 @@ def add_note(call: Call) -> commands.AddNote:
     """Add a note to a dispute.
 
     The claimant or an operator can add a note at any time, even after a ruling. The claimant can
-    read every note. A dispute can have {limits.NOTES_PER_DISPUTE} notes, not counting rulings and
-    reopenings.
+    read every note. The claimant can add {limits.NOTES_PER_DISPUTE} notes. Staff have their own
+    limit of {limits.STAFF_NOTES_PER_DISPUTE}, not counting rulings and reopenings.
     """
     return commands.AddNote(call.id, **call.body)
 

@@ -13,7 +13,9 @@ from api.schemas.requests import SEEDED
 from api.schemas.serializers import Json
 from ceelo_es import system
 from ceelo_es.application.commands import (
+    CancelMatch,
     CreateMatch,
+    DeclineMatch,
     OnMatch,
     Play,
     QuickMatch,
@@ -23,7 +25,7 @@ from ceelo_es.application.commands import (
 from ceelo_es.application.unit_of_work import Result
 from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.domain.games.street import BANK, FADE
-from ceelo_es.domain.games.table import REVEAL, ROLL
+from ceelo_es.domain.games.table import READY, REVEAL, ROLL
 from ceelo_es.domain.match.commands import Join, Leave, Move, PlaceSideBet, Start
 from ceelo_es.domain.match.state import Match
 
@@ -93,7 +95,8 @@ def create_match(call: Call) -> CreateMatch:
     the defaults and the buy-in without creating a match.
 
     A seat is reserved for each player in `guests`, and a guest needs no invite. If the match is
-    `private`, the response also has `invite` and `invite_url`.
+    `private`, the response also has `invite` and `invite_url`. You cannot name a guest who has
+    blocked you, or who has not answered {limits.PENDING_INVITATIONS} of your invitations.
 
     A match with bots is for practice. Its buy-in is at most {limits.PRACTICE_BUY_IN}, and it does
     not count on the scoreboard.
@@ -115,7 +118,8 @@ def quick_match(call: Call) -> QuickMatch:
     A quick match brings together players who ask for the same game and options. The server seats
     you in the oldest such match that is still open and that you are not already in, and returns
     200. If there is none, it creates one with you as the host, and returns 201. The match starts by
-    itself when its last seat is taken.
+    itself when its last seat is taken. You are never paired with someone whom you block, or who
+    blocks you.
 
     The body is that of `POST /v1/matches`, without `private`, `guests`, `bots` and `sealed`. You
     cannot set `auto_start` to false.
@@ -131,10 +135,21 @@ def join(call: Call) -> Play:
     started.
 
     A private match needs its `invite`, unless you are one of its guests. A sealed match needs a
-    `seal`. If every free seat is reserved for a guest, anyone else gets 403 `seat_reserved`.
+    `seal`. If every free seat is reserved for a guest, anyone else gets 403 `seat_reserved`. If
+    the host has blocked you, you get 403 `blocked`.
     """
     joining = Join(call.caller.id, call.body.get("seed", ""), call.body.get("seal"))
     return Play(joining, **_match_arguments(call))
+
+
+@_match_command("decline", requests.Nothing, {})
+def decline(call: Call) -> DeclineMatch:
+    """Decline an invitation to a match.
+
+    You give up the seat that is reserved for you as a guest, and anyone may then take it. In a
+    rematch, the seat stays empty unless you change your mind.
+    """
+    return DeclineMatch(**_match_arguments(call))
 
 
 @_match_command("start", requests.Seed, SEEDED)
@@ -143,12 +158,23 @@ def start(call: Call) -> Play:
 
     Only the host can start a match. At least two seats must be taken, and bots count towards the
     two. You do not have to wait for your guests. In a sealed match, the host sends their `seal`
-    with this request.
+    with this request, and each of the other players then has a `ready` turn.
 
     Send a new random `seed`, so that the server cannot choose the dice. Also send `If-Match`, so
     that the request fails if a seat has changed since you chose the seed.
     """
     return Play(Start(call.caller.id, **call.body), **_match_arguments(call))
+
+
+@_match_command("ready", requests.Nothing, {})
+def ready(call: Call) -> Play:
+    """Confirm that you are ready to play a sealed match.
+
+    Call this route when it is your turn and `turn.action` is `ready`. Every player but the host has
+    this turn once, before the first round. It lasts at least {limits.SEALED_TURN_SECONDS} seconds.
+    If you miss it, the match is cancelled and everyone is refunded.
+    """
+    return Play(Move(call.caller.id, READY), **_match_arguments(call))
 
 
 @_match_command("roll", requests.Roll, {})
@@ -198,8 +224,11 @@ def reveal(call: Call) -> Play:
     Your link is your secret share of the randomness for this round's dice. With it, you sign the
     round's bets as they stand.
 
-    Call this route when it is your turn and `turn.action` is `reveal`. If you miss the deadline,
-    you forfeit the round. See docs/reference/sealed-matches.md for what to check before you reveal.
+    Call this route when it is your turn and `turn.action` is `reveal`. The turn lasts at least
+    {limits.SEALED_TURN_SECONDS} seconds. If you miss it, you are out of the match. You also forfeit
+    the round if another seat has already revealed.
+
+    See docs/reference/sealed-matches.md for what to check before you reveal.
     """
     return Play(Move(call.caller.id, REVEAL, **call.body), **_match_arguments(call))
 
@@ -235,8 +264,10 @@ def leave(call: Call) -> Play:
 
     If you leave after the start, your bets stand, and the server plays your seat. In `ny` and `pot`
     it plays to the end of the match. In `street` it plays to the end of the round, and then returns
-    your remaining cash to your wallet. In a sealed match, your seat forfeits each round for which
-    you have not revealed your link.
+    your remaining cash to your wallet.
+
+    In a sealed match of any game, you are cashed out at the end of the round. If you have not
+    revealed your link yet, you miss that turn. Leaving before the first round cancels the match.
     """
     return Play(Leave(call.caller.id), **_match_arguments(call))
 
@@ -248,14 +279,30 @@ def rematch(call: Call) -> Rematch:
     Any player of a match that has ended can ask for a rematch. The first player to ask creates the
     new match as its host, and gets 201. The others join that match, and get 200.
 
-    The rematch has the same options, except that `auto_start` is off. The players of the old match
-    are its guests, so their seats are reserved.
+    The rematch has one seat for each player and bot of the old match, and those players are its
+    guests, so no stranger can join. `auto_start` is off, and the other options are the same.
 
     For a sealed match, first ask without a `seal`. If you become the host, send your seal with
     `start`. If another player was first, you get 422 `bad_signature`, whose `match` field is the id
     of the new match. Make a seal for that match, and ask again.
     """
     return Rematch(**call.body, **_match_arguments(call))
+
+
+@routes.command(
+    "/v1/matches/<id>/cancellation",
+    replies.Played,
+    _played_reply,
+    body=requests.Cancelling,
+    examples={"cancel": {"memo": "Opened to pester its guest"}},
+)
+def cancel_match(call: Call) -> CancelMatch:
+    """Cancel a match that has not started.
+
+    Every buy-in is refunded. Anyone who can see the match can read the memo. To cancel a
+    tournament's match, cancel the tournament.
+    """
+    return CancelMatch(call.id, **call.body)
 
 
 def invitation(call: Call, match: Match) -> Json:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec.structs import asdict
+
 from api.http.pagination import RANK_KEY, SLOT_KEY, Pager, page_of
 from api.http.routing import Call, Routes
 from api.schemas import audit_replies, queries, replies, requests
@@ -9,13 +11,15 @@ from api.schemas.builders import page
 from api.schemas.requests import SOME_PLAYER
 from api.schemas.serializers import Json
 from ceelo_es.application import commands
-from ceelo_es.application.callers import PLAYERS, SIGNED_IN
+from ceelo_es.application.callers import PLAYERS, SIGNED_IN, Caller
 from ceelo_es.application.unit_of_work import Result
+from ceelo_es.domain.admin.staff import CLUB
 from ceelo_es.domain.ledger import accounts, movements
 from ceelo_es.domain.players.nicknames import nickname
 from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import Forbidden, Unauthorized
 from projections import dice, ledger, scoreboard, settlements, side_bets
+from projections.queries import slice_of
 from projections.reports.names import with_names
 
 routes = Routes(
@@ -106,9 +110,45 @@ def transfer(call: Call) -> commands.Transfer:
 
     The cash moves from your wallet to theirs. The `id` in the response is the id of the transfer's
     row in the ledger. If your wallet holds too little, the request fails with 409
-    `insufficient_funds`.
+    `insufficient_funds`. If the other player has blocked you, it fails with 403 `blocked`.
     """
     return commands.Transfer(**call.body)
+
+
+def _block_reply(_: Call, result: Result) -> Json:
+    return asdict(result.events[0].data)
+
+
+@routes.command(
+    "/v1/me/blocks",
+    replies.Block,
+    _block_reply,
+    body=requests.Blocking,
+    examples={"with another player's id": {"player": SOME_PLAYER, "blocked": True}},
+)
+def set_block(call: Call) -> commands.SetBlock:
+    """Block or unblock a player.
+
+    A player whom you block cannot pay you, name you as a guest, or join a match or a tournament
+    that you host. They get 403 `blocked`. Quick match never pairs the two of you.
+
+    Blocking also declines their pending invitations to you. It removes nobody from a seat that they
+    already have. You can block {limits.BLOCKED_PLAYERS} players.
+    """
+    return commands.SetBlock(**call.body)
+
+
+@routes.read("/v1/me/blocks", page(replies.BlockedPlayer), PLAYERS, query=queries.Paged)
+def list_blocks(call: Call) -> Json:
+    """List the players whom you block.
+
+    The oldest block comes first.
+    """
+    pager, reader = Pager(call), call.services.reader
+    blocks = [{"player": id, "blocked": True} for id in reader.load(Player, call.caller.id).blocks]
+    return pager.reply(
+        slice_of(blocks, pager.paging), lambda rows: with_names(reader, rows, "player")
+    )
 
 
 @routes.read("/v1/players", page(replies.PlayerName), query=queries.Players)
@@ -138,12 +178,18 @@ def get_player(call: Call) -> Json:
 
     The profile has the player's name and their all-time scoreboard totals. The player and staff
     also get `balance`, `suspended` and `ranked`. Only staff get `former_names`.
+
+    The totals include private matches only for the player, their club and staff. The `rank`
+    includes them only for staff, because it depends on other players' matches.
     """
+    caller = call.caller
     profile = _player_and_name(call, call.id) | _former_names(call, [call.id])[call.id]
-    if call.caller.is_staff or call.caller.id == call.id:
+    if caller.is_staff or caller.id == call.id:
         profile["own"] = profile["player"]  # The schema reads the private fields from here.
+    with_private = "own" in profile or _has_token_of_club(caller, profile["player"].club)
     with call.services.projections.view(scoreboard.SCOREBOARD) as view:
-        return profile | scoreboard.figures_of(view, call.id)
+        rank = scoreboard.rank_of(view, call.id, with_private=caller.is_staff)
+        return profile | scoreboard.figures_of(view, call.id, with_private) | {"rank": rank}
 
 
 @routes.read(
@@ -227,8 +273,9 @@ def get_scoreboard(call: Call) -> Json:
 
     The scoreboard lists the best players first. Players who are tied share a rank.
 
-    It counts the matches that finished in the period, including private matches. It leaves out
-    matches with bots, and players whom an operator has unranked.
+    It counts the matches that finished in the period. It leaves out matches with bots, and players
+    whom an operator has unranked. Private matches count only for staff, and for a club's own token
+    with `club`.
 
     A player whose totals change while you read the pages may be skipped or repeated.
     """
@@ -236,7 +283,16 @@ def get_scoreboard(call: Call) -> Json:
     def serialize(rows: list[Any]) -> list[Any]:
         return with_names(call.services.reader, rows, "player")
 
-    return page_of(call, scoreboard.SCOREBOARD, scoreboard.page, serialize, key=RANK_KEY)
+    is_own_club = _has_token_of_club(call.caller, call.query.get("club"))
+    filters = {"with_private": call.caller.is_staff or is_own_club}
+    return page_of(
+        call, scoreboard.SCOREBOARD, scoreboard.page, serialize, filters=filters, key=RANK_KEY
+    )
+
+
+def _has_token_of_club(caller: Caller, club: str | None) -> bool:
+    """A club that acts for one member sees only what that member may see."""
+    return caller.role == CLUB and caller.id == club
 
 
 def _player_and_name(call: Call, id: str) -> Json:

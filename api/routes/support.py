@@ -152,8 +152,12 @@ def rename_player(call: Call) -> commands.Rename:
 def suspend_player(call: Call) -> commands.SetSuspension:
     """Suspend a player, or lift a suspension.
 
-    A suspended player leaves all their unfinished matches. Their commands fail with 403 `suspended`
-    until the suspension is lifted, except that they can still open disputes and add notes.
+    A suspended player leaves all their unfinished matches. They are out of their unfinished
+    tournaments, and get those fees back. A tournament that they host is cancelled, unless it has
+    started. Lifting the suspension undoes none of this.
+
+    Their commands fail with 403 `suspended` until the suspension is lifted. They can still open
+    disputes, add notes, block players, decline invitations and withdraw from a tournament.
 
     A suspension does not take the player off the scoreboard. Use `POST /v1/players/{id}/ranking`
     for that.

@@ -68,7 +68,8 @@ def create_tournament(call: Call) -> commands.CreateTournament:
     """Create a tournament.
 
     You become the host and the first entrant, and you pay the entry fee from your wallet. A place
-    is reserved for each player in `guests`.
+    is reserved for each player in `guests`. You cannot name a guest who has blocked you, or who has
+    not answered {limits.PENDING_INVITATIONS} of your invitations.
 
     A tournament that has not started within a week is cancelled, and every fee is refunded. One
     player may host {limits.HOSTED_TOURNAMENTS} unfinished tournaments.
@@ -82,9 +83,19 @@ def enter_tournament(call: Call) -> commands.EnterTournament:
     """Enter a tournament.
 
     You pay the entry fee from your wallet. Your `seed` is part of the randomness of the draw. One
-    player may be in {limits.UNFINISHED_TOURNAMENTS} unfinished tournaments.
+    player may be in {limits.UNFINISHED_TOURNAMENTS} unfinished tournaments. If the host has blocked
+    you, you get 403 `blocked`.
     """
     return commands.EnterTournament(call.id, **call.body)
+
+
+@_tournament_command("decline", requests.Nothing, {})
+def decline_tournament(call: Call) -> commands.DeclineTournament:
+    """Decline an invitation to a tournament.
+
+    You give up the place that is reserved for you as a guest, and anyone may then take it.
+    """
+    return commands.DeclineTournament(call.id)
 
 
 @_tournament_command("start", requests.Seeded, requests.SEEDED)
@@ -99,8 +110,8 @@ def start_tournament(call: Call) -> commands.StartTournament:
     its two players as `guests`. It therefore appears in their feeds and in
     `GET /v1/matches?guest=me`.
 
-    Each player must join their match within `check_in_seconds` of its `created` time. A player who
-    does not is out of the tournament.
+    Each player may join their match within `check_in_seconds` of its `created` time. The match then
+    starts anyway, and the server throws for whoever is absent.
     """
     return commands.StartTournament(call.id, **call.body)
 
@@ -113,6 +124,16 @@ def leave_tournament(call: Call) -> commands.LeaveTournament:
     tournament is cancelled and every fee is refunded.
     """
     return commands.LeaveTournament(call.id)
+
+
+@_tournament_command("cancellation", requests.Cancelling, {"memo": "An offensive title"})
+def cancel_tournament(call: Call) -> commands.CancelTournament:
+    """Cancel a tournament.
+
+    The tournament may be open or in play. Its unfinished matches are cancelled too, and every fee
+    is refunded, even those of entrants who were knocked out. Anyone can read the memo.
+    """
+    return commands.CancelTournament(call.id, **call.body)
 
 
 @routes.read("/v1/tournaments", page(tournament_replies.Tournament), query=queries.Tournaments)

@@ -144,8 +144,8 @@ Figures = schema(
     "Figures",
     rank=integer(
         "The player's place on the scoreboard, counted from 1. Tied players share a rank. In a "
-        "profile, the rank is by `wins`, and is null if the player is unranked or has no match "
-        "that counts.",
+        "profile, the rank is by `wins`, and is null if the player is not on the scoreboard that "
+        "you can see.",
         nullable=True,
     ),
     matches=integer("The number of matches without bots that the player finished."),
@@ -179,6 +179,12 @@ Ranked = schema(
     _Named,
     ranked=boolean("Whether the player can appear on scoreboards.", attribute="player.ranked"),
 )
+Block = schema(
+    "Block",
+    player=string("The other player's id."),
+    blocked=boolean("Whether you block them."),
+)
+BlockedPlayer = schema("BlockedPlayer", Block, name=string())
 Standing = schema("Standing", Figures, player=string("The player's id."), name=string())
 Payment = schema(
     "Payment",
@@ -265,6 +271,12 @@ Verdict = schema(
     ),
     findings=list_of(
         Finding, "The events that failed a check. The list is empty if `verified` is true."
+    ),
+    caveats=list_of(
+        string(),
+        "A sentence for each thing that the match does not prove, even if `verified` is true. For "
+        "example, the server could have chosen the dice if no player gave a seed after its "
+        "commitment.",
     ),
     seals=list_of(
         SeatSeal,

@@ -103,6 +103,15 @@ class Reversing(Schema):
     memo = _memo(required=True)
 
 
+class Cancelling(Schema):
+    memo = _memo(required=True)
+
+
+class Blocking(Schema):
+    player = Id("The id of the other player.", required=True)
+    blocked = Boolean("Send true to block the player, or false to unblock them.", required=True)
+
+
 class Transfer(Schema):
     to = Id("The id of the player who receives the cash.", required=True)
     amount = amount("The amount of cash to pay.", required=True)

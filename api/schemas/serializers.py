@@ -27,6 +27,7 @@ def state(match: Match, names: Mapping[str, str]) -> structs.Match:
     reply = structs.Match(
         id=match.id,
         rules=match.rules,
+        revision=match.revision,
         status=match.status,
         version=match.version,
         options=asdict(match.options),
@@ -40,7 +41,7 @@ def state(match: Match, names: Mapping[str, str]) -> structs.Match:
         point=figures.point,
         bank=figures.bank,
         pot=figures.pot,
-        out=match.game.seats_out(match),
+        out=match.seats_out(),
         last_roll=structs.Throw(roll.seat, roll.dice, roll.result) if roll else None,
         side_bets=[
             structs.OpenSideBet(bet.bet, bet.player, bet.seat, bet.on, bet.amount, bet.odds)
@@ -138,7 +139,7 @@ def _scene(match: Match) -> structs.Scene:
         point=figures.point,
         bank=figures.bank,
         pot=figures.pot,
-        out=match.game.seats_out(match),
+        out=match.seats_out(),
         forfeited=match.forfeited if sealed.is_sealed(match) else UNSET,
         seats=[
             structs.SceneSeat(
@@ -177,6 +178,7 @@ def verdict(
         "verified": not replay.findings,
         "unchecked_throws": replay.unchecked_throws,
         "findings": replay.findings,
+        "caveats": [f"{caveat}." for caveat in replay.caveats],
     }
     if sealed.is_sealed(replay.latest):
         reply["seals"] = signers.of(replay.latest)

@@ -15,7 +15,7 @@ from api.schemas.derived import described_by
 from api.schemas.events import Options
 from ceelo_es.domain.games import registry, rolls
 from ceelo_es.domain.games.odds import SIDE_BETS
-from ceelo_es.domain.games.table import REVEAL, ROLL
+from ceelo_es.domain.games.table import READY, REVEAL, ROLL
 from ceelo_es.domain.match.state import STATUSES
 
 
@@ -55,7 +55,7 @@ _Dice = Annotated[
 ]
 
 # Match and Scene share these fields.
-_Round = Annotated[int, _doc("The number of the current round. It is 0 before the start.")]
+_Round = Annotated[int, _doc("The number of the current round. It is 0 before the first.")]
 _First = Annotated[
     int | None,
     _doc("The seat that throws first in this round. In a game with a bank, that is the banker."),
@@ -88,7 +88,8 @@ _Out = Annotated[
     Sequence[int],
     _doc(
         "The seats that get no turn. In `street`, these are the seats with no cash. In `pot`, "
-        "they are the seats that are not in the current shootout."
+        "they are the seats that are not in the current shootout. In a sealed match, they also "
+        "include the seats that missed a reveal, or left and are cashed out."
     ),
 ]
 _Forfeited = Annotated[
@@ -141,7 +142,7 @@ class Turn(_Reply):
         str,
         _doc(
             describe_values(
-                (ROLL, *_BETS, REVEAL),
+                (ROLL, *_BETS, READY, REVEAL),
                 "The move to make, which is also the last part of its route.",
             )
         ),
@@ -179,6 +180,9 @@ class OpenSideBet(_Reply):
 class Match(_Reply, kw_only=True):
     id: str
     rules: Annotated[str, _doc(describe_values(registry.NEWEST, "The game."))]
+    revision: Annotated[
+        int, _doc("The version of the game's rules that the match is played under.")
+    ]
     status: Annotated[str, _doc(describe_values(STATUSES))]
     version: Annotated[int, _doc("The number of events in the match. It is also the match's ETag.")]
     options: Annotated[dict[str, Any], described_by(Options)]
@@ -218,7 +222,7 @@ class Match(_Reply, kw_only=True):
         ),
     ]
     awaited: Annotated[
-        list[str], _doc("The ids of the guests who have not taken their reserved seats yet.")
+        list[str], _doc("The ids of the guests who have neither taken nor declined their seats.")
     ]
     digest: Annotated[
         str | UnsetType,

@@ -12,9 +12,8 @@ from api.schemas.builders import (
 )
 from api.schemas.events import TournamentOptions
 from ceelo_es.domain.match import pairing
-from ceelo_es.domain.match.commands import RESTORED
 from ceelo_es.domain.match.state import STATUSES
-from ceelo_es.domain.tournament.events import EXPIRED, HOST_LEFT
+from ceelo_es.domain.tournament.events import REASONS_TO_CANCEL
 
 Pairing = schema(
     "Pairing",
@@ -34,7 +33,8 @@ Pairing = schema(
     reason=open_enum(
         pairing.REASONS,
         "The reason why the winner advances. It is null until the pairing is decided. With "
-        "`both_out`, neither player stayed, and the earlier one in the draw advances.",
+        "`both_out`, both players are out, and the earlier one in the draw fills the place. Only "
+        "revision 1 has `no_show` and `left`.",
         nullable=True,
     ),
 )
@@ -44,6 +44,7 @@ Tournament = schema(
     title=string("The title, as the host typed it."),
     status=open_enum(STATUSES),
     version=integer("The number of events in the tournament."),
+    revision=integer("The version of the rules that the tournament is played under."),
     host=string("The host's player id."),
     options=nested(TournamentOptions),
     created=timestamp(),
@@ -58,7 +59,12 @@ Tournament = schema(
         "The number of places that anyone may take. Places reserved for guests are not counted."
     ),
     awaited=list_of(
-        string(), "The ids of the guests who have not taken their reserved places yet."
+        string(), "The ids of the guests who have neither taken nor declined their places."
+    ),
+    suspended=list_of(
+        string(),
+        "The ids of the entrants whom a suspension put out after the start. They have had their "
+        "fees back.",
     ),
     stages=list_of(
         list_of(Pairing),
@@ -72,7 +78,7 @@ Tournament = schema(
         "The prizes that were paid, with the champion's first. A prize of 0 is left out.",
     ),
     cancelled_as=open_enum(
-        (HOST_LEFT, EXPIRED, RESTORED),
+        REASONS_TO_CANCEL,
         "The reason why the tournament was cancelled, or null if it was not.",
         nullable=True,
     ),

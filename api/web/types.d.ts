@@ -20,19 +20,19 @@ interface Offer { seat: number; on: string; odds: string; payout?: number }
 interface SideBet extends Offer { bet: string; player: string; amount: number }
 interface Round { round: number; first: number | null; banker: number | null; point: number | null; bank: number; pot: number; out: number[]; forfeited?: number[] }
 interface Match extends Round {
-  id: string; rules: string; status: string; version: number; options: Row; created: string; ended: string | null;
+  id: string; rules: string; revision: number; status: string; version: number; options: Row; created: string; ended: string | null;
   commitment: string; rematch_of: string | null; last_roll: Row | null; side_bets: SideBet[]; turn: Turn | null;
   seats: Seat[]; winners: number[]; free_seats: number; awaited: string[]; digest?: string;
 }
 interface Pairing { players: string[]; matches: string[]; winner: string | null; reason: string | null }
 interface Tournament {
-  id: string; title: string; status: string; version: number; host: string; options: Row; created: string; ended: string | null;
+  id: string; title: string; revision: number; status: string; version: number; host: string; options: Row; created: string; ended: string | null;
   commitment: string; pool: number; entrants: { player: string; name: string }[]; free_places: number; awaited: string[];
-  stages: Pairing[][]; champion: string | null; prizes: { player: string; amount: number }[]; cancelled_as: string | null;
+  stages: Pairing[][]; champion: string | null; prizes: { player: string; amount: number }[]; cancelled_as: string | null; suspended: string[];
 }
 interface LogEvent { stream: string; version: number; type: string; time: string; command: string; actor: string; data: Row }
 interface Frame extends LogEvent { says: string; match?: Match; scene?: Round & { seats: (Holding & { cash: number })[] } }
 interface Step { event: LogEvent; says: string; round: number; cash: number[] }
-interface Replay { match: Match; steps: Step[]; verified: boolean; findings: Row[]; seals?: Row[] }
+interface Replay { match: Match; steps: Step[]; verified: boolean; findings: Row[]; caveats: string[]; seals?: Row[] }
 
 declare function SwaggerUIBundle(options: Row): void;

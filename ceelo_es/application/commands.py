@@ -68,6 +68,13 @@ class SetRanking(Command, frozen=True):
     memo: str
 
 
+class SetBlock(Command, frozen=True):
+    roles = PLAYERS
+    while_suspended = True
+    player: str
+    blocked: bool
+
+
 class Transfer(Command, frozen=True):
     roles = PLAYERS
     to: str
@@ -145,6 +152,16 @@ class Rematch(OnMatch, frozen=True):
     seal: Seal | None = None
 
 
+class DeclineMatch(OnMatch, frozen=True):
+    while_suspended = True
+
+
+class CancelMatch(Command, frozen=True):
+    roles = OPERATORS
+    match: str
+    memo: str
+
+
 class ActOnDeadline(Command, frozen=True):
     roles = (CLOCK,)
     match: str
@@ -173,7 +190,21 @@ class StartTournament(Command, frozen=True):
 
 class LeaveTournament(Command, frozen=True):
     roles = PLAYERS
+    # Under revision 1 of the rules, a suspension does not withdraw the entrant.
+    while_suspended = True
     tournament: str
+
+
+class DeclineTournament(Command, frozen=True):
+    roles = PLAYERS
+    while_suspended = True
+    tournament: str
+
+
+class CancelTournament(Command, frozen=True):
+    roles = OPERATORS
+    tournament: str
+    memo: str
 
 
 class AdvanceTournament(Command, frozen=True):

@@ -17,6 +17,7 @@ from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.quoting import for_sentences
 from ceelo_es.domain.times import SECOND
 from ceelo_es.errors import Invalid, NotFound
+from ceelo_es.proof import caveats
 from ceelo_es.proof.referee import Referee
 from ceelo_es.store.store import Store
 
@@ -61,6 +62,7 @@ class Replay:
         self.reader = reader
         self.latest: Match = review.referee.match
         self.last_event = review.events[-1]
+        self.caveats = caveats.of(self.latest, self.last_event)
         self.findings = list(review.referee.findings)
         self.unchecked_throws = review.referee.unchecked_throws
         self._review, self._size = review, len(review.events)
@@ -158,7 +160,7 @@ class Replays:
 
 def named_in(events: Iterable[AnyEvent], before: Match | None) -> set[str]:
     """Returns every player whom the sentences for these events can mention."""
-    naming_types = (e.PlayerSeated, e.PlayerLeft, e.CashedOut, e.SideBetPlaced)
+    naming_types = (e.PlayerSeated, e.SeatDeclined, e.PlayerLeft, e.CashedOut, e.SideBetPlaced)
     named: set[str] = set()
     for event in events:
         if type(event.data) in naming_types:

@@ -7,7 +7,6 @@ from ceelo_es.domain.games.phrases import counted
 from ceelo_es.domain.players.quoting import all_quoted
 from ceelo_es.domain.times import to_the_second
 from ceelo_es.proof import signers
-from ceelo_es.proof.restorations import RESTORE_NOT_SHOWN, was_cancelled_as_restored
 
 
 def as_lines(replay: Replay, steps: Sequence[ReplayStep]) -> list[str]:
@@ -37,7 +36,6 @@ def verdict_lines(replay: Replay) -> list[str]:
             f"{waiting} not checked yet, because a round's seed is revealed only when the round "
             "ends."
         )
-    if was_cancelled_as_restored(replay.last_event):
-        lines.append(f"{RESTORE_NOT_SHOWN}.")
+    lines += [f"{caveat}." for caveat in replay.caveats]
     lines.append("A replay does not check the log's signature. `ceelo verify` of the bundle does.")
     return lines

@@ -15,6 +15,9 @@ from ceelo_es.domain.match.commands import MatchCommand
 from ceelo_es.domain.match.decide import Decision, decide
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.player import Player
+from ceelo_es.domain.tournament.decide import TournamentDecider
+from ceelo_es.domain.tournament.entries import Entries, entries_id
+from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.proof.dice import CommittedDice
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.store import of_kind
@@ -63,6 +66,17 @@ class UnitOfWork:
     def load(self, kind: type[A], id: str) -> A:
         return of_kind(kind, id, self.find(id))
 
+    def unfinished_matches(self, player: str) -> list[Match]:
+        """Returns the matches in which the player has a seat that is not cashed out."""
+        return [self.load(Match, id) for id, _ in self.load(Player, player).buy_ins]
+
+    def unfinished_tournaments(self, player: str) -> list[Tournament]:
+        """Returns the unfinished tournaments that the player has entered and not left."""
+        entries = self.find(entries_id(player))
+        listed = entries.tournaments if isinstance(entries, Entries) else ()
+        found = (self.load(Tournament, id) for id in listed)
+        return [each for each in found if not each.is_over and player in each.entrants]
+
     def start_stream(self, stream: str, data: EventData) -> None:
         self._apply(None, self.metadata.new_event(stream, 1, data))
 
@@ -84,7 +98,7 @@ class UnitOfWork:
         for owner, side in movement.wallet_sides():
             player = self.load(Player, owner)
             if type(side) is CashDebited:
-                player.check_debit(side)
+                player.check_debit(side, (metadata or self.metadata).actor)
             self.record(player, side, metadata)
 
     def play(self, match: Match, command: MatchCommand) -> Decision:
@@ -99,6 +113,13 @@ class UnitOfWork:
         for before, event in steps:
             for movement in movements.at_table(before, event):
                 self.move(movement, self.metadata.with_actor(event.actor))
+
+    def add_tournament_events(self, decider: TournamentDecider) -> None:
+        """Adds the decider's events, and the wallet events for the cash that they move."""
+        self.add(decider.tournament, decider.events)
+        for event in decider.events:
+            for movement in movements.of_pool(event):
+                self.move(movement)
 
     def add(self, aggregate: Aggregate, events: Iterable[AnyEvent]) -> None:
         """Adds events that the domain has already applied, with the resulting state."""

@@ -44,7 +44,8 @@ _DEFAULT_OPTIONS = {
     "--match",
     type=click.UUID,
     metavar="ID",
-    help="Return to this match, or join it if it is public or has a seat reserved for you.",
+    help="Return to this match, or join it if it is public or has a seat reserved for you. You are "
+    "shown its terms and asked before you pay.",
 )
 @option("--rules", type=click.Choice(list(NEWEST)), default="ny", help="Play this game.")
 @option(
@@ -102,7 +103,7 @@ def play(
 
     Before the match starts, Ctrl-C leaves the match. After the start, Ctrl-C only stops the
     program, and you can return with --match. The server plays the turns that you miss. In a sealed
-    match, you forfeit those rounds instead.
+    match, missing a reveal puts you out, and can forfeit one round.
     """
     from ceelo_es.client.terminal.sign_ins import SignIns
     from ceelo_es.client.terminal.table import TerminalTable

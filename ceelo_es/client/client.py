@@ -16,7 +16,7 @@ from ceelo_es.client.match_tracker import MatchTracker, false_table
 from ceelo_es.client.responses import FeedPage, Match, Tournament, Wallet, parse_response
 from ceelo_es.client.transport import Refused, Transport, new_secret
 from ceelo_es.client.vault import Vault
-from ceelo_es.domain.games.table import REVEAL, ROLL
+from ceelo_es.domain.games.table import READY, REVEAL, ROLL
 from ceelo_es.domain.match import state
 from ceelo_es.domain.match.sealed import BAD_SIGNATURE
 from ceelo_es.errors import Damaged, TooNew, Unusable
@@ -90,6 +90,17 @@ class Client:
         """Sends cash to another player, and returns the id of the ledger's row."""
         return str(self.post("/v1/transfers", {"to": to, "amount": amount, "memo": memo})["id"])
 
+    def block(self, player: str) -> None:
+        """Stops another player from paying you, inviting you, or joining what you host."""
+        self.post("/v1/me/blocks", {"player": player, "blocked": True})
+
+    def unblock(self, player: str) -> None:
+        self.post("/v1/me/blocks", {"player": player, "blocked": False})
+
+    def blocks(self) -> list[str]:
+        """Returns the ids of the players whom you block."""
+        return [row["player"] for row in self.items("/v1/me/blocks")]
+
     # Playing. Each method returns the match as the command left it, and generates any seed.
 
     def create(self, rules: str, **options: Any) -> Match:
@@ -115,7 +126,7 @@ class Client:
         return self._match_command(_match_path(match, "/start"), body, if_match=seen.version)
 
     def move(self, match: Match, amount: int | None = None) -> Match:
-        """Takes the turn that `match` shows: a roll until a result, a reveal, or a bet.
+        """Takes the turn that `match` shows: a roll until a result, a bet, `ready` or a reveal.
 
         A bet is of `amount`, or of the minimum by default. The move is never made in a later round
         than the one in `match`.
@@ -124,15 +135,21 @@ class Client:
         amount = minimum if amount is None else amount
         if isinstance(amount, float) and amount.is_integer():
             amount = int(amount)  # The server reads 5.0 as 5, so the signature must cover 5.
-        body = {ROLL: {"until": "result"}, REVEAL: {}}.get(action, {"amount": amount})
+        body = {ROLL: {"until": "result"}, READY: {}, REVEAL: {}}.get(action, {"amount": amount})
         if match.sealed and action != ROLL:
             state_now = self._verified_state(match)
             body |= signatures.for_move(
                 self._vault, self.id, state_now, match.round, action, amount
             )
-        return self._match_command(
-            _match_path(match, f"/{action}"), {"round": match.round or None, **body}
-        )
+        in_round = {"round": match.round} if match.round else {}
+        return self._match_command(_match_path(match, f"/{action}"), in_round | body)
+
+    def decline(self, invitation: Match | Tournament) -> None:
+        """Gives up the seat or the place that is kept for you as a guest."""
+        if isinstance(invitation, Match):
+            self.post(_match_path(invitation, "/decline"))
+        else:
+            self.post(_tournament_path(invitation, "/decline"))
 
     def leave(self, match: Match | str) -> Match:
         return self._match_command(_match_path(match, "/leave"), {})
@@ -145,8 +162,9 @@ class Client:
                 raise
             # The rematch is already open, and it is sealed.
             opened = self.match(refusal.problem["match"])
+        # The buy-in of `ny` is lower if the match had an empty seat.
         ended = match if isinstance(match, Match) else self.match(match)
-        if not opened.sealed or opened.options["buy_in"] != ended.options["buy_in"]:
+        if not opened.sealed or opened.options["buy_in"] > ended.options["buy_in"]:
             raise false_table(
                 f"the rematch {opened.id} does not have the same options as this match."
             )

@@ -120,6 +120,7 @@ class Tournament(Struct, frozen=True):
     champion: str | None
     prizes: list[Prize]
     cancelled_as: str | None
+    suspended: list[str] = []
 
 
 class Event(Struct, frozen=True):

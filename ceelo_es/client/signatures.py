@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from ceelo_es.client.match_tracker import NotSigned, false_table
 from ceelo_es.client.secret import Secret
 from ceelo_es.client.vault import Signed, Vault
-from ceelo_es.domain.games.table import REVEAL
+from ceelo_es.domain.games.table import READY, REVEAL
 from ceelo_es.domain.match import sealed, seals
 from ceelo_es.domain.match.state import OPEN, Match
 
@@ -32,6 +32,10 @@ def for_move(
 ) -> Fields:
     turn, seat = match.turn, match.seat_of(player)
     if turn is None or (turn.seat, turn.action, match.round) != (seat, action, round):
+        return {}
+    if action == READY:
+        # A device that could not reveal must let the ready check fail, which costs nothing.
+        _secret_of_seat(vault, player, match, turn.seat)
         return {}
     is_bet = action != REVEAL
     if is_bet and not (

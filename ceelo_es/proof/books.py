@@ -15,8 +15,9 @@ from ceelo_es.domain.ledger.movements import Movement
 from ceelo_es.domain.ledger.reversal import TransferReversed
 from ceelo_es.domain.ledger.wallet_events import CashCredited, CashMoved
 from ceelo_es.domain.match.dealer import Step
-from ceelo_es.domain.players.player import PlayerRegistered
-from ceelo_es.domain.tournament.events import PlayerEntered, TournamentEventData
+from ceelo_es.domain.match.events import MatchCancellationOrdered
+from ceelo_es.domain.players.player import BlockChanged, PlayerRegistered
+from ceelo_es.domain.tournament import events as t
 from ceelo_es.errors import Damaged
 from ceelo_es.proof.dispute_check import DisputeCheck
 from ceelo_es.proof.notices import Notices
@@ -24,6 +25,7 @@ from ceelo_es.proof.wallet_cash_check import WalletCashCheck
 
 # A side is a player and the event that records a movement in their wallet.
 _Side = tuple[str, CashMoved]
+_INTERVENTIONS = (MatchCancellationOrdered, t.TournamentCancellationOrdered, t.EntrantSuspended)
 
 
 class Books(Struct):
@@ -43,6 +45,8 @@ class Books(Struct):
         movements_by_id = {move.id: move for step in steps for move in movements.at_table(*step)}
         recorded: list[_Side] = []
         awarded: list[tuple[str, int]] = []
+        for _, event in steps:
+            self._check_intervention(event)
         for event in others:
             if isinstance(event.data, CashMoved):
                 self._update_balance(event)
@@ -51,8 +55,9 @@ class Books(Struct):
                     movements_by_id[event.data.movement] = self._authorized_movement(
                         event, awarded, disputes
                     )
-            elif isinstance(event.data, TournamentEventData):
+            elif isinstance(event.data, t.TournamentEventData):
                 self._check_is_a_player(event)
+                self._check_intervention(event)
                 movements_by_id |= {move.id: move for move in movements.of_pool(event)}
             elif type(event.data) is TransferReversed:
                 disputes.check_reversal(event, self._by_operator(event))
@@ -76,9 +81,15 @@ class Books(Struct):
                 f"The command that wrote {describe(first)} {verb} {abs(amount):,} Ceelo Cash."
             )
 
+    def _check_intervention(self, event: AnyEvent) -> None:
+        if type(event.data) in _INTERVENTIONS:
+            if not self._by_operator(event):
+                raise Damaged(f"{describe(event)} was not made by an operator.")
+            self.notices.add_event(event)
+
     def _check_is_a_player(self, event: AnyEvent) -> None:
         """Checks an entrant, since a free entry moves no cash and so passes no wallet check."""
-        if type(event.data) is PlayerEntered and event.data.player not in self.wallets:
+        if type(event.data) is t.PlayerEntered and event.data.player not in self.wallets:
             raise Damaged(f"{describe(event)} enters somebody who is not a registered player.")
 
     def _update_balance(self, event: AnyEvent) -> None:
@@ -137,6 +148,8 @@ class Books(Struct):
                         f"{describe(event)} names a club that does not exist or was revoked."
                     )
                 self.wallets[event.stream] = 0
+            case BlockChanged() if event.actor != event.stream:
+                raise Damaged(f"{describe(event)} was not made by the player whose block it is.")
             case StaffAppointed(name=name, role=role) if role == OPERATOR:
                 self._operators[event.stream] = name
             case StaffAppointed(role=role) if role == CLUB:

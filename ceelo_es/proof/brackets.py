@@ -1,15 +1,18 @@
 """Runs the rules again on each tournament of a log: its draw, every advance and its prizes."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import groupby, zip_longest
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from ceelo_es.domain.catalog import APPLY_ERRORS, apply_error, describe
 from ceelo_es.domain.events import SYSTEM, AnyEvent, EventMetadata
+from ceelo_es.domain.games.game import AnyGame
 from ceelo_es.domain.games.options import Options
 from ceelo_es.domain.games.phrases import counted
+from ceelo_es.domain.games.registry import get_game
 from ceelo_es.domain.match import pairing
 from ceelo_es.domain.match.commands import RESTORED
 from ceelo_es.domain.match.dealer import Step
@@ -20,7 +23,10 @@ from ceelo_es.domain.tournament import events as e
 from ceelo_es.domain.tournament.decide import TournamentDecider
 from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.errors import CeeloError, Damaged, Refusal
+from ceelo_es.proof import interventions
 from ceelo_es.proof.referee import describe_difference
+
+_MatchTerms = tuple[AnyGame, Options]
 
 
 class Brackets(Struct):
@@ -31,12 +37,18 @@ class Brackets(Struct):
 
     def follow(self, steps: Sequence[Step], others: Sequence[AnyEvent]) -> None:
         """Checks one command, given its steps in matches and its events on all other streams."""
+        interventions.check_suspensions(others, self.unfinished.values())
+        interventions.check_cancelled_matches(steps, others, self.unfinished, self._outcomes)
         recorded = [event for event in others if isinstance(event.data, e.TournamentEventData)]
-        expected_matches = self._check_rules(recorded) if recorded else {}
+        expected_matches: dict[str, _MatchTerms] = {}
+        for _, events in groupby(recorded, attrgetter("stream")):
+            expected_matches |= self._check_rules(list(events))
         for _, event in steps:
             data = event.data
-            is_a_pairing = type(data) is MatchCreated and data.options.tournament is not None
-            if is_a_pairing and expected_matches.pop(event.stream, None) != data.options:
+            if type(data) is not MatchCreated or data.options.tournament is None:
+                continue
+            terms = get_game(data.rules, data.revision), data.options
+            if expected_matches.pop(event.stream, None) != terms:
                 raise Damaged(
                     f"{describe(event)} creates a match that its tournament did not open with "
                     "these options."
@@ -58,8 +70,8 @@ class Brackets(Struct):
             f"{tournaments} ({len(self.unfinished):,} unfinished)"
         ]
 
-    def _check_rules(self, recorded: Sequence[AnyEvent]) -> dict[str, Options]:
-        """Checks a tournament's events. Returns the options of each match that they must open."""
+    def _check_rules(self, recorded: Sequence[AnyEvent]) -> dict[str, _MatchTerms]:
+        """Checks a tournament's events. Returns the terms of each match that they must open."""
         try:
             decider = self._decide_again(recorded)
         except CeeloError as refusal:
@@ -77,8 +89,9 @@ class Brackets(Struct):
         self._count += recorded[0].version == 1
         if after.is_over:
             del self.unfinished[after.id]
+            self._outcomes.pop(after.id, None)
         opened = (event.data for event in recorded if type(event.data) is e.PairingOpened)
-        return {data.match: bracket.match_options(after, data) for data in opened}
+        return {data.match: (after.game, bracket.match_options(after, data)) for data in opened}
 
     def _decide_again(self, recorded: Sequence[AnyEvent]) -> TournamentDecider:
         """Infers the command from its first event and runs it. The caller compares the events."""
@@ -100,6 +113,12 @@ class Brackets(Struct):
             decider.enter(actor, first.data.seed)
         elif type(first.data) is e.TournamentDrawn:
             decider.start(actor, first.data.seeds[0], bytes.fromhex(first.data.server_seed))
+        elif type(first.data) is e.PlaceDeclined:
+            decider.decline(actor)
+        elif type(first.data) is e.EntrantSuspended:
+            decider.suspend(first.data.player)
+        elif type(first.data) is e.TournamentCancellationOrdered:
+            decider.cancel_for_operator(first.data.memo)
         else:
             decider.withdraw(actor)
         return decider

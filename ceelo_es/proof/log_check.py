@@ -164,6 +164,7 @@ class LogCheck:
             self._signatures.count(events)
         if referee.match and referee.match.is_over:
             self._brackets.ended(referee.match)
+            self._books.notices.add_ended_match(referee.match)
             self._throws += self._referees.pop(match).checked_throws
         return steps
 

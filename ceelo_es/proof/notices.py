@@ -11,8 +11,11 @@ from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted
 from ceelo_es.domain.ledger import accounts
 from ceelo_es.domain.ledger.movements import Movement
+from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.quoting import quoted
 from ceelo_es.domain.times import to_the_second
+from ceelo_es.domain.tournament.events import EntrantSuspended, TournamentCancellationOrdered
+from ceelo_es.proof.caveats import server_could_choose_dice
 
 # A check returns lines that say what passed. These prefixes mark its other lines.
 NOTICE = "NOTICE: "
@@ -31,6 +34,9 @@ class Notices(Struct):
     _received: dict[str, int] = {}
     _reversals: int = 0
     _reversed: int = 0
+    _cancelled_tournaments: int = 0
+    _suspended_entrants: int = 0
+    _unseeded_matches: int = 0
 
     def add_event(self, event: AnyEvent) -> None:
         match data := event.data:
@@ -47,6 +53,13 @@ class Notices(Struct):
                 text = f"{quoted(data.name[:_MAX_CHARACTERS])} was appointed as {role}"
                 if not _append_if_room(self._appointments, event, text):
                     self._unlisted_appointments += 1
+            case TournamentCancellationOrdered():
+                self._cancelled_tournaments += 1
+            case EntrantSuspended():
+                self._suspended_entrants += 1
+
+    def add_ended_match(self, match: Match) -> None:
+        self._unseeded_matches += server_could_choose_dice(match)
 
     def add_movements(self, movements: Iterable[Movement]) -> None:
         for move in movements:
@@ -77,6 +90,17 @@ class Notices(Struct):
             lines.append(
                 f"operators reversed {counted(self._reversals, 'transfer')}, which returned "
                 f"{self._reversed:,} Ceelo Cash"
+            )
+        if self._cancelled_tournaments or self._suspended_entrants:
+            lines.append(
+                f"operators cancelled {counted(self._cancelled_tournaments, 'tournament')}, and "
+                f"put {counted(self._suspended_entrants, 'entrant')} out of one by a suspension"
+            )
+        if self._unseeded_matches:
+            lines.append(
+                f"in {counted(self._unseeded_matches, 'match', 'matches')} that ended, no player "
+                "gave a seed after the server's commitment, so the server could have chosen the "
+                "dice"
             )
         return [NOTICE + line for line in lines]
 

@@ -262,7 +262,7 @@ def _allowed_options(created: e.MatchCreated, host: Join | None) -> Options:
     if recorded.tournament is None:
         chosen: Options = game.choose_options(game.options_as_request(recorded))
         return chosen
-    if host or game is not pairing.GAME:
+    if host or game not in pairing.GAME_BY_REVISION.values():
         raise Refusal("no_match", "A tournament cannot open a match with a host, or of this game.")
     return pairing.options_of(
         recorded.tournament,

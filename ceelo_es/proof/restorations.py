@@ -22,13 +22,8 @@ from ceelo_es.proof.notices import WARNING
 from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 
-RESTORE_NOT_SHOWN = (
-    "NOT CHECKED: the match was cancelled because of a restore from a backup, but its own events "
-    "cannot prove that the restore happened. To check that, run `ceelo verify` on a log export"
-)
 
-
-def was_cancelled_as_restored(event: AnyEvent) -> bool:
+def _was_cancelled_as_restored(event: AnyEvent) -> bool:
     return (
         type(event.data) in (MatchCancelled, TournamentCancelled) and event.data.reason == RESTORED
     )
@@ -79,7 +74,7 @@ class Restorations(Struct):
                 if data.dice_key in self._retired_dice_keys:
                     raise Damaged(f"{describe(event)} uses a dice key that a restore retired.")
                 self._dice_keys.add(data.dice_key)
-            elif was_cancelled_as_restored(event):
+            elif _was_cancelled_as_restored(event):
                 if event.stream not in self._to_cancel:
                     raise Damaged(
                         f"{describe(event)} gives a restore as its reason, but follows no restore."

@@ -7,11 +7,10 @@ from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import all_of, counted
 from ceelo_es.domain.games.table import Settling
 from ceelo_es.errors import CeeloError, Damaged, Unusable
-from ceelo_es.proof import formats, signers
+from ceelo_es.proof import caveats, formats, signers
 from ceelo_es.proof.exports import Earlier, OnEvent, check_export
 from ceelo_es.proof.formats import Bundle, Leaf, LogExport
 from ceelo_es.proof.referee import Referee
-from ceelo_es.proof.restorations import RESTORE_NOT_SHOWN, was_cancelled_as_restored
 from ceelo_es.tlog import merkle
 from ceelo_es.tlog.notes import Checkpoint
 from ceelo_es.tlog.policy import Policy
@@ -125,9 +124,7 @@ def _verify_entries(bundle: Bundle, signed: Checkpoint, partial: bool) -> list[s
             f"the match is unfinished, so NOT CHECKED: any later events, and the dice of {waiting} "
             "in the current round, whose seed is revealed only when the round ends"
         )
-    if was_cancelled_as_restored(events[-1]):
-        checked.append(RESTORE_NOT_SHOWN)
-    return checked
+    return [*checked, *caveats.of(referee.match, events[-1])]
 
 
 def _check_sequence(bundle: Bundle, events: list[AnyEvent]) -> None:

@@ -193,6 +193,35 @@ def play_in_a_tournament(chance, log):
     return _play(match, sealing.join(match, chance.choice(match.awaited_guests()), "seed"))
 
 
+@maker(5)
+def refuse_somebody(chance, log):
+    hosted = [it for it in (log.matches | log.tournaments).values() if it.awaited_guests()]
+    if not hosted or chance.random() < 0.4:
+        return chance.choice(log.players), c.SetBlock(
+            chance.choice(log.players), chance.random() < 0.4
+        )
+    it = chance.choice(hosted)
+    decline = c.DeclineMatch(match=it.id) if it.id in log.matches else c.DeclineTournament(it.id)
+    return chance.choice(it.awaited_guests()), decline
+
+
+@maker(1)
+def cancel(chance, log):
+    if log.tournaments and chance.random() < 0.5:
+        return log.staff[-1], c.CancelTournament(chance.choice([*log.tournaments]), "m")
+    return log.staff[-1], c.CancelMatch(_match(chance, log, "open").id, "m")
+
+
+@maker(8)
+def play_a_sealed_match(chance, log):
+    """Without this, few would get past the ready check and a first reveal."""
+    due = [it for it in log.matches.values() if it.options.sealed and it.turn]
+    if not due:
+        return move(chance, log)
+    match = chance.choice(due)
+    return _play(match, sealing.move(match, min(5, match.turn.max_amount or 0)))
+
+
 @maker(2)
 def dispute(chance, log):
     match = _match(chance, log, "playing", "finished")

@@ -13,6 +13,7 @@ from ceelo_es.store.store import Store
 from projections.audit.comparison import differences
 from projections.engine import positions
 from projections.registry import PROJECTIONS, projection_runner
+from tests.support.absence import AbsenceCheck
 from tests.support.reference_feeds import reference_feeds
 
 _FROM_THE_HOUSE = ("starting_cash", "top_up", "grant", "reclaim", "compensation")
@@ -29,6 +30,7 @@ class Observer:
         self.commands = defaultdict(list)  # Each command id has its events.
         self._head, self._time, self._versions = 0, "", Counter()
         self._issued, self._bots, self._stakes = 0, set(), {}
+        self._absence, self._checked_for_absence = AbsenceCheck(), 0
         self._views, self._compared = location.views_database(), None
         self.read_on()
 
@@ -97,6 +99,10 @@ class Observer:
         held = sum(wallets) + at_tables + sum(pools) + sum(self._stakes.values())
         assert held == self._issued, f"cash is not conserved: {held} is held of {self._issued}"
         assert min(wallets, default=0) >= 0, "a wallet is overdrawn"
+
+    def check_absence(self):
+        self._absence.follow(self.events[self._checked_for_absence :])
+        self._checked_for_absence = len(self.events)
 
     def check_requests(self, requests):
         for request in requests:

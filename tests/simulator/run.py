@@ -42,8 +42,21 @@ _SHRUNK = {
     "projections.engine.batch._BATCH_EVENTS": 100,
     "projections.engine.batch._MAX_CACHED_MATCHES": 2,
 }
-SEALED_PLAY = ("SeatSealed", "BetSigned", "LinkRevealed", "SeatForfeited")
-TOURNAMENT_PLAY = ("PairingOpened", "PairingDecided", "PrizePaid", "EntryRefunded")
+SEALED_PLAY = (
+    "SeatSealed",
+    "SeatReady",
+    "BetSigned",
+    "LinkRevealed",
+    "SeatExcused",
+    "SeatForfeited",
+)
+TOURNAMENT_PLAY = (
+    "PairingOpened",
+    "PairingDecided",
+    "PrizePaid",
+    "EntryRefunded",
+    "EntrantSuspended",
+)
 _WEEK, _YEAR = 7 * 86_400, 365 * 86_400
 _REFUSALS = (Forbidden, Invalid, NotFound, Refusal, Stale, Unauthorized)
 
@@ -170,6 +183,7 @@ class Run:
         server.arm(None)
         self.log.read_on()
         self.log.check_cash()
+        self.log.check_absence()
         self.log.check_requests(self.requests)
         self.log.check_projections()
 
@@ -238,7 +252,7 @@ class Run:
             assert view.size == stored, "a read does not show every acknowledged command"
 
     def run_the_clock(self, server):
-        self.time.tick(self.chance.choice([0, 10, 21]))
+        self.time.tick(self.chance.choice([0, 10, 31]))
         self.seen["turns of the clock"] += server.services.clock.tick().taken
 
     def run_tournaments(self, server):

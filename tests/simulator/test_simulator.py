@@ -16,6 +16,7 @@ from ceelo_es.application.commands import (
 from ceelo_es.application.handlers.registry import HANDLERS
 from ceelo_es.application.processes.notary import Notary
 from ceelo_es.domain.games.banked import Banked
+from ceelo_es.domain.match import sealed
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.log_time import LogTime
 from ceelo_es.store.receipts import Receipts
@@ -99,6 +100,14 @@ def proves_from_the_wrong_size(patch):
     patch.setattr(Notary, "consistency", consistency)
 
 
+def forfeits_the_first_to_reveal(patch):
+    patch.setattr(sealed, "has_any_reveal", lambda _: True)
+
+
+def knocks_out_the_absent(patch):
+    patch.setattr("ceelo_es.application.handlers.tournaments.REVISION", 1)
+
+
 def forgets_clubs(patch):
     patch.setattr(Origins, "_read_club", lambda *_: None)
 
@@ -117,6 +126,8 @@ def forgets_clubs(patch):
         (lets_the_logs_time_stand_still, "never finishes"),
         (counts_by_the_batch, "the projection table 'totals' does not match the events"),
         (proves_from_the_wrong_size, "a witness refuses an honest log"),
+        (forfeits_the_first_to_reveal, "a seat forfeits before any other has revealed"),
+        (knocks_out_the_absent, "an entrant is knocked out"),
         (forgets_clubs, "a feed skips or adds an event"),
     ],
     ids=lambda it: getattr(it, "__name__", ""),

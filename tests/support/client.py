@@ -131,6 +131,13 @@ class Api:
     def pay(self, payer, payee, amount, **headers):
         return self.post("/v1/transfers", payer, {"to": payee.id, "amount": amount}, **headers)
 
+    def block(self, blocker, other, blocked=True):
+        return self.post("/v1/me/blocks", blocker, {"player": other.id, "blocked": blocked})
+
+    def suspend(self, user, suspended=True):
+        body = {"suspended": suspended, "memo": "m"}
+        return self.post(f"/v1/players/{user.id}/suspension", self.operator, body).ok()
+
     def act(self, match, action, who, **body):
         return self.post(f"/v1/matches/{match['id']}/{action}", who, body)
 
@@ -146,7 +153,13 @@ class Api:
         match = created.ok()["match"]
         for guest in users[1:]:
             self.sit(match, "join", guest, "guest", invite=created.json.get("invite")).ok()
-        return self.sit(match, "start", users[0], "host").ok()["match"]
+        return self.ready(self.sit(match, "start", users[0], "host").ok()["match"], users)
+
+    def ready(self, match, users):
+        """Answers the ready check, if the match has one."""
+        while match["turn"] and match["turn"]["action"] == "ready":
+            match = self.step(match, users)
+        return match
 
     def sit(self, match, action, who, seed="seed", secret=None, **more):
         return self.act(match, action, who, **sealing.sitting(match, who.id, seed, secret), **more)

@@ -24,6 +24,8 @@ def reference_feeds(log):
             case "PlayerWithdrew":
                 subscribers[stream].remove(data["player"])
                 also = {data["player"]}
+            case "SeatDeclined" | "PlaceDeclined":
+                also = {data["player"]}
             case "MatchStarted":
                 started.add(stream)
             case "PlayerSeated" if not data["bot"]:

@@ -57,8 +57,22 @@ def leaves_of(api, match):
 
 
 def _a_sealed_match_with_a_leaver(api, users):
-    match = until(api, sealed_match(api, users), users, "reveal")
-    api.finish(api.act(match, "leave", mover(match, users)).ok()["match"], users)
+    """The first to reveal leaves and is excused. In another match the second does, and forfeits."""
+    for reveals in (0, 1):
+        match = until(api, sealed_match(api, users), users, "reveal")
+        match = api.step(match, users) if reveals else match
+        api.finish(api.act(match, "leave", mover(match, users)).ok()["match"], users)
+
+
+def _refused_invitations(api, host, guest):
+    match = api.create(host, stake=5, guests=[guest.id])
+    cup = tournaments.opened(api, [host], entry_fee=5, guests=[guest.id])
+    for blocked in (True, False):
+        api.block(guest, host, blocked).ok()
+    api.act(match, "cancellation", api.operator, memo="Pestering").ok()
+    tournaments.act(api, cup, "join", suspect := api.register("Fay")).ok()
+    api.suspend(suspect)
+    tournaments.act(api, cup, "cancellation", api.operator, memo="Pestering").ok()
 
 
 def _tournaments(api, users):
@@ -92,7 +106,7 @@ def everything(api, short=False):
     Returns the four players, a finished match and the match in play. An integration test that only
     starts from this history can use the `everything` fixture, which is much quicker.
 
-    `short` leaves out pots, clubs, sealed matches, tournaments and complaints.
+    `short` leaves out pots, clubs, sealed matches, tournaments, invitations and complaints.
     """
     users = ada, ben, cy, dee = [api.register(name) for name in ("Ada", "Ben", "Cy", "Dee")]
     operator = api.operator
@@ -104,6 +118,7 @@ def everything(api, short=False):
         _a_quick_match_with_a_clubs_member(api, dee)
         _a_sealed_match_with_a_leaver(api, [ada, ben, cy])
         _tournaments(api, users)
+        _refused_invitations(api, ben, cy)
     left = api.start([ada, ben, dee], "street", buy_in=100, rounds=4)
     api.finish(api.act(left, "leave", mover(left, users)).ok()["match"], users)
     api.act(api.create(ada, stake=5), "leave", ada).ok()

@@ -48,7 +48,7 @@ def sitting(state, player, seed, secret=None):
 def moving(state, amount=0, secret=None):
     """Returns the request body of the move that is due."""
     action, seats, round = state["turn"]["action"], state["seats"], state["round"]
-    if action == "roll":
+    if action in ("roll", "ready"):
         return {}
     if not state["options"].get("sealed"):
         return {"amount": amount}

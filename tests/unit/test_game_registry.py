@@ -9,7 +9,7 @@ from ceelo_es.errors import Invalid, TooNew
 
 @pytest.mark.parametrize("name", ["ny", "street", "pot"])
 def test_a_new_match_gets_the_newest_revision_and_a_stored_match_keeps_its_own(name):
-    assert registry.newest(name).revision == 2
+    assert registry.newest(name).revision == 3
     assert registry.get_game(name, 1).revision == 1
 
 
@@ -25,4 +25,4 @@ def test_an_unknown_game_is_invalid_in_a_request_and_too_new_in_a_log():
 def test_an_older_revision_cannot_be_registered_over_a_newer_one():
     with pytest.raises(ValueError, match="not its newest"):
         registry.register(NewYork())
-    assert registry.newest("ny").revision == 2
+    assert registry.newest("ny").revision == 3

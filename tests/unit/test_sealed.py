@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from ceelo_es.domain.games import registry
 from ceelo_es.domain.games.banked import BankPassed
-from ceelo_es.domain.games.pot import PotWon
 from ceelo_es.domain.games.street import BankPosted
-from ceelo_es.domain.games.table import BetPlaced, SeatForfeited, Turn
+from ceelo_es.domain.games.table import BetPlaced, Turn
 from ceelo_es.domain.match import commands as c
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match import seals
@@ -24,47 +23,16 @@ from tests.support.given import (
     ended,
     given,
     roll,
-    settled,
     side_bet,
     table,
-    threw,
 )
-
-_CASH = {"ny": {"stake": 10}, "street": {"buy_in": 100}, "pot": {"stake": 10}}
-
-
-class sealed(given):
-    """A table with only its host."""
-
-    def __init__(self, rules, people, **asked):
-        super().__init__(table(rules, 1, seats=people, sealed=True, **_CASH[rules] | asked))
-
-    def begun(self, first=0):
-        for guest in EVERYONE[1 : self.match.options.seats]:
-            self.when(sealing.join(self.match, guest)).then(...)
-        return self.when(sealing.start(self.match), lot=first).then(...)
-
-    def bets(self, *amounts):
-        for amount in amounts:
-            self.when(sealing.move(self.match, amount)).then(...)
-        return self
-
-    def reveals(self, *seats):
-        for seat in seats:
-            assert self.match.turn == Turn(seat, "reveal")
-            move = sealing.move(self.match)
-            self.when(move).then(e.LinkRevealed(seat, move.link, move.signature))
-        return self
-
-    def is_silent(self, *throws):
-        self._late = getattr(self, "_late", 0) + 60
-        return self.when(c.Timeout(), *throws, seconds_later=self._late)
+from tests.support.given_sealed import CASH, sealed
 
 
-@pytest.mark.parametrize("rules", _CASH)
+@pytest.mark.parametrize("rules", CASH)
 @pytest.mark.parametrize("other", [{"bots": 1}, {"auto_start": True}])
 def test_it_is_not_for_bots_or_auto_start(rules, other):
-    asked = {"sealed": True, **_CASH[rules], **other}
+    asked = {"sealed": True, **CASH[rules], **other}
     with pytest.raises(Invalid, match=f"sealed: .* cannot have {next(iter(other))}"):
         registry.newest(rules).choose_options(asked)
 
@@ -106,7 +74,7 @@ def test_seals_follow_their_players_when_the_seats_move_up():
     it = sealed("pot", 3)
     for command in (sealing.join(it.match, B), sealing.join(it.match, C), c.Leave(B)):
         it.when(command).then(...)
-    it.when(sealing.start(it.match)).then(...).reveals(0, 1)
+    it.when(sealing.start(it.match)).then(...).when(c.Move(C, "ready")).then(...).reveals(0, 1)
     assert sealing.state_of(it.match)["seats"][1]["key"] == sealing.key_of(C)
 
 
@@ -209,13 +177,9 @@ def test_a_reveal_needs_this_rounds_link_and_a_signature_of_the_bets_as_they_sta
 
 
 def test_a_link_is_held_to_the_latest_however_many_rounds_back():
-    it = sealed("pot", 2).begun(1)
-    for _ in range(3):
-        it.is_silent().then(...)
-        it.reveals(0)
-    assert (it.match.round, it.seats("forfeits")) == (4, [0, 3])
-    it.when(sealing.move(it.match), seconds_later=999).then(...)
-    assert it.match.turn == Turn(0, "roll")
+    it = sealed("street", 2).begun().bets(5, 0, 5, 0, 5, 5)
+    assert it.match.round == 3
+    assert it.reveals(1, 0).match.turn == Turn(0, "roll")
 
 
 def test_a_throw_follows_from_the_rounds_links_and_is_empty_for_a_seat_with_none():
@@ -227,68 +191,3 @@ def test_a_throw_follows_from_the_rounds_links_and_is_empty_for_a_seat_with_none
         seed, replace(it.match, seeds=links)
     )
     assert tuple(SCHEMES[2].shares(it.match)) == links
-
-
-# Forfeits.
-
-
-def test_a_forfeit_waits_for_the_deadline():
-    sealed("ny", 2).begun().when(c.Timeout(), seconds_later=59.9).refused("not_due")
-
-
-def test_a_challenger_who_forfeits_loses_the_contest_and_the_rest_play_on():
-    it = sealed("ny", 4).begun().reveals(1)
-    it.is_silent().then(SeatForfeited(2), settled(2, "banker"))
-    assert (it.seats("score"), it.seats("stack")) == ([1, 0, 0, 0], [80, 80, 80, 80])
-    it.reveals(3, 0).when(roll(A), 123).then(
-        threw(0, 123), settled(1, "challenger"), settled(3, "challenger"), ended(), ...
-    )
-
-
-def test_a_banker_who_forfeits_loses_every_open_contest_with_no_throw():
-    it = sealed("street", 3).begun().bets(30, 10, 15).reveals(1, 2)
-    it.is_silent().then(
-        SeatForfeited(0),
-        settled(1, "challenger", 10),
-        settled(2, "challenger", 15),
-        ended(),
-        BankPassed(0, 1, "broken"),
-        ...,
-    )
-    assert (it.seats("stack"), it.seats("score")) == ([75, 110, 115], [0, 1, 1])
-
-
-def test_with_no_contest_left_the_banker_does_not_reveal_and_keeps_the_bank():
-    it = sealed("street", 3).begun().bets(30, 10, 15).is_silent().then(...)
-    it.is_silent().then(SeatForfeited(2), settled(2, "banker", 15), ended(), e.RoundStarted(2, 0))
-    assert it.match.play.bank == 55
-
-
-def test_a_friends_forfeit_does_not_keep_a_bank_from_breaking():
-    it = sealed("street", 3).begun().bets(30, 1, 15).is_silent().then(...).reveals(2, 0)
-    it.when(roll(A), 123).then(..., ended(), BankPassed(0, 1, "broken"), ...)
-
-
-def test_in_pot_the_ante_stays_in_and_the_seat_does_not_throw():
-    it = sealed("pot", 3).begun().is_silent().then(SeatForfeited(0)).reveals(1, 2)
-    assert sealing.state_of(it.match)["out"] == [0]
-    it.when(roll(B), 123).then(...).when(roll(C), 456).then(threw(2, 456), PotWon(2, 30), ...)
-
-
-def test_one_seat_alone_takes_the_pot_with_no_reveal_and_no_throw():
-    it = sealed("pot", 3).begun().is_silent().then(...)
-    it.is_silent().then(SeatForfeited(1), PotWon(2, 30), ended(), e.RoundStarted(2, 2), ...)
-    assert it.seats("score") == [0, 0, 1]
-
-
-def test_a_leaver_forfeits_when_their_turn_to_reveal_comes_and_not_before():
-    it = sealed("ny", 3).begun().when(c.Leave(C)).then(e.PlayerLeft(2, C))
-    it.when(sealing.move(it.match)).then(..., SeatForfeited(2), settled(2, "banker"))
-    assert [event.actor for event in it.events] == [B, "clock", "clock"]
-
-
-def test_a_link_stands_once_revealed_and_the_clock_throws():
-    it = sealed("ny", 2).begun().reveals(1).when(c.Leave(B)).then(e.PlayerLeft(1, B)).reveals(0)
-    it.when(roll(A), 224, 456).then(threw(0, 224), threw(1, 456), settled(1, "challenger"), ...)
-    late = sealed("ny", 2).begun().reveals(1, 0)
-    late.is_silent(456).then(threw(0, 456), settled(1, "banker"), ...)

@@ -103,10 +103,12 @@ def test_so_does_an_hour_without_a_start():
     )
 
 
-def test_an_open_match_takes_at_most_200_seatings():
+def test_an_open_match_takes_at_most_2000_seatings_and_then_only_its_guests():
     visit = [PlayerSeated(1, B, 0, "", False), CashedOut(1, B, 0), PlayerLeft(1, B)]
-    given(table("ny", 1), visit * 198).when(Join(B)).then(visit[0])
-    given(table("ny", 1), visit * 199).when(Join(B)).refused("limit_reached", "200")
+    given(table("ny", 1), visit * 1998).when(Join(B)).then(visit[0])
+    worn = given(table("ny", 1, seats=3, guests=(C,)), visit * 1999)
+    worn.when(Join(B)).refused("limit_reached", "2,000")
+    worn.when(Join(C)).then(PlayerSeated(1, C, 0, "", False))
 
 
 def test_in_ny_the_clock_plays_a_leavers_seat_without_waiting_to_the_end_of_the_match():

@@ -46,7 +46,7 @@ function acts(player, token, onDone) {
   }
   /** @param {Row} values @param {Send} send */
   async function suspend({ memo }, send) {
-    confirmed(`Suspend ${called()}? They leave every unfinished match at once, and the clock plays out their bets.`);
+    confirmed(`Suspend ${called()}? They leave every unfinished match at once, and the clock plays out their bets. They are out of their tournaments, with their fees back. Lifting the suspension undoes neither.`);
     await act(send, `${own}/suspension`, { suspended: true, memo }, `your suspension of ${called()}`);
     return "Suspended.";
   }

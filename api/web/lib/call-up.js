@@ -7,7 +7,7 @@ import { keepFresh } from "./fresh.js";
 import { firstRows, random } from "./http.js";
 import { announce, withdraw } from "./notices.js";
 import { problemOf } from "./refusals.js";
-import { checkInEnds } from "./seats.js";
+import { checkInEnds, ifAbsent } from "./seats.js";
 
 const MOST_INVITATIONS = 200;
 const MARK = "● Sit down · ";
@@ -24,7 +24,7 @@ function call(match, me) {
     return goTo(tableAddress(match.id));
   }
   announce(match.id, "warning",
-    h("p", {}, h("b", {}, "Your tournament match is ready."), " Sit down by ", local(checkInEnds(match), "medium"), ", or you are out."),
+    h("p", {}, h("b", {}, "Your tournament match is ready."), " Sit down by ", local(checkInEnds(match), "medium"), `, or ${ifAbsent(match)}.`),
     actButton("Sit down", sit));
 }
 

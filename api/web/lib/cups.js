@@ -1,7 +1,7 @@
 // A tournament in words, for the lobby and its own page.
 
 import { name } from "./dom.js";
-import { cash, count } from "./words.js";
+import { OLDER_RULES, cash, count } from "./words.js";
 
 /** @type {Record<string, string>} */
 const LAST_STAGES = { 1: "Final", 2: "Semi-finals", 4: "Quarter-finals" };
@@ -19,12 +19,15 @@ export const hasEntered = (cup, me) => cup.entrants.some((it) => it.player === m
 export const canEnter = (cup, me) => !hasEntered(cup, me) && (cup.free_places > 0 || cup.awaited.includes(me?.id));
 
 /** @param {Tournament} cup @param {Player | null} me */
-export const isOut = (cup, me) => cup.stages.flat().some(({ players, winner }) => players.includes(me?.id) && winner && winner !== me.id);
+export const isOut = (cup, me) =>
+  cup.suspended.includes(me?.id) || cup.stages.flat().some(({ players, winner }) => players.includes(me?.id) && winner && winner !== me.id);
 
 /** @param {Tournament} cup */
-export const cupTerms = ({ options, pool, ended }) => [
+export const cupTerms = ({ options, pool, ended, revision }) => [
   options.entry_fee ? `entry fee ${cash(options.entry_fee)}` : "no entry fee",
   options.entry_fee && !ended && `pool ${cash(pool)}`,
   options.entry_fee && options.runner_up_percent && `${options.runner_up_percent}% to the runner-up`,
   `${count(options.rounds, "round")} a match`,
+  `${cash(options.turn_seconds)} s a turn`,
+  revision < 2 && OLDER_RULES,
 ].filter(Boolean).join(" · ");

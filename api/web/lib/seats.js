@@ -10,14 +10,20 @@ export const seatOf = (match, me) => match.seats.find((seat) => seat.player === 
 /** @param {Match} match @param {Player | null} me */
 export const isMyTurn = (match, me) => Boolean(match.turn) && match.turn.seat === seatOf(match, me)?.seat;
 
-/** A reveal is the page's to make. @param {Match} match @param {Player | null} me */
-export const isMyMove = (match, me) => isMyTurn(match, me) && match.turn.action !== "reveal";
+/** The table's page takes these turns by itself. @param {Turn} turn */
+export const isAutomatic = (turn) => turn.action === "ready" || turn.action === "reveal";
+
+/** @param {Match} match @param {Player | null} me */
+export const isMyMove = (match, me) => isMyTurn(match, me) && !isAutomatic(match.turn);
 
 /** @param {Match} match @param {Player | null} me */
 export const canSit = (match, me) => !seatOf(match, me) && (match.free_seats > 0 || match.awaited.includes(me?.id));
 
-/** Those who must sit down at a tournament's match are out after this. @param {Match} match */
+/** A tournament's match waits for its players until this. @param {Match} match */
 export const checkInEnds = (match) => new Date(Date.parse(match.created) + 1000 * match.options.check_in_seconds).toISOString();
+
+/** What happens to a player who is absent from a tournament's match. @param {Match} match */
+export const ifAbsent = (match) => (match.revision < 3 ? "you are out of the tournament" : "the clock throws for you");
 
 /** @param {Match} match @param {Player | null} me */
 export const isHost = (match, me) => seatOf(match, me)?.seat === 0 && !match.options.tournament;

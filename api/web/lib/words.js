@@ -32,17 +32,21 @@ export function subject(on) {
   return `rolls ${/^p(air|oint)/.test(on) ? "a " : ""}${roll(on)}`;
 }
 
-/** @param {{rules: string, options: Row}} match */
-export function terms({ rules, options }) {
+export const OLDER_RULES = "older rules: if you are absent, you lose";
+
+/** @param {{rules: string, options: Row, revision?: number}} match */
+export function terms({ rules, options, revision }) {
   return [
     options.tournament && "tournament",
     options.sealed && "sealed",
     count(options.rounds, "round"),
     options.stake != null && `${rules === "pot" ? "ante" : "stake"} ${cash(options.stake)}`,
     options.buy_in > 0 && `buy-in ${cash(options.buy_in)}`,
+    `${cash(options.turn_seconds)} s a turn`,
     options.banker_ace === "loses" && "banker's ace loses",
     options.triple_aces_push && "triple aces push",
     options.bots && "practice",
     options.private && "private",
+    (options.sealed || options.tournament) && revision < 3 && OLDER_RULES,
   ].filter(Boolean).join(" · ");
 }

@@ -25,9 +25,10 @@ function standing(match, me) {
   if (match.status === "cancelled") return "cancelled";
   if (match.ended && mine) return `${match.winners.includes(mine.seat) ? "you won" : "you did not win"}, ${signed(mine.stack - mine.buy_in)} CC`;
   if (match.ended) return match.winners.length ? ["won by ", names(winnersOf(match))] : "nobody won";
-  if (isMyTurn(match, me) && !isMyMove(match, me)) return ["return to the table by ", local(match.turn.deadline, "medium"), ", or you forfeit the round"];
+  if (isMyTurn(match, me) && !isMyMove(match, me)) return ["return to the table by ", local(match.turn.deadline, "medium"), match.round ? ", or you are out of the match" : ", or the match is cancelled"];
   if (isMyTurn(match, me)) return ["your turn, until ", local(match.turn.deadline, "medium")];
-  if (match.status === "playing") return `${mine?.left ? "you left; " : ""}round ${match.round} of ${match.options.rounds}`;
+  if (match.status === "playing" && !match.round) return "about to begin";
+  if (match.status === "playing") return `${mine?.left ? "you left; " : mine?.cashed_out ? "you are out; " : ""}round ${match.round} of ${match.options.rounds}`;
   if (match.options.tournament) return [match.awaited.includes(me?.id) ? "sit down by " : "waiting for its players until ", local(checkInEnds(match), "medium")];
   if (match.awaited.includes(me?.id)) return `${match.rematch_of ? "a rematch" : "an invitation"}: a seat is kept for you`;
   const room = match.free_seats ? `${count(match.free_seats, "seat")} free` : match.awaited.length ? "its seats are kept for guests" : "full";

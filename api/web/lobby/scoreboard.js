@@ -45,7 +45,7 @@ export function showScoreboard(container) {
     const { rules, period, order } = valuesOf(choices);
     const since = startOf(period);
     const found = await firstRows("/v1/scoreboard", { query: { rules, order, since } }, count);
-    caption = [rules ? game(rules) : "Every game", since ? [", since ", local(since)] : ", all time", ". Matches with bots do not count."];
+    caption = [rules ? game(rules) : "Every game", since ? [", since ", local(since)] : ", all time", ". Private matches and matches with bots do not count."];
     return found;
   }
   function onchange() {

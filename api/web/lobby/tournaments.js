@@ -42,7 +42,7 @@ export function showTournaments(container, me) {
     h("a", { href: tournamentAddress(cup.id) }, canEnter(cup, me) ? "Enter" : cup.stages.length ? "Bracket" : "See"));
   /** @param {Tournament[]} cups */
   const draw = (cups) => (cups.length ? h("ul", { class: "matches" }, cups.map(line)) : muted("None yet. A tournament is a knockout for a pool of entry fees."));
-  liveList(container, { first: 5, load, draw }, { on: /^(Tournament|Pairing|Player(Entered|Withdrew))/, seconds: 8 });
+  liveList(container, { first: 5, load, draw }, { on: /^(Tournament|Pairing|Place|Entrant|Player(Entered|Withdrew))/, seconds: 8 });
 }
 
 /** @param {Player} me */
@@ -60,7 +60,7 @@ export function tournamentForm(me) {
     amount("Runner-up's percent", "runner_up_percent", { value: 25, hint: "Of the pool. The champion gets the rest." }),
     field("Rounds a match", "rounds", { options: { 3: 3, 5: 5, 7: 7 }, "data-number": true }),
     amount("Seconds to move", "turn_seconds", { value: 60, hint: "Then the clock moves for you." }),
-    amount("Seconds to sit down", "check_in_seconds", { value: 300, hint: "At each match. Whoever has not is out." }),
+    amount("Seconds to sit down", "check_in_seconds", { value: 300, hint: "At each match. Then the clock throws for you." }),
     field("Keep places for", "guests", { lines: true, rows: 1, hint: "One name to a line." }),
   ], { "Open the tournament": open });
 }

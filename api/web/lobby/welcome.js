@@ -12,6 +12,8 @@ import { startOnArrival } from "../lib/seats.js";
 
 const STAKE = 10;
 const BUY_IN = 500;
+const TURN_SECONDS = 60;
+const BOT_TURN_SECONDS = 300;
 
 /** Read at the press, since the wallet may just have changed. One that has run dry plays for score. @param {Player} me */
 async function affordable({ token }) {
@@ -22,7 +24,7 @@ async function affordable({ token }) {
 /** @param {Player} me @param {string} rules @param {Send} send */
 async function playBot(me, rules, send) {
   const { stake, buy_in } = await affordable(me);
-  const asked = { rules, bots: 1, turn_seconds: 300, ...(rules === "street" ? { buy_in, rounds: 10 } : { stake }) };
+  const asked = { rules, bots: 1, turn_seconds: BOT_TURN_SECONDS, ...(rules === "street" ? { buy_in, rounds: 10 } : { stake }) };
   const { match } = await send("/v1/matches", asked, { what: "your new match with a bot", token: me.token });
   startOnArrival(match.id);
   return goTo(tableAddress(match.id));
@@ -45,9 +47,9 @@ export const waysToPlay = (me, offered) => [
     "Play a bot": (_, send) => playBot(me, "ny", send),
     "Play a bot, street rules": (_, send) => playBot(me, "street", send),
     "Play a bot, for the pot": (_, send) => playBot(me, "pot", send),
-    "Play whoever comes": async (_, send) => quickMatch(me, { rules: "ny", stake: (await affordable(me)).stake }, send),
+    "Play whoever comes": async (_, send) => quickMatch(me, { rules: "ny", stake: (await affordable(me)).stake, turn_seconds: TURN_SECONDS }, send),
   }),
-  muted(`These play for ${STAKE} CC a round, or for score alone if you are short. To the street you bring ${BUY_IN} CC, or what you have.`),
+  muted(`These play for ${STAKE} CC a round, or for score alone if you are short. To the street you bring ${BUY_IN} CC, or what you have. A turn has ${TURN_SECONDS} seconds, or ${BOT_TURN_SECONDS} against a bot.`),
 ];
 
 export const door = () => [

@@ -6,6 +6,7 @@ import { patiently } from "../lib/fresh.js";
 import { openLine } from "../lib/line.js";
 import { whoPlays } from "../lib/session.js";
 import { cash } from "../lib/words.js";
+import { showBlocks } from "../lobby/blocks.js";
 import { showClaims } from "../lobby/claims.js";
 import { hostingForm } from "../lobby/hosting.js";
 import { showOwnMatches, showTables } from "../lobby/matches.js";
@@ -30,6 +31,7 @@ function showOwn(me) {
   showWallet(byId("wallet-parts"), me);
   showRecord(byId("record"), me);
   showClaims(byId("claims"), me);
+  showBlocks(byId("blocks"), me);
   openLine(me);
 }
 

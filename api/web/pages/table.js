@@ -1,18 +1,19 @@
 import { command } from "../lib/acts.js";
 import { replayAddress } from "../lib/address.js";
 import { board } from "../lib/board.js";
+import { cancellationForm } from "../lib/cancelling.js";
 import { byId, fill, h } from "../lib/dom.js";
 import { page, showPlayer } from "../lib/frame.js";
 import { openLine } from "../lib/line.js";
 import { id, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
 import { warn } from "../lib/notices.js";
-import { isFull, isHost, isMyMove, isToStart, seatOf } from "../lib/seats.js";
+import { hasTwoPlayers, isFull, isHost, isMyMove, isToStart, seatOf } from "../lib/seats.js";
 import { pause } from "../lib/time.js";
 import { whatIsLacking, whyNotMySeat } from "../sealed/signing.js";
+import { automaticTurns } from "../table/automatic.js";
 import { dockOf, watchForRematch } from "../table/dock.js";
 import { MOST_TALK, showExtras, talk } from "../table/extras.js";
 import { askBeforeWandering, leaveButton } from "../table/leaving.js";
-import { revealer } from "../table/revealing.js";
 import { showOf, tableAt } from "../table/show.js";
 import { sideBets } from "../table/side-bets.js";
 import { start } from "../table/sitting.js";
@@ -30,7 +31,7 @@ function fitStage() {
 }
 
 page(async () => {
-  const { me, viewer, reading, reply } = await loadAsViewer(path);
+  const { me, staff, viewer, reading, reply } = await loadAsViewer(path);
   /** @type {Match} */
   const loaded = reply;
   const lack = loaded.options.sealed ? await whatIsLacking() : null;
@@ -41,7 +42,7 @@ page(async () => {
   const showSideBets = sideBets(byId("side-bets"), me, played);
   const addTalk = talk();
   const show = showOf(loaded, me, { tell, dwell, catchUp });
-  const revealIfDue = lack ? () => {} : revealer(show.latest, me, played);
+  const answerIfDue = lack ? () => {} : automaticTurns(show.latest, me, played);
   const toStart = isToStart(id);
   let wayOut = "";
   let startTried = 0;
@@ -54,13 +55,13 @@ page(async () => {
       await pause(50);
     }
     show.jumpTo(match);
-    revealIfDue();
+    answerIfDue();
   }
 
   /** A reveal does not wait for the show. @param {Frame} frame */
   function onFrame(frame) {
     show.take(frame);
-    revealIfDue();
+    answerIfDue();
   }
 
   /** @param {Frame} frame */
@@ -88,6 +89,7 @@ page(async () => {
     showSideBets.ended(story.endedBets);
     markTitle();
     offerWayOut(match);
+    byId("for-operators").hidden = match.status !== "open" || !byId("for-operators").children.length;
     startIfDue(match);
     if (match.ended && !hasEnded && seatOf(match, me)) watchForRematch(match, me);
     hasEnded = Boolean(match.ended);
@@ -100,14 +102,14 @@ page(async () => {
   /** @param {Match} match */
   function offerWayOut(match) {
     const mine = seatOf(match, me);
-    const due = mine && !mine.left && !match.ended ? match.status : "";
+    const due = mine && !mine.left && !mine.cashed_out ? match.status : "";
     if (due !== wayOut) fill(byId("way-out"), due && leaveButton(show.latest, me, played));
     wayOut = due;
   }
 
   /** If it is refused, the Start button remains. @param {Match} match */
   function startIfDue(match) {
-    const isDue = (toStart || match.rematch_of) && match.status === "open" && isHost(match, me) && isFull(match);
+    const isDue = (toStart || match.rematch_of) && match.status === "open" && isHost(match, me) && isFull(match) && hasTwoPlayers(match);
     if (isDue && startTried !== match.version) start(match, me, command).then(played, () => {});
     if (isDue) startTried = match.version;
   }
@@ -116,10 +118,11 @@ page(async () => {
   const { title } = document;
   showPlayer(me);
   fitStage();
+  if (!loaded.options.tournament) fill(byId("for-operators"), cancellationForm("match", path, staff, played));
   if (!cannotSign) askBeforeWandering(show.latest, me);
   const askForNews = openLine(viewer, { id, invite, after: Math.max(0, loaded.version - MOST_TALK), onFrame });
   catchUp(loaded, false);
   if (cannotSign) warn("sealing", cannotSign);
-  revealIfDue();
+  answerIfDue();
   await showExtras(loaded, reading);
 });

@@ -1,4 +1,5 @@
 import { tournamentAddress } from "../lib/address.js";
+import { cancellationForm } from "../lib/cancelling.js";
 import { cupTerms } from "../lib/cups.js";
 import { byId, fill, h, name, refill } from "../lib/dom.js";
 import { copyable } from "../lib/forms.js";
@@ -7,7 +8,7 @@ import { keepFresh, patiently } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
 import { openLine } from "../lib/line.js";
 import { warn, withdraw } from "../lib/notices.js";
-import { whoPlays } from "../lib/session.js";
+import { whoAudits, whoPlays } from "../lib/session.js";
 import { count, isolated } from "../lib/words.js";
 import { bracket } from "../tournament/bracket.js";
 import { controls, part, standing } from "../tournament/standing.js";
@@ -16,7 +17,7 @@ const WATCHING_SECONDS = 3; // it is not in the feed of somebody who only watche
 const path = `/v1/tournaments/${location.pathname.split("/")[2]}`;
 
 page(async () => {
-  const me = await patiently(whoPlays);
+  const [me, staff] = await patiently(() => Promise.all([whoPlays(), whoAudits()]));
   /** @returns {Promise<Tournament>} */
   const load = () => read(path, { token: me?.token });
   let shown = await patiently(load);
@@ -35,18 +36,21 @@ page(async () => {
     refill(byId("entrants"), cup.entrants.map((it) => h("li", {}, name(it.name), it.player === cup.host && " (host)")));
     refill(byId("bracket"), bracket(cup, me));
     byId("stages").hidden = !cup.stages.length;
+    if (cup.ended) byId("for-operators").hidden = true;
   }
 
   document.title = `${isolated(shown.title)} · Ceelo`;
   fill(byId("title"), name(shown.title));
   fill(byId("check-in"), count(shown.options.check_in_seconds, "second"));
+  fill(byId("if-absent"), shown.revision < 2 ? "you are out" : "the clock throws for you");
+  fill(byId("for-operators"), cancellationForm("tournament", path, staff, show));
   fill(byId("commitment"), shown.commitment);
   fill(byId("link"), copyable("Its link", location.origin + tournamentAddress(shown.id)));
   show(shown);
   showPlayer(me);
   if (me) openLine(me);
   keepFresh(() => load().then(show), {
-    on: /^(Tournament|Pairing|Stage|Player(Entered|Withdrew))/,
+    on: /^(Tournament|Pairing|Stage|Place|Entrant|Player(Entered|Withdrew))/,
     seconds: WATCHING_SECONDS,
     gap: 300,
     isWanted: () => !shown.ended,

@@ -54,6 +54,7 @@ export async function verdict(replay, reading, linkTo) {
   return [
     serversLine(replay, linkTo),
     await browsersLine(replay, linkTo),
+    ...replay.caveats.map((caveat) => h("p", { class: "caveat doubt" }, caveat)),
     ...keysOfSeats(replay),
     button("Download the bundle", () => download(`${path}/bundle`, file, reading)),
     muted("Check its signature, dice and payouts with no server:"),

@@ -23,6 +23,7 @@ export class History {
   round = 0;
   /** @type {number | null} */
   first = null;
+  #hasStarted = false;
 
   /** Reads on as far as this state, which must then agree. One call at a time. @param {Match} match @param {Reading} reading */
   async reach(match, { token, query }) {
@@ -46,10 +47,12 @@ export class History {
       this.digest = await sha256(utf8(JSON.stringify({ stream, version, type, schema: 1, time, command, actor, data })));
       this.created = data;
     } else if (type === "PlayerSeated") this.seats.push({ player: data.player, seed: data.seed, wagers: [] });
-    else if (type === "PlayerLeft" && !this.round) this.seats.splice(data.seat, 1);
+    else if (type === "PlayerLeft" && !this.#hasStarted) this.seats.splice(data.seat, 1);
     else if (type === "SeatSealed") [seat.key, seat.chain] = [data.key, data.chain];
-    else if (type === "MatchStarted") this.seats.forEach((it, n) => (it.seed = data.seeds[n]));
-    else if (type === "RoundStarted") {
+    else if (type === "MatchStarted") {
+      this.#hasStarted = true;
+      this.seats.forEach((it, n) => (it.seed = data.seeds[n]));
+    } else if (type === "RoundStarted") {
       [this.round, this.first] = [data.round, data.banker];
       this.seats.forEach((it) => (it.wagers = []));
     } else if (type in WAGERS) seat.wagers.push({ action: WAGERS[type], amount: data.amount, actor });

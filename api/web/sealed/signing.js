@@ -12,7 +12,7 @@ import { isSecret, keptSecret, markAsUsed, secretOf } from "./secret.js";
 const CLOCKS_BET = { bank: 1, fade: 0 };
 const NO_SECRET = "This browser cannot play your seat: it lacks the secret with which you sealed it. Play where you sat down, or open the sign-in link from there in this browser.";
 
-export const SEALED_WARNING = "Stay on the table's page: you forfeit each round in which it is closed or your connection is lost.";
+export const SEALED_WARNING = "Stay on the table's page: if it is closed or your connection is lost, you are out of the match, and may forfeit one round.";
 
 /** Why this browser cannot play sealed matches, or null if it can. */
 export async function whatIsLacking() {
@@ -79,6 +79,8 @@ export async function proofOfMove(match, me, amount) {
     const { player, key, seed, chain } = history.seats[seat];
     const keys = await keysOfSeat(key, me);
     if (player !== me.id || chain !== (await keys.link(match, seed, 0))) throw falseTable("your seat's seal is not the one that you made for this match.");
+    // A browser that could not reveal has failed by now, and a failed ready check costs nothing.
+    if (action === "ready") return {};
     const isReveal = action === "reveal";
     if (isReveal) await checkOwnBet(match, history.seats[seat].wagers, keys);
     const terms = isReveal ? [match.first, match.bank, match.seats.map((it) => it.chain), match.seats.map((it) => it.bet)].join("|") : String(amount);

@@ -39,11 +39,20 @@ export function dockOf(me, story, played, skip, lack) {
   /** @param {Match} match @returns {Child} */
   function ownStanding(match) {
     const mine = seatOf(match, me);
-    if (!mine || match.ended) return null;
+    if (story.cancellation) return sentence(story.cancellation);
+    if (!mine) return null;
+    if (story.missed && !mine.left && (match.out.includes(mine.seat) || story.missed >= match.round - 1)) return afterAMiss(match, mine);
+    if (match.ended) return null;
     if (mine.left && !mine.cashed_out) return `You have left. ${whatIsAtRisk(match, mine)}`;
     if (mine.left) return `You have left, and ${cash(mine.stack)} CC went to your wallet.`;
-    if (story.forfeited && story.forfeited >= match.round - 1) return `You forfeited round ${story.forfeited}: your share of the dice did not come in time. Keep this page open and online.`;
     return match.out.includes(mine.seat) && (match.rules === "pot" ? "You are out of this shootout." : "You are out: you have no cash left at this table.");
+  }
+
+  /** @param {Match} match @param {Seat} mine */
+  function afterAMiss(match, mine) {
+    const cost = story.forfeited ? `You forfeited round ${story.missed}` : `You missed round ${story.missed}, which cost you nothing`;
+    const next = match.out.includes(mine.seat) ? "You are out of the match." : "Keep this page open and online.";
+    return `${cost}: your share of the dice did not come in time. ${next}`;
   }
 
   function tick() {

@@ -3,21 +3,25 @@
 import { actButton, confirmed } from "../lib/act-form.js";
 import { goTo } from "../lib/address.js";
 import { path } from "../lib/match.js";
-import { isHost, seatOf } from "../lib/seats.js";
+import { ifAbsent, isHost, seatOf } from "../lib/seats.js";
 import { cash } from "../lib/words.js";
 
 /** For a match in play. @param {Match} match @param {Seat} mine */
 export function whatIsAtRisk(match, mine) {
-  if (match.options.tournament) return "That puts you out of the tournament, whatever the score.";
+  if (match.options.tournament) return `In a tournament, that means ${ifAbsent(match)}.`;
+  if (!match.round) return "That cancels the match, and everyone gets their buy-in back.";
   const isBanker = match.banker === mine.seat;
   const staked = mine.bet + (isBanker ? match.bank : 0);
+  if (match.options.sealed && match.rules !== "street" && match.revision >= 3) {
+    return `Your ${cash(staked)} CC in this round stays at risk, and you may forfeit it unless your share of the dice is given. All that is yours then goes to your wallet.`;
+  }
   if (match.rules !== "street") {
     const plays = match.options.sealed ? "You forfeit every round for which you have not given your share of the dice" : "The clock plays your seat to the end of the match";
     if (!mine.buy_in) return `${plays}. No cash is at risk.`;
     return `${plays}, so your ${cash(mine.stack + staked)} CC at this table stays at risk. What is left goes to your wallet when the match ends.`;
   }
   const risk = staked ? `Your ${isBanker ? "bank" : "bet"} of ${cash(staked)} CC stays at risk` : isBanker ? "It posts a bank of 1 CC for you" : "You have no bet down";
-  const forfeit = match.options.sealed ? ", and unless your share of the dice is given you forfeit the round" : "";
+  const forfeit = match.options.sealed ? ", and unless your share of the dice is given you may forfeit the round" : "";
   return `The clock plays your seat to the end of this round. ${risk}${forfeit}. All that is yours then goes to your wallet.`;
 }
 
@@ -26,8 +30,9 @@ export function askBeforeWandering(latest, me) {
   document.addEventListener("click", (event) => {
     const link = event.target instanceof Element && event.target.closest("a");
     const isToThisTab = link && link.pathname !== location.pathname && !(event.ctrlKey || event.metaKey || event.shiftKey);
-    const isAtRisk = latest().options.sealed && !latest().ended && seatOf(latest(), me)?.left === false && !(latest().status === "open" && isHost(latest(), me));
-    if (isToThisTab && isAtRisk && !confirm("This table is sealed, so you forfeit each round that comes while you are on another page. Go all the same?")) event.preventDefault();
+    const mine = seatOf(latest(), me);
+    const isAtRisk = latest().options.sealed && mine && !mine.left && !mine.cashed_out && !(latest().status === "open" && isHost(latest(), me));
+    if (isToThisTab && isAtRisk && !confirm("This table is sealed, so you are out of the match if your turn comes while you are on another page. Go all the same?")) event.preventDefault();
   });
 }
 
@@ -43,7 +48,7 @@ export function leaveButton(latest, me, played) {
       return send(`${path}/leave`, {}, terms).then(played);
     }
     if (cancels) confirmed("You are the host, so this cancels the match for everyone at the table. Each gets their buy-in back. Cancel it?");
-    if (match.options.tournament) confirmed("Unless you sit down again in time, you are out of the tournament. Leave?");
+    if (match.options.tournament) confirmed(`Unless you sit down again in time, ${ifAbsent(match)}. Leave?`);
     // By its version, since leaving a match that has just started costs more than was agreed to.
     await send(`${path}/leave`, {}, { ...terms, version: match.version });
     return goTo("/");

@@ -6,11 +6,11 @@ import { h, local, name, names } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
 import { amount } from "../lib/fields.js";
 import { path } from "../lib/match.js";
-import { canSit, checkInEnds, hasTwoPlayers, isFull, isHost, seatOf, winnersOf } from "../lib/seats.js";
+import { canSit, checkInEnds, hasTwoPlayers, ifAbsent, isFull, isHost, seatOf, winnersOf } from "../lib/seats.js";
 import { pause } from "../lib/time.js";
-import { cash, signed } from "../lib/words.js";
+import { cash, count, signed } from "../lib/words.js";
 import { SEALED_WARNING, proofOfMove } from "../sealed/signing.js";
-import { join, rematch, start } from "./sitting.js";
+import { decline, join, rematch, start } from "./sitting.js";
 
 // "Play again" costs cash, and appears where somebody has been tapping "Roll".
 const LAST_TAP_MILLISECONDS = 2000;
@@ -32,6 +32,7 @@ export function movesFor(match, me, played, lastThrow, lack) {
   if (match.status === "open" && lack && (mine || canSit(match, me))) return { prompt: lack };
   if (match.status === "open") return mine ? toStart(match, me, played) : toJoin(match, me, played);
   const { seat, action, min, max, deadline } = match.turn;
+  if (action === "ready") return { prompt: ["Checking that ", seat === mine?.seat ? "you are" : [name(match.seats[seat].name), " is"], " here. If not, everyone is refunded."] };
   if (action === "reveal") return { prompt: ["The bets are down. Waiting for ", seat === mine?.seat ? "your" : [name(match.seats[seat].name), "'s"], " share of the dice."] };
   if (seat !== mine?.seat) return { prompt: [name(match.seats[seat].name), ` to ${action === "bank" ? "post the bank" : action}.`] };
 
@@ -47,7 +48,7 @@ export function movesFor(match, me, played, lastThrow, lack) {
     const prompt = again ? `${lastThrow.data.result === "no_point" ? "No point." : "That does not count."} Roll again.${match.point ? aim : ""}` : `Your roll.${aim}`;
     return { prompt, controls: actButton("Roll", (send) => move(send, "your roll"), { kind: "sole" }) };
   }
-  const [prompt, bet, decline] = action === "fade"
+  const [prompt, bet, pass] = action === "fade"
     ? ["Your turn to fade: bet against the bank.", "Fade", "Pass"]
     : match.bank ? [`Your bank holds ${cash(match.bank)}. Add to it?`, "Add", "Let it stand"] : ["You are the banker. Post a bank.", "Post the bank", "Pass"];
   const suggested = Math.min(max, Math.max(min, Math.ceil(mine.stack / 10)));
@@ -56,8 +57,8 @@ export function movesFor(match, me, played, lastThrow, lack) {
     prompt,
     controls: actForm([wager], {
       [bet]: ({ amount }, send) => move(send, `your bet of ${cash(amount)} CC`, { amount }),
-      ...(min === 0 && { [decline]: (_, send) => move(send, "your pass", { amount: 0 }) }),
-    }, { unread: [decline], kind: "wager" }),
+      ...(min === 0 && { [pass]: (_, send) => move(send, "your pass", { amount: 0 }) }),
+    }, { unread: [pass], kind: "wager" }),
   };
 }
 
@@ -66,9 +67,10 @@ const warning = (match) => match.options.sealed && h("small", {}, ` This table i
 
 /** @param {Match} match @param {Player} me @param {Played} played @returns {Moves} */
 function toStart(match, me, played) {
-  if (match.options.tournament) return { prompt: ["Stay seated. If your opponent has not sat down by ", local(checkInEnds(match), "medium"), ", you go on."] };
+  if (match.options.tournament) return { prompt: ["Stay seated. Your opponent has until ", local(checkInEnds(match), "medium"), " to sit down."] };
   if (match.options.auto_start) return { prompt: "Waiting for players. The match starts as its last seat is taken." };
   if (!isHost(match, me)) return { prompt: ["Waiting for the host to start.", warning(match)] };
+  if (!hasTwoPlayers(match) && isFull(match)) return { prompt: "Your rematch was declined. Cancel the match to get your buy-in back." };
   if (!hasTwoPlayers(match)) {
     return { prompt: match.awaited.length ? "Waiting for your guests, whose seats are kept." : ["Waiting for a player. Send ", h("a", { href: "#invite" }, "the invite link"), "."] };
   }
@@ -77,10 +79,13 @@ function toStart(match, me, played) {
 
 /** @param {Match} match @param {Player | null} me @param {Played} played @returns {Moves} */
 function toJoin(match, me, played) {
-  if (isFull(match)) return { prompt: "Every seat is taken. You can watch." };
+  if (isFull(match)) return { prompt: match.rematch_of ? "This rematch has no seat for you. You can watch." : "Every seat is taken. You can watch." };
   if (match.options.tournament) return toCheckIn(match, me, played);
   if (!canSit(match, me)) return { prompt: "Every free seat is kept for a guest. You can watch." };
-  const prompt = [`There is a seat for you. The buy-in is ${cash(match.options.buy_in)} CC.`, warning(match)];
+  const prompt = [`There is a seat for you. The buy-in is ${cash(match.options.buy_in)} CC, and a turn has ${count(match.options.turn_seconds, "second")}.`, warning(match)];
+  if (match.awaited.includes(me?.id)) {
+    return { prompt, controls: actForm([], { Join: (_, send) => join(match, me, send).then(played), Decline: (_, send) => decline(me, send).then(() => goTo("/")) }) };
+  }
   if (me) return { prompt, controls: actButton("Join", (send) => join(match, me, send).then(played), { kind: "sole" }) };
   return { prompt, controls: registrationForm({ Join: (player, send) => join(match, player, send).then(() => {}) }) };
 }
@@ -89,16 +94,16 @@ function toJoin(match, me, played) {
 function toCheckIn(match, me, played) {
   const end = local(checkInEnds(match), "medium");
   if (!canSit(match, me)) return { prompt: ["Its two players have until ", end, " to sit down. You can watch."] };
-  return { prompt: ["Sit down by ", end, ", or you are out of the tournament."], controls: actButton("Sit down", (send) => join(match, me, send).then(played), { kind: "sole" }) };
+  return { prompt: ["Sit down by ", end, `, or ${ifAbsent(match)}.`], controls: actButton("Sit down", (send) => join(match, me, send).then(played), { kind: "sole" }) };
 }
 
-/** The score alone does not say who goes on. @param {Match} match @returns {Moves} */
+/** @param {Match} match @returns {Moves} */
 function afterAPairing(match) {
   const leavers = match.seats.filter((seat) => seat.left);
   const winners = winnersOf(match);
   const controls = h("a", { href: tournamentAddress(match.options.tournament) }, "Back to the bracket");
   if (match.status === "cancelled") return { prompt: "This match was cancelled. The bracket says what follows.", controls };
-  if (leavers.length) return { prompt: [names(leavers, " and "), " left this match, so its score does not count."], controls };
+  if (leavers.length && match.revision < 3) return { prompt: [names(leavers, " and "), " left this match, so its score does not count."], controls };
   return { prompt: winners.length > 1 ? "A tie. It is played again, at a new table." : [names(winners), " wins the match."], controls };
 }
 
@@ -110,8 +115,9 @@ function afterTheEnd(match, me, lack) {
   const takings = mine?.buy_in > 0 && ` You take away ${cash(mine.stack)} CC (${signed(mine.stack - mine.buy_in)}).`;
   /** @param {Send} send */
   const playAgain = async (send) => goTo(tableAddress(await rematch(match, me, send)));
-  const price = h("p", { class: "muted" }, match.options.buy_in ? `A rematch takes a buy-in of ${cash(match.options.buy_in)} CC.` : "A rematch has no buy-in.");
-  const again = mine && !lack && actForm([price], { "Play again": (_, send) => playAgain(send) }, { kind: "again" });
+  const upTo = match.seats.length < match.options.seats ? "at most " : "";
+  const price = h("p", { class: "muted" }, match.options.buy_in ? `A rematch takes a buy-in of ${upTo}${cash(match.options.buy_in)} CC.` : "A rematch has no buy-in.");
+  const again = mine && !lack && hasTwoPlayers(match) && actForm([price], { "Play again": (_, send) => playAgain(send) }, { kind: "again" });
   if (again) again.hold(pause(LAST_TAP_MILLISECONDS));
   return { prompt: [match.status === "finished" ? outcome : "This match was cancelled.", takings], controls: again };
 }

@@ -13,6 +13,9 @@ export async function join(match, me, send) {
   return send(`/v1/matches/${match.id}/join`, body, { what: "your joining of a table", token: me.token });
 }
 
+/** @param {Player} me @param {Send} send */
+export const decline = (me, send) => send(`${path}/decline`, {}, { what: "your declining of an invitation", token: me.token });
+
 /** Only with the seats that were seen. @param {Match} match @param {Player} me @param {Send} send */
 export const start = async (match, me, send) =>
   send(`${path}/start`, await sitting(match, me), { what: "the start of your match", token: me.token, version: match.version });
@@ -25,9 +28,9 @@ export async function rematch(ended, me, send) {
     const problem = problemOf(error);
     if (!problem?.match) throw error;
     if (problem.code !== "bad_signature") return problem.match; // you are already seated there
-    // It is open and needs your seal, which is given only for the buy-in that you agreed to.
+    // It is open and needs your seal, which is given only for at most the buy-in that you agreed to.
     const next = await read(`/v1/matches/${problem.match}`, { token: me.token });
-    if (next.options.sealed && next.options.buy_in === ended.options.buy_in) await join(next, me, send);
+    if (next.options.sealed && next.options.buy_in <= ended.options.buy_in) await join(next, me, send);
     return next.id;
   }
 }

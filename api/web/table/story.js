@@ -3,7 +3,10 @@
 const MOST_BETS_KEPT = 20;
 
 /** Whether it says how a contest or a round came out. @param {Frame} frame */
-export const isResult = ({ type, data }) => ["ContestSettled", "PotWon"].includes(type) || (type === "BankPassed" && data.reason === "unfaded");
+export const isResult = ({ type, data }) => ["ContestSettled", "PotWon", "SeatExcused"].includes(type) || (type === "BankPassed" && data.reason === "unfaded");
+
+/** @param {Frame | null} frame */
+const isMiss = (frame) => frame?.type === "SeatForfeited" || frame?.type === "SeatExcused";
 
 export class Story {
   /** The latest result, which is the viewer's own if that round gave them one. @type {Frame | null} */
@@ -12,10 +15,14 @@ export class Story {
   gains = [];
   /** @type {Frame | null} */
   lastThrow = null;
-  /** The latest throw or forfeit, from which a result follows. @type {Frame | null} */
+  /** The latest throw or missed reveal, from which a result follows. @type {Frame | null} */
   cause = null;
   /** The latest round that the viewer forfeited. */
   forfeited = 0;
+  /** The latest round in which the viewer's share of the dice did not come. */
+  missed = 0;
+  /** Why the match was cancelled, if it was. */
+  cancellation = "";
   /** The viewer's side bets that have ended, oldest first. @type {Frame[]} */
   endedBets = [];
 
@@ -32,7 +39,7 @@ export class Story {
 
   /** An earlier round's dice must not seem to have decided a forfeit. @param {Row | null} lastRoll */
   inTheBowl(lastRoll) {
-    return this.cause?.type === "SeatForfeited" ? null : lastRoll;
+    return isMiss(this.cause) ? null : lastRoll;
   }
 
   /** @param {Frame} frame @param {number | undefined} mySeat */
@@ -40,9 +47,11 @@ export class Story {
     const { type, data, scene } = frame;
     if (type === "SideBetPlaced" && data.player === this.me) this.#openBets.add(data.bet);
     if (type === "SideBetSettled" && this.#openBets.delete(data.bet)) this.endedBets = [...this.endedBets, frame].slice(-MOST_BETS_KEPT);
+    if (type === "MatchCancelled") this.cancellation = frame.says;
     if (!scene) return;
     if (type === "DiceRolled") this.lastThrow = this.cause = frame;
-    if (type === "SeatForfeited") this.cause = frame;
+    if (isMiss(frame)) this.cause = frame;
+    if (isMiss(frame) && data.seat === mySeat) this.missed = scene.round;
     if (type === "SeatForfeited" && data.seat === mySeat) this.forfeited = scene.round;
     if ((type === "DiceRolled" || isResult(frame)) && scene.round !== this.#gainsRound) [this.gains, this.#gainsRound] = [[], scene.round];
     const cash = scene.seats.map((seat) => seat.cash);

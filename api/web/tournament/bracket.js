@@ -7,6 +7,7 @@ import { h, muted } from "../lib/dom.js";
 /** @type {Record<string, string>} */
 const REASONS = {
   bye: "Goes on without a match.",
+  suspended: "The other was suspended.",
   no_show: "The other did not sit down.",
   left: "The other left, or was suspended.",
   both_out: "Both were out, so the earlier in the draw goes on.",

@@ -1,7 +1,7 @@
 // Where the viewer stands in a tournament, and what they can do about it.
 
 import { actButton, actForm, confirmed } from "../lib/act-form.js";
-import { tableAddress } from "../lib/address.js";
+import { goTo, tableAddress } from "../lib/address.js";
 import { canEnter, entrant, hasEntered, isOut } from "../lib/cups.js";
 import { h } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
@@ -11,7 +11,14 @@ import { cash } from "../lib/words.js";
 /** @typedef {import("../lib/act-form.js").Send} Send */
 
 /** @type {Record<string, string>} */
-const CANCELLATIONS = { host_left: "its host left", expired: "it was not started within a week", restored: "the server was restored from a backup" };
+const CANCELLATIONS = {
+  host_left: "its host left",
+  host_suspended: "its host was suspended",
+  expired: "it was not started within a week",
+  no_champion: "everyone who could still win it was suspended",
+  operator: "an operator ordered it",
+  restored: "the server was restored from a backup",
+};
 
 /** @param {Tournament} cup @param {Player | null} me @returns {Child} */
 export function standing(cup, me) {
@@ -19,6 +26,7 @@ export function standing(cup, me) {
   if (cup.ended) return `This tournament is cancelled: ${CANCELLATIONS[cup.cancelled_as] ?? cup.cancelled_as}.${cup.options.entry_fee ? " Every fee went back." : ""}`;
   if (cup.status === "open") return beforeTheStart(cup, me);
   if (!hasEntered(cup, me)) return "It is in play. You can watch any table.";
+  if (cup.suspended.includes(me.id)) return `You were suspended, so you are out.${cup.options.entry_fee ? " Your fee went back." : ""}`;
   if (isOut(cup, me)) return "You are out. You can watch any table.";
   const { winner, matches } = cup.stages.at(-1).find(({ players }) => players.includes(me.id));
   if (winner) return "You are through. The next stage begins when this one has ended, and you will be called to sit down.";
@@ -48,6 +56,7 @@ function beforeTheStart(cup, me) {
 export function part(cup, me) {
   if (cup.status !== "open") return "";
   if (cup.host === me?.id) return cup.entrants.length > 1 ? "host" : "lone host";
+  if (cup.awaited.includes(me?.id)) return "guest";
   return hasEntered(cup, me) ? "entrant" : canEnter(cup, me) ? "outsider" : "";
 }
 
@@ -61,6 +70,8 @@ export function controls(cup, me, show) {
   /** @param {Row} _ @param {Send} send */
   const start = (_, send) => send(`${path}/start`, { seed: random() }, { what: "the start of your tournament", token: me.token }).then(show);
   /** @param {Row} _ @param {Send} send */
+  const decline = (_, send) => send(`${path}/decline`, {}, { what: "your declining of an invitation", token: me.token }).then(() => goTo("/"));
+  /** @param {Row} _ @param {Send} send */
   function cancel(_, send) {
     confirmed("You are the host, so this cancels the tournament for everyone. Each gets their fee back. Cancel it?");
     return leave(send);
@@ -69,6 +80,7 @@ export function controls(cup, me, show) {
     case "host": return actForm([], { "Start the tournament": start, "Cancel it": cancel });
     case "lone host": return actForm([], { "Cancel it": cancel }, { quiet: true });
     case "entrant": return actButton(cup.options.entry_fee ? "Withdraw, with your fee" : "Withdraw", leave, { quiet: true });
+    case "guest": return actForm([], { Enter: (_, send) => enter(me, send).then(show), Decline: decline });
     case "outsider": return me ? actButton("Enter", (send) => enter(me, send).then(show)) : registrationForm({ Enter: (player, send) => enter(player, send).then(() => {}) });
     default: return null;
   }

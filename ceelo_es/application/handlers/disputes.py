@@ -58,7 +58,7 @@ def dispute_period(work: UnitOfWork, command: c.DisputePeriod) -> None:
 
 def add_note(work: UnitOfWork, command: c.AddNote) -> None:
     dispute = readable(work.load(Dispute, command.dispute), work.caller)
-    dispute.check_note()
+    dispute.check_note(work.metadata.actor)
     work.record(dispute, d.DisputeNoted(command.note))
 
 
@@ -115,25 +115,20 @@ def _open_dispute(work: UnitOfWork, claim: d.Claim) -> None:
 
 
 def _add_to_docket(work: UnitOfWork, id: str, claim: d.Claim) -> None:
-    """Adds a complaint to its claimant's docket, and enforces the limit on open complaints.
+    """Adds a dispute to its claimant's docket, and enforces their limit on open disputes.
 
-    Disputes about rounds need no such limit, because each one requires a round that was played.
+    Staff may exceed the limit. The docket then keeps only the newest disputes, to stay short.
     """
-    if claim.subject == d.ROUND:
-        return
     stream = docket_id(claim.claimant)
     docket = work.find(stream)
     listed = docket.disputes if isinstance(docket, Docket) else ()
     still_open = tuple(
         other for other in listed if other != id and work.load(Dispute, other).status == d.OPEN
     )
-    if len(still_open) >= limits.OPEN_COMPLAINTS:
-        advice = (
-            "Rule on one of them first" if work.caller.is_staff else "Add a note to one of them"
-        )
+    maximum = limits.OPEN_DISPUTES
+    if len(still_open) >= maximum and not work.caller.is_staff:
         raise Refusal(
             "limit_reached",
-            f"A player can have at most {limits.OPEN_COMPLAINTS} open disputes that are not about "
-            f"a round. {advice}.",
+            f"A player can have at most {maximum} open disputes. Add a note to one of them.",
         )
-    work.append(stream, ComplaintDocketed(claim.claimant, id, still_open))
+    work.append(stream, ComplaintDocketed(claim.claimant, id, still_open[-maximum:]))

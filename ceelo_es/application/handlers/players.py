@@ -4,7 +4,7 @@ import hmac
 
 from ceelo_es import system
 from ceelo_es.application import commands as c
-from ceelo_es.application.handlers.tournaments import unfinished_tournaments
+from ceelo_es.application.handlers.tournaments import put_out_suspended
 from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.admin.staff import CLUB
 from ceelo_es.domain.ledger import accounts, movements
@@ -13,7 +13,7 @@ from ceelo_es.domain.ledger.movements import Movement
 from ceelo_es.domain.ledger.reversal import TransferReversed, reversal_id
 from ceelo_es.domain.ledger.wallet_events import CashDebited
 from ceelo_es.domain.match.commands import Leave
-from ceelo_es.domain.match.state import OPEN, Match
+from ceelo_es.domain.match.state import OPEN
 from ceelo_es.domain.players.nicknames import Nickname
 from ceelo_es.domain.players.player import (
     Player,
@@ -60,8 +60,10 @@ def replace_token(work: UnitOfWork, command: c.ReplaceToken) -> None:
 def set_suspension(work: UnitOfWork, command: c.SetSuspension) -> None:
     player = work.load(Player, command.player)
     work.record(player, SuspensionChanged(command.suspended, command.memo))
-    for match_id, _ in player.buy_ins if command.suspended else ():
-        match = work.load(Match, match_id)
+    if not command.suspended:
+        return
+    put_out_suspended(work, player.id)
+    for match in work.unfinished_matches(player.id):
         if not any(seat.left for seat in match.seats if seat.player == player.id):
             work.play(match, Leave(player.id))
 
@@ -73,8 +75,16 @@ def set_ranking(work: UnitOfWork, command: c.SetRanking) -> None:
 def transfer(work: UnitOfWork, command: c.Transfer) -> None:
     if command.to == work.caller.id:
         raise Invalid("to", "Must be another player: you cannot pay yourself.")
-    payer, payee = wallet(work.caller.id), wallet(work.load(Player, command.to).id)
-    _move(work, payer, payee, command.amount, accounts.TRANSFER, command.memo)
+    payee = work.load(Player, command.to)
+    payee.check_not_blocking(work.caller.id, "You cannot pay this player")
+    _move(
+        work,
+        wallet(work.caller.id),
+        wallet(payee.id),
+        command.amount,
+        accounts.TRANSFER,
+        command.memo,
+    )
 
 
 def reverse(work: UnitOfWork, command: c.Reverse) -> None:
@@ -94,7 +104,7 @@ def top_up(work: UnitOfWork, _: c.TopUp) -> None:
     player = work.load(Player, work.caller.id)
     fees = sum(
         tournament.options.entry_fee
-        for tournament in unfinished_tournaments(work, player.id)
+        for tournament in work.unfinished_tournaments(player.id)
         if tournament.status == OPEN
     )
     due = player.top_up_due(work.house.top_up, work.metadata.time, fees)

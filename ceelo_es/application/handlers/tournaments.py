@@ -4,16 +4,17 @@ from hashlib import sha256
 
 from ceelo_es import limits, system
 from ceelo_es.application import commands as c
-from ceelo_es.application.handlers.matches import build_match_created
+from ceelo_es.application.handlers.invitations import check_guests
+from ceelo_es.application.handlers.seating import build_match_created
 from ceelo_es.application.unit_of_work import UnitOfWork
-from ceelo_es.domain.ledger import movements
 from ceelo_es.domain.match import decide, pairing
+from ceelo_es.domain.match.commands import ENTRANT_SUSPENDED, TOURNAMENT_CANCELLED, Cancel
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.tournament import bracket, options
 from ceelo_es.domain.tournament.decide import TournamentDecider
-from ceelo_es.domain.tournament.entries import Entries, EntryListed, entries_id
-from ceelo_es.domain.tournament.events import PairingOpened, TournamentCreated
+from ceelo_es.domain.tournament.entries import EntryListed, entries_id
+from ceelo_es.domain.tournament.events import REVISION, PairingOpened, TournamentCreated
 from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.errors import Refusal
 
@@ -23,37 +24,44 @@ def create(work: UnitOfWork, command: c.CreateTournament) -> None:
     if work.house.hosting:
         work.house.hosting.check(host)
     chosen = options.choose(command.options, host)
-    for guest in chosen.guests:
-        work.load(Player, guest)
-    others = unfinished_tournaments(work, host)
+    check_guests(work, chosen.guests)
+    others = work.unfinished_tournaments(host)
     if sum(other.host == host for other in others) >= (maximum := limits.HOSTED_TOURNAMENTS):
         raise Refusal(
             "limit_reached", f"A player can host at most {maximum} unfinished tournaments."
         )
     commitment = sha256(work.dice.draw_seed(id)).hexdigest()
-    created = TournamentCreated(command.title, chosen, commitment, work.keys.dice_id)
-    _add_events(work, TournamentDecider.create(id, created, work.metadata))
+    created = TournamentCreated(command.title, chosen, commitment, work.keys.dice_id, REVISION)
+    work.add_tournament_events(TournamentDecider.create(id, created, work.metadata))
     _record_entry(work, id, others)
 
 
 def enter(work: UnitOfWork, command: c.EnterTournament) -> None:
     decider = _load_decider(work, command.tournament)
     decider.enter(work.caller.id, command.seed)
-    others = unfinished_tournaments(work, work.caller.id)
-    _add_events(work, decider)
+    host = work.load(Player, decider.tournament.host)
+    host.check_not_blocking(work.caller.id, "You cannot enter this host's tournament")
+    others = work.unfinished_tournaments(work.caller.id)
+    work.add_tournament_events(decider)
     _record_entry(work, command.tournament, others)
 
 
 def withdraw(work: UnitOfWork, command: c.LeaveTournament) -> None:
     decider = _load_decider(work, command.tournament)
     decider.withdraw(work.caller.id)
-    _add_events(work, decider)
+    work.add_tournament_events(decider)
+
+
+def decline(work: UnitOfWork, command: c.DeclineTournament) -> None:
+    decider = _load_decider(work, command.tournament)
+    decider.decline(work.caller.id)
+    work.add_tournament_events(decider)
 
 
 def start(work: UnitOfWork, command: c.StartTournament) -> None:
     decider = _load_decider(work, command.tournament)
     decider.start(work.caller.id, command.seed, work.dice.draw_seed(command.tournament))
-    _add_events(work, decider)
+    work.add_tournament_events(decider)
 
 
 def advance(work: UnitOfWork, command: c.AdvanceTournament) -> None:
@@ -61,37 +69,48 @@ def advance(work: UnitOfWork, command: c.AdvanceTournament) -> None:
     decider = _load_decider(work, command.tournament)
     awaited = [work.load(Match, id) for id in decider.tournament.awaited_matches()]
     decider.advance({match.id: pairing.outcome_of(match) for match in awaited if match.is_over})
-    _add_events(work, decider)
+    work.add_tournament_events(decider)
     for opened in (event.data for event in decider.events if type(event.data) is PairingOpened):
         chosen = bracket.match_options(decider.tournament, opened)
-        created = build_match_created(work, opened.match, pairing.GAME, chosen)
+        created = build_match_created(work, opened.match, decider.tournament.game, chosen)
         work.add_decision(decide.create(opened.match, created, None, work.dice, work.metadata))
+
+
+def cancel(work: UnitOfWork, command: c.CancelTournament) -> None:
+    decider = _load_decider(work, command.tournament)
+    _cancel_matches(work, decider.tournament.awaited_matches(), TOURNAMENT_CANCELLED)
+    decider.cancel_for_operator(command.memo)
+    work.add_tournament_events(decider)
+
+
+def put_out_suspended(work: UnitOfWork, player: str) -> None:
+    """Puts a player who has just been suspended out of their tournaments."""
+    for tournament in work.unfinished_tournaments(player):
+        if tournament.is_changed_by_suspending(player):
+            _cancel_matches(work, tournament.awaited_matches(player), ENTRANT_SUSPENDED)
+            decider = TournamentDecider(tournament, work.metadata)
+            decider.suspend(player)
+            work.add_tournament_events(decider)
 
 
 def abandon(work: UnitOfWork, command: c.AbandonTournament) -> None:
     decider = _load_decider(work, command.tournament)
     decider.abandon()
-    _add_events(work, decider)
-
-
-def unfinished_tournaments(work: UnitOfWork, player: str) -> list[Tournament]:
-    """Returns the unfinished tournaments that the player has entered and not left."""
-    entries = work.find(entries_id(player))
-    listed = entries.tournaments if isinstance(entries, Entries) else ()
-    found = (work.load(Tournament, id) for id in listed)
-    return [each for each in found if not each.is_over and player in each.entrants]
+    work.add_tournament_events(decider)
 
 
 def _load_decider(work: UnitOfWork, id: str) -> TournamentDecider:
     return TournamentDecider(work.load(Tournament, id), work.metadata)
 
 
-def _add_events(work: UnitOfWork, decider: TournamentDecider) -> None:
-    """Adds the decider's events, and the wallet events for the fees and prizes that they move."""
-    work.add(decider.tournament, decider.events)
-    for event in decider.events:
-        for movement in movements.of_pool(event):
-            work.move(movement)
+def _cancel_matches(work: UnitOfWork, ids: list[str], reason: str) -> None:
+    """Cancels those of the matches that have not ended.
+
+    Their events must precede the tournament's, because the end of a match makes a step due.
+    """
+    for match in [work.load(Match, id) for id in ids]:
+        if not match.is_over:
+            work.play(match, Cancel(reason))
 
 
 def _record_entry(work: UnitOfWork, id: str, others: list[Tournament]) -> None:

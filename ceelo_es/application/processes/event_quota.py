@@ -14,6 +14,13 @@ from ceelo_es.domain.tournament.events import TournamentCreated
 from ceelo_es.store.database import EVENTS
 from ceelo_es.store.store import Store
 
+# A stranger who bets, or who comes and goes, must not be able to use up a host's quota.
+_NOT_COUNTED = (
+    *("SideBetPlaced", "SideBetSettled", "CashDebited", "CashCredited"),
+    *("PlayerSeated", "SeatSealed", "PlayerLeft", "CashedOut"),
+    *("PlayerEntered", "PlayerWithdrew", "EntryRefunded"),
+)
+
 
 class EventQuotaUpdater:
     name = "the event quota counter"
@@ -27,12 +34,10 @@ class EventQuotaUpdater:
 
     def tick(self) -> TickResult:
         head, id = self._store.head(), self._store.db.notification_id
-        # Side bets do not count, because a bettor could otherwise use up a host's quota.
         written = self._store.db.rows(
             f"SELECT originator_id, COUNT(*) FROM {EVENTS} WHERE {id} > ? AND {id} <= ? "
-            "AND topic NOT IN ('SideBetPlaced', 'SideBetSettled', 'CashDebited', 'CashCredited') "
-            "GROUP BY 1",
-            (self._last_counted, head),
+            f"AND topic NOT IN ({', '.join('?' for _ in _NOT_COUNTED)}) GROUP BY 1",
+            (self._last_counted, head, *_NOT_COUNTED),
         )
         self._last_counted = head
         by_host: Counter[str] = Counter()

@@ -1,7 +1,7 @@
 """Reveals links in the background while a prompt waits.
 
-Without this, a player who leaves a prompt unanswered would forfeit every later round of a sealed
-match.
+Without this, a player who leaves a prompt unanswered would miss the next reveal, and be out of
+their sealed match.
 """
 
 import threading
@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 from ceelo_es.client import Client, Match, Refused, Unreachable
 from ceelo_es.client.terminal.prompts import say
-from ceelo_es.domain.games.table import REVEAL
+from ceelo_es.domain.games.table import READY, REVEAL
 from ceelo_es.errors import CeeloError
 
 _POLLS_PER_TURN = 4
@@ -20,7 +20,7 @@ _MAX_POLL_INTERVAL_SECONDS = 2
 @contextmanager
 def auto_reveal(client: Client, match: Match) -> Iterator[None]:
     answered = threading.Event()
-    if match.sealed and match.turn and match.turn.action != REVEAL:
+    if match.sealed and match.turn and match.turn.action not in (READY, REVEAL):
         threading.Thread(
             target=_reveal_until_answered, args=(client, match, answered), daemon=True
         ).start()

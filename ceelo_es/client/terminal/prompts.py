@@ -1,6 +1,7 @@
 """Terminal output and prompts."""
 
 import re
+import sys
 import unicodedata
 from contextlib import suppress
 
@@ -16,6 +17,11 @@ def say(line: str, bold: bool = False) -> None:
 
 def ask_to_roll(prompt: str) -> None:
     click.prompt(f"{prompt} Press Enter", default="", show_default=False, prompt_suffix=". ")
+
+
+def agrees_to(question: str) -> bool:
+    """Asks a person at a terminal. A script has agreed already, by running the command."""
+    return not sys.stdin.isatty() or click.confirm(question, default=True)
 
 
 def ask_for_amount(prompt: str, minimum: int, maximum: int, default: int) -> int:

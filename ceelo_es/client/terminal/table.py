@@ -7,14 +7,17 @@ import click
 
 from ceelo_es.client import Client, FeedPage, Match, NotSigned, Refused
 from ceelo_es.client.terminal.auto_reveal import auto_reveal
-from ceelo_es.client.terminal.prompts import ask_for_amount, ask_to_roll, say
+from ceelo_es.client.terminal.prompts import agrees_to, ask_for_amount, ask_to_roll, say
+from ceelo_es.client.terminal.terms import describe_terms
+from ceelo_es.domain.games.table import READY, REVEAL
 from ceelo_es.errors import Unusable
+from ceelo_es.proof.caveats import SERVER_COULD_CHOOSE
 
 _TURN_SECONDS_AGAINST_BOTS = 600
 _QUESTIONS = {"bank": "Put into the bank", "fade": "Fade (bet against the bank)"}
 _SEALED_NOTICE = (
-    "This table is sealed: nobody can know the dice until the bets are down. Stay connected, "
-    "since you forfeit each round in which this program cannot answer in time."
+    "This table is sealed: nobody can know the dice until the bets are down. Stay connected. "
+    "If this program cannot answer in time, you are out of the match, and may forfeit one round."
 )
 _SILENT_EVENTS = ("SeatSealed", "BetSigned", "LinkRevealed")
 _INTERRUPTED = 130  # A shell reports Ctrl-C with this exit status.
@@ -28,13 +31,16 @@ class TerminalTable:
 
     def play_bots(self, rules: str, options: Mapping[str, int]) -> None:
         against = {"bots": options["seats"] - 1, "turn_seconds": _TURN_SECONDS_AGAINST_BOTS}
+        self._show_terms(rules, {**options, **against})
         # A separate start sends a seed after the commitment, so the server cannot choose the dice.
         self._play(self._client.start(self._client.create(rules, **options, **against)), narrated=0)
 
     def find_opponents(self, rules: str, options: Mapping[str, int]) -> None:
+        self._show_terms(rules, options)
         self._play(self._client.quick_match(rules, **options), narrated=0)
 
     def host_sealed(self, rules: str, options: Mapping[str, int]) -> None:
+        self._show_terms(rules, options)
         say(_SEALED_NOTICE)
         match = self._client.create(rules, **options, sealed=True)
         say(f"Others join at {self._url}/matches/{match.id} or with:")
@@ -47,10 +53,15 @@ class TerminalTable:
             raise Unusable("That match is not sealed. Leave out --sealed to play it anyway.")
         if match.seat_of(self._client.id):
             self._play(match, narrated=match.version)
-        else:
-            if match.sealed:
-                say(_SEALED_NOTICE)
+            return
+        say(describe_terms(match.rules, match.options))
+        if match.sealed:
+            say(_SEALED_NOTICE)
+        if agrees_to("Pay the buy-in and join?"):
             self._play(self._client.join(match), narrated=0)
+
+    def _show_terms(self, rules: str, requested: Mapping[str, int]) -> None:
+        say(describe_terms(rules, self._client.get("/v1/options", rules=rules, **requested)))
 
     def _play(self, match: Match, narrated: int) -> None:
         """Plays to the end. The events up to version `narrated` need no narration."""
@@ -113,10 +124,12 @@ class TerminalTable:
                 self._client.post(f"/v1/matches/{match.id}/leave", if_match=current.version)
                 say("You have left the table, and any buy-in is refunded.")
                 if match.tournament:
-                    say("Sit down again in time, or you are out of the tournament.")
+                    say("Unless you sit down again in time, the clock throws for you.")
                 return
-        missed = "you forfeit the rounds" if match.sealed else "the clock plays the turns"
-        say(f"The match goes on, and {missed} that you miss. To go back to it:")
+        missed = "the clock plays the turns that you miss"
+        if match.sealed:
+            missed = "you are out of it if you miss a reveal"
+        say(f"The match goes on, and {missed}. To go back to it:")
         say(f"  ceelo play {self._url} --match {match.id}")
 
     def _print_summary(self, match: Match) -> None:
@@ -127,11 +140,13 @@ class TerminalTable:
             gain, balance = seat.stack - seat.buy_in, self._client.me().balance
             outcome = f"{'won' if gain > 0 else 'lost'} {abs(gain):,}" if gain else "broke even"
             say(f"You {outcome}, and have {balance:,} Ceelo Cash.")
-        self._client.verify(match)
+        checked = self._client.verify(match)
         say(
             "Verified on this computer: the dice match the revealed seeds, and every payout "
             "follows the rules."
         )
+        if SERVER_COULD_CHOOSE in checked:
+            say(f"{SERVER_COULD_CHOOSE}.")
         if match.sealed:
             say("Every bet that a player chose, and every share of the dice, has their signature.")
         say(f"The replay: {self._url}/matches/{match.id}/replay")
@@ -140,7 +155,7 @@ class TerminalTable:
 def _prompt_for_move(match: Match) -> int | None:
     """Prompts for the player's move. Returns the amount if the move is a bet."""
     turn, seat = match.turn, match.mover
-    if turn is None or seat is None or turn.action == "reveal":
+    if turn is None or seat is None or turn.action in (READY, REVEAL):
         return None
     if turn.min is None or turn.max is None:
         ask_to_roll(

@@ -122,11 +122,16 @@ class Dispute(Aggregate, frozen=True):
     def people(self) -> list[str]:
         return [self.claim.claimant, *self.claim.accused]
 
-    def check_note(self) -> None:
-        """Refuses a note past the limit. Rulings are exempt, so that notes can never block one."""
-        if self._count_notes(NOTE) >= limits.NOTES_PER_DISPUTE:
-            detail = f"A dispute can have at most {limits.NOTES_PER_DISPUTE} notes."
-            raise Refusal("limit_reached", detail)
+    def check_note(self, actor: str) -> None:
+        """Refuses a note past its side's limit. Neither side can use up the other's."""
+        by_claimant = sum(it.kind == NOTE and it.by == self.claim.claimant for it in self.notes)
+        if actor == self.claim.claimant:
+            who, written, maximum = "Its claimant", by_claimant, limits.NOTES_PER_DISPUTE
+        else:
+            by_staff = self._count_notes(NOTE) - by_claimant
+            who, written, maximum = "Staff", by_staff, limits.STAFF_NOTES_PER_DISPUTE
+        if written >= maximum:
+            raise Refusal("limit_reached", f"{who} can add at most {maximum} notes to a dispute.")
 
     def check_ruling(self, ruling: DisputeRuled) -> None:
         if ruling.compensation and ruling.decision != UPHELD:

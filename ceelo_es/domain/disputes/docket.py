@@ -1,4 +1,4 @@
-"""The docket aggregate, which lists a player's open complaints so that they can be limited."""
+"""The docket aggregate, which lists a player's open disputes so that they can be limited."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,10 +8,10 @@ from ceelo_es.domain.ids import derived_id
 
 
 class ComplaintDocketed(EventData, frozen=True):
-    """A `dispute` that is not about a round is opened or reopened.
+    """A `dispute` is opened or reopened.
 
-    Each player has one stream of these events. `beside` lists the player's other open disputes of
-    that kind, so that their limit can be checked.
+    Each player has one stream of these events. `beside` lists the player's other open disputes, so
+    that their limit can be checked.
     """
 
     player: str

@@ -12,6 +12,7 @@ from ceelo_es.domain.games import odds, phrases, rolls
 from ceelo_es.domain.games.game import Figures, Game, Settlement, Trial
 from ceelo_es.domain.games.table import (
     ROLL,
+    BetReturned,
     DiceRolled,
     MatchEventData,
     OptionsT,
@@ -21,6 +22,7 @@ from ceelo_es.domain.games.table import (
     Turn,
     add_to_stack,
     replace_at,
+    return_bet,
 )
 
 
@@ -39,7 +41,8 @@ class ContestSettled(Settling, frozen=True):
 class BankPassed(MatchEventData, frozen=True):
     """The bank moves `from` one seat `to` another.
 
-    In `ny` the `reason` is `rotation`. In `street` it is `unfaded`, `broken`, `taken` or `left`.
+    In `ny` the `reason` is `rotation` or `left`. In `street` it is `unfaded`, `broken`, `taken` or
+    `left`.
     """
 
     from_seat: int = field(name="from")
@@ -136,6 +139,8 @@ class Banked(Game[OptionsT, BankedT]):
     ) -> tuple[Seats, BankedT]:
         if isinstance(data, ContestSettled):
             return self.apply_settlement(table, data)
+        if isinstance(data, BetReturned):
+            return self.apply_return(table, data)
         assert isinstance(data, BankPassed)
         bank = table.play.bank
         seats = add_to_stack(table.seats, data.from_seat, bank) if bank else table.seats
@@ -162,6 +167,15 @@ class Banked(Game[OptionsT, BankedT]):
             outcomes=play.outcomes + counted,
         )
         return self.pay_banker(seats, play, 2 * data.stake - share)
+
+    def apply_return(
+        self, table: Table[OptionsT, BankedT], data: BetReturned
+    ) -> tuple[Seats, BankedT]:
+        """Calls off a contest. Both sides get their stakes back, and it has no outcome."""
+        play = table.play
+        contests = tuple(other for other in play.contests if other != data.seat)
+        play = replace(play, bank=play.bank - data.amount, contests=contests)
+        return self.pay_banker(return_bet(table.seats, data), play, data.amount)
 
     def round_ended(self, table: Table[OptionsT, BankedT]) -> BankedT:
         return replace(table.play, point=None)

@@ -13,6 +13,7 @@ from ceelo_es.domain.games import options, phrases, rolls
 from ceelo_es.domain.games.odds import Chances
 from ceelo_es.domain.games.options import Option
 from ceelo_es.domain.games.table import (
+    BetReturned,
     DiceRolled,
     MatchEventData,
     OptionsT,
@@ -74,6 +75,9 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     settlement_kind: ClassVar[str] = "contest"
     first_role: ClassVar[str] = "first to throw"
     plays_for_leavers_until: ClassVar[str] = "match"
+    # With this set, a sealed match has a ready check, and a seat can forfeit only one round. A
+    # tournament's match is played for whoever is absent. See docs/reference/rules.md.
+    forgives_absence: ClassVar[bool] = False
 
     # Choosing the options.
 
@@ -137,11 +141,12 @@ class Game(ABC, Generic[OptionsT, RoundT]):
 
     def leaving_seats(self, table: Table[OptionsT, RoundT]) -> Iterable[int]:
         """Returns the seats to cash out at the end of the round."""
-        return ()
+        seated = table.seated_from(0) if self.drops_absent_seats(table) else ()
+        return [seat for seat in seated if table.seats[seat].is_absent]
 
     def ends_early(self, table: Table[OptionsT, RoundT]) -> bool:
         """Returns whether the match ends now, although it has rounds left."""
-        return False
+        return self.drops_absent_seats(table) and len(table.seated_from(0)) < 2
 
     def between_rounds(self, table: Table[OptionsT, RoundT]) -> Iterable[MatchEventData]:
         """Returns the events to record after one round ends and before the next starts."""
@@ -152,13 +157,22 @@ class Game(ABC, Generic[OptionsT, RoundT]):
         """Returns the seat that begins the next round. In round 1, that seat is drawn by lot."""
 
     def winners(self, table: Table[OptionsT, RoundT]) -> tuple[int, ...]:
-        return leaders({number: seat.score for number, seat in enumerate(table.seats)})
+        scores = {number: seat.score for number, seat in enumerate(table.seats)}
+        if not self.drops_absent_seats(table):
+            return leaders(scores)
+        if not any(scores.values()):
+            return ()
+        return leaders({seat: scores[seat] for seat in scores if not table.seats[seat].is_absent})
 
     def bot_amount(self, table: Table[OptionsT, RoundT], turn: Turn) -> int:
         """Returns the amount that a bot bets on this turn."""
         return turn.min_amount or 0
 
     # Sealed play. Only a game that has SEALED among its options needs these methods.
+
+    def drops_absent_seats(self, table: Table[OptionsT, RoundT]) -> bool:
+        """Returns whether a seat that misses a reveal or leaves is out when the round ends."""
+        return self.forgives_absence and table.options.sealed
 
     def to_reveal(self, table: Table[OptionsT, RoundT]) -> Sequence[int]:
         """Returns the seats that have something at stake, in the order in which they reveal."""
@@ -171,6 +185,10 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     def after_forfeit(self, table: Table[OptionsT, RoundT], seat: int) -> Sequence[MatchEventData]:
         """Returns the events caused by a forfeit. `table` includes the forfeit."""
         raise NotImplementedError
+
+    def after_excuse(self, table: Table[OptionsT, RoundT], seat: int) -> Sequence[MatchEventData]:
+        """Returns the events that give an excused seat its bet back. See `forgives_absence`."""
+        return [BetReturned(seat, table.seats[seat].bet)]
 
     # Evolving. Each method gets the table as it was just before the event, and returns the new
     # state of the round. None of them may refuse an event, because stored events must always load.

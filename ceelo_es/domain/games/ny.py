@@ -11,6 +11,7 @@ from ceelo_es.domain.games.banked import Banked, BankedRound, BankPassed, Contes
 from ceelo_es.domain.games.options import AUTO_START, SEALED, Option, Options, whole_numbers
 from ceelo_es.domain.games.table import (
     BetPlaced,
+    BetReturned,
     MatchEventData,
     Seats,
     Table,
@@ -42,22 +43,28 @@ class NewYork(Banked[NyOptions, BankedRound]):
         SEALED,
     )
     cash_option = "stake"
-    events = (BetPlaced, ContestSettled, BankPassed)
+    events = (BetPlaced, BetReturned, ContestSettled, BankPassed)
     head_crack = rolls.FOUR_FIVE_SIX
-    bank_pass_sentences: ClassVar = {"rotation": "The bank moves on from {old} to {new}."}
+    bank_pass_sentences: ClassVar = {
+        "rotation": "The bank moves on from {old} to {new}.",
+        "left": "{old} is out of the match, so the bank passes to {new}.",
+    }
 
     def buy_in(self, chosen: Mapping[str, Any]) -> int:
         """Returns enough cash to lose every contest as the banker, so that no seat runs out."""
         return int(chosen["stake"] * chosen["rounds"] * (chosen["seats"] - 1))
 
     def opening_bets(self, table: NyTable) -> Iterable[MatchEventData]:
-        challengers = table.clockwise_from(banker_of(table.play))[1:]
+        challengers = table.seated_from(banker_of(table.play))[1:]
         return [BetPlaced(seat, table.options.stake) for seat in challengers]
 
     def between_rounds(self, table: NyTable) -> Iterable[MatchEventData]:
+        banker = banker_of(table.play)
+        to_the_left = table.seated_from(banker + 1)[0]
         if rolls.PUSH not in table.play.outcomes:
-            banker = banker_of(table.play)
-            yield BankPassed(banker, (banker + 1) % len(table.seats), "rotation")
+            yield BankPassed(banker, to_the_left, "rotation")
+        elif table.seats[banker].cashed_out:
+            yield BankPassed(banker, to_the_left, "left")
 
     def round_started(self, table: NyTable, first: int) -> BankedRound:
         return BankedRound(first, table.play.bank)
@@ -86,3 +93,10 @@ class NewYorkRevision2(NewYork):
 
     revision = 2
     options = (*NewYork.options, AUTO_START)
+
+
+class NewYorkRevision3(NewYorkRevision2):
+    """Revision 3 forgives absence."""
+
+    revision = 3
+    forgives_absence = True

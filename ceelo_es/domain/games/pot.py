@@ -16,6 +16,7 @@ from ceelo_es.domain.games.options import AUTO_START, SEALED, Option, Options, w
 from ceelo_es.domain.games.table import (
     ROLL,
     BetPlaced,
+    BetReturned,
     DiceRolled,
     MatchEventData,
     Seats,
@@ -24,6 +25,7 @@ from ceelo_es.domain.games.table import (
     Turn,
     place_bet,
     replace_at,
+    return_bet,
 )
 from ceelo_es.errors import Invalid
 
@@ -83,6 +85,12 @@ def chance_of_a_shootout(seats: int) -> Fraction:
     return 1 - Fraction(one_is_best, ways.total() ** seats)
 
 
+def _without(play: PotRound, seat: int) -> PotRound:
+    """Returns the round without one of its seats. Nobody may have thrown yet."""
+    others = tuple(other for other in play.contenders if other != seat)
+    return PotRound(others, others)
+
+
 class Pot(Game[PotOptions, PotRound]):
     name = "pot"
     title = "pot Cee-lo"
@@ -99,7 +107,7 @@ class Pot(Game[PotOptions, PotRound]):
         SEALED,
     )
     cash_option = "stake"
-    events = (BetPlaced, ShootoutStarted, PotWon)
+    events = (BetPlaced, BetReturned, ShootoutStarted, PotWon)
     settlement_kind = "pot"
 
     def buy_in(self, chosen: Mapping[str, Any]) -> int:
@@ -130,7 +138,7 @@ class Pot(Game[PotOptions, PotRound]):
 
     def next_first(self, table: PotTable) -> int:
         assert table.play.winner is not None
-        return table.play.winner
+        return table.seated_from(table.play.winner)[0]
 
     # Sealed play.
 
@@ -138,17 +146,21 @@ class Pot(Game[PotOptions, PotRound]):
         return table.play.contenders
 
     def forfeited(self, table: PotTable, seat: int) -> PotRound:
-        others = tuple(other for other in table.play.contenders if other != seat)
-        return PotRound(others, others)
+        return _without(table.play, seat)
 
     def after_forfeit(self, table: PotTable, seat: int) -> Sequence[MatchEventData]:
         first, *others = table.play.contenders
         return () if others else [PotWon(first, self.figures(table).pot)]
 
+    def after_excuse(self, table: PotTable, seat: int) -> Sequence[MatchEventData]:
+        others = _without(table.play, seat).contenders
+        returned = (seat,) if len(others) > 1 else (seat, *others)
+        return [BetReturned(it, table.seats[it].bet) for it in returned]
+
     # Evolving.
 
     def round_started(self, table: PotTable, first: int) -> PotRound:
-        everyone = table.clockwise_from(first)
+        everyone = table.seated_from(first)
         return PotRound(everyone, everyone)
 
     def thrown(self, table: PotTable, throw: DiceRolled) -> PotRound:
@@ -159,6 +171,8 @@ class Pot(Game[PotOptions, PotRound]):
     def evolve(self, table: PotTable, data: MatchEventData) -> tuple[Seats, PotRound]:
         if isinstance(data, BetPlaced):
             return place_bet(table.seats, data), table.play
+        if isinstance(data, BetReturned):
+            return return_bet(table.seats, data), _without(table.play, data.seat)
         if isinstance(data, ShootoutStarted):
             return table.seats, PotRound(data.seats, data.seats, in_shootout=True)
         assert isinstance(data, PotWon)
@@ -172,7 +186,11 @@ class Pot(Game[PotOptions, PotRound]):
     def settlements(self, table: PotTable, data: Settling) -> list[Settlement]:
         """Returns a settlement for each loser, in throwing order, with the winner as the banker."""
         assert isinstance(data, PotWon)
-        losers = (seat for seat in table.clockwise_from(table.first or 0) if seat != data.seat)
+        losers = (
+            seat
+            for seat in table.seated_from(table.first or 0)
+            if seat != data.seat and (seat in table.forfeited or not table.seats[seat].dropped)
+        )
         return [Settlement(data.seat, seat, rolls.BANKER, table.seats[seat].bet) for seat in losers]
 
     def seats_out(self, table: PotTable) -> list[int]:
@@ -234,3 +252,10 @@ class PotRevision2(Pot):
 
     revision = 2
     options = (*Pot.options, AUTO_START)
+
+
+class PotRevision3(PotRevision2):
+    """Revision 3 forgives absence."""
+
+    revision = 3
+    forgives_absence = True

@@ -5,9 +5,9 @@ stored matches can still be loaded, played and verified.
 """
 
 from ceelo_es.domain.games.game import AnyGame
-from ceelo_es.domain.games.ny import NewYork, NewYorkRevision2
-from ceelo_es.domain.games.pot import Pot, PotRevision2
-from ceelo_es.domain.games.street import Street, StreetRevision2
+from ceelo_es.domain.games.ny import NewYork, NewYorkRevision2, NewYorkRevision3
+from ceelo_es.domain.games.pot import Pot, PotRevision2, PotRevision3
+from ceelo_es.domain.games.street import Street, StreetRevision2, StreetRevision3
 from ceelo_es.errors import Invalid, TooNew
 
 GAMES: dict[tuple[str, int], AnyGame] = {}
@@ -44,3 +44,6 @@ register(Pot())
 register(NewYorkRevision2())
 register(StreetRevision2())
 register(PotRevision2())
+register(NewYorkRevision3())
+register(StreetRevision3())
+register(PotRevision3())

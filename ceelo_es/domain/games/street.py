@@ -28,6 +28,7 @@ from ceelo_es.domain.games.options import (
 )
 from ceelo_es.domain.games.table import (
     BetPlaced,
+    BetReturned,
     MatchEventData,
     Seats,
     Table,
@@ -93,7 +94,7 @@ class Street(Banked[StreetOptions, StreetRound]):
         SEALED,
     )
     cash_option = "buy_in"
-    events = (BankPosted, BetPlaced, ContestSettled, BankPassed)
+    events = (BankPosted, BetPlaced, BetReturned, ContestSettled, BankPassed)
     moves: ClassVar = {BANK: BankPosted, FADE: BetPlaced}
     plays_for_leavers_until = "round"
     head_crack = rolls.PAIR_SIX
@@ -118,9 +119,9 @@ class Street(Banked[StreetOptions, StreetRound]):
         )
 
     def in_the_game(self, table: StreetTable, banker: int) -> tuple[int, ...]:
-        """Returns the seats that have cash and have not left, clockwise, ending with the banker."""
-        clockwise = table.clockwise_from(banker + 1)
-        return tuple(s for s in clockwise if self.cash_of(table, s) and not table.seats[s].left)
+        """Returns the seats that have cash and are present, clockwise, ending with the banker."""
+        present = (it for it in table.clockwise_from(banker + 1) if not table.seats[it].is_absent)
+        return tuple(seat for seat in present if self.cash_of(table, seat))
 
     # Deciding.
 
@@ -140,7 +141,7 @@ class Street(Banked[StreetOptions, StreetRound]):
         return min(max(1, table.seats[turn.seat].stack // 10), turn.max_amount or 0)
 
     def leaving_seats(self, table: StreetTable) -> Iterable[int]:
-        return [n for n, seat in enumerate(table.seats) if seat.left and not seat.cashed_out]
+        return [seat for seat in table.seated_from(0) if table.seats[seat].is_absent]
 
     def ends_early(self, table: StreetTable) -> bool:
         playing = self.in_the_game(table, banker_of(table.play))
@@ -162,7 +163,7 @@ class Street(Banked[StreetOptions, StreetRound]):
     def winners(self, table: StreetTable) -> tuple[int, ...]:
         if not any(seat.score for seat in table.seats):
             return ()
-        return leaders({n: seat.stack for n, seat in enumerate(table.seats) if not seat.left})
+        return leaders({n: seat.stack for n, seat in enumerate(table.seats) if not seat.is_absent})
 
     # Evolving.
 
@@ -237,6 +238,13 @@ class StreetRevision2(Street):
 
     revision = 2
     options = (*Street.options, AUTO_START)
+
+
+class StreetRevision3(StreetRevision2):
+    """Revision 3 forgives absence."""
+
+    revision = 3
+    forgives_absence = True
 
 
 def _bankers_terms(banker_ace: str | None, triple_aces_push: bool, players: int) -> BankersTerms:

@@ -10,7 +10,9 @@ from ceelo_es.domain.games.options import Options
 from ceelo_es.domain.games.rolls import Dice
 
 ROLL = "roll"
-REVEAL = "reveal"  # Only a sealed match has this action.
+# Only a sealed match has these two actions.
+READY = "ready"
+REVEAL = "reveal"
 
 Die = Annotated[int, Meta(ge=1, le=6)]
 T = TypeVar("T")
@@ -50,6 +52,22 @@ class SeatForfeited(MatchEventData, frozen=True):
     seat: int
 
 
+class SeatExcused(MatchEventData, frozen=True):
+    """A seat in a sealed match did not reveal its link, and no other seat had revealed yet.
+
+    The seat knew nothing about the dice, so it forfeits nothing. Its `BetReturned` follows.
+    """
+
+    seat: int
+
+
+class BetReturned(MatchEventData, frozen=True):
+    """A seat in a sealed match gets its bet back, and takes no further part in the round."""
+
+    seat: int
+    amount: int
+
+
 class Seat(Struct, frozen=True, gc=False):
     player: str
     bot: bool
@@ -61,6 +79,11 @@ class Seat(Struct, frozen=True, gc=False):
     left: bool = False
     cashed_out: bool = False
     forfeits: int = 0
+    dropped: bool = False  # Whether a missed reveal has put the seat out of the match.
+
+    @property
+    def is_absent(self) -> bool:
+        return self.left or self.dropped
 
 
 Seats = tuple[Seat, ...]
@@ -91,6 +114,10 @@ class Table(Aggregate, Generic[OptionsT, RoundT], frozen=True, gc=False, kw_only
         seat %= len(self.seats)
         return (*range(seat, len(self.seats)), *range(seat))
 
+    def seated_from(self, seat: int) -> tuple[int, ...]:
+        """Returns the seats that are not cashed out, clockwise from `seat`."""
+        return tuple(it for it in self.clockwise_from(seat) if not self.seats[it].cashed_out)
+
 
 def replace_at(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
     changed = list(items)
@@ -107,3 +134,9 @@ def place_bet(seats: Seats, bet: BetPlaced) -> Seats:
     """Returns the seats with the bet's amount moved from the seat's stack to its bet."""
     seat = seats[bet.seat]
     return replace_at(seats, bet.seat, replace(seat, stack=seat.stack - bet.amount, bet=bet.amount))
+
+
+def return_bet(seats: Seats, bet: BetReturned) -> Seats:
+    """Returns the seats with the bet's amount moved back to the seat's stack."""
+    seat = seats[bet.seat]
+    return replace_at(seats, bet.seat, replace(seat, stack=seat.stack + bet.amount, bet=0))

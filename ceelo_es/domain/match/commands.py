@@ -5,6 +5,11 @@ from msgspec import Struct
 RESTORED = "restored"  # The store was restored from a backup, so the match's seeds may be known.
 REASONS_TO_ABANDON = (RESTORED,)
 
+# The reasons for which an operator's command cancels a match.
+BY_OPERATOR = "operator"
+TOURNAMENT_CANCELLED = "tournament_cancelled"
+ENTRANT_SUSPENDED = "entrant_suspended"
+
 
 class MatchCommand(Struct, frozen=True, gc=False):
     """The base class of the commands that `decide` accepts."""
@@ -55,6 +60,17 @@ class PlaceSideBet(PlayersCommand, frozen=True):
 
 class Leave(PlayersCommand, frozen=True):
     pass
+
+
+class Decline(PlayersCommand, frozen=True):
+    """A guest's command to give up the seat that is kept for them."""
+
+
+class Cancel(MatchCommand, frozen=True):
+    """An operator's command to cancel a match."""
+
+    reason: str
+    memo: str | None = None
 
 
 class Timeout(MatchCommand, frozen=True):

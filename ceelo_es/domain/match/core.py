@@ -26,6 +26,7 @@ class MatchCore(Table[Options, Any], frozen=True, gc=False, kw_only=True):
     winners: tuple[int, ...] = ()
     seatings: int = 0
     unseated: tuple[str, ...] = ()  # The players who left before the start.
+    declined: tuple[str, ...] = ()  # The guests who gave up their seats.
 
     seeds: tuple[str, ...] = ()
     scheme_state: Any = None  # Each dice scheme defines its own type for this.

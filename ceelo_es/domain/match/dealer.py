@@ -6,16 +6,18 @@ from typing import Protocol
 from ceelo_es.domain.events import BOT, CLOCK, AnyEvent, EventData, EventMetadata
 from ceelo_es.domain.games import rolls
 from ceelo_es.domain.games.table import (
+    READY,
     REVEAL,
     ROLL,
     DiceRolled,
     MatchEventData,
+    SeatExcused,
     SeatForfeited,
     Settling,
     Turn,
 )
 from ceelo_es.domain.match import events as e
-from ceelo_es.domain.match import side_bets
+from ceelo_es.domain.match import sealed, side_bets
 from ceelo_es.domain.match.evolve import evolve
 from ceelo_es.domain.match.state import Match
 
@@ -66,33 +68,38 @@ class Dealer:
                 for settlement in self._game.settlements(before, data):
                     self.record_all(side_bets.on_contest(before, settlement))
 
-    def start(self, seeds: tuple[str, ...]) -> None:
+    def start(self, seeds: tuple[str, ...], absent: Iterable[int] = ()) -> None:
+        """Starts the match. The clock will play the `absent` seats without waiting."""
         self.record(e.MatchStarted(seeds))
-        self._open_round(self._dice.first(self.match))
+        for seat in absent:
+            self.record(e.PlayerLeft(seat, self.match.seats[seat].player))
+        if self.match.turn is None:
+            self._open_first_round()
 
     def move(self, turn: Turn, amount: int, signed: Sequence[MatchEventData] = ()) -> bool:
         """Makes one move, and returns whether that ended the seat's turn.
 
         `signed` holds the events that the dice scheme records with the move. The clock's moves have
-        none, so a reveal by the clock is a forfeit.
+        none, so a reveal by the clock is a missed one.
         """
         decided = True
         if turn.action == ROLL:
             decided = self._throw(turn.seat)
-        elif turn.action != REVEAL:
+        elif turn.action not in (READY, REVEAL):
             self.record_all([self.match.moves[turn.action](turn.seat, amount), *signed])
         elif signed:
             self.record_all(signed)
         else:
-            self.record(SeatForfeited(turn.seat))
-            self.record_all(self._game.after_forfeit(self.match, turn.seat))
+            self._miss_reveal(turn.seat)
         next_turn = self.match.turn
-        if next_turn is None:
+        if next_turn is None and self.match.round:
             self._close_round()
+        elif next_turn is None:
+            self._open_first_round()
         return decided or next_turn != turn
 
     def take_turn(self, turn: Turn) -> None:
-        """Plays a turn for the clock: makes the minimum bet, forfeits, or rolls to a decision."""
+        """Plays a turn for the clock: bets the minimum, misses a reveal, or rolls to a decision."""
         while not self.move(turn, turn.min_amount or 0):
             pass
 
@@ -117,6 +124,18 @@ class Dealer:
 
     def cash_out(self, seat: int) -> None:
         self.record(e.CashedOut(seat, self.match.seats[seat].player, self.match.cash_of(seat)))
+
+    def _miss_reveal(self, seat: int) -> None:
+        """Until another seat has revealed, silence gains nothing, so it needs no penalty."""
+        if self._game.forgives_absence and not sealed.has_any_reveal(self.match):
+            self.record(SeatExcused(seat))
+            self.record_all(self._game.after_excuse(self.match, seat))
+        else:
+            self.record(SeatForfeited(seat))
+            self.record_all(self._game.after_forfeit(self.match, seat))
+
+    def _open_first_round(self) -> None:
+        self._open_round(self._dice.first(self.match))
 
     def _open_round(self, first: int) -> None:
         self.record(e.RoundStarted(self.match.round + 1, first))

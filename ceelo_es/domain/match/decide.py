@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from ceelo_es import limits
 from ceelo_es.domain.events import EventMetadata
-from ceelo_es.domain.games.table import Turn
+from ceelo_es.domain.games.table import READY, Turn
 from ceelo_es.domain.ids import bot_id
 from ceelo_es.domain.match import commands as c
 from ceelo_es.domain.match import events as e
@@ -20,6 +20,7 @@ from ceelo_es.domain.times import to_micros
 from ceelo_es.errors import Forbidden, Invalid, Refusal
 
 SEED_PATTERN = "[A-Za-z0-9_-]{0,64}"
+NOT_READY = "not_ready"
 
 # The state of the match after a command, and the steps that led to it.
 Decision = tuple[Match, list[Step]]
@@ -31,6 +32,8 @@ def create(
     """Creates a match and seats its host. With no host, every seat stays free."""
     first = metadata.new_event(id, 1, created)
     empty = evolve(None, first)
+    if empty.rematch_of and empty.game.forgives_absence and empty.free_seats():
+        raise Refusal("no_match", "A rematch cannot have a seat for a stranger.")
     match, steps = decide(empty, host, dice, metadata) if host else (empty, [])
     return match, [(empty, first), *steps]
 
@@ -70,6 +73,10 @@ def _execute(dealer: Dealer, command: c.MatchCommand) -> None:
             dealer.record(side_bets.accept(match, command))
         case c.Leave():
             _leave(dealer, command.player)
+        case c.Decline():
+            _decline(dealer, command.player)
+        case c.Cancel():
+            _cancel_for_operator(dealer, command)
         case c.Timeout():
             _time_out(dealer)
         case c.Abandon():
@@ -103,9 +110,8 @@ def _join(dealer: Dealer, join: c.Join) -> None:
     if len(match.seats) >= options.seats - (options.bots if match.status == OPEN else 0):
         raise Refusal("match_full", "Every seat in this match is taken, or kept for a bot.")
     _check_not_started(match)
-    if join.player not in options.guests and not match.free_seats():
-        raise Forbidden("seat_reserved", "Every free seat in this match is kept for a guest.")
-    _check_seatings(match, join.player)
+    if join.player not in match.seats_kept_for():
+        _check_room_for_stranger(match)
     seat, seed = len(match.seats), validate_seed(join.seed)
     dealer.record(e.PlayerSeated(seat, join.player, options.buy_in, seed, bot=False))
     # The host sits down before the match exists, so they seal their seat at the start instead.
@@ -115,16 +121,14 @@ def _join(dealer: Dealer, join: c.Join) -> None:
         _seat_bots_and_start(dealer, dealer.match.seats[0].seed)
 
 
-def _check_seatings(match: Match, player: str) -> None:
-    maximum = limits.SEATINGS_PER_MATCH
-    if match.seatings >= maximum:
+def _check_room_for_stranger(match: Match) -> None:
+    if not match.free_seats():
+        raise Forbidden("seat_reserved", "Every free seat in this match is kept for a guest.")
+    if match.seatings >= (maximum := limits.SEATINGS_PER_MATCH):
         raise Refusal(
-            "limit_reached", f"Players have joined this match {maximum} times, which is the limit."
+            "limit_reached",
+            f"Players have joined this match {maximum:,} times, so now only its guests can.",
         )
-    # Without this limit, one player could use up all the seatings, and win because the opponent
-    # cannot sit down.
-    if match.options.tournament and match.unseated.count(player) >= maximum // 2:
-        raise Refusal("limit_reached", f"You may join this match at most {maximum // 2} times.")
 
 
 def _start(dealer: Dealer, start: c.Start) -> None:
@@ -158,22 +162,72 @@ def _leave(dealer: Dealer, player: str) -> None:
     _check_not_over(match)
     if match.seats[seat].left:
         raise Refusal("already_left", "You have already left this match.")
+    if match.seats[seat].cashed_out:
+        raise Refusal("already_left", "You are already out of this match: you missed a reveal.")
     if match.status == OPEN and player == match.host:
         dealer.cancel("host_left")
         return
     if match.status == OPEN:
         dealer.cash_out(seat)
     dealer.record(e.PlayerLeft(seat, player))
+    if match.turn and match.turn.action == READY:
+        dealer.cancel(NOT_READY)
+
+
+def _decline(dealer: Dealer, player: str) -> None:
+    match = dealer.match
+    _check_not_over(match)
+    _check_not_started(match)
+    if player not in match.awaited_guests():
+        raise Forbidden("not_invited", "You have no invitation to this match to decline.")
+    if match.options.tournament:
+        raise Refusal(
+            "in_tournament", "A tournament's match cannot be declined. Sit down, or stay away."
+        )
+    dealer.record(e.SeatDeclined(player))
+
+
+def _cancel_for_operator(dealer: Dealer, cancel: c.Cancel) -> None:
+    match = dealer.match
+    _check_not_over(match)
+    if cancel.reason == c.BY_OPERATOR:
+        _check_not_started(match)
+        if match.options.tournament:
+            raise Refusal(
+                "in_tournament",
+                "A tournament's match cannot be cancelled alone. Cancel the tournament instead.",
+            )
+    elif not (
+        match.options.tournament and cancel.reason in (c.TOURNAMENT_CANCELLED, c.ENTRANT_SUSPENDED)
+    ):
+        raise Refusal("no_move", "An operator cannot cancel this match for that reason.")
+    dealer.record(e.MatchCancellationOrdered(cancel.reason, cancel.memo))
+    dealer.cancel(cancel.reason)
 
 
 def _time_out(dealer: Dealer) -> None:
-    deadline, turn = dealer.match.deadline_micros, dealer.match.turn
+    match = dealer.match
+    deadline, turn = match.deadline_micros, match.turn
     if deadline is None or to_micros(dealer.metadata.time) < deadline:
         raise Refusal("not_due", "No deadline has passed.")
-    if turn is None:
-        dealer.cancel(pairing.NO_SHOW if dealer.match.options.tournament else "expired")
-    else:
+    if turn and turn.action == READY:
+        dealer.cancel(NOT_READY)
+    elif turn:
         dealer.take_turn(turn)
+    elif not match.options.tournament:
+        dealer.cancel("expired")
+    elif match.game.forgives_absence:
+        _start_without_absent_entrants(dealer)
+    else:
+        dealer.cancel(pairing.NO_SHOW)
+
+
+def _start_without_absent_entrants(dealer: Dealer) -> None:
+    match = dealer.match
+    absent = dict(enumerate(match.awaited_guests(), len(match.seats)))
+    for seat, player in absent.items():
+        dealer.record(e.PlayerSeated(seat, player, match.options.buy_in, "", bot=False))
+    dealer.start(tuple(seat.seed for seat in dealer.match.seats), absent)
 
 
 def _abandon(dealer: Dealer, reason: str) -> None:

@@ -61,6 +61,10 @@ class DiceScheme:
         """Returns each seat's contribution to the round's randomness."""
         return match.seeds
 
+    def opening_turn(self, match: MatchCore) -> Turn | None:
+        """Returns a turn that must come after the start and before the first round, if any."""
+        return None
+
     def turn(self, match: MatchCore, game_turn: Turn) -> Turn:
         """Returns the game's turn, or a turn of the scheme's own that must come first."""
         return game_turn

@@ -48,8 +48,17 @@ class SeatSealed(MatchEventData, frozen=True):
     signature: str
 
 
+class SeatDeclined(MatchEventData, frozen=True):
+    """A guest gives up the seat that was kept for them."""
+
+    player: str
+
+
 class PlayerLeft(MatchEventData, frozen=True):
-    """A player leaves. If the match has not started, the later seats are renumbered."""
+    """A player leaves. If the match has not started, the later seats are renumbered.
+
+    If the actor is the clock, the player did not sit down at a tournament's match in time.
+    """
 
     seat: int
     player: str
@@ -59,6 +68,12 @@ class MatchStarted(MatchEventData, frozen=True):
     """The match starts. `seeds` has one seed for each seat, or `""` for a seat that gave none."""
 
     seeds: tuple[str, ...]
+
+
+class SeatReady(MatchEventData, frozen=True):
+    """A guest in a sealed match confirms that they are at the table, before the first round."""
+
+    seat: int
 
 
 class RoundStarted(MatchEventData, frozen=True):
@@ -133,11 +148,22 @@ class MatchFinished(MatchEventData, frozen=True):
     winners: tuple[int, ...]
 
 
+class MatchCancellationOrdered(MatchEventData, frozen=True):
+    """An operator's command cancels the match. The refunds and `MatchCancelled` follow.
+
+    `reason` is `operator`, `tournament_cancelled` or `entrant_suspended`. The memo is null unless
+    it is `operator`.
+    """
+
+    reason: str
+    memo: str | None
+
+
 class MatchCancelled(MatchEventData, frozen=True):
     """The match is cancelled.
 
-    `reason` is `host_left`, `expired`, `no_show` or `restored`. If a round was in play,
-    `server_seed` reveals its seed.
+    `reason` is `host_left`, `expired`, `not_ready`, `no_show`, `restored`, or that of the
+    `MatchCancellationOrdered` before it. If a round was in play, `server_seed` reveals its seed.
     """
 
     reason: str

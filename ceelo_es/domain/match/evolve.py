@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ceelo_es.domain.events import AnyEvent, Event, EventData
 from ceelo_es.domain.games.registry import GAMES
-from ceelo_es.domain.games.table import DiceRolled, Seat, SeatForfeited, replace_at
+from ceelo_es.domain.games.table import DiceRolled, Seat, SeatExcused, SeatForfeited, replace_at
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match.schemes import SCHEMES
 from ceelo_es.domain.match.state import CANCELLED, FINISHED, OPEN, PLAYING, Match
@@ -62,6 +62,10 @@ def _apply_seated(match: Match, event: Event[e.PlayerSeated]) -> Match:
     )
 
 
+def _apply_declined(match: Match, event: Event[e.SeatDeclined]) -> Match:
+    return replace(match, version=event.version, declined=(*match.declined, event.data.player))
+
+
 def _apply_left(match: Match, event: Event[e.PlayerLeft]) -> Match:
     seat = event.data.seat
     if match.status == OPEN:
@@ -75,7 +79,8 @@ def _apply_left(match: Match, event: Event[e.PlayerLeft]) -> Match:
 
 
 def _apply_started(match: Match, event: Event[e.MatchStarted]) -> Match:
-    return replace(match, version=event.version, status=PLAYING, seeds=event.data.seeds)
+    seeds = event.data.seeds
+    return replace(match, version=event.version, moved_at=event.time, status=PLAYING, seeds=seeds)
 
 
 def _apply_round_started(match: Match, event: Event[e.RoundStarted]) -> Match:
@@ -111,14 +116,21 @@ def _apply_rolled(match: Match, event: Event[DiceRolled]) -> Match:
 def _apply_forfeited(match: Match, event: Event[SeatForfeited]) -> Match:
     number = event.data.seat
     seat = match.seats[number]
+    seat = replace(seat, forfeits=seat.forfeits + 1, dropped=match.game.drops_absent_seats(match))
     return replace(
         match,
         version=event.version,
         moved_at=event.time,
-        seats=replace_at(match.seats, number, replace(seat, forfeits=seat.forfeits + 1)),
+        seats=replace_at(match.seats, number, seat),
         forfeited=(*match.forfeited, number),
         play=match.game.forfeited(match, number),
     )
+
+
+def _apply_excused(match: Match, event: Event[SeatExcused]) -> Match:
+    number = event.data.seat
+    seats = replace_at(match.seats, number, replace(match.seats[number], dropped=True))
+    return replace(match, version=event.version, moved_at=event.time, seats=seats)
 
 
 def _apply_side_bet_placed(match: Match, event: Event[e.SideBetPlaced]) -> Match:
@@ -153,6 +165,10 @@ def _apply_finished(match: Match, event: Event[e.MatchFinished]) -> Match:
     return replace(match, version=event.version, status=FINISHED, ended=event.time, winners=winners)
 
 
+def _apply_cancellation_ordered(match: Match, event: Event[e.MatchCancellationOrdered]) -> Match:
+    return replace(match, version=event.version)
+
+
 def _apply_cancelled(match: Match, event: Event[e.MatchCancelled]) -> Match:
     play = match.game.round_ended(match)
     return replace(match, version=event.version, status=CANCELLED, ended=event.time, play=play)
@@ -161,15 +177,18 @@ def _apply_cancelled(match: Match, event: Event[e.MatchCancelled]) -> Match:
 EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Match]] = {
     e.MatchCreated: _apply_created,
     e.PlayerSeated: _apply_seated,
+    e.SeatDeclined: _apply_declined,
     e.PlayerLeft: _apply_left,
     e.MatchStarted: _apply_started,
     e.RoundStarted: _apply_round_started,
     DiceRolled: _apply_rolled,
+    SeatExcused: _apply_excused,
     SeatForfeited: _apply_forfeited,
     e.SideBetPlaced: _apply_side_bet_placed,
     e.SideBetSettled: _apply_side_bet_settled,
     e.RoundEnded: _apply_round_ended,
     e.CashedOut: _apply_cashed_out,
     e.MatchFinished: _apply_finished,
+    e.MatchCancellationOrdered: _apply_cancellation_ordered,
     e.MatchCancelled: _apply_cancelled,
 }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from ceelo_es.domain.events import CLOCK, STAFF_PREFIX, SYSTEM, AnyEvent, EventData
-from ceelo_es.domain.games.table import REVEAL, ROLL, DiceRolled
+from ceelo_es.domain.games.table import READY, REVEAL, ROLL, DiceRolled
 from ceelo_es.domain.match import commands as c
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match.state import Match
@@ -39,6 +39,12 @@ def infer_command(match: Match, recorded: Sequence[AnyEvent]) -> c.MatchCommand:
         case e.PlayerSeated() | e.SeatSealed() | e.MatchStarted():
             started = _find_first(e.MatchStarted, recorded)
             return c.Start(actor, started.seeds[0] if started else "", _find_seal(recorded))
+        case e.SeatReady():
+            return c.Move(actor, READY)
+        case e.SeatDeclined():
+            return c.Decline(actor)
+        case e.MatchCancellationOrdered() if actor.startswith(STAFF_PREFIX):
+            return c.Cancel(data.reason, data.memo)
         case e.LinkRevealed():
             return c.Move(actor, REVEAL, signature=data.signature, link=data.link)
         case e.SideBetPlaced():

@@ -4,16 +4,20 @@ from collections.abc import Mapping
 
 from ceelo_es.domain.events import CLOCK, STAFF_PREFIX, AnyEvent
 from ceelo_es.domain.games import odds, phrases, rolls
-from ceelo_es.domain.games.table import DiceRolled, SeatForfeited
+from ceelo_es.domain.games.table import BetReturned, DiceRolled, SeatExcused, SeatForfeited
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match import side_bets
-from ceelo_es.domain.match.state import OPEN, Match
+from ceelo_es.domain.match.state import Match
 
 _CANCELLATION_REASONS = {
     "host_left": "the host left",
     "expired": "it was not started within an hour",
+    "not_ready": "a player was not there when play was about to begin, so everyone is refunded",
     "no_show": "a player did not sit down in time",
     "restored": "the store was restored from a backup",
+    "operator": "an operator ordered it",
+    "tournament_cancelled": "an operator cancelled its tournament",
+    "entrant_suspended": "one of its players is suspended, and is out of the tournament",
 }
 
 
@@ -36,6 +40,21 @@ def table_talk(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -
     return f"{sentence} {remark}" if remark else sentence
 
 
+def narrate_invitation(created: Match, player_names: Mapping[str, str]) -> str:
+    """Returns the sentence for MatchCreated that its guests get before they have joined.
+
+    A stranger could choose the names of the other guests, so the sentence only counts them.
+    """
+    guests = created.options.guests
+    if len(guests) < 2 or created.rematch_of or created.options.tournament:
+        return _narrate_created(created, _list_guests(created, player_names))
+    return _narrate_created(created, f"{len(guests)} guests")
+
+
+def _list_guests(match: Match, player_names: Mapping[str, str]) -> str:
+    return phrases.listed([player_names[guest] for guest in match.options.guests])
+
+
 def _seat_names(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> phrases.Names:
     return phrases.Names([player_names[seat.player] for seat in match.seats], event.actor == CLOCK)
 
@@ -51,12 +70,13 @@ def _plain_sentence(
                 return f"{throw}: no point, roll again."
             return throw + game.narrate_throw(match, data)
         case e.MatchCreated():
-            return _narrate_created(match, player_names)
+            return _narrate_created(match, _list_guests(match, player_names))
         case e.PlayerSeated():
             return f"{player_names[data.player]} takes seat {data.seat} with {data.buy_in:,}."
+        case e.SeatDeclined():
+            return f"{player_names[data.player]} declines the seat that was kept for them."
         case e.PlayerLeft():
-            by_staff = event.actor.startswith(STAFF_PREFIX)
-            return _narrate_left(match, player_names[data.player], by_staff)
+            return _narrate_left(match, player_names[data.player], event.actor)
         case e.MatchStarted():
             return (
                 f"The match starts. The seeds for the dice are fixed, and the {game.first_role} "
@@ -64,13 +84,11 @@ def _plain_sentence(
             )
         case e.RoundStarted():
             return f"Round {data.round}: {game.narrate_round_start(names.seats[data.banker])}."
-        case SeatForfeited():
-            why = (
-                "has left"
-                if match.seats[data.seat].left
-                else "did not reveal their share of the dice in time"
-            )
-            return f"{names.seats[data.seat]} {why}, and forfeits the round."
+        case SeatExcused() | SeatForfeited():
+            return _narrate_missed_reveal(match, data, names.seats[data.seat])
+        case BetReturned():
+            bet = f"bet of {data.amount:,}" if data.amount else "bet"
+            return f"{names.seats[data.seat]}'s {bet} goes back, with no throw."
         case e.SideBetPlaced():
             return (
                 f"Side bet: {player_names[data.player]} puts {data.amount:,} on "
@@ -86,6 +104,8 @@ def _plain_sentence(
             winners = phrases.listed([names.seats[seat] for seat in data.winners]) or "Nobody"
             verb = "share the victory" if len(data.winners) > 1 else "wins"
             return f"The match is over. {winners} {verb}."
+        case e.MatchCancellationOrdered():
+            return "An operator stops the match, and everyone is refunded."
         case e.MatchCancelled():
             return f"The match is cancelled: {_CANCELLATION_REASONS[data.reason]}."
     if type(data) in game.events:
@@ -93,16 +113,14 @@ def _plain_sentence(
     return match.scheme.narrate(match, data, names)
 
 
-def _narrate_created(match: Match, player_names: Mapping[str, str]) -> str:
+def _narrate_created(match: Match, guests: str) -> str:
     options, cash = match.options, match.game.cash_option
     rounds = phrases.counted(options.rounds, "round")
-    guests = phrases.listed([player_names[guest] for guest in options.guests])
     if options.tournament:
-        return (
-            f"A tournament's table opens for {guests}: {rounds} of {match.game.title}. "
-            f"Whoever does not sit down within "
-            f"{phrases.counted(match.wait_seconds, 'second')} is out."
-        )
+        late = f"does not sit down within {phrases.counted(match.wait_seconds, 'second')}"
+        is_forgiven = match.game.forgives_absence
+        rule = f"The clock throws for whoever {late}" if is_forgiven else f"Whoever {late} is out"
+        return f"A tournament's table opens for {guests}: {rounds} of {match.game.title}. {rule}."
     stake = "" if cash == "buy_in" else f"a {cash} of {getattr(options, cash):,} and "
     table = "sealed table" if options.sealed else "table"
     reserved = f" {'Seats are' if options.guests[1:] else 'A seat is'} kept for {guests}."
@@ -112,12 +130,27 @@ def _narrate_created(match: Match, player_names: Mapping[str, str]) -> str:
     )
 
 
-def _narrate_left(match: Match, name: str, by_staff: bool) -> str:
-    leaves = f"{name} {'is suspended and ' if by_staff else ''}leaves"
-    if match.status == OPEN:
+def _narrate_missed_reveal(match: Match, data: SeatExcused | SeatForfeited, name: str) -> str:
+    missed = f"{name} did not reveal their share of the dice in time"
+    if match.seats[data.seat].left:
+        missed = f"{name} has left"
+    if isinstance(data, SeatExcused):
+        return f"{missed}, and is out of the match. Nobody had revealed, so nothing is forfeited."
+    if match.game.forgives_absence:
+        return f"{missed}, forfeits the round, and is out of the match."
+    return f"{missed}, and forfeits the round."
+
+
+def _narrate_left(match: Match, name: str, actor: str) -> str:
+    if actor == CLOCK:
+        return f"{name} did not sit down in time, so the clock throws for them."
+    leaves = f"{name} {'is suspended and ' if actor.startswith(STAFF_PREFIX) else ''}leaves"
+    if not match.round:
         return f"{leaves} the table."
-    if match.options.tournament:
+    if match.options.tournament and not match.game.forgives_absence:
         return f"{leaves}, and is out of the tournament. The clock plays the seat to the end."
+    if match.game.drops_absent_seats(match):
+        return f"{leaves}, and is cashed out when this round ends."
     end = match.game.plays_for_leavers_until
     forfeits = (
         ", and forfeits each round in which the seat must reveal its share of the dice"

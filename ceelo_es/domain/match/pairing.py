@@ -9,22 +9,25 @@ from ceelo_es.domain.games.registry import GAMES
 from ceelo_es.domain.match.state import FINISHED, Match
 from ceelo_es.errors import Invalid
 
-# Tournament matches are verified against exactly this revision, so it is not simply the newest.
-GAME = GAMES["ny", 2]
+# The game of a tournament's matches, by the revision of the tournament's rules.
+GAME_BY_REVISION = {1: GAMES["ny", 2], 2: GAMES["ny", 3]}
+GAME = GAME_BY_REVISION[max(GAME_BY_REVISION)]
 CHECK_IN = Option(
     "check_in_seconds",
     whole_numbers(1, limits.CHECK_IN_SECONDS),
     300,
-    "The time to sit down at each match. A player who is late is out of the tournament.",
+    "The time to sit down at each match. After it, the clock throws for whoever is absent.",
 )
 
 # The reasons why a player advances. NO_SHOW is also the reason in the MatchCancelled event.
 BYE = "bye"
 SCORE = "score"
+SUSPENDED = "suspended"
+BOTH_OUT = "both_out"
+# Only revision 1 puts a player out for these two reasons.
 NO_SHOW = "no_show"
 LEFT = "left"
-BOTH_OUT = "both_out"
-REASONS = (BYE, SCORE, NO_SHOW, LEFT, BOTH_OUT)
+REASONS = (BYE, SCORE, SUSPENDED, BOTH_OUT, NO_SHOW, LEFT)
 
 
 class Outcome(Struct, frozen=True, gc=False):
@@ -55,7 +58,8 @@ def options_of(
 def outcome_of(ended: Match) -> Outcome:
     """Returns who advances. If both players are out, the earlier one in the draw advances."""
     earlier, _ = ended.options.guests
-    still_in = [seat.player for seat in ended.seats if not seat.left]
+    present = [seat.player for seat in ended.seats if not seat.left]
+    still_in = ended.options.guests if ended.game.forgives_absence else present
     if not still_in:
         return Outcome(earlier, BOTH_OUT)
     if len(still_in) == 1:

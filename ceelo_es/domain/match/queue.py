@@ -21,7 +21,7 @@ class TableQueued(EventData, frozen=True):
 
 
 class Queue(Aggregate, frozen=True):
-    """A queue stays short: a player opens a new table only if they sit at all the open ones."""
+    """A queue stays short: a player opens a table only if they can join none of the open ones."""
 
     loads_from_last_event = True
 

@@ -10,16 +10,17 @@ from msgspec.structs import replace
 from ceelo_es.domain.events import CLOCK, AnyEvent
 from ceelo_es.domain.games import phrases
 from ceelo_es.domain.games.options import Options
-from ceelo_es.domain.games.table import REVEAL, ROLL, MatchEventData, Turn
+from ceelo_es.domain.games.table import READY, REVEAL, ROLL, MatchEventData, Turn
 from ceelo_es.domain.match import seals
 from ceelo_es.domain.match.commands import Move, Seal
 from ceelo_es.domain.match.core import MatchCore
 from ceelo_es.domain.match.dice_scheme import DiceScheme
-from ceelo_es.domain.match.events import BetSigned, LinkRevealed, SeatSealed
+from ceelo_es.domain.match.events import BetSigned, LinkRevealed, SeatReady, SeatSealed
 from ceelo_es.errors import Invalid
 
 BAD_SIGNATURE = "bad_signature"
 BAD_LINK = "bad_link"
+_SIGNED_EVENTS = (SeatSealed, BetSigned, LinkRevealed)
 _NARRATED_KEY_DIGITS = 16
 _HEX_FORMAT = "32 bytes in lower-case hex"
 
@@ -43,6 +44,7 @@ class Seals(Struct, frozen=True, gc=False):
     digest: str
     # The key is the player's id, because seat numbers can change before the start.
     sittings: dict[str, Sitting] = {}
+    last_ready: int = 0  # The last seat that is ready. The host is ready by starting the match.
 
 
 def is_sealed(match: MatchCore) -> bool:
@@ -71,11 +73,16 @@ def seed_at(match: MatchCore, seat: int) -> str:
     return match.seeds[seat] if match.seeds else match.seats[seat].seed
 
 
+def has_any_reveal(match: MatchCore) -> bool:
+    """Returns whether a seat has revealed its link in this round."""
+    return any(sitting and sitting.round == match.round for sitting in sittings_of(match))
+
+
 def signing_key_of(after: MatchCore, event: AnyEvent) -> str | None:
     """Returns the public key that signed this move, or None if no player signed it."""
     if not is_sealed(after) or event.actor == CLOCK:
         return None
-    if type(event.data) not in (*SealedDice.events, *after.game.moves.values()):
+    if type(event.data) not in (*_SIGNED_EVENTS, *after.game.moves.values()):
         return None
     sitting = sittings_of(after)[event.data.seat]
     return sitting.key if sitting else None
@@ -90,7 +97,7 @@ def terms_of_reveal(match: MatchCore) -> str:
 
 class SealedDice(DiceScheme):
     number = 2
-    events = (SeatSealed, BetSigned, LinkRevealed)
+    events = (*_SIGNED_EVENTS, SeatReady)
     state_type = Seals
 
     def supports(self, options: Options) -> bool:
@@ -104,6 +111,11 @@ class SealedDice(DiceScheme):
             sitting.link if sitting and sitting.round == match.round else ""
             for sitting in sittings_of(match)
         ]
+
+    def opening_turn(self, match: MatchCore) -> Turn | None:
+        seat = match.scheme_state.last_ready + 1
+        is_due = match.game.forgives_absence and seat < len(match.seats)
+        return Turn(seat, READY) if is_due else None
 
     def turn(self, match: MatchCore, game_turn: Turn) -> Turn:
         if game_turn.action == ROLL and not match.throws:
@@ -143,6 +155,8 @@ class SealedDice(DiceScheme):
     def signature_events(self, match: MatchCore, seat: int, move: Move) -> list[MatchEventData]:
         if move.action == ROLL:
             return []
+        if move.action == READY:
+            return [SeatReady(seat)]
         sitting, reveals, signature = sitting_at(match, seat), move.action == REVEAL, move.signature
         if reveals:
             _check_link(move.link, sitting, match.round)
@@ -157,7 +171,10 @@ class SealedDice(DiceScheme):
         return [LinkRevealed(seat, move.link, signature) if reveals else BetSigned(seat, signature)]
 
     def evolve(self, match: MatchCore, data: MatchEventData) -> Seals:
-        assert isinstance(data, SeatSealed | BetSigned | LinkRevealed)
+        state: Seals = match.scheme_state
+        if isinstance(data, SeatReady):
+            return replace(state, last_ready=data.seat)
+        assert isinstance(data, _SIGNED_EVENTS)
         if isinstance(data, SeatSealed):
             earlier = _chains_used(match, data.seat)
             sitting = Sitting(data.key, data.chain, data.chain, earlier_chains=earlier)
@@ -169,11 +186,12 @@ class SealedDice(DiceScheme):
             sitting = replace(
                 sitting, link=data.link, round=match.round, reveals=sitting.reveals + 1
             )
-        state: Seals = match.scheme_state
-        return Seals(state.digest, {**state.sittings, match.seats[data.seat].player: sitting})
+        return replace(state, sittings={**state.sittings, match.seats[data.seat].player: sitting})
 
     def narrate(self, match: MatchCore, data: MatchEventData, names: phrases.Names) -> str:
-        assert isinstance(data, SeatSealed | BetSigned | LinkRevealed)
+        if isinstance(data, SeatReady):
+            return f"{names.seats[data.seat]} is ready."
+        assert isinstance(data, _SIGNED_EVENTS)
         name = names.seats[data.seat]
         key = data.key if isinstance(data, SeatSealed) else sitting_at(match, data.seat).key
         key = key[:_NARRATED_KEY_DIGITS]

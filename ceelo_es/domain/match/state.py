@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ceelo_es import limits
 from ceelo_es.domain.games.game import Moves
-from ceelo_es.domain.games.table import Turn
+from ceelo_es.domain.games.table import READY, REVEAL, Turn
 from ceelo_es.domain.match.core import MatchCore
 from ceelo_es.domain.match.dice_scheme import DiceScheme
 from ceelo_es.domain.match.events import SideBetPlaced
@@ -52,8 +52,10 @@ class Match(MatchCore, frozen=True, gc=False, kw_only=True):
     @property
     def turn(self) -> Turn | None:
         """The current turn. It is None outside play, and can be None in the middle of a command."""
-        if self.status != PLAYING or not self.round:
+        if self.status != PLAYING:
             return None
+        if not self.round:
+            return self.scheme.opening_turn(self)
         game_turn = self.game.turn(self)
         return game_turn and self.scheme.turn(self, game_turn)
 
@@ -64,9 +66,12 @@ class Match(MatchCore, frozen=True, gc=False, kw_only=True):
     @property
     def wait_seconds(self) -> int:
         """The time until the clock plays the turn, or cancels a match that has not started."""
-        if self.status != OPEN:
-            return self.options.turn_seconds
-        return self.options.check_in_seconds or limits.OPEN_MATCH_SECONDS
+        if self.status == OPEN:
+            return self.options.check_in_seconds or limits.OPEN_MATCH_SECONDS
+        turn = self.turn if self.game.drops_absent_seats(self) else None
+        if turn and turn.action in (READY, REVEAL):
+            return max(self.options.turn_seconds, limits.SEALED_TURN_SECONDS)
+        return self.options.turn_seconds
 
     @property
     def deadline_micros(self) -> int | None:
@@ -76,13 +81,32 @@ class Match(MatchCore, frozen=True, gc=False, kw_only=True):
         return [seat.player for seat in self.seats]
 
     def awaited_guests(self) -> list[str]:
-        """Returns the guests who have not yet taken their reserved seats."""
+        """Returns the guests who have neither taken nor declined their reserved seats."""
+        return [guest for guest in self.seats_kept_for() if guest not in self.declined]
+
+    def seats_kept_for(self) -> list[str]:
+        """Returns the guests who have an empty seat that nobody else may take.
+
+        A declined seat is free for anyone, except in a rematch, which admits no strangers.
+        """
         guests = self.options.guests if self.status == OPEN else ()
-        return [guest for guest in guests if self.seat_of(guest) is None]
+        given_up = () if self.rematch_of else self.declined
+        return [it for it in guests if it not in given_up and self.seat_of(it) is None]
 
     def free_seats(self) -> int:
         """Returns the number of empty seats that are not reserved for a guest or a bot."""
-        return max(0, self.seats_to_fill - len(self.awaited_guests())) if self.status == OPEN else 0
+        return max(0, self.seats_to_fill - len(self.seats_kept_for())) if self.status == OPEN else 0
+
+    def seats_out(self) -> list[int]:
+        """Returns the seats that play currently skips."""
+        out = self.game.seats_out(self)
+        if not self.game.drops_absent_seats(self):
+            return out
+        return [
+            number
+            for number, seat in enumerate(self.seats)
+            if number in out or seat.dropped or (seat.left and seat.cashed_out)
+        ]
 
     def insiders(self) -> list[str]:
         """Returns the players who can see the match without an invite, even if it is private."""

@@ -58,4 +58,7 @@ def narrate(event: AnyEvent, names: Mapping[str, str]) -> str:
             return f"{name} is {'suspended' if data.suspended else 'no longer suspended'}."
         case p.RankingChanged():
             return f"{name} is {'back on' if data.ranked else 'taken off'} the scoreboards."
+        case p.BlockChanged():
+            # A club may show its feed to all its members, so the sentence does not say whom.
+            return f"{name} {'blocks' if data.blocked else 'unblocks'} a player."
     raise LookupError(f"a player has no {event.type}")

@@ -6,10 +6,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from ceelo_es import limits
-from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData
+from ceelo_es.domain.events import CLOCK, Aggregate, AnyEvent, Event, EventData
 from ceelo_es.domain.ledger import accounts
 from ceelo_es.domain.ledger.wallet_events import CashCredited, CashDebited
-from ceelo_es.errors import Refusal
+from ceelo_es.errors import Forbidden, Invalid, Refusal
 
 
 class PlayerRegistered(EventData, frozen=True, omit_defaults=True):
@@ -52,6 +52,13 @@ class RankingChanged(EventData, frozen=True):
     memo: str
 
 
+class BlockChanged(EventData, frozen=True):
+    """The stream's player blocks another player, or stops doing so if `blocked` is false."""
+
+    player: str
+    blocked: bool
+
+
 class Player(Aggregate, frozen=True):
     name_digest: str
     token_digest: str
@@ -65,12 +72,27 @@ class Player(Aggregate, frozen=True):
     snapshot_version: int = 0
     club: str | None = None
     ranked: bool = True
+    blocks: tuple[str, ...] = ()  # The players whom this one blocks, oldest first.
 
     def people(self) -> list[str]:
         return [self.id]
 
-    def check_debit(self, debit: CashDebited) -> None:
-        """Refuses a debit that exceeds the balance, or a buy-in past the limit on matches."""
+    def check_not_blocking(self, other: str, consequence: str) -> None:
+        if other in self.blocks:
+            raise Forbidden("blocked", f"{consequence}, because they have blocked you.")
+
+    def check_block(self, change: BlockChanged) -> None:
+        if change.player == self.id:
+            raise Invalid("player", "Must be another player: you cannot block yourself.")
+        is_new = change.blocked and change.player not in self.blocks
+        if is_new and len(self.blocks) >= (maximum := limits.BLOCKED_PLAYERS):
+            raise Refusal("limit_reached", f"A player can block at most {maximum:,} players.")
+
+    def check_debit(self, debit: CashDebited, actor: str) -> None:
+        """Refuses a debit that exceeds the balance, or a buy-in past the limit on matches.
+
+        The clock may seat an absent entrant past that limit, or their tournament would stall.
+        """
         if debit.amount > self.balance:
             whose = "the payee's" if debit.kind == accounts.REVERSAL else "the"
             raise Refusal(
@@ -79,7 +101,8 @@ class Player(Aggregate, frozen=True):
                 f"{self.balance:,}.",
                 balance=self.balance,
             )
-        if debit.kind == accounts.BUY_IN and len(self.buy_ins) >= limits.UNFINISHED_MATCHES:
+        is_own_buy_in = debit.kind == accounts.BUY_IN and actor != CLOCK
+        if is_own_buy_in and len(self.buy_ins) >= limits.UNFINISHED_MATCHES:
             raise Refusal(
                 "limit_reached",
                 f"A player can be in at most {limits.UNFINISHED_MATCHES} unfinished matches.",
@@ -128,6 +151,13 @@ def _apply_ranking_changed(player: Player, event: Event[RankingChanged]) -> Play
     return replace(player, version=event.version, ranked=event.data.ranked)
 
 
+def _apply_block_changed(player: Player, event: Event[BlockChanged]) -> Player:
+    data = event.data
+    others = tuple(other for other in player.blocks if other != data.player)
+    blocks = (*others, data.player) if data.blocked else others
+    return replace(player, version=event.version, blocks=blocks)
+
+
 def _apply_debited(player: Player, event: Event[CashDebited]) -> Player:
     data, buy_ins = event.data, player.buy_ins
     if data.kind == accounts.BUY_IN and data.match:
@@ -155,6 +185,7 @@ EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Player]] = {
     TokenReplaced: _apply_token_replaced,
     SuspensionChanged: _apply_suspension_changed,
     RankingChanged: _apply_ranking_changed,
+    BlockChanged: _apply_block_changed,
     CashDebited: _apply_debited,
     CashCredited: _apply_credited,
 }

@@ -8,7 +8,7 @@ from hashlib import sha256
 
 from ceelo_es import limits
 from ceelo_es.domain.events import AnyEvent, EventMetadata
-from ceelo_es.domain.match.commands import RESTORED
+from ceelo_es.domain.match.commands import BY_OPERATOR, RESTORED
 from ceelo_es.domain.match.decide import validate_seed
 from ceelo_es.domain.match.pairing import Outcome
 from ceelo_es.domain.match.state import OPEN
@@ -49,17 +49,11 @@ class TournamentDecider:
         self._check_not_started()
         if len(tournament.entries) >= tournament.options.places:
             raise Refusal("tournament_full", "Every place in this tournament is taken.")
-        if player not in tournament.options.guests and not tournament.free_places():
-            raise Forbidden("seat_reserved", "Every free place is kept for a guest.")
+        if player not in tournament.awaited_guests():
+            self._check_room_for_stranger()
         if tournament.withdrawn.count(player) >= (maximum := limits.ENTRIES_PER_PLAYER):
             raise Refusal(
                 "limit_reached", f"You may enter one tournament at most {maximum:,} times."
-            )
-        entries_so_far = len(tournament.entries) + len(tournament.withdrawn)
-        if entries_so_far >= (maximum := limits.ENTRIES_PER_TOURNAMENT):
-            raise Refusal(
-                "limit_reached",
-                f"Players have entered this tournament {maximum:,} times, which is the limit.",
             )
         self._record([e.PlayerEntered(player, tournament.options.entry_fee, validate_seed(seed))])
 
@@ -71,7 +65,33 @@ class TournamentDecider:
         if player == self.tournament.host:
             self._cancel(e.HOST_LEFT)
         else:
-            self._record([*self._refunds([player]), e.PlayerWithdrew(player)])
+            self._record([*bracket.refunds(self.tournament, [player]), e.PlayerWithdrew(player)])
+
+    def decline(self, player: str) -> None:
+        self._check_not_over()
+        self._check_not_started()
+        if player not in self.tournament.awaited_guests():
+            raise Forbidden("not_invited", "You have no invitation to this tournament to decline.")
+        self._record([e.PlaceDeclined(player)])
+
+    def suspend(self, player: str) -> None:
+        """Puts a suspended entrant out. The next `advance` lets their opponent through."""
+        tournament = self.tournament
+        if not tournament.is_changed_by_suspending(player):
+            raise Refusal("no_move", "Suspending that player does not change this tournament.")
+        self._record([e.EntrantSuspended(player)])
+        if tournament.status != OPEN:
+            self._record(bracket.refunds(tournament, [player]))
+        elif player == tournament.host:
+            self._cancel(e.HOST_SUSPENDED)
+        else:
+            self.withdraw(player)
+
+    def cancel_for_operator(self, memo: str) -> None:
+        if self.tournament.is_over:
+            raise Refusal("tournament_over", f"The tournament is {self.tournament.status}.")
+        self._record([e.TournamentCancellationOrdered(memo)])
+        self._cancel(BY_OPERATOR)
 
     def start(self, player: str, seed: str, server_seed: bytes) -> None:
         tournament = self.tournament
@@ -106,17 +126,25 @@ class TournamentDecider:
         self._cancel(RESTORED)
 
     def _cancel(self, reason: str) -> None:
-        self._record([*self._refunds(self.tournament.entrants), e.TournamentCancelled(reason)])
-
-    def _refunds(self, players: Iterable[str]) -> list[e.TournamentEventData]:
-        fee = self.tournament.options.entry_fee
-        return [e.EntryRefunded(player, fee) for player in players if fee]
+        self._record(bracket.cancellation(self.tournament, reason))
 
     def _record(self, events_data: Iterable[e.TournamentEventData]) -> None:
         for data in events_data:
             event = self._metadata.new_event(self.tournament.id, self.tournament.version + 1, data)
             self.events.append(event)
             self.tournament = evolve(self.tournament, event)
+
+    def _check_room_for_stranger(self) -> None:
+        tournament = self.tournament
+        if not tournament.free_places():
+            raise Forbidden("seat_reserved", "Every free place is kept for a guest.")
+        entries_so_far = len(tournament.entries) + len(tournament.withdrawn)
+        if entries_so_far >= (maximum := limits.ENTRIES_PER_TOURNAMENT):
+            raise Refusal(
+                "limit_reached",
+                f"Players have entered this tournament {maximum:,} times, so now only its guests "
+                "can.",
+            )
 
     def _check_not_over(self) -> None:
         tournament = self.tournament

@@ -3,10 +3,17 @@
 from msgspec import Struct
 
 from ceelo_es.domain.events import EventData
+from ceelo_es.domain.match.commands import BY_OPERATOR, RESTORED
+from ceelo_es.errors import TooNew
 
-# The reasons for cancelling a tournament, other than a restore from a backup.
+REVISION = 2  # The version of the rules that a new tournament gets.
+
+# The reasons for cancelling a tournament.
 HOST_LEFT = "host_left"
+HOST_SUSPENDED = "host_suspended"
 EXPIRED = "expired"
+NO_CHAMPION = "no_champion"
+REASONS_TO_CANCEL = (HOST_LEFT, HOST_SUSPENDED, EXPIRED, NO_CHAMPION, BY_OPERATOR, RESTORED)
 
 
 class TournamentOptions(Struct, frozen=True, gc=False):
@@ -23,17 +30,23 @@ class TournamentEventData(EventData, frozen=True):
     """The base class for the data of every event on a tournament's stream."""
 
 
-class TournamentCreated(TournamentEventData, frozen=True):
+class TournamentCreated(TournamentEventData, frozen=True, omit_defaults=True):
     """A tournament is opened, with a `title` and `options`.
 
     The actor is the host, whose `PlayerEntered` follows. `commitment` is the hash of the server's
     seed for the draw, and `dice_key` is the id of the key that the seed comes from.
+    `revision` is the version of the tournament's rules. It is left out if it is 1.
     """
 
     title: str
     options: TournamentOptions
     commitment: str
     dice_key: str
+    revision: int = 1
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.revision <= REVISION:
+            raise TooNew(f"revision {self.revision} of the rules of tournaments")
 
 
 class PlayerEntered(TournamentEventData, frozen=True):
@@ -50,8 +63,20 @@ class PlayerWithdrew(TournamentEventData, frozen=True):
     player: str
 
 
+class PlaceDeclined(TournamentEventData, frozen=True):
+    """A guest gives up the place that was kept for them."""
+
+    player: str
+
+
+class EntrantSuspended(TournamentEventData, frozen=True):
+    """An operator suspends an entrant, who is then out of the tournament. Their refund follows."""
+
+    player: str
+
+
 class EntryRefunded(TournamentEventData, frozen=True):
-    """An entry fee is paid back, just before a withdrawal or cancellation. A fee of 0 has none."""
+    """An entry fee is paid back, for a withdrawal, suspension or cancellation, unless it is 0."""
 
     player: str
     amount: int
@@ -94,7 +119,7 @@ class PairingOpened(TournamentEventData, frozen=True):
 class PairingDecided(TournamentEventData, frozen=True):
     """The `winner` of a `pairing` in a `stage` advances, and the `loser` is out.
 
-    `reason` is `score`, `no_show`, `left` or `both_out`.
+    `reason` is `score`, `suspended` or `both_out`. Revision 1 also has `no_show` and `left`.
     """
 
     stage: int
@@ -118,7 +143,16 @@ class TournamentFinished(TournamentEventData, frozen=True):
     runner_up: str
 
 
+class TournamentCancellationOrdered(TournamentEventData, frozen=True):
+    """An operator cancels the tournament. The refunds and `TournamentCancelled` follow."""
+
+    memo: str
+
+
 class TournamentCancelled(TournamentEventData, frozen=True):
-    """The tournament is cancelled. `reason` is `host_left`, `expired` or `restored`."""
+    """The tournament is cancelled.
+
+    `reason` is `host_left`, `host_suspended`, `expired`, `no_champion`, `operator` or `restored`.
+    """
 
     reason: str

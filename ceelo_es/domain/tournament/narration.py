@@ -5,16 +5,20 @@ from collections.abc import Mapping
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted, listed
 from ceelo_es.domain.match import pairing
-from ceelo_es.domain.match.commands import RESTORED
+from ceelo_es.domain.match.commands import BY_OPERATOR, RESTORED
 from ceelo_es.domain.tournament import events as e
 
 _CANCELLATION_REASONS = {
     e.HOST_LEFT: "the host left",
+    e.HOST_SUSPENDED: "the host is suspended",
     e.EXPIRED: "it was not started within a week",
+    e.NO_CHAMPION: "everyone who could still win it is suspended",
+    BY_OPERATOR: "an operator ordered it",
     RESTORED: "the store was restored from a backup",
 }
 _RESULTS = {
     pairing.SCORE: "{winner} beats {loser}",
+    pairing.SUSPENDED: "{loser} is suspended, so {winner} wins",
     pairing.NO_SHOW: "{loser} did not sit down in time, so {winner} wins",
     pairing.LEFT: "{loser} left the match or was suspended, so {winner} wins",
     pairing.BOTH_OUT: (
@@ -38,18 +42,29 @@ def named_in(event: AnyEvent) -> list[str]:
             return [data.winner, data.loser]
         case e.TournamentFinished():
             return [data.champion, data.runner_up]
-        case e.PlayerEntered() | e.PlayerWithdrew() | e.EntryRefunded() | e.PrizePaid():
-            return [data.player]
-    return []
+    return [data.player] if hasattr(data, "player") else []
 
 
 def narrate(event: AnyEvent, title: str, names: Mapping[str, str]) -> str:
-    """Returns the sentence for an event. The host wrote `title`, so the caller must quote it."""
+    """Returns the sentence for an event. The host wrote `title`, so the caller must quote it.
+
+    A sentence that reaches guests who have not entered has neither the title nor the host's name.
+    """
     named = [names[player] for player in named_in(event)]
     match data := event.data:
         case e.TournamentCreated(options=options):
             fee = f"an entry fee of {options.entry_fee:,}" if options.entry_fee else "no entry fee"
-            return f"{named[0]} opens the tournament {title}: {options.places} places, and {fee}."
+            terms = f"{options.places} places, and {fee}"
+            if options.guests:
+                kept = counted(len(options.guests), "place is", "places are")
+                return f"A tournament opens: {terms}. {kept} kept by invitation."
+            return f"{named[0]} opens the tournament {title}: {terms}."
+        case e.PlaceDeclined():
+            return f"{named[0]} declines the place that was kept for them in a tournament."
+        case e.EntrantSuspended():
+            return f"{named[0]} is suspended, and is out of {title}."
+        case e.TournamentCancellationOrdered():
+            return f"An operator stops {title}, and every fee goes back."
         case e.PlayerEntered():
             return f"{named[0]} enters {title}{f' for {data.fee:,}' if data.fee else ''}."
         case e.PlayerWithdrew():

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from ceelo_es import limits
 from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData
+from ceelo_es.domain.games.game import AnyGame
 from ceelo_es.domain.games.table import replace_at
-from ceelo_es.domain.match.pairing import BYE
+from ceelo_es.domain.match.pairing import BYE, GAME_BY_REVISION
 from ceelo_es.domain.match.state import CANCELLED, FINISHED, OPEN, PLAYING
 from ceelo_es.domain.times import SECOND, to_micros
 from ceelo_es.domain.tournament import events as e
@@ -26,6 +27,7 @@ Stage = tuple[Pairing, ...]
 
 
 class Tournament(Aggregate, frozen=True, kw_only=True):
+    revision: int
     title: str
     host: str
     options: e.TournamentOptions
@@ -36,6 +38,9 @@ class Tournament(Aggregate, frozen=True, kw_only=True):
     # The entries in order of arrival, without those that were withdrawn.
     entries: tuple[e.PlayerEntered, ...] = ()
     withdrawn: tuple[str, ...] = ()  # A player appears here once for each withdrawal.
+    declined: tuple[str, ...] = ()  # The guests who gave up their places.
+    # The entrants whom a suspension put out after the draw. They have had their fees back.
+    suspended: tuple[str, ...] = ()
     pool: int = 0
     stages: tuple[Stage, ...] = ()
     champion: str | None = None
@@ -47,6 +52,10 @@ class Tournament(Aggregate, frozen=True, kw_only=True):
         return self.ended is not None
 
     @property
+    def game(self) -> AnyGame:
+        return GAME_BY_REVISION[self.revision]
+
+    @property
     def entrants(self) -> list[str]:
         return [entry.player for entry in self.entries]
 
@@ -54,18 +63,27 @@ class Tournament(Aggregate, frozen=True, kw_only=True):
         return self.entrants
 
     def awaited_guests(self) -> list[str]:
-        guests, entrants = self.options.guests if self.status == OPEN else (), set(self.entrants)
-        return [guest for guest in guests if guest not in entrants]
+        guests = self.options.guests if self.status == OPEN else ()
+        answered = {*self.entrants, *self.declined}
+        return [guest for guest in guests if guest not in answered]
+
+    def has_paid_in(self, player: str) -> bool:
+        """Returns whether the player's fee is in the pool, even if they are knocked out."""
+        return player in self.entrants and player not in self.suspended
+
+    def is_changed_by_suspending(self, player: str) -> bool:
+        return self.revision > 1 and not self.is_over and self.has_paid_in(player)
 
     def free_places(self) -> int:
         """Returns the number of empty places that are not reserved for a guest."""
         taken = len(self.entries) + len(self.awaited_guests())
         return max(0, self.options.places - taken) if self.status == OPEN else 0
 
-    def awaited_matches(self) -> list[str]:
-        """Returns the id of the latest match of each undecided pairing."""
+    def awaited_matches(self, player: str | None = None) -> list[str]:
+        """Returns the id of the latest match of each undecided pairing, or only of the player's."""
         stage = self.stages[-1] if self.status == PLAYING else ()
-        return [pair.matches[-1] for pair in stage if pair.matches and not pair.winner]
+        pairs = (pair for pair in stage if player is None or player in pair.players)
+        return [pair.matches[-1] for pair in pairs if pair.matches and not pair.winner]
 
 
 def expiry_micros(created: str) -> int:
@@ -82,6 +100,7 @@ def _apply_created(_: None, event: Event[e.TournamentCreated]) -> Tournament:
     return Tournament(
         id=event.stream,
         version=event.version,
+        revision=data.revision,
         title=data.title,
         host=event.actor,
         options=data.options,
@@ -101,6 +120,16 @@ def _apply_withdrew(state: Tournament, event: Event[e.PlayerWithdrew]) -> Tourna
     return replace(
         state, version=event.version, entries=entries, withdrawn=(*state.withdrawn, player)
     )
+
+
+def _apply_declined(state: Tournament, event: Event[e.PlaceDeclined]) -> Tournament:
+    return replace(state, version=event.version, declined=(*state.declined, event.data.player))
+
+
+def _apply_suspended(state: Tournament, event: Event[e.EntrantSuspended]) -> Tournament:
+    # Before the draw the entrant is withdrawn instead, and may enter again later.
+    suspended = () if state.status == OPEN else (*state.suspended, event.data.player)
+    return replace(state, version=event.version, suspended=suspended)
 
 
 def _apply_refunded(state: Tournament, event: Event[e.EntryRefunded]) -> Tournament:
@@ -147,6 +176,10 @@ def _apply_finished(state: Tournament, event: Event[e.TournamentFinished]) -> To
     )
 
 
+def _apply_cancellation_ordered(state: Tournament, event: AnyEvent) -> Tournament:
+    return replace(state, version=event.version)
+
+
 def _apply_cancelled(state: Tournament, event: Event[e.TournamentCancelled]) -> Tournament:
     reason = event.data.reason
     return replace(
@@ -158,6 +191,8 @@ EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Tournament]] = {
     e.TournamentCreated: _apply_created,
     e.PlayerEntered: _apply_entered,
     e.PlayerWithdrew: _apply_withdrew,
+    e.PlaceDeclined: _apply_declined,
+    e.EntrantSuspended: _apply_suspended,
     e.EntryRefunded: _apply_refunded,
     e.TournamentDrawn: _apply_drawn,
     e.StageBegan: _apply_stage_began,
@@ -165,5 +200,6 @@ EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Tournament]] = {
     e.PairingDecided: _apply_pairing_decided,
     e.PrizePaid: _apply_prize_paid,
     e.TournamentFinished: _apply_finished,
+    e.TournamentCancellationOrdered: _apply_cancellation_ordered,
     e.TournamentCancelled: _apply_cancelled,
 }

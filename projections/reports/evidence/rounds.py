@@ -81,7 +81,7 @@ class RoundEvidence:
         lines, last_deadline = [f"Round {round} of match {match}", ""], None
         for step in steps:
             if (deadline := deadlines.get(step[1].version)) not in (None, last_deadline):
-                last_deadline, seconds = deadline, replay.latest.options.turn_seconds
+                last_deadline, seconds = deadline, replay.at(step[1].version - 1).wait_seconds
                 passed = f"{to_the_second(str(deadline))}  The deadline passes with no move"
                 lines.append(f"      {passed}: a turn here has {seconds:,} s.")
             lines.append(replay_text.step_line(step))

@@ -2,6 +2,8 @@
 
 import pytest
 
+from ceelo_es import limits
+from ceelo_es.domain.disputes.docket import docket_id
 from tests.support import scenes
 from tests.support.tools import ceelo
 
@@ -130,19 +132,36 @@ def test_an_appeal_against_an_unranking_shows_its_memo(lite):
     assert 'off the scoreboards by the operator "Olu", with the memo "Traded' in evidence["text"]
 
 
-def test_ten_complaints_may_be_open_at_once_however_they_came_to_be(api):
+def test_ten_disputes_of_any_subject_may_be_open_at_once_however_they_came_to_be(api):
     (ada, ben), olu = api.players(2), api.operator
-    first, *_ = [file(api, ada).ok() for _ in range(10)]
-    for refused in (file(api, ada, about=ben.id), file(api, olu, claimant=ada.id)):
+    match = api.play([ada], "pot", bots=1, rounds=12)["id"]
+    first, *_ = [file(api, ada, match=match, round=round).ok() for round in range(1, 10)]
+    file(api, olu, claimant=ada.id).ok()
+    for refused in (file(api, ada, about=ben.id), file(api, ada, match=match, round=10)):
         assert refused.refusal == (409, "limit_reached")
-    assert file(api, ada, match=api.play([ada, ben])["id"], round=1).status == 201
     assert file(api, ben).status == 201
     act(api, first, "ruling", olu, **REJECTION).ok()
     act(api, first, "reopening", olu, note="Wait.").ok()
     assert file(api, ada).refusal == (409, "limit_reached")
     act(api, first, "ruling", olu, **REJECTION).ok()
     assert file(api, ada).status == 201
-    assert act(api, first, "reopening", olu, note="Wait.").refusal == (409, "limit_reached")
+
+
+def test_a_claimant_at_their_limits_does_not_block_staff(lite, monkeypatch):
+    monkeypatch.setattr(limits, "NOTES_PER_DISPUTE", 2)
+    monkeypatch.setattr(limits, "STAFF_NOTES_PER_DISPUTE", 3)
+    ada, olu = lite.register(), lite.operator
+    ruled = act(lite, file(lite, ada).ok(), "ruling", olu, **REJECTION).ok()
+    for _ in range(10):
+        file(lite, ada).ok()
+    act(lite, ruled, "reopening", olu, note="Wait.").ok()
+    for _ in range(15):
+        file(lite, olu, claimant=ada.id).ok()
+    assert len(lite.store.find(docket_id(ada.id)).disputes) == 11
+    assert file(lite, ada).refusal == (409, "limit_reached")
+    for who, allowed in ((ada, 2), (olu, 3)):
+        notes = [act(lite, ruled, "notes", who, note="n").status for _ in range(allowed + 1)]
+        assert notes == [201] * allowed + [409]
 
 
 def test_notes_rulings_and_reopenings_are_one_list_and_what_was_paid_stays_paid(api):

@@ -134,7 +134,19 @@ def test_every_example_works_when_sent(lite):
     lite.finish(match, users)
     again = examples.post("/v1/matches/{id}/rematch", ben, match["id"])["match"]
     examples.post("/v1/matches/{id}/leave", ben, again["id"])
-    due = sealing.moving(sealed := scenes.sealed_match(lite, users, "ny"))
+    invited = (
+        lite.create(ben, guests=[cy.id])["id"],
+        lite.post("/v1/tournaments", ben, {"title": "t", "guests": [cy.id]}).ok()["id"],
+    )
+    for kind, id in zip(("matches", "tournaments"), invited, strict=True):
+        for act, who in (("decline", cy), ("cancellation", olu)):
+            examples.post(f"/v1/{kind}/{{id}}/{act}", who, id)
+    examples.post("/v1/me/blocks", cy, real={SOME_PLAYER: ada})
+    sealed = lite.create(ben, sealed=True)
+    lite.sit(sealed, "join", cy).ok(), lite.sit(sealed, "start", ben).ok()
+    due = sealing.moving(
+        sealed := examples.post("/v1/matches/{id}/ready", cy, sealed["id"])["match"]
+    )
     real = {"00" * 64: due["signature"], "00" * 32: due["link"]}
     examples.post("/v1/matches/{id}/reveal", mover(sealed, users), sealed["id"], real)
 

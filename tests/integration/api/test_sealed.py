@@ -55,7 +55,7 @@ def test_what_is_missing_or_false_has_its_code_and_writes_nothing(lite):
         assert lite.act(match, "join", ben, seal=seal).refusal == (422, "invalid")
     lite.sit(match, "join", ben).ok()
     assert lite.act(match, "start", ada).refusal == (422, "bad_signature")
-    match = lite.sit(match, "start", ada).ok()["match"]
+    match = lite.ready(lite.sit(match, "start", ada).ok()["match"], users)
     assert lite.act(match, "bank", mover(match, users), amount=5).refusal == (422, "bad_signature")
     match = until(lite, match, users, "reveal")
     who, body = mover(match, users), sealing.moving(match)
@@ -106,15 +106,15 @@ def test_after_an_outage_a_reveal_has_the_clocks_grace(open_api, location):
         match = sealed_match(api, api.players(2), "ny", turn_seconds=20)
         time.tick(86_400)
         restarted = open_api(location)
-        time.tick(19)
+        time.tick(29)
         assert restarted.clock.tick() == (0, 0)
         time.tick(1)
         assert restarted.clock.tick() == (1, 0)
         news = api.all(f"/v1/matches/{match['id']}/events?after={match['version']}")
-    assert (news[0]["type"], news[0]["actor"]) == ("SeatForfeited", "clock")
+    assert (news[0]["type"], news[0]["actor"]) == ("SeatExcused", "clock")
 
 
-def test_forfeits_are_told_apart_from_throws_and_counted_for_the_pair(api):
+def test_forfeits_are_told_apart_from_throws_and_counted_for_the_pair(api, older_rules):
     users = ada, ben = api.players(2)
     match = api.finish(api.act(sealed_match(api, users, "ny"), "leave", ben).ok()["match"], users)
     said = [it["says"] for it in api.get(f"/v1/matches/{match['id']}/replay").ok()["steps"]]
@@ -148,7 +148,7 @@ def test_the_evidence_says_whether_a_key_is_the_players_usual_one(api):
     sealed_match(api, users), sealed_match(api, users)
     table = api.create(ada, "street", buy_in=100, sealed=True)
     api.sit(table, "join", ben, secret="the operator").ok()
-    forged = evidence(api.sit(table, "start", ada).ok()["match"])(api.auditor)
+    forged = evidence(api.ready(api.sit(table, "start", ada).ok()["match"], users))(api.auditor)
     assert standing(forged["seat_keys"]) == [(ben.id, 0, 3, False), (ada.id, 3, 0, True)]
     for_ben, for_staff = forged["text"].split(FOR_STAFF)
     assert f'The key of "{ben.name}" IS NOT THEIR USUAL ONE.' in for_ben
@@ -164,7 +164,7 @@ def test_a_new_token_cannot_make_its_key_the_usual_one(api):
     for _ in range(3):
         after = api.create(ada, "street", buy_in=100, sealed=True)
         api.sit(after, "join", thief, secret="the thief").ok()
-        api.sit(after, "start", ada).ok()
+        api.ready(api.sit(after, "start", ada).ok()["match"], [thief])
 
     def evidence(match):
         claim = {"match": match["id"], "round": 1, "reason": "I never placed that"}
@@ -180,10 +180,12 @@ def test_a_new_token_cannot_make_its_key_the_usual_one(api):
 def test_a_deadline_that_ended_a_round_is_no_evidence_on_the_next(open_api, location):
     with freeze_time("2030-01-01") as time:
         api = open_api(location)
-        match = sealed_match(api, users := api.players(2), "ny", turn_seconds=20)
-        time.tick(20)
+        match = sealed_match(api, users := api.players(3), "ny", turn_seconds=20)
+        api.step(api.step(match, users), users)
+        time.tick(30)
         assert api.clock.tick() == (1, 0)
         for round, is_told in ((1, True), (2, False)):
             claim = {"match": match["id"], "round": round, "reason": "Why?"}
             id = api.post("/v1/disputes", users[0], claim).ok()["id"]
-            assert ("deadline passes" in api.get(f"/v1/disputes/{id}", users[0]).text) == is_told
+            said = "The deadline passes with no move: a turn here has 30 s."
+            assert (said in api.get(f"/v1/disputes/{id}", users[0]).text) == is_told

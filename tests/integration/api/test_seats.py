@@ -33,7 +33,7 @@ def is_verified(api, match):
 def test_a_seat_is_kept_for_each_guest(api):
     ada, ben, cy, dee = api.players(4)
     match = api.create(ada, seats=3, guests=[ben.id.upper()])
-    assert (match["options"]["guests"], created(api, match)["revision"]) == ([ben.id], 2)
+    assert (match["options"]["guests"], created(api, match)["revision"]) == ([ben.id], 3)
     api.act(match, "join", cy).ok()
     assert api.act(match, "join", dee).refusal == (403, "seat_reserved")
     assert ids(api.all("/v1/matches?guest=me", ben)) == [match["id"]]
@@ -78,7 +78,7 @@ def test_a_rematch_keeps_its_seats_and_tells_the_friend(api):
     ended = api.finish(api.quick_match(ben).ok()["match"], users)
     now = api.get("/v1/me/feed", ben).ok()["after"]
     again = api.act(ended, "rematch", ada).ok()["match"]
-    assert (again["options"]["auto_start"], created(api, again)["revision"]) == (False, 2)
+    assert (again["options"]["auto_start"], created(api, again)["revision"]) == (False, 3)
     assert api.act(again, "join", eve).refusal == (403, "seat_reserved")
     (told,) = api.feed(ben, now)
     assert told["says"].endswith(f"Seats are kept for {ada.name} and {ben.name}.")
@@ -90,14 +90,14 @@ def test_a_rematch_keeps_its_seats_and_tells_the_friend(api):
 def test_auto_start_starts_with_the_last_person(api, rules):
     users = ada, ben = api.players(2)
     match = api.create(ada, rules, seats=3, bots=1, auto_start=True, seed="host", **CASH[rules])
-    assert (match["status"], created(api, match)["revision"]) == ("open", 2)
+    assert (match["status"], created(api, match)["revision"]) == ("open", 3)
     joined = api.act(match, "join", ben, seed="guest").ok()
     started = next(it for it in joined["events"] if it["type"] == "MatchStarted")
     assert started["data"]["seeds"] == ["host", "guest", ""]
     assert len({it["command"] for it in joined["events"]}) == 1
     assert is_verified(api, api.finish(joined["match"], users))
     assert api.create(ada, rules, bots=1, auto_start=True, **CASH[rules])["status"] == "playing"
-    assert created(api, api.create(ada, rules, auto_start=False, **CASH[rules]))["revision"] == 2
+    assert created(api, api.create(ada, rules, auto_start=False, **CASH[rules]))["revision"] == 3
 
 
 def test_quick_match_seats_you_at_the_oldest_table_with_your_options(api):

@@ -214,7 +214,7 @@ def test_a_pairings_match_has_no_host_and_starts_when_both_have_sat_down(lite):
 
 
 @pytest.mark.parametrize("seconds", [10, 7200])
-def test_whoever_is_not_seated_after_the_check_in_is_out(lite, time, seconds):
+def test_under_revision_1_whoever_is_not_seated_in_time_is_out(lite, older_rules, time, seconds):
     cup, match, (_, second) = final_of(lite, lite.players(2), check_in_seconds=seconds)
     lite.act(match, "join", second).ok()
     after(lite, time, seconds - 1)
@@ -224,7 +224,7 @@ def test_whoever_is_not_seated_after_the_check_in_is_out(lite, time, seconds):
     assert decision(lite, cup) == (second.id, "no_show")
 
 
-def test_if_neither_comes_the_earlier_in_the_draw_goes_on(lite, time):
+def test_under_revision_1_if_neither_comes_the_earlier_in_the_draw_goes_on(lite, older_rules, time):
     cup, _, (first, _) = final_of(lite, lite.players(2))
     after(lite, time, 300)
     assert decision(lite, cup) == (first.id, "both_out")
@@ -232,8 +232,7 @@ def test_if_neither_comes_the_earlier_in_the_draw_goes_on(lite, time):
 
 
 def suspend(api, match, user):
-    body = {"suspended": True, "memo": "m"}
-    api.post(f"/v1/players/{user.id}/suspension", api.operator, body).ok()
+    api.suspend(user)
 
 
 def leave(api, match, user):
@@ -241,7 +240,9 @@ def leave(api, match, user):
 
 
 @pytest.mark.parametrize("goes", [leave, suspend])
-def test_who_leaves_in_play_or_is_suspended_is_out_whatever_the_score(lite, goes):
+def test_under_revision_1_who_leaves_or_is_suspended_is_out_whatever_the_score(
+    lite, older_rules, goes
+):
     scores = set()
     while len(scores) < 3:  # until the one who went has won, tied and lost
         cup, match, (first, second) = final_of(lite, users := lite.players(2))
@@ -251,7 +252,7 @@ def test_who_leaves_in_play_or_is_suspended_is_out_whatever_the_score(lite, goes
         assert decision(lite, cup) == (second.id, "left")
 
 
-def test_if_both_leave_the_earlier_in_the_draw_goes_on(lite):
+def test_under_revision_1_if_both_leave_the_earlier_in_the_draw_goes_on(lite, older_rules):
     cup, match, (first, second) = final_of(lite, lite.players(2))
     for user in (second, first):
         match = lite.act(match, "join", user).ok()["match"]
@@ -260,7 +261,9 @@ def test_if_both_leave_the_earlier_in_the_draw_goes_on(lite):
     assert decision(lite, cup) == (first.id, "both_out")
 
 
-def test_a_suspension_before_play_frees_the_seat_and_bars_it(lite, time):
+def test_under_revision_1_a_suspension_before_play_frees_the_seat_and_bars_it(
+    lite, older_rules, time
+):
     cup, match, (first, second) = final_of(lite, lite.players(2))
     lite.act(match, "join", first).ok()
     suspend(lite, match, first)
@@ -289,20 +292,21 @@ def test_a_rematch_of_a_pairing_is_an_ordinary_match(lite):
 def test_nobody_can_use_up_the_seatings_or_the_entries_of_another(lite, monkeypatch):
     monkeypatch.setattr(limits, "SEATINGS_PER_MATCH", 6)
     monkeypatch.setattr(limits, "ENTRIES_PER_TOURNAMENT", 13)
-    host, ben, cy, dee = lite.players(4)
+    host, ben, cy, dee, guest = lite.players(5)
     _, match, (first, second) = final_of(lite, [host, ben])
-    for action in ("join", "leave") * 3:
+    for action in ("join", "leave") * 10:
         lite.act(match, action, first).ok()
     assert lite.act(match, "join", first).refusal == (409, "limit_reached")
     lite.act(match, "join", second).ok()
 
-    cup = tournaments.opened(lite, [host])
+    cup = tournaments.opened(lite, [host], guests=[guest.id])
     for action in ("join", "leave") * 10:
         tournaments.act(lite, cup, action, ben).ok()
     assert tournaments.act(lite, cup, "join", ben).refusal == (409, "limit_reached")
     for action in ("join", "leave", "join"):
         tournaments.act(lite, cup, action, cy).ok()
     assert tournaments.act(lite, cup, "join", dee).refusal == (409, "limit_reached")
+    tournaments.act(lite, cup, "join", guest).ok()
 
 
 def test_a_player_hosts_5_unfinished_tournaments_and_is_in_20(lite):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from api.schemas import serializers
 from ceelo_es import system
 from ceelo_es.application.callers import THE_CLOCK, as_player
-from ceelo_es.application.commands import ActOnDeadline, CreateMatch, Play
+from ceelo_es.application.commands import ActOnDeadline, CreateMatch, Play, SetSuspension
 from ceelo_es.domain.games.odds import SIDE_BETS
 from ceelo_es.domain.match import commands as c
 from ceelo_es.domain.match.state import Match
@@ -19,6 +19,8 @@ from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import CeeloError
 from ceelo_es.store.location import Location
 from tests.support import sealing
+from tests.support.absence import AbsenceCheck
+from tests.support.tampering import log_of
 from tests.support.tools import ceelo, in_long_suite
 
 GAMES = ("ny", "street", "street", "pot")
@@ -47,16 +49,20 @@ def random_options(chance, rules):
 
 def random_command(chance, match, ids, time):
     anyone, turn, kind = chance.choice(ids), match.turn, chance.random()
-    if kind < 0.015:
+    if kind < 0.005:
+        return SetSuspension(anyone, True, "m")
+    if kind < 0.02:
         return c.Leave(anyone)
-    if kind < 0.08:
+    if turn and turn.action == "reveal" and kind > 0.93:
+        return c.Leave(match.seats[turn.seat].player)
+    if kind < (0.15 if turn and turn.action == "reveal" else 0.08):
         time.tick(timedelta(seconds=chance.choice((1, 100, 100, 1500))))
         return c.Timeout()
     if kind < 0.25:
         seat, amount = chance.randrange(len(match.seats) + 1), chance.choice((1, 7, 50, 10**9))
         return c.PlaceSideBet(anyone, system.random_id(), seat, chance.choice(SIDE_BETS), amount)
     if kind < 0.4:
-        action = chance.choice(("roll", "bank", "fade", "reveal"))
+        action = chance.choice(("roll", "bank", "fade", "ready", "reveal"))
         return chance.choice((c.Join(anyone), c.Move(anyone, action, chance.randint(-1, 400))))
     if turn is None:
         return (
@@ -86,13 +92,17 @@ def house_paid(events):
     return sum(bots.values()) - sum(cashed) + sum(gains)
 
 
-def play_one(group, keys, chance, ids, rules, time, seen):
+def play_one(group, keys, operator, chance, ids, rules, time, seen):
     def wallets():
         return sum(group.load(Player, id).balance for id in ids)
 
     def run(command):
         if isinstance(command, c.Timeout):
             return group.handle(THE_CLOCK, ActOnDeadline(match.id))
+        if isinstance(command, SetSuspension):
+            suspended = group.handle(operator, command)
+            group.handle(operator, replace(command, suspended=False))
+            return suspended
         play = Play(command, match=match.id, invite=keys.invite_to(match.id))
         return group.handle(as_player(command.player), play)
 
@@ -110,7 +120,7 @@ def play_one(group, keys, chance, ids, rules, time, seen):
             break
         try:
             result = run(random_command(chance, match, ids, time))
-            match, events = result.first(Match), events + result.events
+            match, events = group.load(Match, match.id), events + result.events
         except CeeloError as refusal:
             seen[refusal.code] += 1
             assert group.load(Match, match.id) == match
@@ -127,9 +137,12 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
     with freeze_time("2026-12-25") as time:
         api = open_api(Location(tmp_path / "data"), starting_cash=10**6)
         bus, ids = api.services.bus, [user.id for user in api.players(9)]
+        operator = bus.identify(api.operator.token)
         for rules in GAMES * 15:
             with bus.group() as group:
-                match, shown, events = play_one(group, bus.keys, chance, ids, rules, time, seen)
+                match, shown, events = play_one(
+                    group, bus.keys, operator, chance, ids, rules, time, seen
+                )
             told = api.services.replays.of(match.id)
             assert (told.findings, told.unchecked_throws) == ([], 0)
             for version in range(1, match.version + 1):
@@ -143,6 +156,8 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
             assert sorted(bet.bet for bet in ended) == sorted(bet.bet for bet in placed)
             assert len(of["CashedOut"]) == len(of["PlayerSeated"])
             assert rules != "street" or not any(match.seats[seat].left for seat in match.winners)
+            seen.update(it.reason for it in of.get("MatchCancelled", []))
+            seen.update([f"an excuse in {rules}"] * ("SeatExcused" in of))
             seen.update(
                 [*of, *(e.actor for e in events), *(p.reason for p in of.get("BankPassed", []))]
             )
@@ -151,6 +166,7 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
                 seen.update(
                     [f"a forfeit in {rules}", "a leaver's forfeit" if left else "a late link"]
                 )
+    AbsenceCheck().follow(log_of(api.store))
     accounts = [row["account"] for row in api.all("/v1/audit/balances", api.auditor)]
     assert {account.partition(":")[0] for account in accounts} == {"house", "wallet"}
     assert api.get("/v1/audit/reconciliation", api.auditor).ok()["ok"]
@@ -158,4 +174,5 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
     met = {"clock", "bot", "PlayerLeft", "SideBetSettled", "broken", "unfaded", "rotation"}
     met |= {"PotWon", "ShootoutStarted", "BetSigned", "LinkRevealed", "bad_link", "bad_signature"}
     met |= {"a leaver's forfeit", "a late link", *(f"a forfeit in {it}" for it in GAMES)}
+    met |= {"not_ready", "staff:Olu", *(f"an excuse in {it}" for it in GAMES)}
     assert met | {"not_your_turn", "insufficient_funds", "not_due"} <= seen.keys()

@@ -76,7 +76,10 @@ def seated(lite, client_of, ada, friends):
             table = lite.create(friends[0], "street", seats=3, buy_in=100, rounds=5, sealed=True)
             lite.sit(table, "join", friends[1]).ok()
             client_of(ada).join(table["id"])
-            if (match := lite.sit(table, "start", friends[0]).ok()["match"])["banker"] == 1:
+            lite.sit(table, "start", friends[0]).ok()
+            lite.act(table, "ready", friends[1]).ok()
+            moves(client_of(ada), table)
+            if (match := lite.state(table))["banker"] == 1:
                 return match
 
     return begin
@@ -214,12 +217,31 @@ def test_it_stops_if_another_seats_chain_changes(lite, open_api, front, client_o
     for api, secret in ((lite, None), (fork, "chosen later")):
         api.sit(table, "join", friends[0], secret=secret).ok()
     host.start(table["id"])
-    match = fork.act(table, "start", ada, **front.commands[-1][1]).ok()["match"]
+    match = fork.ready(
+        fork.act(table, "start", ada, **front.commands[-1][1]).ok()["match"], friends
+    )
     if match["turn"]["seat"] == 1:
         fork.act(match, "reveal", friends[0], **sealing.moving(match, 0, "chosen later")).ok()
     front.api = fork
     with withheld("false_table", "chains have changed since you last signed"):
         moves(client_of(ada), match)
+
+
+def test_a_device_without_the_secret_does_not_say_that_it_is_ready(lite, client_of, ada, friends):
+    table = lite.create(friends[0], sealed=True)
+    client_of(ada).join(table["id"])
+    lite.sit(table, "start", friends[0]).ok()
+    with withheld("no_secret", "whose secret is not in"):
+        moves(client_of(ada, "another vault"), table)
+    assert moves(client_of(ada), table).round == 1
+
+
+def test_it_joins_a_rematch_whose_buy_in_is_lower_for_the_empty_seat(lite, client_of, ada, friends):
+    host, guest = client_of(ada), client_of(friends[0], "another vault")
+    match = host.start(guest.join(host.create("ny", seats=3, stake=10, sealed=True)))
+    ended = guest.leave(match)
+    host.rematch(ended)
+    assert [seat.buy_in for seat in (*ended.seats, *guest.rematch(ended).seats)] == [60, 60, 30, 30]
 
 
 def set_in(*path, to):

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ceelo_es.application.callers import THE_SYSTEM
 from ceelo_es.application.commands import AbandonTournament
-from ceelo_es.application.handlers import tournaments as tournament_handlers
+from ceelo_es.domain.ledger import movements
 from ceelo_es.domain.match import pairing
 from ceelo_es.domain.tournament import bracket, decide
 from ceelo_es.domain.tournament.events import PrizePaid
@@ -87,7 +87,7 @@ def keeps_the_runner_ups_prize(patch):
 def credits_no_wallet(patch):
     changing(
         patch,
-        tournament_handlers.movements,
+        movements,
         "of_pool",
         lambda it, event: it * (event.type != "PrizePaid"),
     )

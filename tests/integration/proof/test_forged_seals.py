@@ -27,7 +27,10 @@ def events_of(time, lite):
     users = lite.players(2)
 
     def play():
-        match = until(lite, sealed_match(lite, users), users, "reveal")
+        match = sealed_match(lite, users)
+        while match["round"] < 4:
+            match = lite.step(match, users)
+        lite.step(until(lite, match, users, "reveal"), users)
         time.tick(60)
         assert lite.clock.tick().taken == 1
         return [*map(json.loads, leaves_of(lite, lite.finish(lite.state(match), users)))]

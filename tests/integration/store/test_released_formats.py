@@ -28,7 +28,11 @@ from tests.support.frozen import (
 from tests.support.tools import ceelo
 from tests.support.wording import reworded, without_slang
 
-UNRELEASED = set()  # These event types are new, so the next release's fixtures must hold them.
+# These event types are new, so the next release's fixtures must hold them.
+UNRELEASED = {
+    *("SeatReady", "SeatExcused", "BetReturned", "SeatDeclined", "MatchCancellationOrdered"),
+    *("PlaceDeclined", "EntrantSuspended", "TournamentCancellationOrdered", "BlockChanged"),
+}
 every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
 since_format_2 = pytest.mark.parametrize("folder", FORMATS[1:], ids=lambda folder: folder.name)
 

@@ -1,0 +1,77 @@
+"""The handler that opens or joins the rematch of an ended match."""
+
+from bisect import bisect_left
+from typing import Any
+
+from ceelo_es.application import commands as c
+from ceelo_es.application.handlers.matches import load_for_caller
+from ceelo_es.application.handlers.seating import join_table, open_table
+from ceelo_es.application.unit_of_work import UnitOfWork
+from ceelo_es.domain.ids import child_id
+from ceelo_es.domain.match.commands import (
+    Join,
+)
+from ceelo_es.domain.match.sealed import BAD_SIGNATURE
+from ceelo_es.domain.match.state import CANCELLED, Match
+from ceelo_es.errors import Forbidden, Invalid, Refusal
+
+
+def rematch(work: UnitOfWork, command: c.Rematch) -> None:
+    """Joins the rematch of an ended match, or opens it.
+
+    An ended match accepts no more events, so it cannot record its rematch's id. The id is derived
+    from the ended match's id and an attempt number instead.
+    """
+    ended = load_for_caller(work, command)
+    join = Join(work.caller.id, command.seed, command.seal)
+    if ended.seat_of(join.player) is None:
+        raise Forbidden("not_your_seat", "Only a player of that match can ask for a rematch.")
+    if not ended.is_over:
+        raise Refusal("match_not_over", "A rematch can begin once the match has ended.")
+    attempts = _count_rematches(work, ended.id)
+    latest = work.load(Match, _rematch_id(ended.id, attempts - 1)) if attempts else None
+    if latest and latest.status != CANCELLED:
+        try:
+            join_table(work, latest, join)
+        except Invalid as refusal:
+            if refusal.code == BAD_SIGNATURE:
+                refusal.extra["match"] = latest.id  # The client needs this id to make a valid seal.
+            raise
+    elif join.seal and ended.options.sealed:
+        problem = (
+            "Must be left out: no rematch is open yet, so you will be its host. Send your seal "
+            "when you start the match."
+        )
+        raise Invalid("seal", problem, BAD_SIGNATURE)
+    else:
+        requested = _rematch_options(ended)
+        open_table(work, _rematch_id(ended.id, attempts), join, ended.rules, requested, ended.id)
+
+
+def _rematch_options(ended: Match) -> dict[str, Any]:
+    """Returns the ended match's options, with a seat for each of its players and no other."""
+    people = tuple(seat.player for seat in ended.seats if not seat.bot)
+    seats = len(people) + ended.options.bots
+    if seats < 2:
+        raise Refusal("too_few_players", "That match had no other player. Create a new match.")
+    changes = {"seats": seats, "guests": people, "auto_start": False}
+    return ended.game.options_as_request(ended.options) | changes
+
+
+def _rematch_id(ended: str, attempt: int) -> str:
+    return child_id(ended, f"rematch|{attempt}")
+
+
+def _count_rematches(work: UnitOfWork, ended: str) -> int:
+    """Returns how many rematches have been opened. All except the last were cancelled.
+
+    The attempt numbers have no gaps, so an exponential search finds the first unused one.
+    """
+
+    def is_free(attempt: int) -> bool:
+        return not work.transaction.has(_rematch_id(ended, attempt))
+
+    bound = 0
+    while not is_free(bound):
+        bound = 2 * bound + 1
+    return bisect_left(range(bound), True, lo=(bound + 1) // 2, key=is_free)
