@@ -16,7 +16,8 @@ from ceelo_es.store.location import Location
 from projections.registry import projection_runner
 from projections.tree import ProjectedTree
 from tests.support import scenes
-from tests.support.client import LocalApi, User
+from tests.support.client import LocalApi
+from tests.support.tools import AN_OPERATOR, User
 
 
 def register(bus, name):
@@ -71,6 +72,6 @@ def _pay_and_dispute(bus):
         Match, [it for it in recent if it.topic == "MatchFinished"][-1].originator_id
     )
     host = match.seats[0].player
-    bus.handle(as_player(host), DisputeRound(match.id, 1, reason="a complaint"))
+    bus.handle(AN_OPERATOR, DisputeRound(match.id, 1, reason="a complaint", claimant=host))
     if not match.seats[1].bot:
         pay(bus, host, match.seats[1].player)

@@ -18,10 +18,12 @@ from tests.browser.interactions import (
 )
 from tests.browser.network import LOST, REPLY_CUT
 from tests.support import sealing
+from tests.support.client import mover
 from tests.support.server import CEELO
 from tests.support.tools import eventually
 
-FORFEIT_WARNING = "you forfeit each round in which it is closed or your connection is lost"
+AUTOMATIC = ("ready", "reveal")
+FORFEIT_WARNING = "your connection is lost, you are out of the match, and may forfeit one round"
 
 
 def waited_for(site, page, holds):
@@ -41,7 +43,7 @@ def next_move(site, pages):
         turn = state["turn"]
         if turn is None:
             return state["ended"]
-        return turn["action"] != "reveal" and state["seats"][turn["seat"]]["name"] in pages
+        return turn["action"] not in AUTOMATIC and state["seats"][turn["seat"]]["name"] in pages
 
     return waited_for(site, next(iter(pages.values())), is_due)
 
@@ -49,7 +51,7 @@ def next_move(site, pages):
 def play_out(site, pages):
     while not (state := next_move(site, pages))["ended"]:
         take_turn(site, pages)
-    assert "SeatForfeited" not in types_of(site, state)
+    assert not {"SeatExcused", "SeatForfeited"} & {*types_of(site, state)}
     return state
 
 
@@ -93,7 +95,8 @@ def against_a_friend(site, visit):
             page.goto(f"/matches/{table['id']}")
             press(page, "Join")
             expect(page.locator("#prompt")).to_contain_text("Waiting for the host")
-            if (match := site.sit(table, "start", ben).ok()["match"])["banker"] == 0:
+            site.sit(table, "start", ben).ok()
+            if (match := waited_for(site, page, lambda it: it["round"]))["banker"] == 0:
                 site.act(match, "bank", ben, **sealing.moving(match, 50)).ok()
                 expect(button(page, "Fade")).to_be_visible()
                 return page, ada, ben
@@ -128,7 +131,11 @@ def test_two_browsers_and_a_terminal_finish_with_a_reload_in_mid_round(
     press(ada, "Start")
     while not network.seen("POST .*/reveal"):
         turn = (state := state_of(site, ada))["turn"]
-        if turn and turn["action"] != "reveal" and state["seats"][turn["seat"]]["name"] in pages:
+        if (
+            turn
+            and turn["action"] not in AUTOMATIC
+            and state["seats"][turn["seat"]]["name"] in pages
+        ):
             take_turn(site, pages)
         ada.wait_for_timeout(50)
     for page in pages.values():
@@ -142,7 +149,7 @@ def test_two_browsers_and_a_terminal_finish_with_a_reload_in_mid_round(
     match = play_out(site, pages)
 
     said = cy.communicate(timeout=60)[0]
-    assert (cy.returncode, "Verified on this computer" in said, "you forfeit" in said) == (
+    assert (cy.returncode, "Verified on this computer" in said, "may forfeit" in said) == (
         0,
         True,
         True,
@@ -201,7 +208,7 @@ def test_the_sign_in_link_carries_the_seat_to_another_browser_and_to_a_terminal(
             site.step(match, [ben])
         assert third.poll() in (None, 0), third.stdout.read()
     assert "Verified on this computer" in third.communicate(timeout=60)[0]
-    assert "SeatForfeited" not in types_of(site, match)
+    assert not {"SeatExcused", "SeatForfeited"} & {*types_of(site, match)}
 
 
 def test_a_secret_that_has_sealed_a_seat_is_replaced_only_on_the_players_word(against_a_friend):
@@ -374,29 +381,6 @@ def test_it_reveals_nothing_at_a_false_table(site, against_a_friend):
         assert sent == [], lie
 
 
-def test_a_player_who_wanders_off_is_warned_and_then_told_of_the_forfeit(site, visit, inspect):
-    ada, ben = site.register("Ada"), site.register("Ben")
-    table = site.create(ben, "pot", stake=5, rounds=3, turn_seconds=8, sealed=True)
-    page = visit(f"/matches/{table['id']}", player=ada)
-    press(page, "Join")
-    expect(page.locator("#prompt")).to_contain_text(re.compile(f"the host.*{FORFEIT_WARNING}"))
-    for page.agrees in (False, True):
-        expect(page).to_have_url(re.compile("/matches/"))
-        page.get_by_role("link", name="Lobby").click()
-    assert ["you forfeit" in it for it in page.questions] == [True, True]
-    match = site.sit(table, "start", ben).ok()["match"]
-    if match["turn"]["seat"] == 0:
-        site.step(match, [ben])
-    expect(page.locator("#own")).to_contain_text("or you forfeit the round")
-    eventually(lambda: "SeatForfeited" in types_of(site, match))
-    page.get_by_role("link", name="Return").click()
-    expect(page.locator("#standing")).to_contain_text("You forfeited round 1")
-    expect(page.locator("#talk li.SeatForfeited").first).to_be_visible()
-    inspect(page, "table-forfeit")
-    desk = visit("/audit#settlements", staff=site.auditor)
-    expect(desk.locator("main")).to_contain_text("by forfeit")
-
-
 @pytest.mark.parametrize(
     ("host", "script", "said"),
     [
@@ -425,11 +409,12 @@ def test_the_replay_checks_the_links_of_a_match_with_leavers(site, visit):
     for user in users[1:]:
         site.sit(table, "join", user).ok()
     site.act(table, "leave", users.pop(1)).ok()
-    match = site.sit(table, "start", users[0]).ok()["match"]
-    site.finish(site.act(match, "leave", users[1]).ok()["match"], users)
+    match = site.ready(site.sit(table, "start", users[0]).ok()["match"], users)
+    match = site.step(match, users)
+    site.finish(site.act(match, "leave", mover(match, users)).ok()["match"], users)
     page = visit(f"/matches/{table['id']}/replay")
     expect(page.locator("#browser-check")).to_contain_text("every die agrees")
-    expect(page.locator("#seals")).to_contain_text("forfeited 3 rounds")
+    expect(page.locator("#seals")).to_contain_text("forfeited 1 round")
     replay = site.get(f"/v1/matches/{table['id']}/replay").ok()
     revealed = next(it["event"] for it in replay["steps"] if it["event"]["type"] == "LinkRevealed")
     revealed["data"]["link"] = OTHER

@@ -204,8 +204,8 @@ def test_events_say_whom_they_were_about_and_filter_by_the_printed_name(site, vi
     scenes.everything(site)
     page = visit("/audit#events?type=SuspensionChanged", staff=site.auditor)
     by, about = (page.locator(f"td[data-label={it}]") for it in ("By", "About"))
-    expect(by).to_have_text(["Olu (staff)"])
-    expect(about).to_have_text(["Evelyn"])
+    expect(by).to_have_text(["Olu (staff)"] * 2)
+    expect(about).to_have_text(["Evelyn", "Fay"])
     for boxes, cells, printed in [
         ({"Type": "", "By": "Olu (staff)"}, by, "Olu (staff)"),
         ({"By": "olu"}, by, "Olu (staff)"),

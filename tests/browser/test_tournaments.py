@@ -106,7 +106,7 @@ def test_leaving_a_pairing_warns_and_the_call_comes_again(site, visit):
     expect(page.locator("#talk li.RoundStarted").first).to_be_attached()
     press(page, "Leave the table")
     eventually(lambda: any(seat["left"] for seat in site.state(match)["seats"]))
-    assert ["out of the tournament" in it for it in page.questions] == [True, True]
+    assert ["the clock throws for you" in it for it in page.questions] == [True, True]
 
 
 def test_the_largest_bracket_and_its_pool_fit_a_phone(site, visit, inspect):

@@ -132,6 +132,20 @@ def test_it_plays_pages_makes_fresh_seeds_and_raises_refusals(anyone):
     assert [len(seed) for seed in set(seeds)] == [32] * 4
 
 
+def test_it_blocks_and_declines(anyone):
+    ada, pest = anyone.register("Ada"), anyone.register("Pest")
+    match, cup = pest.create("ny", guests=[ada.id]), pest.host("Cup", guests=[ada.id])
+    for invitation in (match, cup):
+        ada.decline(invitation)
+    assert (pest.match(match).awaited, pest.tournament(cup).awaited) == ([], [])
+    ada.block(pest.id)
+    with pytest.raises(Refused, match="they have blocked you"):
+        pest.pay(ada.id, 1)
+    assert ada.blocks() == [pest.id]
+    ada.unblock(pest.id)
+    assert ada.blocks() == []
+
+
 def test_it_acts_for_a_clubs_members(server, anyone):
     ada = anyone.register("Ada")
     with Client(server.url, server.staff("club", "Chat").token) as club:

@@ -66,6 +66,26 @@ def test_the_chat_bot_calls_turns_and_has_a_weekly_leaderboard(serve, run):
     assert (board[0][0], {name for _, name in board}) == ("1", {"Ada", "Ben"})
 
 
+def test_a_stranger_cannot_make_the_chat_bot_mention_anyone(serve, run):
+    server = serve(rate_limit=1200)
+    club = server.staff("club", "Chat")
+    kim, pest = server.member(club, "Kim"), server.register("everyone")
+    chat = run(CHAT, server.url, CEELO_CLUB=club.token)
+    print("Kim: roll", file=chat.stdin, flush=True)
+    assert "not your turn" in chat.stdout.readline()
+    cup = server.post("/v1/tournaments", pest, {"title": "@everyone", "guests": [kim.id]}).ok()
+    server.post(f"/v1/tournaments/{cup['id']}/join", kim).ok()
+    match, said = server.start([pest, kim]), ""
+    while match["turn"]["seat"] != 0:
+        match = server.step(match, [kim])
+    server.pay(pest, kim, 77).ok()
+    while "is paid 77" not in said:
+        said += (line := chat.stdout.readline())
+        assert line
+    said += chat.communicate(timeout=60)[0]
+    assert ("Kim enters" in said, "@everyone" in said) == (True, False)
+
+
 def test_the_chat_bot_runs_a_cup(serve, run):
     server = serve(rate_limit=1200)
     chat = run(CHAT, server.url, CEELO_CLUB=server.staff("club", "Chat").token)

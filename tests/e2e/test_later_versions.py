@@ -57,10 +57,10 @@ def test_old_and_new_play_project_and_verify_in_one_log(serve, location, tmp_pat
     created = [leaves(server, match, "MatchCreated")[0]["data"] for match in matches]
     assert [(it["rules"], it["revision"], it["dice_scheme"]) for it in created] == [
         ("duel", 1, 1),
-        ("ny", 2, 1),
-        ("duel", 2, 1),
         ("ny", 3, 1),
-        ("ny", 3, 3),
+        ("duel", 2, 1),
+        ("ny", 4, 1),
+        ("ny", 4, 3),
     ]
     assert who_wins_on_a_point(server, old_duel) == {"other"}
     assert who_wins_on_a_point(server, new_duel) == {"thrower"}

@@ -76,10 +76,10 @@ def test_seatings_and_unfinished_matches(server):
     ada, ben = server.players(2)
     match, *_ = [server.create(ada) for _ in range(100)]
     refused(server.post("/v1/matches", ada, {"rules": "ny"}), 409, 100)
-    for _ in range(199):
+    for _ in range(10):
         server.act(match, "join", ben).ok()
         server.act(match, "leave", ben).ok()
-    refused(server.act(match, "join", ben), 409, 200)
+    refused(server.act(match, "join", ben), 409, 10)
 
 
 def test_registrations_and_streams(server):

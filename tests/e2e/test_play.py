@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import re
 import signal
 import subprocess
@@ -28,10 +29,10 @@ def server(serve):
 
 @pytest.fixture
 def play(server, tmp_path):
-    def start(*arguments, url=None):
+    def start(*arguments, url=None, stdin=subprocess.PIPE):
         command = [*CEELO, "play", url or server.url, *map(str, arguments)]
         env = os.environ | {"XDG_CONFIG_HOME": str(tmp_path / "settings")}
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.Popen(command, env=env, text=True, preexec_fn=hear_ctrl_c, **pipes)
 
     return start
@@ -86,7 +87,7 @@ def test_two_terminals_play_a_sealed_match_and_one_is_killed_on_the_way(server, 
     print(ENTERS, file=host.stdin, flush=True)
     guest = ("--sealed", "--match", id, "--name", "Ben", "--sign-in", tmp_path / "ben/sign-in")
     first = play(*guest)
-    eventually(lambda: "you forfeit each round" in first.stdout.readline())
+    eventually(lambda: "may forfeit one round" in first.stdout.readline())
     eventually(lambda: "Round 1" in first.stdout.readline())
     first.kill()
     first.communicate()
@@ -115,6 +116,22 @@ def test_a_prompt_that_nobody_answers_forfeits_no_round(server, play):
     assert ("The clock" in said, "forfeits" in said, "Verified" in said) == (True, False, True), (
         said
     )
+
+
+@pytest.mark.parametrize(("answer", "seats"), [("n", 1), ("", 2)])
+def test_at_a_terminal_it_shows_the_terms_and_asks_before_it_pays(server, play, answer, seats):
+    asked = {"buy_in": 7000, "turn_seconds": 1, "banker_ace": "loses", "sealed": True}
+    match = server.create(host := server.register(), "street", **asked)
+    keyboard, terminal = pty.openpty()
+    guest = play("--match", match["id"], "--name", "Ada", stdin=terminal)
+    terms = eventually(lambda: re.match("The terms of .*", guest.stdout.readline()))[0]
+    assert terms.endswith("a buy-in of 7,000, 1 second a turn, banker_ace set to loses.")
+    assert len(server.state(match)["seats"]) == 1
+    os.write(keyboard, f"{answer}\n".encode())
+    eventually(lambda: guest.poll() is not None or len(server.state(match)["seats"]) == 2)
+    assert len(server.act(match, "leave", host).ok()["match"]["seats"]) == seats
+    finished(guest, None)
+    os.close(keyboard), os.close(terminal)
 
 
 def test_a_sign_in_link_never_replaces_a_secret(server, play, tmp_path):

@@ -179,7 +179,7 @@ def test_a_host_whose_tables_write_too_much_opens_no_more_on_any_server(serve):
     one, other = (serve(command=command, rate_limit=10**6) for _ in range(2))
     unlimited = serve(command=command)
     host, guest = one.players(2)
-    ended = one.act(one.create(host), "leave", host).ok()["match"]
+    ended = one.act(one.create(host, bots=1), "leave", host).ok()["match"]
     # All are opened before any plays, or on a slow machine the limit would refuse the last.
     options = {"seats": 8, "bots": 7, "buy_in": 100, "rounds": 100, "turn_seconds": 1}
     for table in [one.create(host, "street", **options) for _ in range(10)]:

@@ -13,6 +13,7 @@ from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.nicknames import nickname
 from projections.registry import projection_runner
 from tests.support.client import User
+from tests.support.tools import AN_OPERATOR
 
 
 class Histories(NamedTuple):
@@ -48,7 +49,8 @@ class _Builder:
         big, private = (self.big_match(players, bettors, private) for private in (False, True))
         for round in range(1, 26):
             for user in players[:4]:
-                self.group.handle(as_player(user.id), c.DisputeRound(big, round, reason="Why?"))
+                claim = c.DisputeRound(big, round, reason="Why?", claimant=user.id)
+                self.group.handle(AN_OPERATOR, claim)
         rematched = self.rematches(players[0])
         return Histories(players, bettors, outsider, bystanders, auditor, big, private, rematched)
 
@@ -84,7 +86,7 @@ class _Builder:
         return match.id
 
     def rematches(self, host):
-        ended = self.act(self.create(host, "ny"), Leave(host.id))
+        ended = self.act(self.create(host, "ny", bots=1), Leave(host.id))
         for _ in range(4000):
             again = self.group.handle(as_player(host.id), c.Rematch(match=ended.id)).first(Match)
             self.act(again, Leave(host.id))

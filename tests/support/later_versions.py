@@ -11,7 +11,7 @@ from msgspec import Struct
 from ceelo_es.domain.games import registry, rolls
 from ceelo_es.domain.games.banked import BankPassed
 from ceelo_es.domain.games.game import Game, Settlement
-from ceelo_es.domain.games.ny import NewYorkRevision2, NyOptions
+from ceelo_es.domain.games.ny import NewYorkRevision3, NyOptions
 from ceelo_es.domain.games.options import YES_OR_NO, Option, whole_numbers
 from ceelo_es.domain.games.table import ROLL, MatchEventData, Settling, Turn, add_to_stack
 from ceelo_es.domain.match import schemes
@@ -97,12 +97,12 @@ class BlownOptions(NyOptions, frozen=True, kw_only=True):
     blown: bool
 
 
-class BlownNewYork(NewYorkRevision2):
+class BlownNewYork(NewYorkRevision3):
     """A revision with a new option, in which the bank moves on even after a push."""
 
-    revision = 3
+    revision = 4
     options_type = BlownOptions
-    options = (*NewYorkRevision2.options, Option("blown", YES_OR_NO, False))
+    options = (*NewYorkRevision3.options, Option("blown", YES_OR_NO, False))
 
     def between_rounds(self, table):
         yield BankPassed(table.play.banker, (table.play.banker + 1) % len(table.seats), "rotation")

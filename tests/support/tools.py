@@ -15,8 +15,11 @@ from typing import NamedTuple
 import pytest
 
 from api.cli import main
+from ceelo_es.application.callers import Caller
 
 ROOT = Path(__file__).parents[2]
+# This caller needs no token. Its name is that of `Api.operator`.
+AN_OPERATOR = Caller("olu", "operator", "staff:Olu")
 PACKAGES = ("api", "projections", "ceelo_es")
 
 

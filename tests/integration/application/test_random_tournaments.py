@@ -9,7 +9,7 @@ from freezegun import freeze_time
 
 from ceelo_es.application import commands as c
 from ceelo_es.application.bus import Bus
-from ceelo_es.application.callers import NOBODY, THE_CLOCK, THE_SYSTEM, Caller, as_player
+from ceelo_es.application.callers import NOBODY, THE_CLOCK, THE_SYSTEM, as_player
 from ceelo_es.domain.match.commands import Join, Leave
 from ceelo_es.domain.match.pairing import BOTH_OUT, BYE, SCORE, SUSPENDED
 from ceelo_es.domain.match.state import Match
@@ -20,15 +20,13 @@ from ceelo_es.errors import Forbidden, Refusal
 from ceelo_es.store.location import Location
 from tests.support.absence import AbsenceCheck
 from tests.support.tampering import log_of
-from tests.support.tools import ceelo, in_long_suite
-
-OPERATOR = Caller("olu", "operator", "staff:Olu")
+from tests.support.tools import AN_OPERATOR, ceelo, in_long_suite
 
 
 def any_step(chance, match, players, time):
     player, luck = chance.choice(match.options.guests), chance.random()
     if luck < 0.03:
-        return OPERATOR, c.SetSuspension(chance.choice(players), luck < 0.025, "m")
+        return AN_OPERATOR, c.SetSuspension(chance.choice(players), luck < 0.025, "m")
     if luck < 0.07:
         return as_player(player), c.Play(Leave(player), match=match.id)
     if luck < 0.17:
@@ -54,7 +52,7 @@ def play(group, chance, time, entrants, options):
             else:
                 match = group.load(Match, chance.choice(cup.awaited_matches()))
                 for player in match.options.guests if chance.random() < 0.005 else ():
-                    group.handle(OPERATOR, c.SetSuspension(player, True, "m"))
+                    group.handle(AN_OPERATOR, c.SetSuspension(player, True, "m"))
                 group.handle(
                     *any_step(chance, match, chance.choice([match.options.guests, entrants]), time)
                 )
@@ -103,7 +101,7 @@ def test_every_size_from_2_to_64(tmp_path, first):
             for it in (it for stage in cup.stages for it in stage):
                 seen.update([it.reason, *["tie"] * (len(it.matches) > 1)])
             for id in (id for id in entrants if group.load(Player, id).suspended):
-                group.handle(OPERATOR, c.SetSuspension(id, False, "m"))
+                group.handle(AN_OPERATOR, c.SetSuspension(id, False, "m"))
                 seen["still suspended"] += 1
     with closing(bus.store):
         AbsenceCheck().follow(log_of(bus.store))
