@@ -130,7 +130,8 @@ def set_block(call: Call) -> commands.SetBlock:
     """Block or unblock a player.
 
     A player whom you block cannot pay you, name you as a guest, or join a match or a tournament
-    that you host. They get 403 `blocked`. Quick match never pairs the two of you.
+    that you host. Nor can they place a side bet on such a match. They get 403 `blocked`. Quick
+    match never pairs the two of you.
 
     Blocking also declines their pending invitations to you. It removes nobody from a seat that they
     already have. You can block {limits.BLOCKED_PLAYERS} players.

@@ -44,8 +44,8 @@ _DEFAULT_OPTIONS = {
     "--match",
     type=click.UUID,
     metavar="ID",
-    help="Return to this match, or join it if it is public or has a seat reserved for you. You are "
-    "shown its terms and asked before you pay.",
+    help="Return to this match, or join it if it is public or has a seat reserved for you. Its "
+    "terms are shown first. If the input is a terminal, you are asked before you pay.",
 )
 @option("--rules", type=click.Choice(list(NEWEST)), default="ny", help="Play this game.")
 @option(

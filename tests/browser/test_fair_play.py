@@ -15,7 +15,7 @@ from tests.support.tools import eventually
 @pytest.fixture
 def site(serve):
     """A real server's clock cannot be frozen, so its least time for a sealed turn is shortened."""
-    return serve(command=planted("from ceelo_es import limits; limits.SEALED_TURN_SECONDS = 6"))
+    return serve(command=planted("from ceelo_es import limits; limits.SEALED_TURN_SECONDS = 10"))
 
 
 @pytest.fixture

@@ -38,7 +38,8 @@ def check_guests(work: UnitOfWork, guests: Iterable[str], *, for_rematch: bool =
     host = work.caller.id
     others = [work.load(Player, id) for id in guests if id != host]
     for guest in others:
-        guest.check_not_blocking(host, f"You cannot name the player {guest.id} as a guest")
+        refused = "ask for a rematch with" if for_rematch else "invite"
+        guest.check_not_blocking(host, f"You cannot {refused} the player {guest.id}")
     if for_rematch or not others:
         return
     pending = [
@@ -54,6 +55,13 @@ def check_guests(work: UnitOfWork, guests: Iterable[str], *, for_rematch: bool =
                 f"The player {guest.id} has not answered {maximum} of your invitations, which is "
                 "the limit. Wait for an answer, or cancel one of them.",
             )
+
+
+def check_host_allows(work: UnitOfWork, match: Match, verb: str) -> None:
+    """Refuses a caller whom the match's host blocks, unless they already have a seat."""
+    if match.host and match.seat_of(work.caller.id) is None:
+        host = work.load(Player, match.host)
+        host.check_not_blocking(work.caller.id, f"You cannot {verb} at this host's table")
 
 
 def _hosted_by(work: UnitOfWork, host: str) -> list[Match | Tournament]:

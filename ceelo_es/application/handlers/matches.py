@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from ceelo_es import system
 from ceelo_es.application import commands as c
 from ceelo_es.application.callers import visible
+from ceelo_es.application.handlers.invitations import check_host_allows
 from ceelo_es.application.handlers.seating import join_table, open_table
 from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.games.table import ROLL
@@ -16,6 +17,7 @@ from ceelo_es.domain.match.commands import (
     Decline,
     Join,
     Move,
+    PlaceSideBet,
     Timeout,
 )
 from ceelo_es.domain.match.state import Match
@@ -33,8 +35,10 @@ def play(work: UnitOfWork, command: c.Play) -> None:
     match = load_for_caller(work, command)
     if isinstance(command.command, Join):
         join_table(work, match, command.command)
-    else:
-        work.play(match, command.command)
+        return
+    if isinstance(command.command, PlaceSideBet):
+        check_host_allows(work, match, "place a side bet")
+    work.play(match, command.command)
 
 
 def roll_to_result(work: UnitOfWork, command: c.RollToResult) -> None:

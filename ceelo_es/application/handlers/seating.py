@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ceelo_es import limits
-from ceelo_es.application.handlers.invitations import check_guests
+from ceelo_es.application.handlers.invitations import check_guests, check_host_allows
 from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.games import registry
 from ceelo_es.domain.games.game import AnyGame
@@ -13,7 +13,6 @@ from ceelo_es.domain.match import decide, schemes
 from ceelo_es.domain.match.commands import Join
 from ceelo_es.domain.match.events import MatchCreated
 from ceelo_es.domain.match.state import Match
-from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import Invalid, Refusal
 
 
@@ -37,10 +36,8 @@ def open_table(
 
 
 def join_table(work: UnitOfWork, match: Match, join: Join) -> None:
+    check_host_allows(work, match, "sit")
     work.play(match, join)
-    if match.host:
-        host = work.load(Player, match.host)
-        host.check_not_blocking(join.player, "You cannot sit at this host's table")
     if has_used_seatings(match, join.player):
         raise Refusal(
             "limit_reached", f"You may join one match at most {limits.SEATINGS_PER_PLAYER} times."

@@ -88,11 +88,11 @@ def _check_move(match: Match, move: c.Move) -> Turn:
     seat = _seat_of(match, move.player)
     turn = _current_turn(match, move.round)
     if turn.seat != seat:
-        raise Refusal(
-            "not_your_turn", f"It is seat {turn.seat}'s turn to {turn.action}; yours is {seat}."
-        )
+        due = _as_verb(turn.action)
+        raise Refusal("not_your_turn", f"It is seat {turn.seat}'s turn to {due}; yours is {seat}.")
     if turn.action != move.action:
-        raise Refusal("wrong_action", f"It is your turn to {turn.action}, not to {move.action}.")
+        due, sent = _as_verb(turn.action), _as_verb(move.action)
+        raise Refusal("wrong_action", f"It is your turn to {due}, not to {sent}.")
     if turn.min_amount is not None and not turn.min_amount <= move.amount <= (turn.max_amount or 0):
         verb = match.game.verb(match, turn)
         raise Refusal(
@@ -100,6 +100,10 @@ def _check_move(match: Match, move: c.Move) -> Turn:
             f"You may {verb} from {turn.min_amount:,} to {turn.max_amount:,}, not {move.amount:,}.",
         )
     return turn
+
+
+def _as_verb(action: str) -> str:
+    return "be ready" if action == READY else action
 
 
 def _join(dealer: Dealer, join: c.Join) -> None:
@@ -122,6 +126,8 @@ def _join(dealer: Dealer, join: c.Join) -> None:
 
 
 def _check_room_for_stranger(match: Match) -> None:
+    if not match.free_seats() and match.rematch_of:
+        raise Forbidden("seat_reserved", "A rematch is only for the players of the earlier match.")
     if not match.free_seats():
         raise Forbidden("seat_reserved", "Every free seat in this match is kept for a guest.")
     if match.seatings >= (maximum := limits.SEATINGS_PER_MATCH):

@@ -12,7 +12,7 @@ from ceelo_es.domain.match.state import Match
 _CANCELLATION_REASONS = {
     "host_left": "the host left",
     "expired": "it was not started within an hour",
-    "not_ready": "a player was not there when play was about to begin, so everyone is refunded",
+    "not_ready": "{absent} was not there for the first round, so everyone is refunded",
     "no_show": "a player did not sit down in time",
     "restored": "the store was restored from a backup",
     "operator": "an operator ordered it",
@@ -107,7 +107,7 @@ def _plain_sentence(
         case e.MatchCancellationOrdered():
             return "An operator stops the match, and everyone is refunded."
         case e.MatchCancelled():
-            return f"The match is cancelled: {_CANCELLATION_REASONS[data.reason]}."
+            return _narrate_cancelled(match, data.reason, names)
     if type(data) in game.events:
         return game.narrate(match, data, names)
     return match.scheme.narrate(match, data, names)
@@ -128,6 +128,14 @@ def _narrate_created(match: Match, guests: str) -> str:
         f"A {table} opens for {match.game.title}: {options.seats} seats, {rounds}, "
         f"{stake}a buy-in of {options.buy_in:,}.{reserved if guests else ''}"
     )
+
+
+def _narrate_cancelled(match: Match, reason: str, names: phrases.Names) -> str:
+    why = _CANCELLATION_REASONS[reason]
+    if reason == "not_ready" and (turn := match.turn):
+        leavers = (number for number, seat in enumerate(match.seats) if seat.left)
+        why = why.format(absent=names.seats[next(leavers, turn.seat)])
+    return f"The match is cancelled: {why}."
 
 
 def _narrate_missed_reveal(match: Match, data: SeatExcused | SeatForfeited, name: str) -> str:

@@ -26,10 +26,12 @@ def come_and_go(api, match, stranger):
         api.act(match, action, stranger).ok()
 
 
-def test_a_blocked_player_cannot_pay_invite_or_join_until_unblocked(api):
+def test_a_blocked_player_cannot_pay_invite_join_or_bet_until_unblocked(api):
     ada, pest = users = api.players(2)
     ended, table, cup = api.play(users), api.create(ada), tournaments.opened(api, [ada])
+    playing = api.start([ada, api.register()])
     attempts = (
+        lambda: api.act(playing, "side-bets", pest, seat=playing["banker"], on="trips", amount=1),
         lambda: api.pay(pest, ada, 1),
         lambda: invite(api, pest, ada),
         lambda: invite_to_a_cup(api, pest, ada),

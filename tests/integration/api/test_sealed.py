@@ -114,6 +114,26 @@ def test_after_an_outage_a_reveal_has_the_clocks_grace(open_api, location):
     assert (news[0]["type"], news[0]["actor"]) == ("SeatExcused", "clock")
 
 
+@pytest.mark.parametrize("who", [0, 1, 2])
+def test_a_failed_ready_check_names_who_was_absent(open_api, location, who):
+    with freeze_time("2030-01-01") as time:
+        api = open_api(location)
+        host, *guests = users = api.players(3)
+        match = api.create(host, seats=3, stake=1000, sealed=True)
+        for guest in guests:
+            api.sit(match, "join", guest).ok()
+        api.sit(match, "start", host).ok()
+        if who == 1:
+            time.tick(60)
+            api.clock.tick()
+        else:
+            api.suspend(users[who])
+        said = f"cancelled: {users[who].name} was not there for the first round, so everyone is"
+        assert said in api.feed(host)[-2]["says"]
+        assert [api.balance(user) for user in users] == [10_000] * 3
+    assert ceelo("audit", at=location).status == 0
+
+
 def test_forfeits_are_told_apart_from_throws_and_counted_for_the_pair(api, older_rules):
     users = ada, ben = api.players(2)
     match = api.finish(api.act(sealed_match(api, users, "ny"), "leave", ben).ok()["match"], users)
