@@ -9,7 +9,6 @@ from tests.browser.interactions import button, press, type_in
 from tests.browser.network import REPLY_CUT
 from tests.support import tournaments
 from tests.support.fault_injection import planted
-from tests.support.tools import eventually
 
 
 @pytest.fixture
@@ -68,7 +67,6 @@ def test_a_player_who_goes_after_the_ready_check_is_told_what_it_cost(
         expect(page.locator("#talk li.RoundStarted")).to_be_attached()
         if (match := site.state(table))["first"] == first:
             break
-        eventually(lambda table=table: page.wait_for_timeout(50) or site.state(table)["ended"])
     if first == 0:
         site.step(match, [ben])
     expect(page.locator("#standing")).to_contain_text(re.compile(f"{said}.*out of the match"))

@@ -52,7 +52,7 @@ def test_a_missed_ready_check_cancels_the_match_and_refunds_everyone(rules):
     assert (nets(it), it.seats("cashed_out")) == ([0, 0, 0], [True] * 3)
 
 
-@pytest.mark.parametrize(("seat", "player"), enumerate((A, B, C)))
+@pytest.mark.parametrize(("seat", "player"), [(0, A), (1, B), (2, C)])
 def test_so_does_anyone_who_leaves_before_the_first_round(seat, player):
     it = sealed("ny", 3).started().when(c.Move(B, "ready")).then(...)
     it.when(c.Leave(player)).then(e.PlayerLeft(seat, player), ..., e.MatchCancelled("not_ready"))

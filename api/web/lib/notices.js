@@ -14,8 +14,8 @@ function placeFor(topic, kind) {
   return Object.assign(shown.get(topic), { className: `notice ${kind}` });
 }
 
-/** Stands until it is withdrawn. @param {string} topic @param {string} text */
-export const warn = (topic, text) => refill(placeFor(topic, "warning"), h("p", {}, text));
+/** Stands until it is withdrawn. It has no button, so it takes the focus itself, for a keyboard to scroll to it. @param {string} topic @param {string} text */
+export const warn = (topic, text) => refill(placeFor(topic, "warning"), h("p", { tabindex: 0 }, text));
 
 /** @param {string} topic @param {string} kind @param {Child[]} children */
 export const announce = (topic, kind, ...children) => fill(placeFor(topic, kind), children);
