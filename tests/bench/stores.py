@@ -16,8 +16,8 @@ from ceelo_es.store.location import Location
 from projections.registry import projection_runner
 from projections.tree import ProjectedTree
 from tests.support import scenes
-from tests.support.client import LocalApi
-from tests.support.tools import AN_OPERATOR, User
+from tests.support.client import LocalApi, User
+from tests.support.tools import AN_OPERATOR
 
 
 def register(bus, name):
