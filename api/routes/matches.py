@@ -88,7 +88,8 @@ def list_offers(call: Call) -> Reply | Response:
     """List the side bets on offer.
 
     Each offer is a bet that can be placed now, with its odds. With a player's token, the list has
-    only the bets that this player may place. The list is empty while betting is closed.
+    only the bets that this player may place. It does not check the player's wallet, or whether the
+    host has blocked them. The list is empty while betting is closed.
     """
     match = visible_match(call)
     offers: list[Json] = []

@@ -51,7 +51,10 @@ ERROR_CODES: dict[int, dict[str, str]] = {
         "odds_changed": "The odds in the request are out of date. `odds` has the current ones.",
         "already_entered": "You have already entered this tournament.",
         "tournament_full": "Every place in the tournament is taken.",
-        "tournament_over": "The tournament has ended.",
+        "tournament_over": (
+            "The tournament was cancelled before it started, or an operator tried to cancel one "
+            "that has ended."
+        ),
         "in_tournament": "A tournament's match cannot be declined, or cancelled on its own.",
         "insufficient_funds": "The wallet has too little cash. `balance` is what it has.",
         "name_taken": "Another player has that name, or one that looks like it.",

@@ -67,6 +67,7 @@ class Match(Struct, frozen=True):
     awaited: list[str]
     digest: str | None = None
     forfeited: list[int] = []
+    revision: int | None = None  # A server of version 1.1 does not send it.
 
     @property
     def sealed(self) -> bool:
@@ -121,6 +122,7 @@ class Tournament(Struct, frozen=True):
     prizes: list[Prize]
     cancelled_as: str | None
     suspended: list[str] = []
+    revision: int | None = None  # A server of version 1.1 does not send it.
 
 
 class Event(Struct, frozen=True):

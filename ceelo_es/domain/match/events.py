@@ -71,7 +71,7 @@ class MatchStarted(MatchEventData, frozen=True):
 
 
 class SeatReady(MatchEventData, frozen=True):
-    """A guest in a sealed match confirms that they are at the table, before the first round."""
+    """A player other than the host confirms that they are there, as a sealed match starts."""
 
     seat: int
 
