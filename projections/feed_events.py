@@ -9,7 +9,6 @@ from ceelo_es.domain.disputes import dispute
 from ceelo_es.domain.disputes import narration as dispute_narration
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.table import MatchEventData
-from ceelo_es.domain.match.events import MatchCreated
 from ceelo_es.domain.match.evolve import evolve
 from ceelo_es.domain.match.narration import narrate_invitation
 from ceelo_es.domain.match.state import Match
@@ -45,10 +44,10 @@ class FeedEvent(NamedTuple):
 
     def narrate(self, origins: Origins, names: dict[str, str]) -> str:
         event = self.event
-        if type(event.data) is MatchCreated:
-            return narrate_invitation(evolve(None, event), names)
+        if self.match_before:
+            return sentence(self.match_before, event, names, live=True)
         if isinstance(event.data, MatchEventData):
-            return sentence(self.match_before or evolve(None, event), event, names, live=True)
+            return narrate_invitation(evolve(None, event), names)
         if isinstance(event.data, TournamentEventData):
             title = quoted(origins.title_of(event.stream))
             return tournament_narration.narrate(event, title, names)

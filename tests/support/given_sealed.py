@@ -4,11 +4,7 @@ from ceelo_es.domain.games.table import Turn
 from ceelo_es.domain.match import commands as c
 from ceelo_es.domain.match import events as e
 from tests.support import sealing
-from tests.support.given import (
-    EVERYONE,
-    given,
-    table,
-)
+from tests.support.given import EVERYONE, given, table
 
 CASH = {"ny": {"stake": 10}, "street": {"buy_in": 100}, "pot": {"stake": 10}}
 
@@ -20,11 +16,13 @@ class sealed(given):
         super().__init__(table(rules, 1, seats=people, sealed=True, **CASH[rules] | asked))
 
     def started(self, first=0):
+        """Seats everyone and starts, but does not answer the ready check."""
         for guest in EVERYONE[1 : self.match.options.seats]:
             self.when(sealing.join(self.match, guest)).then(...)
         return self.when(sealing.start(self.match), lot=first).then(...)
 
     def begun(self, first=0):
+        """Goes on to the first round."""
         self.started(first)
         while self.match.turn.action == "ready":
             self.when(sealing.move(self.match), lot=first).then(...)

@@ -135,7 +135,7 @@ def everything(api, short=False):
         _complaints(api, cy, dee)
     api.post(f"/v1/players/{broke.id}/name", operator, {"name": "Evelyn"}).ok()
     api.post(f"/v1/players/{broke.id}/token", broke).ok()
-    api.post(f"/v1/players/{broke.id}/suspension", operator, {"suspended": True, "memo": "m"}).ok()
+    api.suspend(broke)
     api.staff("auditor", "Temp")
     api.revoke("Temp")
     playing = api.start([ada, ben], stake=20, turn_seconds=86_400)

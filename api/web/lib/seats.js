@@ -1,6 +1,7 @@
 // Finding a player at a table, and whether its match is to start.
 
 import { inTab } from "./kept.js";
+import { hasOlderRules } from "./words.js";
 
 const TO_START = "ceelo.to-start";
 
@@ -23,7 +24,7 @@ export const canSit = (match, me) => !seatOf(match, me) && (match.free_seats > 0
 export const checkInEnds = (match) => new Date(Date.parse(match.created) + 1000 * match.options.check_in_seconds).toISOString();
 
 /** What happens to a player who is absent from a tournament's match. @param {Match} match */
-export const ifAbsent = (match) => (match.revision < 3 ? "you are out of the tournament" : "the clock throws for you");
+export const ifAbsent = (match) => (hasOlderRules(match) ? "you are out of the tournament" : "the clock throws for you");
 
 /** @param {Match} match @param {Player | null} me */
 export const isHost = (match, me) => seatOf(match, me)?.seat === 0 && !match.options.tournament;

@@ -33,6 +33,8 @@ export function subject(on) {
 }
 
 export const OLDER_RULES = "older rules: if you are absent, you lose";
+/** Whether the match is from before absence was forgiven. @param {{revision?: number}} match */
+export const hasOlderRules = ({ revision }) => revision < 3;
 
 /** @param {{rules: string, options: Row, revision?: number}} match */
 export function terms({ rules, options, revision }) {
@@ -47,6 +49,6 @@ export function terms({ rules, options, revision }) {
     options.triple_aces_push && "triple aces push",
     options.bots && "practice",
     options.private && "private",
-    (options.sealed || options.tournament) && revision < 3 && OLDER_RULES,
+    (options.sealed || options.tournament) && hasOlderRules({ revision }) && OLDER_RULES,
   ].filter(Boolean).join(" · ");
 }

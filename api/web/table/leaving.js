@@ -4,7 +4,7 @@ import { actButton, confirmed } from "../lib/act-form.js";
 import { goTo } from "../lib/address.js";
 import { path } from "../lib/match.js";
 import { ifAbsent, isHost, seatOf } from "../lib/seats.js";
-import { cash } from "../lib/words.js";
+import { cash, hasOlderRules } from "../lib/words.js";
 
 /** For a match in play. @param {Match} match @param {Seat} mine */
 export function whatIsAtRisk(match, mine) {
@@ -12,7 +12,7 @@ export function whatIsAtRisk(match, mine) {
   if (!match.round) return "That cancels the match, and everyone gets their buy-in back.";
   const isBanker = match.banker === mine.seat;
   const staked = mine.bet + (isBanker ? match.bank : 0);
-  if (match.options.sealed && match.rules !== "street" && match.revision >= 3) {
+  if (match.options.sealed && match.rules !== "street" && !hasOlderRules(match)) {
     return `Your ${cash(staked)} CC in this round stays at risk, and you may forfeit it unless your share of the dice is given. All that is yours then goes to your wallet.`;
   }
   if (match.rules !== "street") {

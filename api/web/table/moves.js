@@ -8,7 +8,7 @@ import { amount } from "../lib/fields.js";
 import { path } from "../lib/match.js";
 import { canSit, checkInEnds, hasTwoPlayers, ifAbsent, isFull, isHost, seatOf, winnersOf } from "../lib/seats.js";
 import { pause } from "../lib/time.js";
-import { cash, count, signed } from "../lib/words.js";
+import { cash, count, hasOlderRules, signed } from "../lib/words.js";
 import { SEALED_WARNING, proofOfMove } from "../sealed/signing.js";
 import { decline, join, rematch, start } from "./sitting.js";
 
@@ -103,7 +103,7 @@ function afterAPairing(match) {
   const winners = winnersOf(match);
   const controls = h("a", { href: tournamentAddress(match.options.tournament) }, "Back to the bracket");
   if (match.status === "cancelled") return { prompt: "This match was cancelled. The bracket says what follows.", controls };
-  if (leavers.length && match.revision < 3) return { prompt: [names(leavers, " and "), " left this match, so its score does not count."], controls };
+  if (leavers.length && hasOlderRules(match)) return { prompt: [names(leavers, " and "), " left this match, so its score does not count."], controls };
   return { prompt: winners.length > 1 ? "A tie. It is played again, at a new table." : [names(winners), " wins the match."], controls };
 }
 

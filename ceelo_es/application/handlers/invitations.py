@@ -1,4 +1,4 @@
-"""Who may invite whom, and the handler that blocks a player."""
+"""The handler that blocks a player, and the checks on who may invite or join whom."""
 
 from collections.abc import Iterable
 
@@ -37,9 +37,9 @@ def check_guests(work: UnitOfWork, guests: Iterable[str], *, for_rematch: bool =
     """
     host = work.caller.id
     others = [work.load(Player, id) for id in guests if id != host]
+    verb = "ask for a rematch with" if for_rematch else "invite"
     for guest in others:
-        refused = "ask for a rematch with" if for_rematch else "invite"
-        guest.check_not_blocking(host, f"You cannot {refused} the player {guest.id}")
+        guest.check_not_blocking(host, f"You cannot {verb} the player {guest.id}")
     if for_rematch or not others:
         return
     pending = [

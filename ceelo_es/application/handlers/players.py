@@ -77,14 +77,8 @@ def transfer(work: UnitOfWork, command: c.Transfer) -> None:
         raise Invalid("to", "Must be another player: you cannot pay yourself.")
     payee = work.load(Player, command.to)
     payee.check_not_blocking(work.caller.id, "You cannot pay this player")
-    _move(
-        work,
-        wallet(work.caller.id),
-        wallet(payee.id),
-        command.amount,
-        accounts.TRANSFER,
-        command.memo,
-    )
+    source, target = wallet(work.caller.id), wallet(payee.id)
+    _move(work, source, target, command.amount, accounts.TRANSFER, command.memo)
 
 
 def reverse(work: UnitOfWork, command: c.Reverse) -> None:

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 from ceelo_es.client import Client, Match, Refused, Unreachable
 from ceelo_es.client.terminal.prompts import say
-from ceelo_es.domain.games.table import READY, REVEAL
+from ceelo_es.domain.games.table import REVEAL, SEALED_ACTIONS
 from ceelo_es.errors import CeeloError
 
 _POLLS_PER_TURN = 4
@@ -20,7 +20,7 @@ _MAX_POLL_INTERVAL_SECONDS = 2
 @contextmanager
 def auto_reveal(client: Client, match: Match) -> Iterator[None]:
     answered = threading.Event()
-    if match.sealed and match.turn and match.turn.action not in (READY, REVEAL):
+    if match.sealed and match.turn and match.turn.action not in SEALED_ACTIONS:
         threading.Thread(
             target=_reveal_until_answered, args=(client, match, answered), daemon=True
         ).start()

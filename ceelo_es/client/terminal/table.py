@@ -9,7 +9,7 @@ from ceelo_es.client import Client, FeedPage, Match, NotSigned, Refused
 from ceelo_es.client.terminal.auto_reveal import auto_reveal
 from ceelo_es.client.terminal.prompts import agrees_to, ask_for_amount, ask_to_roll, say
 from ceelo_es.client.terminal.terms import describe_terms
-from ceelo_es.domain.games.table import READY, REVEAL
+from ceelo_es.domain.games.table import SEALED_ACTIONS
 from ceelo_es.errors import Unusable
 from ceelo_es.proof.caveats import SERVER_COULD_CHOOSE
 
@@ -124,7 +124,7 @@ class TerminalTable:
                 self._client.post(f"/v1/matches/{match.id}/leave", if_match=current.version)
                 say("You have left the table, and any buy-in is refunded.")
                 if match.tournament:
-                    say("Unless you sit down again in time, the clock throws for you.")
+                    say("Sit down again in time, or the match is decided without you.")
                 return
         missed = "the clock plays the turns that you miss"
         if match.sealed:
@@ -155,7 +155,7 @@ class TerminalTable:
 def _prompt_for_move(match: Match) -> int | None:
     """Prompts for the player's move. Returns the amount if the move is a bet."""
     turn, seat = match.turn, match.mover
-    if turn is None or seat is None or turn.action in (READY, REVEAL):
+    if turn is None or seat is None or turn.action in SEALED_ACTIONS:
         return None
     if turn.min is None or turn.max is None:
         ask_to_roll(

@@ -141,8 +141,7 @@ class Game(ABC, Generic[OptionsT, RoundT]):
 
     def leaving_seats(self, table: Table[OptionsT, RoundT]) -> Iterable[int]:
         """Returns the seats to cash out at the end of the round."""
-        seated = table.seated_from(0) if self.drops_absent_seats(table) else ()
-        return [seat for seat in seated if table.seats[seat].is_absent]
+        return table.absent_seats() if self.drops_absent_seats(table) else ()
 
     def ends_early(self, table: Table[OptionsT, RoundT]) -> bool:
         """Returns whether the match ends now, although it has rounds left."""

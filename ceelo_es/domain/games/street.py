@@ -141,7 +141,7 @@ class Street(Banked[StreetOptions, StreetRound]):
         return min(max(1, table.seats[turn.seat].stack // 10), turn.max_amount or 0)
 
     def leaving_seats(self, table: StreetTable) -> Iterable[int]:
-        return [seat for seat in table.seated_from(0) if table.seats[seat].is_absent]
+        return table.absent_seats()
 
     def ends_early(self, table: StreetTable) -> bool:
         playing = self.in_the_game(table, banker_of(table.play))

@@ -10,9 +10,10 @@ from ceelo_es.domain.games.options import Options
 from ceelo_es.domain.games.rolls import Dice
 
 ROLL = "roll"
-# Only a sealed match has these two actions.
 READY = "ready"
 REVEAL = "reveal"
+# Only a sealed match has these actions. They involve no choice, so clients take them by themselves.
+SEALED_ACTIONS = (READY, REVEAL)
 
 Die = Annotated[int, Meta(ge=1, le=6)]
 T = TypeVar("T")
@@ -117,6 +118,10 @@ class Table(Aggregate, Generic[OptionsT, RoundT], frozen=True, gc=False, kw_only
     def seated_from(self, seat: int) -> tuple[int, ...]:
         """Returns the seats that are not cashed out, clockwise from `seat`."""
         return tuple(it for it in self.clockwise_from(seat) if not self.seats[it].cashed_out)
+
+    def absent_seats(self) -> list[int]:
+        """Returns the seats that have left or missed a reveal, and are not cashed out yet."""
+        return [seat for seat in self.seated_from(0) if self.seats[seat].is_absent]
 
 
 def replace_at(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:

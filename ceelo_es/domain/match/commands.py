@@ -5,6 +5,8 @@ from msgspec import Struct
 RESTORED = "restored"  # The store was restored from a backup, so the match's seeds may be known.
 REASONS_TO_ABANDON = (RESTORED,)
 
+NOT_READY = "not_ready"  # A sealed match's ready check failed.
+
 # The reasons for which an operator's command cancels a match.
 BY_OPERATOR = "operator"
 TOURNAMENT_CANCELLED = "tournament_cancelled"

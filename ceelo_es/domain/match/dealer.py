@@ -6,9 +6,8 @@ from typing import Protocol
 from ceelo_es.domain.events import BOT, CLOCK, AnyEvent, EventData, EventMetadata
 from ceelo_es.domain.games import rolls
 from ceelo_es.domain.games.table import (
-    READY,
-    REVEAL,
     ROLL,
+    SEALED_ACTIONS,
     DiceRolled,
     MatchEventData,
     SeatExcused,
@@ -85,7 +84,7 @@ class Dealer:
         decided = True
         if turn.action == ROLL:
             decided = self._throw(turn.seat)
-        elif turn.action not in (READY, REVEAL):
+        elif turn.action not in SEALED_ACTIONS:
             self.record_all([self.match.moves[turn.action](turn.seat, amount), *signed])
         elif signed:
             self.record_all(signed)

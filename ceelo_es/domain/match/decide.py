@@ -20,7 +20,6 @@ from ceelo_es.domain.times import to_micros
 from ceelo_es.errors import Forbidden, Invalid, Refusal
 
 SEED_PATTERN = "[A-Za-z0-9_-]{0,64}"
-NOT_READY = "not_ready"
 
 # The state of the match after a command, and the steps that led to it.
 Decision = tuple[Match, list[Step]]
@@ -126,10 +125,13 @@ def _join(dealer: Dealer, join: c.Join) -> None:
 
 
 def _check_room_for_stranger(match: Match) -> None:
-    if not match.free_seats() and match.rematch_of:
-        raise Forbidden("seat_reserved", "A rematch is only for the players of the earlier match.")
     if not match.free_seats():
-        raise Forbidden("seat_reserved", "Every free seat in this match is kept for a guest.")
+        why = (
+            "A rematch is only for the players of the earlier match."
+            if match.rematch_of
+            else "Every free seat in this match is kept for a guest."
+        )
+        raise Forbidden("seat_reserved", why)
     if match.seatings >= (maximum := limits.SEATINGS_PER_MATCH):
         raise Refusal(
             "limit_reached",
@@ -177,7 +179,7 @@ def _leave(dealer: Dealer, player: str) -> None:
         dealer.cash_out(seat)
     dealer.record(e.PlayerLeft(seat, player))
     if match.turn and match.turn.action == READY:
-        dealer.cancel(NOT_READY)
+        dealer.cancel(c.NOT_READY)
 
 
 def _decline(dealer: Dealer, player: str) -> None:
@@ -217,7 +219,7 @@ def _time_out(dealer: Dealer) -> None:
     if deadline is None or to_micros(dealer.metadata.time) < deadline:
         raise Refusal("not_due", "No deadline has passed.")
     if turn and turn.action == READY:
-        dealer.cancel(NOT_READY)
+        dealer.cancel(c.NOT_READY)
     elif turn:
         dealer.take_turn(turn)
     elif not match.options.tournament:

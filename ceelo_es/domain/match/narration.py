@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ceelo_es.domain.events import CLOCK, STAFF_PREFIX, AnyEvent
 from ceelo_es.domain.games import odds, phrases, rolls
 from ceelo_es.domain.games.table import BetReturned, DiceRolled, SeatExcused, SeatForfeited
+from ceelo_es.domain.match import commands as c
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match import side_bets
 from ceelo_es.domain.match.state import Match
@@ -12,12 +13,12 @@ from ceelo_es.domain.match.state import Match
 _CANCELLATION_REASONS = {
     "host_left": "the host left",
     "expired": "it was not started within an hour",
-    "not_ready": "{absent} was not there for the first round, so everyone is refunded",
+    c.NOT_READY: "{absent} was not there for the first round, so everyone is refunded",
     "no_show": "a player did not sit down in time",
-    "restored": "the store was restored from a backup",
-    "operator": "an operator ordered it",
-    "tournament_cancelled": "an operator cancelled its tournament",
-    "entrant_suspended": "one of its players is suspended, and is out of the tournament",
+    c.RESTORED: "the store was restored from a backup",
+    c.BY_OPERATOR: "an operator ordered it",
+    c.TOURNAMENT_CANCELLED: "an operator cancelled its tournament",
+    c.ENTRANT_SUSPENDED: "one of its players is suspended, and is out of the tournament",
 }
 
 
@@ -132,7 +133,7 @@ def _narrate_created(match: Match, guests: str) -> str:
 
 def _narrate_cancelled(match: Match, reason: str, names: phrases.Names) -> str:
     why = _CANCELLATION_REASONS[reason]
-    if reason == "not_ready" and (turn := match.turn):
+    if reason == c.NOT_READY and (turn := match.turn):
         leavers = (number for number, seat in enumerate(match.seats) if seat.left)
         why = why.format(absent=names.seats[next(leavers, turn.seat)])
     return f"The match is cancelled: {why}."

@@ -56,13 +56,16 @@ def options_of(
 
 
 def outcome_of(ended: Match) -> Outcome:
-    """Returns who advances. If both players are out, the earlier one in the draw advances."""
-    earlier, _ = ended.options.guests
-    present = [seat.player for seat in ended.seats if not seat.left]
-    still_in = ended.options.guests if ended.game.forgives_absence else present
-    if not still_in:
-        return Outcome(earlier, BOTH_OUT)
-    if len(still_in) == 1:
-        return Outcome(still_in[0], LEFT if ended.status == FINISHED else NO_SHOW)
+    """Returns who advances.
+
+    Unless the game forgives absence, a player who left or never sat down is out. If both are, the
+    earlier one in the draw advances.
+    """
+    if not ended.game.forgives_absence:
+        still_in = [seat.player for seat in ended.seats if not seat.left]
+        if not still_in:
+            return Outcome(ended.options.guests[0], BOTH_OUT)
+        if len(still_in) == 1:
+            return Outcome(still_in[0], LEFT if ended.status == FINISHED else NO_SHOW)
     is_won = len(ended.winners) == 1
     return Outcome(ended.seats[ended.winners[0]].player if is_won else None, SCORE)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ceelo_es import limits
 from ceelo_es.domain.games.game import Moves
-from ceelo_es.domain.games.table import READY, REVEAL, Turn
+from ceelo_es.domain.games.table import SEALED_ACTIONS, Turn
 from ceelo_es.domain.match.core import MatchCore
 from ceelo_es.domain.match.dice_scheme import DiceScheme
 from ceelo_es.domain.match.events import SideBetPlaced
@@ -69,7 +69,7 @@ class Match(MatchCore, frozen=True, gc=False, kw_only=True):
         if self.status == OPEN:
             return self.options.check_in_seconds or limits.OPEN_MATCH_SECONDS
         turn = self.turn if self.game.drops_absent_seats(self) else None
-        if turn and turn.action in (READY, REVEAL):
+        if turn and turn.action in SEALED_ACTIONS:
             return max(self.options.turn_seconds, limits.SEALED_TURN_SECONDS)
         return self.options.turn_seconds
 

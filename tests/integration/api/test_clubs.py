@@ -105,9 +105,7 @@ def test_a_key_is_the_members_and_a_registration_repeats_for_its_club(api, club)
 
 def test_a_suspended_member_is_suspended_through_the_club_too(api, club):
     mia, max_ = api.member(club), api.member(club)
-    api.post(
-        f"/v1/players/{mia.id}/suspension", api.operator, {"suspended": True, "memo": "m"}
-    ).ok()
+    api.suspend(mia)
     assert api.pay(mia, max_, 1).refusal == (403, "suspended")
 
 
