@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from flask import Flask, Request, Response
@@ -79,7 +79,9 @@ class App(Flask):
         self.url_map.merge_slashes = self.url_map.redirect_defaults = False
         for blueprint in (*BLUEPRINTS, socket.routes, pages.routes):
             self.register_blueprint(blueprint)
-        self.add_url_rule("/openapi.json", "openapi", _openapi)
+        self.add_url_rule(
+            "/openapi.json", "openapi", partial(_openapi, services.settings.public_path)
+        )
         self.add_url_rule("/metrics", "metrics", self.dispatcher.metrics.render)
         self.register_error_handler(Exception, _handle_error)
         self.after_request(self._finish_response)
@@ -95,6 +97,9 @@ class App(Flask):
             )
         if proxies := settings.trusted_proxies:
             self.wsgi_app = ProxyFix(self.wsgi_app, x_for=proxies, x_proto=1)  # type: ignore[method-assign]
+        own_roots = {rule.rule.split("/")[1] for rule in self.url_map.iter_rules()}
+        if (path := settings.public_path) and path.split("/")[1] not in own_roots:
+            self.wsgi_app = partial(_without_prefix, path, self.wsgi_app)  # type: ignore[method-assign]
 
     def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
         if request is None:
@@ -157,13 +162,23 @@ class _CachingAdapter(MapAdapter):
         return rule, dict(view_arguments)
 
 
+def _without_prefix(
+    prefix: str, app: Callable[..., Any], environ: dict[str, Any], start: Any
+) -> Any:
+    """Removes the public path from a request, since only some proxies do that."""
+    if f"{environ['PATH_INFO']}/".startswith(f"{prefix}/"):
+        environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(prefix)
+    return app(environ, start)
+
+
 @cache
-def _openapi_text() -> str:
-    return json.dumps(openapi.document(BLUEPRINTS))
+def _openapi_text(public_path: str) -> str:
+    servers = {"servers": [{"url": public_path}]} if public_path else {}
+    return json.dumps(openapi.document(BLUEPRINTS) | servers)
 
 
-def _openapi() -> Response:
-    return Response(_openapi_text(), mimetype="application/json")
+def _openapi(public_path: str) -> Response:
+    return Response(_openapi_text(public_path), mimetype="application/json")
 
 
 def _handle_error(error: Exception) -> Response:

@@ -1,6 +1,8 @@
 """The settings of a server process, and the services that its routes and processes share."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import urlsplit
 
 from ceelo_es import limits
 from ceelo_es.application.bus import Bus
@@ -15,6 +17,8 @@ from ceelo_es.application.rate_limits import RateLimits
 from ceelo_es.application.reader import Reader
 from ceelo_es.application.replay import Replays
 from ceelo_es.domain.admin.configuration import DEFAULTS
+from ceelo_es.domain.ids import derived_id
+from ceelo_es.errors import Refusal
 from ceelo_es.store.location import Location
 from ceelo_es.tlog.policy import Policy
 from projections.deadlines import ProjectedDeadlines
@@ -34,7 +38,13 @@ class Settings:
     trusted_proxies: int = 0
     join_code: str | None = field(default=None, repr=False)
     policy: Policy = field(default_factory=Policy)
+    witness_interval: float = limits.WITNESS_INTERVAL_SECONDS
     connections: int | None = None
+
+    @cached_property
+    def public_path(self) -> str:
+        """The path under which a proxy hosts the server, with no final slash. It may be empty."""
+        return urlsplit(self.public_url or "").path
 
     @property
     def max_connections(self) -> int:
@@ -54,19 +64,37 @@ class Services:
         self.bus = Bus.open(settings.location, house)
         self.bus.record_configuration()
         self.store = self.bus.store
-        self.keys = self.bus.keys
+        self.keyring = self.bus.keyring
+        # A restore after a loss changes the origin, and nothing else does.
+        self.log_id = derived_id(f"log|{self.keyring.origin}")
         self.reader = Reader(self.store)
         self.projections = projection_runner(self.store)
         self.replays = Replays(self.store)
         self.clock = Clock(self.bus, ProjectedDeadlines(self.projections))
         self.organiser = Organiser(self.bus, ProjectedTournamentSteps(self.projections))
-        self.notary = Notary(self.store, ProjectedTree(self.projections), self.keys.signer)
-        self.witnesses = Witnesses(self.store, self.notary, settings.policy)
+        self.notary = Notary(self.store, ProjectedTree(self.projections), self.keyring)
+        self.witnesses = Witnesses(
+            self.store, self.notary, settings.policy, settings.witness_interval
+        )
         self.processes: list[Process] = [self.clock, self.organiser, self.notary]
         self.processes += self.witnesses.clients
         if hosting:
             self.processes.append(EventQuotaUpdater(self.store, hosting))
 
+    def require_log(self, log_id: str | None) -> None:
+        """Refuses a position that a client got from another history of the log."""
+        if log_id not in (None, self.log_id):
+            raise history_changed()
+
     def close(self) -> None:
         self.projections.close()
         self.store.close()
+
+
+def history_changed() -> Refusal:
+    return Refusal(
+        "history_changed",
+        "Your position is in another history: the server was restored from a backup, or is a "
+        "different server. Events that you saw may be lost. Read the current state again, and "
+        "start from a new position.",
+    )

@@ -1,31 +1,47 @@
 """Writes private files atomically: a reader sees the old content or all of the new."""
 
+import errno
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Yields a temporary file with mode 0600. On success it is synced and renamed to `path`."""
+    """Yields a temporary file with mode 0600. On success it is synced and renamed to `path`.
+
+    If `path` is a symbolic link, the link stays and its target is replaced.
+    """
+    path = _follow_links(path)
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with open(handle, "wb") as file:
             yield file
             file.flush()
-            os.fsync(handle)
+            sync(handle)
         os.replace(draft, path)
     finally:
         Path(draft).unlink(missing_ok=True)
     if os.name == "posix":
         folder = os.open(path.parent, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            sync(folder)
         finally:
             os.close(folder)
+
+
+def sync(handle: int) -> None:
+    """Waits until the file is on the disk. On macOS, fsync leaves it in the drive's cache."""
+    os.fsync(handle)
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # Some network file systems have nothing stronger than fsync.
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -35,5 +51,13 @@ def write_text(path: Path, text: str) -> None:
 
 def remove_drafts(path: Path) -> None:
     """Deletes temporary files that a killed process left. Nobody else may be writing `path`."""
+    path = _follow_links(path)
     for draft in path.parent.glob(f".{path.name}.{'?' * 8}"):
         draft.unlink()
+
+
+def _follow_links(path: Path) -> Path:
+    target = Path(os.path.realpath(path))
+    if target.is_symlink():
+        raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), str(path))
+    return target

@@ -5,23 +5,19 @@ also decompresses gzip without a limit. So a watchdog thread closes the connecti
 and this module does the decompression.
 """
 
-import re
 import socket
-import ssl
 import threading
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from functools import cache
 from typing import Any, NamedTuple
 
 import httpx
 
-from ceelo_es import __version__
+from ceelo_es import __version__, network
 from ceelo_es.errors import Unusable
 
 _CHUNK_BYTES = 64 * 1024
-_HOST = re.compile(rb"[\w.:-]+")
 
 
 class BadResponse(Unusable):
@@ -53,6 +49,7 @@ class BoundedResponse:
 
     def __init__(self, response: httpx.Response, bounds: Bounds, watchdog: "_Watchdog") -> None:
         self.status = response.status_code
+        self.retry_after = network.retry_after_seconds(response.headers.get("Retry-After"))
         self._response, self._bounds, self._watchdog = response, bounds, watchdog
 
     def read(self, max_bytes: int | None = None) -> bytes:
@@ -96,16 +93,6 @@ class BoundedResponse:
         raise httpx.ReadError("the response was cut off")
 
 
-def is_address(url: str) -> bool:
-    """Whether the URL is HTTP or HTTPS, with a valid host and no query or fragment."""
-    try:
-        address = httpx.URL(url)
-        has_host = bool(_HOST.fullmatch(address.raw_host)) and 0 < (address.port or 80) < 2**16
-    except (httpx.InvalidURL, ValueError):
-        return False
-    return address.scheme in ("http", "https") and has_host and not {"?", "#"} & set(url)
-
-
 @contextmanager
 def request(
     url: str, bounds: Bounds, headers: Mapping[str, str] | None = None, body: bytes | None = None
@@ -122,7 +109,7 @@ def request(
     with closing(_Watchdog(bounds.seconds)) as watchdog:
         try:
             with (
-                httpx.Client(verify=_ssl_context(), timeout=bounds.seconds) as client,
+                network.http_client(url, timeout=bounds.seconds) as client,
                 client.stream(
                     "GET" if body is None else "POST",
                     url,
@@ -132,7 +119,7 @@ def request(
                 ) as response,
             ):
                 yield BoundedResponse(response, bounds, watchdog)
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        except (*network.REQUEST_ERRORS, httpx.InvalidURL, UnicodeError) as error:
             if watchdog.has_fired or isinstance(error, httpx.TimeoutException):
                 raise TooSlow(
                     f"The request timed out: the limit is {_describe_timeout(bounds)}."
@@ -145,11 +132,6 @@ def _describe_timeout(bounds: Bounds) -> str:
     rate = bounds.bytes_per_second
     more = f", and 1 s more for each {rate:,} bytes" if rate else ""
     return f"{bounds.seconds:g} s{more}"
-
-
-@cache
-def _ssl_context() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
 
 
 class _Watchdog:

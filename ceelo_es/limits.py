@@ -234,6 +234,16 @@ LARGE_COMMAND_EVENTS = 500
 COOLDOWN_SECONDS = 2
 """The longest delay of a caller's next command after such a large one."""
 
+## Keys and time
+
+KEY_ROTATIONS = 200
+"""Rotations of each of the three secret keys. More give exit status 2.
+
+A restore after a loss starts the count again.
+"""
+CLOCK_JUMP_SECONDS = 600
+"""The time that a jump ahead of a running server's clock must last before the log follows it."""
+
 ## Verification
 
 BUNDLE_BYTES = 128 * 1024 * 1024
@@ -271,5 +281,12 @@ POLICY_ENTRIES = 64
 """Logs in a policy. Witnesses and groups each have the same limit."""
 WITNESS_SECONDS = 10
 """The time that the server waits for a witness."""
+WITNESS_INTERVAL_SECONDS = 3
+"""The least time between two requests to one witness, from all servers together.
+
+`--witness-interval` changes it.
+"""
+WITNESS_PAUSE_SECONDS = 86_400
+"""The `Retry-After` of a witness. A longer one is shortened to this."""
 WITNESS_REPLY_BYTES = 64 * 1024
 """A witness's response."""

@@ -1,6 +1,7 @@
 import gc
 import os
 import signal
+import tempfile
 
 import freezegun
 import pytest
@@ -32,8 +33,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_configure():
+def pytest_configure(config):
     os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", fast_temporary_folder())
+    # Fixtures that outlive a test must not write to the real state folder either.
+    state = tempfile.TemporaryDirectory(prefix="ceelo-state-")
+    config.add_cleanup(state.cleanup)
+    os.environ["XDG_STATE_HOME"] = state.name
     compile_url_builders_on_first_use()
     _keep_ignored_signals_from_children()
     forbid_queries_on_the_event_loop()
@@ -74,6 +79,12 @@ def _seeded(request, monkeypatch):
 def _own_settings(tmp_path_factory, monkeypatch):
     """Keeps clients from reading or creating the vault of whoever runs the tests."""
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "settings"))
+
+
+@pytest.fixture(autouse=True)
+def _own_state_folder(monkeypatch):
+    """Tests that copy one store must not find each other's checkpoints, as if rolled back."""
+    monkeypatch.setenv("XDG_STATE_HOME", tempfile.mkdtemp(dir=os.environ["XDG_STATE_HOME"]))
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 """The entry point of the full install: the commands of `ceelo_es.cli`, and the server's."""
 
-from api.cli import checks, maintenance, serve, tokens
+from api.cli import checks, keys, maintenance, serve, tokens
 from api.cli.lazy import LazyCommand
 from ceelo_es.cli.group import create_group, run
 
@@ -20,6 +20,7 @@ ceelo = create_group(
             "Produce an audit report as CSV from a log export.",
         ),
         tokens.token,
+        keys.keys,
     ]
 )
 

@@ -1,22 +1,26 @@
 """Commands that maintain a store: `rebuild`, `backup`, `restore` and `simulate`."""
 
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import click
 
+from api.cli import backup_files
 from api.cli.options import on_store
 from api.cli.progress import progress_bar
 from ceelo_es.application import restore as restores
 from ceelo_es.application.bus import Bus
-from ceelo_es.cli.options import FILE, option
+from ceelo_es.cli.options import option
 from ceelo_es.domain.games.phrases import counted, n_events
-from ceelo_es.errors import Damaged
+from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.store import backup as backups
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from projections.engine.runner import ProjectionRunner
 from projections.registry import check_room, projection_runner
+
+_BACKUP_FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
 
 
 @click.command()
@@ -53,26 +57,35 @@ def describe_broken(runner: ProjectionRunner) -> list[str]:
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=_BACKUP_FILE)
 @on_store
 def backup(location: Location, file: Path) -> None:
     """Write a backup of the store and its keys.
 
-    FILE is the backup file to write. It may replace an earlier backup, but no other file. The
-    backup is a consistent snapshot, and has the same format for SQLite and PostgreSQL. The command
-    is safe to run while the server is running.
+    FILE is the backup file to write, or - for standard output. It may replace an earlier backup,
+    but no other file. The backup is a consistent snapshot, and has the same format for SQLite and
+    PostgreSQL. The command is safe to run while the server is running.
 
     The file contains the secret keys, so protect it as you protect them.
     """
     with closing(Store.existing(location, any_encoding=True)) as store:
-        events = backups.write_backup(store, store.own_keys(), file)
+        is_stream = backup_files.is_stream(file)
+        try:
+            with backup_files.writing(file) as target:
+                events = backups.write_backup(store, target)
+        except Damaged as damage:
+            # Standard output may be carrying the backup, even under a name such as /dev/stdout.
+            click.echo(f"FAILED: {damage.detail}", err=is_stream)
+            sys.exit(1)
+    name = backup_files.name_of(file, "standard output")
     click.echo(
-        f"Backed up {n_events(events)} to {file}. Keep the file secret: it contains the keys."
+        f"Backed up {n_events(events)} to {name}. Keep the file secret: it contains the keys.",
+        err=is_stream,
     )
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=_BACKUP_FILE)
 @on_store
 @option(
     "--resume",
@@ -83,17 +96,19 @@ def backup(location: Location, file: Path) -> None:
 def restore(location: Location, file: Path, resume: bool) -> None:
     """Restore a backup into an empty store.
 
-    FILE is a backup that `ceelo backup` wrote. The new store can be SQLite or PostgreSQL, whichever
-    the backup came from. The command reads the whole file before it writes anything. Do not run it
-    while a server is using the store.
+    FILE is a backup that `ceelo backup` wrote, or - for standard input. The new store can be SQLite
+    or PostgreSQL, whichever the backup came from. The command reads the whole backup before it
+    writes anything, so it copies a pipe into the temporary folder (TMPDIR). Do not run it while a
+    server is using the store.
 
     By default, the command assumes that events were lost after the backup was taken. It cancels and
-    refunds all unfinished matches and tournaments, and creates new signing and dice keys. You must
-    then copy the keys to your other servers, and publish the new public key. For a planned move,
-    use --resume instead.
+    refunds all unfinished matches and tournaments, creates new signing and dice keys, and ends the
+    tokens of all staff and clubs. You must then copy the keys to your other servers, publish the
+    new public key, and replace those tokens. For a planned move, use --resume instead.
     """
     check_room(location)
-    restored = restores.restore(file, location, resume)
+    with backup_files.reading(file) as source:
+        restored = restores.restore(source, location, resume)
     with closing(Store.existing(location)) as store:
         for line in _rebuild(store)[1]:
             click.echo(f"ceelo: {line}", err=True)
@@ -110,6 +125,11 @@ def restore(location: Location, file: Path, resume: bool) -> None:
     click.echo(f"Restored {n_events(restored.size)}. {outcome}.")
     if restored.tournaments:
         click.echo(f"The same applies to {counted(len(restored.tournaments), 'tournament')}.")
+    if restored.staff and not resume:
+        click.echo(
+            f"{counted(len(restored.staff), 'token')} of staff and clubs ended. Run `ceelo token "
+            "replace` for each holder in `ceelo token list` who should still have one."
+        )
     click.echo(f"The log's public key is {'still' if resume else 'now'} {key}")
 
 
@@ -122,23 +142,30 @@ def restore(location: Location, file: Path, resume: bool) -> None:
     metavar="N",
     help="Play this many matches.",
 )
-def simulate(location: Location, matches: int) -> None:
+@option("--force", is_flag=True, help="Write into the store even if it has real players.")
+def simulate(location: Location, matches: int, force: bool) -> None:
     """Fill a store with simulated players and matches.
 
     The command registers players and plays matches of every game, with one tournament for every 60
     matches. It then compares the dice with their exact probabilities, and checks the ledger against
     every wallet and match.
 
-    The simulated matches stay in the log permanently, so use a separate --data folder.
+    The simulated players and their cash stay in the log permanently, so the command refuses a store
+    that has real players. Use a separate --data folder.
 
     The exit status is 1 if the ledger does not balance.
     """
     from ceelo_es.application.processes.notary import Notary
-    from ceelo_es.application.simulation import Simulation
+    from ceelo_es.application.simulation import Simulation, has_real_players
     from projections.ledger import LEDGER
     from projections.reports.reconciliation import reconcile
     from projections.tree import ProjectedTree
 
+    if not force and has_real_players(location):
+        raise Unusable(
+            "This store has real players, and simulated ones can never be removed from it. Choose "
+            "another --data folder, with no --database or CEELO_DATABASE, or add --force."
+        )
     check_room(location)
     bus = Bus.open(location)
     runner, simulation = projection_runner(bus.store), Simulation(bus)
@@ -148,7 +175,7 @@ def simulate(location: Location, matches: int) -> None:
         with progress_bar("Building the projections") as progress:
             runner.prepare(progress)
         click.echo("\n".join(simulation.summary()))
-        Notary(bus.store, ProjectedTree(runner), bus.keys.signer).checkpoint()
+        Notary(bus.store, ProjectedTree(runner), bus.keyring).checkpoint()
         with runner.view(LEDGER) as view:
             for finding in reconcile(view):
                 raise Damaged(f"The books do not balance: {finding['detail']}")

@@ -1,5 +1,6 @@
 """`ceelo serve`: checks its options, prepares the store, and starts the server."""
 
+import math
 import os
 import re
 import shlex
@@ -28,7 +29,9 @@ _CASH = click.IntRange(0, limits.AMOUNT)
 _SAME_ON_EVERY_SERVER = (
     "A change is recorded in the log and shown to auditors, so use the same value on every server."
 )
-_ORIGIN = r"https?://[^\s/?#]+"
+# An app's web view has a scheme of its own, as in capacitor://localhost.
+_ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^\s/?#]+/?")
+_PUBLIC_URL = re.compile(r"https?://[^\s/?#]+(/[\w~-][\w.~-]*)*/?", re.ASCII)
 
 
 @click.command()
@@ -98,8 +101,9 @@ _ORIGIN = r"https?://[^\s/?#]+"
 @option(
     "--public-url",
     metavar="URL",
-    help="Use this address in invite links and in the evidence of disputes. The default is the "
-    "address to which the request was sent.",
+    help="Use this address in invite links and in the evidence of disputes. It may end in a path, "
+    "under which the pages and the API are then hosted. The default is the address to which the "
+    "request was sent.",
 )
 @option(
     "--trusted-proxies",
@@ -116,6 +120,14 @@ _ORIGIN = r"https?://[^\s/?#]+"
     help="Ask the witnesses in this policy file (C2SP tlog-policy) to cosign the log's "
     "checkpoints. The file is read at startup. By default there are no witnesses.",
 )
+@option(
+    "--witness-interval",
+    type=click.FloatRange(0, limits.WITNESS_PAUSE_SECONDS),
+    default=limits.WITNESS_INTERVAL_SECONDS,
+    metavar="SECONDS",
+    help="Wait at least this long between two requests to one witness, up to a day. All the "
+    "servers of a store share the wait, so use the same value on each.",
+)
 def serve(
     location: Location,
     host: str,
@@ -126,6 +138,7 @@ def serve(
     public_url: str | None,
     join_code: str | None,
     policy: Path | None,
+    witness_interval: float,
     **numbers: int,
 ) -> None:
     """Run the server for the API and the web pages.
@@ -140,10 +153,10 @@ def serve(
     from api.server import serve as server
     from ceelo_es.application.processes.witnesses import check_usable
 
-    origins = tuple(
-        _parse_origin("--cors-origin", url) if url != "*" else url for url in cors_origin
-    )
-    public_url = public_url and _parse_origin("--public-url", public_url)
+    origins = tuple(map(_parse_origin, cors_origin))
+    public_url = public_url and _parse_public_url(public_url)
+    if math.isnan(witness_interval):
+        raise Unusable("--witness-interval takes a number of seconds.")
     witness_policy = read_policy(policy) if policy else Policy()
     check_usable(witness_policy)
     settings = Settings(
@@ -152,6 +165,7 @@ def serve(
         public_url=public_url,
         join_code=_parse_join_code(join_code),
         policy=witness_policy,
+        witness_interval=witness_interval,
         connections=connections,
         **numbers,
     )
@@ -162,6 +176,7 @@ def serve(
             for line in (
                 *describe_broken(services.projections),
                 *_policy_warnings(services.store, witness_policy),
+                *_state_folder_warnings(location),
             ):
                 click.echo(f"ceelo: {line}", err=True)
             try:
@@ -181,9 +196,26 @@ def _policy_warnings(store: Store, policy: Policy) -> Iterator[str]:
         )
 
 
-def _parse_origin(flag: str, url: str) -> str:
-    if not re.fullmatch(f"{_ORIGIN}/?", url):
-        raise Unusable(f"{flag} takes a scheme and a host, like https://dice.example.org.")
+def _state_folder_warnings(location: Location) -> Iterator[str]:
+    if location.state.resolve().is_relative_to(location.data.resolve()):
+        yield (
+            f"Warning: {location.state} is inside the data folder, so an old copy of that folder "
+            "would go unnoticed. Set XDG_STATE_HOME to a folder outside it."
+        )
+
+
+def _parse_origin(url: str) -> str:
+    if url != "*" and not _ORIGIN.fullmatch(url):
+        raise Unusable("--cors-origin takes a scheme and a host, like https://dice.example.org.")
+    return url.rstrip("/")
+
+
+def _parse_public_url(url: str) -> str:
+    if not _PUBLIC_URL.fullmatch(url):
+        raise Unusable(
+            "--public-url takes a scheme and a host, and perhaps a path of letters and digits, "
+            "like https://dice.example.org or https://example.org/dice."
+        )
     return url.rstrip("/")
 
 

@@ -14,15 +14,14 @@ from ceelo_es.domain.players.nicknames import nickname
 from ceelo_es.errors import Unusable
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
-from projections.registry import check_room
 
 
 @click.group()
 def token() -> None:
     """Manage the tokens of auditors, operators and clubs.
 
-    These commands work directly on the store, and are safe to run while the server is running. A
-    player's token comes from registration, and is not managed here.
+    These commands work directly on a store that `ceelo serve` has created, and are safe to run
+    while the server is running. A player's token comes from registration, and is not managed here.
     """
 
 
@@ -40,11 +39,9 @@ def _add_role_command(role: str, summary: str, purpose: str) -> None:
     )
     def appoint(location: Location, name: str) -> None:
         command = Appoint(nickname(name).shown, role)
-        check_room(location)
-        bus = Bus.open(location)
+        bus = Bus.open_existing(location)
         with closing(bus.store):
-            (appointed,) = bus.handle(THE_SYSTEM, command).events
-        click.echo(bus.keys.token_for(appointed.stream, appointed.command))
+            click.echo(bus.handle(THE_SYSTEM, command).token)
 
 
 _add_role_command(
@@ -74,10 +71,13 @@ def list_tokens(location: Location) -> None:
 
     Each line shows a token's id, role, creation date, status and holder's name. The id is the part
     of the token before the dot. The secret part is never shown.
+
+    A token is `ended` after a restore or a key rotation, until `ceelo token replace` is run for it.
     """
     with closing(Store.existing(location)) as store:
         for staff in _all_staff(store):
-            status = f"revoked {staff.revoked[:10]}" if staff.revoked else "active"
+            status = "active" if staff.token_digest else "ended"
+            status = f"revoked {staff.revoked[:10]}" if staff.revoked else status
             click.echo(
                 f"{staff.id}  {staff.role:<8}  {staff.appointed[:10]}  {status:<18}  {staff.name}"
             )
@@ -94,8 +94,9 @@ def revoke(location: Location, id_or_name: str) -> None:
 
     The members of a revoked club can still play with their own tokens.
     """
-    with closing(Store.existing(location)) as store:
-        bus, chosen = Bus(store, store.own_keys()), _find_active(store, id_or_name)
+    bus = Bus.open_existing(location)
+    with closing(bus.store):
+        chosen = _find_active(bus.store, id_or_name)
         with bus.group() as group:
             for staff in chosen:
                 group.handle(THE_SYSTEM, Revoke(staff.id))
@@ -107,23 +108,23 @@ def revoke(location: Location, id_or_name: str) -> None:
 @click.argument("id_or_name", metavar="ID_OR_NAME")
 @on_store
 def replace(location: Location, id_or_name: str) -> None:
-    """Replace a token that was lost or leaked.
+    """Replace a token that was lost, has leaked or has ended.
 
     ID_OR_NAME is an id from `ceelo token list`, or a holder's name if only one active token has
     that name. The command prints the new token, and the old one stops working at once.
 
     The id and the role stay the same, so a club keeps its members.
     """
-    with closing(Store.existing(location)) as store:
-        bus, (staff, *namesakes) = Bus(store, store.own_keys()), _find_active(store, id_or_name)
+    bus = Bus.open_existing(location)
+    with closing(bus.store):
+        staff, *namesakes = _find_active(bus.store, id_or_name)
         if namesakes:
             raise Unusable("Several tokens have that name. Give an id from `ceelo token list`.")
-        (replaced,) = bus.handle(THE_SYSTEM, ReplaceStaffToken(staff.id)).events
-    click.echo(bus.keys.token_for(replaced.stream, replaced.command))
+        click.echo(bus.handle(THE_SYSTEM, ReplaceStaffToken(staff.id)).token)
 
 
 def _find_active(store: Store, id_or_name: str) -> list[Staff]:
-    """Returns the active tokens that have this id or name. A whole token stands for its id."""
+    """Returns the unrevoked tokens that have this id or name. A whole token stands for its id."""
     id, active = (
         id_or_name.partition(".")[0].lower(),
         [staff for staff in _all_staff(store) if not staff.revoked],

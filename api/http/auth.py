@@ -75,5 +75,5 @@ class Authenticator:
     def _count(self, caller: Caller) -> None:
         """A request with no valid token counts against its address."""
         known = NOBODY if caller.replaced_by else caller
-        self._rate_limits.request(known.id or self._scope.address)
+        self._rate_limits.request(known.id or self._scope.source)
         self._scope.caller = known

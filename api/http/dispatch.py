@@ -30,7 +30,7 @@ from ceelo_es.application.bus import Envelope
 from ceelo_es.application.callers import NOBODY, Caller
 from ceelo_es.application.commands import Command, Register
 from ceelo_es.application.idempotency import IdempotencyKey
-from ceelo_es.application.unit_of_work import Result
+from ceelo_es.application.result import Result
 from ceelo_es.errors import NotFound
 
 _EXPORT_BYTES = 2**20  # This is about what an export holds while its client is not reading.
@@ -102,7 +102,7 @@ class Dispatcher:
         try:
             call = self._validate(route, request, scope, inputs, identify)
             command: Command = route.function(call)
-            key = _idempotency_key(route, call, command, inputs.idempotency_key)
+            key = _idempotency_key(route, call, command, inputs)
             if route.look_up:
                 command = committer.read(partial(route.look_up, services, command))
             result = services.bus.handle(call.caller, command, key, committer)
@@ -223,15 +223,17 @@ def _to_response(route: Route, value: object) -> Response:
 
 
 def _idempotency_key(
-    route: Route, call: Call, command: Command, header: str | None
+    route: Route, call: Call, command: Command, inputs: Inputs
 ) -> IdempotencyKey | None:
     """Stored receipts hold digests of these bytes, so their form must never change."""
-    if header is None:
+    if inputs.idempotency_key is None:
         return None
-    sent, keys = parsing.idempotency_key(header), call.services.keys
+    sent, keys = parsing.idempotency_key(inputs.idempotency_key), call.services.keyring.last_known
     request = _encode([route.endpoint, call.id, sorted(call.body.items())])
     if call.caller.id or not isinstance(command, Register):
-        return IdempotencyKey.of(keys, call.caller.id, sent, request)
+        return IdempotencyKey.of(
+            keys, call.caller.id, sent, request, inputs.credentials.token or ""
+        )
     # At registration the name stands for the caller. Anyone can guess a name, so the key itself
     # must be a secret.
     key = IdempotencyKey.of(keys, command.name.folded, sent, request)

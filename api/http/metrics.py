@@ -71,7 +71,7 @@ class Metrics:
             "open_listeners", "Open sockets and waiting long polls.", mode="livesum"
         )
         self.skew = gauge(
-            "clock_skew_seconds", "How far the log's time is ahead of this machine's clock."
+            "clock_skew_seconds", "How far the log's time is from this machine's clock."
         )
         self.witness_size = gauge(
             "witness_size", "The number of events that each witness has cosigned.", "witness"

@@ -3,11 +3,12 @@
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, Generic, TypeVar
 from zlib import crc32
 
 import msgspec
 
+from api.bootstrap import history_changed
 from api.http.routing import Call
 from api.schemas.fields import UUID
 from api.schemas.queries import MAX_INTEGER
@@ -26,15 +27,26 @@ INTEGER_KEY = _Count
 RANK_KEY = tuple[_Score, _Id]  # A score and a player's id.
 SLOT_KEY = tuple[_Count, _Count]  # An event's position, and the number of a row of that event.
 
+K = TypeVar("K")
+
+
+class _Cursor(msgspec.Struct, Generic[K], array_like=True, forbid_unknown_fields=True):
+    list_id: int
+    after: K
+    size: _Count | None
+    log: int | None = None  # The cursors of version 1.1 lack this.
+
 
 class Pager:
     """Reads one request's `limit`, `order` and `cursor`, and builds the cursor of the next page.
 
-    A cursor holds the id of its list, the last row's key, and the log size if that is pinned.
+    A cursor holds the id of its list, the last row's key, the log size if that is pinned, and a
+    checksum of the log's id, since a restore gives the same keys to other rows.
     """
 
     def __init__(self, call: Call, key: Any = INTEGER_KEY) -> None:
         self._list_id = crc32(f"{call.request.endpoint}|{call.query.get('order')}".encode())
+        self._log = crc32(call.services.log_id.encode())
         self._limit: int = call.query.get("limit", limits.DEFAULT_PAGE_ROWS)
         self.size: int | None = None
         after = None
@@ -52,7 +64,7 @@ class Pager:
         cursor = None
         if len(keyed_rows) > self._limit:
             packed = msgspec.msgpack.encode(
-                (self._list_id, keyed_rows[self._limit - 1][0], self.size)
+                (self._list_id, keyed_rows[self._limit - 1][0], self.size, self._log)
             )
             cursor = urlsafe_b64encode(packed).decode().rstrip("=")
         return {"items": serialize([row for _, row in keyed_rows[: self._limit]]), "next": cursor}
@@ -60,11 +72,11 @@ class Pager:
     def _decode(self, cursor: str, key: Any) -> tuple[Any, int | None]:
         with suppress(ValueError):
             packed = urlsafe_b64decode(cursor + "==")
-            list_id, after, size = msgspec.msgpack.decode(
-                packed, type=tuple[int, key, _Count | None]
-            )
-            if list_id == self._list_id:
-                return after, size
+            found = msgspec.msgpack.decode(packed, type=_Cursor[key])
+            if found.list_id == self._list_id:
+                if found.log not in (None, self._log):
+                    raise history_changed()
+                return found.after, found.size
         raise Invalid("cursor", "Must be the `next` of an earlier page of this list.")
 
 

@@ -17,7 +17,7 @@ from api.http.scope import RequestScope, ScopedRequest
 from api.schemas.requests import Nothing
 from ceelo_es.application.callers import ANYONE, Caller
 from ceelo_es.application.commands import Command
-from ceelo_es.application.unit_of_work import Result
+from ceelo_es.application.result import Result
 
 
 @dataclass(slots=True)
@@ -34,12 +34,12 @@ class Call:
     if_match: str | None
 
     @property
-    def address(self) -> str:
-        return self.scope.address
-
-    @property
     def base_url(self) -> str:
         return self.services.settings.public_url or self.request.host_url.rstrip("/")
+
+    def location(self, path: str) -> tuple[str, str]:
+        """Returns the Location header for a path of the API."""
+        return "Location", self.services.settings.public_path + path
 
     def header(self, name: str) -> str | None:
         return self.request.headers.get(name)

@@ -17,7 +17,7 @@ from api.http.scope import ClientGone, RequestScope
 from ceelo_es import limits
 from ceelo_es.application.bus import Bus, Envelope
 from ceelo_es.application.group_commit import GroupCommit, Job, Outcome
-from ceelo_es.application.unit_of_work import Result
+from ceelo_es.application.result import Result
 from ceelo_es.errors import Unavailable
 from ceelo_es.store.database import busy
 

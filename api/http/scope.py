@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from flask import Request
 
+from api.http.addresses import source_of
 from ceelo_es.application.callers import NOBODY
 from ceelo_es.errors import CeeloError
 
@@ -40,7 +41,8 @@ class RequestScope:
     def __init__(self, connection: Connection, address: str) -> None:
         self.connection = connection
         self.address = address
-        self.queue_key = address  # Requests with one key share a turn in every fair queue.
+        self.source = source_of(address)  # The limits on one address count against this.
+        self.queue_key = self.source  # Requests with one key share a turn in every fair queue.
         self.caller = NOBODY
         self.cause: str | None = None  # Why the request was refused, for the log.
         self.restart_timers()

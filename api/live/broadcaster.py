@@ -8,7 +8,7 @@ import asyncio
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -24,7 +24,8 @@ from api.live.tail import Tail, Update
 from ceelo_es.application.callers import HAVE_A_FEED, Caller, visible
 from ceelo_es.application.processes.failure_log import FailureLog
 from ceelo_es.domain.match.state import Match
-from ceelo_es.errors import Invalid, Unauthorized, Unavailable
+from ceelo_es.errors import CeeloError, Invalid, NotFound, Unauthorized, Unavailable
+from ceelo_es.store.keys import KeysOutdated
 
 _POLL_SECONDS = 0.03  # Polling finds the events that other processes wrote.
 # The thread rests in proportion to its last read, within these bounds. A busy server
@@ -105,15 +106,20 @@ class Broadcaster:
 
     async def watch_match(self, call: Call, after: int) -> Subscription[Frame] | None:
         """Returns None if the match has ended, and the client has all of it."""
-        services = self._services
-        load = partial(services.store.load, Match, call.id)
-        match = await self._scheduler.run_in_thread(call.scope, "read", load)
-        visible(match, call.caller, call.query.get("invite"), services.keys)
+        services, invite = self._services, call.query.get("invite")
+
+        def load_if_visible() -> Match:
+            found = services.store.load(Match, call.id)
+            return visible(found, call.caller, invite, services.keyring.refresh)
+
+        match = await self._scheduler.run_in_thread(call.scope, "read", load_if_visible)
         if match.is_over and after >= match.version:
             return None
         if not 0 <= after <= match.version:
             raise Invalid("Last-Event-ID", f"Must be a version from 0 to {match.version}.")
         source = Source(match.id, partial(read_frames, services, match.id), "stream")
+        if invite:
+            source = source._replace(check_access=load_if_visible)
         return await self._subscribe(self.watchers, call.scope, call.caller, source, after)
 
     async def _subscribe(
@@ -124,7 +130,7 @@ class Broadcaster:
         source: Source[T],
         after: int | None,
     ) -> Subscription[T]:
-        counted_as, token_holder = caller.id or scope.address, caller.club or caller.id
+        counted_as, token_holder = caller.id or scope.source, caller.club or caller.id
         channel.check_limit(channel.open_by_caller[counted_as])
 
         def unsubscribe(subscription: Subscription[T]) -> None:
@@ -163,8 +169,7 @@ class Broadcaster:
             self._loop.call_soon_threadsafe(self._make_all_catch_up)
         try:
             for update in self._tail.read(self.listeners.by_topic, self.watchers.by_topic):
-                revoked = self._revoked_among(update.changed_tokens)
-                self._loop.call_soon_threadsafe(self._deliver, update, revoked)
+                self._loop.call_soon_threadsafe(self._deliver, update, self._find_ended(update))
         except Unavailable:
             raise  # The same batch is tried again when the store is back.
         except Exception:
@@ -181,22 +186,24 @@ class Broadcaster:
             rest = _REST_PER_SECOND_OF_WORK * (time.monotonic() - started)
             rest = min(_MAX_REST_SECONDS, max(_MIN_REST_SECONDS, rest))
 
-    def _revoked_among(self, holders: Iterable[str]) -> list[Subscription[Any]]:
+    def _find_ended(self, update: Update) -> dict[Subscription[Any], CeeloError]:
         """A subscription may hold the new token already, so each one's is checked in the store."""
-        revoked = []
-        for holder in holders:
-            for subscription in list(self._by_token_holder.get(holder, ())):
-                try:
-                    self._services.bus.check_token(subscription.caller)
-                except Unauthorized:
-                    revoked.append(subscription)
-        return revoked
+        suspects = [self._by_token_holder.get(holder, set()) for holder in update.changed_tokens]
+        if update.ends_invites:
+            suspects += list(self.watchers.by_topic.values())
+        ended: dict[Subscription[Any], CeeloError] = {}
+        for subscription in set[Subscription[Any]]().union(*suspects):
+            try:
+                subscription.check_access()
+            except (Unauthorized, NotFound, KeysOutdated) as error:
+                ended[subscription] = error
+        return ended
 
     # Delivering, on the event loop.
 
-    def _deliver(self, update: Update, revoked: list[Subscription[Any]]) -> None:
-        for subscription in revoked:
-            subscription.revoke()
+    def _deliver(self, update: Update, ended: dict[Subscription[Any], CeeloError]) -> None:
+        for subscription, error in ended.items():
+            subscription.end(error)
         for owner, items in update.feeds.items():
             for listener in self.listeners.by_topic.get(owner, ()):
                 listener.push(items)

@@ -63,7 +63,7 @@ class Feeds:
         return EncodedMatch(match.id, json, readers)
 
 
-def page_of(owner: str, items: Sequence[FeedItem], after: int) -> FeedPage:
+def page_of(owner: str, items: Sequence[FeedItem], after: int, log: str) -> FeedPage:
     """`after` is the cursor to return if there are no items."""
     latest = {item.match.id: item.match for item in items if item.match}
     readable = {
@@ -72,4 +72,4 @@ def page_of(owner: str, items: Sequence[FeedItem], after: int) -> FeedPage:
         if match.readers is None or owner in match.readers
     }
     end = items[-1].cursor if items else after
-    return serializers.feed_page([item.json for item in items], readable, end)
+    return serializers.feed_page([item.json for item in items], readable, end, log)

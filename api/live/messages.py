@@ -30,6 +30,7 @@ class _Message(msgspec.Struct, forbid_unknown_fields=True):
 class Hello(_Message):
     token: _Text | None = None
     after: Annotated[int, msgspec.Meta(ge=-1)] | None = None
+    log: _Text | None = None
 
 
 class Post(_Message):
@@ -77,7 +78,9 @@ _TYPES: dict[str, type[Post | Watch | Unwatch]] = {"post": Post, "watch": Watch,
 
 
 def decode_hello(text: str | None) -> Hello:
-    return _convert(_load_fields(text), Hello, "The first message may have only token and after")
+    return _convert(
+        _load_fields(text), Hello, "The first message may have only token, after and log"
+    )
 
 
 def decode(text: str | None) -> Post | Watch | Unwatch:

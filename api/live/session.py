@@ -78,6 +78,7 @@ class Session:
             authenticator = Authenticator(services.rate_limits, services.bus.identify, scope)
             authenticate = partial(authenticator.require, credentials, roles)
             caller = await dispatcher.scheduler.run_in_thread(scope, "read", authenticate)
+            services.require_log(hello.log)
             feed = await self._broadcaster.follow_feed(scope, caller, hello.after, feeds.PAGE_ITEMS)
         except TimeoutError:
             late = RequestTimeout(f"No first message arrived within {limits.HELLO_SECONDS} s.")
@@ -92,7 +93,9 @@ class Session:
     async def _send_feed(self, feed: Subscription[feeds.FeedItem]) -> None:
         try:
             while items := await feed.next_items(None, feeds.PAGE_ITEMS):
-                page = feeds.page_of(feed.topic, items, feed.after)
+                page = feeds.page_of(
+                    feed.topic, items, feed.after, self._dispatcher.services.log_id
+                )
                 await self._socket.send(msgspec.json.encode({"feed": page}))
         except ClientGone:
             pass

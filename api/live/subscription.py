@@ -7,7 +7,8 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from api.http.scheduler import Pool, Scheduler
 from api.http.scope import ClientGone, RequestScope
 from ceelo_es.application.bus import Bus
-from ceelo_es.application.callers import Caller, invalid_token
+from ceelo_es.application.callers import Caller
+from ceelo_es.errors import CeeloError
 
 # A subscriber that is further behind than this reads from the store instead.
 MAX_BUFFERED_ITEMS = 1_000
@@ -34,10 +35,12 @@ class Source(NamedTuple, Generic[T]):
     topic: str  # The id of a match or of a feed's owner. It is empty if there is nothing to follow.
     read_after: Callable[[int | None], StoredItems[T]]
     pool: Pool
+    # Raises NotFound if the caller had access through an invite, and that has ended.
+    check_access: Callable[[], object] = lambda: None
 
 
 class Subscription(Generic[T]):
-    """Yields each item once and in order, until the caller's token is revoked or replaced.
+    """Yields each item once and in order, until the caller's token or invite ends.
 
     The broadcaster pushes new items into a bounded buffer. A subscriber that starts in the past,
     or whose buffer overflows, catches up from the store. Only the event loop may use it.
@@ -59,7 +62,7 @@ class Subscription(Generic[T]):
         self._source, self._on_close = source, on_close
         self._buffer: list[T] = []
         self._is_behind = False
-        self._token_revoked = False
+        self._ended_by: CeeloError | None = None
         self._waiter: asyncio.Future[None] | None = None
         connection = scope.connection
         self._endings = (connection.lost, connection.server_stopping)
@@ -80,8 +83,8 @@ class Subscription(Generic[T]):
         loop = self._scope.connection.loop
         deadline = None if timeout_seconds is None else loop.time() + timeout_seconds
         while not self.is_stopping:
-            if self._token_revoked:
-                raise invalid_token()
+            if self._ended_by:
+                raise self._ended_by
             if self._scope.connection.lost.done():
                 raise ClientGone
             if self._buffer:
@@ -102,7 +105,7 @@ class Subscription(Generic[T]):
 
         def read() -> StoredItems[T]:
             stored = self._source.read_after(after)
-            self._bus.check_token(self.caller)  # After the read, so that nothing later gets out.
+            self.check_access()  # After the read, so that nothing later gets out.
             return stored
 
         self._is_behind = False
@@ -113,6 +116,11 @@ class Subscription(Generic[T]):
 
     # The broadcaster calls the rest.
 
+    def check_access(self) -> None:
+        """Asks the store, and raises Unauthorized or NotFound if the token or invite has ended."""
+        self._bus.check_token(self.caller)
+        self._source.check_access()
+
     def push(self, items: Sequence[T] | None) -> None:
         """Buffers the items that are new. None means that there are some to read from the store."""
         if items is None or len(self._buffer) + len(items) > MAX_BUFFERED_ITEMS:
@@ -121,8 +129,8 @@ class Subscription(Generic[T]):
             last = self._buffer[-1].cursor if self._buffer else self.after
             self._buffer += [item for item in items if item.cursor > last]
 
-    def revoke(self) -> None:
-        self._token_revoked = True
+    def end(self, error: CeeloError) -> None:
+        self._ended_by = error
         self.wake()
 
     def wake(self, _: object = None) -> None:

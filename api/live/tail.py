@@ -8,13 +8,16 @@ from api.bootstrap import Services
 from api.live.feeds import FeedItem, Feeds
 from api.live.frames import Frame, encode_frames
 from api.live.subscription import MAX_BUFFERED_ITEMS
-from ceelo_es.domain.admin.staff import StaffRevoked, StaffTokenReplaced
-from ceelo_es.domain.players.player import TokenReplaced
+from ceelo_es.domain.admin.rotation import TOKEN, KeyRotated
+from ceelo_es.domain.admin.staff import StaffRevoked, StaffTokenEnded, StaffTokenReplaced
+from ceelo_es.domain.players.player import TokenEnded, TokenReplaced
 from ceelo_es.errors import Unavailable
 from projections import feed
 from projections.engine.batch import Batch, BatchReader, RecordedEvent
 from projections.feed_events import FeedEvent
 from projections.tree import TREE, notification_at
+
+_TOKEN_CHANGES = (TokenReplaced, TokenEnded, StaffTokenReplaced, StaffTokenEnded, StaffRevoked)
 
 
 class Update(NamedTuple):
@@ -26,6 +29,7 @@ class Update(NamedTuple):
     feeds: dict[str, list[FeedItem] | None]
     matches: dict[str, list[Frame] | None]
     changed_tokens: set[str]  # The ids of their holders.
+    ends_invites: bool
 
 
 class Tail:
@@ -47,11 +51,12 @@ class Tail:
                 position = self._find_position()
             batch = self._reader.read(self._notification, position or 0, head)
             can_encode_feeds = position is not None and not batch.apply_errors
-            tokens = batch.of(TokenReplaced, StaffTokenReplaced, StaffRevoked)
+            tokens = batch.of(*_TOKEN_CHANGES)
             yield Update(
                 self._feed_items(batch, owners) if can_encode_feeds else dict.fromkeys(owners),
                 self._frames(batch, matches),
                 {it.event.stream for it in tokens},
+                any(it.event.data.key == TOKEN for it in batch.of(KeyRotated)),
             )
             self._notification = batch.events[-1].notification
             self._position = None if position is None else position + len(batch.events)

@@ -154,6 +154,7 @@ def export_log(call: Call) -> Response:
     if start > (size := call.services.notary.size()):
         raise Invalid("from", f"Must be at most {size}, the size of the log.")
     signed = requested_checkpoint(call, start)
+    handovers = call.services.notary.handovers()
     export = Export(call.services.projections, TREE, signed.size)
     encode = msgspec.json.Encoder().encode_lines
 
@@ -164,8 +165,8 @@ def export_log(call: Call) -> Response:
         ]
 
     def lines() -> Iterator[bytes]:
-        heading = msgspec.to_builtins(ExportHeading.of(signed, start))
-        yield encode([heading | {"checkpoint": as_ascii_json(signed.text)}])
+        heading = msgspec.to_builtins(ExportHeading.of(signed, handovers, start))
+        yield encode([{name: as_ascii_json(value) for name, value in heading.items()}])
         yield from map(encode, export.pages(leaves_page, {}, after=start - 1))
 
     media = call.request.accept_mimetypes.best_match([_JSON_LINES, _PLAIN_TEXT], _JSON_LINES)

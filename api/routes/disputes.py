@@ -16,7 +16,7 @@ from api.schemas.serializers import Json
 from ceelo_es.application import commands
 from ceelo_es.application.callers import SIGNED_IN
 from ceelo_es.application.handlers.disputes import readable
-from ceelo_es.application.unit_of_work import Result
+from ceelo_es.application.result import Result
 from ceelo_es.domain.disputes.dispute import Dispute, DisputeOpened
 from ceelo_es.errors import Forbidden
 from projections import disputes

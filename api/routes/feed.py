@@ -26,16 +26,17 @@ def get_feed(call: Call) -> FeedPage:
     The feed has the events that concern you, in the order of the log, with none skipped or
     repeated. A club's feed has the events of all its members, each event once.
 
-    To continue, pass the response's `after` in the next request. You are up to date only when
-    `items` is empty. Give `wait` to make the request a long poll. One caller may have
+    To continue, pass the response's `after` and `log` in the next request. You are up to date only
+    when `items` is empty. Give `wait` to make the request a long poll. One caller may have
     {limits.LISTENERS_PER_CALLER} long polls and WebSockets open in total.
     """
     broadcaster: Broadcaster = current_app.extensions["broadcaster"]
-    owner, after = call.caller.id, call.query.get("after")
+    call.services.require_log(call.query.get("log"))
+    owner, after, log = call.caller.id, call.query.get("after"), call.services.log_id
     limit, seconds = call.query.get("limit", feeds.PAGE_ITEMS), call.query.get("wait", 0)
     if not seconds:
         stored = await_(broadcaster.read_feed(call.scope, owner, after, limit))
-        return feeds.page_of(owner, stored.items, stored.after)
+        return feeds.page_of(owner, stored.items, stored.after, log)
     with closing(await_(broadcaster.follow_feed(call.scope, call.caller, after, limit))) as feed:
         items = await_(feed.next_items(seconds, limit))
-        return feeds.page_of(owner, items, feed.after)
+        return feeds.page_of(owner, items, feed.after, log)

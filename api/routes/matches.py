@@ -110,6 +110,7 @@ def get_invite(call: Call) -> Json:
     The invite is given to the match's players, its guests, those who placed a side bet on it, and
     staff.
     """
+    call.services.keyring.refresh()
     return invitation(call, visible_match(call))
 
 
@@ -230,7 +231,7 @@ def visible_match(call: Call) -> Match:
 
 
 def _require_visible(call: Call, match: Match) -> Match:
-    return visible(match, call.caller, call.query.get("invite"), call.services.keys)
+    return visible(match, call.caller, call.query.get("invite"), call.services.keyring.refresh)
 
 
 def _conditional_reply(

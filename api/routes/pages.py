@@ -1,12 +1,14 @@
 """Serves the web pages, which are static files that call the public API like any other client."""
 
+import re
 from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 
-from flask import Blueprint, Request, Response, send_from_directory
+from flask import Blueprint, Request, Response, current_app, send_from_directory
 
 _WEB_ROOT = Path(__file__).parent.parent / "web"
+_OWN_LINK = re.compile(r'\b(href|src)="(?=/)')
 _PAGES = {
     "/": "lobby",
     "/matches/<id>": "table",
@@ -21,7 +23,14 @@ routes = Blueprint("pages", __name__)
 
 
 def _page_view(name: str) -> Callable[..., Response]:
-    return lambda id=None: send_from_directory(_WEB_ROOT, f"{name}.html")
+    return lambda id=None: _page(name)
+
+
+def _page(name: str, status: int = 200) -> Response:
+    """Puts the server's public path before each link. The scripts find it from their own URLs."""
+    public_path = current_app.extensions["dispatcher"].services.settings.public_path
+    html = _OWN_LINK.sub(rf"\g<0>{public_path}", (_WEB_ROOT / f"{name}.html").read_text("utf-8"))
+    return Response(html, status, {"Cache-Control": "no-cache"}, mimetype="text/html")
 
 
 for _path, _name in _PAGES.items():
@@ -35,7 +44,7 @@ def is_for_a_page(request: Request) -> bool:
 
 
 def missing_page() -> Response:
-    return Response((_WEB_ROOT / "missing.html").read_bytes(), 404, mimetype="text/html")
+    return _page("missing", 404)
 
 
 @routes.get("/static/<path:name>")

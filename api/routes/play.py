@@ -22,7 +22,7 @@ from ceelo_es.application.commands import (
     Rematch,
     RollToResult,
 )
-from ceelo_es.application.unit_of_work import Result
+from ceelo_es.application.result import Result
 from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.domain.games.street import BANK, FADE
 from ceelo_es.domain.games.table import READY, REVEAL, ROLL
@@ -55,7 +55,7 @@ def _played_reply(call: Call, result: Result) -> Reply:
     if match.options.private:
         invited = invitation(call, match)
         reply.invite, reply.invite_url = invited["invite"], invited["url"]
-    return Reply(reply, 201, [etag(match.version), ("Location", f"/v1/matches/{match.id}")])
+    return Reply(reply, 201, [etag(match.version), call.location(f"/v1/matches/{match.id}")])
 
 
 def _match_command(
@@ -310,7 +310,7 @@ def invitation(call: Call, match: Match) -> Json:
     url = f"{call.base_url}/matches/{match.id}"
     if not match.options.private:
         return {"invite": None, "url": url}
-    invite = call.services.keys.invite_to(match.id)
+    invite = call.services.keyring.last_known.invite_to(match.id)
     return {"invite": invite, "url": f"{url}?invite={invite}"}
 
 

@@ -12,7 +12,7 @@ from api.schemas.requests import SOME_PLAYER
 from api.schemas.serializers import Json
 from ceelo_es.application import commands
 from ceelo_es.application.callers import PLAYERS, SIGNED_IN, Caller
-from ceelo_es.application.unit_of_work import Result
+from ceelo_es.application.result import Result
 from ceelo_es.domain.admin.staff import CLUB
 from ceelo_es.domain.ledger import accounts, movements
 from ceelo_es.domain.players.nicknames import nickname
@@ -35,9 +35,7 @@ def player_reply(_: Call, result: Result) -> Json:
 
 
 def token_reply(call: Call, result: Result) -> Json:
-    event = result.events[0]
-    token = call.services.keys.token_for(event.stream, event.command)
-    return {**player_reply(call, result), "token": token}
+    return {**player_reply(call, result), "token": result.token}
 
 
 def payment_reply(call: Call, result: Result) -> Json:
@@ -70,7 +68,9 @@ def register(call: Call) -> commands.Register:
 
     One IP address, or one club, may register {limits.REGISTRATIONS_PER_HOUR} players per hour.
     """
-    return commands.Register(nickname(call.body["name"]), call.address, call.body.get("code", ""))
+    return commands.Register(
+        nickname(call.body["name"]), call.scope.source, call.body.get("code", "")
+    )
 
 
 @routes.read("/v1/me", replies.Wallet, PLAYERS)

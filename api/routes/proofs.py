@@ -34,7 +34,17 @@ def get_log_key(call: Call) -> Response:
     Fetch the key once and keep your own copy. A key that you fetch together with the data that you
     want to verify proves nothing.
     """
-    return Response(f"{call.services.keys.signer.verifier}\n", mimetype=_PLAIN_TEXT)
+    return Response(f"{call.services.keyring.refresh().signer.verifier}\n", mimetype=_PLAIN_TEXT)
+
+
+@routes.read("/v1/log/handovers", replies.Handovers)
+def get_key_handovers(call: Call) -> Json:
+    """List the rotations of the log's key.
+
+    Each is a signed note that names an old key and the key that replaced it. Both keys sign it, so
+    whoever trusts the old key can check the new one.
+    """
+    return {"handovers": call.services.notary.handovers()}
 
 
 @routes.read("/v1/log/checkpoint", None, query=queries.Witnessed, media=[_PLAIN_TEXT])

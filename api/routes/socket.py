@@ -26,5 +26,6 @@ def _is_allowed_origin(settings: Settings) -> bool:
     if request.origin is None or "*" in settings.cors_origins:
         return True
     host = request.headers.get("Host", "")
-    sites = (f"http://{host}", f"https://{host}", settings.public_url, *settings.cors_origins)
+    public = (settings.public_url or "").removesuffix(settings.public_path)
+    sites = (f"http://{host}", f"https://{host}", public, *settings.cors_origins)
     return request.origin.lower() in [site.lower() for site in sites if site]

@@ -10,7 +10,7 @@ from api.schemas.requests import SOME_PLAYER
 from api.schemas.serializers import Json
 from ceelo_es.application import commands
 from ceelo_es.application.callers import STAFF
-from ceelo_es.application.unit_of_work import Result
+from ceelo_es.application.result import Result
 from ceelo_es.domain.admin.staff import CLUB
 from ceelo_es.domain.events import STAFF_PREFIX
 from ceelo_es.domain.ledger import movements

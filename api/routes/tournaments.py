@@ -12,7 +12,7 @@ from api.schemas import queries, requests, serializers, tournament_replies
 from api.schemas.builders import page
 from api.schemas.serializers import Json
 from ceelo_es.application import commands
-from ceelo_es.application.unit_of_work import Result
+from ceelo_es.application.result import Result
 from ceelo_es.domain.tournament.state import Tournament
 from projections import tournaments
 
@@ -46,7 +46,7 @@ def _tournament_reply(_: Call, result: Result) -> Json:
 
 def _created_reply(call: Call, result: Result) -> Reply:
     reply = _tournament_reply(call, result)
-    return Reply(reply, 201, [("Location", f"/v1/tournaments/{reply['id']}")])
+    return Reply(reply, 201, [call.location(f"/v1/tournaments/{reply['id']}")])
 
 
 def _tournament_command(action: str, body: type[Schema], example: Json) -> Callable[[F], F]:

@@ -136,9 +136,9 @@ class AsciiString(fields.String):
         return as_ascii_json(value)
 
 
-def as_ascii_json(text: str) -> msgspec.Raw:
+def as_ascii_json(value: object) -> msgspec.Raw:
     """Escapes all that is not ASCII, for a file that people save and verify later.
 
     Windows PowerShell garbles other characters, such as a checkpoint's dash, when it redirects.
     """
-    return msgspec.Raw(json.dumps(text))
+    return msgspec.Raw(json.dumps(value))

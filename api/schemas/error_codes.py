@@ -62,6 +62,9 @@ ERROR_CODES: dict[int, dict[str, str]] = {
         "already_ruled": "The dispute has a ruling. Reopen it to rule again.",
         "not_ruled": "The dispute is open, so it cannot be reopened.",
         "already_reversed": "The transfer has already been reversed.",
+        "history_changed": "The `log` or the cursor is from before a restore from a backup.",
+        "token_not_repeatable": "A repeat cannot return its token, as the bearer token differs.",
+        "no_witnesses": "The request has `witnessed=true`, and the server has no witnesses.",
         "limit_reached": "The command would exceed a limit. `detail` says which.",
     },
     412: {"stale_version": "`If-Match` names an old version. `version` is the current one."},
@@ -85,5 +88,7 @@ ERROR_CODES: dict[int, dict[str, str]] = {
         "log_damaged": "An event that the request needs is damaged.",
         "signing_halted": "The server signs nothing, because a check of its log failed.",
         "store_went_back": "The store has lost events, so the server refuses all commands.",
+        "keys_outdated": "A secret key was rotated, and this server lacks the new one. Retry.",
+        "server_outdated": "A newer version has upgraded the store, so this server cannot write.",
     },
 }

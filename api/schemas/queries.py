@@ -67,7 +67,7 @@ class Witnessed(Schema):
         "If true, the response uses the newest checkpoint that a quorum of witnesses has "
         "cosigned, and includes their cosignatures. That checkpoint is usually a few seconds old. "
         "The request fails with 503 `not_witnessed` while no such checkpoint covers what you ask "
-        "for.",
+        "for, and with 409 `no_witnesses` if the server has none.",
     )
 
 
@@ -137,8 +137,12 @@ class Feed(Schema):
         -1,
         MAX_INTEGER,
         "The `after` value of the previous page. Give -1 to read from the beginning. By default "
-        "the feed starts now. A position past the end of the log gets 422, which means that the "
-        "server was restored from a backup or is a different server.",
+        "the feed starts now. A position past the end of the log gets 422.",
+    )
+    log = Text(
+        100,
+        "The `log` value of the previous page. If the server has since been restored from a "
+        "backup, the request fails with 409 `history_changed`.",
     )
     wait = QueryInteger(
         0,

@@ -106,7 +106,7 @@ Health = schema(
         "the routes that use them fail.",
     ),
     clock_skew_seconds=number(
-        "The number of seconds by which the log's time is ahead of this machine's clock."
+        "The number of seconds between the log's time and this machine's clock."
     ),
     witnesses=list_of(
         _WitnessHealth, "The status of each witness. A problem with a witness never stops play."
@@ -360,6 +360,7 @@ MatchWitnesses = schema(
         )
     ),
 )
+_ABOUT_HANDOVERS = "A signed note for each rotation of the log's key, oldest first."
 BundleEntry = schema("BundleEntry", PassThrough, **fields_of(formats.Entry))
 Bundle = schema(
     "Bundle",
@@ -373,4 +374,6 @@ Bundle = schema(
         "The match's events in order. In each entry, `index` is the event's position in the log, "
         "`leaf` is the event as stored, and `proof` is its RFC 9162 inclusion proof.",
     ),
+    handovers=list_of(AsciiString(), _ABOUT_HANDOVERS),
 )
+Handovers = schema("Handovers", handovers=list_of(string(), _ABOUT_HANDOVERS))

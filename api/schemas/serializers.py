@@ -155,9 +155,12 @@ def feed_item(position: int, event: AnyEvent, says: str) -> structs.FeedItem:
 
 
 def feed_page(
-    items: Sequence[structs.FeedItem | Raw], matches: Mapping[str, structs.Match | Raw], after: int
+    items: Sequence[structs.FeedItem | Raw],
+    matches: Mapping[str, structs.Match | Raw],
+    after: int,
+    log: str,
 ) -> structs.FeedPage:
-    return structs.FeedPage(items, matches, after)
+    return structs.FeedPage(items, matches, after, log)
 
 
 def replayed(replay: Replay, version: int | None, round: int | None) -> Json:

@@ -348,6 +348,13 @@ class FeedPage(_Reply):
         ),
     ]
     after: Annotated[int, _doc("Pass this value as the parameter `after` to get the next events.")]
+    log: Annotated[
+        str,
+        _doc(
+            "The id of this history of the log, which changes at a restore after a loss. Keep it "
+            "with `after`, and pass it as the parameter `log`."
+        ),
+    ]
 
 
 class Step(_Reply):

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import partial
 
 from api.app import App
+from ceelo_es import system
 from ceelo_es.application.processes.failure_log import FailureLog
 from ceelo_es.application.processes.process import Process
 from ceelo_es.tlog.witness_protocol import STATUSES
@@ -66,6 +67,7 @@ class Background:
     def _tidy(self) -> None:
         self._sample_metrics()
         store = self._services.store
+        store.continuity.check()  # An outdated server must not delete anything.
         store.receipts.expire(store.time.now_micros())
         store.names.scrub()
 
@@ -84,11 +86,12 @@ class Background:
 
     def _check_store(self) -> None:
         store = self._services.store
-        store.continuity.check()
+        self._services.keyring.follow(store.continuity.check())
         skew = store.time.skew_seconds()
         if abs(skew - self._logged_skew) > _MIN_LOGGED_SKEW_SECONDS:
             self._logged_skew = skew
             _log.warning(
-                "the log's time is %.0f s ahead of this machine's clock; deadlines use log time",
+                "the log's time is %.0f s %s this machine's clock; deadlines use log time",
                 skew,
+                "behind" if store.time.now_micros() < system.now_micros() else "ahead of",
             )

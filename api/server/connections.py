@@ -2,10 +2,10 @@
 
 import asyncio
 from collections import Counter
-from ipaddress import ip_network
 from typing import Protocol
 
 from api.bootstrap import Settings
+from api.http.addresses import source_of
 from api.http.dispatch import Dispatcher
 from api.http.limiter import TooBusy
 from ceelo_es import limits
@@ -41,7 +41,7 @@ class ConnectionLimits:
 
     def admit(self, address: str) -> None:
         """Counts a new connection, or raises the error with which to refuse it."""
-        source = _source_of(address)
+        source = source_of(address)
         if self._max_per_address and self._open_by_address[source] >= self._max_per_address:
             limit = f"{self._max_per_address:,} connections from one address"
             self.overload.report("address_share", f"refusing {source}, at the limit of {limit}")
@@ -54,7 +54,7 @@ class ConnectionLimits:
         self.open += 1
 
     def release(self, address: str) -> None:
-        source = _source_of(address)
+        source = source_of(address)
         self.open -= 1
         self._open_by_address[source] -= 1
         if not self._open_by_address[source]:
@@ -70,8 +70,3 @@ class ConnectionLimits:
         self._gauge.set(self.open)
         for protocol in list(self.protocols):
             protocol.check_timeouts()
-
-
-def _source_of(address: str) -> str:
-    """An IPv6 host usually has a whole /64, so that counts as one address."""
-    return str(ip_network(f"{address}/64", strict=False)) if ":" in address else address

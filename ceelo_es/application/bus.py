@@ -24,11 +24,14 @@ from ceelo_es.application.handlers.registry import HANDLERS
 from ceelo_es.application.house import House
 from ceelo_es.application.idempotency import IdempotencyKey
 from ceelo_es.application.reader import Reader
-from ceelo_es.application.unit_of_work import Result, UnitOfWork
+from ceelo_es.application.result import Result
+from ceelo_es.application.tokens import token_of_repeat
+from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.admin import configuration
 from ceelo_es.domain.events import EventMetadata
 from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import Forbidden, Unauthorized
+from ceelo_es.store.keyring import Keyring
 from ceelo_es.store.keys import Keys, digest_of
 from ceelo_es.store.location import Location
 from ceelo_es.store.receipts import Receipt
@@ -72,14 +75,20 @@ class Committer(Protocol):
 class Bus:
     def __init__(self, store: Store, keys: Keys, house: House | None = None) -> None:
         self.store = store
-        self.keys = keys
+        self.keyring = Keyring(store, keys)
         self.house = house or House()
-        self.writer = Writer(store)
+        self.writer = Writer(store, self.keyring)
         store.continuity.begin(keys.origin)
 
     @classmethod
     def open(cls, location: Location, house: House | None = None) -> "Bus":
+        """Opens the store and upgrades it. A missing store is created."""
         return cls(*Store.with_keys(location), house)
+
+    @classmethod
+    def open_existing(cls, location: Location) -> "Bus":
+        Store.existing(location).close()
+        return cls.open(location)
 
     def handle(
         self,
@@ -152,6 +161,7 @@ class CommandGroup(Reader):
         super().__init__(transaction)
         self._bus = bus
         self._transaction = transaction
+        self.keys = transaction.keys
         self._uncommitted_receipts: dict[bytes, tuple[Receipt, Result]] = {}
 
     @property
@@ -188,7 +198,11 @@ class CommandGroup(Reader):
             first = result or idempotency.first_result(store, receipt)
             if caller.replaced_by not in (None, first.events[0].command):
                 raise invalid_token()
-            return first if result else _add_names(Reader(store), first)
+            if result:
+                return result
+            assert key
+            first.token = token_of_repeat(self.keys, first.events[0], key)
+            return _add_names(Reader(store), first)
 
         if result is None and self._transaction.defer_long_reads:
             raise Deferred(read)
@@ -205,7 +219,7 @@ class CommandGroup(Reader):
             raise Forbidden("suspended", "This player is suspended. To appeal, open a dispute.")
         transaction, bus = self._transaction, self._bus
         metadata = EventMetadata(system.random_id(), transaction.now(), caller.actor)
-        work = UnitOfWork(transaction, bus.keys, bus.house, caller, metadata)
+        work = UnitOfWork(transaction, bus.house, caller, metadata, key)
         HANDLERS[type(command)](work, command)
         result = _add_names(self, work.finish())
         if key:

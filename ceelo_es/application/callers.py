@@ -113,11 +113,14 @@ def invalid_token(of_a_club: bool = False) -> Unauthorized:
     return Unauthorized("invalid_token", detail, of_a_club=of_a_club)
 
 
-def visible(match: Match, caller: Caller, invite: str | None, keys: Keys) -> Match:
-    """Returns the match if the caller may see it. To an outsider, a private match is not found."""
+def visible(match: Match, caller: Caller, invite: str | None, keys: Callable[[], Keys]) -> Match:
+    """Returns the match if the caller may see it. To an outsider, a private match is not found.
+
+    `keys` may ask the store which keys are in force, so it is called only to check an invite.
+    """
     if not match.options.private or caller.is_staff or caller.id in match.insiders():
         return match
-    if invite and hmac.compare_digest(invite.encode(), keys.invite_to(match.id).encode()):
+    if invite and hmac.compare_digest(invite.encode(), keys().invite_to(match.id).encode()):
         return match
     # A bettor once had the invite, and may have lost it since.
     if caller.id in match.all_bettors():

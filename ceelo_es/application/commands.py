@@ -264,7 +264,7 @@ class Rule(Command, frozen=True):
     compensation: int = 0
 
 
-# Staff and configuration.
+# Staff, keys and configuration.
 
 
 class Appoint(Command, frozen=True):
@@ -283,6 +283,23 @@ class Revoke(Command, frozen=True):
 class ReplaceStaffToken(Command, frozen=True):
     roles = (SYSTEM,)
     staff: str
+
+
+class EndToken(Command, frozen=True):
+    """Ends the token of a player, a member of staff or a club, and issues no other."""
+
+    roles = (SYSTEM,)
+    holder: str
+    reason: str
+
+
+class RecordRotation(Command, frozen=True):
+    """Puts a new key in force. It must be the last command of its commit."""
+
+    roles = (SYSTEM,)
+    kind: str
+    new_id: str
+    handover: str | None = None
 
 
 class RecordConfiguration(Command, frozen=True):

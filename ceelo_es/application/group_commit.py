@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from ceelo_es.application.bus import Bus, CommandGroup, Envelope
 from ceelo_es.application.fair_queue import FairQueue
-from ceelo_es.application.unit_of_work import Result
+from ceelo_es.application.result import Result
 
 _MAX_COMMANDS_PER_COMMIT = 64
 

@@ -1,8 +1,8 @@
 """Idempotency keys. A retried command returns its first result, and has no further effect."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from ceelo_es.application.unit_of_work import Result
+from ceelo_es.application.result import Result
 from ceelo_es.domain.events import Aggregate
 from ceelo_es.errors import Invalid
 from ceelo_es.store.keys import Keys
@@ -13,22 +13,29 @@ from ceelo_es.store.store import Store
 SECRET_CHARACTERS = 32
 
 
-class IdempotencyKey(NamedTuple):
-    """The digest of a key and its owner, and the digest of the request that used the key."""
+@dataclass(slots=True, repr=False)
+class IdempotencyKey:
+    """A request's idempotency key. Only the two digests are ever stored."""
 
-    key: bytes
-    request: bytes
-    is_secret: bool
+    key: bytes  # The digest of the key and its owner.
+    request: bytes  # The digest of the request that used the key.
+    as_sent: str
+    bearer: str  # The token that authenticated the request, if one did.
 
     @classmethod
-    def of(cls, keys: Keys, owner: str, key: str, request: bytes) -> "IdempotencyKey":
+    def of(
+        cls, keys: Keys, owner: str, key: str, request: bytes, bearer: str = ""
+    ) -> "IdempotencyKey":
         """Computes the digests.
 
         They are keyed, because the owner or the request may contain a name that must be erasable.
         """
         digest = keys.fingerprint(f"key|{len(owner)}|{owner}|{key}".encode())
-        request_digest = keys.fingerprint(b"request|" + digest + request)
-        return cls(digest, request_digest, len(key) >= SECRET_CHARACTERS)
+        return cls(digest, keys.fingerprint(b"request|" + digest + request), key, bearer)
+
+    @property
+    def is_secret(self) -> bool:
+        return len(self.as_sent) >= SECRET_CHARACTERS
 
 
 def receipt_for(key: IdempotencyKey, result: Result) -> Receipt:

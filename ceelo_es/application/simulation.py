@@ -1,9 +1,11 @@
 """A simulation of players who make random legal moves, with statistics on the outcomes."""
 
 import random
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from fractions import Fraction
 from typing import Any
 
@@ -11,7 +13,7 @@ from ceelo_es import system
 from ceelo_es.application import commands as c
 from ceelo_es.application.bus import Bus, CommandGroup
 from ceelo_es.application.callers import NOBODY, THE_SYSTEM, Caller, as_player
-from ceelo_es.application.unit_of_work import Result
+from ceelo_es.application.result import Result
 from ceelo_es.domain.games import fairness, odds, rolls
 from ceelo_es.domain.games.game import AnyGame
 from ceelo_es.domain.games.phrases import counted
@@ -26,13 +28,31 @@ from ceelo_es.domain.players.nicknames import nickname
 from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.progress import Progress, ignore_progress
+from ceelo_es.store.location import Location
+from ceelo_es.store.migrations import text_encoding
+from ceelo_es.store.store import Store
 
+_SIMULATED_NAME = re.compile("Sim [0-9a-f]{8}-[0-9a-f]{4}")
 _PLAYERS = 24
 _MIN_BALANCE = 2_000
 # A tournament opens once in this many matches, if at least as many remain in which to finish it.
 _MATCHES_PER_TOURNAMENT = 60
 # A game allows a wide range for these options. The simulation keeps to realistic values.
 _REALISTIC_OPTIONS = {"rounds": range(3, 11), "stake": range(31), "buy_in": range(50, 501)}
+
+
+def has_real_players(location: Location) -> bool:
+    """Returns whether there is a store there, with a player whom no simulation registered."""
+    if not (location.url or location.events_file.exists()):
+        return False
+    with closing(Store(location)) as store:
+        if not store.meta():
+            return False
+        text_encoding.require_utf8(store.db)
+        pages = store.db.pages("names", "player, version")
+        return any(
+            not _SIMULATED_NAME.fullmatch(name) for page in pages for _, _, _, name, *_ in page
+        )
 
 
 class Simulation:

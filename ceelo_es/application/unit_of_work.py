@@ -1,11 +1,14 @@
 """The unit of work, which collects one command's changes. Nothing is saved if the command fails."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from ceelo_es.application.callers import Caller
 from ceelo_es.application.house import House
+from ceelo_es.application.idempotency import IdempotencyKey
+from ceelo_es.application.result import Result
+from ceelo_es.application.tokens import IssuedToken, new_token
+from ceelo_es.domain.admin.staff import Staff
 from ceelo_es.domain.catalog import evolve
 from ceelo_es.domain.events import Aggregate, AnyEvent, EventData, EventMetadata
 from ceelo_es.domain.ledger import movements
@@ -19,45 +22,51 @@ from ceelo_es.domain.tournament.decide import TournamentDecider
 from ceelo_es.domain.tournament.entries import Entries, entries_id
 from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.proof.dice import CommittedDice
-from ceelo_es.store.keys import Keys
+from ceelo_es.store.keys import digest_of
 from ceelo_es.store.store import of_kind
 from ceelo_es.store.writer import Transaction
 
 A = TypeVar("A", bound=Aggregate)
 
 
-@dataclass(slots=True)
-class Result:
-    """A command's events, and the state that its response needs. A retry gets an equal result."""
-
-    events: list[AnyEvent] = field(default_factory=list)
-    aggregates: dict[str, Aggregate] = field(default_factory=dict)
-    names: dict[str, str] = field(default_factory=dict)  # The names of those aggregates' players.
-
-    def first(self, kind: type[A]) -> A:
-        return next(
-            aggregate for aggregate in self.aggregates.values() if isinstance(aggregate, kind)
-        )
-
-
 class UnitOfWork:
     def __init__(
         self,
         transaction: Transaction,
-        keys: Keys,
         house: House,
         caller: Caller,
         metadata: EventMetadata,
+        key: IdempotencyKey | None,
     ) -> None:
         self.transaction = transaction
-        self.keys = keys
+        self.keys = transaction.keys
         self.house = house
         self.caller = caller
         self.metadata = metadata
-        self.dice = CommittedDice(keys.dice)
+        self._key = key
         # These callbacks write other rows in the same transaction as the events.
         self.on_success: list[Callable[[], None]] = []
         self._result = Result()
+
+    @property
+    def new_dice(self) -> CommittedDice:
+        """The dice for a match or a tournament that this command creates."""
+        return CommittedDice(self.keys.dice[-1])
+
+    def dice_of(self, existing: Match | Tournament) -> CommittedDice:
+        if existing.is_over:  # It throws nothing more, and a restore may have dropped its key.
+            return self.new_dice
+        return CommittedDice(self.keys.dice_key(existing.dice_key))
+
+    def issue_token(self, holder: str) -> IssuedToken:
+        """Puts a new token in the result, and returns what its event must record."""
+        key, caller = self._key, self.caller
+        token = self._result.token = new_token(self.keys, holder, self.metadata.command, key)
+        # With a key that can be guessed, the token is only as secret as the bearer token.
+        rests_on_bearer = key and key.bearer and not key.is_secret
+        bearer = self.find(caller.club or caller.id) if rests_on_bearer else None
+        is_derivable = isinstance(bearer, Player | Staff) and bearer.token_is_derivable
+        return IssuedToken(digest_of(token), is_derivable)
 
     def find(self, id: str) -> Aggregate | None:
         """Returns an aggregate with this command's changes applied, or None if there is none."""
@@ -102,7 +111,7 @@ class UnitOfWork:
             self.record(player, side, metadata)
 
     def play(self, match: Match, command: MatchCommand) -> Decision:
-        decision = decide(match, command, self.dice, self.metadata)
+        decision = decide(match, command, self.dice_of(match), self.metadata)
         self.add_decision(decision)
         return decision
 

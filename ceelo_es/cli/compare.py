@@ -58,10 +58,14 @@ def compare(
     from ceelo_es.proof.monitor import evidence
     from ceelo_es.proof.monitor.remote import RemoteLog
 
-    trusted, prover = resolve_policy(key, policy), RemoteLog(url).consistency if url else None
+    trusted, remote = resolve_policy(key, policy), RemoteLog(url) if url else None
+    prover = remote.consistency if remote else None
     saved_proof = evidence.read_proof(proof) if proof else evidence.proof_beside(b, a)
+    handovers = evidence.handovers_beside(b, a)
+    ask_for_handovers = remote.handovers if remote else list
     try:
-        click.echo(format_verdict(compare_files(a, b, trusted, saved_proof, prover)))
+        checked = compare_files(a, b, trusted, saved_proof, prover, handovers, ask_for_handovers)
+        click.echo(format_verdict(checked))
     except TwoHistories as fork:
         if fork.proof and save_proof:
             fork.detail += f" {evidence.try_to_write_proof(save_proof, fork.proof)}"

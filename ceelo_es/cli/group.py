@@ -1,10 +1,12 @@
 """The `ceelo` command group, and how its errors become exit statuses.
 
-Status 0 is success, 1 is a failed check, and 2 is wrong usage or unreadable input.
+Status 0 is success, 1 is a failed check, and 2 is anything that kept the command from a verdict.
 """
 
 import io
+import os
 import sys
+import traceback
 from collections.abc import Iterable
 
 import click
@@ -18,10 +20,20 @@ from ceelo_es.cli.verify import verify
 from ceelo_es.errors import CeeloError, Damaged
 
 
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # Click would exit with 1.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 2
+
+
 def create_group(server_commands: Iterable[click.Command]) -> click.Group:
     """Builds `ceelo` from the commands that every install has, and the given ones."""
 
     @click.group(
+        cls=_Group,
         commands=[verify, compare, monitor, play, *server_commands],
         context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
     )
@@ -33,8 +45,8 @@ def create_group(server_commands: Iterable[click.Command]) -> click.Group:
         be set with an environment variable: --data with CEELO_DATA, --join-code with
         CEELO_JOIN_CODE, and so on.
 
-        The exit status is 0 on success, 1 if a check failed, and 2 for wrong usage or unreadable
-        input.
+        The exit status is 0 on success, 1 if a check failed, and 2 for any other trouble, such as
+        wrong usage or unreadable input.
         """
 
     return ceelo
@@ -47,7 +59,13 @@ def run(group: click.Group, arguments: list[str] | None) -> None:
             # A player's name may have characters that the terminal's encoding lacks.
             stream.reconfigure(errors="backslashreplace")
     try:
-        group(arguments, prog_name="ceelo")
+        status = group.main(arguments, prog_name="ceelo", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except click.Abort:
+        click.echo("Aborted.", err=True)
+        sys.exit(2)
     except Damaged as damage:
         click.echo(f"FAILED: {damage.detail}")
         sys.exit(1)
@@ -57,3 +75,8 @@ def run(group: click.Group, arguments: list[str] | None) -> None:
     except OSError as error:
         click.echo(f"ceelo: {error}", err=True)
         sys.exit(2)
+    except Exception:
+        traceback.print_exc()
+        click.echo("ceelo: That is a fault in this program, and not a failed check.", err=True)
+        sys.exit(2)
+    sys.exit(status or 0)

@@ -9,6 +9,7 @@ from ceelo_es.errors import Unusable
 SERVER_COMMANDS = (
     "audit",
     "backup",
+    "keys",
     "rebuild",
     "replay",
     "report",

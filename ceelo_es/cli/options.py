@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import os
+import re
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -12,15 +13,20 @@ from ceelo_es import text_files
 
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path)
+# Kubernetes sets CEELO_PORT to such a value in every pod, if a Service is named `ceelo`.
+_SERVICE_LINK = re.compile("(tcp|udp|sctp)://")
 
 
 class _Option(click.Option):
-    """An option whose help omits click's notation for a range, such as `[0<=x<=1000000000]`."""
-
     def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
+        """Omits click's notation for a range, such as `[0<=x<=1000000000]`."""
         extra = super().get_help_extra(ctx)
         extra.pop("range", None)
         return extra
+
+    def resolve_envvar_value(self, ctx: click.Context) -> str | None:
+        value = super().resolve_envvar_value(ctx)
+        return None if value and _SERVICE_LINK.match(value) else value
 
 
 def option(name: str, *names: str, **settings: Any) -> Callable[[Command], Command]:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from ceelo_es.cli.options import FILE, option
+from ceelo_es.cli.signals import stop_signals_as_ctrl_c
 from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.errors import Unusable
 
@@ -101,9 +102,9 @@ def play(
     that you use a server, the command registers you and saves your token. When the match ends, the
     command verifies it.
 
-    Before the match starts, Ctrl-C leaves the match. After the start, Ctrl-C only stops the
-    program, and you can return with --match. The server plays the turns that you miss. In a sealed
-    match, missing a reveal puts you out, and can forfeit one round.
+    Before the match starts, Ctrl-C or closing the terminal leaves the match. After the start, they
+    only stop the program, and you can return with --match. The server plays the turns that you
+    miss. In a sealed match, missing a reveal puts you out, and can forfeit one round.
     """
     from ceelo_es.client.terminal.sign_ins import SignIns
     from ceelo_es.client.terminal.table import TerminalTable
@@ -117,7 +118,7 @@ def play(
     }
     file = (sign_in or Path(click.get_app_dir("ceelo")) / "sign-ins.json").expanduser()
     url = url.rstrip("/")
-    with SignIns(file).sign_in(url, name, token, join_code) as client:
+    with SignIns(file).sign_in(url, name, token, join_code) as client, stop_signals_as_ctrl_c():
         table = TerminalTable(client, url)
         if match:
             table.join_or_resume(str(match), must_be_sealed=sealed)

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from ceelo_es import limits
 from ceelo_es.client import signatures
-from ceelo_es.client.feed import Bookmark, Pages, long_poll_pages, socket_pages
+from ceelo_es.client.feed import Bookmark, Pages, Position, long_poll_pages, socket_pages
 from ceelo_es.client.match_tracker import MatchTracker, false_table
 from ceelo_es.client.responses import FeedPage, Match, Tournament, Wallet, parse_response
 from ceelo_es.client.transport import Refused, Transport, new_secret
@@ -86,9 +86,13 @@ class Client:
     def me(self) -> Wallet:
         return parse_response(self.get("/v1/me"), Wallet)
 
-    def pay(self, to: str, amount: int, memo: str | None = None) -> str:
-        """Sends cash to another player, and returns the id of the ledger's row."""
-        return str(self.post("/v1/transfers", {"to": to, "amount": amount, "memo": memo})["id"])
+    def pay(self, to: str, amount: int, memo: str | None = None, *, key: str | None = None) -> str:
+        """Sends cash to another player, and returns the id of the ledger's row.
+
+        To repeat a payment that raised Unreachable, pass that error's `key`.
+        """
+        body = {"to": to, "amount": amount, "memo": memo}
+        return str(self.post("/v1/transfers", body, key=key)["id"])
 
     def block(self, player: str) -> None:
         """Stops another player from paying you, inviting you, or joining what you host."""
@@ -207,14 +211,17 @@ class Client:
         self,
         after: int | None = None,
         *,
+        log: str | None = None,
         bookmark: str | PathLike[str] | None = None,
         socket: bool = False,
     ) -> Pages:
         """Yields pages of events forever. Each event comes once and in order, across restarts.
 
-        The feed starts at this call, or after the position `after`. The `bookmark` file stores your
-        position, and overrides `after` once it exists. If your program crashes, the page that it
-        was handling is delivered again.
+        The feed starts at this call, or from the `after` and `log` of an earlier page. The
+        `bookmark` file stores your position, and overrides those once it exists. If your program
+        crashes, the page that it was handling is delivered again.
+
+        If the server has since been restored from a backup, the refusal is `history_changed`.
         """
         if socket and self._member:
             raise Unusable(
@@ -222,17 +229,19 @@ class Client:
                 "long polling."
             )
         bookmark_file = None if bookmark is None else Bookmark(Path(bookmark), self.id)
-        if bookmark_file and (saved_position := bookmark_file.read()) is not None:
-            after = saved_position
-        if after is None:
-            after = parse_response(self.get("/v1/me/feed"), FeedPage).after
+        if bookmark_file and (saved := bookmark_file.read()):
+            after, log = saved
+        if after is None or log is None:
+            now = parse_response(self.get("/v1/me/feed", log=log), FeedPage)
+            after, log = now.after if after is None else after, now.log
+        position = Position(after, log)
         if socket:
-            pages = socket_pages(self._transport, self.token, after)
+            pages = socket_pages(self._transport, self.token, position)
         else:
-            pages = long_poll_pages(self.get, after)
+            pages = long_poll_pages(self.get, position)
         if bookmark_file is None:
             return pages
-        bookmark_file.write(after)
+        bookmark_file.write(position)
         return bookmark_file.track(pages)
 
     def verify(

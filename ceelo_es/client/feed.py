@@ -1,55 +1,89 @@
 """Follows a feed by long poll or WebSocket, and resumes it after a lost connection or a restart."""
 
 import json
+import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from ceelo_es import atomic_files
+from ceelo_es import atomic_files, network
 from ceelo_es.client.responses import FeedPage, parse_response
 from ceelo_es.client.transport import TransientError, Transport, error_for
 from ceelo_es.errors import Unusable
 
 _WAIT_SECONDS = 25  # Proxies often time out after a minute.
 _SILENCE_SECONDS = 20  # The connection counts as lost after four missed heartbeats.
+_MIN_POLL_SECONDS = 1  # A proxy, or a server that is stopping, may answer a long poll at once.
 _MAX_MESSAGE_BYTES = 16 * 2**20
 
 Pages = Generator[FeedPage, None, None]
 
 
-def long_poll_pages(get: Callable[..., Any], after: int) -> Pages:
+class Position(NamedTuple):
+    """A place in a feed. `log` names the history, in which alone `after` means anything."""
+
+    after: int
+    log: str | None
+
+    @classmethod
+    def at_end_of(cls, page: FeedPage) -> "Position":
+        return cls(page.after, page.log)
+
+    def as_fields(self) -> dict[str, object]:
+        return {name: value for name, value in self._asdict().items() if value is not None}
+
+
+def long_poll_pages(get: Callable[..., Any], position: Position) -> Pages:
     while True:
-        page = parse_response(get("/v1/me/feed", after=after, wait=_WAIT_SECONDS), FeedPage)
-        after = page.after
+        asked_at = time.monotonic()
+        response = get("/v1/me/feed", wait=_WAIT_SECONDS, **position.as_fields())
+        page = parse_response(response, FeedPage)
+        position = Position.at_end_of(page)
         if page.items:
             yield page
+        else:
+            time.sleep(max(0, asked_at + _MIN_POLL_SECONDS - time.monotonic()))
 
 
-def socket_pages(transport: Transport, token: str | None, after: int) -> Pages:
-    url = f"ws{transport.url[4:]}/v1/socket"
-
-    def subscribe() -> tuple[ExitStack, ClientConnection]:
+def socket_pages(transport: Transport, token: str | None, position: Position) -> Pages:
+    def subscribe() -> tuple[ExitStack, ClientConnection, dict[str, Any] | None]:
+        """A socket works only once a page or a heartbeat arrives. Until then, retries back off."""
         with _translate_errors(), ExitStack() as stack:
-            connection = stack.enter_context(
-                connect(url, max_size=_MAX_MESSAGE_BYTES, ping_interval=None, close_timeout=1)
-            )
-            connection.send(json.dumps({"token": token, "after": after}))
-            _next_message(connection)
-            return stack.pop_all(), connection
+            connection = stack.enter_context(_connect(transport.url))
+            connection.send(json.dumps({"token": token, **position.as_fields()}))
+            _next_message(connection)  # This says that the socket is ready.
+            first = _next_message(connection)
+            return stack.pop_all(), connection, first
 
     while True:
-        stack, connection = transport.retry(subscribe)
+        stack, connection, message = transport.retry(subscribe)
         with stack:
-            while (message := _next_message_or_none(connection)) is not None:
+            while message is not None:
                 if "feed" in message:
                     page = parse_response(message["feed"], FeedPage)
-                    after = page.after
+                    position = Position.at_end_of(page)
                     yield page
+                message = _next_message_or_none(connection)
+
+
+def _connect(url: str) -> AbstractContextManager[ClientConnection]:
+    proxy, context = network.proxy_for(url), network.ssl_context()
+    to_proxy: dict[str, Any] = {"proxy_ssl": context} if (proxy or "").startswith("https:") else {}
+    connecting: AbstractContextManager[ClientConnection] = connect(
+        f"ws{url[4:]}/v1/socket",
+        ssl=context if url.startswith("https:") else None,
+        proxy=proxy,
+        max_size=_MAX_MESSAGE_BYTES,
+        ping_interval=None,
+        close_timeout=1,
+        **to_proxy,
+    )
+    return connecting
 
 
 def _next_message_or_none(connection: ClientConnection) -> dict[str, Any] | None:
@@ -77,7 +111,8 @@ def _translate_errors() -> Iterator[None]:
             body = json.loads(refused.response.body or b"")
         except ValueError:
             body = None
-        raise error_for(refused.response.status_code, body) from None
+        retry_after = next(iter(refused.response.headers.get_all("Retry-After")), None)
+        raise error_for(refused.response.status_code, body, retry_after) from None
     except (OSError, WebSocketException) as error:
         raise TransientError(str(error) or type(error).__name__) from error
 
@@ -85,6 +120,7 @@ def _translate_errors() -> Iterator[None]:
 class _SavedPosition(msgspec.Struct):
     owner: str
     after: int
+    log: str | None = None
 
 
 class Bookmark:
@@ -93,7 +129,7 @@ class Bookmark:
     def __init__(self, path: Path, owner: str) -> None:
         self._path, self._owner = path, owner
 
-    def read(self) -> int | None:
+    def read(self) -> Position | None:
         try:
             saved = msgspec.json.decode(self._path.read_bytes(), type=_SavedPosition)
         except FileNotFoundError:
@@ -104,11 +140,11 @@ class Bookmark:
             raise Unusable(
                 f"{self._path} is the bookmark of another feed. Give each feed its own file."
             )
-        return saved.after
+        return Position(saved.after, saved.log)
 
-    def write(self, after: int) -> None:
+    def write(self, position: Position) -> None:
         atomic_files.write_text(
-            self._path, msgspec.json.encode(_SavedPosition(self._owner, after)).decode()
+            self._path, msgspec.json.encode(_SavedPosition(self._owner, *position)).decode()
         )
 
     def track(self, pages: Pages) -> Pages:
@@ -116,4 +152,4 @@ class Bookmark:
         with closing(pages):
             for page in pages:
                 yield page
-                self.write(page.after)
+                self.write(Position.at_end_of(page))

@@ -145,6 +145,7 @@ class FeedPage(Struct, frozen=True):
     items: list[FeedItem]
     matches: dict[str, Match]
     after: int
+    log: str | None = None  # A server of version 1.1 does not send it.
 
 
 def parse_response(value: object, kind: type[T]) -> T:

@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 import httpx
 import tenacity
 
-from ceelo_es import __version__
+from ceelo_es import __version__, network
 from ceelo_es.errors import CeeloError, Unusable
 
-# After these statuses, the same request may succeed later. Its key makes a retry safe.
-_TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
+# After these statuses, and any from 500 up, the same request may succeed later. A proxy may have
+# passed it on before it failed, and only its key makes a retry safe.
+_TRANSIENT_STATUSES = (408, 425, 429)
 _TIMEOUT_SECONDS = 40  # The server times out every request sooner than this.
 _BACKOFF = tenacity.wait_random_exponential(multiplier=0.2, max=5)
 
@@ -42,24 +43,33 @@ class Unreachable(CeeloError):
 class TransientError(Exception):
     """One attempt failed, and a retry may succeed."""
 
-    def __init__(self, reason: str, refusal: Refused | None = None, retry_after: float = 0) -> None:
+    def __init__(
+        self,
+        reason: str,
+        refusal: Refused | None = None,
+        retry_after: float = 0,
+        was_sent: bool = True,
+    ) -> None:
         super().__init__(reason)
         self.refusal, self.retry_after = refusal, retry_after
+        self.may_have_happened = was_sent and refusal is None
 
 
-def error_for(status: int, body: object) -> Exception:
+def error_for(status: int, body: object, retry_after: str | None = None) -> Exception:
     """Returns the exception to raise for an error response."""
+    is_transient = status >= 500 or status in _TRANSIENT_STATUSES
+    seconds = network.retry_after_seconds(retry_after)
     if not (isinstance(body, dict) and {"status", "code", "detail"} <= body.keys()):
-        if status in _TRANSIENT_STATUSES:
+        if is_transient:
             # A proxy in front of the server sends such errors in its own format.
-            return TransientError(f"The response had status {status}.")
+            return TransientError(f"The response had status {status}.", retry_after=seconds)
         return Unusable(
             f"The server answered {status}, and the response is not from Ceelo. Check the URL."
         )
-    if status not in _TRANSIENT_STATUSES:
+    if not is_transient:
         return Refused(body)
     refusal = Refused(body) if status == 429 else None
-    return TransientError(body["detail"], refusal, body.get("retry_after", 0))
+    return TransientError(body["detail"], refusal, max(seconds, body.get("retry_after", 0)))
 
 
 def new_secret() -> str:
@@ -80,7 +90,8 @@ class Transport:
             raise Unusable(
                 "The server's URL must have a scheme and a host, like https://dice.example.org."
             )
-        self._http = httpx.Client(
+        self._http = network.http_client(
+            self.url,
             base_url=address,
             headers={"User-Agent": f"ceelo/{__version__}"},
             # With a limit, long polls could take every connection and delay commands.
@@ -121,7 +132,7 @@ class Transport:
             error = state.outcome and state.outcome.exception()
             assert isinstance(error, TransientError)
             failing_since = min(failing_since, time.monotonic())
-            may_have_happened |= error.refusal is None
+            may_have_happened |= error.may_have_happened
             return error.retry_after + _BACKOFF(state)
 
         def is_out_of_patience(state: tenacity.RetryCallState) -> bool:
@@ -137,12 +148,20 @@ class Transport:
             if last.refusal and not may_have_happened:
                 raise last.refusal from None
             raise Unreachable(f"No answer from the server: {last}", key) from last
+        except (Refused, Unusable) as last:
+            # The server looks for a command's key only once it has accepted the token.
+            says_it_did_not_run = isinstance(last, Refused) and last.status != 401
+            if key and may_have_happened and not says_it_did_not_run:
+                detail = f"The command may have taken effect, and its retry failed: {last}"
+                raise Unreachable(detail, key) from last
+            raise
 
     def _send(self, request: httpx.Request) -> Any:
         try:
             response = self._http.send(request)
-        except httpx.RequestError as error:
-            raise TransientError(str(error) or type(error).__name__) from error
+        except network.REQUEST_ERRORS as error:
+            was_sent = not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+            raise TransientError(str(error) or type(error).__name__, was_sent=was_sent) from error
         value: Any = response.text
         if "json" in response.headers.get("Content-Type", "").replace("ndjson", ""):
             try:
@@ -150,7 +169,9 @@ class Transport:
             except ValueError:
                 raise TransientError("The response was cut short.") from None
         if not response.is_success:
-            raise error_for(response.status_code, value)
+            raise error_for(response.status_code, value, response.headers.get("Retry-After"))
+        if request.method == "POST" and not isinstance(value, dict):
+            raise TransientError("The response is not from Ceelo.")
         return value
 
 

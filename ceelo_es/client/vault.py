@@ -85,6 +85,7 @@ class Vault:
                 sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None)
             ) as db:
                 db.execute("PRAGMA synchronous = EXTRA")
+                db.execute("PRAGMA fullfsync = ON")  # Without this, macOS only asks the drive.
                 db.execute("BEGIN IMMEDIATE")
                 _ensure_schema(db)
                 yield db

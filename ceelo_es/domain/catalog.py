@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ceelo_es.domain.admin import configuration, restoration, staff
+from ceelo_es.domain.admin import configuration, restoration, rotation, staff
 from ceelo_es.domain.disputes import dispute, docket
 from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData, schema_of
 from ceelo_es.domain.games import registry
@@ -33,6 +33,7 @@ EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Aggregate]] = {
     **docket.EVOLVERS,
     **configuration.EVOLVERS,
     **restoration.EVOLVERS,
+    **rotation.EVOLVERS,
 }
 
 # The exceptions that applying an event can raise when it does not fit the events before it.

@@ -3,7 +3,7 @@
 The comparison runs no game rule, so it also works on files from later versions of Ceelo.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
@@ -13,13 +13,14 @@ import msgspec
 
 from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Damaged, Unusable
-from ceelo_es.proof import formats
+from ceelo_es.proof import formats, trust
 from ceelo_es.proof.exports import check_root, leaves_in_order
 from ceelo_es.proof.formats import Bundle, LogExport
 from ceelo_es.proof.verify import check_inclusion
 from ceelo_es.tlog import consistency, merkle
 from ceelo_es.tlog.consistency import Proof, Prover
 from ceelo_es.tlog.merkle import Span
+from ceelo_es.tlog.notes import Checkpoint
 from ceelo_es.tlog.policy import Policy
 
 _MAX_QUOTED_CHARACTERS = 600
@@ -48,11 +49,15 @@ class _PositionedLeaf(NamedTuple):
 class _File:
     """The subtree hashes and the events that one file proves to be in its log."""
 
-    def __init__(self, path: Path, policy: Policy) -> None:
+    def __init__(self, path: Path) -> None:
         self.path, self.content = path, formats.read_any(path)
         self.signed = formats.checkpoint_of(self.content)
         self.subtrees: dict[Span, bytes] = {(0, self.signed.size): self.signed.root}
         self.events: dict[_EventId, list[_PositionedLeaf]] = {}
+        self.handovers = () if isinstance(self.content, Checkpoint) else self.content.handovers
+
+    def check(self, policy: Policy) -> None:
+        """Checks the file's signature, and a bundle's proofs."""
         with self.damage_as_unusable():
             policy.key_of(self.signed)
             if isinstance(self.content, Bundle):
@@ -97,12 +102,22 @@ class _File:
 
 
 def compare(
-    a: Path, b: Path, policy: Policy, proof: Proof | None = None, prover: Prover | None = None
+    a: Path,
+    b: Path,
+    policy: Policy,
+    proof: Proof | None = None,
+    prover: Prover | None = None,
+    handovers: Iterable[str] = (),
+    ask_for_handovers: Callable[[], list[str]] = list,
 ) -> list[str]:
     """Returns what was checked. Raises TwoHistories, or Unusable if the files cannot decide it."""
-    smaller, larger = sorted(
-        (_File(a, policy), _File(b, policy)), key=lambda file: file.signed.size
-    )
+    files = _File(a), _File(b)
+    smaller, larger = sorted(files, key=lambda file: file.signed.size)
+    policy = trust.with_related_keys(policy, [*larger.handovers, *smaller.handovers, *handovers])
+    if any(policy.lacks_key_of(file.signed) for file in files):
+        policy = trust.with_related_keys(policy, ask_for_handovers())
+    for file in files:
+        file.check(policy)
     if smaller.signed.origin != larger.signed.origin:
         raise Unusable(
             "Cannot tell: the files are signed by different keys. If the store was restored, run "

@@ -13,6 +13,7 @@ from ceelo_es.proof.formats import Bundle, Leaf, LogExport, checkpoint_of
 from ceelo_es.proof.log_check import LogCheck
 from ceelo_es.tlog import merkle
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
+from ceelo_es.tlog.policy import Policy
 
 # This callback gets each event and its leaf, once all the earlier commands have passed.
 OnEvent = Callable[[AnyEvent, bytes], None]
@@ -75,7 +76,7 @@ def check_export(
         )
         checked = [complete, *check.finish(key)]
     if saved:
-        check.restorations.keys(key).get(saved.origin, key).open(saved.text)
+        Policy((key, *check.keys.signing_keys())).key_of(saved)
         check.restorations.check_signed_after(saved)
         restored = check.restorations.that_retired(saved.origin)
         if restored and restored.size < saved.size:

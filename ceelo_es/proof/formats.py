@@ -1,6 +1,6 @@
 """The file formats of bundles and log exports, and how to read them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
@@ -33,21 +33,23 @@ class Entry(Leaf):
     proof: Annotated[list[bytes], msgspec.Meta(description="Hashes.")]
 
 
-class Bundle(msgspec.Struct):
+class Bundle(msgspec.Struct, omit_defaults=True):
     format: int
     match: str
     checkpoint: str
     entries: list[Entry]
+    handovers: list[str] = []
 
 
 class ExportHeading(msgspec.Struct, omit_defaults=True):
     format: int
     checkpoint: str
     start: int = msgspec.field(default=0, name="from")
+    handovers: list[str] = []
 
     @classmethod
-    def of(cls, signed: Checkpoint, start: int = 0) -> "ExportHeading":
-        return cls(PART_FORMAT if start else FORMAT, signed.text, start)
+    def of(cls, signed: Checkpoint, handovers: list[str], start: int = 0) -> "ExportHeading":
+        return cls(PART_FORMAT if start else FORMAT, signed.text, start, handovers)
 
 
 class LogExport(NamedTuple):
@@ -55,6 +57,7 @@ class LogExport(NamedTuple):
 
     checkpoint: str
     leaves: Iterator[Leaf]
+    handovers: Sequence[str] = ()
 
 
 def checkpoint_of(file: Bundle | LogExport | Checkpoint) -> Checkpoint:
@@ -119,7 +122,8 @@ def _read_bundle_or_export(path: Path, chunks: Iterator[str]) -> Bundle | LogExp
     _check_format(path, first, values)
     if "entries" not in first and "match" not in first:
         heading = convert(first, ExportHeading, f"{path} is a log export with a bad first line")
-        return LogExport(_checked_checkpoint(path, heading.checkpoint), _leaves(path, values))
+        checkpoint = _checked_checkpoint(path, heading.checkpoint)
+        return LogExport(checkpoint, _leaves(path, values), heading.handovers)
     bundle = convert(first, Bundle, f"{path} is a damaged match bundle")
     if any(True for _ in values):
         raise Unusable(f"{path} has more JSON after its bundle. Put each bundle in its own file.")

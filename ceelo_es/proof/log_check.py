@@ -8,15 +8,19 @@ from msgspec import Struct, field
 
 from ceelo_es import limits
 from ceelo_es.domain.admin.restoration import StoreRestored
+from ceelo_es.domain.admin.rotation import KeyRotated
 from ceelo_es.domain.catalog import describe
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted
 from ceelo_es.domain.games.table import MatchEventData
 from ceelo_es.domain.match.dealer import Step
+from ceelo_es.domain.match.events import MatchCreated
+from ceelo_es.domain.tournament.events import TournamentCreated
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof.books import Books
 from ceelo_es.proof.brackets import Brackets
 from ceelo_es.proof.dispute_check import DisputeCheck
+from ceelo_es.proof.key_history import KeyHistory
 from ceelo_es.proof.referee import Referee, RefereeState
 from ceelo_es.proof.restorations import Restorations
 from ceelo_es.proof.signers import Signatures
@@ -25,6 +29,7 @@ from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import VerifierKey
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
+_ABOUT_KEYS = frozenset((MatchCreated, TournamentCreated, KeyRotated, StoreRestored))
 
 
 class VerifierState(Struct):
@@ -43,6 +48,7 @@ class VerifierState(Struct):
     unfinished: dict[str, RefereeState] = {}
     signatures: Signatures = field(default_factory=Signatures)
     brackets: Brackets = field(default_factory=Brackets)
+    keys: KeyHistory = field(default_factory=KeyHistory)
 
 
 class LogCheck:
@@ -64,6 +70,7 @@ class LogCheck:
             id: Referee.from_snapshot(saved) for id, saved in state.unfinished.items()
         }
         self._signatures, self._brackets = state.signatures, state.brackets
+        self.keys = state.keys
         self._command: list[AnyEvent] = []
         self._last_command = state.command
 
@@ -88,8 +95,8 @@ class LogCheck:
             self._time = event.time
         if event.version == 1:
             self._streams.begin(event)
-        if type(event.data) is StoreRestored:
-            self.restorations.add_restore(event, before, time_before)
+        if type(event.data) in _ABOUT_KEYS:
+            self._follow_keys(event, before, time_before)
         if len(self._command) == limits.COMMAND_EVENTS:
             raise Unusable(
                 f"A command in the log has over {limits.COMMAND_EVENTS:,} events, which is more "
@@ -113,7 +120,8 @@ class LogCheck:
             f"the books balance ({counted(self._books.movements, 'cash movement')}, "
             f"{counted(len(self._books.wallets), 'wallet')}): every debit has an equal credit, no "
             "wallet is overdrawn, and every match that ended paid out all its cash",
-            *self.restorations.finish(key),
+            *self.restorations.finish(),
+            *self.keys.finish(key),
             *self._books.notices.lines(),
         ]
 
@@ -131,7 +139,19 @@ class LogCheck:
             unfinished,
             self._signatures,
             self._brackets,
+            self.keys,
         )
+
+    def _follow_keys(self, event: AnyEvent, before: Frontier, time_before: str) -> None:
+        match data := event.data:
+            case MatchCreated() | TournamentCreated():
+                self.keys.use_dice_key(event)
+            case KeyRotated():
+                self.keys.add_rotation(event)
+            case StoreRestored():
+                self.keys.change_signing_key(event, data.old_key, data.new_key)
+                self.keys.retire_dice_keys()
+                self.restorations.add_restore(event, before, time_before)
 
     def _end_command(self) -> None:
         if not self._command:

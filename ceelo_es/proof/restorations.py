@@ -11,13 +11,13 @@ from msgspec import Struct
 
 from ceelo_es.domain.admin.restoration import StoreRestored
 from ceelo_es.domain.catalog import describe
-from ceelo_es.domain.events import SYSTEM, AnyEvent
+from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.domain.match.commands import RESTORED
-from ceelo_es.domain.match.events import MatchCancelled, MatchCreated
+from ceelo_es.domain.match.events import MatchCancelled
 from ceelo_es.domain.times import to_the_second
-from ceelo_es.domain.tournament.events import TournamentCancelled, TournamentCreated
-from ceelo_es.errors import Damaged, Unusable
+from ceelo_es.domain.tournament.events import TournamentCancelled
+from ceelo_es.errors import Damaged
 from ceelo_es.proof.notices import WARNING
 from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
@@ -33,8 +33,6 @@ class Restorations(Struct):
     _restores: list[StoreRestored] = []
     _warnings: list[str] = []
     _to_cancel: set[str] = set()
-    _dice_keys: set[str] = set()
-    _retired_dice_keys: set[str] = set()
 
     def add_restore(self, event: AnyEvent, before: Frontier, time_before: str) -> None:
         """Checks a StoreRestored, given the log's tree and time just before it."""
@@ -44,16 +42,6 @@ class Restorations(Struct):
                 f"{describe(event)} records a size or root hash that does not match the log "
                 "before it."
             )
-        used = {data.old_key, *(restore.old_key for restore in self._restores)}
-        follows = not self._restores or self._restores[-1].new_key == data.old_key
-        if event.actor != SYSTEM or not follows or data.new_key in used:
-            raise Damaged(
-                f"{describe(event)} is not a valid change from the log's current key to a new one."
-            )
-        try:
-            VerifierKey.parse(data.old_key), VerifierKey.parse(data.new_key)
-        except Unusable:
-            raise Damaged(f"{describe(event)} records a key that is malformed.") from None
         self._restores.append(data)
         ending = f", up to {to_the_second(time_before)}" if time_before else ""
         self._warnings.append(
@@ -70,10 +58,6 @@ class Restorations(Struct):
             data = event.data
             if type(data) is StoreRestored:
                 restored = True
-            elif type(data) in (MatchCreated, TournamentCreated):
-                if data.dice_key in self._retired_dice_keys:
-                    raise Damaged(f"{describe(event)} uses a dice key that a restore retired.")
-                self._dice_keys.add(data.dice_key)
             elif _was_cancelled_as_restored(event):
                 if event.stream not in self._to_cancel:
                     raise Damaged(
@@ -84,15 +68,10 @@ class Restorations(Struct):
             self._check_all_cancelled()
         if restored:
             self._to_cancel = set(unfinished)
-            self._retired_dice_keys |= self._dice_keys
 
-    def finish(self, key: VerifierKey) -> list[str]:
-        """Returns what was checked. `key` is the key that signs the log now."""
+    def finish(self) -> list[str]:
+        """Returns what was checked."""
         self._check_all_cancelled()
-        if self._restores and self._restores[-1].new_key != str(key):
-            raise Damaged(
-                "The log is signed by a different key from the one that its last restore recorded."
-            )
         checked = [
             f"the restore at position {restore.size} cancelled every match in play, and retired "
             f"the key {restore.old_key}. Compare that with the key that you saved earlier: if it "
@@ -100,11 +79,6 @@ class Restorations(Struct):
             for restore in self._restores
         ]
         return [*checked, *(WARNING + warning for warning in self._warnings)]
-
-    def keys(self, current: VerifierKey) -> dict[str, VerifierKey]:
-        """Returns every key that the log has had, by name."""
-        retired = (VerifierKey.parse(restore.old_key) for restore in self._restores)
-        return {key.name: key for key in (current, *retired)}
 
     def that_retired(self, origin: str) -> StoreRestored | None:
         """Returns the restore that retired the key of this name, if there was one."""

@@ -7,7 +7,7 @@ from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import all_of, counted
 from ceelo_es.domain.games.table import Settling
 from ceelo_es.errors import CeeloError, Damaged, Unusable
-from ceelo_es.proof import caveats, formats, signers
+from ceelo_es.proof import caveats, formats, signers, trust
 from ceelo_es.proof.exports import Earlier, OnEvent, check_export
 from ceelo_es.proof.formats import Bundle, Leaf, LogExport
 from ceelo_es.proof.referee import Referee
@@ -44,7 +44,12 @@ def verify(
 
 def verify_bundle(bundle: Bundle, policy: Policy, partial: bool = False) -> list[str]:
     signed = formats.checkpoint_of(bundle)
-    return [*policy.check(signed), *_verify_entries(bundle, signed, partial)]
+    trusted = trust.with_successors(policy, bundle.handovers)
+    return [
+        *trusted.check(signed),
+        *_verify_entries(bundle, signed, partial),
+        *trust.describe_successor(policy, trusted, signed),
+    ]
 
 
 def verify_export(
@@ -54,10 +59,11 @@ def verify_export(
     on_event: OnEvent | None = None,
 ) -> list[str]:
     signed = formats.checkpoint_of(export)
-    signed_by = policy.check(signed)
+    trusted = trust.with_successors(policy, export.handovers)
     return [
-        *signed_by,
-        *check_export(export.leaves, signed, policy.key_of(signed), earlier, on_event),
+        *trusted.check(signed),
+        *check_export(export.leaves, signed, trusted.key_of(signed), earlier, on_event),
+        *trust.describe_successor(policy, trusted, signed),
     ]
 
 

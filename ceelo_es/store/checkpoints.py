@@ -1,18 +1,21 @@
 """Every checkpoint that was signed, and whether signing is halted.
 
 The latest checkpoint and the halt are both in the database and in the data folder, so an attacker
-who can edit only one of those gains nothing.
+who can edit only one of those gains nothing. The latest checkpoint is also in the user's state
+folder, which shows if an old copy of the whole data folder has been put back.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 import msgspec
 
 from ceelo_es import atomic_files
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.store.database import Database
+from ceelo_es.store.location import Location
 from ceelo_es.tlog.notes import Checkpoint
 
 LATEST_FILE = "checkpoint"
@@ -27,9 +30,9 @@ class Halt(msgspec.Struct, frozen=True):
 
 
 class Checkpoints:
-    def __init__(self, db: Database, folder: Path) -> None:
+    def __init__(self, db: Database, location: Location) -> None:
         self._db = db
-        self._folder = folder
+        self._folder, self._state_folder = location.data, location.state
 
     def latest(self) -> Checkpoint | None:
         return parse_note(self.latest_note())
@@ -44,8 +47,16 @@ class Checkpoints:
     def on_file(self) -> Checkpoint | None:
         """Returns the data folder's checkpoint. An unreadable file counts as a missing one."""
         with suppress(Damaged):
-            return parse_note(self._read_file(LATEST_FILE))
+            return parse_note(_read_if_any(self._folder / LATEST_FILE))
         return None
+
+    def state_file(self, origin: str) -> Path:
+        return self._state_folder / quote(f"{origin.replace('/', '-')}.checkpoint", safe="")
+
+    def all_on_file(self, origin: str) -> set[Checkpoint]:
+        """Returns this log's checkpoints from the data folder and from the state folder."""
+        found = (self.on_file(), self._in_state_folder(origin))
+        return {checkpoint for checkpoint in found if checkpoint and checkpoint.origin == origin}
 
     def file_is_unreadable(self) -> bool:
         return (self._folder / LATEST_FILE).exists() and self.on_file() is None
@@ -67,8 +78,15 @@ class Checkpoints:
         if filed is None or filed.size < checkpoint.size:
             atomic_files.write_text(self._folder / LATEST_FILE, checkpoint.text)
 
+    def file_in_state_folder(self, checkpoint: Checkpoint) -> None:
+        """Works like `file`, for the user's state folder."""
+        filed = self._in_state_folder(checkpoint.origin)
+        if filed is None or filed.size < checkpoint.size:
+            self._state_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            atomic_files.write_text(self.state_file(checkpoint.origin), checkpoint.text)
+
     def halted(self) -> Halt | None:
-        text = self._read_file(HALT_FILE) or self._db.value(
+        text = _read_if_any(self._folder / HALT_FILE) or self._db.value(
             "SELECT value FROM meta WHERE key = 'halt'"
         )
         try:
@@ -89,11 +107,17 @@ class Checkpoints:
             self._db.run("DELETE FROM meta WHERE key = 'halt'")
         (self._folder / HALT_FILE).unlink(missing_ok=True)
 
-    def _read_file(self, name: str) -> str | None:
-        try:
-            return (self._folder / name).read_text("utf-8", "replace")
-        except FileNotFoundError:
-            return None
+    def _in_state_folder(self, origin: str) -> Checkpoint | None:
+        with suppress(Damaged, OSError):
+            return parse_note(_read_if_any(self.state_file(origin)))
+        return None
+
+
+def _read_if_any(path: Path) -> str | None:
+    try:
+        return path.read_text("utf-8", "replace")
+    except FileNotFoundError:
+        return None
 
 
 def parse_note(text: str | None) -> Checkpoint | None:

@@ -8,7 +8,7 @@ if the lost events come back.
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Self
+from typing import NamedTuple, Self
 
 import msgspec
 
@@ -18,7 +18,9 @@ from ceelo_es.domain.times import to_micros
 from ceelo_es.errors import Damaged, Unavailable
 from ceelo_es.store.checkpoints import Checkpoints
 from ceelo_es.store.database import EVENTS, Database
+from ceelo_es.store.keys import META_KEY_OF, KeyIds
 from ceelo_es.store.log_time import LogTime
+from ceelo_es.store.migrations import format_number
 from ceelo_es.tlog.notes import Checkpoint
 
 
@@ -75,6 +77,13 @@ class WentBack(Unavailable):
         )
 
 
+class StoreState(NamedTuple):
+    """What a writer must know before it decides anything. It is all read in one query."""
+
+    head: int
+    key_ids: KeyIds
+
+
 class Continuity:
     """Remembers the latest event that this process has seen, and checks that it is still stored."""
 
@@ -92,17 +101,16 @@ class Continuity:
         self._latest: tuple[int, StoredMark] | None = None  # The int is its notification id.
         self._lost: Mark | None = None
         self._lock = threading.Lock()
-        id = db.notification_id
+        id, meta_keys = db.notification_id, ("format", "lost", *META_KEY_OF.values())
         self._tail_sql = (
             f"SELECT (SELECT MAX({id}) FROM {EVENTS}), "
             f"(SELECT state FROM {EVENTS} ORDER BY {id} DESC LIMIT 1), "
-            "(SELECT value FROM meta WHERE key = 'lost')"
+            f"key, value FROM meta WHERE key IN ({', '.join(map(repr, meta_keys))})"
         )
 
     def begin(self, origin: str) -> None:
-        """Checks the store against the data folder's checkpoint, since a new process saw none."""
-        on_file = self._checkpoints.on_file()
-        if on_file and on_file.origin == origin:
+        """Checks the store against the checkpoints on file, since a new process saw no event."""
+        for on_file in self._checkpoints.all_on_file(origin):
             signed = SignedMark(on_file.size, on_file.text)
             # A replica may have every event, and lack only the row of their checkpoint.
             if not self._is_stored(signed) and not self._log_extends(on_file):
@@ -125,10 +133,21 @@ class Continuity:
         if lost := self._lost:
             raise WentBack(lost)
 
-    def check(self) -> int:
-        """Returns the log's head, or raises WentBack. It is one query if no other process wrote."""
+    def state(self) -> StoreState:
+        """Reads the state with no check, for a caller who will not write."""
+        head, _, meta = self._read_tail()
+        return StoreState(head, KeyIds.from_meta(meta))
+
+    def check(self) -> StoreState:
+        """Raises WentBack or Superseded if nothing may be written.
+
+        It is one query if no other process wrote.
+        """
         latest = self._latest
-        ((head, leaf, recorded),) = self._db.rows(self._tail_sql)
+        head, leaf, meta = self._read_tail()
+        if format_number.is_newer(meta):
+            raise format_number.Superseded
+        recorded = meta.get("lost")
         last, micros = _parse_last_event(leaf) if head else (None, 0)
         seen = latest[1] if latest and latest[1] != last else None
         reported = self._lost
@@ -142,7 +161,13 @@ class Continuity:
             self._lost = None
         if last and (seen or not latest):
             self.observe(head, last, micros)
-        return int(head or 0)
+        return StoreState(head, KeyIds.from_meta(meta))
+
+    def _read_tail(self) -> tuple[int, bytes, dict[str, str]]:
+        rows = self._db.rows(self._tail_sql)
+        if not rows:
+            raise Damaged("The store's table `meta` is empty.")
+        return rows[0][0] or 0, rows[0][1], {key: value for _, _, key, value in rows}
 
     def _is_stored(self, mark: Mark) -> bool:
         if isinstance(mark, SignedMark):

@@ -4,7 +4,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
 from itertools import chain
 from typing import Any
@@ -55,7 +55,7 @@ class _ThreadState(threading.local):
 
 
 class Database(ABC):
-    """A pool of connections, with transactions and the write lock.
+    """Connections, with transactions and the write lock.
 
     Callers write SQL with `?` and SQLite's column types, which the PostgreSQL subclass translates.
     Every query, including the library's, gets its connection from `connection`.
@@ -66,10 +66,6 @@ class Database(ABC):
     indexes_end_in_rowid = False
 
     def __init__(self) -> None:
-        self._idle: list[Any] = []
-        # Writes reuse one connection, because a commit on any other empties SQLite's page cache.
-        self._idle_writer: list[Any] = []
-        self._generation = 0  # `close` raises this, to retire the connections that are in use.
         self._thread = _ThreadState()
         self._write_lock = threading.Lock()
 
@@ -92,6 +88,9 @@ class Database(ABC):
     def forbid_changes(self, table: str, key: Sequence[str]) -> None:
         """Makes the database itself refuse to update or delete the table's rows."""
 
+    def refuse_older_writers(self, tables: Sequence[str]) -> None:  # noqa: B027
+        """Makes a database that several machines share refuse inserts by versions 1.0 and 1.1."""
+
     @abstractmethod
     def scrub(self) -> bool:
         """Erases deleted names from the database's files, as far as the engine allows.
@@ -103,13 +102,25 @@ class Database(ABC):
     def _error_class(self, error: Exception) -> type[Unavailable]: ...
 
     @abstractmethod
-    def _connect(self) -> Any: ...
+    def close(self) -> None:
+        """Closes the idle connections. One that is in use is closed when it is returned."""
+
+    @abstractmethod
+    def _borrow(self) -> AbstractContextManager[Any]:
+        """Lends a connection in autocommit mode."""
+
+    @abstractmethod
+    def _after_error(self, error: Exception) -> None:
+        """Retires the connections, if the error shows that they may lead to the wrong place."""
 
     @abstractmethod
     def _begin_read(self, connection: Any) -> None: ...
 
     @abstractmethod
     def _begin_write(self, connection: Any, deadline: float) -> None: ...
+
+    def _after_commit(self) -> None:  # noqa: B027
+        """Is called after each write, while this process's other threads are still locked out."""
 
     def _foreign_names(self, names: Iterable[str], own_tables: Collection[str]) -> list[str]:
         """Returns the names that another application uses. A SQLite file is never shared."""
@@ -191,26 +202,18 @@ class Database(ABC):
         if thread.failure:
             # After an error the engine may have rolled back, so nothing more may run or commit.
             raise thread.failure
-        connection, idle = thread.connection, self._idle_writer if thread.writing else self._idle
-        generation = self._generation
         try:
-            connection = connection or self._borrow(idle)
-            yield connection
+            if thread.connection:
+                yield thread.connection
+            else:
+                with self._borrow() as connection:
+                    yield connection
         except self.driver_error as error:
+            self._after_error(error)
             failure = self._translate_error(error)
-            self.close()  # The idle connections were probably lost together with this one.
             if thread.connection:
                 thread.failure = failure
-            elif connection:
-                connection.close()
-            connection = None
             raise failure from error
-        finally:
-            if connection and not thread.connection:
-                if generation == self._generation:
-                    idle.append(connection)
-                else:
-                    connection.close()
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -234,17 +237,10 @@ class Database(ABC):
             self._thread.writing = True
             with self._transaction(deadline):
                 yield
+            self._after_commit()
         finally:
             self._thread.writing = False
             self._write_lock.release()
-
-    def close(self) -> None:
-        """Closes the idle connections. One that is in use is closed when it is returned."""
-        self._generation += 1
-        for idle in (self._idle, self._idle_writer):
-            with suppress(IndexError):
-                while True:
-                    idle.pop().close()
 
     @contextmanager
     def _transaction(self, write_deadline: float | None) -> Iterator[None]:
@@ -265,12 +261,6 @@ class Database(ABC):
                 raise
             finally:
                 thread.connection = thread.failure = None
-
-    def _borrow(self, idle: list[Any]) -> Any:
-        try:
-            return idle.pop()
-        except IndexError:
-            return self._connect()
 
     def _translate_error(self, error: Exception) -> Unavailable:
         cause = str(error).strip().partition("\n")[0]

@@ -4,15 +4,23 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import platformdirs
+
 from ceelo_es.errors import Unusable
 from ceelo_es.store.database import Database
 from ceelo_es.store.sqlite import Sqlite
+
+
+def user_state_folder() -> Path:
+    return platformdirs.user_state_path("ceelo", appauthor=False)
 
 
 @dataclass(frozen=True)
 class Location:
     data: Path
     url: str | None = field(default=None, repr=False)
+    # This folder outlives a rollback of the data folder. Every store of the user shares it.
+    state: Path = field(default_factory=user_state_folder)
 
     @property
     def events_file(self) -> Path:

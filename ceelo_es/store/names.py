@@ -10,7 +10,8 @@ from ceelo_es.errors import Refusal
 from ceelo_es.store.database import Database, Row
 
 # Raise this when the comparison forms change. `migrations/name_editions.py` then recomputes them.
-EDITION = 2
+# Raise the store's format number too, or an older server would go on writing the old forms.
+EDITION = 3
 
 # `joined` orders the players. Some columns still have the names that version 1.0 gave them:
 # - `present` is the spelling of a current name, and NULL for a former name. Version 1.0 allowed
@@ -39,11 +40,11 @@ def name_digest(salt: str, name: str) -> str:
     return sha256(bytes.fromhex(salt) + name.encode()).hexdigest()
 
 
-def unique_spelling(db: Database, player: str, name: Nickname, folded: str) -> str:
-    """Returns the value for the `present` column, with `folded` appended if the name has a twin."""
+def unique_spelling(db: Database, player: str, name: Nickname) -> str:
+    """Returns the value for the `present` column, with the folded name appended for a twin."""
     sql = "SELECT 1 FROM names WHERE present = ? AND player <> ?"
     has_twin = db.rows(sql, (name.spelling, player))
-    return f"{name.spelling}\t{folded}" if has_twin else name.spelling
+    return f"{name.spelling}\t{name.folded}" if has_twin else name.spelling
 
 
 class Names:
@@ -93,7 +94,7 @@ class Names:
             self._db.insert("meta", [("scrub", f"{player} {version}")])
         else:
             self._db.run("UPDATE names SET present = NULL WHERE player = ?", (player,))
-        present = unique_spelling(self._db, player, name, name.folded)
+        present = unique_spelling(self._db, player, name)
         forms = (name.searchable, present, name.skeleton, EDITION)
         self._db.insert("names", [(player, version, joined, name.shown, salt, *forms)])
 

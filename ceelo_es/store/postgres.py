@@ -1,6 +1,7 @@
 """The store in PostgreSQL. Importing this module needs the `postgres` extra."""
 
 import time
+import weakref
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -14,14 +15,13 @@ from eventsourcing.postgres import (
     PostgresFactory,
 )
 from eventsourcing.utils import Environment
-from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row, tuple_row
-from psycopg.sql import Identifier
+from psycopg.sql import SQL, Identifier
 from psycopg.types.composite import CompositeInfo, register_composite
 
 from ceelo_es import limits
-from ceelo_es.errors import Unavailable, Unusable
+from ceelo_es.errors import Unavailable
 from ceelo_es.store.database import (
     BadStatement,
     BulkInsertMixin,
@@ -29,17 +29,17 @@ from ceelo_es.store.database import (
     ReadOnly,
     Row,
 )
-from ceelo_es.store.postgres_connection import Connection
+from ceelo_es.store.postgres_connection import Connection, RawCursor
+from ceelo_es.store.postgres_pool import Pool
 
-_CONNECTION_DEFAULTS = {
-    "application_name": "ceelo",
-    "client_encoding": "UTF8",
-    "connect_timeout": 3,
-    "keepalives_idle": 5,
-    "tcp_user_timeout": 5_000,
-}
 _LOCK_SPACE = 0x0CEE10
-MIN_VERSION = 12  # Earlier versions lack plan_cache_mode.
+# Every version that checks the store's format number before it writes makes this setting.
+_CHECKS_FORMAT = "ceelo.checks_format"
+# Events must reach the disk. Any other setting that the operator chose is left alone.
+_DURABLE_COMMIT = (
+    "SELECT set_config('synchronous_commit', 'on', true) "
+    "WHERE current_setting('synchronous_commit') = 'off'"
+)
 _SUPPORTED_ENCODINGS = ("UTF8", "SQL_ASCII")  # SQL_ASCII stores whatever bytes it is given.
 _OWN_TABLE_COMMENT = "Made by Ceelo."
 # Lists each name in the schema, with the table that it belongs to and that table's comment.
@@ -51,7 +51,7 @@ JOIN pg_class owner ON owner.oid = COALESCE(indrelid, it.oid)
 WHERE it.relnamespace IN (TABLE own)
 UNION SELECT typname, typname, NULL FROM pg_type WHERE typnamespace IN (TABLE own) AND typrelid = 0
 UNION SELECT proname, proname, NULL FROM pg_proc WHERE pronamespace IN (TABLE own)
-    AND proname IN ('refuse_change', 'es_insert_events_text')
+    AND proname IN ('refuse_change', 'refuse_older_writer', 'es_insert_events_text')
 """
 
 
@@ -62,12 +62,13 @@ class Postgres(Database):
     def __init__(self, url: str, *, durable: bool) -> None:
         """The events (`durable`) and the projections each have a write lock of their own."""
         super().__init__()
-        try:
-            self._settings: dict[str, Any] = {**_CONNECTION_DEFAULTS, **conninfo_to_dict(url)}
-        except psycopg.Error:
-            # The driver's message quotes the URL, which may contain a password.
-            raise Unusable("--database is not a valid postgresql:// URL.") from None
+        self._pool = Pool(url)
         self._durable = durable
+        # A pool that is still open when Python exits would delay the exit.
+        weakref.finalize(self, self._pool.close)
+
+    def close(self) -> None:
+        self._pool.close()
 
     def infrastructure_factory(self, env: Environment) -> PostgresFactory:
         return _Factory(env, self)
@@ -90,6 +91,19 @@ class Postgres(Database):
             "FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()"
         )
 
+    def refuse_older_writers(self, tables: Sequence[str]) -> None:
+        self.run(
+            "CREATE OR REPLACE FUNCTION refuse_older_writer() RETURNS trigger LANGUAGE plpgsql AS "
+            "$$ BEGIN RAISE 'a newer version of Ceelo has upgraded this store'; END $$"
+        )
+        for table in tables:
+            self.run(f"DROP TRIGGER IF EXISTS {table}_writer_guard ON {table}")
+            self.run(
+                f"CREATE TRIGGER {table}_writer_guard BEFORE INSERT ON {table} FOR EACH STATEMENT "
+                f"WHEN (current_setting('{_CHECKS_FORMAT}', true) IS DISTINCT FROM 'on') "
+                "EXECUTE FUNCTION refuse_older_writer()"
+            )
+
     def _foreign_names(self, names: Iterable[str], own_tables: Collection[str]) -> list[str]:
         taken = {
             name
@@ -103,15 +117,19 @@ class Postgres(Database):
         return None if encoding in _SUPPORTED_ENCODINGS else str(encoding)
 
     def scrub(self) -> bool:
-        older_read = (
-            "SELECT 1 FROM pg_stat_activity, meta WHERE datname = current_database() "
-            "AND pid <> pg_backend_pid() AND backend_type = 'client backend' "
-            "AND key = 'scrub' AND age(backend_xmin) >= age(meta.xmin)"
+        with self.connection() as connection:
+            table = Identifier(self._pool.schema, "names")
+            # Truncating would lock the table.
+            connection.send_as_is(
+                SQL("VACUUM (FREEZE, TRUNCATE false) {}").format(table).as_bytes()
+            )
+        # The table is frozen past the deletion only if no snapshot of any role still needed it.
+        return bool(
+            self.rows(
+                "SELECT 1 FROM pg_class, meta WHERE pg_class.oid = 'names'::regclass "
+                "AND key = 'scrub' AND age(relfrozenxid) < age(meta.xmin)"
+            )
         )
-        if self.rows(older_read):
-            return False
-        self.run("VACUUM (TRUNCATE false) names")  # Truncating would lock the table.
-        return True
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         with self.connection() as connection:
@@ -133,11 +151,8 @@ class Postgres(Database):
         if statement.startswith("CREATE TABLE"):
             self.run(f"COMMENT ON TABLE {statement.split()[2]} IS '{_OWN_TABLE_COMMENT}'")
 
-    def _execute(
-        self, connection: Connection, sql: str, parameters: Sequence[object]
-    ) -> psycopg.RawCursor[Row]:
-        """Uses a raw cursor, because a normal one parses a long statement on every call."""
-        return psycopg.RawCursor(connection).execute(_number_placeholders(sql), parameters)
+    def _execute(self, connection: Connection, sql: str, parameters: Sequence[object]) -> RawCursor:
+        return RawCursor(connection).execute(_number_placeholders(sql), parameters)
 
     def _error_class(self, error: Exception) -> type[Unavailable]:
         errors = psycopg.errors
@@ -147,54 +162,38 @@ class Postgres(Database):
             return BadStatement
         return Unavailable
 
-    def _connect(self) -> Connection:
-        connection = Connection.open_watched(self._settings)
+    @contextmanager
+    def _borrow(self) -> Iterator[Connection]:
+        connection, pool = self._pool.acquire()
         try:
-            self._configure(connection)
-        except BaseException:
-            connection.close()
-            raise
-        return connection
+            yield connection
+        finally:
+            if connection.closed:
+                self._pool.retire(pool)
+            pool.putconn(connection)
 
-    def _configure(self, connection: Connection) -> None:
-        if (version := connection.info.server_version // 10_000) < MIN_VERSION:
-            raise Unusable(f"Ceelo needs PostgreSQL {MIN_VERSION} or later, not {version}.")
-        # Search only one schema, so that our table names never resolve to another schema's tables.
-        narrowed = connection.execute(
-            "SELECT set_config('search_path', quote_ident(current_schema()), false) "
-            "WHERE current_schema() IS NOT NULL"
-        )
-        if not narrowed.fetchall():
-            raise Unusable(
-                "The database's search_path has no schema that exists and that this user may use."
-            )
-        connection.execute(
-            f"SET lock_timeout = {int(limits.STORE_WAIT_SECONDS * 1000)};"
-            # The best query plan for a page of a projection depends on the page's cursor.
-            f"SET plan_cache_mode = {'auto' if self._durable else 'force_custom_plan'};"
-            "SET jit = off;"
-            # Events must reach the disk. A stricter setting, such as for a standby, is left alone.
-            "SELECT set_config('synchronous_commit', "
-            + (
-                "'on', false) WHERE current_setting('synchronous_commit') = 'off'"
-                if self._durable
-                else "'off', false)"
-            )
-        )
+    def _after_error(self, error: Exception) -> None:
+        if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+            self.close()  # After a failover, another host may accept writes.
 
-    def _begin_read(self, connection: psycopg.Connection[Any]) -> None:
-        connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    def _begin_read(self, connection: Connection) -> None:
+        begin = b"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+        connection.send_as_is(begin + connection.local_settings)
 
-    def _begin_write(self, connection: psycopg.Connection[Any], deadline: float) -> None:
+    def _begin_write(self, connection: Connection, deadline: float) -> None:
         milliseconds = max(1, int((deadline - time.monotonic()) * 1000))
-        connection.execute(
-            f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {milliseconds};"
+        statements = (
+            "BEGIN ISOLATION LEVEL READ COMMITTED",
+            connection.local_settings.decode(),
+            _DURABLE_COMMIT if self._durable else "SET LOCAL synchronous_commit = off",
+            f"SET LOCAL {_CHECKS_FORMAT} = 'on'",
+            f"SET LOCAL lock_timeout = {milliseconds}",
             # A server that hangs must not hold the write lock forever.
-            "SET LOCAL idle_in_transaction_session_timeout = '15s';"
+            "SET LOCAL idle_in_transaction_session_timeout = '15s'",
             f"SELECT pg_advisory_xact_lock({_LOCK_SPACE + self._durable}, "
             "hashtext(current_schema()))",
-            prepare=False,
         )
+        connection.send_as_is(";".join(statements).encode())
 
 
 @lru_cache(maxsize=512)

@@ -1,13 +1,40 @@
-"""A PostgreSQL connection that fails a statement when the database has stopped working on it."""
+"""A PostgreSQL connection that keeps no session state, and that detects a hung database.
 
+A pooler in transaction mode gives each transaction any of its sessions. So no statement is
+prepared, and every setting is made again for each transaction.
+"""
+
+import secrets
 import time
 from collections.abc import Generator
 from typing import Any, Self
 
 import psycopg
+from psycopg.pq import TransactionStatus
 
 _SILENCE_SECONDS = 1.5
 _PROBE_TIMEOUT_SECONDS = 2  # This is the shortest connection timeout that libpq allows.
+_NAME_CHARACTERS = 40  # PostgreSQL cuts an application name at 63 bytes.
+
+
+class _AppliesLocalSettings(psycopg.Cursor[Any]):
+    """Sends the connection's settings before any statement that is not in a transaction.
+
+    The statements of one pipeline share a transaction and a round trip.
+    """
+
+    def execute(self, *arguments: Any, **options: Any) -> Self:
+        connection = self.connection
+        assert isinstance(connection, Connection)
+        if connection.pgconn.transaction_status != TransactionStatus.IDLE:
+            return super().execute(*arguments, **options)
+        with connection.pipeline():
+            connection.send_as_is(connection.local_settings)
+            return super().execute(*arguments, **options)
+
+
+class RawCursor(_AppliesLocalSettings, psycopg.RawCursor[Any]):
+    """Takes `$1` as its placeholder. A normal cursor parses a long statement on every call."""
 
 
 class Connection(psycopg.Connection[Any]):
@@ -15,18 +42,31 @@ class Connection(psycopg.Connection[Any]):
 
     A timeout would also end a legitimately long statement, such as CREATE INDEX. Instead, when a
     statement has been silent for a while, a second connection asks whether it is still running.
+    It finds the statement by the connection's application name, which a pooler passes on.
     """
 
-    # The settings for opening the second connection, and the pid of this one's backend.
-    _watched: tuple[dict[str, Any], int] | None = None
+    # A statement that makes this connection's settings, for the current transaction only.
+    local_settings = b"SELECT"
+    _parameters: dict[str, Any]
+    _is_probe = False
 
     @classmethod
-    def open_watched(cls, settings: dict[str, Any]) -> Self:
-        connection = cls.connect(autocommit=True, **settings)
-        # Query the pid, because a connection pooler reports a made-up one to the driver.
-        (pid,) = connection.execute("SELECT pg_backend_pid()").fetchall()[0]
-        connection._watched = settings, pid
+    def connect(cls, conninfo: str = "", **parameters: Any) -> Self:
+        name = f"{parameters['application_name'][:_NAME_CHARACTERS]} {secrets.token_hex(6)}"
+        named: dict[str, Any] = parameters | {"application_name": name}
+        connection = super().connect(
+            conninfo,
+            autocommit=True,
+            prepare_threshold=None,
+            cursor_factory=_AppliesLocalSettings,
+            **named,
+        )
+        connection._parameters = parameters
         return connection
+
+    def send_as_is(self, statement: bytes) -> psycopg.Cursor[Any]:
+        """Runs a statement without the local settings, as BEGIN and VACUUM require."""
+        return psycopg.Cursor(self).execute(statement)
 
     def wait(self, gen: Any, *args: Any, **kwargs: Any) -> Any:
         return super().wait(self._fail_if_hung(gen), *args, **kwargs)
@@ -53,17 +93,18 @@ class Connection(psycopg.Connection[Any]):
             return done.value
 
     def _is_running(self) -> bool:
-        if self._watched is None:
+        if self._is_probe:
             return False
-        settings, pid = self._watched
         sql = (
-            "SELECT 1 FROM pg_stat_activity WHERE pid = %s AND state IN ('active', 'disabled') "
-            "AND wait_event_type IS DISTINCT FROM 'Client'"
+            "SELECT 1 FROM pg_stat_activity WHERE application_name = %s "
+            "AND state IN ('active', 'disabled') AND wait_event_type IS DISTINCT FROM 'Client'"
         )
+        name = self.info.parameter_status("application_name")
+        parameters: dict[str, Any] = self._parameters | {"connect_timeout": _PROBE_TIMEOUT_SECONDS}
         try:
-            probe: dict[str, Any] = settings | {"connect_timeout": _PROBE_TIMEOUT_SECONDS}
-            with type(self).connect(autocommit=True, **probe) as other:
-                return bool(other.execute(sql, (pid,)).fetchall())
+            with type(self).connect(**parameters) as probe:
+                probe._is_probe = True
+                return bool(probe.execute(sql, (name,)).fetchall())
         except psycopg.Error as error:
             # A database that has no free connection is still alive.
             return "too many" in str(error) or "slots are reserved" in str(error)

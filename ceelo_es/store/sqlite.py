@@ -1,9 +1,14 @@
-"""The store in a SQLite file."""
+"""The store in a SQLite file.
+
+Before version 3.51.3, SQLite can lose commits if one connection checkpoints the write-ahead log
+(WAL) while another commits. Its automatic checkpoints hold no write lock, and the other modes go on
+without one if it is busy. So they are all turned off, and `_checkpoint` holds the lock itself.
+"""
 
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +25,11 @@ from ceelo_es.store.database import (
     ReadOnly,
 )
 
-_WAIT_MILLISECONDS = int(limits.STORE_WAIT_SECONDS * 1000)
+# With rare checkpoints, pages that change often are copied fewer times. SQLite cuts the WAL back to
+# this size when it starts to reuse it, so a larger file means that a checkpoint is due.
+_CHECKPOINT_BYTES = 16 * 1024 * 1024
+_WAL_CHECK_SECONDS = 0.05
+_WAL_HEADER_BYTES, _FRAME_HEADER_BYTES = 32, 24
 _RETRY_SECONDS = 0.0005
 MIN_VERSION = (3, 32)  # Earlier versions allow only 999 parameters in a statement.
 
@@ -52,11 +61,23 @@ class Sqlite(Database):
         self._path = path
         self._durable = durable
         self._inode: int | None = None  # The file's inode when it was last opened.
+        self._idle: list[sqlite3.Connection] = []
+        # Writes reuse one connection, because a commit on any other empties SQLite's page cache.
+        self._idle_writer: list[sqlite3.Connection] = []
+        self._generation = 0  # `close` raises this, to retire the connections that are in use.
+        self._wal_checked_at = -_WAL_CHECK_SECONDS
         if sqlite3.sqlite_version_info < MIN_VERSION:
             raise Unusable(
                 f"Ceelo needs SQLite {'.'.join(map(str, MIN_VERSION))} or later, and this "
                 f"Python has {sqlite3.sqlite_version}."
             )
+
+    def close(self) -> None:
+        self._generation += 1
+        for idle in (self._idle, self._idle_writer):
+            with suppress(IndexError):
+                while True:
+                    idle.pop().close()
 
     def infrastructure_factory(self, env: Environment) -> SQLiteFactory:
         return _Factory(env, self)
@@ -78,16 +99,16 @@ class Sqlite(Database):
             )
 
     def scrub(self) -> bool:
-        with self.connection() as connection, _no_busy_timeout(connection):
-            # TRUNCATE holds the write lock, so PASSIVE first copies the pages without it.
-            _, written, copied = connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-            if written != copied or not self._write_lock.acquire(timeout=1):
-                return False
-            # Under load our own commits leave no gap, so our lock is held to make one.
-            try:
-                return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-            finally:
-                self._write_lock.release()
+        # Under load our own commits leave no gap, so our lock is held to make one.
+        if not self._write_lock.acquire(timeout=1):
+            return False
+        try:
+            with self._borrow_from(self._idle_writer) as writer:
+                return self._checkpoint(writer) and self._empty_wal(writer)
+        except sqlite3.Error as error:
+            raise self._translate_error(error) from error
+        finally:
+            self._write_lock.release()
 
     def delete_files(self) -> None:
         """Deletes a corrupt database of projections, so that it can be rebuilt from the log."""
@@ -110,6 +131,31 @@ class Sqlite(Database):
             failure.extra["cause"] = f"{self._path.name}: {failure.extra['cause']}"
         return failure
 
+    def _borrow(self) -> AbstractContextManager[sqlite3.Connection]:
+        return self._borrow_from(self._idle_writer if self._thread.writing else self._idle)
+
+    @contextmanager
+    def _borrow_from(self, idle: list[sqlite3.Connection]) -> Iterator[sqlite3.Connection]:
+        generation = self._generation
+        try:
+            connection = idle.pop()
+        except IndexError:
+            connection = self._connect()
+            # SQLite's own retries back off to 100 ms, in which a busy process takes the lock again.
+            # Writers therefore retry by themselves, at short intervals.
+            if idle is self._idle_writer:
+                connection.execute("PRAGMA busy_timeout=0")
+        try:
+            yield connection
+        finally:
+            if generation == self._generation:
+                idle.append(connection)
+            else:
+                connection.close()
+
+    def _after_error(self, error: Exception) -> None:
+        self.close()  # The file may have been deleted or replaced.
+
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
             self._path,
@@ -127,13 +173,8 @@ class Sqlite(Database):
         connection.execute(f"PRAGMA fullfsync={int(self._durable)}")
         # A forgotten name must not remain in the file's free pages.
         connection.execute(f"PRAGMA secure_delete={int(self._durable)}")
-        # With rarer checkpoints, pages that change often are copied fewer times.
-        connection.execute("PRAGMA wal_autocheckpoint=4000")
-        connection.execute(f"PRAGMA journal_size_limit={64 * 1024 * 1024}")
-        # SQLite's own retries back off to 100 ms, in which a busy process takes the lock again.
-        # Writers therefore retry by themselves, at short intervals.
-        if self._thread.writing:
-            connection.execute("PRAGMA busy_timeout=0")
+        connection.execute("PRAGMA wal_autocheckpoint=0")
+        connection.execute(f"PRAGMA journal_size_limit={_CHECKPOINT_BYTES}")
         return connection
 
     def _begin_read(self, connection: sqlite3.Connection) -> None:
@@ -142,14 +183,42 @@ class Sqlite(Database):
     def _begin_write(self, connection: sqlite3.Connection, deadline: float) -> None:
         _retry_while_busy(connection, "BEGIN IMMEDIATE", deadline)
 
+    def _after_commit(self) -> None:
+        now = time.monotonic()
+        if 0 <= now - self._wal_checked_at < _WAL_CHECK_SECONDS:
+            return
+        self._wal_checked_at = now
+        # The commit has succeeded whatever happens here, and a later one tries again.
+        with suppress(OSError, sqlite3.Error):
+            if self._wal_bytes() > _CHECKPOINT_BYTES:
+                with self._borrow_from(self._idle_writer) as writer:
+                    self._checkpoint(writer)
 
-@contextmanager
-def _no_busy_timeout(connection: sqlite3.Connection) -> Iterator[None]:
-    connection.execute("PRAGMA busy_timeout=0")
-    try:
-        yield
-    finally:
-        connection.execute(f"PRAGMA busy_timeout={_WAIT_MILLISECONDS}")
+    def _checkpoint(self, writer: sqlite3.Connection) -> bool:
+        """Copies the WAL into the database. Returns False if a reader still needs part of it."""
+        _retry_while_busy(writer, "BEGIN IMMEDIATE", time.monotonic() + 1)
+        try:
+            with self._borrow_from(self._idle) as other:  # The writer's transaction rules it out.
+                busy, written, copied = other.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+        finally:
+            writer.rollback()
+        return bool(not busy and written == copied)
+
+    def _empty_wal(self, writer: sqlite3.Connection) -> bool:
+        """Commits only the first page, and returns whether that is now all that the WAL holds.
+
+        The first commit after a whole checkpoint starts the WAL again, and cuts it to the limit.
+        """
+        (page_bytes,) = writer.execute("PRAGMA page_size").fetchone()
+        writer.execute("PRAGMA journal_size_limit=0")
+        try:
+            _retry_while_busy(writer, "PRAGMA user_version=0", time.monotonic() + 1)
+        finally:
+            writer.execute(f"PRAGMA journal_size_limit={_CHECKPOINT_BYTES}")
+        return self._wal_bytes() == _WAL_HEADER_BYTES + _FRAME_HEADER_BYTES + int(page_bytes)
+
+    def _wal_bytes(self) -> int:
+        return Path(f"{self._path.resolve()}-wal").stat().st_size
 
 
 def _retry_while_busy(connection: sqlite3.Connection, statement: str, deadline: float) -> None:

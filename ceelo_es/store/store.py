@@ -8,22 +8,23 @@ from eventsourcing.application import AggregateNotFoundError, Application
 from eventsourcing.persistence import EventStore, InfrastructureFactory
 from eventsourcing.utils import Environment, EnvType
 
+from ceelo_es.domain.admin import rotation
 from ceelo_es.domain.events import Aggregate, AnyEvent, EventData
-from ceelo_es.errors import NotFound, TooNew, Unusable
+from ceelo_es.errors import NotFound, Unusable
 from ceelo_es.store import checkpoints, keys, names, receipts
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.cosignatures import Cosignatures
 from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS, TABLE_PREFIX
-from ceelo_es.store.keys import Keys
+from ceelo_es.store.keys import KeyIds, Keys
 from ceelo_es.store.location import Location
 from ceelo_es.store.log_time import LogTime
 from ceelo_es.store.mapper import LeafMapper, LogRow, MsgspecTranscoder, SnapshotMapper
-from ceelo_es.store.migrations import missing_tables, name_editions, text_encoding
+from ceelo_es.store.migrations import format_number, missing_tables, name_editions, text_encoding
 from ceelo_es.store.repository import VerifyingRepository
 from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import Checkpoint
 
-FORMAT = 1
+_PAGE_ROWS = 1000
 _SCHEMA = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     *names.SCHEMA,
@@ -35,7 +36,7 @@ _SCHEMA = (
 _SCHEMA_NAMES = (
     *(statement.split()[2] for statement in _SCHEMA),
     *(EVENTS, SNAPSHOTS, f"{EVENTS}_notification_id_idx"),
-    *("stored_event_text", "es_insert_events_text", "refuse_change"),
+    *("stored_event_text", "es_insert_events_text", "refuse_change", "refuse_older_writer"),
 )
 
 A = TypeVar("A", bound=Aggregate)
@@ -53,7 +54,7 @@ class Store(Application[str]):
         self.db = location.events_database()
         self.names = names.Names(self.db)
         self.receipts = receipts.Receipts(self.db)
-        self.checkpoints = checkpoints.Checkpoints(self.db, location.data)
+        self.checkpoints = checkpoints.Checkpoints(self.db, location)
         self.cosignatures = Cosignatures(self.db, self.checkpoints)
         self.time = LogTime()
         self.continuity = Continuity(self.db, self.checkpoints, self.time, self.extends)
@@ -113,6 +114,8 @@ class Store(Application[str]):
                 if not store.meta():  # Another server may have just created it.
                     store._create_with_keys()
         text_encoding.require_utf8(store.db)
+        store.own_keys()  # A store is not upgraded for a server that cannot then start.
+        format_number.upgrade(store.db)
         missing_tables.add_snapshots_table(store.db, store.snapshots.recorder)
         store.close()
         # PostgreSQL's recorders look up their SQL types as they are constructed. Any process may
@@ -124,25 +127,21 @@ class Store(Application[str]):
 
     def own_keys(self) -> Keys:
         """Reads the keys in the data folder, and checks that they belong to this store."""
-        folder = self.location.data
-        own = Keys.read(folder)
-        if not own.public_ids().items() <= self.meta().items():
-            raise Unusable(
-                f"The keys in {folder} do not belong to this store. Copy the store's own keys "
-                "there."
-            )
-        return own
+        return Keys.read(self.location.data, KeyIds.from_meta(self.meta()))
 
     def _create_with_keys(self) -> None:
         folder = self.location.data
-        if (folder / checkpoints.LATEST_FILE).exists():
+        has_keys = all((folder / name).exists() for name in keys.FILES)
+        if (folder / checkpoints.LATEST_FILE).exists() or (
+            has_keys and self.checkpoints.all_on_file(Keys.read(folder).origin)
+        ):
             raise Unusable(
                 f"The keys in {folder} have already signed a log, but this store is empty, and "
                 "one key must never sign two histories. Check --database, use `ceelo restore`, or "
                 "choose a new --data folder."
             )
         self.check_can_create()
-        if not all((folder / name).exists() for name in keys.FILES):
+        if not has_keys:
             Keys.generate().write(folder)
         self.create(Keys.read(folder))
 
@@ -162,7 +161,8 @@ class Store(Application[str]):
             self.db.define(statement)
         self.db.forbid_changes(EVENTS, ("originator_id", "originator_version"))
         self.db.forbid_changes("checkpoints", ("size",))
-        self.db.insert("meta", [("format", str(FORMAT)), *own.public_ids().items()])
+        format_number.mark_as_current(self.db)
+        self.db.insert("meta", [(row, own.ids.of(kind)) for kind, row in keys.META_KEY_OF.items()])
 
     def create_event_tables(self) -> None:
         """Creates only the library's tables, for events and snapshots."""
@@ -176,8 +176,7 @@ class Store(Application[str]):
         meta: dict[str, str] = dict(self.db.rows("SELECT key, value FROM meta"))
         if "verifier_key" not in meta:
             return {}  # The table belongs to another application.
-        if meta.get("format") != str(FORMAT):
-            raise TooNew(f"format {meta.get('format')} of the store")
+        format_number.require_known(meta)
         return meta
 
     # Reading one stream.
@@ -205,6 +204,12 @@ class Store(Application[str]):
         self, id: str, after: int | None = None, until: int | None = None, limit: int | None = None
     ) -> list[AnyEvent]:
         return cast(list[AnyEvent], list(self.events.get(id, gt=after, lte=until, limit=limit)))
+
+    def handovers(self, origin: str) -> list[str]:
+        """Returns the note of each rotation of this log's signing key, oldest first."""
+        found = self.find(rotation.STREAM)
+        notes = found.handovers if isinstance(found, rotation.Rotations) else ()
+        return [note for note in notes if f"\n{origin}+" in note]
 
     def names_of(self, players: Iterable[str]) -> dict[str, str]:
         return self.names.of(players)
@@ -242,7 +247,7 @@ class Store(Application[str]):
 
     def pages(self, stop: int, after: int = 0) -> Iterator[list[LogRow]]:
         """Yields the log up to the notification id `stop`, a page at a time."""
-        while after < stop and (page := self.after(after, 1000, stop)):
+        while after < stop and (page := self.after(after, _PAGE_ROWS, stop)):
             yield page
             after = page[-1].id
 
@@ -258,10 +263,12 @@ class Store(Application[str]):
             tree.append(row.state)
         return (tree.size, tree.root()) == (checkpoint.size, checkpoint.root)
 
-    def of_type(self, data_type: type[EventData]) -> list[AnyEvent]:
-        """Returns the events of one type. It scans the whole log, so use it rarely."""
-        rows = self.recorder.select_notifications(None, 1_000_000, topics=[data_type.__name__])
-        return [self.mapper.to_domain_event(row) for row in rows]
+    def of_type(self, *data_types: type[EventData]) -> Iterator[AnyEvent]:
+        """Yields the events of these types. It scans the whole log, so use it rarely."""
+        topics, start = [data_type.__name__ for data_type in data_types], 1
+        while rows := self.recorder.select_notifications(start, _PAGE_ROWS, topics=topics):
+            yield from map(self.mapper.to_domain_event, rows)
+            start = rows[-1].id + 1
 
     def leaves(self, ids: Sequence[int]) -> dict[int, bytes]:
         """Returns the stored bytes of the events that have these notification ids."""

@@ -13,6 +13,8 @@ from ceelo_es.domain.times import SECOND, from_micros, to_micros
 from ceelo_es.errors import Unavailable
 from ceelo_es.store.continuity import StoredMark, WentBack
 from ceelo_es.store.database import busy
+from ceelo_es.store.keyring import Keyring
+from ceelo_es.store.keys import Keys
 from ceelo_es.store.receipts import Receipt
 from ceelo_es.store.store import Store
 
@@ -33,8 +35,11 @@ class _WriteCache:
 class Transaction:
     """Collects the commands of one commit. Each sees the state that the previous one left."""
 
-    def __init__(self, store: Store, cache: _WriteCache, defer_long_reads: bool) -> None:
+    def __init__(
+        self, store: Store, keys: Keys, cache: _WriteCache, defer_long_reads: bool
+    ) -> None:
         self.store = store
+        self.keys = keys  # The write lock keeps these in force.
         # If this is set, `find` raises LongRead rather than read a long stream.
         self.defer_long_reads = defer_long_reads
         self._cache = cache
@@ -119,10 +124,10 @@ class Transaction:
 class Writer:
     """Runs one transaction at a time, and carries the cache from each to the next."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, keyring: Keyring) -> None:
         self.failed_at: int | None = None  # When a transaction last failed, by the steady clock.
         self.conflicts = 0  # How often another process wrote between two of our commits.
-        self._store = store
+        self._store, self._keyring = store, keyring
         self._lock = threading.Lock()
         self._next_in_line = threading.Lock()
         self._cache = _WriteCache()
@@ -131,7 +136,7 @@ class Writer:
     def probe(self) -> None:
         """Raises Unavailable unless a durable write works. It tries at most once a second."""
         db = self._store.db
-        self._store.continuity.check()
+        self._keyring.follow(self._store.continuity.check())
         if _within_last_second(self.failed_at):
             raise Unavailable(
                 "store_unavailable", "A write to the store failed within the last second."
@@ -149,8 +154,9 @@ class Writer:
             # The transaction puts uncommitted states in the cache, so a failure must drop it.
             cache, self._cache = self._cache, _WriteCache()
             with self._store.db.write(deadline - time.monotonic()):
-                cache = self._refresh_cache(cache)
-                transaction = Transaction(self._store, cache, defer_long_reads)
+                state = self._store.continuity.check()
+                keys, cache = self._keyring.follow(state), self._refresh_cache(cache, state.head)
+                transaction = Transaction(self._store, keys, cache, defer_long_reads)
                 yield transaction
                 transaction.save()
             self._cache = cache
@@ -174,9 +180,8 @@ class Writer:
         finally:
             self._next_in_line.release()
 
-    def _refresh_cache(self, cache: _WriteCache) -> _WriteCache:
+    def _refresh_cache(self, cache: _WriteCache, head: int) -> _WriteCache:
         """Evicts whatever another process has changed since our last commit."""
-        head = self._store.continuity.check()
         if len(cache.aggregates) >= _MAX_CACHED or not 0 <= head - cache.head <= _MAX_MISSED:
             cache = _WriteCache()
         if 0 <= cache.head < head:

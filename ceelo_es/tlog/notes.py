@@ -19,6 +19,10 @@ SIGNATURE_LINE = re.compile(
     r"— ([^\s+]+) ((?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?)"
 )
 _MAX_CHARACTERS = 100_000
+_ROTATION_HINT = (
+    " If the log's key has been rotated, a file from before that needs the key of its own time, "
+    "which /v1/log/handovers lists."
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Checkpoint:
 
     @classmethod
     def parse(cls, text: str) -> "Checkpoint":
-        body, signatures = _split_note(text)
+        body, signatures = split_note(text)
         fields = _BODY.fullmatch(body)
         if len(text) > _MAX_CHARACTERS or not fields or not signatures:
             raise Unusable(
@@ -43,7 +47,7 @@ class Checkpoint:
     @property
     def body(self) -> str:
         """The part of the note that the signatures cover."""
-        return _split_note(self.text)[0]
+        return split_note(self.text)[0]
 
     def with_lines(self, signature_lines: Iterable[str]) -> "Checkpoint":
         return Checkpoint(self.origin, self.size, self.root, self.text + "".join(signature_lines))
@@ -79,7 +83,7 @@ class NoteKey:
         """Returns the signatures that carry this key's name and id, without checking them."""
         identity = (self.name, self.id)
         return [
-            raw[4:] for name, raw in _split_note(checkpoint.text)[1] if (name, raw[:4]) == identity
+            raw[4:] for name, raw in split_note(checkpoint.text)[1] if (name, raw[:4]) == identity
         ]
 
     def verifies(self, signature: bytes, message: str) -> bool:
@@ -114,9 +118,10 @@ class VerifierKey(NoteKey):
         checkpoint = Checkpoint.parse(text)
         signatures, body = self.signatures_on(checkpoint), checkpoint.body
         if not signatures or checkpoint.origin != self.name:
+            hint = _ROTATION_HINT if checkpoint.origin == self.name else ""
             raise OtherKey(
                 f"The checkpoint of {checkpoint.origin[:200]!r} is not signed by the key "
-                f"{self.name}+{self.id.hex()}."
+                f"{self.name}+{self.id.hex()}.{hint}"
             )
         if not all(self.verifies(signature, body) for signature in signatures):
             raise Damaged("The checkpoint's signature does not match its text.")
@@ -137,8 +142,10 @@ class Signer:
     def sign(self, size: int, root: bytes) -> Checkpoint:
         name = self.verifier.name
         body = f"{name}\n{size}\n{b64encode(root).decode()}\n"
-        line = self.verifier.line(self._private.sign(body.encode()))
-        return Checkpoint(name, size, root, f"{body}\n{line}")
+        return Checkpoint(name, size, root, f"{body}\n{self.signature_line(body)}")
+
+    def signature_line(self, body: str) -> str:
+        return self.verifier.line(self._private.sign(body.encode()))
 
 
 def kind_of_key(text: str) -> bytes | None:
@@ -147,7 +154,7 @@ def kind_of_key(text: str) -> bytes | None:
     return b64decode(parts[1])[:1] if parts else None
 
 
-def _split_note(text: str) -> tuple[str, list[tuple[str, bytes]]]:
+def split_note(text: str) -> tuple[str, list[tuple[str, bytes]]]:
     """Returns a note's signed text, and the name and bytes of each signature."""
     body, _, tail = text.rpartition("\n\n")
     lines = (SIGNATURE_LINE.fullmatch(line) for line in tail.split("\n"))

@@ -1,7 +1,7 @@
 """A policy says whose signatures a checkpoint needs: a log's, and a quorum of witnesses'."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ceelo_es.domain.games.phrases import n_events
@@ -39,6 +39,10 @@ class Policy:
     def needs_witnesses(self) -> bool:
         return self.quorum != NO_QUORUM
 
+    def with_logs(self, keys: Iterable[VerifierKey]) -> "Policy":
+        """Returns a policy that trusts these keys of logs as well."""
+        return replace(self, logs=tuple(dict.fromkeys((*self.logs, *keys))))
+
     def is_met_by(self, witnesses: Iterable[str]) -> bool:
         agreed = {NO_QUORUM, *witnesses}
         for name, group in self.groups.items():
@@ -52,6 +56,11 @@ class Policy:
         key = next((key for key in named if key.signatures_on(checkpoint)), [*named, *self.logs][0])
         key.open(checkpoint.text)
         return key
+
+    def lacks_key_of(self, checkpoint: Checkpoint) -> bool:
+        """Returns whether the checkpoint is of a trusted log, but from another of its keys."""
+        named = [key for key in self.logs if key.name == checkpoint.origin]
+        return bool(named) and not any(key.signatures_on(checkpoint) for key in named)
 
     def cosignatures(self, checkpoint: Checkpoint) -> dict[str, Cosignature]:
         found = {witness.name: witness.key.cosignature_on(checkpoint) for witness in self.witnesses}

@@ -152,6 +152,11 @@ def _parse_key(wanted: type[K], text: str, owner: str, earlier: Sequence[K]) -> 
             f"{owner} has {found}. Ceelo accepts only {_KEY_KINDS[wanted.kind]} there (type "
             f"0x{wanted.kind.hex()})."
         )
+    if key is None and re.fullmatch("[0-9a-fA-F]{64}", text):
+        raise Unusable(
+            f"{owner} has a key in hexadecimal, so this looks like a Sigsum policy. Ceelo reads "
+            "C2SP tlog-policy, in which a key is name+id+key. Ask the key's owner for that form."
+        )
     if key is None:
         raise Unusable(
             f"{owner} has a malformed key: it must be name+id+key, exactly as it was published."

@@ -3,8 +3,10 @@
 import re
 from base64 import b64encode
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ceelo_es import limits
+from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Damaged
 from ceelo_es.tlog.notes import Checkpoint
 from ceelo_es.tlog.policy import Witness
@@ -35,9 +37,15 @@ _REFUSALS = {
 class NotCosigned(Exception):
     """The witness gave no valid cosignature. `status` is one of STATUSES."""
 
-    def __init__(self, status: str, detail: str) -> None:
+    def __init__(self, status: str, detail: str, retry_after: float = 0) -> None:
         super().__init__(detail)
-        self.status = status
+        self.status, self.retry_after = status, retry_after
+
+
+class Reply(NamedTuple):
+    status: int
+    body: bytes
+    retry_after: float = 0
 
 
 class SizeConflict(Exception):
@@ -55,26 +63,35 @@ def add_checkpoint(witness: Witness, old: int, proof: Sequence[bytes], signed: C
     assert witness.url
     hashes = "".join(f"{b64encode(hash).decode()}\n" for hash in proof)
     url, body = f"{witness.url.rstrip('/')}/add-checkpoint", f"old {old}\n{hashes}\n{signed.text}"
-    status, response_body = post(url, body.encode())
+    status, response_body, retry_after = post(url, body.encode())
     if status == 200:
         return _verified_cosignature(response_body, witness, signed)
-    if status == 409 and re.fullmatch(rb"[0-9]{1,19}\s*", response_body):
-        raise SizeConflict(int(response_body))
+    size = int(response_body) if re.fullmatch(rb"[0-9]{1,19}\s*", response_body) else None
+    if status == 409 and 0 < old == signed.size and size in (None, old):
+        # The sizes agree, so the roots must differ. Some witnesses say that with 409, not 422.
+        raise NotCosigned(
+            INCONSISTENT,
+            f"The witness says that it cosigned another root hash for {n_events(old)} (409).",
+        )
+    if status == 409 and size is not None:
+        raise SizeConflict(size)
     witness_status = DOWN if status >= 500 or status in (408, 429) else WRONG
     excerpt = f": {response_body[:60].decode(errors='replace')!r}" if response_body else ""
     raise NotCosigned(
-        *_REFUSALS.get(status, (witness_status, f"The witness answered {status}{excerpt}."))
+        *_REFUSALS.get(status, (witness_status, f"The witness answered {status}{excerpt}.")),
+        retry_after=min(retry_after, limits.WITNESS_PAUSE_SECONDS),
     )
 
 
-def post(url: str, body: bytes) -> tuple[int, bytes]:
+def post(url: str, body: bytes) -> Reply:
     # The import is here so that a server with no witnesses never loads httpx.
     from ceelo_es import bounded_http
 
     bounds = bounded_http.Bounds(limits.WITNESS_SECONDS, limits.WITNESS_REPLY_BYTES)
     try:
         with bounded_http.request(url, bounds, body=body) as response:
-            return response.status, b"" if response.status in _REFUSALS else response.read()
+            content = b"" if response.status in _REFUSALS else response.read()
+            return Reply(response.status, content, response.retry_after)
     except bounded_http.TooSlow as error:
         raise NotCosigned(SLOW, error.detail) from None
     except bounded_http.NoResponse as error:

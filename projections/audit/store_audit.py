@@ -8,6 +8,7 @@ from functools import partial
 from operator import attrgetter
 
 from ceelo_es.domain.admin.restoration import StoreRestored
+from ceelo_es.domain.admin.rotation import SIGNING, KeyRotated
 from ceelo_es.domain.catalog import describe
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted, n_events
@@ -40,15 +41,15 @@ def audit(
     store halts signing, and a later audit that passes resumes it.
     """
     own_key = VerifierKey.parse(store.meta()["verifier_key"])
-    keys = _retired_keys(store) | {own_key.name: own_key}
+    keys = Policy((own_key, *_recorded_keys(store)))
     # A wrong key or checkpoint file from the user fails the audit, but must not halt signing.
-    if policy and policy.logs and not set(policy.logs) & set(keys.values()):
+    if policy and policy.logs and not set(policy.logs) & set(keys.logs):
         raise Damaged(
             f"The store signs with the key {own_key}, and has never signed with the key that you "
             "gave."
         )
     if kept:
-        keys.get(kept.origin, own_key).open(kept.text)
+        keys.key_of(kept)
     halt = store.checkpoints.halted()
     required = [*map(Checkpoint.parse, halt.kept if halt else ())]
     if kept and kept.origin == own_key.name and kept not in required:
@@ -60,7 +61,6 @@ def audit(
                 checked = _check_log(
                     store,
                     check,
-                    own_key,
                     keys,
                     required,
                     lambda done, total: progress(done, 2 * total),
@@ -74,6 +74,7 @@ def audit(
         store.checkpoints.resume()
         checked.append("signing was halted by an earlier failure, and now resumes")
     try:
+        store.continuity.begin(own_key.name)
         store.continuity.check()
     except WentBack as lost:
         raise Damaged(f"{lost.detail} ({lost.extra['cause']})") from None
@@ -84,7 +85,7 @@ def audit(
     if kept and kept.origin != own_key.name:
         _check_from_before_a_restore(store, kept)
     if policy and policy.needs_witnesses:
-        checked += _check_witnessed(store, replace(policy, logs=(own_key,)))
+        checked += _check_witnessed(store, replace(policy, logs=keys.logs))
     if kept:
         checked.append(
             f"the log extends the kept checkpoint of {n_events(kept.size)}: it only adds to that "
@@ -114,30 +115,37 @@ def _check_witnessed(store: Store, policy: Policy) -> list[str]:
     return checked
 
 
-def _retired_keys(store: Store) -> dict[str, VerifierKey]:
-    """Returns, by origin, the keys that signed the log before each restore."""
+def _recorded_keys(store: Store) -> list[VerifierKey]:
+    """Returns the keys that signed the log before each restore or rotation."""
+    keys = []
     with suppress(CeeloError):  # If an event cannot be read, `_check_log` reports that.
-        keys = [VerifierKey.parse(event.data.old_key) for event in store.of_type(StoreRestored)]
-        return {key.name: key for key in keys}
-    return {}
+        for data in (event.data for event in store.of_type(StoreRestored, KeyRotated)):
+            if type(data) is StoreRestored:
+                keys.append(VerifierKey.parse(data.old_key))
+            elif data.key == SIGNING:
+                keys += map(VerifierKey.parse, (data.old_id, data.new_id))
+    return keys
 
 
 def _check_log(
     store: Store,
     check: LogCheck,
-    own_key: VerifierKey,
-    keys: dict[str, VerifierKey],
+    keys: Policy,
     required: Sequence[Checkpoint],
     progress: Progress,
 ) -> list[str]:
-    # The checkpoints are read before the log's head, because a running server may extend both.
-    on_file, latest = store.checkpoints.on_file(), store.checkpoints.latest()
+    # A running server may sign, and the operator may rotate the key, so these are read together.
+    with store.db.snapshot():
+        on_file = store.checkpoints.on_file()
+        own_key = VerifierKey.parse(store.meta()["verifier_key"])
+        latest, head = store.checkpoints.latest(), store.head()
+    keys = keys.with_logs([own_key])
     by_size = attrgetter("size")
     stored = store.checkpoints.up_to(latest.size if latest else -1)
     notes = heapq.merge(
         stored, sorted([*required, *filter(None, [on_file])], key=by_size), key=by_size
     )
-    head, tree = store.head(), Frontier()
+    tree = Frontier()
     note = next(notes, None)
     verified = 0  # The size of the last checkpoint that matched.
     signed = 0  # The size of the last checkpoint of the current key that matched.
@@ -148,7 +156,7 @@ def _check_log(
     def check_reached_checkpoints() -> None:
         nonlocal note, verified, signed
         while note and note.size <= tree.size:
-            keys.get(note.origin, own_key).open(note.text)
+            keys.key_of(note)
             if note.root != tree.root():
                 hint = f" {too_new.detail}" if too_new else ""
                 raise Damaged(

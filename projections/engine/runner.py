@@ -113,6 +113,7 @@ class ProjectionRunner:
     def reset(self, projections: Sequence[Projection]) -> None:
         """Empties the projections' tables, and takes a lease on rebuilding them."""
         with self.db.write(_RESET_TIMEOUT_SECONDS):
+            self.store.meta()  # This refuses a store that a newer version has upgraded.
             positions.check_room(self.db, projections)
             lease = system.now_micros() + _LEASE_MICROS
             fresh = {it.name: Position(it.schema_version, lease=lease) for it in projections}

@@ -49,6 +49,7 @@ def main(chosen):
     (ROOT / "build").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=ROOT / "build") as name:
         folder = Path(name)
+        os.environ["XDG_STATE_HOME"] = str(folder / "state")
         if {"baseline", "history"} & set(chosen):
             fold_baseline = commands.against_the_baseline(folder)
         if {"history", "monitor"} & set(chosen):

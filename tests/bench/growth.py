@@ -3,18 +3,17 @@
 import time
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from bisect import bisect_left
-from functools import partial
+from functools import cache, partial
 from statistics import mean
 
 import msgspec
 
-from ceelo_es.store.keys import Keys
 from ceelo_es.store.location import Location
 from tests.bench import stores
 from tests.bench.measuring import compare, interleaved, peak_megabytes, report, seconds_of, serving
 from tests.support.client import User
 from tests.support.forks import size_of
-from tests.support.tools import flags_of
+from tests.support.tools import ceelo, flags_of
 
 LISTS = """
     matches matches?status=finished matches?rules=ny matches?player={player} matches?since={since}
@@ -125,10 +124,14 @@ def _rare_values(server):
 def _own_lists(servers, values):
     """Times the lists that need a player's own token."""
 
+    @cache
+    def token_of(server, holder):
+        if server.get(f"/v1/players/{holder}").status == 404:  # The holder is a club.
+            return ceelo("token", "replace", holder, at=server.location).out.strip()
+        return server.post(f"/v1/players/{holder}/token", server.operator).ok()["token"]
+
     def read(server, player, path):
-        first = f"/v1/audit/events?stream={player}&limit=1"
-        (registered,) = server.get(first, server.auditor).ok()["items"]
-        token = Keys.read(server.location.data).token_for(player, registered["command"])
+        token = token_of(server, player)
         return partial(seconds_of, lambda: server.get(path, User(player, "", token)).ok())
 
     def mean_time(server, player, paths):

@@ -21,8 +21,8 @@ from tests.support.tools import AN_OPERATOR
 
 
 def register(bus, name):
-    first = bus.handle(NOBODY, Register(nickname(name))).events[0]
-    return User(first.stream, name, bus.keys.token_for(first.stream, first.command))
+    result = bus.handle(NOBODY, Register(nickname(name)))
+    return User(result.events[0].stream, name, result.token)
 
 
 def pay(bus_or_group, payer, payee):
@@ -39,7 +39,7 @@ def settle(bus):
     runner = projection_runner(bus.store)
     with closing(bus.store), closing(runner.db):
         runner.prepare()
-        Notary(bus.store, ProjectedTree(runner), bus.keys.signer).checkpoint()
+        Notary(bus.store, ProjectedTree(runner), bus.keyring).checkpoint()
 
 
 def small_and_large(folder):

@@ -26,7 +26,7 @@ class Observer:
         self.clubs, self.club_of, self.tournaments = [], {}, {}
         self.transfers = []  # Each is a transfer's id and its place in the log.
         self.events = []
-        self.tokens = defaultdict(list)  # Each holder has the commands that issued tokens.
+        self.tokens = defaultdict(list)  # Each holder has the digests of their tokens.
         self.commands = defaultdict(list)  # Each command id has its events.
         self._head, self._time, self._versions = 0, "", Counter()
         self._issued, self._bots, self._stakes = 0, set(), {}
@@ -46,7 +46,7 @@ class Observer:
             assert event["version"] == self._versions[event["stream"]], "a stream has a gap"
             assert event["time"] >= self._time, "time fell"
             self._time = event["time"]
-            self._note(event["type"], event["stream"], event["data"], event["command"])
+            self._note(event["type"], event["stream"], event["data"])
             if (event["type"], event["data"].get("kind")) == ("CashDebited", "transfer"):
                 debit = Debit(event["stream"], event["version"])
                 self.transfers.append((event["data"]["movement"], debit))
@@ -56,10 +56,10 @@ class Observer:
         for states in (self.matches, self.tournaments):
             states |= {id: self.store.find(id) for id in stirred if id in states}
 
-    def _note(self, type, stream, data, command):
+    def _note(self, type, stream, data):
         """Counts what the house has issued from the raw JSON, with none of the product's code."""
         if "token_digest" in data:
-            self.tokens[stream].append(command)
+            self.tokens[stream].append(data["token_digest"])
         match type:
             case "PlayerRegistered":
                 self.players.append(stream)

@@ -6,7 +6,7 @@ import sqlite3
 import tempfile
 from collections import Counter
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
@@ -14,15 +14,20 @@ from freezegun import freeze_time
 
 from api.live.feeds import Feeds
 from ceelo_es import system
+from ceelo_es.application import rotation
 from ceelo_es.application.callers import NOBODY, THE_SYSTEM
+from ceelo_es.application.commands import ReplaceStaffToken, ReplaceToken
 from ceelo_es.application.idempotency import IdempotencyKey
-from ceelo_es.application.unit_of_work import Result
+from ceelo_es.application.result import Result
+from ceelo_es.domain.admin.rotation import KEY_KINDS, TOKEN
 from ceelo_es.domain.times import SECOND
 from ceelo_es.errors import Forbidden, Invalid, NotFound, Refusal, Stale, Unauthorized, Unavailable
 from ceelo_es.store.continuity import WentBack
+from ceelo_es.store.keys import Keys, KeysOutdated, digest_of
 from ceelo_es.store.location import Location
 from projections.registry import PROJECTIONS
 from tests.simulator import commands
+from tests.simulator.keys import OldTokens, copy_keys, on_another_machine
 from tests.simulator.observer import Observer, as_json
 from tests.simulator.servers import FAULTS, PLANTED_ERROR, Crash, Server
 from tests.simulator.witnesses import Witnesses
@@ -57,6 +62,8 @@ TOURNAMENT_PLAY = (
     "EntryRefunded",
     "EntrantSuspended",
 )
+_FALLIBLE = ("send", "follow", "run", "sign", "ask", "rotate")
+_STEPS_WITH_OLD_TOKENS = 15
 _WEEK, _YEAR = 7 * 86_400, 365 * 86_400
 _REFUSALS = (Forbidden, Invalid, NotFound, Refusal, Stale, Unauthorized)
 
@@ -117,13 +124,22 @@ class Run:
             if chance.random() < 0.5:
                 patches.setattr(name, small)
         self.witnesses = Witnesses(chance, self.seen, folder, patches)
-        self.open(Location(folder / "data"))
+        self.tokens, self.old_tokens = {}, OldTokens(patches)
+        self.open(Location(folder / "data", state=folder / "state/ceelo"))
 
     def open(self, location):
         self.location = location
-        self.servers = [Server(location, self.seen, self.witnesses.policy) for _ in range(2)]
-        self.witnesses.meet(self.servers[0].bus.keys.signer.verifier)
+        self.newest_keys = location  # This is where a key was last rotated.
+        self.servers = [self.start_server(location)]
+        self.servers.append(self.start_server(on_another_machine(location)))
         self.log = Observer(location)
+        self.tell_the_witnesses_the_key()
+
+    def start_server(self, location, top_up=600):
+        return Server(location, self.seen, self.witnesses.policy, self.tokens, top_up)
+
+    def tell_the_witnesses_the_key(self):
+        self.witnesses.meet(self.log.store.meta()["verifier_key"])
 
     def close(self):
         for part in (self.log, *(server.services for server in self.servers)):
@@ -144,9 +160,11 @@ class Run:
             self.spoil_a_cache: 2,
             self.copy_to_the_replica: 2,
             self.fail_over: 1,
+            self.rotate_a_key: 3,
         }
         for step in self.chance.choices(list(steps), list(steps.values()), k=STEPS):
-            self.take(step, step.__name__.startswith(("send", "follow", "run", "sign", "ask")))
+            self.take(step, step.__name__.startswith(_FALLIBLE))
+        self.copy_the_keys()
         # An open tournament lasts a week. All the waits together stay far short of a clock's jump.
         for wait in (_WEEK, *[3600] * 400):
             if not self.log.unfinished():
@@ -169,6 +187,7 @@ class Run:
     def take(self, step, may_fail):
         self.taken.append(step.__name__)
         self.acting = server = self.chance.choice(self.servers)
+        self.old_tokens.are_issued &= len(self.taken) <= _STEPS_WITH_OLD_TOKENS
         self.time.tick(self.chance.random())
         if may_fail and self.chance.random() < 0.15:
             fault = self.chance.choice(FAULTS)
@@ -177,11 +196,17 @@ class Run:
             step(server)
         except Crash:
             self.restart(server)
+        except KeysOutdated:
+            server.arm(None)
+            assert server.location != self.newest_keys, "a server ignores the keys that it has"
+            self.seen["servers that lacked a key"] += 1
+            self.copy_the_keys()
         except Unavailable as trouble:
             if trouble.extra.get("cause") != PLANTED_ERROR:
                 raise
         server.arm(None)
         self.log.read_on()
+        self.tell_the_witnesses_the_key()
         self.log.check_cash()
         self.log.check_absence()
         self.log.check_requests(self.requests)
@@ -190,16 +215,30 @@ class Run:
     # Clients.
 
     def new_request(self):
-        sender, command = commands.any_command(self.chance, self.log)
-        keys, token, holder, member = self.servers[0].bus.keys, sender, sender, None
+        sender, command = self.token_to_replace() or commands.any_command(self.chance, self.log)
+        token, bearer, holder, member = sender, "", sender, None
         if self.log.club_of.get(sender) and self.chance.random() < 0.5:
             holder, member = self.log.club_of[sender], sender
         if given := self.log.tokens.get(holder):
             is_stale = self.chance.random() < 0.05
-            token = keys.token_for(holder, self.chance.choice(given) if is_stale else given[-1])
-        key = IdempotencyKey.of(keys, sender, system.random_id(), b"")
+            token = bearer = self.tokens[self.chance.choice(given) if is_stale else given[-1]]
+        # The keys' files are as of any moment, since a key must survive every rotation.
+        keys = Keys.read(self.chance.choice(self.servers).location.data)
+        key = IdempotencyKey.of(keys, sender, system.random_id(), b"", bearer)
         self.requests.append(Request(token, command, key, member))
         return self.requests[-1]
+
+    def token_to_replace(self):
+        """An operator soon replaces the tokens that a rotation or a restore has ended."""
+        log = self.log
+        for id in (*log.staff, *log.clubs, *log.players):
+            holder = log.store.find(id)
+            if holder and not holder.token_digest and not getattr(holder, "revoked", None):
+                if id not in log.players:
+                    return commands.SYSTEM, ReplaceStaffToken(id)
+                if log.staff and self.chance.random() < 0.5:
+                    return log.staff[-1], ReplaceToken(id)
+        return None
 
     def send_commands(self, server):
         fresh = [self.new_request() for _ in range(self.chance.randint(1, 4))]
@@ -224,6 +263,8 @@ class Run:
             assert not request.told or request.told[0]["command"] == command, (
                 f"a command was applied twice: {request.command}"
             )
+            if issued := getattr(outcome.events[0].data, "token_digest", None):
+                assert digest_of(outcome.token) == issued, "a repeat has the wrong token"
             request.told = as_json(outcome.events)
             server.acknowledged.add(command)
             self.seen[type(request.command).__name__] += 1
@@ -270,17 +311,37 @@ class Run:
 
     def check_the_quorum_comes(self, signed):
         witnesses, self.witnesses.is_lossy = self.acting.services.witnesses, False
-        for courier in witnesses.clients * 3:
+        for courier in witnesses.clients * 4:
             self.time.tick(10)
             courier.tick()
         self.witnesses.check(witnesses.witnessed(signed.size))
 
+    # Keys.
+
+    def rotate_a_key(self, server):
+        kind, self.old_tokens.are_issued = self.chance.choice(KEY_KINDS), False
+        self.copy_the_keys()
+        self.newest_keys = server.location
+        self.seen["EndToken"] += rotation.rotate(server.bus, kind)
+        self.seen.update(["RecordRotation", f"rotations of the {kind} key"])
+        server.arm(None)
+        for token in self.old_tokens.issued if kind == TOKEN else ():
+            with suppress(Unauthorized):
+                assert server.bus.identify(token).replaced_by, "a derivable token still works"
+
+    def copy_the_keys(self):
+        for server in self.servers:
+            copy_keys(self.newest_keys, server.location)
+            server.bus.keyring.refresh()  # A real server does this twice a second.
+
     # Failures.
 
     def restart(self, server):
+        server.arm(None)
+        self.copy_the_keys()
         server.services.close()
         head, top_up = self.log.store.head(), self.chance.choice([600, 700])
-        self.acting = Server(self.location, self.seen, self.witnesses.policy, top_up)
+        self.acting = self.start_server(server.location, top_up)
         self.servers[self.servers.index(server)] = self.acting
         self.seen["RecordConfiguration"] += self.log.store.head() > head
         self.acting.wall_seconds_ahead = server.wall_seconds_ahead
@@ -312,6 +373,7 @@ class Run:
         if not knowing:
             return
         self.seen["stores gone back"] += 1
+        self.copy_the_keys()
         _copy(self.location.events_file, self.folder / "primary")
         _copy(self.folder / "replica", self.location.events_file)
         for server in (knowing[0], *self.servers):
@@ -326,7 +388,8 @@ class Run:
     def restore(self):
         """Restores the store as the docs instruct. Events that the replica lacked stay lost."""
         self.close()
-        file, new = self.folder / "backup", Location(self.folder / f"data-{len(self.taken)}")
+        file = self.folder / "backup"
+        new = replace(self.location, data=self.folder / f"data-{len(self.taken)}")
         assert ceelo("backup", file, at=self.location).status == 0
         assert ceelo("restore", file, at=new).status == 0
         self.open(new)

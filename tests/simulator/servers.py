@@ -4,6 +4,7 @@ import sqlite3
 
 from api.bootstrap import Services, Settings
 from ceelo_es.application.bus import Deferred
+from ceelo_es.store.keys import digest_of
 
 PLANTED_ERROR = "disk I/O error"
 FAULTS = ("failed statement", "failed commit", "lost reply", "crash before", "crash after")
@@ -37,7 +38,9 @@ class _Connection:
 
 
 class Server:
-    def __init__(self, location, seen, policy, top_up=600):
+    def __init__(self, location, seen, policy, tokens, top_up=600):
+        """`tokens` collects every token that is issued, by its digest."""
+        self.location, self._tokens = location, tokens
         self.wall_seconds_ahead = 0
         self.acknowledged = set()  # These are the command ids since the server started.
         self._seen, self._fault, self._countdown = seen, None, 0
@@ -70,6 +73,8 @@ class Server:
                     caller = request.caller(bus)
                     outcomes[number] = group.handle(caller, request.command, request.key)
                     request.tries.add(frozenset(it.command for it in outcomes[number].events))
+                    if token := outcomes[number].token:
+                        self._tokens[digest_of(token)] = token
                 except Exception as error:
                     outcomes[number] = error
         for number, outcome in outcomes.items():

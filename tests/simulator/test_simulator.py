@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from ceelo_es import system
+from ceelo_es.application import rotation
 from ceelo_es.application.commands import (
     AbandonMatch,
     AbandonTournament,
@@ -15,9 +16,11 @@ from ceelo_es.application.commands import (
 )
 from ceelo_es.application.handlers.registry import HANDLERS
 from ceelo_es.application.processes.notary import Notary
+from ceelo_es.domain.admin.rotation import KEY_KINDS
 from ceelo_es.domain.games.banked import Banked
 from ceelo_es.domain.match import sealed
 from ceelo_es.store.continuity import Continuity
+from ceelo_es.store.keys import Keys
 from ceelo_es.store.log_time import LogTime
 from ceelo_es.store.receipts import Receipts
 from ceelo_es.store.writer import Transaction, Writer
@@ -35,6 +38,7 @@ def test_a_few_seeds_pass_and_meet_every_command_and_every_fault():
     due = {*(sent_by_others.get(it, it.__name__) for it in sent), *TOURNAMENT_PLAY}
     due |= {*FAULTS, "stores gone back", "clock jumps", "spoilt caches", "repeats", "refusals"}
     due |= {"witnesses' 200", "witnesses' 409", "lost replies of witnesses", *SEALED_PLAY}
+    due |= {*(f"rotations of the {kind} key" for kind in KEY_KINDS), "servers that lacked a key"}
     while seed < 5 or due - seen.keys():
         assert seed < 40, f"it never met {due - seen.keys()}"
         seen += simulate(seed)[0]
@@ -70,8 +74,8 @@ def does_not_save_a_lone_transfer(patch):
 
 
 def misses_the_other_servers_writes(patch):
-    def checked(writer, known):
-        known.head = writer._store.continuity.check()
+    def checked(writer, known, head):
+        known.head = head
         return known
 
     patch.setattr(Writer, "_refresh_cache", checked)
@@ -108,6 +112,14 @@ def knocks_out_the_absent(patch):
     patch.setattr("ceelo_es.application.handlers.tournaments.REVISION", 1)
 
 
+def uses_the_first_dice_key(patch):
+    patch.setattr(Keys, "dice_key", lambda keys, _: keys.dice[0])
+
+
+def leaves_old_tokens_working(patch):
+    patch.setattr(rotation, "_end_derivable_tokens", lambda _: 0)
+
+
 def forgets_clubs(patch):
     patch.setattr(Origins, "_read_club", lambda *_: None)
 
@@ -128,6 +140,8 @@ def forgets_clubs(patch):
         (proves_from_the_wrong_size, "a witness refuses an honest log"),
         (forfeits_the_first_to_reveal, "a seat forfeits before any other has revealed"),
         (knocks_out_the_absent, "an entrant is knocked out"),
+        (uses_the_first_dice_key, "seed"),
+        (leaves_old_tokens_working, "a derivable token still works"),
         (forgets_clubs, "a feed skips or adds an event"),
     ],
     ids=lambda it: getattr(it, "__name__", ""),

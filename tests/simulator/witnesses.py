@@ -29,7 +29,7 @@ class Witnesses:
         assert status in (200, 409), f"a witness refuses an honest log with {status}"
         self._seen[f"witnesses' {status}"] += 1
         self._lose("lost replies of witnesses")
-        return status, reply
+        return witness_protocol.Reply(status, reply)
 
     def _lose(self, what):
         if self.is_lossy and self._chance.random() < 0.15:

@@ -31,14 +31,14 @@ def build(location):
     bus = Bus.open(location, House(starting_cash=10**8))
     with closing(bus.store), closing(projection_runner(bus.store)) as runner:
         with bus.group() as group:
-            histories = _Builder(bus.keys, group).everything()
+            histories = _Builder(group).everything()
         runner.prepare()
     return histories
 
 
 class _Builder:
-    def __init__(self, keys, group):
-        self.keys, self.group = keys, group
+    def __init__(self, group):
+        self.group = group
 
     def everything(self):
         players, bettors, (outsider,), bystanders = (
@@ -55,14 +55,14 @@ class _Builder:
         return Histories(players, bettors, outsider, bystanders, auditor, big, private, rematched)
 
     def user(self, caller, command):
-        first = self.group.handle(caller, command).events[0]
-        return User(first.stream, "", self.keys.token_for(first.stream, first.command))
+        result = self.group.handle(caller, command)
+        return User(result.events[0].stream, "", result.token)
 
     def create(self, host, rules, **options):
         return self.group.handle(as_player(host.id), c.CreateMatch(rules, options)).first(Match)
 
     def act(self, match, command):
-        play = c.Play(command, match=match.id, invite=self.keys.invite_to(match.id))
+        play = c.Play(command, match=match.id, invite=self.group.keys.invite_to(match.id))
         return self.group.handle(as_player(command.player), play).first(Match)
 
     def big_match(self, players, bettors, private):

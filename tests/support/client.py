@@ -209,7 +209,8 @@ class LocalApi(HttpApi):
     """
 
     def __init__(self, location, **settings):
-        self.services = Services(Settings(location, **{"rate_limit": 0, **settings}))
+        defaults = {"rate_limit": 0, "witness_interval": 0}
+        self.services = Services(Settings(location, **defaults | settings))
         self.services.projections.prepare()
         self.store = self.services.store
         self.clock = self.services.clock

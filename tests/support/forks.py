@@ -6,9 +6,10 @@ from tests.support.tools import ceelo
 
 
 def copy_of(api, name="fork", resume=True):
-    """Restores a backup of this store to a new location, and returns that location."""
+    """Restores a backup of this store as if on another machine, and returns that location."""
     folder = api.location.data.parent
-    backup, copy = folder / f"{name}.backup", Location(folder / name)
+    backup = folder / f"{name}.backup"
+    copy = Location(folder / name, state=folder / f"{name}-state/ceelo")
     assert ceelo("backup", backup, at=api.location).status == 0
     assert ceelo("restore", backup, *["--resume"] * resume, at=copy).status == 0
     return copy

@@ -13,7 +13,7 @@ import psutil
 from ceelo_es import system
 from tests.support import seeding
 from tests.support.client import HttpApi
-from tests.support.tools import eventually, flags_of, free_port, is_listened_on
+from tests.support.tools import environment_of, eventually, flags_of, free_port, is_listened_on
 
 CEELO = [str(Path(sys.executable).with_name("ceelo"))]
 _SEEDED = [sys.executable, "-P", seeding.__file__]
@@ -32,13 +32,14 @@ class Server(HttpApi):
 
     def launch(self):
         command = self.command or [*_SEEDED, system.random_bytes(16).hex()]
+        environment = self.popen.get("env", os.environ) | environment_of(self.location)
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 [*command, *self.arguments],
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
-                **self.popen,
+                **self.popen | {"env": environment},
             )
 
     def run(self):

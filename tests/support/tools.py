@@ -11,6 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import pytest
 
@@ -101,11 +102,17 @@ def flags_of(location):
     return ["--data", str(location.data), *(["--database", location.url] if location.url else [])]
 
 
+def environment_of(location):
+    """Returns the variable that makes a command use the location's state folder."""
+    return {"XDG_STATE_HOME": str(location.state.parent)}
+
+
 def ceelo(*arguments, at=None):
     """Runs the `ceelo` command in this process, on the store at the location `at`."""
     arguments = [*map(str, arguments), *(flags_of(at) if at else ())]
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     with (
+        mock.patch.dict(os.environ, environment_of(at) if at else {}),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
         pytest.raises(SystemExit) as exit_,

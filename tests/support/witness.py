@@ -58,7 +58,7 @@ class Witness:
         self.name, self.key_name = name, f"witness.example/{name}"
         self.private = Ed25519PrivateKey.from_private_bytes(sha256(name.encode()))
         self.key = vkey(self.key_name, b"\4", self.private.public_key().public_bytes_raw())
-        self.logs = {}  # This maps each origin to its key's id and its public key.
+        self.logs = {}  # This maps each origin to its public keys, by their ids.
         self.latest = {}  # This maps each origin to its latest size and root.
         self.answers = Counter()
         self.instead = None  # A test may set a handler here, to replace the real responses.
@@ -68,7 +68,7 @@ class Witness:
     def trust(self, log_key):
         name, id, key = log_key.strip().split("+", 2)
         public = Ed25519PublicKey.from_public_bytes(base64.b64decode(key)[1:])
-        self.logs[name] = bytes.fromhex(id), public
+        self.logs.setdefault(name, {})[bytes.fromhex(id)] = public
 
     def serve(self):
         self.server = StubServer(self._over_http)
@@ -132,13 +132,13 @@ class Witness:
         return 200, f"— {self.key_name} {b64(bytes(2432))}\n{self.cosign(note_text)}"
 
     def _is_signed(self, origin, note_text, signatures):
-        id, public = self.logs[origin]
+        keys = self.logs[origin]
         lines = (line.split(" ")[1:] for line in signatures.splitlines())
         ours = [base64.b64decode(raw) for name, raw in lines if name == origin]
-        ours = [raw[4:] for raw in ours if raw[:4] == id]
+        ours = [raw for raw in ours if raw[:4] in keys]
         try:
-            for signature in ours:
-                public.verify(signature, note_text.encode())
+            for raw in ours:
+                keys[raw[:4]].verify(raw[4:], note_text.encode())
         except InvalidSignature:
             return False
         return bool(ours)

@@ -2,22 +2,31 @@
 
 import { h } from "./dom.js";
 
+/** The path under which the server is hosted, with no final slash. It is usually empty. */
+export const ROOT = new URL("../..", import.meta.url).pathname.slice(0, -1);
+
+/** This page's path, as the server's routes write it. */
+export const here = () => location.pathname.slice(ROOT.length) || "/";
+
 /** Leaves out what is null or empty. @param {string} path @param {Row} query */
 export function address(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
+/** The address of one of the server's routes. @param {string} path @param {Row} [query] */
+export const onSite = (path, query) => ROOT + address(path, query);
+
 export const parameters = (query = location.search) => Object.fromEntries(new URLSearchParams(query));
 
 /** @param {string} match @param {Row} [query] */
-export const tableAddress = (match, query) => address(`/matches/${match}`, query);
+export const tableAddress = (match, query) => onSite(`/matches/${match}`, query);
 
 /** @param {string} match @param {Row} [query] */
-export const replayAddress = (match, query) => address(`/matches/${match}/replay`, query);
+export const replayAddress = (match, query) => onSite(`/matches/${match}/replay`, query);
 
 /** @param {string} tournament */
-export const tournamentAddress = (tournament) => `/tournaments/${tournament}`;
+export const tournamentAddress = (tournament) => onSite(`/tournaments/${tournament}`);
 
 /** The page of the match or the tournament behind a row of the books, if it has one. @param {Row} row */
 export function causeOf(row) {
@@ -27,7 +36,7 @@ export function causeOf(row) {
 }
 
 /** A browser never sends what follows the #. @param {string} token @param {string} [secret] */
-export const signInAddress = (token, secret) => `${location.origin}/#code=${token}${secret ? `&secret=${secret}` : ""}`;
+export const signInAddress = (token, secret) => `${location.origin}${ROOT}/#code=${token}${secret ? `&secret=${secret}` : ""}`;
 
 let rewriting = 0;
 

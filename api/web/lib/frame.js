@@ -1,5 +1,6 @@
 // What every page shares: the masthead, the notices, the footer, and a page that could not load.
 
+import { here, onSite } from "./address.js";
 import { callToTables } from "./call-up.js";
 import { byId, fill, h, name, refill } from "./dom.js";
 import { remindOfLink } from "./door.js";
@@ -35,18 +36,18 @@ export function showPlayer(me, { roomy = false, onChange = () => {} } = {}) {
 /** @param {Error} error */
 function showFailure(error) {
   const missing = problemOf(error)?.status === 404;
-  const nothing = location.pathname.startsWith("/tournaments/") ? "There is no tournament at this address." : "There is no match at this address, or it is private and needs its whole invite link.";
+  const nothing = here().startsWith("/tournaments/") ? "There is no tournament at this address." : "There is no match at this address, or it is private and needs its whole invite link.";
   const why = missing ? nothing : error.message;
   fill(document.querySelector("main"), h("section", { class: "card stack" },
-    h("h1", {}, "No dice"), h("p", { class: "refusal", role: "alert" }, why), h("a", { href: "/" }, "Go to the lobby")));
+    h("h1", {}, "No dice"), h("p", { class: "refusal", role: "alert" }, why), h("a", { href: onSite("/") }, "Go to the lobby")));
 }
 
 /** @param {() => unknown} start */
 export async function page(start) {
-  const links = Object.entries(PAGES).map(([href, label]) => h("a", { href, "aria-current": href === location.pathname && "page" }, label));
+  const links = Object.entries(PAGES).map(([path, label]) => h("a", { href: onSite(path), "aria-current": path === here() && "page" }, label));
   fill(
     byId("masthead"),
-    h("a", { class: "brand", href: "/" }, h("img", { src: "/static/icon.svg", alt: "", width: 26, height: 26 }), h("span", {}, "Ceelo")),
+    h("a", { class: "brand", href: onSite("/") }, h("img", { src: onSite("/static/icon.svg"), alt: "", width: 26, height: 26 }), h("span", {}, "Ceelo")),
     h("nav", { "aria-label": "Pages" }, links),
     h("span", { id: "purse" }),
   ).after(h("div", { id: "notices", role: "status" }));

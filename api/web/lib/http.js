@@ -1,6 +1,6 @@
 // Requests to the public API. Each has a time limit. Commands go through acts.js.
 
-import { address } from "./address.js";
+import { onSite } from "./address.js";
 import { hexOf } from "./bytes.js";
 import { h } from "./dom.js";
 import { Mistake, Refusal, unanswered } from "./refusals.js";
@@ -48,7 +48,7 @@ const parsed = (body) => body.text().then(JSON.parse).catch(() => Promise.reject
 export async function readBlob(path, { token, query, headers, ...request } = {}) {
   if (token && !/^[\w.-]+$/.test(token)) throw new Refusal({ status: 401, code: "invalid_token", detail: "" });
   const all = { ...headers, ...(token && { Authorization: `Bearer ${token}` }) };
-  const { response, body } = await fetchWhole(address(path, query), { ...request, headers: all }, 1000 * patienceSeconds(path));
+  const { response, body } = await fetchWhole(onSite(path, query), { ...request, headers: all }, 1000 * patienceSeconds(path));
   if (response.ok) return body;
   if (response.headers.get("Content-Type")?.startsWith("application/problem+json")) throw new Refusal(await parsed(body));
   throw unanswered(`The server cannot be reached: something on the way answered ${response.status}.`);

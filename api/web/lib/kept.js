@@ -1,12 +1,17 @@
 // What the browser keeps between pages. A browser may be set to refuse it.
 
+import { ROOT } from "./address.js";
+
+/** Servers under two paths of one site share its storage, so each key begins with the path. @param {string} key */
+export const storageKey = (key) => (ROOT ? `${ROOT} ${key}` : key);
+
 /** @param {() => Storage} open */
 function shelf(open) {
   return {
     /** @param {string} key */
     get(key) {
       try {
-        return open().getItem(key);
+        return open().getItem(storageKey(key));
       } catch {
         return null;
       }
@@ -14,8 +19,8 @@ function shelf(open) {
     /** Null removes it. Gives whether the browser took it. @param {string} key @param {string | null} text */
     set(key, text) {
       try {
-        if (text === null) open().removeItem(key);
-        else open().setItem(key, text);
+        if (text === null) open().removeItem(storageKey(key));
+        else open().setItem(storageKey(key), text);
         return true;
       } catch {
         return false;
@@ -29,7 +34,8 @@ function shelf(open) {
     },
     keys() {
       try {
-        return Object.keys(open());
+        const prefix = storageKey("");
+        return Object.keys(open()).filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
       } catch {
         return [];
       }

@@ -3,7 +3,7 @@
 // It is the socket whenever that works. Until then, and behind a proxy that does not pass it, short
 // requests bring the same news. None is held open: a browser allows only six to a site.
 
-import { reload } from "./address.js";
+import { onSite, reload } from "./address.js";
 import { stir } from "./fresh.js";
 import { read } from "./http.js";
 import { warn, withdraw } from "./notices.js";
@@ -26,6 +26,8 @@ export function openLine(who, watch) {
   let hangUp = () => {};
   /** @type {number | null} */
   let feedAfter = null;
+  /** The history that this page shows. @type {string | undefined} */
+  let log;
 
   /** Each comes once and in order, whichever way brings it first. @param {Frame} frame */
   function take(frame) {
@@ -37,7 +39,10 @@ export function openLine(who, watch) {
   }
 
   /** @param {Row} page */
-  const takeFeed = (page) => stir(page.items.map((/** @type {Row} */ item) => item.event.type));
+  function takeFeed(page) {
+    log = page.log;
+    stir(page.items.map((/** @type {Row} */ item) => item.event.type));
+  }
 
   /** @param {WebSocket} socket @param {Row} message */
   function hear(socket, message) {
@@ -48,13 +53,13 @@ export function openLine(who, watch) {
       stir(); // whatever happened while there was no socket
     } else if (message.feed) takeFeed(message.feed);
     else if (message.data) take(message.data);
-    else if (message.code === "invalid_token") reload();
+    else if (message.code === "invalid_token" || message.code === "history_changed") reload();
     else if (message.status >= 400) hangUp();
   }
 
   /** Lasts as long as one socket does. @returns {Promise<void>} */
   const converse = () => new Promise((over) => {
-    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/v1/socket`);
+    const socket = new WebSocket(location.origin.replace(/^http/, "ws") + onSite("/v1/socket"));
     let watchdog = setTimeout(silent, SILENCE_MILLISECONDS);
     function silent() {
       if (isLive) warn("line", LOST);
@@ -69,7 +74,7 @@ export function openLine(who, watch) {
       isLive = false;
       over();
     };
-    socket.onopen = () => socket.send(JSON.stringify({ token }));
+    socket.onopen = () => socket.send(JSON.stringify({ token, log }));
     socket.onclose = hangUp;
     socket.onmessage = ({ data }) => {
       clearTimeout(watchdog);
@@ -97,7 +102,7 @@ export function openLine(who, watch) {
 
   async function pollFeed() {
     try {
-      const page = await read("/v1/me/feed", { token, query: { after: feedAfter, limit: 1000 } });
+      const page = await read("/v1/me/feed", { token, query: { after: feedAfter, log, limit: 1000 } });
       if (feedAfter === null) stir();
       feedAfter = page.after;
       takeFeed(page);
@@ -115,7 +120,7 @@ export function openLine(who, watch) {
     } catch (error) {
       const problem = problemOf(error);
       // The token was replaced, or the store was restored to before what this page shows.
-      if (problem?.status === 401 || problem?.status === 422) await reload();
+      if ([401, 409, 422].includes(problem?.status)) await reload();
       if (!isLive) warn("line", problem?.code === "unanswered" ? LOST : `${error.message} Trying again…`);
     }
   }

@@ -1,6 +1,6 @@
 // What the table and the replay share about the match in the page's address.
 
-import { parameters, tableAddress, tournamentAddress } from "./address.js";
+import { here, onSite, parameters, tableAddress, tournamentAddress } from "./address.js";
 import { byId, fill, h } from "./dom.js";
 import { patiently } from "./fresh.js";
 import { read } from "./http.js";
@@ -8,7 +8,7 @@ import { problemOf } from "./refusals.js";
 import { holderOf, whoAudits, whoPlays } from "./session.js";
 import { game, terms } from "./words.js";
 
-export const id = location.pathname.split("/")[2]?.toLowerCase();
+export const id = here().split("/")[2]?.toLowerCase();
 export const path = `/v1/matches/${id}`;
 export const { invite } = parameters();
 
@@ -44,5 +44,5 @@ export function showTitle(match, suffix, link) {
   fill(byId("title"), game(match.rules), suffix);
   fill(byId("terms"), terms(match).split(" · ").map((term, n) => [" ", h("span", { class: "unbroken" }, n > 0 && "· ", term)]));
   const { tournament } = match.options;
-  fill(byId("links"), tournament && [h("a", { href: tournamentAddress(tournament) }, "Bracket"), " · "], h("a", { href: `/rules#${match.options.sealed ? "sealed" : match.rules}` }, "Rules"), " · ", link);
+  fill(byId("links"), tournament && [h("a", { href: tournamentAddress(tournament) }, "Bracket"), " · "], h("a", { href: onSite(`/rules#${match.options.sealed ? "sealed" : match.rules}`) }, "Rules"), " · ", link);
 }

@@ -2,7 +2,7 @@
 
 import { reload } from "./address.js";
 import { read } from "./http.js";
-import { inBrowser, mustKeep } from "./kept.js";
+import { inBrowser, mustKeep, storageKey } from "./kept.js";
 import { tellNextPage } from "./notices.js";
 import { problemOf } from "./refusals.js";
 
@@ -31,7 +31,7 @@ export function reloadAsChanged() {
   return reload();
 }
 
-addEventListener("storage", ({ key }) => [null, "ceelo.player", "ceelo.staff"].includes(key) && isOutdated() && reloadAsChanged());
+addEventListener("storage", ({ key }) => [null, storageKey("ceelo.player"), storageKey("ceelo.staff")].includes(key) && isOutdated() && reloadAsChanged());
 // Back can show a page as it was left, with no script run again.
 addEventListener("pageshow", (event) => event.persisted && isOutdated() && reload());
 

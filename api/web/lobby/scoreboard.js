@@ -1,6 +1,6 @@
 // The scoreboard, by game and period. The choice lives in the address.
 
-import { address, parameters, rewriteAddress } from "../lib/address.js";
+import { onSite, parameters, rewriteAddress } from "../lib/address.js";
 import { fill, h, local, muted, name } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { firstRows } from "../lib/http.js";
@@ -49,7 +49,7 @@ export function showScoreboard(container) {
     return found;
   }
   function onchange() {
-    rewriteAddress(address("/", valuesOf(choices)));
+    rewriteAddress(onSite("/", valuesOf(choices)));
     again();
   }
   /** @param {Row[]} found */

@@ -1,6 +1,7 @@
+import { onSite } from "../lib/address.js";
 import { page } from "../lib/frame.js";
 
 page(() => {
   // Its validator is an outside service.
-  SwaggerUIBundle({ url: "/openapi.json", dom_id: "#swagger", validatorUrl: null, defaultModelsExpandDepth: -1 });
+  SwaggerUIBundle({ url: onSite("/openapi.json"), dom_id: "#swagger", validatorUrl: null, defaultModelsExpandDepth: -1 });
 });

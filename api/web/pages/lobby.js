@@ -1,3 +1,4 @@
+import { onSite } from "../lib/address.js";
 import { dice } from "../lib/dice.js";
 import { byId, fill, h, refill } from "../lib/dom.js";
 import { signIn } from "../lib/door.js";
@@ -41,7 +42,7 @@ page(async () => {
   fill(byId("bowl"), dice([4, 5, 6], true));
   const code = /^#code=(.+)/.exec(location.hash)?.[1];
   const me = await patiently(whoPlays);
-  if (code) history.replaceState(null, "", "/");
+  if (code) history.replaceState(null, "", onSite("/"));
   // Their own link may bring the secret for sealed matches, which this browser may not have yet.
   const isAnothers = Boolean(me) && code?.split("&")[0] !== me.token;
   const refusal = code && !isAnothers && (await patiently(() => signIn(code)).catch((error) => h("p", { class: "refusal" }, error.message)));

@@ -1,4 +1,4 @@
-import { tournamentAddress } from "../lib/address.js";
+import { here, tournamentAddress } from "../lib/address.js";
 import { cancellationForm } from "../lib/cancelling.js";
 import { cupTerms } from "../lib/cups.js";
 import { byId, fill, h, name, refill } from "../lib/dom.js";
@@ -14,7 +14,7 @@ import { bracket } from "../tournament/bracket.js";
 import { controls, part, standing } from "../tournament/standing.js";
 
 const WATCHING_SECONDS = 3; // it is not in the feed of somebody who only watches
-const path = `/v1/tournaments/${location.pathname.split("/")[2]}`;
+const path = `/v1/tournaments/${here().split("/")[2]}`;
 
 page(async () => {
   const [me, staff] = await patiently(() => Promise.all([whoPlays(), whoAudits()]));

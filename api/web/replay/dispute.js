@@ -1,7 +1,7 @@
 // The replay's disputes: those that its viewer may know of, and the form for another.
 
 import { actForm } from "../lib/act-form.js";
-import { address } from "../lib/address.js";
+import { onSite } from "../lib/address.js";
 import { h, muted, name } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { firstRows, playerCalled } from "../lib/http.js";
@@ -34,7 +34,7 @@ export function showDisputed(container, match, me, staff) {
   if (!staff && !me) return;
   /** @param {Row} it */
   function line(it) {
-    const href = staff ? address("/audit#disputes", { player: it.claimant, subject: "round", status: "any" }) : "/#disputes";
+    const href = staff ? onSite("/audit#disputes", { player: it.claimant, subject: "round", status: "any" }) : onSite("/#disputes");
     return h("li", {}, `Round ${it.round} was disputed by `, staff ? name(it.claimant_name) : "you", ": ", h("a", { href }, it.status), ".");
   }
   /** @param {Row[]} rows */

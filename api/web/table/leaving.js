@@ -1,7 +1,7 @@
 // Leaving a table: what stays at risk, and when the rest comes back.
 
 import { actButton, confirmed } from "../lib/act-form.js";
-import { goTo } from "../lib/address.js";
+import { goTo, onSite } from "../lib/address.js";
 import { path } from "../lib/match.js";
 import { ifAbsent, isHost, seatOf } from "../lib/seats.js";
 import { cash, hasOlderRules } from "../lib/words.js";
@@ -51,6 +51,6 @@ export function leaveButton(latest, me, played) {
     if (match.options.tournament) confirmed(`Unless you sit down again in time, ${ifAbsent(match)}. Leave?`);
     // By its version, since leaving a match that has just started costs more than was agreed to.
     await send(`${path}/leave`, {}, { ...terms, version: match.version });
-    return goTo("/");
+    return goTo(onSite("/"));
   }, { quiet: true });
 }

@@ -1,7 +1,7 @@
 // The moves that a match's state offers to the viewer.
 
 import { actButton, actForm } from "../lib/act-form.js";
-import { goTo, tableAddress, tournamentAddress } from "../lib/address.js";
+import { goTo, onSite, tableAddress, tournamentAddress } from "../lib/address.js";
 import { h, local, name, names } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
 import { amount } from "../lib/fields.js";
@@ -84,7 +84,7 @@ function toJoin(match, me, played) {
   if (!canSit(match, me)) return { prompt: "Every free seat is kept for a guest. You can watch." };
   const prompt = [`There is a seat for you. The buy-in is ${cash(match.options.buy_in)} CC, and a turn has ${count(match.options.turn_seconds, "second")}.`, warning(match)];
   if (match.awaited.includes(me?.id)) {
-    return { prompt, controls: actForm([], { Join: (_, send) => join(match, me, send).then(played), Decline: (_, send) => decline(me, send).then(() => goTo("/")) }) };
+    return { prompt, controls: actForm([], { Join: (_, send) => join(match, me, send).then(played), Decline: (_, send) => decline(me, send).then(() => goTo(onSite("/"))) }) };
   }
   if (me) return { prompt, controls: actButton("Join", (send) => join(match, me, send).then(played), { kind: "sole" }) };
   return { prompt, controls: registrationForm({ Join: (player, send) => join(match, player, send).then(() => {}) }) };

@@ -1,7 +1,7 @@
 // Where the viewer stands in a tournament, and what they can do about it.
 
 import { actButton, actForm, confirmed } from "../lib/act-form.js";
-import { goTo, tableAddress } from "../lib/address.js";
+import { goTo, onSite, tableAddress } from "../lib/address.js";
 import { canEnter, entrant, hasEntered, isOut } from "../lib/cups.js";
 import { h } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
@@ -70,7 +70,7 @@ export function controls(cup, me, show) {
   /** @param {Row} _ @param {Send} send */
   const start = (_, send) => send(`${path}/start`, { seed: random() }, { what: "the start of your tournament", token: me.token }).then(show);
   /** @param {Row} _ @param {Send} send */
-  const decline = (_, send) => send(`${path}/decline`, {}, { what: "your declining of an invitation", token: me.token }).then(() => goTo("/"));
+  const decline = (_, send) => send(`${path}/decline`, {}, { what: "your declining of an invitation", token: me.token }).then(() => goTo(onSite("/")));
   /** @param {Row} _ @param {Send} send */
   function cancel(_, send) {
     confirmed("You are the host, so this cancels the tournament for everyone. Each gets their fee back. Cancel it?");

@@ -1,20 +1,28 @@
-"""Handlers for the commands on staff, the configuration and restores."""
+"""Handlers for the commands on staff, the configuration, keys and restores."""
 
 from base64 import b64encode
+from functools import partial
 
 from ceelo_es import system
 from ceelo_es.application import commands as c
-from ceelo_es.application.handlers.players import new_token_digest
 from ceelo_es.application.unit_of_work import UnitOfWork
-from ceelo_es.domain.admin import configuration
+from ceelo_es.domain.admin import configuration, rotation
 from ceelo_es.domain.admin.restoration import StoreRestored
-from ceelo_es.domain.admin.staff import Staff, StaffAppointed, StaffRevoked, StaffTokenReplaced
+from ceelo_es.domain.admin.staff import (
+    Staff,
+    StaffAppointed,
+    StaffRevoked,
+    StaffTokenEnded,
+    StaffTokenReplaced,
+)
+from ceelo_es.domain.players.player import KEY_ROTATED, Player, TokenEnded
 from ceelo_es.errors import Refusal
+from ceelo_es.store.keys import META_KEY_OF
 
 
 def appoint(work: UnitOfWork, command: c.Appoint) -> None:
     id = system.random_id()
-    work.start_stream(id, StaffAppointed(command.name, command.role, new_token_digest(work, id)))
+    work.start_stream(id, StaffAppointed(command.name, command.role, *work.issue_token(id)))
 
 
 def revoke(work: UnitOfWork, command: c.Revoke) -> None:
@@ -23,7 +31,24 @@ def revoke(work: UnitOfWork, command: c.Revoke) -> None:
 
 def replace_staff_token(work: UnitOfWork, command: c.ReplaceStaffToken) -> None:
     staff = _load_active_staff(work, command.staff)
-    work.record(staff, StaffTokenReplaced(new_token_digest(work, staff.id)))
+    work.record(staff, StaffTokenReplaced(*work.issue_token(staff.id)))
+
+
+def end_token(work: UnitOfWork, command: c.EndToken) -> None:
+    holder = work.find(command.holder)
+    assert isinstance(holder, Player | Staff)
+    is_safe = command.reason == KEY_ROTATED and not holder.token_is_derivable
+    if is_safe or not holder.token_digest or (isinstance(holder, Staff) and holder.revoked):
+        raise Refusal("already_revoked", "That token has already been revoked or replaced.")
+    ended = TokenEnded if isinstance(holder, Player) else StaffTokenEnded
+    work.record(holder, ended(command.reason))
+
+
+def record_rotation(work: UnitOfWork, command: c.RecordRotation) -> None:
+    kind, new_id, db = command.kind, command.new_id, work.transaction.store.db
+    rotated = rotation.KeyRotated(kind, work.keys.ids.of(kind), new_id, command.handover)
+    work.append(rotation.STREAM, rotated)
+    work.on_success.append(partial(db.set_meta, META_KEY_OF[kind], new_id))
 
 
 def record_configuration(work: UnitOfWork, _: c.RecordConfiguration) -> None:

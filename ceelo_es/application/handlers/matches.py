@@ -71,7 +71,8 @@ def abandon(work: UnitOfWork, command: c.AbandonMatch) -> None:
 
 def load_for_caller(work: UnitOfWork, command: c.OnMatch) -> Match:
     """Loads a match, and checks that the caller may see it and that its version is as expected."""
-    match = visible(work.load(Match, command.match), work.caller, command.invite, work.keys)
+    match = work.load(Match, command.match)
+    visible(match, work.caller, command.invite, lambda: work.keys)
     if command.versions is not None and match.version not in command.versions:
         detail = f"The match has changed, and is now at version {match.version}. Fetch it again."
         raise Stale("stale_version", detail, version=match.version)

@@ -36,7 +36,8 @@ def register(work: UnitOfWork, command: c.Register) -> None:
         _check_join_code(command.code, house.join_code)
     work.metadata = work.metadata.with_actor(id)
     digest = _assign_name(work, id, 1, command.name, forget=False)
-    work.start_stream(id, PlayerRegistered(digest, new_token_digest(work, id), club))
+    token = work.issue_token(id)
+    work.start_stream(id, PlayerRegistered(digest, token.digest, club, token.is_derivable))
     if house.starting_cash:
         _move(work, HOUSE, wallet(id), house.starting_cash, accounts.STARTING_CASH)
     if house.registrations:
@@ -54,7 +55,8 @@ def replace_token(work: UnitOfWork, command: c.ReplaceToken) -> None:
     if not work.caller.is_staff and work.caller.id != command.player:
         raise Forbidden("not_yours", "Only that player and an operator can replace their token.")
     player = work.load(Player, command.player)
-    work.record(player, TokenReplaced(new_token_digest(work, player.id), command.memo))
+    token = work.issue_token(player.id)
+    work.record(player, TokenReplaced(token.digest, command.memo, token.is_derivable))
 
 
 def set_suspension(work: UnitOfWork, command: c.SetSuspension) -> None:
@@ -111,11 +113,6 @@ def grant(work: UnitOfWork, command: c.Grant) -> None:
 
 def reclaim(work: UnitOfWork, command: c.Reclaim) -> None:
     _move(work, wallet(command.player), HOUSE, command.amount, accounts.RECLAIM, command.memo)
-
-
-def new_token_digest(work: UnitOfWork, holder: str) -> str:
-    """Returns the digest of the token that this command issues to `holder`."""
-    return digest_of(work.keys.token_for(holder, work.metadata.command))
 
 
 def load_transfer(work: UnitOfWork, id: str, debit: c.Debit | None) -> Movement:

@@ -54,6 +54,8 @@ HANDLERS: dict[type[c.Command], Callable[[UnitOfWork, Any], None]] = {
     c.Appoint: admin.appoint,
     c.Revoke: admin.revoke,
     c.ReplaceStaffToken: admin.replace_staff_token,
+    c.EndToken: admin.end_token,
+    c.RecordRotation: admin.record_rotation,
     c.RecordConfiguration: admin.record_configuration,
     c.RecordRestore: admin.record_restore,
 }

@@ -20,7 +20,8 @@ def rematch(work: UnitOfWork, command: c.Rematch) -> None:
     """Joins the rematch of an ended match, or opens it.
 
     An ended match accepts no more events, so it cannot record its rematch's id. The id is derived
-    from the ended match's id and an attempt number instead.
+    from the ended match's id and an attempt number instead. It also depends on the log's origin,
+    which a restore changes, so that it is never the id of a match that was lost.
     """
     ended = load_for_caller(work, command)
     join = Join(work.caller.id, command.seed, command.seal)
@@ -28,9 +29,10 @@ def rematch(work: UnitOfWork, command: c.Rematch) -> None:
         raise Forbidden("not_your_seat", "Only a player of that match can ask for a rematch.")
     if not ended.is_over:
         raise Refusal("match_not_over", "A rematch can begin once the match has ended.")
-    attempts = _count_rematches(work, ended.id)
-    latest = work.load(Match, _rematch_id(ended.id, attempts - 1)) if attempts else None
-    if latest and latest.status != CANCELLED:
+    series = f"rematch|{work.keys.origin}"
+    attempts, latest = _find_rematches(work, ended.id, series)
+    # Versions 1.0 and 1.1 left the origin out.
+    if latest := latest or _find_rematches(work, ended.id, "rematch")[1]:
         try:
             join_table(work, latest, join)
         except Invalid as refusal:
@@ -45,7 +47,8 @@ def rematch(work: UnitOfWork, command: c.Rematch) -> None:
         raise Invalid("seal", problem, BAD_SIGNATURE)
     else:
         requested = _rematch_options(ended)
-        open_table(work, _rematch_id(ended.id, attempts), join, ended.rules, requested, ended.id)
+        id = _rematch_id(ended.id, series, attempts)
+        open_table(work, id, join, ended.rules, requested, ended.id)
 
 
 def _rematch_options(ended: Match) -> dict[str, Any]:
@@ -58,20 +61,22 @@ def _rematch_options(ended: Match) -> dict[str, Any]:
     return ended.game.options_as_request(ended.options) | changes
 
 
-def _rematch_id(ended: str, attempt: int) -> str:
-    return child_id(ended, f"rematch|{attempt}")
+def _rematch_id(ended: str, series: str, attempt: int) -> str:
+    return child_id(ended, f"{series}|{attempt}")
 
 
-def _count_rematches(work: UnitOfWork, ended: str) -> int:
-    """Returns how many rematches have been opened. All except the last were cancelled.
+def _find_rematches(work: UnitOfWork, ended: str, series: str) -> tuple[int, Match | None]:
+    """Returns how many rematches have been opened, and the one that was not cancelled, if any.
 
     The attempt numbers have no gaps, so an exponential search finds the first unused one.
     """
 
     def is_free(attempt: int) -> bool:
-        return not work.transaction.has(_rematch_id(ended, attempt))
+        return not work.transaction.has(_rematch_id(ended, series, attempt))
 
     bound = 0
     while not is_free(bound):
         bound = 2 * bound + 1
-    return bisect_left(range(bound), True, lo=(bound + 1) // 2, key=is_free)
+    attempts = bisect_left(range(bound), True, lo=(bound + 1) // 2, key=is_free)
+    last = work.load(Match, _rematch_id(ended, series, attempts - 1)) if attempts else None
+    return attempts, last if last and last.status != CANCELLED else None

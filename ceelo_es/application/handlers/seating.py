@@ -31,7 +31,7 @@ def open_table(
     _check_room_for_guests(options, host.player)
     check_guests(work, options.guests, for_rematch=rematch_of is not None)
     created = build_match_created(work, id, game, options, rematch_of)
-    work.add_decision(decide.create(id, created, host, work.dice, work.metadata))
+    work.add_decision(decide.create(id, created, host, work.new_dice, work.metadata))
     _limit_long_matches(work, work.load(Match, id))
 
 
@@ -55,10 +55,10 @@ def build_match_created(
     return MatchCreated(
         rules=game.name,
         options=options,
-        commitment=work.dice.commitment(id, options.rounds),
+        commitment=work.new_dice.commitment(id, options.rounds),
         revision=game.revision,
         dice_scheme=schemes.for_new_match(options).number,
-        dice_key=work.keys.dice_id,
+        dice_key=work.keys.ids.dice,
         rematch_of=rematch_of,
     )
 

@@ -30,8 +30,8 @@ def create(work: UnitOfWork, command: c.CreateTournament) -> None:
         raise Refusal(
             "limit_reached", f"A player can host at most {maximum} unfinished tournaments."
         )
-    commitment = sha256(work.dice.draw_seed(id)).hexdigest()
-    created = TournamentCreated(command.title, chosen, commitment, work.keys.dice_id, REVISION)
+    commitment = sha256(work.new_dice.draw_seed(id)).hexdigest()
+    created = TournamentCreated(command.title, chosen, commitment, work.keys.ids.dice, REVISION)
     work.add_tournament_events(TournamentDecider.create(id, created, work.metadata))
     _record_entry(work, id, others)
 
@@ -60,7 +60,8 @@ def decline(work: UnitOfWork, command: c.DeclineTournament) -> None:
 
 def start(work: UnitOfWork, command: c.StartTournament) -> None:
     decider = _load_decider(work, command.tournament)
-    decider.start(work.caller.id, command.seed, work.dice.draw_seed(command.tournament))
+    server_seed = work.dice_of(decider.tournament).draw_seed(command.tournament)
+    decider.start(work.caller.id, command.seed, server_seed)
     work.add_tournament_events(decider)
 
 
@@ -73,7 +74,7 @@ def advance(work: UnitOfWork, command: c.AdvanceTournament) -> None:
     for opened in (event.data for event in decider.events if type(event.data) is PairingOpened):
         chosen = bracket.match_options(decider.tournament, opened)
         created = build_match_created(work, opened.match, decider.tournament.game, chosen)
-        work.add_decision(decide.create(opened.match, created, None, work.dice, work.metadata))
+        work.add_decision(decide.create(opened.match, created, None, work.new_dice, work.metadata))
 
 
 def cancel(work: UnitOfWork, command: c.CancelTournament) -> None:

@@ -10,9 +10,12 @@ from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Damaged, Invalid, Unavailable
 from ceelo_es.proof.formats import FORMAT, Bundle, Entry
 from ceelo_es.store.checkpoints import LATEST_FILE, Halt
+from ceelo_es.store.keyring import Keyring
 from ceelo_es.store.store import Store
 from ceelo_es.tlog import merkle
-from ceelo_es.tlog.notes import Checkpoint, Signer
+from ceelo_es.tlog.handovers import Handover
+from ceelo_es.tlog.notes import Checkpoint, VerifierKey
+from ceelo_es.tlog.policy import Policy
 
 _log = logging.getLogger("ceelo")
 
@@ -43,12 +46,13 @@ class Notary:
     name = "signing"
     every_seconds: float = 3
 
-    def __init__(self, store: Store, tree: MerkleTree, signer: Signer) -> None:
+    def __init__(self, store: Store, tree: MerkleTree, keyring: Keyring) -> None:
         self._store = store
         self._tree = tree
-        self._signer = signer
+        self._keyring = keyring
         self._signed_head = -1
-        self.origin = signer.verifier.name
+        self._has_warned_of_state_folder = False
+        self.origin = keyring.origin
 
     def tick(self) -> TickResult:
         head = self._store.head()
@@ -66,7 +70,8 @@ class Notary:
         checkpoints, min_size = self._store.checkpoints, None
         while True:
             self._refuse_if_halted()
-            self._store.continuity.check()
+            # Reading the key first ensures that the tree has the rotation that put it in force.
+            signer = self._keyring.follow(self._store.continuity.check()).signer
             # Reading the checkpoints first ensures that the tree is at least as large as they are.
             with self._halt_on_damage():
                 on_file, latest = checkpoints.on_file(), checkpoints.latest()
@@ -74,17 +79,25 @@ class Notary:
                 (root,) = tree.hashes([(0, tree.size)])
                 for earlier in {on_file, latest} - {None}:
                     assert earlier
-                    self._check_extends(tree, root, earlier)
+                    self._check_signature(earlier, signer.verifier)
+                    _check_extends(tree, root, earlier)
             min_size = tree.size if min_size is None else min_size
-            if latest and latest.size >= min_size and latest.origin == self.origin:
-                return latest if on_file == latest else self._save_to_file(latest)
+            if latest and latest.size >= min_size and signer.verifier.signatures_on(latest):
+                return self._save_to_files(latest)
             with self._store.db.write():
-                if checkpoints.latest() != latest:
-                    continue  # Another process has signed in the meantime.
+                in_force = self._store.continuity.check().key_ids.signing
+                if checkpoints.latest() != latest or in_force != str(signer.verifier):
+                    continue  # Another process has signed, or rotated the key, in the meantime.
                 self._refuse_if_halted()
-                signed = self._signer.sign(tree.size, root)
+                signed = signer.sign(tree.size, root)
                 checkpoints.add(signed)
-            return self._save_to_file(signed)
+            return self._save_to_files(signed)
+
+    def handovers(self) -> list[str]:
+        return self._store.handovers(self.origin)
+
+    def is_by_current_key(self, signed: Checkpoint) -> bool:
+        return bool(self._keyring.last_known.signer.verifier.signatures_on(signed))
 
     def consistency(self, old: int, size: int) -> list[bytes]:
         """Returns the proof that the tree of `size` events extends the tree of `old` events."""
@@ -117,10 +130,10 @@ class Notary:
             for (position, id), path in zip(ids.items(), paths, strict=True)
             if id in leaves
         ]
-        return Bundle(FORMAT, match, signed.text, entries)
+        return Bundle(FORMAT, match, signed.text, entries, self.handovers())
 
-    def _save_to_file(self, signed: Checkpoint) -> Checkpoint:
-        """Copies the checkpoint to the data folder, where it survives a loss of the database."""
+    def _save_to_files(self, signed: Checkpoint) -> Checkpoint:
+        """Copies the checkpoint to files, where it survives a loss of the database."""
         checkpoints = self._store.checkpoints
         try:
             if checkpoints.file_is_unreadable():
@@ -136,18 +149,25 @@ class Notary:
                 "The server cannot write to its data folder.",
                 cause=error.strerror,
             ) from error
+        try:
+            checkpoints.file_in_state_folder(signed)
+        except OSError as error:
+            # A service's user may have no home, and that must not stop the signing.
+            if not self._has_warned_of_state_folder:
+                self._has_warned_of_state_folder = True
+                _log.warning(
+                    "cannot write %s (%s), so an old copy of the data folder would go unnoticed. "
+                    "Give this user a home folder, or set XDG_STATE_HOME",
+                    checkpoints.state_file(self.origin),
+                    error.strerror,
+                )
         return signed
 
-    def _check_extends(self, tree: TreeSnapshot, root: bytes, earlier: Checkpoint) -> None:
+    def _check_signature(self, earlier: Checkpoint, current: VerifierKey) -> None:
         if earlier.origin == self.origin:
-            self._signer.verifier.open(earlier.text)
-        if earlier.size > tree.size:
-            raise Damaged(
-                f"The log has {n_events(tree.size)}, but a signed checkpoint covers {earlier.size}."
-            )
-        proof = tree.hashes(merkle.consistency_path(earlier.size, tree.size))
-        if not merkle.proves_consistency(earlier.size, earlier.root, proof, tree.size, root):
-            raise Damaged(f"The log does not extend its checkpoint of {n_events(earlier.size)}.")
+            rotated = [] if current.signatures_on(earlier) else map(Handover.open, self.handovers())
+            others = (key for handover in rotated for key in (handover.old, handover.new))
+            Policy((current, *others)).key_of(earlier)
 
     @contextmanager
     def _halt_on_damage(self) -> Iterator[None]:
@@ -160,6 +180,16 @@ class Notary:
     def _refuse_if_halted(self) -> None:
         if halt := self._store.checkpoints.halted():
             raise _halted_error(halt.reason)
+
+
+def _check_extends(tree: TreeSnapshot, root: bytes, earlier: Checkpoint) -> None:
+    if earlier.size > tree.size:
+        raise Damaged(
+            f"The log has {n_events(tree.size)}, but a signed checkpoint covers {earlier.size}."
+        )
+    proof = tree.hashes(merkle.consistency_path(earlier.size, tree.size))
+    if not merkle.proves_consistency(earlier.size, earlier.root, proof, tree.size, root):
+        raise Damaged(f"The log does not extend its checkpoint of {n_events(earlier.size)}.")
 
 
 def _halted_error(reason: str) -> Unavailable:

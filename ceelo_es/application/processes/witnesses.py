@@ -15,10 +15,11 @@ from typing import NamedTuple
 from ceelo_es.application.processes.notary import Notary
 from ceelo_es.application.processes.process import TickResult
 from ceelo_es.domain.games.phrases import n_events
-from ceelo_es.errors import Unavailable, Unusable
+from ceelo_es.errors import Refusal, Unavailable, Unusable
 from ceelo_es.store.cosignatures import Cosigned
 from ceelo_es.store.migrations.missing_tables import add_cosignatures_table
 from ceelo_es.store.store import Store
+from ceelo_es.store.witness_turns import WitnessTurns
 from ceelo_es.tlog import witness_protocol as protocol
 from ceelo_es.tlog.notes import Checkpoint
 from ceelo_es.tlog.policy import Policy, Witness
@@ -42,24 +43,30 @@ def check_usable(policy: Policy) -> None:
     """Raises Unusable unless the policy has valid URLs for a quorum of its witnesses."""
     for name, _, url in policy.witnesses:
         # Importing here means that a server with no witnesses never loads httpx.
-        from ceelo_es import bounded_http
+        from ceelo_es import network
 
         if not name.isprintable():
             raise Unusable(
                 f"The name of the policy's witness {name!r} must have only printable characters."
             )
-        if url is not None and not bounded_http.is_address(url):
+        if url is None:
+            continue
+        if not network.is_address(url):
             raise Unusable(f"The policy's witness {name!r} needs a URL like https://example.org/w.")
+        network.http_client(url).close()  # This refuses a bad proxy or certificate variable.
     if not policy.is_met_by(it.name for it in policy.witnesses if it.url):
         raise Unusable("The policy's quorum cannot be met: too few of its witnesses have a URL.")
 
 
 class Witnesses:
-    def __init__(self, store: Store, notary: Notary, policy: Policy) -> None:
+    def __init__(self, store: Store, notary: Notary, policy: Policy, interval: float) -> None:
+        """`interval` is the least number of seconds between two requests to one witness."""
         self.policy, self._store, self._notary = policy, store, notary
         if policy.witnesses:
             add_cosignatures_table(store.db)
-        self.clients = [WitnessClient(self, store, notary, it) for it in policy.witnesses if it.url]
+        self.clients = [
+            WitnessClient(self, store, notary, it, interval) for it in policy.witnesses if it.url
+        ]
 
     def cosigned(self) -> Cosigned:
         return self._store.cosignatures.of(self._notary.origin, self.policy)
@@ -80,10 +87,12 @@ class Witnesses:
     def witnessed(self, min_size: int = 0) -> Checkpoint:
         """Returns the newest checkpoint that has its quorum, if it covers `min_size` events."""
         if not self.policy.witnesses:
-            raise Unavailable("not_witnessed", "This server has no witnesses.", retry_after=10)
+            raise Refusal("no_witnesses", "This server has no witnesses. Ask without `witnessed`.")
         # Signing now lets the witnesses cosign before the caller retries.
         latest = self._notary.checkpoint()
         found = self._store.cosignatures.witnessed(latest.origin, self.policy)
+        if found and not self._notary.is_by_current_key(found):
+            found = None  # A verifier who has the new key would refuse it.
         if not self.policy.needs_witnesses and not (found and found.size >= latest.size):
             return latest
         if found is None:
@@ -107,7 +116,9 @@ class Witnesses:
         can_get_quorum = self.policy.is_met_by(cosigners | healthy)
         awaits_quorum = can_get_quorum and not self.policy.is_met_by(cosigners)
         if witness.name not in cosigners or awaits_quorum:
-            return self._store.checkpoints.at(newest_size)
+            newest = self._store.checkpoints.at(newest_size)
+            if newest and self._notary.is_by_current_key(newest):
+                return newest
         return self._store.checkpoints.latest()
 
 
@@ -117,11 +128,12 @@ class WitnessClient:
     every_seconds = 0.5
 
     def __init__(
-        self, witnesses: Witnesses, store: Store, notary: Notary, witness: Witness
+        self, witnesses: Witnesses, store: Store, notary: Notary, witness: Witness, interval: float
     ) -> None:
         self.name = f"asking the witness {witness.name!r}"
         self.witness, self.status = witness, protocol.WAITING
         self._witnesses, self._store, self._notary = witnesses, store, notary
+        self._turns = WitnessTurns(store.db, store.time, witness, interval)
         # The size that the witness last cosigned, according to the store at the last tick.
         self._stored_size: int | None = None
         # The size from which to prove consistency. It is the stored size, unless the witness has
@@ -142,7 +154,7 @@ class WitnessClient:
             return TickResult()
         # A new process asks even if nothing is due, to learn whether its log is a fork.
         is_due = signed.size != self._stored_size or self.status != protocol.OK
-        if is_due and time.monotonic() >= self._retry_at:
+        if is_due and time.monotonic() >= self._retry_at and self._turns.is_due():
             try:
                 self._request_cosignature(signed)
             except NotCosigned as error:
@@ -161,6 +173,8 @@ class WitnessClient:
             # A witness that is ahead is asked from size 0, to learn whether it still is.
             old = self._old_size if self._old_size <= signed.size else 0
             proof = self._notary.consistency(old, signed.size)
+            if not self._turns.take():
+                return
             try:
                 line = protocol.add_checkpoint(self.witness, old, proof, signed)
             except SizeConflict as conflict:
@@ -193,6 +207,8 @@ class WitnessClient:
         self._backoff_seconds = self._retry_at = 0
 
     def _on_failure(self, error: NotCosigned) -> None:
+        if error.retry_after:
+            self._turns.pause(error.retry_after)
         self._backoff_seconds = min(2 * self._backoff_seconds or 1, _MAX_BACKOFF_SECONDS)
         self._retry_at = time.monotonic() + self._backoff_seconds
         # Only a new cosignature clears an alarm.

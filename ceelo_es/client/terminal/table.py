@@ -76,6 +76,9 @@ class TerminalTable:
         except (KeyboardInterrupt, click.Abort):
             self._leave(match)
             raise SystemExit(_INTERRUPTED) from None
+        except OSError:  # The terminal has gone, and its hang-up signal may never come.
+            self._leave(match)
+            raise
         self._print_summary(match)
 
     def _narrate_next_page(self, match: Match, narrated: int) -> tuple[Match, int]:
@@ -118,10 +121,11 @@ class TerminalTable:
             return match
 
     def _leave(self, match: Match) -> None:
-        say("")
+        """Leaves before it prints anything, since the terminal may be closed."""
         with suppress(Refused):
             if (current := self._client.match(match)).status == "open":
                 self._client.post(f"/v1/matches/{match.id}/leave", if_match=current.version)
+                say("")
                 say("You have left the table, and any buy-in is refunded.")
                 if match.tournament:
                     say("Sit down again in time, or the match is decided without you.")
@@ -129,6 +133,7 @@ class TerminalTable:
         missed = "the clock plays the turns that you miss"
         if match.sealed:
             missed = "you are out of it if you miss a reveal"
+        say("")
         say(f"The match goes on, and {missed}. To go back to it:")
         say(f"  ceelo play {self._url} --match {match.id}")
 

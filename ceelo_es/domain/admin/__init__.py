@@ -1,1 +1,1 @@
-"""The aggregates for administration: staff tokens, the server's configuration and restores."""
+"""The aggregates for administration: staff tokens, the configuration, keys and restores."""

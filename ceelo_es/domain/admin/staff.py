@@ -13,21 +13,35 @@ CLUB = "club"  # A club's token is created and revoked like a staff token, but h
 ROLES = (AUDITOR, OPERATOR, CLUB)
 
 
-class StaffAppointed(EventData, frozen=True):
+class StaffAppointed(EventData, frozen=True, omit_defaults=True):
     """A token is created for `name`, whose `role` is `auditor`, `operator` or `club`.
 
-    `token_digest` is the token's hash.
+    `token_digest` is the token's hash. `derivable` is as in `PlayerRegistered`.
     """
 
     name: str
     role: str
     token_digest: str
+    derivable: bool = True
 
 
-class StaffTokenReplaced(EventData, frozen=True):
-    """The holder gets a new token, whose hash is `token_digest`."""
+class StaffTokenReplaced(EventData, frozen=True, omit_defaults=True):
+    """The holder gets a new token, whose hash is `token_digest`.
+
+    `derivable` is as in `PlayerRegistered`.
+    """
 
     token_digest: str
+    derivable: bool = True
+
+
+class StaffTokenEnded(EventData, frozen=True):
+    """The token stops working, and the holder has none until it is replaced.
+
+    `reason` is `key_rotated` or `restored`.
+    """
+
+    reason: str
 
 
 class StaffRevoked(EventData, frozen=True):
@@ -37,18 +51,29 @@ class StaffRevoked(EventData, frozen=True):
 class Staff(Aggregate, frozen=True):
     name: str
     role: str
-    token_digest: str
+    token_digest: str  # This is empty if the token has ended.
+    token_is_derivable: bool
     appointed: str
     revoked: str | None = None
 
 
 def _apply_appointed(_: None, event: Event[StaffAppointed]) -> Staff:
     data = event.data
-    return Staff(event.stream, event.version, data.name, data.role, data.token_digest, event.time)
+    token = data.token_digest, data.derivable
+    return Staff(event.stream, event.version, data.name, data.role, *token, event.time)
 
 
 def _apply_token_replaced(staff: Staff, event: Event[StaffTokenReplaced]) -> Staff:
-    return replace(staff, version=event.version, token_digest=event.data.token_digest)
+    return replace(
+        staff,
+        version=event.version,
+        token_digest=event.data.token_digest,
+        token_is_derivable=event.data.derivable,
+    )
+
+
+def _apply_token_ended(staff: Staff, event: Event[StaffTokenEnded]) -> Staff:
+    return replace(staff, version=event.version, token_digest="", token_is_derivable=False)
 
 
 def _apply_revoked(staff: Staff, event: Event[StaffRevoked]) -> Staff:
@@ -58,5 +83,6 @@ def _apply_revoked(staff: Staff, event: Event[StaffRevoked]) -> Staff:
 EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Staff]] = {
     StaffAppointed: _apply_appointed,
     StaffTokenReplaced: _apply_token_replaced,
+    StaffTokenEnded: _apply_token_ended,
     StaffRevoked: _apply_revoked,
 }

@@ -18,6 +18,7 @@ class MatchCore(Table[Options, Any], frozen=True, gc=False, kw_only=True):
     revision: int
     dice_scheme: int
     commitment: str
+    dice_key: str
     rematch_of: str | None
     created: str
     moved_at: str  # The next deadline is counted from this time.

@@ -44,6 +44,7 @@ def _apply_created(_: None, event: Event[e.MatchCreated]) -> Match:
         play=GAMES[data.rules, data.revision].round_type(),
         scheme_state=SCHEMES[data.dice_scheme].first_state(event),
         commitment=data.commitment,
+        dice_key=data.dice_key,
         rematch_of=data.rematch_of,
         status=OPEN,
         created=event.time,

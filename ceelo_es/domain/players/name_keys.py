@@ -4,11 +4,12 @@ Each function accepts any text, and discards more detail than the one before it.
 these forms, so a change here must increment `EDITION` in `store/names.py`.
 """
 
-import unicodedata
 from functools import lru_cache
 
 import regex
 from confusable_homoglyphs import confusables
+
+from ceelo_es.domain.players.unicode_14 import casefold, lower, normalize
 
 _JOINERS = dict.fromkeys((0x200C, 0x200D))
 # This includes the tatweel (U+0640), which only stretches an Arabic word.
@@ -42,29 +43,29 @@ _LEFT_TO_RIGHT = "\u200e"  # The confusables table puts this mark around each ri
 
 def folded(text: str) -> str:
     """Removes differences of case, width and spacing, as RFC 8266 does for nicknames."""
-    return _normalize(_normalize(text).lower()).translate(_JOINERS)
+    return _normalize(lower(_normalize(text))).translate(_JOINERS)
 
 
 def spelling(text: str) -> str:
     """Returns a form that is the same on any keyboard. Accents still distinguish two names."""
-    caseless = unicodedata.normalize("NFD", _unify_keyboard_variants(folded(text))).casefold()
+    caseless = casefold(normalize("NFD", _unify_keyboard_variants(folded(text))))
     for variants, canonical in _SPELLING_VARIANTS:
         caseless = variants.sub(canonical, caseless)
-    return unicodedata.normalize("NFC", caseless.translate(_CHILLUS))
+    return normalize("NFC", caseless.translate(_CHILLUS))
 
 
 def searchable(text: str) -> str:
     """Returns the `spelling` form without its accents."""
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", spelling(text)))
-    return unicodedata.normalize("NFC", bare).translate(_STROKED)
+    bare = _ACCENTS.sub("", normalize("NFD", spelling(text)))
+    return normalize("NFC", bare).translate(_STROKED)
 
 
 def skeleton(text: str) -> str:
     """Returns a form that is equal for names that look alike (UTS 39), in any case."""
-    letters = unicodedata.normalize("NFD", _unify_keyboard_variants(text))
-    shapes = unicodedata.normalize("NFD", "".join(map(_prototype, letters)))
+    letters = normalize("NFD", _unify_keyboard_variants(text))
+    shapes = normalize("NFD", "".join(map(_prototype, letters)))
     # A capital I looks like l, but not like L, so Ian and Lan must stay different names.
-    return shapes.replace("l", "|").replace("rn", "m").casefold()
+    return casefold(shapes.replace("l", "|").replace("rn", "m"))
 
 
 @lru_cache(maxsize=4096)
@@ -83,7 +84,7 @@ def look_alikes(letter: str) -> frozenset[str]:
 
 
 def _normalize(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    return " ".join(normalize("NFKC", text).split())
 
 
 def _unify_keyboard_variants(text: str) -> str:

@@ -54,6 +54,8 @@ def narrate(event: AnyEvent, names: Mapping[str, str]) -> str:
         case p.TokenReplaced():
             by_staff = event.actor.startswith(STAFF_PREFIX)
             return f"{name}'s token is replaced{' by an operator' if by_staff else ''}."
+        case p.TokenEnded():
+            return f"{name}'s token has ended, because the server replaced its token key."
         case p.SuspensionChanged():
             return f"{name} is {'suspended' if data.suspended else 'no longer suspended'}."
         case p.RankingChanged():

@@ -12,7 +12,7 @@ import regex
 from confusable_homoglyphs import categories
 
 from ceelo_es import limits
-from ceelo_es.domain.players import name_keys
+from ceelo_es.domain.players import name_keys, unicode_14
 from ceelo_es.errors import Invalid
 
 _EMOJI = r"\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0e\ufe0f]{0,2}"
@@ -70,7 +70,7 @@ def nickname(name: str) -> Nickname:
     """Normalizes and validates a name, and raises `Invalid` if it is not allowed."""
     _check_length(name.strip())
     parts = _KEEP_AS_TYPED.split(name.strip(_SURROUNDING_MARKS))
-    parts[::2] = [unicodedata.normalize("NFKC", part) for part in parts[::2]]
+    parts[::2] = [unicode_14.normalize("NFKC", part) for part in parts[::2]]
     for part in parts[::2]:
         if found := _NOT_VISIBLE.search(_SHAPING.sub("", part)):
             raise _invisible_character_error(found[0])
@@ -106,7 +106,7 @@ def _invisible_character_error(character: str) -> Invalid:
 
 def _letters_by_script(word: str) -> dict[str, list[str]]:
     scripts: dict[str, list[str]] = {}
-    for letter in unicodedata.normalize("NFD", word):
+    for letter in unicode_14.normalize("NFD", word):
         if (script := categories.alias(letter)) not in _NO_SCRIPT:
             scripts.setdefault(script, []).append(letter)
     return scripts

@@ -11,17 +11,21 @@ from ceelo_es.domain.ledger import accounts
 from ceelo_es.domain.ledger.wallet_events import CashCredited, CashDebited
 from ceelo_es.errors import Forbidden, Invalid, Refusal
 
+KEY_ROTATED = "key_rotated"
+
 
 class PlayerRegistered(EventData, frozen=True, omit_defaults=True):
     """A player registers.
 
     `name_digest` and `token_digest` are hashes, so the log has neither the name nor the token.
-    `club` is present for a member of a club. Membership is permanent.
+    `club` is present for a member of a club. Membership is permanent. `derivable` is present, and
+    false, if the token cannot be computed from the server's token key and the log.
     """
 
     name_digest: str
     token_digest: str
     club: str | None = None
+    derivable: bool = True
 
 
 class PlayerRenamed(EventData, frozen=True):
@@ -32,10 +36,23 @@ class PlayerRenamed(EventData, frozen=True):
 
 
 class TokenReplaced(EventData, frozen=True, omit_defaults=True):
-    """A player gets a new token, whose hash is `token_digest`. The old token stops working."""
+    """A player gets a new token, whose hash is `token_digest`. The old token stops working.
+
+    `derivable` is as in `PlayerRegistered`.
+    """
 
     token_digest: str
     memo: str | None = None
+    derivable: bool = True
+
+
+class TokenEnded(EventData, frozen=True):
+    """A player's token stops working, and they have none until it is replaced.
+
+    `reason` is `key_rotated`.
+    """
+
+    reason: str
 
 
 class SuspensionChanged(EventData, frozen=True):
@@ -61,7 +78,7 @@ class BlockChanged(EventData, frozen=True):
 
 class Player(Aggregate, frozen=True):
     name_digest: str
-    token_digest: str
+    token_digest: str  # This is empty if the token has ended.
     # The digest of the previous token, and the id of the command that replaced it.
     former_token: tuple[str, str] | None = None
     suspended: bool = False
@@ -73,6 +90,7 @@ class Player(Aggregate, frozen=True):
     club: str | None = None
     ranked: bool = True
     blocks: tuple[str, ...] = ()  # The players whom this one blocks, oldest first.
+    token_is_derivable: bool = True
 
     def people(self) -> list[str]:
         return [self.id]
@@ -127,7 +145,14 @@ class Player(Aggregate, frozen=True):
 
 def _apply_registered(_: None, event: Event[PlayerRegistered]) -> Player:
     data = event.data
-    return Player(event.stream, event.version, data.name_digest, data.token_digest, club=data.club)
+    return Player(
+        event.stream,
+        event.version,
+        data.name_digest,
+        data.token_digest,
+        club=data.club,
+        token_is_derivable=data.derivable,
+    )
 
 
 def _apply_renamed(player: Player, event: Event[PlayerRenamed]) -> Player:
@@ -140,6 +165,13 @@ def _apply_token_replaced(player: Player, event: Event[TokenReplaced]) -> Player
         version=event.version,
         token_digest=event.data.token_digest,
         former_token=(player.token_digest, event.command),
+        token_is_derivable=event.data.derivable,
+    )
+
+
+def _apply_token_ended(player: Player, event: Event[TokenEnded]) -> Player:
+    return replace(
+        player, version=event.version, token_digest="", former_token=None, token_is_derivable=False
     )
 
 
@@ -183,6 +215,7 @@ EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Player]] = {
     PlayerRegistered: _apply_registered,
     PlayerRenamed: _apply_renamed,
     TokenReplaced: _apply_token_replaced,
+    TokenEnded: _apply_token_ended,
     SuspensionChanged: _apply_suspension_changed,
     RankingChanged: _apply_ranking_changed,
     BlockChanged: _apply_block_changed,

@@ -32,6 +32,7 @@ class Tournament(Aggregate, frozen=True, kw_only=True):
     host: str
     options: e.TournamentOptions
     commitment: str
+    dice_key: str
     created: str
     status: str = OPEN
     ended: str | None = None
@@ -105,6 +106,7 @@ def _apply_created(_: None, event: Event[e.TournamentCreated]) -> Tournament:
         host=event.actor,
         options=data.options,
         commitment=data.commitment,
+        dice_key=data.dice_key,
         created=event.time,
     )
 

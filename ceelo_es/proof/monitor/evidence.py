@@ -4,8 +4,10 @@ Each `save_` function returns the folder that it wrote. An existing folder is ne
 because the first proof of a fault is enough.
 """
 
+import json
 import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -19,6 +21,7 @@ from ceelo_es.tlog.notes import Checkpoint
 
 FOLDER = "evidence"
 PROOF_FILE = "proof.json"
+HANDOVERS_FILE = "handovers.json"
 _SAVED_FILE, _SERVED_FILE, _EXPORT_FILE = "kept.checkpoint", "served.checkpoint", "served.jsonl"
 _DRAFT = ".draft"
 _MAX_SUSPICIONS = 100
@@ -71,6 +74,9 @@ def _save(
         atomic_files.write_text(draft / _SAVED_FILE, saved.text)
     if proof:
         atomic_files.write_text(draft / PROOF_FILE, _as_text(proof))
+    # The two checkpoints may be signed by two keys of the log.
+    if handovers := handovers_beside(folder.parent):
+        write_handovers(draft / HANDOVERS_FILE, handovers)
     if write_export:
         with atomic_files.replacing(draft / _EXPORT_FILE) as file:
             write_export(file)
@@ -118,6 +124,20 @@ def proof_beside(*paths: Path) -> Proof | None:
         except Unusable:
             continue
     return None
+
+
+def write_handovers(path: Path, notes: list[str]) -> None:
+    atomic_files.write_text(path, json.dumps(notes) + "\n")
+
+
+def handovers_beside(*paths: Path) -> list[str]:
+    """Returns the notes of any handovers.json next to the files. Each is verified before use."""
+    notes: list[str] = []
+    for path in (it.parent / HANDOVERS_FILE for it in paths):
+        with suppress(Unusable):
+            values = json_stream.read_values(path, text_files.read_chunks(path))
+            notes += formats.convert(next(values, None), list[str], f"{path} is damaged")
+    return notes
 
 
 def _as_text(proof: Proof) -> str:

@@ -6,7 +6,6 @@ New lines count only once that record is committed, so after a crash the others 
 record can always be rebuilt from `log.jsonl`.
 """
 
-import os
 import shutil
 import sqlite3
 import tempfile
@@ -19,21 +18,22 @@ from typing import IO
 import msgspec
 
 from ceelo_es import __version__, atomic_files
+from ceelo_es.bounded_http import BadResponse
 from ceelo_es.domain.catalog import APPLY_ERRORS, from_leaf
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof import formats
 from ceelo_es.proof.exports import check_root, leaves_in_order
 from ceelo_es.proof.formats import ExportHeading, Leaf, LogExport
 from ceelo_es.proof.log_check import LogCheck, VerifierState
+from ceelo_es.proof.monitor.known_keys import KnownKeys
 from ceelo_es.tlog import merkle
 from ceelo_es.tlog.consistency import Proof
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
-from ceelo_es.tlog.policy import Policy
 
 LOG_FILE = "log.jsonl"
 CHECKED_FILE = "checked.sqlite"
 # Raise the number after any change to the saved state. Monitors then recheck their mirrors.
-_STATE_VERSION = f"{__version__}/5"
+_STATE_VERSION = f"{__version__}/6"
 _SPARE_HEADING_BYTES = 16 * 1024  # This fits every cosignature that a policy can ask for.
 
 _encode_lines = msgspec.json.Encoder().encode_lines
@@ -46,6 +46,7 @@ class _Record(msgspec.Struct):
     # Every version must be able to read this field, so its name does not change.
     edition: str = _STATE_VERSION
     checkpoint: str | None = None
+    handovers: list[str] = []
     peaks: list[bytes] = []
     heading_bytes: int = 0
     length: int = 0  # This is the size of the file in bytes.
@@ -87,12 +88,12 @@ class Mirror:
     _record: _Record
     _check: LogCheck
 
-    def __init__(self, folder: Path, policy: Policy) -> None:
-        self.path, self._folder = folder / LOG_FILE, folder
+    def __init__(self, folder: Path, keys: KnownKeys) -> None:
+        self.path, self._folder, self._keys = folder / LOG_FILE, folder, keys
         if not self._resume():
             self._reset()
             if self.path.exists():
-                self._recheck(policy)
+                self._recheck()
 
     @property
     def checkpoint(self) -> Checkpoint | None:
@@ -124,20 +125,21 @@ class Mirror:
 
     def append(self, new: NewLeaves, signed: Checkpoint) -> None:
         """Writes the new leaves to disk, commits the record, and then updates the first line."""
-        old = self._record
-        if len(_encode_heading(signed)) <= old.heading_bytes:
+        old, needed_bytes = self._record, len(_encode_heading(signed, self._keys.notes))
+        if needed_bytes <= old.heading_bytes:
             heading_bytes = old.heading_bytes
             with self.path.open("ab") as file:
                 new.copy_to(file)
                 _sync(file)
         else:
-            heading_bytes = len(_encode_heading(signed)) + _SPARE_HEADING_BYTES
+            heading_bytes = needed_bytes + _SPARE_HEADING_BYTES
             with atomic_files.replacing(self.path) as whole:
                 self.write_export(new, signed, whole, heading_bytes)
         length, last_line = self.path.stat().st_size, new.last_line or old.last_line
         self._record = _Record(
             _STATE_VERSION,
             signed.text,
+            self._keys.notes,
             new.tree.peaks,
             heading_bytes,
             length,
@@ -152,7 +154,7 @@ class Mirror:
         self, new: NewLeaves, signed: Checkpoint, file: IO[bytes], heading_bytes: int = 0
     ) -> None:
         """Writes a complete export that holds the mirror's leaves and the new ones."""
-        file.write(_encode_heading(signed, heading_bytes))
+        file.write(_encode_heading(signed, self._keys.notes, heading_bytes))
         if self._record.length:
             with self.path.open("rb") as old:
                 old.seek(self._record.heading_bytes)
@@ -204,7 +206,7 @@ class Mirror:
         """Makes the file's first line and length agree with the committed record."""
         signed, record = self.checkpoint, self._record
         assert signed
-        heading = _encode_heading(signed, record.heading_bytes)
+        heading = _encode_heading(signed, record.handovers, record.heading_bytes)
         with self.path.open("r+b") as file:
             if (file.read(len(heading)), self.path.stat().st_size) != (heading, record.length):
                 file.truncate(record.length)
@@ -220,7 +222,7 @@ class Mirror:
         self._db.execute("CREATE TABLE checked (id INTEGER PRIMARY KEY, state)")
         self._record, self._check = _Record(), LogCheck(self._db)
 
-    def _recheck(self, policy: Policy) -> None:
+    def _recheck(self) -> None:
         """Checks an existing export from its start.
 
         A crash may have left extra lines at its end.
@@ -228,23 +230,26 @@ class Mirror:
         try:
             export = self._read_export()
             signed = formats.checkpoint_of(export)
-            key = policy.key_of(signed)
+            self._keys.learn_key_of(signed)
+            key = self._keys.all.key_of(signed)
             with closing(self.fetch(islice(export.leaves, signed.size))) as leaves:
                 check_root(leaves.tree, signed)
                 self.check(leaves, key)
                 self.append(leaves, signed)
         except (Damaged, Unusable) as error:
             self.close()
+            if isinstance(error, BadResponse):
+                raise
             raise Unusable(
                 f"The monitor cannot continue from {self.path}. {error.detail} Move that file "
                 "away, and the monitor will download the whole log again."
             ) from None
 
 
-def _encode_heading(signed: Checkpoint, heading_bytes: int = 0) -> bytes:
-    return msgspec.json.encode(ExportHeading.of(signed)).ljust(heading_bytes - 1) + b"\n"
+def _encode_heading(signed: Checkpoint, handovers: list[str], heading_bytes: int = 0) -> bytes:
+    return msgspec.json.encode(ExportHeading.of(signed, handovers)).ljust(heading_bytes - 1) + b"\n"
 
 
 def _sync(file: IO[bytes]) -> None:
     file.flush()
-    os.fsync(file.fileno())
+    atomic_files.sync(file.fileno())

@@ -15,6 +15,7 @@ from ceelo_es.bounded_http import BadResponse
 from ceelo_es.domain.games.phrases import counted, n_events
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof.monitor import evidence
+from ceelo_es.proof.monitor.known_keys import KnownKeys
 from ceelo_es.proof.monitor.mirror import CHECKED_FILE, LOG_FILE, Mirror, NewLeaves
 from ceelo_es.proof.monitor.remote import RemoteLog
 from ceelo_es.proof.notices import WARNING
@@ -61,10 +62,11 @@ def lock_state_folder(folder: Path) -> Iterator[None]:
 
 def poll(remote: RemoteLog, policy: Policy, folder: Path) -> PollResult:
     """Polls the server once. The caller must hold `lock_state_folder`."""
+    keys = KnownKeys(policy, remote, folder)
     with ExitStack() as stack:
         has_mirror = remote.has_token or (folder / LOG_FILE).exists()
-        mirror = stack.enter_context(closing(Mirror(folder, policy))) if has_mirror else None
-        result = _Poll(remote, policy, folder, mirror).run()
+        mirror = stack.enter_context(closing(Mirror(folder, keys))) if has_mirror else None
+        result = _Poll(remote, keys, folder, mirror).run()
     if kinds := ", ".join(evidence.kinds_saved(folder)):
         where = folder / evidence.FOLDER
         result.checked.append(
@@ -75,12 +77,16 @@ def poll(remote: RemoteLog, policy: Policy, folder: Path) -> PollResult:
 
 class _Poll:
     def __init__(
-        self, remote: RemoteLog, policy: Policy, folder: Path, mirror: Mirror | None
+        self, remote: RemoteLog, keys: KnownKeys, folder: Path, mirror: Mirror | None
     ) -> None:
-        self._remote, self._policy, self._folder, self._mirror = remote, policy, folder, mirror
+        self._remote, self._keys, self._folder, self._mirror = remote, keys, folder, mirror
         # After a run with no token, the mirror's checkpoint is behind the checkpoint file.
         self._all_saved = self._read_saved()
         self._saved = self._all_saved[-1] if self._all_saved else None
+
+    @property
+    def _policy(self) -> Policy:
+        return self._keys.all
 
     def run(self) -> PollResult:
         # The latest checkpoint is checked even under a quorum. No witness cosigns a fork, so a
@@ -104,6 +110,7 @@ class _Poll:
                 else []
             )
         checked = [*self._policy.check(served), self._describe_growth(served)]
+        checked += self._keys.describe_rotation(self._saved, served)
         if (waiting := latest.size - served.size) > 0:
             later = counted(
                 waiting,
@@ -139,12 +146,13 @@ class _Poll:
             if checkpoint
         }
         for saved in found.values():
+            self._keys.learn_key_of(saved)
             try:
                 self._policy.key_of(saved)
             except Damaged as damage:
                 raise Unusable(
                     f"The checkpoint kept in {self._folder} is damaged, or is signed by another "
-                    f"key. {damage.detail} A new key needs a new --state folder."
+                    f"key. {damage.detail} The key of a restored store needs a new --state folder."
                 ) from None
         return sorted(found.values(), key=_size)
 
@@ -153,13 +161,13 @@ class _Poll:
         try:
             if self._saved and served.origin != self._saved.origin:
                 raise OtherKey(f"The server now signs as {served.origin[:200]!r}.")
-            key = self._policy.key_of(served)
+            key = self._keys.current_key_of(served)
             cosignatures = [found.line for found in self._policy.cosignatures(served).values()]
         except OtherKey as other:
             raise self._alarm(
                 "key",
                 f"The server's key is not the one given. {other.detail} Ask the operator why: a "
-                "restore from a backup changes the key, and a new key needs a new --state folder.",
+                "restore from a backup changes the key, and that key needs a new --state folder.",
                 served,
             ) from None
         except Damaged as damage:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from ceelo_es import bounded_http, limits
+from ceelo_es import bounded_http, limits, network
 from ceelo_es.bounded_http import BadResponse, BoundedResponse, Bounds
 from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Unusable
@@ -31,6 +31,14 @@ class _Hashes(msgspec.Struct):
     proof: list[bytes]
 
 
+class _Handovers(msgspec.Struct):
+    handovers: list[str]
+
+
+class _NoSuchRoute(BadResponse):
+    """The server responded with 404."""
+
+
 class _OutOfRange(BadResponse):
     """The server responded with 422: its log does not have the requested size."""
 
@@ -38,7 +46,7 @@ class _OutOfRange(BadResponse):
 class RemoteLog:
     def __init__(self, url: str, token: str | None = None, max_bytes: int = 0) -> None:
         """`max_bytes` limits the size of one export."""
-        if not bounded_http.is_address(url):
+        if not network.is_address(url):
             raise Unusable(
                 "The server's URL must have a scheme and a host, like https://dice.example.org."
             )
@@ -64,6 +72,14 @@ class RemoteLog:
                 return Proof(old, size, _decode(response.read(), _Hashes, "a proof").proof)
         except _OutOfRange:
             return None
+
+    def handovers(self) -> list[str]:
+        """Returns the notes of the log's key rotations. A server of version 1.1 has none."""
+        try:
+            with self._get("log/handovers", "") as response:
+                return _decode(response.read(), _Handovers, "a list of handovers").handovers
+        except _NoSuchRoute:
+            return []
 
     @contextmanager
     def export(self, start: int, witnessed: bool) -> Iterator[tuple[Checkpoint, Iterator[Leaf]]]:
@@ -104,6 +120,8 @@ def _error_for(response: BoundedResponse, had_token: bool) -> Unusable:
     try:
         problem = _decode(response.read(_SHORT_BOUNDS.bytes), _Problem, "a problem")
     except BadResponse:
+        if status >= 500 or status == 429:
+            return BadResponse(f"A proxy in front of the server answered {status}.")
         hint = "Redirects are not followed. " if 300 <= status < 400 else ""
         return BadResponse(
             f"The server answered {status}, and the response is not from Ceelo. {hint}Check the "
@@ -112,7 +130,9 @@ def _error_for(response: BoundedResponse, had_token: bool) -> Unusable:
     summary = f"{status} {problem.code[:40]!r}: {problem.detail[:300]!r}"
     if had_token and status in (401, 403):  # A retry would not help, so this is not a BadResponse.
         return Unusable(f"The server refuses the token, which must be an auditor's ({summary}).")
-    return (_OutOfRange if status == 422 else BadResponse)(f"The server answered {summary}")
+    return {404: _NoSuchRoute, 422: _OutOfRange}.get(status, BadResponse)(
+        f"The server answered {summary}"
+    )
 
 
 def _decode(raw: bytes, target: type[T], what: str) -> T:

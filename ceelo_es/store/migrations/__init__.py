@@ -2,6 +2,7 @@
 
 | module | upgrades | runs |
 |---|---|---|
+| `format_number` | the number that shuts out older servers | when a store is opened for writing |
 | `missing_tables` | a store that lacks an optional table | when the table is first needed |
 | `name_editions` | the forms in which names are compared | when a store is opened for writing |
 | `shared_position` | version 1.0's projection tables | when projections are rebuilt |

@@ -1,6 +1,7 @@
 """Recomputes the comparison forms of names that an earlier edition of the rules produced.
 
-The names themselves never change. Version 1.0 wrote editions 0 and 1.
+The names themselves never change. Version 1.0 wrote editions 0 and 1. Version 1.1 wrote edition 2,
+whose forms depended on the version of Python.
 """
 
 from ceelo_es.domain.players.nicknames import Nickname
@@ -28,7 +29,7 @@ def _upgrade_row(db: Database, player: str, version: int, name: Nickname) -> Non
     # The query finds nothing if another server has just upgraded this row.
     sql = "SELECT present FROM names WHERE player = ? AND version = ? AND mixed < ?"
     for (old_spelling,) in db.rows(sql, (player, version, EDITION)):
-        present = old_spelling and unique_spelling(db, player, name, old_spelling)
+        present = old_spelling and unique_spelling(db, player, name)
         db.run(
             "UPDATE names SET folded = ?, present = ?, skeleton = ?, mixed = ? "
             "WHERE player = ? AND version = ?",

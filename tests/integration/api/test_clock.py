@@ -68,7 +68,7 @@ def test_a_wall_clock_that_leaps_and_comes_back_costs_no_turn_and_stops_no_deadl
     time.tick(600)
     api.start(users, turn_seconds=30)
     wall_ahead(365)
-    api.pay(*users, 1).ok()
+    open_api(api.location).pay(*users, 1).ok()  # A server that starts now cannot know better.
     wall_ahead(0)
     for server in (api, other, open_api(api.location)):
         assert server.clock.tick() == (0, 0)
@@ -81,8 +81,9 @@ def test_a_wall_clock_that_leaps_and_comes_back_costs_no_turn_and_stops_no_deadl
     assert api.pay(*users, 1).ok()["time"] == "2031-01-01T12:11:00.000000Z"
 
 
-@pytest.mark.parametrize(("days", "writes"), [(365, False), (-365, True)])
-def test_a_leap_that_moved_no_event_ahead_leaves_no_trace(time, wall_ahead, lite, days, writes):
+@pytest.mark.parametrize("writes", [True, False])
+@pytest.mark.parametrize("days", [365, -365])
+def test_a_short_leap_leaves_no_trace(time, wall_ahead, lite, days, writes):
     users = lite.players(2)
     wall_ahead(days)
     lite.clock.tick()
@@ -92,6 +93,25 @@ def test_a_leap_that_moved_no_event_ahead_leaves_no_trace(time, wall_ahead, lite
     wall_ahead(0)
     assert lite.get("/healthz").ok()["clock_skew_seconds"] == 0
     assert lite.pay(*users, 1).ok()["time"] == "2030-01-01T12:00:10.000000Z"
+
+
+def test_a_leap_is_followed_once_it_has_lasted_ten_minutes(time, wall_ahead, lite):
+    users = lite.players(2)
+    lite.start(users, turn_seconds=3600)
+
+    def time_after(seconds):
+        lite.clock.tick()
+        time.tick(seconds)
+        return lite.pay(*users, 1).ok()["time"][:19]
+
+    wall_ahead(1)
+    assert time_after(599) == "2030-01-01T12:09:59"
+    assert lite.get("/healthz").ok()["clock_skew_seconds"] == 86_400
+    wall_ahead(2)  # This is another leap, which must last by itself.
+    assert time_after(599) == "2030-01-01T12:19:58"
+    assert time_after(1) == "2030-01-03T12:19:59"
+    assert lite.get("/healthz").ok()["clock_skew_seconds"] == 0
+    assert lite.clock.tick() == (0, 0)
 
 
 def test_matches_that_cannot_be_played_keep_no_other_from_its_turn(time, lite, monkeypatch, caplog):

@@ -10,8 +10,8 @@ from contextlib import ExitStack
 import pytest
 from freezegun import freeze_time
 
+from api.http.addresses import source_of
 from api.live.session import Session
-from api.server.connections import _source_of
 from ceelo_es.store.location import Location
 from tests.support.crowding import connect, request
 from tests.support.sockets import Socket, bare_socket, frame, frame_header, upgraded
@@ -95,7 +95,7 @@ def test_a_proxy_has_no_share_and_only_the_total_is_limited(small, hold, setting
 
 
 def test_an_ipv6_network_counts_as_one_address():
-    assert _source_of("2001:db8::1") == _source_of("2001:db8::2:3") != _source_of("2001:db8:0:1::1")
+    assert source_of("2001:db8::1") == source_of("2001:db8::2:3") != source_of("2001:db8:0:1::1")
 
 
 @pytest.mark.parametrize("is_full", [True, False], ids=["for capacity", "for its own share"])

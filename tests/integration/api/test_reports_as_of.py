@@ -78,7 +78,7 @@ def test_a_cursor_whose_key_is_a_bare_number_is_refused(lite, name):
     lite.play(lite.players(2), stake=5)
     path = f"/v1/audit/{name}?limit=1"
     cursor = lite.get(path, lite.auditor).ok()["next"]
-    list_id, (position, _), size = msgspec.msgpack.decode(urlsafe_b64decode(cursor + "=="))
+    list_id, (position, _), size, _ = msgspec.msgpack.decode(urlsafe_b64decode(cursor + "=="))
     bare = urlsafe_b64encode(msgspec.msgpack.encode((list_id, position, size))).decode()
     refused = lite.get(f"{path}&cursor={bare.rstrip('=')}", lite.auditor)
     assert (refused.status, list(refused.json["errors"])) == (422, ["cursor"])
@@ -191,12 +191,13 @@ def test_an_export_comes_in_gzip_if_asked(lite, export, monkeypatch):
 def test_verify_tells_a_restore_an_older_export_and_a_fork_apart(lite, open_api, tmp_path):
     lite.register(), lite.auditor
     fork, restored = open_api(copy_of(lite)), open_api(copy_of(lite, "restored", resume=False))
+    fork.auditor = lite.auditor
     older = saved(lite, "/v1/audit/log", tmp_path / "older", lite.auditor)
     lite.players(2), fork.players(3)
     kept = ("--checkpoint", saved(lite, "/v1/log/checkpoint", tmp_path / "kept"))
 
     def verify(api, *flags):
-        file = saved(api, "/v1/audit/log", tmp_path / "log", lite.auditor)
+        file = saved(api, "/v1/audit/log", tmp_path / "log", api.auditor)
         return ceelo("verify", file, "--key", key_of(api), *flags)
 
     for ran in (verify(restored), ceelo("audit", at=restored.location)):
@@ -227,7 +228,7 @@ def test_an_old_export_tells_a_loss_from_a_rewriting(lite, open_api, tmp_path):
     lite.players(2)
     old = saved(lite, "/v1/audit/log", tmp_path / "old", auditor)
     for api, said in zip(restored, ("are unchanged", "were REWRITTEN"), strict=True):
-        new = saved(api, "/v1/audit/log", tmp_path / "new", auditor)
+        new = saved(api, "/v1/audit/log", tmp_path / "new", api.auditor)
         ran = ceelo("verify", new, "--key", key_of(api), "--checkpoint", old)
         assert (ran.status, f"was {key_of(lite)}. The first 3 {said}" in ran.out) == (1, True)
     assert ceelo("verify", old, "--key", key_of(lite), "--checkpoint", old).status == 0

@@ -136,7 +136,7 @@ def test_a_long_queue_is_read_from_its_last_event(api, open_api, monkeypatch):
     monkeypatch.setattr(repository, "_MILESTONE_EVERY", 4)
     ada = api.register()
     tables = [api.quick_match(ada).ok()["match"]["id"] for _ in range(20)]
-    id, store = api.store.of_type(TableQueued)[0].stream, open_api(api.location).store
+    id, store = next(api.store.of_type(TableQueued)).stream, open_api(api.location).store
     assert store.load(Queue, id, 9).tables == tuple(tables[:9])
     assert store.find(id, defer_long_reads=True).tables == tuple(tables)
 

@@ -141,7 +141,7 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
         for rules in GAMES * 15:
             with bus.group() as group:
                 match, shown, events = play_one(
-                    group, bus.keys, operator, chance, ids, rules, time, seen
+                    group, group.keys, operator, chance, ids, rules, time, seen
                 )
             told = api.services.replays.of(match.id)
             assert (told.findings, told.unchecked_throws) == ([], 0)

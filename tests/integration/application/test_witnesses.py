@@ -301,7 +301,7 @@ def test_a_monitor_under_a_policy(site, stub_server):
 
 
 def test_a_server_with_no_witnesses_says_so(lite, tmp_path):
-    assert lite.get(WITNESSED).refusal == (503, "not_witnessed")
+    assert lite.get(WITNESSED).refusal == (409, "no_witnesses")
     assert lite.get("/healthz").ok()["witnesses"] == []
     assert lite.get("/v1/log/witnesses").ok()["witnessed_size"] is None
     (tmp_path / "policy").write_text(policy_text([Witness("w")], 1))

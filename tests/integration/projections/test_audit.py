@@ -72,6 +72,7 @@ def test_a_tail_cut_with_its_checkpoints_shows_against_one_kept_elsewhere(everyt
     tampering.drop_guards(api.store, "checkpoints")
     api.store.db.run("DELETE FROM checkpoints")
     (api.location.data / "checkpoint").unlink()
+    shutil.rmtree(api.location.state)
     ceelo("rebuild", at=api.location)
     assert ceelo("audit", at=api.location).status == 0
     assert ceelo("audit", "--checkpoint", kept, at=api.location).status == 1

@@ -62,7 +62,7 @@ def with_the_same_dice(api, lost, other):
         (some_commands_later, "but it left the match"),
         (under_the_same_key, "not a valid change from the log's current key"),
         (of_another_log, "does not match the log before it"),
-        (with_the_same_dice, "a dice key that a restore retired"),
+        (with_the_same_dice, "a dice key that a restore or a rotation retired"),
     ],
 )
 def test_an_export_and_an_audit_fail(lite, verify, cheat, said):

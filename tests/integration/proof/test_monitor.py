@@ -157,11 +157,11 @@ def test_a_changed_key(lite, open_api, watch):
     restored = open_api(copy_of(lite, resume=False))
     watch.server.answer = passing_to(restored)
     watch.fails(1, "The server's key is not the one given", *watch.token)
-    (served,) = watch.state.glob("evidence/key-1-2-*/served.checkpoint")
+    (served,) = watch.state.glob("evidence/key-1-3-*/served.checkpoint")
     assert served.read_bytes() == restored.get("/v1/log/checkpoint").body
     watch.key = key_of(restored)
-    watch.fails(2, "A new key needs a new --state folder")
-    watch.state = watch.state.with_name("new")
+    watch.fails(2, "The key of a restored store needs a new --state folder")
+    watch.state, watch.token = watch.state.with_name("new"), ["--token", restored.auditor.token]
     assert "the store was restored from a backup of 1 event" in watch.passes(*watch.token)
 
 
@@ -258,7 +258,7 @@ def test_any_nonsense_is_status_2_with_its_cause(lite, watch, monkeypatch, route
 
 
 def test_an_export_of_endless_events_ends_at_its_limit(lite, watch):
-    honest, signed = passing_to(lite), lite.services.bus.keys.signer.sign(2**62, bytes(32))
+    honest, signed = passing_to(lite), lite.store.own_keys().signer.sign(2**62, bytes(32))
 
     def endless(request):
         request.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")

@@ -32,6 +32,7 @@ from tests.support.wording import reworded, without_slang
 UNRELEASED = {
     *("SeatReady", "SeatExcused", "BetReturned", "SeatDeclined", "MatchCancellationOrdered"),
     *("PlaceDeclined", "EntrantSuspended", "TournamentCancellationOrdered", "BlockChanged"),
+    *("KeyRotated", "TokenEnded", "StaffTokenEnded"),
 }
 every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
 since_format_2 = pytest.mark.parametrize("folder", FORMATS[1:], ids=lambda folder: folder.name)

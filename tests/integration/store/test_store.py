@@ -48,12 +48,12 @@ def test_no_name_token_or_unrevealed_seed_is_stored(everything):
     api, users, _, playing = everything
     keyed = api.post("/v1/players", body={"name": "Zebedee"}, Idempotency_Key="k" * 32).ok()
     secrets = [keyed["token"], api.operator.token, *(user.token for user in users)]
-    own = api.services.bus.keys
-    seed = CommittedDice(own.dice).reveal(api.store.load(Match, playing["id"]))
+    own = api.store.own_keys()
+    seed = CommittedDice(own.dice[-1]).reveal(api.store.load(Match, playing["id"]))
     dump = {
         table: repr(api.store.db.rows(f"SELECT * FROM {table}")) for table in api.store.db.tables()
     }
-    for secret in [seed, own.dice.hex(), *(token.partition(".")[2] for token in secrets)]:
+    for secret in [seed, own.dice[-1].hex(), *(token.partition(".")[2] for token in secrets)]:
         assert not [table for table, rows in dump.items() if secret in rows]
     assert [table for table, rows in dump.items() if "Zebedee" in rows] == ["names"]
 
@@ -77,8 +77,8 @@ def test_keys_that_have_signed_never_begin_a_second_store(lite, cluster):
 
 
 def test_a_store_of_a_later_format_is_refused(api):
-    api.store.db.run("UPDATE meta SET value = '2' WHERE key = 'format'")
-    with pytest.raises(TooNew, match="format 2"):
+    api.store.db.run("UPDATE meta SET value = '4' WHERE key = 'format'")
+    with pytest.raises(TooNew, match="format 4"):
         Store.existing(api.location)
 
 
@@ -129,7 +129,7 @@ def test_time_never_falls_along_the_log_when_a_clock_is_behind(api, open_api):
 def test_commands_in_one_commit_see_each_other_and_a_refusal_spoils_none(api):
     ada, ben = api.players(2)
     bus = api.services.bus
-    key = IdempotencyKey.of(bus.keys, ben.id, "k", b"request")
+    key = IdempotencyKey.of(bus.keyring.last_known, ben.id, "k", b"request")
     with bus.group() as group:
         group.handle(as_player(ada.id), Transfer(ben.id, 6000))
         with pytest.raises(Refusal, match="the wallet has only 4,000"):
