@@ -1,6 +1,7 @@
 """Follows a feed by long poll or WebSocket, and resumes it after a lost connection or a restart."""
 
 import json
+import sys
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
@@ -62,13 +63,17 @@ def socket_pages(transport: Transport, token: str | None, position: Position) ->
 
     while True:
         stack, connection, message = transport.retry(subscribe)
-        with stack:
+        try:
             while message is not None:
                 if "feed" in message:
                     page = parse_response(message["feed"], FeedPage)
                     position = Position.at_end_of(page)
                     yield page
                 message = _next_message_or_none(connection)
+        finally:
+            # Closing waits for a thread, which Python 3.14 forbids once it has begun to exit.
+            if not sys.is_finalizing():
+                stack.close()
 
 
 def _connect(url: str) -> AbstractContextManager[ClientConnection]:

@@ -14,7 +14,7 @@ BOT, CHAT = blocks("docs/guides/bot.md", "python"), blocks("docs/guides/chat-bot
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, capfd):
     running = []
 
     def run_(program, *arguments, **env):
@@ -27,6 +27,7 @@ def run(tmp_path):
     for process in running:
         process.kill()
         process.communicate()
+    assert "Traceback" not in capfd.readouterr().err  # One at exit leaves the status at 0.
 
 
 @pytest.mark.quick

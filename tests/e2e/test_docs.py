@@ -13,7 +13,7 @@ import pytest
 from tests.support import scenes
 from tests.support.client import mover
 from tests.support.docs import blocks, run_shell_blocks
-from tests.support.tools import eventually, need
+from tests.support.tools import environment_of, eventually, need
 
 
 @pytest.fixture
@@ -27,7 +27,10 @@ def server(serve, request):
 def follow(server, tmp_path):
     def run(page, **variables):
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        variables |= {"PATH": path, "CEELO_DATA": server.location.data}
+        variables |= environment_of(server.location) | {
+            "PATH": path,
+            "CEELO_DATA": server.location.data,
+        }
         if server.location.url:
             variables["CEELO_DATABASE"] = server.location.url
         return run_shell_blocks(page, server.url, tmp_path, variables)
@@ -145,6 +148,12 @@ def test_the_auditors_guide_and_the_backup_drill(server, follow):
     scenes.everything(server)
     assert '{"ok":true' in follow("docs/guides/auditing.md")
     assert "WARNING. The checks pass, but:" in follow("docs/guides/backups.md")
+
+
+def test_the_guide_to_keys(server, follow):
+    match = server.start(users := server.players(2))
+    assert follow("docs/guides/keys.md").count("Rotated the") == 3
+    assert server.finish(match, users)["status"] == "finished"
 
 
 def test_the_guide_to_forks(server, follow):

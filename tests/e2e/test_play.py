@@ -67,6 +67,25 @@ def test_two_terminals_meet_by_quick_match(server, play, tmp_path):
     assert [match["status"] for match in server.all("/v1/matches")] == ["finished"]
 
 
+@pytest.mark.parametrize("ending", ["a closed terminal", "SIGTERM"])
+def test_a_table_that_is_waiting_is_left_when_the_program_is_ended(server, tmp_path, ending):
+    terminal, its_end = pty.openpty()
+    command = [*CEELO, "play", server.url, "--quick", "--name", "Ada", "--sign-in", tmp_path / "a"]
+    process = subprocess.Popen(
+        command, preexec_fn=lambda: os.login_tty(its_end), pass_fds=[its_end]
+    )
+    os.close(its_end)
+    said = b""
+    while b"Waiting for players" not in said:
+        said += os.read(terminal, 1000)
+    if ending == "SIGTERM":
+        process.terminate()
+        process.wait(30)
+    os.close(terminal)
+    process.wait(30)
+    assert [match["status"] for match in server.all("/v1/matches")] == ["cancelled"]
+
+
 def test_two_terminals_play_a_pairing_and_are_sent_to_the_bracket(server, play, tmp_path):
     users = server.players(2)
     cup = tournaments.act(server, tournaments.opened(server, users), "start", users[0]).ok()

@@ -29,7 +29,11 @@ def test_after_the_wall_clock_leaps_and_comes_back_time_runs_on(serve, tmp_path)
     server = serve(command=wall.command)
     users = ada, ben = server.players(2)
     wall.set_ahead(YEAR)
-    server.pay(ada, ben, 1).ok()
+    eventually(lambda: "s behind this machine's clock" in server.log.read_text())
+    paid = datetime.fromisoformat(server.pay(ada, ben, 1).ok()["time"])
+    assert abs((paid - datetime.now(UTC)).total_seconds()) < 60
+    server.kill()  # A server that starts during the leap cannot know better.
+    server.run().pay(ada, ben, 1).ok()
     wall.set_ahead(0)
     for _ in ("before a restart", "and after one"):
         first, second = (server.pay(ada, ben, 1).ok()["time"] for _ in range(2))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psycopg
 
-from tests.support.tools import fast_temporary_folder, free_port, missing, need
+from tests.support.tools import eventually, fast_temporary_folder, free_port, missing, need
 
 # These settings matter only if the machine itself goes down. A killed PostgreSQL still recovers
 # every commit without them, because the operating system has all that it wrote.
@@ -19,21 +19,24 @@ _NOT_DURABLE = "-c fsync=off -c full_page_writes=off"
 class Cluster:
     """A server that runs until its `with` block ends. Only benchmarks need a `durable` one."""
 
-    def __init__(self, durable=False):
-        self._durable = durable
+    def __init__(self, durable=False, standby_of=None):
+        self._durable, self._primary = durable, standby_of
         self.bin = Path(subprocess.check_output([need("pg_config"), "--bindir"], text=True).strip())
         if not (self.bin / "initdb").exists():
             missing("the PostgreSQL server")
         self.port = free_port()
         self._numbers = itertools.count()
         self._scratch = None
-        self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
+        self.user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
 
     def __enter__(self):
         parent = None if self._durable else fast_temporary_folder()
         self.folder = Path(tempfile.mkdtemp(prefix="ceelo-pg-", dir=parent))
-        if self._user:
-            shutil.chown(self.folder, self._user)
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        if self._primary:
+            self._start_as_synchronous_standby(self._primary)
+            return self
         self._run("initdb", "--username=ceelo", "--auth=trust", "--encoding=UTF8", "--no-sync")
         self.start()
         return self
@@ -51,6 +54,9 @@ class Cluster:
 
     def crash(self):
         self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def promote(self):
+        self._run("pg_ctl", "promote", "--wait")
 
     def url(self, name):
         return f"postgresql://ceelo@127.0.0.1:{self.port}/{name}"
@@ -96,10 +102,22 @@ class Cluster:
         (self.folder / name).rename(self.folder / "data")
         self.start()
 
+    def _start_as_synchronous_standby(self, primary):
+        url = primary.url("postgres")
+        self._run(
+            "pg_basebackup", "--write-recovery-conf", "--checkpoint=fast", "--no-sync", "-d", url
+        )
+        self.start()
+        primary.run(url, "ALTER SYSTEM SET synchronous_standby_names = '*'")
+        primary.run(url, "SELECT pg_reload_conf()")
+        eventually(
+            lambda: primary.run(url, "SELECT sync_state FROM pg_stat_replication") == [("sync",)]
+        )
+
     def _run(self, program, *arguments):
         subprocess.run(
             [self.bin / program, "-D", self.folder / "data", *arguments],
-            user=self._user,
+            user=self.user,
             cwd=self.folder,
             env={**os.environ, "LC_ALL": "C"},
             check=True,

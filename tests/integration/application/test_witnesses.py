@@ -35,8 +35,8 @@ class Site:
             witness.trust(key_of(self.api))
         self.api.register()
 
-    def open(self, location):
-        return self._open_api(location, policy=read_policy(self.policy))
+    def open(self, location, **settings):
+        return self._open_api(location, policy=read_policy(self.policy), **settings)
 
     def tick(self, api=None, only=(0, 1, 2), times=1):
         """As the server's threads would, once any pause is over. Gives the statuses."""
@@ -220,6 +220,76 @@ def test_a_fork_is_first_behind_and_then_an_alarm(site, caplog):
         "10 later events have no quorum"
         in ceelo("audit", "--policy", site.policy, at=fork.location).out
     )
+
+
+@pytest.mark.parametrize("says_its_size", [False, True])
+def test_a_409_for_a_fork_of_the_same_size_is_an_alarm(site, caplog, says_its_size):
+    fork, witness = site.open(copy_of(site.api)), site.witnesses[0]
+    site.api.register(), fork.register()
+    assert site.tick() == ["ok"] * 3
+
+    def answers_409(request):
+        status, body = witness.add_checkpoint(request.body)
+        if status == 422:
+            status, body = 409, b"%d\n" % size_of(site.api) * says_its_size
+        reply(request, status, body)
+
+    witness.instead = answers_409
+    assert site.tick(fork, only=[0])[0] == "inconsistent"
+    assert "ALARM: the witness 'w1'" in caplog.text
+
+
+@pytest.mark.parametrize(("interval", "requests"), [(limits.WITNESS_INTERVAL_SECONDS, 20), (30, 2)])
+def test_all_servers_together_keep_the_interval(open_api, location, witnesses, interval, requests):
+    with freeze_time("2030-01-01") as time:
+        site = Site(open_api, location, witnesses, time)
+        servers = [site.open(location, witness_interval=interval) for _ in range(2)]
+        for _ in range(60):
+            site.api.register()
+            for server in servers:
+                server.services.notary.tick()
+                for client in server.services.witnesses.clients:
+                    client.tick()
+            time.tick(1)
+        assert witnesses[0].answers == {200: requests}
+        # A new process does not ask early either, though it wants to learn of a fork.
+        time.tick(-0.5)
+        site.open(location, witness_interval=interval).services.witnesses.clients[0].tick()
+        assert witnesses[0].answers.total() == requests
+
+
+@pytest.mark.parametrize(("header", "seconds"), [("300", 300), ("9" * 18, 86_400)])
+def test_every_server_waits_for_a_witnesss_retry_after(site, header, seconds):
+    asked, other = [], site.open(site.api.location)
+    site.witnesses[0].instead = lambda it: (
+        asked.append(1),
+        reply(it, 429, b"", {"Retry-After": header}),
+    )
+    assert site.tick(only=[0])[0] == "down"
+    site.time.tick(seconds - 50)
+    site.tick(only=[0]), site.tick(other, only=[0])
+    assert len(asked) == 1
+    site.witnesses[0].instead = None
+    assert site.tick(only=[0], times=4)[0] == "ok"
+
+
+def test_witnesses_hold_a_rotated_key_to_the_same_history(site):
+    fork = site.open(copy_of(site.api))
+    match = site.api.play(site.api.players(2))
+    assert site.tick() == ["ok"] * 3
+    for api in (site.api, fork):
+        assert ceelo("keys", "rotate", "signing", at=api.location).status == 0
+    assert site.tick() == ["refused"] * 3
+    assert site.api.get(WITNESSED).refusal == (503, "not_witnessed")
+    for witness in site.witnesses:
+        witness.logs.clear()
+        witness.trust(key_of(site.api)), witness.trust(key_of(fork))
+    assert site.tick() == ["ok"] * 3
+    file = saved(site.api, f"/v1/matches/{match['id']}/bundle?witnessed=true", site.folder / "b")
+    assert ceelo("verify", file, "--policy", site.policy).status == 0
+    assert ceelo("audit", "--policy", site.policy, at=site.api.location).status == 0
+    fork.players(size_of(site.api))
+    assert site.tick(fork, times=2) == ["inconsistent"] * 3
 
 
 def test_a_lost_reply_and_a_witness_that_forgot(site):

@@ -137,6 +137,12 @@ def test_a_wrong_policy_is_refused_with_its_cause(read, lines, said):
     assert said in refusal.value.detail
 
 
+@pytest.mark.parametrize("line", [f"log {'ab' * 32} https://a.example", f"witness w {'AB' * 32}"])
+def test_a_sigsum_policy_is_called_one(read, line):
+    with pytest.raises(Unusable, match=r"line 1: .* looks like a Sigsum policy"):
+        read(f"{line}\nquorum none\n")
+
+
 def test_a_key_names_the_log_of_a_policy_that_has_none(read, tmp_path):
     file, key = tmp_path / "policy", str(LOG.verifier)
     read(f"{A.line}quorum a")
