@@ -36,7 +36,7 @@ same as an absent one. An unknown field or parameter is an error. Ids are UUIDs,
 are integers. Where an example has an id, a link or a signature made of zeros, replace it with a
 real one.
 
-**Retries.** Every POST is a command. After a 503 or a lost response, you cannot know whether the
+**Retries.** Every POST is a command. After a 5xx or a lost response, you cannot know whether the
 command took effect. Send an `Idempotency-Key` with every command, and retry with the same key.
 
 **Pagination.** A list has its rows in `items`, oldest first unless the route says otherwise. To get
@@ -51,8 +51,8 @@ match. See docs/reference/live-updates.md for its messages.
 See docs/reference/api.md for all the conventions, docs/reference/errors.md for the error codes,
 docs/reference/limits.md for the limits, and docs/reference/glossary.md for the game's terms."""
 _EVENT_STREAM = "text/event-stream"
-_ERROR_STATUSES = (401, 403, 404, 422, 429, 503)
-_COMMAND_ERROR_STATUSES = (400, 409, 413)
+_ERROR_STATUSES = (401, 403, 404, 409, 422, 429, 503)
+_COMMAND_ERROR_STATUSES = (400, 413)
 _STATUS_DESCRIPTIONS = {
     200: "The request succeeded.",
     201: "The request succeeded, and created something new.",
@@ -62,7 +62,7 @@ _STATUS_DESCRIPTIONS = {
     401: "The token is missing, unknown, replaced or revoked.",
     403: "The caller is not allowed to do this.",
     404: "Something that the request names does not exist, or the caller may not see it.",
-    409: "The current state does not allow this command. The field `code` says why.",
+    409: "The current state does not allow this request. The field `code` says why.",
     412: "The match is no longer at the version in `If-Match`.",
     413: f"The body is larger than {limits.BODY_BYTES:,} bytes.",
     422: "A field, parameter or header is not valid.",

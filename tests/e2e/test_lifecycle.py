@@ -196,7 +196,7 @@ def test_a_backup_taken_under_load_restores(serve, open_api, location, onto, req
         target = Location(tmp_path / status, url)
         assert ceelo("restore", file, *flags, at=target).status == 0
         api = open_api(target)
-        assert before <= transfers(api, server.operator)
+        assert before <= transfers(api, server.operator if flags else api.operator)
         assert api.state(playing)["status"] == status
         assert (api.get("/v1/log/key").text == server.get("/v1/log/key").text) == bool(flags)
         if flags:

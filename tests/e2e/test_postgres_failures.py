@@ -74,7 +74,7 @@ def test_a_later_strangers_table_outlives_a_rebuild_or_stops_an_upgrade(cluster,
 
 def test_no_store_is_made_in_latin_1(cluster, tmp_path):
     location = Location(tmp_path / "data", cluster.new_database("LATIN1"))
-    ran = ceelo("token", "auditor", "--name", "Audrey", at=location)
+    ran = ceelo("serve", "--port", 0, at=location)
     assert (ran.status, "LATIN1, not UTF8" in ran.err) == (2, True)
     assert cluster.run(location.url, RELATIONS) == []
 
