@@ -1,10 +1,12 @@
 """Opens the FILE of `backup` and `restore`, which may be a file, a link, a pipe or `-`."""
 
+import os
 import shutil
+import stat
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -59,12 +61,25 @@ def reading(path: Path) -> Iterator[BackupReader]:
 
 def _open_target(path: Path) -> AbstractContextManager[IO[bytes]]:
     if path == STANDARD_STREAM:
-        return nullcontext(sys.stdout.buffer)
+        return _standard_output()
     if is_stream(path):
         return path.open("wb")
     if path.exists() and not _is_replaceable(path):
         raise Unusable(f"{path} exists and is not an earlier backup. Choose another name.")
     return atomic_files.replacing(path)
+
+
+@contextmanager
+def _standard_output() -> Iterator[IO[bytes]]:
+    """If the shell sends the output to a file, that file is made private and synced."""
+    output = sys.stdout.buffer
+    is_file = stat.S_ISREG(os.fstat(output.fileno()).st_mode)
+    if is_file:
+        os.fchmod(output.fileno(), 0o600)
+    yield output
+    if is_file:
+        output.flush()
+        atomic_files.sync(output.fileno())
 
 
 def _is_replaceable(path: Path) -> bool:

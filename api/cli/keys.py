@@ -53,12 +53,14 @@ def rotate(location: Location, key: str, yes: bool) -> None:
         SIGNING: f"The log's public key is now {public_key}\nPublish it, and give it to any "
         "witnesses.",
         DICE: "New matches and tournaments use it. Existing ones play on with their old key.",
-        TOKEN: f"{counted(ended, 'token has', 'tokens have')} ended, and so has every invite.",
+        TOKEN: f"That ended {counted(ended, 'token')}, and every invite.",
     }
     click.echo(f"Rotated the {key} key. {outcomes[key]}")
+    if ended:
+        click.echo("`ceelo token list`, with and without --players, shows who needs a new token.")
     click.echo(
-        f"Copy {location.data / FILE_OF[key]} to every server that has another data folder. Then "
-        "take a new backup."
+        f"Only {location.data / FILE_OF[key]} has the new key, so take a backup now. Then copy "
+        "that file to every server that has another data folder."
     )
 
 
@@ -66,12 +68,12 @@ def _describe_what_ends(store: Store) -> str:
     tokens, invites = rotation.derivable_tokens(store), rotation.count_invites(store)
     return (
         "Rotating the token key ends:\n"
-        f"  - the tokens of {counted(len(tokens.players), 'player')}, who cannot sign in until an "
-        "operator replaces them\n"
-        f"  - {counted(len(tokens.staff), 'token')} of staff and clubs, which `ceelo token "
-        "replace` issues again\n"
-        f"  - the invites of {counted(invites, 'private match', 'private matches')}, whose hosts "
-        "can get new ones"
+        f"  - {counted(len(tokens.players), 'token')} of players. A player is then locked out "
+        "until an operator or their club replaces the token.\n"
+        f"  - {counted(len(tokens.staff), 'token')} of staff and clubs, including any that a "
+        "monitor uses. `ceelo token replace` issues them again.\n"
+        f"  - the invites of {counted(invites, 'private match', 'private matches')}. Hosts can "
+        "get new ones."
     )
 
 

@@ -11,6 +11,7 @@ from api.cli.options import on_store
 from api.cli.progress import progress_bar
 from ceelo_es.application import restore as restores
 from ceelo_es.application.bus import Bus
+from ceelo_es.application.rotation import derivable_tokens
 from ceelo_es.cli.options import option
 from ceelo_es.domain.games.phrases import counted, n_events
 from ceelo_es.errors import Damaged, Unusable
@@ -79,7 +80,7 @@ def backup(location: Location, file: Path) -> None:
             sys.exit(1)
     name = backup_files.name_of(file, "standard output")
     click.echo(
-        f"Backed up {n_events(events)} to {name}. Keep the file secret: it contains the keys.",
+        f"Backed up {n_events(events)} to {name}. Keep the backup secret: it has the keys.",
         err=is_stream,
     )
 
@@ -112,23 +113,23 @@ def restore(location: Location, file: Path, resume: bool) -> None:
     with closing(Store.existing(location)) as store:
         for line in _rebuild(store)[1]:
             click.echo(f"ceelo: {line}", err=True)
-        key = store.meta()["verifier_key"]
-    if resume:
-        outcome = counted(
-            len(restored.matches), "unfinished match continues", "unfinished matches continue"
-        )
-    else:
-        outcome = (
-            counted(len(restored.matches), "unfinished match was", "unfinished matches were")
-            + " cancelled and refunded"
-        )
-    click.echo(f"Restored {n_events(restored.size)}. {outcome}.")
-    if restored.tournaments:
-        click.echo(f"The same applies to {counted(len(restored.tournaments), 'tournament')}.")
+        key, derivable = store.meta()["verifier_key"], derivable_tokens(store).players
+    outcome = "Still in play" if resume else "Cancelled and refunded"
+    click.echo(
+        f"Restored {n_events(restored.size)}. {outcome}: "
+        f"{counted(len(restored.matches), 'unfinished match', 'unfinished matches')} and "
+        f"{counted(len(restored.tournaments), 'tournament')}."
+    )
     if restored.staff and not resume:
         click.echo(
-            f"{counted(len(restored.staff), 'token')} of staff and clubs ended. Run `ceelo token "
+            f"Ended {counted(len(restored.staff), 'token')} of staff and clubs. Run `ceelo token "
             "replace` for each holder in `ceelo token list` who should still have one."
+        )
+    if derivable and not resume:
+        click.echo(
+            f"Anyone with this backup can sign in as {counted(len(derivable), 'player')}, even if "
+            "the token key was rotated after it. If any backup has leaked, run `ceelo keys rotate "
+            "token` before you serve the store."
         )
     click.echo(f"The log's public key is {'still' if resume else 'now'} {key}")
 

@@ -8,6 +8,7 @@ from api.cli.options import on_store
 from ceelo_es.application.bus import Bus
 from ceelo_es.application.callers import THE_SYSTEM
 from ceelo_es.application.commands import Appoint, ReplaceStaffToken, Revoke
+from ceelo_es.application.rotation import locked_out_players
 from ceelo_es.cli.options import option
 from ceelo_es.domain.admin.staff import AUDITOR, CLUB, OPERATOR, Staff, StaffAppointed
 from ceelo_es.domain.players.nicknames import nickname
@@ -66,7 +67,12 @@ _add_role_command(
 
 @token.command("list")
 @on_store
-def list_tokens(location: Location) -> None:
+@option(
+    "--players",
+    is_flag=True,
+    help="List the players whose token has ended instead. Each line has an id and a name.",
+)
+def list_tokens(location: Location, players: bool) -> None:
     """List the tokens of staff and clubs.
 
     Each line shows a token's id, role, creation date, status and holder's name. The id is the part
@@ -75,12 +81,18 @@ def list_tokens(location: Location) -> None:
     A token is `ended` after a restore or a key rotation, until `ceelo token replace` is run for it.
     """
     with closing(Store.existing(location)) as store:
-        for staff in _all_staff(store):
-            status = "active" if staff.token_digest else "ended"
-            status = f"revoked {staff.revoked[:10]}" if staff.revoked else status
-            click.echo(
-                f"{staff.id}  {staff.role:<8}  {staff.appointed[:10]}  {status:<18}  {staff.name}"
-            )
+        if players:
+            for id, name in store.names_of(locked_out_players(store)).items():
+                click.echo(f"{id}  {name}")
+        else:
+            for staff in _all_staff(store):
+                click.echo(_describe(staff))
+
+
+def _describe(staff: Staff) -> str:
+    status = "active" if staff.token_digest else "ended"
+    status = f"revoked {staff.revoked[:10]}" if staff.revoked else status
+    return f"{staff.id}  {staff.role:<8}  {staff.appointed[:10]}  {status:<18}  {staff.name}"
 
 
 @token.command()

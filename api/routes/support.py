@@ -115,8 +115,9 @@ def reverse_transfer(call: Call) -> commands.Reverse:
 def replace_token(call: Call) -> commands.ReplaceToken:
     """Replace a player's token.
 
-    A player can replace their own token, and an operator can replace any player's. The response has
-    the new token, and the old token stops working at once.
+    A player can replace their own token, and an operator can replace any player's. A club can
+    replace a member's, with that member's id as `Ceelo-Player`. The response has the new token, and
+    the old token stops working at once.
 
     There is one exception, for a lost response. If you replace your own token with an
     `Idempotency-Key` of 32 characters or more, the old token can still retry that one request.

@@ -45,10 +45,10 @@ class Caller(NamedTuple):
         if roles and not self.role:
             raise token_required()
         if roles and self.role not in roles:
-            needed = " or ".join(roles)
-            raise Forbidden(
-                "wrong_role", f"This needs the role {needed}, but your role is {self.role}."
-            )
+            detail = f"This needs the role {' or '.join(roles)}, but your role is {self.role}."
+            if self.role == CLUB and PLAYER in roles:
+                detail += " To act for a member, send their id as `Ceelo-Player`."
+            raise Forbidden("wrong_role", detail)
 
 
 NOBODY = Caller("", "", "")
@@ -109,7 +109,7 @@ def token_required() -> Unauthorized:
 
 
 def invalid_token(of_a_club: bool = False) -> Unauthorized:
-    detail = "The token is unknown, replaced or revoked."
+    detail = "The token is unknown, replaced or revoked. The server's operator can issue a new one."
     return Unauthorized("invalid_token", detail, of_a_club=of_a_club)
 
 

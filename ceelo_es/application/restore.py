@@ -142,8 +142,8 @@ def _check_folder(store: Store, contents: Contents, resume: bool) -> None:
     signed = store.checkpoints.all_on_file(contents.keys.origin)
     if resume and (folder_keys != contents.keys or any(it.size > contents.size for it in signed)):
         raise Unusable(
-            "The store was used after this backup was taken, so --resume would sign a second "
-            "history. Take a new backup, or restore without --resume."
+            "The store has had events that this backup lacks, so --resume would sign a second "
+            "history. If it still has them, take a new backup. Otherwise restore without --resume."
         )
 
 

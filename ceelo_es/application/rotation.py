@@ -40,6 +40,12 @@ def derivable_tokens(store: Store) -> DerivableTokens:
     return DerivableTokens(*([id for id in held if held[id]] for held in (players, staff)))
 
 
+def locked_out_players(store: Store) -> list[str]:
+    """Returns the players whose token has ended, and has not been replaced since."""
+    latest = {event.stream: event.data for event in store.of_type(TokenEnded, TokenReplaced)}
+    return [id for id, data in latest.items() if isinstance(data, TokenEnded)]
+
+
 def count_invites(store: Store) -> int:
     """Every private match has an invite, which lets its holder read the match even afterwards."""
     return sum(event.data.options.private for event in store.of_type(MatchCreated))

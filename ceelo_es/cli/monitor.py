@@ -1,6 +1,7 @@
 """`ceelo monitor`."""
 
 import math
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,8 @@ from ceelo_es.tlog.policy_file import resolve_policy
 
 if TYPE_CHECKING:
     from ceelo_es.proof.monitor.monitor import PollResult
+
+_REMEMBERED_REMARKS = 1000
 
 
 @click.command()
@@ -97,7 +100,7 @@ def _poll_forever(poll: Callable[[], "PollResult"], seconds: float) -> None:
     """Prints a line whenever the log has grown. Each notice or warning is printed only once."""
     from ceelo_es.bounded_http import BadResponse
 
-    last_sizes, printed = None, set[str]()
+    last_sizes, printed = None, deque[str](maxlen=_REMEMBERED_REMARKS)
     while True:
         try:
             checked, sizes = poll()
@@ -112,7 +115,8 @@ def _poll_forever(poll: Callable[[], "PollResult"], seconds: float) -> None:
             for remark in remarks:
                 if remark not in printed:
                     click.echo(f"{_now()} {remark}")
-            last_sizes, printed = sizes, set(remarks) or printed
+                    printed.append(remark)
+            last_sizes = sizes
         sleep(seconds)
 
 

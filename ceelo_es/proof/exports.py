@@ -9,6 +9,7 @@ from ceelo_es.domain.catalog import from_leaf
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted, n_events
 from ceelo_es.errors import CeeloError, Damaged, Unusable
+from ceelo_es.proof import trust
 from ceelo_es.proof.formats import Bundle, Leaf, LogExport, checkpoint_of
 from ceelo_es.proof.log_check import LogCheck
 from ceelo_es.tlog import merkle
@@ -75,12 +76,17 @@ def check_export(
             "none changed, added or removed"
         )
         checked = [complete, *check.finish(key)]
-    if saved:
-        Policy((key, *check.keys.signing_keys())).key_of(saved)
-        check.restorations.check_signed_after(saved)
+    if earlier and saved:
+        # The earlier file may be from after a rotation that this log has lost.
+        handovers = () if isinstance(earlier, Checkpoint) else earlier.handovers
+        known = trust.with_successors(Policy((key, *check.keys.signing_keys())), handovers)
         restored = check.restorations.that_retired(saved.origin)
+        if restored and known.lacks_key_of(saved):
+            raise Damaged(_describe_lost_key(restored, saved))
+        signer = known.key_of(saved)
+        check.restorations.check_signed_after(saved)
         if restored and restored.size < saved.size:
-            raise Damaged(_describe_lost_events(restored, saved, earlier))
+            raise Damaged(_describe_lost_events(restored, saved, signer, earlier))
         if root_at_saved_size != saved.root:
             raise Damaged(_describe_mismatch(signed, saved))
         checked.append(
@@ -90,8 +96,17 @@ def check_export(
     return checked
 
 
+def _describe_lost_key(restored: StoreRestored, saved: Checkpoint) -> str:
+    return (
+        f"The kept checkpoint of {n_events(saved.size)} is signed by a key that this log never "
+        f"had. The store was restored from a backup of {n_events(restored.size)}, whose key was "
+        f"{restored.old_key}. If that key was rotated after the backup, give an export or a bundle "
+        "from after the rotation as --checkpoint. Otherwise this is not the log that you knew."
+    )
+
+
 def _describe_lost_events(
-    restored: StoreRestored, saved: Checkpoint, earlier: Earlier | None
+    restored: StoreRestored, saved: Checkpoint, signer: VerifierKey, earlier: Earlier
 ) -> str:
     """Explains a restore that dropped events which the earlier checkpoint covers."""
     lost = counted(
@@ -104,6 +119,8 @@ def _describe_lost_events(
         f"restored from a backup of {n_events(restored.size)}, so at least {lost} lost. The old "
         f"key was {restored.old_key}."
     )
+    if str(signer) != restored.old_key:
+        message += f" After the backup, it was rotated to {signer}."
     if not isinstance(earlier, LogExport):
         return (
             f"{message} A checkpoint cannot show whether the first {restored.size} were rewritten: "

@@ -71,8 +71,8 @@ class WentBack(Unavailable):
         super().__init__(
             "store_went_back",
             "The store has lost events, so it refuses all commands. The operator must switch back "
-            "to the database that has them, or run `ceelo backup` on this one and `ceelo restore` "
-            "into a new one.",
+            "to the database that has them, or run `ceelo backup` on this store and `ceelo "
+            "restore`, without --resume, into a new one.",
             cause=f"the store no longer has {lost}",
         )
 

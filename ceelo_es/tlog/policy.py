@@ -71,7 +71,7 @@ class Policy:
 
         Raises Damaged if the policy is unmet.
         """
-        self.key_of(checkpoint)
+        key = self.key_of(checkpoint)
         cosigned = self.cosignatures(checkpoint)
         if not self.is_met_by(cosigned):
             missing = [witness.name for witness in self.witnesses if witness.name not in cosigned]
@@ -86,7 +86,7 @@ class Policy:
             )
         lines = [
             f"the checkpoint (a hash of the log's first {n_events(checkpoint.size)}) is signed by "
-            f"the log key {checkpoint.origin}"
+            f"the log key {key.name}+{key.id.hex()}"
         ]
         if cosigned:
             latest = min(

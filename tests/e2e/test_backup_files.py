@@ -31,7 +31,7 @@ def shell(lite, tmp_path):
     [
         "ceelo backup - | CIPHER > sealed && CIPHER -d < sealed | ceelo restore - NEW",
         "ceelo backup /dev/stdout | ceelo restore /dev/stdin NEW",
-        "ceelo backup - > file && ceelo restore - NEW < file",
+        "ceelo backup - > file && ls -l file | grep ^-rw------- && ceelo restore - NEW < file",
         "mkfifo pipe && (ceelo backup pipe &) && ceelo restore pipe NEW && test -p pipe",
     ],
 )

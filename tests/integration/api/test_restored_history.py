@@ -2,7 +2,9 @@
 
 import pytest
 
+from ceelo_es.application.handlers import rematches
 from ceelo_es.client import Client, Refused
+from ceelo_es.domain.ids import child_id
 from tests.support.forks import copy_of
 from tests.support.sockets import Socket
 from tests.support.tools import ceelo
@@ -73,13 +75,22 @@ def test_a_rematch_never_has_the_id_of_a_lost_one(lite, open_api):
     assert len({it.act(match, "rematch", users[0]).ok()["match"]["id"] for it in servers}) == 3
 
 
+def test_a_rematch_that_a_released_version_opened_is_still_joined(lite, monkeypatch):
+    users = lite.players(2)
+    match = lite.play(users)
+    with monkeypatch.context() as patch:
+        patch.setattr(rematches, "_rematch_id", lambda id, _, n: child_id(id, f"rematch|{n}"))
+        opened = lite.act(match, "rematch", users[0]).ok()["match"]
+    assert lite.act(match, "rematch", users[1]).ok()["match"]["id"] == opened["id"]
+
+
 def test_the_tokens_of_staff_and_clubs_end_and_can_be_issued_again(lite, open_api, tmp_path):
     club, operator = lite.staff("club", "Chat"), lite.operator
     member = lite.member(club)
     lite.revoke(lite.auditor.id)
     assert ceelo("backup", tmp_path / "backup", at=lite.location).status == 0
     ran = ceelo("restore", tmp_path / "backup", "--data", tmp_path / "new")
-    assert "2 tokens of staff and clubs ended" in ran.out
+    assert "Ended 2 tokens of staff and clubs" in ran.out
     restored = open_api(copy_of(lite, resume=False))
     assert {restored.get("/v1/me", it).status for it in (member, operator)} == {401}
     token = ceelo("token", "replace", "Chat", at=restored.location).out.strip()

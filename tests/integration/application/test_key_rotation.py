@@ -11,6 +11,7 @@ from dataclasses import replace
 import pytest
 
 from ceelo_es import limits
+from ceelo_es.application.rotation import derivable_tokens
 from ceelo_es.domain.admin.rotation import KEY_KINDS
 from ceelo_es.errors import Unavailable
 from ceelo_es.proof.dice import CommittedDice
@@ -210,19 +211,43 @@ def test_every_token_that_a_leaked_backup_gives_ends_and_no_other(released, monk
         assert socket.next()["code"] == "invalid_token"
     ended = [it["type"] for it in log_of(api.store) if it["type"].endswith("TokenEnded")]
     assert len(ended) == count > 3
-    assert f"the tokens of {ended.count('TokenEnded')} players" in ran.out
+    assert f"{ended.count('TokenEnded')} tokens of players" in ran.out
     assert f"{ended.count('StaffTokenEnded')} token of staff and clubs" in ran.out
-    assert f"{count} tokens have ended" in ran.out
+    assert f"That ended {count} tokens" in ran.out
     assert working_derived_tokens(api, leaked) == []
     assert [api.get("/v1/me", it).status for it in (safe, newcomer, unsafe)] == [200, 200, 401]
 
     assert "  ended  " in ceelo("token", "list", at=api.location).out
+    locked_out = ceelo("token", "list", "--players", at=api.location).out.splitlines()
+    assert len(locked_out) == ended.count("TokenEnded")
     token = ceelo("token", "replace", api.operator.id, at=api.location).out.strip()
     again = api.post(f"/v1/players/{cy.id}/token", api.operator._replace(token=token)).ok()
+    left = ceelo("token", "list", "--players", at=api.location).out.splitlines()
+    assert set(locked_out) - set(left) == {f"{cy.id}  {cy.name}"}
     feed = json.dumps(api.feed(cy._replace(token=again["token"])))
     assert "token has ended, because the server replaced its token key" in feed
     assert audits(api)
-    assert "0 tokens have ended" in rotate(api, "token")
+    assert "That ended 0 tokens" in rotate(api, "token")
+
+
+def test_a_restore_says_whose_tokens_the_backup_still_gives(released, tmp_path):
+    def restored(name):
+        ceelo("backup", tmp_path / "backup", at=api.location)
+        return ceelo("restore", tmp_path / "backup", "--data", tmp_path / name).out
+
+    api, _, _ = released
+    players = len(derivable_tokens(api.store).players)
+    assert f"can sign in as {players} players" in restored("before")
+    rotate(api, "token")
+    assert "can sign in" not in restored("after")
+
+
+def test_a_club_replaces_a_members_token_and_is_told_how(lite):
+    club = lite.staff("club", "Chat")
+    path = f"/v1/players/{(member := lite.member(club)).id}/token"
+    assert "Ceelo-Player" in lite.post(path, club).json["detail"]
+    token = lite.post(path, club, Ceelo_Player=member.id).ok()["token"]
+    assert lite.balance(member._replace(token=token)) == 10_000
 
 
 def test_a_released_stores_idempotency_keys_survive_the_other_rotations(released):

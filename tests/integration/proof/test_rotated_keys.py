@@ -1,6 +1,7 @@
 """What `verify`, `compare` and `monitor` make of a rotation, an honest one or not."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -71,6 +72,21 @@ def test_a_restore_between_two_rotations(lite, open_api, save):
     export = save(restored, "/v1/audit/log", "export")
     assert [ceelo("verify", export, "--key", key).status for key in (first, third)] == [1, 0]
     assert ceelo("audit", at=restored.location).status == 0
+
+
+def test_a_restore_that_lost_a_rotation_says_what_was_lost(lite, open_api, save):
+    lite.auditor  # noqa: B018
+    backed_up, first = copy_of(lite, resume=False), key_of(lite)
+    rotate(lite), rotate(lite)
+    kept, bare = save(lite, "/v1/audit/log", "kept"), save(lite, "/v1/log/checkpoint", "bare")
+    restored = open_api(backed_up)
+    export, key = save(restored, "/v1/audit/log", "export"), key_of(restored)
+    ran = ceelo("verify", export, "--key", key, "--checkpoint", kept)
+    assert (ran.status, "2 events that the old key signed are lost" in ran.out) == (1, True), ran
+    assert f"key was {first}. After the backup, it was rotated to {key_of(lite)}." in ran.out
+    assert "are unchanged" in ran.out
+    ran = ceelo("verify", export, "--key", key, "--checkpoint", bare)
+    assert (ran.status, "a key that this log never had" in ran.out) == (1, True)
 
 
 OLD, NEW, STRANGER = (Signer("log", bytes([n]) * 32) for n in range(3))
@@ -182,6 +198,18 @@ def test_monitor_reports_it_and_carries_on_in_the_same_folder(
     assert monitor(old, *flags).out.startswith("WARNING.")
     if has_token:
         assert ceelo("verify", monitor.state / "log.jsonl", "--key", old).status == 0
+
+
+def test_a_running_monitor_prints_each_notice_and_warning_once(lite, monitor, monkeypatch):
+    def stop():
+        lite.revoke(lite.auditor.id)
+
+    old, steps = key_of(lite), iter([lambda: rotate(lite), lambda: None, lite.register, stop])
+    monkeypatch.setattr("ceelo_es.cli.monitor.sleep", lambda _: next(steps)())
+    ran = monitor(old, "--token", lite.auditor.token, "--every", 60)
+    notices = re.findall("NOTICE.*", ran.out)
+    assert (ran.out.count(" OK: "), len(notices)) == (3, len(set(notices)))
+    assert len(notices) > 1
 
 
 def test_monitor_proves_a_fork_that_a_rotation_was_to_hide(lite, open_api, monitor):
