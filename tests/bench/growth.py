@@ -13,7 +13,7 @@ from tests.bench import stores
 from tests.bench.measuring import compare, interleaved, peak_megabytes, report, seconds_of, serving
 from tests.support.client import User
 from tests.support.forks import size_of
-from tests.support.tools import ceelo, flags_of
+from tests.support.tools import ceelo
 
 LISTS = """
     matches matches?status=finished matches?rules=ny matches?player={player} matches?since={since}
@@ -55,7 +55,7 @@ def _whole_log_jobs(locations, fold_baseline):
         peaks = {}
 
         def run(location, job=job, peaks=peaks):
-            peaks[location] = peak_megabytes(job, *flags_of(location))
+            peaks[location] = peak_megabytes(job, at=location)
 
         def fold():
             return mean(fold_baseline() for _ in range(10))
@@ -87,12 +87,12 @@ def _last_page(server, path):
     cursor = server.get(path, server.auditor).ok()["next"]
     if cursor is None or "scoreboard" in path:
         return path
-    list_id, sample, size = msgspec.msgpack.decode(urlsafe_b64decode(cursor + "=="))
+    list_id, sample, *rest = msgspec.msgpack.decode(urlsafe_b64decode(cursor + "=="))
     keys = range(2**22)[:: -1 if path.startswith(("/v1/matches?", "/v1/tournaments?")) else 1]
 
     def after(key):
         key = (key, 0) if isinstance(sample, list) else key  # It is a position and a leg.
-        packed = urlsafe_b64encode(msgspec.msgpack.encode((list_id, key, size)))
+        packed = urlsafe_b64encode(msgspec.msgpack.encode((list_id, key, *rest)))
         return f"{path}&cursor={packed.decode().rstrip('=')}"
 
     def is_last(key):

@@ -1,6 +1,7 @@
 """Times things side by side, and reports each result against its target."""
 
 import operator
+import os
 import subprocess
 import sys
 import time
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from statistics import median
 
 from tests.support.server import CEELO, Server
+from tests.support.tools import environment_of, flags_of
 
 _HOLDS = {"≥": operator.ge, "≤": operator.le, "<": operator.lt}
 # Linux counts the memory of a process's parent into its peak, so a small parent starts it.
@@ -24,9 +26,11 @@ def seconds_of(work):
     return time.perf_counter() - started
 
 
-def peak_megabytes(*arguments):
-    """Returns the peak memory of one run of `ceelo`."""
-    return int(subprocess.check_output([sys.executable, "-c", _PEAK, *CEELO, *arguments])) / 1024
+def peak_megabytes(*arguments, at=None):
+    """Returns the peak memory of one run of `ceelo`, on the store at the location `at`."""
+    flags, variables = (flags_of(at), environment_of(at)) if at else ([], {})
+    command = [sys.executable, "-c", _PEAK, *CEELO, *arguments, *flags]
+    return int(subprocess.check_output(command, env=os.environ | variables)) / 1024
 
 
 def p99_ms(seconds):

@@ -33,10 +33,12 @@ def stalls(folder):
     original = Location(folder / "big")
     store = big_match.build(original)
     for name, way in WAYS.items():
-        copy = Location(shutil.copytree(original.data, folder / "crowded"))
+        # The state folder is deleted with the copy, or the next copy would be taken for a rollback.
+        place = folder / "crowded"
+        copy = Location(shutil.copytree(original.data, place / "data"), state=place / "state/ceelo")
         with serving(copy, rate_limit=1200) as server:
             met = ways.beside(way, server, store, SECONDS)
-        shutil.rmtree(copy.data)
+        shutil.rmtree(place)
         command, read = p99_ms(met.commands), p99_ms(met.reads)
         worst = max(*met.commands, *met.reads) * 1000
         failed = sum(count for status, count in met.statuses.items() if status >= 400)

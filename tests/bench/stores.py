@@ -47,7 +47,9 @@ def small_and_large(folder):
 
     It opens with a little of everything. So `pot`, a club, a guest and a complaint are rare.
     """
-    small, large = Location(folder / "small"), Location(folder / "large")
+    # With the large store's state folder, the small one would be taken for a rollback.
+    small = Location(folder / "small", state=folder / "small-state/ceelo")
+    large = Location(folder / "large")
     with closing(LocalApi(large)) as api:
         scenes.everything(api)
     bus = open_rich(large)
