@@ -22,7 +22,11 @@ from tests.support.witness import Witness
 # These packages keep the real time. psycopg's timeouts wait for a real server, and pytest times
 # the tests. The others are large, and freezegun would search all their modules at every freeze.
 _LARGE_PACKAGES = ["hypothesis", "playwright", "schemathesis", "pygments", "rich", "cryptography"]
-freezegun.configure(extend_ignore_list=["psycopg", "_pytest.timing", *_LARGE_PACKAGES])
+# From Python 3.14, annotations are read on first use, which must not find a fake `datetime`.
+_TYPED_WITH_DATETIME = "ceelo_es.client.responses"
+freezegun.configure(
+    extend_ignore_list=["psycopg", "_pytest.timing", _TYPED_WITH_DATETIME, *_LARGE_PACKAGES]
+)
 settings.register_profile(
     "seeded",
     derandomize=True,

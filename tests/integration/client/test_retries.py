@@ -110,8 +110,9 @@ def test_a_socket_that_keeps_dropping_is_reconnected_ever_more_slowly(waits):
         transport = Transport(f"http://127.0.0.1:{server.socket.getsockname()[1]}", 30)
         with pytest.raises(Unreachable):
             next(socket_pages(transport, None, Position(0, None)))
-    assert len(waits) < 40
-    assert sum(waits) > 25
+        # The server sleeps too as it shuts down, so count before that.
+        assert len(waits) < 40
+        assert sum(waits) > 25
 
 
 def test_a_long_poll_that_returns_at_once_is_not_repeated_at_once(waits, stub_server):
