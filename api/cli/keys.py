@@ -29,9 +29,9 @@ def rotate(location: Location, key: str, yes: bool) -> None:
     """Replace one of the three secret keys.
 
     The command writes the new key into the data folder, and records the change in the log. It is
-    safe to run while servers are running. Servers that use this data folder switch at once. Copy
-    the key's file to every other server, which responds with 503 until it has the file. No server
-    needs a restart.
+    safe to run while servers are running. Servers that use this data folder switch at once. Take a
+    backup, and then copy the key's file to every other server, which responds with 503 until it has
+    the file. No server needs a restart.
 
     After `signing`, the log has a new public key, and the old key signs the change. After `dice`,
     new matches and tournaments use the new key, and existing ones play on with theirs.

@@ -113,7 +113,8 @@ def restore(location: Location, file: Path, resume: bool) -> None:
     with closing(Store.existing(location)) as store:
         for line in _rebuild(store)[1]:
             click.echo(f"ceelo: {line}", err=True)
-        key, derivable = store.meta()["verifier_key"], derivable_tokens(store).players
+        key = store.meta()["verifier_key"]
+        derivable = [] if resume else derivable_tokens(store).players
     outcome = "Still in play" if resume else "Cancelled and refunded"
     click.echo(
         f"Restored {n_events(restored.size)}. {outcome}: "
@@ -125,7 +126,7 @@ def restore(location: Location, file: Path, resume: bool) -> None:
             f"Ended {counted(len(restored.staff), 'token')} of staff and clubs. Run `ceelo token "
             "replace` for each holder in `ceelo token list` who should still have one."
         )
-    if derivable and not resume:
+    if derivable:
         click.echo(
             f"Anyone with this backup can sign in as {counted(len(derivable), 'player')}, even if "
             "the token key was rotated after it. If any backup has leaked, run `ceelo keys rotate "

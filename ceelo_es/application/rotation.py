@@ -37,7 +37,10 @@ def derivable_tokens(store: Store) -> DerivableTokens:
         is_players = isinstance(event.data, PlayerRegistered | TokenReplaced | TokenEnded)
         is_derivable = isinstance(event.data, ISSUING_EVENTS) and event.data.derivable
         (players if is_players else staff)[event.stream] = is_derivable
-    return DerivableTokens(*([id for id in held if held[id]] for held in (players, staff)))
+    return DerivableTokens(
+        players=[id for id, is_derivable in players.items() if is_derivable],
+        staff=[id for id, is_derivable in staff.items() if is_derivable],
+    )
 
 
 def locked_out_players(store: Store) -> list[str]:

@@ -20,7 +20,6 @@ from ceelo_es.proof.verify import check_inclusion
 from ceelo_es.tlog import consistency, merkle
 from ceelo_es.tlog.consistency import Proof, Prover
 from ceelo_es.tlog.merkle import Span
-from ceelo_es.tlog.notes import Checkpoint
 from ceelo_es.tlog.policy import Policy
 
 _MAX_QUOTED_CHARACTERS = 600
@@ -54,7 +53,7 @@ class _File:
         self.signed = formats.checkpoint_of(self.content)
         self.subtrees: dict[Span, bytes] = {(0, self.signed.size): self.signed.root}
         self.events: dict[_EventId, list[_PositionedLeaf]] = {}
-        self.handovers = () if isinstance(self.content, Checkpoint) else self.content.handovers
+        self.handovers = formats.handovers_of(self.content)
 
     def check(self, policy: Policy) -> None:
         """Checks the file's signature, and a bundle's proofs."""

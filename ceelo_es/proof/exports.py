@@ -10,7 +10,7 @@ from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted, n_events
 from ceelo_es.errors import CeeloError, Damaged, Unusable
 from ceelo_es.proof import trust
-from ceelo_es.proof.formats import Bundle, Leaf, LogExport, checkpoint_of
+from ceelo_es.proof.formats import Bundle, Leaf, LogExport, checkpoint_of, handovers_of
 from ceelo_es.proof.log_check import LogCheck
 from ceelo_es.tlog import merkle
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
@@ -78,8 +78,8 @@ def check_export(
         checked = [complete, *check.finish(key)]
     if earlier and saved:
         # The earlier file may be from after a rotation that this log has lost.
-        handovers = () if isinstance(earlier, Checkpoint) else earlier.handovers
-        known = trust.with_successors(Policy((key, *check.keys.signing_keys())), handovers)
+        recorded = Policy((key, *check.keys.signing_keys()))
+        known = trust.with_successors(recorded, handovers_of(earlier))
         restored = check.restorations.that_retired(saved.origin)
         if restored and known.lacks_key_of(saved):
             raise Damaged(_describe_lost_key(restored, saved))

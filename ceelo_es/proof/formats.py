@@ -60,6 +60,10 @@ class LogExport(NamedTuple):
     handovers: Sequence[str] = ()
 
 
+def handovers_of(content: Checkpoint | Bundle | LogExport) -> Sequence[str]:
+    return () if isinstance(content, Checkpoint) else content.handovers
+
+
 def checkpoint_of(file: Bundle | LogExport | Checkpoint) -> Checkpoint:
     if isinstance(file, Checkpoint):
         return file

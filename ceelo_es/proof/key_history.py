@@ -22,9 +22,8 @@ _CONSEQUENCES = {
 
 
 class KeyHistory(Struct):
-    _signing_keys: list[
-        str
-    ] = []  # The log's keys so far, oldest first, once one has been replaced.
+    # These are the log's keys so far, oldest first, once one has been replaced.
+    _signing_keys: list[str] = []
     _dice_keys: set[str] = set()
     _retired_dice_keys: set[str] = set()
     _notices: list[str] = []

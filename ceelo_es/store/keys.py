@@ -99,8 +99,9 @@ class Keys:
             ) from None
         except ValueError:
             raise Unusable(f"A key in {folder} is damaged. Copy it from another server.") from None
-        for kind in KEY_KINDS if ids else ():
-            assert ids
+        if ids is None:
+            return keys
+        for kind in KEY_KINDS:
             # Drop any keys that a rotation wrote without committing.
             while keys.ids.of(kind) != ids.of(kind):
                 if len(held := keys._held(kind)) == 1:

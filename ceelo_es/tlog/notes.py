@@ -76,8 +76,12 @@ class NoteKey:
     def id(self) -> bytes:
         return sha256(self.name.encode() + b"\n" + self.kind + self.public).digest()[:4]
 
+    @property
+    def name_and_id(self) -> str:
+        return f"{self.name}+{self.id.hex()}"
+
     def __str__(self) -> str:
-        return f"{self.name}+{self.id.hex()}+{b64encode(self.kind + self.public).decode()}"
+        return f"{self.name_and_id}+{b64encode(self.kind + self.public).decode()}"
 
     def signatures_on(self, checkpoint: Checkpoint) -> list[bytes]:
         """Returns the signatures that carry this key's name and id, without checking them."""
@@ -121,7 +125,7 @@ class VerifierKey(NoteKey):
             hint = _ROTATION_HINT if checkpoint.origin == self.name else ""
             raise OtherKey(
                 f"The checkpoint of {checkpoint.origin[:200]!r} is not signed by the key "
-                f"{self.name}+{self.id.hex()}.{hint}"
+                f"{self.name_and_id}.{hint}"
             )
         if not all(self.verifies(signature, body) for signature in signatures):
             raise Damaged("The checkpoint's signature does not match its text.")

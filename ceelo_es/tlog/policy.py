@@ -86,7 +86,7 @@ class Policy:
             )
         lines = [
             f"the checkpoint (a hash of the log's first {n_events(checkpoint.size)}) is signed by "
-            f"the log key {key.name}+{key.id.hex()}"
+            f"the log key {key.name_and_id}"
         ]
         if cosigned:
             latest = min(

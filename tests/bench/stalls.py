@@ -6,6 +6,7 @@ from ceelo_es.store.location import Location
 from tests.bench.measuring import p99_ms, report, serving
 from tests.support import big_match
 from tests.support import crowding as ways
+from tests.support.tools import on_its_own_machine
 
 SECONDS = 10
 WAYS = {
@@ -35,7 +36,7 @@ def stalls(folder):
     for name, way in WAYS.items():
         # The state folder is deleted with the copy, or the next copy would be taken for a rollback.
         place = folder / "crowded"
-        copy = Location(shutil.copytree(original.data, place / "data"), state=place / "state/ceelo")
+        copy = on_its_own_machine(shutil.copytree(original.data, place / "data"))
         with serving(copy, rate_limit=1200) as server:
             met = ways.beside(way, server, store, SECONDS)
         shutil.rmtree(place)

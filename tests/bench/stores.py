@@ -17,7 +17,7 @@ from projections.registry import projection_runner
 from projections.tree import ProjectedTree
 from tests.support import scenes
 from tests.support.client import LocalApi, User
-from tests.support.tools import AN_OPERATOR
+from tests.support.tools import AN_OPERATOR, on_its_own_machine
 
 
 def register(bus, name):
@@ -47,9 +47,7 @@ def small_and_large(folder):
 
     It opens with a little of everything. So `pot`, a club, a guest and a complaint are rare.
     """
-    # With the large store's state folder, the small one would be taken for a rollback.
-    small = Location(folder / "small", state=folder / "small-state/ceelo")
-    large = Location(folder / "large")
+    small, large = on_its_own_machine(folder / "small"), Location(folder / "large")
     with closing(LocalApi(large)) as api:
         scenes.everything(api)
     bus = open_rich(large)

@@ -105,7 +105,6 @@ from api.http import dispatch
 key_of = dispatch._idempotency_key
 dispatch._idempotency_key = lambda *it: None if "to" in it[1].body else key_of(*it)""",
     "lost": """
-from ceelo_es.domain.admin.rotation import KEY_KINDS
 from ceelo_es.store.writer import Transaction
 save = Transaction.save
 def sometimes(transaction):

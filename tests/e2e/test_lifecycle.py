@@ -20,7 +20,7 @@ from tests.support.crowding import Burst, request
 from tests.support.fault_injection import planted
 from tests.support.server import CEELO
 from tests.support.sockets import Socket
-from tests.support.tools import ceelo, eventually, flags_of
+from tests.support.tools import ceelo, eventually, flags_of, on_its_own_machine
 from tests.support.watchers import Watchers
 
 
@@ -193,8 +193,7 @@ def test_a_backup_taken_under_load_restores(serve, open_api, location, onto, req
     events = server.all("/v1/audit/events", server.operator)
     for flags, status in ((["--resume"], "playing"), ([], "cancelled")):
         url = request.getfixturevalue("cluster").new_database() if onto == "postgres" else None
-        # The first server still signs, so the copy is put as if on another machine.
-        target = Location(tmp_path / status, url, state=tmp_path / f"{status}-state/ceelo")
+        target = on_its_own_machine(tmp_path / status, url)  # The first server still signs.
         assert ceelo("restore", file, *flags, at=target).status == 0
         api = open_api(target)
         assert before <= transfers(api, server.operator if flags else api.operator)

@@ -1,15 +1,14 @@
 """Helpers that fork a store, as a dishonest operator could, and read what each copy signs."""
 
-from ceelo_es.store.location import Location
 from tests.support.client import mover
-from tests.support.tools import ceelo
+from tests.support.tools import ceelo, on_its_own_machine
 
 
 def copy_of(api, name="fork", resume=True):
     """Restores a backup of this store as if on another machine, and returns that location."""
     folder = api.location.data.parent
     backup = folder / f"{name}.backup"
-    copy = Location(folder / name, state=folder / f"{name}-state/ceelo")
+    copy = on_its_own_machine(folder / name)
     assert ceelo("backup", backup, at=api.location).status == 0
     assert ceelo("restore", backup, *["--resume"] * resume, at=copy).status == 0
     return copy

@@ -17,6 +17,7 @@ import pytest
 
 from api.cli import main
 from ceelo_es.application.callers import Caller
+from ceelo_es.store.location import Location
 
 ROOT = Path(__file__).parents[2]
 # This caller needs no token. Its name is that of `Api.operator`.
@@ -102,6 +103,11 @@ def flags_of(location):
     return ["--data", str(location.data), *(["--database", location.url] if location.url else [])]
 
 
+def on_its_own_machine(data, url=None):
+    """Returns a location with its own state folder, so that a copy is not taken for a rollback."""
+    return Location(data, url, state=data.with_name(f"{data.name}-state") / "ceelo")
+
+
 def environment_of(location):
     """Returns the variable that makes a command use the location's state folder."""
     return {"XDG_STATE_HOME": str(location.state.parent)}
@@ -121,3 +127,10 @@ def ceelo(*arguments, at=None):
     return CommandResult(
         exit_.value.code, *(text.buffer.getvalue().decode() for text in (out, err))
     )
+
+
+def rotate(api, kind="signing"):
+    """Rotates a key of the server's store, and returns what the command printed."""
+    ran = ceelo("keys", "rotate", kind, "--yes", at=api.location)
+    assert ran.status == 0, ran
+    return ran.out

@@ -130,9 +130,8 @@ def _error_for(response: BoundedResponse, had_token: bool) -> Unusable:
     summary = f"{status} {problem.code[:40]!r}: {problem.detail[:300]!r}"
     if had_token and status in (401, 403):  # A retry would not help, so this is not a BadResponse.
         return Unusable(f"The server refuses the token, which must be an auditor's ({summary}).")
-    return {404: _NoSuchRoute, 422: _OutOfRange}.get(status, BadResponse)(
-        f"The server answered {summary}"
-    )
+    error_class = {404: _NoSuchRoute, 422: _OutOfRange}.get(status, BadResponse)
+    return error_class(f"The server answered {summary}")
 
 
 def _decode(raw: bytes, target: type[T], what: str) -> T:

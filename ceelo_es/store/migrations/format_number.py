@@ -37,10 +37,8 @@ def upgrade(db: Database) -> None:
     if _read(db) == FORMAT:
         return
     with db.write():
-        if (found := _read(db)) == 1:
+        if _read(db) < FORMAT:  # Another process may have just upgraded it.
             mark_as_current(db)
-        elif found < FORMAT:
-            db.set_meta("format", str(FORMAT))
 
 
 def mark_as_current(db: Database) -> None:

@@ -25,15 +25,9 @@ from tests.support.forks import copy_of, key_of
 from tests.support.frozen import FORMATS, read_known, repeat_keyed_requests, thaw
 from tests.support.sockets import Socket
 from tests.support.tampering import log_of
-from tests.support.tools import ceelo
+from tests.support.tools import ceelo, rotate
 
 every_key = pytest.mark.parametrize("kind", KEY_KINDS)
-
-
-def rotate(api, kind):
-    ran = ceelo("keys", "rotate", kind, "--yes", at=api.location)
-    assert ran.status == 0, ran
-    return ran.out
 
 
 def audits(api):

@@ -15,13 +15,9 @@ from ceelo_es.tlog.handovers import Handover
 from ceelo_es.tlog.notes import Checkpoint, Signer
 from tests.support.forks import copy_of, key_of, saved
 from tests.support.stub_server import passing_to, reply
-from tests.support.tools import ceelo
+from tests.support.tools import ceelo, rotate
 
 FOLLOWED = "the operator has rotated (replaced) the log's signing key"
-
-
-def rotate(api, kind="signing"):
-    assert ceelo("keys", "rotate", kind, "--yes", at=api.location).status == 0
 
 
 @pytest.fixture
