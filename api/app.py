@@ -30,6 +30,7 @@ from api.routes import (
     play,
     players,
     proofs,
+    providers,
     socket,
     support,
     tournaments,
@@ -42,6 +43,7 @@ BLUEPRINTS = [
     module.routes
     for module in (
         players,
+        providers,
         feed,
         play,
         matches,

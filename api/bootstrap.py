@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from api.oidc.config import ProviderConfig
+from api.oidc.providers import Providers
 from ceelo_es import limits
 from ceelo_es.application.bus import Bus
 from ceelo_es.application.house import House
@@ -40,6 +42,8 @@ class Settings:
     policy: Policy = field(default_factory=Policy)
     witness_interval: float = limits.WITNESS_INTERVAL_SECONDS
     connections: int | None = None
+    oidc: tuple[ProviderConfig, ...] = ()
+    registration: str = "open"  # With "oidc", nobody can register anonymously.
 
     @cached_property
     def public_path(self) -> str:
@@ -56,6 +60,7 @@ class Services:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.rate_limits = RateLimits(settings.rate_limit)
+        self.providers = Providers(settings.oidc)
         registrations, hosting = self.rate_limits.registrations, self.rate_limits.hosting
         house = House(
             settings.starting_cash, settings.top_up, registrations, hosting, settings.join_code

@@ -234,6 +234,48 @@ LARGE_COMMAND_EVENTS = 500
 COOLDOWN_SECONDS = 2
 """The longest delay of a caller's next command after such a large one."""
 
+## Identity providers
+
+ID_TOKEN_BYTES = 16 * 1024
+"""An ID token. A larger one is refused."""
+SUBJECT_CHARACTERS = 255
+"""Characters in an ID token's subject. More get 401."""
+ID_TOKEN_LEEWAY_SECONDS = 60
+"""The clock difference that is allowed when an ID token's `exp`, `iat` and `nbf` are checked."""
+PROVIDER_REFRESH_SECONDS = 3_600
+"""The age at which a provider's cached keys are refreshed. No request waits for that."""
+PROVIDER_STALE_SECONDS = 86_400
+"""The age up to which cached keys are used if they have not been refreshed.
+
+After that a sign-in waits for the provider, and gets 503 if it is down.
+"""
+PROVIDER_REFETCH_SECONDS = 1
+"""The shortest time between two fetches of a provider's keys, in one process.
+
+A token with an unknown key id waits for the next fetch.
+"""
+PROVIDER_REQUEST_SECONDS = 5
+"""The time to connect to a provider, and then the time for its response."""
+PROVIDER_REPLY_BYTES = 256 * 1024
+"""Any response of a provider. With a larger one, sign-in gets 503."""
+PROVIDER_KEYS = 100
+"""Keys in a provider's key set. With more, sign-in gets 503."""
+PROVIDER_WAIT_SECONDS = 5
+"""A request's wait for a provider's keys, or for the exchange of a code. It then gets 503."""
+PROVIDER_WAITING = 100
+"""Requests waiting for one provider's keys, in one process. More get 503.
+
+As many again may wait for the exchange of a code.
+"""
+PROVIDER_EXCHANGES = 8
+"""Authorization codes that one process exchanges with one provider at a time. More wait."""
+AUTHORIZATION_CODE_CHARACTERS = 4_096
+"""Characters in an authorization code, or in its `state` or `iss`. More get 422."""
+SIGN_IN_SECONDS = 600
+"""The time that a player has to sign in at a provider, from the web pages."""
+REMEMBER_SECONDS = 400 * 86_400
+"""The lifetime of the cookie in which a browser remembers its player."""
+
 ## Keys and time
 
 KEY_ROTATIONS = 200

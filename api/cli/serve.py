@@ -83,6 +83,28 @@ _PUBLIC_URL = re.compile(r"https?://[^\s/?#]+(/[\w~-][\w.~-]*)*/?", re.ASCII)
     "default anyone can register.",
 )
 @option(
+    "--oidc",
+    metavar="ISSUER=CLIENT_ID",
+    multiple=True,
+    help="Let players sign in with this OpenID Connect provider. Repeat the option for more "
+    "providers, or for more client ids of one provider. The web pages use an issuer's first "
+    "client id. The issuer must use https://, unless it is on loopback.",
+)
+@option(
+    "--oidc-secret",
+    metavar="CLIENT_ID=SECRET",
+    multiple=True,
+    help="Send this client secret when the web pages sign in, if the provider needs one. Set "
+    "CEELO_OIDC_SECRET instead to keep it out of the process list, with spaces between several.",
+)
+@option(
+    "--registration",
+    type=click.Choice(["open", "oidc"]),
+    default="open",
+    help="Give oidc to turn off anonymous registration, so that a new player must sign in with a "
+    "provider.",
+)
+@option(
     "--rate-limit",
     type=click.IntRange(0, 10**9),
     default=limits.REQUESTS_PER_MINUTE,
@@ -137,6 +159,9 @@ def serve(
     cors_origin: tuple[str, ...],
     public_url: str | None,
     join_code: str | None,
+    oidc: tuple[str, ...],
+    oidc_secret: tuple[str, ...],
+    registration: str,
     policy: Path | None,
     witness_interval: float,
     **numbers: int,
@@ -150,6 +175,7 @@ def serve(
     and exits within 5 seconds.
     """
     from api.bootstrap import Services, Settings
+    from api.cli.provider_options import parse_providers
     from api.server import serve as server
     from ceelo_es.application.processes.witnesses import check_usable
 
@@ -167,6 +193,8 @@ def serve(
         policy=witness_policy,
         witness_interval=witness_interval,
         connections=connections,
+        oidc=parse_providers(oidc, oidc_secret, registration),
+        registration=registration,
         **numbers,
     )
     with server.listen(host, port) as listener:

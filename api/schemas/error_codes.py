@@ -12,6 +12,7 @@ ERROR_CODES: dict[int, dict[str, str]] = {
     401: {
         "token_required": "The route needs a token, and the request has none.",
         "invalid_token": "The token is unknown, or has been replaced or revoked.",
+        "invalid_id_token": "The identity provider's ID token was refused. `detail` says why.",
     },
     403: {
         "wrong_role": "The token's role may not use this route.",
@@ -26,7 +27,11 @@ ERROR_CODES: dict[int, dict[str, str]] = {
         "not_entered": "You have not entered this tournament.",
         "not_invited": "You have no invitation to decline.",
         "seat_reserved": "Every free seat or place is reserved for a guest.",
-        "origin_not_allowed": "A page of another site opened the socket. See `--cors-origin`.",
+        "origin_not_allowed": (
+            "A page of another site opened the socket without `--cors-origin`, or called a route "
+            "under `/browser`."
+        ),
+        "sign_in_failed": "The web pages' sign-in has a wrong state, or a used or expired code.",
     },
     404: {"not_found": "The route or the id does not exist, or the match is private."},
     405: {"method_not_allowed": "The route does not accept this HTTP method."},
@@ -82,6 +87,7 @@ ERROR_CODES: dict[int, dict[str, str]] = {
     503: {
         "store_busy": "The server is overloaded, and did nothing. Retry.",
         "store_unavailable": "The store failed or timed out. Retry with the same idempotency key.",
+        "provider_unavailable": "The identity provider is down, slow or set up wrongly. Retry.",
         "rebuilding": "The projection that `projection` names is being rebuilt. Retry.",
         "not_witnessed": "No checkpoint that covers the request has enough cosignatures yet.",
         "projection_broken": "The projection that `projection` names has failed.",
