@@ -22,6 +22,7 @@ from api.live import session
 from api.live.broadcaster import Broadcaster
 from api.routes import (
     audit,
+    browser,
     disputes,
     feed,
     health,
@@ -79,7 +80,7 @@ class App(Flask):
         self._routes = {route.endpoint: route for it in BLUEPRINTS for route in it.declared}
 
         self.url_map.merge_slashes = self.url_map.redirect_defaults = False
-        for blueprint in (*BLUEPRINTS, socket.routes, pages.routes):
+        for blueprint in (*BLUEPRINTS, socket.routes, browser.routes, pages.routes):
             self.register_blueprint(blueprint)
         self.add_url_rule(
             "/openapi.json", "openapi", partial(_openapi, services.settings.public_path)
@@ -92,6 +93,7 @@ class App(Flask):
         if origins := settings.cors_origins:
             CORS(
                 self,
+                resources=r"^(?!/browser/).*",
                 origins="*" if "*" in origins else [f"^{re.escape(origin)}$" for origin in origins],
                 expose_headers=[*_EXPOSED_HEADERS, *PROVENANCE_HEADERS],
                 always_send=False,
