@@ -258,6 +258,8 @@ PROVIDER_REQUEST_SECONDS = 5
 """The time to connect to a provider, and then the time for its response."""
 PROVIDER_REPLY_BYTES = 256 * 1024
 """Any response of a provider. With a larger one, sign-in gets 503."""
+PROVIDER_URL_CHARACTERS = 2_048
+"""Characters in a provider's issuer, or in the URL of one of its endpoints."""
 PROVIDER_KEYS = 100
 """Keys in a provider's key set. With more, sign-in gets 503."""
 PROVIDER_WAIT_SECONDS = 5

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from ceelo_es import network
+from ceelo_es import limits, network
 
 GOOGLE = "https://accounts.google.com"
 _NAMES = {GOOGLE: "Google", "https://appleid.apple.com": "Apple"}
@@ -30,6 +30,8 @@ def is_secure_url(url: str) -> bool:
     """Whether the URL uses HTTPS, or HTTP on loopback. It may have a query, but no password."""
     address = url.partition("?")[0]
     if not (url.isascii() and url.isprintable()) or {" ", "#", "\\"} & set(url):
+        return False
+    if len(url) > limits.PROVIDER_URL_CHARACTERS:
         return False
     try:
         parts = urlsplit(address)

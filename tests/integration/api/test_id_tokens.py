@@ -12,7 +12,7 @@ import pytest
 from freezegun import freeze_time
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from joserfc.jwk import OctKey, OKPKey, RSAKey
+from joserfc.jwk import ECKey, OctKey, OKPKey, RSAKey
 
 from api.oidc import endpoints
 from api.oidc.config import GOOGLE, ProviderConfig
@@ -336,6 +336,7 @@ def test_a_bad_response_makes_the_provider_unavailable(stub, path):
         {"jwks_uri": "http://[::1"},
         {"token_endpoint": "http://plain.example/token"},
         {"authorization_endpoint": "javascript:alert(1)"},
+        {"authorization_endpoint": "https://id.example/?" + "x" * 70_000},
     ],
 )
 def test_a_wrong_discovery_document_is_not_used(providers, stub, fields):
@@ -360,6 +361,17 @@ def test_odd_and_weak_keys_are_ignored(providers, stub):
     stub.answers[KEYS] = lambda request: reply_json(request, {"keys": [*odd, good]})
     assert subject_of(providers, stub.id_token(SUBJECT)) == SUBJECT
     assert "signature" in refusal_of(providers, stub.id_token(SUBJECT, weak, {"alg": "RS256"}))
+
+
+@pytest.mark.filterwarnings("ignore:EdDSA")
+def test_an_algorithm_that_does_not_fit_the_key_is_refused(providers, stub):
+    stub.keys = [RSAKey.generate_key(parameters={"kid": "k"})]
+    stub.keys += [ECKey.generate_key(it, {"kid": "k"}) for it in ("P-256", "P-521", "secp256k1")]
+    stub.keys += [OKPKey.generate_key(it, {"kid": "k"}) for it in ("Ed25519", "Ed448", "X25519")]
+    for algorithm in ("RS256", "PS512", "ES256", "ES384", "ES512", "EdDSA", "Ed25519"):
+        signed = f"{segment({'alg': algorithm, 'kid': 'k'})}.{segment(stub.claims(SUBJECT))}"
+        for length in (0, 1, 64, 132, 256):
+            assert "signature" in refusal_of(providers, f"{signed}.{segment(bytes(length))}")
 
 
 def test_a_config_reaches_a_worker_but_never_prints_its_secret():
