@@ -33,8 +33,32 @@ NOTE_CHARACTERS = 2_000
 """Characters in a dispute's reason or note. More get 422."""
 TITLE_CHARACTERS = 80
 """Characters in a tournament's title, which is one line. More get 422."""
+DEVICE_CHARACTERS = 80
+"""Characters in the label of a session, which is one line. More get 422."""
+NONCE_CHARACTERS = 255
+"""Characters in the nonce of an ID token. More get 422."""
 JOIN_CODE_CHARACTERS = 200
 """Characters in a join code. More get 422."""
+
+## Accounts
+
+SESSIONS = 100
+"""Sessions of one player. One more for another device gets 409.
+
+A sign-in with an identity provider always works, and ends the oldest session to make room.
+"""
+IDENTITIES = 10
+"""Accounts at identity providers that one player links. More get 409."""
+ERASURE_DELAY_DAYS = 30
+"""The longest time for which open disputes about a deleted player delay their erasure."""
+RETURN_DAYS = 30
+"""The time after a deletion or an unlinking in which the same identity gets no starting cash."""
+REWRITTEN_ROWS = 100_000
+"""Rows in the table of names, texts or identities, if an erasure is to rewrite that table.
+
+Commands wait for the rewrite. In a larger table, erased bytes can stay in unused space until it is
+reused.
+"""
 
 ## Cash
 

@@ -1,5 +1,7 @@
 """The list of disputes, with the columns by which it is filtered."""
 
+from typing import NamedTuple
+
 from ceelo_es.domain.disputes import dispute as d
 from ceelo_es.store.database import Database, Row
 from projections.engine.batch import Batch
@@ -10,7 +12,7 @@ from projections.queries import Filters, Paging, equal, select
 _TABLE = SqlTable(
     "disputes",
     "position INTEGER, id TEXT UNIQUE, player TEXT, status TEXT, subject TEXT, match TEXT, "
-    "about TEXT, partner TEXT",
+    "about TEXT, partner TEXT, transfer TEXT",
     "position",
     [f"{it}, position" for it in ("match", "player", "status", "subject", "about", "partner")],
 )
@@ -20,7 +22,7 @@ def _project(db: Database, batch: Batch) -> None:
     rows = []
     for recorded in batch.of(d.DisputeOpened, d.ComplaintOpened):
         claim = recorded.event.data
-        named = (getattr(claim, field, None) for field in ("match", "about", "partner"))
+        named = (getattr(claim, field, None) for field in ("match", "about", "partner", "transfer"))
         rows.append(
             (
                 recorded.position,
@@ -38,7 +40,7 @@ def _project(db: Database, batch: Batch) -> None:
         db.run("UPDATE disputes SET status = ? WHERE id = ?", (status, recorded.event.stream))
 
 
-DISPUTES = Projection("disputes", [_TABLE], _project, schema_version=3)
+DISPUTES = Projection("disputes", [_TABLE], _project, schema_version=4)
 
 
 def ids(view: View, filters: Filters, paging: Paging) -> list[Row]:
@@ -49,3 +51,16 @@ def ids(view: View, filters: Filters, paging: Paging) -> list[Row]:
     where = equal(filters, "match", "player", "status", "subject", indexed=not either)
     source = "position, id FROM disputes"
     return select(view, source, "position", (0, view.size), paging, where, either)
+
+
+class OpenClaim(NamedTuple):
+    claimant: str
+    match: str | None
+    transfer: str | None
+    about: str | None
+    partner: str | None
+
+
+def open_claims(view: View) -> list[OpenClaim]:
+    sql = "SELECT player, match, transfer, about, partner FROM disputes WHERE status = ?"
+    return list(map(OpenClaim._make, view.db.rows(sql, (d.OPEN,))))

@@ -6,7 +6,7 @@ from ceelo_es.domain.admin import staff
 from ceelo_es.domain.catalog import from_leaf
 from ceelo_es.domain.disputes import dispute
 from ceelo_es.domain.events import STAFF_PREFIX, AnyEvent, EventData
-from ceelo_es.domain.players import player
+from ceelo_es.domain.players import evolve as player
 from ceelo_es.errors import Damaged
 from ceelo_es.store.database import Row
 from projections.engine.origins import Origins
@@ -35,6 +35,13 @@ def leaves_at(view: View, positions: Sequence[int]) -> list[tuple[int, bytes]]:
     view.require_tree()
     sql = "SELECT position, notification FROM log WHERE position IN"
     return _load_leaves(view, sorted(view.db.rows_among(sql, positions)))
+
+
+def stream_and_version_at(view: View, position: int) -> tuple[str, int] | None:
+    for _, leaf in leaves_at(view, [position]):
+        event = from_leaf(leaf)
+        return event.stream, event.version
+    return None
 
 
 def about(event: AnyEvent, origins: Origins) -> str | None:

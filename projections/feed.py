@@ -11,7 +11,7 @@ from itertools import islice
 from ceelo_es.domain.disputes import dispute
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.match import events as e
-from ceelo_es.domain.players import player
+from ceelo_es.domain.players import evolve as player
 from ceelo_es.domain.tournament import events as t
 from ceelo_es.domain.tournament import state as tournament
 from ceelo_es.store.database import Database

@@ -42,14 +42,15 @@ class FeedEvent(NamedTuple):
             return [origins.claimant_of(event.stream)]
         return player_narration.named_in(event)
 
-    def narrate(self, origins: Origins, names: dict[str, str]) -> str:
+    def narrate(self, origins: Origins, names: dict[str, str], titles: Mapping[str, str]) -> str:
+        """`titles` has the title of the event's tournament, if it has one, by id."""
         event = self.event
         if self.match_before:
             return sentence(self.match_before, event, names, live=True)
         if isinstance(event.data, MatchEventData):
             return narrate_invitation(evolve(None, event), names)
         if isinstance(event.data, TournamentEventData):
-            title = quoted(origins.title_of(event.stream))
+            title = quoted(titles[event.stream] or "(erased)")
             return tournament_narration.narrate(event, title, names)
         if type(event.data) in dispute.EVOLVERS:
             return dispute_narration.narrate(event, names[origins.claimant_of(event.stream)])

@@ -3,12 +3,15 @@
 Because each row has both sides, the ledger always balances.
 """
 
+from collections.abc import Sequence
+
 from ceelo_es.application.commands import Debit
 from ceelo_es.domain.ledger import accounts, movements
 from ceelo_es.domain.ledger.accounts import owner_of
 from ceelo_es.domain.ledger.movements import Movement
 from ceelo_es.domain.ledger.reversal import TransferReversed
 from ceelo_es.domain.ledger.wallet_events import CashCredited, CashDebited
+from ceelo_es.domain.texts import LoggedText
 from ceelo_es.domain.times import from_micros
 from ceelo_es.store.database import Database, Row
 from projections import balances, slots
@@ -117,13 +120,20 @@ LEDGER = Projection(
 def page(view: View, filters: Filters, paging: Paging) -> Page:
     where, either = _conditions(filters)
     rows = slots.page(view, "ledger", filters, paging, where, either)
-    return [(key, _to_record(row)) for key, row in rows]
+    records = _with_memos(view, [_to_record(row) for _, row in rows])
+    return [(key, record) for (key, _), record in zip(rows, records, strict=True)]
 
 
 def between_wallets(view: View, id: str) -> Record | None:
     """Returns the row of a transfer or a reversal, by its id."""
     sql = "SELECT ledger.* FROM ledger_transfers it JOIN ledger USING (slot) WHERE it.id = ?"
-    return next(map(_to_record, view.db.rows(sql, (id,))), None)
+    return next(iter(_with_memos(view, list(map(_to_record, view.db.rows(sql, (id,)))))), None)
+
+
+def parties_of(view: View, transfers: Sequence[str]) -> dict[str, list[str]]:
+    """Returns the payer and the payee of each transfer, by its id."""
+    sql = "SELECT it.id, payer, payee FROM ledger_transfers it JOIN ledger USING (slot) WHERE it.id IN"
+    return {id: parties for id, *parties in view.db.rows_among(sql, transfers)}
 
 
 def debit_of(view: View, transfer: str) -> Debit | None:
@@ -170,6 +180,16 @@ def _account_pays_or_is_paid(account: str, filters: Filters, indexed: bool) -> l
 def _any_of(conditions: list[Condition]) -> Condition:
     sql = " OR ".join(sql for sql, _ in conditions)
     return f"({sql})", [value for _, values in conditions for value in values]
+
+
+def _with_memos(view: View, records: list[Record]) -> list[Record]:
+    """The table holds each memo as the log does, so an erasure changes no row."""
+    with_memo = [it for it in records if it["memo"]]
+    memos = [LoggedText(it["actor"], it["time"], it["memo"]) for it in with_memo]
+    shown = view.store.texts.read(memos)
+    for record, memo in zip(with_memo, memos, strict=True):
+        record["memo"] = shown[memo]
+    return records
 
 
 def _to_record(row: Row) -> Record:

@@ -1,6 +1,6 @@
 """The list of matches, with the state of each."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
@@ -95,3 +95,9 @@ def newest(
     paging = paging._replace(newest_first=True)
     rows = select(view, source, key, period(view, filters), paging, where)
     return [(position, from_fields(msgspec.msgpack.decode(state))) for position, state in rows]
+
+
+def players_of(view: View, matches: Sequence[str]) -> dict[str, list[str]]:
+    """Returns the ids of each match's players, by its id."""
+    rows = view.db.rows_among("SELECT id, state FROM matches WHERE id IN", matches)
+    return {id: from_fields(msgspec.msgpack.decode(state)).people() for id, state in rows}

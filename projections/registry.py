@@ -6,6 +6,7 @@ from contextlib import closing
 from ceelo_es.store.database import Database
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
+from projections.accounts import ACCOUNTS
 from projections.deadlines import DEADLINES
 from projections.dice import DICE
 from projections.disputes import DISPUTES
@@ -39,6 +40,7 @@ PROJECTIONS = [
     SEAT_KEYS,
     DISPUTES,
     FEED,
+    ACCOUNTS,
 ]
 
 

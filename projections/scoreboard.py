@@ -6,7 +6,7 @@ A total that included private matches would reveal them, so each total is kept w
 from itertools import product
 
 from ceelo_es.domain.match import events as e
-from ceelo_es.domain.players.player import RankingChanged
+from ceelo_es.domain.players.events import PlayerDeleted, RankingChanged
 from ceelo_es.store.database import Database
 from projections.engine.batch import Batch
 from projections.engine.projection import Projection, SqlTable
@@ -55,9 +55,9 @@ def _project(db: Database, batch: Batch) -> None:
     clubs = {player: batch.origins.club_of(player) for *_, player in totals}
     members = [(club, player) for player, club in clubs.items() if club]
     db.insert("ranked_members", members, "ON CONFLICT DO NOTHING")
-    for recorded in batch.of(RankingChanged):
+    for recorded in batch.of(RankingChanged, PlayerDeleted):
         db.run("DELETE FROM unranked_players WHERE player = ?", (recorded.event.stream,))
-        if not recorded.event.data.ranked:
+        if type(recorded.event.data) is PlayerDeleted or not recorded.event.data.ranked:
             db.insert("unranked_players", [(recorded.event.stream,)])
 
 

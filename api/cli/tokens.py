@@ -70,7 +70,7 @@ _add_role_command(
 @option(
     "--players",
     is_flag=True,
-    help="List the players whose token has ended instead. Each line has an id and a name.",
+    help="List the players who have no way to sign in instead. Each line has an id and a name.",
 )
 def list_tokens(location: Location, players: bool) -> None:
     """List the tokens of staff and clubs.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from api.http.scope import RequestScope
-from ceelo_es.application.callers import NOBODY, Caller, invalid_token, token_required
+from ceelo_es.application.callers import NOBODY, Caller, token_required
 from ceelo_es.application.rate_limits import RateLimits
 from ceelo_es.domain.admin.staff import CLUB
 from ceelo_es.errors import Unauthorized
@@ -39,7 +39,7 @@ class Authenticator:
         self._rate_limits, self._identify, self._scope = rate_limits, identify, scope
 
     def require(
-        self, credentials: Credentials, roles: Sequence[str], allow_replaced_token: bool = False
+        self, credentials: Credentials, roles: Sequence[str], allow_ended_token: bool = False
     ) -> Caller:
         """Returns the caller, who must have one of the roles if any are given."""
         token, member = credentials
@@ -49,8 +49,8 @@ class Authenticator:
                 caller = self._identify(token, member)
         finally:
             self._count(caller)
-        if caller.replaced_by and not allow_replaced_token:
-            raise invalid_token()
+        if caller.ended_by and not allow_ended_token:
+            raise caller.ended_error()
         if token == "" or (token is None and member is not None):
             raise token_required()
         caller.require(roles)
@@ -74,6 +74,6 @@ class Authenticator:
 
     def _count(self, caller: Caller) -> None:
         """A request with no valid token counts against its address."""
-        known = NOBODY if caller.replaced_by else caller
+        known = NOBODY if caller.ended_by else caller
         self._rate_limits.request(known.id or self._scope.source)
         self._scope.caller = known

@@ -28,7 +28,7 @@ from api.schemas.fields import is_id
 from ceelo_es import limits
 from ceelo_es.application.bus import Envelope
 from ceelo_es.application.callers import NOBODY, Caller
-from ceelo_es.application.commands import Command, Register
+from ceelo_es.application.commands import Command, Register, SignIn
 from ceelo_es.application.idempotency import IdempotencyKey
 from ceelo_es.application.result import Result
 from ceelo_es.errors import NotFound
@@ -97,11 +97,18 @@ class Dispatcher:
             # A stale cache does no harm, since the bus checks the token again under the lock.
             return cached_caller or committer.read(partial(services.bus.identify, token, member))
 
+        def build_command() -> tuple[Call, Command]:
+            call = self._validate(route, request, scope, inputs, identify)
+            return call, route.function(call)
+
+        built = None
+        if route.waits_for_provider:  # It waits without a slot, so that it delays no other command.
+            built = build_command()
+            scope.restart_timers()
         if not slots.try_acquire(scope.queue_key):
             await_(slots.acquire(scope))
         try:
-            call = self._validate(route, request, scope, inputs, identify)
-            command: Command = route.function(call)
+            call, command = built or build_command()
             key = _idempotency_key(route, call, command, inputs)
             if route.look_up:
                 command = committer.read(partial(route.look_up, services, command))
@@ -128,7 +135,7 @@ class Dispatcher:
         """
         token, member = credentials
         caller = self.services.bus.identify_from_cache(token, member) if token else None
-        if caller and not caller.replaced_by:
+        if caller and not caller.ended_by:
             scope.queue_key = caller.id
         return caller
 
@@ -168,9 +175,7 @@ class Dispatcher:
         caller, is_command = NOBODY, route.method == "POST"
         authenticator = Authenticator(self.services.rate_limits, identify, scope)
         if route.checks_token:
-            caller = authenticator.require(
-                inputs.credentials, route.who, route.takes_replaced_token
-            )
+            caller = authenticator.require(inputs.credentials, route.who, route.takes_ended_token)
         elif route.checks_club_token:
             caller = authenticator.club_or_nobody(inputs.credentials)
         if inputs.id is not None and not is_id(inputs.id):
@@ -230,6 +235,9 @@ def _idempotency_key(
         return None
     sent, keys = parsing.idempotency_key(inputs.idempotency_key), call.services.keyring.last_known
     request = _encode([route.endpoint, call.id, sorted(call.body.items())])
+    if isinstance(command, SignIn):  # The identity stands for the caller, and its token for theirs.
+        owner = f"identity|{command.identity.fingerprint.hex()}"
+        return IdempotencyKey.of(keys, owner, sent, request, call.body["id_token"])
     if call.caller.id or not isinstance(command, Register):
         return IdempotencyKey.of(
             keys, call.caller.id, sent, request, inputs.credentials.token or ""

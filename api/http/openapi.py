@@ -22,9 +22,9 @@ _DESCRIPTION = f"""\
 Ceelo is a server for Cee-lo, a game with three dice. It records every roll, bet and payment as an
 event in a signed log that anyone can verify. Its cash is virtual and has no real-world value.
 
-**Authentication.** Register with `POST /v1/players`, and send the token that you get as
-`Authorization: Bearer TOKEN`. Public matches, tournaments, the scoreboard, the odds and the routes
-under `/v1/log` need no token.
+**Authentication.** Register with `POST /v1/players`, or sign in with `POST /v1/sessions`. Send the
+token that you get as `Authorization: Bearer TOKEN`. Public matches, tournaments, the scoreboard,
+the odds and the routes under `/v1/log` need no token.
 
 **Roles.** A `player` plays matches and has a wallet. An `auditor` can read everything and change
 nothing. An `operator` can also rule on disputes and use the support routes. Auditors and operators
@@ -205,7 +205,8 @@ def _parameters(route: Route) -> list[Json]:
 
 def _id_parameter(path: str) -> Json:
     collection = path.partition("/<id>")[0].rpartition("/")[2]
-    noun = "match" if collection == "matches" else collection.removesuffix("s")
+    irregular = {"matches": "match", "identities": "linked identity"}
+    noun = irregular.get(collection, collection.removesuffix("s"))
     return {
         "in": "path",
         "name": "id",

@@ -62,7 +62,8 @@ class RouteOptions(TypedDict, total=False):
     etag: bool
     checks_token: bool  # False ignores any token.
     checks_club_token: bool  # With `checks_token=False`, a club's token still counts.
-    takes_replaced_token: bool  # A token may repeat the request that replaced it.
+    takes_ended_token: bool  # A token may repeat the request that ended it.
+    waits_for_provider: bool  # The view may wait for an identity provider.
     look_up: LookUp
     # The thread pool on which a read's view runs. With None the view stays on the event loop,
     # where it may wait for events but must not touch the store.
@@ -87,7 +88,8 @@ class Route:
     etag: bool = False
     checks_token: bool = True
     checks_club_token: bool = False
-    takes_replaced_token: bool = False
+    takes_ended_token: bool = False
+    waits_for_provider: bool = False
     look_up: LookUp | None = None
     pool: Pool | None = "read"
 

@@ -24,7 +24,7 @@ from api.live.tail import Tail, Update
 from ceelo_es.application.callers import HAVE_A_FEED, Caller, visible
 from ceelo_es.application.processes.failure_log import FailureLog
 from ceelo_es.domain.match.state import Match
-from ceelo_es.errors import CeeloError, Invalid, NotFound, Unauthorized, Unavailable
+from ceelo_es.errors import CeeloError, Invalid, NotFound, Refusal, Unauthorized, Unavailable
 from ceelo_es.store.keys import KeysOutdated
 
 _POLL_SECONDS = 0.03  # Polling finds the events that other processes wrote.
@@ -195,7 +195,7 @@ class Broadcaster:
         for subscription in set[Subscription[Any]]().union(*suspects):
             try:
                 subscription.check_access()
-            except (Unauthorized, NotFound, KeysOutdated) as error:
+            except (Unauthorized, NotFound, Refusal, KeysOutdated) as error:
                 ended[subscription] = error
         return ended
 

@@ -11,6 +11,7 @@ from api.schemas import serializers
 from api.schemas.structs import FeedPage
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.quoting import for_sentences
+from ceelo_es.domain.tournament.events import TournamentEventData
 from projections import feed_events
 from projections.engine.origins import Origins
 from projections.feed_events import FeedEvent
@@ -45,17 +46,25 @@ class Feeds:
 
     def encode(self, events: Sequence[FeedEvent], present: Mapping[str, Match]) -> list[FeedItem]:
         """`present` has the state of each match that the events belong to, and may have others."""
-        origins = self._origins
+        origins, reader = self._origins, self._services.reader
         matches = {id: present[id] for it in events if (id := it.event.stream) in present}
         people = {player for it in events for player in it.people(origins)}
-        names = self._services.reader.names(people.union(*(it.people() for it in matches.values())))
+        names = reader.names(people.union(*(it.people() for it in matches.values())))
         states = {id: self._encode_match(match, names) for id, match in matches.items()}
         items, names_in_sentences = [], for_sentences(names)
-        for it in events:
-            says = it.narrate(origins, names_in_sentences)
-            json = msgspec.Raw(_encode(serializers.feed_item(it.position, it.event, says)))
+        shown, titles = reader.events_for_view([it.event for it in events]), self._titles(events)
+        for it, for_view in zip(events, shown, strict=True):
+            says = it.narrate(origins, names_in_sentences, titles)
+            json = msgspec.Raw(_encode(serializers.feed_item(it.position, for_view, says)))
             items.append(FeedItem(it.position, json, states.get(it.event.stream)))
         return items
+
+    def _titles(self, events: Sequence[FeedEvent]) -> dict[str, str]:
+        """Returns the title of each tournament that the events belong to."""
+        ids = {it.event.stream for it in events if isinstance(it.event.data, TournamentEventData)}
+        logged = {id: self._origins.title_of(id) for id in ids}
+        shown = self._services.reader.texts(logged.values())
+        return {id: shown[title] for id, title in logged.items()}
 
     def _encode_match(self, match: Match, names: Mapping[str, str]) -> EncodedMatch:
         readers = self._origins.with_clubs(match.insiders()) if match.options.private else None

@@ -45,9 +45,10 @@ def encode_frames(
     """`match` is the state before the events. The last event is taken to end its command."""
     names = services.reader.names(named_in(events, match))
     names_in_sentences = for_sentences(names)
-    for event, following in zip(events, [*events[1:], None], strict=False):
+    shown = services.reader.events_for_view(events)
+    for event, for_view, following in zip(events, shown, [*events[1:], None], strict=False):
         before, match = match, evolve(match, event)
         says = sentence(before or match, event, names_in_sentences, live=True)
         ends_command = following is None or following.command != event.command
-        frame = serializers.frame(event, says, match, names, ends_command)
+        frame = serializers.frame(for_view, says, match, names, ends_command)
         yield Frame(event.version, msgspec.json.encode(frame), match.is_over)

@@ -10,14 +10,17 @@ from api.live.frames import Frame, encode_frames
 from api.live.subscription import MAX_BUFFERED_ITEMS
 from ceelo_es.domain.admin.rotation import TOKEN, KeyRotated
 from ceelo_es.domain.admin.staff import StaffRevoked, StaffTokenEnded, StaffTokenReplaced
-from ceelo_es.domain.players.player import TokenEnded, TokenReplaced
+from ceelo_es.domain.players.events import PlayerDeleted, SessionEnded, TokenEnded, TokenReplaced
 from ceelo_es.errors import Unavailable
 from projections import feed
 from projections.engine.batch import Batch, BatchReader, RecordedEvent
 from projections.feed_events import FeedEvent
 from projections.tree import TREE, notification_at
 
-_TOKEN_CHANGES = (TokenReplaced, TokenEnded, StaffTokenReplaced, StaffTokenEnded, StaffRevoked)
+_TOKEN_CHANGES = (
+    *(TokenReplaced, TokenEnded, SessionEnded, PlayerDeleted),
+    *(StaffTokenReplaced, StaffTokenEnded, StaffRevoked),
+)
 
 
 class Update(NamedTuple):

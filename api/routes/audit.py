@@ -18,6 +18,7 @@ from api.schemas.builders import as_ascii_json
 from api.schemas.fields import is_id
 from api.schemas.serializers import Json
 from ceelo_es.application.callers import STAFF
+from ceelo_es.application.reader import Reader
 from ceelo_es.domain.catalog import from_leaf
 from ceelo_es.domain.games.table import MatchEventData
 from ceelo_es.errors import Invalid
@@ -47,8 +48,9 @@ def _events_page(view: View, filters: Filters, paging: Paging) -> Page:
         filters = {**filters, "actor": actor.lower()}
     origins = Origins(view.store)
     rows: Page = []
-    for position, leaf in events.leaves(view, filters, paging):
-        event = from_leaf(leaf)
+    leaves = events.leaves(view, filters, paging)
+    shown = Reader(view.store).events_for_view([from_leaf(leaf) for _, leaf in leaves])
+    for (position, _), event in zip(leaves, shown, strict=True):
         row = {"position": position, **asdict(serializers.event(event))}
         row["about"] = events.about(event, origins)
         row["match"] = event.stream if isinstance(event.data, MatchEventData) else None
@@ -145,6 +147,7 @@ def export_log(call: Call) -> Response:
 
     The export is in JSON Lines. The first line has a signed checkpoint, and each later line has one
     event that the checkpoint covers. The commands `ceelo verify` and `ceelo report` read this file.
+    It has no names or text that people typed, except text that version 1.0 or 1.1 recorded.
 
     The body is the same for both media types. It is compressed with gzip if the request accepts
     that. If the server fails or stops during the download, the last line begins with

@@ -34,7 +34,7 @@ routes = Routes(
 _CASE = dispute_replies.Case()
 
 
-def _serialize(dispute: Dispute, names: dict[str, str]) -> Json:
+def serialize_dispute(dispute: Dispute, names: dict[str, str]) -> Json:
     claim = dispute.claim
     accused = [names[player] for player in claim.accused]
     return {
@@ -46,7 +46,7 @@ def _serialize(dispute: Dispute, names: dict[str, str]) -> Json:
 
 
 def _serialize_result(_: Call, result: Result) -> Json:
-    return _serialize(result.first(Dispute), result.names)
+    return serialize_dispute(result.first(Dispute), result.names)
 
 
 @routes.command(
@@ -104,7 +104,7 @@ def list_disputes(call: Call) -> Response:
     with call.services.projections.view(disputes.DISPUTES) as view:
         keyed_ids = disputes.ids(view, filters, pager.paging)
     ids = pager.reply(keyed_ids)
-    loaded = (call.services.reader.load(Dispute, id) for id in ids["items"])
+    loaded = (call.services.reader.load_for_view(Dispute, id) for id in ids["items"])
     return long_page(_CASE, _with_evidence(call, loaded), ids["next"])
 
 
@@ -119,7 +119,7 @@ def get_dispute(call: Call) -> Json:
 
     A claimant is never shown another player's wallet, private matches or disputes.
     """
-    dispute = readable(call.services.reader.load(Dispute, call.id), call.caller)
+    dispute = readable(call.services.reader.load_for_view(Dispute, call.id), call.caller)
     return next(_with_evidence(call, [dispute]))
 
 
@@ -187,7 +187,10 @@ def _with_evidence(call: Call, loaded: Iterable[Dispute]) -> Iterator[Json]:
     )
     rounds = RoundEvidence(context, services.replays, serializers.verdict)
     for dispute in loaded:
-        body, claim = _serialize(dispute, services.reader.names(dispute.people())), dispute.claim
+        body, claim = (
+            serialize_dispute(dispute, services.reader.names(dispute.people())),
+            dispute.claim,
+        )
         if not call.query.get("evidence", True):
             yield body
         elif isinstance(claim, DisputeOpened):

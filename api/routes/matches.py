@@ -78,7 +78,8 @@ def list_match_events(call: Call) -> Reply | Response:
 
     def load_page() -> Json:
         events = call.services.store.stream(match.id, after, match.version, pager.paging.limit)
-        return pager.reply([(event.version, serializers.event(event)) for event in events])
+        shown = call.services.reader.events_for_view(events)
+        return pager.reply([(event.version, serializers.event(event)) for event in shown])
 
     return _conditional_reply(call, match, load_page)
 

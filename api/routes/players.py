@@ -1,5 +1,6 @@
 """The routes for players, their wallets and the scoreboard."""
 
+from functools import partial
 from typing import Any
 
 from msgspec.structs import asdict
@@ -11,7 +12,8 @@ from api.schemas.builders import page
 from api.schemas.requests import SOME_PLAYER
 from api.schemas.serializers import Json
 from ceelo_es.application import commands
-from ceelo_es.application.callers import PLAYERS, SIGNED_IN, Caller
+from ceelo_es.application.callers import PLAYERS, SIGNED_IN, STAFF, Caller
+from ceelo_es.application.reader import Reader
 from ceelo_es.application.result import Result
 from ceelo_es.domain.admin.staff import CLUB
 from ceelo_es.domain.ledger import accounts, movements
@@ -19,6 +21,7 @@ from ceelo_es.domain.players.nicknames import nickname
 from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import Forbidden, Unauthorized
 from projections import dice, ledger, scoreboard, settlements, side_bets
+from projections.accounts import ACCOUNTS, members
 from projections.queries import slice_of
 from projections.reports.names import with_names
 
@@ -66,6 +69,9 @@ def register(call: Call) -> commands.Register:
     more. A retry with such a key returns the token again. A retry with a shorter key fails with 409
     `name_taken`.
 
+    A server with `--registration oidc` accepts this route only from clubs. Anyone else gets 403
+    `registration_closed`, and must use `POST /v1/sessions`.
+
     One IP address, or one club, may register {limits.REGISTRATIONS_PER_HOUR} players per hour.
     """
     return commands.Register(
@@ -110,7 +116,8 @@ def transfer(call: Call) -> commands.Transfer:
 
     The cash moves from your wallet to theirs. The `id` in the response is the id of the transfer's
     row in the ledger. If your wallet holds too little, the request fails with 409
-    `insufficient_funds`. If the other player has blocked you, it fails with 403 `blocked`.
+    `insufficient_funds`. If the other player has blocked you, it fails with 403 `blocked`. If
+    their account is deleted, it fails with 409 `account_deleted`.
     """
     return commands.Transfer(**call.body)
 
@@ -158,7 +165,11 @@ def list_players(call: Call) -> Json:
 
     Anyone can find a player by their whole name, with `name`. Staff can also search for part of a
     name, with `q`. Only staff get each player's `former_names`.
+
+    A club lists its own members with `club`. Staff can do that for any club.
     """
+    if "club" in call.query:
+        return _list_members(call, call.query["club"])
     name, part = call.query.get("name"), call.query.get("q")
     if part is not None and not call.caller.is_staff:
         detail = "Only staff can search by `q`. Use `name`."
@@ -203,13 +214,7 @@ def get_wallet_ledger(call: Call) -> Json:
     and staff can read the list.
     """
     account = accounts.wallet(_authorized_player(call))
-
-    def serialize(rows: list[Json]) -> list[Json]:
-        # The other side's balance is private, so the schema has only this wallet's balance.
-        for row in rows:
-            row["balance"] = row["from_balance" if row["from"] == account else "to_balance"]
-        return with_names(call.services.reader, rows, "from", "to", "actor")
-
+    serialize = partial(wallet_rows, call.services.reader, account)
     return page_of(
         call, ledger.LEDGER, ledger.page, serialize, filters={"account": account}, key=SLOT_KEY
     )
@@ -240,10 +245,7 @@ def list_player_settlements(call: Call) -> Json:
     decided it. The rows are those of `GET /v1/audit/settlements`. Only that player and staff can
     read the list.
     """
-
-    def serialize(rows: list[Json]) -> list[Json]:
-        return with_names(call.services.reader, rows, "banker", "challenger")
-
+    serialize = partial(settlement_rows, call.services.reader)
     filters = {"player": _authorized_player(call)}
     return page_of(
         call, settlements.SETTLEMENTS, settlements.page, serialize, filters=filters, key=SLOT_KEY
@@ -289,6 +291,29 @@ def get_scoreboard(call: Call) -> Json:
     return page_of(
         call, scoreboard.SCOREBOARD, scoreboard.page, serialize, filters=filters, key=RANK_KEY
     )
+
+
+def wallet_rows(reader: Reader, account: str, rows: list[Json]) -> list[Json]:
+    # The other side's balance is private, so the schema has only this wallet's balance.
+    for row in rows:
+        row["balance"] = row["from_balance" if row["from"] == account else "to_balance"]
+    return with_names(reader, rows, "from", "to", "actor")
+
+
+def settlement_rows(reader: Reader, rows: list[Json]) -> list[Json]:
+    return with_names(reader, rows, "banker", "challenger")
+
+
+def _list_members(call: Call, club: str) -> Json:
+    call.caller.require((*STAFF, CLUB))
+    if not (call.caller.is_staff or call.caller.id == club):
+        raise Forbidden("not_yours", "Only that club and staff can list its members.")
+
+    def serialize(ids: list[str]) -> list[Json]:
+        names, former = call.services.reader.names(ids), _former_names(call, ids)
+        return [{"player": {"id": id}, "name": names[id], **former[id]} for id in ids]
+
+    return page_of(call, ACCOUNTS, members, serialize)
 
 
 def _has_token_of_club(caller: Caller, club: str | None) -> bool:

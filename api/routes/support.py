@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from api.bootstrap import Services
 from api.http.routing import Call, Routes
 from api.routes.players import payment_reply, player_reply, token_reply
-from api.schemas import replies, requests
+from api.schemas import account_replies, replies, requests
 from api.schemas.requests import SOME_PLAYER
 from api.schemas.serializers import Json
 from ceelo_es.application import commands
@@ -15,7 +15,8 @@ from ceelo_es.domain.admin.staff import CLUB
 from ceelo_es.domain.events import STAFF_PREFIX
 from ceelo_es.domain.ledger import movements
 from ceelo_es.domain.players.nicknames import nickname
-from projections import ledger
+from projections import events, ledger
+from projections.tree import TREE
 
 routes = Routes(
     "support",
@@ -110,14 +111,14 @@ def reverse_transfer(call: Call) -> commands.Reverse:
     body=requests.TokenReplacement,
     examples={"replace": {"memo": "A lost phone"}},
     statuses=[201],
-    takes_replaced_token=True,
+    takes_ended_token=True,
 )
 def replace_token(call: Call) -> commands.ReplaceToken:
-    """Replace a player's token.
+    """Replace all of a player's tokens with one.
 
     A player can replace their own token, and an operator can replace any player's. A club can
     replace a member's, with that member's id as `Ceelo-Player`. The response has the new token, and
-    the old token stops working at once.
+    all the player's other sessions end at once. Their linked identities stay.
 
     There is one exception, for a lost response. If you replace your own token with an
     `Idempotency-Key` of 32 characters or more, the old token can still retry that one request.
@@ -136,6 +137,9 @@ def rename_player(call: Call) -> commands.Rename:
     """Rename a player.
 
     The new name appears in every list and replay, including those of past matches.
+
+    A player or their club can change the name once per UTC day. A second change fails with 409
+    `limit_reached`. An operator can change it at any time.
     """
     return commands.Rename(call.id, nickname(call.body["name"]), call.body.get("forget", False))
 
@@ -183,3 +187,34 @@ def rank_player(call: Call) -> commands.SetRanking:
     totals are kept.
     """
     return commands.SetRanking(call.id, **call.body)
+
+
+def _with_event(services: Services, command: commands.Redact) -> commands.Redact:
+    with services.projections.view(TREE) as view:
+        return replace(command, event=events.stream_and_version_at(view, command.position))
+
+
+def _redaction_reply(call: Call, result: Result) -> Json:
+    return {"position": call.body["position"], "time": result.events[0].time}
+
+
+@routes.command(
+    "/v1/redactions",
+    account_replies.Redaction,
+    _redaction_reply,
+    body=requests.Redacting,
+    examples={"with a transfer's position": {"position": 0, "memo": "Abuse"}},
+    statuses=[201],
+    look_up=_with_event,
+)
+def redact_text(call: Call) -> commands.Redact:
+    """Erase the text that a person typed in one event.
+
+    The text is a memo, a title, a reason, a note or the label of a device. From now on, every
+    response has an empty string in its place. The event itself and every proof stay as they are.
+
+    Find the `position` in the ledger or with `GET /v1/audit/events`. An event with no such text
+    gets 422, and a text that is already erased gets 409 `already_redacted`. To erase a name, rename
+    the player with `forget`.
+    """
+    return commands.Redact(**call.body)

@@ -37,7 +37,8 @@ def _load_and_serialize(call: Call, ids: list[str]) -> list[Json]:
     reader = call.services.reader
     loaded = [reader.load(Tournament, id) for id in ids]
     names = reader.names(player for tournament in loaded for player in tournament.entrants)
-    return [_serialize(tournament, names) for tournament in loaded]
+    titles = reader.texts(text for tournament in loaded for text in tournament.texts())
+    return [_serialize(tournament.with_text(titles), names) for tournament in loaded]
 
 
 def _tournament_reply(_: Call, result: Result) -> Json:
@@ -172,4 +173,5 @@ def list_tournament_events(call: Call) -> Json:
     events = call.services.store.stream(
         tournament.id, after, tournament.version, pager.paging.limit
     )
-    return pager.reply([(event.version, serializers.event(event)) for event in events])
+    shown = call.services.reader.events_for_view(events)
+    return pager.reply([(event.version, serializers.event(event)) for event in shown])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from marshmallow import Schema, validates_schema
+from marshmallow import Schema, ValidationError, validates_schema
 
 from api.schemas.fields import (
     UUID,
@@ -165,6 +165,15 @@ class Players(Paged):
         "Returns the players whose current or former name contains this text, ignoring accents. "
         "An exact match comes first. Only staff can use this parameter.",
     )
+    club = Id(
+        "Returns the members of this club, except deleted ones. Only that club and staff can use "
+        "this parameter, and not together with `name` or `q`."
+    )
+
+    @validates_schema
+    def _check_club(self, filters: dict[str, Any], **_: Any) -> None:
+        if "club" in filters and ("name" in filters or "q" in filters):
+            raise ValidationError("Must not be given with `name` or `q`.", "club")
 
 
 class Ordered(Period):

@@ -161,6 +161,7 @@ Profile = schema(
     "Profile",
     PlayerName,
     Figures,
+    deleted=boolean("Whether the player's account is deleted.", attribute="player.is_deleted"),
     suspended=boolean(
         f"Whether the player is suspended. {_PRIVATE}", required=False, attribute="own.suspended"
     ),

@@ -22,6 +22,7 @@ from api.schemas.fields import (
     check_period,
 )
 from api.schemas.options import option_fields, tournament_fields
+from api.schemas.queries import MAX_INTEGER
 from ceelo_es import limits
 from ceelo_es.domain.disputes.dispute import REJECTED, UPHELD
 from ceelo_es.domain.games.odds import SIDE_BETS
@@ -35,7 +36,7 @@ SOME_TRANSFER = "00000000-0000-4000-9000-000000000000"
 SOME_MATCH = "00000000-0000-7000-8000-000000000000"
 SEEDED = {"seed": "make-this-fresh-and-random"}
 
-_PERMANENT = "The text is stored in the log, and can never be changed or erased."
+_ERASABLE = "The text can be erased later, but never changed."
 _ABOUT_NAMES = (
     f"The player's name, which has 1 to {limits.NAME_CHARACTERS} visible characters of any "
     "script. An emoji, or a letter with its accents, counts as one character. A name gets 409 "
@@ -47,12 +48,12 @@ _ABOUT_NAMES = (
 
 
 def _memo(required: bool) -> Text:
-    description = f"One line of text that gives the reason. {_PERMANENT}"
+    description = f"One line of text that gives the reason. {_ERASABLE}"
     return Text(limits.MEMO_CHARACTERS, description, required=required)
 
 
 def _note(description: str) -> Text:
-    description += f" {_PERMANENT}"
+    description += f" {_ERASABLE}"
     return Text(limits.NOTE_CHARACTERS, description, multiline=True, required=True)
 
 
@@ -73,11 +74,38 @@ class Registration(Naming):
 
 class Renaming(Naming):
     forget = Boolean(
-        "If true, the player's former names are also erased from the store. Every proof stays "
-        "valid. The names remain in earlier backups and exports, and in any memo, reason or note "
-        "where someone typed them. On PostgreSQL, copies can also remain in the write-ahead log "
-        "and in free space until those are reused."
+        "If true, the player's former names are also erased from the store. Only an operator can "
+        "do that. Every proof stays valid. The names remain in earlier backups, and in any text "
+        "where someone typed them. See docs/reference/accounts.md."
     )
+
+
+class NewSession(Schema):
+    device = Text(
+        limits.DEVICE_CHARACTERS, "A label for the list of sessions, such as `Safari on iPhone`."
+    )
+
+
+class IdToken(Schema):
+    id_token = fields.String(
+        required=True,
+        metadata={"description": "An OpenID Connect ID token from one of the server's providers."},
+    )
+    nonce = Text(
+        limits.NONCE_CHARACTERS,
+        "The nonce that your app sent to the provider. If you give it, the token must contain it.",
+    )
+
+
+class SignIn(IdToken, NewSession, Registration):
+    name = fields.String(
+        metadata={"description": f"{_ABOUT_NAMES} It is required only for a new player."}
+    )
+
+
+class Redacting(Schema):
+    position = Integer(0, MAX_INTEGER, "The position of the event in the log.", required=True)
+    memo = _memo(required=True)
 
 
 class Suspension(Schema):
@@ -161,7 +189,7 @@ def _new_match_schema(name: str, exclude: Container[str] = ()) -> type[Schema]:
 NewMatch = _new_match_schema("NewMatch")
 QuickMatch = _new_match_schema("QuickMatch", exclude=("private", "guests", "bots", "sealed"))
 _TITLE = Text(
-    limits.TITLE_CHARACTERS, f"The tournament's title, on one line. {_PERMANENT}", required=True
+    limits.TITLE_CHARACTERS, f"The tournament's title, on one line. {_ERASABLE}", required=True
 )
 NewTournament = Schema.from_dict({"title": _TITLE, **tournament_fields()}, name="NewTournament")
 

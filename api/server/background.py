@@ -69,7 +69,7 @@ class Background:
         store = self._services.store
         store.continuity.check()  # An outdated server must not delete anything.
         store.receipts.expire(store.time.now_micros())
-        store.names.scrub()
+        store.scrubber.scrub()
 
     def _sample_metrics(self) -> None:
         metrics, services = self._metrics, self._services

@@ -17,7 +17,6 @@ from ceelo_es.application.callers import (
     Find,
     caller_with,
     holder_id,
-    invalid_token,
 )
 from ceelo_es.application.commands import Command, RecordConfiguration
 from ceelo_es.application.handlers.registry import HANDLERS
@@ -138,9 +137,9 @@ class Bus:
         return None
 
     def check_token(self, caller: Caller) -> None:
-        """Raises Unauthorized if the caller's token has since been revoked or replaced."""
-        if _identify_again(caller, self.store.find).replaced_by:
-            raise invalid_token()
+        """Raises an error if the caller's token or account has ended since they were identified."""
+        if _identify_again(caller, self.store.find).ended_by:
+            raise caller.ended_error()
 
 
 class _OnThisThread(NamedTuple):
@@ -185,9 +184,9 @@ class CommandGroup(Reader):
         """Returns the first result under this key, or None if the key is new."""
         receipt, result = self._find_receipt(key) if key else (None, None)
         is_same_request = bool(key and receipt and receipt.request == key.request)
-        # A token that replaced itself can repeat that one request, if its key is a secret too.
-        if caller.replaced_by and not (is_same_request and key and key.is_secret):
-            raise invalid_token()
+        # A token that ended itself can repeat that one request, if its key is a secret too.
+        if caller.ended_by and not (is_same_request and key and (key.is_secret or caller.club)):
+            raise caller.ended_error()
         if receipt is None:
             return None
         if not is_same_request:
@@ -196,13 +195,13 @@ class CommandGroup(Reader):
         def read() -> Result:
             store = self._bus.store
             first = result or idempotency.first_result(store, receipt)
-            if caller.replaced_by not in (None, first.events[0].command):
-                raise invalid_token()
+            if caller.ended_by not in (None, first.events[0].command):
+                raise caller.ended_error()
             if result:
                 return result
             assert key
             first.token = token_of_repeat(self.keys, first.events[0], key)
-            return _add_names(Reader(store), first)
+            return _prepare_for_view(Reader(store), first)
 
         if result is None and self._transaction.defer_long_reads:
             raise Deferred(read)
@@ -221,7 +220,7 @@ class CommandGroup(Reader):
         metadata = EventMetadata(system.random_id(), transaction.now(), caller.actor)
         work = UnitOfWork(transaction, bus.house, caller, metadata, key)
         HANDLERS[type(command)](work, command)
-        result = _add_names(self, work.finish())
+        result = _prepare_for_view(self, work.finish())
         if key:
             receipt = idempotency.receipt_for(key, result)
             transaction.add_receipt(key.key, receipt)
@@ -236,8 +235,15 @@ def _identify_again(caller: Caller, find: Find) -> Caller:
     return caller_with(find, holder, caller.token_digest, member)
 
 
-def _add_names(reader: Reader, result: Result) -> Result:
-    result.names = reader.names(id for it in result.aggregates.values() for id in it.people())
+def _prepare_for_view(reader: Reader, result: Result) -> Result:
+    """Adds the names and the text, so that serializing the result needs no query."""
+    aggregates = result.aggregates.values()
+    result.names = reader.names(id for it in aggregates for id in it.people())
+    texts = [text for event in result.events if (text := event.text())]
+    if texts := texts + [text for it in aggregates for text in it.texts()]:
+        shown = reader.texts(texts)
+        result.events = [event.with_text(shown) for event in result.events]
+        result.aggregates = {it.id: it.with_text(shown) for it in aggregates}
     return result
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ceelo_es.domain.admin.staff import AUDITOR, CLUB, OPERATOR, Staff
 from ceelo_es.domain.events import CLOCK, STAFF_PREFIX, SYSTEM, Aggregate
 from ceelo_es.domain.match.state import Match
-from ceelo_es.domain.players.player import Player
-from ceelo_es.errors import Forbidden, NotFound, Unauthorized
+from ceelo_es.domain.players.player import Player, account_deleted
+from ceelo_es.errors import CeeloError, Forbidden, NotFound, Unauthorized
 from ceelo_es.store.keys import Keys
 
 PLAYER = "player"
@@ -18,6 +18,7 @@ PLAYERS = (PLAYER,)
 STAFF = (AUDITOR, OPERATOR)
 OPERATORS = (OPERATOR,)
 SIGNED_IN = (*PLAYERS, *STAFF)
+ACCOUNT_OWNERS = (PLAYER, CLUB, OPERATOR)
 HAVE_A_FEED = (PLAYER, CLUB)
 
 # Looks up an aggregate by its id.
@@ -32,8 +33,8 @@ class Caller(NamedTuple):
     role: str
     actor: str
     token_digest: str | None = None  # This is None for internal callers, which have no token.
-    # If the caller sent a player's previous token, this is the command that replaced it.
-    replaced_by: str | None = None
+    # If the caller's session or account has ended, this is the command that ended it.
+    ended_by: str | None = None
     club: str | None = None  # If a club is acting for one of its members, this is the club's id.
 
     @property
@@ -49,6 +50,10 @@ class Caller(NamedTuple):
             if self.role == CLUB and PLAYER in roles:
                 detail += " To act for a member, send their id as `Ceelo-Player`."
             raise Forbidden("wrong_role", detail)
+
+    def ended_error(self) -> CeeloError:
+        """Returns the error for a caller with `ended_by`. A club's own token is still good."""
+        return account_deleted(self.id) if self.club else invalid_token()
 
 
 NOBODY = Caller("", "", "")
@@ -80,8 +85,9 @@ def caller_with(find: Find, holder: str | None, digest: str, member: str | None 
         return caller
     player = find(member) if caller.role == CLUB and _is_well_formed_id(member) else None
     if isinstance(player, Player) and player.club == caller.id:
-        return Caller(member, PLAYER, member, digest, club=caller.id)
-    if caller.replaced_by:
+        ended_by = player.ended_tokens.command if player.deleted else None
+        return Caller(member, PLAYER, member, digest, ended_by, caller.id)
+    if caller.ended_by:
         raise invalid_token()
     raise Forbidden(
         "not_your_member", "Only a club can act for a player, and only for its own members."
@@ -89,19 +95,25 @@ def caller_with(find: Find, holder: str | None, digest: str, member: str | None 
 
 
 def _authenticate_holder(digest: str, holder: Aggregate | None) -> Caller:
-    """Accepts the holder's current token, or a player's previous token.
+    """Accepts the holder's current token, or one of the last that a player has ended.
 
-    The previous token lets a player retry the request that replaced it. Such a caller has
-    `replaced_by` set, and must not be allowed to do anything else.
+    An ended token lets a player retry the request that ended it. Such a caller has
+    `ended_by` set, and must not be allowed to do anything else.
     """
     match holder:
-        case Player() if hmac.compare_digest(holder.token_digest, digest):
+        case Player() if holder.session_with(digest):
             return Caller(holder.id, PLAYER, holder.id, digest)
-        case Player(former_token=(former, command)) if hmac.compare_digest(former, digest):
-            return Caller(holder.id, PLAYER, holder.id, digest, command)
+        case Player(ended_tokens=ended) if digest in ended.digests:
+            return Caller(holder.id, PLAYER, holder.id, digest, ended.command)
         case Staff(revoked=None) if hmac.compare_digest(holder.token_digest, digest):
             return Caller(holder.id, holder.role, STAFF_PREFIX + holder.name, digest)
     raise invalid_token(of_a_club=isinstance(holder, Staff) and holder.role == CLUB)
+
+
+def require_owner(caller: Caller, player: Player) -> None:
+    """Refuses everyone but the player, their club and staff."""
+    if not (caller.is_staff or caller.id in (player.id, player.club)):
+        raise Forbidden("not_yours", "Only that player, their club and staff can do this.")
 
 
 def token_required() -> Unauthorized:

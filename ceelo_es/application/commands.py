@@ -5,7 +5,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from msgspec import Struct
 
-from ceelo_es.application.callers import ANYONE, OPERATORS, PLAYERS
+from ceelo_es.application.callers import ACCOUNT_OWNERS, ANYONE, OPERATORS, PLAYERS
+from ceelo_es.application.identity import Identity
 from ceelo_es.domain.events import CLOCK, SYSTEM
 from ceelo_es.domain.match.commands import PlayersCommand, Seal
 from ceelo_es.domain.players.nicknames import Nickname
@@ -42,16 +43,10 @@ class Register(Command, frozen=True):
 
 
 class Rename(Command, frozen=True):
-    roles = OPERATORS
+    roles = ACCOUNT_OWNERS
     player: str
     name: Nickname
     forget: bool = False
-
-
-class ReplaceToken(Command, frozen=True):
-    roles = (*PLAYERS, *OPERATORS)
-    player: str
-    memo: str | None = None
 
 
 class SetSuspension(Command, frozen=True):
@@ -111,6 +106,75 @@ class Reclaim(Command, frozen=True):
     player: str
     amount: int
     memo: str
+
+
+# Sessions and identities. A suspended player keeps control of who can use their account.
+
+
+class SignIn(Command, frozen=True):
+    """Starts a session for the player of a verified identity, or registers one for it."""
+
+    roles = ANYONE
+    identity: Identity
+    registration: Register | None = None  # This is used only if the identity has no player.
+    device: str | None = None
+
+
+class StartSession(Command, frozen=True):
+    roles = PLAYERS
+    while_suspended = True
+    device: str | None = None
+
+
+class EndSession(Command, frozen=True):
+    roles = PLAYERS
+    while_suspended = True
+    session: str
+
+
+class ReplaceToken(Command, frozen=True):
+    """Ends all of a player's sessions, and starts a new one."""
+
+    roles = (*PLAYERS, *OPERATORS)
+    player: str
+    memo: str | None = None
+
+
+class LinkIdentity(Command, frozen=True):
+    roles = PLAYERS
+    identity: Identity
+
+
+class UnlinkIdentity(Command, frozen=True):
+    roles = PLAYERS
+    while_suspended = True
+    identity: str
+
+
+# Deletion and erasure.
+
+
+class DeleteAccount(Command, frozen=True):
+    roles = ACCOUNT_OWNERS
+    while_suspended = True
+    player: str
+    # Only a projection knows this. If it is true, the eraser erases the player when that is due.
+    is_disputed: bool = True
+
+
+class EraseAccount(Command, frozen=True):
+    roles = (SYSTEM,)
+    player: str
+
+
+class Redact(Command, frozen=True):
+    """Erases the text of the event at a position in the log."""
+
+    roles = OPERATORS
+    position: int
+    memo: str
+    # The event's stream and version, which only a projection can find from its position.
+    event: tuple[str, int] | None = None
 
 
 # Matches.
@@ -286,7 +350,7 @@ class ReplaceStaffToken(Command, frozen=True):
 
 
 class EndToken(Command, frozen=True):
-    """Ends the token of a player, a member of staff or a club, and issues no other."""
+    """Ends the token of a member of staff or a club, or a player's derivable tokens."""
 
     roles = (SYSTEM,)
     holder: str

@@ -14,6 +14,7 @@ class House(NamedTuple):
     registrations: RateLimit | None = None
     hosting: EventQuota | None = None  # This limits the events written by each host's tables.
     join_code: str | None = None
+    requires_identity: bool = False  # If so, only a club can register a player without one.
 
     @property
     def configured(self) -> ServerConfigured:

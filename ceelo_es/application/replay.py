@@ -87,10 +87,10 @@ class Replay:
         events = self._review.events[span.start : min(span.stop, self._count_up_to(version))]
         match, found = self._state_before(span.start), []
         names = calling(self.reader.names(named_in(events, match)))
-        for event in events:
+        for event, shown in zip(events, self.reader.events_for_view(events), strict=True):
             before, match = match, evolve(match, event)
             if round in (None, match.round):
-                found.append((match, event, sentence(before, event, names)))
+                found.append((match, shown, sentence(before, event, names)))
         return found
 
     def deadline_missed(self, event: AnyEvent) -> int | None:

@@ -10,7 +10,10 @@ A = TypeVar("A", bound=Aggregate)
 
 @dataclass(slots=True)
 class Result:
-    """A command's events, and the state that its response needs. A retry gets an equal result."""
+    """A command's events, and the state that its response needs. A retry gets an equal result.
+
+    The events and aggregates have each text in place of its reference, so they are only for display.
+    """
 
     events: list[AnyEvent] = field(default_factory=list)
     aggregates: dict[str, Aggregate] = field(default_factory=dict)

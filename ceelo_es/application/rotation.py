@@ -9,18 +9,22 @@ from ceelo_es.application.commands import EndToken, RecordRotation
 from ceelo_es.application.processes.process import send
 from ceelo_es.application.tokens import ISSUING_EVENTS
 from ceelo_es.domain.admin.rotation import DICE, SIGNING, TOKEN
-from ceelo_es.domain.admin.staff import StaffRevoked, StaffTokenEnded
+from ceelo_es.domain.admin.staff import Staff, StaffRevoked, StaffTokenEnded
+from ceelo_es.domain.catalog import evolve
+from ceelo_es.domain.events import Aggregate
 from ceelo_es.domain.match.events import MatchCreated
-from ceelo_es.domain.players.player import (
-    KEY_ROTATED,
-    PlayerRegistered,
-    TokenEnded,
-    TokenReplaced,
-)
+from ceelo_es.domain.players import events as e
+from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import Unusable
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.handovers import Handover
+
+_ABOUT_ACCESS = (
+    *ISSUING_EVENTS,
+    *(e.TokenEnded, e.SessionEnded, e.IdentityLinked, e.IdentityUnlinked, e.PlayerDeleted),
+    *(StaffTokenEnded, StaffRevoked),
+)
 
 
 class DerivableTokens(NamedTuple):
@@ -31,22 +35,29 @@ class DerivableTokens(NamedTuple):
 
 
 def derivable_tokens(store: Store) -> DerivableTokens:
-    players: dict[str, bool] = {}
-    staff: dict[str, bool] = {}
-    for event in store.of_type(*ISSUING_EVENTS, TokenEnded, StaffTokenEnded, StaffRevoked):
-        is_players = isinstance(event.data, PlayerRegistered | TokenReplaced | TokenEnded)
-        is_derivable = isinstance(event.data, ISSUING_EVENTS) and event.data.derivable
-        (players if is_players else staff)[event.stream] = is_derivable
+    holders = _token_holders(store)
     return DerivableTokens(
-        players=[id for id, is_derivable in players.items() if is_derivable],
-        staff=[id for id, is_derivable in staff.items() if is_derivable],
+        players=[it.id for it in holders if isinstance(it, Player) and it.has_derivable_token],
+        staff=[
+            it.id
+            for it in holders
+            if isinstance(it, Staff) and it.token_is_derivable and not it.revoked
+        ],
     )
 
 
 def locked_out_players(store: Store) -> list[str]:
-    """Returns the players whose token has ended, and has not been replaced since."""
-    latest = {event.stream: event.data for event in store.of_type(TokenEnded, TokenReplaced)}
-    return [id for id, data in latest.items() if isinstance(data, TokenEnded)]
+    """Returns the players who have no session, and no identity to sign in with."""
+    players = (it for it in _token_holders(store) if isinstance(it, Player))
+    return [it.id for it in players if not (it.sessions or it.identities or it.deleted)]
+
+
+def _token_holders(store: Store) -> list[Aggregate]:
+    """Folds only the events about access, which is much faster than loading every wallet."""
+    holders: dict[str, Aggregate] = {}
+    for event in store.of_type(*_ABOUT_ACCESS):
+        holders[event.stream] = evolve(holders.get(event.stream), event)
+    return list(holders.values())
 
 
 def count_invites(store: Store) -> int:
@@ -80,7 +91,7 @@ def _end_derivable_tokens(bus: Bus) -> int:
     """Repeats until none is left, since a derivable token can obtain another one meanwhile."""
     ended = 0
     while any(found := derivable_tokens(bus.store)):
-        commands = [EndToken(holder, KEY_ROTATED) for holder in (*found.staff, *found.players)]
+        commands = [EndToken(holder, e.KEY_ROTATED) for holder in (*found.staff, *found.players)]
         ended += send(bus, THE_SYSTEM, commands).taken
     return ended
 

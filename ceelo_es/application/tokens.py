@@ -12,11 +12,17 @@ from ceelo_es import system
 from ceelo_es.application.idempotency import IdempotencyKey
 from ceelo_es.domain.admin.staff import StaffAppointed, StaffTokenReplaced
 from ceelo_es.domain.events import AnyEvent
-from ceelo_es.domain.players.player import PlayerRegistered, TokenReplaced
+from ceelo_es.domain.players.events import PlayerRegistered, SessionStarted, TokenReplaced
 from ceelo_es.errors import Refusal
 from ceelo_es.store.keys import Keys, digest_of
 
-ISSUING_EVENTS = (PlayerRegistered, TokenReplaced, StaffAppointed, StaffTokenReplaced)
+ISSUING_EVENTS = (
+    PlayerRegistered,
+    TokenReplaced,
+    SessionStarted,
+    StaffAppointed,
+    StaffTokenReplaced,
+)
 _SECRET_BYTES = 30
 
 

@@ -1,6 +1,7 @@
 """The unit of work, which collects one command's changes. Nothing is saved if the command fails."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, TypeVar
 
 from ceelo_es.application.callers import Caller
@@ -10,7 +11,7 @@ from ceelo_es.application.result import Result
 from ceelo_es.application.tokens import IssuedToken, new_token
 from ceelo_es.domain.admin.staff import Staff
 from ceelo_es.domain.catalog import evolve
-from ceelo_es.domain.events import Aggregate, AnyEvent, EventData, EventMetadata
+from ceelo_es.domain.events import SYSTEM, Aggregate, AnyEvent, EventData, EventMetadata
 from ceelo_es.domain.ledger import movements
 from ceelo_es.domain.ledger.movements import Movement
 from ceelo_es.domain.ledger.wallet_events import CashDebited
@@ -18,11 +19,13 @@ from ceelo_es.domain.match.commands import MatchCommand
 from ceelo_es.domain.match.decide import Decision, decide
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.player import Player
+from ceelo_es.domain.texts import REFERENCE_PREFIX
 from ceelo_es.domain.tournament.decide import TournamentDecider
 from ceelo_es.domain.tournament.entries import Entries, entries_id
 from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.proof.dice import CommittedDice
 from ceelo_es.store.keys import digest_of
+from ceelo_es.store.names import new_salt, salted_digest
 from ceelo_es.store.store import of_kind
 from ceelo_es.store.writer import Transaction
 
@@ -60,13 +63,20 @@ class UnitOfWork:
 
     def issue_token(self, holder: str) -> IssuedToken:
         """Puts a new token in the result, and returns what its event must record."""
-        key, caller = self._key, self.caller
+        key = self._key
         token = self._result.token = new_token(self.keys, holder, self.metadata.command, key)
         # With a key that can be guessed, the token is only as secret as the bearer token.
         rests_on_bearer = key and key.bearer and not key.is_secret
-        bearer = self.find(caller.club or caller.id) if rests_on_bearer else None
-        is_derivable = isinstance(bearer, Player | Staff) and bearer.token_is_derivable
-        return IssuedToken(digest_of(token), is_derivable)
+        return IssuedToken(digest_of(token), bool(rests_on_bearer) and self._bearer_is_derivable())
+
+    def store_text(self, text: str, author: str | None = None) -> str:
+        """Saves a text if the command succeeds, and returns the reference for its event."""
+        salt, author = new_salt(), author or self.metadata.actor
+        digest = salted_digest(salt, text)
+        self.on_success.append(
+            partial(self.transaction.store.texts.add, digest, author, salt, text)
+        )
+        return REFERENCE_PREFIX + digest
 
     def find(self, id: str) -> Aggregate | None:
         """Returns an aggregate with this command's changes applied, or None if there is none."""
@@ -74,6 +84,12 @@ class UnitOfWork:
 
     def load(self, kind: type[A], id: str) -> A:
         return of_kind(kind, id, self.find(id))
+
+    def load_active(self, player: str) -> Player:
+        """Loads a player, and refuses the command if their account has been deleted."""
+        loaded = self.load(Player, player)
+        loaded.check_not_deleted()
+        return loaded
 
     def unfinished_matches(self, player: str) -> list[Match]:
         """Returns the matches in which the player has a seat that is not cashed out."""
@@ -109,6 +125,15 @@ class UnitOfWork:
             if type(side) is CashDebited:
                 player.check_debit(side, (metadata or self.metadata).actor)
             self.record(player, side, metadata)
+            if player.deleted:
+                self.empty_deleted_wallet(owner)
+
+    def empty_deleted_wallet(self, id: str) -> None:
+        """Moves whatever is in a deleted player's wallet to the house."""
+        player = self.load(Player, id)
+        if player.balance:
+            movement = movements.of_deleted_wallet(id, player.version + 1, player.balance)
+            self.move(movement, self.metadata.with_actor(SYSTEM))
 
     def play(self, match: Match, command: MatchCommand) -> Decision:
         decision = decide(match, command, self.dice_of(match), self.metadata)
@@ -144,6 +169,15 @@ class UnitOfWork:
             write()
         self.transaction.add(self._result.events, self._result.aggregates)
         return self._result
+
+    def _bearer_is_derivable(self) -> bool:
+        caller = self.caller
+        bearer = self.find(caller.club or caller.id) if caller.token_digest else None
+        if isinstance(bearer, Player) and (
+            session := bearer.session_with(caller.token_digest or "")
+        ):
+            return session.is_derivable
+        return isinstance(bearer, Staff) and bearer.token_is_derivable
 
     def _apply(self, aggregate: Any, event: AnyEvent) -> None:
         self._result.aggregates[event.stream] = evolve(aggregate, event)

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ceelo_es.domain.admin import configuration, restoration, rotation, staff
+from ceelo_es.domain.admin import configuration, redaction, restoration, rotation, staff
 from ceelo_es.domain.disputes import dispute, docket
 from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData, schema_of
 from ceelo_es.domain.games import registry
@@ -15,7 +15,7 @@ from ceelo_es.domain.ledger import reversal
 from ceelo_es.domain.match import evolve as match
 from ceelo_es.domain.match import queue, schemes
 from ceelo_es.domain.match.events import MatchCreated
-from ceelo_es.domain.players import player
+from ceelo_es.domain.players import evolve as player
 from ceelo_es.domain.tournament import entries
 from ceelo_es.domain.tournament import state as tournament
 from ceelo_es.errors import Damaged, TooNew
@@ -32,6 +32,7 @@ EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Aggregate]] = {
     **dispute.EVOLVERS,
     **docket.EVOLVERS,
     **configuration.EVOLVERS,
+    **redaction.EVOLVERS,
     **restoration.EVOLVERS,
     **rotation.EVOLVERS,
 }

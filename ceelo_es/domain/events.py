@@ -1,9 +1,12 @@
 """The envelope that all events share. Its JSON is both the stored form and the Merkle leaf."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from ceelo_es.domain.texts import LoggedText, ShownTexts
 
 # The actors that are not players.
 BOT = "bot"
@@ -24,6 +27,12 @@ class EventData(Struct, frozen=True, gc=False):
     # Stored events never change. To change a type's fields, add an upcaster, which also increments
     # the type's schema number.
     upcasters: ClassVar[Sequence[Upcaster]] = ()
+    # The field that refers to text that a person typed, if the type has one. See texts.py.
+    text_field: ClassVar[str] = ""
+
+    def author(self, actor: str) -> str:
+        """Returns whose words the event's text is. The text is erased with that player."""
+        return actor
 
 
 def schema_of(event_type: type[EventData]) -> int:
@@ -51,6 +60,19 @@ class Event(Struct, Generic[DataT], frozen=True, gc=False):
     @property
     def originator_version(self) -> int:
         return self.version
+
+    def text(self) -> LoggedText | None:
+        """Returns the text that a person typed in this event, if there is any."""
+        data = self.data
+        if data.text_field and (value := getattr(data, data.text_field)):
+            return LoggedText(data.author(self.actor), self.time, value)
+        return None
+
+    def with_text(self, shown: ShownTexts) -> Self:
+        """Returns a copy for a view, in which the text stands in place of its reference."""
+        if text := self.text():
+            return replace(self, data=replace(self.data, **{self.data.text_field: shown[text]}))
+        return self
 
 
 AnyEvent = Event[Any]
@@ -83,3 +105,11 @@ class Aggregate(Struct, frozen=True):
     def people(self) -> list[str]:
         """Returns the ids of the players whose names appear in a response about the aggregate."""
         return []
+
+    def texts(self) -> list[LoggedText]:
+        """Returns the texts that appear in a response about the aggregate."""
+        return []
+
+    def with_text(self, shown: ShownTexts) -> Self:
+        """Returns a copy for a view, in which each text stands in place of its reference."""
+        return self

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from ceelo_es.domain.admin.staff import CLUB, OPERATOR, StaffAppointed, StaffRevoked
 from ceelo_es.domain.catalog import describe
 from ceelo_es.domain.disputes import dispute as d
-from ceelo_es.domain.events import STAFF_PREFIX, AnyEvent
+from ceelo_es.domain.events import STAFF_PREFIX, SYSTEM, AnyEvent
 from ceelo_es.domain.ledger import accounts, movements
 from ceelo_es.domain.ledger.accounts import HOUSE
 from ceelo_es.domain.ledger.movements import Movement
@@ -16,9 +16,10 @@ from ceelo_es.domain.ledger.reversal import TransferReversed
 from ceelo_es.domain.ledger.wallet_events import CashCredited, CashMoved
 from ceelo_es.domain.match.dealer import Step
 from ceelo_es.domain.match.events import MatchCancellationOrdered
-from ceelo_es.domain.players.player import BlockChanged, PlayerRegistered
+from ceelo_es.domain.players.events import BlockChanged, PlayerRegistered
 from ceelo_es.domain.tournament import events as t
 from ceelo_es.errors import Damaged
+from ceelo_es.proof.account_check import AccountCheck
 from ceelo_es.proof.dispute_check import DisputeCheck
 from ceelo_es.proof.notices import Notices
 from ceelo_es.proof.wallet_cash_check import WalletCashCheck
@@ -36,12 +37,15 @@ class Books(Struct):
     notices: Notices = field(default_factory=Notices)
     _operators: dict[str, str] = {}  # This maps each active operator's id to their name.
     _clubs: set[str] = set()
+    _accounts: AccountCheck = field(default_factory=AccountCheck)
     _wallet_check: WalletCashCheck = field(default_factory=WalletCashCheck)
 
     def follow(
         self, steps: Sequence[Step], others: Sequence[AnyEvent], disputes: DisputeCheck
     ) -> None:
         """Checks one command, given its steps in matches and its events on all other streams."""
+        first = steps[0][1] if steps else others[0]
+        self._accounts.check_not_deleted(first)
         movements_by_id = {move.id: move for step in steps for move in movements.at_table(*step)}
         recorded: list[_Side] = []
         awarded: list[tuple[str, int]] = []
@@ -63,22 +67,29 @@ class Books(Struct):
                 disputes.check_reversal(event, self._by_operator(event))
                 movements_by_id[event.stream] = movements.of_reversal(event.data)
             else:
+                self._accounts.follow(event, self._by_operator(event))
                 self._track(event, awarded, disputes)
                 self.notices.add_event(event)
         if movements_by_id or awarded:
             self.notices.add_movements(movements_by_id.values())
             self.movements += sum(move.amount > 0 for move in movements_by_id.values())
             expected = [side for move in movements_by_id.values() for side in move.wallet_sides()]
-            first = steps[0][1] if steps else others[0]
             if recorded != expected:
                 _check_in_any_order(first, Counter(recorded), Counter(expected))
             if awarded:
                 raise Damaged(f"{describe(first)} awards compensation that is not paid.")
         if amount := self._wallet_check.unexplained((event for _, event in steps), others):
-            first = steps[0][1] if steps else others[0]
             verb = "creates" if amount < 0 else "destroys"
             raise Damaged(
                 f"The command that wrote {describe(first)} {verb} {abs(amount):,} Ceelo Cash."
+            )
+        for event in others:
+            self._check_deleted_wallet(event)
+
+    def _check_deleted_wallet(self, event: AnyEvent) -> None:
+        if event.stream in self._accounts.deleted and self.wallets.get(event.stream):
+            raise Damaged(
+                f"The command that wrote {describe(event)} leaves cash in a deleted player's wallet."
             )
 
     def _check_intervention(self, event: AnyEvent) -> None:
@@ -120,7 +131,8 @@ class Books(Struct):
             case accounts.GRANT:
                 allowed = move.source == HOUSE and self._by_operator(event)
             case accounts.RECLAIM:
-                allowed = move.target == HOUSE and self._by_operator(event)
+                is_deleted = event.actor == SYSTEM and event.stream in self._accounts.deleted
+                allowed = move.target == HOUSE and (is_deleted or self._by_operator(event))
             case accounts.COMPENSATION:
                 allowed = move.source == HOUSE and awarded == [(event.stream, move.amount)]
                 awarded.clear()

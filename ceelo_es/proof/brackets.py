@@ -18,6 +18,7 @@ from ceelo_es.domain.match.commands import RESTORED
 from ceelo_es.domain.match.dealer import Step
 from ceelo_es.domain.match.events import MatchCreated
 from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.players.events import PlayerDeleted
 from ceelo_es.domain.tournament import bracket, options
 from ceelo_es.domain.tournament import events as e
 from ceelo_es.domain.tournament.decide import TournamentDecider
@@ -41,8 +42,9 @@ class Brackets(Struct):
         interventions.check_cancelled_matches(steps, others, self.unfinished, self._outcomes)
         recorded = [event for event in others if isinstance(event.data, e.TournamentEventData)]
         expected_matches: dict[str, _MatchTerms] = {}
+        deleted = next((it.stream for it in others if type(it.data) is PlayerDeleted), None)
         for _, events in groupby(recorded, attrgetter("stream")):
-            expected_matches |= self._check_rules(list(events))
+            expected_matches |= self._check_rules(list(events), deleted)
         for _, event in steps:
             data = event.data
             if type(data) is not MatchCreated or data.options.tournament is None:
@@ -70,10 +72,12 @@ class Brackets(Struct):
             f"{tournaments} ({len(self.unfinished):,} unfinished)"
         ]
 
-    def _check_rules(self, recorded: Sequence[AnyEvent]) -> dict[str, _MatchTerms]:
+    def _check_rules(
+        self, recorded: Sequence[AnyEvent], deleted: str | None
+    ) -> dict[str, _MatchTerms]:
         """Checks a tournament's events. Returns the terms of each match that they must open."""
         try:
-            decider = self._decide_again(recorded)
+            decider = self._decide_again(recorded, deleted)
         except CeeloError as refusal:
             raise Damaged(
                 f"{describe(recorded[0])} is against the rules. {refusal.detail}"
@@ -93,8 +97,11 @@ class Brackets(Struct):
         opened = (event.data for event in recorded if type(event.data) is e.PairingOpened)
         return {data.match: (after.game, bracket.match_options(after, data)) for data in opened}
 
-    def _decide_again(self, recorded: Sequence[AnyEvent]) -> TournamentDecider:
-        """Infers the command from its first event and runs it. The caller compares the events."""
+    def _decide_again(self, recorded: Sequence[AnyEvent], deleted: str | None) -> TournamentDecider:
+        """Infers the command from its first event and runs it. The caller compares the events.
+
+        `deleted` is the player whose account the command deletes, if it deletes one.
+        """
         first, last = recorded[0], recorded[-1].data
         actor, metadata = first.actor, EventMetadata(first.command, first.time, first.actor)
         if first.stream not in self.unfinished:
@@ -120,5 +127,5 @@ class Brackets(Struct):
         elif type(first.data) is e.TournamentCancellationOrdered:
             decider.cancel_for_operator(first.data.memo)
         else:
-            decider.withdraw(actor)
+            decider.withdraw(deleted or actor)
         return decider

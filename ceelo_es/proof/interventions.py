@@ -7,7 +7,7 @@ from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.match.commands import BY_OPERATOR, ENTRANT_SUSPENDED, TOURNAMENT_CANCELLED
 from ceelo_es.domain.match.dealer import Step
 from ceelo_es.domain.match.events import MatchCancellationOrdered
-from ceelo_es.domain.players.player import SuspensionChanged
+from ceelo_es.domain.players.events import SuspensionChanged
 from ceelo_es.domain.tournament import events as e
 from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.errors import Damaged

@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from ceelo_es.domain.admin.configuration import DEFAULTS, ServerConfigured
+from ceelo_es.domain.admin.redaction import TextRedacted
 from ceelo_es.domain.admin.staff import ROLES, StaffAppointed
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted
 from ceelo_es.domain.ledger import accounts
 from ceelo_es.domain.ledger.movements import Movement
 from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.players.events import PlayerDeleted
 from ceelo_es.domain.players.quoting import quoted
 from ceelo_es.domain.times import to_the_second
 from ceelo_es.domain.tournament.events import EntrantSuspended, TournamentCancellationOrdered
@@ -37,6 +39,9 @@ class Notices(Struct):
     _cancelled_tournaments: int = 0
     _suspended_entrants: int = 0
     _unseeded_matches: int = 0
+    _deleted_accounts: int = 0
+    _deleted_by_operators: int = 0
+    _redactions: int = 0
 
     def add_event(self, event: AnyEvent) -> None:
         match data := event.data:
@@ -57,6 +62,11 @@ class Notices(Struct):
                 self._cancelled_tournaments += 1
             case EntrantSuspended():
                 self._suspended_entrants += 1
+            case PlayerDeleted():
+                self._deleted_accounts += 1
+                self._deleted_by_operators += event.actor != event.stream
+            case TextRedacted():
+                self._redactions += 1
 
     def add_ended_match(self, match: Match) -> None:
         self._unseeded_matches += server_could_choose_dice(match)
@@ -96,6 +106,13 @@ class Notices(Struct):
                 f"operators cancelled {counted(self._cancelled_tournaments, 'tournament')}, and "
                 f"put {counted(self._suspended_entrants, 'entrant')} out of one by a suspension"
             )
+        if self._deleted_accounts:
+            lines.append(
+                f"{counted(self._deleted_accounts, 'account was', 'accounts were')} deleted "
+                f"({self._deleted_by_operators:,} by operators), and the house reclaimed their cash"
+            )
+        if self._redactions:
+            lines.append(f"operators redacted {counted(self._redactions, 'text')}")
         if self._unseeded_matches:
             lines.append(
                 f"in {counted(self._unseeded_matches, 'match', 'matches')} that ended, no player "

@@ -16,7 +16,7 @@ from ceelo_es.store.keys import Keys
 from ceelo_es.store.migrations import text_encoding
 from ceelo_es.store.store import Store
 
-# Format 2 added cosignatures, and format 3 the earlier keys in a key file.
+# Format 2 added cosignatures, and format 3 text, identities and the earlier keys in a key file.
 FORMAT = 3
 _MAX_LINE_BYTES = 16 * 1024 * 1024
 
@@ -39,6 +39,20 @@ class NameRows(msgspec.Struct, tag="names"):
     ]
 
 
+class TextRows(msgspec.Struct, tag="user_texts"):
+    rows: Annotated[list[tuple[str, str, str, str]], _NOT_EMPTY]
+
+
+class ErasureRows(msgspec.Struct, tag="erased_texts"):
+    rows: Annotated[list[tuple[str, _Natural]], _NOT_EMPTY]
+
+
+class IdentityRows(msgspec.Struct, tag="linked_identities"):
+    rows: Annotated[
+        list[tuple[bytes, str | None, str | None, _Natural | None, _Natural]], _NOT_EMPTY
+    ]
+
+
 class ReceiptRows(msgspec.Struct, tag="receipts"):
     rows: Annotated[list[tuple[bytes, bytes, _Natural, str]], _NOT_EMPTY]
 
@@ -55,7 +69,8 @@ class Trailer(msgspec.Struct, tag="end"):
     sha256: str
 
 
-Rows = NameRows | ReceiptRows | CheckpointRows | CosignatureRows
+AccountRows = NameRows | TextRows | ErasureRows | IdentityRows
+Rows = AccountRows | ReceiptRows | CheckpointRows | CosignatureRows
 Part = Header | Leaves | Rows
 _decode_line = msgspec.json.Decoder(Part | Trailer).decode
 
@@ -90,6 +105,13 @@ def _read_parts(store: Store) -> Iterator[Part]:
         # A leaf that is not UTF-8 has been altered, so the check of the root is about to fail.
         yield Leaves([leaf.decode(errors="replace") for leaf in leaves])
     yield from map(NameRows, pages("names", "player, version"))
+    if store.texts.exist():
+        erased = set(store.texts.pending_authors())
+        for rows in pages("user_texts", "digest"):
+            if kept := [row for row in rows if row[1] not in erased]:
+                yield TextRows(kept)
+        yield from map(ErasureRows, pages("erased_texts", "id"))
+        yield from map(IdentityRows, pages("linked_identities", "fingerprint"))
     yield from map(ReceiptRows, pages("receipts", "key"))
     yield from map(CheckpointRows, pages("checkpoints", "size"))
     if store.cosignatures.exist():

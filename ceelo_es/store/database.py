@@ -92,11 +92,21 @@ class Database(ABC):
         """Makes a database that several machines share refuse inserts by versions 1.0 and 1.1."""
 
     @abstractmethod
-    def scrub(self) -> bool:
-        """Erases deleted names from the database's files, as far as the engine allows.
+    def scrub(self, tables: Collection[str]) -> bool:
+        """Discards the old versions of the tables' rows, except for bytes in unused space.
 
         It blocks nobody. It returns False if an older read, such as a backup, still needs them.
         """
+
+    @abstractmethod
+    def rewrite(self, table: str) -> bool:
+        """Writes the table and its indexes afresh, which clears their unused space.
+
+        Others wait for the table meanwhile. It returns False if the table was in use.
+        """
+
+    def keep_no_statistics(self, table: str, columns: Sequence[str]) -> None:  # noqa: B027
+        """Stops the query planner from keeping samples of the columns' values."""
 
     @abstractmethod
     def _error_class(self, error: Exception) -> type[Unavailable]: ...

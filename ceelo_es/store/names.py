@@ -6,7 +6,9 @@ from hashlib import sha256
 from ceelo_es import limits, system
 from ceelo_es.domain.players import name_keys
 from ceelo_es.domain.players.nicknames import Nickname
+from ceelo_es.domain.players.quoting import DELETED
 from ceelo_es.errors import Refusal
+from ceelo_es.store import scrubbing
 from ceelo_es.store.database import Database, Row
 
 # Raise this when the comparison forms change. `migrations/name_editions.py` then recomputes them.
@@ -20,6 +22,8 @@ EDITION = 3
 # - `folded` is the searchable form of the name.
 # - `mixed` is the edition of these forms.
 #
+# An erased player has a single row, with an empty name. It keeps their place in the order.
+#
 # Queries that test `present || ''` do so to keep the planner from choosing that column's index.
 SCHEMA = (
     """CREATE TABLE names (
@@ -29,15 +33,16 @@ SCHEMA = (
     "CREATE INDEX names_by_joined ON names (joined)",
     "CREATE INDEX names_by_skeleton ON names (skeleton)",
 )
+IS_CURRENT = "(present || '' IS NOT NULL OR name = '')"
 
 
 def new_salt() -> str:
     return system.random_bytes(16).hex()
 
 
-def name_digest(salt: str, name: str) -> str:
-    """Returns the salted hash that an event stores in place of the name."""
-    return sha256(bytes.fromhex(salt) + name.encode()).hexdigest()
+def salted_digest(salt: str, text: str) -> str:
+    """Returns the hash that an event stores in place of a name or another text."""
+    return sha256(bytes.fromhex(salt) + text.encode()).hexdigest()
 
 
 def unique_spelling(db: Database, player: str, name: Nickname) -> str:
@@ -53,16 +58,18 @@ class Names:
 
     def of(self, players: Iterable[str]) -> dict[str, str]:
         """Returns the players' current names, by player id."""
-        sql = "SELECT player, name FROM names WHERE present IS NOT NULL AND player IN"
-        return dict(self._db.rows_among(sql, list(players)))
+        sql = f"SELECT player, name FROM names WHERE {IS_CURRENT} AND player IN"
+        return {id: name or DELETED for id, name in self._db.rows_among(sql, list(players))}
 
-    def former(self, players: Iterable[str]) -> dict[str, list[str]]:
+    def former(
+        self, players: Iterable[str], limit: int | None = limits.FORMER_NAMES_SHOWN
+    ) -> dict[str, list[str]]:
         """Returns the latest former names of each player who has any, newest first."""
-        sql = "SELECT version, player, name FROM names WHERE present || '' IS NULL AND player IN"
+        sql = f"SELECT version, player, name FROM names WHERE NOT {IS_CURRENT} AND player IN"
         found: dict[str, list[str]] = {}
         for _, player, name in sorted(self._db.rows_among(sql, list(players)), reverse=True):
             found.setdefault(player, []).append(name)
-        return {player: names[: limits.FORMER_NAMES_SHOWN] for player, names in found.items()}
+        return {player: names[:limit] for player, names in found.items()}
 
     def holder(self, name: str) -> Row | None:
         """Returns `joined`, id and name for the name's holder. Among twins, an exact match wins."""
@@ -90,24 +97,22 @@ class Names:
             joined = self._db.value("SELECT COALESCE(MAX(joined), 0) + 1 FROM names")
         elif forget:
             self._db.run("DELETE FROM names WHERE player = ?", (player,))
-            self._db.run("DELETE FROM meta WHERE key = 'scrub'")
-            self._db.insert("meta", [("scrub", f"{player} {version}")])
+            scrubbing.request(self._db)
         else:
             self._db.run("UPDATE names SET present = NULL WHERE player = ?", (player,))
         present = unique_spelling(self._db, player, name)
         forms = (name.searchable, present, name.skeleton, EDITION)
         self._db.insert("names", [(player, version, joined, name.shown, salt, *forms)])
 
-    def scrub(self) -> None:
-        """Erases forgotten names from the files. If that must wait, a later call tries again."""
-        due = self._db.value("SELECT value FROM meta WHERE key = 'scrub'")
-        if due and self._db.scrub():
-            with self._db.write():
-                self._db.run("DELETE FROM meta WHERE key = 'scrub' AND value = ?", (due,))
+    def erase(self, player: str, version: int) -> None:
+        joined = self._db.value("SELECT joined FROM names WHERE player = ?", (player,))
+        self._db.run("DELETE FROM names WHERE player = ?", (player,))
+        self._db.insert("names", [(player, version, joined, "", "", "", None, "", EDITION)])
+        scrubbing.request(self._db)
 
     def renamings(self, players: Iterable[str]) -> list[Row]:
         """Returns each renamed player's id, and the version that set their current name."""
-        sql = "SELECT player, version FROM names WHERE present || '' <> '' AND version > 1"
+        sql = f"SELECT player, version FROM names WHERE {IS_CURRENT} AND version > 1"
         return self._db.rows_among(f"{sql} AND player IN", list(players))
 
     def find(self, after: int | None, limit: int, name: str | None, part: str | None) -> list[Row]:

@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, LiteralString, Self
 
 import psycopg
 from eventsourcing.persistence import InfrastructureFactory
@@ -116,20 +116,36 @@ class Postgres(Database):
         encoding = self.value("SHOW server_encoding")
         return None if encoding in _SUPPORTED_ENCODINGS else str(encoding)
 
-    def scrub(self) -> bool:
-        with self.connection() as connection:
-            table = Identifier(self._pool.schema, "names")
-            # Truncating would lock the table.
-            connection.send_as_is(
-                SQL("VACUUM (FREEZE, TRUNCATE false) {}").format(table).as_bytes()
-            )
-        # The table is frozen past the deletion only if no snapshot of any role still needed it.
-        return bool(
-            self.rows(
-                "SELECT 1 FROM pg_class, meta WHERE pg_class.oid = 'names'::regclass "
-                "AND key = 'scrub' AND age(relfrozenxid) < age(meta.xmin)"
-            )
+    def scrub(self, tables: Collection[str]) -> bool:
+        # A table is frozen past the deletion only if no snapshot of any role still needed it.
+        is_frozen = (
+            "SELECT 1 FROM pg_class, meta WHERE pg_class.oid = to_regclass(?) "
+            "AND key = 'scrub' AND age(relfrozenxid) < age(meta.xmin)"
         )
+        for table in tables:
+            self._vacuum(table, "FREEZE, TRUNCATE false")  # Truncating would lock the table.
+            if not self.rows(is_frozen, (table,)):
+                return False
+        return True
+
+    def rewrite(self, table: str) -> bool:
+        file_of = "SELECT pg_relation_filenode(to_regclass(?))"
+        before = self.value(file_of, (table,))
+        self._vacuum(table, "FULL, SKIP_LOCKED")  # Waiting for the lock would block every reader.
+        return bool(self.value(file_of, (table,)) != before)
+
+    def keep_no_statistics(self, table: str, columns: Sequence[str]) -> None:
+        sql = "SELECT attname FROM pg_stats WHERE schemaname = current_schema() AND tablename = ?"
+        sampled = {column for (column,) in self.rows(sql, (table,))}
+        for column in columns:
+            self.run(f"ALTER TABLE {table} ALTER {column} SET STATISTICS 0")
+            if column in sampled:  # Setting a column's type drops the samples that it already has.
+                self.run(f'ALTER TABLE {table} ALTER {column} TYPE TEXT COLLATE "C"')
+
+    def _vacuum(self, table: str, options: LiteralString) -> None:
+        with self.connection() as connection:
+            name = Identifier(self._pool.schema, table)
+            connection.send_as_is(SQL("VACUUM ({}) {}").format(SQL(options), name).as_bytes())
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         with self.connection() as connection:

@@ -7,7 +7,7 @@ without one if it is busy. So they are all turned off, and `_checkpoint` holds t
 
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -98,7 +98,7 @@ class Sqlite(Database):
                 f"BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END"
             )
 
-    def scrub(self) -> bool:
+    def scrub(self, tables: Collection[str]) -> bool:
         # Under load our own commits leave no gap, so our lock is held to make one.
         if not self._write_lock.acquire(timeout=1):
             return False
@@ -109,6 +109,15 @@ class Sqlite(Database):
             raise self._translate_error(error) from error
         finally:
             self._write_lock.release()
+
+    def rewrite(self, table: str) -> bool:
+        """`secure_delete` misses the copies that a row leaves when it moves to another page."""
+        with self.write():
+            self.run(f"CREATE TABLE rewritten AS SELECT * FROM {table}")
+            self.run(f"DELETE FROM {table}")
+            self.run(f"INSERT INTO {table} SELECT * FROM rewritten")
+            self.run("DROP TABLE rewritten")
+        return True
 
     def delete_files(self) -> None:
         """Deletes a corrupt database of projections, so that it can be rebuilt from the log."""

@@ -15,12 +15,15 @@ from ceelo_es.store import checkpoints, keys, names, receipts
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.cosignatures import Cosignatures
 from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS, TABLE_PREFIX
+from ceelo_es.store.identities import Identities
 from ceelo_es.store.keys import KeyIds, Keys
 from ceelo_es.store.location import Location
 from ceelo_es.store.log_time import LogTime
 from ceelo_es.store.mapper import LeafMapper, LogRow, MsgspecTranscoder, SnapshotMapper
 from ceelo_es.store.migrations import format_number, missing_tables, name_editions, text_encoding
 from ceelo_es.store.repository import VerifyingRepository
+from ceelo_es.store.scrubbing import Scrubber
+from ceelo_es.store.texts import Texts
 from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import Checkpoint
 
@@ -35,6 +38,7 @@ _SCHEMA = (
 # Every table, index, type and function that `create` makes, including those of the library.
 _SCHEMA_NAMES = (
     *(statement.split()[2] for statement in _SCHEMA),
+    *missing_tables.ACCOUNT_SCHEMA_NAMES,
     *(EVENTS, SNAPSHOTS, f"{EVENTS}_notification_id_idx"),
     *("stored_event_text", "es_insert_events_text", "refuse_change", "refuse_older_writer"),
 )
@@ -53,6 +57,9 @@ class Store(Application[str]):
         self.location = location
         self.db = location.events_database()
         self.names = names.Names(self.db)
+        self.texts = Texts(self.db)
+        self.identities = Identities(self.db)
+        self.scrubber = Scrubber(self.db)
         self.receipts = receipts.Receipts(self.db)
         self.checkpoints = checkpoints.Checkpoints(self.db, location)
         self.cosignatures = Cosignatures(self.db, self.checkpoints)
@@ -115,6 +122,7 @@ class Store(Application[str]):
                     store._create_with_keys()
         text_encoding.require_utf8(store.db)
         store.own_keys()  # A store is not upgraded for a server that cannot then start.
+        missing_tables.add_account_tables(store.db)
         format_number.upgrade(store.db)
         missing_tables.add_snapshots_table(store.db, store.snapshots.recorder)
         store.close()
@@ -159,6 +167,7 @@ class Store(Application[str]):
         self.create_event_tables()
         for statement in _SCHEMA:
             self.db.define(statement)
+        missing_tables.add_account_tables(self.db)
         self.db.forbid_changes(EVENTS, ("originator_id", "originator_version"))
         self.db.forbid_changes("checkpoints", ("size",))
         format_number.mark_as_current(self.db)

@@ -78,6 +78,11 @@ class Transaction:
         self.store.names.give(player, version, name, salt, forget)
         self._cache.names.pop(player, None)
 
+    def erase_player(self, player: str, version: int) -> None:
+        self.store.names.erase(player, version)
+        self.store.texts.erase_author(player)
+        self._cache.names.pop(player, None)
+
     def receipt(self, key: bytes) -> Receipt | None:
         """Returns the receipt that an earlier transaction stored under this key."""
         self.read_receipts([key])

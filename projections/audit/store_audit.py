@@ -1,4 +1,4 @@
-"""`ceelo audit`, which checks a store's checkpoints, rules, books, names and projections."""
+"""`ceelo audit`, which checks a store's checkpoints, rules, books, names, text and projections."""
 
 import heapq
 from collections.abc import Sequence
@@ -9,22 +9,19 @@ from operator import attrgetter
 
 from ceelo_es.domain.admin.restoration import StoreRestored
 from ceelo_es.domain.admin.rotation import SIGNING, KeyRotated
-from ceelo_es.domain.catalog import describe
-from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted, n_events
-from ceelo_es.domain.players.player import PlayerRegistered, PlayerRenamed
 from ceelo_es.errors import CeeloError, Damaged, TooNew
 from ceelo_es.progress import Progress, ignore_progress
 from ceelo_es.proof.log_check import LogCheck
 from ceelo_es.proof.notices import NOTICE
 from ceelo_es.store.checkpoints import Halt
 from ceelo_es.store.continuity import WentBack
-from ceelo_es.store.names import name_digest
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 from ceelo_es.tlog.policy import Policy
 from projections.audit.comparison import check_projections
+from projections.audit.erasable_data import ErasableDataCheck
 from projections.audit.worker import compare_in_subprocess
 
 
@@ -149,7 +146,7 @@ def _check_log(
     note = next(notes, None)
     verified = 0  # The size of the last checkpoint that matched.
     signed = 0  # The size of the last checkpoint of the current key that matched.
-    naming_events: dict[str, AnyEvent] = {}
+    erasable_data = ErasableDataCheck(store)
     first_signed: dict[str, Checkpoint] = {}  # The first checkpoint of each key, by origin.
     too_new: CeeloError | None = None
 
@@ -177,8 +174,7 @@ def _check_log(
         try:
             if too_new is None:
                 check.add(event := store.mapper.to_domain_event(row), tree)
-                if type(event.data) in (PlayerRegistered, PlayerRenamed):
-                    naming_events[event.stream] = event
+                erasable_data.add(event)
         except TooNew as error:
             # This is raised at the end, unless a checkpoint shows that the event was edited.
             too_new = error
@@ -197,32 +193,13 @@ def _check_log(
     log_checks = check.finish(own_key)
     for first in first_signed.values():
         check.restorations.check_signed_after(first)
-    _check_names(store, naming_events)
-    names_match = counted(
-        len(naming_events), "stored player name matches", "stored player names match"
-    )
     unsigned = "; that key has not signed the rest yet" if signed < tree.size else ""
     return [
         f"checkpoints signed by the log key {own_key.name} cover {signed} of the log's "
         f"{n_events(tree.size)}, and the stored events match them{unsigned}",
         *log_checks,
-        f"{names_match} the name hashes recorded in the log",
+        *erasable_data.finish(),
     ]
-
-
-def _check_names(store: Store, naming_events: dict[str, AnyEvent]) -> None:
-    """Checks each player's stored name against the digest in their latest naming event."""
-    sql = "SELECT player, version, salt, name FROM names WHERE present IS NOT NULL AND player IN"
-    rows = {row[0]: row for row in store.db.rows_among(sql, list(naming_events))}
-    for player, event in naming_events.items():
-        _, version, salt, name = rows.get(player, (player, event.version, "", ""))
-        if version != event.version:
-            # The row claims that the player was renamed while this audit ran.
-            event = next(iter(store.stream(player, version - 1, version)), event)
-        if name_digest(salt, name) != getattr(event.data, "name_digest", None):
-            raise Damaged(
-                f"The player's stored name does not match the name hash in {describe(event)}."
-            )
 
 
 def _check_from_before_a_restore(store: Store, kept: Checkpoint) -> None:

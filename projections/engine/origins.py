@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from ceelo_es.domain.ids import is_bot
+from ceelo_es.domain.texts import LoggedText
 from ceelo_es.store.store import Store
 
 _MAX_CACHED_CLUBS = 16_384
@@ -25,8 +26,9 @@ class Origins:
     def claimant_of(self, dispute: str) -> str:
         return str(self._first_event_data(dispute).claimant)
 
-    def title_of(self, tournament: str) -> str:
-        return str(self._first_event_data(tournament).title)
+    def title_of(self, tournament: str) -> LoggedText:
+        (created,) = self._store.stream(tournament, limit=1)
+        return LoggedText(created.actor, created.time, created.data.title)
 
     def name_of_staff(self, staff: str) -> str:
         return str(self._first_event_data(staff).name)

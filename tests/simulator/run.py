@@ -303,7 +303,7 @@ class Run:
         store = server.services.store
         server.services.notary.tick()
         store.receipts.expire(store.time.now_micros())
-        store.names.scrub()
+        store.scrubber.scrub()
 
     def ask_the_witnesses(self, server):
         for courier in self.chance.sample(server.services.witnesses.clients, 2):
@@ -327,7 +327,7 @@ class Run:
         server.arm(None)
         for token in self.old_tokens.issued if kind == TOKEN else ():
             with suppress(Unauthorized):
-                assert server.bus.identify(token).replaced_by, "a derivable token still works"
+                assert server.bus.identify(token).ended_by, "a derivable token still works"
 
     def copy_the_keys(self):
         for server in self.servers:

@@ -15,7 +15,8 @@ from ceelo_es.domain.admin.staff import (
     StaffTokenEnded,
     StaffTokenReplaced,
 )
-from ceelo_es.domain.players.player import KEY_ROTATED, Player, TokenEnded
+from ceelo_es.domain.players.events import KEY_ROTATED, TokenEnded
+from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import Refusal
 from ceelo_es.store.keys import META_KEY_OF
 
@@ -36,12 +37,17 @@ def replace_staff_token(work: UnitOfWork, command: c.ReplaceStaffToken) -> None:
 
 def end_token(work: UnitOfWork, command: c.EndToken) -> None:
     holder = work.find(command.holder)
-    assert isinstance(holder, Player | Staff)
-    is_safe = command.reason == KEY_ROTATED and not holder.token_is_derivable
-    if is_safe or not holder.token_digest or (isinstance(holder, Staff) and holder.revoked):
+    if isinstance(holder, Player) and holder.has_derivable_token:
+        work.record(holder, TokenEnded(command.reason))
+    elif isinstance(holder, Staff) and _must_end(holder, command.reason):
+        work.record(holder, StaffTokenEnded(command.reason))
+    else:
         raise Refusal("already_revoked", "That token has already been revoked or replaced.")
-    ended = TokenEnded if isinstance(holder, Player) else StaffTokenEnded
-    work.record(holder, ended(command.reason))
+
+
+def _must_end(staff: Staff, reason: str) -> bool:
+    is_safe = reason == KEY_ROTATED and not staff.token_is_derivable
+    return bool(staff.token_digest) and not (staff.revoked or is_safe)
 
 
 def record_rotation(work: UnitOfWork, command: c.RecordRotation) -> None:

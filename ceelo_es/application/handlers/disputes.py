@@ -26,7 +26,8 @@ def dispute_round(work: UnitOfWork, command: c.DisputeRound) -> None:
         raise Forbidden("not_your_match", "Only its players and bettors can dispute a match.")
     if command.round > match.round:
         raise Invalid("round", f"Must be a round that has begun; the latest is {match.round}.")
-    _open_dispute(work, d.DisputeOpened(match.id, command.round, claimant, command.reason))
+    reason = work.store_text(command.reason, claimant)
+    _open_dispute(work, d.DisputeOpened(match.id, command.round, claimant, reason))
 
 
 def dispute_transfer(work: UnitOfWork, command: c.DisputeTransfer) -> None:
@@ -36,7 +37,8 @@ def dispute_transfer(work: UnitOfWork, command: c.DisputeTransfer) -> None:
         if work.caller.is_staff:
             raise Invalid("claimant", "Must be the payer or the payee of that transfer.")
         raise NotFound("transfer", transfer.id)
-    _open_dispute(work, d.ComplaintOpened(d.TRANSFER, claimant, command.reason, transfer.id))
+    reason = work.store_text(command.reason, claimant)
+    _open_dispute(work, d.ComplaintOpened(d.TRANSFER, claimant, reason, transfer.id))
 
 
 def dispute_period(work: UnitOfWork, command: c.DisputePeriod) -> None:
@@ -50,7 +52,8 @@ def dispute_period(work: UnitOfWork, command: c.DisputePeriod) -> None:
             "with", "Must be a third player: neither the claimant nor the player in `about`."
         )
     subject, period = d.PLAYER if about else d.SELF, (command.since, command.until)
-    claim = d.ComplaintOpened(subject, claimant, command.reason, None, about, partner, *period)
+    reason = work.store_text(command.reason, claimant)
+    claim = d.ComplaintOpened(subject, claimant, reason, None, about, partner, *period)
     for player in claim.accused:
         work.load(Player, player)
     _open_dispute(work, claim)
@@ -59,16 +62,16 @@ def dispute_period(work: UnitOfWork, command: c.DisputePeriod) -> None:
 def add_note(work: UnitOfWork, command: c.AddNote) -> None:
     dispute = readable(work.load(Dispute, command.dispute), work.caller)
     dispute.check_note(work.metadata.actor)
-    work.record(dispute, d.DisputeNoted(command.note))
+    work.record(dispute, d.DisputeNoted(work.store_text(command.note)))
 
 
 def rule(work: UnitOfWork, command: c.Rule) -> None:
     dispute = work.load(Dispute, command.dispute)
-    ruling = d.DisputeRuled(command.decision, command.note, command.compensation)
+    ruling = d.DisputeRuled(command.decision, work.store_text(command.note), command.compensation)
     dispute.check_ruling(ruling)
     work.record(dispute, ruling)
     if amount := ruling.compensation:
-        payee, memo = wallet(dispute.claim.claimant), f"dispute {dispute.id}"
+        payee, memo = wallet(work.load_active(dispute.claim.claimant).id), f"dispute {dispute.id}"
         work.move(
             Movement(system.random_id(), HOUSE, payee, amount, COMPENSATION, dispute.match, memo)
         )
@@ -77,7 +80,7 @@ def rule(work: UnitOfWork, command: c.Rule) -> None:
 def reopen(work: UnitOfWork, command: c.Reopen) -> None:
     dispute = work.load(Dispute, command.dispute)
     dispute.check_reopening()
-    work.record(dispute, d.DisputeReopened(command.note))
+    work.record(dispute, d.DisputeReopened(work.store_text(command.note)))
     _add_to_docket(work, dispute.id, dispute.claim)
 
 
@@ -100,7 +103,7 @@ def _resolve_claimant(work: UnitOfWork, command: c.OpenDispute) -> str:
         )
     if not caller.is_staff and named not in (None, caller.id):
         raise Forbidden("not_yours", "Only an operator can open a dispute for somebody else.")
-    return work.load(Player, named or caller.id).id
+    return work.load_active(named or caller.id).id
 
 
 def _open_dispute(work: UnitOfWork, claim: d.Claim) -> None:

@@ -7,7 +7,8 @@ from ceelo_es.application import commands as c
 from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.match.commands import Decline
 from ceelo_es.domain.match.state import Match
-from ceelo_es.domain.players.player import BlockChanged, Player
+from ceelo_es.domain.players.events import BlockChanged
+from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.tournament.decide import TournamentDecider
 from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.errors import Refusal
@@ -31,12 +32,12 @@ def set_block(work: UnitOfWork, command: c.SetBlock) -> None:
 
 
 def check_guests(work: UnitOfWork, guests: Iterable[str], *, for_rematch: bool = False) -> None:
-    """Refuses guests who do not exist, who block the caller, or who have too many invitations.
+    """Refuses guests who are unknown or deleted, block the caller, or have too many invitations.
 
     A rematch is exempt from that limit, because its guests chose to sit at the match before it.
     """
     host = work.caller.id
-    others = [work.load(Player, id) for id in guests if id != host]
+    others = [work.load_active(id) for id in guests if id != host]
     verb = "ask for a rematch with" if for_rematch else "invite"
     for guest in others:
         guest.check_not_blocking(host, f"You cannot {verb} the player {guest.id}")

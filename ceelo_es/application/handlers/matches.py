@@ -58,7 +58,7 @@ def decline(work: UnitOfWork, command: c.DeclineMatch) -> None:
 
 
 def cancel(work: UnitOfWork, command: c.CancelMatch) -> None:
-    work.play(work.load(Match, command.match), Cancel(BY_OPERATOR, command.memo))
+    work.play(work.load(Match, command.match), Cancel(BY_OPERATOR, work.store_text(command.memo)))
 
 
 def act_on_deadline(work: UnitOfWork, command: c.ActOnDeadline) -> None:

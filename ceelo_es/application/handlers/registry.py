@@ -7,19 +7,30 @@ from ceelo_es.application import commands as c
 from ceelo_es.application.handlers import (
     admin,
     disputes,
+    erasure,
     invitations,
     matches,
     players,
     quick_match,
+    registration,
     rematches,
+    sessions,
     tournaments,
 )
 from ceelo_es.application.unit_of_work import UnitOfWork
 
 HANDLERS: dict[type[c.Command], Callable[[UnitOfWork, Any], None]] = {
-    c.Register: players.register,
-    c.Rename: players.rename,
-    c.ReplaceToken: players.replace_token,
+    c.Register: registration.register,
+    c.Rename: registration.rename,
+    c.SignIn: sessions.sign_in,
+    c.StartSession: sessions.start_session,
+    c.EndSession: sessions.end_session,
+    c.ReplaceToken: sessions.replace_token,
+    c.LinkIdentity: sessions.link_identity,
+    c.UnlinkIdentity: sessions.unlink_identity,
+    c.DeleteAccount: erasure.delete_account,
+    c.EraseAccount: erasure.erase_account,
+    c.Redact: erasure.redact,
     c.SetSuspension: players.set_suspension,
     c.SetRanking: players.set_ranking,
     c.SetBlock: invitations.set_block,

@@ -9,7 +9,7 @@ from ceelo_es.application.handlers.seating import build_match_created
 from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.match import decide, pairing
 from ceelo_es.domain.match.commands import ENTRANT_SUSPENDED, TOURNAMENT_CANCELLED, Cancel
-from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.match.state import OPEN, Match
 from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.tournament import bracket, options
 from ceelo_es.domain.tournament.decide import TournamentDecider
@@ -31,7 +31,8 @@ def create(work: UnitOfWork, command: c.CreateTournament) -> None:
             "limit_reached", f"A player can host at most {maximum} unfinished tournaments."
         )
     commitment = sha256(work.new_dice.draw_seed(id)).hexdigest()
-    created = TournamentCreated(command.title, chosen, commitment, work.keys.ids.dice, REVISION)
+    title = work.store_text(command.title)
+    created = TournamentCreated(title, chosen, commitment, work.keys.ids.dice, REVISION)
     work.add_tournament_events(TournamentDecider.create(id, created, work.metadata))
     _record_entry(work, id, others)
 
@@ -80,7 +81,7 @@ def advance(work: UnitOfWork, command: c.AdvanceTournament) -> None:
 def cancel(work: UnitOfWork, command: c.CancelTournament) -> None:
     decider = _load_decider(work, command.tournament)
     _cancel_matches(work, decider.tournament.awaited_matches(), TOURNAMENT_CANCELLED)
-    decider.cancel_for_operator(command.memo)
+    decider.cancel_for_operator(work.store_text(command.memo))
     work.add_tournament_events(decider)
 
 
@@ -91,6 +92,18 @@ def put_out_suspended(work: UnitOfWork, player: str) -> None:
             _cancel_matches(work, tournament.awaited_matches(player), ENTRANT_SUSPENDED)
             decider = TournamentDecider(tournament, work.metadata)
             decider.suspend(player)
+            work.add_tournament_events(decider)
+
+
+def withdraw_from_open(work: UnitOfWork, player: str) -> None:
+    """Withdraws a deleted player from the tournaments that have not started.
+
+    Nobody can leave a tournament that has started, so there the clock plays for them.
+    """
+    for tournament in work.unfinished_tournaments(player):
+        if tournament.status == OPEN:
+            decider = TournamentDecider(tournament, work.metadata)
+            decider.withdraw(player)
             work.add_tournament_events(decider)
 
 

@@ -1,7 +1,7 @@
 """The dispute aggregate: a player's claim, the notes on it, and the operator's ruling."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from msgspec import field
 from msgspec.structs import replace
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ceelo_es import limits
 from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData
 from ceelo_es.domain.ids import derived_id
+from ceelo_es.domain.texts import LoggedText, ShownTexts
 from ceelo_es.errors import Invalid, Refusal
 
 OPEN = "open"
@@ -31,10 +32,15 @@ NOTE_KINDS = (NOTE, RULING, REOPENING)
 class DisputeOpened(EventData, frozen=True):
     """The `claimant` disputes a `round` of a `match`, and gives a `reason`."""
 
+    text_field = "reason"
+
     match: str
     round: int
     claimant: str
     reason: str
+
+    def author(self, actor: str) -> str:
+        return self.claimant  # An operator who opens a dispute passes on the claimant's words.
 
     @property
     def subject(self) -> str:
@@ -53,6 +59,8 @@ class ComplaintOpened(EventData, frozen=True):
     the period in question.
     """
 
+    text_field = "reason"
+
     subject: str
     claimant: str
     reason: str
@@ -62,6 +70,9 @@ class ComplaintOpened(EventData, frozen=True):
     since: str | None = None
     until: str | None = None
 
+    def author(self, actor: str) -> str:
+        return self.claimant
+
     @property
     def accused(self) -> list[str]:
         return [player for player in (self.about, self.partner) if player]
@@ -69,6 +80,8 @@ class ComplaintOpened(EventData, frozen=True):
 
 class DisputeNoted(EventData, frozen=True):
     """The claimant or an operator adds a `note`."""
+
+    text_field = "note"
 
     note: str
 
@@ -79,6 +92,8 @@ class DisputeRuled(EventData, frozen=True):
     `decision` is `upheld` or `rejected`. The house pays any `compensation`.
     """
 
+    text_field = "note"
+
     decision: str
     note: str
     compensation: int
@@ -86,6 +101,8 @@ class DisputeRuled(EventData, frozen=True):
 
 class DisputeReopened(EventData, frozen=True):
     """An operator reopens the dispute, with a `note`."""
+
+    text_field = "note"
 
     note: str
 
@@ -99,6 +116,13 @@ class Note(NamedTuple):
     time: str
     note: str
     ruling: DisputeRuled | None
+
+    def text(self) -> LoggedText:
+        return LoggedText(self.by, self.time, self.note)
+
+    def with_text(self, shown: ShownTexts) -> "Note":
+        note = shown[self.text()]
+        return self._replace(note=note, ruling=self.ruling and replace(self.ruling, note=note))
 
 
 class Dispute(Aggregate, frozen=True):
@@ -121,6 +145,15 @@ class Dispute(Aggregate, frozen=True):
 
     def people(self) -> list[str]:
         return [self.claim.claimant, *self.claim.accused]
+
+    def texts(self) -> list[LoggedText]:
+        return [self._reason(), *(note.text() for note in self.notes)]
+
+    def with_text(self, shown: ShownTexts) -> Self:
+        notes = tuple(note.with_text(shown) for note in self.notes)
+        rulings = [note.ruling for note in notes if note.ruling]
+        claim = replace(self.claim, reason=shown[self._reason()])
+        return replace(self, claim=claim, notes=notes, ruling=self.ruling and rulings[-1])
 
     def check_note(self, actor: str) -> None:
         """Refuses a note past its side's limit. Neither side can use up the other's."""
@@ -145,6 +178,9 @@ class Dispute(Aggregate, frozen=True):
         if self._count_notes(REOPENING) >= limits.REOPENINGS_PER_DISPUTE:
             detail = f"A dispute can be reopened at most {limits.REOPENINGS_PER_DISPUTE} times."
             raise Refusal("limit_reached", detail)
+
+    def _reason(self) -> LoggedText:
+        return LoggedText(self.claim.claimant, self.opened, self.claim.reason)
 
     def _count_notes(self, kind: str) -> int:
         return sum(note.kind == kind for note in self.notes)

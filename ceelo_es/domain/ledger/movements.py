@@ -95,6 +95,12 @@ def of_reversal(data: TransferReversed) -> Movement:
     )
 
 
+def of_deleted_wallet(player: str, version: int, balance: int) -> Movement:
+    """Returns the movement that empties a deleted player's wallet, at a version of their stream."""
+    id = derived_id(f"{player}|{version}|0")
+    return Movement(id, wallet(player), HOUSE, balance, accounts.RECLAIM)
+
+
 def _table_legs(match: Match, data: object) -> list[tuple[str, str, int, str]]:
     """Returns the source, target, amount and kind of each movement that the event causes."""
     id = match.id

@@ -14,6 +14,8 @@ class TransferReversed(EventData, frozen=True):
     as their `movement`.
     """
 
+    text_field = "memo"
+
     transfer: str
     payer: str
     payee: str

@@ -6,6 +6,8 @@ from ceelo_es.domain.events import EventData
 class CashMoved(EventData, frozen=True):
     """The base class of a debit or a credit, which is one wallet's side of a movement."""
 
+    text_field = "memo"
+
     movement: str
     kind: str
     counterparty: str

@@ -155,6 +155,8 @@ class MatchCancellationOrdered(MatchEventData, frozen=True):
     it is `operator`.
     """
 
+    text_field = "memo"
+
     reason: str
     memo: str | None
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ceelo_es.domain.events import STAFF_PREFIX, AnyEvent
 from ceelo_es.domain.ledger import accounts
 from ceelo_es.domain.ledger.wallet_events import CashDebited, CashMoved
-from ceelo_es.domain.players import player as p
+from ceelo_es.domain.players import events as p
 
 _DEBIT_SENTENCES = {
     accounts.TRANSFER: "{name} pays {other} {amount:,}.",
@@ -49,6 +49,8 @@ def narrate(event: AnyEvent, names: Mapping[str, str]) -> str:
             return sentence.format(name=name, other=names[named_in(event)[-1]], amount=data.amount)
         case p.PlayerRegistered():
             return f"{name} registers{' as a member of a club' if data.club else ''}."
+        case p.PlayerRenamed() if event.actor == event.stream:
+            return f"A player changes their name, and is now called {name}."
         case p.PlayerRenamed():
             return f"An operator renames {name}."
         case p.TokenReplaced():
@@ -56,6 +58,19 @@ def narrate(event: AnyEvent, names: Mapping[str, str]) -> str:
             return f"{name}'s token is replaced{' by an operator' if by_staff else ''}."
         case p.TokenEnded():
             return f"{name}'s token has ended, because the server replaced its token key."
+        case p.SessionStarted():
+            how = "by a sign-in with an identity provider" if data.issuer else "for another device"
+            return f"A new session of {name} starts, {how}."
+        case p.SessionEnded():
+            return f"A session of {name} ends."
+        case p.IdentityLinked():
+            return f"{name} links an account at an identity provider."
+        case p.IdentityUnlinked():
+            return f"{name} removes the link to an account at an identity provider."
+        case p.PlayerDeleted():
+            return f"The account of {name} is deleted."
+        case p.PlayerErased():
+            return f"The names and the text of {name} are erased."
         case p.SuspensionChanged():
             return f"{name} is {'suspended' if data.suspended else 'no longer suspended'}."
         case p.RankingChanged():

@@ -9,6 +9,7 @@ from ceelo_es.domain.ids import is_bot
 from ceelo_es.domain.players import name_keys
 
 UNKNOWN = "(unknown)"  # This placeholder stands for a name that is not stored.
+DELETED = "a deleted player"  # This stands for the name of a player who has been erased.
 
 # Before matching, i and | are replaced with l, so these patterns are spelled without an i.
 _ROLES = "house|clock|system|server|bot|staff|operator|audltor|unknown|nobody"
@@ -17,7 +18,8 @@ _SYSTEM_NAMES = regex.compile(
       | [(\[{{<] \s* ({_ROLES}) \s* [)\]}}>]
       | ^\W* ({_ROLES}|club|wallet|table|bets|pool) \s* :
       | ^\W* the \W* clock \b
-      | clock \W* playlng""",
+      | clock \W* playlng
+      | ^\W* (a\W*)? deleted \W* player \W*$""",
     regex.VERBOSE,
 )
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=AN}]")
@@ -45,7 +47,7 @@ def for_sentences(names: Mapping[str, str]) -> dict[str, str]:
     """
     return {
         id: quoted(name)
-        if impersonates_system(name) and not is_bot(id) and name != UNKNOWN
+        if impersonates_system(name) and not is_bot(id) and name not in (UNKNOWN, DELETED)
         else _isolate_direction(name)
         for id, name in names.items()
     }

@@ -38,6 +38,8 @@ class TournamentCreated(TournamentEventData, frozen=True, omit_defaults=True):
     `revision` is the version of the tournament's rules. It is left out if it is 1.
     """
 
+    text_field = "title"
+
     title: str
     options: TournamentOptions
     commitment: str
@@ -145,6 +147,8 @@ class TournamentFinished(TournamentEventData, frozen=True):
 
 class TournamentCancellationOrdered(TournamentEventData, frozen=True):
     """An operator cancels the tournament. The refunds and `TournamentCancelled` follow."""
+
+    text_field = "memo"
 
     memo: str
 

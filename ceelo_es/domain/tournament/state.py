@@ -1,17 +1,18 @@
 """The state of a tournament, and how each event changes it. No rule is enforced here."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ceelo_es import limits
 from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData
-from ceelo_es.domain.games.game import AnyGame
+from ceelo_es.domain.games.game import Any
 from ceelo_es.domain.games.table import replace_at
 from ceelo_es.domain.match.pairing import BYE, GAME_BY_REVISION
 from ceelo_es.domain.match.state import CANCELLED, FINISHED, OPEN, PLAYING
+from ceelo_es.domain.texts import LoggedText, ShownTexts
 from ceelo_es.domain.times import SECOND, to_micros
 from ceelo_es.domain.tournament import events as e
 
@@ -62,6 +63,12 @@ class Tournament(Aggregate, frozen=True, kw_only=True):
 
     def people(self) -> list[str]:
         return self.entrants
+
+    def texts(self) -> list[LoggedText]:
+        return [LoggedText(self.host, self.created, self.title)]
+
+    def with_text(self, shown: ShownTexts) -> Self:
+        return replace(self, title=shown[self.texts()[0]])
 
     def awaited_guests(self) -> list[str]:
         guests = self.options.guests if self.status == OPEN else ()

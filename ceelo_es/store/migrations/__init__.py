@@ -3,7 +3,7 @@
 | module | upgrades | runs |
 |---|---|---|
 | `format_number` | the number that shuts out older servers | when a store is opened for writing |
-| `missing_tables` | a store that lacks an optional table | when the table is first needed |
+| `missing_tables` | a store that lacks a newer or optional table | before the table is needed |
 | `name_editions` | the forms in which names are compared | when a store is opened for writing |
 | `shared_position` | version 1.0's projection tables | when projections are rebuilt |
 | `text_encoding` | a PostgreSQL store that is not in UTF-8 | in `ceelo backup` |

@@ -2,8 +2,24 @@
 
 from eventsourcing.persistence import AggregateRecorder
 
-from ceelo_es.store import cosignatures
+from ceelo_es.store import cosignatures, identities, scrubbing, texts
 from ceelo_es.store.database import SNAPSHOTS, Database
+
+ACCOUNT_SCHEMA = (*texts.SCHEMA, *identities.SCHEMA)
+ACCOUNT_SCHEMA_NAMES = [statement.split()[2] for statement in ACCOUNT_SCHEMA]
+
+
+def add_account_tables(db: Database) -> None:
+    """Creates the tables of text and identities, which versions 1.0 and 1.1 did not have."""
+    if texts.Texts(db).exist():
+        return
+    with db.write():
+        if not texts.Texts(db).exist():  # Another server may have just created them.
+            db.check_names_free(ACCOUNT_SCHEMA_NAMES)
+            for statement in ACCOUNT_SCHEMA:
+                db.define(statement)
+            for table, columns in scrubbing.ERASABLE_COLUMNS.items():
+                db.keep_no_statistics(table, columns)
 
 
 def add_snapshots_table(db: Database, recorder: AggregateRecorder) -> None:

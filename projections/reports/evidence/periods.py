@@ -9,7 +9,7 @@ from ceelo_es.domain.catalog import from_leaf
 from ceelo_es.domain.disputes.dispute import ComplaintOpened
 from ceelo_es.domain.events import EventData
 from ceelo_es.domain.games.phrases import ROLLS
-from ceelo_es.domain.players.player import RankingChanged, SuspensionChanged
+from ceelo_es.domain.players.events import RankingChanged, SuspensionChanged
 from ceelo_es.domain.players.quoting import all_quoted, quoted
 from ceelo_es.domain.times import to_micros, to_the_second
 from projections import dice, events, ledger, pairs
@@ -66,7 +66,8 @@ def _latest_changes(context: EvidenceContext, player: str, kind: type[EventData]
     latest = Paging(limits.EVIDENCE_ROWS, newest_first=True)
     with context.projections.view(TREE) as view:
         found = events.of_stream(view, player, kind, latest)
-    return [{**asdict(it.data), "time": it.time, "actor": it.actor} for it in found]
+    shown = context.reader.events_for_view(found)
+    return [{**asdict(it.data), "time": it.time, "actor": it.actor} for it in shown]
 
 
 def _dealings(context: EvidenceContext, filters: Filters) -> dict[str, list[Record]]:

@@ -12,7 +12,7 @@ from ceelo_es.domain.events import CLOCK
 from ceelo_es.domain.ids import is_bot
 from ceelo_es.domain.match.events import RoundStarted
 from ceelo_es.domain.match.state import Match
-from ceelo_es.domain.players.player import TokenReplaced
+from ceelo_es.domain.players.events import TokenReplaced
 from ceelo_es.domain.players.quoting import all_quoted
 from ceelo_es.domain.times import DAY, from_micros, to_micros, to_the_second
 from projections import events
@@ -116,7 +116,7 @@ class RoundEvidence:
             )
         return [
             {"player": player, "time": it.time, "actor": it.actor, "memo": it.data.memo}
-            for it in replacements
+            for it in self._context.reader.events_for_view(replacements)
         ]
 
 

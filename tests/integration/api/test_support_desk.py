@@ -81,7 +81,7 @@ def test_a_forgotten_name_is_in_no_route_export_or_table_and_proofs_hold(api, tm
     assert {"names", "/v1/disputes", f"{path}/stream"} <= traces()
     api.post(f"/v1/players/{gone.id}/name", olu, {"name": "Rumpelstiltskin II"}).ok()
     api.post(f"/v1/players/{gone.id}/name", olu, {"name": "Anon", "forget": True}).ok()
-    api.store.names.scrub()  # A real server does this in the background, twice a second.
+    api.store.scrubber.scrub()  # A real server does this in the background, twice a second.
     assert traces() == set()
     assert ceelo("verify", bundle, "--key", api.get("/v1/log/key").text).status == 0
     assert ceelo("audit", at=api.location).status == 0

@@ -63,7 +63,7 @@ def test_a_token_that_memory_still_knows_does_nothing_once_it_is_replaced(api, o
     api.revoke(olu.id)
     for user, command in ((ada, c.Transfer(ben.id, 1)), (olu, c.Grant(ben.id, 1, "m"))):
         remembered = bus.identify_from_cache(user.token)
-        assert (remembered.id, remembered.replaced_by) == (user.id, None)
+        assert (remembered.id, remembered.ended_by) == (user.id, None)
         assert refusal(bus, remembered, command) == "invalid_token"
 
 

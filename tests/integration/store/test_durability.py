@@ -52,7 +52,7 @@ def test_no_other_process_can_commit_during_any_checkpoint(
                 assert db.value("PRAGMA wal_autocheckpoint") == 0
                 db.run("INSERT INTO t VALUES (randomblob(20000))")
             assert (tmp_path / "db-wal").stat().st_size < 2 * limit
-        assert db.scrub()
+        assert db.scrub(["t"])
         assert (tmp_path / "db-wal").stat().st_size < 5_000
         assert db.value("SELECT COUNT(*) FROM t") == 100
     assert len(could_write) > 10
@@ -83,7 +83,7 @@ def test_on_postgresql_a_forgotten_name_waits_for_another_roles_backup(cluster, 
         backup.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
         backup.execute("TABLE names")
         api.post(f"/v1/players/{ada.id}/name", operator, {"name": "Bo", "forget": True}).ok()
-        api.store.names.scrub()
+        api.store.scrubber.scrub()
         assert cluster.run(url, is_due)
-    api.store.names.scrub()
+    api.store.scrubber.scrub()
     assert not cluster.run(url, is_due)
