@@ -21,6 +21,7 @@ from api.http.scope import ScopedRequest
 from api.live import session
 from api.live.broadcaster import Broadcaster
 from api.routes import (
+    accounts,
     audit,
     browser,
     disputes,
@@ -32,6 +33,7 @@ from api.routes import (
     players,
     proofs,
     providers,
+    sessions,
     socket,
     support,
     tournaments,
@@ -45,6 +47,8 @@ BLUEPRINTS = [
     for module in (
         players,
         providers,
+        sessions,
+        accounts,
         feed,
         play,
         matches,

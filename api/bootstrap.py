@@ -10,6 +10,7 @@ from ceelo_es import limits
 from ceelo_es.application.bus import Bus
 from ceelo_es.application.house import House
 from ceelo_es.application.processes.clock import Clock
+from ceelo_es.application.processes.eraser import Eraser
 from ceelo_es.application.processes.event_quota import EventQuotaUpdater
 from ceelo_es.application.processes.notary import Notary
 from ceelo_es.application.processes.organiser import Organiser
@@ -24,6 +25,7 @@ from ceelo_es.errors import Refusal
 from ceelo_es.store.location import Location
 from ceelo_es.tlog.policy import Policy
 from projections.deadlines import ProjectedDeadlines
+from projections.erasures import ProjectedErasures
 from projections.registry import check_room, projection_runner
 from projections.tournament_steps import ProjectedTournamentSteps
 from projections.tree import ProjectedTree
@@ -63,7 +65,12 @@ class Services:
         self.providers = Providers(settings.oidc)
         registrations, hosting = self.rate_limits.registrations, self.rate_limits.hosting
         house = House(
-            settings.starting_cash, settings.top_up, registrations, hosting, settings.join_code
+            settings.starting_cash,
+            settings.top_up,
+            registrations,
+            hosting,
+            settings.join_code,
+            settings.registration == "oidc",
         )
         check_room(settings.location)
         self.bus = Bus.open(settings.location, house)
@@ -77,11 +84,12 @@ class Services:
         self.replays = Replays(self.store)
         self.clock = Clock(self.bus, ProjectedDeadlines(self.projections))
         self.organiser = Organiser(self.bus, ProjectedTournamentSteps(self.projections))
+        self.eraser = Eraser(self.bus, ProjectedErasures(self.projections))
         self.notary = Notary(self.store, ProjectedTree(self.projections), self.keyring)
         self.witnesses = Witnesses(
             self.store, self.notary, settings.policy, settings.witness_interval
         )
-        self.processes: list[Process] = [self.clock, self.organiser, self.notary]
+        self.processes: list[Process] = [self.clock, self.organiser, self.eraser, self.notary]
         self.processes += self.witnesses.clients
         if hosting:
             self.processes.append(EventQuotaUpdater(self.store, hosting))

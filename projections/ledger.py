@@ -132,8 +132,9 @@ def between_wallets(view: View, id: str) -> Record | None:
 
 def parties_of(view: View, transfers: Sequence[str]) -> dict[str, list[str]]:
     """Returns the payer and the payee of each transfer, by its id."""
-    sql = "SELECT it.id, payer, payee FROM ledger_transfers it JOIN ledger USING (slot) WHERE it.id IN"
-    return {id: parties for id, *parties in view.db.rows_among(sql, transfers)}
+    sql = "SELECT it.id, payer, payee FROM ledger_transfers it JOIN ledger USING (slot)"
+    rows = view.db.rows_among(f"{sql} WHERE it.id IN", transfers)
+    return {id: parties for id, *parties in rows}
 
 
 def debit_of(view: View, transfer: str) -> Debit | None:

@@ -12,7 +12,7 @@ A = TypeVar("A", bound=Aggregate)
 class Result:
     """A command's events, and the state that its response needs. A retry gets an equal result.
 
-    The events and aggregates have each text in place of its reference, so they are only for display.
+    The events and aggregates are for display: each text stands in place of its reference.
     """
 
     events: list[AnyEvent] = field(default_factory=list)

@@ -89,7 +89,7 @@ class Books(Struct):
     def _check_deleted_wallet(self, event: AnyEvent) -> None:
         if event.stream in self._accounts.deleted and self.wallets.get(event.stream):
             raise Damaged(
-                f"The command that wrote {describe(event)} leaves cash in a deleted player's wallet."
+                f"The command that wrote {describe(event)} leaves cash in a deleted wallet."
             )
 
     def _check_intervention(self, event: AnyEvent) -> None:

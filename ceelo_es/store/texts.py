@@ -40,7 +40,7 @@ class Texts:
         texts = set(wanted)
         digests = [it.digest for it in texts if it.digest and self.exist()]
         sql = "SELECT digest, text FROM user_texts WHERE digest IN"
-        stored = dict(self._db.rows_among(sql, digests))
+        stored: dict[str | None, str] = dict(self._db.rows_among(sql, digests))
         shown = {it: stored.get(it.digest, ERASED) if it.digest else it.value for it in texts}
         return shown | dict.fromkeys(self.erased_among(texts), ERASED)
 
@@ -69,7 +69,7 @@ class Texts:
         return [id for (id,) in self._db.rows("SELECT id FROM erased_texts WHERE is_pending = 1")]
 
     def purge(self) -> None:
-        """Deletes one more batch for each erased player, small enough that no command waits long."""
+        """Deletes one more batch for each erased player. A batch delays no command for long."""
         for player in self.pending_authors():
             with self._db.write():
                 self._delete_batch(player)

@@ -16,7 +16,7 @@ from ceelo_es.domain.players.events import (
 )
 from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import Damaged
-from ceelo_es.store import names
+from ceelo_es.store.names import IS_CURRENT, salted_digest
 from ceelo_es.store.store import Store
 
 _TEXTS_PER_QUERY = 256
@@ -67,9 +67,7 @@ class ErasableDataCheck:
     def _check_names(self) -> None:
         """Checks each player's stored name against the digest in their latest naming event."""
         store = self._store
-        sql = (
-            f"SELECT player, version, salt, name FROM names WHERE {names.IS_CURRENT} AND player IN"
-        )
+        sql = f"SELECT player, version, salt, name FROM names WHERE {IS_CURRENT} AND player IN"
         rows = {row[0]: row for row in store.db.rows_among(sql, list(self._naming_events))}
         for player, event in self._naming_events.items():
             _, version, salt, name = rows.get(player, (player, event.version, "", "missing"))
@@ -78,7 +76,7 @@ class ErasableDataCheck:
             if type(event.data) is PlayerErased:
                 is_right = name == ""
             else:
-                is_right = names.salted_digest(salt, name) == getattr(event.data, "name_digest", "")
+                is_right = salted_digest(salt, name) == getattr(event.data, "name_digest", "")
             if not is_right:
                 raise Damaged(
                     f"The player's stored name does not match the name hash in {describe(event)}."
@@ -94,7 +92,7 @@ class ErasableDataCheck:
         intact = {
             (digest, author)
             for digest, author, salt, text in rows
-            if names.salted_digest(salt, text) == digest
+            if salted_digest(salt, text) == digest
         }
         missing = [it for it in events if (it.digest, it.author) not in intact]
         erased = set(store.texts.erased_among(missing))

@@ -153,9 +153,8 @@ def _narrate_missed_reveal(match: Match, data: SeatExcused | SeatForfeited, name
 def _narrate_left(match: Match, name: str, actor: str) -> str:
     if actor == CLOCK:
         return f"{name} did not sit down in time, so the clock throws for them."
-    leaves = (
-        f"{name} {'is removed by an operator and ' if actor.startswith(STAFF_PREFIX) else ''}leaves"
-    )
+    removed = "is removed by an operator and " if actor.startswith(STAFF_PREFIX) else ""
+    leaves = f"{name} {removed}leaves"
     if not match.round:
         return f"{leaves} the table."
     if match.options.tournament and not match.game.forgives_absence:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ceelo_es import limits
 from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData
-from ceelo_es.domain.games.game import Any
+from ceelo_es.domain.games.game import AnyGame
 from ceelo_es.domain.games.table import replace_at
 from ceelo_es.domain.match.pairing import BYE, GAME_BY_REVISION
 from ceelo_es.domain.match.state import CANCELLED, FINISHED, OPEN, PLAYING

@@ -8,12 +8,12 @@ from ceelo_es import limits
 from ceelo_es.application import replay_text
 from ceelo_es.application.replay import Replay, Replays, ReplayStep
 from ceelo_es.domain.disputes.dispute import DisputeOpened
-from ceelo_es.domain.events import CLOCK
+from ceelo_es.domain.events import CLOCK, AnyEvent, EventData
 from ceelo_es.domain.ids import is_bot
 from ceelo_es.domain.match.events import RoundStarted
 from ceelo_es.domain.match.state import Match
-from ceelo_es.domain.players.events import TokenReplaced
-from ceelo_es.domain.players.quoting import all_quoted
+from ceelo_es.domain.players.events import SessionStarted, TokenReplaced
+from ceelo_es.domain.players.quoting import all_quoted, quoted
 from ceelo_es.domain.times import DAY, from_micros, to_micros, to_the_second
 from projections import events
 from projections.engine.origins import Origins
@@ -59,7 +59,7 @@ class RoundEvidence:
         self._origins = Origins(context.projections.store)
         self._replay = lru_cache(maxsize=1)(replays.of)
         self._round = lru_cache(maxsize=8)(self._read_round)
-        self._token_changes = lru_cache(maxsize=64)(self._read_token_changes)
+        self._events = lru_cache(maxsize=128)(self._read_events)
 
     def of(self, claim: DisputeOpened) -> Record:
         match, fields, lines, sealings = self._round(claim.match, claim.round)
@@ -95,9 +95,11 @@ class RoundEvidence:
     ) -> _Access:
         access = _Access([], [], [])
         for player, name in sorted(all_quoted(self._context.reader.names(players)).items()):
-            changes = self._token_changes(player, match.created, match.ended)
+            changes = self._token_changes(player, match)
             access.token_changes.extend(changes)
             access.lines.extend(_token_lines(name, changes))
+            sessions = self._events(player, SessionStarted, match.created, match.ended)
+            access.lines.extend(_session_line(name, event) for event in sessions)
             if sealing := sealings.get(player):
                 comparison = seat_keys.compare_with_earlier(self._context, sealing, changes)
                 access.seat_keys.append(comparison)
@@ -108,12 +110,16 @@ class RoundEvidence:
                 )
         return access
 
-    def _read_token_changes(self, player: str, created: str, ended: str | None) -> list[Record]:
+    def _read_events(
+        self, player: str, kind: type[EventData], created: str, ended: str | None
+    ) -> list[AnyEvent]:
+        """Returns a player's events of one type, from a day before a match until its end."""
         period = {"since": to_micros(created) - DAY, "until": ended and to_micros(ended) + 1}
         with self._context.projections.view(TREE) as view:
-            replacements = events.of_stream(
-                view, player, TokenReplaced, Paging(limits.EVIDENCE_ROWS), period
-            )
+            return events.of_stream(view, player, kind, Paging(limits.EVIDENCE_ROWS), period)
+
+    def _token_changes(self, player: str, match: Match) -> list[Record]:
+        replacements = self._events(player, TokenReplaced, match.created, match.ended)
         return [
             {"player": player, "time": it.time, "actor": it.actor, "memo": it.data.memo}
             for it in self._context.reader.events_for_view(replacements)
@@ -154,3 +160,9 @@ def _token_lines(name: str, changes: list[Record]) -> list[str]:
             for it in changes
         ),
     ]
+
+
+def _session_line(name: str, started: AnyEvent) -> str:
+    issuer = started.data.issuer
+    how = f"by a sign-in with {quoted(issuer)}" if issuer else "at the request of an earlier one"
+    return f"A NEW SESSION of {name} started at {to_the_second(started.time)}, {how}."
