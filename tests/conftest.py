@@ -12,6 +12,7 @@ from ceelo_es.store.location import Location
 from tests.support.client import LocalApi
 from tests.support.in_process import forbid_queries_on_the_event_loop
 from tests.support.lazy_url_builders import compile_url_builders_on_first_use
+from tests.support.oidc_stub import OidcStub
 from tests.support.postgres import Cluster
 from tests.support.seeding import seed_randomness
 from tests.support.server import Server
@@ -128,6 +129,13 @@ def api(open_api, location):
 def lite(open_api, tmp_path):
     """The app on SQLite only, for behaviour that does not depend on the engine."""
     return open_api(Location(tmp_path / "data"))
+
+
+@pytest.fixture
+def signing_in(open_api, tmp_path):
+    """The app on SQLite, and the identity provider that it trusts."""
+    with OidcStub() as provider:
+        yield open_api(Location(tmp_path / "data"), oidc=(provider.config,)), provider
 
 
 @pytest.fixture

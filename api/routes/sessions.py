@@ -9,6 +9,7 @@ from api.http.routing import Call, Routes
 from api.routes.players import token_reply
 from api.schemas import account_replies, queries, requests
 from api.schemas.builders import page
+from api.schemas.requests import SOME_ID_TOKEN
 from api.schemas.serializers import Json
 from ceelo_es.application import commands
 from ceelo_es.application.callers import PLAYERS
@@ -26,7 +27,6 @@ routes = Routes(
     "A session is one token of a player, usually for one device. An identity is an account at an "
     "OpenID Connect provider, with which the player can start a session.",
 )
-_SOME_ID_TOKEN = "eyJhbGciOiJSUzI1NiJ9.REPLACE.THIS"
 
 
 def _session_reply(call: Call, result: Result) -> Json:
@@ -51,7 +51,7 @@ def _identity_reply(_: Call, result: Result) -> LinkedIdentity:
     account_replies.SignedIn,
     _sign_in_reply,
     body=requests.SignIn,
-    examples={"with your provider's ID token": {"id_token": _SOME_ID_TOKEN, "name": "Ada"}},
+    examples={"with your provider's ID token": {"id_token": SOME_ID_TOKEN, "name": "Grace"}},
     statuses=[201, 200],
     checks_token=False,
     checks_club_token=True,
@@ -136,7 +136,7 @@ def list_identities(call: Call) -> Json:
     account_replies.Identity,
     _identity_reply,
     body=requests.IdToken,
-    examples={"with your provider's ID token": {"id_token": _SOME_ID_TOKEN}},
+    examples={"with your provider's ID token": {"id_token": SOME_ID_TOKEN}},
     statuses=[201],
     waits_for_provider=True,
 )

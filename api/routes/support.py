@@ -6,7 +6,7 @@ from api.bootstrap import Services
 from api.http.routing import Call, Routes
 from api.routes.players import payment_reply, player_reply, token_reply
 from api.schemas import account_replies, replies, requests
-from api.schemas.requests import SOME_PLAYER
+from api.schemas.requests import SOME_PLAYER, SOME_POSITION
 from api.schemas.serializers import Json
 from ceelo_es.application import commands
 from ceelo_es.application.callers import STAFF
@@ -203,7 +203,7 @@ def _redaction_reply(call: Call, result: Result) -> Json:
     account_replies.Redaction,
     _redaction_reply,
     body=requests.Redacting,
-    examples={"with a transfer's position": {"position": 0, "memo": "Abuse"}},
+    examples={"with a transfer's position": {"position": SOME_POSITION, "memo": "Abuse"}},
     statuses=[201],
     look_up=_with_event,
 )

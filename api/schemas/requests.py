@@ -30,10 +30,12 @@ from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.domain.match import commands
 from ceelo_es.domain.match.decide import SEED_PATTERN
 
-# These ids are placeholders in the OpenAPI examples, which the reader replaces with real ones.
+# These values are placeholders in the OpenAPI examples, which the reader replaces with real ones.
 SOME_PLAYER = "00000000-0000-4000-8000-000000000000"
 SOME_TRANSFER = "00000000-0000-4000-9000-000000000000"
 SOME_MATCH = "00000000-0000-7000-8000-000000000000"
+SOME_POSITION = 1234
+SOME_ID_TOKEN = "HEADER.CLAIMS.SIGNATURE"
 SEEDED = {"seed": "make-this-fresh-and-random"}
 
 _ERASABLE = "The text can be erased later, but never changed."

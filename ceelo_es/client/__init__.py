@@ -6,6 +6,7 @@ These names are public, and docs/reference/python.md describes them.
 from ceelo_es.client.client import Client
 from ceelo_es.client.match_tracker import NotSigned
 from ceelo_es.client.responses import (
+    Deletion,
     Entrant,
     Event,
     FeedItem,
@@ -14,6 +15,7 @@ from ceelo_es.client.responses import (
     Pairing,
     Prize,
     Seat,
+    Session,
     Tournament,
     Turn,
     Wallet,
@@ -22,6 +24,7 @@ from ceelo_es.client.transport import Refused, Unreachable
 
 __all__ = [
     "Client",
+    "Deletion",
     "Entrant",
     "Event",
     "FeedItem",
@@ -32,6 +35,7 @@ __all__ = [
     "Prize",
     "Refused",
     "Seat",
+    "Session",
     "Tournament",
     "Turn",
     "Unreachable",

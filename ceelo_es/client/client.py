@@ -13,7 +13,15 @@ from ceelo_es import limits
 from ceelo_es.client import signatures
 from ceelo_es.client.feed import Bookmark, Pages, Position, long_poll_pages, socket_pages
 from ceelo_es.client.match_tracker import MatchTracker, false_table
-from ceelo_es.client.responses import FeedPage, Match, Tournament, Wallet, parse_response
+from ceelo_es.client.responses import (
+    Deletion,
+    FeedPage,
+    Match,
+    Session,
+    Tournament,
+    Wallet,
+    parse_response,
+)
 from ceelo_es.client.transport import Refused, Transport, new_secret
 from ceelo_es.client.vault import Vault
 from ceelo_es.domain.games.table import READY, REVEAL, ROLL
@@ -72,10 +80,22 @@ class Client:
         A club's client registers a member. `code` is the server's join code, if it has one.
         """
         body = {"name": name, "code": code} if code else {"name": name}
-        registered = copy.copy(self)
-        registered.token = self.post("/v1/players", body)["token"]
-        registered._member = None
-        return registered
+        return self._with_token(self.post("/v1/players", body)["token"])
+
+    def sign_in(
+        self,
+        id_token: str,
+        name: str | None = None,
+        *,
+        code: str | None = None,
+        device: str | None = None,
+    ) -> Self:
+        """Exchanges an identity provider's ID token, and returns a client with a new session.
+
+        `name` and `code` are needed only if the identity has no player yet.
+        """
+        body = {"id_token": id_token, "name": name, "code": code, "device": device}
+        return self._with_token(self.post("/v1/sessions", body)["token"])
 
     def member(self, id: str) -> Self:
         """Returns a club's client that acts and reads as one of the club's members."""
@@ -85,6 +105,31 @@ class Client:
 
     def me(self) -> Wallet:
         return parse_response(self.get("/v1/me"), Wallet)
+
+    def rename(self, name: str) -> None:
+        self.post(f"/v1/players/{self.id}/name", {"name": name})
+
+    def link(self, id_token: str) -> None:
+        """Lets the identity in this ID token sign in as you."""
+        self.post("/v1/me/identities", {"id_token": id_token})
+
+    def sessions(self) -> list[Session]:
+        return [parse_response(row, Session) for row in self.items("/v1/me/sessions")]
+
+    def new_session(self, device: str | None = None) -> Self:
+        """Returns a client of the same player, whose `token` is for another device."""
+        return self._with_token(self.post("/v1/me/sessions", {"device": device})["token"])
+
+    def revoke(self, session: str) -> None:
+        self.post(f"/v1/me/sessions/{_require_plain(session, 'an id')}/revocation")
+
+    def export(self) -> dict[str, Any]:
+        """Returns all that the server holds about you."""
+        return parse_response(self.get(f"/v1/players/{self.id}/export"), dict)
+
+    def delete_account(self) -> Deletion:
+        """Deletes your account. This cannot be undone."""
+        return parse_response(self.post(f"/v1/players/{self.id}/deletion"), Deletion)
 
     def pay(self, to: str, amount: int, memo: str | None = None, *, key: str | None = None) -> str:
         """Sends cash to another player, and returns the id of the ledger's row.
@@ -303,6 +348,11 @@ class Client:
         return self._transport.post(
             _require_path(path), self._headers() | version, dict(body or {}), key
         )
+
+    def _with_token(self, token: str) -> Self:
+        other = copy.copy(self)
+        other.token, other._member = token, None
+        return other
 
     def _match_command(
         self, path: str, body: Mapping[str, Any], if_match: int | None = None

@@ -17,6 +17,21 @@ class Wallet(Struct, frozen=True):
     balance: int
 
 
+class Session(Struct, frozen=True):
+    id: str
+    started: datetime
+    method: str
+    device: str | None
+    issuer: str | None
+    current: bool
+
+
+class Deletion(Struct, frozen=True):
+    deleted: datetime
+    erased: bool
+    erase_by: datetime
+
+
 class Seat(Struct, frozen=True):
     seat: int
     player: str

@@ -294,7 +294,7 @@ def test_a_failed_read_after_a_command_is_no_failed_command(site, visit, network
     expect(page.locator(".thrower")).to_have_text("you threw")
 
 
-def test_a_ended_token_is_shown_though_its_reply_was_cut(site, visit, network):
+def test_a_replaced_token_is_shown_though_its_reply_was_cut(site, visit, network):
     ada = site.register("Ada")
     page = visit(OPEN_A_PLAYER, staff=site.operator)
     page.locator("summary").click()

@@ -226,7 +226,7 @@ def test_a_secret_that_has_sealed_a_seat_is_replaced_only_on_the_players_word(ag
     expect(page.locator("#door")).to_contain_text("not complete")
 
 
-def test_a_ended_token_plays_on_in_the_browser_that_has_the_secret(site, against_a_friend):
+def test_a_replaced_token_plays_on_in_the_browser_that_has_the_secret(site, against_a_friend):
     page, ada, _ = against_a_friend()
     page.expects_refusals, table = True, page.url
     page.goto("/rules")

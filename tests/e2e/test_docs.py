@@ -88,7 +88,7 @@ def lose_with_a_five(server, ada, ben):
             match = server.step(match, [ada, ben])
 
 
-def fade_with_a_ended_token(server, nia, ben):
+def fade_with_a_replaced_token(server, nia, ben):
     body = {"memo": "A caller lost their phone"}
     token = server.post(f"/v1/players/{nia.id}/token", server.operator, body).ok()["token"]
     stranger = nia._replace(token=token)
@@ -104,7 +104,7 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
     ada, _, ben, cy, _, gus, hal, jo, nia = map(server.register, names.split())
     slept = server.create(jo, "pot", stake=10, bots=1, rounds=1, turn_seconds=1, auto_start=True)
     lose_with_a_five(server, ada, ben)
-    fade_with_a_ended_token(server, nia, ben)
+    fade_with_a_replaced_token(server, nia, ben)
     server.pay(cy, ben, 500).ok()
     server.pay(gus, cy, 500).ok()  # The guide must not reverse this later payment to Cy.
     for _ in range(3):

@@ -2,6 +2,7 @@
 
 from ceelo_es import system
 from ceelo_es.application import commands as c
+from ceelo_es.application.identity import Identity
 from ceelo_es.domain.games.odds import SIDE_BETS
 from ceelo_es.domain.match.commands import Leave, Move, PlaceSideBet, Start
 from ceelo_es.domain.players.nicknames import nickname
@@ -53,7 +54,11 @@ def _play(match, command, **more):
 
 
 def _name(chance):
-    return nickname(f"Name {chance.randrange(12)}")
+    return nickname(f"Name {chance.randrange(16)}")
+
+
+def _identity(chance):
+    return Identity("https://id.example", bytes([chance.randrange(4)]))
 
 
 @maker(3)
@@ -75,7 +80,41 @@ def top_up(chance, log):
 @maker(1)
 def replace_token(chance, log):
     player = chance.choice(log.players)
-    return chance.choice([player, *log.staff]), c.ReplaceToken(player)
+    return chance.choice([player, *log.staff]), c.ReplaceToken(player, "Lost")
+
+
+@maker(7)
+def manage_sessions(chance, log):
+    player, identity = chance.choice(log.players), _identity(chance)
+    session = chance.choice([*log.accounts.sessions[player]] or [system.random_id()])
+    link = chance.choice(log.accounts.identities[player] or [system.random_id()])
+    acts = [
+        (NOBODY, c.SignIn(identity, chance.choice([None, c.Register(_name(chance))]), "Phone")),
+        (player, c.StartSession("Tablet")),
+        (player, c.EndSession(session)),
+        (player, c.LinkIdentity(identity)),
+        (player, c.UnlinkIdentity(link)),
+    ]
+    return chance.choices(acts, [4, 2, 2, 2, 1])[0]
+
+
+@maker(1.5)
+def delete_an_account(chance, log):
+    player = chance.choice(log.players)
+    sender = chance.choice([player, log.club_of[player] or player, log.staff[-1]])
+    return sender, c.DeleteAccount(player, is_disputed=chance.random() < 0.6)
+
+
+@maker(1.5)
+def redact(chance, log):
+    event = chance.choice([*log.accounts.texts] or [(log.players[0], 1)])
+    return log.staff[-1], c.Redact(0, "Abuse", event)
+
+
+@maker(1)
+def rename(chance, log):
+    player = chance.choice(log.players)
+    return chance.choice([player, log.club_of[player] or player]), c.Rename(player, _name(chance))
 
 
 @maker(5)

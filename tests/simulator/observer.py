@@ -13,6 +13,7 @@ from ceelo_es.store.store import Store
 from projections.audit.comparison import differences
 from projections.engine import positions
 from projections.registry import PROJECTIONS, projection_runner
+from tests.simulator.accounts import TEXT_FIELDS, Accounts
 from tests.support.absence import AbsenceCheck
 from tests.support.reference_feeds import reference_feeds
 
@@ -25,6 +26,7 @@ class Observer:
         self.players, self.staff, self.disputes, self.matches = [], [], [], {}
         self.clubs, self.club_of, self.tournaments = [], {}, {}
         self.transfers = []  # Each is a transfer's id and its place in the log.
+        self.accounts, self._wallets = Accounts(), []
         self.events = []
         self.tokens = defaultdict(list)  # Each holder has the digests of their tokens.
         self.commands = defaultdict(list)  # Each command id has its events.
@@ -50,6 +52,7 @@ class Observer:
             if (event["type"], event["data"].get("kind")) == ("CashDebited", "transfer"):
                 debit = Debit(event["stream"], event["version"])
                 self.transfers.append((event["data"]["movement"], debit))
+            self.accounts.follow(event)
             self.commands[event["command"]].append(event)
             self.events.append(event)
             stirred[event["stream"]] = True
@@ -63,7 +66,10 @@ class Observer:
         match type:
             case "PlayerRegistered":
                 self.players.append(stream)
+                self._wallets.append(stream)
                 self.club_of[stream] = data.get("club")
+            case "PlayerDeleted":  # The latest stays, so that commands still name a deleted player.
+                self.players = [id for id in self.players if id not in self.accounts.deleted]
             case "StaffAppointed":
                 (self.clubs if data["role"] == "club" else self.staff).append(stream)
             case "DisputeOpened" | "ComplaintOpened":
@@ -88,7 +94,7 @@ class Observer:
         return [it.id for it in (self.matches | self.tournaments).values() if not it.is_over]
 
     def check_cash(self):
-        wallets = [self.store.find(id).balance for id in self.players]
+        wallets = [self.store.find(id).balance for id in self._wallets]
         at_tables = sum(
             match.cash_of(number)
             for match in self.matches.values()
@@ -144,4 +150,7 @@ def as_json(events):
 
 
 def _in_order(events):
-    return sorted(events, key=lambda event: (event["stream"], event["version"]))
+    """Leaves the text out, since a response has it where the log has a reference."""
+    blank = dict.fromkeys(TEXT_FIELDS)
+    without_text = (event | {"data": event["data"] | blank} for event in events)
+    return sorted(without_text, key=lambda event: (event["stream"], event["version"]))

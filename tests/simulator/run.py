@@ -20,6 +20,8 @@ from ceelo_es.application.commands import ReplaceStaffToken, ReplaceToken
 from ceelo_es.application.idempotency import IdempotencyKey
 from ceelo_es.application.result import Result
 from ceelo_es.domain.admin.rotation import KEY_KINDS, TOKEN
+from ceelo_es.domain.admin.staff import Staff
+from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.times import SECOND
 from ceelo_es.errors import Forbidden, Invalid, NotFound, Refusal, Stale, Unauthorized, Unavailable
 from ceelo_es.store.continuity import WentBack
@@ -41,6 +43,8 @@ _SHRUNK = {
     "ceelo_es.store.repository._MILESTONE_EVERY": 6,
     "ceelo_es.store.repository._MAX_LATEST": 32,
     "ceelo_es.store.cosignatures._MAX_WAITING": 2,
+    "ceelo_es.limits.SESSIONS": 2,
+    "ceelo_es.store.texts._DELETIONS_PER_COMMIT": 1,
     "ceelo_es.store.writer._MAX_CACHED": 8,
     "ceelo_es.store.writer._MAX_MISSED": 10,
     "ceelo_es.application.bus._EVENTS_IN_A_FULL_COMMIT": 5,
@@ -64,7 +68,8 @@ TOURNAMENT_PLAY = (
 )
 _FALLIBLE = ("send", "follow", "run", "sign", "ask", "rotate")
 _STEPS_WITH_OLD_TOKENS = 15
-_WEEK, _YEAR = 7 * 86_400, 365 * 86_400
+_WEEK, _MONTH, _YEAR = 7 * 86_400, 31 * 86_400, 365 * 86_400
+_ENDED = ("invalid_token", "account_deleted")
 _REFUSALS = (Forbidden, Invalid, NotFound, Refusal, Stale, Unauthorized)
 
 
@@ -153,6 +158,8 @@ class Run:
             self.read_a_feed: 4,
             self.run_the_clock: 8,
             self.run_tournaments: 6,
+            self.run_the_eraser: 3,
+            self.try_every_token: 2,
             self.sign_and_tidy: 4,
             self.ask_the_witnesses: 4,
             self.restart: 2,
@@ -172,7 +179,10 @@ class Run:
             self.time.tick(wait)
             self.take(self.run_the_clock, may_fail=False)
             self.take(self.run_tournaments, may_fail=False)
+        self.time.tick(_MONTH)
+        self.take(self.run_the_eraser, may_fail=False)
         self.taken.append("the end")
+        assert self.log.accounts.erased == self.log.accounts.deleted.keys(), "an erasure is overdue"
         assert not self.log.unfinished(), "a match or a tournament never finishes"
         self.acting.services.projections.keep_up()
         signed = self.acting.services.notary.checkpoint()
@@ -209,6 +219,7 @@ class Run:
         self.tell_the_witnesses_the_key()
         self.log.check_cash()
         self.log.check_absence()
+        self.log.accounts.check_store(self.log.store)
         self.log.check_requests(self.requests)
         self.log.check_projections()
 
@@ -221,7 +232,9 @@ class Run:
             holder, member = self.log.club_of[sender], sender
         if given := self.log.tokens.get(holder):
             is_stale = self.chance.random() < 0.05
-            token = bearer = self.tokens[self.chance.choice(given) if is_stale else given[-1]]
+            active = [digest for digest, _ in self.log.accounts.sessions.get(holder, {}).values()]
+            digest = self.chance.choice(given if is_stale else active or given[-1:])
+            token = bearer = self.tokens[digest]
         # The keys' files are as of any moment, since a key must survive every rotation.
         keys = Keys.read(self.chance.choice(self.servers).location.data)
         key = IdempotencyKey.of(keys, sender, system.random_id(), b"", bearer)
@@ -232,11 +245,10 @@ class Run:
         """An operator soon replaces the tokens that a rotation or a restore has ended."""
         log = self.log
         for id in (*log.staff, *log.clubs, *log.players):
-            holder = log.store.find(id)
-            if holder and not holder.token_digest and not getattr(holder, "revoked", None):
-                if id not in log.players:
+            match log.store.find(id):
+                case Staff(token_digest="", revoked=None):
                     return commands.SYSTEM, ReplaceStaffToken(id)
-                if log.staff and self.chance.random() < 0.5:
+                case Player(sessions=(), deleted=None) if log.staff and self.chance.random() < 0.5:
                     return log.staff[-1], ReplaceToken(id)
         return None
 
@@ -256,7 +268,7 @@ class Run:
             if not isinstance(outcome, Result):
                 if not isinstance(outcome, _REFUSALS):
                     raise outcome
-                assert not request.told or outcome.code == "invalid_token", "a repeat was refused"
+                assert not request.told or outcome.code in _ENDED, "a repeat was refused"
                 self.seen["refusals"] += 1
                 continue
             command = outcome.events[0].command
@@ -268,6 +280,9 @@ class Run:
             request.told = as_json(outcome.events)
             server.acknowledged.add(command)
             self.seen[type(request.command).__name__] += 1
+
+    def try_every_token(self, server):
+        self.log.accounts.check_tokens(server.bus, self.tokens, self.log.tokens)
 
     def read_a_feed(self, server):
         if not self.log.clubs:
@@ -298,6 +313,9 @@ class Run:
 
     def run_tournaments(self, server):
         self.seen["AdvanceTournament"] += server.services.organiser.tick().taken
+
+    def run_the_eraser(self, server):
+        self.seen["EraseAccount"] += server.services.eraser.tick().taken
 
     def sign_and_tidy(self, server):
         store = server.services.store

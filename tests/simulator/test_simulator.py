@@ -16,13 +16,17 @@ from ceelo_es.application.commands import (
 )
 from ceelo_es.application.handlers.registry import HANDLERS
 from ceelo_es.application.processes.notary import Notary
+from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.admin.rotation import KEY_KINDS
+from ceelo_es.domain.catalog import EVOLVERS
 from ceelo_es.domain.games.banked import Banked
 from ceelo_es.domain.match import sealed
+from ceelo_es.domain.players.events import SessionEnded
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.log_time import LogTime
 from ceelo_es.store.receipts import Receipts
+from ceelo_es.store.texts import Texts
 from ceelo_es.store.writer import Transaction, Writer
 from projections.engine.origins import Origins
 from projections.scoreboard import SCOREBOARD
@@ -120,6 +124,22 @@ def leaves_old_tokens_working(patch):
     patch.setattr(rotation, "_end_derivable_tokens", lambda _: 0)
 
 
+def keeps_a_revoked_session(patch):
+    patch.setitem(EVOLVERS, SessionEnded, lambda it, event: replace(it, version=event.version))
+
+
+def keeps_a_redacted_text(patch):
+    patch.setattr(Texts, "redact", lambda *_: None)
+
+
+def lets_a_deleted_player_keep_cash(patch):
+    patch.setattr(UnitOfWork, "empty_deleted_wallet", lambda *_: None)
+
+
+def erases_during_a_dispute(patch):
+    patch.setattr("projections.erasures.disputed_among", lambda *_: set())
+
+
 def forgets_clubs(patch):
     patch.setattr(Origins, "_read_club", lambda *_: None)
 
@@ -142,6 +162,10 @@ def forgets_clubs(patch):
         (knocks_out_the_absent, "an entrant is knocked out"),
         (uses_the_first_dice_key, "seed"),
         (leaves_old_tokens_working, "a derivable token still works"),
+        (keeps_a_revoked_session, "an ended session works|KeyError"),
+        (keeps_a_redacted_text, "an erased text is stored"),
+        (lets_a_deleted_player_keep_cash, "a deleted player has cash"),
+        (erases_during_a_dispute, "a player is erased during a dispute"),
         (forgets_clubs, "a feed skips or adds an event"),
     ],
     ids=lambda it: getattr(it, "__name__", ""),

@@ -138,6 +138,9 @@ class Api:
         body = {"suspended": suspended, "memo": "m"}
         return self.post(f"/v1/players/{user.id}/suspension", self.operator, body).ok()
 
+    def delete(self, user, by=None, **headers):
+        return self.post(f"/v1/players/{user.id}/deletion", by or user, **headers)
+
     def act(self, match, action, who, **body):
         return self.post(f"/v1/matches/{match['id']}/{action}", who, body)
 

@@ -100,13 +100,32 @@ def _complaints(api, ada, ben):
         api.post(f"/v1/players/{player.id}/ranking", olu, {"ranked": ranked, "memo": "m"}).ok()
 
 
+def _deleted_accounts(api, users):
+    """One is erased at once. The other leaves a match, and their erasure waits for a dispute."""
+    gus, hal = api.register("Gus"), api.register("Hal")
+    tablet = api.post("/v1/me/sessions", gus, {"device": "Tablet"}).ok()
+    api.post(f"/v1/me/sessions/{tablet['session']}/revocation", gus).ok()
+    for player in (gus, hal):
+        api.post("/v1/transfers", player, {"to": users[0].id, "amount": 1, "memo": "Rude"}).ok()
+    position = api.all(f"/v1/players/{hal.id}/ledger", hal)[-1]["position"]
+    api.post("/v1/redactions", api.operator, {"position": position, "memo": "Abuse"}).ok()
+    api.post("/v1/disputes", users[0], {"about": hal.id, "reason": "Rude memos"}).ok()
+    left = api.start([users[0], hal], stake=5, rounds=3)
+    tournaments.opened(api, [hal], entry_fee=5)
+    api.delete(gus).ok()
+    api.delete(hal, api.operator).ok()
+    api.finish(api.state(left), users)
+
+
 def everything(api, short=False):
-    """Causes every type of event that a request can, and ends with a side bet on a match in play.
+    """Causes every type of event that a request can, except those about identities.
 
-    Returns the four players, a finished match and the match in play. An integration test that only
-    starts from this history can use the `everything` fixture, which is much quicker.
+    It ends with a side bet on a match in play, and returns the four players, a finished match and
+    the match in play. An integration test that only starts from this history can use the
+    `everything` fixture, which is much quicker.
 
-    `short` leaves out pots, clubs, sealed matches, tournaments, invitations and complaints.
+    `short` leaves out pots, clubs, sealed matches, tournaments, invitations, complaints and
+    deletions.
     """
     users = ada, ben, cy, dee = [api.register(name) for name in ("Ada", "Ben", "Cy", "Dee")]
     operator = api.operator
@@ -133,6 +152,7 @@ def everything(api, short=False):
     api.post(f"/v1/disputes/{dispute['id']}/ruling", operator, ruling).ok()
     if not short:
         _complaints(api, cy, dee)
+        _deleted_accounts(api, users)
     api.post(f"/v1/players/{broke.id}/name", operator, {"name": "Evelyn"}).ok()
     api.post(f"/v1/players/{broke.id}/token", broke).ok()
     api.suspend(broke)

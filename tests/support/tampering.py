@@ -5,6 +5,7 @@ from base64 import b64encode
 
 from ceelo_es.application.callers import THE_SYSTEM
 from ceelo_es.application.commands import RecordRestore
+from ceelo_es.domain.texts import REFERENCE_PREFIX
 from ceelo_es.tlog import merkle
 from ceelo_es.tlog.notes import Signer
 
@@ -20,6 +21,16 @@ def drop_guards(store, table="stored_events"):
 
 def log_of(store, after=0):
     return [json.loads(row.state) for row in store.scan(store.head(), after)]
+
+
+def log_with_text(store, after=0):
+    """Puts each text in place of its reference, as a response does."""
+    log, texts = log_of(store, after), dict(store.db.rows("SELECT digest, text FROM user_texts"))
+    for data in (event["data"] for event in log):
+        for field, value in data.items():
+            if isinstance(value, str) and value.startswith(REFERENCE_PREFIX):
+                data[field] = texts.get(value.removeprefix(REFERENCE_PREFIX), "")
+    return log
 
 
 def first(events, type, **data):

@@ -36,7 +36,7 @@ def test_a_club_cannot_act_for_or_read_anyone_but_its_members(api, club):
     for id in (ada.id, rivals.id, api.operator.id, club.id, NOBODY, "nonsense", ""):
         posing = User(id, "", club.token, club.id)
         for method, path in tried if id == ada.id else [("GET", "/v1/me"), ("POST", "/v1/matches")]:
-            if path != "/healthz":
+            if path not in ("/healthz", "/v1/providers"):
                 reply = api.request(method, path.replace("{id}", ada.id), posing)
                 assert reply.refusal == (403, "not_your_member"), path
     for who in (club, mia):

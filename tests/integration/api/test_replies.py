@@ -9,7 +9,13 @@ from msgspec.structs import replace
 from api.app import BLUEPRINTS
 from api.http import openapi
 from api.schemas import serializers
-from api.schemas.requests import SOME_MATCH, SOME_PLAYER, SOME_TRANSFER
+from api.schemas.requests import (
+    SOME_ID_TOKEN,
+    SOME_MATCH,
+    SOME_PLAYER,
+    SOME_POSITION,
+    SOME_TRANSFER,
+)
 from projections import scoreboard
 from tests.support import scenes, sealing
 from tests.support.client import mover
@@ -118,7 +124,8 @@ class Examples:
         return reply
 
 
-def test_every_example_works_when_sent(lite):
+def test_every_example_works_when_sent(signing_in):
+    lite, provider = signing_in
     examples, olu = Examples(lite), lite.operator
     users = ben, cy = lite.players(2)
     ada = examples.post("/v1/players", None)["id"]
@@ -169,6 +176,15 @@ def test_every_example_works_when_sent(lite):
         examples.post(f"/v1/players/{{id}}/{act}", olu, ada)
     lite.pay(cy, ben, lite.balance(cy)).ok()
     examples.post("/v1/me/top-up", cy)
+
+    dee = examples.post("/v1/sessions", None, real={SOME_ID_TOKEN: provider.id_token("dee")})
+    link = examples.post("/v1/me/identities", ben, real={SOME_ID_TOKEN: provider.id_token("ben")})
+    examples.post("/v1/me/identities/{id}/removal", ben, link["id"])
+    session = examples.post("/v1/me/sessions", ben)["session"]
+    examples.post("/v1/me/sessions/{id}/revocation", ben, session)
+    examples.post("/v1/players/{id}/deletion", olu, dee["id"])
+    granted = lite.all("/v1/audit/ledger?kind=grant", olu)[0]["position"]
+    examples.post("/v1/redactions", olu, real={str(SOME_POSITION): str(granted)})
     assert examples.unsent == set()
 
     ids = {"matches": match["id"], "players": ada, "disputes": ruled, "tournaments": cup}

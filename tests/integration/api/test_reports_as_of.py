@@ -19,14 +19,15 @@ from tests.support.tools import ceelo
 
 
 def without_names(text):
-    rows = list(csv.reader(io.StringIO(text, newline="")))
-    blank = [column.endswith("name") for column in rows[0]]
+    """An export has no names, and no memos but those that the server wrote."""
+    header, *rows = csv.reader(io.StringIO(text, newline=""))
+
+    def cell(column, value):
+        is_typed = column == "memo" and not value.startswith("dispute ")
+        return "" if is_typed or column.endswith("name") else value
+
     out = io.StringIO()
-    emptied = (
-        [("" if is_name else it) for it, is_name in zip(row, blank, strict=True)]
-        for row in rows[1:]
-    )
-    csv.writer(out).writerows([rows[0], *emptied])
+    csv.writer(out).writerows([header, *(map(cell, header, row) for row in rows)])
     return out.getvalue()
 
 

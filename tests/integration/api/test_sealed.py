@@ -71,7 +71,7 @@ def test_what_is_missing_or_false_has_its_code_and_writes_nothing(lite):
     assert lite.quick_match(ada, sealed=True).refusal == (422, "invalid")
 
 
-def test_a_ended_token_cannot_post_fade_or_reveal(api):
+def test_a_replaced_token_cannot_post_fade_or_reveal(api):
     users = api.players(2)
     match = sealed_match(api, users)
     stolen = [

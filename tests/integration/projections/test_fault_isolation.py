@@ -19,6 +19,7 @@ ROUTES = {
     "disputes": ["disputes"],
     "feed": ["me/feed"],
     "tournaments": ["tournaments"],
+    "accounts": ["players?club={player}"],
     "deadlines": [],
     "tournament_steps": [],
     "seat_keys": [],  # only the evidence on a sealed round

@@ -70,7 +70,7 @@ def test_every_combination_of_filters_agrees_with_a_plain_fold(everything, route
     auditor, log, answered = api.auditor, [], 0
 
     def truth():
-        log.extend(tampering.log_of(api.store, after=len(log)))
+        log.extend(tampering.log_with_text(api.store, after=len(log)))
         ledger, settlements = reference_ledger.fold(log)
         events = [{"position": n, **event, "schema": None} for n, event in enumerate(log)]
         return {"settlements": settlements, "ledger": ledger, "events": events}[route]

@@ -32,7 +32,8 @@ from tests.support.wording import reworded, without_slang
 UNRELEASED = {
     *("SeatReady", "SeatExcused", "BetReturned", "SeatDeclined", "MatchCancellationOrdered"),
     *("PlaceDeclined", "EntrantSuspended", "TournamentCancellationOrdered", "BlockChanged"),
-    *("KeyRotated", "TokenEnded", "StaffTokenEnded"),
+    *("KeyRotated", "TokenEnded", "StaffTokenEnded", "SessionStarted", "SessionEnded"),
+    *("IdentityLinked", "IdentityUnlinked", "PlayerDeleted", "PlayerErased", "TextRedacted"),
 }
 every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
 since_format_2 = pytest.mark.parametrize("folder", FORMATS[1:], ids=lambda folder: folder.name)

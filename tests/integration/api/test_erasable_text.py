@@ -1,0 +1,258 @@
+"""Text is stored outside the log. Once erased, it is in no response and no file."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from ceelo_es import limits
+from ceelo_es.domain.catalog import event_types
+from ceelo_es.domain.players.nicknames import nickname
+from ceelo_es.store.location import Location
+from tests.support import tournaments
+from tests.support.client import User
+from tests.support.frozen import FORMATS, read_known, thaw
+from tests.support.tampering import log_of
+from tests.support.tools import ceelo
+
+WORD = "zebrawood"  # Everything that the player types has this word in it.
+STAFF_WORD = "staffword"
+
+
+def write_everywhere(api):
+    """Returns a player who has typed every kind of text, their opponent, and a match of theirs."""
+    ada, ben, olu = api.register(f"{WORD} one"), api.register(), api.operator
+    api.post(f"/v1/players/{ada.id}/name", ada, {"name": f"{WORD} two"}).ok()
+    replaced = api.post(f"/v1/players/{ada.id}/token", ada, {"memo": f"{WORD} lost"}).ok()
+    ada = ada._replace(token=replaced["token"])
+    api.post("/v1/me/sessions", ada, {"device": f"{WORD} phone"}).ok()
+    memo = {"to": ben.id, "amount": 5, "memo": f"12 {WORD} Road"}
+    paid = api.post("/v1/transfers", ada, memo, Idempotency_Key="k").ok()
+    assert paid["memo"] == memo["memo"]
+    assert api.post("/v1/transfers", ada, memo, Idempotency_Key="k").ok() == paid
+    match = api.play([ada, ben], stake=5)
+    cup = api.post("/v1/tournaments", ada, {"title": f"{WORD} cup"}).ok()
+    assert tournaments.act(api, cup, "join", ben).ok()["title"] == f"{WORD} cup"
+    # PostgreSQL stores a long text in a separate file.
+    long_reason = " ".join([f"{WORD} {number:x}\U0001f3b2" for number in range(4096, 4220)])
+    for who, claim in (
+        (ada, {"match": match["id"], "round": 1, "reason": long_reason}),
+        (olu, {"transfer": paid["id"], "claimant": ada.id, "reason": f"{WORD} said"}),
+        (ada, {"reason": f"{WORD} dice"}),
+    ):
+        dispute = api.post("/v1/disputes", who, claim).ok()
+        assert dispute["reason"] == claim["reason"]
+        api.post(f"/v1/disputes/{dispute['id']}/notes", ada, {"note": f"{WORD} note"}).ok()
+
+    said = {"memo": STAFF_WORD}
+    for path, body in (
+        (f"disputes/{dispute['id']}/ruling", {"decision": "rejected", "note": STAFF_WORD}),
+        (f"disputes/{dispute['id']}/reopening", {"note": STAFF_WORD}),
+        (f"transfers/{paid['id']}/reversal", said),
+        (f"matches/{api.create(ben)['id']}/cancellation", said),
+        (f"tournaments/{cup['id']}/cancellation", said),
+        (f"players/{ada.id}/suspension", said | {"suspended": False}),
+        (f"players/{ada.id}/ranking", said | {"ranked": True}),
+        ("grants", said | {"to": ada.id, "amount": 1}),
+        ("reclaims", said | {"from": ada.id, "amount": 1}),
+    ):
+        reply = api.post(f"/v1/{path}", olu, body)
+        assert "sha256" not in str(reply.ok()), path
+    return ada, ben, match
+
+
+def every_view(api, players):
+    """Returns the text of every read, by its path."""
+    staff, views = api.operator, {}
+    ids = {
+        kind: [it["id"] for it in api.all(f"/v1/{kind}", staff)]
+        for kind in ("matches", "tournaments", "disputes")
+    }
+    ids["players"] = [it.id for it in players]
+    for pattern, operations in api.get("/openapi.json").json["paths"].items():
+        kind = pattern.split("/")[2] if "{id}" in pattern else None
+        for id in ids.get(kind, [""]) if "get" in operations else ():
+            path = pattern.replace("{id}", id)
+            if path.endswith("/stream") and not api.state({"id": id}, staff)["ended"]:
+                continue
+            if path.startswith("/v1/me"):
+                query = "?after=-1&limit=1000" if path.endswith("feed") else ""
+                views[path] = "".join(api.get(path + query, it).text for it in players)
+            elif not path.endswith(("/audit/log", "/bundle")):
+                views[path] = api.get(path, staff).text
+    views["events"] = json.dumps(api.all("/v1/audit/events", staff), ensure_ascii=False)
+    return views
+
+
+def showing(views, word):
+    return [path for path, text in views.items() if word in text]
+
+
+def files_of(api, request):
+    """Returns every file of the store and its projections, apart from PostgreSQL's WAL."""
+    files = [it for it in api.location.data.rglob("*") if it.is_file()]
+    if url := api.location.url:
+        cluster = request.getfixturevalue("cluster")
+        cluster.run(url, "CHECKPOINT")
+        ((folder,),) = cluster.run(
+            url,
+            "SELECT current_setting('data_directory') || '/base/' || oid FROM pg_database "
+            "WHERE datname = current_database()",
+        )
+        files += Path(folder).iterdir()
+    return files
+
+
+def containing(files, word):
+    return [it.name for it in files if word.encode() in it.read_bytes()]
+
+
+def redact(api, position):
+    return api.post("/v1/redactions", api.operator, {"position": position, "memo": "Abuse"})
+
+
+def test_responses_have_the_text_and_the_log_has_none_of_it(api):
+    ada, ben, _ = write_everywhere(api)
+    log, views = log_of(api.store), every_view(api, [ada, ben])
+    assert WORD not in str(log)
+    assert STAFF_WORD not in str(log)
+    assert showing(views, "sha256:") == []
+    with_text = {name for name, data in event_types().items() if data.text_field}
+    written = {event["type"] for event in log if "sha256:" in str(event)}
+    assert with_text - written == {"PlayerRegistered", "TextRedacted"}
+    assert {"/v1/me/sessions", "/v1/me/feed", "/v1/audit/ledger.journal"} <= {*showing(views, WORD)}
+
+
+def test_every_text_field_of_an_event_is_declared():
+    for name, data in event_types().items():
+        typed = {"memo", "title", "note", "device"} & {*data.__struct_fields__}
+        assert typed <= {data.text_field}, name
+
+
+def test_after_a_deletion_the_players_words_are_nowhere_and_proofs_hold(api, request, tmp_path):
+    ada, ben, match = write_everywhere(api)
+    for number in range(300):  # Other players make the tables span several pages.
+        with api.store.db.write():
+            api.store.texts.add(f"{number:064x}", "filler", "00", "x" * 100)
+    bundle, key = tmp_path / "bundle", api.get("/v1/log/key").text.strip()
+    bundle.write_bytes(api.get(f"/v1/matches/{match['id']}/bundle").body)
+    if api.location.url:
+        api.store.db.run("ANALYZE")
+    assert containing(files_of(api, request), WORD)
+
+    api.delete(ada).ok()
+    views = every_view(api, [ada, ben])
+    assert showing(views, WORD) == showing(views, "sha256:") == []
+    assert showing(views, STAFF_WORD)
+    api.store.scrubber.scrub()
+    assert "scrub" not in api.store.meta()
+    assert containing(files_of(api, request), WORD) == []
+    assert ceelo("backup", tmp_path / "backup", at=api.location).status == 0
+    assert WORD.encode() not in gzip.decompress((tmp_path / "backup").read_bytes())
+    assert ceelo("audit", at=api.location).status == 0
+    assert ceelo("verify", bundle, "--key", key).status == 0
+
+
+@pytest.mark.long
+def test_no_copy_of_an_erased_name_stays_in_the_pages_of_a_large_table(api, request):
+    """SQLite's `secure_delete` and PostgreSQL's plain VACUUM both leave some."""
+    names = api.store.names
+    with api.store.db.write():
+        for number in range(6000):
+            word = WORD if number % 2 else "stays"
+            name = nickname(f"{number * 7919 % 6000} {word}")
+            names.give(f"{number * 104_729 % 6007}", 1, name, "00", forget=False)
+    with api.store.db.write():
+        for (player,) in api.store.db.rows("SELECT player FROM names WHERE name LIKE '%zebra%'"):
+            names.erase(player, 2)
+    api.store.scrubber.scrub()
+    assert containing(files_of(api, request), WORD) == []
+    assert len(names.find(None, 10_000, None, None)) == 3000
+
+
+def test_a_table_over_the_limit_is_not_rewritten(lite, monkeypatch):
+    monkeypatch.setattr(limits, "REWRITTEN_ROWS", 2)
+    rewritten = []
+    monkeypatch.setattr(lite.store.db, "rewrite", lambda table: not rewritten.append(table))
+    lite.delete(lite.players(3)[0]).ok()
+    lite.store.scrubber.scrub()
+    assert rewritten == ["user_texts", "linked_identities"]
+
+
+def test_many_texts_are_hidden_at_once_and_deleted_in_batches(api, monkeypatch, tmp_path, open_api):
+    monkeypatch.setattr("ceelo_es.store.texts._DELETIONS_PER_COMMIT", 4)
+    ada, ben, _ = write_everywhere(api)
+    api.delete(ada).ok()
+    remaining = "SELECT 1 FROM user_texts WHERE author = ?", (ada.id,)
+    assert api.store.db.rows(*remaining)
+    assert showing(every_view(api, [ada, ben]), WORD) == []
+    ceelo("backup", tmp_path / "backup", at=api.location)
+    assert WORD.encode() not in gzip.decompress((tmp_path / "backup").read_bytes())
+    api.services.eraser.tick(), api.services.eraser.tick()
+    assert api.store.db.rows(*remaining) == api.store.texts.pending_authors() == []
+
+    copy = Location(tmp_path / "copy")
+    assert ceelo("restore", tmp_path / "backup", "--resume", at=copy).status == 0
+    assert ceelo("audit", at=copy).status == 0
+
+
+def test_an_operator_redacts_one_text_of_any_kind(api):
+    ada, ben, _ = write_everywhere(api)
+    for memo in ("Rude", "Rude"):
+        api.post("/v1/transfers", ben, {"to": ada.id, "amount": 1, "memo": memo}).ok()
+    *_, first, _ = api.all("/v1/audit/ledger", api.auditor)
+    body = {"position": first["position"], "memo": "m"}
+    assert [api.post("/v1/redactions", it, body).status for it in (ben, api.auditor)] == [403, 403]
+    assert redact(api, first["position"] + 1).ok()["position"] == first["position"] + 1
+    assert redact(api, first["position"]).refusal == (409, "already_redacted")
+    assert [it["memo"] for it in api.all("/v1/audit/ledger", api.auditor)[-2:]] == ["", "Rude"]
+    for position in (0, 10**9):
+        assert list(redact(api, position).json["errors"]) == ["position"]
+
+    for position, event in enumerate(log_of(api.store)):
+        if "sha256:" in str(event):
+            assert redact(api, position).status in (201, 409)
+    views = every_view(api, [ada, ben])
+    assert showing(views, STAFF_WORD) == []
+    assert {*showing(views, WORD)} <= {*showing(views, f"{WORD} two")}
+    assert not any(f"{WORD} {it}" in str(views) for it in ("cup", "Road", "note", "lost", "phone"))
+    assert "operators redacted 19 texts" in ceelo("audit", at=api.location).out
+
+
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_text_in_a_released_log_is_hidden_from_every_view(open_api, location, folder):
+    api, known = open_api(thaw(folder, location)), read_known(folder)
+    api.operator, users = User(*known["operator"]), [User(*it) for it in known["users"]]
+    before = every_view(api, users)
+    assert all(showing(before, it) for it in ("lunch", "I rolled a five", "Goodwill."))
+
+    ruling = next(it for it in api.all("/v1/audit/events", api.operator) if "Goodwill" in str(it))
+    redact(api, ruling["position"]).ok()
+    assert api.delete(users[0]).ok()["erased"]
+    after = every_view(api, users)
+    assert [showing(after, it) for it in ("lunch", "I rolled a five", "Goodwill.")] == [[]] * 3
+    assert "lunch" in str(log_of(api.store))
+    assert ceelo("audit", at=api.location).status == 0
+
+
+@pytest.mark.parametrize(
+    ("tampering", "said"),
+    [
+        ("UPDATE user_texts SET text = 'Kinder words'", "was changed"),
+        ("UPDATE user_texts SET author = 'nobody'", "was changed"),
+        ("DELETE FROM user_texts", "with no deletion or redaction"),
+        ("INSERT INTO erased_texts VALUES ('staff:Olu', 0)", "which no event erased"),
+        ("DELETE FROM erased_texts", "has not carried out PlayerErased"),
+        ("UPDATE names SET name = 'Back', present = 'b' WHERE name = ''", "stored name"),
+        ("UPDATE names SET name = '', present = NULL", "stored name"),
+        ("INSERT INTO linked_identities VALUES (x'00', 'p', 'l', NULL, 0)", "but no event does"),
+    ],
+)
+def test_the_audit_finds_a_change_to_what_is_stored_outside_the_log(lite, tampering, said):
+    ada, ben, cy = lite.players(3)
+    lite.post("/v1/transfers", ada, {"to": ben.id, "amount": 1, "memo": "Evidence"}).ok()
+    lite.delete(cy).ok()
+    lite.store.db.run(tampering)
+    audit = ceelo("audit", at=lite.location)
+    assert (audit.status, said in audit.out) == (1, True), audit.out
