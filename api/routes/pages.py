@@ -14,6 +14,7 @@ _PAGES = {
     "/matches/<id>": "table",
     "/matches/<id>/replay": "replay",
     "/tournaments/<id>": "tournament",
+    "/sign-in": "sign-in",
     "/rules": "rules",
     "/audit": "audit",
     "/docs": "docs",

@@ -11,6 +11,10 @@ type Columns<T = Row> = Record<string, (row: T) => Child>;
 interface Reading { token?: string; query?: Row }
 interface Problem { status: number; code: string; detail: string; errors?: Record<string, string[]>; match?: string; odds?: string }
 interface Player { id: string; name: string; balance: number; token: string }
+interface Provider { issuer: string; name: string }
+interface Session { id: string; started: string; method: string; device: string | null; issuer: string | null; current: boolean }
+interface Identity { id: string; issuer: string; linked: string }
+interface WaysIn { sessions: Session[]; identities: Identity[] }
 interface Staff { id: string; name: string; role: string; token: string }
 
 interface Holding { stack: number; bet: number; score: number; dice: number[] | null }

@@ -116,6 +116,7 @@ class Visitor:
         context.on("dialog", self._on_dialog)
         self.page = context.new_page()
         self.page.questions, self.page.agrees = [], True
+        self.page.other_origins = []  # A test adds those to which it means to go.
 
     def _on_dialog(self, dialog):
         self.page.questions.append(dialog.message)
@@ -128,7 +129,8 @@ class Visitor:
 
     def _on_request(self, request):
         socket = self.origin.replace("http", "ws")
-        if not request.url.startswith((self.origin, socket, "data:", f"blob:{self.origin}")):
+        allowed = (self.origin, socket, "data:", f"blob:{self.origin}", *self.page.other_origins)
+        if not request.url.startswith(allowed):
             self.faults.append(request.url)
 
 

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.accounts import evict_storage, wait_until
 from tests.browser.interactions import (
     button,
     fault_beside,
@@ -421,3 +422,33 @@ def test_the_replay_checks_the_links_of_a_match_with_leavers(site, visit):
     page.route("**/v1/matches/*/replay", lambda route: route.fulfill(json=replay))
     page.reload()
     expect(page.locator("#browser-check")).to_contain_text("not of the seat's chain")
+
+
+def test_a_secret_on_one_device_brings_a_warning_until_its_link_is_kept(inspect, against_a_friend):
+    page, _, _ = against_a_friend()
+    page.get_by_text("Save your sealed secret").click()
+    expect(page.get_by_label("Your sign-in link")).to_have_value(re.compile("&secret="))
+    inspect(page, "secret-warning")
+    page.goto("/")
+    page.agrees = False
+    press(page, "Sign out")
+    wait_until(page, lambda: page.questions)
+    press(page, "I have kept it")
+    page.reload()
+    press(page, "Sign out")
+    wait_until(page, lambda: len(page.questions) == 2)
+    assert ["in this browser only" in it for it in page.questions] == [True, False]
+    expect(page.locator("#notices")).to_be_empty()
+
+
+def test_an_eviction_that_takes_a_needed_secret_is_explained(against_a_friend):
+    page, _, _ = against_a_friend()
+    link, table = sign_in_link(page), page.url
+    evict_storage(page)
+    expect(page.locator("#notices")).to_contain_text("your secret for sealed matches is gone")
+    page.goto("/rules")
+    page.goto(link)
+    expect(page.get_by_label("Your sign-in link")).to_have_value(link)
+    page.goto(table)
+    expect(button(page, "Fade")).to_be_visible()
+    expect(page.locator("#notices")).to_be_empty()

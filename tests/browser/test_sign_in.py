@@ -64,7 +64,6 @@ def test_every_tab_follows_a_registration_and_a_sign_out(site, visit):
     type_in(first, {"Your name": "Ada"})
     press(first, "Just sit down")
     expect(second.locator("#purse")).to_contain_text("Ada")
-    first.get_by_text("Sign in on another device").click()
     press(first, "Sign out")
     expect(second.get_by_label("Your name")).to_be_visible()
     expect(button(second, "Send")).to_have_count(0)
@@ -77,7 +76,8 @@ def test_a_tab_that_missed_a_sign_out_cannot_pay(site, visit):
     ada, ben = site.register("Ada"), site.register("Ben")
     page = visit(player=ada)
     type_in(page, {"Pay (name)": "Ben", "Amount": "5"})
-    page.evaluate("localStorage.removeItem('ceelo.player')")  # which tells every tab but this
+    # A change to the storage tells every tab but the one that made it.
+    page.evaluate("localStorage['ceelo.signed-out'] = true; delete localStorage['ceelo.player']")
     press(page, "Send")
     expect(page.get_by_label("Your name")).to_be_visible()
     assert site.balance(ben) == 10_000

@@ -2,19 +2,21 @@
 
 import { causeOf, replayAddress } from "../lib/address.js";
 import { dice } from "../lib/dice.js";
-import { h, muted, name, utc } from "../lib/dom.js";
+import { h, muted, name, utc, written } from "../lib/dom.js";
 import { amount, date, field } from "../lib/fields.js";
 import { GAMES, cash, game, odds, plain, signed, subject } from "../lib/words.js";
 import { addressInPeriod } from "./carrying.js";
 import { oneOf, party, period, printed } from "./filters.js";
+import { redactable } from "./redaction.js";
 import { sum, totalledSheet } from "./totals.js";
 
 /** @typedef {import("./question.js").Question} Question */
 
 const KINDS = [
   "starting_cash", "top_up", "grant", "reclaim", "compensation", "transfer", "reversal",
-  "buy_in", "cash_out", "contest", "side_bet", "bot_funding", "entry_fee", "entry_refund", "prize",
+  "buy_in", "cash_out", "contest", "side_bet", "bot_funding", "entry_fee", "entry_refund", "prize", "closure",
 ];
+const TEXT_FIELDS = ["memo", "title", "note", "reason"];
 
 /** @param {Row} row */
 const moment = (row) => (causeOf(row) ? h("a", { href: causeOf(row) }, utc(row.time)) : utc(row.time));
@@ -46,13 +48,16 @@ function net(gains, losses, words) {
 
 /**
  * @param {string} route
- * @param {Omit<Question, "answer"> & {columns: Columns, totals?: import("./totals.js").Totals, newestFirst?: boolean}} list
+ * @param {Omit<Question, "answer"> & {columns: Record<string, (row: Row, staff: Staff) => Child>, totals?: import("./totals.js").Totals, newestFirst?: boolean}} list
  * @returns {Question}
  */
 const list = (route, { columns, totals, newestFirst = false, formats = ["csv"], ...question }) => ({
   ...question,
   formats,
-  answer: (reading) => totalledSheet(`/v1/audit/${route}`, reading, { columns, totals, order: newestFirst ? "newest" : null }),
+  answer(reading, staff) {
+    const cells = Object.entries(columns).map(([heading, cell]) => [heading, (/** @type {Row} */ row) => cell(row, staff)]);
+    return totalledSheet(`/v1/audit/${route}`, reading, { columns: Object.fromEntries(cells), totals, order: newestFirst ? "newest" : null });
+  },
 });
 
 export const settlements = list("settlements", {
@@ -102,7 +107,7 @@ export const ledger = list("ledger", {
     To: (row) => account(row.to, row.to_name),
     "#Amount": (row) => cash(row.amount),
     By: (row) => name(printed(row.actor, row.actor_name)),
-    Memo: (row) => row.memo && name(row.memo),
+    Memo: (row, staff) => redactable(row.position, row.memo, staff, written),
   },
 });
 
@@ -167,6 +172,18 @@ function about(row) {
   return [whom && [whom, " in "], h("a", { href: replayAddress(row.match, { version: row.version }), class: "unbroken" }, `match …${row.match.slice(-6)}`)];
 }
 
+/** @param {Row} data @param {string | undefined} textField */
+const fieldsOf = (data, textField) =>
+  h("code", {}, Object.entries(data).map(([key, value]) => [`${key}:\u00a0`, key === textField && value === "" ? written(value) : name(JSON.stringify(value)), " "]));
+
+/** @param {Row} row @param {Staff} staff */
+function eventData({ type, position, data }, staff) {
+  // Outside disputes, a reason is one of the server's own codes.
+  const textField = TEXT_FIELDS.find((key) => key in data && (key !== "reason" || /^(Dispute|Complaint)/.test(type)));
+  if (!textField) return fieldsOf(data, textField);
+  return redactable(position, data[textField], staff, (text) => fieldsOf({ ...data, [textField]: text }, textField));
+}
+
 export const events = list("events", {
   about: "Every event of the log. Newest first. “By” is whose act it was. “About” a player finds the events of their wallet, name and sign-in; for a match, give its id.",
   newestFirst: true,
@@ -177,6 +194,6 @@ export const events = list("events", {
     Type: (row) => row.type,
     By: (row) => name(printed(row.actor, row.actor_name)),
     About: about,
-    Data: (row) => h("code", {}, Object.entries(row.data).map(([key, value]) => [`${key}:\u00a0`, name(JSON.stringify(value)), " "])),
+    Data: eventData,
   },
 });

@@ -11,6 +11,7 @@ import { read } from "../lib/http.js";
 import { pagedCards } from "../lib/sheet.js";
 import { cash, isolated, signed } from "../lib/words.js";
 import { addressInPeriod } from "./carrying.js";
+import { deletionButton, exportButton } from "./personal-data.js";
 import { reversalForm } from "./reversing.js";
 
 /** @typedef {import("../lib/act-form.js").Send} Send */
@@ -91,11 +92,14 @@ function acts(player, token, onDone) {
 function playerCard(player, { token, role }) {
   const title = h("summary");
   const facts = h("p");
+  const deletion = h("p", { class: "done", role: "status" });
+  const forLiving = h("div", { class: "stack" });
   let asked = 0;
 
   function showNames() {
     const former = player.former_names.map((/** @type {string} */ it) => ({ name: it }));
-    fill(title, name(player.name), former.length > 0 && h("span", { class: "muted" }, " · formerly ", names(former)));
+    fill(title, name(player.name), former.length > 0 && h("span", { class: "muted" }, " · formerly ", names(former)), player.deleted && h("b", { class: "bad" }, " · deleted"));
+    forLiving.hidden = Boolean(player.deleted);
   }
   /** A read that fails says nothing of the act before it. */
   async function refresh() {
@@ -111,13 +115,18 @@ function playerCard(player, { token, role }) {
     }
     showNames();
   }
+  /** @param {string} outcome */
+  function deleted(outcome) {
+    fill(deletion, outcome);
+    refresh();
+  }
   function ontoggle() {
     if (card.open) refresh();
     if (card.children.length > 1) return;
     const queries = { settlements: { player: player.id }, ledger: { player: player.id }, pairs: { player: player.id }, dice: { player: player.id }, disputes: { player: player.id, status: "any" }, events: { stream: player.id } };
     const links = Object.entries(queries).map(([key, query]) => h("a", { href: addressInPeriod(key, query) }, `Their ${key}`));
-    card.append(h("div", { class: "stack" }, facts, h("div", { class: "row" }, links), copyable("Id", player.id),
-      role === "operator" ? acts(player, token, refresh) : muted("Only an operator can act on a player.")));
+    fill(forLiving, role === "operator" ? [acts(player, token, refresh), deletionButton(player, token, deleted)] : muted("Only an operator can act on a player."));
+    card.append(h("div", { class: "stack" }, facts, h("div", { class: "row" }, links), copyable("Id", player.id), exportButton(player, token), forLiving, deletion));
   }
   showNames();
   const card = h("details", { class: "card", ontoggle }, title);

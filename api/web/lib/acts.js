@@ -29,6 +29,7 @@ import { backOff, pause } from "./time.js";
 
 const PREFIX = "ceelo.act.";
 const MOST_UNSETTLED = 20;
+const EXCHANGE_TRIES = 4;
 const DOUBT_MILLISECONDS = 2000;
 // After this the player may no longer want it, so it is sent again only if they say so.
 const RETRY_MILLISECONDS = 10 * 60_000;
@@ -130,5 +131,29 @@ async function askUntilKnown(act, token, sentBefore, doubt) {
     }
     doubt();
     await pause(backOff(failures));
+  }
+}
+
+/**
+ * Sends a request that signs in or out. It is retried with one key as an act is, but it is never
+ * written down: it carries a credential, and a later page must not finish it unasked.
+ * @param {string} path @param {Row} body @param {{token?: string, key?: string, tries?: number}} options @returns {Promise<any>}
+ */
+export async function exchange(path, body, { token, key = random(), tries = EXCHANGE_TRIES } = {}) {
+  const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
+  try {
+    for (let failures = 0; ; failures++) {
+      try {
+        // The server checks the origin, which a browser may withhold under the pages' own policy.
+        return await read(path, { token, method: "POST", body: JSON.stringify(body), headers, referrerPolicy: "strict-origin" });
+      } catch (error) {
+        const isFinal = !isPassing(error) || problemOf(error).code === "provider_unavailable";
+        if (isFinal || failures + 1 >= tries) throw error;
+        warn(key, `${error.message} Trying again…`);
+      }
+      await pause(backOff(failures));
+    }
+  } finally {
+    withdraw(key);
   }
 }

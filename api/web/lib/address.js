@@ -53,6 +53,13 @@ export async function goTo(url) {
   return h("a", { href: url }, "That is done. Go there.");
 }
 
+/** As `goTo`, for a step after which nothing is done yet. With `replace`, Back skips this page. @param {string} url */
+export function leaveFor(url, { replace = false } = {}) {
+  if (replace) location.replace(url);
+  else location.assign(url);
+  return untilStillHere();
+}
+
 export function reload() {
   location.reload();
   return untilStillHere();

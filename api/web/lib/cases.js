@@ -1,7 +1,7 @@
 // A dispute as both its claimant and the desk show it.
 
 import { actForm } from "./act-form.js";
-import { h, muted, name } from "./dom.js";
+import { h, muted, name, written } from "./dom.js";
 import { field } from "./fields.js";
 import { cash, isolated } from "./words.js";
 
@@ -29,7 +29,7 @@ export function thread(it, claimant, when) {
   /** @param {string} actor */
   const who = (actor) => (actor.startsWith("staff:") ? [name(actor.slice("staff:".length)), " (staff)"] : name(claimant));
   /** @param {string} actor @param {string} verb @param {string} time @param {string} text */
-  const entry = (actor, verb, time, text) => h("li", {}, muted(who(actor), ` ${verb} · `, when(time)), h("p", { class: "written" }, text));
+  const entry = (actor, verb, time, text) => h("li", {}, muted(who(actor), ` ${verb} · `, when(time)), h("p", { class: "written" }, text === "" ? written(text) : text));
   return h("ol", { class: "thread" },
     entry(it.opened_by, "opened it", it.opened, it.reason),
     it.notes.map((/** @type {Row} */ note) => entry(note.by, verbOf(note), note.time, note.note)));

@@ -1,5 +1,7 @@
 // Building elements. Children are only ever nodes or text, so users' text stays text.
 
+import { ERASED } from "./words.js";
+
 /**
  * @template {Element} E
  * @param {E} element @param {Attributes} attributes @param {Child[]} children
@@ -58,6 +60,9 @@ export const muted = (...children) => h("p", { class: "muted" }, children);
 
 /** Isolated, so that a right-to-left name cannot reorder what stands beside it. @param {string} text */
 export const name = (text) => h("bdi", {}, text);
+
+/** A text that somebody typed. The API gives an erased one as the empty string. @param {string | null | undefined} text */
+export const written = (text) => (text === "" ? h("i", { class: "muted" }, ERASED) : text && name(text));
 
 /** @param {{name: string}[]} seats */
 export const names = (seats, beforeLast = ", ") =>

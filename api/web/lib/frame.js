@@ -1,9 +1,10 @@
 // What every page shares: the masthead, the notices, the footer, and a page that could not load.
 
+import { remindOfLink } from "../account/link.js";
+import { explainMissingSecret } from "../sealed/missing-secret.js";
 import { here, onSite } from "./address.js";
 import { callToTables } from "./call-up.js";
 import { byId, fill, h, name, refill } from "./dom.js";
-import { remindOfLink } from "./door.js";
 import { keepFresh } from "./fresh.js";
 import { read } from "./http.js";
 import { showCarriedNotice, tell } from "./notices.js";
@@ -20,7 +21,7 @@ const PAGES = { "/": "Lobby", "/rules": "Rules", "/audit": "Audit", "/docs": "AP
  */
 export function showPlayer(me, { roomy = false, onChange = () => {} } = {}) {
   if (!me) {
-    if (keptToken("player")) tell("sign-in", "warning", h("p", {}, "You are signed out: the sign-in kept in this browser no longer works. Open your new link, or ask the operator for one."));
+    if (keptToken("player")) tell("sign-in", "warning", h("p", {}, "You are signed out: the sign-in kept in this browser no longer works. Sign in again, or ask the operator for a new link."));
     return;
   }
   function draw() {
@@ -29,6 +30,7 @@ export function showPlayer(me, { roomy = false, onChange = () => {} } = {}) {
   }
   draw();
   remindOfLink(me, roomy);
+  explainMissingSecret(me);
   callToTables(me);
   keepFresh(() => read("/v1/me", { token: me.token }).then((fresh) => Object.assign(me, fresh)).then(draw), { on: /^Cash|Renamed/, seconds: 20, gap: 300 });
 }

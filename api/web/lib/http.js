@@ -12,7 +12,9 @@ const CUT_SHORT = /\nEXPORT CUT SHORT, FETCH IT AGAIN: ([^\r\n]*)\n$/;
 /** How long the server may stay silent. It lets some reads wait 30 s for their turn. @param {string} path */
 function patienceSeconds(path) {
   if (path.startsWith("/v1/audit/")) return 120;
-  return /\/(disputes(\/[^/]+)?|replay|bundle|dice|settlements)$/.test(path) ? 40 : 7;
+  // The server may have to wait for an identity provider.
+  if (/^\/(browser\/(authorization|id-token)|v1\/(sessions|me\/identities))$/.test(path)) return 20;
+  return /\/(disputes(\/[^/]+)?|replay|bundle|dice|settlements|export)$/.test(path) ? 40 : 7;
 }
 
 /** 32 hex digits. Unlike randomUUID, this works over plain HTTP. */

@@ -1,11 +1,12 @@
 // What the table and the replay share about the match in the page's address.
 
+import { whoPlays } from "../account/current-player.js";
 import { here, onSite, parameters, tableAddress, tournamentAddress } from "./address.js";
 import { byId, fill, h } from "./dom.js";
 import { patiently } from "./fresh.js";
 import { read } from "./http.js";
 import { problemOf } from "./refusals.js";
-import { holderOf, whoAudits, whoPlays } from "./session.js";
+import { holderOf, whoAudits } from "./session.js";
 import { game, terms } from "./words.js";
 
 export const id = here().split("/")[2]?.toLowerCase();

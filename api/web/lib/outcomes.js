@@ -1,11 +1,13 @@
 // What came of an act, told at the top of the page: its form may be gone, or on an earlier page.
 
+import { finishDeletion } from "../account/farewell.js";
+import { keptSecret } from "../sealed/secret.js";
 import { Unsettled, forget, isSafeToRepeat, isStillWanted, sendAgain, settle, unsettledActs } from "./acts.js";
 import { reload, signInAddress, tableAddress, tournamentAddress } from "./address.js";
 import { h, local } from "./dom.js";
 import { copyable, form } from "./forms.js";
 import { announce, tell, tellNextPage, withdraw } from "./notices.js";
-import { adopt, keptTokens } from "./session.js";
+import { adopt, holderOf, keptToken, keptTokens } from "./session.js";
 import { capital } from "./words.js";
 
 /** @typedef {import("./acts.js").Act} Act */
@@ -13,9 +15,10 @@ import { capital } from "./words.js";
 /** @param {string} what @param {Row} reply */
 export function tellSuccess(what, reply) {
   const [place, href] = reply.stages ? ["tournament", tournamentAddress(reply.id)] : ["table", reply.match?.id && tableAddress(reply.match.id)];
+  const isOwnLink = reply.session && reply.id === holderOf(keptToken("player"));
   tell(what, "success",
     h("p", {}, `${capital(what)} went through.`, href && href !== location.pathname && [" ", h("a", { href }, `Go to the ${place}`)]),
-    reply.token && copyable("Its sign-in link, shown once", signInAddress(reply.token)));
+    reply.token && copyable("Its sign-in link, shown once", signInAddress(reply.token, isOwnLink && keptSecret(reply.id))));
 }
 
 /** @param {string} what @param {Error} error @param {string | undefined} token */
@@ -28,6 +31,7 @@ export function tellFailure(what, error, token) {
 async function report(act, token, outcome) {
   try {
     const reply = await outcome;
+    if (reply.deleted && reply.id === act.holder) return await finishDeletion(reply);
     const isSignedIn = !act.holder && adopt(reply.token);
     if (!isSignedIn) return tellSuccess(act.what, reply);
     tellNextPage(`${capital(act.what)} went through.`);

@@ -2,7 +2,7 @@
 
 import { odds } from "./words.js";
 
-const SIGNED_OUT = "You are not signed in, or your sign-in has been replaced. Sign in again.";
+const SIGNED_OUT = "You are not signed in, or your sign-in has ended. Sign in again.";
 const MOVED_ON = "The table has moved on. Look again, then choose.";
 
 /** @type {Record<string, string>} */
@@ -18,6 +18,11 @@ const BY_CODE = {
   bet_not_offered: "That bet is no longer on offer.",
   already_disputed: "There is a dispute about that already. Add a note to that one.",
   rebuilding: "The server is rebuilding its lists. Play goes on meanwhile.",
+  account_deleted: "That player has deleted their account.",
+  registration_closed: "This server takes new players only through an identity provider. Reload this page to sign in with one.",
+  provider_unavailable: "The sign-in provider is not answering. Try again in a few minutes.",
+  invalid_id_token: "The provider's answer has expired or was not accepted. Start again.",
+  already_redacted: "That text is already erased.",
   body_too_large: "That is too long to send.",
 };
 /** Refusals that name no field, though one is the cause. @type {Record<string, string>} */

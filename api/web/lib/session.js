@@ -46,13 +46,11 @@ export async function identify(role, token) {
 }
 
 /** @param {Role} role */
-function signedIn(role) {
+export function signedIn(role) {
   drawnFor.set(role, keptToken(role));
   return identify(role, drawnFor.get(role));
 }
 
-/** @returns {Promise<Player | null>} */
-export const whoPlays = () => signedIn("player");
 /** @returns {Promise<Staff | null>} */
 export const whoAudits = () => signedIn("staff");
 
@@ -71,8 +69,7 @@ export function adopt(token) {
   return true;
 }
 
-/** @param {Role} role */
-export function signOut(role) {
-  keepToken(role, null);
+export function signStaffOut() {
+  keepToken("staff", null);
   return reload();
 }

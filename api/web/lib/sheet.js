@@ -66,3 +66,21 @@ export function liveList(container, { first, load, draw }, freshness) {
   const again = keepFresh(refresh, { ...freshness, onTrouble: (text) => refill(trouble, text) });
   return again;
 }
+
+/**
+ * A short list that stays current. A row is drawn once, so a refresh leaves its form and the focus alone.
+ * @template {{id: string}} T
+ * @param {string} id The list's own. @param {() => Promise<T[]>} load @param {(row: T) => HTMLElement} draw @param {RegExp} on The events that outdate it.
+ */
+export function liveRows(id, load, draw, on) {
+  const [list, trouble] = [h("ul", { id, class: "matches" }), h("p", { class: "refusal" })];
+  /** @type {Map<string, HTMLElement>} */
+  const drawn = new Map();
+  async function refresh() {
+    const rows = await load();
+    for (const [key, element] of drawn) if (!rows.some((row) => row.id === key)) element.remove();
+    for (const row of rows) if (!drawn.has(row.id)) drawn.set(row.id, list.appendChild(draw(row)));
+  }
+  keepFresh(refresh, { on, seconds: 600, gap: 300, onTrouble: (text) => refill(trouble, text) });
+  return [trouble, list];
+}

@@ -12,6 +12,10 @@ export const signed = (amount) => (amount > 0 ? "+" : "") + cash(amount);
 export const odds = (fraction) => fraction.replace("/", " to ");
 /** @param {number} number @param {string} noun */
 export const count = (number, noun) => `${cash(number)} ${noun}${number === 1 ? "" : "s"}`;
+/** Joins the sentences that apply. @param {(string | false | null)[]} parts */
+export const sentences = (...parts) => parts.filter(Boolean).join(" ");
+
+export const ERASED = "(erased)";
 
 /** A name for plain text, where no <bdi> can keep it from reordering its sentence. @param {string} name */
 export const isolated = (name) => (/^[ -\u04ff]*$/.test(name) ? name : `\u2068${name}\u2069`);

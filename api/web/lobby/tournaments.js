@@ -3,7 +3,7 @@
 import { actForm } from "../lib/act-form.js";
 import { goTo, tournamentAddress } from "../lib/address.js";
 import { canEnter, cupTerms, entrant, hasEntered, isOut, stageName } from "../lib/cups.js";
-import { h, muted, name } from "../lib/dom.js";
+import { h, muted, written } from "../lib/dom.js";
 import { amount, field } from "../lib/fields.js";
 import { firstRows } from "../lib/http.js";
 import { liveList } from "../lib/sheet.js";
@@ -38,7 +38,7 @@ export function showTournaments(container, me) {
   }
   /** @param {Tournament} cup */
   const line = (cup) => h("li", {},
-    h("div", {}, h("b", {}, name(cup.title)), " · ", standing(cup, me), muted("hosted by ", entrant(cup, cup.host), ` · ${cupTerms(cup)}`)),
+    h("div", {}, h("b", {}, written(cup.title)), " · ", standing(cup, me), muted("hosted by ", entrant(cup, cup.host), ` · ${cupTerms(cup)}`)),
     h("a", { href: tournamentAddress(cup.id) }, canEnter(cup, me) ? "Enter" : cup.stages.length ? "Bracket" : "See"));
   /** @param {Tournament[]} cups */
   const draw = (cups) => (cups.length ? h("ul", { class: "matches" }, cups.map(line)) : muted("None yet. A tournament is a knockout for a pool of entry fees."));

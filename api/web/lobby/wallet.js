@@ -1,13 +1,11 @@
-// The lobby's wallet: its ledger, a payment, the top-up, and the link that signs in elsewhere.
+// The lobby's wallet: its ledger, a payment and the top-up.
 
-import { actButton, actForm, confirmed } from "../lib/act-form.js";
+import { actButton, actForm } from "../lib/act-form.js";
 import { causeOf } from "../lib/address.js";
-import { fill, h, local, muted, name } from "../lib/dom.js";
-import { signInLink } from "../lib/door.js";
+import { fill, h, local, muted, name, written } from "../lib/dom.js";
 import { amount, field } from "../lib/fields.js";
 import { firstRows, playerCalled } from "../lib/http.js";
 import { Mistake } from "../lib/refusals.js";
-import { signOut } from "../lib/session.js";
 import { liveList, sheet } from "../lib/sheet.js";
 import { cash, isolated, plain, signed } from "../lib/words.js";
 
@@ -21,7 +19,7 @@ function ledgerColumns(me) {
     What: (row) => [
       causeOf(row) ? h("a", { href: causeOf(row) }, plain(row.kind)) : plain(row.kind),
       ["transfer", "reversal"].includes(row.kind) && (paidIn(row) ? [" from ", name(row.from_name)] : [" to ", name(row.to_name)]),
-      row.memo && muted("“", name(row.memo), "”"),
+      row.memo != null && muted(row.memo ? ["“", name(row.memo), "”"] : written(row.memo)),
       muted(local(row.time)),
     ],
     "#Amount": (row) => h("span", { class: paidIn(row) && "good" }, signed(paidIn(row) ? row.amount : -row.amount)),
@@ -47,19 +45,13 @@ export function showWallet(container, me) {
     const paid = await send("/v1/me/top-up", {}, { what: "your daily top-up", token });
     return `The house gave you ${cash(paid.amount)} CC.`;
   }
-  function leave() {
-    confirmed("This signs you out in every tab. Without your sign-in link you cannot come back as this player. Sign out?");
-    return signOut("player");
-  }
 
   const payment = [field("Pay (name)", "to", { required: true }), amount("Amount", "amount", { least: 1 }), field("Memo", "memo")];
   // Above the ledger, which would move them as it grows.
   fill(container,
     actForm(payment, { Send: pay }, { clears: ["amount", "memo"] }),
     actButton("Daily top-up", topUp, { quiet: true }),
-    ledger,
-    h("details", {}, h("summary", {}, "Sign in on another device, or sign out"),
-      h("div", { class: "stack" }, signInLink(me), actButton("Sign out", leave, { quiet: true }))));
+    ledger);
   liveList(ledger, {
     first: 5,
     load: (count) => firstRows(`/v1/players/${me.id}/ledger`, { token, query: { order: "newest" } }, count),

@@ -1,9 +1,10 @@
 // The top of the lobby: the quick ways to a table, and the door for somebody who is signed out.
 
+import { signIn } from "../account/link-sign-in.js";
 import { actForm } from "../lib/act-form.js";
 import { goTo, tableAddress } from "../lib/address.js";
 import { h, muted } from "../lib/dom.js";
-import { registrationForm, signIn } from "../lib/door.js";
+import { registrationForm } from "../lib/door.js";
 import { field } from "../lib/fields.js";
 import { random, read } from "../lib/http.js";
 import { startOnArrival } from "../lib/seats.js";

@@ -12,7 +12,7 @@ import { page } from "../lib/frame.js";
 import { patiently } from "../lib/fresh.js";
 import { openLine } from "../lib/line.js";
 import { Mistake } from "../lib/refusals.js";
-import { identify, keepToken, keptToken, signOut, whoAudits } from "../lib/session.js";
+import { identify, keepToken, keptToken, signStaffOut, whoAudits } from "../lib/session.js";
 import { capital } from "../lib/words.js";
 
 /** @type {Record<string, import("../audit/question.js").Question>} */
@@ -52,7 +52,7 @@ function showAddressed(staff) {
 page(async () => {
   const staff = await patiently(whoAudits);
   if (!staff) return fill(byId("desk"), signInForm());
-  fill(byId("staff"), muted(name(staff.name), `, ${staff.role}`), button("Sign out", () => signOut("staff")));
+  fill(byId("staff"), muted(name(staff.name), `, ${staff.role}`), button("Sign out", signStaffOut));
   addEventListener("hashchange", () => showAddressed(staff));
   showAddressed(staff);
   openLine(staff); // it closes when the token is revoked

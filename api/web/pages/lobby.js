@@ -1,11 +1,13 @@
+import { showAccount } from "../account/card.js";
+import { whoPlays } from "../account/current-player.js";
+import { signIn } from "../account/link-sign-in.js";
 import { onSite } from "../lib/address.js";
 import { dice } from "../lib/dice.js";
 import { byId, fill, h, refill } from "../lib/dom.js";
-import { signIn } from "../lib/door.js";
 import { page, showPlayer } from "../lib/frame.js";
 import { patiently } from "../lib/fresh.js";
 import { openLine } from "../lib/line.js";
-import { whoPlays } from "../lib/session.js";
+import { holderOf } from "../lib/session.js";
 import { cash } from "../lib/words.js";
 import { showBlocks } from "../lobby/blocks.js";
 import { showClaims } from "../lobby/claims.js";
@@ -33,6 +35,7 @@ function showOwn(me) {
   showRecord(byId("record"), me);
   showClaims(byId("claims"), me);
   showBlocks(byId("blocks"), me);
+  showAccount(byId("account-parts"), me);
   openLine(me);
 }
 
@@ -44,7 +47,7 @@ page(async () => {
   const me = await patiently(whoPlays);
   if (code) history.replaceState(null, "", onSite("/"));
   // Their own link may bring the secret for sealed matches, which this browser may not have yet.
-  const isAnothers = Boolean(me) && code?.split("&")[0] !== me.token;
+  const isAnothers = Boolean(me) && holderOf(code) !== me.id;
   const refusal = code && !isAnothers && (await patiently(() => signIn(code)).catch((error) => h("p", { class: "refusal" }, error.message)));
   fill(byId("door"), refusal || null, me ? waysToPlay(me, isAnothers && code) : door());
   if (me) showOwn(me);

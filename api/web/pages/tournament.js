@@ -1,15 +1,16 @@
+import { whoPlays } from "../account/current-player.js";
 import { here, tournamentAddress } from "../lib/address.js";
 import { cancellationForm } from "../lib/cancelling.js";
 import { cupTerms } from "../lib/cups.js";
-import { byId, fill, h, name, refill } from "../lib/dom.js";
+import { byId, fill, h, name, refill, written } from "../lib/dom.js";
 import { copyable } from "../lib/forms.js";
 import { page, showPlayer } from "../lib/frame.js";
 import { keepFresh, patiently } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
 import { openLine } from "../lib/line.js";
 import { warn, withdraw } from "../lib/notices.js";
-import { whoAudits, whoPlays } from "../lib/session.js";
-import { count, isolated } from "../lib/words.js";
+import { whoAudits } from "../lib/session.js";
+import { ERASED, count, isolated } from "../lib/words.js";
 import { bracket } from "../tournament/bracket.js";
 import { controls, part, standing } from "../tournament/standing.js";
 
@@ -23,11 +24,17 @@ page(async () => {
   let shown = await patiently(load);
   /** @type {string | null} */
   let drawnFor = null;
+  /** @type {string | null} */
+  let titled = null;
 
   /** A slow reply may be older than what is shown. @param {Tournament} cup */
   function show(cup) {
     if (cup.version < shown.version) return;
     shown = cup;
+    // The title is set only when it changes, because a call to a table may have marked the tab.
+    if (cup.title !== titled) document.title = `${isolated(cup.title || ERASED)} · Ceelo`;
+    titled = cup.title;
+    refill(byId("title"), written(cup.title));
     refill(byId("terms"), cupTerms(cup));
     refill(byId("standing"), standing(cup, me));
     if (part(cup, me) !== drawnFor) fill(byId("actions"), controls(cup, me, show));
@@ -39,8 +46,6 @@ page(async () => {
     if (cup.ended) byId("for-operators").hidden = true;
   }
 
-  document.title = `${isolated(shown.title)} · Ceelo`;
-  fill(byId("title"), name(shown.title));
   fill(byId("check-in"), count(shown.options.check_in_seconds, "second"));
   fill(byId("if-absent"), shown.revision < 2 ? "you are out" : "the clock throws for you");
   fill(byId("for-operators"), cancellationForm("tournament", path, staff, show));

@@ -8,6 +8,10 @@ import { inBrowser, mustKeep } from "../lib/kept.js";
 const placeOf = (player) => `ceelo.secret.${player}`;
 /** @param {string} player */
 const markOf = (player) => `ceelo.secret-used.${player}`;
+/** @param {string} player */
+const savedMarkOf = (player) => `ceelo.secret-saved.${player}`;
+/** The storage key that says why a sign-in came without the secret. @param {string} player */
+export const causeOfMissingSecret = (player) => `ceelo.secret-missing.${player}`;
 
 /** @param {string | null | undefined} text */
 export const isSecret = (text) => /^[0-9a-f]{64}$/.test(text ?? "");
@@ -23,12 +27,25 @@ export function secretOf(player) {
 
 /** @param {string} player */
 export const markAsUsed = (player) => mustKeep(markOf(player), "true");
+/** @param {string} player */
+export const isUsed = (player) => Boolean(inBrowser.get(markOf(player)));
+/** Notes that a sign-in link holds the secret too. @param {string} player */
+export const markAsSaved = (player) => inBrowser.set(savedMarkOf(player), "true");
+/** Whether the secret has sealed a seat, and may exist in this browser only. @param {string} player */
+export const isSecretAtRisk = (player) => isUsed(player) && !inBrowser.get(savedMarkOf(player));
+
+/** @param {string} player */
+export function forgetSecret(player) {
+  for (const keyOf of [placeOf, markOf, savedMarkOf, causeOfMissingSecret]) inBrowser.set(keyOf(player), null);
+}
 
 /** Takes the one of a sign-in link. One that has sealed a seat goes only on the player's word. @param {string} player @param {string} secret */
 export function adoptSecret(player, secret) {
-  if (secret === keptSecret(player)) return;
   const question = "This link holds another secret for sealed matches than this browser has used. Take the link's? You could then not play on here at a sealed table where you sit under the old one.";
-  if (inBrowser.get(markOf(player)) && !confirm(question)) return;
-  mustKeep(placeOf(player), secret);
-  inBrowser.set(markOf(player), null);
+  if (secret !== keptSecret(player)) {
+    if (isUsed(player) && !confirm(question)) return;
+    forgetSecret(player);
+    mustKeep(placeOf(player), secret);
+  }
+  markAsSaved(player);
 }

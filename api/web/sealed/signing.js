@@ -1,12 +1,13 @@
 // What a player's commands at a sealed table must carry, and when it must be withheld.
 
+import { remindOfLink } from "../account/link.js";
 import { random, read } from "../lib/http.js";
 import { movedOn } from "../lib/refusals.js";
 import { seatOf } from "../lib/seats.js";
 import { History } from "./history.js";
 import { keysOf, statement } from "./keys.js";
 import { NotSigned, falseTable, openRecords, record } from "./record.js";
-import { isSecret, keptSecret, markAsUsed, secretOf } from "./secret.js";
+import { isSecret, isUsed, keptSecret, markAsUsed, secretOf } from "./secret.js";
 
 /** What the clock bets for an absent player, at the most. @type {Record<string, number>} */
 const CLOCKS_BET = { bank: 1, fade: 0 };
@@ -64,7 +65,9 @@ export async function sitting(match, me, invite) {
   return checked(match, { token: me.token, query: { invite } }, async () => {
     const keys = await keysOf(secretOf(me.id), me.id);
     const chain = await keys.link(match, seed, 0);
+    const isFirstUse = !isUsed(me.id);
     markAsUsed(me.id);
+    if (isFirstUse) remindOfLink(me, false);
     await record(me.id, match.id, { digest: match.digest, chains: seatOf(match, me) ? otherChains(match, 0) : null, round: 0, action: "sit", terms: seed });
     const terms = [me.id, seed, match.options.buy_in, chain, match.digest].join("|");
     return { seed, seal: { key: keys.key, chain, signature: await keys.sign(statement(match.id, 0, "sit", terms)) } };

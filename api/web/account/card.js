@@ -1,0 +1,38 @@
+// Everything that a player can do with their own account. It needs only a container to fill.
+
+import { actButton, actForm } from "../lib/act-form.js";
+import { fill, h } from "../lib/dom.js";
+import { field } from "../lib/fields.js";
+import { button } from "../lib/forms.js";
+import { download } from "../lib/http.js";
+import { isolated } from "../lib/words.js";
+import { deletionForm } from "./deletion.js";
+import { linkedProviders } from "./identities.js";
+import { signInLink } from "./link.js";
+import { sessionList } from "./session-list.js";
+import { signPlayerOut } from "./sign-out.js";
+
+/** @param {Player} me */
+function renameForm({ id, token }) {
+  /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
+  async function rename(values, send) {
+    const { name } = await send(`/v1/players/${id}/name`, values, { what: `your change of name to ${isolated(values.name)}`, token });
+    return `You are now ${isolated(name)}.`;
+  }
+  const box = field("New name", "name", { required: true, hint: "You can change it once a day." });
+  return actForm([box], { Rename: rename }, { quiet: true, clears: ["name"] });
+}
+
+/** @param {HTMLElement} container @param {Player} me */
+export function showAccount(container, me) {
+  fill(container,
+    renameForm(me),
+    h("h3", {}, "Sessions"),
+    sessionList(me),
+    h("details", {}, h("summary", {}, "Sign in on another device"), h("div", { class: "stack" }, signInLink(me))),
+    linkedProviders(me),
+    h("div", { class: "row case" },
+      button("Download my data", () => download(`/v1/players/${me.id}/export`, "ceelo-my-data.json", { token: me.token })),
+      actButton("Sign out", () => signPlayerOut(me), { quiet: true })),
+    deletionForm(me));
+}

@@ -1,0 +1,29 @@
+// What this browser does once its player's account is deleted.
+
+import { forget, unsettledActs } from "../lib/acts.js";
+import { reload } from "../lib/address.js";
+import { inBrowser } from "../lib/kept.js";
+import { tellNextPage } from "../lib/notices.js";
+import { LINK_UNKEPT, holderOf, keptToken } from "../lib/session.js";
+import { forgetSecret } from "../sealed/secret.js";
+import { discardToken } from "./cookie.js";
+
+/** @param {Row} reply */
+function farewell({ erased, erase_by: deadline }) {
+  if (erased) return "Your account is deleted, and your names and the text that you wrote are erased.";
+  const day = new Date(deadline).toLocaleDateString(undefined, { dateStyle: "long" });
+  return `Your account is deleted. A dispute is still open, so your names and the text that you wrote will be erased later, by ${day} at the latest.`;
+}
+
+/** The next page removes the cookie. Nothing is awaited here, because the dead token can reload this page at any moment. @param {Row} reply */
+export function finishDeletion(reply) {
+  const token = keptToken("player");
+  tellNextPage(farewell(reply));
+  forgetSecret(reply.id);
+  if (holderOf(token) === reply.id) {
+    unsettledActs(token).forEach(forget);
+    inBrowser.set(LINK_UNKEPT, null);
+    discardToken();
+  }
+  return reload();
+}
