@@ -53,7 +53,7 @@ ERASURE_DELAY_DAYS = 30
 """The longest time for which open disputes about a deleted player delay their erasure."""
 RETURN_DAYS = 30
 """The time after a deletion or an unlinking in which the same identity gets no starting cash."""
-REWRITTEN_ROWS = 100_000
+REWRITTEN_ROWS = 50_000
 """Rows in the table of names, texts or identities, if an erasure is to rewrite that table.
 
 Commands wait for the rewrite. In a larger table, erased bytes can stay in unused space until it is

@@ -2,8 +2,8 @@
 
 from msgspec.structs import asdict
 
-from api.http.bridge import await_
 from api.http.pagination import Pager
+from api.http.provider_wait import await_provider
 from api.http.responses import Reply
 from api.http.routing import Call, Routes
 from api.routes.players import token_reply
@@ -154,8 +154,7 @@ def link_identity(call: Call) -> commands.LinkIdentity:
 def unlink_identity(call: Call) -> commands.UnlinkIdentity:
     """Remove a linked identity.
 
-    The identity no longer signs in as you. The sessions that it started stay. If your token was
-    stolen, first remove any identity that is not yours, and then replace your token.
+    The identity no longer signs in as you. The sessions that it started stay.
     """
     return commands.UnlinkIdentity(call.id)
 
@@ -174,5 +173,6 @@ def session_rows(call: Call, player: Player) -> list[Json]:
 
 def _verified_identity(call: Call) -> Identity:
     services = call.services
-    claims = await_(services.providers.verify(call.body["id_token"], call.body.get("nonce")))
+    verifying = services.providers.verify(call.body["id_token"], call.body.get("nonce"))
+    claims = await_provider(call.scope, verifying)
     return Identity.of(services.keyring.last_known, claims.issuer, claims.subject)

@@ -118,7 +118,8 @@ def replace_token(call: Call) -> commands.ReplaceToken:
 
     A player can replace their own token, and an operator can replace any player's. A club can
     replace a member's, with that member's id as `Ceelo-Player`. The response has the new token, and
-    all the player's other sessions end at once. Their linked identities stay.
+    all the player's other sessions end at once. Their linked identities stay, unless you give
+    `unlink`.
 
     There is one exception, for a lost response. If you replace your own token with an
     `Idempotency-Key` of 32 characters or more, the old token can still retry that one request.

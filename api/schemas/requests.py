@@ -127,6 +127,10 @@ class Ranking(Schema):
 
 class TokenReplacement(Schema):
     memo = _memo(required=False)
+    unlink = Boolean(
+        "If true, all the player's linked identities are removed too. Use it after a theft, since "
+        "the thief may have linked their own."
+    )
 
 
 class Reversing(Schema):

@@ -138,6 +138,7 @@ class ReplaceToken(Command, frozen=True):
     roles = (*PLAYERS, *OPERATORS)
     player: str
     memo: str | None = None
+    unlink: bool = False  # Whether to unlink all their identities too.
 
 
 class LinkIdentity(Command, frozen=True):

@@ -8,8 +8,9 @@ from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.players import events as e
 from ceelo_es.errors import Damaged
 
-_PLAYERS_OWN = (e.SessionStarted, e.SessionEnded, e.IdentityLinked, e.IdentityUnlinked)
-_NEED_AN_ACCOUNT = (*_PLAYERS_OWN, e.TokenReplaced, e.PlayerRenamed, e.PlayerDeleted)
+_PLAYERS_OWN = (e.SessionStarted, e.SessionEnded, e.IdentityLinked)
+_ALSO_OPERATORS = (e.IdentityUnlinked, e.PlayerDeleted)
+_NEED_AN_ACCOUNT = (*_PLAYERS_OWN, *_ALSO_OPERATORS, e.TokenReplaced, e.PlayerRenamed)
 
 
 class AccountCheck(Struct):
@@ -21,9 +22,9 @@ class AccountCheck(Struct):
             raise Damaged(f"{describe(event)} changes an account that has been deleted.")
         if kind in _PLAYERS_OWN and not by_owner:
             raise Damaged(f"{describe(event)} was not made by the player whose account it is.")
+        if kind in _ALSO_OPERATORS and not (by_owner or by_operator):
+            raise Damaged(f"{describe(event)} was made by neither the player nor an operator.")
         if kind is e.PlayerDeleted:
-            if not (by_owner or by_operator):
-                raise Damaged(f"{describe(event)} was made by neither the player nor an operator.")
             self.deleted.add(event.stream)
         if kind is e.PlayerErased and event.stream not in self.deleted:
             raise Damaged(f"{describe(event)} erases a player who has not been deleted.")

@@ -80,7 +80,9 @@ def top_up(chance, log):
 @maker(1)
 def replace_token(chance, log):
     player = chance.choice(log.players)
-    return chance.choice([player, *log.staff]), c.ReplaceToken(player, "Lost")
+    return chance.choice([player, *log.staff]), c.ReplaceToken(
+        player, "Lost", chance.random() < 0.3
+    )
 
 
 @maker(7)

@@ -48,6 +48,8 @@ def replace_token(work: UnitOfWork, command: c.ReplaceToken) -> None:
     player = work.load_active(command.player)
     token, memo = work.issue_token(player.id), command.memo and work.store_text(command.memo)
     work.record(player, e.TokenReplaced(token.digest, memo, token.is_derivable))
+    for identity in player.identities if command.unlink else ():
+        _unlink(work, player.id, identity.id)
 
 
 def link_identity(work: UnitOfWork, command: c.LinkIdentity) -> None:
@@ -65,8 +67,7 @@ def unlink_identity(work: UnitOfWork, command: c.UnlinkIdentity) -> None:
     player = work.load(Player, work.caller.id)
     if not any(identity.id == command.identity for identity in player.identities):
         raise NotFound("linked identity", command.identity)
-    work.record(player, e.IdentityUnlinked(command.identity))
-    release_identity(work, player, command.identity)
+    _unlink(work, player.id, command.identity)
 
 
 def release_identity(work: UnitOfWork, player: Player, link: str) -> None:
@@ -104,6 +105,12 @@ def _link(work: UnitOfWork, id: str, identity: Identity) -> None:
     work.record(work.load(Player, id), e.IdentityLinked(identity.issuer))
     link = work.transaction.store.identities.link
     work.on_success.append(partial(link, identity.fingerprint, id, work.metadata.command))
+
+
+def _unlink(work: UnitOfWork, id: str, link: str) -> None:
+    player = work.load(Player, id)
+    work.record(player, e.IdentityUnlinked(link))
+    release_identity(work, player, link)
 
 
 def _find_identity(work: UnitOfWork, identity: Identity) -> KnownIdentity | None:

@@ -91,7 +91,7 @@ class IdentityLinked(EventData, frozen=True):
 
 
 class IdentityUnlinked(EventData, frozen=True):
-    """The player removes the link whose id is `identity`."""
+    """The player or an operator removes the link whose id is `identity`."""
 
     identity: str
 

@@ -66,7 +66,7 @@ def narrate(event: AnyEvent, names: Mapping[str, str]) -> str:
         case p.IdentityLinked():
             return f"{name} links an account at an identity provider."
         case p.IdentityUnlinked():
-            return f"{name} removes the link to an account at an identity provider."
+            return f"The link from {name} to an account at an identity provider is removed."
         case p.PlayerDeleted():
             return f"The account of {name} is deleted."
         case p.PlayerErased():

@@ -210,14 +210,16 @@ def test_an_operator_redacts_one_text_of_any_kind(api):
     for position in (0, 10**9):
         assert list(redact(api, position).json["errors"]) == ["position"]
 
-    for position, event in enumerate(log_of(api.store)):
-        if "sha256:" in str(event):
-            assert redact(api, position).status in (201, 409)
+    with_text = (n for n, event in enumerate(log_of(api.store)) if "sha256:" in str(event))
+    statuses = [redact(api, position).status for position in with_text]
+    assert set(statuses) == {201, 409}  # Both events of a transfer have the same text.
     views = every_view(api, [ada, ben])
     assert showing(views, STAFF_WORD) == []
     assert {*showing(views, WORD)} <= {*showing(views, f"{WORD} two")}
     assert not any(f"{WORD} {it}" in str(views) for it in ("cup", "Road", "note", "lost", "phone"))
-    assert "operators redacted 19 texts" in ceelo("audit", at=api.location).out
+    assert (
+        f"operators redacted {1 + statuses.count(201)} texts" in ceelo("audit", at=api.location).out
+    )
 
 
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)

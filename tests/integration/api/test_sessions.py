@@ -1,15 +1,18 @@
 """Signing in with a provider, sessions on several devices, and managing one's own account."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from freezegun import freeze_time
 
 from ceelo_es import limits
 from ceelo_es.client import Client, Refused
 from ceelo_es.store.location import Location
+from ceelo_es.store.mapper import Snapshot
 from tests.support.client import User
 from tests.support.oidc_stub import OidcStub
 from tests.support.tampering import log_of
-from tests.support.tools import ceelo
+from tests.support.tools import ceelo, rotate
 
 KEY = "k" * 32
 ENDED = (401, "invalid_token")
@@ -69,6 +72,14 @@ def test_the_same_subject_at_another_provider_is_another_player(open_api, tmp_pa
         api = open_api(Location(tmp_path / "data"), oidc=(provider.config, other.config))
         assert sign_in(api, provider, "1", "Ada").status == 201
         assert sign_in(api, other, "1", "Ben").status == 201
+
+
+def test_an_identity_outlasts_a_key_rotation_and_a_restore(api, provider, open_api, tmp_path):
+    ada, copy = user_of(sign_in(api, provider, "ada", "Ada")), Location(tmp_path / "copy")
+    rotate(api.location, "token")
+    assert ceelo("backup", tmp_path / "backup", at=api.location).status == 0
+    assert ceelo("restore", tmp_path / "backup", at=copy).status == 0
+    assert sign_in(open_api(copy, oidc=(provider.config,)), provider, "ada").ok()["id"] == ada.id
 
 
 def test_a_repeated_sign_in_gives_the_same_session(api, provider):
@@ -141,6 +152,39 @@ def test_replacing_the_token_ends_every_session(lite):
     assert [lite.get("/v1/me", it).refusal for it in (ada, tablet)] == [ENDED, ENDED]
     (only,) = lite.all("/v1/me/sessions", ada._replace(token=new))
     assert only["method"] == "replacement"
+
+
+def test_an_operator_shuts_out_a_thief_who_linked_their_own_identity(signing_in):
+    api, provider = signing_in
+    ada = api.register()
+    link(api, provider, ada, "thief").ok()
+    api.post(f"/v1/players/{ada.id}/token", api.operator).ok()
+    thief = user_of(sign_in(api, provider, "thief"))
+    api.post(f"/v1/players/{ada.id}/token", api.operator, {"unlink": True}).ok()
+    assert api.get("/v1/me", thief).refusal == ENDED
+    assert sign_in(api, provider, "thief").refusal == (422, "name_required")
+    assert ceelo("audit", at=api.location).status == 0
+
+
+def test_a_hung_provider_takes_no_turn_from_other_commands(signing_in):
+    api, provider = signing_in
+    provider.hang()
+    with ThreadPoolExecutor(20) as threads:  # One address may have 16 commands in progress.
+        waiting = [threads.submit(sign_in, api, provider, f"s{n}", f"S {n}") for n in range(20)]
+        while api.open_connections() < len(waiting):
+            api.get("/v1/providers").ok()
+        api.pay(*api.players(2), 1).ok()
+        assert not any(it.done() for it in waiting)
+        provider.resume()
+    assert {it.result().status for it in waiting} == {201}
+
+
+def test_a_snapshot_keeps_sessions_and_identities(signing_in):
+    api, provider = signing_in
+    ada = user_of(sign_in(api, provider, "ada", "Ada", device="Phone"))
+    player, mapper = api.store.find(ada.id), api.store.snapshots.mapper
+    snapshot = Snapshot(player.id, player.version, player)
+    assert mapper.to_domain_event(mapper.to_stored_event(snapshot)) == snapshot
 
 
 def test_a_session_that_ended_itself_can_repeat_only_that_request(lite):
