@@ -23,7 +23,7 @@ from api.schemas.serializers import Json
 from ceelo_es.application.callers import PLAYERS, SIGNED_IN, visible
 from ceelo_es.domain.games import odds, registry, rolls
 from ceelo_es.domain.match import side_bets
-from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.match.state import CANCELLED, Match
 from ceelo_es.errors import Damaged, Invalid
 from projections import lobby
 
@@ -250,12 +250,13 @@ def _conditional_reply(
 def _is_cached(call: Call, match: Match, players_named: Callable[[], Iterable[str]]) -> bool:
     """Returns whether If-None-Match shows that the client already has the current reply.
 
-    Renaming a player changes the reply but not the match's version, so it invalidates the ETag.
+    Renaming a player changes the reply but not the match's version, so it invalidates the ETag. So
+    does redacting the memo of a cancellation, which is why a cancelled match is never cached.
     """
     versions = parsing.versions_in(call.header("If-None-Match") or "")
     if versions is None:  # The header is `*`.
         return True
-    if match.version not in versions:
+    if match.version not in versions or match.status == CANCELLED:
         return False
     return not call.services.store.renamed_since(match, players_named())
 

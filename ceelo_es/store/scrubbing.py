@@ -5,7 +5,6 @@ pages. Only a rewrite of the table clears that space on both engines.
 """
 
 from ceelo_es import limits, system
-from ceelo_es.domain.times import SECOND
 from ceelo_es.store.database import Database
 
 # The tables that hold erasable data, and their columns that do.
@@ -14,9 +13,8 @@ ERASABLE_COLUMNS = {
     "user_texts": ("text",),
     "linked_identities": ("fingerprint",),
 }
-# Commands wait for a rewrite, so a slow one is followed by a rest in proportion.
-_UNNOTICED_MICROS = SECOND // 4
-_REST_PER_SECOND_OF_WORK = 200
+# Commands wait for a rewrite, and any player can cause one. Resting keeps that to 2% of the time.
+_REST_PER_SECOND_OF_WORK = 50
 
 
 def request(db: Database) -> None:
@@ -49,8 +47,7 @@ class Scrubber:
         started = system.monotonic_micros()
         is_done = all(map(self._db.rewrite, small))
         ended = system.monotonic_micros()
-        noticed = max(0, ended - started - _UNNOTICED_MICROS)
-        self._rests_until = ended + _REST_PER_SECOND_OF_WORK * noticed
+        self._rests_until = ended + _REST_PER_SECOND_OF_WORK * (ended - started)
         return is_done
 
     def _is_small(self, table: str) -> bool:

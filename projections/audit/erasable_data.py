@@ -4,12 +4,16 @@ A running server may rename, redact or erase while the audit reads. So a row tha
 do not explain is looked up in the store's later events before it counts as damage.
 """
 
+from collections import defaultdict
+
 from ceelo_es.domain.admin.redaction import TextRedacted
 from ceelo_es.domain.catalog import describe
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted
 from ceelo_es.domain.players.events import (
     IdentityLinked,
+    IdentityUnlinked,
+    PlayerDeleted,
     PlayerErased,
     PlayerRegistered,
     PlayerRenamed,
@@ -27,7 +31,8 @@ class ErasableDataCheck:
         self._store = store
         self._naming_events: dict[str, AnyEvent] = {}  # The latest one of each player.
         self._erasures: dict[str, AnyEvent] = {}  # These are keyed by stream.
-        self._links: set[tuple[str, str]] = set()  # The player and the id of every link so far.
+        # Each player has the ids of their links so far, with whether each is still in force.
+        self._links: dict[str, dict[str, bool]] = defaultdict(dict)
         self._unchecked: list[AnyEvent] = []  # The events whose stored text has not been checked.
         self._first_fault: str | None = None
         self._texts = 0
@@ -37,8 +42,13 @@ class ErasableDataCheck:
             self._naming_events[event.stream] = event
         if type(event.data) in (PlayerErased, TextRedacted):
             self._erasures[event.stream] = event
-        if type(event.data) is IdentityLinked:
-            self._links.add((event.stream, event.command))
+        match event.data:
+            case IdentityLinked():
+                self._links[event.stream][event.command] = True
+            case IdentityUnlinked(identity=link):
+                self._links[event.stream][link] = False
+            case PlayerDeleted():
+                self._links[event.stream] = dict.fromkeys(self._links[event.stream], False)
         if (text := event.text()) and text.digest:
             self._unchecked.append(event)
             if len(self._unchecked) == _TEXTS_PER_QUERY:
@@ -121,18 +131,15 @@ class ErasableDataCheck:
 
     def _check_identities(self) -> None:
         """Checks that no identity signs in as a player whose stream does not show that link."""
-        store = self._store
-        for rows in store.db.pages("linked_identities", "fingerprint"):
+        for rows in self._store.db.pages("linked_identities", "fingerprint"):
             for _, player, link, *_ in rows:
-                if (
-                    player
-                    and (player, link) not in self._links
-                    and not self._was_just_linked(player, link)
-                ):
+                if player and not self._is_linked(player, link):
                     raise Damaged(
                         f"The store links an identity to the player {player!r}, but no event does."
                     )
 
-    def _was_just_linked(self, id: str, link: str) -> bool:
-        player = self._store.find(id)
-        return isinstance(player, Player) and any(it.id == link for it in player.identities)
+    def _is_linked(self, player: str, link: str) -> bool:
+        if link in (links := self._links.get(player, {})):
+            return links[link]
+        events = self._store.stream(player)
+        return any(type(it.data) is IdentityLinked and it.command == link for it in events)

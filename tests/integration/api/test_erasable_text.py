@@ -2,64 +2,19 @@
 
 import gzip
 import json
-from pathlib import Path
 
 import pytest
+from freezegun import freeze_time
 
 from ceelo_es import limits
 from ceelo_es.domain.catalog import event_types
 from ceelo_es.domain.players.nicknames import nickname
 from ceelo_es.store.location import Location
-from tests.support import tournaments
 from tests.support.client import User
+from tests.support.erasure import STAFF_WORD, WORD, containing, files_of, write_everywhere
 from tests.support.frozen import FORMATS, read_known, thaw
 from tests.support.tampering import log_of
 from tests.support.tools import ceelo
-
-WORD = "zebrawood"  # Everything that the player types has this word in it.
-STAFF_WORD = "staffword"
-
-
-def write_everywhere(api):
-    """Returns a player who has typed every kind of text, their opponent, and a match of theirs."""
-    ada, ben, olu = api.register(f"{WORD} one"), api.register(), api.operator
-    api.post(f"/v1/players/{ada.id}/name", ada, {"name": f"{WORD} two"}).ok()
-    replaced = api.post(f"/v1/players/{ada.id}/token", ada, {"memo": f"{WORD} lost"}).ok()
-    ada = ada._replace(token=replaced["token"])
-    api.post("/v1/me/sessions", ada, {"device": f"{WORD} phone"}).ok()
-    memo = {"to": ben.id, "amount": 5, "memo": f"12 {WORD} Road"}
-    paid = api.post("/v1/transfers", ada, memo, Idempotency_Key="k").ok()
-    assert paid["memo"] == memo["memo"]
-    assert api.post("/v1/transfers", ada, memo, Idempotency_Key="k").ok() == paid
-    match = api.play([ada, ben], stake=5)
-    cup = api.post("/v1/tournaments", ada, {"title": f"{WORD} cup"}).ok()
-    assert tournaments.act(api, cup, "join", ben).ok()["title"] == f"{WORD} cup"
-    # PostgreSQL stores a long text in a separate file.
-    long_reason = " ".join([f"{WORD} {number:x}\U0001f3b2" for number in range(4096, 4220)])
-    for who, claim in (
-        (ada, {"match": match["id"], "round": 1, "reason": long_reason}),
-        (olu, {"transfer": paid["id"], "claimant": ada.id, "reason": f"{WORD} said"}),
-        (ada, {"reason": f"{WORD} dice"}),
-    ):
-        dispute = api.post("/v1/disputes", who, claim).ok()
-        assert dispute["reason"] == claim["reason"]
-        api.post(f"/v1/disputes/{dispute['id']}/notes", ada, {"note": f"{WORD} note"}).ok()
-
-    said = {"memo": STAFF_WORD}
-    for path, body in (
-        (f"disputes/{dispute['id']}/ruling", {"decision": "rejected", "note": STAFF_WORD}),
-        (f"disputes/{dispute['id']}/reopening", {"note": STAFF_WORD}),
-        (f"transfers/{paid['id']}/reversal", said),
-        (f"matches/{api.create(ben)['id']}/cancellation", said),
-        (f"tournaments/{cup['id']}/cancellation", said),
-        (f"players/{ada.id}/suspension", said | {"suspended": False}),
-        (f"players/{ada.id}/ranking", said | {"ranked": True}),
-        ("grants", said | {"to": ada.id, "amount": 1}),
-        ("reclaims", said | {"from": ada.id, "amount": 1}),
-    ):
-        reply = api.post(f"/v1/{path}", olu, body)
-        assert "sha256" not in str(reply.ok()), path
-    return ada, ben, match
 
 
 def every_view(api, players):
@@ -87,25 +42,6 @@ def every_view(api, players):
 
 def showing(views, word):
     return [path for path, text in views.items() if word in text]
-
-
-def files_of(api, request):
-    """Returns every file of the store and its projections, apart from PostgreSQL's WAL."""
-    files = [it for it in api.location.data.rglob("*") if it.is_file()]
-    if url := api.location.url:
-        cluster = request.getfixturevalue("cluster")
-        cluster.run(url, "CHECKPOINT")
-        ((folder,),) = cluster.run(
-            url,
-            "SELECT current_setting('data_directory') || '/base/' || oid FROM pg_database "
-            "WHERE datname = current_database()",
-        )
-        files += Path(folder).iterdir()
-    return files
-
-
-def containing(files, word):
-    return [it.name for it in files if word.encode() in it.read_bytes()]
 
 
 def redact(api, position):
@@ -169,6 +105,38 @@ def test_no_copy_of_an_erased_name_stays_in_the_pages_of_a_large_table(api, requ
     api.store.scrubber.scrub()
     assert containing(files_of(api, request), WORD) == []
     assert len(names.find(None, 10_000, None, None)) == 3000
+
+
+@pytest.mark.long
+def test_an_upgrade_drops_postgresqls_samples_of_names(cluster, open_api, tmp_path):
+    location = thaw(FORMATS[-1], Location(tmp_path / "data", cluster.scratch_database()))
+    sampled = "SELECT 1 FROM pg_stats WHERE tablename = 'names' AND attname = 'name'"
+    cluster.run(location.url, "ANALYZE")
+    assert cluster.run(location.url, sampled)
+    open_api(location).store.db.run("ANALYZE")
+    assert not cluster.run(location.url, sampled)
+
+
+def test_the_scrubber_rests_after_a_rewrite(open_api, tmp_path, monkeypatch):
+    with freeze_time() as time:
+        api, rewrites = open_api(Location(tmp_path / "data")), []
+        monkeypatch.setattr(api.store.db, "rewrite", lambda it: [rewrites.append(it), time.tick(1)])
+        for wait, expected in ((0, 3), (149, 3), (1, 6)):
+            time.tick(wait)
+            api.delete(api.register()).ok()
+            api.store.scrubber.scrub()
+            assert len(rewrites) == expected
+
+
+def test_a_redacted_cancellation_is_not_served_from_a_cache(lite):
+    match = lite.create(lite.register())
+    lite.act(match, "cancellation", lite.operator, memo="Rude").ok()
+    path = f"/v1/matches/{match['id']}/events"
+    cached = lite.get(path)
+    (ordered,) = lite.all("/v1/audit/events?type=MatchCancellationOrdered", lite.auditor)
+    redact(lite, ordered["position"]).ok()
+    again = lite.get(path, If_None_Match=cached.headers["ETag"])
+    assert ("Rude" in cached.text, again.status, "Rude" in again.text) == (True, 200, False)
 
 
 def test_a_table_over_the_limit_is_not_rewritten(lite, monkeypatch):

@@ -76,7 +76,7 @@ def test_the_same_subject_at_another_provider_is_another_player(open_api, tmp_pa
 
 def test_an_identity_outlasts_a_key_rotation_and_a_restore(api, provider, open_api, tmp_path):
     ada, copy = user_of(sign_in(api, provider, "ada", "Ada")), Location(tmp_path / "copy")
-    rotate(api.location, "token")
+    rotate(api, "token")
     assert ceelo("backup", tmp_path / "backup", at=api.location).status == 0
     assert ceelo("restore", tmp_path / "backup", at=copy).status == 0
     assert sign_in(open_api(copy, oidc=(provider.config,)), provider, "ada").ok()["id"] == ada.id
@@ -107,6 +107,15 @@ def test_an_existing_player_links_and_unlinks_an_identity(api, provider):
     removal = f"/v1/me/identities/{linked['id']}/removal"
     assert (api.post(removal, ben).status, api.post(removal, ada).status) == (404, 200)
     assert sign_in(api, provider, "ada", "Ada again").ok()["balance"] == 0
+
+
+def test_the_audit_finds_a_removed_link_that_was_put_back(signing_in):
+    api, provider = signing_in
+    ada = api.register()
+    id = link(api, provider, ada, "thief").ok()["id"]
+    api.post(f"/v1/me/identities/{id}/removal", ada).ok()
+    api.store.db.run("UPDATE linked_identities SET player = ?, link = ?", (ada.id, id))
+    assert "but no event does" in ceelo("audit", at=api.location).out
 
 
 def test_a_returning_identity_gets_no_cash_for_thirty_days(open_api, location, provider):
