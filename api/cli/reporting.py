@@ -66,8 +66,8 @@ def report(
     give --key or --policy.
 
     The command verifies the export, and then computes from it the same CSV that the server returns.
-    Use it to check a report without trusting the server. The columns for names are empty, because
-    players' names are not in the log. The filter options are the query parameters of the report's
+    Use it to check a report without trusting the server. Names and memos are empty, because
+    they are stored outside the log. The filter options are the query parameters of the report's
     route.
 
     The CSV goes to standard output. The size and root hash of the log that it covers go to standard

@@ -154,7 +154,8 @@ def link_identity(call: Call) -> commands.LinkIdentity:
 def unlink_identity(call: Call) -> commands.UnlinkIdentity:
     """Remove a linked identity.
 
-    The identity no longer signs in as you. The sessions that it started stay.
+    The identity no longer signs in as you. The sessions that it started stay. For
+    {limits.RETURN_DAYS} days it cannot register a new player, but it can be linked again.
     """
     return commands.UnlinkIdentity(call.id)
 

@@ -20,6 +20,7 @@ ERROR_CODES: dict[int, dict[str, str]] = {
         "blocked": "The payee, the host or a guest has blocked you.",
         "join_code_required": "Registration needs the server's join code. It is missing or wrong.",
         "registration_closed": "The server registers players only through an identity provider.",
+        "identity_barred": "The identity left an account recently, and cannot register a new one.",
         "not_yours": "The request is about another player's data, token or seat.",
         "not_your_seat": "You have no seat in this match.",
         "not_your_match": "Only a match's players and side bettors can dispute it.",

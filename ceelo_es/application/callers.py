@@ -121,7 +121,10 @@ def token_required() -> Unauthorized:
 
 
 def invalid_token(of_a_club: bool = False) -> Unauthorized:
-    detail = "The token is unknown, replaced or revoked. The server's operator can issue a new one."
+    detail = (
+        "The token is unknown, replaced or revoked. Unless its account is deleted, the server's "
+        "operator can issue a new one."
+    )
     return Unauthorized("invalid_token", detail, of_a_club=of_a_club)
 
 

@@ -107,7 +107,7 @@ class Client:
         return parse_response(self.get("/v1/me"), Wallet)
 
     def rename(self, name: str) -> None:
-        self.post(f"/v1/players/{self.id}/name", {"name": name})
+        self.post(self._own_path("/name"), {"name": name})
 
     def link(self, id_token: str) -> None:
         """Lets the identity in this ID token sign in as you."""
@@ -120,16 +120,17 @@ class Client:
         """Returns a client of the same player, whose `token` is for another device."""
         return self._with_token(self.post("/v1/me/sessions", {"device": device})["token"])
 
-    def revoke(self, session: str) -> None:
-        self.post(f"/v1/me/sessions/{_require_plain(session, 'an id')}/revocation")
+    def revoke(self, session: Session | str) -> None:
+        id = session.id if isinstance(session, Session) else session
+        self.post(f"/v1/me/sessions/{quote(id, safe='')}/revocation")
 
     def export(self) -> dict[str, Any]:
         """Returns all that the server holds about you."""
-        return parse_response(self.get(f"/v1/players/{self.id}/export"), dict)
+        return parse_response(self.get(self._own_path("/export")), dict)
 
     def delete_account(self) -> Deletion:
         """Deletes your account. This cannot be undone."""
-        return parse_response(self.post(f"/v1/players/{self.id}/deletion"), Deletion)
+        return parse_response(self.post(self._own_path("/deletion")), Deletion)
 
     def pay(self, to: str, amount: int, memo: str | None = None, *, key: str | None = None) -> str:
         """Sends cash to another player, and returns the id of the ledger's row.
@@ -348,6 +349,10 @@ class Client:
         return self._transport.post(
             _require_path(path), self._headers() | version, dict(body or {}), key
         )
+
+    def _own_path(self, suffix: str) -> str:
+        """With no token, `me` raises the refusal that says so."""
+        return f"/v1/players/{self.id or self.me().id}{suffix}"
 
     def _with_token(self, token: str) -> Self:
         other = copy.copy(self)

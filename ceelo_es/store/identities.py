@@ -16,7 +16,7 @@ from ceelo_es.store.database import Database
 SCHEMA = (
     """CREATE TABLE linked_identities (
         fingerprint BLOB PRIMARY KEY, player TEXT, link TEXT UNIQUE, released INTEGER,
-        was_suspended INTEGER NOT NULL)""",
+        is_barred INTEGER NOT NULL)""",
     "CREATE INDEX linked_identities_by_release ON linked_identities (released)",
 )
 _RETENTION_MICROS = limits.RETURN_DAYS * DAY
@@ -24,7 +24,7 @@ _RETENTION_MICROS = limits.RETURN_DAYS * DAY
 
 class KnownIdentity(NamedTuple):
     player: str | None  # This is None if the identity was released recently.
-    was_suspended: bool  # Whether its player was suspended when it was released.
+    is_barred: bool  # Whether it may not register a new player.
 
 
 class Identities:
@@ -33,7 +33,7 @@ class Identities:
 
     def find(self, fingerprint: bytes, now_micros: int) -> KnownIdentity | None:
         sql = (
-            "SELECT player, was_suspended FROM linked_identities "
+            "SELECT player, is_barred FROM linked_identities "
             "WHERE fingerprint = ? AND (released IS NULL OR released > ?)"
         )
         rows = self._db.rows(sql, (fingerprint, now_micros - _RETENTION_MICROS))
@@ -43,12 +43,12 @@ class Identities:
         self._db.run("DELETE FROM linked_identities WHERE fingerprint = ?", (fingerprint,))
         self._db.insert("linked_identities", [(fingerprint, player, link, None, 0)])
 
-    def release(self, link: str, now_micros: int, was_suspended: bool) -> None:
+    def release(self, link: str, now_micros: int, is_barred: bool) -> None:
         """Keeps only the fingerprint, so that a second sign-up can be recognized."""
         self._db.run(
             "UPDATE linked_identities SET player = NULL, link = NULL, released = ?, "
-            "was_suspended = ? WHERE link = ?",
-            (now_micros, int(was_suspended), link),
+            "is_barred = ? WHERE link = ?",
+            (now_micros, int(is_barred), link),
         )
         scrubbing.request(self._db)
 

@@ -219,8 +219,9 @@ def hold_a_tournament(chance, log):
         (player, c.EnterTournament(cup.id, "seed")),
         (cup.host, c.StartTournament(cup.id, "seed")),
         (chance.choice(cup.entrants), c.LeaveTournament(cup.id)),
+        (log.staff[-1], c.SetSuspension(cup.entrants[-1], True, "m")),
     ]
-    return chance.choices(acts, [7, 2, 1])[0]
+    return chance.choices(acts, [7, 2, 1, 0.3])[0]
 
 
 @maker(6)
@@ -253,7 +254,18 @@ def cancel(chance, log):
     return log.staff[-1], c.CancelMatch(_match(chance, log, "open").id, "m")
 
 
-@maker(8)
+@maker(5)
+def fill_a_sealed_table(chance, log):
+    waiting = [it for it in log.matches.values() if it.options.sealed and it.status == "open"]
+    if not waiting:
+        return create(chance, log)
+    match = chance.choice(waiting)
+    if len(match.seats) > 1:
+        return _play(match, sealing.start(match))
+    return _play(match, sealing.join(match, chance.choice(log.players), "seed"))
+
+
+@maker(12)
 def play_a_sealed_match(chance, log):
     """Without this, few would get past the ready check and a first reveal."""
     due = [it for it in log.matches.values() if it.options.sealed and it.turn]

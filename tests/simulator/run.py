@@ -219,8 +219,8 @@ class Run:
         self.tell_the_witnesses_the_key()
         self.log.check_cash()
         self.log.check_absence()
-        self.log.accounts.check_store(self.log.store)
         self.log.check_requests(self.requests)
+        self.log.accounts.check_store(self.log.store)
         self.log.check_projections()
 
     # Clients.

@@ -21,7 +21,7 @@ def delete_account(work: UnitOfWork, command: c.DeleteAccount) -> None:
     player, caller = load_own_account(work, command.player), work.caller
     work.record(player, PlayerDeleted(caller.id if caller.role == CLUB else caller.club))
     for identity in player.identities:
-        release_identity(work, player, identity.id)
+        release_identity(work, identity.id, is_barred=player.suspended)
     work.empty_deleted_wallet(player.id)
     withdraw_from_open(work, player.id)
     leave_matches(work, player.id)
@@ -45,7 +45,10 @@ def redact(work: UnitOfWork, command: c.Redact) -> None:
     # The server writes the memo of a compensation, to name its dispute.
     is_servers = isinstance(event.data, CashMoved) and event.data.kind == accounts.COMPENSATION
     if is_servers or (text := event.text()) is None:
-        raise Invalid("position", f"That {event.type} event has no text that a person typed.")
+        raise Invalid(
+            "position",
+            f"That {event.type} event has no memo, title, reason, note or label to erase.",
+        )
     if store.texts.erased_among([text]):
         raise Refusal("already_redacted", "That text has already been erased.")
     redacted = TextRedacted(stream, version, work.store_text(command.memo))

@@ -51,7 +51,8 @@ def reverse(work: UnitOfWork, command: c.Reverse) -> None:
     original = load_transfer(work, command.transfer, command.debit)
     if work.find(reversal_id(original.id)):
         raise Refusal("already_reversed", "That transfer has already been reversed.")
-    work.load_active(original.payer)
+    for player in (original.payer, original.payee):
+        work.load_active(player)
     memo = work.store_text(command.memo)
     data = TransferReversed(original.id, original.payer, original.payee, original.amount, memo)
     # The reversal must precede the wallet events. A verifier that does not know this event type

@@ -57,7 +57,6 @@ def link_identity(work: UnitOfWork, command: c.LinkIdentity) -> None:
     if known and known.player:
         whose = "your account" if known.player == player.id else "another player"
         raise Refusal("identity_taken", f"That identity is already linked to {whose}.")
-    _check_not_barred(known)
     if len(player.identities) >= limits.IDENTITIES:
         raise Refusal("limit_reached", f"A player can link at most {limits.IDENTITIES} identities.")
     _link(work, player.id, command.identity)
@@ -70,28 +69,24 @@ def unlink_identity(work: UnitOfWork, command: c.UnlinkIdentity) -> None:
     _unlink(work, player.id, command.identity)
 
 
-def release_identity(work: UnitOfWork, player: Player, link: str) -> None:
+def release_identity(work: UnitOfWork, link: str, is_barred: bool) -> None:
     release, now = work.transaction.store.identities.release, to_micros(work.metadata.time)
-    work.on_success.append(partial(release, link, now, player.suspended))
+    work.on_success.append(partial(release, link, now, is_barred))
 
 
 def _sign_up(work: UnitOfWork, command: c.SignIn, released: KnownIdentity | None) -> None:
-    _check_not_barred(released)
+    if released and released.is_barred:
+        raise Forbidden(
+            "identity_barred",
+            "This identity was unlinked from a player, or deleted with a suspended one. It cannot "
+            f"register a new player for {limits.RETURN_DAYS} days, but can be linked to an "
+            "existing one.",
+        )
     if command.registration is None:
         raise Invalid("name", "Must be given, since this identity is new here.", "name_required")
     issuer, is_returning = command.identity.issuer, released is not None
     id = create_player(work, command.registration, issuer, command.device, is_returning)
     _link(work, id, command.identity)
-
-
-def _check_not_barred(released: KnownIdentity | None) -> None:
-    """Keeps a suspended player from escaping the suspension by deleting their account."""
-    if released and released.was_suspended:
-        raise Forbidden(
-            "suspended",
-            "This identity belonged to a suspended player. It can be used again "
-            f"{limits.RETURN_DAYS} days after it left that account.",
-        )
 
 
 def _start_session(
@@ -108,9 +103,9 @@ def _link(work: UnitOfWork, id: str, identity: Identity) -> None:
 
 
 def _unlink(work: UnitOfWork, id: str, link: str) -> None:
-    player = work.load(Player, id)
-    work.record(player, e.IdentityUnlinked(link))
-    release_identity(work, player, link)
+    work.record(work.load(Player, id), e.IdentityUnlinked(link))
+    # The player lives on, so without the bar one identity could register any number of them.
+    release_identity(work, link, is_barred=True)
 
 
 def _find_identity(work: UnitOfWork, identity: Identity) -> KnownIdentity | None:

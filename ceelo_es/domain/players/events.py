@@ -15,7 +15,7 @@ class PlayerRegistered(EventData, frozen=True, omit_defaults=True):
     `club` is present for a member of a club. Membership is permanent. `derivable` is present, and
     false, if the token cannot be computed from the server's token key and the log. `issuer` and
     `device` are as in `SessionStarted`. `returning` is present if the player's identity recently
-    belonged to another account. They then get no starting cash, and no top-up on this day.
+    belonged to a deleted account. They then get no starting cash, and no top-up on this day.
     """
 
     text_field = "device"

@@ -94,7 +94,7 @@ class Player(Aggregate, frozen=True):
         if self.topped_up_on == time[:10]:
             raise Refusal(
                 "limit_reached",
-                "You have already had today's top-up. The next is available at midnight UTC.",
+                "No top-up is left for you today. The next is available at midnight UTC.",
             )
         held = self.balance + entry_fees + sum(buy_in for _, buy_in in self.buy_ins)
         if held >= level:

@@ -22,6 +22,7 @@ def test_a_deleted_player_is_signed_out_and_cannot_be_paid_or_invited(api):
     match = api.play([ada, ben], stake=5)
     tablet = ada._replace(token=api.post("/v1/me/sessions", ada).ok()["token"])
     paid, olu = api.pay(ada, ben, 1).ok()["id"], api.operator
+    received = api.pay(ben, ada, 1).ok()["id"]
     reply = api.delete(ada).ok()
     assert (reply["erased"], reply["erase_by"]) == (True, reply["deleted"])
 
@@ -33,6 +34,7 @@ def test_a_deleted_player_is_signed_out_and_cannot_be_paid_or_invited(api):
         (ben, f"matches/{match['id']}/rematch", {}),
         (olu, "grants", {"to": ada.id, "amount": 1, "memo": "m"}),
         (olu, f"transfers/{paid}/reversal", {"memo": "m"}),
+        (olu, f"transfers/{received}/reversal", {"memo": "m"}),
         (olu, "disputes", {"claimant": ada.id, "reason": "r"}),
         (olu, f"players/{ada.id}/token", {}),
         (olu, f"players/{ada.id}/name", {"name": "Back"}),

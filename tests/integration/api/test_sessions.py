@@ -15,7 +15,7 @@ from tests.support.tampering import log_of
 from tests.support.tools import ceelo, rotate
 
 KEY = "k" * 32
-ENDED = (401, "invalid_token")
+ENDED, BARRED = (401, "invalid_token"), (403, "identity_barred")
 
 
 @pytest.fixture
@@ -106,7 +106,9 @@ def test_an_existing_player_links_and_unlinks_an_identity(api, provider):
     assert sign_in(api, provider, "ada").ok()["id"] == ada.id
     removal = f"/v1/me/identities/{linked['id']}/removal"
     assert (api.post(removal, ben).status, api.post(removal, ada).status) == (404, 200)
-    assert sign_in(api, provider, "ada", "Ada again").ok()["balance"] == 0
+    assert sign_in(api, provider, "ada", "Ada again").refusal == BARRED
+    link(api, provider, ben, "ada").ok()
+    assert sign_in(api, provider, "ada").ok()["id"] == ben.id
 
 
 def test_the_audit_finds_a_removed_link_that_was_put_back(signing_in):
@@ -137,8 +139,7 @@ def test_deleting_an_account_is_no_way_out_of_a_suspension(api, provider):
     ada = user_of(sign_in(api, provider, "ada", "Ada"))
     api.suspend(ada)
     api.delete(ada).ok()
-    assert sign_in(api, provider, "ada", "Ada").refusal == (403, "suspended")
-    assert link(api, provider, api.register(), "ada").refusal == (403, "suspended")
+    assert sign_in(api, provider, "ada", "Ada").refusal == BARRED
 
 
 def test_a_closed_server_registers_only_identities_and_members(open_api, tmp_path, provider):
@@ -171,7 +172,7 @@ def test_an_operator_shuts_out_a_thief_who_linked_their_own_identity(signing_in)
     thief = user_of(sign_in(api, provider, "thief"))
     api.post(f"/v1/players/{ada.id}/token", api.operator, {"unlink": True}).ok()
     assert api.get("/v1/me", thief).refusal == ENDED
-    assert sign_in(api, provider, "thief").refusal == (422, "name_required")
+    assert sign_in(api, provider, "thief").refusal == BARRED
     assert ceelo("audit", at=api.location).status == 0
 
 
@@ -278,6 +279,9 @@ def test_the_python_client_signs_in_and_manages_its_account(signing_in):
         tablet = phone.new_session("Tablet")
         tablet.link(provider.id_token("work"))
         assert [it.device for it in tablet.sessions()] == ["Phone", "Tablet"]
+        phone.revoke(phone.new_session().sessions()[-1])
+        with pytest.raises(Refused, match="Send a token"):
+            anyone.export()
         assert anyone.sign_in(provider.id_token("work")).export()["name"] == "Ada"
         assert phone.delete_account().erased
         with pytest.raises(Refused, match="revoked"):
