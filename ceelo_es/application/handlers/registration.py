@@ -82,7 +82,7 @@ def _assign_name(work: UnitOfWork, id: str, version: int, name: Nickname, forget
         if impersonates_system(name.shown):
             raise Invalid(
                 "name",
-                "Must not look like the name of the house, the clock, a bot, staff or a deleted player.",
+                "Must not look like the house, the clock, a bot, staff or a deleted player.",
             )
         transaction.store.names.check_free(name, id)
     work.on_success.append(lambda: transaction.give_name(id, version, name, salt, forget))
