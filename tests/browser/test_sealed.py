@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.accounts import evict_storage, wait_until
+from tests.browser.accounts import evict_storage, session_row, wait_until
 from tests.browser.interactions import (
     button,
     fault_beside,
@@ -221,7 +221,7 @@ def test_a_secret_that_has_sealed_a_seat_is_replaced_only_on_the_players_word(ag
         page.goto("/rules")
         with page.expect_event("dialog"):
             page.goto(other)
-        expect(page.get_by_label("Your sign-in link")).to_have_value(kept)
+        expect(page.locator("#account").get_by_label("Your sign-in link")).to_have_value(kept)
     page.goto("/rules")
     page.goto(own[:-1])
     expect(page.locator("#door")).to_contain_text("not complete")
@@ -452,3 +452,14 @@ def test_an_eviction_that_takes_a_needed_secret_is_explained(against_a_friend):
     page.goto(table)
     expect(button(page, "Fade")).to_be_visible()
     expect(page.locator("#notices")).to_be_empty()
+
+
+def test_ending_a_link_brings_the_warning_about_the_secret_back(site, against_a_friend):
+    page, ada, _ = against_a_friend()
+    site.post("/v1/me/sessions", ada, {"device": "Sign-in link"}).ok()
+    page.goto("/")
+    press(page, "I have kept it")
+    press(session_row(page, "Sign-in link"), "End")
+    expect(page.locator("#sessions li")).to_have_count(1)
+    page.reload()
+    expect(page.locator("#notices")).to_contain_text("Save your sealed secret")

@@ -41,9 +41,9 @@ export function remindOfLink(me, open) {
     withdraw("link");
   }
   announce("link", "reminder", h("details", { open },
-    h("summary", {}, isAtRisk ? "Save your sealed secret: it is only here." : "Your password is a link. Keep it."),
+    h("summary", {}, isAtRisk ? "Save your sealed secret." : "Your password is a link. Keep it."),
     h("div", { class: "stack" },
       isNew && h("p", {}, "Without the link, a cleared browser loses this player for good."),
-      isAtRisk && h("p", {}, "You have sealed a seat with a secret that the server never sees. If this browser's data is cleared, as Safari does after a week away, only a saved link brings the secret back."),
+      isAtRisk && h("p", {}, "You have sealed a seat with a secret that is on this device only. If this browser's data is cleared, as Safari does after a week away, only a saved link brings the secret back."),
       signInLink(me, button("I have kept it", kept)))));
 }

@@ -4,6 +4,7 @@ import { actButton, confirmed } from "../lib/act-form.js";
 import { h, local, muted, name } from "../lib/dom.js";
 import { liveRows } from "../lib/sheet.js";
 import { ERASED, isolated, sentences } from "../lib/words.js";
+import { markAsUnsaved } from "../sealed/secret.js";
 import { providerName, signInOptions } from "./providers.js";
 import { isInLink, lockOutWarning, sessionsOf, waysIn } from "./sessions.js";
 import { signPlayerOut } from "./sign-out.js";
@@ -21,6 +22,8 @@ async function end(me, session, send) {
   const effect = isInLink(session) ? "Its sign-in link stops working, and any device that shares it is signed out." : "That device is signed out.";
   confirmed(sentences(`End ${label}?`, effect, lockOutWarning(await waysIn(me), session.id)));
   await send(`/v1/me/sessions/${session.id}/revocation`, {}, { what: `your ending of ${label}`, token: me.token });
+  // That link may be the one that held the copy of the secret for sealed matches.
+  if (isInLink(session)) markAsUnsaved(me.id);
 }
 
 /** @param {Player} me */

@@ -16,7 +16,7 @@ const KINDS = [
   "starting_cash", "top_up", "grant", "reclaim", "compensation", "transfer", "reversal",
   "buy_in", "cash_out", "contest", "side_bet", "bot_funding", "entry_fee", "entry_refund", "prize", "closure",
 ];
-const TEXT_FIELDS = ["memo", "title", "note", "reason"];
+const TEXT_FIELDS = ["memo", "title", "note", "reason", "device"];
 
 /** @param {Row} row */
 const moment = (row) => (causeOf(row) ? h("a", { href: causeOf(row) }, utc(row.time)) : utc(row.time));

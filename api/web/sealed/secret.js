@@ -31,6 +31,8 @@ export const markAsUsed = (player) => mustKeep(markOf(player), "true");
 export const isUsed = (player) => Boolean(inBrowser.get(markOf(player)));
 /** Notes that a sign-in link holds the secret too. @param {string} player */
 export const markAsSaved = (player) => inBrowser.set(savedMarkOf(player), "true");
+/** @param {string} player */
+export const markAsUnsaved = (player) => inBrowser.set(savedMarkOf(player), null);
 /** Whether the secret has sealed a seat, and may exist in this browser only. @param {string} player */
 export const isSecretAtRisk = (player) => isUsed(player) && !inBrowser.get(savedMarkOf(player));
 
