@@ -45,7 +45,8 @@ JOIN_CODE_CHARACTERS = 200
 SESSIONS = 100
 """Sessions of one player. One more for another device gets 409.
 
-A sign-in with an identity provider always works, and ends the oldest session to make room.
+A sign-in with an identity provider always works. It ends the oldest such session to make room, or
+else the oldest of any kind.
 """
 IDENTITIES = 10
 """Accounts at identity providers that one player links. More get 409."""

@@ -132,10 +132,15 @@ def lite(open_api, tmp_path):
 
 
 @pytest.fixture
-def signing_in(open_api, tmp_path):
+def provider():
+    with OidcStub() as stub:
+        yield stub
+
+
+@pytest.fixture
+def signing_in(open_api, tmp_path, provider):
     """The app on SQLite, and the identity provider that it trusts."""
-    with OidcStub() as provider:
-        yield open_api(Location(tmp_path / "data"), oidc=(provider.config,)), provider
+    return open_api(Location(tmp_path / "data"), oidc=(provider.config,)), provider
 
 
 @pytest.fixture

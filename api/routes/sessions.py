@@ -62,7 +62,7 @@ def sign_in(call: Call) -> commands.SignIn:
 
     Send an ID token from one of the providers in `GET /v1/providers`. The response has the token of
     a new session. The player's other sessions stay, up to {limits.SESSIONS}. Past that, the oldest
-    one ends.
+    sign-in with a provider ends.
 
     If the identity has no player yet, one is registered and the status is 201. That needs a `name`,
     and without one the request fails with 422 `name_required`. With a club's token, the new player

@@ -279,7 +279,10 @@ def test_a_failed_read_after_a_command_is_no_failed_command(site, visit, network
     page.locator("summary").click()
     expect(page.locator("#answer")).to_contain_text("Wallet")
     network.spoil("GET /v1/", LOST)
-    press(page, "Replace their token")
+    page.get_by_label("Unlink their providers").check()
+    with page.expect_request("**/token") as sent:
+        press(page, "Replace their token")
+    assert sent.value.post_data_json == {"unlink": True}
     link = page.get_by_label("Their new sign-in link").input_value()
     assert site.balance(ada._replace(token=re.search("#code=([^&]+)", link)[1])) == 10_000
 

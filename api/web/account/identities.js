@@ -13,7 +13,7 @@ function row(me, identity, provider) {
   /** @param {import("../lib/act-form.js").Send} send */
   async function remove(send) {
     const warning = lockOutWarning(await waysIn(me), identity.id);
-    confirmed(sentences(`Remove the link to ${isolated(provider)}? That account will no longer sign you in.`, warning));
+    confirmed(sentences(`Remove the link to ${isolated(provider)}? That account will no longer sign you in, and for a while it cannot start a new player.`, warning));
     await send(`/v1/me/identities/${identity.id}/removal`, {}, { what: `your removal of the link to ${isolated(provider)}`, token: me.token });
   }
   return h("li", {}, h("div", {}, name(provider), muted("linked ", local(identity.linked))), actButton("Remove", remove, { quiet: true }));

@@ -14,7 +14,7 @@ import { sum, totalledSheet } from "./totals.js";
 
 const KINDS = [
   "starting_cash", "top_up", "grant", "reclaim", "compensation", "transfer", "reversal",
-  "buy_in", "cash_out", "contest", "side_bet", "bot_funding", "entry_fee", "entry_refund", "prize", "closure",
+  "buy_in", "cash_out", "contest", "side_bet", "bot_funding", "entry_fee", "entry_refund", "prize",
 ];
 const TEXT_FIELDS = ["memo", "title", "note", "reason", "device"];
 

@@ -81,7 +81,7 @@ function acts(player, token, onDone) {
     actForm([field("New name", "name", { required: true }), field("Erase former names", "forget", { type: "checkbox" })], { Rename: rename }, { quiet: true, clears: ["name"] }),
     actForm([field("Reason", "memo", { required: true })], { Suspend: suspend, "Lift the suspension": lift }, { choose: true, clears: ["memo"] }),
     actForm([field("Why their rank changes", "memo", { required: true })], { Unrank: setRanking(false), "Rank again": setRanking(true) }, { choose: true, clears: ["memo"] }),
-    actForm([field("Why they need a new token", "memo")], { "Replace their token": replaceToken }, { quiet: true, clears: ["memo"] }),
+    actForm([field("Why they need a new token", "memo"), field("Unlink their providers too, as after a theft", "unlink", { type: "checkbox" })], { "Replace their token": replaceToken }, { quiet: true, clears: ["memo"] }),
     newLink,
     h("details", { ontoggle: payment.load }, h("summary", {}, "Reverse a payment"), reversalForm(payment, chosen, token, reversed)),
     complaintForm(player.id, token, true),

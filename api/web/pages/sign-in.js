@@ -27,9 +27,7 @@ function finish() {
 /** @param {Error} error */
 async function showFailure(error) {
   forgetAttempt();
-  // The usual advice for a suspension, to appeal in the lobby, is of no use without a sign-in.
-  const problem = problemOf(error);
-  const refusal = h("p", { class: "refusal", role: "alert" }, problem?.code === "suspended" ? problem.detail : error.message);
+  const refusal = h("p", { class: "refusal", role: "alert" }, error.message);
   fill(byId("step"), refusal, wayBack());
   const { items } = await patiently(signInOptions);
   if (items.length) refusal.after(providerButtons(items, { from: onSite("/"), ...trip }));

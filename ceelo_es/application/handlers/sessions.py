@@ -24,7 +24,7 @@ def sign_in(work: UnitOfWork, command: c.SignIn) -> None:
     # A refusal would lock out a player who has lost all their devices.
     player = work.load(Player, known.player)
     if len(player.sessions) > limits.SESSIONS:
-        work.record(player, e.SessionEnded(player.sessions[0].id, e.TOO_MANY))
+        work.record(player, e.SessionEnded(player.most_expendable_session().id, e.TOO_MANY))
 
 
 def start_session(work: UnitOfWork, command: c.StartSession) -> None:

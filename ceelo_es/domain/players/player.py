@@ -39,6 +39,11 @@ class Player(Aggregate, frozen=True):
                 return session
         return None
 
+    def most_expendable_session(self) -> Session:
+        """Prefers an earlier sign-in with a provider, since other tokens may be in saved links."""
+        earlier = self.sessions[:-1]
+        return next((session for session in earlier if session.issuer), earlier[0])
+
     @property
     def is_deleted(self) -> bool:
         return self.deleted is not None

@@ -12,7 +12,7 @@ from ceelo_es import limits
 from ceelo_es.store.location import Location
 from tests.support import stub_server
 from tests.support.oidc_page import Page
-from tests.support.oidc_stub import CLIENT_ID, TOKEN, OidcStub, new_key, reply_json
+from tests.support.oidc_stub import CLIENT_ID, TOKEN, new_key, reply_json
 from tests.support.tools import eventually
 
 ROUTES = ("authorization", "id-token", "remember", "recall")
@@ -20,33 +20,27 @@ FAILED, UNAVAILABLE = (403, "sign_in_failed"), (503, "provider_unavailable")
 
 
 @pytest.fixture
-def stub():
-    with OidcStub() as running:
-        yield running
-
-
-@pytest.fixture
-def start(open_api, tmp_path, stub):
-    config = replace(stub.config, client_ids=(CLIENT_ID, "ios"))
+def start(open_api, tmp_path, provider):
+    config = replace(provider.config, client_ids=(CLIENT_ID, "ios"))
     return lambda **settings: open_api(
         Location(tmp_path / "data"), **{"oidc": (config,)} | settings
     )
 
 
-def test_the_list_of_providers_asks_none_of_them(start, stub):
+def test_the_list_of_providers_asks_none_of_them(start, provider):
     assert start(oidc=()).get("/v1/providers").ok() == {"items": [], "registration": "open"}
     named = [ProviderConfig(issuer, ("id",)) for issuer in (GOOGLE, "https://appleid.apple.com")]
-    listed = start(oidc=(*named, stub.config), registration="oidc").get("/v1/providers").ok()
+    listed = start(oidc=(*named, provider.config), registration="oidc").get("/v1/providers").ok()
     assert [it["name"] for it in listed["items"]] == ["Google", "Apple", "127.0.0.1"]
-    assert (listed["items"][2]["issuer"], listed["registration"]) == (stub.issuer, "oidc")
-    assert not stub.requests
+    assert (listed["items"][2]["issuer"], listed["registration"]) == (provider.issuer, "oidc")
+    assert not provider.requests
 
 
-def test_any_server_finishes_a_flow_that_another_started(start, stub):
-    stub.discovery = {"authorization_endpoint": f"{stub.issuer}/authorize?tenant=7"}
+def test_any_server_finishes_a_flow_that_another_started(start, provider):
+    provider.discovery = {"authorization_endpoint": f"{provider.issuer}/authorize?tenant=7"}
     settings = {"public_url": "https://example.org/dice"}
     page = Page(start(**settings), "https://example.org", "/dice")
-    url = page.post("authorization", {"issuer": stub.issuer}).ok()["url"]
+    url = page.post("authorization", {"issuer": provider.issuer}).ok()["url"]
     asked = dict(parse_qsl(urlsplit(url).query))
     (cookie,) = page.cookies.values()
     assert cookie.value not in url
@@ -61,77 +55,79 @@ def test_any_server_finishes_a_flow_that_another_started(start, stub):
         "code_challenge_method": "S256",
     }
     page.use(start(**settings))
-    assert page.post("id-token", stub.authorize(url, "ada")).ok()["id_token"]
+    assert page.post("id-token", provider.authorize(url, "ada")).ok()["id_token"]
     assert page.cookies == {}
 
 
-def test_a_code_is_sent_nowhere_without_this_browsers_state(start, stub):
+def test_a_code_is_sent_nowhere_without_this_browsers_state(start, provider):
     api = start()
     page, other = Page(api), Page(api)
-    redirect = page.authorize(stub, "ada")
+    redirect = page.authorize(provider, "ada")
     assert other.post("id-token", redirect).refusal == FAILED
-    other.authorize(stub, "ben")
+    other.authorize(provider, "ben")
     assert other.post("id-token", redirect).refusal == FAILED
     for change in ({"state": "wrong é"}, {"iss": GOOGLE}):
         assert page.post("id-token", redirect | change).refusal == FAILED
-    assert not stub.token_requests
+    assert not provider.token_requests
     page.post("id-token", redirect | {"iss": None}).ok()
 
 
-def test_a_code_from_another_flow_is_refused(start, stub):
+def test_a_code_from_another_flow_is_refused(start, provider):
     page = Page(start())
-    earlier = page.authorize(stub, "ada")["code"]
-    assert page.post("id-token", page.authorize(stub, "ben") | {"code": earlier}).refusal == FAILED
+    earlier = page.authorize(provider, "ada")["code"]
+    assert (
+        page.post("id-token", page.authorize(provider, "ben") | {"code": earlier}).refusal == FAILED
+    )
 
 
-def test_the_exchanged_token_is_verified(start, stub, monkeypatch):
+def test_the_exchanged_token_is_verified(start, provider, monkeypatch):
     monkeypatch.setattr(limits, "PROVIDER_REFETCH_SECONDS", 0)
     page = Page(start())
     wrong = {"nonce": "another", "aud": "ios", "iss": GOOGLE, "exp": 1, "key": new_key()}
     for name, value in wrong.items():
-        redirect = page.authorize(stub, "ada", **{name: value})
+        redirect = page.authorize(provider, "ada", **{name: value})
         assert page.post("id-token", redirect).refusal == (401, "invalid_id_token")
 
 
 @pytest.mark.parametrize("methods", [None, ["client_secret_post"]])
-def test_a_secret_is_sent_in_a_way_that_the_provider_supports(start, stub, methods):
-    stub.discovery = {"token_endpoint_auth_methods_supported": methods}
-    page = Page(start(oidc=(replace(stub.config, secret="a:b"),)))
-    page.post("id-token", page.authorize(stub, "ada")).ok()
-    ((headers, form),) = stub.token_requests
+def test_a_secret_is_sent_in_a_way_that_the_provider_supports(start, provider, methods):
+    provider.discovery = {"token_endpoint_auth_methods_supported": methods}
+    page = Page(start(oidc=(replace(provider.config, secret="a:b"),)))
+    page.post("id-token", page.authorize(provider, "ada")).ok()
+    ((headers, form),) = provider.token_requests
     basic = f"Basic {b64encode(f'{CLIENT_ID}:a%3Ab'.encode()).decode()}"
     expected = (None, "a:b") if methods else (basic, None)
     assert (headers["Authorization"], form.get("client_secret")) == expected
 
 
-def test_a_bad_token_response_is_a_503(start, stub):
+def test_a_bad_token_response_is_a_503(start, provider):
     page = Page(start())
-    redirect = page.authorize(stub, "ada")
+    redirect = page.authorize(provider, "ada")
     odd = ({}, {"id_token": 1}, {"error": []}, {"error": "invalid_client"})
     answers = [lambda request, it=it: reply_json(request, it, 400) for it in odd]
     for answer in (*answers, *stub_server.MALFORMED.values(), *stub_server.BROKEN.values()):
-        stub.answers[TOKEN] = answer
+        provider.answers[TOKEN] = answer
         assert page.post("id-token", redirect).refusal == UNAVAILABLE
 
 
-def test_a_provider_without_the_code_flow_is_a_503(start, stub):
-    stub.discovery = {"authorization_endpoint": None}
-    assert Page(start()).post("authorization", {"issuer": stub.issuer}).refusal == UNAVAILABLE
+def test_a_provider_without_the_code_flow_is_a_503(start, provider):
+    provider.discovery = {"authorization_endpoint": None}
+    assert Page(start()).post("authorization", {"issuer": provider.issuer}).refusal == UNAVAILABLE
 
 
-def test_hung_exchanges_use_few_threads_and_delay_nothing_else(start, stub, monkeypatch):
+def test_hung_exchanges_use_few_threads_and_delay_nothing_else(start, provider, monkeypatch):
     monkeypatch.setattr(limits, "PROVIDER_EXCHANGES", 2)
     api = start()
     pages = [Page(api) for _ in range(5)]
-    redirects = [page.authorize(stub, "ada") for page in pages]
-    stub.hang()
+    redirects = [page.authorize(provider, "ada") for page in pages]
+    provider.hang()
     with ThreadPoolExecutor(5) as threads:
         replies = threads.map(lambda page, it: page.post("id-token", it), pages, redirects)
-        eventually(lambda: stub.requests[TOKEN] == 2)
+        eventually(lambda: provider.requests[TOKEN] == 2)
         assert api.balance(api.register())
-        Page(api).authorize(stub, "ben")
-        assert stub.requests[TOKEN] == 2
-        stub.resume()
+        Page(api).authorize(provider, "ben")
+        assert provider.requests[TOKEN] == 2
+        provider.resume()
         assert [reply.status for reply in replies] == [200] * 5
 
 

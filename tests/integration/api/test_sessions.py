@@ -19,12 +19,6 @@ ENDED, BARRED = (401, "invalid_token"), (403, "identity_barred")
 
 
 @pytest.fixture
-def provider():
-    with OidcStub() as stub:
-        yield stub
-
-
-@pytest.fixture
 def api(open_api, location, provider):
     return open_api(location, oidc=(provider.config,))
 
@@ -210,10 +204,13 @@ def test_a_session_that_ended_itself_can_repeat_only_that_request(lite):
 def test_at_the_limit_only_a_sign_in_makes_room(signing_in, monkeypatch):
     monkeypatch.setattr(limits, "SESSIONS", 2)
     api, provider = signing_in
-    oldest, second = (user_of(sign_in(api, provider, "ada", "Ada")) for _ in range(2))
-    assert api.post("/v1/me/sessions", second).refusal == (409, "limit_reached")
-    sign_in(api, provider, "ada").ok()
-    assert (api.get("/v1/me", oldest).refusal, api.get("/v1/me", second).status) == (ENDED, 200)
+    first = api.register()
+    link(api, provider, first, "ada").ok()
+    saved_link = user_of(api.post("/v1/me/sessions", first))
+    assert api.post("/v1/me/sessions", first).refusal == (409, "limit_reached")
+    phone, laptop = (user_of(sign_in(api, provider, "ada")) for _ in range(2))
+    statuses = [api.get("/v1/me", it).status for it in (first, saved_link, phone, laptop)]
+    assert statuses == [401, 200, 401, 200]
 
 
 def test_revoking_a_session_closes_only_its_own_socket(lite):
