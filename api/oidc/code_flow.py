@@ -8,8 +8,7 @@ import hashlib
 import hmac
 from base64 import urlsafe_b64encode
 from typing import NamedTuple
-
-import httpx
+from urllib.parse import urlencode
 
 from api.oidc.errors import provider_unavailable, sign_in_failed
 from api.oidc.id_token import IdToken
@@ -56,7 +55,7 @@ class CodeFlow(NamedTuple):
             "code_challenge": _base64url(challenge),
             "code_challenge_method": "S256",
         }
-        return str(httpx.URL(endpoint).copy_merge_params(parameters))
+        return f"{endpoint}{'&' if '?' in endpoint else '?'}{urlencode(parameters)}"
 
     async def finish(self, code: str, issuer: str | None) -> str:
         """Returns the verified ID token. `issuer` is the redirect's `iss`, from RFC 9207."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from ceelo_es import limits, network
+from ceelo_es import limits
 
 GOOGLE = "https://accounts.google.com"
 _NAMES = {GOOGLE: "Google", "https://appleid.apple.com": "Apple"}
@@ -28,6 +28,8 @@ class ProviderConfig:
 
 def is_secure_url(url: str) -> bool:
     """Whether the URL uses HTTPS, or HTTP on loopback. It may have a query, but no password."""
+    from ceelo_es import network  # A server with no provider should not load httpx.
+
     address = url.partition("?")[0]
     if not (url.isascii() and url.isprintable()) or {" ", "#", "\\"} & set(url):
         return False

@@ -10,7 +10,7 @@ from joserfc.jwk import JWKRegistry, Key, RSAKey
 
 from api.oidc.config import ProviderConfig, is_loopback, is_secure_url
 from api.oidc.errors import sign_in_failed
-from ceelo_es import bounded_http, limits
+from ceelo_es import limits
 from ceelo_es.errors import Unusable
 
 _MIN_RSA_BITS = 2048
@@ -108,6 +108,8 @@ def _request(
     body: bytes | None = None,
     statuses: tuple[int, ...] = (200,),
 ) -> T:
+    from ceelo_es import bounded_http  # A server with no provider should not load httpx.
+
     bounds = bounded_http.Bounds(limits.PROVIDER_REQUEST_SECONDS, limits.PROVIDER_REPLY_BYTES)
     all_headers = {"Accept": "application/json", **(headers or {})}
     try:
