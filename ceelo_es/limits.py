@@ -53,7 +53,10 @@ IDENTITIES = 10
 ERASURE_DELAY_DAYS = 30
 """The longest time for which open disputes about a deleted player delay their erasure."""
 RETURN_DAYS = 30
-"""The time for which a deleted or unlinked identity is remembered. It gets no starting cash."""
+"""The time for which a deleted or unlinked identity is remembered.
+
+A new player with it gets no starting cash, or is refused.
+"""
 REWRITTEN_ROWS = 50_000
 """Rows in the table of names, texts or identities, if an erasure is to rewrite that table.
 

@@ -68,8 +68,9 @@ def _describe_what_ends(store: Store) -> str:
     tokens, invites = rotation.derivable_tokens(store), rotation.count_invites(store)
     return (
         "Rotating the token key ends:\n"
-        f"  - {counted(len(tokens.players), 'token')} of players. A player is then locked out "
-        "until an operator or their club replaces the token.\n"
+        f"  - {counted(len(tokens.players), 'token')} of players. A player with no other "
+        "session and no linked identity is then locked out until an operator or their club "
+        "replaces the token.\n"
         f"  - {counted(len(tokens.staff), 'token')} of staff and clubs, including any that a "
         "monitor uses. `ceelo token replace` issues them again.\n"
         f"  - the invites of {counted(invites, 'private match', 'private matches')}. Hosts can "

@@ -39,6 +39,8 @@ def _format(name: str, value: int) -> str:
     if "SECONDS" in words:
         unit, count = _in_largest_unit(value, _TIME_UNITS)
         return counted(count, unit)
+    if "DAYS" in words:
+        return counted(value, "day")
     return f"{value:,}"
 
 
