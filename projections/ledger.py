@@ -127,7 +127,8 @@ def page(view: View, filters: Filters, paging: Paging) -> Page:
 def between_wallets(view: View, id: str) -> Record | None:
     """Returns the row of a transfer or a reversal, by its id."""
     sql = "SELECT ledger.* FROM ledger_transfers it JOIN ledger USING (slot) WHERE it.id = ?"
-    return next(iter(_with_memos(view, list(map(_to_record, view.db.rows(sql, (id,)))))), None)
+    records = _with_memos(view, [_to_record(row) for row in view.db.rows(sql, (id,))])
+    return records[0] if records else None
 
 
 def parties_of(view: View, transfers: Sequence[str]) -> dict[str, list[str]]:

@@ -39,8 +39,8 @@ def is_secure_url(url: str) -> bool:
         parts = urlsplit(address)
     except ValueError:
         return False
-    is_private = parts.scheme == "https" or is_loopback(address)
-    return is_private and "@" not in parts.netloc and network.is_address(address)
+    is_secure = parts.scheme == "https" or is_loopback(address)
+    return is_secure and "@" not in parts.netloc and network.is_address(address)
 
 
 def is_loopback(url: str) -> bool:

@@ -17,7 +17,7 @@ from ceelo_es import limits
 _ISSUER_ALIASES = {"accounts.google.com": GOOGLE}
 
 
-class Identity(NamedTuple):
+class ProviderAccount(NamedTuple):
     """A person's account at a provider."""
 
     issuer: str
@@ -85,7 +85,7 @@ class Providers:
     def get(self, issuer: str) -> Provider | None:
         return self._by_issuer.get(_ISSUER_ALIASES.get(issuer, issuer))
 
-    async def verify(self, id_token: str, nonce: str | None = None) -> Identity:
+    async def verify(self, id_token: str, nonce: str | None = None) -> ProviderAccount:
         """Returns whom an ID token identifies. The nonce is compared only if one is given.
 
         Raises `invalid_id_token`, or `provider_unavailable` if the keys cannot be fetched.
@@ -96,4 +96,5 @@ class Providers:
         if (provider := self.get(token.issuer)) is None:
             raise invalid_id_token("is from an issuer that this server does not trust")
         config = provider.config
-        return Identity(config.issuer, await provider.verify(token, config.client_ids, nonce))
+        subject = await provider.verify(token, config.client_ids, nonce)
+        return ProviderAccount(config.issuer, subject)

@@ -53,10 +53,8 @@ def export_player(call: Call) -> Response:
     """
     player = call.services.reader.load(Player, call.id)
     require_owner(call.caller, player)
-    heading, lists = (
-        _encode(_HEADING.dump(_heading(call, player))),
-        _lists(call.services, player.id),
-    )
+    heading = _encode(_HEADING.dump(_heading(call, player)))
+    lists = _lists(call.services, player.id)
 
     def chunks() -> Iterator[bytes]:
         yield heading.removesuffix(b"}")

@@ -187,10 +187,8 @@ def _with_evidence(call: Call, loaded: Iterable[Dispute]) -> Iterator[Json]:
     )
     rounds = RoundEvidence(context, services.replays, serializers.verdict)
     for dispute in loaded:
-        body, claim = (
-            serialize_dispute(dispute, services.reader.names(dispute.people())),
-            dispute.claim,
-        )
+        body = serialize_dispute(dispute, services.reader.names(dispute.people()))
+        claim = dispute.claim
         if not call.query.get("evidence", True):
             yield body
         elif isinstance(claim, DisputeOpened):

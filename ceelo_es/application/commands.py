@@ -108,7 +108,7 @@ class Reclaim(Command, frozen=True):
     memo: str
 
 
-# Sessions and identities. A suspended player keeps control of who can use their account.
+# Sessions and identities. A suspended player can still start or end a session, and unlink.
 
 
 class SignIn(Command, frozen=True):

@@ -172,11 +172,12 @@ class UnitOfWork:
 
     def _bearer_is_derivable(self) -> bool:
         caller = self.caller
-        bearer = self.find(caller.club or caller.id) if caller.token_digest else None
-        if isinstance(bearer, Player) and (
-            session := bearer.session_with(caller.token_digest or "")
-        ):
-            return session.is_derivable
+        if not caller.token_digest:
+            return False
+        bearer = self.find(caller.club or caller.id)
+        if isinstance(bearer, Player):
+            session = bearer.session_with(caller.token_digest)
+            return session is not None and session.is_derivable
         return isinstance(bearer, Staff) and bearer.token_is_derivable
 
     def _apply(self, aggregate: Any, event: AnyEvent) -> None:

@@ -43,8 +43,8 @@ def redact(work: UnitOfWork, command: c.Redact) -> None:
     store, (stream, version) = work.transaction.store, command.event
     (event,) = store.stream(stream, version - 1, version)
     # The server writes the memo of a compensation, to name its dispute.
-    is_servers = isinstance(event.data, CashMoved) and event.data.kind == accounts.COMPENSATION
-    if is_servers or (text := event.text()) is None:
+    is_compensation = isinstance(event.data, CashMoved) and event.data.kind == accounts.COMPENSATION
+    if is_compensation or (text := event.text()) is None:
         raise Invalid(
             "position",
             f"That {event.type} event has no memo, title, reason, note or label to erase.",
