@@ -79,6 +79,10 @@ SEATS = 8
 """Seats in a match. More get 422."""
 ROUNDS = 100
 """Rounds in a match. More get 422."""
+MAX_THROWS = 10
+"""The house rule `max_throws`. More gets 422."""
+PAYOUT_MULTIPLE = 5
+"""Each multiple in the house rule `payouts`. More gets 422."""
 TURN_SECONDS = 86_400
 """The time for one turn. A larger `turn_seconds` gets 422."""
 OPEN_MATCH_SECONDS = 3_600

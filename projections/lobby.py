@@ -75,7 +75,7 @@ def _project(db: Database, batch: Batch) -> None:
 
 # The table stores whole states, so any change to the fields of Match or of a round's state needs a
 # new schema version.
-LOBBY = Projection("lobby", [_MATCHES, _TAGS], _project, schema_version=7)
+LOBBY = Projection("lobby", [_MATCHES, _TAGS], _project, schema_version=8)
 
 
 def newest(

@@ -21,13 +21,14 @@ _TABLE = SqlTable(
     "settlements",
     "slot INTEGER, time INTEGER, match TEXT, version INTEGER, round INTEGER, rules TEXT, "
     "kind TEXT, banker TEXT, challenger TEXT, outcome TEXT, stake INTEGER, amount INTEGER, "
-    "banker_dice INTEGER, challenger_dice INTEGER, bet TEXT, seat INTEGER, subject TEXT, odds TEXT",
+    "multiple INTEGER, banker_dice INTEGER, challenger_dice INTEGER, bet TEXT, seat INTEGER, "
+    "subject TEXT, odds TEXT",
     "slot",
     [f"{column}, slot" for column in ("banker", "challenger", "match", *_TERMS)],
 )
 _FIELDS = (
     *("position", "time", "match", "version", "round", "rules", "kind", "banker", "challenger"),
-    *("outcome", "stake", "amount", "banker_dice", "challenger_dice"),
+    *("outcome", "stake", "amount", "multiple", "banker_dice", "challenger_dice"),
 )
 _SIDE_BET_FIELDS = ("bet", "seat", "on", "odds")
 _OUTCOMES = {side_bets.WON: rolls.CHALLENGER, side_bets.LOST: rolls.BANKER}
@@ -43,14 +44,16 @@ def kinds() -> list[str]:
 
 
 def _between_seats(match: Match, data: Settling) -> Iterator[Row]:
-    for banker, challenger, outcome, stake in match.game.settlements(match, data):
+    for settlement in match.game.settlements(match, data):
+        banker, challenger = settlement.banker, settlement.challenger
         yield (
             match.game.settlement_kind,
             match.seats[banker].player,
             match.seats[challenger].player,
-            outcome,
-            stake,
-            0 if outcome == rolls.PUSH else stake,
+            settlement.outcome,
+            settlement.stake,
+            settlement.amount,
+            settlement.multiple,
             rolls.NUMBER_OF.get(match.dice[banker]),
             rolls.NUMBER_OF.get(match.dice[challenger]),
             *(None for _ in _SIDE_BET_FIELDS),
@@ -66,6 +69,7 @@ def _with_the_house(match: Match, data: SideBetSettled) -> Iterator[Row]:
         _OUTCOMES.get(data.outcome, rolls.PUSH),
         bet.amount,
         abs(data.payout - bet.amount),
+        None,
         None if banker is None else rolls.NUMBER_OF.get(match.dice[banker]),
         rolls.NUMBER_OF.get(match.dice[bet.seat]),
         *(bet.bet, bet.seat, bet.on, bet.odds),
@@ -86,7 +90,7 @@ def _project(db: Database, batch: Batch) -> None:
     db.insert("settlements", [row for recorded in settling for row in _rows(recorded)])
 
 
-SETTLEMENTS = Projection("settlements", [_TABLE], _project, schema_version=2)
+SETTLEMENTS = Projection("settlements", [_TABLE], _project, schema_version=3)
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:

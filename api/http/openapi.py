@@ -127,10 +127,10 @@ def _operation(route: Route, tag: str) -> Json:
         "responses": _responses(route),
         "security": _security(route),
     }
-    if body_fields := route.body().fields.values():
+    if route.body_schema.fields:
         examples = {name: {"value": value} for name, value in route.examples.items()}
         operation["requestBody"] = {
-            "required": any(field.required for field in body_fields),
+            "required": bool(route.body_schema.validate({})),
             "content": {"application/json": {"schema": route.body, "examples": examples}},
         }
     return operation

@@ -1,11 +1,10 @@
-"""The routes that read matches: their state, events, stream and replay, and the odds."""
+"""The routes that read matches: their state, events, stream and replay."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
 
 import msgspec
 from flask import Response, current_app
-from msgspec.structs import asdict
 
 from api.http import parsing
 from api.http.bridge import await_
@@ -18,10 +17,9 @@ from api.live.server_sent_events import event_stream
 from api.routes.play import invitation
 from api.schemas import queries, replies, serializers, structs
 from api.schemas.builders import page
-from api.schemas.events import Options
 from api.schemas.serializers import Json
 from ceelo_es.application.callers import PLAYERS, SIGNED_IN, visible
-from ceelo_es.domain.games import odds, registry, rolls
+from ceelo_es.domain.games import odds
 from ceelo_es.domain.match import side_bets
 from ceelo_es.domain.match.state import CANCELLED, Match
 from ceelo_es.errors import Damaged, Invalid
@@ -196,36 +194,6 @@ def list_frames(call: Call) -> structs.Frames:
     return serializers.frames([msgspec.Raw(frame.json) for frame in stored.items])
 
 
-@routes.read("/v1/options", Options, query=queries.NewTable)
-def get_options(call: Call) -> Json:
-    """Preview the options of a new match.
-
-    The response has the options that such a match would have, including the defaults and the
-    `buy_in`. No match is created.
-
-    The parameters are the fields of `POST /v1/matches`, without `guests` and `seed`.
-    """
-    options = dict(call.query)
-    game = registry.newest(options.pop("rules"))
-    return asdict(game.choose_options(options))
-
-
-@routes.read("/v1/odds", replies.Chances, query=queries.Odds)
-def get_odds(call: Call) -> Json:
-    """Get the exact odds of a game.
-
-    The field `rolls` has the probability of each result of one throw. For a game with a bank,
-    `contest` has the probabilities of one contest between the banker and a challenger. For the game
-    `pot`, the field `pot` has the probabilities of one round. The field that does not apply is
-    null.
-    """
-    options = dict(call.query)
-    rules, players = options.pop("rules", "ny"), options.pop("players", 2)
-    game = registry.newest(rules)
-    game.check_option_names(options)
-    return {"rolls": [_chance_of(it) for it in rolls.RESULTS], **game.odds(options, players)}
-
-
 def visible_match(call: Call) -> Match:
     """Loads the match in the path, if the caller may see it."""
     return _require_visible(call, call.services.reader.load(Match, call.id))
@@ -259,14 +227,3 @@ def _is_cached(call: Call, match: Match, players_named: Callable[[], Iterable[st
     if match.version not in versions or match.status == CANCELLED:
         return False
     return not call.services.store.renamed_since(match, players_named())
-
-
-def _chance_of(result: str) -> Json:
-    examples = [dice for dice in rolls.THROWS if rolls.RESULT_OF[dice] == result]
-    return {
-        "result": result,
-        "ways": len(examples),
-        "percent": f"{100 * len(examples) / len(rolls.THROWS):.2f}",
-        "odds": odds.odds_on_result(result) if result in rolls.DECISIVE else None,
-        "example": sorted(examples[len(examples) // 2]),
-    }

@@ -23,9 +23,11 @@ from ceelo_es.application.commands import (
     RollToResult,
 )
 from ceelo_es.application.result import Result
+from ceelo_es.domain.games.game import MoveType
+from ceelo_es.domain.games.phrases import listed
 from ceelo_es.domain.games.registry import NEWEST
-from ceelo_es.domain.games.street import BANK, FADE
 from ceelo_es.domain.games.table import READY, REVEAL, ROLL
+from ceelo_es.domain.match import schemes
 from ceelo_es.domain.match.commands import Join, Leave, Move, PlaceSideBet, Start
 from ceelo_es.domain.match.state import Match
 
@@ -90,9 +92,9 @@ def create_match(call: Call) -> CreateMatch:
     seat for a person is taken. A match that has not started within an hour is cancelled, and every
     buy-in is refunded.
 
-    The field `rules` chooses the game. The games `ny` and `pot` take a `stake`. The game `street`
-    needs a `buy_in`, and also takes `banker_ace` and `triple_aces_push`. `GET /v1/options` shows
-    the defaults and the buy-in without creating a match.
+    The field `rules` chooses the game, and `GET /v1/games` lists each game's options and presets.
+    An option that the game lacks gets 422. `GET /v1/options` shows the defaults and the buy-in
+    without creating a match.
 
     A seat is reserved for each player in `guests`, and a guest needs no invite. If the match is
     `private`, the response also has `invite` and `invite_url`. You cannot name a guest who has
@@ -192,29 +194,20 @@ def roll(call: Call) -> OnMatch:
     return Play(Move(call.caller.id, ROLL, **call.body), **_match_arguments(call))
 
 
-@_match_command("bank", requests.Wager, {"amount": 1})
-def bank(call: Call) -> Play:
-    """Post the bank, or add to it.
+def _declare_move(move: MoveType, where: str) -> None:
+    """Declares the route of a move that a game or a dice scheme defines."""
 
-    This move exists only in `street`. Call this route when it is your turn and `turn.action` is
-    `bank`. The bank is the cash that the other players bet against.
+    def view(call: Call) -> Play:
+        return Play(Move(call.caller.id, move.name, **call.body), **_match_arguments(call))
 
-    A new banker must post at least 1. A banker who kept the bank from the previous round may add to
-    it, or send 0 to leave it as it is.
-    """
-    return Play(Move(call.caller.id, BANK, **call.body), **_match_arguments(call))
+    when = f"Call this route when it is your turn and `turn.action` is `{move.name}`."
+    view.__name__, view.__doc__ = move.name, "\n\n".join([*move.help, f"{where} {when}".lstrip()])
+    _match_command(move.name, requests.Wager, {"amount": 1})(view)
 
 
-@_match_command("fade", requests.Wager, {"amount": 1})
-def fade(call: Call) -> Play:
-    """Fade the bank.
-
-    To fade is to bet against part or all of the bank. An `amount` of 0 passes.
-
-    This move exists only in `street`. Call this route when it is your turn and `turn.action` is
-    `fade`.
-    """
-    return Play(Move(call.caller.id, FADE, **call.body), **_match_arguments(call))
+for _move in schemes.all_moves():
+    _games = [f"`{rules}`" for rules, game in NEWEST.items() if _move in game.moves]
+    _declare_move(_move, f"This move exists in {listed(_games)}." if _games else "")
 
 
 @_match_command("reveal", requests.Reveal, {"link": "00" * 32, "signature": "00" * 64})

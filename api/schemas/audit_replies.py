@@ -56,7 +56,7 @@ Settlement = schema(
         (rolls.BANKER, rolls.CHALLENGER, rolls.PUSH),
         "The side that won, or `push` for a tie or a refund.",
     ),
-    stake=integer("The cash that the challenger put at risk."),
+    stake=integer("The cash that the challenger bet."),
     amount=integer("The cash that the loser paid to the winner. It is 0 on a push."),
     banker_dice=list_of(
         integer(),
@@ -80,6 +80,11 @@ Settlement = schema(
     odds=string("The odds, such as `31/5`. Only a side bet has this field.", required=False),
     winner=string("The winner's id, or `house`. It is null on a push.", nullable=True),
     loser=string("The loser's id, or `house`. It is null on a push.", nullable=True),
+    multiple=integer(
+        "The multiple of the stake that the loser paid, which is 1 unless the match has `payouts`. "
+        "It is 1 on a push, and null in a side bet.",
+        nullable=True,
+    ),
 )
 Movement = schema(
     "Movement",

@@ -142,6 +142,23 @@ class NestedObject(fields.Nested):
             raise ValidationError(f"Must be an object with only these texts: {members}.") from None
 
 
+class NestedValues(fields.Nested):
+    """An object inside a body, which loads as a dict. Its members' errors are reported on it."""
+
+    def __init__(self, schema: type[Schema], description: str) -> None:
+        super().__init__(schema, **_with_metadata(description, {}))
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        known = self.schema.fields
+        if not isinstance(value, dict) or value.keys() - known.keys():
+            raise ValidationError(f"Must be an object with any of: {', '.join(known)}.")
+        try:
+            return self.schema.load({key: it for key, it in value.items() if it is not None})
+        except ValidationError as error:
+            problems = error.messages_dict.items()
+            raise ValidationError([f"{key}: {' '.join(it)}" for key, it in problems]) from None
+
+
 def player_or_house(description: str, **options: Any) -> Id:
     return Id(description, f"{HOUSE}|{UUID}", "Must be a player's id, or house.", **options)
 

@@ -16,7 +16,7 @@ from api.schemas.fields import (
     check_period,
     player_or_house,
 )
-from api.schemas.options import option_fields
+from api.schemas.options import ChoosesGame, game_fields
 from ceelo_es import limits
 from ceelo_es.domain.catalog import event_types
 from ceelo_es.domain.disputes import dispute
@@ -194,21 +194,19 @@ class Scoreboard(Period, Paged):
     club = Id("Returns only the members of the club with this id, ranked among themselves.")
 
 
-Odds = Schema.from_dict(
+Odds = type(
+    "Odds",
+    (ChoosesGame,),
     {
-        "rules": Choice(NEWEST, "The game. The default is `ny`."),
-        **option_fields(lambda option: option.changes_odds, in_query=True),
+        "default_rules": "ny",
+        **game_fields(lambda it: it.is_house_rule, "The default is `ny`.", in_query=True),
         "players": QueryInteger(
             2, limits.SEATS, "The number of players who are still in the game. The default is 2."
         ),
     },
-    name="Odds",
 )
-NewTable = Schema.from_dict(
-    {
-        "rules": Choice(NEWEST, "The game.", required=True, example="ny"),
-        **option_fields(lambda option: option.name != "guests", in_query=True),
-    },
+NewTable = ChoosesGame.from_dict(
+    game_fields(lambda it: it.name != "guests", "Otherwise it is required.", in_query=True),
     name="NewTable",
 )
 

@@ -23,7 +23,7 @@ from api.schemas.derived import PassThrough, fields_of, schema_of
 from api.schemas.error_codes import ERROR_CODES
 from ceelo_es import limits
 from ceelo_es.domain.admin import staff
-from ceelo_es.domain.games import rolls
+from ceelo_es.domain.games import listing, rolls
 from ceelo_es.domain.match import side_bets
 from ceelo_es.proof import formats
 from ceelo_es.tlog import witness_protocol
@@ -288,6 +288,7 @@ Verdict = schema(
 Replay = schema(
     "Replay", Verdict, match=nested(Match, "The state of the match at the requested version.")
 )
+Games = schema("Games", items=list_of(schema_of(listing.Game)))
 Chance = schema(
     "Chance",
     result=open_enum(rolls.RESULTS),
@@ -301,11 +302,16 @@ Contest = schema(
     banker=fraction("The probability that the banker wins."),
     challenger=fraction("The probability that the challenger wins."),
     push=fraction("The probability of a tie, in which the stake is returned."),
-    edge=fraction("The banker's expected gain for each unit staked."),
+    edge=fraction("The banker's expected gain for each unit staked, with any `payouts`."),
 )
 Pot = schema(
     "Pot",
-    win=fraction("The probability that a given seat wins the pot."),
+    win=fraction("The probability that a given seat wins the pot, before the order is drawn."),
+    by_place=list_of(
+        fraction(),
+        "The probability of winning the pot for each place in the throwing order. The places "
+        "differ only with `head_crack_wins`.",
+    ),
     shootout=fraction(
         "The probability of a tie for the best throw, after which the tied seats throw again."
     ),

@@ -21,12 +21,11 @@ from api.schemas.fields import (
     amount,
     check_period,
 )
-from api.schemas.options import option_fields, tournament_fields
+from api.schemas.options import ChoosesGame, game_fields, tournament_fields
 from api.schemas.queries import MAX_INTEGER
 from ceelo_es import limits
 from ceelo_es.domain.disputes.dispute import REJECTED, UPHELD
 from ceelo_es.domain.games.odds import SIDE_BETS
-from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.domain.match import commands
 from ceelo_es.domain.match.decide import SEED_PATTERN
 
@@ -175,21 +174,8 @@ class Seeded(Schema):
 
 
 def _new_match_schema(name: str, exclude: Container[str] = ()) -> type[Schema]:
-    options = option_fields(lambda option: option.name not in exclude)
-    return type(
-        name,
-        (Seeded,),
-        {
-            "rules": Choice(
-                NEWEST,
-                "The game to play. `ny` has a bank and a fixed stake, and is played for score. "
-                "`street` has a bank that the others bet against, and is played for cash. `pot` "
-                "has no bank, and the best throw wins everyone's stake.",
-                required=True,
-            ),
-            **options,
-        },
-    )
+    options = game_fields(lambda option: option.name not in exclude, "Otherwise it is required.")
+    return type(name, (Seeded, ChoosesGame), dict(options))
 
 
 NewMatch = _new_match_schema("NewMatch")
@@ -250,7 +236,7 @@ class Roll(InRound):
 
 class Wager(InRound):
     amount = amount(
-        "The amount of cash to bet. It must be from `turn.min` to `turn.max` in the match's state.",
+        "The amount of the move. It must be from `turn.min` to `turn.max` in the match's state.",
         minimum=0,
         required=True,
     )
@@ -287,7 +273,7 @@ class NewSideBet(InRound):
         required=True,
     )
     odds = Pattern(
-        "[0-9]{1,9}/[1-9][0-9]{0,8}",
+        "[0-9]{1,60}/[1-9][0-9]{0,59}",
         "Must be a fraction like 31/5.",
         "The odds that you expect, such as `31/5`. If the current odds are different, the request "
         "fails with 409 `odds_changed`.",

@@ -11,7 +11,7 @@ from api.schemas import structs
 from ceelo_es.application.reader import Reader
 from ceelo_es.application.replay import Replay, ReplayStep
 from ceelo_es.domain.events import AnyEvent
-from ceelo_es.domain.match import sealed
+from ceelo_es.domain.match import narration, sealed
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.times import from_micros
 from ceelo_es.proof import signers
@@ -42,7 +42,7 @@ def state(match: Match, names: Mapping[str, str]) -> structs.Match:
         bank=figures.bank,
         pot=figures.pot,
         out=match.seats_out(),
-        last_roll=structs.Throw(roll.seat, roll.dice, roll.result) if roll else None,
+        last_roll=structs.Throw(roll.seat, roll.dice, roll.result, roll.bust) if roll else None,
         side_bets=[
             structs.OpenSideBet(bet.bet, bet.player, bet.seat, bet.on, bet.amount, bet.odds)
             for bet in match.side_bets
@@ -84,7 +84,8 @@ def _turn(match: Match) -> structs.Turn | None:
     if turn is None:
         return None
     deadline = from_micros(match.deadline_micros or 0)
-    return structs.Turn(turn.seat, turn.action, turn.min_amount, turn.max_amount, deadline)
+    prompt = narration.prompt(match, turn)
+    return structs.Turn(turn.seat, turn.action, turn.min_amount, turn.max_amount, deadline, prompt)
 
 
 def _add_sealed_fields(reply: structs.Match, match: Match) -> None:

@@ -16,14 +16,13 @@ from api.schemas.events import Options
 from ceelo_es.domain.games import registry, rolls
 from ceelo_es.domain.games.odds import SIDE_BETS
 from ceelo_es.domain.games.table import READY, REVEAL, ROLL
+from ceelo_es.domain.match import schemes
 from ceelo_es.domain.match.state import STATUSES
 
 
 def _doc(description: str) -> Meta:
     return Meta(description=description)
 
-
-_BETS = dict.fromkeys(action for game in registry.GAMES.values() for action in game.moves)
 
 _Timestamp = Annotated[str, _doc(TIMESTAMP_DESCRIPTION)]
 _SeatNumber = Annotated[int, _doc("The number of the seat. Seats are numbered from 0.")]
@@ -67,7 +66,7 @@ _Point = Annotated[
     int | None,
     _doc(
         "The banker's point, which the challengers must beat. It is null until the banker has "
-        "thrown one, and in a game with no bank."
+        "thrown one, and in a game with no bank. With `ranked`, any pair's odd die is a point."
     ),
 ]
 _Bank = Annotated[
@@ -142,7 +141,7 @@ class Turn(_Reply):
         str,
         _doc(
             describe_values(
-                (ROLL, *_BETS, READY, REVEAL),
+                (ROLL, *(move.name for move in schemes.all_moves()), READY, REVEAL),
                 "The move to make, which is also the last part of its route.",
             )
         ),
@@ -160,12 +159,22 @@ class Turn(_Reply):
             f"response header `Ceelo-Time`, which is the time of the log. {TIMESTAMP_DESCRIPTION}"
         ),
     ]
+    prompt: Annotated[
+        str,
+        _doc(
+            "What to tell the player whose turn it is, in English, such as the throw to beat and "
+            "the throws that are left."
+        ),
+    ]
 
 
 class Throw(_Reply):
     seat: _SeatNumber
     dice: Sequence[int]
     result: Annotated[str, _doc(describe_values(rolls.RESULTS))]
+    bust: Annotated[bool, _doc("It is there, as true, only if the throw made the seat bust.")] = (
+        False
+    )
 
 
 class OpenSideBet(_Reply):

@@ -16,6 +16,7 @@ from ceelo_es.application.callers import NOBODY, THE_SYSTEM, Caller, as_player
 from ceelo_es.application.result import Result
 from ceelo_es.domain.games import fairness, odds, rolls
 from ceelo_es.domain.games.game import AnyGame
+from ceelo_es.domain.games.options import PRESET
 from ceelo_es.domain.games.phrases import counted
 from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.domain.games.table import ROLL, DiceRolled, MatchEventData
@@ -27,6 +28,7 @@ from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.nicknames import nickname
 from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.tournament.state import Tournament
+from ceelo_es.limits import PRACTICE_BUY_IN
 from ceelo_es.progress import Progress, ignore_progress
 from ceelo_es.store.location import Location
 from ceelo_es.store.migrations import text_encoding
@@ -39,6 +41,8 @@ _MIN_BALANCE = 2_000
 _MATCHES_PER_TOURNAMENT = 60
 # A game allows a wide range for these options. The simulation keeps to realistic values.
 _REALISTIC_OPTIONS = {"rounds": range(3, 11), "stake": range(31), "buy_in": range(50, 501)}
+_REALISTIC_HOUSE_RULES = {"max_throws": 3}
+_SHARE_WITH_HOUSE_RULES = 0.4
 
 
 def has_real_players(location: Location) -> bool:
@@ -103,6 +107,7 @@ class Simulation:
         rng = self._rng
         host, *others = rng.sample(self._solvent_players(group), rng.randint(3, 8))
         options = {"entry_fee": rng.randint(0, 100), "runner_up_percent": rng.randint(0, 50)}
+        options |= self._random_house_rules(pairing.GAME)
         created = self._send(group, as_player(host), c.CreateTournament("Simulated cup", options))
         id = created.first(Tournament).id
         for player in others:
@@ -133,6 +138,8 @@ class Simulation:
         rng = self._rng
         options: dict[str, Any] = {"seats": rng.randint(2, 5), "bots": rng.randint(0, 5) // 5}
         for option in game.options:
+            if option.is_house_rule:
+                continue
             realistic = [
                 value
                 for value in _REALISTIC_OPTIONS.get(option.name, ())
@@ -140,7 +147,18 @@ class Simulation:
             ]
             options[option.name] = rng.choice(realistic or option.allowed)
         # Simulated players have no signing keys, and the host starts each match.
-        return options | {"sealed": False, "auto_start": False}
+        options |= self._random_house_rules(game) | {"sealed": False, "auto_start": False}
+        if options["bots"] and game.choose_options(options | {"bots": 0}).buy_in > PRACTICE_BUY_IN:
+            options["bots"] = 0
+        return options
+
+    def _random_house_rules(self, game: AnyGame) -> dict[str, Any]:
+        """Returns no house rule, a preset or one house rule, so that each case recurs often."""
+        rng = self._rng
+        single = [it for it in game.options if it.is_house_rule and it.allowed]
+        cases: list[dict[str, Any]] = [{PRESET: preset.name} for preset in game.presets]
+        cases += [{it.name: _REALISTIC_HOUSE_RULES.get(it.name) or it.allowed[-1]} for it in single]
+        return rng.choice(cases) if cases and rng.random() < _SHARE_WITH_HOUSE_RULES else {}
 
     def _next_command(self, group: CommandGroup, match: Match) -> PlayersCommand:
         rng, turn = self._rng, match.turn
@@ -160,7 +178,7 @@ class Simulation:
 
     def _random_side_bet(self, group: CommandGroup, match: Match) -> PlaceSideBet | None:
         bettor, amount = self._rng.choice(self._players), self._rng.randint(5, 25)
-        offers = side_bets.offers(match, bettor)
+        offers = [it for it in side_bets.offers(match, bettor) if odds.winnings(amount, it[2])]
         if not offers or group.load(Player, bettor).balance < amount:
             return None
         seat, on, _ = self._rng.choice(offers)
@@ -195,7 +213,7 @@ class Simulation:
         elif isinstance(data, SideBetSettled):
             amount = before.side_bet(data.bet).amount
             self._totals.update(side_bets=1, staked=amount, paid=data.payout)
-        for trial in before.game.trials(before, data):
+        for trial in before.game.oddsmaker.trials(before, data):
             self._outcomes[trial.question][trial.outcome] += 1
             self._chances[trial.question] = trial.chances
 

@@ -1,19 +1,20 @@
 """`ceelo play`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from ceelo_es.cli.options import FILE, option
 from ceelo_es.cli.signals import stop_signals_as_ctrl_c
-from ceelo_es.domain.games.registry import NEWEST
 from ceelo_es.errors import Unusable
 
-_DEFAULT_OPTIONS = {
-    "ny": {"stake": 10},
-    "street": {"buy_in": 500, "rounds": 10},
-    "pot": {"stake": 10},
-}
+
+def _parse_settings(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+    for setting in given:
+        if "=" not in setting:
+            raise click.BadParameter(f"Write NAME=VALUE, as in max_throws=3, not {setting!r}.")
+    return dict(setting.split("=", 1) for setting in given)
 
 
 @click.command()
@@ -48,7 +49,21 @@ _DEFAULT_OPTIONS = {
     help="Return to this match, or join it if it is public or has a seat reserved for you. Its "
     "terms are shown first. If the input is a terminal, you are asked before you pay.",
 )
-@option("--rules", type=click.Choice(list(NEWEST)), default="ny", help="Play this game.")
+@option(
+    "--rules",
+    metavar="GAME",
+    help="Play this game, such as ny, street or pot. The server's rules page lists its games. The "
+    "default is the game of --preset, or ny.",
+)
+@option("--preset", metavar="NAME", help="Play with this set of house rules, such as chinchiro.")
+@option(
+    "--option",
+    "settings",
+    multiple=True,
+    callback=_parse_settings,
+    metavar="NAME=VALUE",
+    help="Set any option of the game, such as max_throws=3 or payouts.trips=3. Repeat it for more.",
+)
 @option(
     "--stake",
     type=int,
@@ -68,7 +83,10 @@ _DEFAULT_OPTIONS = {
     help="Play this many rounds. The default is 3 in ny, 10 in street and 5 in pot.",
 )
 @option(
-    "--seats", type=int, default=2, metavar="N", help="Play with this many seats, including yours."
+    "--seats",
+    type=int,
+    metavar="N",
+    help="Play with this many seats, including yours. The default is 2.",
 )
 @option(
     "--token",
@@ -91,7 +109,9 @@ def play(
     quick: bool,
     sealed: bool,
     match: object,
-    rules: str,
+    rules: str | None,
+    preset: str | None,
+    settings: dict[str, str],
     token: str | None,
     sign_in: Path | None,
     **chosen: int | None,
@@ -108,14 +128,14 @@ def play(
     """
     from ceelo_es.client.terminal.sign_ins import SignIns
     from ceelo_es.client.terminal.table import TerminalTable
+    from ceelo_es.client.terminal.terms import Terms
 
     if quick and match:
         raise Unusable("Give --quick or --match, not both.")
     if quick and sealed:
         raise Unusable("Give --quick or --sealed, not both: a quick match is never sealed.")
-    options = _DEFAULT_OPTIONS.get(rules, {}) | {
-        field: value for field, value in chosen.items() if value is not None
-    }
+    numbers = {field: value for field, value in chosen.items() if value is not None}
+    terms = Terms(rules, preset, settings | numbers)
     file = (sign_in or Path(click.get_app_dir("ceelo")) / "sign-ins.json").expanduser()
     url = url.rstrip("/")
     with SignIns(file).sign_in(url, name, token, join_code) as client, stop_signals_as_ctrl_c():
@@ -123,8 +143,8 @@ def play(
         if match:
             table.join_or_resume(str(match), must_be_sealed=sealed)
         elif sealed:
-            table.host_sealed(rules, options)
+            table.host_sealed(terms)
         elif quick:
-            table.find_opponents(rules, options)
+            table.find_opponents(terms)
         else:
-            table.play_bots(rules, options)
+            table.play_bots(terms)

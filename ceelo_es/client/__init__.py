@@ -21,6 +21,7 @@ from ceelo_es.client.responses import (
     Wallet,
 )
 from ceelo_es.client.transport import Refused, Unreachable
+from ceelo_es.domain.games.listing import Game
 
 __all__ = [
     "Client",
@@ -29,6 +30,7 @@ __all__ = [
     "Event",
     "FeedItem",
     "FeedPage",
+    "Game",
     "Match",
     "NotSigned",
     "Pairing",

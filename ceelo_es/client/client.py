@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
+import msgspec
+
 from ceelo_es import limits
 from ceelo_es.client import signatures
 from ceelo_es.client.feed import Bookmark, Pages, Position, long_poll_pages, socket_pages
@@ -24,6 +26,7 @@ from ceelo_es.client.responses import (
 )
 from ceelo_es.client.transport import Refused, Transport, new_secret
 from ceelo_es.client.vault import Vault
+from ceelo_es.domain.games.listing import Game
 from ceelo_es.domain.games.table import READY, REVEAL, ROLL
 from ceelo_es.domain.match import state
 from ceelo_es.domain.match.sealed import BAD_SIGNATURE
@@ -150,6 +153,11 @@ class Client:
     def blocks(self) -> list[str]:
         """Returns the ids of the players whom you block."""
         return [row["player"] for row in self.items("/v1/me/blocks")]
+
+    def games(self) -> dict[str, Game]:
+        """Returns the server's games by name, with their moves, options and presets."""
+        listed = msgspec.convert(self.get("/v1/games")["items"], list[Game])
+        return {game.name: game for game in listed}
 
     # Playing. Each method returns the match as the command left it, and generates any seed.
 

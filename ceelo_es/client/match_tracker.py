@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
 
+import msgspec
+
 from ceelo_es import limits
 from ceelo_es.client import responses
 from ceelo_es.domain.catalog import from_response
@@ -63,14 +65,19 @@ class MatchTracker:
         return match
 
 
+def _has_same_options(shown: responses.Match, match: Match) -> bool:
+    try:
+        return msgspec.convert(shown.options, type(match.options)) == match.options
+    except msgspec.ValidationError:
+        return False
+
+
 def _differences(shown: responses.Match, match: Match) -> list[str]:
     """Names the parts of the server's response that disagree with the events."""
-    options = match.game.options_as_request(match.options) | {"guests": list(match.options.guests)}
     agreed = {
         "the digest": shown.digest == sealed.digest_of(match),
         "the commitment": shown.commitment == match.commitment,
-        "the options": shown.rules == match.rules
-        and all(shown.options.get(name) == value for name, value in options.items()),
+        "the options": shown.rules == match.rules and _has_same_options(shown, match),
         "the version": shown.version <= match.version,
         "the round": shown.round <= match.round,
     }

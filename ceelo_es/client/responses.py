@@ -54,6 +54,7 @@ class Turn(Struct, frozen=True):
     min: int | None
     max: int | None
     deadline: datetime
+    prompt: str = ""
 
 
 class Match(Struct, frozen=True):

@@ -5,12 +5,12 @@ from itertools import groupby, zip_longest
 from operator import attrgetter
 
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from ceelo_es.domain.catalog import APPLY_ERRORS, apply_error, describe
 from ceelo_es.domain.events import SYSTEM, AnyEvent, EventMetadata
 from ceelo_es.domain.games.game import AnyGame
-from ceelo_es.domain.games.options import Options
+from ceelo_es.domain.games.options import Options, as_request
 from ceelo_es.domain.games.phrases import counted
 from ceelo_es.domain.games.registry import get_game
 from ceelo_es.domain.match import pairing
@@ -107,7 +107,9 @@ class Brackets(Struct):
         if first.stream not in self.unfinished:
             if type(first.data) is not e.TournamentCreated or actor == SYSTEM:
                 raise Refusal("no_move", "No such tournament is open or in play.")
-            created = replace(first.data, options=options.choose(asdict(first.data.options), actor))
+            requested = as_request(options.OPTIONS, first.data.options)
+            chosen = options.choose(requested, actor, pairing.GAME_BY_REVISION[first.data.revision])
+            created = replace(first.data, options=chosen)
             return TournamentDecider.create(first.stream, created, metadata)
         decider = TournamentDecider(self.unfinished[first.stream], metadata)
         if actor == SYSTEM:

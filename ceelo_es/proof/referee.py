@@ -215,7 +215,7 @@ class Referee:
                     )
             elif before.seats and (first := before.scheme.first(seed, before)) != event.data.banker:
                 self._add_finding(
-                    event, f"the seeds draw seat {first} as the {before.game.first_role}."
+                    event, f"the seeds draw seat {first} as the {before.game.narrator.first_role}."
                 )
 
     def _add_finding(self, event: AnyEvent, detail: str) -> None:
@@ -264,13 +264,7 @@ def _allowed_options(created: e.MatchCreated, host: Join | None) -> Options:
         return chosen
     if host or game not in pairing.GAME_BY_REVISION.values():
         raise Refusal("no_match", "A tournament cannot open a match with a host, or of this game.")
-    return pairing.options_of(
-        recorded.tournament,
-        recorded.guests,
-        recorded.rounds,
-        recorded.turn_seconds,
-        recorded.check_in_seconds,
-    )
+    return pairing.options_of(game, recorded.tournament, recorded.guests, recorded)
 
 
 def describe_difference(found: AnyEvent, expected: AnyEvent | None) -> str:
@@ -278,16 +272,22 @@ def describe_difference(found: AnyEvent, expected: AnyEvent | None) -> str:
         return "the rules produce no event here."
     if (found.type, found.version) != (expected.type, expected.version):
         return f"the rules require {expected.type} as version {expected.version} here."
-    actual, correct = (
-        {**msgspec.to_builtins(event), **msgspec.to_builtins(event.data), "data": None}
-        for event in (found, expected)
-    )
+    actual, correct = _all_fields(found), _all_fields(expected)
     differences = (
         f"{name} is {_format_value(actual[name])}, but should be {_format_value(correct[name])}"
         for name in correct
         if actual[name] != correct[name]
     )
     return "; ".join(differences) + "."
+
+
+def _all_fields(event: AnyEvent) -> dict[str, Any]:
+    """Returns the fields of the envelope and the data, even those that are stored by omission."""
+    data = {
+        field.encode_name: msgspec.to_builtins(getattr(event.data, field.name))
+        for field in msgspec.structs.fields(event.data)
+    }
+    return {**msgspec.to_builtins(event), **data, "data": None}
 
 
 def _format_value(value: object) -> str:

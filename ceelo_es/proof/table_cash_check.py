@@ -22,9 +22,8 @@ class TableCashCheck(Struct):
 
     def settle(self, players: list[str], settlements: Iterable[Settlement]) -> str | None:
         for settlement in settlements:
-            gain = {rolls.BANKER: settlement.stake, rolls.CHALLENGER: -settlement.stake}.get(
-                settlement.outcome, 0
-            )
+            at_stake = settlement.stake * settlement.multiple
+            gain = {rolls.BANKER: at_stake, rolls.CHALLENGER: -at_stake}.get(settlement.outcome, 0)
             for player, change in (
                 (players[settlement.banker], gain),
                 (players[settlement.challenger], -gain),

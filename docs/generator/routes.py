@@ -10,14 +10,14 @@ from api.app import BLUEPRINTS
 from api.http import openapi
 from api.http.routing import Route, Routes
 from api.schemas.builders import Field
-from api.schemas.options import option_fields, tournament_fields
+from api.schemas.options import game_fields, tournament_fields
 from ceelo_es.domain.games.phrases import listed
 from docs.generator.markdown import table
 
 # The page's introduction explains the parameters of every list once.
 _PAGINATION = {"limit", "cursor"}
 # These have a page of their own.
-_OPTIONS = {*option_fields(lambda _: True), *tournament_fields()}
+_OPTIONS = {*game_fields(lambda _: True, "", in_query=True), *tournament_fields()} - {"rules"}
 # A field that at least this many routes describe in the same words is described once.
 _MIN_ROUTES_TO_SHARE = 5
 

@@ -13,7 +13,9 @@ from eventsourcing.domain import Aggregate, event
 from flask import Flask, abort, request
 from marshmallow import Schema, fields, validate
 
-from ceelo_es.domain.games import rolls
+from ceelo_es.domain.games import contest, rolls
+
+NO_HOUSE_RULES = contest.Terms()
 
 
 class Player(Aggregate):
@@ -60,10 +62,10 @@ class Match(Aggregate):
         seat, dice, point = self.turn["seat"], secrets.choice(rolls.THROWS), self.point
         self._rolled(seat, list(dice), rolls.RESULT_OF[dice])
         if point is None:
-            outcome = rolls.bankers_roll(dice, ace_rerolled=False, triple_aces_push=False)
+            outcome = contest.after_banker(rolls.RANK_OF[dice], NO_HOUSE_RULES, False)
         else:
-            outcome = rolls.challengers_roll(dice, point)
-        if outcome in (None, rolls.POINT):
+            outcome = contest.after_challenger(rolls.RANK_OF[dice], point, NO_HOUSE_RULES, False)
+        if outcome in (None, contest.TO_BEAT):
             return
         for challenger in list(self.contests) if point is None else [seat]:
             self._settled(challenger, outcome)

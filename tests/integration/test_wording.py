@@ -46,7 +46,7 @@ def play_matches(api, users):
         api.play(players, "pot", stake=3_000, rounds=1, sealed=True),
     ]
     street = {"buy_in": 200_000, "rounds": 20, "triple_aces_push": True}
-    while not any("1-1-1 pushes" in says for says in said_in(api, matches[-1], "replay")):
+    while not any("1-1-1 pushes every" in says for says in said_in(api, matches[-1], "replay")):
         matches.append(play_for_high_stakes(api, players, wen, "street", **street))
     return matches
 

@@ -7,6 +7,7 @@ from ceelo_es.domain.games.odds import SIDE_BETS
 from ceelo_es.domain.match.commands import Leave, Move, PlaceSideBet, Start
 from ceelo_es.domain.players.nicknames import nickname
 from tests.support import sealing
+from tests.support.house_rules import random_house_rules
 
 NOBODY, SYSTEM = "", "system"
 _GAMES = {"ny": {"stake": 10}, "street": {"buy_in": 40}, "pot": {"stake": 10}}
@@ -149,6 +150,8 @@ def create(chance, log):
     options["guests"] = tuple(chance.sample(log.players, chance.choice([0, 0, 0, 1, 2])))
     if chance.random() < 0.35:
         options |= {"sealed": True, "bots": 0, "auto_start": False, "private": False}
+    if chance.random() < 0.5:
+        options |= random_house_rules(chance, rules)
     return chance.choice(log.players), c.CreateMatch(rules, options | _GAMES[rules], "seed")
 
 
@@ -213,7 +216,7 @@ def hold_a_tournament(chance, log):
         options = {"entry_fee": chance.choice([0, 7, 300]), "places": chance.randint(2, 6)}
         options |= {"runner_up_percent": 30, "turn_seconds": 20, "check_in_seconds": 120}
         options["guests"] = tuple(chance.sample(log.players, chance.choice([0, 0, 1])))
-        return player, c.CreateTournament("Cup", options)
+        return player, c.CreateTournament("Cup", options | random_house_rules(chance, "ny"))
     cup = chance.choice(unstarted or all_)
     acts = [
         (player, c.EnterTournament(cup.id, "seed")),

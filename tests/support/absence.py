@@ -38,10 +38,13 @@ class _Table:
 
     def _begin_round(self):
         self._threw, self._revealed, self._forfeited, self._bets = set(), set(), set(), Counter()
+        self._is_won_at_once = False
 
     def follow(self, type, data):
         seat = data.get("seat")
         match type:
+            case "MatchCreated":
+                self._head_crack_wins = data["options"].get("head_crack_wins", False)
             case "PlayerSeated":
                 self.players.append(data["player"])
                 self._cash[data["player"]] = data["buy_in"]
@@ -60,6 +63,7 @@ class _Table:
             case "DiceRolled":
                 self._threw.add(seat)
                 self.has_throws = True
+                self._is_won_at_once = self._head_crack_wins and sorted(data["dice"]) == [4, 5, 6]
             case "SeatForfeited":
                 assert self._revealed, "a seat forfeits before any other has revealed"
                 assert seat not in self._has_forfeited, "a seat forfeits twice"
@@ -68,10 +72,12 @@ class _Table:
             case "ContestSettled" if data["outcome"] != "push":
                 winner = data[data["outcome"]]
                 loser = data["banker"] + data["challenger"] - winner
-                self._pay(loser, winner, data["stake"], by_dice=data["banker"] in self._threw)
+                amount = data["stake"] * data.get("multiple", 1)
+                self._pay(loser, winner, amount, by_dice=data["banker"] in self._threw)
             case "PotWon":
                 for loser in self._bets.keys() - {seat}:
-                    self._pay(loser, seat, self._bets[loser], by_dice=loser in self._threw)
+                    by_dice = loser in self._threw or self._is_won_at_once
+                    self._pay(loser, seat, self._bets[loser], by_dice)
             case "CashedOut":
                 assert data["amount"] == self._cash.pop(data["player"]), "cash moved with no cause"
             case "MatchFinished":

@@ -4,13 +4,13 @@ They register new games, events and a dice scheme from here, with no change to t
 """
 
 import sys
-from typing import ClassVar
 
 from msgspec import Struct
 
 from ceelo_es.domain.games import registry, rolls
 from ceelo_es.domain.games.banked import BankPassed
-from ceelo_es.domain.games.game import Game, Settlement
+from ceelo_es.domain.games.game import Game, MoveType, Settlement
+from ceelo_es.domain.games.narrator import Narrator
 from ceelo_es.domain.games.ny import NewYorkRevision3, NyOptions
 from ceelo_es.domain.games.options import YES_OR_NO, Option, whole_numbers
 from ceelo_es.domain.games.table import ROLL, MatchEventData, Settling, Turn, add_to_stack
@@ -41,6 +41,11 @@ class DuelRound(Struct, frozen=True):
     thrower: int | None = None
 
 
+class DuelNarrator(Narrator):
+    def narrate(self, table, data, names):
+        return f"{names.seats[data.seat]} wins the duel."
+
+
 class Duel(Game):
     """A game for two. The thrower takes the stake with a winning result, and otherwise pays it."""
 
@@ -55,6 +60,7 @@ class Duel(Game):
     )
     cash_option = "stake"
     events = (DuelWon,)
+    narrator = DuelNarrator()
     settlement_kind = "duel"
     winning = rolls.WINNING
 
@@ -65,6 +71,8 @@ class Duel(Game):
         return None if table.play.thrower is None else Turn(table.play.thrower, ROLL)
 
     def after_throw(self, table, throw):
+        if throw.result == rolls.NO_POINT:
+            return []
         return [duel_won(throw.seat if throw.result in self.winning else 1 - throw.seat)]
 
     def next_first(self, table):
@@ -83,9 +91,6 @@ class Duel(Game):
 
     def settlements(self, table, data):
         return [Settlement(data.seat, 1 - data.seat, rolls.BANKER, table.options.stake)]
-
-    def narrate(self, table, data, names):
-        return f"{names.seats[data.seat]} wins the duel."
 
 
 class KinderDuel(Duel):
@@ -118,7 +123,7 @@ class BlownDice(schemes.DiceScheme):
 
     number = 3
     events = (DiceBlownOn,)
-    moves: ClassVar = {"blow": DiceBlownOn}
+    moves = (MoveType("blow", DiceBlownOn, "Blow", ["Blow on the dice."]),)
     state_type = tuple[int, tuple[int, ...]] | None  # It holds a round and its blows.
 
     def supports(self, options):
@@ -142,24 +147,11 @@ class BlownDice(schemes.DiceScheme):
         return f"{names.mover(data.seat)} blows on the dice."
 
 
-def add_the_route_to_blow():
-    from api.routes import play
-    from api.schemas import requests
-    from ceelo_es.application.commands import Play
-    from ceelo_es.domain.match.commands import Move
-
-    @play._match_command("blow", requests.Wager, {"amount": 1})
-    def blow(call) -> Play:
-        return Play(Move(call.caller.id, "blow", **call.body), **play._match_arguments(call))
-
-
 registry.register(Duel())
 if VERSION == 2:
     registry.register(KinderDuel())
     registry.register(BlownNewYork())
     schemes.register(BlownDice())
-    if "serve" in sys.argv:
-        add_the_route_to_blow()
 
 if __name__ == "__main__":
     from api.cli import main

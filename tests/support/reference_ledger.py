@@ -70,7 +70,7 @@ def _of_match(table, event):
         case "ContestSettled":
             sides = {side: seats[data[side]] for side in ("banker", "challenger")}
             ends = [f"table:{match}:{player}" for player in sides.values()]
-            amount = 0 if data["outcome"] == "push" else data["stake"]
+            amount = 0 if data["outcome"] == "push" else data["stake"] * data.get("multiple", 1)
             row = {"kind": "contest", **sides, "outcome": data["outcome"], "amount": amount}
             return [(*(ends[::-1] if data["outcome"] == "banker" else ends), amount, "contest")], [
                 row

@@ -6,6 +6,7 @@ so each schema is compiled once to a msgspec type, and msgspec does the validati
 
 import operator
 from functools import cache, reduce
+from typing import Any
 
 import msgspec
 from marshmallow import fields
@@ -53,6 +54,8 @@ def _type_of_field(field):
         type_ = list[_type_of_field(field.inner)]
     elif isinstance(field, fields.Dict):
         type_ = dict[str, _type_of_field(field.value_field)]
+    elif type(field) is fields.Raw:
+        type_ = Any
     else:
         (type_,) = [scalar for kind, scalar in _SCALARS.items() if isinstance(field, kind)]
     return type_ | None if field.allow_none else type_

@@ -11,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 
 from ceelo_es.domain.events import EventMetadata
-from ceelo_es.domain.games import odds, registry, rolls
+from ceelo_es.domain.games import contest, contest_odds, registry, rolls
 from ceelo_es.domain.games.banked import ContestSettled
 from ceelo_es.domain.ids import derived_id
 from ceelo_es.domain.match import commands as c
@@ -25,7 +25,8 @@ from tests.support.tools import ROOT
 MARK, CROOK, FRIEND = PLAYERS = "mark", "crook", "the crook's friend"  # They sit in this order.
 ROUNDS, BET = 2000, 100
 DICE = CommittedDice(b"the server's own dice key")
-CONTEST = odds.chances_before_the_roll(False, False)
+TERMS = contest.Terms()
+CONTEST = contest_odds.before_the_banker(TERMS, None)
 STREET = {"buy_in": 10**6, "rounds": 100}
 
 
@@ -52,9 +53,10 @@ def foresee(match, withheld=None):
         match = replace(match, scheme_state=replace(state, sittings=known))
     throws = (DICE.throw(replace(match, throws=n)) for n in range(1000))
     dice = next(it for it in throws if rolls.RESULT_OF[it] != rolls.NO_POINT)
-    outcome = rolls.bankers_roll(dice, False, False)
-    if outcome == rolls.POINT:
-        answers = (rolls.challengers_roll(it, rolls.odd_die(dice)) for it in throws)
+    rank = rolls.RANK_OF[dice]
+    outcome = contest.after_banker(rank, TERMS, False)
+    if outcome == contest.TO_BEAT:
+        answers = (contest.after_challenger(rolls.RANK_OF[it], rank, TERMS, False) for it in throws)
         outcome = next(filter(None, answers))
     return gain_of(outcome, banker=match.first)
 

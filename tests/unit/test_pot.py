@@ -6,7 +6,8 @@ from itertools import pairwise, product
 import pytest
 
 from ceelo_es.domain.games import rolls
-from ceelo_es.domain.games.pot import PotWon, ShootoutStarted, chance_of_a_shootout
+from ceelo_es.domain.games.pot import PotWon, ShootoutStarted
+from ceelo_es.domain.games.pot_odds import chance_of_a_shootout
 from ceelo_es.domain.games.table import BetPlaced
 from ceelo_es.domain.ids import bot_id
 from ceelo_es.domain.match import side_bets
@@ -264,12 +265,12 @@ def outcomes(seats):
 def test_each_seats_chance_of_a_pot_is_the_same(seats):
     """A shootout is the same game among fewer, so it is enough that the first turn is even."""
     found = outcomes(seats)
-    assert found.pop("shootout") == chance_of_a_shootout(seats)
+    assert found.pop("shootout") == chance_of_a_shootout(seats, None, False)
     assert len(set(found.values())) == 1
 
 
 def test_two_seats_go_to_a_shootout_119_times_in_972():
-    assert chance_of_a_shootout(2) == Fraction(119, 972)
+    assert chance_of_a_shootout(2, None, False) == Fraction(119, 972)
 
 
 def test_eight_seats_make_one_pot_and_seven_settlements():
@@ -277,7 +278,7 @@ def test_eight_seats_make_one_pot_and_seven_settlements():
     before = round_.match
     round_.when(roll(EVERYONE[4]), 113).then(threw(4, 113), PotWon(4, 80), ...)
     assert before.game.settlements(before, PotWon(4, 80)) == [
-        (4, loser, "banker", 10) for loser in (5, 6, 7, 0, 1, 2, 3)
+        (4, loser, "banker", 10, 1) for loser in (5, 6, 7, 0, 1, 2, 3)
     ]
 
 

@@ -4,13 +4,14 @@ from itertools import permutations
 
 import pytest
 
-from ceelo_es.domain.games import odds, rolls
+from ceelo_es.domain.games import contest_odds, odds, rolls
+from ceelo_es.domain.games.contest import Terms
 from ceelo_es.domain.games.table import DiceRolled
 from ceelo_es.domain.match import side_bets
 from ceelo_es.domain.match.commands import Move
 from ceelo_es.domain.match.decide import decide
 from ceelo_es.domain.match.events import SideBetPlaced, SideBetSettled
-from tests.support.given import ScriptedDice, given, metadata_of, ny, street, threw
+from tests.support.given import ScriptedDice, given, metadata_of, ny, side_bet, street, threw
 
 
 def by_the_table(dice):
@@ -55,32 +56,41 @@ def test_order_never_matters_and_the_odd_die_is_the_point():
     ],
 )
 def test_the_exact_chances_of_one_contest(rerolled, aces_push, row):
-    chances = odds.chances_before_the_roll(rerolled, aces_push)
-    assert (*chances, chances.edge) == row
+    terms = Terms(ace_rerolled=rerolled, triple_aces_push=aces_push)
+    assert contest_odds.before_the_banker(terms, None) == row
 
 
-def expected_payout(match, bet):
+WAYS_BY_RANK = Counter(rolls.RANK_OF.values())
+EXAMPLES = {rank: "".join(map(str, dice)) for dice, rank in rolls.RANK_OF.items()}
+
+
+def expected_payout(match, known=None):
     """Plays out every way that the round can go, through the real rules."""
+    known = {} if known is None else known
+    if match.play in known:
+        return known[match.play]
     total, ways = F(0), 0
-    kinds = Counter(
-        (result, rolls.odd_die(dice) if result == "point" else dice == (1, 1, 1))
-        for dice, result in rolls.RESULT_OF.items()
-    )
-    examples = {
-        (result, rolls.odd_die(dice) if result == "point" else dice == (1, 1, 1)): dice
-        for dice, result in rolls.RESULT_OF.items()
-    }
-    for kind, count in kinds.items():
+    for rank, count in WAYS_BY_RANK.items():
         roll = Move(match.seats[match.turn.seat].player, "roll")
-        dice = ScriptedDice(["".join(map(str, examples[kind]))], 0)
-        after, steps = decide(match, roll, dice, metadata_of("", 0))
+        after, steps = decide(match, roll, ScriptedDice([EXAMPLES[rank]], 0), metadata_of("", 0))
         facts = [event.data for _, event in steps]
         payouts = [fact.payout for fact in facts if isinstance(fact, SideBetSettled)]
-        if [type(fact) for fact in facts] == [DiceRolled] and after.turn == match.turn:
-            continue  # rolled again, with nothing changed
+        is_unchanged = [type(fact) for fact in facts] == [DiceRolled] and after.turn == match.turn
+        if is_unchanged and match.options.max_throws is None:
+            continue  # The seat throws again, and its chances are the same.
         ways += count
-        total += count * (payouts[0] if payouts else expected_payout(after, bet))
+        total += count * (payouts[0] if payouts else expected_payout(after, known))
+    known[match.play] = total / ways
     return total / ways
+
+
+def assert_offers_are_fair(history):
+    offers = side_bets.offers(given(*history).match)
+    for seat, on, against in offers:
+        amount = against.denominator  # Then nothing is rounded.
+        bet = SideBetPlaced("bet", "wen", seat, on, amount, odds.as_text(against))
+        assert expected_payout(given(*history, bet).match) == amount, (seat, on)
+    return {on for _, on, _ in offers}
 
 
 @pytest.mark.parametrize("point", [None, 2, 3, 4, 5])
@@ -96,9 +106,26 @@ def expected_payout(match, bet):
 )
 def test_every_side_bets_expected_gain_is_zero_before_rounding(round_, point):
     history = [round_, *([threw(0, f"66{point}")] if point else [])]
-    offers = side_bets.offers(given(*history).match)
-    assert {on for _, on, _ in offers} == set(odds.SIDE_BETS)
-    for seat, on, against in offers:
-        amount = against.denominator  # so that nothing is rounded
-        bet = SideBetPlaced("bet", "wen", seat, on, amount, odds.as_text(against))
-        assert expected_payout(given(*history, bet).match, bet) == amount, (seat, on)
+    assert assert_offers_are_fair(history) == set(odds.SIDE_BETS)
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        [ny(preset="chinchiro")],
+        [ny(max_throws=3), threw(0, 124), threw(0, 124)],
+        [ny(3, max_throws=3), threw(0, 124), threw(0, 664), threw(1, 124)],
+        [ny(max_throws=2, ranked=True, ties="banker"), threw(0, 124), threw(0, 124)],
+        [ny(ranked=True), threw(0, 222)],
+        [street(3, 10, [10], max_throws=2), threw(0, 661)],
+    ],
+)
+def test_a_side_bet_is_priced_by_the_throws_that_are_left(history):
+    assert assert_offers_are_fair(history) == set(odds.SIDE_BETS)
+
+
+@pytest.mark.parametrize("bankers_throw", [456, 123])
+def test_a_contest_that_only_one_side_can_win_takes_no_bets(bankers_throw):
+    history = [ny(ranked=True), threw(0, bankers_throw)]
+    assert assert_offers_are_fair(history) == set(rolls.DECISIVE)
+    given(*history).when(side_bet(1, "wins")).refused("bet_not_offered", "Only one side")

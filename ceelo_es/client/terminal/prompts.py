@@ -11,12 +11,18 @@ _GROUPED_DIGITS = re.compile(r"\d{1,3}(,\d{3})+")
 
 
 def say(line: str, bold: bool = False) -> None:
-    """Prints a line without control characters, so that a server cannot control the terminal."""
-    click.secho("".join(char for char in line if unicodedata.category(char) != "Cc"), bold=bold)
+    click.secho(_printable(line), bold=bold)
+
+
+def _printable(text: str) -> str:
+    """Removes control characters, so that a server cannot control the terminal."""
+    return "".join(char for char in text if unicodedata.category(char) != "Cc")
 
 
 def ask_to_roll(prompt: str) -> None:
-    click.prompt(f"{prompt} Press Enter", default="", show_default=False, prompt_suffix=". ")
+    click.prompt(
+        f"{_printable(prompt)} Press Enter", default="", show_default=False, prompt_suffix=". "
+    )
 
 
 def agrees_to(question: str) -> bool:
@@ -35,5 +41,5 @@ def ask_for_amount(prompt: str, minimum: int, maximum: int, default: int) -> int
                 return amount
         raise click.UsageError(f"Type a whole number from {minimum:,} to {maximum:,}.")
 
-    amount: int = click.prompt(prompt, default=f"{default:,}", value_proc=parse)
+    amount: int = click.prompt(_printable(prompt), default=f"{default:,}", value_proc=parse)
     return amount

@@ -1,20 +1,22 @@
 """Narrates one match from the feed, and prompts the player at each of their turns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import click
 
 from ceelo_es.client import Client, FeedPage, Match, NotSigned, Refused
 from ceelo_es.client.terminal.auto_reveal import auto_reveal
 from ceelo_es.client.terminal.prompts import agrees_to, ask_for_amount, ask_to_roll, say
-from ceelo_es.client.terminal.terms import describe_terms
+from ceelo_es.client.terminal.terms import Terms, choose_game, describe_terms, resolve
+from ceelo_es.domain.games.listing import describe
+from ceelo_es.domain.games.registry import newest
 from ceelo_es.domain.games.table import SEALED_ACTIONS
 from ceelo_es.errors import Unusable
 from ceelo_es.proof.caveats import SERVER_COULD_CHOOSE
 
 _TURN_SECONDS_AGAINST_BOTS = 600
-_QUESTIONS = {"bank": "Put into the bank", "fade": "Fade (bet against the bank)"}
 _SEALED_NOTICE = (
     "This table is sealed: nobody can know the dice until the bets are down. Stay connected. "
     "If this program cannot answer in time, you are out of the match, and may forfeit one round."
@@ -26,23 +28,23 @@ _INTERRUPTED = 130  # A shell reports Ctrl-C with this exit status.
 class TerminalTable:
     def __init__(self, client: Client, url: str) -> None:
         self._client, self._url = client, url
+        self._games = client.games()
         # The feed starts before the first command, so that no event is missed.
         self._feed: Iterator[FeedPage] = client.feed()
 
-    def play_bots(self, rules: str, options: Mapping[str, int]) -> None:
-        against = {"bots": options["seats"] - 1, "turn_seconds": _TURN_SECONDS_AGAINST_BOTS}
-        self._show_terms(rules, {**options, **against})
+    def play_bots(self, terms: Terms) -> None:
+        rules, request = self._show_terms(terms, against_bots=True)
         # A separate start sends a seed after the commitment, so the server cannot choose the dice.
-        self._play(self._client.start(self._client.create(rules, **options, **against)), narrated=0)
+        self._play(self._client.start(self._client.create(rules, **request)), narrated=0)
 
-    def find_opponents(self, rules: str, options: Mapping[str, int]) -> None:
-        self._show_terms(rules, options)
-        self._play(self._client.quick_match(rules, **options), narrated=0)
+    def find_opponents(self, terms: Terms) -> None:
+        rules, request = self._show_terms(terms)
+        self._play(self._client.quick_match(rules, **request), narrated=0)
 
-    def host_sealed(self, rules: str, options: Mapping[str, int]) -> None:
-        self._show_terms(rules, options)
+    def host_sealed(self, terms: Terms) -> None:
+        rules, request = self._show_terms(terms)
         say(_SEALED_NOTICE)
-        match = self._client.create(rules, **options, sealed=True)
+        match = self._client.create(rules, **request | {"sealed": True})
         say(f"Others join at {self._url}/matches/{match.id} or with:")
         say(f"  ceelo play {self._url} --match {match.id}")
         self._play(match, narrated=0)
@@ -54,14 +56,24 @@ class TerminalTable:
         if match.seat_of(self._client.id):
             self._play(match, narrated=match.version)
             return
-        say(describe_terms(match.rules, match.options))
+        # A sealed match is described by this program's own rules, not by the server's word.
+        game = describe(newest(match.rules)) if match.sealed else self._games[match.rules]
+        say(describe_terms(game, match.options))
         if match.sealed:
             say(_SEALED_NOTICE)
         if agrees_to("Pay the buy-in and join?"):
             self._play(self._client.join(match), narrated=0)
 
-    def _show_terms(self, rules: str, requested: Mapping[str, int]) -> None:
-        say(describe_terms(rules, self._client.get("/v1/options", rules=rules, **requested)))
+    def _show_terms(self, terms: Terms, against_bots: bool = False) -> tuple[str, dict[str, Any]]:
+        """Prints the terms, and returns the game's name and the request for such a match."""
+        game = choose_game(self._games, terms)
+        request, options = resolve(self._client, game, terms)
+        if against_bots:
+            against = {"bots": options["seats"] - 1, "turn_seconds": _TURN_SECONDS_AGAINST_BOTS}
+            terms = terms._replace(options={**against, **terms.options})
+            request, options = resolve(self._client, game, terms)
+        say(describe_terms(game, options))
+        return game.name, request
 
     def _play(self, match: Match, narrated: int) -> None:
         """Plays to the end. The events up to version `narrated` need no narration."""
@@ -163,11 +175,8 @@ def _prompt_for_move(match: Match) -> int | None:
     if turn is None or seat is None or turn.action in SEALED_ACTIONS:
         return None
     if turn.min is None or turn.max is None:
-        ask_to_roll(
-            f"Your roll, against a point of {match.point}." if match.point else "Your roll."
-        )
+        ask_to_roll(turn.prompt)
         return None
-    question = f"{_QUESTIONS.get(turn.action, 'Bet')}, {turn.min:,} to {turn.max:,}"
     default = min(turn.max, max(turn.min, seat.stack // 10))
-    prompt = f"You have {seat.stack:,}, and the bank is {match.bank:,}. {question}"
+    prompt = f"{turn.prompt} You have {seat.stack:,}. Type {turn.min:,} to {turn.max:,}"
     return ask_for_amount(prompt, turn.min, turn.max, default)

@@ -1,21 +1,22 @@
 """The rules that the two games with a bank share: the banker throws, then each challenger."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ceelo_es.domain.games import odds, phrases, rolls
-from ceelo_es.domain.games.game import Figures, Game, Settlement, Trial
+from ceelo_es.domain.games import contest, house_rules, rolls
+from ceelo_es.domain.games.contest import Terms
+from ceelo_es.domain.games.game import Figures, Game, Settlement
+from ceelo_es.domain.games.options import Options
+from ceelo_es.domain.games.sealing import Sealing
 from ceelo_es.domain.games.table import (
     ROLL,
     BetReturned,
     DiceRolled,
     MatchEventData,
-    OptionsT,
     Seats,
     Settling,
     Table,
@@ -26,16 +27,18 @@ from ceelo_es.domain.games.table import (
 )
 
 
-class ContestSettled(Settling, frozen=True):
+class ContestSettled(Settling, frozen=True, omit_defaults=True):
     """The contest between the seats `banker` and `challenger` is decided.
 
-    `outcome` is `banker`, `challenger` or `push`. The loser pays the `stake`.
+    `outcome` is `banker`, `challenger` or `push`. The loser pays the `stake` times the `multiple`,
+    which is left out if it is 1.
     """
 
     banker: int
     challenger: int
     outcome: str
     stake: int
+    multiple: int = 1
 
 
 class BankPassed(MatchEventData, frozen=True):
@@ -50,42 +53,55 @@ class BankPassed(MatchEventData, frozen=True):
     reason: str
 
 
+class BankedOptions(Options, frozen=True, kw_only=True):
+    max_throws: int | None = None
+    ranked: bool = False
+    ties: str = rolls.PUSH
+
+    def terms(self, players: int) -> Terms:
+        """Returns the terms of a round that began with this many seats in the game."""
+        raise NotImplementedError
+
+
 class BankedRound(Struct, frozen=True, gc=False):
     banker: int | None = None
     bank: int = 0
+    # The number of seats in the game when the round began, even if some have left since.
+    players: int = 0
     # The challengers whose contests are open, starting from the banker's left.
     contests: tuple[int, ...] = ()
-    point: int | None = None
+    to_beat: int | None = None  # The rank of the banker's throw, once the challengers must throw.
+    throws_used: int = 0  # The throws so far of the seat whose turn it is.
     # The outcomes of this round's contests, except those of challengers who forfeited.
     outcomes: tuple[str, ...] = ()
 
-
-class BankersTerms(NamedTuple):
-    """The two rule variations that change the meaning of the banker's throw."""
-
-    ace_rerolled: bool = False
-    triple_aces_push: bool = False
+    @property
+    def point(self) -> int | None:
+        return contest.point_of(self.to_beat)
 
 
+OptionsT = TypeVar("OptionsT", bound=BankedOptions)
 BankedT = TypeVar("BankedT", bound=BankedRound)
+BankedTable = Table[Any, Any]
 
-# These two results have no name other than their dice, so they are described by their effect.
-_RUNS = {rolls.FOUR_FIVE_SIX: "an outright win", rolls.ONE_TWO_THREE: "an outright loss"}
+
+class BankedSealing(Sealing[Any, Any]):
+    def to_reveal(self, table: BankedTable) -> Sequence[int]:
+        return (*table.play.contests, banker_of(table.play))
+
+    def after_forfeit(self, table: BankedTable, seat: int) -> Sequence[MatchEventData]:
+        # A forfeit pays the largest multiple, so that silence is never the cheaper loss.
+        multiple = terms_of(table).payouts.largest
+        if seat == table.play.banker:
+            return _settle_contests(table, table.play.contests, rolls.CHALLENGER, multiple)
+        return _settle_contests(table, (seat,), rolls.BANKER, multiple)
 
 
 class Banked(Game[OptionsT, BankedT]):
     """The base class of a game in which each challenger has a contest with the banker."""
 
-    first_role = "first banker"
-    head_crack: ClassVar[str]  # The result that this game calls a "head crack".
-    # Maps each reason why the bank passes to a sentence template.
-    bank_pass_sentences: ClassVar[Mapping[str, str]]
-
-    def terms(self, table: Table[OptionsT, BankedT]) -> BankersTerms:
-        return BankersTerms()
-
-    def requested_terms(self, requested: Mapping[str, Any], players: int) -> BankersTerms:
-        return BankersTerms()
+    has_bank = True
+    sealing = BankedSealing()
 
     @abstractmethod
     def pay_banker(self, seats: Seats, play: BankedT, share: int) -> tuple[Seats, BankedT]:
@@ -97,42 +113,44 @@ class Banked(Game[OptionsT, BankedT]):
         play = table.play
         if not play.contests:
             return None
-        return Turn(banker_of(play) if play.point is None else play.contests[0], ROLL)
+        return Turn(banker_of(play) if play.to_beat is None else play.contests[0], ROLL)
+
+    def read_throw(
+        self, table: Table[OptionsT, BankedT], seat: int, dice: rolls.Dice
+    ) -> DiceRolled:
+        left = house_rules.throws_left(table.options.max_throws, table.play.throws_used)
+        return house_rules.read_throw(seat, dice, left)
 
     def after_throw(
         self, table: Table[OptionsT, BankedT], throw: DiceRolled
     ) -> Sequence[MatchEventData]:
-        play = table.play
-        if throw.seat == play.banker:
-            outcome = rolls.bankers_roll(throw.dice, *self.terms(table))
-            challengers = play.contests
-        else:
-            assert play.point is not None
-            outcome = rolls.challengers_roll(throw.dice, play.point)
-            challengers = (throw.seat,)
-        if outcome is None or outcome == rolls.POINT:
+        play, terms, rank = table.play, terms_of(table), rolls.RANK_OF[throw.dice]
+        is_last = play.throws_used == terms.max_throws
+        if play.to_beat is None:
+            outcome = contest.after_banker(rank, terms, is_last)
+            challengers, bankers_rank, challengers_rank = play.contests, rank, None
+        elif throw.seat != play.banker:
+            outcome = contest.after_challenger(rank, play.to_beat, terms, is_last)
+            challengers, bankers_rank, challengers_rank = (throw.seat,), play.to_beat, rank
+        else:  # This throw set the rank to beat.
             return ()
-        return _settle_contests(table, challengers, outcome)
+        if outcome is None:
+            return ()
+        multiple = contest.multiple(terms.payouts, outcome, bankers_rank, challengers_rank)
+        return _settle_contests(table, challengers, outcome, multiple)
 
     def next_first(self, table: Table[OptionsT, BankedT]) -> int:
         return banker_of(table.play)
 
-    # Sealed play.
-
-    def to_reveal(self, table: Table[OptionsT, BankedT]) -> Sequence[int]:
-        return (*table.play.contests, banker_of(table.play))
-
-    def after_forfeit(self, table: Table[OptionsT, BankedT], seat: int) -> Sequence[MatchEventData]:
-        if seat == table.play.banker:
-            return _settle_contests(table, table.play.contests, rolls.CHALLENGER)
-        return _settle_contests(table, (seat,), rolls.BANKER)
-
     # Evolving.
 
     def thrown(self, table: Table[OptionsT, BankedT], throw: DiceRolled) -> BankedT:
-        if throw.result == rolls.POINT and throw.seat == table.play.banker:
-            return replace(table.play, point=rolls.odd_die(throw.dice))
-        return table.play
+        play, used = table.play, table.play.throws_used + 1
+        if throw.seat == play.banker:
+            terms, rank = terms_of(table), rolls.RANK_OF[throw.dice]
+            if contest.after_banker(rank, terms, used == terms.max_throws) == contest.TO_BEAT:
+                return replace(play, to_beat=rank, throws_used=0)
+        return replace(play, throws_used=used)
 
     def evolve(
         self, table: Table[OptionsT, BankedT], data: MatchEventData
@@ -151,8 +169,9 @@ class Banked(Game[OptionsT, BankedT]):
     ) -> tuple[Seats, BankedT]:
         seats, play = table.seats, table.play
         won, lost = data.outcome == rolls.CHALLENGER, data.outcome == rolls.BANKER
-        # Both stakes are on the table. The challenger gets both for a win, and one for a push.
-        share = data.stake * (1 + won - lost)
+        # Both stakes are on the table. With a multiple, the loser's share of them is negative, and
+        # comes out of their stack.
+        share = data.stake + (won - lost) * data.stake * data.multiple
         seat = seats[data.challenger]
         seat = replace(seat, stack=seat.stack + share, bet=0, score=seat.score + won)
         seats = replace_at(seats, data.challenger, seat)
@@ -164,6 +183,7 @@ class Banked(Game[OptionsT, BankedT]):
             play,
             bank=play.bank - data.stake,
             contests=tuple(other for other in play.contests if other != data.challenger),
+            throws_used=0,
             outcomes=play.outcomes + counted,
         )
         return self.pay_banker(seats, play, 2 * data.stake - share)
@@ -178,7 +198,7 @@ class Banked(Game[OptionsT, BankedT]):
         return self.pay_banker(return_bet(table.seats, data), play, data.amount)
 
     def round_ended(self, table: Table[OptionsT, BankedT]) -> BankedT:
-        return replace(table.play, point=None)
+        return replace(table.play, to_beat=None)
 
     def cashed_out(self, table: Table[OptionsT, BankedT], seat: int) -> BankedT:
         return replace(table.play, bank=0) if seat == table.play.banker else table.play
@@ -187,7 +207,7 @@ class Banked(Game[OptionsT, BankedT]):
 
     def settlements(self, table: Table[OptionsT, BankedT], data: Settling) -> list[Settlement]:
         assert isinstance(data, ContestSettled)
-        return [Settlement(data.banker, data.challenger, data.outcome, data.stake)]
+        return [Settlement(data.banker, data.challenger, data.outcome, data.stake, data.multiple)]
 
     def cash_of(self, table: Table[OptionsT, BankedT], seat: int) -> int:
         bank = table.play.bank if seat == table.play.banker else 0
@@ -197,116 +217,10 @@ class Banked(Game[OptionsT, BankedT]):
         play = table.play
         return Figures(2 * total_faded(table.seats), play.bank, play.banker, play.point)
 
-    def takes_bets_on(self, table: Table[OptionsT, BankedT], seat: int) -> bool:
-        play = table.play
-        return seat in play.contests or (seat == play.banker and play.point is None)
 
-    def contest_chances(self, table: Table[OptionsT, BankedT], seat: int) -> odds.Chances | None:
-        if seat not in table.play.contests:
-            return None
-        if table.play.point is not None:
-            return odds.chances_against(table.play.point)
-        return odds.chances_before_the_roll(*self.terms(table))
-
-    def odds(self, requested: Mapping[str, Any], players: int) -> dict[str, dict[str, Fraction]]:
-        chances = odds.chances_before_the_roll(*self.requested_terms(requested, players))
-        return {"contest": {**chances._asdict(), "edge": chances.edge}}
-
-    def trials(self, table: Table[OptionsT, BankedT], data: MatchEventData) -> Iterable[Trial]:
-        if isinstance(data, ContestSettled):
-            terms = self.terms(table)
-            fate = "is rolled again" if terms.ace_rerolled else "loses"
-            pushes = ", and 1-1-1 pushes" if terms.triple_aces_push else ""
-            chances = odds.chances_before_the_roll(*terms)._asdict()
-            question = f"a contest where the banker's pair and a one {fate}{pushes}"
-            yield Trial(question, data.outcome, chances)
-
-    # Narration.
-
-    def narrate(
-        self, table: Table[OptionsT, BankedT], data: MatchEventData, names: phrases.Names
-    ) -> str:
-        if isinstance(data, ContestSettled):
-            return self.narrate_contest(table, data, names)
-        assert isinstance(data, BankPassed)
-        old, new, bank = names.seats[data.from_seat], names.seats[data.to_seat], table.play.bank
-        pocketed = f" {old} pockets the {bank:,} left in it." if bank else ""
-        return self.bank_pass_sentences[data.reason].format(old=old, new=new) + pocketed
-
-    def narrate_round_start(self, first: str) -> str:
-        return f"{first} has the bank"
-
-    def narrate_throw(self, table: Table[OptionsT, BankedT], throw: DiceRolled) -> str:
-        dice, is_banker = throw.dice, throw.seat == table.play.banker
-        result = rolls.RESULT_OF[dice]
-        if is_banker and result == rolls.PAIR_ONE and self.terms(table).ace_rerolled:
-            return (
-                ": a pair and a one, which the banker rolls again with more than two in the game."
-            )
-        if is_banker and result == rolls.POINT:
-            return f" and sets the point at {rolls.odd_die(dice)}."
-        if result in _RUNS:
-            return f", which {_wins_or_loses(result)} outright."
-        return super().narrate_throw(table, throw)
-
-    def describe_dice(self, dice: rolls.Dice) -> str:
-        result = rolls.RESULT_OF[dice]
-        if result == rolls.POINT:
-            return f"a point of {rolls.odd_die(dice)}"
-        return _RUNS.get(result) or super().describe_dice(dice)
-
-    def slang(
-        self, table: Table[OptionsT, BankedT], data: MatchEventData, names: phrases.Names
-    ) -> str:
-        if not isinstance(data, DiceRolled):
-            return ""
-        result = rolls.RESULT_OF[data.dice]
-        if result == self.head_crack:
-            return "Two alike six high. Head crack!" if result == rolls.PAIR_SIX else "Head crack!"
-        if result == rolls.FOUR_FIVE_SIX:
-            return "The straight!"
-        if data.dice == (1, 1, 1):
-            return "Triple aces!"
-        return "An ace!" if result in rolls.ACES else ""
-
-    def narrate_contest(
-        self, table: Table[OptionsT, BankedT], data: ContestSettled, names: phrases.Names
-    ) -> str:
-        banker, challenger = names.seats[data.banker], names.seats[data.challenger]
-        dice = deciding_dice(table, data)
-        if dice:
-            reason = self._explain_outcome(table, dice, banker)
-        elif table.forfeited:
-            reason = f"{names.seats[table.forfeited[-1]]} forfeited, with no throw"
-        else:
-            reason = "no roll is on record"
-        if data.outcome == rolls.PUSH:
-            back = f", and the {data.stake:,} goes back" if data.stake else ""
-            return f"{challenger} and {banker} push{back}: {reason}."
-        won = data.outcome == rolls.BANKER
-        winner, loser = (banker, challenger) if won else (challenger, banker)
-        wins = f"wins {data.stake:,} from" if data.stake else "beats"
-        return f"{winner} {wins} {loser}: {reason}."
-
-    def _explain_outcome(
-        self, table: Table[OptionsT, BankedT], dice: rolls.Dice, banker: str
-    ) -> str:
-        """Explains a contest from the dice alone, so that a false outcome is visible."""
-        point, result = table.play.point, rolls.RESULT_OF[dice]
-        description = f"{phrases.faces(dice)} is {self.describe_dice(dice)}"
-        if point is not None and result == rolls.POINT:
-            own = rolls.odd_die(dice)
-            side = "over" if own > point else "under" if own < point else "equal to"
-            return f"{description}, {side} {banker}'s {point}"
-        if point is None and dice == (1, 1, 1) and self.terms(table).triple_aces_push:
-            return "at this table, the banker's 1-1-1 pushes every contest"
-        whose = "the banker's " if point is None else ""
-        subject = phrases.faces(dice) if result in _RUNS else f"{description}, which"
-        return f"{whose}{subject} {_wins_or_loses(result)} outright"
-
-
-def _wins_or_loses(result: str) -> str:
-    return "wins" if result in rolls.WINNING else "loses"
+def terms_of(table: BankedTable) -> Terms:
+    options: BankedOptions = table.options
+    return options.terms(table.play.players)
 
 
 def banker_of(play: BankedRound) -> int:
@@ -315,10 +229,13 @@ def banker_of(play: BankedRound) -> int:
 
 
 def _settle_contests(
-    table: Table[Any, Any], challengers: Sequence[int], outcome: str
+    table: BankedTable, challengers: Sequence[int], outcome: str, multiple: int
 ) -> list[MatchEventData]:
     banker = banker_of(table.play)
-    return [ContestSettled(banker, seat, outcome, table.seats[seat].bet) for seat in challengers]
+    return [
+        ContestSettled(banker, seat, outcome, table.seats[seat].bet, multiple)
+        for seat in challengers
+    ]
 
 
 def total_faded(seats: Seats) -> int:
@@ -326,6 +243,6 @@ def total_faded(seats: Seats) -> int:
     return sum(seat.bet for seat in seats)
 
 
-def deciding_dice(table: Table[Any, Any], data: ContestSettled) -> rolls.Dice | None:
-    """Returns the throw that decided a contest: the banker's, unless it set a point."""
-    return table.dice[data.banker if table.play.point is None else data.challenger]
+def deciding_dice(table: BankedTable, data: ContestSettled) -> rolls.Dice | None:
+    """Returns the throw that decided a contest: the banker's, unless it had to be beaten."""
+    return table.dice[data.banker if table.play.to_beat is None else data.challenger]

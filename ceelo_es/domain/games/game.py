@@ -1,19 +1,22 @@
 """The interface that every game implements.
 
 The match package throws the dice and manages the seats. A game decides what happens in a round.
+Its words, odds and sealed play are in three helpers: a `Narrator`, an `Oddsmaker` and a `Sealing`.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from fractions import Fraction
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple
 
 from ceelo_es import limits
-from ceelo_es.domain.games import options, phrases, rolls
-from ceelo_es.domain.games.odds import Chances
-from ceelo_es.domain.games.options import Option
+from ceelo_es.domain.games import options, rolls
+from ceelo_es.domain.games.narrator import Narrator
+from ceelo_es.domain.games.odds import Oddsmaker
+from ceelo_es.domain.games.options import Option, Preset
+from ceelo_es.domain.games.sealing import Sealing
 from ceelo_es.domain.games.table import (
-    BetReturned,
     DiceRolled,
     MatchEventData,
     OptionsT,
@@ -25,9 +28,20 @@ from ceelo_es.domain.games.table import (
 )
 from ceelo_es.errors import Invalid
 
-# Maps each action other than a roll to the event that records it. The event is built from a seat
-# and an amount.
-Moves = Mapping[str, Callable[[int, int], MatchEventData]]
+
+class MoveType(NamedTuple):
+    """A move other than a roll, in which a player chooses an amount. Each gets its own route."""
+
+    name: str
+    event: Callable[[int, int], MatchEventData]  # An event type whose fields are seat and amount.
+    label: str  # The text of the move's button.
+    help: Sequence[str]  # A summary, and then any further paragraphs.
+    optional_label: str = ""  # The button's text on a turn that allows 0, if that differs.
+    zero_label: str = "Pass"
+    is_cash: bool = True  # Whether the amount is cash.
+
+    def label_for(self, min_amount: int) -> str:
+        return self.label if min_amount else self.optional_label or self.label
 
 
 class Settlement(NamedTuple):
@@ -37,6 +51,12 @@ class Settlement(NamedTuple):
     challenger: int
     outcome: str
     stake: int
+    multiple: int = 1
+
+    @property
+    def amount(self) -> int:
+        """The cash that the loser pays to the winner."""
+        return 0 if self.outcome == rolls.PUSH else self.stake * self.multiple
 
 
 class Figures(NamedTuple):
@@ -46,14 +66,6 @@ class Figures(NamedTuple):
     bank: int = 0
     banker: int | None = None
     point: int | None = None
-
-
-class Trial(NamedTuple):
-    """An observed outcome, with the exact probabilities that `ceelo simulate` compares it to."""
-
-    question: str
-    outcome: str
-    chances: Mapping[str, Fraction]
 
 
 class Game(ABC, Generic[OptionsT, RoundT]):
@@ -66,14 +78,20 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     name: ClassVar[str]
     revision: ClassVar[int] = 1
     title: ClassVar[str]
+    help: ClassVar[str] = ""  # The game in one sentence.
+    steps: ClassVar[Sequence[str]] = ()  # How a round is played, for the rules page.
     options_type: type[OptionsT]
     round_type: type[RoundT]  # Called with no arguments, this gives the state before round 1.
     options: ClassVar[Sequence[Option]]  # These add to the shared options, or override them.
+    presets: ClassVar[Sequence[Preset]] = ()
     cash_option: ClassVar[str]  # The name of the option that determines the buy-in.
     events: ClassVar[Sequence[type[MatchEventData]]]  # The event types that `evolve` applies.
-    moves: ClassVar[Moves] = {}
+    moves: ClassVar[Sequence[MoveType]] = ()
+    narrator: ClassVar[Narrator[Any, Any]]
+    oddsmaker: ClassVar[Oddsmaker[Any, Any]] = Oddsmaker()
+    sealing: ClassVar[Sealing[Any, Any]]  # Only a game that has the option SEALED needs this.
+    has_bank: ClassVar[bool] = False
     settlement_kind: ClassVar[str] = "contest"
-    first_role: ClassVar[str] = "first to throw"
     plays_for_leavers_until: ClassVar[str] = "match"
     # With this set, a sealed match has a ready check, and a seat can forfeit only one round. A
     # tournament's match is played for whoever is absent. See docs/reference/rules.md.
@@ -85,21 +103,17 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     def buy_in(self, chosen: Mapping[str, Any]) -> int:
         """Returns the cash that each seat must bring to a match with these options."""
 
-    @property
+    @cached_property
     def all_options(self) -> dict[str, Option]:
         return {option.name: option for option in (*options.SHARED, *self.options)}
 
     def choose_options(self, requested: Mapping[str, Any]) -> OptionsT:
-        """Fills in the defaults, and raises `Invalid` for anything that the game does not allow."""
-        self.check_option_names(requested)
-        chosen: dict[str, Any] = {}
-        for name, option in self.all_options.items():
-            if name == "bots":
-                option = option._replace(allowed=range(chosen["seats"]))
-            elif name == "guests":
-                option = option._replace(allowed=range(chosen["seats"] - chosen["bots"] + 1))
-            chosen[name] = requested.get(name, option.default)
-            option.check(chosen[name], self.name)
+        """Applies any preset and the defaults, and raises `Invalid` for what is not allowed."""
+        requested = options.with_preset(self.presets, requested, self.name)
+        chosen = options.choose_all(self.all_options.values(), requested, self.name)
+        seats, bots = chosen["seats"], chosen["bots"]
+        for name, room in (("bots", seats - 1), ("guests", seats - bots)):
+            replace(self.all_options[name], allowed=range(room + 1)).check(chosen[name], self.name)
         chosen["buy_in"] = self.buy_in(chosen)
         if chosen["sealed"]:
             _check_sealed_options(chosen)
@@ -111,16 +125,9 @@ class Game(ABC, Generic[OptionsT, RoundT]):
             )
         return self.options_type(**chosen)
 
-    def check_option_names(self, requested: Iterable[str]) -> None:
-        known = self.all_options
-        for name in requested:
-            if name not in known:
-                names = ", ".join(known)
-                raise Invalid(name, f"Not an option of {self.name}, whose options are {names}.")
-
     def options_as_request(self, chosen: OptionsT) -> dict[str, Any]:
         """Returns the request that a host would send to get these options."""
-        return {name: getattr(chosen, name) for name in self.all_options}
+        return options.as_request(self.all_options.values(), chosen)
 
     # Deciding. The dealer calls these methods in this order, and applies the events that one
     # returns before it calls the next.
@@ -133,11 +140,15 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     def turn(self, table: Table[OptionsT, RoundT]) -> Turn | None:
         """Returns the next turn, or None to end the round."""
 
+    def read_throw(self, table: Table[OptionsT, RoundT], seat: int, dice: rolls.Dice) -> DiceRolled:
+        """Returns the event that records a throw, with what the dice count as in this game."""
+        return DiceRolled(seat, dice, rolls.RESULT_OF[dice])
+
     @abstractmethod
     def after_throw(
         self, table: Table[OptionsT, RoundT], throw: DiceRolled
     ) -> Sequence[MatchEventData]:
-        """Returns the events caused by a throw that has a result. `table` includes the throw."""
+        """Returns the events caused by a throw, with a result or not. `table` includes it."""
 
     def leaving_seats(self, table: Table[OptionsT, RoundT]) -> Iterable[int]:
         """Returns the seats to cash out at the end of the round."""
@@ -167,27 +178,9 @@ class Game(ABC, Generic[OptionsT, RoundT]):
         """Returns the amount that a bot bets on this turn."""
         return turn.min_amount or 0
 
-    # Sealed play. Only a game that has SEALED among its options needs these methods.
-
     def drops_absent_seats(self, table: Table[OptionsT, RoundT]) -> bool:
         """Returns whether a seat that misses a reveal or leaves is out when the round ends."""
         return self.forgives_absence and table.options.sealed
-
-    def to_reveal(self, table: Table[OptionsT, RoundT]) -> Sequence[int]:
-        """Returns the seats that have something at stake, in the order in which they reveal."""
-        raise NotImplementedError
-
-    def forfeited(self, table: Table[OptionsT, RoundT], seat: int) -> RoundT:
-        """Returns the state of the round after the seat forfeits."""
-        return table.play
-
-    def after_forfeit(self, table: Table[OptionsT, RoundT], seat: int) -> Sequence[MatchEventData]:
-        """Returns the events caused by a forfeit. `table` includes the forfeit."""
-        raise NotImplementedError
-
-    def after_excuse(self, table: Table[OptionsT, RoundT], seat: int) -> Sequence[MatchEventData]:
-        """Returns the events that give an excused seat its bet back. See `forgives_absence`."""
-        return [BetReturned(seat, table.seats[seat].bet)]
 
     # Evolving. Each method gets the table as it was just before the event, and returns the new
     # state of the round. None of them may refuse an event, because stored events must always load.
@@ -224,57 +217,6 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     def seats_out(self, table: Table[OptionsT, RoundT]) -> list[int]:
         """Returns the seats that play currently skips."""
         return []
-
-    def takes_bets_on(self, table: Table[OptionsT, RoundT], seat: int) -> bool:
-        """Returns whether a side bet may be placed on the seat's next result."""
-        return False
-
-    def contest_chances(self, table: Table[OptionsT, RoundT], seat: int) -> Chances | None:
-        """Returns the probabilities of the seat's open contest, or None if it has none.
-
-        The side bets `wins` and `loses` are priced from these.
-        """
-        return None
-
-    def odds(self, requested: Mapping[str, Any], players: int) -> dict[str, dict[str, Fraction]]:
-        """Returns the game's own part of the response to `GET /v1/odds`."""
-        return {}
-
-    def trials(self, table: Table[OptionsT, RoundT], data: MatchEventData) -> Iterable[Trial]:
-        """Returns the outcomes in an event that `ceelo simulate` compares with the exact odds."""
-        return ()
-
-    # Narration.
-
-    @abstractmethod
-    def narrate(
-        self, table: Table[OptionsT, RoundT], data: MatchEventData, names: phrases.Names
-    ) -> str:
-        """Returns the sentence that describes one of the game's own events."""
-
-    def verb(self, table: Table[OptionsT, RoundT], turn: Turn) -> str:
-        """Returns the verb for a turn, such as "fade" in "You may fade from 0 to 50"."""
-        return turn.action
-
-    def narrate_round_start(self, first: str) -> str:
-        return f"{first} throws first"
-
-    def narrate_throw(self, table: Table[OptionsT, RoundT], throw: DiceRolled) -> str:
-        """Returns the text that follows "Ada rolls 2-2-5", for a throw that has a result."""
-        return f": {self.describe_dice(throw.dice)}."
-
-    def slang(
-        self, table: Table[OptionsT, RoundT], data: MatchEventData, names: phrases.Names
-    ) -> str:
-        """Returns a remark in slang, such as "Head crack!", to follow any event's sentence.
-
-        Only live views show it. Replays and evidence have the plain sentence alone.
-        """
-        return ""
-
-    def describe_dice(self, dice: rolls.Dice) -> str:
-        """Returns the game's name for a throw, such as "trips"."""
-        return phrases.ROLLS.get(rolls.RESULT_OF[dice], "no point")
 
 
 AnyGame = Game[Any, Any]

@@ -6,9 +6,20 @@ from typing import Any, ClassVar
 from msgspec.structs import replace
 
 from ceelo_es import limits
-from ceelo_es.domain.games import phrases, rolls
-from ceelo_es.domain.games.banked import Banked, BankedRound, BankPassed, ContestSettled, banker_of
-from ceelo_es.domain.games.options import AUTO_START, SEALED, Option, Options, whole_numbers
+from ceelo_es.domain.games import house_rules, phrases, rolls
+from ceelo_es.domain.games.banked import (
+    Banked,
+    BankedOptions,
+    BankedRound,
+    BankPassed,
+    ContestSettled,
+    banker_of,
+)
+from ceelo_es.domain.games.banked_narrator import BankedNarrator
+from ceelo_es.domain.games.contest import Terms
+from ceelo_es.domain.games.contest_odds import ContestOdds
+from ceelo_es.domain.games.house_rules import EVEN_MONEY, Payouts
+from ceelo_es.domain.games.options import AUTO_START, SEALED, Option, Preset, whole_numbers
 from ceelo_es.domain.games.table import (
     BetPlaced,
     BetReturned,
@@ -19,17 +30,54 @@ from ceelo_es.domain.games.table import (
     place_bet,
 )
 
+CHINCHIRO = Preset(
+    "chinchiro",
+    "Chinchiro",
+    "The Japanese form: a turn has three throws, and the best and worst results pay multiples.",
+    {
+        "max_throws": 3,
+        "payouts": {"four_five_six": 2, "trips": 3, "triple_aces": 5, "one_two_three": 2},
+    },
+)
+HOUSE_RULES = (house_rules.MAX_THROWS, house_rules.RANKED, house_rules.TIES, house_rules.PAYOUTS)
 
-class NyOptions(Options, frozen=True, kw_only=True):
+
+class NyOptions(BankedOptions, frozen=True, kw_only=True):
     stake: int
+    payouts: Payouts = EVEN_MONEY
+
+    def terms(self, players: int) -> Terms:
+        return Terms(self.max_throws, self.ranked, self.ties, self.payouts)
 
 
 NyTable = Table[NyOptions, BankedRound]
 
 
+class NyNarrator(BankedNarrator):
+    head_crack = rolls.FOUR_FIVE_SIX
+    bank_pass_sentences: ClassVar = {
+        "rotation": "The bank moves on from {old} to {new}.",
+        "left": "{old} is out of the match, so the bank passes to {new}.",
+    }
+
+    def narrate(self, table: NyTable, data: MatchEventData, names: phrases.Names) -> str:
+        if not isinstance(data, BetPlaced):
+            return super().narrate(table, data, names)
+        stake = f"for {data.amount:,}" if data.amount else "for score alone"
+        return f"{names.seats[data.seat]} challenges {stake}."
+
+
 class NewYork(Banked[NyOptions, BankedRound]):
     name = "ny"
     title = "Ceelo NY"
+    help = "It has a bank and a fixed stake, and is played for score."
+    steps = (
+        "Everyone challenges the banker for the table's stake.",
+        "The banker wins outright, loses outright or sets a point. Each challenger then tries to "
+        "beat the point. Equal points are a push: the stake goes back.",
+        "A contest won scores 1. The next seat banks the next round, unless a contest pushed. "
+        "After the last round, the highest score wins.",
+    )
     options_type = NyOptions
     round_type = BankedRound
     options: ClassVar[Sequence[Option]] = (
@@ -39,20 +87,19 @@ class NewYork(Banked[NyOptions, BankedRound]):
             whole_numbers(0, limits.STAKE),
             0,
             "The cash at stake in each contest. With 0, the match is played only for score.",
+            suggested=10,
         ),
         SEALED,
     )
     cash_option = "stake"
     events = (BetPlaced, BetReturned, ContestSettled, BankPassed)
-    head_crack = rolls.FOUR_FIVE_SIX
-    bank_pass_sentences: ClassVar = {
-        "rotation": "The bank moves on from {old} to {new}.",
-        "left": "{old} is out of the match, so the bank passes to {new}.",
-    }
+    narrator = NyNarrator()
+    oddsmaker = ContestOdds()
 
     def buy_in(self, chosen: Mapping[str, Any]) -> int:
         """Returns enough cash to lose every contest as the banker, so that no seat runs out."""
-        return int(chosen["stake"] * chosen["rounds"] * (chosen["seats"] - 1))
+        contests = chosen["rounds"] * (chosen["seats"] - 1)
+        return int(contests * chosen["stake"] * chosen.get("payouts", EVEN_MONEY).largest)
 
     def opening_bets(self, table: NyTable) -> Iterable[MatchEventData]:
         challengers = table.seated_from(banker_of(table.play))[1:]
@@ -81,12 +128,6 @@ class NewYork(Banked[NyOptions, BankedRound]):
     def pay_banker(self, seats: Seats, play: BankedRound, share: int) -> tuple[Seats, BankedRound]:
         return add_to_stack(seats, banker_of(play), share) if share else seats, play
 
-    def narrate(self, table: NyTable, data: MatchEventData, names: phrases.Names) -> str:
-        if not isinstance(data, BetPlaced):
-            return super().narrate(table, data, names)
-        stake = f"for {data.amount:,}" if data.amount else "for score alone"
-        return f"{names.seats[data.seat]} challenges {stake}."
-
 
 class NewYorkRevision2(NewYork):
     """Revision 2 adds the option `auto_start`."""
@@ -96,7 +137,9 @@ class NewYorkRevision2(NewYork):
 
 
 class NewYorkRevision3(NewYorkRevision2):
-    """Revision 3 forgives absence."""
+    """Revision 3 forgives absence, and adds house rules."""
 
     revision = 3
+    options = (*NewYorkRevision2.options, *HOUSE_RULES)
+    presets = (CHINCHIRO,)
     forgives_absence = True

@@ -13,6 +13,13 @@ ROLLS = {
     rolls.PAIR_ONE: "a pair and a one",
     rolls.ONE_TWO_THREE: "1-2-3",
 }
+_FACES = ("one", "two", "three", "four", "five", "six")
+_RANKS_WITHOUT_A_PAIR = {
+    rolls.FOUR_FIVE_SIX: "the best result",
+    rolls.TRIPS: "trips",
+    rolls.NO_POINT: "a bust",
+    rolls.ONE_TWO_THREE: "the worst result",
+}
 
 
 class Names(NamedTuple):
@@ -30,6 +37,18 @@ class Names(NamedTuple):
 def faces(dice: rolls.Dice) -> str:
     """Formats a throw in ascending order, such as "2-2-5"."""
     return "-".join(map(str, sorted(dice)))
+
+
+def rank(dice: rolls.Dice) -> str:
+    """Names the last throw of a turn where throws are compared by rank."""
+    name = _RANKS_WITHOUT_A_PAIR.get(rolls.RESULT_OF[dice])
+    return name or f"a pair and a {_FACES[rolls.odd_die(dice) - 1]}"
+
+
+def ranked_throw(dice: rolls.Dice | None) -> str:
+    """Formats the last throw of a turn as its dice, or as "a bust"."""
+    assert dice
+    return "a bust" if rolls.RESULT_OF[dice] == rolls.NO_POINT else faces(dice)
 
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:

@@ -1,18 +1,19 @@
 """The game `pot`, which has no bank. Every seat antes and throws, and the best result wins."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
 from typing import Any, ClassVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ceelo_es import limits
-from ceelo_es.domain.games import phrases, rolls
-from ceelo_es.domain.games.game import Game, Settlement, Trial, leaders
+from ceelo_es.domain.games import house_rules, narrator, phrases, pot_odds, rolls
+from ceelo_es.domain.games.game import Game, Settlement, leaders
+from ceelo_es.domain.games.narrator import Narrator
+from ceelo_es.domain.games.odds import Oddsmaker, Trial
 from ceelo_es.domain.games.options import AUTO_START, SEALED, Option, Options, whole_numbers
+from ceelo_es.domain.games.sealing import Sealing
 from ceelo_es.domain.games.table import (
     ROLL,
     BetPlaced,
@@ -28,8 +29,6 @@ from ceelo_es.domain.games.table import (
     return_bet,
 )
 from ceelo_es.errors import Invalid
-
-_FACES = ("one", "two", "three", "four", "five", "six")
 
 
 class ShootoutStarted(MatchEventData, frozen=True):
@@ -47,6 +46,8 @@ class PotWon(Settling, frozen=True):
 
 class PotOptions(Options, frozen=True, kw_only=True):
     stake: int
+    max_throws: int | None = None
+    head_crack_wins: bool = False
 
 
 class PotRound(Struct, frozen=True, gc=False):
@@ -54,6 +55,7 @@ class PotRound(Struct, frozen=True, gc=False):
     # that tied.
     contenders: tuple[int, ...] = ()
     to_throw: tuple[int, ...] = ()  # The contenders that have no result yet.
+    throws_used: int = 0  # The throws so far of the first seat in `to_throw`.
     in_shootout: bool = False
     winner: int | None = None
 
@@ -61,28 +63,14 @@ class PotRound(Struct, frozen=True, gc=False):
 PotTable = Table[PotOptions, PotRound]
 
 
-def rank(dice: rolls.Dice | None) -> int:
-    """Returns the rank of a throw, where higher is better.
-
-    1-2-3 is 0, a pair is 1 to 6, trips are 7 to 12, and 4-5-6 is 13.
-    """
+def _rank(table: PotTable, seat: int) -> int:
+    dice = table.dice[seat]
     assert dice
-    result = rolls.RESULT_OF[dice]
-    assert result != rolls.NO_POINT
-    if result == rolls.TRIPS:
-        return 6 + dice[0]
-    return {rolls.ONE_TWO_THREE: 0, rolls.FOUR_FIVE_SIX: 13}.get(result, rolls.odd_die(dice))
+    return rolls.RANK_OF[dice]
 
 
-@cache
-def chance_of_a_shootout(seats: int) -> Fraction:
-    """Returns the probability that two or more seats tie for best on their first results."""
-    ways = Counter(rank(dice) for dice in rolls.THROWS if rolls.RESULT_OF[dice] != rolls.NO_POINT)
-    one_is_best = sum(
-        seats * ways[best] * sum(ways[worse] for worse in range(best)) ** (seats - 1)
-        for best in ways
-    )
-    return 1 - Fraction(one_is_best, ways.total() ** seats)
+def _pot_won(table: PotTable, seat: int) -> PotWon:
+    return PotWon(seat, sum(each.bet for each in table.seats))
 
 
 def _without(play: PotRound, seat: int) -> PotRound:
@@ -91,9 +79,105 @@ def _without(play: PotRound, seat: int) -> PotRound:
     return PotRound(others, others)
 
 
+class PotSealing(Sealing[PotOptions, PotRound]):
+    def to_reveal(self, table: PotTable) -> Sequence[int]:
+        return table.play.contenders
+
+    def forfeited(self, table: PotTable, seat: int) -> PotRound:
+        return _without(table.play, seat)
+
+    def after_forfeit(self, table: PotTable, seat: int) -> Sequence[MatchEventData]:
+        first, *others = table.play.contenders
+        return () if others else [_pot_won(table, first)]
+
+    def after_excuse(self, table: PotTable, seat: int) -> Sequence[MatchEventData]:
+        others = _without(table.play, seat).contenders
+        returned = (seat,) if len(others) > 1 else (seat, *others)
+        return [BetReturned(it, table.seats[it].bet) for it in returned]
+
+
+class PotOdds(Oddsmaker[PotOptions, PotRound]):
+    def takes_bets_on(self, table: PotTable, seat: int) -> bool:
+        return seat in table.play.to_throw
+
+    def round_odds(self, options: PotOptions, players: int) -> dict[str, Any]:
+        terms = players, options.max_throws, options.head_crack_wins
+        chances = {
+            "win": Fraction(1, players),
+            "by_place": pot_odds.chances_by_place(*terms),
+            "shootout": pot_odds.chance_of_a_shootout(*terms),
+        }
+        return {"pot": chances}
+
+    def trials(self, table: PotTable, data: MatchEventData) -> Iterable[Trial]:
+        if not isinstance(data, ShootoutStarted | PotWon):
+            return
+        options = table.options
+        chances = self.round_odds(options, len(table.seats))["pot"]
+        pot = f"a pot of {len(table.seats)}"
+        if options.max_throws:
+            pot += f", with {phrases.counted(options.max_throws, 'throw')} a seat"
+        if options.head_crack_wins:
+            pot += ", which 4-5-6 takes at once"
+        if not table.play.in_shootout:
+            outcome = "shootout" if isinstance(data, ShootoutStarted) else "won at once"
+            yield Trial(pot, outcome, {"shootout": chances["shootout"]})
+        if isinstance(data, PotWon):
+            outcome = "wins" if data.seat == table.first else "loses"
+            yield Trial(f"{pot}: the first to throw", outcome, {"wins": chances["by_place"][0]})
+
+
+class PotNarrator(Narrator[PotOptions, PotRound]):
+    out_of_play = "You are out of this shootout."
+
+    def narrate(self, table: PotTable, data: MatchEventData, names: phrases.Names) -> str:
+        """Describes the event together with the actual dice, so that a false outcome is visible."""
+
+        def throw_of(seat: int) -> str:
+            return (
+                f"{names.seats[seat]}'s {phrases.ranked_throw(table.dice[seat]).removeprefix('a ')}"
+            )
+
+        if isinstance(data, BetPlaced):
+            ante = f"antes {data.amount:,}" if data.amount else "plays for score alone"
+            return f"{names.seats[data.seat]} {ante}."
+        if isinstance(data, ShootoutStarted):
+            tied = phrases.listed([throw_of(seat) for seat in data.seats])
+            return f"{tied} tie for best. They throw again for the same pot: a shootout."
+        assert isinstance(data, PotWon)
+        prize = f"the pot of {data.amount:,}" if data.amount else "the round"
+        others = [seat for seat in table.play.contenders if seat != data.seat]
+        if not others:
+            return f"{names.seats[data.seat]} takes {prize}, with no throw: nobody else is left in."
+        if pot_odds.takes_pot_at_once(_rank(table, data.seat), table.options.head_crack_wins):
+            return f"{throw_of(data.seat)} takes {prize} at once, by this table's house rule."
+        runner_up = max(others, key=lambda seat: _rank(table, seat))
+        return f"{throw_of(data.seat)} takes {prize}. The next best is {throw_of(runner_up)}."
+
+    def throw(self, table: PotTable, throw: DiceRolled) -> str:
+        if rolls.RESULT_OF[throw.dice] == rolls.NO_POINT:
+            return narrator.no_point(table.options.max_throws, table.play.throws_used)
+        return super().throw(table, throw)
+
+    def describe_dice(self, table: PotTable, dice: rolls.Dice) -> str:
+        return phrases.rank(dice)
+
+    def prompt(self, table: PotTable, turn: Turn) -> str:
+        used = table.play.throws_used
+        return narrator.roll_prompt(table.dice[turn.seat], table.options.max_throws, used)
+
+
 class Pot(Game[PotOptions, PotRound]):
     name = "pot"
     title = "pot Cee-lo"
+    help = "It has no bank, and the best throw wins everyone's stake."
+    steps = (
+        "Everyone puts the same stake, the ante, into one pot.",
+        "Each in turn rolls to a result. From best to worst: 4-5-6; trips, from 6-6-6 down; a "
+        "pair, by its odd die, from 6 down; 1-2-3.",
+        "The best result takes the pot, scores 1 and rolls first in the next round. Those who tie "
+        "for best roll again, with no new ante: a shootout. The highest score wins.",
+    )
     options_type = PotOptions
     round_type = PotRound
     options: ClassVar[Sequence[Option]] = (
@@ -103,11 +187,16 @@ class Pot(Game[PotOptions, PotRound]):
             whole_numbers(0, limits.STAKE),
             0,
             "What each seat pays into each pot. With 0, the match is played only for score.",
+            label="Ante",
+            suggested=10,
         ),
         SEALED,
     )
     cash_option = "stake"
     events = (BetPlaced, BetReturned, ShootoutStarted, PotWon)
+    narrator = PotNarrator()
+    oddsmaker = PotOdds()
+    sealing = PotSealing()
     settlement_kind = "pot"
 
     def buy_in(self, chosen: Mapping[str, Any]) -> int:
@@ -128,34 +217,21 @@ class Pot(Game[PotOptions, PotRound]):
     def turn(self, table: PotTable) -> Turn | None:
         return Turn(table.play.to_throw[0], ROLL) if table.play.to_throw else None
 
+    def read_throw(self, table: PotTable, seat: int, dice: rolls.Dice) -> DiceRolled:
+        left = house_rules.throws_left(table.options.max_throws, table.play.throws_used)
+        return house_rules.read_throw(seat, dice, left)
+
     def after_throw(self, table: PotTable, throw: DiceRolled) -> Sequence[MatchEventData]:
+        if pot_odds.takes_pot_at_once(rolls.RANK_OF[throw.dice], table.options.head_crack_wins):
+            return [_pot_won(table, throw.seat)]
         if table.play.to_throw:
             return ()
-        best = leaders({seat: rank(table.dice[seat]) for seat in table.play.contenders})
-        return [
-            ShootoutStarted(best) if len(best) > 1 else PotWon(best[0], self.figures(table).pot)
-        ]
+        best = leaders({seat: _rank(table, seat) for seat in table.play.contenders})
+        return [ShootoutStarted(best) if len(best) > 1 else _pot_won(table, best[0])]
 
     def next_first(self, table: PotTable) -> int:
         assert table.play.winner is not None
         return table.seated_from(table.play.winner)[0]
-
-    # Sealed play.
-
-    def to_reveal(self, table: PotTable) -> Sequence[int]:
-        return table.play.contenders
-
-    def forfeited(self, table: PotTable, seat: int) -> PotRound:
-        return _without(table.play, seat)
-
-    def after_forfeit(self, table: PotTable, seat: int) -> Sequence[MatchEventData]:
-        first, *others = table.play.contenders
-        return () if others else [PotWon(first, self.figures(table).pot)]
-
-    def after_excuse(self, table: PotTable, seat: int) -> Sequence[MatchEventData]:
-        others = _without(table.play, seat).contenders
-        returned = (seat,) if len(others) > 1 else (seat, *others)
-        return [BetReturned(it, table.seats[it].bet) for it in returned]
 
     # Evolving.
 
@@ -164,9 +240,10 @@ class Pot(Game[PotOptions, PotRound]):
         return PotRound(everyone, everyone)
 
     def thrown(self, table: PotTable, throw: DiceRolled) -> PotRound:
-        if throw.result == rolls.NO_POINT:
-            return table.play
-        return replace(table.play, to_throw=table.play.to_throw[1:])
+        play, used = table.play, table.play.throws_used + 1
+        if pot_odds.ends_turn(rolls.RANK_OF[throw.dice], used == table.options.max_throws):
+            return replace(play, to_throw=play.to_throw[1:], throws_used=0)
+        return replace(play, throws_used=used)
 
     def evolve(self, table: PotTable, data: MatchEventData) -> tuple[Seats, PotRound]:
         if isinstance(data, BetPlaced):
@@ -198,54 +275,6 @@ class Pot(Game[PotOptions, PotRound]):
             return sorted(table.forfeited)
         return [seat for seat in range(len(table.seats)) if seat not in table.play.contenders]
 
-    def takes_bets_on(self, table: PotTable, seat: int) -> bool:
-        return seat in table.play.to_throw
-
-    def odds(self, requested: Mapping[str, Any], players: int) -> dict[str, dict[str, Fraction]]:
-        return {"pot": {"win": Fraction(1, players), "shootout": chance_of_a_shootout(players)}}
-
-    def trials(self, table: PotTable, data: MatchEventData) -> Iterable[Trial]:
-        seats = len(table.seats)
-        if isinstance(data, ShootoutStarted | PotWon) and not table.play.in_shootout:
-            outcome = "shootout" if isinstance(data, ShootoutStarted) else "won at once"
-            yield Trial(f"a pot of {seats}", outcome, {"shootout": chance_of_a_shootout(seats)})
-        if isinstance(data, PotWon):
-            outcome = "wins" if data.seat == table.first else "loses"
-            yield Trial(
-                f"a pot of {seats}: the first to throw", outcome, {"wins": Fraction(1, seats)}
-            )
-
-    # Narration.
-
-    def narrate(self, table: PotTable, data: MatchEventData, names: phrases.Names) -> str:
-        """Describes the event together with the actual dice, so that a false outcome is visible."""
-
-        def throw_of(seat: int) -> str:
-            dice = table.dice[seat]
-            assert dice
-            return f"{names.seats[seat]}'s {phrases.faces(dice)}"
-
-        if isinstance(data, BetPlaced):
-            ante = f"antes {data.amount:,}" if data.amount else "plays for score alone"
-            return f"{names.seats[data.seat]} {ante}."
-        if isinstance(data, ShootoutStarted):
-            tied = phrases.listed([throw_of(seat) for seat in data.seats])
-            return f"{tied} tie for best. They throw again for the same pot: a shootout."
-        assert isinstance(data, PotWon)
-        prize = f"the pot of {data.amount:,}" if data.amount else "the round"
-        others = [seat for seat in table.play.contenders if seat != data.seat]
-        if not others:
-            return f"{names.seats[data.seat]} takes {prize}, with no throw: nobody else is left in."
-        runner_up = max(others, key=lambda seat: rank(table.dice[seat]))
-        return f"{throw_of(data.seat)} takes {prize}. The next best is {throw_of(runner_up)}."
-
-    def describe_dice(self, dice: rolls.Dice) -> str:
-        result = rolls.RESULT_OF[dice]
-        if result in (rolls.PAIR_SIX, rolls.POINT, rolls.PAIR_ONE):
-            return f"a pair and a {_FACES[rolls.odd_die(dice) - 1]}"
-        extremes = {rolls.FOUR_FIVE_SIX: "the best result", rolls.ONE_TWO_THREE: "the worst result"}
-        return extremes.get(result) or super().describe_dice(dice)
-
 
 class PotRevision2(Pot):
     """Revision 2 adds the option `auto_start`."""
@@ -255,7 +284,8 @@ class PotRevision2(Pot):
 
 
 class PotRevision3(PotRevision2):
-    """Revision 3 forgives absence."""
+    """Revision 3 forgives absence, and adds house rules."""
 
     revision = 3
+    options = (*PotRevision2.options, house_rules.MAX_THROWS, house_rules.HEAD_CRACK_WINS)
     forgives_absence = True

@@ -1,4 +1,4 @@
-"""The result of a throw of three dice, and what that result decides in a contest."""
+"""The result and the rank of a throw of three dice."""
 
 from itertools import product
 
@@ -44,29 +44,28 @@ RESULT_OF: dict[Dice, str] = {dice: _result_of(dice) for dice in THROWS}
 NUMBER_OF: dict[Dice | None, int] = {dice: number for number, dice in enumerate(THROWS)}
 
 
-def bankers_roll(dice: Dice, ace_rerolled: bool, triple_aces_push: bool) -> str | None:
-    """Returns what the banker's throw decides.
+class Rank:
+    """The ranks that the rules name. A pair's rank is its odd die, and trips are 7 to 12."""
 
-    That is the outcome of every contest, POINT if the throw sets a point, or None if the banker
-    must throw again.
-    """
+    ONE_TWO_THREE = -1
+    NO_POINT = 0  # A turn that ends with this rank is a bust.
+    PAIR_ONE = 1
+    PAIR_SIX = 6
+    TRIPLE_ACES = 7
+    FOUR_FIVE_SIX = 13
+
+
+def _rank_of(dice: Dice) -> int:
     result = RESULT_OF[dice]
-    if result == NO_POINT or (result == PAIR_ONE and ace_rerolled):
-        return None
-    if triple_aces_push and dice == (1, 1, 1):
-        return PUSH
-    if result == POINT:
-        return POINT
-    return BANKER if result in WINNING else CHALLENGER
+    if result == TRIPS:
+        return Rank.PAIR_SIX + dice[0]
+    without_a_pair = {
+        ONE_TWO_THREE: Rank.ONE_TWO_THREE,
+        NO_POINT: Rank.NO_POINT,
+        FOUR_FIVE_SIX: Rank.FOUR_FIVE_SIX,
+    }
+    return without_a_pair.get(result, odd_die(dice))
 
 
-def challengers_roll(dice: Dice, point: int) -> str | None:
-    """Returns the outcome of a contest against `point`, or None if the throw has no result."""
-    result = RESULT_OF[dice]
-    if result == NO_POINT:
-        return None
-    if result != POINT:
-        return CHALLENGER if result in WINNING else BANKER
-    if odd_die(dice) == point:
-        return PUSH
-    return CHALLENGER if odd_die(dice) > point else BANKER
+# A higher rank is a better throw.
+RANK_OF: dict[Dice, int] = {dice: _rank_of(dice) for dice in THROWS}

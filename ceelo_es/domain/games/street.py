@@ -1,29 +1,32 @@
 """The game `street`, played for cash. The banker posts a bank, and the others fade (cover) it."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
 from ceelo_es import limits
-from ceelo_es.domain.games import phrases, rolls
+from ceelo_es.domain.games import house_rules, phrases, rolls
 from ceelo_es.domain.games.banked import (
     Banked,
+    BankedOptions,
     BankedRound,
-    BankersTerms,
     BankPassed,
     ContestSettled,
     banker_of,
     deciding_dice,
     total_faded,
 )
-from ceelo_es.domain.games.game import leaders
+from ceelo_es.domain.games.banked_narrator import BankedNarrator
+from ceelo_es.domain.games.contest import Terms
+from ceelo_es.domain.games.contest_odds import ContestOdds
+from ceelo_es.domain.games.game import MoveType, leaders
 from ceelo_es.domain.games.options import (
     AUTO_START,
     SEALED,
     YES_OR_NO,
     Option,
-    Options,
     whole_numbers,
 )
 from ceelo_es.domain.games.table import (
@@ -49,14 +52,21 @@ class BankPosted(MatchEventData, frozen=True):
     amount: int
 
 
-class StreetOptions(Options, frozen=True, kw_only=True):
+class StreetOptions(BankedOptions, frozen=True, kw_only=True):
     banker_ace: str
     triple_aces_push: bool
 
+    def terms(self, players: int) -> Terms:
+        return Terms(
+            self.max_throws,
+            self.ranked,
+            self.ties,
+            ace_rerolled=self.banker_ace != "loses" and players > 2 and not self.ranked,
+            triple_aces_push=self.triple_aces_push,
+        )
+
 
 class StreetRound(BankedRound, frozen=True):
-    # The number of seats in the game when the round began, even if some have left since.
-    players: int = 0
     to_post: bool = False
     to_fade: tuple[int, ...] = ()
     takers: tuple[int, ...] = ()  # The challengers who won with a throw that takes the bank.
@@ -65,38 +75,8 @@ class StreetRound(BankedRound, frozen=True):
 StreetTable = Table[StreetOptions, StreetRound]
 
 
-class Street(Banked[StreetOptions, StreetRound]):
-    name = "street"
-    title = "street Cee-lo"
-    options_type = StreetOptions
-    round_type = StreetRound
-    options: ClassVar[Sequence[Option]] = (
-        Option("rounds", whole_numbers(1, limits.ROUNDS), 20, "The most rounds that are played."),
-        Option(
-            "buy_in",
-            whole_numbers(1, limits.STAKE),
-            description="The cash that each seat starts with.",
-        ),
-        Option(
-            "banker_ace",
-            ("reroll", "loses"),
-            "reroll",
-            "What a banker's pair and a 1 does when three or more seats are in the game.",
-            changes_odds=True,
-        ),
-        Option(
-            "triple_aces_push",
-            YES_OR_NO,
-            False,
-            "A banker's 1-1-1 pushes every contest.",
-            changes_odds=True,
-        ),
-        SEALED,
-    )
-    cash_option = "buy_in"
-    events = (BankPosted, BetPlaced, BetReturned, ContestSettled, BankPassed)
-    moves: ClassVar = {BANK: BankPosted, FADE: BetPlaced}
-    plays_for_leavers_until = "round"
+class StreetNarrator(BankedNarrator):
+    out_of_play = "You are out: you have no cash left at this table."
     head_crack = rolls.PAIR_SIX
     bank_pass_sentences: ClassVar = {
         "broken": "The bank is broken: every challenger beat {old}. It passes to {new}.",
@@ -105,18 +85,117 @@ class Street(Banked[StreetOptions, StreetRound]):
         "left": "{old} has left, so the bank passes to {new}.",
     }
 
+    def narrate(self, table: StreetTable, data: MatchEventData, names: phrases.Names) -> str:
+        if isinstance(data, BankPosted):
+            return f"{names.mover(data.seat)} {_describe_post(table.play.bank, data.amount)}."
+        if isinstance(data, BetPlaced):
+            uncovered = table.play.bank - total_faded(table.seats) - data.amount
+            return f"{names.mover(data.seat)} {_describe_fade(data.amount, uncovered)}."
+        sentence = super().narrate(table, data, names)
+        if isinstance(data, BankPassed) and set(table.forfeited) - {data.from_seat}:
+            return f"{sentence} A challenger who forfeited does not count."
+        return sentence
+
+    def prompt(self, table: StreetTable, turn: Turn) -> str:
+        bank = table.play.bank
+        if turn.action == FADE:
+            return f"Your turn to fade: bet against the bank of {bank:,}."
+        if turn.action != BANK:
+            return super().prompt(table, turn)
+        return (
+            f"Your bank holds {bank:,}. Add to it?" if bank else "You are the banker. Post a bank."
+        )
+
+    def slang(self, table: StreetTable, data: MatchEventData, names: phrases.Names) -> str:
+        if isinstance(data, BankPosted) and not table.play.bank:
+            return "The center bet is down."
+        if isinstance(data, ContestSettled) and data.outcome != rolls.PUSH:
+            dice = deciding_dice(table, data)
+            if dice and rolls.RESULT_OF[dice] in rolls.ACES and not table.options.ranked:
+                loser = data.challenger if data.outcome == rolls.BANKER else data.banker
+                return f"{names.seats[loser]} is aced out."
+        return super().slang(table, data, names)
+
+
+class Street(Banked[StreetOptions, StreetRound]):
+    name = "street"
+    title = "street Cee-lo"
+    help = "It has a bank that the others bet against, and is played for cash."
+    steps = (
+        "The banker puts up some cash: the bank. In turn, the others fade it, which is to bet "
+        "against as much of it as they like.",
+        "The banker wins outright, loses outright or sets a point for each challenger to beat. "
+        "With more than two in the game, the banker rolls a pair and a one again.",
+        "The bank breaks if every challenger wins, and a win with 4-5-6 or trips takes it. The "
+        "most cash at the end wins.",
+    )
+    options_type = StreetOptions
+    round_type = StreetRound
+    options: ClassVar[Sequence[Option]] = (
+        Option(
+            "rounds",
+            whole_numbers(1, limits.ROUNDS),
+            20,
+            "The most rounds that are played.",
+            suggested=10,
+        ),
+        Option(
+            "buy_in",
+            whole_numbers(1, limits.STAKE),
+            description="The cash that each seat starts with.",
+            required=True,
+            label="Buy-in",
+            suggested=500,
+        ),
+        Option(
+            "banker_ace",
+            ("reroll", "loses"),
+            "reroll",
+            "What a banker's pair and a 1 does when three or more seats are in the game.",
+            label="Banker's ace",
+            house_rule=lambda _: "the banker's pair and a one loses",
+        ),
+        Option(
+            "triple_aces_push",
+            YES_OR_NO,
+            False,
+            "A banker's 1-1-1 pushes every contest.",
+            house_rule=lambda _: "the banker's 1-1-1 pushes",
+        ),
+        SEALED,
+    )
+    cash_option = "buy_in"
+    events = (BankPosted, BetPlaced, BetReturned, ContestSettled, BankPassed)
+    moves = (
+        MoveType(
+            BANK,
+            BankPosted,
+            "Post the bank",
+            (
+                "Post the bank, or add to it.",
+                "The bank is the cash that the other players bet against. A new banker must post "
+                "at least 1. A banker who kept the bank from the previous round may add to it, or "
+                "send 0 to leave it as it is.",
+            ),
+            optional_label="Add",
+            zero_label="Let it stand",
+        ),
+        MoveType(
+            FADE,
+            BetPlaced,
+            "Fade",
+            (
+                "Fade the bank.",
+                "To fade is to bet against part or all of the bank. An amount of 0 passes.",
+            ),
+        ),
+    )
+    narrator = StreetNarrator()
+    oddsmaker = ContestOdds()
+    plays_for_leavers_until = "round"
+
     def buy_in(self, chosen: Mapping[str, Any]) -> int:
         return int(chosen["buy_in"])
-
-    def terms(self, table: StreetTable) -> BankersTerms:
-        return _bankers_terms(
-            table.options.banker_ace, table.options.triple_aces_push, table.play.players
-        )
-
-    def requested_terms(self, requested: Mapping[str, Any], players: int) -> BankersTerms:
-        return _bankers_terms(
-            requested.get("banker_ace"), requested.get("triple_aces_push", False), players
-        )
 
     def in_the_game(self, table: StreetTable, banker: int) -> tuple[int, ...]:
         """Returns the seats that have cash and are present, clockwise, ending with the banker."""
@@ -204,34 +283,6 @@ class Street(Banked[StreetOptions, StreetRound]):
     def seats_out(self, table: StreetTable) -> list[int]:
         return [seat for seat in range(len(table.seats)) if not self.cash_of(table, seat)]
 
-    # Narration.
-
-    def narrate(self, table: StreetTable, data: MatchEventData, names: phrases.Names) -> str:
-        if isinstance(data, BankPosted):
-            return f"{names.mover(data.seat)} {_describe_post(table.play.bank, data.amount)}."
-        if isinstance(data, BetPlaced):
-            uncovered = table.play.bank - total_faded(table.seats) - data.amount
-            return f"{names.mover(data.seat)} {_describe_fade(data.amount, uncovered)}."
-        sentence = super().narrate(table, data, names)
-        if isinstance(data, BankPassed) and set(table.forfeited) - {data.from_seat}:
-            return f"{sentence} A challenger who forfeited does not count."
-        return sentence
-
-    def verb(self, table: StreetTable, turn: Turn) -> str:
-        if turn.action != BANK:
-            return turn.action
-        return "add" if table.play.bank else "post"
-
-    def slang(self, table: StreetTable, data: MatchEventData, names: phrases.Names) -> str:
-        if isinstance(data, BankPosted) and not table.play.bank:
-            return "The center bet is down."
-        if isinstance(data, ContestSettled) and data.outcome != rolls.PUSH:
-            dice = deciding_dice(table, data)
-            if dice and rolls.RESULT_OF[dice] in rolls.ACES:
-                loser = data.challenger if data.outcome == rolls.BANKER else data.banker
-                return f"{names.seats[loser]} is aced out."
-        return super().slang(table, data, names)
-
 
 class StreetRevision2(Street):
     """Revision 2 adds the option `auto_start`."""
@@ -241,14 +292,16 @@ class StreetRevision2(Street):
 
 
 class StreetRevision3(StreetRevision2):
-    """Revision 3 forgives absence."""
+    """Revision 3 forgives absence, and adds house rules."""
 
     revision = 3
+    options = (
+        *StreetRevision2.options,
+        house_rules.MAX_THROWS,
+        dataclasses.replace(house_rules.RANKED, excludes=("banker_ace", "triple_aces_push")),
+        house_rules.TIES,
+    )
     forgives_absence = True
-
-
-def _bankers_terms(banker_ace: str | None, triple_aces_push: bool, players: int) -> BankersTerms:
-    return BankersTerms(banker_ace != "loses" and players > 2, triple_aces_push)
 
 
 def _describe_post(bank: int, amount: int) -> str:

@@ -39,12 +39,17 @@ class BetPlaced(MatchEventData, frozen=True):
     amount: int
 
 
-class DiceRolled(MatchEventData, frozen=True):
-    """A seat throws three `dice`. `result` is what they count as, such as `point` or `trips`."""
+class DiceRolled(MatchEventData, frozen=True, omit_defaults=True):
+    """A seat throws three `dice`. `result` is what they count as, such as `point` or `trips`.
+
+    `bust` is there, as true, only if this is the last throw that `max_throws` allows and its result
+    is `no_point`.
+    """
 
     seat: int
     dice: tuple[Die, Die, Die]
     result: str
+    bust: bool = False
 
 
 class SeatForfeited(MatchEventData, frozen=True):

@@ -133,5 +133,5 @@ def _loser_pays(match: Match, settlement: Settlement) -> tuple[str, str, int, st
     banker = table(match.id, match.seats[settlement.banker].player)
     challenger = table(match.id, match.seats[settlement.challenger].player)
     if settlement.outcome == rolls.BANKER:
-        return challenger, banker, settlement.stake, accounts.CONTEST
-    return banker, challenger, settlement.stake, accounts.CONTEST
+        return challenger, banker, settlement.amount, accounts.CONTEST
+    return banker, challenger, settlement.amount, accounts.CONTEST

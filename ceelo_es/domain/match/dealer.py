@@ -8,7 +8,6 @@ from ceelo_es.domain.games import rolls
 from ceelo_es.domain.games.table import (
     ROLL,
     SEALED_ACTIONS,
-    DiceRolled,
     MatchEventData,
     SeatExcused,
     SeatForfeited,
@@ -85,7 +84,7 @@ class Dealer:
         if turn.action == ROLL:
             decided = self._throw(turn.seat)
         elif turn.action not in SEALED_ACTIONS:
-            self.record_all([self.match.moves[turn.action](turn.seat, amount), *signed])
+            self.record_all([self.match.moves[turn.action].event(turn.seat, amount), *signed])
         elif signed:
             self.record_all(signed)
         else:
@@ -128,10 +127,10 @@ class Dealer:
         """Until another seat has revealed, silence gains nothing, so it needs no penalty."""
         if self._game.forgives_absence and not sealed.has_any_reveal(self.match):
             self.record(SeatExcused(seat))
-            self.record_all(self._game.after_excuse(self.match, seat))
+            self.record_all(self._game.sealing.after_excuse(self.match, seat))
         else:
             self.record(SeatForfeited(seat))
-            self.record_all(self._game.after_forfeit(self.match, seat))
+            self.record_all(self._game.sealing.after_forfeit(self.match, seat))
 
     def _open_first_round(self) -> None:
         self._open_round(self._dice.first(self.match))
@@ -142,11 +141,8 @@ class Dealer:
 
     def _throw(self, seat: int) -> bool:
         """Throws once, and returns whether the throw caused any of the game's events."""
-        dice = self._dice.throw(self.match)
-        throw = DiceRolled(seat, dice, rolls.RESULT_OF[dice])
+        throw = self._game.read_throw(self.match, seat, self._dice.throw(self.match))
         self.record(throw)
-        if throw.result == rolls.NO_POINT:
-            return False
         self.record_all(side_bets.on_throw(self.match, throw))
         caused = self._game.after_throw(self.match, throw)
         self.record_all(caused)

@@ -93,7 +93,7 @@ def _check_move(match: Match, move: c.Move) -> Turn:
         due, sent = _as_verb(turn.action), _as_verb(move.action)
         raise Refusal("wrong_action", f"It is your turn to {due}, not to {sent}.")
     if turn.min_amount is not None and not turn.min_amount <= move.amount <= (turn.max_amount or 0):
-        verb = match.game.verb(match, turn)
+        verb = match.moves[turn.action].label_for(turn.min_amount).lower()
         raise Refusal(
             "amount_out_of_range",
             f"You may {verb} from {turn.min_amount:,} to {turn.max_amount:,}, not {move.amount:,}.",

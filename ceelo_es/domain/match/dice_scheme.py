@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games import phrases
-from ceelo_es.domain.games.game import Moves
+from ceelo_es.domain.games.game import MoveType
 from ceelo_es.domain.games.options import Options
 from ceelo_es.domain.games.rolls import THROWS, Dice
 from ceelo_es.domain.games.table import MatchEventData, Turn
@@ -29,7 +29,7 @@ class DiceScheme:
 
     number: ClassVar[int] = 1
     events: ClassVar[Sequence[type[MatchEventData]]] = ()
-    moves: ClassVar[Moves] = {}
+    moves: ClassVar[Sequence[MoveType]] = ()
     state_type: ClassVar[Any] = None  # The type of `Match.scheme_state`.
 
     def supports(self, options: Options) -> bool:

@@ -124,7 +124,7 @@ def _apply_forfeited(match: Match, event: Event[SeatForfeited]) -> Match:
         moved_at=event.time,
         seats=replace_at(match.seats, number, seat),
         forfeited=(*match.forfeited, number),
-        play=match.game.forfeited(match, number),
+        play=match.game.sealing.forfeited(match, number),
     )
 
 

@@ -54,8 +54,8 @@ def infer_command(match: Match, recorded: Sequence[AnyEvent]) -> c.MatchCommand:
             return c.Abandon(cancelled.reason) if cancelled else c.Abandon()
         case e.PlayerLeft() | e.CashedOut():
             return c.Leave(data.player if actor.startswith(STAFF_PREFIX) else actor)
-    for action, event_type in match.moves.items():
-        if type(data) is event_type:
+    for action, move in match.moves.items():
+        if type(data) is move.event:
             signed = _find_first(e.BetSigned, recorded)
             return c.Move(
                 actor, action, data.amount, signature=signed.signature if signed else None

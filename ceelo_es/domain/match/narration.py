@@ -1,10 +1,19 @@
 """Describes each event of a match in a sentence. Games and dice schemes describe their own."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 
 from ceelo_es.domain.events import CLOCK, STAFF_PREFIX, AnyEvent
-from ceelo_es.domain.games import odds, phrases, rolls
-from ceelo_es.domain.games.table import BetReturned, DiceRolled, SeatExcused, SeatForfeited
+from ceelo_es.domain.games import listing, odds, phrases, rolls
+from ceelo_es.domain.games.table import (
+    READY,
+    REVEAL,
+    BetReturned,
+    DiceRolled,
+    SeatExcused,
+    SeatForfeited,
+    Turn,
+)
 from ceelo_es.domain.match import commands as c
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match import side_bets
@@ -20,6 +29,12 @@ _CANCELLATION_REASONS = {
     c.TOURNAMENT_CANCELLED: "an operator cancelled its tournament",
     c.ENTRANT_SUSPENDED: "one of its players is suspended, and is out of the tournament",
 }
+_SEALED_PROMPTS = {READY: "Confirm that you are ready.", REVEAL: "Reveal your share of the dice."}
+
+
+def prompt(match: Match, turn: Turn) -> str:
+    """Returns what to tell the player whose turn it is."""
+    return _SEALED_PROMPTS.get(turn.action) or match.game.narrator.prompt(match, turn)
 
 
 def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> str:
@@ -37,7 +52,7 @@ def table_talk(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -
     if isinstance(event.data, e.SideBetPlaced):
         remark = "Ass betting!"
     else:
-        remark = match.game.slang(match, event.data, names)
+        remark = match.game.narrator.slang(match, event.data, names)
     return f"{sentence} {remark}" if remark else sentence
 
 
@@ -63,13 +78,11 @@ def _seat_names(match: Match, event: AnyEvent, player_names: Mapping[str, str]) 
 def _plain_sentence(
     match: Match, event: AnyEvent, names: phrases.Names, player_names: Mapping[str, str]
 ) -> str:
-    data, game = event.data, match.game
+    data, narrator = event.data, match.game.narrator
     match data:
         case DiceRolled():
             throw = f"{names.mover(data.seat)} rolls {phrases.faces(data.dice)}"
-            if rolls.RESULT_OF[data.dice] == rolls.NO_POINT:
-                return f"{throw}: no point, roll again."
-            return throw + game.narrate_throw(match, data)
+            return throw + narrator.throw(match, data)
         case e.MatchCreated():
             return _narrate_created(match, _list_guests(match, player_names))
         case e.PlayerSeated():
@@ -80,11 +93,11 @@ def _plain_sentence(
             return _narrate_left(match, player_names[data.player], event.actor)
         case e.MatchStarted():
             return (
-                f"The match starts. The seeds for the dice are fixed, and the {game.first_role} "
-                "is drawn at random."
+                "The match starts. The seeds for the dice are fixed, and the "
+                f"{narrator.first_role} is drawn at random."
             )
         case e.RoundStarted():
-            return f"Round {data.round}: {game.narrate_round_start(names.seats[data.banker])}."
+            return f"Round {data.round}: {narrator.round_start(names.seats[data.banker])}."
         case SeatExcused() | SeatForfeited():
             return _narrate_missed_reveal(match, data, names.seats[data.seat])
         case BetReturned():
@@ -93,7 +106,7 @@ def _plain_sentence(
         case e.SideBetPlaced():
             return (
                 f"Side bet: {player_names[data.player]} puts {data.amount:,} on "
-                f"{_describe_bet(data, names)}, at {data.odds.replace('/', ' to ')}."
+                f"{_describe_bet(data, names)}, at {odds.in_words(Fraction(data.odds))}."
             )
         case e.SideBetSettled():
             return _narrate_side_bet_settled(match, data, names, player_names)
@@ -109,25 +122,27 @@ def _plain_sentence(
             return "An operator stops the match, and everyone is refunded."
         case e.MatchCancelled():
             return _narrate_cancelled(match, data.reason, names)
-    if type(data) in game.events:
-        return game.narrate(match, data, names)
+    if type(data) in match.game.events:
+        return narrator.narrate(match, data, names)
     return match.scheme.narrate(match, data, names)
 
 
 def _narrate_created(match: Match, guests: str) -> str:
     options, cash = match.options, match.game.cash_option
     rounds = phrases.counted(options.rounds, "round")
+    house_rules = listing.describe(match.game).narrate_house_rules(options)
     if options.tournament:
         late = f"does not sit down within {phrases.counted(match.wait_seconds, 'second')}"
         is_forgiven = match.game.forgives_absence
         rule = f"The clock throws for whoever {late}" if is_forgiven else f"Whoever {late} is out"
-        return f"A tournament's table opens for {guests}: {rounds} of {match.game.title}. {rule}."
+        opens = f"A tournament's table opens for {guests}: {rounds} of {match.game.title}."
+        return f"{opens}{house_rules} {rule}."
     stake = "" if cash == "buy_in" else f"a {cash} of {getattr(options, cash):,} and "
     table = "sealed table" if options.sealed else "table"
     reserved = f" {'Seats are' if options.guests[1:] else 'A seat is'} kept for {guests}."
     return (
         f"A {table} opens for {match.game.title}: {options.seats} seats, {rounds}, "
-        f"{stake}a buy-in of {options.buy_in:,}.{reserved if guests else ''}"
+        f"{stake}a buy-in of {options.buy_in:,}.{house_rules}{reserved if guests else ''}"
     )
 
 
@@ -175,6 +190,15 @@ def _describe_bet(bet: e.SideBetPlaced, names: phrases.Names) -> str:
     return f"{names.seats[bet.seat]} {doing or 'rolling ' + phrases.ROLLS[bet.on]}"
 
 
+def _why_refunded(match: Match, bet: e.SideBetPlaced, name: str) -> str:
+    if bet.on in rolls.DECISIVE:
+        if (throw := match.last_roll) and throw.bust and throw.seat == bet.seat and match.throws:
+            return f"{name} is bust"
+    elif match.game.oddsmaker.contest_chances(match, bet.seat) is None:
+        return "the contest pushed"
+    return "the round ended before it was decided"
+
+
 def _narrate_side_bet_settled(
     match: Match, data: e.SideBetSettled, names: phrases.Names, player_names: Mapping[str, str]
 ) -> str:
@@ -185,14 +209,12 @@ def _narrate_side_bet_settled(
     name, dice = names.seats[bet.seat], match.dice[bet.seat]
     on_contest = bet.on not in rolls.DECISIVE
     if data.outcome == side_bets.REFUNDED:
-        pushed = on_contest and match.game.contest_chances(match, bet.seat) is None
-        why = "the contest pushed" if pushed else "the round ended before it was decided"
-        return f"{whose} is refunded: {why}."
+        return f"{whose} is refunded: {_why_refunded(match, bet, name)}."
     won = data.outcome == side_bets.WON
     if on_contest or dice is None:
         why = f"{name} {'won' if won == (bet.on == odds.WINS) else 'lost'} the contest"
     else:
-        why = f"{name}'s {phrases.faces(dice)} is {match.game.describe_dice(dice)}"
+        why = f"{name}'s {phrases.faces(dice)} is {match.game.narrator.describe_dice(match, dice)}"
     if not won:
         return f"{whose} loses: {why}."
     return f"{whose} wins {data.payout - bet.amount:,}, paying {data.payout:,} in all: {why}."

@@ -1,10 +1,15 @@
 """A tournament's match between two players: its options, and which player advances."""
 
+import dataclasses
+from typing import Protocol
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ceelo_es import limits
-from ceelo_es.domain.games.options import Option, Options, whole_numbers
+from ceelo_es.domain.games.game import AnyGame
+from ceelo_es.domain.games.ny import HOUSE_RULES
+from ceelo_es.domain.games.options import Option, Options, as_request, whole_numbers
 from ceelo_es.domain.games.registry import GAMES
 from ceelo_es.domain.match.state import FINISHED, Match
 from ceelo_es.errors import Invalid
@@ -12,6 +17,12 @@ from ceelo_es.errors import Invalid
 # The game of a tournament's matches, by the revision of the tournament's rules.
 GAME_BY_REVISION = {1: GAMES["ny", 2], 2: GAMES["ny", 3]}
 GAME = GAME_BY_REVISION[max(GAME_BY_REVISION)]
+# The options of a tournament that each of its matches gets.
+SHARED_WITH_MATCHES = (
+    dataclasses.replace(GAME.all_options["rounds"], description="The rounds in each match."),
+    GAME.all_options["turn_seconds"],
+    *HOUSE_RULES,
+)
 CHECK_IN = Option(
     "check_in_seconds",
     whole_numbers(1, limits.CHECK_IN_SECONDS),
@@ -30,29 +41,29 @@ LEFT = "left"
 REASONS = (BYE, SCORE, SUSPENDED, BOTH_OUT, NO_SHOW, LEFT)
 
 
+class Terms(Protocol):
+    """The options of a tournament, or of one of its matches."""
+
+    @property
+    def check_in_seconds(self) -> int | None: ...
+
+
 class Outcome(Struct, frozen=True, gc=False):
     winner: str | None  # The winner is None in a tie.
     reason: str
 
 
-def options_of(
-    tournament: str, players: tuple[str, ...], rounds: int, turn_seconds: int, check_in: int | None
-) -> Options:
+def options_of(game: AnyGame, tournament: str, players: tuple[str, ...], terms: Terms) -> Options:
     """Returns the options of a tournament's match, which no host can request.
 
     `players` must be in the order of the draw.
     """
-    CHECK_IN.check(check_in, GAME.name)
+    CHECK_IN.check(terms.check_in_seconds, game.name)
     if len(players) != 2:
         raise Invalid("guests", "Must be the two players of the pairing.")
-    requested = {
-        "rounds": rounds,
-        "turn_seconds": turn_seconds,
-        "guests": players,
-        "auto_start": True,
-    }
-    chosen: Options = GAME.choose_options(requested)
-    return replace(chosen, tournament=tournament, check_in_seconds=check_in)
+    requested = as_request(SHARED_WITH_MATCHES, terms) | {"guests": players, "auto_start": True}
+    chosen: Options = game.choose_options(requested)
+    return replace(chosen, tournament=tournament, check_in_seconds=terms.check_in_seconds)
 
 
 def outcome_of(ended: Match) -> Outcome:

@@ -82,7 +82,7 @@ def signing_key_of(after: MatchCore, event: AnyEvent) -> str | None:
     """Returns the public key that signed this move, or None if no player signed it."""
     if not is_sealed(after) or event.actor == CLOCK:
         return None
-    if type(event.data) not in (*_SIGNED_EVENTS, *after.game.moves.values()):
+    if type(event.data) not in (*_SIGNED_EVENTS, *(move.event for move in after.game.moves)):
         return None
     sitting = sittings_of(after)[event.data.seat]
     return sitting.key if sitting else None
@@ -119,7 +119,7 @@ class SealedDice(DiceScheme):
 
     def turn(self, match: MatchCore, game_turn: Turn) -> Turn:
         if game_turn.action == ROLL and not match.throws:
-            for seat in match.game.to_reveal(match):
+            for seat in match.game.sealing.to_reveal(match):
                 if sitting_at(match, seat).round != match.round:
                     return Turn(seat, REVEAL)
         return game_turn

@@ -34,15 +34,17 @@ def price(match: Match, seat: int, on: str) -> Fraction:
             "betting_closed", "Side bets open once the players have placed this round's bets."
         )
     if on in rolls.DECISIVE:
-        if not match.game.takes_bets_on(match, seat):
+        if not match.game.oddsmaker.takes_bets_on(match, seat):
             raise Refusal(
                 "bet_not_offered",
                 f"Seat {seat} has no throw left in this round that you can bet on.",
             )
         return odds.odds_on_result(on)
-    chances = match.game.contest_chances(match, seat)
+    chances = match.game.oddsmaker.contest_chances(match, seat)
     if on not in odds.SIDE_BETS or chances is None:
         raise Refusal("bet_not_offered", f"Seat {seat} has no open contest to win or lose.")
+    if not (chances.banker and chances.challenger):
+        raise Refusal("bet_not_offered", f"Only one side can still win seat {seat}'s contest.")
     return odds.odds_on_contest(on, chances)
 
 
@@ -86,9 +88,11 @@ def accept(match: Match, bet: PlaceSideBet) -> SideBetPlaced:
 
 
 def on_throw(match: Match, throw: DiceRolled) -> list[SideBetSettled]:
-    """Settles the bets that are decided by a throw that has a result."""
+    """Settles the bets on the seat's next result, or refunds them if it is bust."""
+    if throw.result == rolls.NO_POINT and not throw.bust:
+        return []
     return [
-        _settle(bet, won=bet.on == throw.result)
+        _settle(bet, won=None if throw.bust else bet.on == throw.result)
         for bet in match.side_bets
         if bet.seat == throw.seat and bet.on in rolls.DECISIVE
     ]

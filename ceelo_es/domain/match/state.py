@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ceelo_es import limits
-from ceelo_es.domain.games.game import Moves
+from ceelo_es.domain.games.game import MoveType
 from ceelo_es.domain.games.table import SEALED_ACTIONS, Turn
 from ceelo_es.domain.match.core import MatchCore
 from ceelo_es.domain.match.dice_scheme import DiceScheme
@@ -37,8 +37,8 @@ class Match(MatchCore, frozen=True, gc=False, kw_only=True):
         return SCHEMES[self.dice_scheme]
 
     @property
-    def moves(self) -> Moves:
-        return {**self.game.moves, **self.scheme.moves}
+    def moves(self) -> dict[str, MoveType]:
+        return {move.name: move for move in (*self.game.moves, *self.scheme.moves)}
 
     @property
     def is_over(self) -> bool:

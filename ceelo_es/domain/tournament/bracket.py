@@ -57,14 +57,7 @@ def next_steps(
 
 
 def match_options(tournament: Tournament, opened: e.PairingOpened) -> Options:
-    options = tournament.options
-    return pairing.options_of(
-        tournament.id,
-        opened.players,
-        options.rounds,
-        options.turn_seconds,
-        options.check_in_seconds,
-    )
+    return pairing.options_of(tournament.game, tournament.id, opened.players, tournament.options)
 
 
 def refunds(tournament: Tournament, players: Iterable[str]) -> list[e.TournamentEventData]:

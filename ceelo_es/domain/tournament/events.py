@@ -3,6 +3,8 @@
 from msgspec import Struct
 
 from ceelo_es.domain.events import EventData
+from ceelo_es.domain.games.house_rules import EVEN_MONEY, Payouts
+from ceelo_es.domain.games.rolls import PUSH
 from ceelo_es.domain.match.commands import BY_OPERATOR, RESTORED
 from ceelo_es.errors import TooNew
 
@@ -16,7 +18,7 @@ NO_CHAMPION = "no_champion"
 REASONS_TO_CANCEL = (HOST_LEFT, HOST_SUSPENDED, EXPIRED, NO_CHAMPION, BY_OPERATOR, RESTORED)
 
 
-class TournamentOptions(Struct, frozen=True, gc=False):
+class TournamentOptions(Struct, frozen=True, gc=False, omit_defaults=True):
     entry_fee: int
     places: int
     rounds: int
@@ -24,6 +26,10 @@ class TournamentOptions(Struct, frozen=True, gc=False):
     check_in_seconds: int
     runner_up_percent: int
     guests: tuple[str, ...]
+    max_throws: int | None = None
+    ranked: bool = False
+    ties: str = PUSH
+    payouts: Payouts = EVEN_MONEY
 
 
 class TournamentEventData(EventData, frozen=True):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.games import listing
 from ceelo_es.domain.games.phrases import counted, listed
 from ceelo_es.domain.match import pairing
 from ceelo_es.domain.match.commands import BY_OPERATOR, RESTORED
@@ -55,10 +56,11 @@ def narrate(event: AnyEvent, title: str, names: Mapping[str, str]) -> str:
         case e.TournamentCreated(options=options):
             fee = f"an entry fee of {options.entry_fee:,}" if options.entry_fee else "no entry fee"
             terms = f"{options.places} places, and {fee}"
+            terms += f".{listing.describe(pairing.GAME).narrate_house_rules(options)}"
             if options.guests:
                 kept = counted(len(options.guests), "place is", "places are")
-                return f"A tournament opens: {terms}. {kept} kept by invitation."
-            return f"{named[0]} opens the tournament {title}: {terms}."
+                return f"A tournament opens: {terms} {kept} kept by invitation."
+            return f"{named[0]} opens the tournament {title}: {terms}"
         case e.PlaceDeclined():
             return f"{named[0]} declines the place that was kept for them in a tournament."
         case e.EntrantSuspended():

@@ -1,6 +1,5 @@
 """The three examples of docs/guides/extending.md work as they are written."""
 
-import re
 import subprocess
 import sys
 
@@ -9,11 +8,8 @@ from freezegun import freeze_time
 
 from api import app
 from projections.registry import PROJECTIONS
-from tests.support.tools import ROOT, ceelo
-
-GAME, REPORT, PROCESS = re.findall(
-    r"```python\n(.*?)```", (ROOT / "docs/guides/extending.md").read_text(), re.DOTALL
-)
+from tests.support.guide import GAME, PROCESS, REPORT
+from tests.support.tools import ceelo
 
 
 @pytest.fixture
@@ -33,11 +29,10 @@ def install():
 
 def test_the_game(tmp_path):
     def run(*arguments):
-        program = f"{GAME}\nfrom api.cli import main\nmain()"
-        command = [sys.executable, "-c", program, *arguments, "--data", tmp_path / "data"]
+        command = [sys.executable, "-c", GAME, *arguments, "--data", tmp_path / "data"]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
-    assert "10 solo" in run("simulate", "--matches", "40")
+    assert "10 chuck" in run("simulate", "--matches", "40")
     assert "40 matches follow the rules" in run("audit")
 
 

@@ -66,7 +66,7 @@ def test_every_settlement_names_its_winner_and_loser_in_the_last_columns(lite):
         lite.play(lite.players(4), rounds=7)
     text = lite.get("/v1/audit/settlements.csv", lite.auditor).body.decode("utf-8-sig")
     rows = csv.DictReader(io.StringIO(text, newline=""))
-    assert rows.fieldnames[-3:] == ["odds", "winner", "loser"]
+    assert rows.fieldnames[-4:] == ["odds", "winner", "loser", "multiple"]
     for row in rows:
         assert row["winner"] == row.get(row["outcome"], "")
         sides = {""} if row["outcome"] == "push" else {row["banker"], row["challenger"]}
@@ -98,7 +98,10 @@ def test_long_matches_are_limited_together_since_a_suspension_plays_them_all_out
 
 def test_its_odds(lite):
     odds = lite.get("/v1/odds?rules=pot").ok()
-    assert (odds["contest"], odds["pot"]) == (None, {"win": "1/2", "shootout": "119/972"})
+    assert (odds["contest"], odds["pot"]) == (
+        None,
+        {"win": "1/2", "by_place": ["1/2", "1/2"], "shootout": "119/972"},
+    )
     assert odds["rolls"] == lite.get("/v1/odds").ok()["rolls"]
     assert lite.get("/v1/odds?rules=pot&players=8").ok()["pot"]["win"] == "1/8"
     assert "Not an option of pot" in lite.get("/v1/odds?rules=pot&banker_ace=loses").json["detail"]

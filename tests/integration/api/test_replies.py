@@ -190,7 +190,7 @@ def test_every_example_works_when_sent(signing_in):
     ids = {"matches": match["id"], "players": ada, "disputes": ruled, "tournaments": cup}
     for path, operations in examples.paths.items():
         if "get" in operations:
-            needed = [it for it in operations["get"]["parameters"] if it.get("required")]
+            needed = [it for it in operations["get"]["parameters"] if "example" in it["schema"]]
             query = "&".join(
                 f"{it['name']}={it['schema']['example']}" for it in needed if it["in"] == "query"
             )

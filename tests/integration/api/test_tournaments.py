@@ -63,6 +63,10 @@ def test_a_cup_is_a_knockout_of_two_seat_ny_at_no_stake_for_the_fees(api):
         "check_in_seconds": 300,
         "runner_up_percent": 0,
         "guests": [],
+        "max_throws": None,
+        "ranked": False,
+        "ties": "push",
+        "payouts": {"four_five_six": 1, "trips": 1, "triple_aces": 1, "one_two_three": 1},
     }
     cup = tournaments.started(
         api, users, entry_fee=33, runner_up_percent=30, rounds=5, turn_seconds=9

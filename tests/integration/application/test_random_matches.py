@@ -20,10 +20,20 @@ from ceelo_es.errors import CeeloError
 from ceelo_es.store.location import Location
 from tests.support import sealing
 from tests.support.absence import AbsenceCheck
+from tests.support.house_rules import random_house_rules
 from tests.support.tampering import log_of
 from tests.support.tools import ceelo, in_long_suite
 
 GAMES = ("ny", "street", "street", "pot")
+MIN_MATCHES = 60
+# Play goes on until each of these has happened.
+CASES = {
+    *("clock", "bot", "PlayerLeft", "SideBetSettled", "broken", "unfaded", "rotation", "PotWon"),
+    *("ShootoutStarted", "BetSigned", "LinkRevealed", "bad_link", "bad_signature", "not_ready"),
+    *("a leaver's forfeit", "a late link", "staff:Olu", "a multiple"),
+    *("not_your_turn", "insufficient_funds", "not_due"),
+    *(f"{case} in {rules}" for case in ("a forfeit", "an excuse", "a bust") for rules in GAMES),
+}
 
 
 def random_options(chance, rules):
@@ -35,16 +45,13 @@ def random_options(chance, rules):
         "private": chance.random() < 0.3,
     }
     options["sealed"] = not options["bots"] and chance.random() < 0.5
+    options |= random_house_rules(chance, rules)
     if rules == "ny":
-        return options | {"rounds": chance.choice((3, 5, 7)), "stake": chance.choice((0, 1, 20))}
+        stake = chance.choice((0, 1, 4 if options["bots"] else 20))
+        return options | {"rounds": chance.choice((3, 5, 7)), "stake": stake}
     if rules == "pot":
         return options | {"rounds": chance.randint(1, 6), "stake": chance.choice((0, 1, 20))}
-    return options | {
-        "rounds": chance.randint(1, 12),
-        "buy_in": chance.choice((1, 3, 20, 300)),
-        "banker_ace": chance.choice(("reroll", "loses")),
-        "triple_aces_push": chance.random() < 0.5,
-    }
+    return options | {"rounds": chance.randint(1, 12), "buy_in": chance.choice((1, 3, 20, 300))}
 
 
 def random_command(chance, match, ids, time):
@@ -138,7 +145,9 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
         api = open_api(Location(tmp_path / "data"), starting_cash=10**6)
         bus, ids = api.services.bus, [user.id for user in api.players(9)]
         operator = bus.identify(api.operator.token)
-        for rules in GAMES * 15:
+        for played, rules in enumerate(GAMES * 60):
+            if played >= MIN_MATCHES and seen.keys() >= CASES:
+                break
             with bus.group() as group:
                 match, shown, events = play_one(
                     group, group.keys, operator, chance, ids, rules, time, seen
@@ -161,6 +170,8 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
             seen.update(
                 [*of, *(e.actor for e in events), *(p.reason for p in of.get("BankPassed", []))]
             )
+            seen.update(f"a bust in {rules}" for it in of.get("DiceRolled", []) if it.bust)
+            seen.update("a multiple" for it in of.get("ContestSettled", []) if it.multiple > 1)
             if "SeatForfeited" in of:
                 left = any(seat.left and seat.forfeits for seat in match.seats)
                 seen.update(
@@ -171,8 +182,4 @@ def test_cash_is_conserved_every_match_ends_and_every_replay_equals_what_was_sho
     assert {account.partition(":")[0] for account in accounts} == {"house", "wallet"}
     assert api.get("/v1/audit/reconciliation", api.auditor).ok()["ok"]
     assert ceelo("audit", at=api.location).status == 0
-    met = {"clock", "bot", "PlayerLeft", "SideBetSettled", "broken", "unfaded", "rotation"}
-    met |= {"PotWon", "ShootoutStarted", "BetSigned", "LinkRevealed", "bad_link", "bad_signature"}
-    met |= {"a leaver's forfeit", "a late link", *(f"a forfeit in {it}" for it in GAMES)}
-    met |= {"not_ready", "staff:Olu", *(f"an excuse in {it}" for it in GAMES)}
-    assert met | {"not_your_turn", "insufficient_funds", "not_due"} <= seen.keys()
+    assert seen.keys() >= CASES

@@ -19,6 +19,7 @@ from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.errors import Forbidden, Refusal
 from ceelo_es.store.location import Location
 from tests.support.absence import AbsenceCheck
+from tests.support.house_rules import random_house_rules
 from tests.support.tampering import log_of
 from tests.support.tools import AN_OPERATOR, ceelo, in_long_suite
 
@@ -87,7 +88,7 @@ def test_every_size_from_2_to_64(tmp_path, first):
             entrants, fee, percent = chance.sample(players, size), *chance.sample(range(51), 2)
             due = {id: group.load(Player, id).balance - fee for id in entrants}
             options = {"places": size, "entry_fee": fee, "runner_up_percent": percent}
-            cup = play(group, chance, time, entrants, options)
+            cup = play(group, chance, time, entrants, options | random_house_rules(chance, "ny"))
             champion, runner_up = check_bracket(group, cup, seen)
             is_void = champion in cup.suspended
             refunded = entrants if is_void else cup.suspended

@@ -1,0 +1,63 @@
+"""The interface through which a game describes its events and turns in English."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, Generic
+
+from ceelo_es.domain.games import phrases, rolls
+from ceelo_es.domain.games.table import DiceRolled, MatchEventData, OptionsT, RoundT, Table, Turn
+
+
+class Narrator(ABC, Generic[OptionsT, RoundT]):
+    """Puts a game into words. Each method for an event gets the table as it was just before it."""
+
+    first_role: ClassVar[str] = "first to throw"
+    # What a player is told when play skips their seat. See `Game.seats_out`.
+    out_of_play: ClassVar[str] = "You are out of this round."
+
+    @abstractmethod
+    def narrate(
+        self, table: Table[OptionsT, RoundT], data: MatchEventData, names: phrases.Names
+    ) -> str:
+        """Returns the sentence that describes one of the game's own events."""
+
+    def round_start(self, first: str) -> str:
+        return f"{first} throws first"
+
+    def throw(self, table: Table[OptionsT, RoundT], throw: DiceRolled) -> str:
+        """Returns the text that follows "Ada rolls 2-2-5"."""
+        return f": {self.describe_dice(table, throw.dice)}."
+
+    def describe_dice(self, table: Table[OptionsT, RoundT], dice: rolls.Dice) -> str:
+        """Returns the game's name for a throw, such as "trips"."""
+        return phrases.ROLLS.get(rolls.RESULT_OF[dice], "no point")
+
+    def prompt(self, table: Table[OptionsT, RoundT], turn: Turn) -> str:
+        """Returns what the player whose turn it is should be told."""
+        return f"Your turn to {turn.action}."
+
+    def slang(
+        self, table: Table[OptionsT, RoundT], data: MatchEventData, names: phrases.Names
+    ) -> str:
+        """Returns a remark in slang, such as "Head crack!", to follow any event's sentence.
+
+        Only live views show it. Replays and evidence have the plain sentence alone.
+        """
+        return ""
+
+
+def no_point(max_throws: int | None, used: int) -> str:
+    """Returns the text that follows a throw with no point. `used` does not count that throw."""
+    if max_throws is None:
+        return ": no point, roll again."
+    if left := max_throws - used - 1:
+        return f": no point, {phrases.counted(left, 'throw')} left."
+    return f": still no point after {phrases.counted(max_throws, 'throw')}, which is a bust."
+
+
+def roll_prompt(dice: rolls.Dice | None, max_throws: int | None, used: int) -> str:
+    """Asks for a throw. `dice` is the seat's latest one, and `used` counts those of this turn."""
+    ask = "Your roll"
+    if dice and used:
+        why = "No point" if rolls.RESULT_OF[dice] == rolls.NO_POINT else "That does not count"
+        ask = f"{why}. Roll again"
+    return f"{ask}: throw {used + 1} of {max_throws}." if max_throws else f"{ask}."
