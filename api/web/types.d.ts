@@ -19,7 +19,7 @@ interface Staff { id: string; name: string; role: string; token: string }
 
 interface Holding { stack: number; bet: number; score: number; dice: number[] | null }
 interface Seat extends Holding { seat: number; player: string; name: string; bot: boolean; left: boolean; cashed_out: boolean; buy_in: number; key?: string; chain?: string }
-interface Turn { seat: number; action: string; min: number | null; max: number | null; deadline: string }
+interface Turn { seat: number; action: string; min: number | null; max: number | null; deadline: string; prompt: string }
 interface Offer { seat: number; on: string; odds: string; payout?: number }
 interface SideBet extends Offer { bet: string; player: string; amount: number }
 interface Round { round: number; first: number | null; banker: number | null; point: number | null; bank: number; pot: number; out: number[]; forfeited?: number[] }
@@ -27,6 +27,15 @@ interface Match extends Round {
   id: string; rules: string; revision: number; status: string; version: number; options: Row; created: string; ended: string | null;
   commitment: string; rematch_of: string | null; last_roll: Row | null; side_bets: SideBet[]; turn: Turn | null;
   seats: Seat[]; winners: number[]; free_seats: number; awaited: string[]; digest?: string;
+}
+interface Setting {
+  name: string; type: string; label: string; help: string; range: number[] | null; values: any[] | null; default: any; defaults_to: string | null;
+  suggested: any; house_rules: { value: any; says: string }[]; excludes?: string[]; members?: Setting[];
+}
+interface Move { name: string; takes_amount: boolean; is_cash: boolean; event: string; help: string; label: string; optional_label: string; zero_label: string }
+interface Game {
+  name: string; title: string; help: string; steps: string[]; moves: Move[]; options: Setting[]; presets: { name: string; title: string; help: string; options: Row }[];
+  cash_option: string; has_bank: boolean; plays_for_leavers_until: string; out_of_play: string; settlement_kind: string; settling_events: string[];
 }
 interface Pairing { players: string[]; matches: string[]; winner: string | null; reason: string | null }
 interface Tournament {

@@ -99,8 +99,8 @@ MOVES_CASH = {
     "side bet": a_side_bet,
     "open": a_new_match("Open the table"),
     "bot": a_new_match("Play a bot"),
-    "street bot": a_new_match("Play a bot, street rules"),
-    "pot bot": a_new_match("Play a bot, for the pot"),
+    "street bot": a_new_match("Play a bot: street Cee-lo"),
+    "pot bot": a_new_match("Play a bot: pot Cee-lo"),
     "whoever comes": a_new_match("Play whoever comes", "quick-match"),
     "quick match": a_new_match("Quick match on these terms", "quick-match"),
     "join": lambda site, _, ben: Form(

@@ -133,7 +133,7 @@ def test_a_link_signs_in_on_another_device_and_the_wallet_pays(site, visit):
 
 def test_a_pot_against_a_bot_shows_the_antes_and_no_bank(site, visit):
     page = visit(player=site.register("Ada"))
-    press(page, "Play a bot, for the pot")
+    press(page, "Play a bot: pot Cee-lo")
     expect(page.locator(".figures")).to_have_text("1/5round20pot")
     expect(page.locator("#terms")).to_contain_text("ante 10")
     expect(page.locator(".badge.first")).to_have_count(1)

@@ -47,12 +47,12 @@ def test_back_after_registering_shows_the_player_and_not_the_door(site, visit):
 def test_a_page_from_the_cache_is_current_and_takes_a_press(site, visit):
     page = visit(player=site.register("Ada"))
     page.evaluate(f"void {NOTE_CACHE}")
-    press(page, "Play a bot, street rules")
+    press(page, "Play a bot: street Cee-lo")
     expect(page.locator("#talk")).to_contain_text("Round 1")
     go_back(page)
     expect(page.locator("#balance")).to_have_text("Your wallet: 9,500 CC", timeout=3000)
     assert page.evaluate("sessionStorage.cached") == "1"
-    press(page, "Play a bot, for the pot")
+    press(page, "Play a bot: pot Cee-lo")
     expect(page.locator("#title")).to_have_text("Pot Cee-lo")
 
 
@@ -154,7 +154,7 @@ def test_after_a_top_up_a_bot_is_played_for_what_the_wallet_holds(site, visit):
     page = visit(player=ada)
     press(page, "Daily top-up")
     expect(page.locator("#wallet")).to_contain_text("The house gave you 1,000 CC.")
-    press(page, "Play a bot, street rules")
+    press(page, "Play a bot: street Cee-lo")
     assert state_of(site, page)["options"]["buy_in"] == 500
 
 

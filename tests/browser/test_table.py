@@ -138,7 +138,7 @@ def test_the_show_can_be_skipped_and_never_costs_a_turn(site, visit):
 def test_a_bot_that_throws_first_is_seen_to(site, visit):
     page = visit(player=site.register("Ada"), show=True)
     for _ in range(20):
-        press(page, "Play a bot, for the pot")
+        press(page, "Play a bot: pot Cee-lo")
         expect(page.locator("#talk li.RoundStarted")).to_have_count(1)
         if state_of(site, page)["first"] == 1:
             break

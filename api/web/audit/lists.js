@@ -4,7 +4,8 @@ import { causeOf, replayAddress } from "../lib/address.js";
 import { dice } from "../lib/dice.js";
 import { h, muted, name, utc, written } from "../lib/dom.js";
 import { amount, date, field } from "../lib/fields.js";
-import { GAMES, cash, game, odds, plain, signed, subject } from "../lib/words.js";
+import { gameTitle, games } from "../lib/games.js";
+import { cash, odds, plain, signed, subject } from "../lib/words.js";
 import { addressInPeriod } from "./carrying.js";
 import { oneOf, party, period, printed } from "./filters.js";
 import { redactable } from "./redaction.js";
@@ -28,8 +29,8 @@ function account(id, owner) {
 }
 /** @param {string} id */
 const ownerOf = (id) => (id.startsWith("pool:") ? "house" : id.split(":").at(-1));
-/** Otherwise a contest's banker has thrown, and so has a pot's loser. @param {Row} row */
-const isForfeit = (row) => (row.kind === "contest" && !row.banker_dice) || (row.kind === "pot" && !row.challenger_dice);
+/** Otherwise one side has thrown, and so has a pot's loser unless a 4-5-6 came first. @param {Row} row */
+const isForfeit = (row) => !row.bet && !row.challenger_dice && (!row.banker_dice || (row.kind === "pot" && [...row.banker_dice].sort().join("") !== "456"));
 const between = () => [party("Player", "player"), party("With", "with"), field("Match id", "match")];
 
 /** @param {Row[]} rows @param {(row: Row) => string} groupOf @param {string} column */
@@ -65,9 +66,9 @@ export const settlements = list("settlements", {
   newestFirst: true,
   filters: () => [
     ...between(),
-    oneOf("Kind", "kind", ["contest", "pot", "side_bet"]),
+    oneOf("Kind", "kind", [...new Set(games.map((game) => game.settlement_kind)), "side_bet"]),
     oneOf("Won by", "outcome", ["banker", "challenger", "push"]),
-    oneOf("Game", "rules", Object.keys(GAMES), game),
+    oneOf("Game", "rules", games.map((game) => game.name), gameTitle),
     amount("At least", "min_amount", { required: false }),
     ...period(),
   ],
@@ -77,12 +78,12 @@ export const settlements = list("settlements", {
   },
   columns: {
     "Time (UTC)": moment,
-    Round: (row) => `${game(row.rules)}, ${row.round}`,
+    Round: (row) => `${gameTitle(row.rules)}, ${row.round}`,
     Kind: (row) => [plain(row.kind), isForfeit(row) && muted("by forfeit"), row.bet && muted(`seat ${row.seat} ${subject(row.on)}, ${odds(row.odds)}`)],
     Banker: (row) => [!row.bet && dice(row.banker_dice), " ", name(row.banker_name)],
     Challenger: (row) => [dice(row.challenger_dice), " ", name(row.challenger_name)],
     "Won by": (row) => (row.outcome === "push" ? "push" : name(row[`${row.outcome}_name`])),
-    "#Amount": (row) => cash(row.amount),
+    "#Amount": (row) => [cash(row.amount), row.multiple > 1 && muted(`${row.multiple} × ${cash(row.stake)}`)],
   },
 });
 

@@ -2,6 +2,7 @@
 
 import { dice } from "./dice.js";
 import { fill, h, name, refill } from "./dom.js";
+import { gameCalled } from "./games.js";
 import { cash, signed } from "./words.js";
 
 const CLOCKWISE = ["s", "sw", "w", "nw", "n", "ne", "e", "se"];
@@ -46,7 +47,7 @@ function emptyCard(match, place) {
 function figures(match) {
   /** @param {string} label @param {Child} value */
   const figure = (label, value) => h("span", {}, h("b", {}, value), label);
-  const banked = match.rules !== "pot";
+  const banked = gameCalled(match.rules).has_bank;
   return [
     figure("round", `${match.round}/${match.options.rounds}`),
     banked && figure("bank", cash(match.bank)),
@@ -68,7 +69,7 @@ export function board(container, me) {
   function drawBowl({ last_roll: last, seats }, thrown) {
     if (thrown || String(last?.dice) !== showing) fill(bowl, dice(last?.dice, thrown));
     showing = String(last?.dice);
-    refill(thrower, last && (seats[last.seat].player === me ? "you threw" : [name(seats[last.seat].name), " threw"]));
+    refill(thrower, last && (seats[last.seat].player === me ? "you threw" : [name(seats[last.seat].name), " threw"]), last?.bust && h("b", { class: "bad" }, ": bust"));
   }
 
   return (/** @type {Match} */ match, /** @type {Emphasis} */ emphasis = {}) => {

@@ -1,6 +1,7 @@
 // A tournament in words, for the lobby and its own page.
 
 import { name } from "./dom.js";
+import { houseRules, tournamentGame } from "./games.js";
 import { OLDER_RULES, cash, count } from "./words.js";
 
 /** @type {Record<string, string>} */
@@ -29,5 +30,6 @@ export const cupTerms = ({ options, pool, ended, revision }) => [
   options.entry_fee && options.runner_up_percent && `${options.runner_up_percent}% to the runner-up`,
   `${count(options.rounds, "round")} a match`,
   `${cash(options.turn_seconds)} s a turn`,
+  ...houseRules(tournamentGame(), { ...options, payouts: null }), // With no stake, payouts change nothing.
   revision < 2 && OLDER_RULES,
 ].filter(Boolean).join(" · ");

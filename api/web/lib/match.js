@@ -4,10 +4,10 @@ import { whoPlays } from "../account/current-player.js";
 import { here, onSite, parameters, tableAddress, tournamentAddress } from "./address.js";
 import { byId, fill, h } from "./dom.js";
 import { patiently } from "./fresh.js";
+import { gameTitle, loadGames, terms } from "./games.js";
 import { read } from "./http.js";
 import { problemOf } from "./refusals.js";
 import { holderOf, whoAudits } from "./session.js";
-import { game, terms } from "./words.js";
 
 export const id = here().split("/")[2]?.toLowerCase();
 export const path = `/v1/matches/${id}`;
@@ -16,7 +16,7 @@ export const { invite } = parameters();
 /** Reads as the player, or as staff if only they may see it. `viewer` is which. @param {string} route */
 export const loadAsViewer = (route) =>
   patiently(async () => {
-    const [me, staff] = await Promise.all([whoPlays(), whoAudits()]);
+    const [me, staff] = await Promise.all([whoPlays(), whoAudits(), loadGames()]);
     /** @param {Player | Staff | null} viewer */
     async function loadAs(viewer) {
       const reading = { token: viewer?.token, query: { invite } };
@@ -41,8 +41,8 @@ export const PRIVATE_WARNING = "This match is private. Whoever has this link can
 
 /** @param {Match} match @param {string} suffix @param {Child} link */
 export function showTitle(match, suffix, link) {
-  document.title = `${game(match.rules)}${suffix} · Ceelo`;
-  fill(byId("title"), game(match.rules), suffix);
+  document.title = `${gameTitle(match.rules)}${suffix} · Ceelo`;
+  fill(byId("title"), gameTitle(match.rules), suffix);
   fill(byId("terms"), terms(match).split(" · ").map((term, n) => [" ", h("span", { class: "unbroken" }, n > 0 && "· ", term)]));
   const { tournament } = match.options;
   fill(byId("links"), tournament && [h("a", { href: tournamentAddress(tournament) }, "Bracket"), " · "], h("a", { href: onSite(`/rules#${match.options.sealed ? "sealed" : match.rules}`) }, "Rules"), " · ", link);

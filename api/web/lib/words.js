@@ -9,7 +9,13 @@ export const cash = (amount) => amount.toLocaleString("en");
 /** @param {number} amount */
 export const signed = (amount) => (amount > 0 ? "+" : "") + cash(amount);
 /** @param {string} fraction */
-export const odds = (fraction) => fraction.replace("/", " to ");
+export const ratio = (fraction) => fraction.split("/").map(Number).reduce((over, under) => over / under);
+/** Odds with a long number are rounded. @param {string} fraction */
+export function odds(fraction) {
+  if (!/\d{4}/.test(fraction)) return fraction.replace("/", " to ");
+  const against = ratio(fraction);
+  return against >= 1 ? `about ${against.toFixed(2)} to 1` : `about 1 to ${(1 / against).toFixed(2)}`;
+}
 /** @param {number} number @param {string} noun */
 export const count = (number, noun) => `${cash(number)} ${noun}${number === 1 ? "" : "s"}`;
 /** Joins the sentences that apply. @param {(string | false | null)[]} parts */
@@ -19,11 +25,6 @@ export const ERASED = "(erased)";
 
 /** A name for plain text, where no <bdi> can keep it from reordering its sentence. @param {string} name */
 export const isolated = (name) => (/^[ -\u04ff]*$/.test(name) ? name : `\u2068${name}\u2069`);
-
-/** @type {Record<string, string>} */
-export const GAMES = { ny: "Ceelo NY", street: "Street Cee-lo", pot: "Pot Cee-lo" };
-/** @param {string} rules */
-export const game = (rules) => GAMES[rules] ?? plain(rules);
 
 /** @type {Record<string, string>} */
 const ROLLS = { four_five_six: "4-5-6", pair_six: "pair and a six", pair_one: "pair and a one", one_two_three: "1-2-3" };
@@ -39,20 +40,3 @@ export function subject(on) {
 export const OLDER_RULES = "older rules: if you are absent, you lose";
 /** Whether the match is from before absence was forgiven. @param {{revision?: number}} match */
 export const hasOlderRules = ({ revision }) => revision < 3;
-
-/** @param {{rules: string, options: Row, revision?: number}} match */
-export function terms({ rules, options, revision }) {
-  return [
-    options.tournament && "tournament",
-    options.sealed && "sealed",
-    count(options.rounds, "round"),
-    options.stake != null && `${rules === "pot" ? "ante" : "stake"} ${cash(options.stake)}`,
-    options.buy_in > 0 && `buy-in ${cash(options.buy_in)}`,
-    `${cash(options.turn_seconds)} s a turn`,
-    options.banker_ace === "loses" && "banker's ace loses",
-    options.triple_aces_push && "triple aces push",
-    options.bots && "practice",
-    options.private && "private",
-    (options.sealed || options.tournament) && hasOlderRules({ revision }) && OLDER_RULES,
-  ].filter(Boolean).join(" · ");
-}

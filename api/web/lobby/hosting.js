@@ -1,106 +1,104 @@
-// The form for opening a table. The server says what its buy-in would be.
+// The form for opening a table. The server says what its buy-in and its odds would be.
 
 import { actForm } from "../lib/act-form.js";
 import { goTo, tableAddress } from "../lib/address.js";
-import { h, refill } from "../lib/dom.js";
-import { amount, field } from "../lib/fields.js";
+import { fill, h, refill } from "../lib/dom.js";
+import { edgeInWords } from "../lib/edge.js";
+import { field } from "../lib/fields.js";
 import { keepFresh } from "../lib/fresh.js";
+import { gameTitles, games, nested, settingsOf } from "../lib/games.js";
 import { read } from "../lib/http.js";
 import { Mistake, isPassing } from "../lib/refusals.js";
 import { valuesOf } from "../lib/typed.js";
-import { GAMES, cash } from "../lib/words.js";
+import { cash } from "../lib/words.js";
 import { SEALED_WARNING, whatIsLacking } from "../sealed/signing.js";
 import { guestsIn } from "./guests.js";
+import { houseRuleFields, isHouseRule, optionField } from "./option-fields.js";
 import { quickMatch } from "./welcome.js";
 
-const NO_STAKE = "0 plays for score alone.";
+// These say who may play, so they come after the options that say how.
+const ADMISSION = ["private", "sealed", "guests"];
 
-const optionsByGame = () => ({
-  ny: [
-    field("Rounds", "rounds", { options: { 3: 3, 5: 5, 7: 7 }, "data-number": true }),
-    amount("Stake", "stake", { value: 10, hint: `On each contest. ${NO_STAKE}` }),
-  ],
-  street: [
-    amount("Rounds", "rounds", { value: 10 }),
-    amount("Buy-in", "buy_in", { value: 500, hint: "What each player brings." }),
-    field("Banker's ace", "banker_ace", { options: { reroll: "is rolled again", loses: "loses" }, hint: "A pair and a one, with three or more playing." }),
-    field("Triple aces push", "triple_aces_push", { type: "checkbox", hint: "The banker's 1-1-1 returns every bet." }),
-  ],
-  pot: [
-    amount("Rounds", "rounds", { value: 5 }),
-    amount("Ante", "stake", { value: 10, hint: `Paid in each round. ${NO_STAKE}` }),
-  ],
-});
+/** Each game's boxes, by its name. Games share the box of an option that they define alike, so its value stays. */
+function boxesByGame() {
+  /** @type {Map<string, HTMLElement>} */
+  const made = new Map();
+  /** @param {Setting} setting */
+  function boxOf(setting) {
+    const key = JSON.stringify(setting);
+    if (!made.has(key)) made.set(key, optionField(setting, setting.name === "sealed" ? `${setting.help} ${SEALED_WARNING}` : setting.help));
+    return made.get(key);
+  }
+  return Object.fromEntries(games.map((game) => {
+    // The second button opens a table that starts by itself.
+    const settings = settingsOf(game).filter(({ name }) => name !== "auto_start");
+    const play = settings.filter((it) => !isHouseRule(it) && !ADMISSION.includes(it.name));
+    const admission = ADMISSION.flatMap((name) => settings.filter((it) => it.name === name));
+    const house = houseRuleFields(game, settings.filter(isHouseRule), game.presets);
+    return [game.name, { house, elements: [play.map(boxOf), house.elements, admission.map(boxOf)] }];
+  }));
+}
 
 /** Gives the form, and the function to call when the wallet changes. @param {Player} me */
 export function hostingForm(me) {
-  const ownOptions = optionsByGame();
+  const boxes = boxesByGame();
+  const ownBoxes = h("div", { class: "contents" }, boxes[games[0].name].elements);
   const price = h("p", { class: "price", role: "status" });
-  /** @type {number | null} */
-  let buyIn = null;
+  /** @type {{buyIn: number, edge: string} | null} */
+  let quote = null;
 
-  /** @param {string} chosen */
-  function choose(chosen) {
-    for (const [rules, fields] of Object.entries(ownOptions)) fields.forEach((it) => (it.hidden = rules !== chosen));
-  }
+  /** The form's values, named as in a query. @param {Row} values */
+  const chosen = (values) => boxes[values.rules].house.amongValues(values);
 
   function showPrice(otherwise = "Working out the buy-in…") {
-    const short = buyIn > me.balance && h("b", { class: "bad" }, ` Your wallet holds only ${cash(me.balance)} CC.`);
-    if (buyIn === null) refill(price, otherwise);
-    else if (buyIn === 0) refill(price, "There is no buy-in: this table plays for score alone.");
-    else refill(price, "Buy-in: ", h("b", {}, `${cash(buyIn)} CC`), ". It leaves your wallet now, and what is left of it comes back at the end.", short);
+    if (!quote) return refill(price, otherwise);
+    const { buyIn, edge } = quote;
+    if (buyIn === 0) return refill(price, "There is no buy-in: this table plays for score alone. ", edge);
+    const short = buyIn > me.balance && h("b", { class: "bad" }, `Your wallet holds only ${cash(me.balance)} CC. `);
+    return refill(price, "Buy-in: ", h("b", {}, `${cash(buyIn)} CC`), ". It leaves your wallet now, and what is left of it comes back at the end. ", short, edge);
   }
 
   async function askPrice() {
     try {
-      const asked = JSON.stringify(valuesOf(hosting));
-      const reply = await read("/v1/options", { query: { ...JSON.parse(asked), guests: null } });
-      if (asked !== JSON.stringify(valuesOf(hosting))) return;
-      buyIn = reply.buy_in;
+      const asked = chosen(valuesOf(hosting));
+      const houseRules = boxes[asked.rules].house.chosen();
+      const options = await read("/v1/options", { query: { ...asked, guests: null } });
+      const odds = await read("/v1/odds", { query: { rules: asked.rules, players: options.seats, ...houseRules } });
+      if (JSON.stringify(asked) !== JSON.stringify(chosen(valuesOf(hosting)))) return;
+      quote = { buyIn: options.buy_in, edge: edgeInWords(odds) };
       showPrice();
     } catch (error) {
-      buyIn = null;
-      const boxes = Object.keys(error.fields ?? {}).map((name) => hosting.querySelector(`.field:not([hidden]):has([name="${name}"]) label`)?.textContent);
-      showPrice(`No buy-in yet. ${boxes.length === 1 && boxes[0] ? `${boxes[0]}: ` : ""}${error.message}`);
+      quote = null;
+      const labels = Object.keys(error.fields ?? {}).map((name) => hosting.querySelector(`.field:has([name="${name}"]) label`)?.textContent);
+      showPrice(`No buy-in yet. ${labels.length === 1 && labels[0] ? `${labels[0]}: ` : ""}${error.message}`);
       if (isPassing(error)) throw error;
     }
   }
 
   /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
-  async function open({ guests, ...options }, send) {
-    const lack = options.sealed && (await whatIsLacking());
+  async function open({ guests, ...values }, send) {
+    const lack = values.sealed && (await whatIsLacking());
     if (lack) throw new Mistake({ sealed: lack });
-    const asked = { ...options, guests: await guestsIn(guests, 7) };
+    const asked = { ...nested(chosen(values)), guests: await guestsIn(guests, 7) };
     const { match } = await send("/v1/matches", asked, { what: "your new table", token: me.token });
     return goTo(tableAddress(match.id));
   }
 
   /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
-  function findOpponents({ guests, bots, private: hidden, sealed, ...options }, send) {
+  function findOpponents({ guests, bots, private: hidden, sealed, ...values }, send) {
     const unfit = Object.entries({ guests, bots, private: hidden }).filter(([, value]) => value);
     if (unfit.length) throw new Mistake(Object.fromEntries(unfit.map(([name]) => [name, "Not in a quick match, which is open to anyone."])));
     if (sealed) throw new Mistake({ sealed: "Not in a quick match, which starts with no word from its host." });
-    return quickMatch(me, options, send);
+    return quickMatch(me, nested(chosen(values)), send);
   }
 
-  const game = field("Game", "rules", { options: GAMES, oninput: () => choose(game.control.value) });
-  choose("ny");
-  const hosting = actForm([
-    game,
-    amount("Seats", "seats", { value: 2, hint: "Yours and the bots' included." }),
-    amount("Bots", "bots", { value: 0, hint: "A match with one is practice." }),
-    amount("Seconds a turn", "turn_seconds", { value: 60, hint: "Then the clock moves for you." }),
-    Object.values(ownOptions),
-    field("Private", "private", { type: "checkbox", hint: "Only guests, and those with its link, see it." }),
-    field("Sealed", "sealed", { type: "checkbox", hint: `Not even the operator can know the dice or bet in your name. ${SEALED_WARNING}` }),
-    field("Guests", "guests", { lines: true, rows: 1, hint: "One name to a line. Each is invited in their lobby, and their seat is kept." }),
-    price,
-  ], { "Open the table": open, "Quick match on these terms": findOpponents });
+  const game = field("Game", "rules", { options: gameTitles(), oninput: () => fill(ownBoxes, boxes[game.control.value].elements) });
+  const hosting = actForm([game, ownBoxes, price], { "Open the table": open, "Quick match on these terms": findOpponents });
   const priceAgain = keepFresh(askPrice, { seconds: 3600, gap: 250 });
   hosting.addEventListener("input", () => {
-    buyIn = null;
+    quote = null;
     showPrice();
     priceAgain();
   });
-  return { hosting, onWallet: () => buyIn !== null && showPrice() };
+  return { hosting, onWallet: () => quote && showPrice() };
 }

@@ -2,10 +2,11 @@
 
 import { replayAddress, tableAddress } from "../lib/address.js";
 import { byId, h, local, muted, names } from "../lib/dom.js";
+import { gameTitle, terms } from "../lib/games.js";
 import { firstRows } from "../lib/http.js";
 import { canSit, checkInEnds, hasTwoPlayers, isHost, isMyMove, isMyTurn, seatOf, winnersOf } from "../lib/seats.js";
 import { liveList } from "../lib/sheet.js";
-import { count, game, signed, terms } from "../lib/words.js";
+import { count, signed } from "../lib/words.js";
 
 const MOST_UNFINISHED = 100;
 const PUBLIC_SECONDS = 4; // other people's tables are in nobody's feed
@@ -47,7 +48,7 @@ const drawer = (me, none) => (/** @type {Match[]} */ rows) =>
   rows.length ? h("ul", { class: "matches" }, rows.map((match) => h("li", {},
     h("div", {},
       match.seats.length ? names(match.seats) : "A tournament's table", " · ", h(waitsFor(match, me) ? "strong" : "span", {}, standing(match, me)),
-      muted(match.ended && [local(match.ended), " · "], `${game(match.rules)} · ${terms(match)}`)),
+      muted(match.ended && [local(match.ended), " · "], `${gameTitle(match.rules)} · ${terms(match)}`)),
     link(match, me)))) : muted(none);
 
 /** @param {Player} me */

@@ -4,22 +4,23 @@ import { replayAddress } from "../lib/address.js";
 import { HOW_TO_READ, diceReport } from "../lib/dice-report.js";
 import { dice } from "../lib/dice.js";
 import { h, local, muted, name } from "../lib/dom.js";
+import { gameTitle, settlingEvents } from "../lib/games.js";
 import { firstRows } from "../lib/http.js";
 import { oneReply, unfolding } from "../lib/unfolding.js";
-import { cash, game, plain, subject } from "../lib/words.js";
+import { cash, plain, subject } from "../lib/words.js";
 
-const SETTLING = /^Cash|Settled|PotWon/;
+const settling = () => new RegExp(["^Cash", "SideBetSettled", ...settlingEvents()].join("|"));
 
 /** @param {Row} row @param {Player} me */
 function settlement(row, me) {
   const [own, other] = row.banker === me.id ? ["banker", "challenger"] : ["challenger", "banker"];
-  const outcome = row.winner ? `${row.winner === me.id ? "Won" : "Lost"} ${cash(row.amount)} CC` : "No cash moved";
+  const outcome = row.winner ? `${row.winner === me.id ? "Won" : "Lost"} ${cash(row.amount)} CC${row.multiple > 1 ? ` (${row.multiple} × ${cash(row.stake)})` : ""}` : "No cash moved";
   const how = row.bet
     ? [`betting that a player ${subject(row.on)} `, dice(row.challenger_dice)]
     : [dice(row[`${own}_dice`]), " against ", name(row[`${other}_name`]), " ", dice(row[`${other}_dice`])];
   return h("div", { class: "case" },
     h("p", {}, h("b", { class: row.winner === me.id && "good" }, outcome), " ", how),
-    muted(h("a", { href: replayAddress(row.match, { version: row.version }) }, `${game(row.rules)}, round ${row.round}`), ` · ${plain(row.kind)} · `, local(row.time)));
+    muted(h("a", { href: replayAddress(row.match, { version: row.version }) }, `${gameTitle(row.rules)}, round ${row.round}`), ` · ${plain(row.kind)} · `, local(row.time)));
 }
 
 /** @param {HTMLElement} container @param {Player} me */
@@ -31,6 +32,6 @@ export function showRecord(container, me) {
     draw: (/** @type {Row[]} */ rows) => h("div", { class: "stack" }, rows.length ? rows.map((row) => settlement(row, me)) : muted("Nothing yet.")),
   };
   container.append(
-    unfolding("Are your dice fair?", oneReply(`${own}/dice`, { token }, (report) => h("div", { class: "stack" }, muted(HOW_TO_READ), diceReport(report, "stack"))), SETTLING),
-    unfolding("All that you won and lost", settlements, SETTLING));
+    unfolding("Are your dice fair?", oneReply(`${own}/dice`, { token }, (report) => h("div", { class: "stack" }, muted(HOW_TO_READ), diceReport(report, "stack"))), settling()),
+    unfolding("All that you won and lost", settlements, settling()));
 }

@@ -6,7 +6,8 @@ import { field } from "../lib/fields.js";
 import { firstRows } from "../lib/http.js";
 import { liveList, sheet } from "../lib/sheet.js";
 import { valuesOf } from "../lib/typed.js";
-import { GAMES, cash, game, signed } from "../lib/words.js";
+import { gameTitle, gameTitles } from "../lib/games.js";
+import { cash, signed } from "../lib/words.js";
 
 const PERIODS = { "": "all time", day: "today", week: "this week", month: "this month" };
 const ORDERS = { "": "wins", score: "score", net: "net cash" };
@@ -35,7 +36,7 @@ export function showScoreboard(container) {
   const given = parameters();
   /** @param {string} label @param {string} name @param {Row} options */
   const choice = (label, name, options) => field(label, name, { options, value: Object.hasOwn(options, given[name] ?? "") && given[name] });
-  const choices = h("div", { class: "fields", onchange }, choice("Scores of", "rules", { "": "every game", ...GAMES }), choice("Period", "period", PERIODS), choice("Ranked by", "order", ORDERS));
+  const choices = h("div", { class: "fields", onchange }, choice("Scores of", "rules", { "": "every game", ...gameTitles() }), choice("Period", "period", PERIODS), choice("Ranked by", "order", ORDERS));
   const rows = h("div");
   /** What the rows were read for, which the boxes may have moved on from. @type {Child} */
   let caption;
@@ -45,7 +46,7 @@ export function showScoreboard(container) {
     const { rules, period, order } = valuesOf(choices);
     const since = startOf(period);
     const found = await firstRows("/v1/scoreboard", { query: { rules, order, since } }, count);
-    caption = [rules ? game(rules) : "Every game", since ? [", since ", local(since)] : ", all time", ". Private matches and matches with bots do not count."];
+    caption = [rules ? gameTitle(rules) : "Every game", since ? [", since ", local(since)] : ", all time", ". Private matches and matches with bots do not count."];
     return found;
   }
   function onchange() {

@@ -5,9 +5,11 @@ import { goTo, tournamentAddress } from "../lib/address.js";
 import { canEnter, cupTerms, entrant, hasEntered, isOut, stageName } from "../lib/cups.js";
 import { h, muted, written } from "../lib/dom.js";
 import { amount, field } from "../lib/fields.js";
+import { tournamentGame } from "../lib/games.js";
 import { firstRows } from "../lib/http.js";
 import { liveList } from "../lib/sheet.js";
 import { guestsIn } from "./guests.js";
+import { houseRuleFields, isHouseRule, optionField } from "./option-fields.js";
 
 const MOST_OWN = 20;
 const FINISHED_SHOWN = 2;
@@ -47,9 +49,12 @@ export function showTournaments(container, me) {
 
 /** @param {Player} me */
 export function tournamentForm(me) {
+  const game = tournamentGame();
+  // A tournament has no stake, so the form leaves out payouts, and the presets that set them.
+  const house = houseRuleFields(game, game.options.filter(isHouseRule), []);
   /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
   async function open({ guests, ...options }, send) {
-    const asked = { ...options, guests: await guestsIn(guests, 63) };
+    const asked = { ...house.amongValues(options), guests: await guestsIn(guests, 63) };
     const { id } = await send("/v1/tournaments", asked, { what: "your new tournament", token: me.token });
     return goTo(tournamentAddress(id));
   }
@@ -58,9 +63,10 @@ export function tournamentForm(me) {
     amount("Entry fee", "entry_fee", { value: 100, hint: "You enter too, and pay it now." }),
     amount("Places", "places", { value: 8, hint: "The most who can enter." }),
     amount("Runner-up's percent", "runner_up_percent", { value: 25, hint: "Of the pool. The champion gets the rest." }),
-    field("Rounds a match", "rounds", { options: { 3: 3, 5: 5, 7: 7 }, "data-number": true }),
+    optionField({ ...game.options.find(({ name }) => name === "rounds"), label: "Rounds a match" }, ""),
     amount("Seconds to move", "turn_seconds", { value: 60, hint: "Then the clock moves for you." }),
     amount("Seconds to sit down", "check_in_seconds", { value: 300, hint: "At each match. Then the clock throws for you." }),
+    house.elements,
     field("Keep places for", "guests", { lines: true, rows: 1, hint: "One name to a line." }),
   ], { "Open the tournament": open });
 }

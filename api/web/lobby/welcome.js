@@ -6,26 +6,32 @@ import { goTo, tableAddress } from "../lib/address.js";
 import { h, muted } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
 import { field } from "../lib/fields.js";
+import { games } from "../lib/games.js";
 import { random, read } from "../lib/http.js";
 import { startOnArrival } from "../lib/seats.js";
+import { cash } from "../lib/words.js";
 
 /** @typedef {import("../lib/act-form.js").Send} Send */
 
-const STAKE = 10;
-const BUY_IN = 500;
-const TURN_SECONDS = 60;
 const BOT_TURN_SECONDS = 300;
 
-/** Read at the press, since the wallet may just have changed. One that has run dry plays for score. @param {Player} me */
-async function affordable({ token }) {
-  const { balance } = await read("/v1/me", { token });
-  return { stake: balance >= 10 * STAKE ? STAKE : 0, buy_in: Math.min(BUY_IN, balance || BUY_IN) };
+/**
+ * The game's suggested options, with no more cash than the wallet holds at the press.
+ * @param {Player} me @param {Game} game @param {string} [preset] @returns {Promise<Row>}
+ */
+async function affordable({ token }, game, preset) {
+  const suggested = game.options.filter((it) => it.type === "integer" && it.suggested !== it.default).map((it) => [it.name, it.suggested]);
+  const asked = { rules: game.name, preset, ...Object.fromEntries(suggested) };
+  const [{ balance }, options] = await Promise.all([read("/v1/me", { token }), read("/v1/options", { query: asked })]);
+  if (options.buy_in <= balance) return asked;
+  const canPlayForScore = game.options.find(({ name }) => name === game.cash_option).range[0] === 0;
+  const wanted = options[game.cash_option];
+  return { ...asked, [game.cash_option]: canPlayForScore ? 0 : Math.floor((wanted * balance) / options.buy_in) || wanted };
 }
 
-/** @param {Player} me @param {string} rules @param {Send} send */
-async function playBot(me, rules, send) {
-  const { stake, buy_in } = await affordable(me);
-  const asked = { rules, bots: 1, turn_seconds: BOT_TURN_SECONDS, ...(rules === "street" ? { buy_in, rounds: 10 } : { stake }) };
+/** @param {Player} me @param {Send} send @param {Game} game @param {string} [preset] */
+async function playBot(me, send, game, preset) {
+  const asked = { ...(await affordable(me, game, preset)), bots: 1, turn_seconds: BOT_TURN_SECONDS };
   const { match } = await send("/v1/matches", asked, { what: "your new match with a bot", token: me.token });
   startOnArrival(match.id);
   return goTo(tableAddress(match.id));
@@ -41,19 +47,33 @@ export async function quickMatch({ token }, options, send) {
 const codeForm = (value) =>
   actForm([field("Sign-in link or code", "code", { value, required: true })], { "Sign in": ({ code }) => signIn(code) }, { quiet: true });
 
+/** A button for each game and each preset. @param {Player} me @returns {Record<string, (values: Row, send: Send) => Promise<void>>} */
+function botButtons(me) {
+  /** @param {string} label @param {Game} game @param {string} [preset] */
+  const button = (label, game, preset) => [label, (/** @type {Row} */ _, /** @type {Send} */ send) => playBot(me, send, game, preset)];
+  return Object.fromEntries([
+    ...games.map((game, n) => button(n ? `Play a bot: ${game.title}` : "Play a bot", game)),
+    ...games.flatMap((game) => game.presets.map(({ name, title }) => button(`Play a bot: ${title.toLowerCase()}`, game, name))),
+  ]);
+}
+
 /** @param {Player} me @param {string} [offered] Another player's code, which was in the address. */
 export const waysToPlay = (me, offered) => [
   offered && [h("p", { class: "refusal" }, "The link that you opened is not that of the player who is signed in here."), codeForm(offered)],
   actForm([], {
-    "Play a bot": (_, send) => playBot(me, "ny", send),
-    "Play a bot, street rules": (_, send) => playBot(me, "street", send),
-    "Play a bot, for the pot": (_, send) => playBot(me, "pot", send),
-    "Play whoever comes": async (_, send) => quickMatch(me, { rules: "ny", stake: (await affordable(me)).stake, turn_seconds: TURN_SECONDS }, send),
+    ...botButtons(me),
+    "Play whoever comes": async (_, send) => quickMatch(me, await affordable(me, games[0]), send),
   }),
-  muted(`These play for ${STAKE} CC a round, or for score alone if you are short. To the street you bring ${BUY_IN} CC, or what you have. A turn has ${TURN_SECONDS} seconds, or ${BOT_TURN_SECONDS} against a bot.`),
+  muted(`These play for a little cash: ${games.map(suggestedCash).join(", ")}. If you are short, they play for what you have, or for score alone.`),
 ];
 
+/** @param {Game} game */
+function suggestedCash({ title, options, cash_option: cashOption }) {
+  const { label, suggested } = options.find(({ name }) => name === cashOption);
+  return `${label.toLowerCase()} ${cash(suggested)} in ${title}`;
+}
+
 export const door = () => [
-  registrationForm({ "Play a bot": (me, send) => playBot(me, "ny", send), "Just sit down": null }),
+  registrationForm({ "Play a bot": (me, send) => playBot(me, send, games[0]), "Just sit down": null }),
   h("details", {}, h("summary", {}, "I have played before"), codeForm()),
 ];

@@ -10,6 +10,7 @@ import { field } from "../lib/fields.js";
 import { button, form } from "../lib/forms.js";
 import { page } from "../lib/frame.js";
 import { patiently } from "../lib/fresh.js";
+import { loadGames } from "../lib/games.js";
 import { openLine } from "../lib/line.js";
 import { Mistake } from "../lib/refusals.js";
 import { identify, keepToken, keptToken, signStaffOut, whoAudits } from "../lib/session.js";
@@ -50,6 +51,7 @@ function showAddressed(staff) {
 }
 
 page(async () => {
+  await loadGames();
   const staff = await patiently(whoAudits);
   if (!staff) return fill(byId("desk"), signInForm());
   fill(byId("staff"), muted(name(staff.name), `, ${staff.role}`), button("Sign out", signStaffOut));

@@ -6,6 +6,7 @@ import { dice } from "../lib/dice.js";
 import { byId, fill, h, refill } from "../lib/dom.js";
 import { page, showPlayer } from "../lib/frame.js";
 import { patiently } from "../lib/fresh.js";
+import { loadGames } from "../lib/games.js";
 import { openLine } from "../lib/line.js";
 import { holderOf } from "../lib/session.js";
 import { cash } from "../lib/words.js";
@@ -44,7 +45,7 @@ addEventListener("hashchange", () => location.hash.startsWith("#code=") && locat
 page(async () => {
   fill(byId("bowl"), dice([4, 5, 6], true));
   const code = /^#code=(.+)/.exec(location.hash)?.[1];
-  const me = await patiently(whoPlays);
+  const [me] = await Promise.all([patiently(whoPlays), loadGames()]);
   if (code) history.replaceState(null, "", onSite("/"));
   // Their own link may bring the secret for sealed matches, which this browser may not have yet.
   const isAnothers = Boolean(me) && holderOf(code) !== me.id;

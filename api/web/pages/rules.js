@@ -1,10 +1,12 @@
 import { dice } from "../lib/dice.js";
-import { byId, fill } from "../lib/dom.js";
+import { byId, fill, h, muted } from "../lib/dom.js";
+import { edgeInWords, percent } from "../lib/edge.js";
 import { page } from "../lib/frame.js";
 import { patiently } from "../lib/fresh.js";
+import { gameTitle, games, houseRulesInFull, loadGames } from "../lib/games.js";
 import { read } from "../lib/http.js";
 import { sheet } from "../lib/sheet.js";
-import { odds, roll } from "../lib/words.js";
+import { odds, roll, sentences } from "../lib/words.js";
 
 /** @type {Record<string, string>} */
 const MEANINGS = {
@@ -17,21 +19,35 @@ const MEANINGS = {
   no_point: "Roll again",
 };
 
-/** @param {string} fraction */
-function withPercent(fraction) {
-  const [over, under] = fraction.split("/").map(Number);
-  return `${fraction} (${((100 * over) / under).toFixed(2)}%)`;
+/** @param {Row} query */
+const oddsFor = (query) => patiently(() => read("/v1/odds", { query }));
+
+/** @param {{label: string, help: string}[]} items */
+const definitions = (items) => h("dl", {}, items.map(({ label, help }) => [h("dt", {}, label), h("dd", {}, help)]));
+
+/** Whether every game has the option, and defines it alike. @param {Setting} setting */
+const isShared = ({ name, help }) => games.every((game) => game.options.some((it) => it.name === name && it.help === help));
+
+/** @param {Game} game */
+async function sectionFor(game) {
+  const { name: rules } = game;
+  const [ofTwo, ofThree, ...ofPresets] = await Promise.all([{}, { players: 3 }, ...game.presets.map(({ name }) => ({ preset: name }))].map((query) => oddsFor({ rules, ...query })));
+  const [edge, crowdedEdge] = [ofTwo, ofThree].map(edgeInWords);
+  const own = game.options.filter((option) => !isShared(option)).flatMap((option) => [option, ...option.members]);
+  return h("section", { class: "card stack", id: rules },
+    h("h2", {}, gameTitle(rules)),
+    h("p", {}, game.help),
+    game.steps.length > 0 && h("ol", { class: "steps" }, game.steps.map((step) => h("li", {}, step))),
+    edge && muted(sentences(edge, crowdedEdge !== edge && `With three or more in the game: ${crowdedEdge}`, ofTwo.pot && `Between two, the chance of a shootout is ${percent(ofTwo.pot.shootout)}.`)),
+    game.presets.map((preset, n) => [h("h3", {}, preset.title), h("p", {}, preset.help), muted(sentences(houseRulesInFull(game, preset.options), edgeInWords(ofPresets[n])))]),
+    h("details", {}, h("summary", {}, "Its moves and options"), definitions([...game.moves, ...own])));
 }
 
-/** @param {Row} chances */
-const edgeOf = ({ contest }) => withPercent(contest.edge);
-
 page(async () => {
-  const queries = [{ rules: "ny" }, { rules: "street" }, { rules: "street", players: 3 }, { rules: "pot" }];
-  const [ny, street, crowded, { pot }] = await patiently(() => Promise.all(queries.map((query) => read("/v1/odds", { query }))));
-  fill(byId("ny-edge"), `The banker's edge is ${edgeOf(ny)}.`);
-  fill(byId("street-edge"), `The banker's edge is ${edgeOf(street)}, or ${edgeOf(crowded)} when they roll an ace again.`);
-  fill(byId("pot-odds"), `No seat has an edge. Between two, the chance of a shootout is ${withPercent(pot.shootout)}.`);
+  await loadGames();
+  const [{ rolls }, ...sections] = await Promise.all([oddsFor({}), ...games.map(sectionFor)]);
+  fill(byId("games"), sections);
+  fill(byId("shared-options"), definitions(games[0].options.filter(isShared)));
   fill(byId("rolls"), sheet({
     Roll: (row) => roll(row.result),
     Example: (row) => dice(row.example),
@@ -39,5 +55,7 @@ page(async () => {
     "#Ways in 216": (row) => row.ways,
     "#Chance": (row) => `${row.percent}%`,
     "#Side bet pays": (row) => row.odds && odds(row.odds),
-  }, /** @type {Row[]} */ (ny.rolls)));
+  }, /** @type {Row[]} */ (rolls)));
+  // The browser looked for the address's section before the games were there.
+  document.getElementById(location.hash.slice(1))?.scrollIntoView();
 });

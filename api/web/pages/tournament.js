@@ -6,6 +6,7 @@ import { byId, fill, h, name, refill, written } from "../lib/dom.js";
 import { copyable } from "../lib/forms.js";
 import { page, showPlayer } from "../lib/frame.js";
 import { keepFresh, patiently } from "../lib/fresh.js";
+import { loadGames } from "../lib/games.js";
 import { read } from "../lib/http.js";
 import { openLine } from "../lib/line.js";
 import { warn, withdraw } from "../lib/notices.js";
@@ -18,6 +19,7 @@ const WATCHING_SECONDS = 3; // it is not in the feed of somebody who only watche
 const path = `/v1/tournaments/${here().split("/")[2]}`;
 
 page(async () => {
+  await loadGames();
   const [me, staff] = await patiently(() => Promise.all([whoPlays(), whoAudits()]));
   /** @returns {Promise<Tournament>} */
   const load = () => read(path, { token: me?.token });

@@ -1,17 +1,18 @@
 // A sealed match as its events give it, so that nothing is signed on the word of a state alone.
 
 import { sha256, utf8 } from "../lib/bytes.js";
+import { gameCalled, houseRules } from "../lib/games.js";
 import { read } from "../lib/http.js";
 import { movedOn } from "../lib/refusals.js";
 import { falseTable } from "./record.js";
 
 /**
- * @typedef {{action: string, amount: number, actor: string, signature?: string}} Wager
+ * @typedef {{type: string, amount: number, actor: string, signature?: string}} Wager A bet, or any other move with an amount.
  * @typedef {{player: string, seed: string, key?: string, chain?: string, wagers: Wager[]}} Sitter With this round's wagers.
  */
 
-/** @type {Record<string, string>} */
-const WAGERS = { BankPosted: "bank", BetPlaced: "fade" };
+// Every other event that has a seat and an amount counts as a wager, whatever the server says its game's moves are.
+const PAYMENTS = ["BetReturned", "CashedOut"];
 
 export class History {
   version = 0;
@@ -55,7 +56,7 @@ export class History {
     } else if (type === "RoundStarted") {
       [this.round, this.first] = [data.round, data.banker];
       this.seats.forEach((it) => (it.wagers = []));
-    } else if (type in WAGERS) seat.wagers.push({ action: WAGERS[type], amount: data.amount, actor });
+    } else if (seat && "amount" in data && !PAYMENTS.includes(type)) seat.wagers.push({ type, amount: data.amount, actor });
     else if (type === "BetSigned") seat.wagers.at(-1).signature = data.signature;
     this.version = version;
   }
@@ -63,12 +64,13 @@ export class History {
   /** @param {Match} match */
   #agreements(match) {
     const { rules, options, commitment } = this.created;
+    const game = gameCalled(match.rules);
     /** @param {unknown} one @param {unknown} other */
     const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
     /** @param {"player" | "chain"} part */
     const sameSeats = (part) => same(match.seats.map((it) => it[part]), this.seats.map((it) => it[part]));
     return {
-      "the terms": match.digest === this.digest && match.rules === rules && options.sealed && Object.keys(options).every((name) => same(options[name], match.options[name])),
+      "the terms": match.digest === this.digest && match.rules === rules && options.sealed && Object.keys(options).every((name) => same(options[name], match.options[name])) && same(houseRules(game, options), houseRules(game, match.options)),
       "the commitment": match.commitment === commitment,
       "the round": match.version === this.version && match.round === this.round && match.first === this.first,
       "the players": sameSeats("player"),

@@ -1,6 +1,7 @@
 // What a player's commands at a sealed table must carry, and when it must be withheld.
 
 import { remindOfLink } from "../account/link.js";
+import { gameCalled } from "../lib/games.js";
 import { random, read } from "../lib/http.js";
 import { movedOn } from "../lib/refusals.js";
 import { seatOf } from "../lib/seats.js";
@@ -9,8 +10,8 @@ import { keysOf, statement } from "./keys.js";
 import { NotSigned, falseTable, openRecords, record } from "./record.js";
 import { isSecret, isUsed, keptSecret, markAsUsed, secretOf } from "./secret.js";
 
-/** What the clock bets for an absent player, at the most. @type {Record<string, number>} */
-const CLOCKS_BET = { bank: 1, fade: 0 };
+// The clock places no bet for an absent player, and puts at most this into any other move, such as a bank.
+const CLOCKS_MOST = 1;
 const NO_SECRET = "This browser cannot play your seat: it lacks the secret with which you sealed it. Play where you sat down, or open the sign-in link from there in this browser.";
 
 export const SEALED_WARNING = "Stay on the table's page: if it is closed or your connection is lost, you are out of the match, and may forfeit one round.";
@@ -94,13 +95,16 @@ export async function proofOfMove(match, me, amount) {
 }
 
 /** It must be one that the player signed, the table's stake, or the clock's least. @param {Match} match @param {import("./history.js").Wager[]} wagers @param {Awaited<ReturnType<typeof keysOf>>} keys */
-async function checkOwnBet({ id, round, options, seats, turn }, wagers, keys) {
+async function checkOwnBet({ id, rules, round, options, seats, turn }, wagers, keys) {
   /** @param {import("./history.js").Wager} wager */
-  function isOwn({ action, amount, actor, signature }) {
+  function isOwn({ type, amount, actor, signature }) {
+    const action = gameCalled(rules).moves.find((move) => move.event === type)?.name;
     if (signature) return keys.hasSigned(statement(id, round, action, String(amount)), signature);
-    return options.stake == null ? actor === "clock" && amount <= CLOCKS_BET[action] : amount === options.stake;
+    if (type !== "BetPlaced") return actor === "clock" && amount <= CLOCKS_MOST;
+    return options.stake == null ? actor === "clock" && amount === 0 : amount === options.stake;
   }
-  const [wager, second] = wagers;
-  const bet = wager?.action === "fade" ? wager.amount : 0;
-  if (second || bet !== seats[turn.seat].bet || (wager && !(await isOwn(wager)))) throw falseTable("your bet is not one that you placed.");
+  const isRepeated = new Set(wagers.map(({ type }) => type)).size < wagers.length;
+  const bet = wagers.find(({ type }) => type === "BetPlaced")?.amount ?? 0;
+  const areOwn = (await Promise.all(wagers.map(isOwn))).every(Boolean);
+  if (isRepeated || bet !== seats[turn.seat].bet || !areOwn) throw falseTable("your bet is not one that you placed.");
 }

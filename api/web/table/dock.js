@@ -2,6 +2,7 @@
 
 import { byId, fill, h, name, refill, sentence } from "../lib/dom.js";
 import { keepFresh } from "../lib/fresh.js";
+import { gameCalled } from "../lib/games.js";
 import { read } from "../lib/http.js";
 import { canSit, isMyMove, seatOf } from "../lib/seats.js";
 import { now } from "../lib/time.js";
@@ -45,7 +46,7 @@ export function dockOf(me, story, played, skip, lack) {
     if (match.ended) return null;
     if (mine.left && !mine.cashed_out) return `You have left. ${whatIsAtRisk(match, mine)}`;
     if (mine.left) return `You have left, and ${cash(mine.stack)} CC went to your wallet.`;
-    return match.out.includes(mine.seat) && (match.rules === "pot" ? "You are out of this shootout." : "You are out: you have no cash left at this table.");
+    return match.out.includes(mine.seat) && gameCalled(match.rules).out_of_play;
   }
 
   /** @param {Match} match @param {Seat} mine */
@@ -66,7 +67,7 @@ export function dockOf(me, story, played, skip, lack) {
   return {
     /** @param {Match} match */
     showTable(match) {
-      const { prompt, controls } = movesFor(match, me, played, story.lastThrow, lack);
+      const { prompt, controls } = movesFor(match, me, played, lack);
       refill(byId("prompt"), prompt);
       refill(byId("standing"), ownStanding(match));
       const occasion = match.turn ?? (seatOf(match, me) ? match.version : canSit(match, me));

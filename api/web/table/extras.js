@@ -4,7 +4,7 @@ import { byId, fill, h, muted } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { copyable } from "../lib/forms.js";
 import { PRIVATE_WARNING, invitation } from "../lib/match.js";
-import { terms } from "../lib/words.js";
+import { gameCalled, houseRulesInFull, terms } from "../lib/games.js";
 import { isShowWanted, wantShow } from "./show.js";
 
 export const MOST_TALK = 500;
@@ -31,9 +31,11 @@ export function talk() {
 export async function showExtras(match, reading) {
   /** @param {Event} event */
   const onchange = (event) => wantShow(/** @type {HTMLInputElement} */ (event.target).checked);
+  const houseRules = houseRulesInFull(gameCalled(match.rules), match.options);
   fill(byId("options"),
     field("Show the throws one by one", "show", { type: "checkbox", checked: isShowWanted(), onchange }),
     muted(terms(match)),
+    houseRules && muted(houseRules),
     muted("The server committed to its dice as ", h("code", {}, match.commitment)));
   const { url } = await invitation(match, reading);
   fill(byId("invite"), copyable("Invite link", url), match.options.private && muted(PRIVATE_WARNING));

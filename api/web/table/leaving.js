@@ -2,6 +2,7 @@
 
 import { actButton, confirmed } from "../lib/act-form.js";
 import { goTo, onSite } from "../lib/address.js";
+import { gameCalled, largestMultiple } from "../lib/games.js";
 import { path } from "../lib/match.js";
 import { ifAbsent, isHost, seatOf } from "../lib/seats.js";
 import { cash, hasOlderRules } from "../lib/words.js";
@@ -12,10 +13,12 @@ export function whatIsAtRisk(match, mine) {
   if (!match.round) return "That cancels the match, and everyone gets their buy-in back.";
   const isBanker = match.banker === mine.seat;
   const staked = mine.bet + (isBanker ? match.bank : 0);
-  if (match.options.sealed && match.rules !== "street" && !hasOlderRules(match)) {
-    return `Your ${cash(staked)} CC in this round stays at risk, and you may forfeit it unless your share of the dice is given. All that is yours then goes to your wallet.`;
+  const isPlayedOut = gameCalled(match.rules).plays_for_leavers_until === "match";
+  if (match.options.sealed && isPlayedOut && !hasOlderRules(match)) {
+    const loss = largestMultiple(match) > 1 ? `${cash(staked * largestMultiple(match))} CC, the largest payout,` : "it";
+    return `Your ${cash(staked)} CC in this round stays at risk, and you may forfeit ${loss} unless your share of the dice is given. All that is yours then goes to your wallet.`;
   }
-  if (match.rules !== "street") {
+  if (isPlayedOut) {
     const plays = match.options.sealed ? "You forfeit every round for which you have not given your share of the dice" : "The clock plays your seat to the end of the match";
     if (!mine.buy_in) return `${plays}. No cash is at risk.`;
     return `${plays}, so your ${cash(mine.stack + staked)} CC at this table stays at risk. What is left goes to your wallet when the match ends.`;

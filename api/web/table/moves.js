@@ -5,10 +5,11 @@ import { goTo, onSite, tableAddress, tournamentAddress } from "../lib/address.js
 import { h, local, name, names } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
 import { amount } from "../lib/fields.js";
+import { gameCalled, houseRulesInFull, largestMultiple, moveCalled } from "../lib/games.js";
 import { path } from "../lib/match.js";
 import { canSit, checkInEnds, hasTwoPlayers, ifAbsent, isFull, isHost, seatOf, winnersOf } from "../lib/seats.js";
 import { pause } from "../lib/time.js";
-import { cash, count, hasOlderRules, signed } from "../lib/words.js";
+import { cash, count, hasOlderRules, sentences, signed } from "../lib/words.js";
 import { SEALED_WARNING, proofOfMove } from "../sealed/signing.js";
 import { decline, join, rematch, start } from "./sitting.js";
 
@@ -22,19 +23,20 @@ const LAST_TAP_MILLISECONDS = 2000;
  */
 
 /**
- * @param {Match} match @param {Player | null} me @param {Played} played @param {Frame | null} lastThrow
+ * @param {Match} match @param {Player | null} me @param {Played} played
  * @param {string | null} lack Why this browser cannot play here, if the table is sealed.
  * @returns {Moves}
  */
-export function movesFor(match, me, played, lastThrow, lack) {
+export function movesFor(match, me, played, lack) {
   const mine = seatOf(match, me);
   if (match.ended) return match.options.tournament ? afterAPairing(match) : afterTheEnd(match, me, lack);
   if (match.status === "open" && lack && (mine || canSit(match, me))) return { prompt: lack };
   if (match.status === "open") return mine ? toStart(match, me, played) : toJoin(match, me, played);
-  const { seat, action, min, max, deadline } = match.turn;
+  const { seat, action, min, max, deadline, prompt } = match.turn;
   if (action === "ready") return { prompt: ["Checking that ", seat === mine?.seat ? "you are" : [name(match.seats[seat].name), " is"], " here. If not, everyone is refunded."] };
   if (action === "reveal") return { prompt: ["The bets are down. Waiting for ", seat === mine?.seat ? "your" : [name(match.seats[seat].name), "'s"], " share of the dice."] };
-  if (seat !== mine?.seat) return { prompt: [name(match.seats[seat].name), ` to ${action === "bank" ? "post the bank" : action}.`] };
+  const kind = moveCalled(match, action);
+  if (seat !== mine?.seat) return { prompt: [name(match.seats[seat].name), ` to ${kind.label.toLowerCase()}.`] };
 
   /** @param {Send} send @param {string} what @param {Row} [body] */
   async function move(send, what, body) {
@@ -42,28 +44,29 @@ export function movesFor(match, me, played, lastThrow, lack) {
     return send(`${path}/${action}`, { ...body, ...proof, round: match.round }, { what, token: me.token, occasion: deadline }).then(played);
   }
 
-  if (action === "roll") {
-    const again = lastThrow?.version === match.version && lastThrow.data.seat === seat;
-    const aim = match.point ? ` Beat the point of ${match.point}.` : match.banker === seat ? " You are the banker." : "";
-    const prompt = again ? `${lastThrow.data.result === "no_point" ? "No point." : "That does not count."} Roll again.${match.point ? aim : ""}` : `Your roll.${aim}`;
-    return { prompt, controls: actButton("Roll", (send) => move(send, "your roll"), { kind: "sole" }) };
-  }
-  const [prompt, bet, pass] = action === "fade"
-    ? ["Your turn to fade: bet against the bank.", "Fade", "Pass"]
-    : match.bank ? [`Your bank holds ${cash(match.bank)}. Add to it?`, "Add", "Let it stand"] : ["You are the banker. Post a bank.", "Post the bank", "Pass"];
-  const suggested = Math.min(max, Math.max(min, Math.ceil(mine.stack / 10)));
-  const wager = amount(`${cash(min)} to ${cash(max)} CC`, "amount", { least: min, most: max, value: suggested });
+  if (!kind.takes_amount) return { prompt, controls: actButton(kind.label, (send) => move(send, `your ${action}`), { kind: "sole" }) };
+  const suggested = kind.is_cash ? Math.min(max, Math.max(min, Math.ceil(mine.stack / 10))) : min;
+  const wager = amount(`${cash(min)} to ${cash(max)}${kind.is_cash ? " CC" : ""}`, "amount", { least: min, most: max, value: suggested });
   return {
     prompt,
     controls: actForm([wager], {
-      [bet]: ({ amount }, send) => move(send, `your bet of ${cash(amount)} CC`, { amount }),
-      ...(min === 0 && { [pass]: (_, send) => move(send, "your pass", { amount: 0 }) }),
-    }, { unread: [pass], kind: "wager" }),
+      [min ? kind.label : kind.optional_label]: ({ amount }, send) => move(send, kind.is_cash ? `your bet of ${cash(amount)} CC` : "your move", { amount }),
+      ...(min === 0 && { [kind.zero_label]: (_, send) => move(send, "your pass", { amount: 0 }) }),
+    }, { unread: [kind.zero_label], kind: "wager" }),
   };
 }
 
 /** @param {Match} match */
-const warning = (match) => match.options.sealed && h("small", {}, ` This table is sealed: nobody can know its dice before the bets are down. ${SEALED_WARNING}`);
+function warning(match) {
+  const forfeit = largestMultiple(match) > 1 && `A forfeit costs ${largestMultiple(match)} times the stake.`;
+  return match.options.sealed && h("small", {}, " ", sentences("This table is sealed: nobody can know its dice before the bets are down.", SEALED_WARNING, forfeit));
+}
+
+/** @param {Match} match */
+function houseRulesNotice(match) {
+  const sentence = houseRulesInFull(gameCalled(match.rules), match.options);
+  return sentence && h("small", {}, ` ${sentence}`);
+}
 
 /** @param {Match} match @param {Player} me @param {Played} played @returns {Moves} */
 function toStart(match, me, played) {
@@ -82,7 +85,7 @@ function toJoin(match, me, played) {
   if (isFull(match)) return { prompt: match.rematch_of ? "This rematch has no seat for you. You can watch." : "Every seat is taken. You can watch." };
   if (match.options.tournament) return toCheckIn(match, me, played);
   if (!canSit(match, me)) return { prompt: "Every free seat is kept for a guest. You can watch." };
-  const prompt = [`There is a seat for you. The buy-in is ${cash(match.options.buy_in)} CC, and a turn has ${count(match.options.turn_seconds, "second")}.`, warning(match)];
+  const prompt = [`There is a seat for you. The buy-in is ${cash(match.options.buy_in)} CC, and a turn has ${count(match.options.turn_seconds, "second")}.`, houseRulesNotice(match), warning(match)];
   if (match.awaited.includes(me?.id)) {
     return { prompt, controls: actForm([], { Join: (_, send) => join(match, me, send).then(played), Decline: (_, send) => decline(me, send).then(() => goTo(onSite("/"))) }) };
   }

@@ -1,6 +1,7 @@
 // One command can hold many throws, the bots' among them. The show gives each its moment, as its
 // thrower's, and catches up with the table long before the viewer's turn can run out.
 
+import { gameCalled } from "../lib/games.js";
 import { inBrowser } from "../lib/kept.js";
 import { isMyTurn } from "../lib/seats.js";
 import { alarm, now } from "../lib/time.js";
@@ -22,12 +23,13 @@ export const wantShow = (wanted) => inBrowser.set(WANTED, String(wanted));
 function lengthOf(frame, later, after, me) {
   if (frame.type === "DiceRolled") {
     if (!later.length && isMyTurn(after, me) && after.turn.seat === frame.data.seat) return 0; // to roll again
+    if (frame.data.bust) return MILLISECONDS.result;
     return frame.data.result === "no_point" ? MILLISECONDS.noPoint : MILLISECONDS.throw;
   }
   if (frame.type === "SeatForfeited") return MILLISECONDS.result;
   // The contests that one throw settles share a moment.
   if (isResult(frame)) return later.find((next) => next.type !== "SideBetSettled")?.type === frame.type ? 0 : MILLISECONDS.result;
-  const isChosen = after.rules === "street" && ["BankPosted", "BetPlaced"].includes(frame.type);
+  const isChosen = gameCalled(after.rules).moves.some((move) => move.event === frame.type);
   return isChosen && frame.actor !== me?.id && later.length ? MILLISECONDS.bet : 0;
 }
 

@@ -1,9 +1,11 @@
 // What the table remembers of the frames that it has shown.
 
+import { settlingEvents } from "../lib/games.js";
+
 const MOST_BETS_KEPT = 20;
 
 /** Whether it says how a contest or a round came out. @param {Frame} frame */
-export const isResult = ({ type, data }) => ["ContestSettled", "PotWon", "SeatExcused"].includes(type) || (type === "BankPassed" && data.reason === "unfaded");
+export const isResult = ({ type, data }) => [...settlingEvents(), "SeatExcused"].includes(type) || (type === "BankPassed" && data.reason === "unfaded");
 
 /** @param {Frame | null} frame */
 const isMiss = (frame) => frame?.type === "SeatForfeited" || frame?.type === "SeatExcused";

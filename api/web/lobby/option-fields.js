@@ -1,0 +1,68 @@
+// The boxes for a game's options, made from what /v1/games says about them.
+
+import { h, refill } from "../lib/dom.js";
+import { amount, field } from "../lib/fields.js";
+import { houseRules, nested, presetOf, valueIn } from "../lib/games.js";
+import { valuesOf } from "../lib/typed.js";
+
+const OWN_MIX = "?";
+
+/** @param {Setting} setting */
+export const isHouseRule = (setting) => setting.house_rules.length > 0;
+
+/** @param {Setting} setting @param {string} [hint] */
+export function optionField(setting, hint = setting.help) {
+  const { name, label, type, suggested: value } = setting;
+  if (type === "boolean") return field(label, name, { type: "checkbox", checked: value, hint });
+  if (type === "players") return field(label, name, { lines: true, rows: 1, hint: `One name to a line. ${hint}` });
+  const values = setting.values ?? (isHouseRule(setting) && [setting.default, ...setting.house_rules.map((rule) => rule.value)]);
+  if (!values) return amount(label, name, { value, hint });
+  const options = values.map((each) => (each === null ? ["", "not set"] : [each, each]));
+  return field(label, name, { options, value, hint, "data-number": type === "integer" });
+}
+
+/**
+ * The boxes for these house rules, folded away, with a list of the presets that fill them in.
+ * @param {Game} game @param {Setting[]} settings @param {Game["presets"]} presets
+ */
+export function houseRuleFields(game, settings, presets) {
+  const fields = new Map(settings.map((setting) => [setting, optionField(setting)]));
+  const summary = h("summary");
+  const folded = h("details", { class: "house-rules", oninput: showChoice }, summary, h("div", { class: "fields" }, [...fields.values()]));
+  const choices = [["", "none"], ...presets.map(({ name, title }) => [name, title]), [OWN_MIX, "your own mix"]];
+  const preset = field("Preset", "", { options: choices, oninput: applyPreset });
+
+  /** A box that is at its default is left out, since another option may exclude it. */
+  const chosen = () => Object.fromEntries(Object.entries(valuesOf(folded)).filter(([name, value]) => value !== settings.find((it) => it.name === name).default));
+
+  function showChoice() {
+    const excluded = settings.filter(({ name }) => name in chosen()).flatMap((it) => it.excludes ?? []);
+    fields.forEach((element, { name }) => (element.hidden = excluded.includes(name)));
+    const options = nested(chosen());
+    const phrases = houseRules(game, options);
+    refill(summary, `House rules: ${phrases.join("; ") || "none"}`);
+    preset.control.value = phrases.length ? (presetOf(game, options)?.name ?? OWN_MIX) : "";
+  }
+
+  function applyPreset() {
+    if (preset.control.value === OWN_MIX) {
+      folded.setAttribute("open", "");
+      return;
+    }
+    const options = presets.find(({ name }) => name === preset.control.value)?.options ?? {};
+    for (const [setting, { control }] of fields) {
+      const value = valueIn(options, setting.name) ?? setting.default;
+      if (setting.type === "boolean") Object.assign(control, { checked: value });
+      else control.value = value ?? "";
+    }
+    showChoice();
+  }
+
+  showChoice();
+  return {
+    elements: settings.length ? [presets.length > 0 && preset, folded] : [],
+    chosen,
+    /** Replaces the house rules among a form's values with those that are chosen. @param {Row} values @returns {Row} */
+    amongValues: (values) => ({ ...Object.fromEntries(Object.entries(values).filter(([name]) => name && !settings.some((it) => it.name === name))), ...chosen() }),
+  };
+}
