@@ -94,15 +94,13 @@ def _fields_for(by_game: _Declarations, in_query: bool) -> dict[str, Field]:
             f"{option.name}.{member.name}": _field_for([member], _describe_one(member), True)
             for member in option.members
         }
-    return {option.name: NestedValues(_schema_of(option), _describe(by_game))}
+    return {option.name: NestedValues(_schema_of(option.name, option.members), _describe(by_game))}
 
 
 @cache  # OpenAPI allows only one schema of each name.
-def _schema_of(group: GroupOption) -> type[Schema]:
-    members = {
-        member.name: _field_for([member], _describe_one(member), False) for member in group.members
-    }
-    return Schema.from_dict(members, name=f"Requested{group.name.title()}")
+def _schema_of(name: str, members: tuple[Option, ...]) -> type[Schema]:
+    fields = {it.name: _field_for([it], _describe_one(it), in_query=False) for it in members}
+    return Schema.from_dict(fields, name=f"Requested{name.title()}")
 
 
 def _field_for(options: Sequence[Option], description: str, in_query: bool) -> Field:

@@ -263,9 +263,9 @@ class NewSideBet(InRound):
     on = Choice(
         SIDE_BETS,
         "The outcome that you bet on. A bet on a result, such as `trips`, is decided by the "
-        "seat's next throw that has a result, and is refunded if the round ends first. A bet on "
-        "`wins` or `loses` is decided by the seat's contest with the banker, and is refunded on a "
-        "tie.",
+        "seat's next throw that has a result, and is refunded if the seat is bust or the round "
+        "ends first. A bet on `wins` or `loses` is decided by the seat's contest with the banker, "
+        "and is refunded on a push.",
         required=True,
     )
     amount = amount(

@@ -35,7 +35,7 @@ interface Setting {
 interface Move { name: string; takes_amount: boolean; is_cash: boolean; event: string; help: string; label: string; optional_label: string; zero_label: string }
 interface Game {
   name: string; title: string; help: string; steps: string[]; moves: Move[]; options: Setting[]; presets: { name: string; title: string; help: string; options: Row }[];
-  cash_option: string; has_bank: boolean; plays_for_leavers_until: string; out_of_play: string; settlement_kind: string; settling_events: string[];
+  cash_option: string; has_bank: boolean; has_side_bets: boolean; plays_for_leavers_until: string; out_of_play: string; settlement_kind: string; settling_events: string[];
 }
 interface Pairing { players: string[]; matches: string[]; winner: string | null; reason: string | null }
 interface Tournament {

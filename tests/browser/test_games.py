@@ -1,5 +1,6 @@
 """House rules in the pages, and a game that the pages have never heard of."""
 
+import subprocess
 import sys
 
 import pytest
@@ -17,8 +18,7 @@ from tests.support import guide
 
 PHONE = {"viewport": {"width": 390, "height": 720}}
 CHINCHIRO = (
-    "bust after 3 throws with no result; 4-5-6 pays 2 to 1; trips pay 3 to 1; 1-1-1 pays 5 to 1; "
-    "1-2-3 costs 2 times the stake"
+    "bust after 3 throws with no result; 4-5-6 pays x2; trips pay x3; 1-1-1 pays x5; 1-2-3 costs x2"
 )
 
 
@@ -42,7 +42,7 @@ def test_the_host_sees_the_edge_and_a_guest_sees_the_house_rules(site, visit, in
     assert (options["ties"], [*options["payouts"].values()]) == ("banker", [2, 3, 1, 2])
 
     guest = visit(lobby.url, player=site.register("Ben"), **PHONE)
-    for rule in ("the banker wins ties", "1-1-1 pays 1 to 1", "bust after 3 throws"):
+    for rule in ("the banker wins ties", "1-1-1 pays x1", "bust after 3 throws"):
         expect(guest.locator("#prompt")).to_contain_text(rule)
     expect(button(guest, "Join")).to_be_in_viewport()
     photograph(guest, "guest-house-rules")
@@ -84,19 +84,20 @@ def test_each_bust_and_multiple_of_chinchiro_is_explained_as_it_happens(site, vi
         page = visit(f"/matches/{match['id']}", player=ada, show=True, **PHONE)
         expect(page.locator("#talk li")).to_have_count(match["version"])
         while match["turn"] and len(explained) < 2:
+            result = page.locator("#result", has_text=f"Round {match['round']}:")
             played = site.act(match, "roll", (ada, ben)[match["turn"]["seat"]]).ok()
             match, (throw, *caused) = played["match"], played["events"]
             multiple = caused[0]["data"].get("multiple") if caused else None
             if throw["data"].get("bust"):
                 expect(page.locator("#prompt")).to_contain_text("after 3 throws, which is a bust")
                 expect(page.locator(".thrower")).to_contain_text("bust")
-                expect(page.locator("#result")).to_contain_text("is bust, and loses outright")
+                expect(result).to_contain_text("is bust, and loses outright")
                 photograph(page, "chinchiro-bust")
                 explained.add("bust")
             elif multiple:
-                expect(page.locator("#result")).to_contain_text(f"wins {10 * multiple} from")
-                expect(page.locator("#result")).to_contain_text(f"{multiple} times the stake of 10")
-                expect(page.locator("#result")).to_be_in_viewport(ratio=1)
+                expect(result).to_contain_text(f"wins {10 * multiple} from")
+                expect(result).to_contain_text(f"{multiple} times the stake of 10")
+                expect(result).to_be_in_viewport(ratio=1)
                 photograph(page, "chinchiro-multiple")
                 explained.add("multiple")
             expect(page.locator("#talk li")).to_have_count(match["version"])
@@ -138,6 +139,14 @@ class TestAGameFromOneFile:
         assert [row["amount"] for row in rows] == [10 * row["multiple"] for row in rows] != []
         assert site.get("/v1/audit/reconciliation", site.auditor).ok()["ok"]
 
+    def test_in_a_terminal(self, site, tmp_path):
+        play = ["play", site.url, "--rules", "chuck", "--name", "Ada", "--sign-in", tmp_path / "a"]
+        ran = subprocess.run(
+            [*site.command, *play], input="\n" * 20, capture_output=True, text=True
+        )
+        assert "Your turn to call. Type 1 to 6 [1]" in ran.stdout
+        assert (ran.returncode, "Verified" in ran.stdout) == (0, True)
+
     def test_in_a_browser(self, site, visit, inspect):
         ada = site.register("Ada")
         expect(visit("/rules").locator("#chuck")).to_contain_text("Call a face, and win the stake")
@@ -148,6 +157,7 @@ class TestAGameFromOneFile:
         press(page, "Open the table")
         press(page, "Start")
         type_in(page, {"1 to 6": "4"})
+        expect(page.locator("#side-bets")).to_be_hidden()
         inspect(page, "own-game")
         press(page, "Call")
         expect(page.locator("#talk")).to_contain_text("Ada calls 4.")

@@ -229,7 +229,9 @@ def test_the_rules_explain_the_banker_and_each_option_of_the_hosts_form(site, vi
     page.get_by_role("link", name="The rules explain each option.").click()
     expect(page.locator("#banker")).to_contain_text("The banker throws first")
     assert len(labels) > 10
-    assert labels <= set(page.locator("#options dt").all_text_contents())
+    expect(page.locator("#ny")).to_contain_text("Chinchiro")
+    explained = page.locator("#options dt, #ny dt").all_text_contents()
+    assert labels - {"Game", "Preset"} <= set(explained)
 
 
 def test_an_unknown_page_or_match_is_a_page(visit, inspect):

@@ -55,6 +55,12 @@ def test_two_people_play_with_curl_and_a_retry_pays_once(follow, server):
     assert said.endswith(blocks("docs/guides/http.md", "text"))
 
 
+def test_a_host_mixes_house_rules(follow, server):
+    said = follow("docs/guides/house-rules.md")
+    assert ('"edge": ' in said, '{"name":"max_throws"' in said) == (True, True)
+    assert [match["options"]["buy_in"] for match in server.all("/v1/matches")] == [90, 150]
+
+
 def test_a_club_runs_a_match_as_a_games_backend(follow):
     said = follow("docs/guides/backend.md")
     assert "open\nplaying\n" in said

@@ -59,6 +59,36 @@ def test_it_asks_for_a_name_once_keeps_it_private_and_plays_each_game(server, pl
         assert (match["rules"], "You are Ada" in said, "Verified" in said) == (rules, True, True)
 
 
+def test_it_plays_a_preset_with_options_and_shows_the_house_rules_first(server, play):
+    house_rules = (
+        "--preset",
+        "chinchiro",
+        "--option",
+        "payouts.trips=4",
+        "--option",
+        "ranked=true",
+    )
+    said = finished(play("--name", "Ada", *house_rules))
+    assert re.search(r"The terms of Ceelo NY: .* House rules: .*trips pay x4", said)
+    assert ("throw 1 of 3" in said, "Verified" in said) == (True, True)
+    (match,) = server.all("/v1/matches")
+    assert (match["options"]["ranked"], match["options"]["buy_in"]) == (True, 150)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "says"),
+    [
+        (("--rules", "craps"), "no game craps. It has ny, street and pot."),
+        (("--option", "bots=0"), "You cannot set bots in ny."),
+        (("--option", "max_throws=11"), "max_throws: Must be a whole number from 1 to 10."),
+        (("--rules", "pot", "--preset", "chinchiro"), "Not a preset of pot"),
+    ],
+)
+def test_a_mistake_in_the_terms_is_named_before_anything_is_paid(server, play, mistake, says):
+    assert says in finished(play("--name", "Ada", *mistake), status=2)
+    assert server.all("/v1/matches") == []
+
+
 def test_two_terminals_meet_by_quick_match(server, play, tmp_path):
     players = [play("--quick", "--name", it, "--sign-in", tmp_path / it) for it in ("Ada", "Ben")]
     for process in players:
@@ -144,7 +174,9 @@ def test_at_a_terminal_it_shows_the_terms_and_asks_before_it_pays(server, play, 
     keyboard, terminal = pty.openpty()
     guest = play("--match", match["id"], "--name", "Ada", stdin=terminal)
     terms = eventually(lambda: re.match("The terms of .*", guest.stdout.readline()))[0]
-    assert terms.endswith("a buy-in of 7,000, 1 second a turn, banker_ace set to loses.")
+    assert terms.endswith(
+        "a buy-in of 7,000, 1 second a turn. House rules: the banker's pair and a one loses."
+    )
     assert len(server.state(match)["seats"]) == 1
     os.write(keyboard, f"{answer}\n".encode())
     eventually(lambda: guest.poll() is not None or len(server.state(match)["seats"]) == 2)

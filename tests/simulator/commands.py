@@ -216,7 +216,9 @@ def hold_a_tournament(chance, log):
         options = {"entry_fee": chance.choice([0, 7, 300]), "places": chance.randint(2, 6)}
         options |= {"runner_up_percent": 30, "turn_seconds": 20, "check_in_seconds": 120}
         options["guests"] = tuple(chance.sample(log.players, chance.choice([0, 0, 1])))
-        return player, c.CreateTournament("Cup", options | random_house_rules(chance, "ny"))
+        if chance.random() < 0.3:
+            options |= random_house_rules(chance, "ny")
+        return player, c.CreateTournament("Cup", options)
     cup = chance.choice(unstarted or all_)
     acts = [
         (player, c.EnterTournament(cup.id, "seed")),

@@ -196,6 +196,8 @@ class Run:
 
     def take(self, step, may_fail):
         self.taken.append(step.__name__)
+        for each in self.servers:
+            each.statements_in_step = 0
         self.acting = server = self.chance.choice(self.servers)
         self.old_tokens.are_issued &= len(self.taken) <= _STEPS_WITH_OLD_TOKENS
         self.time.tick(self.chance.random())

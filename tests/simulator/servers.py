@@ -8,6 +8,7 @@ from ceelo_es.store.keys import digest_of
 
 PLANTED_ERROR = "disk I/O error"
 FAULTS = ("failed statement", "failed commit", "lost reply", "crash before", "crash after")
+_MAX_STATEMENTS_IN_STEP = 100_000
 
 
 class Crash(BaseException):
@@ -22,6 +23,8 @@ class _Connection:
         return getattr(self._real, name)
 
     def execute(self, *statement):
+        self._server.statements_in_step += 1
+        assert self._server.statements_in_step < _MAX_STATEMENTS_IN_STEP, "a step never ends"
         self._strike("failed statement")
         return self._real.execute(*statement)
 
@@ -41,7 +44,7 @@ class Server:
     def __init__(self, location, seen, policy, tokens, top_up=600):
         """`tokens` collects every token that is issued, by its digest."""
         self.location, self._tokens = location, tokens
-        self.wall_seconds_ahead = 0
+        self.wall_seconds_ahead = self.statements_in_step = 0
         self.acknowledged = set()  # These are the command ids since the server started.
         self._seen, self._fault, self._countdown = seen, None, 0
         self.services = Services(Settings(location, 500, top_up, rate_limit=0, policy=policy))

@@ -5,6 +5,8 @@ import pytest
 from ceelo_es.domain.games import registry
 from ceelo_es.domain.games.banked import BankPassed, ContestSettled
 from ceelo_es.domain.games.house_rules import Payouts
+from ceelo_es.domain.games.ny import NewYorkRevision3
+from ceelo_es.domain.games.options import Preset
 from ceelo_es.domain.games.pot import PotWon, ShootoutStarted
 from ceelo_es.domain.games.table import BetPlaced, DiceRolled, SeatForfeited
 from ceelo_es.domain.match import narration
@@ -58,7 +60,7 @@ def test_a_banker_who_is_bust_loses_every_contest():
     events, says = play(ny(3, max_throws=3), 124, 135, 124)
     assert events[:3] == [bust(0), settled(1, "challenger"), settled(2, "challenger")]
     assert says[:2] == [
-        "Ada rolls 1-2-4: still no point after 3 throws, which is a bust.",
+        "Ada rolls 1-2-4: no point after 3 throws, which is a bust.",
         "Ben wins 10 from Ada: the banker is bust, and loses outright.",
     ]
 
@@ -80,7 +82,10 @@ def test_the_prompt_counts_the_throws_and_names_the_throw_to_beat():
     assert prompt(ny(max_throws=3), threw(0, 664), threw(1, 124)) == (
         "No point. Roll again: throw 2 of 3. Beat the point of 4."
     )
-    assert prompt(ny(ranked=True), threw(0, 222)) == "Your roll. The banker has 2-2-2."
+    assert (
+        prompt(ny(ranked=True), threw(0, 222))
+        == "Your roll. You are up against the banker's 2-2-2."
+    )
     assert prompt(street(3, 10, [10]), threw(0, 661)) == "That does not count. Roll again."
 
 
@@ -124,8 +129,11 @@ def test_with_ranked_nothing_is_outright_and_the_higher_rank_wins():
 def test_a_ranked_contest_is_explained_by_both_throws():
     assert play(ny(ranked=True, max_throws=1), 124, 123)[1][:2] == [
         "Ben rolls 1-2-3: the worst result.",
-        "Ada wins 10 from Ben: 1-2-3 is under what Ada has, a bust.",
+        "Ada wins 10 from Ben: Ben's 1-2-3 is under Ada's bust.",
     ]
+    assert play(ny(ranked=True), 113, 661)[1][1] == (
+        "Ada wins 10 from Ben: Ben's pair and a one is under Ada's pair and a three."
+    )
 
 
 def test_with_ranked_a_street_bankers_ace_is_a_point_of_1():
@@ -206,6 +214,21 @@ def test_a_head_crack_takes_the_pot_at_once_in_a_shootout_too():
     assert events[1] == PotWon(0, 30)
     assert says[1] == "Ada's 4-5-6 takes the pot of 30 at once, by this table's house rule."
     assert play(pot(head_crack_wins=True), 112, 115, 225, 456)[0][1] == PotWon(1, 30)
+
+
+def test_a_settlement_that_leaves_a_seat_in_debt_fails_the_command(monkeypatch):
+    monkeypatch.setattr(NewYorkRevision3, "buy_in", lambda *_: 49, raising=False)
+    with pytest.raises(ArithmeticError, match="the buy-in of ny does not cover"):
+        play(ny(preset="chinchiro"), 111)
+
+
+def test_a_preset_may_set_only_house_rules():
+    class Longer(NewYorkRevision3):
+        revision = 4
+        presets = (Preset("long", "Long", "", {"rounds": 7}),)
+
+    with pytest.raises(ValueError, match="not a house rule"):
+        registry.register(Longer())
 
 
 def test_options_override_a_preset_and_payouts_do_so_key_by_key():

@@ -58,7 +58,7 @@ export const presetOf = (game, options) =>
 /** A sentence, or nothing if there is no house rule. @param {Game} game @param {Row} options */
 export function houseRulesInFull(game, options) {
   const phrases = houseRules(game, options);
-  return phrases.length > 0 && `${presetOf(game, options)?.title ?? "House"} rules: ${phrases.join("; ")}.`;
+  return phrases.length > 0 && `House rules: ${phrases.join("; ")}.`;
 }
 
 /** The most that a contest can cost, as a multiple of its stake. @param {Match} match */
@@ -71,9 +71,9 @@ export function terms({ rules, options, revision }) {
   return [
     options.tournament && "tournament",
     options.sealed && "sealed",
-    houseRules(game, options).length > 0 && (presetOf(game, options)?.title.toLowerCase() ?? "house rules"),
     count(options.rounds, "round"),
     stake && `${stake.label.toLowerCase()} ${cash(options[stake.name])}`,
+    houseRules(game, options).length > 0 && (presetOf(game, options)?.title ?? "house rules"),
     options.buy_in > 0 && `buy-in ${cash(options.buy_in)}`,
     `${cash(options.turn_seconds)} s a turn`,
     options.bots && "practice",

@@ -6,7 +6,7 @@ import { fill, h, refill } from "../lib/dom.js";
 import { edgeInWords } from "../lib/edge.js";
 import { field } from "../lib/fields.js";
 import { keepFresh } from "../lib/fresh.js";
-import { gameTitles, games, nested, settingsOf } from "../lib/games.js";
+import { gameCalled, gameTitles, games, nested, settingsOf } from "../lib/games.js";
 import { read } from "../lib/http.js";
 import { Mistake, isPassing } from "../lib/refusals.js";
 import { valuesOf } from "../lib/typed.js";
@@ -86,6 +86,7 @@ export function hostingForm(me) {
 
   /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
   function findOpponents({ guests, bots, private: hidden, sealed, ...values }, send) {
+    if (!gameCalled(values.rules).options.some(({ name }) => name === "auto_start")) throw new Mistake({ rules: "This game has no quick match. Open a table instead." });
     const unfit = Object.entries({ guests, bots, private: hidden }).filter(([, value]) => value);
     if (unfit.length) throw new Mistake(Object.fromEntries(unfit.map(([name]) => [name, "Not in a quick match, which is open to anyone."])));
     if (sealed) throw new Mistake({ sealed: "Not in a quick match, which starts with no word from its host." });

@@ -40,7 +40,7 @@ async function sectionFor(game) {
     game.steps.length > 0 && h("ol", { class: "steps" }, game.steps.map((step) => h("li", {}, step))),
     edge && muted(sentences(edge, crowdedEdge !== edge && `With three or more in the game: ${crowdedEdge}`, ofTwo.pot && `Between two, the chance of a shootout is ${percent(ofTwo.pot.shootout)}.`)),
     game.presets.map((preset, n) => [h("h3", {}, preset.title), h("p", {}, preset.help), muted(sentences(houseRulesInFull(game, preset.options), edgeInWords(ofPresets[n])))]),
-    h("details", {}, h("summary", {}, "Its moves and options"), definitions([...game.moves, ...own])));
+    h("details", {}, h("summary", {}, "Its moves, options and house rules"), definitions([...game.moves, ...own])));
 }
 
 page(async () => {

@@ -6,11 +6,15 @@ import { fill, h, muted, name, refill } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
 import { amount, field } from "../lib/fields.js";
 import { keepFresh } from "../lib/fresh.js";
+import { gameCalled } from "../lib/games.js";
 import { read } from "../lib/http.js";
 import { invite, path } from "../lib/match.js";
 import { Mistake } from "../lib/refusals.js";
 import { wholeNumber } from "../lib/typed.js";
 import { cash, isolated, odds, subject } from "../lib/words.js";
+
+/** @param {Match | null} match */
+const takesBets = (match) => match?.status === "playing" && !match.options.sealed && gameCalled(match.rules).has_side_bets;
 
 const MOST = 1_000_000_000;
 
@@ -54,7 +58,7 @@ function slip(me, played) {
   }
 
   async function readOffers() {
-    if (match?.status !== "playing" || match.options.sealed) return;
+    if (!takesBets(match)) return;
     const [asked, typed] = [match, typedAmount()];
     const { offers } = await read(`${path}/side-bets`, { token: me.token, query: { invite, amount: typed } });
     if (asked !== match) return;
@@ -111,7 +115,7 @@ export function sideBets(container, me, played) {
   return {
     /** @param {Match} match */
     table(match) {
-      about.hidden = betting.hidden = match.status !== "playing" || match.options.sealed;
+      about.hidden = betting.hidden = !takesBets(match);
       refill(open, match.side_bets.filter((bet) => bet.player === me?.id).map((bet) =>
         h("li", {}, `Open: ${cash(bet.amount)} CC that `, name(match.seats[bet.seat].name), ` ${subject(bet.on)}, at ${odds(bet.odds)}.`)));
       showCard();

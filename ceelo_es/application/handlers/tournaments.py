@@ -9,6 +9,7 @@ from ceelo_es.application.handlers.seating import build_match_created
 from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.match import decide, pairing
 from ceelo_es.domain.match.commands import ENTRANT_SUSPENDED, TOURNAMENT_CANCELLED, Cancel
+from ceelo_es.domain.match.pairing import GAME_BY_REVISION
 from ceelo_es.domain.match.state import OPEN, Match
 from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.tournament import bracket, options
@@ -23,7 +24,7 @@ def create(work: UnitOfWork, command: c.CreateTournament) -> None:
     id, host = system.ordered_id(), work.caller.id
     if work.house.hosting:
         work.house.hosting.check(host)
-    chosen = options.choose(command.options, host)
+    chosen = options.choose(command.options, host, GAME_BY_REVISION[REVISION])
     check_guests(work, chosen.guests)
     others = work.unfinished_tournaments(host)
     if sum(other.host == host for other in others) >= (maximum := limits.HOSTED_TOURNAMENTS):

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from ceelo_es.client import Client, FeedPage, Match, NotSigned, Refused
+from ceelo_es.client import Client, FeedPage, Game, Match, NotSigned, Refused
 from ceelo_es.client.terminal.auto_reveal import auto_reveal
 from ceelo_es.client.terminal.prompts import agrees_to, ask_for_amount, ask_to_roll, say
-from ceelo_es.client.terminal.terms import Terms, choose_game, describe_terms, resolve
+from ceelo_es.client.terminal.terms import Terms, check_names, choose_game, describe_terms, resolve
 from ceelo_es.domain.games.listing import describe
 from ceelo_es.domain.games.registry import newest
 from ceelo_es.domain.games.table import SEALED_ACTIONS
@@ -67,6 +67,7 @@ class TerminalTable:
     def _show_terms(self, terms: Terms, against_bots: bool = False) -> tuple[str, dict[str, Any]]:
         """Prints the terms, and returns the game's name and the request for such a match."""
         game = choose_game(self._games, terms)
+        check_names(game, terms)
         request, options = resolve(self._client, game, terms)
         if against_bots:
             against = {"bots": options["seats"] - 1, "turn_seconds": _TURN_SECONDS_AGAINST_BOTS}
@@ -118,7 +119,7 @@ class TerminalTable:
 
     def _move(self, match: Match) -> Match:
         with auto_reveal(self._client, match):
-            amount = _prompt_for_move(match)
+            amount = _prompt_for_move(match, self._games[match.rules])
         try:
             return self._client.move(match, amount) if match.turn else self._client.start(match)
         except Refused as refusal:
@@ -169,7 +170,7 @@ class TerminalTable:
         say(f"The replay: {self._url}/matches/{match.id}/replay")
 
 
-def _prompt_for_move(match: Match) -> int | None:
+def _prompt_for_move(match: Match, game: Game) -> int | None:
     """Prompts for the player's move. Returns the amount if the move is a bet."""
     turn, seat = match.turn, match.mover
     if turn is None or seat is None or turn.action in SEALED_ACTIONS:
@@ -177,6 +178,10 @@ def _prompt_for_move(match: Match) -> int | None:
     if turn.min is None or turn.max is None:
         ask_to_roll(turn.prompt)
         return None
-    default = min(turn.max, max(turn.min, seat.stack // 10))
-    prompt = f"{turn.prompt} You have {seat.stack:,}. Type {turn.min:,} to {turn.max:,}"
-    return ask_for_amount(prompt, turn.min, turn.max, default)
+    prompt, default = turn.prompt, turn.min
+    if any(move.name == turn.action and move.is_cash for move in game.moves):
+        prompt += f" You have {seat.stack:,}."
+        default = min(turn.max, max(turn.min, seat.stack // 10))
+    return ask_for_amount(
+        f"{prompt} Type {turn.min:,} to {turn.max:,}", turn.min, turn.max, default
+    )

@@ -7,6 +7,8 @@ from ceelo_es.client import Client, Game
 from ceelo_es.domain.games.phrases import counted, listed
 from ceelo_es.errors import Unusable
 
+_SET_BY_THE_COMMAND = ("bots", "sealed", "auto_start", "guests")
+
 
 class Terms(NamedTuple):
     """What a player asks for."""
@@ -29,6 +31,19 @@ def choose_game(games: Mapping[str, Game], terms: Terms) -> Game:
     return next(iter(games.values()))
 
 
+def check_names(game: Game, terms: Terms) -> None:
+    """Refuses an option that the game lacks, or that the command must set itself."""
+    known = [
+        f"{option.name}.{setting.name}" if option.members else option.name
+        for option in game.options
+        if option.name not in _SET_BY_THE_COMMAND
+        for setting in option.members or [option]
+    ]
+    for name in terms.options:
+        if name not in known:
+            raise Unusable(f"You cannot set {name} in {game.name}. You can set {listed(known)}.")
+
+
 def resolve(client: Client, game: Game, terms: Terms) -> tuple[dict[str, Any], dict[str, Any]]:
     """Returns the request for a match on these terms, and the options that the match would have.
 
@@ -36,8 +51,6 @@ def resolve(client: Client, game: Game, terms: Terms) -> tuple[dict[str, Any], d
     """
     suggested = {it.name: it.suggested for it in game.options if it.suggested != it.default}
     query = {**suggested, **terms.options}
-    for name in {"rules", "preset"} & query.keys():
-        raise Unusable(f"Give --{name}, not --option {name}.")
     options = client.get("/v1/options", rules=game.name, preset=terms.preset, **query)
     names = (name.partition(".")[0] for name in query)
     preset = {"preset": terms.preset} if terms.preset else {}

@@ -64,7 +64,9 @@ class BankedNarrator(Narrator[Any, Any]):
         if play.to_beat is None:
             return ask if play.throws_used else f"{ask} You are the banker."
         if options.ranked:
-            return f"{ask} The banker has {phrases.ranked_throw(table.dice[play.banker or 0])}."
+            return (
+                f"{ask} You are up against the banker's {phrases.holding(table.dice[play.banker])}."
+            )
         return f"{ask} Beat the point of {play.point}."
 
     def slang(self, table: BankedTable, data: MatchEventData, names: phrases.Names) -> str:
@@ -84,7 +86,7 @@ def _narrate_contest(table: BankedTable, data: ContestSettled, names: phrases.Na
     banker, challenger = names.seats[data.banker], names.seats[data.challenger]
     dice = deciding_dice(table, data)
     if dice:
-        reason = _explain_outcome(table, dice, banker)
+        reason = _explain_outcome(table, dice, banker, challenger)
     elif table.forfeited:
         reason = f"{names.seats[table.forfeited[-1]]} forfeited, with no throw"
     else:
@@ -99,7 +101,7 @@ def _narrate_contest(table: BankedTable, data: ContestSettled, names: phrases.Na
     return f"{sentence} {_explain_multiple(table, data)}" if data.multiple != 1 else sentence
 
 
-def _explain_outcome(table: BankedTable, dice: rolls.Dice, banker: str) -> str:
+def _explain_outcome(table: BankedTable, dice: rolls.Dice, banker: str, challenger: str) -> str:
     """Explains a contest from the dice alone, so that a false outcome is visible."""
     to_beat, terms, result = table.play.to_beat, terms_of(table), RESULT_OF[dice]
     if to_beat is not None and (terms.ranked or result == rolls.POINT):
@@ -107,8 +109,8 @@ def _explain_outcome(table: BankedTable, dice: rolls.Dice, banker: str) -> str:
         side = "over" if rank > to_beat else "under" if rank < to_beat else "equal to"
         tie = ", and the banker wins ties" if rank == to_beat and terms.ties == rolls.BANKER else ""
         if terms.ranked:
-            bankers = phrases.ranked_throw(table.dice[table.play.banker or 0])
-            return f"{phrases.ranked_throw(dice)} is {side} what {banker} has, {bankers}{tie}"
+            bankers = phrases.holding(table.dice[table.play.banker])
+            return f"{challenger}'s {phrases.holding(dice)} is {side} {banker}'s {bankers}{tie}"
         description = f"{phrases.faces(dice)} is {_describe_outright(dice)}"
         return f"{description}, {side} {banker}'s {to_beat}{tie}"
     if result == rolls.NO_POINT:

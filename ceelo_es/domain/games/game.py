@@ -28,6 +28,8 @@ from ceelo_es.domain.games.table import (
 )
 from ceelo_es.errors import Invalid
 
+_NO_ODDS: Oddsmaker[Any, Any] = Oddsmaker()
+
 
 class MoveType(NamedTuple):
     """A move other than a roll, in which a player chooses an amount. Each gets its own route."""
@@ -88,7 +90,7 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     events: ClassVar[Sequence[type[MatchEventData]]]  # The event types that `evolve` applies.
     moves: ClassVar[Sequence[MoveType]] = ()
     narrator: ClassVar[Narrator[Any, Any]]
-    oddsmaker: ClassVar[Oddsmaker[Any, Any]] = Oddsmaker()
+    oddsmaker: ClassVar[Oddsmaker[Any, Any]] = _NO_ODDS
     sealing: ClassVar[Sealing[Any, Any]]  # Only a game that has the option SEALED needs this.
     has_bank: ClassVar[bool] = False
     settlement_kind: ClassVar[str] = "contest"
@@ -206,6 +208,10 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     @abstractmethod
     def settlements(self, table: Table[OptionsT, RoundT], data: Settling) -> list[Settlement]:
         """Returns what the event settles. `table` is the state just before the event."""
+
+    @property
+    def has_side_bets(self) -> bool:
+        return self.oddsmaker is not _NO_ODDS
 
     def cash_of(self, table: Table[OptionsT, RoundT], seat: int) -> int:
         """Returns all the cash that the seat would get back if the match were cancelled now."""

@@ -40,7 +40,7 @@ RANKED = Option(
     "ranked",
     YES_OR_NO,
     False,
-    "No result wins or loses outright. Everyone throws, and the higher rank wins.",
+    "Nothing wins or loses outright. Everyone throws, and the higher rank wins.",
     house_rule=lambda _: "the higher rank wins, nothing wins outright",
 )
 TIES = Option(
@@ -63,7 +63,7 @@ PAYOUTS = GroupOption(
             1,
             "The multiple for winning with 4-5-6.",
             label="4-5-6 pays",
-            house_rule="4-5-6 pays {} to 1".format,
+            house_rule="4-5-6 pays x{}".format,
         ),
         Option(
             "trips",
@@ -71,7 +71,7 @@ PAYOUTS = GroupOption(
             1,
             "The multiple for winning with three alike.",
             label="Trips pay",
-            house_rule="trips pay {} to 1".format,
+            house_rule="trips pay x{}".format,
         ),
         Option(
             "triple_aces",
@@ -79,7 +79,7 @@ PAYOUTS = GroupOption(
             description="The multiple for winning with 1-1-1. By default it is that of trips.",
             label="1-1-1 pays",
             defaults_to="trips",
-            house_rule="1-1-1 pays {} to 1".format,
+            house_rule="1-1-1 pays x{}".format,
         ),
         Option(
             "one_two_three",
@@ -87,7 +87,7 @@ PAYOUTS = GroupOption(
             1,
             "The multiple for losing with 1-2-3.",
             label="1-2-3 costs",
-            house_rule="1-2-3 costs {} times the stake".format,
+            house_rule="1-2-3 costs x{}".format,
         ),
     ),
 )

@@ -48,7 +48,7 @@ class GameSetting(Struct):
         list[HouseRule],
         _doc(
             "The values that are house rules, which change the odds. A guest should see them "
-            "before paying. The default is never a house rule."
+            "before paying. A value is no house rule while it equals that of `defaults_to`."
         ),
     ]
 
@@ -91,6 +91,7 @@ class Game(Struct):
     presets: list[GamePreset]
     cash_option: Annotated[str, _doc("The option that determines the buy-in.")]
     has_bank: bool
+    has_side_bets: bool
     plays_for_leavers_until: Annotated[
         str, _doc("The clock plays a leaver's seat to the end of the `round` or the `match`.")
     ]
@@ -133,6 +134,7 @@ def describe(game: AnyGame) -> Game:
         presets=[GamePreset(it.name, it.title, it.help, dict(it.options)) for it in game.presets],
         cash_option=game.cash_option,
         has_bank=game.has_bank,
+        has_side_bets=game.has_side_bets,
         plays_for_leavers_until=game.plays_for_leavers_until,
         out_of_play=game.narrator.out_of_play,
         settlement_kind=game.settlement_kind,

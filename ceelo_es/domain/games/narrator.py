@@ -51,7 +51,7 @@ def no_point(max_throws: int | None, used: int) -> str:
         return ": no point, roll again."
     if left := max_throws - used - 1:
         return f": no point, {phrases.counted(left, 'throw')} left."
-    return f": still no point after {phrases.counted(max_throws, 'throw')}, which is a bust."
+    return f": no point after {phrases.counted(max_throws, 'throw')}, which is a bust."
 
 
 def roll_prompt(dice: rolls.Dice | None, max_throws: int | None, used: int) -> str:
@@ -60,4 +60,6 @@ def roll_prompt(dice: rolls.Dice | None, max_throws: int | None, used: int) -> s
     if dice and used:
         why = "No point" if rolls.RESULT_OF[dice] == rolls.NO_POINT else "That does not count"
         ask = f"{why}. Roll again"
-    return f"{ask}: throw {used + 1} of {max_throws}." if max_throws else f"{ask}."
+    return (
+        f"{ask}: throw {used + 1} of {max_throws}." if max_throws and max_throws > 1 else f"{ask}."
+    )

@@ -39,7 +39,6 @@ CHINCHIRO = Preset(
         "payouts": {"four_five_six": 2, "trips": 3, "triple_aces": 5, "one_two_three": 2},
     },
 )
-HOUSE_RULES = (house_rules.MAX_THROWS, house_rules.RANKED, house_rules.TIES, house_rules.PAYOUTS)
 
 
 class NyOptions(BankedOptions, frozen=True, kw_only=True):
@@ -140,6 +139,12 @@ class NewYorkRevision3(NewYorkRevision2):
     """Revision 3 forgives absence, and adds house rules."""
 
     revision = 3
-    options = (*NewYorkRevision2.options, *HOUSE_RULES)
+    options = (
+        *NewYorkRevision2.options,
+        house_rules.MAX_THROWS,
+        house_rules.RANKED,
+        house_rules.TIES,
+        house_rules.PAYOUTS,
+    )
     presets = (CHINCHIRO,)
     forgives_absence = True

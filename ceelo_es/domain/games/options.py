@@ -125,7 +125,7 @@ class GroupOption(Option):
 
 
 class Preset(NamedTuple):
-    """A named set of a game's options."""
+    """A named set of a game's house rules."""
 
     name: str
     title: str

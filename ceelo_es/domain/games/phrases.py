@@ -45,10 +45,11 @@ def rank(dice: rolls.Dice) -> str:
     return name or f"a pair and a {_FACES[rolls.odd_die(dice) - 1]}"
 
 
-def ranked_throw(dice: rolls.Dice | None) -> str:
-    """Formats the last throw of a turn as its dice, or as "a bust"."""
+def holding(dice: rolls.Dice | None) -> str:
+    """Names what decides the rank of a turn's last throw, to follow "Ada's"."""
     assert dice
-    return "a bust" if rolls.RESULT_OF[dice] == rolls.NO_POINT else faces(dice)
+    is_bust_or_pair = rolls.Rank.NO_POINT <= rolls.RANK_OF[dice] <= rolls.Rank.PAIR_SIX
+    return rank(dice).removeprefix("a ") if is_bust_or_pair else faces(dice)
 
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:

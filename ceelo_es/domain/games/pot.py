@@ -134,9 +134,10 @@ class PotNarrator(Narrator[PotOptions, PotRound]):
         """Describes the event together with the actual dice, so that a false outcome is visible."""
 
         def throw_of(seat: int) -> str:
-            return (
-                f"{names.seats[seat]}'s {phrases.ranked_throw(table.dice[seat]).removeprefix('a ')}"
-            )
+            dice = table.dice[seat]
+            assert dice
+            is_bust = rolls.RESULT_OF[dice] == rolls.NO_POINT
+            return f"{names.seats[seat]}'s {'bust' if is_bust else phrases.faces(dice)}"
 
         if isinstance(data, BetPlaced):
             ante = f"antes {data.amount:,}" if data.amount else "plays for score alone"

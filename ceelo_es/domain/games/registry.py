@@ -19,6 +19,10 @@ def register(game: AnyGame) -> None:
     """Adds a revision of a game. A game's revisions must be registered oldest first."""
     if game.name in NEWEST and game.revision <= NEWEST[game.name].revision:
         raise ValueError(f"revision {game.revision} of {game.name} is not its newest")
+    # A table is named after a preset if it has the same house rules, so nothing else may differ.
+    for preset in game.presets:
+        if not all(game.all_options[name].is_house_rule for name in preset.options):
+            raise ValueError(f"the preset {preset.name} sets an option that is not a house rule")
     GAMES[game.name, game.revision] = NEWEST[game.name] = game
 
 

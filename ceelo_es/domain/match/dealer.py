@@ -62,8 +62,9 @@ class Dealer:
         for data in events_data:
             before = self.match
             self.record(data)
-            if before.side_bets and isinstance(data, Settling):
-                for settlement in self._game.settlements(before, data):
+            if isinstance(data, Settling):
+                self._check_no_debt()
+                for settlement in self._game.settlements(before, data) if before.side_bets else ():
                     self.record_all(side_bets.on_contest(before, settlement))
 
     def start(self, seeds: tuple[str, ...], absent: Iterable[int] = ()) -> None:
@@ -122,6 +123,11 @@ class Dealer:
 
     def cash_out(self, seat: int) -> None:
         self.record(e.CashedOut(seat, self.match.seats[seat].player, self.match.cash_of(seat)))
+
+    def _check_no_debt(self) -> None:
+        """A debt means a bug in the game. It must fail the command, or it would create cash."""
+        if any(seat.stack < 0 for seat in self.match.seats):
+            raise ArithmeticError(f"the buy-in of {self._game.name} does not cover a seat's loss")
 
     def _miss_reveal(self, seat: int) -> None:
         """Until another seat has revealed, silence gains nothing, so it needs no penalty."""

@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ceelo_es import limits
+from ceelo_es.domain.games import house_rules
 from ceelo_es.domain.games.game import AnyGame
-from ceelo_es.domain.games.ny import HOUSE_RULES
 from ceelo_es.domain.games.options import Option, Options, as_request, whole_numbers
 from ceelo_es.domain.games.registry import GAMES
 from ceelo_es.domain.match.state import FINISHED, Match
@@ -21,7 +21,10 @@ GAME = GAME_BY_REVISION[max(GAME_BY_REVISION)]
 SHARED_WITH_MATCHES = (
     dataclasses.replace(GAME.all_options["rounds"], description="The rounds in each match."),
     GAME.all_options["turn_seconds"],
-    *HOUSE_RULES,
+    house_rules.MAX_THROWS,
+    house_rules.RANKED,
+    house_rules.TIES,
+    dataclasses.replace(house_rules.PAYOUTS, description="With no stake, these change nothing."),
 )
 CHECK_IN = Option(
     "check_in_seconds",

@@ -23,6 +23,8 @@ def check_allowed(match: Match) -> None:
     # In a sealed match, the operator knows the dice as soon as they can be thrown.
     if match.options.sealed:
         raise Refusal("bet_not_offered", "A sealed match has no side bets.")
+    if not match.game.has_side_bets:
+        raise Refusal("bet_not_offered", f"The game {match.rules} has no side bets.")
 
 
 def price(match: Match, seat: int, on: str) -> Fraction:

@@ -33,9 +33,7 @@ OPTIONS = (
 )
 
 
-def choose(
-    requested: Mapping[str, Any], host: str, game: AnyGame = pairing.GAME
-) -> TournamentOptions:
+def choose(requested: Mapping[str, Any], host: str, game: AnyGame) -> TournamentOptions:
     """Applies any preset and the defaults, and raises `Invalid` for what is not allowed."""
     offered = (it for it in OPTIONS if not it.is_house_rule or it.name in game.all_options)
     requested = with_preset(game.presets, requested, "a tournament")
