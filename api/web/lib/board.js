@@ -69,7 +69,8 @@ export function board(container, me) {
   function drawBowl({ last_roll: last, seats }, thrown) {
     if (thrown || String(last?.dice) !== showing) fill(bowl, dice(last?.dice, thrown));
     showing = String(last?.dice);
-    refill(thrower, last && (seats[last.seat].player === me ? "you threw" : [name(seats[last.seat].name), " threw"]), last?.bust && h("b", { class: "bad" }, ": bust"));
+    const [own, others] = last?.bust ? ["you are bust", " is bust"] : ["you threw", " threw"];
+    refill(thrower, last && (seats[last.seat].player === me ? own : [name(seats[last.seat].name), others]));
   }
 
   return (/** @type {Match} */ match, /** @type {Emphasis} */ emphasis = {}) => {

@@ -4,7 +4,7 @@ import { whoPlays } from "../account/current-player.js";
 import { here, onSite, parameters, tableAddress, tournamentAddress } from "./address.js";
 import { byId, fill, h } from "./dom.js";
 import { patiently } from "./fresh.js";
-import { gameTitle, loadGames, terms } from "./games.js";
+import { gameCalled, gameTitle, loadGames, presetOf, terms } from "./games.js";
 import { read } from "./http.js";
 import { problemOf } from "./refusals.js";
 import { holderOf, whoAudits } from "./session.js";
@@ -41,8 +41,9 @@ export const PRIVATE_WARNING = "This match is private. Whoever has this link can
 
 /** @param {Match} match @param {string} suffix @param {Child} link */
 export function showTitle(match, suffix, link) {
-  document.title = `${gameTitle(match.rules)}${suffix} · Ceelo`;
-  fill(byId("title"), gameTitle(match.rules), suffix);
+  const title = presetOf(gameCalled(match.rules), match.options)?.title ?? gameTitle(match.rules);
+  document.title = `${title}${suffix} · Ceelo`;
+  fill(byId("title"), title, suffix);
   fill(byId("terms"), terms(match).split(" · ").map((term, n) => [" ", h("span", { class: "unbroken" }, n > 0 && "· ", term)]));
   const { tournament } = match.options;
   fill(byId("links"), tournament && [h("a", { href: tournamentAddress(tournament) }, "Bracket"), " · "], h("a", { href: onSite(`/rules#${match.options.sealed ? "sealed" : match.rules}`) }, "Rules"), " · ", link);
