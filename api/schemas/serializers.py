@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from api.schemas import structs
 from ceelo_es.application.reader import Reader
 from ceelo_es.application.replay import Replay, ReplayStep
+from ceelo_es.domain.catalog import APPLY_ERRORS
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.match import narration, sealed
 from ceelo_es.domain.match.state import Match
@@ -84,7 +85,10 @@ def _turn(match: Match) -> structs.Turn | None:
     if turn is None:
         return None
     deadline = from_micros(match.deadline_micros or 0)
-    prompt = narration.prompt(match, turn)
+    try:
+        prompt = narration.prompt(match, turn)
+    except APPLY_ERRORS:  # A replay must show even the impossible state of a forged match.
+        prompt = ""
     return structs.Turn(turn.seat, turn.action, turn.min_amount, turn.max_amount, deadline, prompt)
 
 

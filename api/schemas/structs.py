@@ -172,9 +172,7 @@ class Throw(_Reply):
     seat: _SeatNumber
     dice: Sequence[int]
     result: Annotated[str, _doc(describe_values(rolls.RESULTS))]
-    bust: Annotated[bool, _doc("It is there, as true, only if the throw made the seat bust.")] = (
-        False
-    )
+    bust: Annotated[bool, _doc("This field appears, as true, only if the seat is bust.")] = False
 
 
 class OpenSideBet(_Reply):

@@ -11,6 +11,7 @@ from api.http import openapi
 from api.http.routing import Route, Routes
 from api.schemas.builders import Field
 from api.schemas.options import game_fields, tournament_fields
+from ceelo_es.domain.games.options import PRESET
 from ceelo_es.domain.games.phrases import listed
 from docs.generator.markdown import table
 
@@ -53,7 +54,7 @@ def _inputs(route: Route, shared: list[Row]) -> Iterator[str]:
     yield table((heading, "Meaning"), [row for row in rows if row not in shared])
     if names := [row[0] for row in rows if row in shared]:
         yield f"[Shared fields](#shared-fields): {', '.join(names)}."
-    if options := [f"`{name}`" for name in _fields(route) if name in _OPTIONS]:
+    if options := [f"`{name}`" for name in _fields(route) if name in _options_of(route)]:
         yield f"[Options](options.md): {', '.join(options)}."
 
 
@@ -66,11 +67,16 @@ def _fields(route: Route) -> dict[str, Field]:
     }
 
 
+def _options_of(route: Route) -> set[str]:
+    """Only a route that takes a preset takes options. Another may have a field of the same name."""
+    return _OPTIONS if PRESET in _fields(route) else set()
+
+
 def _rows(route: Route) -> list[Row]:
     return [
         (f"`{name}`{' (required)' if field.required else ''}", _meaning(field))
         for name, field in _fields(route).items()
-        if name not in _PAGINATION | _OPTIONS
+        if name not in _PAGINATION | _options_of(route)
     ]
 
 

@@ -19,7 +19,8 @@ from ceelo_es.proof.caveats import SERVER_COULD_CHOOSE
 _TURN_SECONDS_AGAINST_BOTS = 600
 _SEALED_NOTICE = (
     "This table is sealed: nobody can know the dice until the bets are down. Stay connected. "
-    "If this program cannot answer in time, you are out of the match, and may forfeit one round."
+    "If this program cannot answer in time, you are out of the match, and may forfeit one round, "
+    "at the largest of any payouts."
 )
 _SILENT_EVENTS = ("SeatSealed", "BetSigned", "LinkRevealed")
 _INTERRUPTED = 130  # A shell reports Ctrl-C with this exit status.

@@ -3,7 +3,7 @@
 Play and the exact odds both use these functions. A throw is given as its `rolls.RANK_OF`.
 """
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from ceelo_es.domain.games.house_rules import EVEN_MONEY, Payouts
 from ceelo_es.domain.games.rolls import BANKER, CHALLENGER, PUSH, Rank
@@ -12,7 +12,7 @@ from ceelo_es.domain.games.rolls import BANKER, CHALLENGER, PUSH, Rank
 TO_BEAT = "to_beat"
 
 
-class Terms(NamedTuple):
+class Terms(Struct, frozen=True, gc=False):
     """The house rules that apply to the contests of one round."""
 
     max_throws: int | None = None

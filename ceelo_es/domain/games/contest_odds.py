@@ -5,6 +5,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from msgspec.structs import replace
+
 from ceelo_es.domain.games import contest, odds
 from ceelo_es.domain.games.banked import BankedOptions, BankedTable, ContestSettled, terms_of
 from ceelo_es.domain.games.contest import Terms
@@ -74,7 +76,7 @@ class ContestOdds(Oddsmaker[BankedOptions, Any]):
 
     def trials(self, table: BankedTable, data: MatchEventData) -> Iterable[Trial]:
         if isinstance(data, ContestSettled):
-            terms = terms_of(table)._replace(payouts=EVEN_MONEY)
+            terms = replace(terms_of(table), payouts=EVEN_MONEY)
             banker, challenger, push, _ = before_the_banker(terms, terms.max_throws)
             chances = {BANKER: banker, CHALLENGER: challenger, PUSH: push}
             yield Trial(f"a contest where {', and '.join(_clauses(terms))}", data.outcome, chances)

@@ -108,4 +108,5 @@ def throws_left(max_throws: int | None, used: int) -> int | None:
 def read_throw(seat: int, dice: rolls.Dice, left: int | None) -> DiceRolled:
     """Reads the dice of a seat that had `left` throws, including this one."""
     result = rolls.RESULT_OF[dice]
-    return DiceRolled(seat, dice, result, bust=result == rolls.NO_POINT and left == 1)
+    is_bust = left == 1 and result == rolls.NO_POINT
+    return DiceRolled(seat, dice, result, is_bust)

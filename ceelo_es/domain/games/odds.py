@@ -101,11 +101,14 @@ def winnings(amount: int, odds: Fraction) -> int:
     return amount * odds.numerator // odds.denominator
 
 
-def in_words(odds: Fraction) -> str:
-    """Formats odds for a sentence, such as "31 to 5". Long ones are rounded."""
-    if max(odds.numerator, odds.denominator) < _LONG_ODDS:
-        return f"{odds.numerator} to {odds.denominator}"
-    return f"about {float(odds):.2f} to 1" if odds >= 1 else f"about 1 to {float(1 / odds):.2f}"
+def in_words(quoted: str) -> str:
+    """Formats odds such as "31/5" for a sentence, as "31 to 5". Long ones are rounded."""
+    to_win, staked = map(int, quoted.split("/"))
+    if max(to_win, staked) < _LONG_ODDS:
+        return f"{to_win} to {staked}"
+    if to_win >= staked:
+        return f"about {to_win / staked:.2f} to 1"
+    return f"about 1 to {staked / to_win:.2f}"
 
 
 def as_text(fraction: Fraction) -> str:

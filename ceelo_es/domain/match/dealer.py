@@ -64,8 +64,9 @@ class Dealer:
             self.record(data)
             if isinstance(data, Settling):
                 self._check_no_debt()
-                for settlement in self._game.settlements(before, data) if before.side_bets else ():
-                    self.record_all(side_bets.on_contest(before, settlement))
+                if before.side_bets:
+                    for settlement in self._game.settlements(before, data):
+                        self.record_all(side_bets.on_contest(before, settlement))
 
     def start(self, seeds: tuple[str, ...], absent: Iterable[int] = ()) -> None:
         """Starts the match. The clock will play the `absent` seats without waiting."""
@@ -149,7 +150,8 @@ class Dealer:
         """Throws once, and returns whether the throw caused any of the game's events."""
         throw = self._game.read_throw(self.match, seat, self._dice.throw(self.match))
         self.record(throw)
-        self.record_all(side_bets.on_throw(self.match, throw))
+        if self.match.side_bets:
+            self.record_all(side_bets.on_throw(self.match, throw))
         caused = self._game.after_throw(self.match, throw)
         self.record_all(caused)
         return bool(caused)

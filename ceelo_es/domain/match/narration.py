@@ -1,7 +1,6 @@
 """Describes each event of a match in a sentence. Games and dice schemes describe their own."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 
 from ceelo_es.domain.events import CLOCK, STAFF_PREFIX, AnyEvent
 from ceelo_es.domain.games import listing, odds, phrases, rolls
@@ -106,7 +105,7 @@ def _plain_sentence(
         case e.SideBetPlaced():
             return (
                 f"Side bet: {player_names[data.player]} puts {data.amount:,} on "
-                f"{_describe_bet(data, names)}, at {odds.in_words(Fraction(data.odds))}."
+                f"{_describe_bet(data, names)}, at {odds.in_words(data.odds)}."
             )
         case e.SideBetSettled():
             return _narrate_side_bet_settled(match, data, names, player_names)

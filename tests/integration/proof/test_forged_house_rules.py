@@ -75,6 +75,17 @@ def test_a_released_revision_with_a_house_rule_fails(tmp_path):
     assert "MatchCreated at version 1" in verify(events, tmp_path).out
 
 
+def test_a_replay_shows_a_turn_that_no_prompt_fits(lite):
+    users = lite.players(2)
+    match = lite.start(users, "pot", rounds=100, max_throws=1)
+    while (last := tampering.log_of(lite.store)[-1])["type"] != "ShootoutStarted":
+        match = lite.step(match, users)
+    last["data"]["seats"] = [7]
+    tampering.overwrite(lite.store, last)
+    replay = lite.get(f"/v1/matches/{match['id']}/replay").ok()
+    assert (replay["verified"], replay["match"]["turn"]["prompt"]) == (False, "")
+
+
 def test_a_tournaments_match_must_have_the_tournaments_house_rules(lite, tmp_path):
     tournaments.started(lite, lite.players(2), ties="banker")
     events = tampering.log_of(lite.store)
