@@ -6,7 +6,6 @@ import pytest
 
 from ceelo_es.domain.games import contest_odds, odds, rolls
 from ceelo_es.domain.games.contest import Terms
-from ceelo_es.domain.games.table import DiceRolled
 from ceelo_es.domain.match import side_bets
 from ceelo_es.domain.match.commands import Move
 from ceelo_es.domain.match.decide import decide
@@ -75,8 +74,7 @@ def expected_payout(match, known=None):
         after, steps = decide(match, roll, ScriptedDice([EXAMPLES[rank]], 0), metadata_of("", 0))
         facts = [event.data for _, event in steps]
         payouts = [fact.payout for fact in facts if isinstance(fact, SideBetSettled)]
-        is_unchanged = [type(fact) for fact in facts] == [DiceRolled] and after.turn == match.turn
-        if is_unchanged and match.options.max_throws is None:
+        if not payouts and after.play == match.play:
             continue  # The seat throws again, and its chances are the same.
         ways += count
         total += count * (payouts[0] if payouts else expected_payout(after, known))

@@ -71,7 +71,7 @@ class BankedRound(Struct, frozen=True, gc=False):
     # The challengers whose contests are open, starting from the banker's left.
     contests: tuple[int, ...] = ()
     to_beat: int | None = None  # The rank of the banker's throw, once the challengers must throw.
-    throws_used: int = 0  # The throws so far of the seat whose turn it is.
+    throws_used: int = 0  # With `max_throws`, this counts the throws of the current turn.
     # The outcomes of this round's contests, except those of challengers who forfeited.
     outcomes: tuple[str, ...] = ()
 
@@ -145,12 +145,15 @@ class Banked(Game[OptionsT, BankedT]):
     # Evolving.
 
     def thrown(self, table: Table[OptionsT, BankedT], throw: DiceRolled) -> BankedT:
-        play, used = table.play, table.play.throws_used + 1
-        if throw.seat == play.banker:
-            terms, rank = terms_of(table), rolls.RANK_OF[throw.dice]
-            if contest.after_banker(rank, terms, used == terms.max_throws) == contest.TO_BEAT:
+        play, max_throws = table.play, table.options.max_throws
+        if max_throws:
+            play = replace(play, throws_used=play.throws_used + 1)
+        is_last = play.throws_used == max_throws
+        if throw.seat == play.banker and (is_last or throw.result != rolls.NO_POINT):
+            rank = rolls.RANK_OF[throw.dice]
+            if contest.after_banker(rank, terms_of(table), is_last) == contest.TO_BEAT:
                 return replace(play, to_beat=rank, throws_used=0)
-        return replace(play, throws_used=used)
+        return play
 
     def evolve(
         self, table: Table[OptionsT, BankedT], data: MatchEventData

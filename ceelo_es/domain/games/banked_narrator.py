@@ -62,7 +62,7 @@ class BankedNarrator(Narrator[Any, Any]):
         play, options = table.play, table.options
         ask = narrator.roll_prompt(table.dice[turn.seat], options.max_throws, play.throws_used)
         if play.to_beat is None:
-            return ask if play.throws_used else f"{ask} You are the banker."
+            return ask if table.dice[turn.seat] else f"{ask} You are the banker."
         if options.ranked:
             return (
                 f"{ask} You are up against the banker's {phrases.holding(table.dice[play.banker])}."

@@ -54,12 +54,11 @@ def no_point(max_throws: int | None, used: int) -> str:
     return f": no point after {phrases.counted(max_throws, 'throw')}, which is a bust."
 
 
-def roll_prompt(dice: rolls.Dice | None, max_throws: int | None, used: int) -> str:
-    """Asks for a throw. `dice` is the seat's latest one, and `used` counts those of this turn."""
+def roll_prompt(undecided: rolls.Dice | None, max_throws: int | None, used: int) -> str:
+    """Asks for a throw. `undecided` is the seat's previous throw in this turn, if it has one."""
     ask = "Your roll"
-    if dice and used:
-        why = "No point" if rolls.RESULT_OF[dice] == rolls.NO_POINT else "That does not count"
+    if undecided:
+        why = "No point" if rolls.RESULT_OF[undecided] == rolls.NO_POINT else "That does not count"
         ask = f"{why}. Roll again"
-    return (
-        f"{ask}: throw {used + 1} of {max_throws}." if max_throws and max_throws > 1 else f"{ask}."
-    )
+    has_count = max_throws and max_throws > 1
+    return f"{ask}: throw {used + 1} of {max_throws}." if has_count else f"{ask}."

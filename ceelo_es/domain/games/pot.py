@@ -165,7 +165,8 @@ class PotNarrator(Narrator[PotOptions, PotRound]):
 
     def prompt(self, table: PotTable, turn: Turn) -> str:
         used = table.play.throws_used
-        return narrator.roll_prompt(table.dice[turn.seat], table.options.max_throws, used)
+        undecided = table.dice[turn.seat] if used else None  # In a shootout, it has earlier dice.
+        return narrator.roll_prompt(undecided, table.options.max_throws, used)
 
 
 class Pot(Game[PotOptions, PotRound]):
