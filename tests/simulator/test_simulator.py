@@ -155,7 +155,8 @@ def forgets_clubs(patch):
             "UNIQUE constraint|IntegrityError|unavailable at the moment",
         ),
         (trusts_a_store_that_went_back, "a store that went back was written to|a step never ends"),
-        (lets_the_logs_time_stand_still, "never finishes"),
+        # Deadlines and the intervals between requests to a witness both follow the log's time.
+        (lets_the_logs_time_stand_still, "never finishes|witnesses has cosigned only"),
         (counts_by_the_batch, "the projection table 'totals' does not match the events"),
         (proves_from_the_wrong_size, "a witness refuses an honest log"),
         (forfeits_the_first_to_reveal, "a seat forfeits before any other has revealed"),

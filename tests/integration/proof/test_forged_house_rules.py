@@ -77,11 +77,14 @@ def test_a_released_revision_with_a_house_rule_fails(tmp_path):
 
 def test_a_replay_shows_a_turn_that_no_prompt_fits(lite):
     users = lite.players(2)
-    match = lite.start(users, "pot", rounds=100, max_throws=1)
-    while (last := tampering.log_of(lite.store)[-1])["type"] != "ShootoutStarted":
+    match = lite.start(users, "pot", rounds=100, max_throws=2)
+    while True:
         match = lite.step(match, users)
-    last["data"]["seats"] = [7]
-    tampering.overwrite(lite.store, last)
+        shootout, throw = tampering.log_of(lite.store)[-2:]
+        if shootout["type"] == "ShootoutStarted" and throw["data"]["result"] == "no_point":
+            break
+    shootout["data"]["seats"] = [7]
+    tampering.overwrite(lite.store, shootout)
     replay = lite.get(f"/v1/matches/{match['id']}/replay").ok()
     assert (replay["verified"], replay["match"]["turn"]["prompt"]) == (False, "")
 
