@@ -172,8 +172,8 @@ def test_a_form_whose_reply_is_cut_acts_once_across_a_reload(site, visit, networ
     network.spoil(f"POST .*/{form.route}", REPLY_CUT)
     press(page, form.label)
     expect(page.locator("#notices")).to_contain_text(NOT_KNOWN)
-    if button(page, form.label).is_visible():
-        button(page, form.label).dispatch_event("click")
+    # The table's next frame may remove the button, so finding it and pressing it is one step.
+    button(page, form.label).evaluate_all("buttons => buttons.forEach((it) => it.click())")
     page.reload()
     expect(page.locator("#notices")).to_contain_text(NOT_KNOWN)
     network.mend()

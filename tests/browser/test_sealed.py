@@ -101,6 +101,10 @@ def against_a_friend(site, visit):
                 site.act(match, "bank", ben, **sealing.moving(match, 50)).ok()
                 expect(button(page, "Fade")).to_be_visible()
                 return page, ada, ben
+            # If the ready check had no reply yet, the next table would show a notice about it.
+            wait_until(
+                page, lambda: ".act." not in page.evaluate("Object.keys(localStorage).join()")
+            )
 
     return begin
 
