@@ -1,10 +1,11 @@
-"""The routes that read matches: their state, events, stream and replay."""
+"""The routes that read matches: their state, events, stream and replay, and the odds."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
 
 import msgspec
 from flask import Response, current_app
+from msgspec.structs import asdict
 
 from api.http import parsing
 from api.http.bridge import await_
@@ -17,9 +18,10 @@ from api.live.server_sent_events import event_stream
 from api.routes.play import invitation
 from api.schemas import queries, replies, serializers, structs
 from api.schemas.builders import page
+from api.schemas.events import Options
 from api.schemas.serializers import Json
 from ceelo_es.application.callers import PLAYERS, SIGNED_IN, visible
-from ceelo_es.domain.games import odds
+from ceelo_es.domain.games import odds, registry, rolls
 from ceelo_es.domain.match import side_bets
 from ceelo_es.domain.match.state import CANCELLED, Match
 from ceelo_es.errors import Damaged, Invalid
@@ -194,6 +196,42 @@ def list_frames(call: Call) -> structs.Frames:
     return serializers.frames([msgspec.Raw(frame.json) for frame in stored.items])
 
 
+@routes.read("/v1/options", Options, query=queries.NewTable)
+def get_options(call: Call) -> Json:
+    """Preview the options of a new match.
+
+    The response has the options that such a match would have, including the defaults and the
+    `buy_in`. No match is created.
+
+    The parameters are the fields of `POST /v1/matches`, without `guests` and `seed`. Write a payout
+    as `payouts.trips=3`.
+    """
+    options = dict(call.query)
+    game = registry.newest(options.pop("rules"))
+    return asdict(game.choose_options(options))
+
+
+@routes.read("/v1/odds", replies.Chances, query=queries.Odds)
+def get_odds(call: Call) -> Json:
+    """Get the exact odds of a game.
+
+    The odds are computed for the given `preset` and house rules. Write a payout as
+    `payouts.trips=3`.
+
+    The field `rolls` has the probability of each result of one throw. For a game with a bank,
+    `contest` has the probabilities of one contest between the banker and a challenger. For the game
+    `pot`, the field `pot` has the probabilities of one round. The field that does not apply is
+    null.
+    """
+    requested = dict(call.query)
+    game, players = registry.newest(requested.pop("rules")), requested.pop("players", 2)
+    # The options that a host must give, such as a buy-in, do not change the odds.
+    required = {name: it.allowed[0] for name, it in game.all_options.items() if it.required}
+    options = game.choose_options(required | requested)
+    of_a_round = game.oddsmaker.round_odds(options, players)
+    return {"rolls": [_chance_of(result) for result in rolls.RESULTS], **of_a_round}
+
+
 def visible_match(call: Call) -> Match:
     """Loads the match in the path, if the caller may see it."""
     return _require_visible(call, call.services.reader.load(Match, call.id))
@@ -227,3 +265,14 @@ def _is_cached(call: Call, match: Match, players_named: Callable[[], Iterable[st
     if match.version not in versions or match.status == CANCELLED:
         return False
     return not call.services.store.renamed_since(match, players_named())
+
+
+def _chance_of(result: str) -> Json:
+    examples = [dice for dice in rolls.THROWS if rolls.RESULT_OF[dice] == result]
+    return {
+        "result": result,
+        "ways": len(examples),
+        "percent": f"{100 * len(examples) / len(rolls.THROWS):.2f}",
+        "odds": odds.odds_on_result(result) if result in rolls.DECISIVE else None,
+        "example": sorted(examples[len(examples) // 2]),
+    }

@@ -155,7 +155,7 @@ class Simulation:
     def _random_house_rules(self, game: AnyGame) -> dict[str, Any]:
         """Returns no house rule, a preset or one house rule, so that each case recurs often."""
         rng = self._rng
-        single = [it for it in game.options if it.is_house_rule and it.allowed]
+        single = [it for it in game.options if it.house_rule]
         cases: list[dict[str, Any]] = [{PRESET: preset.name} for preset in game.presets]
         cases += [{it.name: _REALISTIC_HOUSE_RULES.get(it.name) or it.allowed[-1]} for it in single]
         return rng.choice(cases) if cases and rng.random() < _SHARE_WITH_HOUSE_RULES else {}

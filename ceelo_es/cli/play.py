@@ -62,7 +62,7 @@ def _parse_settings(_: click.Context, __: click.Parameter, given: Sequence[str])
     multiple=True,
     callback=_parse_settings,
     metavar="NAME=VALUE",
-    help="Set any option of the game, such as max_throws=3 or payouts.trips=3. Repeat it for more.",
+    help="Set an option of the game, such as max_throws=3 or payouts.trips=3. Repeat it for more.",
 )
 @option(
     "--stake",
@@ -128,14 +128,14 @@ def play(
     """
     from ceelo_es.client.terminal.sign_ins import SignIns
     from ceelo_es.client.terminal.table import TerminalTable
-    from ceelo_es.client.terminal.terms import Terms
+    from ceelo_es.client.terminal.terms import RequestedTerms
 
     if quick and match:
         raise Unusable("Give --quick or --match, not both.")
     if quick and sealed:
         raise Unusable("Give --quick or --sealed, not both: a quick match is never sealed.")
     numbers = {field: value for field, value in chosen.items() if value is not None}
-    terms = Terms(rules, preset, settings | numbers)
+    terms = RequestedTerms(rules, preset, settings | numbers)
     file = (sign_in or Path(click.get_app_dir("ceelo")) / "sign-ins.json").expanduser()
     url = url.rstrip("/")
     with SignIns(file).sign_in(url, name, token, join_code) as client, stop_signals_as_ctrl_c():

@@ -225,13 +225,16 @@ def test_events_say_whom_they_were_about_and_filter_by_the_printed_name(site, vi
 def test_the_rules_explain_the_banker_and_each_option_of_the_hosts_form(site, visit):
     page = visit(player=site.register())
     expect(button(page, "Open the table")).to_be_visible()
-    labels = set(page.locator("#hosting label").all_text_contents())
+    labels = set()
+    for rules in ("ny", "street", "pot"):
+        type_in(page.locator("#hosting"), {"Game": rules})
+        labels |= set(page.locator("#hosting label").all_text_contents())
     page.get_by_role("link", name="The rules explain each option.").click()
     expect(page.locator("#banker")).to_contain_text("The banker throws first")
     assert len(labels) > 10
     expect(page.locator("#ny")).to_contain_text("Chinchiro")
-    explained = page.locator("#options dt, #ny dt").all_text_contents()
-    assert labels - {"Game", "Preset"} <= set(explained)
+    explained = page.locator("#options dt, #games dt").all_text_contents()
+    assert labels <= set(explained)
 
 
 def test_an_unknown_page_or_match_is_a_page(visit, inspect):

@@ -6,9 +6,13 @@ import subprocess
 from tests.support.tools import ROOT, need
 
 
+def each_block(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
 def blocks(page, language):
     """Returns all the page's code blocks in this language, joined in order."""
-    return "".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
+    return "".join(each_block(page, language))
 
 
 def run_shell_blocks(page, url, folder, variables):

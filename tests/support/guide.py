@@ -1,9 +1,5 @@
 """The three examples of docs/guides/extending.md."""
 
-import re
+from tests.support.docs import each_block
 
-from tests.support.tools import ROOT
-
-GAME, REPORT, PROCESS = re.findall(
-    r"```python\n(.*?)```", (ROOT / "docs/guides/extending.md").read_text(), re.DOTALL
-)
+GAME, REPORT, PROCESS = each_block("docs/guides/extending.md", "python")

@@ -36,7 +36,8 @@ export function houseRuleFields(game, settings, presets) {
   const chosen = () => Object.fromEntries(Object.entries(valuesOf(folded)).filter(([name, value]) => value !== settings.find((it) => it.name === name).default));
 
   function showChoice() {
-    const excluded = settings.filter(({ name }) => name in chosen()).flatMap((it) => it.excludes ?? []);
+    const set = chosen();
+    const excluded = settings.filter(({ name }) => name in set).flatMap((it) => it.excludes ?? []);
     fields.forEach((element, { name }) => (element.hidden = excluded.includes(name)));
     const options = nested(chosen());
     const phrases = houseRules(game, options);

@@ -51,8 +51,7 @@ function showAddressed(staff) {
 }
 
 page(async () => {
-  await loadGames();
-  const staff = await patiently(whoAudits);
+  const [staff] = await Promise.all([patiently(whoAudits), loadGames()]);
   if (!staff) return fill(byId("desk"), signInForm());
   fill(byId("staff"), muted(name(staff.name), `, ${staff.role}`), button("Sign out", signStaffOut));
   addEventListener("hashchange", () => showAddressed(staff));

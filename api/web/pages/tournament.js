@@ -19,8 +19,7 @@ const WATCHING_SECONDS = 3; // it is not in the feed of somebody who only watche
 const path = `/v1/tournaments/${here().split("/")[2]}`;
 
 page(async () => {
-  await loadGames();
-  const [me, staff] = await patiently(() => Promise.all([whoPlays(), whoAudits()]));
+  const [me, staff] = await patiently(() => Promise.all([whoPlays(), whoAudits(), loadGames()]));
   /** @returns {Promise<Tournament>} */
   const load = () => read(path, { token: me?.token });
   let shown = await patiently(load);

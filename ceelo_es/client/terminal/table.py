@@ -9,7 +9,13 @@ import click
 from ceelo_es.client import Client, FeedPage, Game, Match, NotSigned, Refused
 from ceelo_es.client.terminal.auto_reveal import auto_reveal
 from ceelo_es.client.terminal.prompts import agrees_to, ask_for_amount, ask_to_roll, say
-from ceelo_es.client.terminal.terms import Terms, check_names, choose_game, describe_terms, resolve
+from ceelo_es.client.terminal.terms import (
+    RequestedTerms,
+    check_names,
+    choose_game,
+    describe_terms,
+    resolve,
+)
 from ceelo_es.domain.games.listing import describe
 from ceelo_es.domain.games.registry import newest
 from ceelo_es.domain.games.table import SEALED_ACTIONS
@@ -33,16 +39,16 @@ class TerminalTable:
         # The feed starts before the first command, so that no event is missed.
         self._feed: Iterator[FeedPage] = client.feed()
 
-    def play_bots(self, terms: Terms) -> None:
+    def play_bots(self, terms: RequestedTerms) -> None:
         rules, request = self._show_terms(terms, against_bots=True)
         # A separate start sends a seed after the commitment, so the server cannot choose the dice.
         self._play(self._client.start(self._client.create(rules, **request)), narrated=0)
 
-    def find_opponents(self, terms: Terms) -> None:
+    def find_opponents(self, terms: RequestedTerms) -> None:
         rules, request = self._show_terms(terms)
         self._play(self._client.quick_match(rules, **request), narrated=0)
 
-    def host_sealed(self, terms: Terms) -> None:
+    def host_sealed(self, terms: RequestedTerms) -> None:
         rules, request = self._show_terms(terms)
         say(_SEALED_NOTICE)
         match = self._client.create(rules, **request | {"sealed": True})
@@ -65,7 +71,9 @@ class TerminalTable:
         if agrees_to("Pay the buy-in and join?"):
             self._play(self._client.join(match), narrated=0)
 
-    def _show_terms(self, terms: Terms, against_bots: bool = False) -> tuple[str, dict[str, Any]]:
+    def _show_terms(
+        self, terms: RequestedTerms, against_bots: bool = False
+    ) -> tuple[str, dict[str, Any]]:
         """Prints the terms, and returns the game's name and the request for such a match."""
         game = choose_game(self._games, terms)
         check_names(game, terms)

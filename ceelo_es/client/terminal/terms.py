@@ -10,7 +10,7 @@ from ceelo_es.errors import Unusable
 _SET_BY_THE_COMMAND = ("bots", "sealed", "auto_start", "guests")
 
 
-class Terms(NamedTuple):
+class RequestedTerms(NamedTuple):
     """What a player asks for."""
 
     rules: str | None
@@ -19,7 +19,7 @@ class Terms(NamedTuple):
     options: Mapping[str, object]
 
 
-def choose_game(games: Mapping[str, Game], terms: Terms) -> Game:
+def choose_game(games: Mapping[str, Game], terms: RequestedTerms) -> Game:
     """Returns the game that is named, or that has the preset, or else the server's first."""
     if terms.rules:
         if terms.rules not in games:
@@ -31,7 +31,7 @@ def choose_game(games: Mapping[str, Game], terms: Terms) -> Game:
     return next(iter(games.values()))
 
 
-def check_names(game: Game, terms: Terms) -> None:
+def check_names(game: Game, terms: RequestedTerms) -> None:
     """Refuses an option that the game lacks, or that the command must set itself."""
     known = [
         f"{option.name}.{setting.name}" if option.members else option.name
@@ -44,7 +44,9 @@ def check_names(game: Game, terms: Terms) -> None:
             raise Unusable(f"You cannot set {name} in {game.name}. You can set {listed(known)}.")
 
 
-def resolve(client: Client, game: Game, terms: Terms) -> tuple[dict[str, Any], dict[str, Any]]:
+def resolve(
+    client: Client, game: Game, terms: RequestedTerms
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """Returns the request for a match on these terms, and the options that the match would have.
 
     The server reads the text of each value, and refuses what the game does not allow.

@@ -118,8 +118,7 @@ class Banked(Game[OptionsT, BankedT]):
     def read_throw(
         self, table: Table[OptionsT, BankedT], seat: int, dice: rolls.Dice
     ) -> DiceRolled:
-        left = house_rules.throws_left(table.options.max_throws, table.play.throws_used)
-        return house_rules.read_throw(seat, dice, left)
+        return house_rules.read_throw(seat, dice, table.options.max_throws, table.play.throws_used)
 
     def after_throw(
         self, table: Table[OptionsT, BankedT], throw: DiceRolled

@@ -64,9 +64,8 @@ class BankedNarrator(Narrator[Any, Any]):
         if play.to_beat is None:
             return ask if table.dice[turn.seat] else f"{ask} You are the banker."
         if options.ranked:
-            return (
-                f"{ask} You are up against the banker's {phrases.holding(table.dice[play.banker])}."
-            )
+            bankers = phrases.rank_after_name(table.dice[play.banker])
+            return f"{ask} You are up against the banker's {bankers}."
         return f"{ask} Beat the point of {play.point}."
 
     def slang(self, table: BankedTable, data: MatchEventData, names: phrases.Names) -> str:
@@ -109,8 +108,9 @@ def _explain_outcome(table: BankedTable, dice: rolls.Dice, banker: str, challeng
         side = "over" if rank > to_beat else "under" if rank < to_beat else "equal to"
         tie = ", and the banker wins ties" if rank == to_beat and terms.ties == rolls.BANKER else ""
         if terms.ranked:
-            bankers = phrases.holding(table.dice[table.play.banker])
-            return f"{challenger}'s {phrases.holding(dice)} is {side} {banker}'s {bankers}{tie}"
+            own = phrases.rank_after_name(dice)
+            bankers = phrases.rank_after_name(table.dice[table.play.banker])
+            return f"{challenger}'s {own} is {side} {banker}'s {bankers}{tie}"
         description = f"{phrases.faces(dice)} is {_describe_outright(dice)}"
         return f"{description}, {side} {banker}'s {to_beat}{tie}"
     if result == rolls.NO_POINT:

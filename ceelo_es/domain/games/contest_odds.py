@@ -5,12 +5,9 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from msgspec.structs import replace
-
 from ceelo_es.domain.games import contest, odds
 from ceelo_es.domain.games.banked import BankedOptions, BankedTable, ContestSettled, terms_of
 from ceelo_es.domain.games.contest import Terms
-from ceelo_es.domain.games.house_rules import EVEN_MONEY, throws_left
 from ceelo_es.domain.games.odds import Chances, Oddsmaker, Trial
 from ceelo_es.domain.games.phrases import counted
 from ceelo_es.domain.games.rolls import BANKER, CHALLENGER, PUSH
@@ -66,7 +63,8 @@ class ContestOdds(Oddsmaker[BankedOptions, Any]):
         if seat not in play.contests:
             return None
         is_throwing = play.to_beat is None or seat == play.contests[0]
-        left = throws_left(terms.max_throws, play.throws_used if is_throwing else 0)
+        used = play.throws_used if is_throwing else 0
+        left = None if terms.max_throws is None else terms.max_throws - used
         if play.to_beat is None:
             return before_the_banker(terms, left)
         return against(play.to_beat, terms, left)
@@ -76,7 +74,7 @@ class ContestOdds(Oddsmaker[BankedOptions, Any]):
 
     def trials(self, table: BankedTable, data: MatchEventData) -> Iterable[Trial]:
         if isinstance(data, ContestSettled):
-            terms = replace(terms_of(table), payouts=EVEN_MONEY)
+            terms = terms_of(table)
             banker, challenger, push, _ = before_the_banker(terms, terms.max_throws)
             chances = {BANKER: banker, CHALLENGER: challenger, PUSH: push}
             yield Trial(f"a contest where {', and '.join(_clauses(terms))}", data.outcome, chances)

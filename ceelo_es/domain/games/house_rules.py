@@ -100,13 +100,8 @@ HEAD_CRACK_WINS = Option(
 )
 
 
-def throws_left(max_throws: int | None, used: int) -> int | None:
-    """Returns how many more throws a seat has, or None if there is no limit."""
-    return None if max_throws is None else max_throws - used
-
-
-def read_throw(seat: int, dice: rolls.Dice, left: int | None) -> DiceRolled:
-    """Reads the dice of a seat that had `left` throws, including this one."""
+def read_throw(seat: int, dice: rolls.Dice, max_throws: int | None, used: int) -> DiceRolled:
+    """Reads the dice of a seat that has already thrown `used` times in this turn."""
     result = rolls.RESULT_OF[dice]
-    is_bust = left == 1 and result == rolls.NO_POINT
+    is_bust = used + 1 == max_throws and result == rolls.NO_POINT
     return DiceRolled(seat, dice, result, is_bust)

@@ -45,7 +45,7 @@ def rank(dice: rolls.Dice) -> str:
     return name or f"a pair and a {_FACES[rolls.odd_die(dice) - 1]}"
 
 
-def holding(dice: rolls.Dice | None) -> str:
+def rank_after_name(dice: rolls.Dice | None) -> str:
     """Names what decides the rank of a turn's last throw, to follow "Ada's"."""
     assert dice
     is_bust_or_pair = rolls.Rank.NO_POINT <= rolls.RANK_OF[dice] <= rolls.Rank.PAIR_SIX

@@ -220,8 +220,7 @@ class Pot(Game[PotOptions, PotRound]):
         return Turn(table.play.to_throw[0], ROLL) if table.play.to_throw else None
 
     def read_throw(self, table: PotTable, seat: int, dice: rolls.Dice) -> DiceRolled:
-        left = house_rules.throws_left(table.options.max_throws, table.play.throws_used)
-        return house_rules.read_throw(seat, dice, left)
+        return house_rules.read_throw(seat, dice, table.options.max_throws, table.play.throws_used)
 
     def after_throw(self, table: PotTable, throw: DiceRolled) -> Sequence[MatchEventData]:
         if pot_odds.takes_pot_at_once(rolls.RANK_OF[throw.dice], table.options.head_crack_wins):

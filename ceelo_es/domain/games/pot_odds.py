@@ -21,7 +21,10 @@ def takes_pot_at_once(rank: int, head_crack_wins: bool) -> bool:
 def chance_of_a_shootout(seats: int, max_throws: int | None, head_crack_wins: bool) -> Fraction:
     """Returns the probability that two or more seats tie for best on their first results."""
     ranks = _ranks_compared(max_throws, head_crack_wins)
-    ties = (comb(seats, tied) * _are_best(tied, seats, ranks) for tied in range(2, seats + 1))
+    ties = (
+        comb(seats, tied) * _chance_of_being_best(tied, seats, ranks)
+        for tied in range(2, seats + 1)
+    )
     return sum(ties, Fraction(0))
 
 
@@ -33,18 +36,18 @@ def chances_by_place(
     if seats == 1:
         return (Fraction(1),)
     ranks = _ranks_compared(max_throws, head_crack_wins)
-    play_goes_on = sum(ranks.values(), Fraction(0))
+    chance_play_goes_on = sum(ranks.values(), Fraction(0))
     # If every seat ties, the round starts again with the same chances.
-    is_not_repeated = 1 - _are_best(seats, seats, ranks)
-    chances = [play_goes_on**place * (1 - play_goes_on) for place in range(seats)]
+    chance_of_no_repeat = 1 - _chance_of_being_best(seats, seats, ranks)
+    chances = [chance_play_goes_on**place * (1 - chance_play_goes_on) for place in range(seats)]
     for tied in range(1, seats):
-        are_best = _are_best(tied, seats, ranks)
+        chance_best = _chance_of_being_best(tied, seats, ranks)
         for earlier, wins in enumerate(chances_by_place(tied, max_throws, head_crack_wins)):
             for place in range(seats):
                 # The seats that tie keep their order, and `earlier` of them come before this one.
                 groups = comb(place, earlier) * comb(seats - 1 - place, tied - 1 - earlier)
-                chances[place] += groups * are_best * wins
-    return tuple(chance / is_not_repeated for chance in chances)
+                chances[place] += groups * chance_best * wins
+    return tuple(chance / chance_of_no_repeat for chance in chances)
 
 
 def _ranks_compared(max_throws: int | None, head_crack_wins: bool) -> dict[int, Fraction]:
@@ -56,7 +59,7 @@ def _ranks_compared(max_throws: int | None, head_crack_wins: bool) -> dict[int, 
     return chances
 
 
-def _are_best(tied: int, seats: int, ranks: dict[int, Fraction]) -> Fraction:
+def _chance_of_being_best(tied: int, seats: int, ranks: dict[int, Fraction]) -> Fraction:
     """Returns the probability that a given group of `tied` seats, and no other, has the best."""
     total = worse = Fraction(0)
     for _, chance in sorted(ranks.items()):

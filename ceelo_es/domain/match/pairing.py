@@ -44,7 +44,7 @@ LEFT = "left"
 REASONS = (BYE, SCORE, SUSPENDED, BOTH_OUT, NO_SHOW, LEFT)
 
 
-class Terms(Protocol):
+class SharedOptions(Protocol):
     """The options of a tournament, or of one of its matches."""
 
     @property
@@ -56,17 +56,19 @@ class Outcome(Struct, frozen=True, gc=False):
     reason: str
 
 
-def options_of(game: AnyGame, tournament: str, players: tuple[str, ...], terms: Terms) -> Options:
+def options_of(
+    game: AnyGame, tournament: str, players: tuple[str, ...], shared: SharedOptions
+) -> Options:
     """Returns the options of a tournament's match, which no host can request.
 
     `players` must be in the order of the draw.
     """
-    CHECK_IN.check(terms.check_in_seconds, game.name)
+    CHECK_IN.check(shared.check_in_seconds, game.name)
     if len(players) != 2:
         raise Invalid("guests", "Must be the two players of the pairing.")
-    requested = as_request(SHARED_WITH_MATCHES, terms) | {"guests": players, "auto_start": True}
+    requested = as_request(SHARED_WITH_MATCHES, shared) | {"guests": players, "auto_start": True}
     chosen: Options = game.choose_options(requested)
-    return replace(chosen, tournament=tournament, check_in_seconds=terms.check_in_seconds)
+    return replace(chosen, tournament=tournament, check_in_seconds=shared.check_in_seconds)
 
 
 def outcome_of(ended: Match) -> Outcome:
