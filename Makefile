@@ -58,7 +58,7 @@ pins:
 	uv pip compile pyproject.toml --extra test --extra docs --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file .ci/pins.txt
 
-$(SERVE)/installed: EXTRA := postgres
+$(SERVE)/installed: EXTRA := postgres,warehouse
 $(TEST)/installed: EXTRA := test
 $(DOCS)/installed: EXTRA := docs
 .venv/%/installed: pyproject.toml .ci/pins.txt
