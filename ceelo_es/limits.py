@@ -168,6 +168,11 @@ The steps of a round are always complete.
 FORMER_NAMES_SHOWN = 20
 """Former names of a player that staff are shown. The rest are left out."""
 
+## Auditing
+
+REPORT_DAYS = 366
+"""Days in the report by day. A longer period gets 422."""
+
 ## Rate limits
 
 REQUESTS_PER_MINUTE = 1_200

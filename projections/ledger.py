@@ -14,7 +14,7 @@ from ceelo_es.domain.ledger.wallet_events import CashCredited, CashDebited
 from ceelo_es.domain.texts import LoggedText
 from ceelo_es.domain.times import from_micros
 from ceelo_es.store.database import Database, Row
-from projections import balances, slots
+from projections import balances, running_totals, slots
 from projections.engine.batch import Batch, RecordedEvent
 from projections.engine.projection import Projection, SqlTable
 from projections.engine.view import View
@@ -109,11 +109,16 @@ def _project(db: Database, batch: Batch) -> None:
         [holding for holding in holdings.items() if holding[1]],
         "ON CONFLICT (account) DO UPDATE SET balance = excluded.balance",
     )
-    balances.add_marks(db, batch.events[-1].position + 1)
+    size = batch.events[-1].position + 1
+    balances.add_marks(db, size)
+    running_totals.add_marks(db, size)
 
 
 LEDGER = Projection(
-    "ledger", [_ROWS, _HOLDINGS, _BY_ID, balances.MARKS], _project, schema_version=2
+    "ledger",
+    [_ROWS, _HOLDINGS, _BY_ID, balances.MARKS, running_totals.MARKS],
+    _project,
+    schema_version=3,
 )
 
 

@@ -21,6 +21,7 @@ class _Side(NamedTuple):
     id: str
     wins: int
     forfeits: int
+    left: int
 
 
 def _project(db: Database, batch: Batch) -> None:
@@ -47,7 +48,8 @@ PAIRS = Projection("pairs", [_TABLE], _project, schema_version=2)
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
     where, values = _pair_condition(view, filters)
-    sums = (f"CAST(SUM({side}.{it}) AS BIGINT)" for side in "ab" for it in ("won", "forfeits"))
+    columns = ("won", "forfeits", "walked_out")
+    sums = (f"CAST(SUM({side}.{it}) AS BIGINT)" for side in "ab" for it in columns)
     totals = view.db.rows(
         "SELECT a.player, b.player, COUNT(*), "
         f"COUNT(CASE WHEN a.walked_out + b.walked_out > 0 THEN 1 END), {', '.join(sums)} "
@@ -55,7 +57,7 @@ def page(view: View, filters: Filters, paging: Paging) -> Page:
         values,
     )
     rows = [
-        _to_record(matches, left, _Side(one, *figures[:2]), _Side(two, *figures[2:]))
+        _to_record(matches, left, _Side(one, *figures[:3]), _Side(two, *figures[3:]))
         for one, two, matches, left, *figures in totals
     ]
     rows.sort(key=lambda row: (-row["matches"], row["player"], row["other"]))
@@ -74,6 +76,8 @@ def _to_record(matches: int, left: int, *sides: _Side) -> Record:
         "forfeits": player.forfeits + other.forfeits,
         "player_forfeits": player.forfeits,
         "other_forfeits": other.forfeits,
+        "player_left": player.left,
+        "other_left": other.left,
     }
 
 

@@ -9,14 +9,14 @@ from msgspec.structs import asdict
 
 from api.http import exports
 from api.http.pagination import SLOT_KEY
+from api.http.responses import Reply
 from api.http.routing import Call, Routes
 from api.routes import audit_descriptions
-from api.routes.audit_lists import AuditList
+from api.routes.audit_lists import AuditList, describe_headers, provenance_headers
 from api.routes.proofs import requested_checkpoint
-from api.schemas import audit_replies, queries, replies, serializers
+from api.schemas import audit_replies, queries, replies, requests, serializers
 from api.schemas.builders import as_ascii_json
 from api.schemas.fields import is_id
-from api.schemas.serializers import Json
 from ceelo_es.application.callers import STAFF
 from ceelo_es.application.reader import Reader
 from ceelo_es.domain.catalog import from_leaf
@@ -28,7 +28,7 @@ from projections.engine.origins import Origins
 from projections.engine.view import View
 from projections.ledger import LEDGER
 from projections.queries import Filters, Page, Paging
-from projections.reports import statements
+from projections.reports import days, flows, provenance, statements
 from projections.reports.export import Export
 from projections.reports.reconciliation import reconcile
 from projections.tree import TREE
@@ -40,6 +40,7 @@ routes = Routes(
     pool="audit",
 )
 _JSON_LINES, _PLAIN_TEXT = "application/x-ndjson", "text/plain"
+_SIZE_AND_ROOT = describe_headers(audit_replies.PROVENANCE)
 
 
 def _events_page(view: View, filters: Filters, paging: Paging) -> Page:
@@ -66,7 +67,6 @@ _SETTLEMENTS = AuditList(
     queries.Settlements,
     parties=("banker", "challenger"),
     cursor_key=SLOT_KEY,
-    is_verifiable=True,
 )
 _SETTLEMENTS.add_routes(routes, "list_settlements", audit_descriptions.SETTLEMENTS)
 
@@ -79,7 +79,6 @@ _LEDGER = AuditList(
     parties=("from", "to", "actor"),
     cursor_key=SLOT_KEY,
     formats=("csv", "hledger"),
-    is_verifiable=True,
 )
 _LEDGER.add_routes(routes, "list_ledger", audit_descriptions.LEDGER)
 
@@ -91,7 +90,6 @@ _BALANCES = AuditList(
     queries.Balances,
     parties=("account",),
     is_summary=True,
-    is_verifiable=True,
 )
 _BALANCES.add_routes(routes, "list_balances", audit_descriptions.BALANCES)
 
@@ -103,24 +101,21 @@ _STATEMENT = AuditList(
     queries.Period,
     parties=("player",),
     is_summary=True,
-    is_verifiable=True,
-    can_be_provisional=True,
 )
 _STATEMENT.add_routes(routes, "get_statement", audit_descriptions.STATEMENT)
 
-VERIFIABLE_LISTS = {it.name: it for it in (_LEDGER, _SETTLEMENTS, _BALANCES, _STATEMENT)}
-
-AuditList(
+_FLOWS = AuditList(
     "flows",
     LEDGER,
-    statements.flows,
+    flows.page,
     audit_replies.Flow,
     queries.Period,
     parties=("from", "to"),
     is_summary=True,
-).add_routes(routes, "list_flows", audit_descriptions.FLOWS)
+)
+_FLOWS.add_routes(routes, "list_flows", audit_descriptions.FLOWS)
 
-AuditList(
+_PAIRS = AuditList(
     "pairs",
     pairs.PAIRS,
     pairs.page,
@@ -128,7 +123,25 @@ AuditList(
     queries.Pairs,
     parties=("player", "other"),
     is_summary=True,
-).add_routes(routes, "list_pairs", audit_descriptions.PAIRS)
+)
+_PAIRS.add_routes(routes, "list_pairs", audit_descriptions.PAIRS)
+
+_DAYS = AuditList(
+    "days",
+    LEDGER,
+    days.page,
+    audit_replies.Day,
+    queries.Period,
+    parties=(),
+    is_summary=True,
+    check_filters=days.boundaries,
+)
+_DAYS.add_routes(routes, "list_days", audit_descriptions.DAYS)
+
+# `ceelo report` reproduces these lists from a log export.
+VERIFIABLE_LISTS = {
+    it.name: it for it in (_BALANCES, _DAYS, _FLOWS, _LEDGER, _PAIRS, _SETTLEMENTS, _STATEMENT)
+}
 
 AuditList(
     "events",
@@ -177,21 +190,35 @@ def export_log(call: Call) -> Response:
     return exports.download(call.request, lines(), media, f"ceelo-log-{span}.jsonl")
 
 
-@routes.read("/v1/audit/reconciliation", audit_replies.Reconciliation, STAFF)
-def get_reconciliation(call: Call) -> Json:
+@routes.read(
+    "/v1/audit/reconciliation",
+    audit_replies.Reconciliation,
+    STAFF,
+    query=queries.with_log_size(requests.Nothing),
+    headers=_SIZE_AND_ROOT,
+)
+def get_reconciliation(call: Call) -> Reply:
     """Reconcile the ledger with the wallets.
 
     Every wallet, match and tournament pool keeps its own balance, separately from the ledger. This
     report compares the two, and lists each account for which they differ. It reads the whole
     ledger.
     """
-    with call.services.projections.view(LEDGER) as view:
+    with call.services.projections.view(LEDGER, call.query.get("size")) as view:
+        source = provenance.size_and_root(view, call.query)
         findings = reconcile(view)
-    return {"ok": not findings, "size": view.size, "findings": findings}
+    body = {"ok": not findings, "findings": findings, **source}
+    return Reply(body, headers=provenance_headers(source))
 
 
-@routes.read("/v1/audit/dice", audit_replies.DiceReport, STAFF, query=queries.Dice)
-def get_dice_report(call: Call) -> Json:
+@routes.read(
+    "/v1/audit/dice",
+    audit_replies.DiceReport,
+    STAFF,
+    query=queries.with_log_size(queries.Dice),
+    headers=_SIZE_AND_ROOT,
+)
+def get_dice_report(call: Call) -> Reply:
     """Test whether the dice were fair.
 
     The report compares the throws in the period with their exact probabilities. It makes one
@@ -200,5 +227,6 @@ def get_dice_report(call: Call) -> Json:
     Fair dice get the verdict `suspicious` in about one report out of 500. Expect a few such
     verdicts if you test every player.
     """
-    with call.services.projections.view(dice.DICE) as view:
-        return dice.report(view, call.query)
+    with call.services.projections.view(dice.DICE, call.query.get("size")) as view:
+        source = provenance.size_and_root(view, call.query)
+        return Reply(dice.report(view, call.query) | source, headers=provenance_headers(source))

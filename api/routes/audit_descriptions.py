@@ -40,11 +40,20 @@ Each row says how much cash went from one player to another in the period, minus
 way. The largest flow comes first. A large `contests` amount suggests that one player is losing to
 the other on purpose.
 
-A transfer that was reversed within the period counts as 0. So does the reversal of a transfer from
-before the period.
+A transfer that was reversed within the period counts as 0. The reversal of a transfer from before
+the period is in `earlier_reversals`.
 
-The list leaves out cash that passed through a tournament. Use `GET /v1/audit/ledger?kind=prize` to
-see that."""
+An entry fee counts as paid to the tournament's winners when they get their prizes. See
+docs/reference/reports.md for how it is divided between them."""
+
+DAYS = """\
+List the cash in circulation, the house's result and the volume, by day.
+
+There is one row for each day of the period in UTC, including days on which nothing happened. If the
+period starts or ends within a day, that row covers only its part of the day.
+
+By default the period runs from the day of the log's first event to the day of its last. If that is
+more than the limit on days, the default for `since` leaves out the earliest days."""
 
 PAIRS = """\
 List the pairs of players who finished matches together.

@@ -1,7 +1,7 @@
 """The routes of one audit list: its pages in JSON, and its whole exports."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -95,22 +95,21 @@ class AuditList:
     # The CSV columns, if their order is not that of the row's fields.
     csv_columns: Sequence[str] = ()
     # A summary is computed whole for each page, so all its pages use the first page's log size.
+    # It also says whether it is provisional.
     is_summary: bool = False
-    # A verifiable list takes `size` and states its root, and `ceelo report` can reproduce it.
-    is_verifiable: bool = False
-    can_be_provisional: bool = False
+    # Raises Invalid if the filters do not suit the log. It runs before an export's status is sent.
+    check_filters: Callable[[View, Filters], object] = lambda *_: None
 
     @property
     def query(self) -> type[Schema]:
-        return queries.with_log_size(self.filters) if self.is_verifiable else self.filters
+        return queries.with_log_size(self.filters)
 
     def add_routes(self, routes: Routes, operation: str, description: str) -> None:
         path = f"/v1/audit/{self.name}"
-        extra_fields = dict(audit_replies.PROVENANCE) if self.is_verifiable else {}
-        if self.can_be_provisional:
+        extra_fields = dict(audit_replies.PROVENANCE)
+        if self.is_summary:
             extra_fields["provisional"] = audit_replies.PROVISIONAL
-        headers = dict(_HEADER_BY_FIELD[field] for field in extra_fields)
-        read = partial(routes.read, who=STAFF, headers=headers)
+        read = partial(routes.read, who=STAFF, headers=describe_headers(extra_fields))
 
         about_exports = " ".join(
             f"To get the whole list as {_FORMATS[it].title}, use `GET "
@@ -149,13 +148,14 @@ class AuditList:
             pinned=self.is_summary,
             extra_fields=self._provenance_query(call),
         )
-        return Reply(body, headers=_provenance_headers(body))
+        return Reply(body, headers=provenance_headers(body))
 
     def _export(self, call: Call, format: str) -> Response:
         filters, names = call.query, call.services.reader
         provenance_query = self._provenance_query(call)
         export = Export(call.services.projections, self.projection, filters.get("size"))
-        headers = _provenance_headers(export.read(provenance_query))
+        headers = provenance_headers(export.read(provenance_query))
+        export.read(lambda view: self.check_filters(view, filters))
         if format == "hledger":
             filters.pop("order", None)  # Balance assertions hold only in chronological order.
             pages = self._pages(export, filters, names)
@@ -171,8 +171,8 @@ class AuditList:
         now = call.services.store.time.now_micros()
 
         def query(view: View) -> Record:
-            fields = provenance.size_and_root(view, call.query) if self.is_verifiable else {}
-            if self.can_be_provisional:
+            fields = provenance.size_and_root(view, call.query)
+            if self.is_summary:
                 fields["provisional"] = provenance.is_provisional(view, call.query, now)
             return fields
 
@@ -188,7 +188,12 @@ class AuditList:
         return with_names(names, rows, *self.parties)
 
 
-def _provenance_headers(fields: Record) -> list[tuple[str, str]]:
+def describe_headers(fields: Iterable[str]) -> dict[str, str]:
+    """Returns the name and description of the header that repeats each of these fields."""
+    return dict(_HEADER_BY_FIELD[field] for field in fields)
+
+
+def provenance_headers(fields: Record) -> list[tuple[str, str]]:
     return [
         (header.name, json.dumps(fields[field]).strip('"'))
         for field, header in _HEADER_BY_FIELD.items()

@@ -127,6 +127,8 @@ Balance = schema(
     name=string("The current name of the account's owner."),
     bot=boolean("Whether the account belongs to a bot."),
     balance=integer(),
+    match=string("The id of the match, for a `table` or a `bets` account.", nullable=True),
+    tournament=string("The id of the tournament, for a `pool` account.", nullable=True),
 )
 StatementRow = schema(
     "StatementRow",
@@ -150,15 +152,47 @@ PROVENANCE = {
 }
 PROVISIONAL = boolean(
     "Whether later events can still fall in the period, so that the amounts may change. It is "
-    "always true if you give no `until`."
+    "always true if you give the period no end."
+)
+Day = schema(
+    "Day",
+    day=string("The date in UTC, such as `2026-12-25`."),
+    circulation=integer(
+        "The players' cash at the end of the day: in wallets, at tables, in open side bets and in "
+        "tournament pools. It is the previous day's, plus `issued`, minus `house_result`."
+    ),
+    house_result=integer(
+        "What the house won in play, or lost if it is negative. It is the sum of `bots_result` and "
+        "`side_bets_result`."
+    ),
+    volume=integer("The cash that changed hands in play: the sum of the settlements' `amount`."),
+    issued=integer(
+        "The cash that the house gave out: `starting_cash`, `top_up`, `grant` and `compensation`, "
+        "minus `reclaim`."
+    ),
+    bots_result=integer("What bots won from players, minus what they lost to players."),
+    side_bets_result=integer("What the house won on side bets, minus what it lost on them."),
+    **{
+        kind: integer(f"The sum of the ledger's rows of the kind `{kind}`.")
+        for kind in accounts.HOUSE_KINDS
+    },
+    transfers=integer("The cash that players sent each other, whether or not it was reversed."),
+    in_pools=integer("The part of `circulation` that is in tournament pools."),
 )
 Flow = schema(
     "Flow",
     **_party("from", "The id of the player who paid more than they received."),
     **_party("to", "The id of the player who received more than they paid."),
-    transfers=integer("The net cash that moved by transfers, including their reversals."),
+    transfers=integer("The net cash that moved by transfers, unless reversed within the period."),
     contests=integer("The net cash that moved by contests and pots."),
-    net=integer("The sum of `transfers` and `contests`."),
+    net=integer("The sum of `transfers`, `contests`, `earlier_reversals` and `tournaments`."),
+    earlier_reversals=integer(
+        "The net cash that moved by reversals of transfers from before the period."
+    ),
+    tournaments=integer(
+        "The net entry fees that became the other player's prize, in the tournaments that ended in "
+        "the period."
+    ),
 )
 Pair = schema(
     "Pair",
@@ -175,6 +209,8 @@ Pair = schema(
     ),
     player_forfeits=integer("The number of rounds that `player` forfeited."),
     other_forfeits=integer("The number of rounds that `other` forfeited."),
+    player_left=integer("The number of the pair's matches that `player` left before the end."),
+    other_left=integer("The number of the pair's matches that `other` left before the end."),
 )
 LoggedEvent = schema(
     "LoggedEvent",
@@ -201,6 +237,7 @@ Reconciliation = schema(
     ok=boolean("Whether the two balances agree for every account."),
     size=integer("The number of events in the log that the comparison covers."),
     findings=list_of(Mismatch, "The accounts whose two balances differ."),
+    root=PROVENANCE["root"],
 )
 Count = schema(
     "Count",
@@ -238,4 +275,5 @@ DiceReport = schema(
         "if there are fewer than 180 throws.",
     ),
     says=string("A sentence that explains the verdict."),
+    **PROVENANCE,
 )

@@ -27,7 +27,8 @@ def size_and_root(view: View, filters: Filters) -> Record:
 
 def is_provisional(view: View, filters: Filters, now_micros: int) -> bool:
     """Returns whether events after those in the view can still fall in the filters' period."""
-    if (until := filters.get("until")) is None:
+    until = filters["as_of"] + 1 if "as_of" in filters else filters.get("until")
+    if until is None:
         return True
     following = [to_micros(from_leaf(leaf).time) for _, leaf in events.leaves_at(view, [view.size])]
     return bool(min(following, default=now_micros) < until)

@@ -11,14 +11,17 @@ from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.tournament.state import Tournament
 from projections.balances import balances_before
 from projections.engine.view import View
+from projections.slots import slot_of
 
 
 def reconcile(view: View) -> list[dict[str, Any]]:
     """Returns a finding for each account on which the two differ, as of the view's position."""
     view.require_tree()  # The tree's table lists the streams and gives their versions.
-    summed = _sum_of_every_row(view)
+    summed = _sum_of_rows(view, "slot < ?")
     own = _aggregate_balances(view, {accounts.match_of(account) or "" for account in summed})
-    running: dict[str, int] = dict(view.db.rows("SELECT * FROM holdings"))
+    # The running balances are the newest ones, so the rows after the view are taken out again.
+    running = Counter[str](dict(view.db.rows("SELECT * FROM holdings")))
+    running.subtract(_sum_of_rows(view, "slot >= ?"))
     findings: dict[str, dict[str, Any]] = {}
     for name, ledger in (
         ("rows add up to", summed),
@@ -39,11 +42,14 @@ def reconcile(view: View) -> list[dict[str, Any]]:
     return list(findings.values())
 
 
-def _sum_of_every_row(view: View) -> dict[str, int]:
+def _sum_of_rows(view: View, condition: str) -> dict[str, int]:
+    """Adds up the rows by account. `condition` compares their slot with the end of the view."""
     rows = view.db.rows(
         "SELECT account, CAST(SUM(amount) AS BIGINT) FROM ("
-        "SELECT target AS account, amount FROM ledger UNION ALL SELECT source, -amount FROM ledger"
-        ") sides GROUP BY account HAVING SUM(amount) <> 0"
+        f"SELECT target AS account, amount FROM ledger WHERE {condition} UNION ALL "
+        f"SELECT source, -amount FROM ledger WHERE {condition}"
+        ") sides GROUP BY account HAVING SUM(amount) <> 0",
+        [slot_of(view.size)] * 2,
     )
     return dict(rows)
 

@@ -17,12 +17,15 @@ def test_the_pairs_are_what_the_finished_matches_give(everything):
             tally = due.setdefault(frozenset(seat["player"] for seat in two), Counter())
             tally.update(matches=1, left=int(any(seat["left"] for seat in two)))
             tally.update(seat["player"] for seat in two if seat["seat"] in match["winners"])
+            tally.update(("left", seat["player"]) for seat in two if seat["left"])
     rows = api.all("/v1/audit/pairs", api.auditor, limit=2)
     assert len(rows) == len(due)
     for row in rows:
         tally = due[frozenset((row["player"], row["other"]))]
         figures = [row[it] for it in ("matches", "left", "player_wins", "other_wins")]
         assert figures == [tally[it] for it in ("matches", "left", row["player"], row["other"])]
+        for side in ("player", "other"):
+            assert row[f"{side}_left"] == tally["left", row[side]]
         assert row["player_wins"] >= row["other_wins"]
     assert [it["matches"] for it in rows] == sorted((it["matches"] for it in rows), reverse=True)
     assert any(row["left"] for row in rows)

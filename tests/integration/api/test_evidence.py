@@ -20,6 +20,11 @@ def new_token(api, player, by, **body):
     return player._replace(token=api.post(f"/v1/players/{player.id}/token", by, body).ok()["token"])
 
 
+def dice_report(api, path, who):
+    """Leaves out the size and the root, which only the audit route has."""
+    return {key: it for key, it in api.get(path, who).ok().items() if key not in ("size", "root")}
+
+
 def test_each_step_of_the_clock_has_the_deadline_that_had_passed(open_api, location):
     with freeze_time("2030-01-01 12:00:00") as clock:
         api = open_api(location)
@@ -118,7 +123,9 @@ def test_staff_see_the_periods_dice_flows_and_matches_between_each_two(api):
     claim = {"about": ben.id, "with": cy.id, "since": "2030-01-02", "until": "2030-01-03"}
     evidence = filed(api, ada, **claim)(olu)
     for field, player in (("dice", ada), ("about_dice", ben)):
-        assert evidence[field] == api.get(f"/v1/audit/dice?player={player.id}&{period}", olu).ok()
+        assert evidence[field] == dice_report(
+            api, f"/v1/audit/dice?player={player.id}&{period}", olu
+        )
         assert evidence[field]["throws"]
     assert evidence["flows"] == api.all(f"/v1/audit/flows?{period}", olu)
     assert evidence["pairs"] == api.all(f"/v1/audit/pairs?{period}", olu)
@@ -173,7 +180,7 @@ def test_a_player_has_the_auditors_two_reports_for_themselves_alone(api):
     api.play([ben, cy], stake=5, private=True)
     since = datetime.fromisoformat(api.play([ada, cy], stake=5)["created"]).isoformat()
     for query in ("", f"since={since}"):
-        for report, read in (("settlements", api.all), ("dice", lambda *it: api.get(*it).ok())):
+        for report, read in (("settlements", api.all), ("dice", partial(dice_report, api))):
             own = f"/v1/players/{ada.id}/{report}?{query}"
             due = read(f"/v1/audit/{report}?player={ada.id}&{query}", api.auditor)
             assert read(own, ada) == read(own, api.auditor) == due != []

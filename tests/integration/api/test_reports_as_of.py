@@ -5,17 +5,19 @@ import gzip
 import io
 import json
 from base64 import urlsafe_b64decode, urlsafe_b64encode
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 import pytest
 from freezegun import freeze_time
 
-from api.routes.audit import VERIFIABLE_LISTS
 from ceelo_es.errors import Unavailable
 from tests.support import scenes
 from tests.support.forks import copy_of, key_of, saved, size_of
 from tests.support.tampering import CHEAT, flip_outcome, log_of, signed_export
 from tests.support.tools import ceelo
+
+NOT_FROM_ONE_SIZE = ("/v1/audit/log", "/v1/audit/access")
 
 
 def without_names(text):
@@ -34,7 +36,8 @@ def without_names(text):
 def test_report_prints_the_servers_csv_at_that_size(api, tmp_path, monkeypatch):
     monkeypatch.setattr("ceelo_es.store.scratch._EVENTS_IN_A_COMMIT", 50)
     monkeypatch.setattr("ceelo_es.proof.streams._MAX_CACHED", 3)
-    early = api.play(api.players(2), stake=5)
+    early = api.play(first := api.players(2), stake=5)
+    api.pay(*first, 3).ok()
     smaller = size_of(api)
     (ada, ben, *_), ny, playing = scenes.everything(api)
     api.post("/v1/transfers", ada, {"to": ben.id, "amount": 1, "memo": '=1+"é"'}).ok()
@@ -53,6 +56,9 @@ def test_report_prints_the_servers_csv_at_that_size(api, tmp_path, monkeypatch):
         ],
         "balances": [{}, {"as_of": early["ended"]}, {"as_of": "2999-01-01"}],
         "statement": [{}, period, {"until": "2999-01-01"}],
+        "flows": [{}],
+        "pairs": [{"player": ada.id}],
+        "days": [period],
     }
     for name, filters in cases.items():
         for given in (*filters, {"size": smaller}):
@@ -69,7 +75,7 @@ def test_report_prints_the_servers_csv_at_that_size(api, tmp_path, monkeypatch):
 
 def test_reports_help_says_which_lists_take_each_filter():
     text = " ".join(ceelo("report", "--help").out.split())
-    assert "{ledger|settlements|balances|statement}" in text
+    assert "{balances|days|flows|ledger|pairs|settlements|statement}" in text
     about = "Returns only the rows in which at least this much cash was paid."
     assert f"--min-amount N {about} It applies to: settlements." in text
 
@@ -105,7 +111,7 @@ def test_report_prints_nothing_from_a_false_log_or_for_a_wrong_filter(lite, tmp_
     assert (ran.status, ran.out, "FAILED: ContestSettled" in ran.err) == (1, "", True)
 
 
-@pytest.mark.parametrize("name", VERIFIABLE_LISTS)
+@pytest.mark.parametrize("name", ["ledger", "settlements", "balances", "statement", "events"])
 def test_a_size_gives_what_was_given_then(api, name):
     users, path = api.players(2), f"/v1/audit/{name}"
     api.play(users, stake=5), api.auditor
@@ -131,10 +137,40 @@ def test_a_size_gives_what_was_given_then(api, name):
     assert len(api.get(f"{path}?size=0", api.auditor).ok()["items"]) == (name == "statement")
 
 
-def test_a_statement_is_provisional_until_its_period_has_ended(lite):
+def test_every_report_is_pinned_by_its_size(everything):
+    api, users, _, playing = everything
+    auditor, size = api.auditor, size_of(api)
+    root = api.get("/v1/log/checkpoint").text.split("\n")[2]
+    reports = {path for path in api.get("/openapi.json").json["paths"] if "/audit/" in path}
+    paths = {it for it in reports if "{" not in it and not it.startswith(NOT_FROM_ONE_SIZE)}
+    assert {"/v1/audit/flows.csv", "/v1/audit/dice", "/v1/audit/reconciliation"} < paths
+    then = {path: api.get(path, auditor) for path in paths}
+    with freeze_time(datetime.now(UTC) + timedelta(hours=23)):
+        api.finish(playing, users), api.pay(users[0], api.register(), 9)
+        for path, reply in then.items():
+            now = api.get(f"{path}?size={size}", auditor)
+            if "." in path:
+                assert now.body == reply.body, path
+            else:  # The cursor also holds the size, if one was given.
+                assert now.json | {"next": None} == reply.json | {"next": None}, path
+                assert (now.json["size"], now.json["root"]) == (size, root)
+            for it in (reply.headers, now.headers):
+                assert (it["Ceelo-Log-Size"], it["Ceelo-Log-Root"]) == (str(size), root), path
+            assert api.get(f"{path}?size=1", auditor).refusal == (422, "invalid")
+
+
+@pytest.mark.parametrize(
+    ("name", "january"),
+    [
+        ("statement", "until=2030-02-01"),
+        ("days", "until=2030-02-01"),
+        ("balances", "as_of=2030-01-31"),
+    ],
+)
+def test_a_summary_is_provisional_until_its_period_has_ended(lite, name, january):
     def is_provisional(query):
-        said = lite.get(f"/v1/audit/statement?{query}", lite.auditor).ok()["provisional"]
-        header = lite.get(f"/v1/audit/statement.csv?{query}", lite.auditor).headers
+        said = lite.get(f"/v1/audit/{name}?{query}", lite.auditor).ok()["provisional"]
+        header = lite.get(f"/v1/audit/{name}.csv?{query}", lite.auditor).headers
         assert header["Ceelo-Provisional"] == json.dumps(said)
         return said
 
@@ -143,13 +179,13 @@ def test_a_statement_is_provisional_until_its_period_has_ended(lite):
         part = size_of(lite)
         lite.register()
         whole = size_of(lite)
-        assert is_provisional("until=2030-02-01")
+        assert is_provisional(january)
         time.move_to("2030-02-01")
-        assert not is_provisional("until=2030-02-01")
+        assert not is_provisional(january)
         lite.register()
-        assert not is_provisional(f"until=2030-02-01&size={whole}")
-        assert is_provisional(f"until=2030-02-01&size={part}")
-        assert is_provisional("since=2030-01-01")
+        assert not is_provisional(f"{january}&size={whole}")
+        assert is_provisional(f"{january}&size={part}")
+        assert is_provisional("")
 
 
 def test_the_log_from_a_position(api, tmp_path):

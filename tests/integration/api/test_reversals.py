@@ -71,4 +71,9 @@ def test_in_a_later_period_it_passes_for_no_payment_of_the_payees(open_api, loca
         reverse(api, paid["id"]).ok()
     periods = ("until=2030-01-02", "since=2030-01-02", "since=2030-01-01")
     flows = [api.all(f"/v1/audit/flows?{period}", api.auditor) for period in periods]
-    assert [[row["net"] for row in rows] for rows in flows] == [[500], [], []]
+    fields = ("from", "transfers", "earlier_reversals", "net")
+    assert [[tuple(map(row.get, fields)) for row in rows] for rows in flows] == [
+        [(ada.id, 500, 0, 500)],
+        [(ben.id, 0, 500, 500)],
+        [],
+    ]

@@ -401,7 +401,8 @@ def test_the_pool_is_in_the_books_and_the_statement_counts_it_as_the_houses(api)
     assert [it["kind"] for it in rows] == [*["entry_fee"] * 3, "entry_refund", "prize"]
     paid = {"from": pool, "to": f"wallet:{champion}", "amount": 100, "from_balance": 0}
     assert (paid | {"match": None}).items() <= rows[-1].items()
-    assert api.all("/v1/audit/flows", auditor) == []
+    (flow,) = api.all("/v1/audit/flows", auditor)
+    assert (flow["to"], flow["tournaments"], flow["net"]) == (champion, 50, 50)
 
     api.services.projections.db.run(
         "UPDATE holdings SET balance = 7 WHERE account LIKE ?", ["pool:%"]

@@ -10,7 +10,14 @@ from tests.support.tools import ceelo
 
 ROUTES = {
     "lobby": ["matches"],
-    "ledger": ["audit/ledger", "audit/ledger.csv", "audit/balances", "audit/reconciliation"],
+    "ledger": [
+        "audit/ledger",
+        "audit/ledger.csv",
+        "audit/balances",
+        "audit/days",
+        "audit/flows",
+        "audit/reconciliation",
+    ],
     "settlements": ["audit/settlements"],
     "side_bets": ["players/{player}/side-bets"],
     "scoreboard": ["scoreboard", "players/{player}"],

@@ -35,6 +35,10 @@ def test_balances_and_statements_at_any_moment_follow_from_the_events(api, monke
         due = held(row for row in ledger if row["time"] <= time)
         assert {row["account"]: row["balance"] for row in rows} == due
         assert sum(due.values()) == 0
+        for row in rows:
+            kind, _, ids = row["account"].partition(":")
+            assert row["match"] == (ids[:36] if kind in ("table", "bets") else None)
+            assert row["tournament"] == (ids if kind == "pool" else None)
     chance, in_play_at_both_ends = random.Random(1), 0
     for _ in range(20):
         since, until = sorted(chance.sample(times, 2))
