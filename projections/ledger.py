@@ -3,7 +3,7 @@
 Because each row has both sides, the ledger always balances.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ceelo_es.application.commands import Debit
 from ceelo_es.domain.ledger import accounts, movements
@@ -33,7 +33,9 @@ _ROWS = SqlTable(
 _HOLDINGS = SqlTable("holdings", "account TEXT, balance INTEGER", "account")
 # Finds transfers and reversals by id. `version` is a transfer's version in its payer's stream.
 _BY_ID = SqlTable("ledger_transfers", "id TEXT, slot INTEGER, version INTEGER", "id")
-_CASH_EVENTS = (
+# A movement, with its event and its number among that event's movements.
+Move = tuple[RecordedEvent, int, Movement]
+CASH_EVENTS = (
     CashDebited,
     CashCredited,
     TransferReversed,
@@ -62,17 +64,18 @@ def _movements_of(recorded: RecordedEvent) -> list[Movement]:
     return []
 
 
-def _project(db: Database, batch: Batch) -> None:
-    moves = [
+def moves_in(cash_events: Iterable[RecordedEvent]) -> list[Move]:
+    return [
         (recorded, leg, move)
-        for recorded in batch.of(*_CASH_EVENTS)
+        for recorded in cash_events
         for leg, move in enumerate(_movements_of(recorded))
         if move.amount
     ]
-    holdings = dict.fromkeys((end for _, _, m in moves for end in (m.source, m.target)), 0)
-    before = db.rows_among("SELECT account, balance FROM holdings WHERE account IN", list(holdings))
-    holdings.update((account, balance) for account, balance in before)
-    rows = []
+
+
+def rows_of(moves: Iterable[Move], holdings: dict[str, int]) -> list[Row]:
+    """Returns a row for each movement, and applies it to `holdings`, the accounts' balances."""
+    rows: list[Row] = []
     for recorded, leg, move in moves:
         holdings[move.source] -= move.amount
         holdings[move.target] += move.amount
@@ -96,7 +99,15 @@ def _project(db: Database, batch: Batch) -> None:
                 recorded.event.data.transfer if move.kind == accounts.REVERSAL else None,
             )
         )
-    db.insert("ledger", rows)
+    return rows
+
+
+def _project(db: Database, batch: Batch) -> None:
+    moves = moves_in(batch.of(*CASH_EVENTS))
+    holdings = dict.fromkeys((end for _, _, m in moves for end in (m.source, m.target)), 0)
+    before = db.rows_among("SELECT account, balance FROM holdings WHERE account IN", list(holdings))
+    holdings.update((account, balance) for account, balance in before)
+    db.insert("ledger", rows_of(moves, holdings))
     by_id = [
         (move.id, slots.slot_of(recorded.position), recorded.event.version)
         for recorded, _, move in moves
@@ -125,14 +136,14 @@ LEDGER = Projection(
 def page(view: View, filters: Filters, paging: Paging) -> Page:
     where, either = _conditions(filters)
     rows = slots.page(view, "ledger", filters, paging, where, either)
-    records = _with_memos(view, [_to_record(row) for _, row in rows])
+    records = _with_memos(view, [to_record(row) for _, row in rows])
     return [(key, record) for (key, _), record in zip(rows, records, strict=True)]
 
 
 def between_wallets(view: View, id: str) -> Record | None:
     """Returns the row of a transfer or a reversal, by its id."""
     sql = "SELECT ledger.* FROM ledger_transfers it JOIN ledger USING (slot) WHERE it.id = ?"
-    records = _with_memos(view, [_to_record(row) for row in view.db.rows(sql, (id,))])
+    records = _with_memos(view, [to_record(row) for row in view.db.rows(sql, (id,))])
     return records[0] if records else None
 
 
@@ -199,7 +210,7 @@ def _with_memos(view: View, records: list[Record]) -> list[Record]:
     return records
 
 
-def _to_record(row: Row) -> Record:
+def to_record(row: Row) -> Record:
     slot, id, time, actor, source, target, amount, kind, match, version, memo, *_ = row
     return {
         "id": id,

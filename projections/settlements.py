@@ -16,6 +16,7 @@ from projections.engine.projection import Projection, SqlTable
 from projections.engine.view import View
 from projections.queries import Filters, Page, Paging, Record, between, equal
 
+SETTLING_EVENTS = (Settling, SideBetSettled)
 _TERMS = ("kind", "outcome", "rules")
 _TABLE = SqlTable(
     "settlements",
@@ -76,7 +77,7 @@ def _with_the_house(match: Match, data: SideBetSettled) -> Iterator[Row]:
     )
 
 
-def _rows(recorded: RecordedEvent) -> Iterator[Row]:
+def rows_of(recorded: RecordedEvent) -> Iterator[Row]:
     match, data = recorded.match, recorded.event.data
     assert match
     context = (recorded.micros, match.id, recorded.event.version, match.round, match.rules)
@@ -86,8 +87,8 @@ def _rows(recorded: RecordedEvent) -> Iterator[Row]:
 
 
 def _project(db: Database, batch: Batch) -> None:
-    settling = batch.of(Settling, SideBetSettled)
-    db.insert("settlements", [row for recorded in settling for row in _rows(recorded)])
+    settling = batch.of(*SETTLING_EVENTS)
+    db.insert("settlements", [row for recorded in settling for row in rows_of(recorded)])
 
 
 SETTLEMENTS = Projection("settlements", [_TABLE], _project, schema_version=3)
@@ -101,10 +102,10 @@ def page(view: View, filters: Filters, paging: Paging) -> Page:
     if filters.get("min_amount"):
         where.append(("amount >= ?", (filters["min_amount"],)))
     rows = slots.page(view, "settlements", filters, paging, where, either)
-    return [(key, _to_record(row)) for key, row in rows]
+    return [(key, to_record(row)) for key, row in rows]
 
 
-def _to_record(row: Row) -> Record:
+def to_record(row: Row) -> Record:
     record = dict(zip(_FIELDS, row, strict=False))
     if record["kind"] == accounts.SIDE_BET:
         record.update(zip(_SIDE_BET_FIELDS, row[len(_FIELDS) :], strict=True))

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from collections.abc import Callable
 from itertools import chain
 
 from msgspec import Struct, field
@@ -15,6 +16,7 @@ from ceelo_es.domain.games.phrases import counted
 from ceelo_es.domain.games.table import MatchEventData
 from ceelo_es.domain.match.dealer import Step
 from ceelo_es.domain.match.events import MatchCreated
+from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.tournament.events import TournamentCreated
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof.books import Books
@@ -30,6 +32,10 @@ from ceelo_es.tlog.notes import VerifierKey
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
 _ABOUT_KEYS = frozenset((MatchCreated, TournamentCreated, KeyRotated, StoreRestored))
+
+# This callback gets each command that has passed: its events, its steps in matches, and the state
+# of those matches after it. A later check can still fail, such as that of the root hash.
+OnCommand = Callable[[list[AnyEvent], list[Step], list[Match]], None]
 
 
 class VerifierState(Struct):
@@ -58,7 +64,10 @@ class LogCheck:
     """
 
     def __init__(
-        self, db: sqlite3.Connection | None = None, state: VerifierState | None = None
+        self,
+        db: sqlite3.Connection | None = None,
+        state: VerifierState | None = None,
+        on_command: OnCommand | None = None,
     ) -> None:
         """Data that grows with the log goes to `db`, which is a temporary file by default."""
         self._db = db or sqlite3.connect("")
@@ -73,6 +82,7 @@ class LogCheck:
         self.keys = state.keys
         self._command: list[AnyEvent] = []
         self._last_command = state.command
+        self._on_command = on_command
 
     def close(self) -> None:
         self._db.close()
@@ -165,14 +175,19 @@ class LogCheck:
                 self._streams.advance(event)
                 others.append(event)
         self.restorations.follow(self._command, chain(self._referees, self._brackets.unfinished))
-        steps = [
-            step for match, events in by_match.items() for step in self._check_match(match, events)
-        ]
+        steps: list[Step] = []
+        matches: list[Match] = []
+        for match, events in by_match.items():
+            match_steps, after = self._check_match(match, events)
+            steps += match_steps
+            matches.append(after)
         self._brackets.follow(steps, others)
         self._books.follow(steps, others, self._disputes)
+        if self._on_command:
+            self._on_command(self._command, steps, matches)
         self._last_command, self._command = self._command[0].command, []
 
-    def _check_match(self, match: str, events: list[AnyEvent]) -> list[Step]:
+    def _check_match(self, match: str, events: list[AnyEvent]) -> tuple[list[Step], Match]:
         referee = self._referees.get(match)
         if referee is None:
             referee = self._referees[match] = Referee()
@@ -180,13 +195,14 @@ class LogCheck:
         steps = referee.follow(events)
         if referee.findings:
             raise Damaged(str(referee.findings[0]))
-        if referee.match and referee.match.options.sealed:
+        assert referee.match
+        if referee.match.options.sealed:
             self._signatures.count(events)
-        if referee.match and referee.match.is_over:
+        if referee.match.is_over:
             self._brackets.ended(referee.match)
             self._books.notices.add_ended_match(referee.match)
             self._throws += self._referees.pop(match).checked_throws
-        return steps
+        return steps, referee.match
 
 
 def _unchecked_throws(count: int) -> str:
