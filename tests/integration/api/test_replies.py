@@ -83,7 +83,7 @@ def test_each_export_has_a_route_of_its_own_with_the_same_bytes(lite):
     scenes.everything(lite)
     paths = lite.get("/openapi.json").json["paths"]
     exports = [path for path in paths if "." in path]
-    assert len(exports) == 8
+    assert len(exports) == 9
     for path in exports:
         list_, _, ending = path.partition(".")
         own = lite.get(path, lite.auditor)
