@@ -172,6 +172,8 @@ FORMER_NAMES_SHOWN = 20
 
 REPORT_DAYS = 366
 """Days in the report by day. A longer period gets 422."""
+CLOSINGS_PER_AUDITOR = 2_000
+"""Periods that one auditor closes. More get 409."""
 
 ## Rate limits
 

@@ -22,7 +22,7 @@ from api.http.metrics import Metrics
 from api.http.overload import Overload
 from api.http.responses import EncodedReply, encode_json
 from api.http.routing import Call, Route
-from api.http.scheduler import Scheduler
+from api.http.scheduler import Pool, Scheduler
 from api.http.scope import RequestScope, ScopedRequest
 from api.schemas.fields import is_id
 from ceelo_es import limits
@@ -111,7 +111,11 @@ class Dispatcher:
             call, command = built or build_command()
             key = _idempotency_key(route, call, command, inputs)
             if route.look_up:
-                command = committer.read(partial(route.look_up, services, command))
+                look_up = partial(route.look_up, services, command)
+                pool: Pool = "audit" if route.look_up_is_slow else "lookup"
+                command = await_(self.scheduler.run_in_thread(scope, pool, look_up))
+                if route.look_up_is_slow:
+                    scope.restart_timers()
             result = services.bus.handle(call.caller, command, key, committer)
             assert route.serializer
             value = route.serializer(call, result)

@@ -65,6 +65,7 @@ class RouteOptions(TypedDict, total=False):
     takes_ended_token: bool  # A token may repeat the request that ended it.
     waits_for_provider: bool  # The view may wait for an identity provider.
     look_up: LookUp
+    look_up_is_slow: bool  # It runs among the audit reads, and may outlast a command's timeout.
     # The thread pool on which a read's view runs. With None the view stays on the event loop,
     # where it may wait for events but must not touch the store.
     pool: Pool | None
@@ -91,6 +92,7 @@ class Route:
     takes_ended_token: bool = False
     waits_for_provider: bool = False
     look_up: LookUp | None = None
+    look_up_is_slow: bool = False
     pool: Pool | None = "read"
 
     # Making an instance of a schema is slow, so a route makes each only once.

@@ -5,8 +5,9 @@ from typing import Any
 
 import msgspec
 from flask import Response
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
+from api.bootstrap import Services
 from api.http import exports
 from api.http.pagination import SLOT_KEY
 from api.http.responses import Reply
@@ -17,6 +18,7 @@ from api.routes.proofs import requested_checkpoint
 from api.schemas import audit_replies, queries, replies, requests, serializers
 from api.schemas.builders import as_ascii_json
 from api.schemas.fields import is_id
+from ceelo_es.application import commands
 from ceelo_es.application.callers import STAFF
 from ceelo_es.application.reader import Reader
 from ceelo_es.domain.catalog import from_leaf
@@ -28,7 +30,7 @@ from projections.engine.origins import Origins
 from projections.engine.view import View
 from projections.ledger import LEDGER
 from projections.queries import Filters, Page, Paging
-from projections.reports import days, flows, provenance, statements
+from projections.reports import closings, days, flows, provenance, statements
 from projections.reports.export import Export
 from projections.reports.reconciliation import reconcile
 from projections.tree import TREE
@@ -152,6 +154,39 @@ AuditList(
     parties=("actor", "about"),
     csv_columns=(*replies.Event().fields, "position", "actor_name", "about", "about_name", "match"),
 ).add_routes(routes, "list_events", audit_descriptions.EVENTS)
+
+AuditList(
+    "closings", TREE, closings.page, audit_replies.ClosingRow, queries.Ordered, parties=()
+).add_routes(routes, "list_closings", audit_descriptions.CLOSINGS)
+
+
+def _with_statement(services: Services, command: commands.ClosePeriod) -> commands.ClosePeriod:
+    return replace(command, statement=closings.statement_to_sign(services.projections, command))
+
+
+@routes.command(
+    "/v1/audit/closings",
+    audit_replies.Closing,
+    lambda _, result: closings.to_record(result.events[0]),
+    body=requests.NewClosing,
+    examples={"a month": {"since": "2025-11-01", "until": "2025-12-01", "note": "No findings."}},
+    statuses=[201],
+    look_up=_with_statement,
+    look_up_is_slow=True,
+)
+def close_period(call: Call) -> commands.ClosePeriod:
+    """Close a period.
+
+    An auditor signs off the statement of a period that has ended. The event records the log's size
+    and root, and a digest of the statement's figures. The digest leaves out names and text, so a
+    rename or an erasure does not change it. `ceelo verify` recomputes the root and the digest.
+
+    To sign exactly what you read, send that statement's `size` and `root`. If it lacks any event of
+    the period, the request fails with 409 `period_changed`.
+
+    Periods may overlap, and several auditors may close the same one. A closing cannot be undone.
+    """
+    return commands.ClosePeriod(**call.body)
 
 
 @routes.read("/v1/audit/log", None, STAFF, query=queries.Log, media=[_JSON_LINES, _PLAIN_TEXT])

@@ -62,6 +62,13 @@ The pair with the most matches in the period comes first. Matches count whatever
 this list can show two players who take turns to let each other win. A shared victory counts as a
 win for both."""
 
+CLOSINGS = """\
+List the closings of periods.
+
+With `since` or `until`, the list has the closings whose period overlaps that one. To see the
+statement that was signed off, pass a closing's `since`, `until` and `size` to
+`GET /v1/audit/statement`."""
+
 EVENTS = """\
 List the events of the whole log.
 

@@ -225,6 +225,23 @@ LoggedEvent = schema(
     actor_name=string(_ACTOR_NAME),
     about_name=string("The current name of the party in `about`.", nullable=True),
 )
+Closing = schema(
+    "Closing",
+    id=string(),
+    time=timestamp("The time at which the period was closed."),
+    auditor=string("The id of the auditor who closed it."),
+    auditor_name=string(),
+    since=timestamp("The start of the period, inclusive."),
+    until=timestamp("The end of the period, exclusive."),
+    size=integer("The number of events in the log that the statement was computed from."),
+    root=string("The root hash of the log at that size, in base64."),
+    digest=string(
+        "The SHA-256 of the statement's figures, in hex. See docs/reference/proof-formats.md for "
+        "how to recompute it."
+    ),
+    note=string(nullable=True),
+)
+ClosingRow = schema("ClosingRow", Closing, position=integer(_POSITION))
 Mismatch = schema(
     "Mismatch",
     account=string(),

@@ -197,12 +197,14 @@ class Timestamp(fields.String):
     A date means the start of that day in UTC, or its last microsecond with `end_of_day`.
     """
 
-    def __init__(self, description: str, *, end_of_day: bool = False) -> None:
+    def __init__(
+        self, description: str, *, end_of_day: bool = False, required: bool = False
+    ) -> None:
         description += (
             " Give an RFC 3339 time with its offset, or a date. A date means the "
             f"{'end' if end_of_day else 'start'} of that day in UTC."
         )
-        super().__init__(metadata={"description": description})
+        super().__init__(required=required, metadata={"description": description})
         self._end_of_day = end_of_day
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:

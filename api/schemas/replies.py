@@ -63,6 +63,9 @@ Problem = schema(
     dispute=string(
         "The id of the existing dispute. This field comes with `already_disputed`.", required=False
     ),
+    closing=string(
+        "The id of the existing closing. This field comes with `already_closed`.", required=False
+    ),
     balance=integer(
         "The cash in the wallet. This field comes with `insufficient_funds`.", required=False
     ),

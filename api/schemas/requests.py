@@ -109,6 +109,29 @@ class Redacting(Schema):
     memo = _memo(required=True)
 
 
+class NewClosing(Schema):
+    since = TimestampText("The start of the period, inclusive.", required=True)
+    until = TimestampText("The end of the period, exclusive. It must be past.", required=True)
+    note = Text(limits.NOTE_CHARACTERS, f"A remark on the period. {_ERASABLE}", multiline=True)
+    size = Integer(
+        0,
+        MAX_INTEGER,
+        "The `size` of the statement that you read. The default is the whole log so far.",
+    )
+    root = Pattern(
+        "[A-Za-z0-9+/]{43}=",
+        "Must be a root hash in base64.",
+        "The `root` of the statement that you read. It needs `size`.",
+    )
+
+    @validates_schema
+    def _check(self, body: dict[str, Any], **_: Any) -> None:
+        if body["until"] <= body["since"]:
+            raise ValidationError("Must be after `since`.", "until")
+        if "root" in body and "size" not in body:
+            raise ValidationError("Must be given with `root`.", "size")
+
+
 class Suspension(Schema):
     suspended = Boolean(
         "Send true to suspend the player, or false to lift the suspension.", required=True

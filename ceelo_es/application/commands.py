@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from msgspec import Struct
 
-from ceelo_es.application.callers import ACCOUNT_OWNERS, ANYONE, OPERATORS, PLAYERS
+from ceelo_es.application.callers import ACCOUNT_OWNERS, ANYONE, AUDITORS, OPERATORS, PLAYERS
 from ceelo_es.application.identity import Identity
 from ceelo_es.domain.events import CLOCK, SYSTEM
 from ceelo_es.domain.match.commands import PlayersCommand, Seal
@@ -176,6 +176,30 @@ class Redact(Command, frozen=True):
     memo: str
     # The event's stream and version, which only a projection can find from its position.
     event: tuple[str, int] | None = None
+
+
+# Auditing.
+
+
+class SignedStatement(NamedTuple):
+    """What a closing records of a statement. It is computed outside the write lock."""
+
+    size: int
+    root: str
+    digest: str
+    last_notification: int  # This is the store's id of the last event that the statement covers.
+
+
+class ClosePeriod(Command, frozen=True):
+    """Signs off a period's statement. `size` and `root` are those that the auditor saw."""
+
+    roles = AUDITORS
+    since: str
+    until: str
+    note: str | None = None
+    size: int | None = None
+    root: str | None = None
+    statement: SignedStatement | None = None
 
 
 # Matches.

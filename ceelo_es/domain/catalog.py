@@ -11,7 +11,7 @@ from ceelo_es.domain.admin import configuration, redaction, restoration, rotatio
 from ceelo_es.domain.disputes import dispute, docket
 from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData, schema_of
 from ceelo_es.domain.games import registry
-from ceelo_es.domain.ledger import reversal
+from ceelo_es.domain.ledger import closing, reversal
 from ceelo_es.domain.match import evolve as match
 from ceelo_es.domain.match import queue, schemes
 from ceelo_es.domain.match.events import MatchCreated
@@ -28,6 +28,7 @@ EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Aggregate]] = {
     **entries.EVOLVERS,
     **player.EVOLVERS,
     **reversal.EVOLVERS,
+    **closing.EVOLVERS,
     **staff.EVOLVERS,
     **dispute.EVOLVERS,
     **docket.EVOLVERS,

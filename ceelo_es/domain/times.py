@@ -1,5 +1,6 @@
 """Time conversions. A time is fixed-width RFC 3339 text in UTC, so text order is time order."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
@@ -8,6 +9,11 @@ SECOND = 1_000_000
 DAY = 86_400 * SECOND
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
+
+
+def is_well_formed(time: str) -> bool:
+    return _TIME.fullmatch(time) is not None
 
 
 def datetime_to_micros(moment: datetime) -> int:

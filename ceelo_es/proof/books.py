@@ -1,7 +1,7 @@
 """Checks that each command moves the right amounts of cash, and that it is allowed to."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct, field
 
@@ -42,8 +42,11 @@ class Books(Struct):
 
     def follow(
         self, steps: Sequence[Step], others: Sequence[AnyEvent], disputes: DisputeCheck
-    ) -> None:
-        """Checks one command, given its steps in matches and its events on all other streams."""
+    ) -> Collection[Movement]:
+        """Checks one command, given its steps in matches and its events on all other streams.
+
+        Returns the command's movements.
+        """
         first = steps[0][1] if steps else others[0]
         self._accounts.check_not_deleted(first)
         movements_by_id = {move.id: move for step in steps for move in movements.at_table(*step)}
@@ -85,6 +88,7 @@ class Books(Struct):
             )
         for event in others:
             self._check_deleted_wallet(event)
+        return movements_by_id.values()
 
     def _check_deleted_wallet(self, event: AnyEvent) -> None:
         if event.stream in self._accounts.deleted and self.wallets.get(event.stream):

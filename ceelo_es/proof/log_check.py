@@ -1,6 +1,5 @@
 """Checks a whole log in one pass: its order, every match and tournament, and the books."""
 
-import re
 import sqlite3
 from collections.abc import Callable
 from itertools import chain
@@ -17,10 +16,12 @@ from ceelo_es.domain.games.table import MatchEventData
 from ceelo_es.domain.match.dealer import Step
 from ceelo_es.domain.match.events import MatchCreated
 from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.times import is_well_formed
 from ceelo_es.domain.tournament.events import TournamentCreated
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof.books import Books
 from ceelo_es.proof.brackets import Brackets
+from ceelo_es.proof.closing_check import ClosingCheck, ClosingState
 from ceelo_es.proof.dispute_check import DisputeCheck
 from ceelo_es.proof.key_history import KeyHistory
 from ceelo_es.proof.referee import Referee, RefereeState
@@ -30,7 +31,6 @@ from ceelo_es.proof.streams import Streams
 from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import VerifierKey
 
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
 _ABOUT_KEYS = frozenset((MatchCreated, TournamentCreated, KeyRotated, StoreRestored))
 
 # This callback gets each command that has passed: its events, its steps in matches, and the state
@@ -55,6 +55,7 @@ class VerifierState(Struct):
     signatures: Signatures = field(default_factory=Signatures)
     brackets: Brackets = field(default_factory=Brackets)
     keys: KeyHistory = field(default_factory=KeyHistory)
+    closings: ClosingState = field(default_factory=ClosingState)
 
 
 class LogCheck:
@@ -80,6 +81,7 @@ class LogCheck:
         }
         self._signatures, self._brackets = state.signatures, state.brackets
         self.keys = state.keys
+        self._closings = ClosingCheck(self._db, state.closings)
         self._command: list[AnyEvent] = []
         self._last_command = state.command
         self._on_command = on_command
@@ -98,7 +100,7 @@ class LogCheck:
             )
         time_before = self._time
         if event.time != time_before:
-            if self._command or event.time < time_before or not _TIME.fullmatch(event.time):
+            if self._command or event.time < time_before or not is_well_formed(event.time):
                 raise Damaged(
                     f"{describe(event)} has a timestamp that is malformed or out of order."
                 )
@@ -113,6 +115,7 @@ class LogCheck:
                 "than Ceelo ever writes or can check."
             )
         self._command.append(event)
+        self._closings.add_tree(before)
 
     def finish(self, key: VerifierKey) -> list[str]:
         """Checks the last command, and returns what was checked."""
@@ -130,6 +133,7 @@ class LogCheck:
             f"the books balance ({counted(self._books.movements, 'cash movement')}, "
             f"{counted(len(self._books.wallets), 'wallet')}): every debit has an equal credit, no "
             "wallet is overdrawn, and every match that ended paid out all its cash",
+            *self._closings.lines(),
             *self.restorations.finish(),
             *self.keys.finish(key),
             *self._books.notices.lines(),
@@ -150,6 +154,7 @@ class LogCheck:
             self._signatures,
             self._brackets,
             self.keys,
+            self._closings.snapshot(),
         )
 
     def _follow_keys(self, event: AnyEvent, before: Frontier, time_before: str) -> None:
@@ -182,7 +187,8 @@ class LogCheck:
             steps += match_steps
             matches.append(after)
         self._brackets.follow(steps, others)
-        self._books.follow(steps, others, self._disputes)
+        moved = self._books.follow(steps, others, self._disputes)
+        self._closings.follow(self._time, others, moved)
         if self._on_command:
             self._on_command(self._command, steps, matches)
         self._last_command, self._command = self._command[0].command, []

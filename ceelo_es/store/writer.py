@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 
 from ceelo_es import system
 from ceelo_es.domain.events import Aggregate, AnyEvent
@@ -58,6 +59,11 @@ class Transaction:
         """Returns the time for a new event, which is never before that of an earlier event."""
         self._micros = max(self._micros, self.store.time.now_micros())
         return from_micros(self._micros)
+
+    def time_of_event_after(self, notification_id: int) -> str | None:
+        """Returns the time of the next event, which may be in this transaction, if there is one."""
+        stored = map(self.store.mapper.to_domain_event, self.store.after(notification_id, 1))
+        return next((event.time for event in chain(stored, self._events)), None)
 
     def find(self, id: str) -> Aggregate | None:
         found = self._cache.aggregates.get(id)

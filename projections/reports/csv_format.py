@@ -41,7 +41,7 @@ def _cell(column: str, value: object) -> object:
     if isinstance(value, str):
         if column == "odds":
             return value.replace("/", " to ")  # A spreadsheet would read 17/1 as a date.
-        is_user_text = column == "memo" or column.endswith("name")
+        is_user_text = column in ("memo", "note") or column.endswith("name")
         return as_text(value) if is_user_text else value
     if isinstance(value, bool):
         return str(value).lower()

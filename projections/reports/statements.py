@@ -2,9 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from ceelo_es.domain.ids import is_bot
 from ceelo_es.domain.ledger import accounts
-from ceelo_es.domain.ledger.accounts import HOUSE, owner_of
+from ceelo_es.domain.ledger.accounts import HOUSE, owner_of, party_of
 from ceelo_es.store.database import Row
 from projections.balances import balances_before
 from projections.engine.view import View
@@ -30,18 +29,22 @@ def balances(view: View, filters: Filters, paging: Paging) -> Page:
 
 
 def statement(view: View, filters: Filters, paging: Paging) -> Page:
+    return slice_of(statement_rows(view, filters), paging)
+
+
+def statement_rows(view: View, filters: Filters) -> list[Record]:
     view.require_tree()  # The tree's table lists the players.
     start, end = period(view, filters)
     opening, closing = _balances_by_party(view, start), _balances_by_party(view, end)
     by_kind: dict[str, Counter[str]] = defaultdict(Counter)
     for payer, payee, kind, amount in _totals(view, start, end):
-        if _party(payer) != _party(payee):
-            by_kind[_party(payer)][kind] -= amount
-            by_kind[_party(payee)][kind] += amount
+        if party_of(payer) != party_of(payee):
+            by_kind[party_of(payer)][kind] -= amount
+            by_kind[party_of(payee)][kind] += amount
     sql = (
         "SELECT stream FROM log WHERE type = 'PlayerRegistered' AND position < ? ORDER BY position"
     )
-    rows: list[Record] = [
+    return [
         {
             "player": party,
             "opening": opening[party],
@@ -50,18 +53,12 @@ def statement(view: View, filters: Filters, paging: Paging) -> Page:
         }
         for party in (HOUSE, *(player for (player,) in view.db.rows(sql, (end,))))
     ]
-    return slice_of(rows, paging)
-
-
-def _party(owner: str) -> str:
-    """A bot's cash counts as the house's."""
-    return HOUSE if is_bot(owner) else owner
 
 
 def _balances_by_party(view: View, position: int) -> Counter[str]:
     held: Counter[str] = Counter()
     for account, balance in balances_before(view.db, position).items():
-        held[_party(owner_of(account))] += balance
+        held[party_of(owner_of(account))] += balance
     return held
 
 

@@ -1,11 +1,17 @@
 """Makes random commands, legal and not. A new command needs a maker here, or a test fails."""
 
+from msgspec.structs import replace
+
 from ceelo_es import system
 from ceelo_es.application import commands as c
 from ceelo_es.application.identity import Identity
 from ceelo_es.domain.games.odds import SIDE_BETS
 from ceelo_es.domain.match.commands import Leave, Move, PlaceSideBet, Start
 from ceelo_es.domain.players.nicknames import nickname
+from ceelo_es.domain.times import SECOND, from_micros, to_micros
+from projections.ledger import LEDGER
+from projections.reports.closings import statement_to_sign
+from projections.tree import TREE, position_at
 from tests.support import sealing
 from tests.support.house_rules import random_house_rules
 
@@ -306,3 +312,20 @@ def work_on_a_dispute(chance, log):
     if chance.random() < 0.2:
         return claimant, c.AddNote(id, "n")
     return log.staff[-1], chance.choice([c.Rule(id, "upheld", "n", 7), c.Reopen(id, "n")])
+
+
+@maker(4)
+def close_a_period(chance, log):
+    """The period may not have ended, and the statement may be from before its last events."""
+    if not log.auditors:
+        return SYSTEM, c.Appoint("Audrey", "auditor")
+    since, until = sorted(to_micros(it["time"]) for it in chance.choices(log.events, k=2))
+    until += chance.choice([1, SECOND, 3600 * SECOND])
+    command = c.ClosePeriod(from_micros(since), from_micros(until), "n")
+    with log.fresh_projections([TREE, LEDGER]) as projections:
+        projections.prepare()
+        stale = chance.random() < 0.3
+        with projections.view(TREE) as view:
+            size = position_at(view, since) if stale else None
+        statement = statement_to_sign(projections, replace(command, size=size))
+    return log.auditors[-1], replace(command, statement=statement)

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
@@ -25,6 +25,7 @@ class Observer:
         self.store = Store.existing(location)
         self.players, self.staff, self.disputes, self.matches = [], [], [], {}
         self.clubs, self.club_of, self.tournaments = [], {}, {}
+        self.auditors = []
         self.transfers = []  # Each is a transfer's id and its place in the log.
         self.accounts, self._wallets = Accounts(), []
         self.events = []
@@ -71,7 +72,8 @@ class Observer:
             case "PlayerDeleted":  # The latest stays, so that commands still name a deleted player.
                 self.players = [id for id in self.players if id not in self.accounts.deleted]
             case "StaffAppointed":
-                (self.clubs if data["role"] == "club" else self.staff).append(stream)
+                by_role = {"club": self.clubs, "auditor": self.auditors, "operator": self.staff}
+                by_role[data["role"]].append(stream)
             case "DisputeOpened" | "ComplaintOpened":
                 self.disputes.append((stream, data["claimant"]))
             case "MatchCreated":
@@ -134,15 +136,20 @@ class Observer:
         if self._compared == (writes := live.value("PRAGMA data_version")):
             return  # Nothing has changed since the last check.
         self._compared, saved = writes, positions.read(live)
+        with self.fresh_projections(PROJECTIONS) as fresh:
+            for it in sorted(PROJECTIONS, key=lambda it: saved[it.name].notification):
+                fresh.catch_up(saved[it.name].notification)
+                wrong = differences(it, live, fresh.db)
+                assert not wrong, f"the projection {wrong}"
+
+    @contextmanager
+    def fresh_projections(self, projections):
         with closing(Sqlite(Path(":memory:"), durable=False)) as scratch:
             # A second connection to an in-memory database would see an empty one.
             scratch._idle_writer = scratch._idle
-            fresh = projection_runner(self.store, PROJECTIONS, scratch)
-            fresh.reset(PROJECTIONS)
-            for it in sorted(PROJECTIONS, key=lambda it: saved[it.name].notification):
-                fresh.catch_up(saved[it.name].notification)
-                wrong = differences(it, live, scratch)
-                assert not wrong, f"the projection {wrong}"
+            fresh = projection_runner(self.store, projections, scratch)
+            fresh.reset(projections)
+            yield fresh
 
 
 def as_json(events):

@@ -246,7 +246,7 @@ class Run:
     def token_to_replace(self):
         """An operator soon replaces the tokens that a rotation or a restore has ended."""
         log = self.log
-        for id in (*log.staff, *log.clubs, *log.players):
+        for id in (*log.staff, *log.auditors, *log.clubs, *log.players):
             match log.store.find(id):
                 case Staff(token_digest="", revoked=None):
                     return commands.SYSTEM, ReplaceStaffToken(id)

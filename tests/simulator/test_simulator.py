@@ -140,6 +140,10 @@ def erases_during_a_dispute(patch):
     patch.setattr("projections.erasures.disputed_among", lambda *_: set())
 
 
+def closes_a_stale_statement(patch):
+    patch.setattr(Transaction, "time_of_event_after", lambda *_: None)
+
+
 def forgets_clubs(patch):
     patch.setattr(Origins, "_read_club", lambda *_: None)
 
@@ -167,6 +171,7 @@ def forgets_clubs(patch):
         (keeps_a_redacted_text, "an erased text is stored"),
         (lets_a_deleted_player_keep_cash, "a deleted player has cash"),
         (erases_during_a_dispute, "a player is erased during a dispute"),
+        (closes_a_stale_statement, "leaves out cash of its period"),
         (forgets_clubs, "a feed skips or adds an event"),
     ],
     ids=lambda it: getattr(it, "__name__", ""),

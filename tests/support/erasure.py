@@ -48,6 +48,8 @@ def write_everywhere(api):
     ):
         reply = api.post(f"/v1/{path}", olu, body)
         assert "sha256" not in str(reply.ok()), path
+    period = {"since": "2020-01-01", "until": paid["time"], "note": STAFF_WORD}
+    assert api.post("/v1/audit/closings", api.auditor, period).ok()["note"] == STAFF_WORD
     return ada, ben, match
 
 

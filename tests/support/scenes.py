@@ -117,6 +117,11 @@ def _deleted_accounts(api, users):
     api.finish(api.state(left), users)
 
 
+def close_the_period_before(api, until, auditor, **more):
+    body = {"since": "2020-01-01", "until": until, "note": "No findings.", **more}
+    return api.post("/v1/audit/closings", auditor, body).ok()
+
+
 def everything(api, short=False):
     """Causes every type of event that a request can, except those about identities.
 
@@ -156,7 +161,9 @@ def everything(api, short=False):
     api.post(f"/v1/players/{broke.id}/name", operator, {"name": "Evelyn"}).ok()
     api.post(f"/v1/players/{broke.id}/token", broke).ok()
     api.suspend(broke)
-    api.staff("auditor", "Temp")
+    # The closing covers no event. Otherwise its root would expose any forgery that a test makes,
+    # and so hide a fault in the check that the test is about.
+    close_the_period_before(api, "2020-02-01", api.staff("auditor", "Temp"), size=0)
     api.revoke("Temp")
     playing = api.start([ada, ben], stake=20, turn_seconds=86_400)
     playing = bet_on_the_roller(api, playing, dee).ok()["match"]

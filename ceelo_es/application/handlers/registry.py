@@ -6,6 +6,7 @@ from typing import Any
 from ceelo_es.application import commands as c
 from ceelo_es.application.handlers import (
     admin,
+    closings,
     disputes,
     erasure,
     invitations,
@@ -39,6 +40,7 @@ HANDLERS: dict[type[c.Command], Callable[[UnitOfWork, Any], None]] = {
     c.TopUp: players.top_up,
     c.Grant: players.grant,
     c.Reclaim: players.reclaim,
+    c.ClosePeriod: closings.close_period,
     c.CreateMatch: matches.create,
     c.QuickMatch: quick_match.quick_match,
     c.Play: matches.play,

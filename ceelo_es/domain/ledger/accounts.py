@@ -1,5 +1,7 @@
 """The names of ledger accounts, and the kinds of movement between them."""
 
+from ceelo_es.domain.ids import is_bot
+
 HOUSE = "house"
 
 STARTING_CASH = "starting_cash"
@@ -50,6 +52,11 @@ def is_wallet(account: str) -> bool:
 def owner_of(account: str) -> str:
     """Returns the id of the account's player or bot, or HOUSE. The house owns every pool."""
     return HOUSE if account.startswith("pool:") else account.rpartition(":")[2]
+
+
+def party_of(owner: str) -> str:
+    """Returns whose row of the statement an owner's cash is in. A bot's is in the house's."""
+    return HOUSE if is_bot(owner) else owner
 
 
 def tournament_of(account: str) -> str | None:

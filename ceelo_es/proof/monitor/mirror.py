@@ -33,7 +33,7 @@ from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 LOG_FILE = "log.jsonl"
 CHECKED_FILE = "checked.sqlite"
 # Raise the number after any change to the saved state. Monitors then recheck their mirrors.
-_STATE_VERSION = f"{__version__}/8"
+_STATE_VERSION = f"{__version__}/9"
 _SPARE_HEADING_BYTES = 16 * 1024  # This fits every cosignature that a policy can ask for.
 
 _encode_lines = msgspec.json.Encoder().encode_lines

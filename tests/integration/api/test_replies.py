@@ -83,7 +83,7 @@ def test_each_export_has_a_route_of_its_own_with_the_same_bytes(lite):
     scenes.everything(lite)
     paths = lite.get("/openapi.json").json["paths"]
     exports = [path for path in paths if "." in path]
-    assert len(exports) == 9
+    assert len(exports) == 10
     for path in exports:
         list_, _, ending = path.partition(".")
         own = lite.get(path, lite.auditor)
@@ -185,6 +185,7 @@ def test_every_example_works_when_sent(signing_in):
     examples.post("/v1/players/{id}/deletion", olu, dee["id"])
     granted = lite.all("/v1/audit/ledger?kind=grant", olu)[0]["position"]
     examples.post("/v1/redactions", olu, real={str(SOME_POSITION): str(granted)})
+    examples.post("/v1/audit/closings", lite.auditor)
     assert examples.unsent == set()
 
     ids = {"matches": match["id"], "players": ada, "disputes": ruled, "tournaments": cup}

@@ -34,6 +34,7 @@ UNRELEASED = {
     *("PlaceDeclined", "EntrantSuspended", "TournamentCancellationOrdered", "BlockChanged"),
     *("KeyRotated", "TokenEnded", "StaffTokenEnded", "SessionStarted", "SessionEnded"),
     *("IdentityLinked", "IdentityUnlinked", "PlayerDeleted", "PlayerErased", "TextRedacted"),
+    "PeriodClosed",
 }
 every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
 since_format_2 = pytest.mark.parametrize("folder", FORMATS[1:], ids=lambda folder: folder.name)
