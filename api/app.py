@@ -37,6 +37,7 @@ from api.routes import (
     sessions,
     socket,
     support,
+    timeline,
     tournaments,
 )
 from api.routes.audit_lists import PROVENANCE_HEADERS
@@ -58,6 +59,7 @@ BLUEPRINTS = [
         proofs,
         disputes,
         audit,
+        timeline,
         support,
         health,
     )

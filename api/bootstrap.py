@@ -36,6 +36,7 @@ class Settings:
     location: Location
     starting_cash: int = DEFAULTS.starting_cash
     top_up: int = DEFAULTS.top_up
+    payout_limit: int | None = None
     rate_limit: int = limits.REQUESTS_PER_MINUTE
     cors_origins: tuple[str, ...] = ()
     public_url: str | None = None
@@ -71,6 +72,9 @@ class Services:
             hosting,
             settings.join_code,
             settings.registration == "oidc",
+            settings.payout_limit,
+            settings.cors_origins,
+            tuple(f"{it.issuer}={client}" for it in settings.oidc for client in it.client_ids),
         )
         check_room(settings.location)
         self.bus = Bus.open(settings.location, house)

@@ -70,6 +70,11 @@ STAKE = 10**8
 """A stake, an entry fee, or the buy-in of `street` or `pot`. More gets 422."""
 PRACTICE_BUY_IN = 1_000
 """The buy-in of a match with a bot. More gets 422."""
+PAYOUT_IN_STARTING_CASH = 100
+"""One grant or compensation, as a multiple of the starting cash. More gets 422.
+
+`--payout-limit` sets an amount instead. A starting cash of 0 counts as the default, 10,000.
+"""
 AMOUNT = 10**9
 """Any other amount of cash in a request. More gets 422."""
 
@@ -157,7 +162,11 @@ More get 409, unless an operator opens or reopens them.
 NOTES_PER_DISPUTE = 50
 """Notes that the claimant adds to a dispute. More get 409."""
 STAFF_NOTES_PER_DISPUTE = 200
-"""Notes that staff add to a dispute, not counting rulings. More get 409."""
+"""Notes that staff add to a dispute, not counting rulings or internal notes. More get 409."""
+INTERNAL_NOTES_PER_DISPUTE = 200
+"""Internal notes on a dispute. More get 409."""
+ASSIGNMENTS_PER_DISPUTE = 100
+"""Times that a dispute is assigned or unassigned. More get 409."""
 REOPENINGS_PER_DISPUTE = 20
 """Times that a dispute is reopened. More get 409."""
 EVIDENCE_ROWS = 100
@@ -165,6 +174,10 @@ EVIDENCE_ROWS = 100
 
 The steps of a round are always complete.
 """
+REFUSED_MOVES = 200
+"""Refused moves of one player that are kept as evidence. A new one replaces the oldest."""
+REFUSED_MOVE_DAYS = 30
+"""The time for which a refused move is kept."""
 FORMER_NAMES_SHOWN = 20
 """Former names of a player that staff are shown. The rest are left out."""
 

@@ -2,28 +2,35 @@
 
 from collections.abc import Iterable
 
+from ceelo_es.domain.tournament.state import Tournament
 from projections import accounts, disputes, ledger, lobby
 from projections.engine.runner import ProjectionRunner
 
 
 def disputed_among(runner: ProjectionRunner, players: Iterable[str]) -> set[str]:
-    """Returns those who are accused, or who took part in a disputed transfer or match.
+    """Returns those who are accused, or took part in a disputed transfer, match or tournament.
 
     A player's own disputes do not count, so a complaint never keeps its author from being erased.
     """
     with runner.view(disputes.DISPUTES) as view:
         claims = disputes.open_claims(view)
-    parties: dict[str, list[str]] = {}  # The players of each transfer and match, by its id.
+    parties: dict[str, list[str]] = {}  # The players of each disputed thing, by its id.
     if transfers := list({it.transfer for it in claims if it.transfer}):
         with runner.view(ledger.LEDGER) as view:
             parties |= ledger.parties_of(view, transfers)
     if matches := list({it.match for it in claims if it.match}):
         with runner.view(lobby.LOBBY) as view:
-            parties |= lobby.players_of(view, matches)
+            parties |= {id: it.people() for id, it in lobby.states_of(view, matches).items()}
+    for id in {it.tournament for it in claims if it.tournament}:
+        parties[id] = runner.store.load(Tournament, id).people()
     concerned = {
         player
         for it in claims
-        for player in (it.about, it.partner, *parties.get(it.transfer or it.match or "", ()))
+        for player in (
+            it.about,
+            it.partner,
+            *parties.get(it.transfer or it.match or it.tournament or "", ()),
+        )
         if player != it.claimant
     }
     return {player for player in players if player in concerned}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ceelo_es.domain.admin import staff
 from ceelo_es.domain.catalog import from_leaf
-from ceelo_es.domain.disputes import dispute
+from ceelo_es.domain.disputes import casework, dispute
 from ceelo_es.domain.events import STAFF_PREFIX, AnyEvent, EventData
 from ceelo_es.domain.players import evolve as player
 from ceelo_es.errors import Damaged
@@ -51,6 +51,8 @@ def about(event: AnyEvent, origins: Origins) -> str | None:
         return event.stream
     if kind in dispute.EVOLVERS:
         return origins.claimant_of(event.stream)
+    if kind in casework.EVOLVERS:
+        return origins.claimant_of(event.data.dispute)
     if kind in staff.EVOLVERS:
         return STAFF_PREFIX + origins.name_of_staff(event.stream)
     return getattr(event.data, "player", None)

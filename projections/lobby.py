@@ -97,7 +97,6 @@ def newest(
     return [(position, from_fields(msgspec.msgpack.decode(state))) for position, state in rows]
 
 
-def players_of(view: View, matches: Sequence[str]) -> dict[str, list[str]]:
-    """Returns the ids of each match's players, by its id."""
+def states_of(view: View, matches: Sequence[str]) -> dict[str, Match]:
     rows = view.db.rows_among("SELECT id, state FROM matches WHERE id IN", matches)
-    return {id: from_fields(msgspec.msgpack.decode(state)).people() for id, state in rows}
+    return {id: from_fields(msgspec.msgpack.decode(state)) for id, state in rows}

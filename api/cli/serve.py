@@ -76,6 +76,13 @@ _PUBLIC_URL = re.compile(r"https?://[^\s/?#]+(/[\w~-][\w.~-]*)*/?", re.ASCII)
     help=f"Let a player raise their cash to this amount once per UTC day. {_SAME_ON_EVERY_SERVER}",
 )
 @option(
+    "--payout-limit",
+    type=_CASH,
+    metavar="N",
+    help="Refuse a grant or a compensation of more than this. The default is "
+    f"{limits.PAYOUT_IN_STARTING_CASH} times the starting cash. {_SAME_ON_EVERY_SERVER}",
+)
+@option(
     "--join-code",
     metavar="CODE",
     help="Require this code from each new player, unless a club registers them. Invite links do "
@@ -156,6 +163,7 @@ def serve(
     port: int,
     workers: int,
     connections: int | None,
+    payout_limit: int | None,
     cors_origin: tuple[str, ...],
     public_url: str | None,
     join_code: str | None,
@@ -193,6 +201,7 @@ def serve(
         policy=witness_policy,
         witness_interval=witness_interval,
         connections=connections,
+        payout_limit=payout_limit,
         oidc=parse_providers(oidc, oidc_secret, registration),
         registration=registration,
         **numbers,

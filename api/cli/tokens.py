@@ -8,6 +8,7 @@ from api.cli.options import on_store
 from ceelo_es.application.bus import Bus
 from ceelo_es.application.callers import THE_SYSTEM
 from ceelo_es.application.commands import Appoint, ReplaceStaffToken, Revoke
+from ceelo_es.application.handlers.admin import find_namesakes
 from ceelo_es.application.rotation import locked_out_players
 from ceelo_es.cli.options import option
 from ceelo_es.domain.admin.staff import AUDITOR, CLUB, OPERATOR, Staff, StaffAppointed
@@ -36,12 +37,14 @@ def _add_role_command(role: str, summary: str, purpose: str) -> None:
         required=True,
         metavar="NAME",
         help="Record this name as the token's holder. The name is stored in the log, and can "
-        "never be changed or erased.",
+        "never be changed or erased. No two active operators or auditors can have the same name.",
     )
     def appoint(location: Location, name: str) -> None:
-        command = Appoint(nickname(name).shown, role)
+        shown = nickname(name).shown
         bus = Bus.open_existing(location)
         with closing(bus.store):
+            head = bus.store.head()
+            command = Appoint(shown, role, find_namesakes(bus.store, shown), head)
             click.echo(bus.handle(THE_SYSTEM, command).token)
 
 

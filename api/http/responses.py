@@ -59,14 +59,14 @@ def encode_json(schema: Schema, value: object, default_status: int = 200) -> Enc
     return EncodedReply(reply.status or default_status, list(reply.headers), body)
 
 
-def long_page(item: Schema, items: Iterable[object], cursor: str | None) -> Response:
+def long_page(item: Schema, items: Iterable[object], **other_fields: object) -> Response:
     """Returns a page whose items may be large. Past a megabyte, the rest is streamed."""
 
     def pieces() -> Iterator[bytes]:
         yield b'{"items":['
         for number, value in enumerate(items):
             yield b"," * (number > 0) + msgspec.json.encode(item.dump(value))
-        yield b'],"next":' + msgspec.json.encode(cursor) + b"}\n"
+        yield b"]," + msgspec.json.encode(other_fields).removeprefix(b"{") + b"\n"
 
     rest, buffered = pieces(), bytearray()
     for piece in rest:

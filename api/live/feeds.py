@@ -9,6 +9,7 @@ from api.bootstrap import Services
 from api.live.subscription import StoredItems
 from api.schemas import serializers
 from api.schemas.structs import FeedPage
+from ceelo_es.domain.acting import without_acting
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.quoting import for_sentences
 from ceelo_es.domain.tournament.events import TournamentEventData
@@ -55,7 +56,9 @@ class Feeds:
         shown, titles = reader.events_for_view([it.event for it in events]), self._titles(events)
         for it, for_view in zip(events, shown, strict=True):
             says = it.narrate(origins, names_in_sentences, titles)
-            json = msgspec.Raw(_encode(serializers.feed_item(it.position, for_view, says)))
+            # A club's feed has the same item, and the club may show it to all its members.
+            item = serializers.feed_item(it.position, without_acting(for_view), says)
+            json = msgspec.Raw(_encode(item))
             items.append(FeedItem(it.position, json, states.get(it.event.stream)))
         return items
 

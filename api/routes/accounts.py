@@ -15,19 +15,19 @@ from api.live.feeds import PAGE_ITEMS, Feeds
 from api.routes.disputes import serialize_dispute
 from api.routes.players import settlement_rows, wallet_rows
 from api.routes.sessions import session_rows
-from api.schemas import account_replies, audit_replies, dispute_replies
+from api.schemas import account_replies, audit_replies, dispute_replies, timeline_replies
 from api.schemas.serializers import Json
 from ceelo_es.application import commands
 from ceelo_es.application.callers import SIGNED_IN, require_owner
 from ceelo_es.application.result import Result
 from ceelo_es.domain.admin.staff import CLUB
-from ceelo_es.domain.disputes.dispute import Dispute
 from ceelo_es.domain.ledger import accounts
 from ceelo_es.domain.players.player import Player, erasure_deadline_micros
 from ceelo_es.domain.times import from_micros
 from projections import disputes, ledger, scoreboard, settlements
 from projections.erasures import disputed_among
 from projections.reports.export import Export
+from projections.reports.timeline import pages as timeline
 
 routes = Routes(
     "accounts",
@@ -89,11 +89,12 @@ def _lists(services: Services, player: str) -> dict[str, Iterable[list[object]]]
     claims = Export(runner, disputes.DISPUTES).pages(disputes.ids, {"player": player})
     movements = Export(runner, ledger.LEDGER).pages(ledger.page, {"account": wallet})
     settled = Export(runner, settlements.SETTLEMENTS).pages(settlements.page, {"player": player})
-    loaded = (reader.load_for_view(Dispute, id) for id in chain.from_iterable(claims))
+    entries = Export(runner, disputes.DISPUTES).pages(timeline.page, {"player": player})
+    loaded = (disputes.load_case(reader, id, is_staff=False) for id in chain.from_iterable(claims))
     return {
         "disputes": _dumped(
             dispute_replies.Dispute(),
-            ([serialize_dispute(it, reader.names(it.people()))] for it in loaded),
+            ([serialize_dispute(it, reader.names(it.dispute.people()))] for it in loaded),
         ),
         "ledger": _dumped(
             audit_replies.WalletRow(), (wallet_rows(reader, wallet, rows) for rows in movements)
@@ -101,6 +102,7 @@ def _lists(services: Services, player: str) -> dict[str, Iterable[list[object]]]
         "settlements": _dumped(
             audit_replies.Settlement(), (settlement_rows(reader, rows) for rows in settled)
         ),
+        "timeline": _dumped(timeline_replies.Entry(), entries),
         "events": _feed_pages(Feeds(services), player),
     }
 

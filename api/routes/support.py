@@ -1,21 +1,27 @@
 """The routes with which an operator supports players and corrects their cash."""
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from api.bootstrap import Services
+from api.http.pagination import Pager
 from api.http.routing import Call, Routes
 from api.routes.players import payment_reply, player_reply, token_reply
-from api.schemas import account_replies, replies, requests
+from api.schemas import account_replies, queries, replies, requests
+from api.schemas.builders import page
 from api.schemas.requests import SOME_PLAYER, SOME_POSITION
 from api.schemas.serializers import Json
 from ceelo_es.application import commands
 from ceelo_es.application.callers import STAFF
 from ceelo_es.application.result import Result
-from ceelo_es.domain.admin.staff import CLUB
+from ceelo_es.domain.admin.staff import CLUB, Staff, StaffAppointed
+from ceelo_es.domain.catalog import from_leaf
+from ceelo_es.domain.disputes.dispute import Dispute
 from ceelo_es.domain.events import STAFF_PREFIX
 from ceelo_es.domain.ledger import movements
 from ceelo_es.domain.players.nicknames import nickname
 from projections import events, ledger
+from projections.queries import slice_of
+from projections.reports.export import Export
 from projections.tree import TREE
 
 routes = Routes(
@@ -37,6 +43,21 @@ def get_staff_member(call: Call) -> Json:
     return {"id": caller.id, "name": caller.actor.removeprefix(STAFF_PREFIX), "role": caller.role}
 
 
+@routes.read("/v1/staff", page(replies.StaffListing), STAFF, query=queries.Staff)
+def list_staff(call: Call) -> Json:
+    """List the operators and auditors.
+
+    The oldest appointment comes first. The list includes those whose tokens were revoked.
+    """
+    pager, roles = Pager(call), [call.query["role"]] if "role" in call.query else STAFF
+    appointments = Export(call.services.projections, TREE).pages(
+        events.leaves, {"type": StaffAppointed.__name__}
+    )
+    ids = [from_leaf(leaf).stream for leaves in appointments for leaf in leaves]
+    loaded = (call.services.reader.load(Staff, id) for id in ids)
+    return pager.reply(slice_of([asdict(it) for it in loaded if it.role in roles], pager.paging))
+
+
 @routes.command(
     "/v1/grants",
     replies.Payment,
@@ -48,7 +69,8 @@ def get_staff_member(call: Call) -> Json:
 def grant(call: Call) -> commands.Grant:
     """Grant cash to a player.
 
-    The cash moves from the house to the player's wallet.
+    The cash moves from the house to the player's wallet. An amount over the server's payout limit
+    gets 422.
     """
     return commands.Grant(**call.body)
 
@@ -71,11 +93,16 @@ def reclaim(call: Call) -> commands.Reclaim:
 
 
 def with_debit(services: Services, command: commands.Command) -> commands.Command:
-    """Looks up the transfer that a command names in the ledger, and adds its debit event."""
-    if not isinstance(command, commands.Reverse | commands.DisputeTransfer):
+    """Looks up the transfer that a command concerns in the ledger, and adds its debit event."""
+    transfer = None
+    if isinstance(command, commands.Reverse | commands.DisputeTransfer):
+        transfer = command.transfer
+    elif isinstance(command, commands.Rule) and command.compensation:
+        transfer = services.reader.load(Dispute, command.dispute).transfer
+    if transfer is None:
         return command
     with services.projections.view(ledger.LEDGER) as view:
-        return replace(command, debit=ledger.debit_of(view, command.transfer))
+        return replace(command, debit=ledger.debit_of(view, transfer))
 
 
 def _reversal_reply(_: Call, result: Result) -> Json:
@@ -100,6 +127,9 @@ def reverse_transfer(call: Call) -> commands.Reverse:
 
     If the payee's wallet holds too little, nothing moves. The request then fails with 409
     `insufficient_funds`, which has the wallet's `balance`.
+
+    If a ruling has paid compensation for the transfer, the request fails with 409
+    `already_compensated`, which says how much was `paid`. `even_if_compensated` overrides that.
     """
     return commands.Reverse(call.id, **call.body)
 
@@ -160,7 +190,8 @@ def suspend_player(call: Call) -> commands.SetSuspension:
 
     A suspended player leaves all their unfinished matches. They are out of their unfinished
     tournaments, and get those fees back. A tournament that they host is cancelled, unless it has
-    started. Lifting the suspension undoes none of this.
+    started. Lifting the suspension undoes none of this. Lifting one that is not there fails with
+    409 `not_suspended`.
 
     Their commands fail with 403 `suspended` until the suspension is lifted. They can still open
     disputes, add notes, block players, decline invitations and withdraw from a tournament.
@@ -185,7 +216,7 @@ def rank_player(call: Call) -> commands.SetRanking:
     """Take a player off the scoreboard, or put them back.
 
     An unranked player appears on no scoreboard, and the players below them move up. The player's
-    totals are kept.
+    totals are kept. Putting back a player who was not taken off fails with 409 `already_ranked`.
     """
     return commands.SetRanking(call.id, **call.body)
 

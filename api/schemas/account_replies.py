@@ -1,6 +1,6 @@
 """The schemas of replies about sessions, identities, exports and erasure."""
 
-from api.schemas import audit_replies, dispute_replies, replies, structs
+from api.schemas import audit_replies, dispute_replies, replies, structs, timeline_replies
 from api.schemas.builders import (
     boolean,
     integer,
@@ -76,6 +76,7 @@ PlayerExport = schema(
     disputes=list_of(dispute_replies.Dispute, "The disputes of which the player is the claimant."),
     ledger=list_of(audit_replies.WalletRow, "Every movement of the wallet."),
     settlements=list_of(audit_replies.Settlement),
+    timeline=list_of(timeline_replies.Entry, "The account's timeline, with its refused moves."),
     events=list_of(
         schema_of(structs.FeedItem),
         "The player's whole feed: the events of their account, matches, tournaments and disputes.",

@@ -138,6 +138,10 @@ StatementRow = schema(
     by_kind=map_of(integer(), "The net change in the period, for each `kind` of ledger row."),
     closing=integer("The cash held at the end of the period."),
 )
+SIZE_SHOWN = integer(
+    "The number of events in the log when the page was read. Give it to the list's export, to get "
+    "the rows as they were then."
+)
 PROVENANCE = {
     "size": integer(
         "The number of events in the log that the report is computed from. Only the routes under "

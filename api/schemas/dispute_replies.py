@@ -1,10 +1,11 @@
 """The schemas of replies about disputes and their evidence."""
 
-from api.schemas import audit_replies, replies
+from api.schemas import audit_replies, replies, timeline_replies
 from api.schemas.builders import (
     boolean,
     integer,
     list_of,
+    map_of,
     nested,
     open_enum,
     schema,
@@ -16,8 +17,8 @@ from ceelo_es.domain.disputes import dispute
 
 _ACTOR = "The actor is a player's id or `staff:NAME`."
 _WHILE_OPEN = "It is null while the dispute is open."
-_ROUND_ONLY = "Only a dispute about a round has this field."
-_SEALED_ONLY = "Only a dispute about a round of a sealed match has this field."
+_ROUND_ONLY = "Only a dispute about a round or a match has this field."
+_SEALED_ONLY = "Only a dispute about a sealed match or one of its rounds has this field."
 _TRANSFER_ONLY = "Only a dispute about a transfer has this field."
 _PERIOD_ONLY = "Only a dispute with the subject `player` or `self` has this field."
 _STAFF_ONLY = "Only staff get this field, in a dispute with the subject `player`."
@@ -28,6 +29,7 @@ Note = schema(
     by=string(f"The actor who wrote the note. {_ACTOR}"),
     time=timestamp(),
     note=string(),
+    internal=boolean("Whether only staff can read the note."),
     decision=string(
         "The decision, `upheld` or `rejected`. Only a ruling has this field.",
         required=False,
@@ -49,12 +51,17 @@ Dispute = schema(
         attribute="dispute.claim.subject",
     ),
     match=string(
-        "The id of the match. It is null unless the dispute is about a round.",
+        "The id of the match. It is null unless the dispute is about a match or a round.",
         nullable=True,
         attribute="dispute.claim.match",
     ),
     round=integer(
         "The number of the disputed round, if any.", nullable=True, attribute="dispute.claim.round"
+    ),
+    tournament=string(
+        "The id of the disputed tournament, if any.",
+        nullable=True,
+        attribute="dispute.claim.tournament",
     ),
     transfer=string(
         "The id of the disputed transfer, if any.",
@@ -111,7 +118,23 @@ Dispute = schema(
         "The total compensation that all rulings on the dispute have paid.",
         attribute="dispute.paid",
     ),
-    notes=list_of(Note, "The notes, rulings and reopenings of the dispute, oldest first."),
+    assignee=string(
+        "The id of the operator who handles the dispute, or null. Only staff get this field.",
+        required=False,
+        nullable=True,
+        attribute="casework.assignee",
+    ),
+    assignee_name=string(
+        "Only staff get this field.",
+        required=False,
+        nullable=True,
+        attribute="casework.assignee_name",
+    ),
+    notes=list_of(
+        Note,
+        "The notes, rulings and reopenings of the dispute, oldest first. Only staff get the "
+        "internal notes.",
+    ),
 )
 
 TokenChange = schema(
@@ -139,8 +162,24 @@ TransferRow = schema("TransferRow", audit_replies.Movement, reverses=audit_repli
 SharedMatch = schema(
     "SharedMatch",
     id=string(),
-    ended=timestamp(),
+    ended=timestamp("It is null for a tournament's match that is not over.", nullable=True),
     players=list_of(string(), "The ids of the two players."),
+    names=list_of(string(), "Their names, in the same order."),
+    winners=list_of(string(), "The ids of those of the two who won."),
+    left=list_of(string(), "The ids of those of the two who walked out, or never sat down."),
+    replay=string("The address of the match's replay page."),
+)
+TournamentStep = schema(
+    "TournamentStep",
+    version=integer("The version of the step's event in the tournament."),
+    time=timestamp(),
+    says=string(),
+)
+WalletTotals = schema(
+    "WalletTotals",
+    opening=integer("The cash in the wallet at the start of the period."),
+    by_kind=map_of(integer(), "The net change in the period, for each `kind` of ledger row."),
+    closing=integer("The cash in the wallet at the end of the period."),
 )
 KeyInUse = schema(
     "KeyInUse",
@@ -166,8 +205,43 @@ Evidence = schema(
         "The evidence as plain text. Staff can paste it into a reply to the claimant, but only "
         "the part above any line `FOR STAFF ONLY`. Anything that a person typed is in quotes."
     ),
+    summary=list_of(string(), "Sentences that say what stands out. Read them first."),
+    staff_summary=list_of(
+        string(),
+        "More such sentences, about other players. Only staff get this field.",
+        required=False,
+    ),
+    timeline=list_of(
+        timeline_replies.Entry,
+        "The entries of the claimant's timeline that bear on the complaint, oldest first. Staff "
+        f"also get those of the other players in the dispute. {_LATEST} of each kind, for each "
+        "player.",
+    ),
+    timeline_truncated=boolean("Whether that limit left entries out."),
+    replay=string(f"The address of the replay page. {_ROUND_ONLY}", required=False),
     steps=list_of(
-        replies.Step, f"The round's events, as in a replay. {_ROUND_ONLY}", required=False
+        replies.Step,
+        "The round's events, as in a replay. For a whole match these are the key events: who sat "
+        f"down and left, what the clock did, and the ending, up to the latest "
+        f"{limits.EVIDENCE_ROWS}. {_ROUND_ONLY}",
+        required=False,
+    ),
+    settlements=list_of(
+        audit_replies.Settlement,
+        f"The claimant's wins, losses and ties in the match. {_LATEST}. Only a dispute about a "
+        "whole match has this field.",
+        required=False,
+    ),
+    history=list_of(
+        TournamentStep,
+        f"The tournament's events that concern the claimant. {_LATEST}. Only a dispute about a "
+        "tournament has this field.",
+        required=False,
+    ),
+    wallet=nested(
+        WalletTotals,
+        "How the claimant's wallet changed. Only a dispute with the subject `self` has this field.",
+        required=False,
     ),
     verified=boolean(
         f"Whether the whole match passed every check, as in a replay. {_ROUND_ONLY}", required=False
@@ -182,7 +256,7 @@ Evidence = schema(
     token_changes=list_of(
         TokenChange,
         "The replacements of the claimant's token during the match, or in the day before it. "
-        "Staff get those of every player in the match. The list has at most the first "
+        "Staff get those of every player in the match. The list has at most the latest "
         f"{limits.EVIDENCE_ROWS} for each player. {_ROUND_ONLY}",
         required=False,
     ),
@@ -228,6 +302,11 @@ Evidence = schema(
         f"The fairness test of the throws of the player in `about`. {_STAFF_ONLY}",
         required=False,
     ),
+    with_dice=nested(
+        audit_replies.DiceReport,
+        f"The same for the player in `with`, if there is one. {_STAFF_ONLY}",
+        required=False,
+    ),
     flows=list_of(
         audit_replies.Flow,
         "The net cash that moved between each pair of players in the dispute, including the "
@@ -243,7 +322,8 @@ Evidence = schema(
     matches=list_of(
         SharedMatch,
         f"The matches that each pair of players in the dispute finished together. {_LATEST} for "
-        f"each pair. {_STAFF_ONLY}",
+        "each pair. Only staff get those, in a dispute with the subject `player`. A dispute about "
+        "a tournament has the claimant's matches in it.",
         required=False,
     ),
 )

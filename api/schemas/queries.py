@@ -18,6 +18,7 @@ from api.schemas.fields import (
 )
 from api.schemas.options import ChoosesGame, game_fields
 from ceelo_es import limits
+from ceelo_es.application.callers import STAFF
 from ceelo_es.domain.catalog import event_types
 from ceelo_es.domain.disputes import dispute
 from ceelo_es.domain.games import rolls
@@ -26,6 +27,8 @@ from ceelo_es.domain.ledger import accounts
 from ceelo_es.domain.match import side_bets
 from ceelo_es.domain.match.state import STATUSES
 from projections import settlements
+from projections.disputes import UNASSIGNED
+from projections.reports.timeline.entry import TYPES_BY_KIND
 from projections.scoreboard import ORDERS
 
 MAX_INTEGER = 2**53  # JavaScript cannot represent every integer above this.
@@ -229,13 +232,22 @@ class Consistency(Schema):
     )
 
 
-class Disputes(Paged):
+class DisputeFilters(Ordered):
+    since = Timestamp("Returns only the disputes that were opened at this time or later.")
+    until = Timestamp("Returns only the disputes that were opened before this time.")
     status = Choice(dispute.STATUSES, "Returns only the disputes with this status.")
     player = Id(
         "Returns only the disputes whose claimant has this id. Only staff can give another "
         "player's id."
     )
-    match = Id("Returns only the disputes about a round of the match with this id.")
+    match = Id("Returns only the disputes about the match with this id, or one of its rounds.")
+    tournament = Id("Returns only the disputes about the tournament with this id.")
+    assignee = Id(
+        "Returns only the disputes that are assigned to the operator with this id, or with `none` "
+        "to nobody. Only staff can use this filter.",
+        f"{UNASSIGNED}|{UUID}",
+        f"Must be an operator's id, or {UNASSIGNED}.",
+    )
     subject = Choice(
         (*dispute.SUBJECTS, ANY_SUBJECT),
         "Returns only the disputes with this subject. The default is `any`, which returns all.",
@@ -243,10 +255,24 @@ class Disputes(Paged):
     about = Id(
         "Returns only the disputes that accuse the player with this id, in `about` or in `with`."
     )
-    order = Choice(_ORDERS, _ABOUT_ORDER)
+
+
+class Disputes(DisputeFilters, Paged):
     evidence = QueryBoolean(
         "If false, the response leaves out the evidence, which is faster. The default is true."
     )
+
+
+class Timeline(Ordered):
+    kind = Choice(TYPES_BY_KIND, "Returns only the entries of this kind.")
+
+
+class TimelinePage(Timeline, Paged):
+    pass
+
+
+class Staff(Paged):
+    role = Choice(STAFF, "Returns only the members of staff with this role.")
 
 
 # The filters of the audit lists. Exports take them as they are, and `paged` extends them for JSON.

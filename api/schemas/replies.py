@@ -143,6 +143,12 @@ Token = schema(
     "Token", token=string("The player's bearer token. It is shown only once, so store it.")
 )
 StaffMember = schema("StaffMember", id=string(), name=string(), role=open_enum(staff.ROLES))
+StaffListing = schema(
+    "StaffListing",
+    StaffMember,
+    appointed=timestamp(),
+    revoked=timestamp("The time at which the token was revoked, if it was.", nullable=True),
+)
 Figures = schema(
     "Figures",
     rank=integer(

@@ -157,6 +157,9 @@ class TokenReplacement(Schema):
 
 class Reversing(Schema):
     memo = _memo(required=True)
+    even_if_compensated = Boolean(
+        "If true, the transfer is reversed even if a ruling has already paid compensation for it."
+    )
 
 
 class Cancelling(Schema):
@@ -304,10 +307,13 @@ class NewSideBet(InRound):
 
 
 class Claim(Schema):
-    match = Id("The id of the match that has the disputed round. Give it together with `round`.")
+    match = Id("The id of the disputed match.")
     round = Integer(
-        1, limits.ROUNDS, "The number of the disputed round. Give it together with `match`."
+        1,
+        limits.ROUNDS,
+        "The number of the disputed round of `match`. Omit it to dispute the whole match.",
     )
+    tournament = Id("The id of the disputed tournament, which the claimant hosted or entered.")
     transfer = Id("The id of the disputed transfer. The claimant must be its payer or its payee.")
     about = Id("The id of the player whom the claimant accuses.")
     partner = Id(
@@ -316,8 +322,8 @@ class Claim(Schema):
         data_key="with",
     )
     since = TimestampText(
-        "The start of the period that the evidence covers, inclusive. A dispute about a round or "
-        "a transfer has no period."
+        "The start of the period that the evidence covers, inclusive. Only a dispute about a "
+        "player, or about the claimant's own account, has a period."
     )
     until = TimestampText(
         "The end of the period that the evidence covers, exclusive. By default the period ends at "
@@ -330,12 +336,12 @@ class Claim(Schema):
 
     @validates_schema
     def _check_subject(self, claim: dict[str, Any], **_: Any) -> None:
-        for given, needed in (("match", "round"), ("round", "match"), ("partner", "about")):
+        for given, needed in (("round", "match"), ("partner", "about")):
             if given in claim and needed not in claim:
                 raise ValidationError(
                     f"Must be given with `{given.replace('partner', 'with')}`.", needed
                 )
-        subjects = [name for name in ("match", "transfer", "about") if name in claim]
+        subjects = [name for name in ("match", "tournament", "transfer", "about") if name in claim]
         if len(subjects) > 1:
             raise ValidationError(
                 f"Must not be given with `{subjects[0]}`: a dispute is about one thing.",
@@ -348,7 +354,23 @@ class Claim(Schema):
 
 
 class NewNote(Schema):
-    note = _note("The text of the note, which the claimant and staff can read.")
+    note = _note("The text of the note.")
+    internal = Boolean(
+        "If true, only staff can read the note. Only an operator can add such a note. By default "
+        "the claimant can read it too."
+    )
+
+
+class Reopening(Schema):
+    note = _note("The reason for reopening the dispute, which the claimant can read.")
+
+
+class Assignment(Schema):
+    assignee = Id(
+        "The id of an operator, or null to assign the dispute to nobody.",
+        required=True,
+        allow_none=True,
+    )
 
 
 class Ruling(Schema):
@@ -363,4 +385,8 @@ class Ruling(Schema):
         "The cash that the house pays to the claimant. Only an upheld dispute can be compensated. "
         "The default is 0.",
         minimum=0,
+    )
+    even_if_repaid = Boolean(
+        "If true, the compensation for a transfer is paid even if that transfer was reversed, or a "
+        "ruling has already paid for it."
     )

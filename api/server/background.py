@@ -69,6 +69,7 @@ class Background:
         store = self._services.store
         store.continuity.check()  # An outdated server must not delete anything.
         store.receipts.expire(store.time.now_micros())
+        store.refused_moves.expire(store.time.now_micros())
         store.scrubber.scrub()
 
     def _sample_metrics(self) -> None:

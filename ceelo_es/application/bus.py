@@ -26,10 +26,9 @@ from ceelo_es.application.reader import Reader
 from ceelo_es.application.result import Result
 from ceelo_es.application.tokens import token_of_repeat
 from ceelo_es.application.unit_of_work import UnitOfWork
-from ceelo_es.domain.admin import configuration
 from ceelo_es.domain.events import EventMetadata
 from ceelo_es.domain.players.player import Player
-from ceelo_es.errors import Forbidden, Unauthorized
+from ceelo_es.errors import Forbidden, Refusal, Stale, Unauthorized
 from ceelo_es.store.keyring import Keyring
 from ceelo_es.store.keys import Keys, digest_of
 from ceelo_es.store.location import Location
@@ -121,8 +120,7 @@ class Bus:
 
     def record_configuration(self) -> None:
         """Records the house's settings if they have changed. Otherwise it takes no lock."""
-        recorded = configuration.current_values(self.store.find(configuration.STREAM))
-        if recorded != self.house.configured:
+        if self.house.unrecorded(self.store.find, self.keyring.last_known):
             self.handle(THE_SYSTEM, RecordConfiguration())
 
     def identify(self, token: str, member: str | None = None) -> Caller:
@@ -147,7 +145,11 @@ class _OnThisThread(NamedTuple):
 
     def commit(self, envelope: Envelope) -> Result:
         with self.bus.group(defer_long_reads=True) as group:
-            return group.handle(*envelope)
+            try:
+                return group.handle(*envelope)
+            except (Refusal, Stale) as error:
+                refusal = error  # The group still commits, since it may have recorded the refusal.
+        raise refusal
 
     def read(self, work: Callable[[], T]) -> T:
         return work()

@@ -83,6 +83,7 @@ class Reverse(Command, frozen=True):
     roles = OPERATORS
     transfer: str
     memo: str
+    even_if_compensated: bool = False
     debit: Debit | None = None
 
 
@@ -311,9 +312,15 @@ class OpenDispute(Command, frozen=True, kw_only=True):
     claimant: str | None = None
 
 
-class DisputeRound(OpenDispute, frozen=True):
+class DisputeMatch(OpenDispute, frozen=True):
+    """Opens a dispute about one round or, if none is named, the whole match."""
+
     match: str
-    round: int
+    round: int | None = None
+
+
+class DisputeTournament(OpenDispute, frozen=True):
+    tournament: str
 
 
 class DisputeTransfer(OpenDispute, frozen=True):
@@ -335,6 +342,13 @@ class AddNote(Command, frozen=True):
     while_suspended = True
     dispute: str
     note: str
+    internal: bool = False
+
+
+class Assign(Command, frozen=True):
+    roles = OPERATORS
+    dispute: str
+    assignee: str | None
 
 
 class Reopen(Command, frozen=True):
@@ -351,6 +365,8 @@ class Rule(Command, frozen=True):
     decision: str
     note: str
     compensation: int = 0
+    even_if_repaid: bool = False
+    debit: Debit | None = None  # This is needed only to compensate for a transfer.
 
 
 # Staff, keys and configuration.
@@ -362,6 +378,10 @@ class Appoint(Command, frozen=True):
     roles = (SYSTEM,)
     name: str
     role: str
+    # Finding a name means scanning the log, so the sender does that outside the write lock. These
+    # are the ids that it found with this name, up to the notification id `scanned_to`.
+    namesakes: tuple[str, ...] = ()
+    scanned_to: int = 0
 
 
 class Revoke(Command, frozen=True):

@@ -44,6 +44,8 @@ def receipt_for(key: IdempotencyKey, result: Result) -> Receipt:
     for event in result.events:
         before.setdefault(event.stream, event.version - 1)
     spans = {id: (version, result.aggregates[id].version) for id, version in before.items()}
+    # An aggregate that the command only shows has an empty range.
+    spans |= {id: (it.version,) * 2 for id, it in result.aggregates.items() if id not in spans}
     return Receipt(key.request, spans)
 
 

@@ -40,6 +40,8 @@ class Reader:
         return events
 
     def load_for_view(self, kind: type[A], id: str) -> A:
-        """Loads an aggregate with each text in place of its reference."""
-        aggregate = self.load(kind, id)
+        return self.for_view(self.load(kind, id))
+
+    def for_view(self, aggregate: A) -> A:
+        """Returns the aggregate with each text in place of its reference."""
         return aggregate.with_text(self.texts(aggregate.texts()))

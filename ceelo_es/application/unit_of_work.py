@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from ceelo_es.application.callers import Caller
 from ceelo_es.application.house import House
 from ceelo_es.application.idempotency import IdempotencyKey
 from ceelo_es.application.result import Result
 from ceelo_es.application.tokens import IssuedToken, new_token
+from ceelo_es.domain.acting import Acting
 from ceelo_es.domain.admin.staff import Staff
 from ceelo_es.domain.catalog import evolve
 from ceelo_es.domain.events import SYSTEM, Aggregate, AnyEvent, EventData, EventMetadata
@@ -50,6 +53,7 @@ class UnitOfWork:
         # These callbacks write other rows in the same transaction as the events.
         self.on_success: list[Callable[[], None]] = []
         self._result = Result()
+        self._shown: list[Aggregate] = []
 
     @property
     def new_dice(self) -> CommittedDice:
@@ -68,6 +72,16 @@ class UnitOfWork:
         # With a key that can be guessed, the token is only as secret as the bearer token.
         rests_on_bearer = key and key.bearer and not key.is_secret
         return IssuedToken(digest_of(token), bool(rests_on_bearer) and self._bearer_is_derivable())
+
+    def acting_for(self, player: str) -> Acting | None:
+        """Returns the session or club that sent this command, if it was sent as that player."""
+        caller = self.caller
+        if caller.id != player or not caller.token_digest:
+            return None
+        if caller.club:
+            return Acting(club=caller.club)
+        session = self.load(Player, player).session_with(caller.token_digest)
+        return session and Acting(session=session.id)
 
     def store_text(self, text: str, author: str | None = None) -> str:
         """Saves a text if the command succeeds, and returns the reference for its event."""
@@ -123,7 +137,9 @@ class UnitOfWork:
         for owner, side in movement.wallet_sides():
             player = self.load(Player, owner)
             if type(side) is CashDebited:
-                player.check_debit(side, (metadata or self.metadata).actor)
+                actor = (metadata or self.metadata).actor
+                player.check_debit(side, actor)
+                side = replace(side, acting=self.acting_for(owner) if actor == owner else None)
             self.record(player, side, metadata)
             if player.deleted:
                 self.empty_deleted_wallet(owner)
@@ -160,6 +176,10 @@ class UnitOfWork:
         self._result.aggregates[aggregate.id] = aggregate
         self._result.events.extend(events)
 
+    def show(self, aggregate: Aggregate) -> None:
+        """Puts an aggregate in the result, for a response that needs it even if it is unchanged."""
+        self._shown.append(aggregate)
+
     def finish(self) -> Result:
         """Passes the changes to the transaction.
 
@@ -168,6 +188,8 @@ class UnitOfWork:
         for write in self.on_success:
             write()
         self.transaction.add(self._result.events, self._result.aggregates)
+        for aggregate in self._shown:
+            self._result.aggregates.setdefault(aggregate.id, aggregate)
         return self._result
 
     def _bearer_is_derivable(self) -> bool:

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ceelo_es.domain.admin import configuration, redaction, restoration, rotation, staff
-from ceelo_es.domain.disputes import dispute, docket
+from ceelo_es.domain.admin import access, configuration, redaction, restoration, rotation, staff
+from ceelo_es.domain.disputes import casework, dispute, docket
 from ceelo_es.domain.events import Aggregate, AnyEvent, Event, EventData, schema_of
 from ceelo_es.domain.games import registry
 from ceelo_es.domain.ledger import closing, reversal
@@ -32,6 +32,8 @@ EVOLVERS: dict[type[EventData], Callable[[Any, AnyEvent], Aggregate]] = {
     **staff.EVOLVERS,
     **dispute.EVOLVERS,
     **docket.EVOLVERS,
+    **casework.EVOLVERS,
+    **access.EVOLVERS,
     **configuration.EVOLVERS,
     **redaction.EVOLVERS,
     **restoration.EVOLVERS,

@@ -5,9 +5,11 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct, field
 
+from ceelo_es.domain.acting import acting_of, without_acting
 from ceelo_es.domain.admin.staff import CLUB, OPERATOR, StaffAppointed, StaffRevoked
 from ceelo_es.domain.catalog import describe
 from ceelo_es.domain.disputes import dispute as d
+from ceelo_es.domain.disputes.casework import DisputeAssigned, InternalNoteAdded
 from ceelo_es.domain.events import STAFF_PREFIX, SYSTEM, AnyEvent
 from ceelo_es.domain.ledger import accounts, movements
 from ceelo_es.domain.ledger.accounts import HOUSE
@@ -55,9 +57,10 @@ class Books(Struct):
         for _, event in steps:
             self._check_intervention(event)
         for event in others:
+            self._check_acting(event)
             if isinstance(event.data, CashMoved):
                 self._update_balance(event)
-                recorded.append((event.stream, event.data))
+                recorded.append((event.stream, without_acting(event).data))
                 if event.data.movement not in movements_by_id:
                     movements_by_id[event.data.movement] = self._authorized_movement(
                         event, awarded, disputes
@@ -95,6 +98,14 @@ class Books(Struct):
             raise Damaged(
                 f"The command that wrote {describe(event)} leaves cash in a deleted wallet."
             )
+
+    def _check_acting(self, event: AnyEvent) -> None:
+        if (acting := acting_of(event)) is None:
+            return
+        if event.actor != event.stream or (acting.session is None) == (acting.club is None):
+            raise Damaged(f"{describe(event)} does not name one session or club of its actor.")
+        if acting.club is not None and acting.club not in self._clubs:
+            raise Damaged(f"{describe(event)} names a club that does not exist or was revoked.")
 
     def _check_intervention(self, event: AnyEvent) -> None:
         if type(event.data) in _INTERVENTIONS:
@@ -167,6 +178,8 @@ class Books(Struct):
             case BlockChanged() if event.actor != event.stream:
                 raise Damaged(f"{describe(event)} was not made by the player whose block it is.")
             case StaffAppointed(name=name, role=role) if role == OPERATOR:
+                if name in self._operators.values():
+                    self.notices.add_namesake()
                 self._operators[event.stream] = name
             case StaffAppointed(role=role) if role == CLUB:
                 self._clubs.add(event.stream)
@@ -177,6 +190,14 @@ class Books(Struct):
                 disputes.open(event)
             case d.DisputeNoted() | d.DisputeReopened():
                 disputes.follow(event, self._by_operator(event))
+            case DisputeAssigned(assignee=id, assignee_name=name) if self._operators.get(
+                id or ""
+            ) != name or (id is None) != (name is None):
+                raise Damaged(
+                    f"{describe(event)} assigns a dispute to somebody who is no operator."
+                )
+            case DisputeAssigned() | InternalNoteAdded():
+                disputes.check_casework(event, self._by_operator(event))
             case d.DisputeRuled(decision=decision, compensation=compensation):
                 claimant = disputes.follow(event, self._by_operator(event))
                 if compensation and decision == d.UPHELD:

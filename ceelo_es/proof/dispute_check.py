@@ -4,6 +4,7 @@ import sqlite3
 
 from ceelo_es.domain.catalog import describe
 from ceelo_es.domain.disputes import dispute as d
+from ceelo_es.domain.disputes.casework import casework_id
 from ceelo_es.domain.events import AnyEvent, Event
 from ceelo_es.domain.ledger.movements import Movement
 from ceelo_es.domain.ledger.reversal import TransferReversed, reversal_id
@@ -77,6 +78,12 @@ class DisputeCheck:
                 )
         self._db.execute("UPDATE disputes SET is_open = 1 - is_open WHERE id = ?", (event.stream,))
         return str(claimant)
+
+    def check_casework(self, event: AnyEvent, by_operator: bool) -> None:
+        dispute = event.data.dispute
+        exists = self._db.execute("SELECT 1 FROM disputes WHERE id = ?", (dispute,)).fetchone()
+        if not (by_operator and exists and event.stream == casework_id(dispute)):
+            raise Damaged(f"{describe(event)} is not an operator's work on a dispute.")
 
     def _find_transfer(self, id: str) -> tuple[str, ...] | None:
         sql = "SELECT payer, payee, amount FROM transfers WHERE id = ?"

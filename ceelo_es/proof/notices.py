@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from ceelo_es.domain.admin.access import AccessConfigured
 from ceelo_es.domain.admin.configuration import DEFAULTS, ServerConfigured
 from ceelo_es.domain.admin.redaction import TextRedacted
 from ceelo_es.domain.admin.staff import ROLES, StaffAppointed
@@ -42,6 +43,7 @@ class Notices(Struct):
     _deleted_accounts: int = 0
     _deleted_by_operators: int = 0
     _redactions: int = 0
+    _namesakes: int = 0
 
     def add_event(self, event: AnyEvent) -> None:
         match data := event.data:
@@ -53,6 +55,9 @@ class Notices(Struct):
                     max(data.starting_cash, self._highest.starting_cash),
                     max(data.top_up, self._highest.top_up),
                 )
+            case AccessConfigured():
+                if not _append_if_room(self._starts, event, _format_access(data)):
+                    self._unlisted_starts += 1
             case StaffAppointed():
                 role = data.role if data.role in ROLES else quoted(data.role[:_MAX_CHARACTERS])
                 text = f"{quoted(data.name[:_MAX_CHARACTERS])} was appointed as {role}"
@@ -67,6 +72,9 @@ class Notices(Struct):
                 self._deleted_by_operators += event.actor != event.stream
             case TextRedacted():
                 self._redactions += 1
+
+    def add_namesake(self) -> None:
+        self._namesakes += 1
 
     def add_ended_match(self, match: Match) -> None:
         self._unseeded_matches += server_could_choose_dice(match)
@@ -94,6 +102,11 @@ class Notices(Struct):
         if more := self._unlisted_appointments:
             later = counted(more, "later appointment is", "later appointments are")
             lines.append(f"{later} not listed")
+        if self._namesakes:
+            lines.append(
+                f"{counted(self._namesakes, 'operator was', 'operators were')} appointed with the "
+                "name of another active operator, so the log cannot tell their actions apart"
+            )
         lines.append(f"the house paid out {_format_amounts(self._paid)}")
         lines.append(f"the house took in {_format_amounts(self._received)}")
         if self._reversals:
@@ -133,6 +146,19 @@ def _append_if_room(listed: list[str], event: AnyEvent, text: str) -> bool:
 def _format_settings(configured: ServerConfigured) -> str:
     return (
         f"starting cash of {configured.starting_cash:,} and a daily top-up to {configured.top_up:,}"
+    )
+
+
+def _format_access(access: AccessConfigured) -> str:
+    def listing(values: tuple[str, ...]) -> str:
+        return ", ".join(quoted(it[:_MAX_CHARACTERS]) for it in values[:_MAX_LISTED]) or "none"
+
+    code = quoted(access.join_code[:_MAX_CHARACTERS]) if access.join_code else "none"
+    limit = "the default" if access.payout_limit is None else f"{access.payout_limit:,}"
+    return (
+        f"a server started with these settings. Hash of the join code: {code}. Origins: "
+        f"{listing(access.origins)}. Identity providers: {listing(access.providers)}. Anonymous "
+        f"registration: {'off' if access.requires_identity else 'on'}. Payout limit: {limit}"
     )
 
 

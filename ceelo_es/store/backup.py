@@ -9,7 +9,7 @@ from typing import IO, Annotated, Any, NamedTuple
 import msgspec
 
 from ceelo_es.errors import Damaged, TooNew, Unusable
-from ceelo_es.store import cosignatures
+from ceelo_es.store import cosignatures, refused_moves
 from ceelo_es.store.checkpoints import parse_note
 from ceelo_es.store.integrity import leaves_matching
 from ceelo_es.store.keys import Keys
@@ -57,6 +57,10 @@ class ReceiptRows(msgspec.Struct, tag="receipts"):
     rows: Annotated[list[tuple[bytes, bytes, _Natural, str]], _NOT_EMPTY]
 
 
+class RefusedMoveRows(msgspec.Struct, tag=refused_moves.TABLE):
+    rows: Annotated[list[refused_moves.RefusedMove], _NOT_EMPTY]
+
+
 class CheckpointRows(msgspec.Struct, tag="checkpoints"):
     rows: Annotated[list[tuple[_Natural, str]], _NOT_EMPTY]
 
@@ -70,7 +74,7 @@ class Trailer(msgspec.Struct, tag="end"):
 
 
 AccountRows = NameRows | TextRows | ErasureRows | IdentityRows
-Rows = AccountRows | ReceiptRows | CheckpointRows | CosignatureRows
+Rows = AccountRows | ReceiptRows | RefusedMoveRows | CheckpointRows | CosignatureRows
 Part = Header | Leaves | Rows
 _decode_line = msgspec.json.Decoder(Part | Trailer).decode
 
@@ -113,6 +117,8 @@ def _read_parts(store: Store) -> Iterator[Part]:
         yield from map(ErasureRows, pages("erased_texts", "id"))
         yield from map(IdentityRows, pages("linked_identities", "fingerprint"))
     yield from map(ReceiptRows, pages("receipts", "key"))
+    if store.db.columns(refused_moves.TABLE):  # Versions 1.0 and 1.1 did not have the table.
+        yield from map(RefusedMoveRows, pages(refused_moves.TABLE, refused_moves.KEY))
     yield from map(CheckpointRows, pages("checkpoints", "size"))
     if store.cosignatures.exist():
         yield from map(CosignatureRows, pages(cosignatures.TABLE, "origin, witness, size"))

@@ -11,7 +11,7 @@ from eventsourcing.utils import Environment, EnvType
 from ceelo_es.domain.admin import rotation
 from ceelo_es.domain.events import Aggregate, AnyEvent, EventData
 from ceelo_es.errors import NotFound, Unusable
-from ceelo_es.store import checkpoints, keys, names, receipts
+from ceelo_es.store import checkpoints, keys, names, receipts, refused_moves
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.cosignatures import Cosignatures
 from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS, TABLE_PREFIX
@@ -32,6 +32,7 @@ _SCHEMA = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     *names.SCHEMA,
     *receipts.SCHEMA,
+    *refused_moves.SCHEMA,
     *checkpoints.SCHEMA,
 )
 
@@ -61,6 +62,7 @@ class Store(Application[str]):
         self.identities = Identities(self.db)
         self.scrubber = Scrubber(self.db)
         self.receipts = receipts.Receipts(self.db)
+        self.refused_moves = refused_moves.RefusedMoves(self.db)
         self.checkpoints = checkpoints.Checkpoints(self.db, location)
         self.cosignatures = Cosignatures(self.db, self.checkpoints)
         self.time = LogTime()
@@ -123,6 +125,7 @@ class Store(Application[str]):
         text_encoding.require_utf8(store.db)
         store.own_keys()  # A store is not upgraded for a server that cannot then start.
         missing_tables.add_account_tables(store.db)
+        missing_tables.add_table(store.db, refused_moves.SCHEMA)
         format_number.upgrade(store.db)
         missing_tables.add_snapshots_table(store.db, store.snapshots.recorder)
         store.close()
@@ -272,9 +275,12 @@ class Store(Application[str]):
             tree.append(row.state)
         return (tree.size, tree.root()) == (checkpoint.size, checkpoint.root)
 
-    def of_type(self, *data_types: type[EventData]) -> Iterator[AnyEvent]:
-        """Yields the events of these types. It scans the whole log, so use it rarely."""
-        topics, start = [data_type.__name__ for data_type in data_types], 1
+    def of_type(self, *data_types: type[EventData], after: int = 0) -> Iterator[AnyEvent]:
+        """Yields the events of these types that follow a notification id.
+
+        It scans that part of the log, so use it rarely.
+        """
+        topics, start = [data_type.__name__ for data_type in data_types], after + 1
         while rows := self.recorder.select_notifications(start, _PAGE_ROWS, topics=topics):
             yield from map(self.mapper.to_domain_event, rows)
             start = rows[-1].id + 1

@@ -17,6 +17,7 @@ from ceelo_es.store.database import busy
 from ceelo_es.store.keyring import Keyring
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.receipts import Receipt
+from ceelo_es.store.refused_moves import RefusedMove
 from ceelo_es.store.store import Store
 
 _MAX_CACHED = 4096
@@ -49,6 +50,7 @@ class Transaction:
         self._changed: dict[str, Aggregate] = {}
         self._receipts: dict[bytes, Receipt] = {}
         self._stored_receipts: dict[bytes, Receipt | None] = {}
+        self._refused_moves: list[RefusedMove] = []
 
     @property
     def size(self) -> int:
@@ -107,9 +109,13 @@ class Transaction:
     def add_receipt(self, key: bytes, receipt: Receipt) -> None:
         self._receipts[key] = receipt
 
+    def add_refused_move(self, move: RefusedMove) -> None:
+        self._refused_moves.append(move)
+
     def save(self) -> None:
-        """Writes the events, the receipts and any snapshots that are due, without committing."""
+        """Writes all that was added, and any snapshots that are due, without committing."""
         self.store.continuity.raise_if_lost()  # Loading an aggregate may have revealed a loss.
+        self.store.refused_moves.add(self._refused_moves)
         if not self._events:
             return
         # `Application.save` would test each event against a Protocol, at 5% of a command's time.

@@ -10,6 +10,7 @@ from ceelo_es.domain.ledger import accounts
 from projections.queries import Record
 from projections.reports.spreadsheets import as_text
 
+_USER_TEXT = ("memo", "reason", "note", "says")  # So is every column of names.
 _BYTE_ORDER_MARK = "\ufeff"  # Excel reads a file as UTF-8 only if it starts with this.
 
 
@@ -41,7 +42,7 @@ def _cell(column: str, value: object) -> object:
     if isinstance(value, str):
         if column == "odds":
             return value.replace("/", " to ")  # A spreadsheet would read 17/1 as a date.
-        is_user_text = column in ("memo", "note") or column.endswith("name")
+        is_user_text = column in _USER_TEXT or column.endswith("name")
         return as_text(value) if is_user_text else value
     if isinstance(value, bool):
         return str(value).lower()

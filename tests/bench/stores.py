@@ -6,7 +6,7 @@ from contextlib import closing
 
 from ceelo_es.application.bus import Bus
 from ceelo_es.application.callers import NOBODY, as_player
-from ceelo_es.application.commands import DisputeRound, Register, Transfer
+from ceelo_es.application.commands import DisputeMatch, Register, Transfer
 from ceelo_es.application.house import House
 from ceelo_es.application.processes.notary import Notary
 from ceelo_es.application.simulation import Simulation
@@ -72,6 +72,6 @@ def _pay_and_dispute(bus):
         Match, [it for it in recent if it.topic == "MatchFinished"][-1].originator_id
     )
     host = match.seats[0].player
-    bus.handle(AN_OPERATOR, DisputeRound(match.id, 1, reason="a complaint", claimant=host))
+    bus.handle(AN_OPERATOR, DisputeMatch(match.id, 1, reason="a complaint", claimant=host))
     if not match.seats[1].bot:
         pay(bus, host, match.seats[1].player)

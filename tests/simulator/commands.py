@@ -289,7 +289,7 @@ def play_a_sealed_match(chance, log):
 @maker(2)
 def dispute(chance, log):
     match = _match(chance, log, "playing", "finished")
-    return chance.choice(log.players), c.DisputeRound(match.id, chance.randint(1, 2), reason="Why?")
+    return chance.choice(log.players), c.DisputeMatch(match.id, chance.randint(1, 2), reason="Why?")
 
 
 @maker(2)

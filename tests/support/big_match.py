@@ -49,7 +49,7 @@ class _Builder:
         big, private = (self.big_match(players, bettors, private) for private in (False, True))
         for round in range(1, 26):
             for user in players[:4]:
-                claim = c.DisputeRound(big, round, reason="Why?", claimant=user.id)
+                claim = c.DisputeMatch(big, round, reason="Why?", claimant=user.id)
                 self.group.handle(AN_OPERATOR, claim)
         rematched = self.rematches(players[0])
         return Histories(players, bettors, outsider, bystanders, auditor, big, private, rematched)

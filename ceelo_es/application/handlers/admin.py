@@ -6,24 +6,51 @@ from functools import partial
 from ceelo_es import system
 from ceelo_es.application import commands as c
 from ceelo_es.application.unit_of_work import UnitOfWork
-from ceelo_es.domain.admin import configuration, rotation
+from ceelo_es.domain.admin import rotation
 from ceelo_es.domain.admin.restoration import StoreRestored
 from ceelo_es.domain.admin.staff import (
+    CLUB,
     Staff,
     StaffAppointed,
     StaffRevoked,
     StaffTokenEnded,
     StaffTokenReplaced,
 )
+from ceelo_es.domain.players import name_keys
 from ceelo_es.domain.players.events import KEY_ROTATED, TokenEnded
 from ceelo_es.domain.players.player import Player
+from ceelo_es.domain.players.quoting import quoted
 from ceelo_es.errors import Refusal
 from ceelo_es.store.keys import META_KEY_OF
+from ceelo_es.store.store import Store
 
 
 def appoint(work: UnitOfWork, command: c.Appoint) -> None:
+    if command.role != CLUB:
+        _check_name_is_free(work, command)
     id = system.random_id()
     work.start_stream(id, StaffAppointed(command.name, command.role, *work.issue_token(id)))
+
+
+def find_namesakes(store: Store, name: str, after: int = 0) -> tuple[str, ...]:
+    """Returns the ids of the operators and auditors with this name, or one that looks like it."""
+    return tuple(
+        event.stream
+        for event in store.of_type(StaffAppointed, after=after)
+        if event.data.role != CLUB and name_keys.look_the_same(event.data.name, name)
+    )
+
+
+def _check_name_is_free(work: UnitOfWork, command: c.Appoint) -> None:
+    """The log has only a name for the actor, so two active members of staff cannot share one."""
+    newer = find_namesakes(work.transaction.store, command.name, command.scanned_to)
+    for id in (*command.namesakes, *newer):
+        if not (other := work.load(Staff, id)).revoked:
+            raise Refusal(
+                "name_taken",
+                f"The {other.role} {quoted(other.name)} has that name, or one that looks like it. "
+                f"Choose another name. If their token is lost, run `ceelo token replace {id}`.",
+            )
 
 
 def revoke(work: UnitOfWork, command: c.Revoke) -> None:
@@ -58,8 +85,8 @@ def record_rotation(work: UnitOfWork, command: c.RecordRotation) -> None:
 
 
 def record_configuration(work: UnitOfWork, _: c.RecordConfiguration) -> None:
-    if configuration.current_values(work.find(configuration.STREAM)) != work.house.configured:
-        work.append(configuration.STREAM, work.house.configured)
+    for stream, settings in work.house.unrecorded(work.find, work.keys).items():
+        work.append(stream, settings)
 
 
 def record_restore(work: UnitOfWork, command: c.RecordRestore) -> None:

@@ -6,6 +6,7 @@ from ceelo_es import system
 from ceelo_es.application import commands as c
 from ceelo_es.application.callers import visible
 from ceelo_es.application.handlers.invitations import check_host_allows
+from ceelo_es.application.handlers.refused_moves import recording_refusal
 from ceelo_es.application.handlers.seating import join_table, open_table
 from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.games.table import ROLL
@@ -32,13 +33,14 @@ def create(work: UnitOfWork, command: c.CreateMatch) -> None:
 def play(work: UnitOfWork, command: c.Play) -> None:
     if command.command.player != work.caller.id:
         raise Forbidden("not_yours", "Nobody can move for another player.")
-    match = load_for_caller(work, command)
-    if isinstance(command.command, Join):
-        join_table(work, match, command.command)
-        return
-    if isinstance(command.command, PlaceSideBet):
-        check_host_allows(work, match, "place a side bet")
-    work.play(match, command.command)
+    with recording_refusal(work, command):
+        match = load_for_caller(work, command)
+        if isinstance(command.command, Join):
+            join_table(work, match, command.command)
+            return
+        if isinstance(command.command, PlaceSideBet):
+            check_host_allows(work, match, "place a side bet")
+        work.play(match, command.command)
 
 
 def roll_to_result(work: UnitOfWork, command: c.RollToResult) -> None:
@@ -47,7 +49,8 @@ def roll_to_result(work: UnitOfWork, command: c.RollToResult) -> None:
     Each throw gets its own command id, because verifiers expect one command for each roll.
     """
     roll = Move(work.caller.id, ROLL, round=command.round)
-    decision = work.play(load_for_caller(work, command), roll)
+    with recording_refusal(work, command):
+        decision = work.play(load_for_caller(work, command), roll)
     while decide.must_throw_again(decision):
         work.metadata = replace(work.metadata, command=system.random_id())
         decision = work.play(decision[0], roll)

@@ -4,6 +4,7 @@ from ceelo_es import system
 from ceelo_es.application import commands as c
 from ceelo_es.application.handlers.tournaments import put_out_suspended
 from ceelo_es.application.unit_of_work import UnitOfWork
+from ceelo_es.domain.disputes.dispute import Dispute, dispute_id
 from ceelo_es.domain.ledger import accounts, movements
 from ceelo_es.domain.ledger.accounts import HOUSE, wallet
 from ceelo_es.domain.ledger.movements import Movement
@@ -21,6 +22,7 @@ from ceelo_es.errors import Invalid, NotFound, Refusal
 
 def set_suspension(work: UnitOfWork, command: c.SetSuspension) -> None:
     player = work.load_active(command.player)
+    player.check_suspension(command.suspended)
     work.record(player, SuspensionChanged(command.suspended, work.store_text(command.memo)))
     if command.suspended:
         put_out_suspended(work, player.id)
@@ -35,6 +37,7 @@ def leave_matches(work: UnitOfWork, player: str) -> None:
 
 def set_ranking(work: UnitOfWork, command: c.SetRanking) -> None:
     player = work.load_active(command.player)
+    player.check_ranking(command.ranked)
     work.record(player, RankingChanged(command.ranked, work.store_text(command.memo)))
 
 
@@ -51,6 +54,13 @@ def reverse(work: UnitOfWork, command: c.Reverse) -> None:
     original = load_transfer(work, command.transfer, command.debit)
     if work.find(reversal_id(original.id)):
         raise Refusal("already_reversed", "That transfer has already been reversed.")
+    if (paid := compensation_for(work, original)) and not command.even_if_compensated:
+        raise Refusal(
+            "already_compensated",
+            f"A ruling has already paid {paid:,} in compensation for that transfer. To reverse it "
+            "as well, send `even_if_compensated`.",
+            paid=paid,
+        )
     for player in (original.payer, original.payee):
         work.load_active(player)
     memo = work.store_text(command.memo)
@@ -73,6 +83,7 @@ def top_up(work: UnitOfWork, _: c.TopUp) -> None:
 
 
 def grant(work: UnitOfWork, command: c.Grant) -> None:
+    work.house.check_payout("amount", command.amount)
     payee = work.load_active(command.to)
     _move(work, HOUSE, wallet(payee.id), command.amount, accounts.GRANT, command.memo)
 
@@ -89,6 +100,12 @@ def load_transfer(work: UnitOfWork, id: str, debit: c.Debit | None) -> Movement:
         if type(data) is CashDebited and (data.kind, data.movement) == (accounts.TRANSFER, id):
             return movements.of_wallet(event)
     raise NotFound("transfer", id)
+
+
+def compensation_for(work: UnitOfWork, transfer: Movement) -> int:
+    """Returns what rulings have paid on the payer's and the payee's disputes of a transfer."""
+    found = (work.find(dispute_id(transfer.id, it)) for it in (transfer.payer, transfer.payee))
+    return sum(dispute.paid for dispute in found if isinstance(dispute, Dispute))
 
 
 def _move(

@@ -47,7 +47,8 @@ def replace_token(work: UnitOfWork, command: c.ReplaceToken) -> None:
         raise Forbidden("not_yours", "Only that player and an operator can replace their token.")
     player = work.load_active(command.player)
     token, memo = work.issue_token(player.id), command.memo and work.store_text(command.memo)
-    work.record(player, e.TokenReplaced(token.digest, memo, token.is_derivable))
+    acting = work.acting_for(player.id)
+    work.record(player, e.TokenReplaced(token.digest, memo, token.is_derivable, acting))
     for identity in player.identities if command.unlink else ():
         _unlink(work, player.id, identity.id)
 
@@ -93,11 +94,11 @@ def _start_session(
     work: UnitOfWork, id: str, device: str | None, issuer: str | None = None
 ) -> None:
     token, label = work.issue_token(id), device and work.store_text(device)
-    work.record(work.load(Player, id), e.SessionStarted(*token, issuer, label))
+    work.record(work.load(Player, id), e.SessionStarted(*token, issuer, label, work.acting_for(id)))
 
 
 def _link(work: UnitOfWork, id: str, identity: Identity) -> None:
-    work.record(work.load(Player, id), e.IdentityLinked(identity.issuer))
+    work.record(work.load(Player, id), e.IdentityLinked(identity.issuer, work.acting_for(id)))
     link = work.transaction.store.identities.link
     work.on_success.append(partial(link, identity.fingerprint, id, work.metadata.command))
 

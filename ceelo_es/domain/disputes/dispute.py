@@ -18,10 +18,12 @@ REJECTED = "rejected"
 STATUSES = (OPEN, UPHELD, REJECTED)
 
 ROUND = "round"
+MATCH = "match"
+TOURNAMENT = "tournament"
 TRANSFER = "transfer"
 PLAYER = "player"
 SELF = "self"
-SUBJECTS = (ROUND, TRANSFER, PLAYER, SELF)
+SUBJECTS = (ROUND, MATCH, TOURNAMENT, TRANSFER, PLAYER, SELF)
 
 NOTE = "note"
 RULING = "ruling"
@@ -54,9 +56,9 @@ class DisputeOpened(EventData, frozen=True):
 class ComplaintOpened(EventData, frozen=True):
     """The `claimant` opens a dispute that is not about a round, and gives a `reason`.
 
-    `subject` is `transfer`, `player` or `self`. `transfer` is the disputed transfer. `about` is the
-    accused player, and `with` is a player accused of colluding with them. `since` and `until` are
-    the period in question.
+    `subject` is `match`, `tournament`, `transfer`, `player` or `self`. For the first three, the
+    field of that name has the id of what is disputed. `about` is the accused player, and `with` is
+    a player accused of colluding with them. `since` and `until` are the period in question.
     """
 
     text_field = "reason"
@@ -69,6 +71,8 @@ class ComplaintOpened(EventData, frozen=True):
     partner: str | None = field(default=None, name="with")
     since: str | None = None
     until: str | None = None
+    match: str | None = None
+    tournament: str | None = None
 
     def author(self, actor: str) -> str:
         return self.claimant
@@ -141,7 +145,11 @@ class Dispute(Aggregate, frozen=True):
 
     @property
     def match(self) -> str | None:
-        return self.claim.match if isinstance(self.claim, DisputeOpened) else None
+        return self.claim.match
+
+    @property
+    def transfer(self) -> str | None:
+        return self.claim.transfer if isinstance(self.claim, ComplaintOpened) else None
 
     def people(self) -> list[str]:
         return [self.claim.claimant, *self.claim.accused]
@@ -187,13 +195,19 @@ class Dispute(Aggregate, frozen=True):
 
 
 def unique_id(claim: Claim) -> str | None:
-    """Returns the id for a dispute about a round or a transfer, and None for any other.
+    """Returns the id for a dispute about one thing, and None for one about a period.
 
-    The id is derived from the subject and the claimant, so a player can dispute each only once.
+    The id is derived from the thing and the claimant, so a player can dispute each only once.
     """
     if isinstance(claim, DisputeOpened):
         return derived_id(f"{claim.match}|dispute|{claim.round}|{claim.claimant}")
-    return claim.transfer and derived_id(f"{claim.transfer}|dispute|{claim.claimant}")
+    disputed = claim.transfer or claim.match or claim.tournament
+    return disputed and dispute_id(disputed, claim.claimant)
+
+
+def dispute_id(disputed: str, claimant: str) -> str:
+    """Returns the id of a player's dispute about a transfer, a whole match or a tournament."""
+    return derived_id(f"{disputed}|dispute|{claimant}")
 
 
 def _apply_opened(_: None, event: Event[Claim]) -> Dispute:

@@ -4,6 +4,8 @@ from ceelo_es.domain.disputes import dispute as d
 from ceelo_es.domain.events import STAFF_PREFIX, AnyEvent
 
 _SUBJECT_PHRASES = {
+    d.MATCH: "a whole match",
+    d.TOURNAMENT: "a tournament",
     d.TRANSFER: "a transfer",
     d.PLAYER: "another player",
     d.SELF: "their own account",

@@ -1,5 +1,6 @@
 """The events that record a movement of cash on a player's stream."""
 
+from ceelo_es.domain.acting import Acting
 from ceelo_es.domain.events import EventData
 
 
@@ -16,12 +17,17 @@ class CashMoved(EventData, frozen=True):
     memo: str | None
 
 
-class CashDebited(CashMoved, frozen=True):
+class CashDebited(CashMoved, frozen=True, omit_defaults=True):
     """Cash leaves the player's wallet for the ledger account `counterparty`.
 
     `kind` is the cause, such as `buy_in`. `movement` is an id that both sides of a transfer share.
     `match` is set if the cash goes to a match.
+
+    If the player's own command takes the cash, `acting` has the `session` that sent it, or the
+    `club` that acted for them. Feeds leave it out. Versions 1.0 and 1.1 did not record it.
     """
+
+    acting: Acting | None = None
 
 
 class CashCredited(CashMoved, frozen=True):

@@ -1,5 +1,6 @@
 """The events on a player's stream, apart from those that move cash."""
 
+from ceelo_es.domain.acting import Acting
 from ceelo_es.domain.events import EventData
 
 # The reasons for which a token or a session ends.
@@ -39,7 +40,7 @@ class PlayerRenamed(EventData, frozen=True):
 class TokenReplaced(EventData, frozen=True, omit_defaults=True):
     """All of a player's sessions end, and a new one starts. `token_digest` is its token's hash.
 
-    `derivable` is as in `PlayerRegistered`.
+    `derivable` is as in `PlayerRegistered`, and `acting` is as in `CashDebited`.
     """
 
     text_field = "memo"
@@ -47,6 +48,7 @@ class TokenReplaced(EventData, frozen=True, omit_defaults=True):
     token_digest: str
     memo: str | None = None
     derivable: bool = True
+    acting: Acting | None = None
 
 
 class TokenEnded(EventData, frozen=True):
@@ -60,7 +62,7 @@ class SessionStarted(EventData, frozen=True, omit_defaults=True):
 
     A session's id is the `command` of the event that starts it. `issuer` is present if the player
     signed in with that identity provider. `device` is the session's label, if it has one.
-    `derivable` is as in `PlayerRegistered`, but is always present.
+    `derivable` is as in `PlayerRegistered`, but is always present. `acting` is as in `CashDebited`.
     """
 
     text_field = "device"
@@ -69,6 +71,7 @@ class SessionStarted(EventData, frozen=True, omit_defaults=True):
     derivable: bool
     issuer: str | None = None
     device: str | None = None
+    acting: Acting | None = None
 
 
 class SessionEnded(EventData, frozen=True):
@@ -81,13 +84,15 @@ class SessionEnded(EventData, frozen=True):
     reason: str
 
 
-class IdentityLinked(EventData, frozen=True):
+class IdentityLinked(EventData, frozen=True, omit_defaults=True):
     """The player can now sign in with an account at the identity provider `issuer`.
 
     The link's id is the event's `command`. The log has nothing that identifies that account.
+    `acting` is as in `CashDebited`.
     """
 
     issuer: str
+    acting: Acting | None = None
 
 
 class IdentityUnlinked(EventData, frozen=True):

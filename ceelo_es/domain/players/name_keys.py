@@ -68,6 +68,10 @@ def skeleton(text: str) -> str:
     return casefold(shapes.replace("l", "|").replace("rn", "m"))
 
 
+def look_the_same(one: str, other: str) -> bool:
+    return spelling(one) == spelling(other) or skeleton(one) == skeleton(other)
+
+
 @lru_cache(maxsize=4096)
 def look_alikes(letter: str) -> frozenset[str]:
     """Returns the letter and all the letters that look like it.

@@ -63,6 +63,14 @@ class Player(Aggregate, frozen=True):
                 "A name can be changed once a day. The next change is possible at midnight UTC.",
             )
 
+    def check_suspension(self, suspended: bool) -> None:
+        if not (suspended or self.suspended):
+            raise Refusal("not_suspended", "This player is not suspended, so nothing was lifted.")
+
+    def check_ranking(self, ranked: bool) -> None:
+        if ranked and self.ranked:
+            raise Refusal("already_ranked", "This player has not been taken off the scoreboard.")
+
     def check_not_blocking(self, other: str, consequence: str) -> None:
         if other in self.blocks:
             raise Forbidden("blocked", f"{consequence}, because they have blocked you.")

@@ -1,5 +1,7 @@
 """Adds the tables that a store may lack."""
 
+from collections.abc import Sequence
+
 from eventsourcing.persistence import AggregateRecorder
 
 from ceelo_es.store import cosignatures, identities, scrubbing, texts
@@ -20,6 +22,17 @@ def add_account_tables(db: Database) -> None:
                 db.define(statement)
             for table, columns in scrubbing.ERASABLE_COLUMNS.items():
                 db.keep_no_statistics(table, columns)
+
+
+def add_table(db: Database, schema: Sequence[str]) -> None:
+    """Creates a table if it is missing. `schema` creates it, and then its indexes."""
+    names = [statement.split()[2] for statement in schema]
+    if not db.columns(names[0]):
+        with db.write():
+            if not db.columns(names[0]):  # Another server may have just created it.
+                db.check_names_free(names)
+                for statement in schema:
+                    db.define(statement)
 
 
 def add_snapshots_table(db: Database, recorder: AggregateRecorder) -> None:

@@ -5,25 +5,37 @@ Anything that a person typed is quoted, so that it cannot pass for the server's 
 
 from collections.abc import Sequence
 
-from ceelo_es.domain.events import STAFF_PREFIX
+from ceelo_es.domain.games.phrases import counted
 from ceelo_es.domain.players.quoting import quoted
+from ceelo_es.domain.times import SECOND, to_the_second
+from projections.reports.timeline.entry import Entry
 
 FOR_STAFF = (
     "FOR STAFF ONLY. Remove this line and everything below it before you send this to a player."
 )
+_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
-def join_text(lines: Sequence[str], for_staff: Sequence[str] = ()) -> str:
-    """Joins the lines. Those for staff come last, under a warning."""
-    return "\n".join([*lines, *(["", FOR_STAFF, "", *for_staff] if for_staff else ())])
+def paragraphs(*groups: Sequence[str]) -> list[str]:
+    """Joins groups of lines, with an empty line between them. Empty groups are left out."""
+    return [line for group in groups if group for line in ("", *group)][1:]
 
 
-def by_whom(actor: str) -> str:
-    """Names who acted. The only such act that is open to players is replacing a token."""
-    if actor.startswith(STAFF_PREFIX):
-        return f"by the operator {quoted(actor.removeprefix(STAFF_PREFIX))}"
-    return "by whoever had the old token, or by the player's club"
+def entry_line(entry: Entry) -> str:
+    parts = [f"  {to_the_second(entry.time)}  {entry.says}"]
+    if entry.by:
+        parts.append(f"Sent by {entry.by}.")
+    if entry.memo:
+        parts.append(f"Memo: {quoted(entry.memo)}.")
+    if entry.balance is not None:
+        parts.append(f"Wallet: {entry.balance:,}.")
+    return " ".join(parts)
 
 
-def end_with_memo(sentence: str, memo: str | None) -> str:
-    return f"{sentence}, with the memo {quoted(memo)}." if memo else f"{sentence}."
+def duration(micros: int) -> str:
+    """Rounds down to the largest unit of which there are at least two."""
+    seconds = micros // SECOND
+    for unit, length in _UNITS:
+        if seconds >= 2 * length:
+            return counted(seconds // length, unit)
+    return counted(seconds, "second") if seconds else "less than a second"

@@ -48,7 +48,7 @@ def test_who_may_do_what_is_decided_behind_the_routes(lite):
         (player, c.ActOnDeadline(match), "wrong_role"),
         (THE_CLOCK, c.AbandonMatch(match), "wrong_role"),
         (player, c.ReplaceToken(ben.id), "not_yours"),
-        (player, c.DisputeRound(match, 1, reason="r", claimant=ben.id), "not_yours"),
+        (player, c.DisputeMatch(match, 1, reason="r", claimant=ben.id), "not_yours"),
         (player, c.Play(Leave(ben.id), match=match), "not_yours"),
         (player, c.Play(Join(ada.id), match=match), "not_found"),
     ]:
