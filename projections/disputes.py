@@ -69,13 +69,13 @@ DISPUTES = Projection("disputes", [_TABLE], _project, schema_version=5)
 
 
 def ids(view: View, filters: Filters, paging: Paging) -> list[Row]:
-    """Returns the position and id of each dispute on the page, by its present status and assignee."""
+    """Returns the position and id of each dispute on the page."""
     columns = ("match", "tournament", "player", "status", "assignee", "subject")
     return _select(view, filters, paging, columns)
 
 
 def ids_as_of(view: View, filters: Filters, paging: Paging) -> list[Row]:
-    """Works like `ids`, but also returns the disputes that have changed since the view's size.
+    """Works like `ids`, but keeps every dispute that has changed since the view's size.
 
     Their status and assignee were different then, so pass each to `case_as_of` and `Case.passes`.
     """

@@ -25,7 +25,7 @@ class Paging(NamedTuple):
 
 # Each item comes with its key, from which a cursor can continue.
 Page = list[tuple[Any, Record]]
-PageQuery = Callable[[View, Filters, Paging], Page]
+PageQuery = Callable[[View, Filters, Paging], Sequence[tuple[Any, Any]]]
 
 
 def period(view: View, filters: Filters) -> tuple[int, int]:

@@ -24,7 +24,7 @@ from ceelo_es.errors import Forbidden
 from projections import disputes
 from projections.disputes import Case
 from projections.engine.view import View
-from projections.queries import Filters, Page, Paging
+from projections.queries import Filters, Paging
 from projections.reports import csv_format
 from projections.reports.evidence.context import EvidenceContext
 from projections.reports.evidence.gathering import EvidenceGatherer
@@ -139,12 +139,9 @@ def export_disputes_csv(call: Call) -> Response:
     """
     filters, schema = _filters(call), dispute_replies.Dispute(exclude=["notes"])
 
-    def cases(view: View, filters: Filters, paging: Paging) -> Page:
-        keyed_ids = disputes.ids_as_of(view, filters, paging)
-        return [
-            (key, {"case": disputes.case_as_of(view, id, call.caller.is_staff)})
-            for key, id in keyed_ids
-        ]
+    def cases(view: View, filters: Filters, paging: Paging) -> list[tuple[int, Case]]:
+        keyed_ids, is_staff = disputes.ids_as_of(view, filters, paging), call.caller.is_staff
+        return [(key, disputes.case_as_of(view, id, is_staff)) for key, id in keyed_ids]
 
     def to_row(case: Case) -> Json:
         names = call.services.reader.names(case.dispute.people())
@@ -153,7 +150,7 @@ def export_disputes_csv(call: Call) -> Response:
 
     export = Export(call.services.projections, disputes.DISPUTES, filters.get("size"))
     pages = (
-        [to_row(it["case"]) for it in found if it["case"].passes(filters)]
+        [to_row(case) for case in found if case.passes(filters)]
         for found in export.pages(cases, filters)
     )
     chunks = csv_format.as_csv(schema.fields, pages)

@@ -81,7 +81,7 @@ class UnitOfWork:
         if caller.club:
             return Acting(club=caller.club)
         session = self.load(Player, player).session_with(caller.token_digest)
-        return session and Acting(session=session.id)
+        return Acting(session=session.id) if session else None
 
     def store_text(self, text: str, author: str | None = None) -> str:
         """Saves a text if the command succeeds, and returns the reference for its event."""

@@ -8,7 +8,6 @@ from ceelo_es.store.database import Row
 from projections.balances import balances_before
 from projections.engine.view import View
 from projections.queries import Filters, Page, Paging, Record, period, slice_of
-from projections.reports.flows import flows_between as flows_between
 from projections.slots import slot_of
 from projections.tree import position_at
 

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from ceelo_es import system
 from ceelo_es.application import commands as c
 from ceelo_es.application.identity import Identity
+from ceelo_es.domain.disputes.dispute import dispute_id
 from ceelo_es.domain.games.odds import SIDE_BETS
 from ceelo_es.domain.match.commands import Leave, Move, PlaceSideBet, Start
 from ceelo_es.domain.players.nicknames import nickname
@@ -144,7 +145,7 @@ def appoint(chance, log):
     if log.staff and chance.random() < 0.5:
         act = chance.choice([c.Revoke, c.ReplaceStaffToken])
         return SYSTEM, act(chance.choice([*log.staff, *log.clubs]))
-    return SYSTEM, c.Appoint("Olu", "operator")
+    return SYSTEM, c.Appoint(f"Olu {len(log.staff)}", "operator")
 
 
 @maker(6)
@@ -289,7 +290,10 @@ def play_a_sealed_match(chance, log):
 @maker(2)
 def dispute(chance, log):
     match = _match(chance, log, "playing", "finished")
-    return chance.choice(log.players), c.DisputeMatch(match.id, chance.randint(1, 2), reason="Why?")
+    player = chance.choice(log.players)
+    if log.tournaments and chance.random() < 0.3:
+        return player, c.DisputeTournament(chance.choice([*log.tournaments]), reason="Why?")
+    return player, c.DisputeMatch(match.id, chance.choice([None, 1, 2]), reason="Why?")
 
 
 @maker(2)
@@ -303,7 +307,7 @@ def take_a_transfer_back(chance, log):
     id, debit = chance.choice(log.transfers or [(system.random_id(), None)])
     if debit and chance.random() < 0.4:
         return debit.payer, c.DisputeTransfer(id, debit, reason="Why?")
-    return log.staff[-1], c.Reverse(id, "m", debit)
+    return log.staff[-1], c.Reverse(id, "m", chance.random() < 0.3, debit)
 
 
 @maker(5)
@@ -311,7 +315,14 @@ def work_on_a_dispute(chance, log):
     id, claimant = chance.choice(log.disputes or [(system.random_id(), log.players[0])])
     if chance.random() < 0.2:
         return claimant, c.AddNote(id, "n")
-    return log.staff[-1], chance.choice([c.Rule(id, "upheld", "n", 7), c.Reopen(id, "n")])
+    debits = (debit for transfer, debit in log.transfers if dispute_id(transfer, claimant) == id)
+    acts = [
+        c.Rule(id, "upheld", "n", 7, debit=next(debits, None)),
+        c.Reopen(id, "n"),
+        c.AddNote(id, "n", internal=True),
+        c.Assign(id, chance.choice([None, *log.staff])),
+    ]
+    return log.staff[-1], chance.choices(acts, weights=[3, 3, 1, 1])[0]
 
 
 @maker(4)

@@ -93,6 +93,8 @@ def _complaints(api, ada, ben):
         ("ruling", olu, {"decision": "rejected", "note": "No."}),
         ("notes", ben, {"note": "But you moved it back."}),
         ("reopening", olu, {"note": "So I did."}),
+        ("assignment", olu, {"assignee": olu.id}),
+        ("notes", olu, {"note": "Their second slip.", "internal": True}),
     ):
         api.post(f"/v1/disputes/{wrong['id']}/{action}", who, body).ok()
     api.post("/v1/disputes", ada, {"about": ben.id, "reason": "They lose on purpose"}).ok()

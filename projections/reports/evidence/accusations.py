@@ -33,8 +33,8 @@ def accusation_evidence(context: EvidenceContext, claim: ComplaintOpened) -> Dra
     players, period = [claim.claimant, *claim.accused], periods.period_of(claim)
     names = all_quoted(context.reader.names(players))
     own = Excerpt(context, claim.claimant)
-    for accused in claim.accused:
-        own.add_cash({**period, "kind": accounts.TRANSFER, "with": accused})
+    for player in claim.accused:
+        own.add_cash({**period, "kind": accounts.TRANSFER, "with": player})
     about = " and ".join(names[player] for player in claim.accused)
     draft = Draft(
         periods.heading(claim, own.name, about),

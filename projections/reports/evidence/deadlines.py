@@ -73,8 +73,8 @@ def explain_missed_turns(store: Store, excerpt: Excerpt, missed: Sequence[Missed
     )
     excerpt.summary += [
         f"A move of {excerpt.name} ARRIVED LATE and was refused. It came at "
-        f"{to_the_second(from_micros(move.micros))}, {duration(move.micros - turn.deadline_micros)} "
-        "after the deadline."
+        f"{to_the_second(from_micros(move.micros))}, "
+        f"{duration(move.micros - turn.deadline_micros)} after the deadline."
         for move, turn in late.items()
     ]
     if not late:

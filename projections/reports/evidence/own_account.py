@@ -115,5 +115,6 @@ def _loss(entry: Entry) -> int:
 def _loss_sentence(context: EvidenceContext, entry: Entry) -> str:
     time = to_the_second(entry.time)
     if entry.net is not None and entry.match:
-        return f"At {time}, a match ended with a loss of {-entry.net:,}: {context.replay_url(entry.match)}"
+        link = context.replay_url(entry.match)
+        return f"At {time}: {quoted(entry.name)} loses {-entry.net:,} in the match {link}"
     return f"At {time}: {entry.says}{f' Memo: {quoted(entry.memo)}.' if entry.memo else ''}"

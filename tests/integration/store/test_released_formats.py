@@ -34,6 +34,7 @@ UNRELEASED = {
     *("PlaceDeclined", "EntrantSuspended", "TournamentCancellationOrdered", "BlockChanged"),
     *("KeyRotated", "TokenEnded", "StaffTokenEnded", "SessionStarted", "SessionEnded"),
     *("IdentityLinked", "IdentityUnlinked", "PlayerDeleted", "PlayerErased", "TextRedacted"),
+    *("DisputeAssigned", "InternalNoteAdded", "AccessConfigured"),
     "PeriodClosed",
 }
 every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
