@@ -23,6 +23,7 @@ from api.live.broadcaster import Broadcaster
 from api.routes import (
     accounts,
     audit,
+    audit_access,
     browser,
     disputes,
     feed,
@@ -60,6 +61,7 @@ BLUEPRINTS = [
         disputes,
         audit,
         timeline,
+        audit_access,
         support,
         health,
     )

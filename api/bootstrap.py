@@ -9,6 +9,7 @@ from api.oidc.providers import Providers
 from ceelo_es import limits
 from ceelo_es.application.bus import Bus
 from ceelo_es.application.house import House
+from ceelo_es.application.processes.access_log import AccessLog
 from ceelo_es.application.processes.clock import Clock
 from ceelo_es.application.processes.eraser import Eraser
 from ceelo_es.application.processes.event_quota import EventQuotaUpdater
@@ -93,8 +94,9 @@ class Services:
         self.witnesses = Witnesses(
             self.store, self.notary, settings.policy, settings.witness_interval
         )
+        self.access_log = AccessLog(self.store)
         self.processes: list[Process] = [self.clock, self.organiser, self.eraser, self.notary]
-        self.processes += self.witnesses.clients
+        self.processes += [self.access_log, *self.witnesses.clients]
         if hosting:
             self.processes.append(EventQuotaUpdater(self.store, hosting))
 

@@ -187,6 +187,23 @@ REPORT_DAYS = 366
 """Days in the report by day. A longer period gets 422."""
 CLOSINGS_PER_AUDITOR = 2_000
 """Periods that one auditor closes. More get 409."""
+ACCESS_DAYS = 400
+"""The time for which the access log keeps a read by staff."""
+ACCESS_REPEAT_SECONDS = 60
+"""The time in which a repeated read joins the row of the first, in one process."""
+ACCESS_ROWS_PER_DAY = 100_000
+"""Rows that one member of staff adds to the access log in 24 hours. More reads get 429."""
+ACCESS_ROWS_PER_MEMBER = 3_000_000
+"""Rows of one member of staff in the access log. With more, their own oldest are deleted."""
+ACCESS_FOUND_PLAYERS = 20
+"""Players whom the access log lists for a search by name. The rest are left out."""
+ACCESS_WAIT_SECONDS = 1
+"""The time that a read by staff waits to write to the access log.
+
+The read is then answered, and its row is saved later.
+"""
+UNSAVED_ACCESS_ROWS = 10_000
+"""Rows of the access log that wait in one process for the store. More reads by staff get 503."""
 
 ## Rate limits
 

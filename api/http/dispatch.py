@@ -13,7 +13,7 @@ import msgspec
 from flask import Response, request
 
 from api.bootstrap import Services
-from api.http import parsing
+from api.http import access, parsing
 from api.http.auth import Authenticator, Credentials, Identify
 from api.http.bridge import await_
 from api.http.json_log import JsonLog
@@ -188,7 +188,10 @@ class Dispatcher:
         query = parsing.load_query(inputs.query, route.query_schema) if has_query else {}
         body = parsing.load_body(inputs.body, route.body_schema) if is_command else {}
         id = (inputs.id or "").lower()
-        return Call(self.services, request, scope, caller, id, body, query, inputs.if_match)
+        call = Call(self.services, request, scope, caller, id, body, query, inputs.if_match)
+        if caller.is_staff and not is_command:  # Every read is validated on a thread.
+            self.services.access_log.record(access.describe(route, call, inputs.query))
+        return call
 
     def _count_until_read(self, scope: RequestScope, response: Response) -> None:
         """A large reply takes memory until its client has read it, so it needs quota."""

@@ -26,6 +26,7 @@ _Id = Annotated[str, msgspec.Meta(pattern=f"^{UUID}$")]
 INTEGER_KEY = _Count
 RANK_KEY = tuple[_Score, _Id]  # A score and a player's id.
 SLOT_KEY = tuple[_Count, _Count]  # An event's position, and the number of a row of that event.
+TIME_KEY = tuple[_Score, _Count]  # A time in microseconds, and an id among the rows of that time.
 
 K = TypeVar("K")
 

@@ -18,6 +18,7 @@ from api.schemas.builders import (
     timestamp,
 )
 from api.schemas.derived import fields_of
+from ceelo_es.application.callers import STAFF
 from ceelo_es.domain.games import odds, registry, rolls
 from ceelo_es.domain.ledger import accounts
 from projections import settlements
@@ -246,6 +247,28 @@ Closing = schema(
     note=string(nullable=True),
 )
 ClosingRow = schema("ClosingRow", Closing, position=integer(_POSITION))
+Access = schema(
+    "Access",
+    time=timestamp("The time of the read."),
+    staff=string("The id of the member of staff who read."),
+    staff_name=string(),
+    role=open_enum(STAFF),
+    via=open_enum(("http", "socket"), "The way in."),
+    route=string("The route, such as `/v1/players/{id}`."),
+    path=string("The route with its id filled in."),
+    filters=map_of(
+        string(),
+        "The query parameters as they were sent, without `cursor`. Typed text, such as a search or "
+        "an invite, is replaced by `[not kept]`.",
+    ),
+    players=list_of(
+        string(),
+        "The ids of the players whom the read was about: those whom the path or a filter names, "
+        "those in a match, tournament or dispute that it names, and those whom a search found.",
+    ),
+    count=integer("The number of times that this read was made, from `time` to `last_time`."),
+    last_time=timestamp("The time of the last repeat."),
+)
 Mismatch = schema(
     "Mismatch",
     account=string(),

@@ -352,6 +352,11 @@ class Dice(Period):
     player = Id("Tests only the throws of the player with this id.")
 
 
+class Access(Ordered):
+    staff = Id("Returns only the reads by the member of staff with this id.")
+    player = Id("Returns only the reads that have the player with this id in `players`.")
+
+
 class Log(Witnessed):
     start = QueryInteger(
         0,

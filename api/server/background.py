@@ -41,6 +41,7 @@ class Background:
         """Signs a last checkpoint, which covers every command that was acknowledged."""
         self._stopped.set()
         self._failures.attempt(self._services.notary.name, self._services.notary.tick)
+        self._failures.attempt(self._services.access_log.name, self._services.access_log.save)
         self._app.dispatcher.log.write()
 
     def _repeat(self, name: str, every_seconds: float, work: Callable[[], object]) -> None:

@@ -9,14 +9,15 @@ from typing import IO, Annotated, Any, NamedTuple
 import msgspec
 
 from ceelo_es.errors import Damaged, TooNew, Unusable
-from ceelo_es.store import cosignatures, refused_moves
+from ceelo_es.store import cosignatures, refused_moves, staff_reads
 from ceelo_es.store.checkpoints import parse_note
 from ceelo_es.store.integrity import leaves_matching
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.migrations import text_encoding
 from ceelo_es.store.store import Store
 
-# Format 2 added cosignatures, and format 3 text, identities and the earlier keys in a key file.
+# Format 2 added cosignatures. Format 3 added text, identities, refused moves, the access log, and
+# the earlier keys in a key file.
 FORMAT = 3
 _MAX_LINE_BYTES = 16 * 1024 * 1024
 
@@ -69,12 +70,16 @@ class CosignatureRows(msgspec.Struct, tag="cosignatures"):
     rows: Annotated[list[tuple[str, str, _Natural, str]], _NOT_EMPTY]
 
 
+class AccessRows(msgspec.Struct, tag=staff_reads.TABLE):
+    rows: Annotated[list[staff_reads.StoredRow], _NOT_EMPTY]
+
+
 class Trailer(msgspec.Struct, tag="end"):
     sha256: str
 
 
 AccountRows = NameRows | TextRows | ErasureRows | IdentityRows
-Rows = AccountRows | ReceiptRows | RefusedMoveRows | CheckpointRows | CosignatureRows
+Rows = AccountRows | ReceiptRows | RefusedMoveRows | CheckpointRows | CosignatureRows | AccessRows
 Part = Header | Leaves | Rows
 _decode_line = msgspec.json.Decoder(Part | Trailer).decode
 
@@ -122,6 +127,8 @@ def _read_parts(store: Store) -> Iterator[Part]:
     yield from map(CheckpointRows, pages("checkpoints", "size"))
     if store.cosignatures.exist():
         yield from map(CosignatureRows, pages(cosignatures.TABLE, "origin, witness, size"))
+    if store.staff_reads.exist():
+        yield from map(AccessRows, pages(staff_reads.TABLE, staff_reads.KEY))
 
 
 class BackupReader(NamedTuple):

@@ -11,7 +11,7 @@ from eventsourcing.utils import Environment, EnvType
 from ceelo_es.domain.admin import rotation
 from ceelo_es.domain.events import Aggregate, AnyEvent, EventData
 from ceelo_es.errors import NotFound, Unusable
-from ceelo_es.store import checkpoints, keys, names, receipts, refused_moves
+from ceelo_es.store import checkpoints, keys, names, receipts, refused_moves, staff_reads
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.cosignatures import Cosignatures
 from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS, TABLE_PREFIX
@@ -33,6 +33,7 @@ _SCHEMA = (
     *names.SCHEMA,
     *receipts.SCHEMA,
     *refused_moves.SCHEMA,
+    *staff_reads.SCHEMA,
     *checkpoints.SCHEMA,
 )
 
@@ -63,6 +64,7 @@ class Store(Application[str]):
         self.scrubber = Scrubber(self.db)
         self.receipts = receipts.Receipts(self.db)
         self.refused_moves = refused_moves.RefusedMoves(self.db)
+        self.staff_reads = staff_reads.StaffReads(self.db)
         self.checkpoints = checkpoints.Checkpoints(self.db, location)
         self.cosignatures = Cosignatures(self.db, self.checkpoints)
         self.time = LogTime()
@@ -126,6 +128,7 @@ class Store(Application[str]):
         store.own_keys()  # A store is not upgraded for a server that cannot then start.
         missing_tables.add_account_tables(store.db)
         missing_tables.add_table(store.db, refused_moves.SCHEMA)
+        missing_tables.add_table(store.db, staff_reads.SCHEMA)
         format_number.upgrade(store.db)
         missing_tables.add_snapshots_table(store.db, store.snapshots.recorder)
         store.close()

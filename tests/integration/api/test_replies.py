@@ -83,7 +83,8 @@ def test_each_export_has_a_route_of_its_own_with_the_same_bytes(lite):
     scenes.everything(lite)
     paths = lite.get("/openapi.json").json["paths"]
     exports = [path for path in paths if "." in path]
-    assert len(exports) == 10
+    assert len(exports) == 11
+    exports.remove("/v1/audit/access.csv")  # Each read of it adds a row to it.
     for path in exports:
         list_, _, ending = path.partition(".")
         own = lite.get(path, lite.auditor)
