@@ -1,6 +1,6 @@
 """The entry point of the full install: the commands of `ceelo_es.cli`, and the server's."""
 
-from api.cli import checks, keys, maintenance, serve, tokens
+from api.cli import checks, keys, maintenance, serve, tokens, warehouse
 from api.cli.lazy import LazyCommand
 from ceelo_es.cli.group import create_group, run
 
@@ -19,6 +19,8 @@ ceelo = create_group(
             "api.cli.reporting:report",
             "Produce an audit report as CSV from a log export.",
         ),
+        warehouse.warehouse,
+        warehouse.query,
         tokens.token,
         keys.keys,
     ]

@@ -10,6 +10,7 @@ SERVER_COMMANDS = (
     "audit",
     "backup",
     "keys",
+    "query",
     "rebuild",
     "replay",
     "report",
@@ -17,10 +18,12 @@ SERVER_COMMANDS = (
     "serve",
     "simulate",
     "token",
+    "warehouse",
 )
 _HOW_TO_GET_THEM = (
     "To get the full install, run `pip install .` at the root of Ceelo's repository, or "
-    "install its git URL without `#subdirectory=ceelo_es`."
+    "install its git URL without `#subdirectory=ceelo_es`. For `warehouse` and `query`, run "
+    "`pip install '.[warehouse]'` there."
 )
 
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ceelo_es import limits, system
-from ceelo_es.cli.options import FILE, key_or_policy, option
+from ceelo_es import system
+from ceelo_es.cli.options import FILE, key_or_policy, most_megabytes, option
 from ceelo_es.cli.output import format_verdict
 from ceelo_es.cli.signals import default_sigint
 from ceelo_es.domain.times import from_micros, to_the_second
@@ -50,14 +50,7 @@ _REMEMBERED_REMARKS = 1000
     "server is unreachable. The monitor stops if a check fails, the token is refused, or an event "
     "needs a newer version of Ceelo. By default the check runs once.",
 )
-@option(
-    "--most-megabytes",
-    "max_megabytes",
-    type=click.IntRange(1, 2**30),
-    default=limits.EXPORT_MEGABYTES,
-    metavar="N",
-    help="Download at most this many MiB of new events in one check.",
-)
+@most_megabytes
 @default_sigint()
 def monitor(
     url: str,

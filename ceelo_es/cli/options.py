@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ceelo_es import text_files
+from ceelo_es import limits, text_files
 
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path)
@@ -33,6 +33,16 @@ def option(name: str, *names: str, **settings: Any) -> Callable[[Command], Comma
     """Declares a click option that also reads the environment variable CEELO_<NAME>."""
     variable = "CEELO_" + name.removeprefix("--").upper().replace("-", "_")
     return click.option(name, *names, cls=_Option, envvar=variable, **settings)
+
+
+most_megabytes = option(
+    "--most-megabytes",
+    "max_megabytes",
+    type=click.IntRange(1, 2**30),
+    default=limits.EXPORT_MEGABYTES,
+    metavar="N",
+    help="Download at most this many MiB of new events in one check.",
+)
 
 
 def key_or_policy(command: Command) -> Command:

@@ -1,7 +1,11 @@
 """Formats verdicts and errors for the terminal."""
 
+import regex
+
 from ceelo_es.errors import CeeloError
 from ceelo_es.proof.notices import NOTICE, WARNING
+
+_CONTROLS = regex.compile(r"[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]")
 
 
 def format_verdict(checked: list[str]) -> str:
@@ -18,6 +22,11 @@ def format_verdict(checked: list[str]) -> str:
     if notices := bullets(NOTICE):
         lines += ["These are allowed by the rules, but worth an auditor's notice:", *notices]
     return "\n".join(lines)
+
+
+def without_controls(text: str) -> str:
+    """Escapes the characters with which a text could control a terminal or reorder its line."""
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def error_message(error: CeeloError) -> str:

@@ -88,7 +88,7 @@ def check_export(
         if restored and restored.size < saved.size:
             raise Damaged(_describe_lost_events(restored, saved, signer, earlier))
         if root_at_saved_size != saved.root:
-            raise Damaged(_describe_mismatch(signed, saved))
+            raise Damaged(describe_mismatch(signed, saved))
         checked.append(
             f"the log extends the kept checkpoint of {n_events(saved.size)}: it only adds to that "
             "history"
@@ -144,7 +144,7 @@ def _describe_lost_events(
     return f"{message} The first {restored.size} are unchanged."
 
 
-def _describe_mismatch(signed: Checkpoint, saved: Checkpoint) -> str:
+def describe_mismatch(signed: Checkpoint, saved: Checkpoint) -> str:
     if signed.size < saved.size:
         return (
             f"The export is shorter than the kept checkpoint: it has {n_events(signed.size)}, but "

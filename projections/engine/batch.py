@@ -33,25 +33,36 @@ class RecordedEvent(Struct, gc=False):
     match: Match | None  # For a match's event, the state of the match just before it.
 
 
-class Batch:
-    """The events of consecutive whole commands, in the order of the log."""
+class EventsByType:
+    """Events in the order of the log, which can also be selected by type."""
+
+    def __init__(self) -> None:
+        self.events: list[RecordedEvent] = []
+        self.by_type: dict[type, list[RecordedEvent]] = defaultdict(list)
+
+    def add(self, recorded: RecordedEvent) -> None:
+        self.events.append(recorded)
+        self.by_type[type(recorded.event.data)].append(recorded)
+
+    def of(self, *types: type) -> list[RecordedEvent]:
+        """Returns the events whose data has one of these types or a subclass, in order."""
+        groups = [events for kind, events in self.by_type.items() if issubclass(kind, types)]
+        return sorted(chain.from_iterable(groups), key=attrgetter("position"))
+
+
+class Batch(EventsByType):
+    """The events of consecutive whole commands."""
 
     def __init__(self, store: Store, origins: Origins) -> None:
+        super().__init__()
         self.store = store
         self.origins = origins
-        self.events: list[RecordedEvent] = []
         # The state after the batch of each match that has events in it.
         self.matches: dict[str, Match] = {}
         # Matches whose events cannot be applied are here instead of in `matches`.
         self.apply_errors: dict[str, Damaged] = {}
         # The state of each match before the batch, or None if the batch creates it.
         self.matches_before: dict[str, Match | None] = {}
-        self.by_type: dict[type, list[RecordedEvent]] = defaultdict(list)
-
-    def of(self, *types: type) -> list[RecordedEvent]:
-        """Returns the events whose data has one of these types or a subclass, in order."""
-        groups = [events for kind, events in self.by_type.items() if issubclass(kind, types)]
-        return sorted(chain.from_iterable(groups), key=attrgetter("position"))
 
 
 class BatchReader:
@@ -77,9 +88,7 @@ class BatchReader:
             if event.time != time:
                 time, micros = event.time, _micros_of(event)
             before = self._apply(batch, event) if isinstance(event.data, MatchEventData) else None
-            recorded = RecordedEvent(position, micros, row.id, row.state, event, before)
-            batch.events.append(recorded)
-            batch.by_type[type(event.data)].append(recorded)
+            batch.add(RecordedEvent(position, micros, row.id, row.state, event, before))
             position += 1
         self._update_cache(batch.matches)
         return batch

@@ -4,17 +4,23 @@ Because these values are permanent, a projection can read them from the store at
 """
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, Protocol
 
+from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.ids import is_bot
 from ceelo_es.domain.texts import LoggedText
-from ceelo_es.store.store import Store
 
 _MAX_CACHED_CLUBS = 16_384
 
 
+class EventSource(Protocol):
+    """A store, or anything else that has the first events of streams."""
+
+    def stream(self, id: str, *, limit: int) -> list[AnyEvent]: ...
+
+
 class Origins:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: EventSource) -> None:
         self._store = store
         self.club_of = lru_cache(_MAX_CACHED_CLUBS)(self._read_club)
 

@@ -1,29 +1,35 @@
 """The keys of the monitored log: those that the user gave, and those linked by handovers."""
 
 from pathlib import Path
+from typing import Protocol
 
 from ceelo_es.proof import trust
 from ceelo_es.proof.monitor import evidence
-from ceelo_es.proof.monitor.remote import RemoteLog
 from ceelo_es.proof.notices import NOTICE
 from ceelo_es.tlog import handovers
 from ceelo_es.tlog.notes import Checkpoint, OtherKey, VerifierKey
 from ceelo_es.tlog.policy import Policy
 
 
+class HandoverSource(Protocol):
+    """A server, or an export."""
+
+    def handovers(self) -> list[str]: ...
+
+
 class KnownKeys:
     """The handovers are saved, so a server cannot take a rotation back by withholding them."""
 
-    def __init__(self, given: Policy, remote: RemoteLog, folder: Path) -> None:
-        self._given, self._remote, self._file = given, remote, folder / evidence.HANDOVERS_FILE
+    def __init__(self, given: Policy, source: HandoverSource, folder: Path) -> None:
+        self._given, self._source, self._file = given, source, folder / evidence.HANDOVERS_FILE
         self._adopt(evidence.handovers_beside(self._file))
 
     def learn_key_of(self, checkpoint: Checkpoint) -> None:
-        """Asks the server for its handovers, if an unknown key of this log has signed."""
+        """Asks the source for its handovers, if an unknown key of this log has signed."""
         if self.all.lacks_key_of(checkpoint):
             known = self.notes
-            # The server's list comes first, because it has the whole chain in order.
-            self._adopt([*self._remote.handovers(), *known])
+            # The source's list comes first, because it has the whole chain in order.
+            self._adopt([*self._source.handovers(), *known])
             if self.notes != known:
                 evidence.write_handovers(self._file, self.notes)
 

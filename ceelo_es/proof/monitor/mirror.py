@@ -20,11 +20,12 @@ import msgspec
 from ceelo_es import __version__, atomic_files
 from ceelo_es.bounded_http import BadResponse
 from ceelo_es.domain.catalog import APPLY_ERRORS, from_leaf
-from ceelo_es.errors import Damaged, Unusable
+from ceelo_es.errors import CeeloError, Damaged, Unusable
 from ceelo_es.proof import formats
 from ceelo_es.proof.exports import check_root, leaves_in_order
 from ceelo_es.proof.formats import ExportHeading, Leaf, LogExport
 from ceelo_es.proof.log_check import LogCheck, VerifierState
+from ceelo_es.proof.monitor.follower import Follower
 from ceelo_es.proof.monitor.known_keys import KnownKeys
 from ceelo_es.tlog import merkle
 from ceelo_es.tlog.consistency import Proof
@@ -37,7 +38,6 @@ _STATE_VERSION = f"{__version__}/9"
 _SPARE_HEADING_BYTES = 16 * 1024  # This fits every cosignature that a policy can ask for.
 
 _encode_lines = msgspec.json.Encoder().encode_lines
-_decode_leaf = msgspec.json.Decoder(Leaf).decode
 
 
 class _Record(msgspec.Struct):
@@ -69,10 +69,6 @@ class NewLeaves:
             self.close()
             raise
 
-    def leaves(self) -> Iterator[bytes]:
-        self.file.seek(0)
-        return (_decode_leaf(line).leaf for line in self.file)
-
     def copy_to(self, file: IO[bytes]) -> None:
         self.file.seek(0)
         shutil.copyfileobj(self.file, file)
@@ -88,8 +84,10 @@ class Mirror:
     _record: _Record
     _check: LogCheck
 
-    def __init__(self, folder: Path, keys: KnownKeys) -> None:
+    def __init__(self, folder: Path, keys: KnownKeys, follower: Follower | None = None) -> None:
         self.path, self._folder, self._keys = folder / LOG_FILE, folder, keys
+        self._follower, self._on_command = follower, follower.add if follower else None
+        self._first_error: CeeloError | None = None
         if not self._resume():
             self._reset()
             if self.path.exists():
@@ -104,20 +102,38 @@ class Mirror:
     def size(self) -> int:
         return self.checkpoint.size if self.checkpoint else 0
 
+    @property
+    def first_fault(self) -> str:
+        """The first fault that `fetch` found in the events, if any. It is unproved."""
+        return self._first_error.detail if isinstance(self._first_error, Damaged) else ""
+
     def close(self) -> None:
         self._db.close()
 
-    def fetch(self, leaves: Iterable[Leaf]) -> NewLeaves:
-        return NewLeaves(self._folder, self._tree(), leaves_in_order(leaves, self.size))
+    def fetch(self, leaves: Iterable[Leaf], size: int) -> NewLeaves:
+        """Reads the leaves that claim to grow the log to `size`, and checks each as it arrives.
 
-    def check(
-        self, new: NewLeaves, key: VerifierKey, saved_checkpoint: Checkpoint | None = None
-    ) -> list[str]:
-        """Runs every check of `verify` on the new leaves. Returns the results for the whole log."""
+        An event is unproved until the caller has compared the root, so `check` raises its error.
+        """
         tree = self._tree()
-        for leaf in new.leaves():
-            self._check.add(from_leaf(leaf), tree)
-            tree.append(leaf)
+
+        def checked_leaves() -> Iterator[bytes]:
+            for leaf in leaves_in_order(leaves, self.size):
+                try:
+                    if self._first_error is None:
+                        self._check.add(from_leaf(leaf), tree)
+                except CeeloError as error:
+                    self._first_error = error
+                yield leaf
+
+        if self._follower:
+            self._follower.begin(self.size, size)
+        return NewLeaves(self._folder, tree, checked_leaves())
+
+    def check(self, key: VerifierKey, saved_checkpoint: Checkpoint | None = None) -> list[str]:
+        """Completes every check of `verify`. Returns the results for the whole log."""
+        if self._first_error:
+            raise self._first_error
         checked = self._check.finish(key)
         if saved_checkpoint:
             self._check.restorations.check_signed_after(saved_checkpoint)
@@ -125,6 +141,8 @@ class Mirror:
 
     def append(self, new: NewLeaves, signed: Checkpoint) -> None:
         """Writes the new leaves to disk, commits the record, and then updates the first line."""
+        if self._follower:
+            self._follower.commit(signed)
         old, needed_bytes = self._record, len(_encode_heading(signed, self._keys.notes))
         if needed_bytes <= old.heading_bytes:
             heading_bytes = old.heading_bytes
@@ -184,13 +202,18 @@ class Mirror:
         return found
 
     def _resume(self) -> bool:
-        """Loads the record. Returns False if it is missing, outdated or about another file."""
+        """Loads the record. Returns False if it is missing, outdated or about another file.
+
+        A follower that is behind the record needs the checks to run again too.
+        """
         self._db = sqlite3.connect(self._folder / CHECKED_FILE)
         with suppress(sqlite3.DatabaseError, OSError, Unusable, Damaged, *APPLY_ERRORS):
             (saved,) = self._db.execute("SELECT state FROM checked").fetchone()
             record = self._record = msgspec.json.decode(saved, type=_Record)
+            if self._follower and self._follower.size < self.size:
+                return False
             if record.edition == _STATE_VERSION and self._matches_file(record):
-                self._check = LogCheck(self._db, record.verifier_state)
+                self._check = LogCheck(self._db, record.verifier_state, self._on_command)
                 self._repair_file()
                 return True
         return False
@@ -220,7 +243,7 @@ class Mirror:
             (self._folder / (CHECKED_FILE + ending)).unlink(missing_ok=True)
         self._db = sqlite3.connect(self._folder / CHECKED_FILE)
         self._db.execute("CREATE TABLE checked (id INTEGER PRIMARY KEY, state)")
-        self._record, self._check = _Record(), LogCheck(self._db)
+        self._record, self._check = _Record(), LogCheck(self._db, on_command=self._on_command)
 
     def _recheck(self) -> None:
         """Checks an existing export from its start.
@@ -232,9 +255,9 @@ class Mirror:
             signed = formats.checkpoint_of(export)
             self._keys.learn_key_of(signed)
             key = self._keys.all.key_of(signed)
-            with closing(self.fetch(islice(export.leaves, signed.size))) as leaves:
+            with closing(self.fetch(islice(export.leaves, signed.size), signed.size)) as leaves:
                 check_root(leaves.tree, signed)
-                self.check(leaves, key)
+                self.check(key)
                 self.append(leaves, signed)
         except (Damaged, Unusable) as error:
             self.close()

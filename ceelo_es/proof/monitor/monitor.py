@@ -15,6 +15,7 @@ from ceelo_es.bounded_http import BadResponse
 from ceelo_es.domain.games.phrases import counted, n_events
 from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.proof.monitor import evidence
+from ceelo_es.proof.monitor.follower import Follower
 from ceelo_es.proof.monitor.known_keys import KnownKeys
 from ceelo_es.proof.monitor.mirror import CHECKED_FILE, LOG_FILE, Mirror, NewLeaves
 from ceelo_es.proof.monitor.remote import RemoteLog
@@ -26,7 +27,15 @@ from ceelo_es.tlog.notes import Checkpoint, OtherKey
 from ceelo_es.tlog.policy import Policy
 
 CHECKPOINT_FILE = "checkpoint"
-_LOCK_FILE = "lock"
+LOCK_FILE = "lock"
+
+
+class FolderInUse(Unusable):
+    """Another process holds the state folder's lock."""
+
+
+class OtherLog(Unusable):
+    """A saved checkpoint is not signed by any trusted key."""
 
 
 class PollResult(NamedTuple):
@@ -45,7 +54,7 @@ def lock_state_folder(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise Unusable(f"Cannot create the folder {folder}: {error.strerror}.") from None
     try:
-        with closing(sqlite3.connect(folder / _LOCK_FILE, timeout=0)) as lock:
+        with closing(sqlite3.connect(folder / LOCK_FILE, timeout=0)) as lock:
             lock.execute("PRAGMA journal_mode=OFF")
             lock.execute("BEGIN EXCLUSIVE")
             for name in (CHECKPOINT_FILE, LOG_FILE):
@@ -53,20 +62,24 @@ def lock_state_folder(folder: Path) -> Iterator[None]:
             yield
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-            raise Unusable(f"Another monitor is using {folder}.") from None
+            raise FolderInUse(f"Another monitor is using {folder}.") from None
         raise Unusable(
             f"Cannot save the monitor's state in {folder}: {error}. If the disk is healthy, "
-            f"delete `{_LOCK_FILE}` and `{CHECKED_FILE}` there. The monitor will recreate them."
+            f"delete `{LOCK_FILE}` and `{CHECKED_FILE}` there. The monitor will recreate them."
         ) from None
 
 
-def poll(remote: RemoteLog, policy: Policy, folder: Path) -> PollResult:
+def poll(
+    remote: RemoteLog, policy: Policy, folder: Path, follower: Follower | None = None
+) -> PollResult:
     """Polls the server once. The caller must hold `lock_state_folder`."""
     keys = KnownKeys(policy, remote, folder)
     with ExitStack() as stack:
         has_mirror = remote.has_token or (folder / LOG_FILE).exists()
-        mirror = stack.enter_context(closing(Mirror(folder, keys))) if has_mirror else None
-        result = _Poll(remote, keys, folder, mirror).run()
+        mirror = (
+            stack.enter_context(closing(Mirror(folder, keys, follower))) if has_mirror else None
+        )
+        result = _Poll(remote, keys, folder, mirror, follower).run()
     if kinds := ", ".join(evidence.kinds_saved(folder)):
         where = folder / evidence.FOLDER
         result.checked.append(
@@ -75,14 +88,40 @@ def poll(remote: RemoteLog, policy: Policy, folder: Path) -> PollResult:
     return result
 
 
+def saved_checkpoints(
+    folder: Path, keys: KnownKeys, mirror: Mirror | None, follower: Follower | None
+) -> list[Checkpoint]:
+    """Returns the checkpoints that the log must extend, smallest first."""
+    path = folder / CHECKPOINT_FILE
+    from_file = read_checkpoint(path) if path.exists() else None
+    candidates = (follower and follower.checkpoint, mirror and mirror.checkpoint, from_file)
+    found = {checkpoint.body: checkpoint for checkpoint in candidates if checkpoint}
+    for saved in found.values():
+        keys.learn_key_of(saved)
+        try:
+            keys.all.key_of(saved)
+        except Damaged as damage:
+            raise OtherLog(
+                f"The checkpoint kept in {folder} is damaged, or is signed by another "
+                f"key. {damage.detail} The key of a restored store needs a new --state folder."
+            ) from None
+    return sorted(found.values(), key=_size)
+
+
 class _Poll:
     def __init__(
-        self, remote: RemoteLog, keys: KnownKeys, folder: Path, mirror: Mirror | None
+        self,
+        remote: RemoteLog,
+        keys: KnownKeys,
+        folder: Path,
+        mirror: Mirror | None,
+        follower: Follower | None,
     ) -> None:
         self._remote, self._keys, self._folder, self._mirror = remote, keys, folder, mirror
         # After a run with no token, the mirror's checkpoint is behind the checkpoint file.
-        self._all_saved = self._read_saved()
+        self._all_saved = saved_checkpoints(folder, keys, mirror, follower)
         self._saved = self._all_saved[-1] if self._all_saved else None
+        self._fresh_start = "a new file" if follower else "a new --state folder"
 
     @property
     def _policy(self) -> Policy:
@@ -136,26 +175,6 @@ class _Poll:
             "is not replaced"
         )
 
-    def _read_saved(self) -> list[Checkpoint]:
-        """Returns the saved checkpoints, smallest first."""
-        path = self._folder / CHECKPOINT_FILE
-        from_file = read_checkpoint(path) if path.exists() else None
-        found = {
-            checkpoint.body: checkpoint
-            for checkpoint in (self._mirror and self._mirror.checkpoint, from_file)
-            if checkpoint
-        }
-        for saved in found.values():
-            self._keys.learn_key_of(saved)
-            try:
-                self._policy.key_of(saved)
-            except Damaged as damage:
-                raise Unusable(
-                    f"The checkpoint kept in {self._folder} is damaged, or is signed by another "
-                    f"key. {damage.detail} The key of a restored store needs a new --state folder."
-                ) from None
-        return sorted(found.values(), key=_size)
-
     def _verify_signatures(self, served: Checkpoint) -> Checkpoint:
         """Verifies a checkpoint, and drops unknown keys' signatures, which can be any size."""
         try:
@@ -167,7 +186,7 @@ class _Poll:
             raise self._alarm(
                 "key",
                 f"The server's key is not the one given. {other.detail} Ask the operator why: a "
-                "restore from a backup changes the key, and that key needs a new --state folder.",
+                f"restore from a backup changes the key, and that key needs {self._fresh_start}.",
                 served,
             ) from None
         except Damaged as damage:
@@ -228,7 +247,7 @@ class _Poll:
                         f"The server's export has only {n_events(signed.size)}, but its "
                         f"checkpoint covered {minimum.size}."
                     )
-                new = stack.enter_context(closing(mirror.fetch(leaves)))
+                new = stack.enter_context(closing(mirror.fetch(leaves, signed.size)))
             self._check_consistent(verified, signed)
             checked = self._check_events(mirror, new, signed)
             self._save_checkpoint(signed)
@@ -245,7 +264,7 @@ class _Poll:
             raise self._alarm("unsigned", message, signed)
         key, earliest = self._policy.key_of(signed), next(iter(self._all_saved), None)
         try:
-            return mirror.check(new, key, earliest)
+            return mirror.check(key, earliest)
         except Damaged as damage:
             write = partial(mirror.write_export, new, signed)
             folder = evidence.save_events(self._folder, earliest, signed, write)

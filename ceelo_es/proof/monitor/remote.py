@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
+from urllib.parse import urlencode
 
 import msgspec
 
@@ -17,6 +18,7 @@ from ceelo_es.tlog.consistency import Proof
 from ceelo_es.tlog.notes import Checkpoint
 
 _SHORT_BOUNDS = Bounds(limits.SHORT_REPLY_SECONDS, limits.SHORT_REPLY_BYTES)
+_PAGE_BOUNDS = Bounds(limits.SHORT_REPLY_SECONDS, limits.PAGE_ROWS * 16 * 1024)
 _CUT_SHORT = json_stream.CUT_SHORT.encode()
 
 T = TypeVar("T")
@@ -33,6 +35,16 @@ class _Hashes(msgspec.Struct):
 
 class _Handovers(msgspec.Struct):
     handovers: list[str]
+
+
+class _Named(msgspec.Struct):
+    id: str
+    name: str
+
+
+class _PlayerPage(msgspec.Struct):
+    items: list[_Named]
+    next: str | None
 
 
 class _NoSuchRoute(BadResponse):
@@ -81,11 +93,18 @@ class RemoteLog:
         except _NoSuchRoute:
             return []
 
+    def names(self, cursor: str | None) -> tuple[dict[str, str], str | None]:
+        """Returns a page of the players' names by id, and the next cursor. Nothing signs a name."""
+        query = urlencode({"limit": limits.PAGE_ROWS} | ({"cursor": cursor} if cursor else {}))
+        with self._get("players", query, _PAGE_BOUNDS, with_token=True) as response:
+            page = _decode(response.read(), _PlayerPage, "a list of players")
+        return {player.id: player.name for player in page.items}, page.next
+
     @contextmanager
     def export(self, start: int, witnessed: bool) -> Iterator[tuple[Checkpoint, Iterator[Leaf]]]:
         """Yields a checkpoint, and the leaves from position `start` up to its size."""
         query = f"from={start}&witnessed=true" if witnessed else f"from={start}"
-        with self._get("audit/log", query, is_export=True) as response:
+        with self._get("audit/log", query, self._export_bounds, with_token=True) as response:
             lines = _split_lines(response.chunks())
             heading = _decode(next(lines, b""), ExportHeading, "an export")
             if heading.format > PART_FORMAT:
@@ -98,19 +117,19 @@ class RemoteLog:
             yield signed, _decode_leaves(lines, start, signed.size)
 
     @contextmanager
-    def _get(self, path: str, query: str, is_export: bool = False) -> Iterator[BoundedResponse]:
+    def _get(
+        self, path: str, query: str, bounds: Bounds = _SHORT_BOUNDS, with_token: bool = False
+    ) -> Iterator[BoundedResponse]:
         url = f"{self._url}/v1/{path}?{query}".removesuffix("?")
-        headers = {"Authorization": f"Bearer {self._token}"} if is_export else {}
+        headers = {"Authorization": f"Bearer {self._token}"} if with_token else {}
         try:
-            with bounded_http.request(
-                url, self._export_bounds if is_export else _SHORT_BOUNDS, headers
-            ) as response:
+            with bounded_http.request(url, bounds, headers) as response:
                 if response.status != 200:
-                    raise _error_for(response, is_export)
+                    raise _error_for(response, with_token)
                 yield response
         except BadResponse as error:
             error.detail = f"The request for /v1/{path} failed. {error.detail}"
-            if is_export and isinstance(error, bounded_http.TooLarge):
+            if bounds is self._export_bounds and isinstance(error, bounded_http.TooLarge):
                 error.detail += " If the log has really grown that much, raise --most-megabytes."
             raise
 

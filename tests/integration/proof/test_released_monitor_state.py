@@ -19,8 +19,8 @@ def test_it_opens_with_all_its_events_and_its_unfinished_match(tmp_path):
 
     # The first opening rebuilds the record of the checks, and the second resumes from it.
     for _ in range(2):
-        with closing(Mirror(state, keys)) as mirror, closing(mirror.fetch([])) as nothing_new:
+        with closing(Mirror(state, keys)) as mirror, closing(mirror.fetch([], mirror.size)):
             assert mirror.checkpoint == read_checkpoint(state / "checkpoint")
-            checked = mirror.check(nothing_new, policy.logs[0])
+            checked = mirror.check(policy.logs[0])
         assert checked[0] == "4 matches follow the rules (1 is unfinished)"
         assert (state / "log.jsonl").read_bytes() == log

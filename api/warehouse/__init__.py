@@ -1,0 +1,1 @@
+"""`ceelo warehouse` and `ceelo query`: the verified log as tables in a DuckDB file."""

@@ -1,0 +1,189 @@
+"""Adds the commands that the monitor checks to the tables, in one transaction."""
+
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+
+import duckdb
+import msgspec
+
+from api.warehouse import rows, tables
+from api.warehouse.bulk import RowFile
+from api.warehouse.database import Connection, literal, read_coverage
+from api.warehouse.tables import Table
+from ceelo_es.domain.catalog import APPLY_ERRORS, from_response
+from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.games.table import DiceRolled
+from ceelo_es.domain.ids import bot_name
+from ceelo_es.domain.match.dealer import Step
+from ceelo_es.domain.match.events import PlayerSeated
+from ceelo_es.domain.match.state import Match
+from ceelo_es.domain.times import to_micros
+from ceelo_es.errors import Unusable
+from ceelo_es.progress import Progress
+from ceelo_es.tlog.notes import Checkpoint
+from projections import ledger, settlements
+from projections.engine.batch import EventsByType, RecordedEvent
+from projections.engine.origins import Origins
+from projections.queries import Record
+
+_BATCH_EVENTS = 1000
+_EVENTS_IN_AN_INSERT = 16_000
+
+
+class Loader:
+    """The monitor's `Follower`. If it is not committed, closing `db` discards its work."""
+
+    def __init__(
+        self, db: Connection, scratch: Path, published: Checkpoint | None, progress: Progress
+    ) -> None:
+        """`published` is the checkpoint of the user's file, which `db` may have yet to reach."""
+        self._db, self._published, self._progress = db, published, progress
+        self._files = {table: RowFile(table, scratch) for table in tables.VERIFIED}
+        coverage = read_coverage(db)
+        self.committed = coverage.checkpoint if coverage else None
+        self._position = self._goal = self._inserted = 0
+        self._batch = EventsByType()
+        self._holdings: dict[str, int] = {}
+        self._first_events = rows.FirstEvents()
+        self._origins = Origins(self._first_events)
+        # The matches that have changed, and have no new row yet.
+        self._matches: dict[str, Match] = {}
+
+    @property
+    def size(self) -> int:
+        return self.committed.size if self.committed else 0
+
+    @property
+    def checkpoint(self) -> Checkpoint | None:
+        known = filter(None, (self.committed, self._published))
+        return max(known, key=attrgetter("size"), default=None)
+
+    def begin(self, start: int, size: int) -> None:
+        self._position, self._goal, self._inserted = start, size, self.size
+        self._holdings = self._read_holdings()
+        for event in self._read_events(f"version = 1 AND {_has_type(rows.ORIGIN_EVENTS)}"):
+            self._first_events.add(event)
+        self._db.begin()
+
+    def add(self, events: list[AnyEvent], steps: list[Step], matches: list[Match]) -> None:
+        start, batch = self._position, self._batch
+        self._position += len(events)
+        if start < self._inserted:
+            return
+        # A command can mix the events of several streams, so a step is found by its event.
+        before = {(event.stream, event.version): match for match, event in steps}
+        with _refusing_bad_values():
+            micros = to_micros(events[0].time)
+            for position, event in enumerate(events, start):
+                match = before.get((event.stream, event.version))
+                batch.add(RecordedEvent(position, micros, 0, b"", event, match))
+            for match in matches:
+                self._matches[match.id] = match
+            if len(batch.events) >= _BATCH_EVENTS:
+                self._make_rows()
+                if self._position - self._inserted >= _EVENTS_IN_AN_INSERT:
+                    self._insert()
+
+    def commit(self, signed: Checkpoint) -> None:
+        if self.committed and signed.size <= self.committed.size:
+            self._db.rollback()
+            return
+        with _refusing_bad_values():
+            self._make_rows()
+            self._add_matches(list(self._matches))
+            self._insert()
+            self._drop_outdated_matches()
+            self._refold(tables.DISPUTES, rows.DISPUTE_EVENTS, rows.of_dispute)
+            self._refold(tables.PLAYERS, rows.PLAYER_EVENTS, rows.of_player)
+            self._files[tables.UPDATES].add([_coverage_row(signed)])
+            self._insert()
+        self._db.commit()
+        self.committed = signed
+
+    def _make_rows(self) -> None:
+        batch, files = self._batch, self._files
+        self._batch = EventsByType()
+        for recorded in batch.of(*rows.ORIGIN_EVENTS):
+            self._first_events.add(recorded.event)
+        files[tables.EVENTS].add(rows.of_events(batch.events, self._origins))
+        files[tables.LEDGER].add(rows.of_ledger(batch.of(*ledger.CASH_EVENTS), self._holdings))
+        files[tables.SETTLEMENTS].add(rows.of_settlements(batch.of(*settlements.SETTLING_EVENTS)))
+        files[tables.THROWS].add(rows.of_throws(batch.of(DiceRolled)))
+        bots = (it.event.data.player for it in batch.of(PlayerSeated) if it.event.data.bot)
+        files[tables.BOTS].add({"id": bot, "label": bot_name(bot)} for bot in bots)
+        self._add_matches([id for id, match in self._matches.items() if match.is_over])
+        self._progress(self._position, self._goal)
+
+    def _add_matches(self, ids: list[str]) -> None:
+        made = [rows.of_match(self._matches.pop(id)) for id in ids]
+        self._files[tables.MATCHES].add(match for match, _ in made)
+        self._files[tables.SEATS].add(seat for _, seats in made for seat in seats)
+
+    def _insert(self) -> None:
+        for file in self._files.values():
+            file.insert_into(self._db)
+        self._inserted = self._position
+
+    def _drop_outdated_matches(self) -> None:
+        """A match that was unfinished at the last update may now have a second, newer row."""
+        for table, id in ((tables.SEATS, "match"), (tables.MATCHES, "id")):
+            self._db.execute(
+                f"DELETE FROM {table.storage} AS it WHERE EXISTS (FROM verified.matches AS newer "
+                f"WHERE newer.id = it.{id} AND newer.version > it.version)"
+            )
+
+    def _refold(
+        self, table: Table, types: Iterable[type], row_of: Callable[[Sequence[AnyEvent]], Record]
+    ) -> None:
+        """Makes a new row for each stream that has a new event of one of these types."""
+        has_type = _has_type(types)
+        changed = f"SELECT stream FROM verified.events WHERE position >= {self.size} AND {has_type}"
+        self._db.execute(f"DELETE FROM {table.storage} WHERE id IN ({changed})")
+        events = self._read_events(f"{has_type} AND stream IN ({changed})")
+        streams = groupby(events, attrgetter("stream"))
+        self._files[table].add(row_of(list(stream)) for _, stream in streams)
+
+    def _read_events(self, condition: str) -> Iterator[AnyEvent]:
+        self._db.execute(
+            "SELECT to_json({stream: stream, version: version, type: type, command: command, "
+            "time: strftime(time, '%Y-%m-%dT%H:%M:%S.%fZ'), actor: actor, data: data}) "
+            f"FROM verified.events WHERE {condition} ORDER BY stream, version"
+        )
+        while found := self._db.fetchmany(_BATCH_EVENTS):
+            yield from (from_response(msgspec.json.decode(event)) for (event,) in found)
+
+    def _read_holdings(self) -> dict[str, int]:
+        self._db.execute(
+            """SELECT account, sum(change) FROM (
+                SELECT "to" AS account, amount AS change FROM verified.ledger
+                UNION ALL SELECT "from", -amount FROM verified.ledger
+            ) GROUP BY account HAVING sum(change) <> 0"""
+        )
+        return dict(self._db.fetchall())
+
+
+def _has_type(types: Iterable[type]) -> str:
+    return f"type IN ({', '.join(literal(kind.__name__) for kind in types)})"
+
+
+def _coverage_row(signed: Checkpoint) -> Record:
+    return {
+        "origin": signed.origin,
+        "size": signed.size,
+        "root": b64encode(signed.root).decode(),
+        "checkpoint": signed.text,
+        "edition": tables.EDITION,
+    }
+
+
+@contextmanager
+def _refusing_bad_values() -> Iterator[None]:
+    """The verifier accepts some values that no server writes, such as a 13th month."""
+    try:
+        yield
+    except (duckdb.InvalidInputException, duckdb.DataError, *APPLY_ERRORS) as error:
+        raise Unusable(f"An event has a value that fits no column: {str(error)[:300]!r}") from error
