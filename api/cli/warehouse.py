@@ -100,21 +100,21 @@ def query(file: Path, sql: str, format: str) -> None:
     The query can change nothing, and can open no other file. All times are in UTC.
     """
     _require_duckdb()
-    from api.warehouse.output import WRITERS
-    from api.warehouse.query import run_query
+    from api.warehouse.output import write_result
+    from api.warehouse.query import reading
 
     if format == "parquet" and sys.stdout.isatty():
         raise Unusable("Parquet is binary, so send it to a file: add `> result.parquet`.")
     if sql == "-":
-        sql = sys.stdin.read()
-    with run_query(file.expanduser(), sql) as answer:
-        if (made_by := answer.coverage.edition.partition("/")[0]) != __version__:
+        sql = sys.stdin.read().removeprefix("\ufeff")
+    with reading(file.expanduser()) as opened:
+        if (made_by := opened.coverage.edition.partition("/")[0]) != __version__:
             click.echo(
                 f"{file} was made by version {made_by!r} of Ceelo, so its tables may differ from "
                 "the docs. `ceelo warehouse` makes them again.",
                 err=True,
             )
-        WRITERS[format](answer, sys.stdout.buffer)
+        write_result(opened, sql, format, sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
 

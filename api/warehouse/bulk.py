@@ -1,7 +1,9 @@
 """Inserts many rows at once. DuckDB reads a file of JSON far faster than it takes Python values."""
 
 import glob
+import tempfile
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -9,26 +11,30 @@ import msgspec
 from api.warehouse.database import Connection, literal
 from api.warehouse.tables import Table
 
+_ROWS_IN_MEMORY = 2000
+
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
-class RowFile:
-    """The rows that are waiting to be inserted into one table."""
+class PendingRows:
+    """Rows that wait in files, one for each table, until they are inserted."""
 
-    def __init__(self, table: Table, folder: Path) -> None:
-        self._table, self._path = table, folder / f"{table.name}.jsonl"
+    def __init__(self, scratch: Path) -> None:
+        self._folder = Path(tempfile.mkdtemp(dir=scratch))
+        self._files: dict[Table, Path] = {}
 
-    def add(self, rows: Iterable[object]) -> None:
-        if lines := _encode_lines(rows):
-            with self._path.open("ab") as file:
+    def add(self, table: Table, rows: Iterable[object]) -> None:
+        remaining = iter(rows)
+        while lines := _encode_lines(islice(remaining, _ROWS_IN_MEMORY)):
+            with self._files.setdefault(table, self._folder / table.name).open("ab") as file:
                 file.write(lines)
 
     def insert_into(self, db: Connection) -> None:
-        if not self._path.exists():
-            return
-        table = self._table
-        types = ", ".join(f"{literal(it.name)}: {literal(it.type)}" for it in table.stored)
-        path = literal(glob.escape(str(self._path)))
-        source = f"read_ndjson({path}, columns = {{{types}}}, hive_partitioning = false)"
-        db.execute(f"INSERT INTO {table.storage} FROM {source}")
-        self._path.unlink()
+        for table, file in self._files.items():
+            types = ", ".join(f"{literal(it.name)}: {literal(it.type)}" for it in table.stored)
+            db.execute(
+                f"INSERT INTO {table.storage} FROM read_ndjson({literal(glob.escape(str(file)))}, "
+                f"columns = {{{types}}}, hive_partitioning = false)"
+            )
+            file.unlink()
+        self._folder.rmdir()

@@ -20,6 +20,8 @@ _NO_EXTENSIONS: dict[str, str | bool | int | float | list[str]] = {
 # Small row groups bound the memory of a load, and the part of a table that an update rewrites.
 # The storage version lets tools with an older DuckDB read the file.
 _WRITABLE = "ROW_GROUP_SIZE 16384, STORAGE_VERSION 'v1.2.0'"
+# By default, DuckDB keeps all that it writes in memory, and takes more memory for each core.
+_BOUNDED_MEMORY = "SET memory_limit = '128MB'; SET threads = 1"
 
 
 class Coverage(NamedTuple):
@@ -35,6 +37,8 @@ def connect(path: Path, scratch: Path, *, read_only: bool = False) -> Iterator[C
         options = f"TYPE duckdb, {'READ_ONLY' if read_only else _WRITABLE}"
         db.execute(f"ATTACH {literal(str(path.absolute()))} AS warehouse ({options})")
         db.execute("USE warehouse; SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        if not read_only:
+            db.execute(_BOUNDED_MEMORY)
         yield db
 
 

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import groupby
 from operator import attrgetter
@@ -11,13 +12,12 @@ import duckdb
 import msgspec
 
 from api.warehouse import rows, tables
-from api.warehouse.bulk import RowFile
+from api.warehouse.bulk import PendingRows
 from api.warehouse.database import Connection, literal, read_coverage
 from api.warehouse.tables import Table
 from ceelo_es.domain.catalog import APPLY_ERRORS, from_response
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.table import DiceRolled
-from ceelo_es.domain.ids import bot_name
 from ceelo_es.domain.match.dealer import Step
 from ceelo_es.domain.match.events import PlayerSeated
 from ceelo_es.domain.match.state import Match
@@ -42,11 +42,18 @@ class Loader:
     ) -> None:
         """`published` is the checkpoint of the user's file, which `db` may have yet to reach."""
         self._db, self._published, self._progress = db, published, progress
-        self._files = {table: RowFile(table, scratch) for table in tables.VERIFIED}
+        self._scratch, self._pending = scratch, PendingRows(scratch)
+        self._thread = ThreadPoolExecutor(1)
+        self._inserting: Future[None] | None = None
         coverage = read_coverage(db)
         self.committed = coverage.checkpoint if coverage else None
-        self._position = self._goal = self._inserted = 0
-        self._batch = EventsByType()
+        # These are the positions of the next event, of the first new one, and of the end.
+        self._position = self._start = self._goal = 0
+        self._next_insert = 0
+        # These three hold the commands that have no rows yet.
+        self._events: list[AnyEvent] = []
+        self._steps: list[Step] = []
+        self._changed: list[Match] = []
         self._holdings: dict[str, int] = {}
         self._first_events = rows.FirstEvents()
         self._origins = Origins(self._first_events)
@@ -62,31 +69,28 @@ class Loader:
         known = filter(None, (self.committed, self._published))
         return max(known, key=attrgetter("size"), default=None)
 
+    def close(self) -> None:
+        self._thread.shutdown()
+
     def begin(self, start: int, size: int) -> None:
-        self._position, self._goal, self._inserted = start, size, self.size
+        self._position, self._start, self._goal = start, self.size, size
+        self._next_insert = self._start + _EVENTS_IN_AN_INSERT
         self._holdings = self._read_holdings()
         for event in self._read_events(f"version = 1 AND {_has_type(rows.ORIGIN_EVENTS)}"):
             self._first_events.add(event)
         self._db.begin()
 
     def add(self, events: list[AnyEvent], steps: list[Step], matches: list[Match]) -> None:
-        start, batch = self._position, self._batch
+        if self._position >= self._start:
+            self._events += events
+            self._steps += steps
+            self._changed += matches
         self._position += len(events)
-        if start < self._inserted:
-            return
-        # A command can mix the events of several streams, so a step is found by its event.
-        before = {(event.stream, event.version): match for match, event in steps}
-        with _refusing_bad_values():
-            micros = to_micros(events[0].time)
-            for position, event in enumerate(events, start):
-                match = before.get((event.stream, event.version))
-                batch.add(RecordedEvent(position, micros, 0, b"", event, match))
-            for match in matches:
-                self._matches[match.id] = match
-            if len(batch.events) >= _BATCH_EVENTS:
+        if len(self._events) >= _BATCH_EVENTS:
+            with _refusing_bad_values():
                 self._make_rows()
-                if self._position - self._inserted >= _EVENTS_IN_AN_INSERT:
-                    self._insert()
+                if self._position >= self._next_insert:
+                    self._start_inserting()
 
     def commit(self, signed: Checkpoint) -> None:
         if self.committed and signed.size <= self.committed.size:
@@ -95,38 +99,53 @@ class Loader:
         with _refusing_bad_values():
             self._make_rows()
             self._add_matches(list(self._matches))
-            self._insert()
+            self._start_inserting().result()
             self._drop_outdated_matches()
             self._refold(tables.DISPUTES, rows.DISPUTE_EVENTS, rows.of_dispute)
             self._refold(tables.PLAYERS, rows.PLAYER_EVENTS, rows.of_player)
-            self._files[tables.UPDATES].add([_coverage_row(signed)])
-            self._insert()
+            self._pending.add(tables.UPDATES, [_coverage_row(signed)])
+            self._start_inserting().result()
         self._db.commit()
         self.committed = signed
 
+    def _take_batch(self) -> EventsByType:
+        batch, time, micros = EventsByType(), "", 0
+        # The steps are grouped by match, so they may be in another order than their events.
+        before = {(event.stream, event.version): match for match, event in self._steps}
+        for position, event in enumerate(self._events, self._position - len(self._events)):
+            if event.time != time:
+                time, micros = event.time, to_micros(event.time)
+            match = before.get((event.stream, event.version))
+            batch.add(RecordedEvent(position, micros, 0, b"", event, match))
+        self._matches.update((match.id, match) for match in self._changed)
+        self._events, self._steps, self._changed = [], [], []
+        return batch
+
     def _make_rows(self) -> None:
-        batch, files = self._batch, self._files
-        self._batch = EventsByType()
+        batch, add = self._take_batch(), self._pending.add
         for recorded in batch.of(*rows.ORIGIN_EVENTS):
             self._first_events.add(recorded.event)
-        files[tables.EVENTS].add(rows.of_events(batch.events, self._origins))
-        files[tables.LEDGER].add(rows.of_ledger(batch.of(*ledger.CASH_EVENTS), self._holdings))
-        files[tables.SETTLEMENTS].add(rows.of_settlements(batch.of(*settlements.SETTLING_EVENTS)))
-        files[tables.THROWS].add(rows.of_throws(batch.of(DiceRolled)))
-        bots = (it.event.data.player for it in batch.of(PlayerSeated) if it.event.data.bot)
-        files[tables.BOTS].add({"id": bot, "label": bot_name(bot)} for bot in bots)
+        add(tables.EVENTS, rows.of_events(batch.events, self._origins))
+        add(tables.LEDGER, rows.of_ledger(batch.of(*ledger.CASH_EVENTS), self._holdings))
+        add(tables.SETTLEMENTS, rows.of_settlements(batch.of(*settlements.SETTLING_EVENTS)))
+        add(tables.THROWS, rows.of_throws(batch.of(DiceRolled)))
+        add(tables.BOTS, rows.of_bots(batch.of(PlayerSeated)))
         self._add_matches([id for id, match in self._matches.items() if match.is_over])
         self._progress(self._position, self._goal)
 
     def _add_matches(self, ids: list[str]) -> None:
         made = [rows.of_match(self._matches.pop(id)) for id in ids]
-        self._files[tables.MATCHES].add(match for match, _ in made)
-        self._files[tables.SEATS].add(seat for _, seats in made for seat in seats)
+        self._pending.add(tables.MATCHES, (match for match, _ in made))
+        self._pending.add(tables.SEATS, (seat for _, seats in made for seat in seats))
 
-    def _insert(self) -> None:
-        for file in self._files.values():
-            file.insert_into(self._db)
-        self._inserted = self._position
+    def _start_inserting(self) -> Future[None]:
+        """DuckDB releases the GIL, so it inserts these rows while the next events are checked."""
+        if self._inserting:
+            self._inserting.result()
+        self._inserting = self._thread.submit(self._pending.insert_into, self._db)
+        self._pending = PendingRows(self._scratch)
+        self._next_insert = self._position + _EVENTS_IN_AN_INSERT
+        return self._inserting
 
     def _drop_outdated_matches(self) -> None:
         """A match that was unfinished at the last update may now have a second, newer row."""
@@ -145,7 +164,7 @@ class Loader:
         self._db.execute(f"DELETE FROM {table.storage} WHERE id IN ({changed})")
         events = self._read_events(f"{has_type} AND stream IN ({changed})")
         streams = groupby(events, attrgetter("stream"))
-        self._files[table].add(row_of(list(stream)) for _, stream in streams)
+        self._pending.add(table, (row_of(list(stream)) for _, stream in streams))
 
     def _read_events(self, condition: str) -> Iterator[AnyEvent]:
         self._db.execute(

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from api.warehouse import tables
-from api.warehouse.bulk import RowFile
+from api.warehouse.bulk import PendingRows
 from api.warehouse.database import Connection
 from ceelo_es import limits
 from ceelo_es.proof.monitor.remote import RemoteLog
@@ -12,13 +12,14 @@ from ceelo_es.proof.monitor.remote import RemoteLog
 def add_names(db: Connection, remote: RemoteLog, scratch: Path) -> int:
     """Stores the name of each player who is in the tables and not erased. Returns their number."""
     players = db.execute(f"SELECT id FROM {tables.PLAYERS.storage} WHERE NOT erased").fetchall()
-    unnamed, file, cursor = {id for (id,) in players}, RowFile(tables.NAMES, scratch), None
+    unnamed, pending, cursor = {id for (id,) in players}, PendingRows(scratch), None
     # The list has the oldest players first, so a server cannot keep this loop going.
     for _ in range(0, len(players), limits.PAGE_ROWS):
         names, cursor = remote.names(cursor)
-        file.add({"id": id, "label": name} for id, name in names.items() if id in unnamed)
+        rows = [{"id": id, "label": name} for id, name in names.items() if id in unnamed]
+        pending.add(tables.NAMES, rows)
         unnamed.difference_update(names)
         if cursor is None:
             break
-    file.insert_into(db)
+    pending.insert_into(db)
     return len(players) - len(unnamed)

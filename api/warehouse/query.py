@@ -8,30 +8,27 @@ from typing import NamedTuple
 
 import duckdb
 
-from api.warehouse.database import Coverage, open_warehouse
+from api.warehouse.database import Connection, Coverage, open_warehouse
 from ceelo_es.cli.output import without_controls
 from ceelo_es.errors import Unusable
 
 
-class Answer(NamedTuple):
-    rows: duckdb.DuckDBPyRelation
+class Reading(NamedTuple):
+    db: Connection
     coverage: Coverage
     scratch: Path  # This is the only folder in which DuckDB may write.
 
 
 @contextmanager
-def run_query(file: Path, sql: str) -> Iterator[Answer]:
-    """Yields the result of the last statement. DuckDB computes its rows as they are read."""
+def reading(file: Path) -> Iterator[Reading]:
+    """Opens a warehouse for a user's SQL, and words the errors of that SQL."""
     with (
         tempfile.TemporaryDirectory(prefix="ceelo-query-") as scratch,
         open_warehouse(file, Path(scratch)) as (db, coverage),
     ):
         db.execute("SET enable_external_access = false; SET lock_configuration = true")
         try:
-            rows: duckdb.DuckDBPyRelation | None = db.sql(sql)
-            if rows is None:
-                raise Unusable("The SQL has no result. End it with a query, such as SELECT.")
-            yield Answer(rows, coverage, Path(scratch))
+            yield Reading(db, coverage, Path(scratch))
         except duckdb.PermissionException:
             raise Unusable(
                 "A query can only read the warehouse. It cannot use other files or extensions."

@@ -7,17 +7,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from msgspec import to_builtins
+from msgspec import Struct, to_builtins
 
 from api.routes.disputes import serialize_dispute
 from api.schemas import dispute_replies, serializers
 from ceelo_es.domain.admin import staff
 from ceelo_es.domain.catalog import fold
 from ceelo_es.domain.disputes import dispute
-from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.events import AnyEvent, EventData
 from ceelo_es.domain.games.table import DiceRolled
-from ceelo_es.domain.ids import is_bot
-from ceelo_es.domain.ledger.accounts import owner_of
+from ceelo_es.domain.ids import bot_name, is_bot
 from ceelo_es.domain.ledger.wallet_events import CashMoved
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players import evolve as player
@@ -27,7 +26,6 @@ from projections import events, ledger, settlements
 from projections.engine.batch import RecordedEvent
 from projections.engine.origins import Origins
 from projections.queries import Record
-from projections.reports.names import with_names
 
 # The events from which each row of `disputes` and of `players` is folded. A wallet's events are
 # most of a player's stream, and change no column.
@@ -38,6 +36,36 @@ ORIGIN_EVENTS = frozenset((*dispute.EVOLVERS, *staff.EVOLVERS))
 
 _NO_NAMES: dict[str, str] = defaultdict(str)
 _DISPUTE = dispute_replies.Dispute()
+
+
+class _EventRow(Struct, gc=False):
+    """The most frequent rows are structs, which are quicker to make and to encode than dicts."""
+
+    position: int
+    stream: str
+    version: int
+    type: str
+    time: str
+    command: str
+    actor: str
+    data: EventData
+    about: str | None
+    match: str | None
+
+
+class _ThrowRow(Struct, gc=False):
+    position: int
+    time: str
+    match: str
+    version: int
+    round: int
+    rules: str
+    player: str
+    bot: bool
+    seat: int
+    dice: Sequence[int]
+    result: str
+    bust: bool
 
 
 class FirstEvents:
@@ -54,20 +82,20 @@ class FirstEvents:
         return [self._by_stream[id]]
 
 
-def of_events(batch: Iterable[RecordedEvent], origins: Origins) -> list[Record]:
+def of_events(batch: Iterable[RecordedEvent], origins: Origins) -> list[_EventRow]:
     return [
-        {
-            "position": recorded.position,
-            "stream": (event := recorded.event).stream,
-            "version": event.version,
-            "type": event.type,
-            "time": event.time,
-            "command": event.command,
-            "actor": event.actor,
-            "data": _without_text(event).data if event.data.text_field else event.data,
-            "about": events.about(event, origins),
-            "match": event.stream if recorded.match else None,
-        }
+        _EventRow(
+            recorded.position,
+            (event := recorded.event).stream,
+            event.version,
+            event.type,
+            event.time,
+            event.command,
+            event.actor,
+            _without_text(event).data if event.data.text_field else event.data,
+            events.about(event, origins),
+            None if recorded.match is None else event.stream,
+        )
         for recorded in batch
     ]
 
@@ -86,41 +114,48 @@ def of_ledger(cash_events: Iterable[RecordedEvent], holdings: dict[str, int]) ->
     for account in accounts:
         if not holdings[account]:
             del holdings[account]
-    for record, (_, leg, _) in zip(records, moves, strict=True):
-        record["leg"], record["memo"] = leg, record["memo"] and ERASED
-        record["payer"], record["payee"] = owner_of(record["from"]), owner_of(record["to"])
-    return with_names(None, records, "from", "to")
+    for record, (_, leg, move) in zip(records, moves, strict=True):
+        record["leg"], record["memo"] = leg, move.memo and ERASED
+        record["payer"], record["payee"] = payer, payee = move.payer, move.payee
+        record["from_bot"], record["to_bot"] = is_bot(payer), is_bot(payee)
+    return records
 
 
-def of_settlements(settling_events: Iterable[RecordedEvent]) -> list[Record]:
-    records = [
-        settlements.to_record(row) | {"leg": leg}
-        for recorded in settling_events
-        for leg, row in enumerate(settlements.rows_of(recorded))
-    ]
-    return with_names(None, records, "banker", "challenger")
+def of_settlements(settling_events: Iterable[RecordedEvent]) -> Iterator[Record]:
+    for recorded in settling_events:
+        for leg, row in enumerate(settlements.rows_of(recorded)):
+            record = settlements.to_record(row)
+            record["leg"] = leg
+            record["banker_bot"] = is_bot(record["banker"])
+            record["challenger_bot"] = is_bot(record["challenger"])
+            yield record
 
 
-def of_throws(rolls: Iterable[RecordedEvent]) -> Iterator[Record]:
+def of_throws(rolls: Iterable[RecordedEvent]) -> Iterator[_ThrowRow]:
     for recorded in rolls:
         event, match = recorded.event, recorded.match
         assert match
         roll: DiceRolled = event.data
-        thrower = match.seats[roll.seat].player
-        yield {
-            "position": recorded.position,
-            "time": event.time,
-            "match": match.id,
-            "version": event.version,
-            "round": match.round,
-            "rules": match.rules,
-            "player": thrower,
-            "bot": is_bot(thrower),
-            "seat": roll.seat,
-            "dice": roll.dice,
-            "result": roll.result,
-            "bust": roll.bust,
-        }
+        thrower = match.seats[roll.seat]
+        yield _ThrowRow(
+            recorded.position,
+            event.time,
+            match.id,
+            event.version,
+            match.round,
+            match.rules,
+            thrower.player,
+            thrower.bot,
+            roll.seat,
+            roll.dice,
+            roll.result,
+            roll.bust,
+        )
+
+
+def of_bots(seatings: Iterable[RecordedEvent]) -> list[Record]:
+    bots = [recorded.event.data.player for recorded in seatings if recorded.event.data.bot]
+    return [{"id": bot, "label": bot_name(bot)} for bot in bots]
 
 
 def of_match(match: Match) -> tuple[Any, list[Record]]:

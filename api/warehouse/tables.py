@@ -128,7 +128,10 @@ PLAYERS = Table(
     "players",
     "Every player who has registered. Bots are not players.",
     [
-        *columns_of(replies.PlayerName),
+        *(
+            it._replace(description="It is always null.") if it.name == "former_names" else it
+            for it in columns_of(replies.PlayerName)
+        ),
         Column("registered", "TIMESTAMP"),
         Column("club", "VARCHAR", "The id of the player's club, if any."),
         Column("suspended", "BOOLEAN"),

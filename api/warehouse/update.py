@@ -7,14 +7,21 @@ So a reader never waits for an update, and no former name survives in the file's
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
 
 from api.warehouse import tables
-from api.warehouse.database import Connection, connect, literal, open_warehouse, read_coverage
+from api.warehouse.database import (
+    Connection,
+    Coverage,
+    connect,
+    literal,
+    open_warehouse,
+    read_coverage,
+)
 from api.warehouse.loader import Loader
 from api.warehouse.names import add_names
 from ceelo_es import atomic_files
@@ -25,6 +32,7 @@ from ceelo_es.proof.formats import LogExport
 from ceelo_es.proof.monitor import evidence, mirror, monitor
 from ceelo_es.proof.monitor.offline import follow_export
 from ceelo_es.proof.monitor.remote import RemoteLog
+from ceelo_es.proof.notices import NOTICE
 from ceelo_es.tlog.notes import Checkpoint
 from ceelo_es.tlog.policy import Policy
 
@@ -62,10 +70,13 @@ def update(
     state = state_folder(file)
     scratch, working_copy = state / _SCRATCH, state / _WORKING_COPY
     with _working_in(state, file):
-        published = _read_published(file, scratch)
+        coverage = _read_published(file, scratch)
+        published = coverage.checkpoint if coverage else None
         _prepare_working_copy(state, published)
-        with connect(working_copy, scratch) as db:
-            loader = Loader(db, scratch, published, progress)
+        with (
+            connect(working_copy, scratch) as db,
+            closing(Loader(db, scratch, published, progress)) as loader,
+        ):
             if export:
                 checked = follow_export(export, policy, state, loader)
             else:
@@ -80,6 +91,10 @@ def update(
                 f"{signed.size:,} so far. Try again later."
             )
         names = _publish(working_copy, file, scratch, remote)
+    if coverage and coverage.edition != tables.EDITION:
+        checked.append(
+            f"{NOTICE}the file was made by another version of Ceelo, so it was made again"
+        )
     return Update(checked, signed, signed.size - old_size, names)
 
 
@@ -125,8 +140,8 @@ def _remove_all_but_evidence(state: Path) -> None:
         state.rmdir()
 
 
-def _read_published(file: Path, scratch: Path) -> Checkpoint | None:
-    """Returns the checkpoint of the user's file, once it is clear that it may be replaced."""
+def _read_published(file: Path, scratch: Path) -> Coverage | None:
+    """Returns what the user's file covers, once it is clear that it may be replaced."""
     if not file.exists():
         return None
     with open_warehouse(file, scratch) as (db, coverage):
@@ -135,7 +150,7 @@ def _read_published(file: Path, scratch: Path) -> Checkpoint | None:
                 f"An update replaces {file}, and would lose what was added to it: {added}. Keep "
                 "your own tables and views in another database, and drop them here."
             )
-        return coverage.checkpoint
+        return coverage
 
 
 def _tables_added_by_the_user(db: Connection) -> str:
@@ -147,10 +162,10 @@ def _tables_added_by_the_user(db: Connection) -> str:
 
 
 def _prepare_working_copy(state: Path, published: Checkpoint | None) -> None:
-    """Starts again, unless the working copy is of this edition and has made the user's file."""
+    """Starts again, unless the working copy is sound, of this edition, and made the user's file."""
     path = state / _WORKING_COPY
     if published and path.exists():
-        with connect(path, state / _SCRATCH) as db:
+        with suppress(duckdb.Error), connect(path, state / _SCRATCH) as db:
             coverage = read_coverage(db)
             if coverage and coverage.edition == tables.EDITION and _has_covered(db, published):
                 return

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from docs.generator import cli, errors, events, limits, metrics, options, routes
+from docs.generator import cli, errors, events, limits, metrics, options, routes, warehouse
 
 REFERENCE = Path(__file__).parent.parent / "reference"
 MARKER = "<!-- `make reference` generates the rest of this page from the code. -->"
@@ -17,6 +17,7 @@ GENERATORS: dict[str, Callable[[], Iterable[str]]] = {
     "monitoring.md": metrics.generate,
     "options.md": options.generate,
     "routes.md": routes.generate,
+    "warehouse.md": warehouse.generate,
 }
 
 

@@ -35,6 +35,7 @@ LOG_FILE = "log.jsonl"
 CHECKED_FILE = "checked.sqlite"
 # Raise the number after any change to the saved state. Monitors then recheck their mirrors.
 _STATE_VERSION = f"{__version__}/9"
+_BUFFER_BYTES = 256 * 1024
 _SPARE_HEADING_BYTES = 16 * 1024  # This fits every cosignature that a policy can ask for.
 
 _encode_lines = msgspec.json.Encoder().encode_lines
@@ -58,7 +59,7 @@ class NewLeaves:
     """Downloaded leaves. They wait in an unnamed temporary file, which a crash removes."""
 
     def __init__(self, folder: Path, tree: merkle.Frontier, leaves: Iterable[bytes]) -> None:
-        self.file: IO[bytes] = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        self.file: IO[bytes] = tempfile.TemporaryFile(buffering=_BUFFER_BYTES, dir=folder)  # noqa: SIM115
         self.tree, self.last_line = tree, b""
         try:
             for leaf in leaves:
@@ -71,7 +72,7 @@ class NewLeaves:
 
     def copy_to(self, file: IO[bytes]) -> None:
         self.file.seek(0)
-        shutil.copyfileobj(self.file, file)
+        shutil.copyfileobj(self.file, file, _BUFFER_BYTES)
 
     def close(self) -> None:
         self.file.close()

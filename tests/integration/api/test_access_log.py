@@ -34,7 +34,10 @@ def test_a_row_says_who_read_what_with_which_filters(api, open_api):
         ledger, evidence = reads_of(other_server, olu)
         assert ledger == {
             **dict.fromkeys(("time", "last_time"), "2030-01-01T00:00:00.000000Z"),
-            "staff": olu.id, "staff_name": "Olu", "role": "operator", "via": "http",
+            "staff": olu.id,
+            "staff_name": "Olu",
+            "role": "operator",
+            "via": "http",
             **dict.fromkeys(("route", "path"), "/v1/audit/ledger"),
             "filters": {"account": f"wallet:{ben.id}", "limit": "1", "since": "2030-01-01"},
             "players": [ben.id],
