@@ -5,11 +5,11 @@ type Attributes = Record<string, any>;
 /** A row of a list, a reply or a form's values, whose fields /openapi.json has. */
 type Row = Record<string, any>;
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
-/** Each heading, with its cell. A heading that begins with # is of figures. */
+/** Each heading, with its cell. A heading that begins with # is of figures, and one with * is of long text. */
 type Columns<T = Row> = Record<string, (row: T) => Child>;
 
 interface Reading { token?: string; query?: Row }
-interface Problem { status: number; code: string; detail: string; errors?: Record<string, string[]>; match?: string; odds?: string }
+interface Problem { status: number; code: string; detail: string; errors?: Record<string, string[]>; match?: string; odds?: string; paid?: number }
 interface Player { id: string; name: string; balance: number; token: string }
 interface Provider { issuer: string; name: string }
 interface Session { id: string; started: string; method: string; device: string | null; issuer: string | null; current: boolean }

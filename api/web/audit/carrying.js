@@ -1,38 +1,44 @@
-// Carries the desk's period and filters from one question to the next.
+// Carries filters from one view to the next. Each view opens as it was last asked, and the reports
+// also share one period and its parties, so that a month is typed once.
 
 import { address } from "../lib/address.js";
-import { inTab } from "../lib/kept.js";
 import { shifted } from "../lib/time.js";
+import { memorize, recall } from "./memory.js";
 
-const KEPT = "ceelo.filters";
-// These go along to every question about a period that takes them.
 const SHARED = ["since", "until", "player", "with", "match"];
 
+/** @typedef {import("./question.js").Question} Question */
+
 /** @returns {{shared: Row, own: Record<string, Row>}} */
-const remembered = () => JSON.parse(inTab.get(KEPT)) ?? { shared: {}, own: {} };
+const remembered = () => recall("filters") ?? { shared: {}, own: {} };
 
-/** @param {string[]} names A question's filters. */
-const sharedAmong = (names) => (names.includes("since") ? names.filter((it) => SHARED.includes(it)) : []);
-
-/** Balances are of the period's end. @param {string} key @param {string[]} names @param {Row} values */
-export function remember(key, names, values) {
-  const { shared, own } = remembered();
-  own[key] = values;
-  for (const it of sharedAmong(names)) shared[it] = values[it];
-  if (names.includes("as_of")) shared.until = values.as_of && shifted(values.as_of, 1);
-  if (names.includes("as_of") && shared.since >= shared.until) shared.since = undefined;
-  inTab.set(KEPT, JSON.stringify({ shared, own }));
+/** The names of the filters that a view takes from the other reports, and gives to them. @param {Question} question */
+function sharedBy({ isReport, filters }) {
+  const names = isReport ? filters().map(({ control }) => control.name) : [];
+  return { names: names.filter((it) => SHARED.includes(it)), hasAsOf: names.includes("as_of") };
 }
 
-/** Of a question, as it was last asked, but with the period and parties now in use. @param {string} key @param {string[]} names */
-export function addressOf(key, names) {
+/** Balances are of the period's end. @param {string} key @param {Question} question @param {Row} values */
+export function remember(key, question, values) {
   const { shared, own } = remembered();
-  const values = { ...own[key], ...Object.fromEntries(sharedAmong(names).map((it) => [it, shared[it]])) };
-  if (names.includes("as_of")) values.as_of = shared.until && shifted(shared.until, -1);
+  const { names, hasAsOf } = sharedBy(question);
+  own[key] = { ...values, size: undefined }; // A size of the log would hide all that has happened since.
+  for (const it of names) shared[it] = values[it];
+  if (hasAsOf) shared.until = values.as_of && shifted(values.as_of, 1);
+  if (hasAsOf && shared.since >= shared.until) shared.since = undefined;
+  memorize("filters", { shared, own });
+}
+
+/** Of a view as it was last asked, but with the reports' period and parties if it is one of them. @param {string} key @param {Question} question */
+export function addressOf(key, question) {
+  const { shared, own } = remembered();
+  const { names, hasAsOf } = sharedBy(question);
+  const values = { ...own[key], ...Object.fromEntries(names.map((it) => [it, shared[it]])) };
+  if (hasAsOf) values.as_of = shared.until && shifted(shared.until, -1);
   return address(`#${key}`, values);
 }
 
-/** Of a question about one thing, in the period now in use. @param {string} key @param {Row} query */
+/** Of the rows behind one figure of a report, in that report's period. @param {string} key @param {Row} query */
 export function addressInPeriod(key, query) {
   const { since, until } = remembered().shared;
   return address(`#${key}`, { since, until, ...query });

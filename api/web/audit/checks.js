@@ -23,6 +23,7 @@ export const reconciliation = {
 /** @type {import("./question.js").Question} */
 export const dice = {
   about: HOW_TO_READ,
+  isReport: true,
   filters: () => [party("Player", "player"), ...period()],
   answer: async (reading) => diceReport(await read("/v1/audit/dice", reading), "columns"),
 };

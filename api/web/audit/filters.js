@@ -3,16 +3,22 @@
 import { name } from "../lib/dom.js";
 import { date, field } from "../lib/fields.js";
 import { findPlayer, firstRows, playerCalled, read } from "../lib/http.js";
+import { idIn, isId } from "../lib/ids.js";
 import { Mistake } from "../lib/refusals.js";
 import { now, shifted } from "../lib/time.js";
-import { isolated, plain } from "../lib/words.js";
+import { capital, isolated, plain } from "../lib/words.js";
 
 /** @typedef {import("../lib/fields.js").Field} Field */
 
-const ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const STAFF = /^staff:(.+)|(.+) \(staff\)$/;
 const ACCOUNT = /^(house$|(wallet|table|bets|pool):)/;
+const TIME = /^\d{4}-\d\d-\d\dT/;
 const NOT_PEOPLE = ["bot", "clock", "system"];
+
+/** A period that was given through the API may begin or end within a day. @param {string} text */
+export const isTime = (text) => TIME.test(text);
+/** A midnight as its date, which a date's box can show. @param {string} time */
+export const dayOrTime = (time) => time.replace(/T00:00:00(\.0+)?Z$/, "");
 
 export const period = () => [date("Since (UTC)", "since"), date("Before (UTC)", "until")];
 /** @param {string} label @param {string} name */
@@ -39,14 +45,16 @@ async function whoIs(typed, box, token) {
 /** The query for what was typed: names become ids. @param {Row} values @param {string} token */
 export async function queryFor(values, token) {
   const query = { ...values };
+  // A pasted link to a match stands for the id in it.
+  if (values.match) query.match = idIn(values.match) ?? values.match;
   if (values.since > values.until) throw new Mistake({ until: "This must not be earlier than “Since”." });
   if (values.account && !ACCOUNT.test(values.account)) {
-    const owner = ID.test(values.account) ? values.account : (await playerCalled(values.account.replace(/ wallet$/, ""), "account")).id;
+    const owner = isId(values.account) ? values.account : (await playerCalled(values.account.replace(/ wallet$/, ""), "account")).id;
     query.account = `wallet:${owner}`;
   }
   for (const box of ["player", "with", "about", "actor", "stream"]) {
     const typed = values[box]?.replace(/[\u2068\u2069]/g, "");
-    if (!typed || ID.test(typed) || (box === "actor" ? NOT_PEOPLE : ["house"]).includes(typed)) continue;
+    if (!typed || isId(typed) || (box === "actor" ? NOT_PEOPLE : ["house"]).includes(typed)) continue;
     if (typed.endsWith(" (bot)") && !(await findPlayer(typed))) throw new Mistake({ [box]: "A bot plays one match only, so ask for that match instead." });
     if (box === "actor" || box === "stream") query[box] = (await whoIs(typed, box, token))[box];
     else query[box] = (await playerCalled(typed, box)).id;
@@ -54,12 +62,21 @@ export async function queryFor(values, token) {
   return query;
 }
 
+/** @param {string} time */
+const toTheSecond = (time) => time.slice(0, 19).replace("T", " ");
+const present = () => `now, ${toTheSecond(new Date(now()).toISOString())}`;
+
+/** A period in words. @param {string} [since] @param {string} [until] */
+export function span(since, until) {
+  const start = since && (isTime(since) ? toTheSecond(since) : `the start of ${since}`);
+  const end = until && (isTime(until) ? toTheSecond(until) : `the end of ${shifted(until, -1)}`);
+  return `from ${start || "the beginning"} to ${end || present()}`;
+}
+
 /** @param {Row} values @param {string[]} names */
 function periodInWords({ since, until, as_of: asOf }, names) {
-  const present = `now, ${new Date(now()).toISOString().slice(0, 19).replace("T", " ")}`;
-  if (names.includes("as_of")) return asOf ? `At the end of ${asOf} UTC.` : `As of ${present} UTC.`;
-  if (!names.includes("since")) return `As of ${present} UTC.`;
-  return `From the ${since ? `start of ${since}` : "beginning"} to ${until ? `the end of ${shifted(until, -1)}` : present} UTC.`;
+  if (asOf) return `At the end of ${asOf} UTC.`;
+  return names.includes("since") ? `${capital(span(since, until))} UTC.` : `As of ${present()} UTC.`;
 }
 
 /** What an answer is the answer to. @param {Field[]} fields @param {Row} values */
@@ -67,10 +84,10 @@ export async function inWords(fields, values) {
   /** @param {Field} field */
   async function words({ control }) {
     const value = values[control.name];
-    const isPlayer = ["player", "with", "about"].includes(control.name) && ID.test(value);
+    const isPlayer = ["player", "with", "about"].includes(control.name) && isId(value);
     const called = isPlayer && (await read(`/v1/players/${value}`).catch(() => ({}))).name;
     return [` ${control.labels[0].textContent}: `, name(called || (control instanceof HTMLSelectElement ? control.selectedOptions[0].text : String(value))), "."];
   }
-  const used = fields.filter(({ control }) => control.type !== "date" && control.name in values);
+  const used = fields.filter(({ control }) => !["since", "until", "as_of"].includes(control.name) && control.name in values);
   return [periodInWords(values, fields.map(({ control }) => control.name)), await Promise.all(used.map(words))];
 }

@@ -3,6 +3,7 @@
 import { actForm, confirmed } from "../lib/act-form.js";
 import { field } from "../lib/fields.js";
 import { cash } from "../lib/words.js";
+import { askingIfRepaid } from "./repaying.js";
 
 /** @typedef {{id: string, words: string}} Payment */
 
@@ -15,9 +16,11 @@ export function reversalForm(choice, chosen, token, onDone) {
   async function reverse(values, send) {
     const { id, words } = await chosen(values);
     confirmed(`Reverse the payment of ${words}? The whole amount moves back, and a reversal cannot be undone.`);
-    const { amount } = await send(`/v1/transfers/${id}/reversal`, { memo: values.memo }, { what: `your reversal of ${words}`, token });
+    const { amount } = await askingIfRepaid(
+      (insists) => send(`/v1/transfers/${id}/reversal`, { memo: values.memo, even_if_compensated: insists }, { what: `your reversal of ${words}`, token }),
+      "Reverse it as well, so that it is repaid twice?");
     onDone();
     return `Moved ${cash(amount)} CC back.`;
   }
-  return actForm([choice, field("Why it is reversed", "memo", { required: true })], { Reverse: reverse }, { quiet: true, clears: ["memo"] });
+  return actForm([choice, field("Why it is reversed", "memo", { required: true })], { Reverse: reverse }, { quiet: true, clears: "all" });
 }

@@ -1,23 +1,15 @@
 // An operator's acts on one dispute.
 
 import { actForm, confirmed } from "../lib/act-form.js";
-import { noteForm, paymentOf, subjectOf } from "../lib/cases.js";
-import { h } from "../lib/dom.js";
+import { paymentOf, subjectOf } from "../lib/cases.js";
 import { amount, field } from "../lib/fields.js";
-import { inTab } from "../lib/kept.js";
 import { Mistake } from "../lib/refusals.js";
 import { cash, isolated } from "../lib/words.js";
+import { dropDraft, withDraft } from "./drafts.js";
+import { askingIfRepaid } from "./repaying.js";
 import { reversalForm } from "./reversing.js";
 
 /** @typedef {import("../lib/act-form.js").Send} Send */
-
-/** Keeps what is typed in a form while its writer looks something up. @param {HTMLFormElement} form @param {string} key */
-function keepDraft(form, key) {
-  const box = form.querySelector("textarea");
-  box.value = inTab.get(key) ?? "";
-  form.addEventListener("input", () => inTab.set(key, box.value || null));
-  return form;
-}
 
 /**
  * Gives the forms, and the function that shows those which apply.
@@ -34,7 +26,9 @@ export function rulingForms(it, token, onDone, beCurrent) {
     const pays = values.compensation ? `The house pays them ${cash(values.compensation)} CC.` : "No compensation is paid.";
     const earlier = it.paid ? ` Earlier rulings already paid ${cash(it.paid)} CC.` : "";
     confirmed(`${upholds ? "Uphold" : "Reject"} ${claimant}'s dispute about ${subjectOf(it, "their", isolated).join("")}? ${pays}${earlier}`);
-    const ruled = await send(`/v1/disputes/${it.id}/ruling`, values, { what: `your ruling on ${claimant}'s dispute`, token });
+    const ruled = await askingIfRepaid(
+      (insists) => send(`/v1/disputes/${it.id}/ruling`, { ...values, even_if_repaid: insists }, { what: `your ruling on ${claimant}'s dispute`, token }),
+      "Pay this compensation as well?");
     reopening.rest();
     onDone(ruled);
   }
@@ -46,19 +40,19 @@ export function rulingForms(it, token, onDone, beCurrent) {
     onDone(reopened);
   }
   const ruling = actForm([
-    field("Note to the claimant", "note", { lines: true, required: true }),
+    field("Note to the claimant", "note", { lines: true, required: true, rows: 3 }),
     field("Decision", "decision", { options: { "": "Choose…", rejected: "Reject", upheld: "Uphold" }, required: true }),
     amount("Compensation", "compensation", { required: false }),
-  ], { Rule: rule }, { clears: ["note", "decision", "compensation"] });
-  const reopening = actForm([field("Why it is reopened", "note", { required: true, hint: "What was paid stays paid." })], { Reopen: reopen }, { quiet: true, clears: ["note"] });
+  ], { Rule: rule }, { clears: "all" });
+  const reopening = actForm([field("Why it is reopened", "note", { required: true, hint: "What was paid stays paid." })], { Reopen: reopen }, { quiet: true, clears: "all" });
 
   const { transfer: paid } = it.evidence;
   const payment = () => beCurrent().then(() => ({ id: paid.id, words: paymentOf(paid) }));
   const reversal = paid && reversalForm(null, payment, token, () => onDone({}));
-  const note = keepDraft(noteForm(it.id, token, onDone), `ceelo.draft.note.${it.id}`);
-  keepDraft(ruling, `ceelo.draft.ruling.${it.id}`);
+  // An act that went through while its page was gone has left its draft behind.
+  dropDraft(`${it.id}.${it.ruled ? "ruling" : "reopening"}`);
   return {
-    forms: [reversal, ruling, reopening, h("details", {}, h("summary", {}, "Write to the claimant without ruling"), note)],
+    forms: Object.entries({ reversal, ruling, reopening }).map(([key, form]) => form && withDraft(`${it.id}.${key}`, form)),
     offer() {
       [ruling.hidden, reopening.hidden] = [Boolean(it.ruled), !it.ruled];
       if (reversal) reversal.hidden = Boolean(it.evidence.reversal);

@@ -1,69 +1,95 @@
-// A list's rows, 25 at a time, under totals that say which rows they are of.
+// A list's rows, 25 at a time, under totals that say which rows they are of. The address keeps how many are shown.
 
 import { fill, h, muted } from "../lib/dom.js";
 import { button } from "../lib/forms.js";
 import { read } from "../lib/http.js";
+import { badge } from "../lib/marks.js";
 import { sheet } from "../lib/sheet.js";
 import { cash, count } from "../lib/words.js";
+import { addressed, amendAddress } from "./place.js";
 
 const SHOWN_AT_ONCE = 25;
 const READ_AT_ONCE = 1000;
 const MOST_ROWS = 100_000;
 
-/** @typedef {(rows: Row[], query: Row) => string} Totals */
+/**
+ * @typedef {object} Listing
+ * @property {Columns} columns
+ * @property {(rows: Row[], query: Row) => string} [totals]
+ * @property {string} [none] What to say if there is no row.
+ * @property {Row} [also] Parameters for the pages, which an export does not take.
+ * @property {(page: Row) => Row} [pin] The parameters that keep out whatever comes after the first page was read.
+ * @property {(page: Row) => Promise<Child>} [above] What else to show, given the first page.
+ * @property {(rows: Row[]) => void} [onShown]
+ */
 
 /** @param {Row[]} rows @param {string} column */
 export const sum = (rows, column) => rows.reduce((total, row) => total + row[column], 0);
 
+const PROVISIONAL = "The period has not ended, so these figures can still change.";
+
 /** What ties a report to the signed log. @param {Row} page */
-const stampOf = ({ size, root, provisional }) => [
-  provisional && [h("b", {}, "Provisional: "), "the period has not ended. "],
-  `This is of the log's first ${count(size, "event")}, whose root is `, h("code", {}, root), ". The root is a hash of them all, which the server signs. ",
-  h("code", {}, "ceelo report"), " makes the same figures from an export of the log, with ", h("code", { class: "unbroken" }, `--size ${size}`), ".",
-];
+const stampOf = ({ size, root }) => root && h("p", { id: "stamp", class: "muted" },
+  `This is of the log's first ${count(size, "event")}, whose root is `, h("code", {}, root), ". The root is a hash of them all, which the server signs.");
 
 /**
- * If the first page says which size of the log it is of, that goes into `query`, so that all else that is read is of the same.
- * @param {string} path @param {Reading} reading @param {{columns: Columns, totals?: Totals, order: string | null}} list
+ * The pin goes into `query`, so that later pages and any export are of the same rows.
+ * @param {string} path @param {Reading} reading @param {Listing} listing
  */
-export async function totalledSheet(path, { token, query }, { columns, totals, order }) {
+export async function totalledSheet(path, { token, query }, { columns, totals, none = "Nothing matches.", also, pin = ({ size }) => ({ size }), above, onShown }) {
+  const wanted = Math.min(Math.max(parseInt(addressed().given.rows) || 0, SHOWN_AT_ONCE), READ_AT_ONCE);
+  /** @param {string | null} cursor @param {number} shownOfIt */
+  const readPage = (cursor, shownOfIt) => read(path, { token, query: { ...also, ...query, cursor, limit: totals ? READ_AT_ONCE : shownOfIt } });
+  const first = await readPage(null, wanted);
+  Object.assign(query, pin(first));
   /** @type {Row[]} */
-  const rows = [];
-  /** @type {string | null} */
-  let cursor = null;
+  const rows = [...first.items];
+  let cursor = first.next;
   let shown = 0;
   let reading = Promise.resolve();
-  const table = sheet(columns, /** @type {Row[]} */ ([]), Object.keys(columns).length > 3);
+  const table = sheet(columns, /** @type {Row[]} */ ([]), Object.keys(columns).length > 2);
   const line = h("p", { id: "totals" });
-  const stamp = h("p", { id: "stamp", class: "muted" });
 
-  async function readPage() {
-    if (rows.length && !cursor) return;
-    const page = await read(path, { token, query: { ...query, order, cursor, limit: totals ? READ_AT_ONCE : SHOWN_AT_ONCE } });
-    if (page.root) {
-      query.size = page.size;
-      fill(stamp, stampOf(page));
-    }
-    rows.push(...page.items);
-    cursor = page.next;
+  function showTotals() {
     const which = cursor ? `Only the first ${cash(rows.length)} rows, of more` : `All ${count(rows.length, "row")}`;
     fill(line, totals && [h("b", {}, `${rows.length === 1 ? "One row" : which}: `), totals(rows, query)]);
     addUp.hidden = !totals || !cursor;
   }
+  async function readOn() {
+    if (!cursor) return;
+    const page = await readPage(cursor, SHOWN_AT_ONCE);
+    rows.push(...page.items);
+    cursor = page.next;
+    showTotals();
+  }
   /** One at a time, or two buttons would read the same page. */
-  const readNext = () => (reading = reading.then(readPage, readPage));
+  const readNext = () => (reading = reading.then(readOn, readOn));
 
+  /** @param {number} howMany */
+  function show(howMany) {
+    table.add(rows.slice(shown, shown + howMany));
+    shown = Math.min(rows.length, shown + howMany);
+    more.hidden = shown === rows.length && !cursor;
+  }
   async function showMore() {
     if (shown === rows.length) await readNext();
-    table.add(rows.slice(shown, shown + SHOWN_AT_ONCE));
-    shown = Math.min(rows.length, shown + SHOWN_AT_ONCE);
-    more.hidden = shown === rows.length && !cursor;
+    if (!table.isConnected) return;
+    show(SHOWN_AT_ONCE);
+    amendAddress({ rows: shown });
+    onShown?.(rows.slice(0, shown));
   }
   async function addUpTheRest() {
     while (cursor && rows.length < MOST_ROWS && line.isConnected) await readNext();
     if (cursor) throw new Error(`This page adds up at most ${cash(MOST_ROWS)} rows. Narrow the filters, or export the list.`);
   }
   const [more, addUp] = [button("More", showMore), button("Add up the rest", addUpTheRest)];
-  await showMore();
-  return [rows.length ? [line, addUp, table, more] : muted("Nothing matches."), stamp];
+  if (rows.length) showTotals();
+  show(wanted);
+  onShown?.(rows.slice(0, shown));
+  return [
+    first.provisional && h("p", { id: "provisional" }, badge("Provisional", "doubt"), " ", PROVISIONAL),
+    await above?.(first),
+    rows.length ? [line, addUp, table, more] : muted(none),
+    stampOf(first),
+  ];
 }

@@ -23,10 +23,11 @@ export function confirmed(question) {
 
 /**
  * As `form`, and each button is also handed the function that sends. `clears` names the boxes to
- * empty after a success, so that a late second press has nothing to send.
+ * empty after a success, so that a late second press has nothing to send. With "all", nothing of
+ * one act is left for the next.
  * @param {Child[]} fields
  * @param {Record<string, (values: Row, send: Send) => Promise<Child | void>>} buttons
- * @param {import("./forms.js").Manner & {clears?: string[]}} manner
+ * @param {import("./forms.js").Manner & {clears?: string[] | "all"}} manner
  */
 export function actForm(fields, buttons, { clears = [], ...manner } = {}) {
   /** An outcome that was in doubt, or whose form has gone, is also told at the top of the page. @type {Send} */
@@ -50,7 +51,8 @@ export function actForm(fields, buttons, { clears = [], ...manner } = {}) {
   }
 
   function clear() {
-    for (const name of clears) /** @type {Control} */ (element.elements.namedItem(name)).value = "";
+    if (clears === "all") element.reset();
+    else for (const name of clears) /** @type {Control} */ (element.elements.namedItem(name)).value = "";
     element.dispatchEvent(new Event("input"));
   }
 

@@ -28,6 +28,9 @@ export const replayAddress = (match, query) => onSite(`/matches/${match}/replay`
 /** @param {string} tournament */
 export const tournamentAddress = (tournament) => onSite(`/tournaments/${tournament}`);
 
+/** The address of a view of the desk, such as `ledger` or `players/ID`. @param {string} view @param {Row} [query] */
+export const deskAddress = (view, query) => address(`${here() === "/audit" ? "" : onSite("/audit")}#${view}`, query);
+
 /** The page of the match or the tournament behind a row of the books, if it has one. @param {Row} row */
 export function causeOf(row) {
   const pool = [row.from, row.to].find((account) => account?.startsWith("pool:"));

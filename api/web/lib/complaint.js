@@ -1,4 +1,4 @@
-// The form for a dispute that is not about a round, for a player and for an operator on their behalf.
+// The form for a dispute that is not about a match or a tournament, for a player and for an operator on their behalf.
 
 import { actForm } from "./act-form.js";
 import { fill, h } from "./dom.js";
@@ -40,22 +40,22 @@ const startOf = (day) => new Date(`${day}T00:00`).toISOString();
 /** @param {string} claimant @param {string} token @param {boolean} forAnother */
 export function complaintForm(claimant, token, forAnother) {
   const whose = forAnother ? "Their" : "My";
-  const options = { "": "Choose…", self: `${whose} dice, suspension or rank`, transfer: "A payment", player: "Another player" };
-  const subject = field("It is about", "subject", { options, required: true, whole: true, hint: "To dispute a round, open that match's replay.", onchange: showBoxes });
+  const options = { "": "Choose…", self: `${whose} account: wallet, dice or suspension`, transfer: "A payment", player: "Another player" };
+  const subject = field("It is about", "subject", { options, required: true, whole: true, hint: "To dispute a match or one of its rounds, open its replay. To dispute a tournament, open its page." });
   const payment = paymentField(claimant, token);
   const accused = [field("Which player", "about", { required: true }), field("Acting with (if anyone)", "with")];
   const period = [date("First day (if any)", "since"), date("Last day (if any)", "until")];
 
   function showBoxes() {
     const chosen = subject.control.value;
+    if (payment.hidden && chosen === "transfer") payment.load();
     payment.hidden = chosen !== "transfer";
     for (const box of accused) box.hidden = chosen !== "player";
     for (const box of period) box.hidden = !["self", "player"].includes(chosen);
-    if (!payment.hidden) payment.load();
   }
 
   /** @param {Row} values @param {string} box */
-  async function idIn(values, box) {
+  async function playerIn(values, box) {
     const id = values[box] && (await playerCalled(values[box], box)).id;
     if (id === claimant) throw new Mistake({ [box]: `That is ${forAnother ? "the claimant" : "you"}. Name another player.` });
     return id;
@@ -65,13 +65,14 @@ export function complaintForm(claimant, token, forAnother) {
   async function open(values, send) {
     const { transfer, since, until, reason } = values;
     if (since > until) throw new Mistake({ until: "This must not be before the first day." });
-    const players = { claimant, about: await idIn(values, "about"), with: await idIn(values, "with") };
+    const players = { claimant, about: await playerIn(values, "about"), with: await playerIn(values, "with") };
     const claim = { ...players, transfer, reason, since: since && startOf(since), until: until && startOf(shifted(until, 1)) };
     await send("/v1/disputes", claim, { what: "your new dispute", token });
     return `The dispute is open. ${forAnother ? "It is under Disputes, and in their lobby." : "Its ruling will show here."}`;
   }
 
   showBoxes();
-  const element = actForm([subject, payment, accused, period, field("What went wrong?", "reason", { lines: true, required: true })], { "Open a dispute": open }, { quiet: true, clears: ["reason"] });
-  return h("details", { ontoggle: showBoxes }, h("summary", {}, forAnother ? "Open a dispute for them" : "Make a complaint, or appeal"), element);
+  const element = actForm([subject, payment, accused, period, field("What went wrong?", "reason", { lines: true, required: true })], { "Open a dispute": open }, { quiet: true, clears: "all" });
+  element.addEventListener("input", showBoxes);
+  return h("details", { ontoggle: () => payment.hidden || payment.load() }, h("summary", {}, forAnother ? "Open a dispute for them" : "Make a complaint, or appeal"), element);
 }

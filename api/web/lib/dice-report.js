@@ -12,13 +12,14 @@ function fit(title, { counts, p_value: p }, labelOf) {
   return h("div", { class: "stack" }, h("h3", {}, title), countChart(counts, labelOf), muted(judged));
 }
 
-/** @param {Row} report @param {"columns" | "stack"} layout */
-export function diceReport(report, layout) {
-  const tone = report.verdict === "fair" ? "good" : report.verdict === "suspicious" && "bad";
-  return [
-    h("p", { class: tone }, `${count(report.throws, "throw")}. ${report.says}`),
-    h("div", { class: layout },
-      fit("Faces", report.faces, (row) => row.face),
-      fit("Results", report.results, (row) => roll(row.result))),
-  ];
+/** @param {Row} report */
+export function diceVerdict({ verdict, throws, says }) {
+  return h("p", { class: verdict === "fair" ? "good" : verdict === "suspicious" && "bad" }, `${count(throws, "throw")}. ${says}`);
 }
+
+/** @param {Row} report @param {"columns" | "stack"} layout */
+export const diceCharts = (report, layout) =>
+  h("div", { class: `fits ${layout}` }, fit("Faces", report.faces, (row) => row.face), fit("Results", report.results, (row) => roll(row.result)));
+
+/** @param {Row} report @param {"columns" | "stack"} layout */
+export const diceReport = (report, layout) => [diceVerdict(report), diceCharts(report, layout)];

@@ -75,24 +75,29 @@ export function form(fields, buttons, { quiet = false, choose = false, unread = 
 
   const row = h("div", { class: "fields" }, fields, h("div", { class: "buttons" }, pressable));
   const element = h("form", { novalidate: true, class: kind, onsubmit, onkeydown }, row, refusal, outcome);
-  return Object.assign(element, { hold, refuse, say: (/** @type {Child} */ text) => fill(outcome, text) });
+  return Object.assign(element, { hold, refuse, pressMain: () => hold(press(labels[0])), say: (/** @type {Child} */ text) => fill(outcome, text) });
 }
 
 /** A button that only reads. @param {string} label @param {() => Child | void | Promise<Child | void>} work */
 export const button = (label, work) => form([], { [label]: work }, { quiet: true });
 
-/** The clipboard is withheld over plain HTTP, so the text is also there to select. @param {string} label @param {string} text */
+/** The clipboard is withheld over plain HTTP, so the text is also selected. @param {string} text @param {() => void} select */
+async function copy(text, select) {
+  select();
+  try {
+    await navigator.clipboard.writeText(text);
+    return "Copied.";
+  } catch {
+    return "Selected: copy it now.";
+  }
+}
+
+/** @param {string} label @param {string} text */
 export function copyable(label, text) {
   const box = field(label, "text", { value: text, readonly: true, onfocus: () => control.select() });
   const control = /** @type {HTMLInputElement} */ (box.control);
-  async function copy() {
-    control.select();
-    try {
-      await navigator.clipboard.writeText(control.value);
-      return "Copied.";
-    } catch {
-      return "Selected: copy it now.";
-    }
-  }
-  return Object.assign(form([box], { Copy: copy }, { quiet: true, kind: "copyable" }), { control });
+  return Object.assign(form([box], { Copy: () => copy(control.value, () => control.select()) }, { quiet: true, kind: "copyable" }), { control });
 }
+
+/** @param {string} label @param {HTMLElement} source */
+export const copyButton = (label, source) => button(label, () => copy(source.textContent, () => getSelection().selectAllChildren(source)));

@@ -3,7 +3,8 @@
 import { onSite } from "./address.js";
 import { hexOf } from "./bytes.js";
 import { h } from "./dom.js";
-import { Mistake, Refusal, unanswered } from "./refusals.js";
+import { isId } from "./ids.js";
+import { Mistake, Refusal, problemOf, unanswered } from "./refusals.js";
 import { setLogTime } from "./time.js";
 import { isolated } from "./words.js";
 
@@ -71,23 +72,34 @@ export async function firstRows(path, { token, query }, count) {
   return { items, hasMore: Boolean(cursor) };
 }
 
-/** A plain link could not carry the token, or tell a whole file from part of one. @param {string} path @param {string} filename @param {Reading} reading */
-export async function download(path, filename, reading) {
-  const body = await readBlob(path, reading).catch((error) => Promise.reject(new Error(`Nothing was saved. ${error.message}`)));
-  const cut = CUT_SHORT.exec(await body.slice(-2000).text());
-  if (cut) throw new Error(`The export was cut short, so nothing was saved. Try again. ${cut[1]}`);
+/** Hands the browser a file. @param {Blob | string} body @param {string} filename */
+export function save(body, filename) {
   const url = URL.createObjectURL(new Blob([body], { type: "application/octet-stream" }));
   h("a", { href: url, download: filename }).click();
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
   return `Saved as ${filename}.`;
 }
 
-/** @param {string} name @returns {Promise<{id: string, name: string} | undefined>} */
-export const findPlayer = async (name) => (name.length > 200 ? undefined : (await read("/v1/players", { query: { name } })).items[0]);
+/** A plain link could not carry the token, or tell a whole file from part of one. @param {string} path @param {string} filename @param {Reading} reading */
+export async function download(path, filename, reading) {
+  const body = await readBlob(path, reading).catch((error) => Promise.reject(new Error(`Nothing was saved. ${error.message}`)));
+  const cut = CUT_SHORT.exec(await body.slice(-2000).text());
+  if (cut) throw new Error(`The export was cut short, so nothing was saved. Try again. ${cut[1]}`);
+  return save(body, filename);
+}
+
+/** As `read`, but gives undefined if there is no such thing. @param {string} path @param {Reading} [reading] @returns {Promise<any>} */
+export const readIfThere = (path, reading) => read(path, reading).catch((error) => (problemOf(error)?.status === 404 ? undefined : Promise.reject(error)));
+
+/** @param {string} typed A whole name, or an id. @returns {Promise<{id: string, name: string} | undefined>} */
+export async function findPlayer(typed) {
+  if (isId(typed)) return readIfThere(`/v1/players/${typed}`);
+  return typed.length > 200 ? undefined : (await read("/v1/players", { query: { name: typed } })).items[0];
+}
 
 /** @param {string} name @param {string} field The box in which it was typed. */
 export async function playerCalled(name, field) {
   const player = await findPlayer(name);
-  if (!player) throw new Mistake({ [field]: `No player is called “${isolated(name)}”.` });
+  if (!player) throw new Mistake({ [field]: isId(name) ? "No player has that id." : `No player is called “${isolated(name)}”.` });
   return player;
 }

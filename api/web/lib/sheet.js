@@ -1,9 +1,7 @@
 // Tables of rows, and lists that grow by a button.
 
 import { fill, h, muted, refill } from "./dom.js";
-import { button } from "./forms.js";
 import { keepFresh } from "./fresh.js";
-import { read } from "./http.js";
 
 const MORE_ROWS = 20;
 const LONGEST_FIGURE = "+99,999".length;
@@ -11,8 +9,8 @@ const LONGEST_FIGURE = "+99,999".length;
 /** @template T @param {Columns<T>} columns @param {T[]} rows */
 export function sheet(columns, rows, broad = Object.keys(columns).length > 5) {
   const specs = Object.entries(columns).map(([heading, cell]) => ({
-    label: heading.replace(/^#/, ""),
-    kind: heading.startsWith("#") && "figure",
+    label: heading.replace(/^[#*]/, ""),
+    kind: { "#": "figure", "*": "prose" }[heading[0]],
     cell,
   }));
   /** @param {T} row */
@@ -23,22 +21,6 @@ export function sheet(columns, rows, broad = Object.keys(columns).length > 5) {
   broad ||= [...body.querySelectorAll(".figure")].some((cell) => cell.textContent.length > LONGEST_FIGURE);
   const element = h("div", { class: broad ? "sheet broad" : "sheet", tabindex: 0 }, h("table", {}, head, body));
   return Object.assign(element, { add: (/** @type {T[]} */ more) => body.append(...more.map(line)) });
-}
-
-/** A card for each row of a list, ten at a time. @param {string} path @param {Reading} reading @param {(row: Row) => Node} card @param {string} none */
-export async function pagedCards(path, { token, query }, card, none) {
-  const cards = h("div", { class: "stack" });
-  /** @type {string | null} */
-  let cursor = null;
-  async function showMore() {
-    const { items, next } = await read(path, { token, query: { ...query, cursor, limit: 10 } });
-    cards.append(...items.map(card));
-    cursor = next;
-    more.hidden = !next;
-  }
-  const more = button("More", showMore);
-  await showMore();
-  return cards.children.length ? [cards, more] : muted(none);
 }
 
 /**

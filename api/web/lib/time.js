@@ -48,3 +48,16 @@ export function alarm() {
 
 /** A UTC date, moved by some days. @param {string} day @param {number} days */
 export const shifted = (day, days) => new Date(Date.parse(day) + days * DAY_MILLISECONDS).toISOString().slice(0, 10);
+
+/** The UTC date. */
+export const today = () => new Date(now()).toISOString().slice(0, 10);
+
+const relative = new Intl.RelativeTimeFormat("en");
+
+/** How long ago it was, in the largest unit that fits. @param {string} time */
+export function ago(time) {
+  const minutes = Math.floor((now() - Date.parse(time)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return relative.format(-minutes, "minute");
+  return minutes < 24 * 60 ? relative.format(-Math.floor(minutes / 60), "hour") : relative.format(-Math.floor(minutes / (24 * 60)), "day");
+}

@@ -1,14 +1,27 @@
 // The player's disputes, each with its notes, its ruling and its evidence.
 
-import { replayAddress } from "../lib/address.js";
-import { noteForm, subjectOf, thread } from "../lib/cases.js";
+import { evidenceOf } from "../evidence/evidence.js";
+import { CLAIMANT } from "../evidence/part.js";
+import { actForm } from "../lib/act-form.js";
+import { subjectAddress, subjectOf, thread } from "../lib/cases.js";
 import { complaintForm } from "../lib/complaint.js";
 import { h, local, muted, refill } from "../lib/dom.js";
+import { field } from "../lib/fields.js";
 import { keepFresh } from "../lib/fresh.js";
 import { firstRows, read } from "../lib/http.js";
 import { liveList } from "../lib/sheet.js";
 import { oneReply, unfolding } from "../lib/unfolding.js";
 import { capital, cash } from "../lib/words.js";
+
+/** @param {string} id @param {string} token @param {(dispute: Row) => void} onDone */
+function noteForm(id, token, onDone) {
+  /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
+  async function add(values, send) {
+    onDone(await send(`/v1/disputes/${id}/notes`, values, { what: "your note on a dispute", token }));
+    return "Your note is added.";
+  }
+  return actForm([field("A note", "note", { lines: true, required: true })], { "Add the note": add }, { quiet: true, clears: ["note"] });
+}
 
 /** Made once, so that news does not wipe a note that is being typed. @param {Row} dispute @param {string} token */
 function claimCard(dispute, token) {
@@ -23,15 +36,16 @@ function claimCard(dispute, token) {
   }
   /** @param {Row} it */
   function showTitle(it) {
-    const subject = subjectOf(it, "your");
-    refill(title, "About ", it.match ? h("a", { href: replayAddress(it.match, { round: it.round }) }, subject) : subject);
+    const [subject, href] = [subjectOf(it, "your"), subjectAddress(it)];
+    refill(title, "About ", href ? h("a", { href }, subject) : subject);
   }
+  const drawEvidence = (/** @type {Row} */ it) => evidenceOf(it, CLAIMANT);
   showTitle(dispute);
   // Only the evidence says which payment. If that cannot be read, the plainer title stays.
   if (dispute.transfer) read(path, { token }).then(showTitle, () => {});
   const element = h("article", { class: "case stack" }, title, status, notes,
     h("details", {}, h("summary", {}, "Say more"), noteForm(dispute.id, token, show)),
-    unfolding("Evidence", oneReply(path, { token }, (it) => h("pre", {}, it.evidence.text)), /^(Cash|Dispute|Suspension|Ranking)/));
+    unfolding("Evidence", oneReply(path, { token }, drawEvidence), /^(Cash|Dispute|Suspension|Ranking)/));
   return { element, show };
 }
 

@@ -1,11 +1,8 @@
-import { addressOf } from "../audit/carrying.js";
-import { dice, reconciliation, witnesses } from "../audit/checks.js";
-import { disputes } from "../audit/disputes.js";
-import { balances, events, flows, ledger, pairs, settlements, statement } from "../audit/lists.js";
-import { players } from "../audit/players.js";
-import { showQuestion } from "../audit/question.js";
-import { parameters, reload } from "../lib/address.js";
-import { byId, fill, h, muted, name, refill } from "../lib/dom.js";
+import { openMemory } from "../audit/memory.js";
+import { followAddress } from "../audit/navigation.js";
+import { loadRoster } from "../audit/roster.js";
+import { reload } from "../lib/address.js";
+import { byId, fill, h, muted, name } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { button, form } from "../lib/forms.js";
 import { page } from "../lib/frame.js";
@@ -14,10 +11,6 @@ import { loadGames } from "../lib/games.js";
 import { openLine } from "../lib/line.js";
 import { Mistake } from "../lib/refusals.js";
 import { identify, keepToken, keptToken, signStaffOut, whoAudits } from "../lib/session.js";
-import { capital } from "../lib/words.js";
-
-/** @type {Record<string, import("../audit/question.js").Question>} */
-const QUESTIONS = { settlements, ledger, balances, statement, flows, pairs, events, reconciliation, dice, witnesses, players, disputes };
 
 function signInForm() {
   /** @param {Row} values */
@@ -36,25 +29,12 @@ function signInForm() {
   ];
 }
 
-/** The question and its filters live in the address. @param {Staff} staff */
-function showAddressed(staff) {
-  const [asked, query] = location.hash.slice(1).split("?");
-  const current = Object.hasOwn(QUESTIONS, asked) ? asked : "settlements";
-  function showTabs() {
-    refill(byId("tabs"), Object.entries(QUESTIONS).map(([key, { filters }]) => {
-      const href = addressOf(key, filters().map(({ control }) => control.name));
-      return h("a", { href, "aria-current": key === current && "page" }, capital(key));
-    }));
-  }
-  showTabs();
-  fill(byId("desk"), h("h2", {}, capital(current)), showQuestion(current, QUESTIONS[current], staff, parameters(query ?? ""), showTabs));
-}
-
 page(async () => {
   const [staff] = await Promise.all([patiently(whoAudits), loadGames()]);
+  openMemory(staff);
   if (!staff) return fill(byId("desk"), signInForm());
   fill(byId("staff"), muted(name(staff.name), `, ${staff.role}`), button("Sign out", signStaffOut));
-  addEventListener("hashchange", () => showAddressed(staff));
-  showAddressed(staff);
+  await loadRoster(staff);
+  followAddress(staff);
   openLine(staff); // it closes when the token is revoked
 });

@@ -1,11 +1,13 @@
 // The replay's disputes: those that its viewer may know of, and the form for another.
 
 import { actForm } from "../lib/act-form.js";
-import { onSite } from "../lib/address.js";
+import { deskAddress, onSite } from "../lib/address.js";
 import { h, muted, name } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { firstRows, playerCalled } from "../lib/http.js";
 import { liveList } from "../lib/sheet.js";
+
+const WHOLE_MATCH = "match";
 
 /** @param {Match} match @returns {[number, string][]} */
 export const roundsOf = (match) => Array.from({ length: match.round }, (_, n) => [n + 1, `Round ${n + 1}`]);
@@ -13,20 +15,20 @@ export const roundsOf = (match) => Array.from({ length: match.round }, (_, n) =>
 /** Nothing but the claimant changes the round. @param {Match} match @param {Player | null} me @param {Staff | null} staff */
 export function disputeForm(match, me, staff) {
   const forOthers = staff?.role === "operator";
-  if (!match.round) return muted("No round has been played.");
   if (!me && !forOthers) return muted("Its players and bettors can, once signed in.");
 
   /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
   async function open({ round, reason, claimant }, send) {
-    const claim = { match: match.id, round, reason, claimant: forOthers ? (await playerCalled(claimant, "claimant")).id : null };
-    await send("/v1/disputes", claim, { what: `your dispute of round ${round}`, token: (forOthers ? staff : me).token });
-    return `The dispute of round ${round} is open. Its ruling will show ${forOthers ? "to the claimant " : ""}in the lobby.`;
+    const what = round === WHOLE_MATCH ? "the whole match" : `round ${round}`;
+    const claim = { match: match.id, round: round === WHOLE_MATCH ? undefined : Number(round), reason, claimant: forOthers ? (await playerCalled(claimant, "claimant")).id : null };
+    await send("/v1/disputes", claim, { what: `your dispute of ${what}`, token: (forOthers ? staff : me).token });
+    return `The dispute of ${what} is open. Its ruling will show ${forOthers ? "to the claimant " : ""}in the lobby.`;
   }
   return actForm([
-    field("Disputed round", "round", { options: [["", "Choose…"], ...roundsOf(match)], required: true, "data-number": true }),
-    forOthers && field("Claimant (name)", "claimant", { value: me?.name, required: true }),
+    field("What is disputed", "round", { options: [["", "Choose…"], [WHOLE_MATCH, "The whole match"], ...roundsOf(match)], required: true }),
+    forOthers && field("Claimant (name or id)", "claimant", { value: me?.name, required: true }),
     field("What went wrong?", "reason", { lines: true, required: true }),
-  ], { "Open a dispute": open }, { quiet: true, clears: ["round", "reason"] });
+  ], { "Open a dispute": open }, { quiet: true, clears: "all" });
 }
 
 /** Staff see everyone's, and a player their own. @param {HTMLElement} container @param {Match} match @param {Player | null} me @param {Staff | null} staff */
@@ -34,8 +36,8 @@ export function showDisputed(container, match, me, staff) {
   if (!staff && !me) return;
   /** @param {Row} it */
   function line(it) {
-    const href = staff ? onSite("/audit#disputes", { player: it.claimant, subject: "round", status: "any" }) : onSite("/#disputes");
-    return h("li", {}, `Round ${it.round} was disputed by `, staff ? name(it.claimant_name) : "you", ": ", h("a", { href }, it.status), ".");
+    const href = staff ? deskAddress(`disputes/${it.id}`) : onSite("/#disputes");
+    return h("li", {}, `${it.round ? `Round ${it.round}` : "The whole match"} was disputed by `, staff ? name(it.claimant_name) : "you", ": ", h("a", { href }, it.status), ".");
   }
   /** @param {Row[]} rows */
   function draw(rows) {
@@ -43,5 +45,5 @@ export function showDisputed(container, match, me, staff) {
     return [h("h2", {}, "Disputed"), h("ul", {}, rows.map(line))];
   }
   const reading = { token: (staff ?? me).token, query: { match: match.id, evidence: false } };
-  liveList(container, { first: 10, load: (count) => firstRows("/v1/disputes", reading, count), draw }, { on: /^Dispute/, gap: 300 });
+  liveList(container, { first: 10, load: (count) => firstRows("/v1/disputes", reading, count), draw }, { on: /^(Dispute|Complaint)/, gap: 300 });
 }

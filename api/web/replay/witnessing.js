@@ -1,27 +1,13 @@
 // Which witnesses have cosigned the match. It stays current until all have.
 
-import { h, muted, name, names, refill } from "../lib/dom.js";
+import { h, muted, refill } from "../lib/dom.js";
 import { button } from "../lib/forms.js";
 import { keepFresh } from "../lib/fresh.js";
 import { download, read } from "../lib/http.js";
 import { path } from "../lib/match.js";
-import { NO_WITNESSES, WHAT_A_WITNESS_IS, isObjecting, standing } from "../lib/witnesses.js";
+import { cosigners } from "../lib/witnesses.js";
 
 const EVERY_SECONDS = 4;
-
-/** @param {Row} reply */
-function said({ witnessed, witnesses }) {
-  if (!witnesses.length) return muted(NO_WITNESSES);
-  const [have, lack] = [true, false].map((wanted) => witnesses.filter((/** @type {Row} */ it) => it.cosigned === wanted));
-  return [
-    h("p", { class: witnessed && "good" },
-      witnessed && "✓ ",
-      have.length ? ["By the server's word, this match is cosigned by ", names(have, " and "), witnessed ? "." : ", which is not yet enough."] : "No witness has cosigned this match yet.",
-      have.length > 0 && lack.length > 0 && [" Not yet by ", names(lack, " or "), "."]),
-    witnesses.filter(isObjecting).map((/** @type {Row} */ it) => h("p", { class: "bad" }, "✗ The witness ", name(it.name), ` ${standing(it)}.`)),
-    muted(WHAT_A_WITNESS_IS),
-  ];
-}
 
 /** @param {string} file @param {Reading} reading @param {string} flags Of `ceelo verify`. */
 export function witnessing(file, reading, flags) {
@@ -31,7 +17,7 @@ export function witnessing(file, reading, flags) {
   async function refresh() {
     const reply = await read(`${path}/witnesses`, reading);
     isSettled = reply.witnesses.every((/** @type {Row} */ it) => it.cosigned || it.status === "no_url");
-    refill(words, said(reply));
+    refill(words, cosigners(reply));
     offer.hidden = !reply.witnessed;
     if (!reply.witnessed || offer.children.length) return;
     offer.append(

@@ -1,0 +1,17 @@
+// The timeline on a player's page. Its filters are in the page's address.
+
+import { STAFF } from "../evidence/part.js";
+import { KINDS, timelineColumns } from "../evidence/timeline.js";
+import { oneOf, period } from "./filters.js";
+import { totalledSheet } from "./totals.js";
+
+/** @param {string} player @returns {import("./question.js").Question} */
+export function timelineOf(player) {
+  const path = `/v1/audit/players/${player}/timeline`;
+  return {
+    about: "All that happened to this account, and who did it. Newest first.",
+    exported: { path, formats: ["csv"] },
+    filters: () => [oneOf("Kind", "kind", Object.keys(KINDS), (kind) => KINDS[kind]), ...period()],
+    answer: (reading) => totalledSheet(path, reading, { columns: timelineColumns(STAFF), also: { order: "newest" } }),
+  };
+}

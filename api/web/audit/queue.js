@@ -1,0 +1,56 @@
+// The queue of disputes. Each row leads to the dispute's own page.
+
+import { address } from "../lib/address.js";
+import { statusBadge, subjectOf } from "../lib/cases.js";
+import { h, muted, name, utc, written } from "../lib/dom.js";
+import { field } from "../lib/fields.js";
+import { ago } from "../lib/time.js";
+import { cash } from "../lib/words.js";
+import { oneOf, party, period } from "./filters.js";
+import { memorize, recall } from "./memory.js";
+import { addressed } from "./place.js";
+import { staffOptions } from "./roster.js";
+import { totalledSheet } from "./totals.js";
+
+/** @type {Record<string, string>} */
+const SUBJECTS = { round: "a round", match: "a match", tournament: "a tournament", transfer: "a payment", player: "another player", self: "their own account" };
+
+/** @type {Columns} */
+const COLUMNS = {
+  "*Dispute": (it) => [
+    h("a", { href: `#disputes/${it.id}`, "data-row": it.id }, name(it.claimant_name), ", about ", subjectOf(it, "their")),
+    h("p", { class: "muted excerpt" }, written(it.reason)),
+  ],
+  "Opened (UTC)": (it) => [utc(it.opened), muted(ago(it.opened))],
+  Assignee: (it) => (it.assignee ? name(it.assignee_name) : h("span", { class: "muted" }, "nobody")),
+  Status: (it) => [statusBadge(it), it.paid > 0 && muted(`paid ${cash(it.paid)} CC`)],
+};
+
+/** The links from a dispute back to its place in the queue as that was last shown, and on to the next one there. @param {string} id */
+export function waysOn(id) {
+  const { filters, ids } = recall("queue") ?? { ids: [] };
+  const next = ids.includes(id) && ids[ids.indexOf(id) + 1];
+  return h("nav", { class: "spread", "aria-label": "The queue" },
+    h("a", { href: address("#disputes", { ...filters, at: ids.includes(id) ? [id, next].filter(Boolean).join() : null }) }, "← Back to the queue"),
+    next && h("a", { href: `#disputes/${next}` }, "Next in the queue →"));
+}
+
+/** @type {import("./question.js").Question} */
+export const disputes = {
+  about: "Oldest first. To open a dispute for a player, find them under Players.",
+  exported: { path: "/v1/disputes", formats: ["csv"] },
+  filters: () => [
+    field("Status", "status", { options: { open: "open", upheld: "upheld", rejected: "rejected", any: "any" } }),
+    field("Assignee", "assignee", { options: [["", "any"], ["none", "nobody"], ...staffOptions(({ role }) => role === "operator")] }),
+    oneOf("Subject", "subject", Object.keys(SUBJECTS), (subject) => SUBJECTS[subject]),
+    party("Claimant", "player"),
+    party("Against", "about"),
+    ...period(),
+  ],
+  answer(reading) {
+    if (reading.query.status === "any") delete reading.query.status;
+    /** @param {Row[]} rows */
+    const onShown = (rows) => addressed().path === "disputes" && memorize("queue", { filters: addressed().given, ids: rows.map((it) => it.id) });
+    return totalledSheet("/v1/disputes", reading, { columns: COLUMNS, also: { evidence: false }, onShown, none: "No such dispute." });
+  },
+};

@@ -1,0 +1,37 @@
+// A dispute's evidence, for its claimant and for staff. The server leaves out what a viewer may not see.
+
+import { h, muted } from "../lib/dom.js";
+import { button, copyButton } from "../lib/forms.js";
+import { save } from "../lib/http.js";
+import { staffOnly } from "../lib/marks.js";
+import { dealings, diceOfPlayers, wallet } from "./accounts.js";
+import { part } from "./part.js";
+import { checks, history, matches, seatKeys, settlements, steps } from "./play.js";
+import { timelines } from "./timeline.js";
+
+/** The parts of each subject's evidence, most telling first. @type {Record<string, import("./part.js").Part[]>} */
+const PARTS = {
+  round: [checks, steps, seatKeys, timelines],
+  match: [checks, settlements, steps, seatKeys, timelines],
+  tournament: [history, matches, timelines],
+  transfer: [timelines],
+  self: [wallet, timelines, diceOfPlayers],
+  player: [dealings, matches, timelines, diceOfPlayers],
+};
+
+/** @param {Row} evidence */
+function summary({ summary: forAll, staff_summary: forStaff = [] }) {
+  const points = [...forAll.map((/** @type {string} */ says) => h("li", {}, says)), ...forStaff.map((/** @type {string} */ says) => h("li", {}, says, " ", staffOnly()))];
+  return part("What stands out", points.length ? h("ul", { class: "summary" }, points) : muted("Nothing stands out."));
+}
+
+/** @param {Row} dispute */
+function asText({ id, evidence: { text } }) {
+  const block = h("pre", {}, text);
+  return h("details", {}, h("summary", {}, "The evidence as text"),
+    h("div", { class: "stack" }, h("div", { class: "row" }, copyButton("Copy the text", block), button("Download the text", () => save(text, `ceelo-dispute-${id}.txt`))), block));
+}
+
+/** @param {Row} dispute @param {import("./part.js").Viewer} viewer @param {Child} [more] A part that is not from the evidence itself. */
+export const evidenceOf = (dispute, viewer, more) =>
+  h("div", { class: "stack evidence" }, summary(dispute.evidence), PARTS[dispute.subject].map((draw) => draw(dispute, viewer)), more, asText(dispute));
