@@ -82,11 +82,12 @@ function periodInWords({ since, until, as_of: asOf }, names) {
 /** What an answer is the answer to. @param {Field[]} fields @param {Row} values */
 export async function inWords(fields, values) {
   /** @param {Field} field */
-  async function words({ control }) {
+  async function words(field) {
+    const { control } = field;
     const value = values[control.name];
     const isPlayer = ["player", "with", "about"].includes(control.name) && isId(value);
     const called = isPlayer && (await read(`/v1/players/${value}`).catch(() => ({}))).name;
-    return [` ${control.labels[0].textContent}: `, name(called || (control instanceof HTMLSelectElement ? control.selectedOptions[0].text : String(value))), "."];
+    return [` ${field.querySelector("label").textContent}: `, name(called || (control instanceof HTMLSelectElement ? control.selectedOptions[0].text : String(value))), "."];
   }
   const used = fields.filter(({ control }) => !["since", "until", "as_of"].includes(control.name) && control.name in values);
   return [periodInWords(values, fields.map(({ control }) => control.name)), await Promise.all(used.map(words))];

@@ -19,6 +19,6 @@ export const list = (route, { columns, totals, none, pin, above, newestFirst = f
   answer(reading, staff) {
     const cells = Object.entries(columns).map(([heading, cell]) => [heading, (/** @type {Row} */ row) => cell(row, staff)]);
     const also = newestFirst ? { order: "newest" } : {};
-    return totalledSheet(`/v1/audit/${route}`, reading, { columns: Object.fromEntries(cells), totals, none, pin, also, above: (page) => above?.(page, reading, staff) });
+    return totalledSheet(`/v1/audit/${route}`, reading, { columns: Object.fromEntries(cells), totals, none, pin, also, isReport: question.isReport, above: (page) => above?.(page, reading, staff) });
   },
 });

@@ -6,7 +6,7 @@ import { h, muted, name, utc, written } from "../lib/dom.js";
 import { amount, date, field } from "../lib/fields.js";
 import { gameTitle, games } from "../lib/games.js";
 import { shortId } from "../lib/ids.js";
-import { matchLink, playerLink } from "../lib/links.js";
+import { matchLink, playerLink, tournamentLink } from "../lib/links.js";
 import { SETTLEMENT_COLUMNS } from "../lib/settlements.js";
 import { shifted } from "../lib/time.js";
 import { cash, plain, signed } from "../lib/words.js";
@@ -24,11 +24,10 @@ const KINDS = [
 
 /** @param {Row} row */
 const moment = (row) => (causeOf(row) ? h("a", { href: causeOf(row) }, utc(row.time)) : utc(row.time));
-/** Says which match or tournament an account belongs to. @param {string} id @param {string} owner @param {string} [href] Where its name leads. @returns {Child} */
-function account(id, owner, href) {
+/** @param {string} id @param {string} owner @returns {Child} */
+function account(id, owner) {
   const [kind, of] = id.split(":");
-  const label = kind === "house" ? id : [kind === "pool" ? `tournament ${shortId(of)}` : name(owner), h("span", { class: "muted" }, ` ${kind}`)];
-  return [href ? h("a", { href }, label) : label, ["table", "bets"].includes(kind) && muted("in ", matchLink(of))];
+  return id === "house" ? id : [kind === "pool" ? `tournament ${shortId(of)}` : name(owner), h("span", { class: "muted" }, ` ${kind}`)];
 }
 /** @param {string} id */
 const ownerOf = (id) => (id.startsWith("pool:") ? "house" : id.split(":").at(-1));
@@ -93,6 +92,7 @@ export const ledger = report("ledger", {
     From: (row) => account(row.from, row.from_name),
     To: (row) => account(row.to, row.to_name),
     "#Amount": (row) => cash(row.amount),
+    Match: (row) => row.match && matchLink(row.match, { version: row.version }),
     By: (row) => name(printed(row.actor, row.actor_name)),
     Memo: (row, staff) => redactable(row.position, row.memo, staff, written),
   },
@@ -103,7 +103,8 @@ export const balances = report("balances", {
   filters: () => [date("At the end of (UTC)", "as_of")],
   totals: (rows) => `${sumsBy(rows, (row) => row.account.split(":")[0], "balance")}. Together ${cash(sum(rows, "balance"))}.`,
   columns: {
-    Account: (row) => account(row.account, row.name, addressInPeriod("ledger", { account: row.account })),
+    Account: (row) => h("a", { href: addressInPeriod("ledger", { account: row.account }) }, account(row.account, row.name)),
+    "Held in": (row) => (row.match ? matchLink(row.match) : row.tournament && tournamentLink(row.tournament)),
     "#Balance": (row) => cash(row.balance),
   },
 });

@@ -21,6 +21,7 @@ const MOST_ROWS = 100_000;
  * @property {(page: Row) => Row} [pin] The parameters that keep out whatever comes after the first page was read.
  * @property {(page: Row) => Promise<Child>} [above] What else to show, given the first page.
  * @property {(rows: Row[]) => void} [onShown]
+ * @property {boolean} [isReport] `ceelo report` can compute it too.
  */
 
 /** @param {Row[]} rows @param {string} column */
@@ -28,15 +29,16 @@ export const sum = (rows, column) => rows.reduce((total, row) => total + row[col
 
 const PROVISIONAL = "The period has not ended, so these figures can still change.";
 
-/** What ties a report to the signed log. @param {Row} page */
-const stampOf = ({ size, root }) => root && h("p", { id: "stamp", class: "muted" },
-  `This is of the log's first ${count(size, "event")}, whose root is `, h("code", {}, root), ". The root is a hash of them all, which the server signs.");
+/** What ties a list to the signed log. @param {Row} page @param {boolean} isReport */
+const stampOf = ({ size, root }, isReport) => root && h("p", { id: "stamp", class: "muted" },
+  `This is of the log's first ${count(size, "event")}, whose root is `, h("code", {}, root), ". The root is a hash of them all, which the server signs. ",
+  isReport && [h("code", {}, "ceelo report"), " makes the same figures from an export of the log, with ", h("code", { class: "unbroken" }, `--size ${size}`), "."]);
 
 /**
  * The pin goes into `query`, so that later pages and any export are of the same rows.
  * @param {string} path @param {Reading} reading @param {Listing} listing
  */
-export async function totalledSheet(path, { token, query }, { columns, totals, none = "Nothing matches.", also, pin = ({ size }) => ({ size }), above, onShown }) {
+export async function totalledSheet(path, { token, query }, { columns, totals, none = "Nothing matches.", also, pin = ({ size }) => ({ size }), above, onShown, isReport = false }) {
   const wanted = Math.min(Math.max(parseInt(addressed().given.rows) || 0, SHOWN_AT_ONCE), READ_AT_ONCE);
   /** @param {string | null} cursor @param {number} shownOfIt */
   const readPage = (cursor, shownOfIt) => read(path, { token, query: { ...also, ...query, cursor, limit: totals ? READ_AT_ONCE : shownOfIt } });
@@ -89,7 +91,7 @@ export async function totalledSheet(path, { token, query }, { columns, totals, n
   return [
     first.provisional && h("p", { id: "provisional" }, badge("Provisional", "doubt"), " ", PROVISIONAL),
     await above?.(first),
-    rows.length ? [line, addUp, table, more] : muted(none),
-    stampOf(first),
+    rows.length ? [totals && h("div", { class: "totals" }, line, addUp), table, more] : muted(none),
+    stampOf(first, isReport),
   ];
 }
