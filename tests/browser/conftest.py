@@ -100,7 +100,10 @@ def visit(request, launch, engine, locale, site, downloads):
 
 
 class Visitor:
-    """A context that records dialogs in `page.questions`, and accepts them if `page.agrees`."""
+    """A context that records dialogs in `page.questions`, and accepts them if `page.agrees`.
+
+    That may also be a function of the dialog's question.
+    """
 
     def __init__(self, browser, origin, storage, **options):
         stored = [{"name": name, "value": value} for name, value in storage.items()]
@@ -120,7 +123,9 @@ class Visitor:
 
     def _on_dialog(self, dialog):
         self.page.questions.append(dialog.message)
-        dialog.accept() if self.page.agrees else dialog.dismiss()
+        agrees = self.page.agrees
+        is_accepted = agrees(dialog.message) if callable(agrees) else agrees
+        dialog.accept() if is_accepted else dialog.dismiss()
 
     def _on_console(self, message):
         excused = self.page.expects_refusals and message.text.startswith(_FAILED_REQUEST_PREFIXES)

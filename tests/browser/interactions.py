@@ -48,6 +48,10 @@ def type_in(within, boxes):
             box.fill(value)
 
 
+def unfold(page, title):
+    page.locator("summary", has_text=title).first.click()
+
+
 def fault_beside(within, label):
     box = within.get_by_label(label, exact=True).locator("visible=true")
     return box.locator("xpath=../*[@class='refusal']")

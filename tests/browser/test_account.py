@@ -134,11 +134,12 @@ def test_an_operator_redacts_a_reason_from_the_events(site, visit, players):
 
 def test_an_operator_exports_and_deletes_a_player(site, visit, inspect, players):
     page = visit("/audit#players?q=Ada", staff=site.operator)
-    page.locator("summary").click()
+    page.locator("tbody a").click()
     assert ADDRESS in download(page, "Export their data").read_text("utf-8")
     press(page, "Delete this player")
-    expect(page.locator("summary").first).to_have_text("a deleted player · deleted")
-    expect(page.locator("#answer")).to_contain_text("Deleted and erased.")
+    expect(page.locator("#desk h2")).to_have_text("a deleted player")
+    expect(page.locator("#marks")).to_contain_text("deleted")
+    expect(page.locator("#desk")).to_contain_text("Deleted and erased.")
     expect(button(page, "Grant")).to_be_hidden()
     assert "cannot be undone" in page.questions[0]
     assert not works(site, players[0].token)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.desk import disputed, page_of
 from tests.browser.interactions import (
     button,
     go_back,
@@ -24,7 +25,6 @@ from tests.support.client import mover
 from tests.support.tools import ROOT, eventually
 
 NOT_KNOWN = "It is not known yet whether"
-OPEN_A_PLAYER = "/audit#players?q=ada"
 
 
 class Form(NamedTuple):
@@ -56,17 +56,15 @@ def a_top_up(site, ada, ben):
 
 
 def a_ruling(site, ada, ben):
-    claim = {"match": site.play([ada, ben])["id"], "round": 1, "reason": "?"}
-    site.post("/v1/disputes", ada, claim).ok()
+    path = disputed(site, ada, match=site.play([ada, ben])["id"], round=1)
     boxes = {"Note to the claimant": "Sorry.", "Decision": "upheld", "Compensation": "25"}
-    return Form("/audit#disputes", "Rule", "ruling", "CashCredited", boxes)
+    return Form(path, "Rule", "ruling", "CashCredited", boxes)
 
 
 def a_reversal(site, ada, ben):
-    claim = {"transfer": site.pay(ada, ben, 500).ok()["id"], "reason": "?"}
-    site.post("/v1/disputes", ada, claim).ok()
+    path = disputed(site, ada, transfer=site.pay(ada, ben, 500).ok()["id"])
     boxes = {"Why it is reversed": "A slip"}
-    return Form("/audit#disputes", "Reverse", "reversal", "CashCredited", boxes)
+    return Form(path, "Reverse", "reversal", "CashCredited", boxes)
 
 
 def a_side_bet(site, ada, ben):
@@ -85,7 +83,8 @@ def a_new_match(label, route="matches"):
 
 
 def at_the_desk(label, route, event):
-    return lambda *_: Form(OPEN_A_PLAYER, label, route, event, {"Amount": "50", "Memo": "m"})
+    boxes = {"Amount": "50", "Memo": "m"}
+    return lambda _, ada, __: Form(page_of(ada), label, route, event, boxes)
 
 
 PAYMENT = Form("/", "Send", "transfers", "CashDebited", {"Pay (name)": "Ben", "Amount": "70"})
@@ -116,8 +115,8 @@ MOVES_CASH = {
     "leave in play": lambda *at: Form(
         with_ada_to(*at, "roll"), "Leave the table", "leave", "PlayerLeft"
     ),
-    "suspend": lambda *_: Form(
-        OPEN_A_PLAYER, "Suspend", "suspension", "SuspensionChanged", {"Reason": "r"}
+    "suspend": lambda _, ada, __: Form(
+        page_of(ada), "Suspend", "suspension", "SuspensionChanged", {"Reason": "r"}
     ),
     "cancel": lambda site, ada, _: Form(
         table_of(site.create(ada, stake=10)), "Cancel the match", "leave", "CashedOut"
@@ -142,8 +141,6 @@ def ready(site, visit, make):
     ada, ben = site.register("Ada"), site.register("Ben")
     form = make(site, ada, ben)
     page = visit(form.path, player=ada, staff=site.operator)
-    if form.path == OPEN_A_PLAYER:
-        page.locator("summary").click()
     type_in(page, form.boxes)
     return page, form, len(events_since(site, 0))
 

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.desk import column, disputed, heading, page_of, part
 from tests.browser.interactions import (
     button,
     fault_beside,
@@ -13,11 +14,8 @@ from tests.browser.interactions import (
     in_full_chromium,
     press,
     type_in,
+    unfold,
 )
-
-
-def unfold(page, title):
-    page.locator("summary", has_text=title).first.click()
 
 
 def complain(page, boxes):
@@ -39,6 +37,7 @@ def test_a_wrong_payment_is_disputed_reversed_ruled_and_reopened(site, visit):
     type_in(lobby, {"A note": "I meant Bea"})
 
     desk = visit("/audit#disputes", staff=site.operator)
+    desk.locator("tbody a").click()
     type_in(desk, {"Why it is reversed": "A slip"})
     press(desk, "Reverse")
     expect(desk.locator("article")).to_contain_text("The payment has been reversed.")
@@ -65,11 +64,11 @@ def test_a_wrong_payment_is_disputed_reversed_ruled_and_reopened(site, visit):
 @in_full_chromium
 def test_a_ruling_outlasts_a_look_up_and_is_not_sent_over_another_operators(site, visit):
     ada = site.register("Ada")
-    path = f"/v1/disputes/{site.post('/v1/disputes', ada, {'reason': '?'}).ok()['id']}"
-    desk = visit("/audit#disputes", staff=site.operator)
+    address = disputed(site, ada)
+    desk, path = visit(address, staff=site.operator), address.replace("/audit#", "/v1/")
     type_in(desk, {"Note to the claimant": "Half written"})
     desk.get_by_role("link", name="Look up Ada").click()
-    expect(desk.locator("#desk > h2")).to_have_text("Players")
+    expect(heading(desk)).to_have_text("Ada")
     go_back(desk)
     expect(desk.get_by_label("Note to the claimant")).to_have_value("Half written")
 
@@ -99,18 +98,21 @@ def test_collusion_is_reported_and_one_of_the_two_appeals(site, visit, inspect):
     (filed,) = site.all("/v1/disputes?subject=any", fay)
     assert (filed["since"][:13], filed["until"][:13]) == ("2020-01-01T05", "2999-01-02T05")
     unfold(lobby, "Evidence")
-    expect(lobby.locator("#claims pre")).to_contain_text("The dice of")
+    expect(part(lobby, "What stands out")).to_be_visible()
+    expect(lobby.locator("#claims .badge.internal")).to_have_count(0)
     inspect(lobby, "lobby-complaint")
 
     desk = visit("/audit#disputes?about=hal", staff=site.operator)
-    expect(desk.locator("article")).to_contain_text("Matches finished together: 1.")
+    desk.locator("tbody a").click()
+    expect(column(part(desk, "finished together"), "Matches")).to_have_text(["1"])
+    expect(part(desk, "latest matches").get_by_role("link")).to_have_count(1)
+    expect(part(desk, "The dice of").locator("h4")).to_contain_text(["Gus", "Hal"])
     inspect(desk, "audit-complaint")
     desk.get_by_role("link", name="Look up Hal").click()
-    unfold(desk, "Hal")
     type_in(desk, {"Why their rank changes": "Traded wins", "Reason": "Threw matches"})
     press(desk, "Unrank")
     press(desk, "Suspend")
-    expect(desk.locator("#answer")).to_contain_text("suspended · unranked")
+    expect(desk.locator("#marks .badge")).to_have_text(["suspended", "unranked"])
 
     lobby = visit(player=hal)
     lobby.expects_refusals = True
@@ -123,17 +125,16 @@ def test_collusion_is_reported_and_one_of_the_two_appeals(site, visit, inspect):
     expect(lobby.locator("#claims h3")).to_have_text("About your own account")
 
 
-def test_an_operator_files_and_reverses_from_a_players_card(site, visit, inspect):
+def test_an_operator_files_and_reverses_from_a_players_page(site, visit, inspect):
     ada, ben = site.register("Ada"), site.register("Ben")
     paid = site.pay(ada, ben, 500).ok()["id"]
     site.pay(ben, site.register(), 10_200).ok()
-    desk = visit("/audit#players?q=ada", staff=site.operator)
+    desk = visit(page_of(ada), staff=site.operator)
     desk.expects_refusals = True
-    unfold(desk, "Ada")
     unfold(desk, "Reverse a payment")
     type_in(desk, {"Which payment": paid, "Why it is reversed": "A slip"})
     press(desk, "Reverse")
-    expect(desk.locator("#answer form", has_text="Why it is reversed")).to_contain_text(
+    expect(desk.locator(".acts form", has_text="Why it is reversed")).to_contain_text(
         "has only 300"
     )
     unfold(desk, "Open a dispute for them")
@@ -148,7 +149,7 @@ def test_a_replay_shows_a_dispute_to_its_claimant_and_staff_alone(site, visit):
     site.post("/v1/disputes", ben, {"match": match["id"], "round": 1, "reason": "?"}).ok()
     path = f"/matches/{match['id']}/replay"
     page = visit(path, player=ada)
-    type_in(page, {"Disputed round": "2", "What went wrong?": "?"})
+    type_in(page, {"What is disputed": "2", "What went wrong?": "?"})
     press(page, "Open a dispute")
     expect(page.locator("#disputed li")).to_have_text(["Round 2 was disputed by you: open."])
     page.locator("#disputed a").click()

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from api.http.exports import cut_short
+from tests.browser.desk import disputed
 from tests.browser.interactions import (
     download,
     fault_beside,
@@ -101,9 +102,8 @@ def test_refusals_speak_of_the_form_and_the_turn(site, visit):
 
 def test_a_compensation_that_is_no_number_makes_no_ruling(site, visit):
     users = site.players(2)
-    claim = {"match": site.play(users)["id"], "round": 1, "reason": "?"}
-    site.post("/v1/disputes", users[0], claim).ok()
-    page = visit("/audit#disputes", staff=site.operator)
+    path = disputed(site, users[0], match=site.play(users)["id"], round=1)
+    page = visit(path, staff=site.operator)
     type_in(
         page, {"Note to the claimant": "Sorry.", "Decision": "upheld", "Compensation": "25 each"}
     )
@@ -134,7 +134,7 @@ def test_stepping_the_replay_leaves_the_disputed_round_alone(site, visit):
     users = site.players(2)
     match = site.play(users)
     page = visit(f"/matches/{match['id']}/replay", player=users[0])
-    type_in(page, {"Disputed round": "2", "Go to": "3"})
+    type_in(page, {"What is disputed": "2", "Go to": "3"})
     press(page, "Back")
     type_in(page, {"What went wrong?": "The dice.", "Go to": "1"})
     press(page, "Open a dispute")
@@ -157,10 +157,10 @@ def test_an_export_that_was_cut_short_is_not_saved(site, visit, network, by):
     page = visit("/audit#ledger", staff=site.auditor)
     before = set(page.downloads.iterdir())
     if by == "the network":
-        network.spoil("format=csv", REPLY_HALVED)
+        network.spoil("ledger.csv", REPLY_HALVED)
     else:
         body = b"id\r\n" + cut_short("Why.")
-        page.route("**/*format=csv", lambda route: route.fulfill(body=body))
+        page.route("**/ledger.csv*", lambda route: route.fulfill(body=body))
     press(page, "Export CSV")
     expect(page.locator("#answer .refusal").first).to_contain_text("othing was saved")
     assert set(page.downloads.iterdir()) == before

@@ -1,21 +1,21 @@
 import re
+from itertools import chain
 
 import pytest
 from playwright.sync_api import expect
 
 from ceelo_es.proof.verify import verify
+from tests.browser.desk import GROUPS, disputed, open_view, page_of
 from tests.browser.interactions import download, in_both_browsers, press, type_in
 from tests.support import scenes
 
 MARKUP = "<img src=x onerror=alert(1)>"
-QUESTIONS = "settlements ledger balances statement flows pairs events reconciliation dice witnesses"
 
 
 def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):
     users, ny, _ = scenes.everything(site)
     ada, ben, cy, dee = users
-    claim = {"match": ny["id"], "round": 2, "reason": "My side bet never paid."}
-    site.post("/v1/disputes", dee, claim).ok()
+    dispute = disputed(site, dee, "My side bet never paid.", match=ny["id"], round=2)
     street = site.start(users, "street", buy_in=500, rounds=20, turn_seconds=600)
     while street["point"] is None or street["round"] < 2:
         street = site.step(street, users)
@@ -37,14 +37,17 @@ def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):
         page.wait_for_selector(ready)
         inspect(page, name)
     page = visit("/audit", staff=site.operator)
-    for question in [*QUESTIONS.split(), "players", "disputes"]:
-        page.locator("#tabs").get_by_role("link", name=question.title(), exact=True).click()
-        expect(page.locator("#desk > h2")).to_have_text(question.title())
-        page.wait_for_selector("#answer > *")
-        if question == "players":
-            page.locator("summary").first.click()
-            expect(page.locator("#answer")).to_contain_text("Wallet")
-        inspect(page, f"audit-{question}")
+    for view in chain(*GROUPS.values()):
+        open_view(page, view)
+        expect(page.locator("#desk .refusal:visible")).to_have_count(0)
+        inspect(page, f"audit-{view.lower()}")
+    for path, ready, name in [
+        (dispute, ".evidence", "dispute"),
+        (page_of(ada), "#asked", "player"),
+    ]:
+        page.goto(path)
+        page.wait_for_selector(ready)
+        inspect(page, f"audit-one-{name}")
 
 
 def test_the_inspection_catches_planted_faults(visit, inspect):
@@ -116,9 +119,11 @@ def test_names_and_memos_stay_text(site, visit):
     users = evil, ben = site.register(MARKUP), site.register()
     match = site.play(users, stake=5)
     site.post("/v1/transfers", evil, {"to": ben.id, "amount": 1, "memo": MARKUP}).ok()
-    site.post("/v1/disputes", evil, {"match": match["id"], "round": 1, "reason": MARKUP}).ok()
+    dispute = disputed(site, evil, MARKUP, match=match["id"], round=1)
     page, table = visit(player=ben, staff=site.auditor), f"/matches/{match['id']}"
-    for path in ("/", table, f"{table}/replay", "/audit#ledger", "/audit#disputes"):
+    desk = "/audit#ledger", "/audit#disputes", dispute, page_of(evil)
+    for path in ("/", table, f"{table}/replay", *desk):
+        page.goto("/rules")  # or the view before would pass for the next
         page.goto(path)
         expect(page.locator("main")).to_contain_text(MARKUP)
         expect(page.locator("main img")).to_have_count(0)
@@ -136,19 +141,19 @@ def test_the_desk_filters_exports_links_and_acts(site, visit):
     expect(page.locator("#steps li:has([aria-current])")).to_have_class("ContestSettled")
 
     page.goto("/audit#players?q=ad")
-    page.locator("summary").click()
+    page.locator("tbody a").click()
     before = site.balance(ada)
     for fields, button, outcome in [
         ({"Amount": "50", "Memo": "prize"}, "Grant", "Granted 50 CC to Ada."),
-        ({"Amount": "20"}, "Reclaim", f"Wallet {before + 30:,}"),
-        ({"New name": "Adele"}, "Rename", "Adele · formerly Ada"),
-        ({"Reason": "why not"}, "Suspend", "· suspended"),
+        ({"Amount": "20", "Memo": "too much"}, "Reclaim", f"Wallet{before + 30:,} CC"),
+        ({"New name": "Adele"}, "Rename", "formerly Ada"),
+        ({"Reason": "why not"}, "Suspend", "Suspended."),
         ({"Reason": "served"}, "Lift the suspension", "Lifted."),
         ({}, "Replace their token", "Their new sign-in link"),
     ]:
         type_in(page, fields)
         press(page, button)
-        expect(page.locator("#answer")).to_contain_text(outcome)
+        expect(page.locator("#desk")).to_contain_text(outcome)
     assert site.get("/v1/me", ada).status == 401
 
 

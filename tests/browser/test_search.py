@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.desk import open_view
 from tests.browser.interactions import (
     button,
     fault_beside,
@@ -22,11 +23,6 @@ from tests.browser.network import REPLY_CUT
 from tests.support import scenes
 from tests.support.client import mover
 from tests.support.tools import ROOT
-
-
-def tab(page, name):
-    page.locator("#tabs").get_by_role("link", name=name).click()
-    expect(page.locator("#desk > h2")).to_have_text(name)
 
 
 def test_the_lobby_has_my_turns_first_and_all_my_past_matches(site, visit):
@@ -155,7 +151,7 @@ def test_the_desks_period_and_filters_survive_tabs_back_and_a_reload(site, visit
         ("Statement", period),
         ("Ledger", ledger),
     ]:
-        tab(page, name)
+        open_view(page, name)
         expect(page.locator("#asked")).to_have_text(asked)
     page.reload()
     expect(page.locator("#asked")).to_have_text(ledger)
@@ -169,7 +165,7 @@ def test_the_desks_period_and_filters_survive_tabs_back_and_a_reload(site, visit
     expect(page.locator("#says")).not_to_be_empty()
     go_back(page)
     expect(page.locator("#asked")).to_have_text(ledger)
-    tab(page, "Balances")
+    open_view(page, "Balances")
     page.get_by_role("link", name="house").click()
     expect(page.locator("#asked")).to_have_text(f"{period} Account: house.")
     type_in(page, {"Account": "Ada wallet"})
@@ -196,7 +192,7 @@ def test_the_desk_totals_all_rows_or_says_that_it_has_not(site, visit):
     expect(page.locator("#totals")).to_contain_text("All 1,010 rows: 2,020 CC")
     press(page, "More")
     expect(page.locator("tbody tr")).to_have_count(50)
-    tab(page, "Balances")
+    open_view(page, "Balances")
     expect(page.locator("#totals")).to_contain_text("house -20,000, wallet 20,000. Together 0.")
 
 
@@ -219,7 +215,7 @@ def test_events_say_whom_they_were_about_and_filter_by_the_printed_name(site, vi
         expect(cells.first).to_have_text(printed)
         assert set(cells.all_inner_texts()) == {printed}
     page.goto("/audit#players?q=eve")
-    expect(page.locator("summary")).to_have_text("Evelyn · formerly Eve")
+    expect(page.locator("tbody td")).to_contain_text(["Evelyn", "Eve"])
 
 
 def test_the_rules_explain_the_banker_and_each_option_of_the_hosts_form(site, visit):

@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.desk import open_view
 from tests.browser.interactions import button, new_tab, press, take_turn, type_in
 from tests.support import tournaments
 from tests.support.tools import eventually
@@ -119,7 +120,7 @@ def test_the_largest_bracket_and_its_pool_fit_a_phone(site, visit, inspect):
     expect(page.locator(".pairing")).to_have_count(63)
     inspect(page, "cup-largest")
     page.goto("/audit")
-    page.locator("#tabs").get_by_role("link", name="Ledger", exact=True).click()
+    open_view(page, "Ledger")
     expect(page.locator("#answer")).to_contain_text(f"tournament …{cup['id'][-6:]} pool")
     inspect(page, "cup-ledger")
     page.goto(f"/audit#ledger?account=pool:{cup['id']}")  # where a row of Balances leads

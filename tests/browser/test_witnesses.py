@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ceelo_es.proof.verify import verify
+from tests.browser.desk import disputed, part
 from tests.browser.interactions import download, press
 from tests.support.forks import key_of, size_of
 from tests.support.stub_server import reply
@@ -25,7 +26,8 @@ def site(serve, policy):
 
 
 def test_the_replay_and_the_desk_say_who_has_cosigned(site, visit, inspect, witnesses, policy):
-    auditor, match = site.auditor, site.play(site.players(2))
+    auditor, users = site.auditor, site.players(2)
+    match = site.play(users)
     page = visit(f"/matches/{match['id']}/replay")
     said = page.locator("#witnesses")
     expect(said).to_contain_text("No witness has cosigned this match yet.")
@@ -48,6 +50,10 @@ def test_the_replay_and_the_desk_say_who_has_cosigned(site, visit, inspect, witn
     )
     expect(desk.locator("tr", has_text=MARKUP)).to_contain_text("refuses this log")
     inspect(desk, "audit-witnessed")
+    desk.goto(disputed(site, users[0], match=match["id"], round=1))
+    expect(part(desk, "Witnesses")).to_contain_text("this match is cosigned by w1 and w2.")
+    expect(part(desk, "Witnesses")).to_contain_text(f"The witness {MARKUP} refuses this log")
+    inspect(desk, "audit-witnessed-dispute")
 
 
 def test_an_export_is_of_the_answer_in_view_and_says_its_size(site, visit):
@@ -55,7 +61,7 @@ def test_an_export_is_of_the_answer_in_view_and_says_its_size(site, visit):
     desk, size = visit("/audit#statement", staff=site.auditor), size_of(site)
     root = site.get("/v1/log/checkpoint").text.split("\n")[2]
     expect(desk.locator("#stamp")).to_contain_text(f"first {size} events, whose root is {root}")
-    expect(desk.locator("#stamp")).to_contain_text("Provisional")
+    expect(desk.locator("#provisional")).to_be_visible()
     site.register("Late")
     assert "Late" not in download(desk, "Export CSV").read_text("utf-8")
     expect(desk.locator("#answer")).to_contain_text(f"Saved as ceelo-statement-at-{size}.csv")
