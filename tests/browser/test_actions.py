@@ -272,9 +272,8 @@ def test_a_registration_whose_reply_is_cut_keeps_its_account(site, visit, networ
 
 def test_a_failed_read_after_a_command_is_no_failed_command(site, visit, network):
     ada = site.register("Ada")
-    page = visit(OPEN_A_PLAYER, staff=site.operator)
-    page.locator("summary").click()
-    expect(page.locator("#answer")).to_contain_text("Wallet")
+    page = visit(page_of(ada), staff=site.operator)
+    expect(page.locator("#answer")).to_contain_text("10,000")
     network.spoil("GET /v1/", LOST)
     page.get_by_label("Unlink their providers").check()
     with page.expect_request("**/token") as sent:
@@ -296,8 +295,7 @@ def test_a_failed_read_after_a_command_is_no_failed_command(site, visit, network
 
 def test_a_replaced_token_is_shown_though_its_reply_was_cut(site, visit, network):
     ada = site.register("Ada")
-    page = visit(OPEN_A_PLAYER, staff=site.operator)
-    page.locator("summary").click()
+    page = visit(page_of(ada), staff=site.operator)
     network.spoil("POST", REPLY_CUT)
     press(page, "Replace their token")
     expect(page.locator("#notices")).to_contain_text(NOT_KNOWN)
@@ -312,7 +310,7 @@ def test_enter_neither_grants_nor_reclaims(site, visit):
     page, _, size = ready(site, visit, MOVES_CASH["reclaim"])
     expect(button(page, "Grant")).to_be_enabled()
     page.get_by_label("Amount").press("Enter")
-    expect(page.locator("#answer")).to_contain_text("Press “Grant” or “Reclaim”.")
+    expect(page.locator("#desk")).to_contain_text("Press “Grant” or “Reclaim”.")
     assert events_since(site, size) == []
 
 
@@ -325,7 +323,7 @@ def test_enter_neither_grants_nor_reclaims(site, visit):
         ),
         (a_reversal, "Reverse the payment of 500 CC from Ada to Ben?"),
         (MOVES_CASH["cancel"], "cancels the match for everyone at the table"),
-        (lambda *_: Form(OPEN_A_PLAYER, "Replace their token", "", ""), "signed out everywhere"),
+        (at_the_desk("Replace their token", "token", "TokenReplaced"), "signed out everywhere"),
         (MOVES_CASH["suspend"], "leave every"),
     ],
     ids=["rule", "reverse", "cancel", "replace", "suspend"],

@@ -1,4 +1,4 @@
-"""The desk as a reviewer and an auditor work it: the overview, the evidence, and closing a period."""
+"""The desk as a reviewer and an auditor work it: the overview, evidence and closings."""
 
 import re
 from datetime import UTC, datetime, timedelta
