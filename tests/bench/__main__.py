@@ -18,6 +18,7 @@ from tests.bench import (
     sockets,
     stalls,
     stores,
+    warehouse,
     watching,
 )
 from tests.support.tools import ROOT
@@ -36,7 +37,7 @@ OTHER_PARTS = {
     "witnesses": watching.witnesses,
     "limits": commands.limits,
 }
-PARTS = ("baseline", "history", "monitor", *OTHER_PARTS)
+PARTS = ("baseline", "history", "monitor", "warehouse", *OTHER_PARTS)
 
 
 def main(chosen):
@@ -52,11 +53,13 @@ def main(chosen):
         os.environ["XDG_STATE_HOME"] = str(folder / "state")
         if {"baseline", "history"} & set(chosen):
             fold_baseline = commands.against_the_baseline(folder)
-        if {"history", "monitor"} & set(chosen):
+        if {"history", "monitor", "warehouse"} & set(chosen):
             locations = stores.small_and_large(folder)
-        # The monitor goes first, because "history" adds accounts to the small store only.
+        # "history" goes last, because it adds accounts to the small store only.
         if "monitor" in chosen:
             watching.monitor(locations)
+        if "warehouse" in chosen:
+            warehouse.warehouse(locations)
         if "history" in chosen:
             growth.history(locations, fold_baseline)
         for part in (part for part in OTHER_PARTS if part in chosen):

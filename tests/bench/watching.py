@@ -51,12 +51,17 @@ def _monitor(server):
     return subprocess.check_output([*CEELO, "monitor", server.url, *flags], text=True)
 
 
-def _monitor_time(server):
+def add_events(server):
+    """Grows the log by about NEW_EVENTS events, most of them in matches."""
     users, goal = server.players(2), size_of(server) + NEW_EVENTS
     while size_of(server) < goal - 100:
         server.play(users, stake=10, rounds=3)
     while size_of(server) < goal:
         server.pay(*users, 1).ok()
+
+
+def _monitor_time(server):
+    add_events(server)
     return seconds_of(partial(_monitor, server))
 
 
