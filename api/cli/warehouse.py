@@ -82,7 +82,8 @@ def warehouse(
         )
 
 
-@click.command()
+# SQL that begins with a comment looks like an unknown option.
+@click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("file", type=FILE)
 @click.argument("sql")
 @option(

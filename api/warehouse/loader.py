@@ -1,23 +1,23 @@
 """Adds the commands that the monitor checks to the tables, in one transaction."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
 import duckdb
-import msgspec
 
-from api.warehouse import rows, tables
+from api.warehouse import rows, stored, tables
 from api.warehouse.bulk import PendingRows
-from api.warehouse.database import Connection, literal, read_coverage
+from api.warehouse.database import Connection, read_coverage
 from api.warehouse.tables import Table
-from ceelo_es.domain.catalog import APPLY_ERRORS, from_response
+from ceelo_es.domain.admin.staff import StaffAppointed
+from ceelo_es.domain.catalog import APPLY_ERRORS
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.table import DiceRolled
+from ceelo_es.domain.ledger.closing import PeriodClosed
 from ceelo_es.domain.match.dealer import Step
 from ceelo_es.domain.match.events import PlayerSeated
 from ceelo_es.domain.match.state import Match
@@ -75,8 +75,8 @@ class Loader:
     def begin(self, start: int, size: int) -> None:
         self._position, self._start, self._goal = start, self.size, size
         self._next_insert = self._start + _EVENTS_IN_AN_INSERT
-        self._holdings = self._read_holdings()
-        for event in self._read_events(f"version = 1 AND {_has_type(rows.ORIGIN_EVENTS)}"):
+        self._holdings = stored.holdings(self._db)
+        for event in stored.first_events(self._db, rows.ORIGIN_EVENTS):
             self._first_events.add(event)
         self._db.begin()
 
@@ -129,7 +129,9 @@ class Loader:
         add(tables.LEDGER, rows.of_ledger(batch.of(*ledger.CASH_EVENTS), self._holdings))
         add(tables.SETTLEMENTS, rows.of_settlements(batch.of(*settlements.SETTLING_EVENTS)))
         add(tables.THROWS, rows.of_throws(batch.of(DiceRolled)))
-        add(tables.BOTS, rows.of_bots(batch.of(PlayerSeated)))
+        add(tables.CLOSINGS, rows.of_closings(batch.of(PeriodClosed)))
+        add(tables.FIXED_NAMES, rows.of_bots(batch.of(PlayerSeated)))
+        add(tables.FIXED_NAMES, rows.of_staff(batch.of(StaffAppointed)))
         self._add_matches([id for id, match in self._matches.items() if match.is_over])
         self._progress(self._position, self._goal)
 
@@ -156,37 +158,12 @@ class Loader:
             )
 
     def _refold(
-        self, table: Table, types: Iterable[type], row_of: Callable[[Sequence[AnyEvent]], Record]
+        self, table: Table, types: Sequence[type], row_of: Callable[[Sequence[AnyEvent]], Record]
     ) -> None:
-        """Makes a new row for each stream that has a new event of one of these types."""
-        has_type = _has_type(types)
-        changed = f"SELECT stream FROM verified.events WHERE position >= {self.size} AND {has_type}"
+        """Makes a new row for each player or dispute that has a new event of one of these types."""
+        changed = stored.changed_ids_sql(types, self.size)
         self._db.execute(f"DELETE FROM {table.storage} WHERE id IN ({changed})")
-        events = self._read_events(f"{has_type} AND stream IN ({changed})")
-        streams = groupby(events, attrgetter("stream"))
-        self._pending.add(table, (row_of(list(stream)) for _, stream in streams))
-
-    def _read_events(self, condition: str) -> Iterator[AnyEvent]:
-        self._db.execute(
-            "SELECT to_json({stream: stream, version: version, type: type, command: command, "
-            "time: strftime(time, '%Y-%m-%dT%H:%M:%S.%fZ'), actor: actor, data: data}) "
-            f"FROM verified.events WHERE {condition} ORDER BY stream, version"
-        )
-        while found := self._db.fetchmany(_BATCH_EVENTS):
-            yield from (from_response(msgspec.json.decode(event)) for (event,) in found)
-
-    def _read_holdings(self) -> dict[str, int]:
-        self._db.execute(
-            """SELECT account, sum(change) FROM (
-                SELECT "to" AS account, amount AS change FROM verified.ledger
-                UNION ALL SELECT "from", -amount FROM verified.ledger
-            ) GROUP BY account HAVING sum(change) <> 0"""
-        )
-        return dict(self._db.fetchall())
-
-
-def _has_type(types: Iterable[type]) -> str:
-    return f"type IN ({', '.join(literal(kind.__name__) for kind in types)})"
+        self._pending.add(table, map(row_of, stored.histories(self._db, types, changed)))
 
 
 def _coverage_row(signed: Checkpoint) -> Record:

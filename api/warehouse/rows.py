@@ -13,7 +13,7 @@ from api.routes.disputes import serialize_dispute
 from api.schemas import dispute_replies, serializers
 from ceelo_es.domain.admin import staff
 from ceelo_es.domain.catalog import fold
-from ceelo_es.domain.disputes import dispute
+from ceelo_es.domain.disputes import casework, dispute
 from ceelo_es.domain.events import AnyEvent, EventData
 from ceelo_es.domain.games.table import DiceRolled
 from ceelo_es.domain.ids import bot_name, is_bot
@@ -23,13 +23,15 @@ from ceelo_es.domain.players import evolve as player
 from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.texts import ERASED
 from projections import events, ledger, settlements
+from projections.disputes import Case
 from projections.engine.batch import RecordedEvent
 from projections.engine.origins import Origins
 from projections.queries import Record
+from projections.reports import closings
 
 # The events from which each row of `disputes` and of `players` is folded. A wallet's events are
 # most of a player's stream, and change no column.
-DISPUTE_EVENTS = list(dispute.EVOLVERS)
+DISPUTE_EVENTS = [*dispute.EVOLVERS, *casework.EVOLVERS]
 PLAYER_EVENTS = [kind for kind in player.EVOLVERS if not issubclass(kind, CashMoved)]
 # The first event of such a stream says whom its later events are about.
 ORIGIN_EVENTS = frozenset((*dispute.EVOLVERS, *staff.EVOLVERS))
@@ -158,6 +160,16 @@ def of_bots(seatings: Iterable[RecordedEvent]) -> list[Record]:
     return [{"id": bot, "label": bot_name(bot)} for bot in bots]
 
 
+def of_staff(appointments: Iterable[RecordedEvent]) -> list[Record]:
+    return [{"id": it.event.stream, "label": it.event.data.name} for it in appointments]
+
+
+def of_closings(signings: Iterable[RecordedEvent]) -> list[Record]:
+    return [
+        closings.to_record(_without_text(it.event)) | {"position": it.position} for it in signings
+    ]
+
+
 def of_match(match: Match) -> tuple[Any, list[Record]]:
     """Returns the match's row, and the rows of its seats."""
     state = serializers.state(match, _NO_NAMES)
@@ -170,8 +182,12 @@ def of_match(match: Match) -> tuple[Any, list[Record]]:
     return state, seats
 
 
-def of_dispute(stream: Sequence[AnyEvent]) -> Record:
-    record: Record = _DISPUTE.dump(serialize_dispute(fold(None, stream), _NO_NAMES))
+def of_dispute(history: Sequence[AnyEvent]) -> Record:
+    """Returns the dispute as staff see it, given its events and those of its casework."""
+    claim = fold(None, [event for event in history if type(event.data) in dispute.EVOLVERS])
+    work = casework.casework_or_empty(claim.id, None)
+    work = fold(work, [event for event in history if type(event.data) in casework.EVOLVERS])
+    record: Record = _DISPUTE.dump(serialize_dispute(Case(claim, work), _NO_NAMES))
     return record
 
 

@@ -124,6 +124,9 @@ SEATS = Table(
 DISPUTES = Table(
     "disputes", "The latest state of every dispute.", columns_of(dispute_replies.Dispute)
 )
+CLOSINGS = Table(
+    "closings", "Every period that an auditor signed off.", columns_of(audit_replies.ClosingRow)
+)
 PLAYERS = Table(
     "players",
     "Every player who has registered. Bots are not players.",
@@ -142,7 +145,7 @@ PLAYERS = Table(
     party="id",
     computed={"former_names": "NULL::VARCHAR[]"},
 )
-TABLES = (MATCHES, SEATS, THROWS, SETTLEMENTS, LEDGER, PLAYERS, DISPUTES, EVENTS)
+TABLES = (MATCHES, SEATS, THROWS, SETTLEMENTS, LEDGER, PLAYERS, DISPUTES, CLOSINGS, EVENTS)
 
 # Every version must be able to read `checkpoint` and `edition` in the view `coverage`.
 UPDATES = Table(
@@ -159,15 +162,15 @@ UPDATES = Table(
     ],
 )
 _LABELS = [Column("id", "VARCHAR"), Column("label", "VARCHAR")]
-BOTS = Table("bots", "The name of each bot, which follows from its id.", _LABELS)
+FIXED_NAMES = Table("fixed_names", "The names of bots and staff, which the log gives.", _LABELS)
 NAMES = Table("names", UNSIGNED, _LABELS, schema="unsigned")
-VERIFIED = (*TABLES, BOTS, UPDATES)
+VERIFIED = (*TABLES, FIXED_NAMES, UPDATES)
 
-# The name of every player and bot. The grouping lets DuckDB skip a join that a query does not use.
+# The name of every party. The grouping lets DuckDB skip a join that a query does not use.
 _PARTIES = f"""
     SELECT id, any_value(label) AS label FROM (
         FROM {NAMES.storage}
-        UNION ALL FROM {BOTS.storage}
+        UNION ALL FROM {FIXED_NAMES.storage}
         UNION ALL SELECT id, '{DELETED}' FROM {PLAYERS.storage} WHERE erased
     ) GROUP BY id"""
 

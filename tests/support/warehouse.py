@@ -2,6 +2,8 @@
 
 import json
 
+import duckdb
+
 from tests.support.docs import each_block
 from tests.support.forks import key_of, saved
 from tests.support.tools import ceelo
@@ -61,7 +63,8 @@ class Warehouse:
 
     def everything(self):
         """Returns every row of every table."""
-        return {
-            table: self.rows(f"FROM {table} ORDER BY ALL")
-            for (table,) in self.tuples("SHOW TABLES")
-        }
+        with duckdb.connect(self.file, read_only=True) as db:
+            return {
+                table: db.execute(f"FROM {table} ORDER BY ALL").fetchall()
+                for (table,) in db.execute("SHOW TABLES").fetchall()
+            }

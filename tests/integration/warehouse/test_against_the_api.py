@@ -5,17 +5,20 @@ import random
 from collections import Counter
 from contextlib import closing
 from datetime import date, timedelta
+from pathlib import PurePosixPath
 
 import pytest
 from freezegun import freeze_time
 
-from api.routes.audit import routes as audit_routes
+from api.app import BLUEPRINTS
 from api.schemas import audit_replies, dispute_replies, replies
 from ceelo_es.application.simulation import Simulation
 from ceelo_es.domain.catalog import event_types
+from ceelo_es.domain.disputes import dispute
 from ceelo_es.domain.ledger import accounts
+from ceelo_es.domain.ledger.closing import digest_of_figures
 from ceelo_es.store.location import Location
-from tests.support import reports_in_sql, scenes
+from tests.support import reports_in_sql, scenes, tournaments
 from tests.support.client import LocalApi
 from tests.support.forks import size_of
 from tests.support.frozen import FORMATS, thaw
@@ -28,6 +31,7 @@ LISTS = {
     "disputes": ("/v1/disputes?subject=any&evidence=false", dispute_replies.Dispute, "id"),
     "settlements": ("/v1/audit/settlements", audit_replies.Settlement, "position"),
     "ledger": ("/v1/audit/ledger", audit_replies.LedgerRow, "position"),
+    "closings": ("/v1/audit/closings", audit_replies.ClosingRow, "position"),
     "events": ("/v1/audit/events", audit_replies.LoggedEvent, "position"),
 }
 TEXT_FIELDS = ("memo", "reason", "note")
@@ -62,8 +66,17 @@ def history(tmp_path_factory):
                 clock.tick(timedelta(hours=30))
                 simulation.play(30)
                 warehouse.update()
+            entrants = api.players(3)
+            cup = tournaments.started(api, entrants, entry_fee=35, runner_up_percent=25)
+            tournaments.play_out(api, cup, entrants)
             api.post(f"/v1/transfers/{mistake}/reversal", api.operator, {"memo": "Late"}).ok()
             api.step(playing, [ada, ben])
+            scenes.close_the_period_before(api, "2030-01-03", api.auditor)
+            warehouse.update()
+            # Only the casework of this dispute is new to the last update.
+            oldest = api.all("/v1/disputes?evidence=false", api.auditor)[0]["id"]
+            assigned = {"assignee": api.operator.id}
+            api.post(f"/v1/disputes/{oldest}/assignment", api.operator, assigned).ok()
             warehouse.update()
             assert warehouse.value("SELECT count(*) FROM verified.updates") > 6
     with closing(LocalApi(api.location)) as later:
@@ -134,7 +147,7 @@ def test_the_store_of_each_release_loads_without_the_text_in_its_log(folder, ope
     api.auditor = api.staff("auditor", "Newcomer")
     warehouse = Warehouse(api, tmp_path / "desk")
     warehouse.update()
-    for table in LISTS:
+    for table in LISTS.keys() - {"closings"}:  # The earlier releases had no closings.
         check_list(api, warehouse, table)
 
 
@@ -180,6 +193,19 @@ def test_sql_gives_the_counts_of_the_dice_report(history, since, until):
 
 
 @pytest.mark.long
+def test_sql_gives_the_digest_that_an_auditor_signed(history):
+    _, warehouse = history
+    closing = warehouse.rows("FROM closings ORDER BY position")[-1]
+    sql = reports_in_sql.for_period(reports_in_sql.STATEMENT, closing["since"], closing["until"])
+    figures = [
+        (row["player"], column, amount)
+        for row in warehouse.rows(sql)
+        for column, amount in {**row["by_kind"], "closing": row["closing"]}.items()
+    ]
+    assert digest_of_figures(figures) == closing["digest"] != digest_of_figures([])
+
+
+@pytest.mark.long
 def test_sql_reconciles_the_ledger_with_the_wallets(history):
     api, warehouse = history
     assert api.get("/v1/audit/reconciliation", api.auditor).ok()["ok"]
@@ -194,9 +220,13 @@ def test_the_history_has_something_for_every_column_of_the_reports(history):
     assert all(any(row[it] for row in flows) for it in ("earlier_reversals", "tournaments"))
     assert warehouse.value("SELECT count(DISTINCT kind) FROM ledger") == len(accounts.KINDS)
     assert warehouse.value("SELECT count(DISTINCT rules) FROM settlements") == 3
+    assert warehouse.value("SELECT count(DISTINCT subject) FROM disputes") == len(dispute.SUBJECTS)
+    assert warehouse.value("SELECT count(assignee_name) FROM disputes") > 1
 
 
 def test_no_report_is_left_out():
-    reports = {it.path.split("/")[3].partition(".")[0] for it in audit_routes.declared}
+    paths = [route.path for blueprint in BLUEPRINTS for route in blueprint.declared]
+    reports = {PurePosixPath(it).stem for it in paths if it.startswith("/v1/audit/")}
     checked = {*LISTS, *reports_in_sql.REPORTS, "dice", "reconciliation"}
-    assert reports - checked == {"log"}
+    # The access log is outside the signed log. A player's timeline lists events, and has no totals.
+    assert reports - checked == {"log", "access", "timeline"}

@@ -111,7 +111,7 @@ def test_the_collector_of_new_accounts(warehouse):
 
 
 def test_the_player_who_walks_out(warehouse):
-    assert columns(warehouse, LEAVERS, "name", "winner_name", "matches") == [("Hal", "Gus", 3)]
+    assert columns(warehouse, LEAVERS, "name", "against_name", "matches") == [("Hal", "Gus", 3)]
 
 
 def test_the_transfer_after_a_replaced_token(warehouse):
@@ -134,7 +134,7 @@ def test_the_luckiest_dice(warehouse):
         throws[name] += 1
         hits[name] += roll["data"]["result"] == "four_five_six"
     z = {it: (hits[it] - n / 36) / (n * (1 / 36) * (35 / 36)) ** 0.5 for it, n in throws.items()}
-    found = columns(warehouse, DICE, "name", "throws", "hits", "z")
+    found = columns(warehouse, DICE, "name", "thrown", "hits", "z")
     assert set(found) == {(it, throws[it], hits[it], round(z[it], 2)) for it in throws}
     assert (found[0][3], hits.total() > 0) == (round(max(z.values()), 2), True)
 

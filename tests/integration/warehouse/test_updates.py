@@ -52,9 +52,8 @@ def test_an_update_fetches_only_new_events_and_records_what_it_covers(lite, ware
     warehouse.url = stub_server(passing_to(lite, lambda path, it: asked.append(path) or it)).url
     assert f"({size_of(lite) - size} new)" in warehouse.update()
     assert [path for path in asked if "audit" in path] == [f"/v1/audit/log?from={size}"]
-    assert warehouse.tuples("SELECT status, name FROM matches JOIN seats ON id = match") == [
-        ("finished", user.name) for user in users
-    ]
+    seated = "SELECT status, name FROM matches JOIN seats ON id = match ORDER BY seat"
+    assert warehouse.tuples(seated) == [("finished", user.name) for user in users]
     origin, size, root = lite.get("/v1/log/checkpoint").text.split("\n")[:3]
     assert warehouse.tuples("SELECT origin, size, root FROM coverage") == [
         (origin, int(size), root)
@@ -64,7 +63,7 @@ def test_an_update_fetches_only_new_events_and_records_what_it_covers(lite, ware
 def test_a_forgery_at_the_very_end_of_an_export_leaves_nothing(lite, warehouse, monkeypatch):
     monkeypatch.setattr(loader, "_BATCH_EVENTS", 5)
     monkeypatch.setattr(loader, "_EVENTS_IN_AN_INSERT", 10)
-    lite.play(lite.players(2), rounds=1)
+    lite.play(lite.players(2), rounds=3)
     export = warehouse.export()
     export.write_bytes(with_last_leaf_changed(export.read_bytes()))
     warehouse.refuses(1, "at least one was changed", "--log", export)
@@ -238,9 +237,12 @@ def test_an_update_that_dies_at_any_step_is_completed_by_the_next(lite, warehous
 
 @long
 @pytest.mark.parametrize(
-    "name", ["tables.duckdb", "checked.sqlite", "log.jsonl", "checkpoint", "an older copy of FILE"]
+    ("name", "is_garbled"),
+    [
+        *itertools.product(["tables.duckdb", "checked.sqlite"], [False, True]),
+        *itertools.product(["log.jsonl", "checkpoint", "an older copy of FILE"], [False]),
+    ],
 )
-@pytest.mark.parametrize("is_garbled", [False, True])
 def test_it_recovers_from_a_lost_part_of_its_state(lite, warehouse, name, is_garbled):
     users = lite.players(2)
     match = lite.start(users, stake=5)
@@ -250,7 +252,7 @@ def test_it_recovers_from_a_lost_part_of_its_state(lite, warehouse, name, is_gar
     warehouse.update()
     if not (part := warehouse.state / name).exists():
         warehouse.file.write_bytes(older)
-    elif is_garbled and name in ("tables.duckdb", "checked.sqlite"):
+    elif is_garbled:
         part.write_bytes(b"noise" * 5000)
     else:
         part.unlink()
@@ -293,11 +295,11 @@ def test_names_come_in_pages_and_a_server_cannot_invent_players_or_page_forever(
     }
 
     endless = json.dumps({"items": [{"id": "x" * 36, "name": "Ghost"}], "next": "more"}).encode()
-    liar = stub_server(passing_to(lite, lambda path, it: endless if "players" in path else it))
+    honest = passing_to(lite)
+    liar = stub_server(lambda it: reply(it, 200, endless) if "players" in it.path else honest(it))
     warehouse.url = liar.url
     assert "It has 0 names" in warehouse.update()
 
-    honest = passing_to(lite)
     liar.answer = lambda it: reply(it, 503) if "players" in it.path else honest(it)
     lite.register()
     warehouse.refuses(2, "The request for /v1/players failed")
