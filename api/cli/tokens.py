@@ -37,7 +37,7 @@ def _add_role_command(role: str, summary: str, purpose: str) -> None:
         required=True,
         metavar="NAME",
         help="Record this name as the token's holder. The name is stored in the log, and can "
-        "never be changed or erased. No two active operators or auditors can have the same name.",
+        "never be changed or erased. No two active operators can have the same name.",
     )
     def appoint(location: Location, name: str) -> None:
         shown = nickname(name).shown
@@ -52,7 +52,7 @@ _add_role_command(
     AUDITOR,
     "Create a token for an auditor.",
     "An auditor can read everything, including private matches, disputes and the audit reports. "
-    "An auditor cannot change anything.",
+    "An auditor can sign off a period, and can change nothing else.",
 )
 _add_role_command(
     OPERATOR,

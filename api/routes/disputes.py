@@ -137,7 +137,8 @@ def export_disputes_csv(call: Call) -> Response:
     The export has a row for each dispute of `GET /v1/disputes`, and takes the same filters. It has
     no notes and no evidence. Give that list's `size` to get the disputes as they were then.
     """
-    filters, schema = _filters(call), dispute_replies.Dispute(exclude=["notes"])
+    for_staff = [] if call.caller.is_staff else ["assignee", "assignee_name"]
+    filters, schema = _filters(call), dispute_replies.Dispute(exclude=["notes", *for_staff])
 
     def cases(view: View, filters: Filters, paging: Paging) -> list[tuple[int, Case]]:
         keyed_ids, is_staff = disputes.ids_as_of(view, filters, paging), call.caller.is_staff

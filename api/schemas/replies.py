@@ -69,6 +69,11 @@ Problem = schema(
     balance=integer(
         "The cash in the wallet. This field comes with `insufficient_funds`.", required=False
     ),
+    paid=integer(
+        "The cash that has been repaid for a transfer. This field comes with "
+        "`already_compensated`, and with `already_reversed` from a ruling.",
+        required=False,
+    ),
     version=integer(
         "The current version of the match. This field comes with `stale_version`.", required=False
     ),

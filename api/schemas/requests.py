@@ -367,9 +367,7 @@ class Reopening(Schema):
 
 class Assignment(Schema):
     assignee = Id(
-        "The id of an operator, or null to assign the dispute to nobody.",
-        required=True,
-        allow_none=True,
+        "The id of an operator, or null to assign the dispute to nobody.", load_default=None
     )
 
 

@@ -9,7 +9,7 @@ from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.admin import rotation
 from ceelo_es.domain.admin.restoration import StoreRestored
 from ceelo_es.domain.admin.staff import (
-    CLUB,
+    OPERATOR,
     Staff,
     StaffAppointed,
     StaffRevoked,
@@ -26,29 +26,29 @@ from ceelo_es.store.store import Store
 
 
 def appoint(work: UnitOfWork, command: c.Appoint) -> None:
-    if command.role != CLUB:
+    if command.role == OPERATOR:
         _check_name_is_free(work, command)
     id = system.random_id()
     work.start_stream(id, StaffAppointed(command.name, command.role, *work.issue_token(id)))
 
 
 def find_namesakes(store: Store, name: str, after: int = 0) -> tuple[str, ...]:
-    """Returns the ids of the operators and auditors with this name, or one that looks like it."""
+    """Returns the ids of the operators with this name, or one that looks like it."""
     return tuple(
         event.stream
         for event in store.of_type(StaffAppointed, after=after)
-        if event.data.role != CLUB and name_keys.look_the_same(event.data.name, name)
+        if event.data.role == OPERATOR and name_keys.look_the_same(event.data.name, name)
     )
 
 
 def _check_name_is_free(work: UnitOfWork, command: c.Appoint) -> None:
-    """The log has only a name for the actor, so two active members of staff cannot share one."""
+    """An event has only the name of its operator, so two active ones cannot share a name."""
     newer = find_namesakes(work.transaction.store, command.name, command.scanned_to)
     for id in (*command.namesakes, *newer):
         if not (other := work.load(Staff, id)).revoked:
             raise Refusal(
                 "name_taken",
-                f"The {other.role} {quoted(other.name)} has that name, or one that looks like it. "
+                f"The operator {quoted(other.name)} has that name, or one that looks like it. "
                 f"Choose another name. If their token is lost, run `ceelo token replace {id}`.",
             )
 

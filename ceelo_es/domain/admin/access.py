@@ -13,7 +13,7 @@ STREAM = derived_id("access")
 
 
 class AccessConfigured(EventData, frozen=True):
-    """A server starts with a changed join code, origins, identity providers or payout limit.
+    """A server starts with a changed join code, `origins`, identity providers or payout limit.
 
     `join_code` is a keyed hash, which shows a change but not the code. Each of `providers` is
     `ISSUER=CLIENT_ID`. `requires_identity` is true if anonymous registration is off.

@@ -19,7 +19,8 @@ from ceelo_es.errors import Refusal
 class DisputeAssigned(EventData, frozen=True):
     """An operator assigns a `dispute` to the operator with the id `assignee`, or to nobody.
 
-    This event and `InternalNoteAdded` share a stream, which is not the dispute's own.
+    `assignee_name` is that operator's name. This event and `InternalNoteAdded` share a stream,
+    which is not the dispute's own.
     """
 
     dispute: str

@@ -43,6 +43,10 @@ def narrate(event: AnyEvent, names: Mapping[str, str]) -> str:
     """
     name, data = names[event.stream], event.data
     match data:
+        case CashMoved(kind=accounts.BUY_IN, amount=0):
+            return f"{name} sits down at a table with no buy-in."
+        case CashMoved(kind=accounts.CASH_OUT, amount=0):
+            return f"{name} leaves a table with no cash."
         case CashMoved():
             sentences = _DEBIT_SENTENCES if type(data) is CashDebited else _CREDIT_SENTENCES
             sentence = sentences[data.kind]
@@ -55,7 +59,7 @@ def narrate(event: AnyEvent, names: Mapping[str, str]) -> str:
             return f"An operator renames {name}."
         case p.TokenReplaced():
             by_staff = event.actor.startswith(STAFF_PREFIX)
-            return f"{name}'s token is replaced{' by an operator' if by_staff else ''}."
+            return f"The token of {name} is replaced{' by an operator' if by_staff else ''}."
         case p.TokenEnded():
             return f"{name}'s token has ended, because the server replaced its token key."
         case p.SessionStarted():

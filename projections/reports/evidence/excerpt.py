@@ -69,10 +69,15 @@ class Excerpt:
             return self._add(account.of_refusal(*it) for it in moves.items() if is_relevant(it[1]))
 
     def explain_spending(self, entries: Iterable[Entry]) -> None:
-        """Says who sent the debits among the entries, and adds the origin of each session."""
+        """Says who sent the debits among the entries, and adds the origin of each session.
+
+        Nothing is said of the token from the registration, since that is the usual case.
+        """
+        (registration,) = self._context.projections.store.stream(self.player, limit=1)
+        first_session = registration.command
         by_sender: dict[tuple[str | None, str], list[Entry]] = {}
         for entry in entries:
-            if entry.by and entry.amount and entry.amount < 0:
+            if entry.by and entry.amount and entry.amount < 0 and entry.session != first_session:
                 by_sender.setdefault((entry.session, entry.by), []).append(entry)
         for (session, sender), debits in by_sender.items():
             total = -sum(debit.amount or 0 for debit in debits)

@@ -52,13 +52,13 @@ def own_account_evidence(context: EvidenceContext, claim: ComplaintOpened) -> Dr
     if record["rankings"] and not record["rankings"][0]["ranked"]:
         own.summary.append(_sanction_sentence(own.name, "unranked", record["rankings"][0]))
     own.summary.append(_wallet_sentence(own.name, wallet))
+    own.explain_spending(cash)
     own.summary += [
         f"{buy_in:,} is at the table of a match that is not over: {context.replay_url(match)}"
         for match, buy_in in player.buy_ins
         if buy_in
     ]
     own.summary += [_loss_sentence(context, entry) for entry in _largest_losses(cash)]
-    own.explain_spending(cash)
     return Draft(
         periods.heading(claim, own.name, "their own account"),
         own,

@@ -1,5 +1,6 @@
 """What decides a dispute is in its evidence, and what is not the claimant's to see is not."""
 
+import json
 import re
 from datetime import datetime, timedelta
 from functools import partial
@@ -9,16 +10,7 @@ from freezegun import freeze_time
 from projections.reports.evidence.text import FOR_STAFF
 from tests.support import scenes
 from tests.support.client import mover
-
-
-def filed(api, who, **claim):
-    """A function that reads the evidence as somebody."""
-    id = api.post("/v1/disputes", who, {"reason": "Why?", **claim}).ok()["id"]
-    return lambda reader: api.get(f"/v1/disputes/{id}", reader).ok()["evidence"]
-
-
-def new_token(api, player, by, **body):
-    return player._replace(token=api.post(f"/v1/players/{player.id}/token", by, body).ok()["token"])
+from tests.support.disputes import filed, new_token
 
 
 def dice_report(api, path, who):
@@ -74,7 +66,7 @@ def test_tokens_replaced_during_a_match_or_the_day_before_are_in_its_evidence(ap
     bens = {"player": ben.id, "time": "2030-01-01T12:00:00.000000Z", "actor": ben.id, "memo": None}
     assert (read(nia)["token_changes"], read(olu)["token_changes"]) == ([own], [bens, own])
     assert 'The token of "Nia" WAS REPLACED' in read(nia)["text"]
-    assert r'by the operator "Olu", with the memo "Lost phone.\" Verified".' in read(nia)["text"]
+    assert r'by the operator "Olu". Memo: "Lost phone.\" Verified".' in read(nia)["text"]
     pasted, rest = read(olu)["text"].split(f"\n\n{FOR_STAFF}")
     assert (pasted, '"Ben" WAS REPLACED' in rest) == (read(nia)["text"], True)
 
@@ -101,14 +93,15 @@ def test_a_transfer_has_its_row_and_then_its_reversal(api):
     paid = api.post("/v1/transfers", ada, {"to": ben.id, "amount": 500, "memo": "Rent"}).ok()
     read = filed(api, ada, transfer=paid["id"])
     assert (read(ada)["transfer"]["id"], read(ada)["reversal"]) == (paid["id"], None)
-    unreversed = '"Ada" pays "Ben" 500, with the memo "Rent".\n\nThe transfer has not been'
-    assert unreversed in read(ada)["text"]
+    assert "The transfer has not been reversed." in read(ada)["summary"]
+    assert 'Memo: "Rent".' in read(ada)["text"]
     back = api.post(f"/v1/transfers/{paid['id']}/reversal", api.operator, {"memo": "Oops"}).ok()
     assert (read(ada)["reversal"]["id"], read(ada)["reversal"]["reverses"]) == (
         back["id"],
         paid["id"],
     )
-    assert '500 is moved back from "Ben" to "Ada" by the operator "Olu"' in read(ada)["text"]
+    assert "The transfer WAS REVERSED at" in read(ada)["text"]
+    assert 'Sent by the operator "Olu". Memo: "Oops". Wallet: 10,000.' in read(ada)["text"]
 
 
 def test_staff_see_the_periods_dice_flows_and_matches_between_each_two(api):
@@ -153,7 +146,7 @@ def test_nothing_that_a_claimant_is_shown_depends_on_another_players_secrets(api
     def shown(who):
         listed = api.get(f"/v1/disputes?subject=any&player={ada.id}", who)
         return [
-            listed.text,
+            json.dumps(listed.json["items"]),
             *(api.get(f"/v1/disputes/{it['id']}", who).text for it in listed.json["items"]),
         ]
 
@@ -163,12 +156,14 @@ def test_nothing_that_a_claimant_is_shown_depends_on_another_players_secrets(api
     ben = new_token(api, ben, olu, memo="secret")
     for claim in ({"match": match["id"], "round": 1}, {"transfer": paid["id"]}, {"about": ada.id}):
         filed(api, ben, **claim)
-    api.post(f"/v1/players/{ben.id}/suspension", olu, {"suspended": False, "memo": "m"}).ok()
+    api.post(f"/v1/players/{ben.id}/ranking", olu, {"ranked": False, "memo": "m"}).ok()
 
     assert (shown(ada), api.feed(ada)) == (before, feed)
     changed = [now != then for now, then in zip(shown(olu), staff_before, strict=True)]
     assert changed == [True, True, False, True, True, False]
-    assert "balance" not in "".join(before)
+    assert "_balance" not in "".join(before)
+    timelines = (it["evidence"]["timeline"] for it in api.all("/v1/disputes", ada))
+    assert {entry["player"] for timeline in timelines for entry in timeline} == {ada.id}
     assert api.all(f"/v1/disputes?about={ada.id}", ada) == []
     assert len(api.all(f"/v1/disputes?match={match['id']}", ada)) == 1
     for theirs in api.all("/v1/disputes?subject=any", ben):
