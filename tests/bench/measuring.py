@@ -2,6 +2,7 @@
 
 import operator
 import os
+import secrets
 import subprocess
 import sys
 import time
@@ -71,9 +72,15 @@ def compare(measure, pair, target, unit="ms"):
     report(measure, figures, pair[1] / pair[0], target)
 
 
+class _Server(Server):
+    def staff(self, role, name):
+        """A store is served many times, and no two members of its staff may share a name."""
+        return super().staff(role, f"{name} {secrets.token_hex(4)}")
+
+
 @contextmanager
 def serving(location, *flags, command=CEELO, rate_limit=0):
-    server = Server(location, *flags, command=command, rate_limit=rate_limit)
+    server = _Server(location, *flags, command=command, rate_limit=rate_limit)
     try:
         yield server.run()
         server.stop()
