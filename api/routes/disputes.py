@@ -20,7 +20,7 @@ from ceelo_es.application.handlers.disputes import readable
 from ceelo_es.application.result import Result
 from ceelo_es.domain.disputes.casework import casework_id, casework_or_empty
 from ceelo_es.domain.disputes.dispute import Dispute
-from ceelo_es.errors import Forbidden
+from ceelo_es.errors import Forbidden, Invalid
 from projections import disputes
 from projections.disputes import Case
 from projections.engine.view import View
@@ -109,7 +109,7 @@ def open_dispute(call: Call) -> commands.OpenDispute:
     "/v1/disputes",
     page(dispute_replies.Case, size=audit_replies.SIZE_SHOWN),
     SIGNED_IN,
-    query=queries.Disputes,
+    query=queries.paged(queries.Disputes, ["csv"]),
 )
 def list_disputes(call: Call) -> Response:
     """List disputes.
@@ -117,6 +117,8 @@ def list_disputes(call: Call) -> Response:
     Staff get all disputes, and a player gets only their own. Each dispute comes with its evidence,
     unless you give `evidence=false`.
     """
+    if call.query.get("format") == "csv":
+        return export_disputes_csv(call)
     filters, pager, reader = _filters(call), Pager(call), call.services.reader
     with call.services.projections.view(disputes.DISPUTES) as view:
         ids = pager.reply(disputes.ids(view, filters, pager.paging))
@@ -240,7 +242,7 @@ def rule_on_dispute(call: Call) -> commands.Rule:
     "/v1/disputes/<id>/reopening",
     dispute_replies.Dispute,
     _serialize_result,
-    body=requests.Reopening,
+    body=requests.NewNote,
     examples={"reopen": {"note": "The server's log shows an outage at that time."}},
 )
 def reopen_dispute(call: Call) -> commands.Reopen:
@@ -252,7 +254,9 @@ def reopen_dispute(call: Call) -> commands.Reopen:
     The dispute counts again towards the claimant's limit of open disputes. One dispute can be
     reopened {limits.REOPENINGS_PER_DISPUTE} times.
     """
-    return commands.Reopen(call.id, **call.body)
+    if call.body.get("internal"):
+        raise Invalid("internal", "Must not be true: the claimant can read a reopening's note.")
+    return commands.Reopen(call.id, call.body["note"])
 
 
 def _filters(call: Call) -> Json:

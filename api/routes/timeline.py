@@ -21,15 +21,16 @@ routes = Routes(
     "from it.",
     pool="replay",
 )
+_FILTERS = queries.with_log_size(queries.Timeline)
 
 
 @routes.read(
     "/v1/audit/players/<id>/timeline",
     page(timeline_replies.Entry, size=audit_replies.SIZE_SHOWN),
     STAFF,
-    query=queries.TimelinePage,
+    query=queries.paged(_FILTERS, ["csv"]),
 )
-def get_timeline(call: Call) -> Json:
+def get_timeline(call: Call) -> Json | Response:
     """List all that happened to one account.
 
     The timeline has the player's sessions and token changes, every movement of their wallet, their
@@ -39,6 +40,8 @@ def get_timeline(call: Call) -> Json:
     Refused moves are not in the log. The server keeps a player's latest {limits.REFUSED_MOVES}, for
     {limits.REFUSED_MOVE_DAYS} days.
     """
+    if call.query.get("format") == "csv":
+        return export_timeline_csv(call)
     filters = {"player": call.services.reader.load(Player, call.id).id}
     return page_of(
         call,
@@ -54,7 +57,7 @@ def get_timeline(call: Call) -> Json:
     "/v1/audit/players/<id>/timeline.csv",
     None,
     STAFF,
-    query=queries.with_log_size(queries.Timeline),
+    query=_FILTERS,
     media=["text/csv"],
 )
 def export_timeline_csv(call: Call) -> Response:

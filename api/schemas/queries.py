@@ -257,7 +257,7 @@ class DisputeFilters(Ordered):
     )
 
 
-class Disputes(DisputeFilters, Paged):
+class Disputes(DisputeFilters):
     evidence = QueryBoolean(
         "If false, the response leaves out the evidence, which is faster. The default is true."
     )
@@ -265,10 +265,6 @@ class Disputes(DisputeFilters, Paged):
 
 class Timeline(Ordered):
     kind = Choice(TYPES_BY_KIND, "Returns only the entries of this kind.")
-
-
-class TimelinePage(Timeline, Paged):
-    pass
 
 
 class Staff(Paged):

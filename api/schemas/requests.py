@@ -356,13 +356,9 @@ class Claim(Schema):
 class NewNote(Schema):
     note = _note("The text of the note.")
     internal = Boolean(
-        "If true, only staff can read the note. Only an operator can add such a note. By default "
-        "the claimant can read it too."
+        "If true, only staff can read the note. Only an operator can add such a note, and not "
+        "with a reopening. By default the claimant can read it too."
     )
-
-
-class Reopening(Schema):
-    note = _note("The reason for reopening the dispute, which the claimant can read.")
 
 
 class Assignment(Schema):

@@ -111,6 +111,7 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
     slept = server.create(jo, "pot", stake=10, bots=1, rounds=1, turn_seconds=1, auto_start=True)
     lose_with_a_five(server, ada, ben)
     fade_with_a_replaced_token(server, nia, ben)
+    server.pay(server.member(server.staff("club", "Chat"), "Kim"), ben, 533).ok()
     server.pay(cy, ben, 500).ok()
     server.pay(gus, cy, 500).ok()  # The guide must not reverse this later payment to Cy.
     for _ in range(3):
@@ -128,11 +129,12 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
         "The deadline passes with no move: a turn here has 1 s.",
         'The clock, playing for "Jo",',
         '"Nia" fades 3,000',
-        'Replaced by the operator "Olu", with the memo "A caller lost their phone".',
+        'Sent by the operator "Olu". Memo: "A caller lost their phone".',
+        '(starting cash +10,000; transfers -533).\n533 left the wallet of "Kim" in 1 payment, sent',
         '"Cy" pays "Ben" 500',
         'The dice of "Ada" in this period.',
-        "Matches that either player left early: 3.",
-        'Suspended by the operator "Olu", with the memo "Sham matches".',
+        '"Hal" WALKED OUT of 3 of them.',
+        '"Hal" is suspended. Sent by the operator "Rae". Memo: "Sham matches".',
     ):
         assert deciding in said
     ruled = server.all("/v1/disputes?subject=any", server.auditor)
@@ -140,6 +142,7 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
         ("Ada", "round", "rejected", 0),
         ("Jo", "round", "upheld", 10),
         ("Nia", "round", "upheld", 3000),
+        ("Kim", "self", "open", 0),
         ("Cy", "transfer", "upheld", 0),
         ("Ada", "self", "rejected", 0),
         ("Fay", "player", "upheld", 0),

@@ -67,7 +67,7 @@ def move_cash_and_dispute(api, users, matches):
     rounds = [{"match": match["id"], "round": 1} for match in matches[:4]]
     for claim in (*rounds, {"transfer": paid}, {"about": ben.id}):
         id = api.post("/v1/disputes", ada, {"reason": "r", **claim}).ok()["id"]
-        api.post(f"/v1/disputes/{id}/ruling", olu, ruling).ok()
+        api.post(f"/v1/disputes/{id}/ruling", olu, {**ruling, "even_if_repaid": True}).ok()
         found = api.get(f"/v1/disputes/{id}", olu).ok()["evidence"]
         evidence += [found["text"], *(step["says"] for step in found.get("steps", ()))]
     return evidence

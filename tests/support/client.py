@@ -100,7 +100,9 @@ class Api:
         return [self.register() for _ in range(count)]
 
     def staff(self, role, name):
-        token = ceelo("token", role, "--name", name, at=self.location).out.strip()
+        ran = ceelo("token", role, "--name", name, at=self.location)
+        assert ran.status == 0, ran
+        token = ran.out.strip()
         return User(token.partition(".")[0], name, token)
 
     def revoke(self, which):

@@ -38,10 +38,13 @@ def write_everywhere(api):
     for path, body in (
         (f"disputes/{dispute['id']}/ruling", {"decision": "rejected", "note": STAFF_WORD}),
         (f"disputes/{dispute['id']}/reopening", {"note": STAFF_WORD}),
+        (f"disputes/{dispute['id']}/notes", {"note": STAFF_WORD, "internal": True}),
         (f"transfers/{paid['id']}/reversal", said),
         (f"matches/{api.create(ben)['id']}/cancellation", said),
         (f"tournaments/{cup['id']}/cancellation", said),
+        (f"players/{ada.id}/suspension", said | {"suspended": True}),
         (f"players/{ada.id}/suspension", said | {"suspended": False}),
+        (f"players/{ada.id}/ranking", said | {"ranked": False}),
         (f"players/{ada.id}/ranking", said | {"ranked": True}),
         ("grants", said | {"to": ada.id, "amount": 1}),
         ("reclaims", said | {"from": ada.id, "amount": 1}),

@@ -44,7 +44,7 @@ def dispute_match(work: UnitOfWork, command: c.DisputeMatch) -> None:
     if command.round:
         _open_dispute(work, d.DisputeOpened(match.id, command.round, claimant, reason))
     else:
-        _open_dispute(work, d.ComplaintOpened(d.MATCH, claimant, reason, match=match.id))
+        _open_dispute(work, d.ComplaintOpened.of(d.MATCH, claimant, reason, match=match.id))
 
 
 def dispute_tournament(work: UnitOfWork, command: c.DisputeTournament) -> None:
@@ -55,7 +55,8 @@ def dispute_tournament(work: UnitOfWork, command: c.DisputeTournament) -> None:
             raise Invalid("claimant", "Must have hosted or entered that tournament.")
         raise Forbidden("not_entered", "Only its host and entrants can dispute a tournament.")
     reason = work.store_text(command.reason, claimant)
-    _open_dispute(work, d.ComplaintOpened(d.TOURNAMENT, claimant, reason, tournament=tournament.id))
+    claim = d.ComplaintOpened.of(d.TOURNAMENT, claimant, reason, tournament=tournament.id)
+    _open_dispute(work, claim)
 
 
 def dispute_transfer(work: UnitOfWork, command: c.DisputeTransfer) -> None:
@@ -66,7 +67,7 @@ def dispute_transfer(work: UnitOfWork, command: c.DisputeTransfer) -> None:
             raise Invalid("claimant", "Must be the payer or the payee of that transfer.")
         raise NotFound("transfer", transfer.id)
     reason = work.store_text(command.reason, claimant)
-    _open_dispute(work, d.ComplaintOpened(d.TRANSFER, claimant, reason, transfer.id))
+    _open_dispute(work, d.ComplaintOpened.of(d.TRANSFER, claimant, reason, transfer=transfer.id))
 
 
 def dispute_period(work: UnitOfWork, command: c.DisputePeriod) -> None:

@@ -53,7 +53,7 @@ class DisputeOpened(EventData, frozen=True):
         return []
 
 
-class ComplaintOpened(EventData, frozen=True):
+class ComplaintOpened(EventData, frozen=True, omit_defaults=True):
     """The `claimant` opens a dispute that is not about a round, and gives a `reason`.
 
     `subject` is `match`, `tournament`, `transfer`, `player` or `self`. For the first three, the
@@ -66,13 +66,18 @@ class ComplaintOpened(EventData, frozen=True):
     subject: str
     claimant: str
     reason: str
-    transfer: str | None = None
-    about: str | None = None
-    partner: str | None = field(default=None, name="with")
-    since: str | None = None
-    until: str | None = None
+    transfer: str | None
+    about: str | None
+    partner: str | None = field(name="with")
+    since: str | None
+    until: str | None
     match: str | None = None
     tournament: str | None = None
+
+    @classmethod
+    def of(cls, subject: str, claimant: str, reason: str, **disputed: str) -> Self:
+        """Returns a complaint about one `match`, `tournament` or `transfer`."""
+        return replace(cls(subject, claimant, reason, None, None, None, None, None), **disputed)
 
     def author(self, actor: str) -> str:
         return self.claimant

@@ -127,7 +127,7 @@ def test_a_number_that_is_exactly_whole_is_an_integer_however_it_is_written(lite
 @pytest.mark.parametrize(
     ("path", "hint"),
     [
-        ("disputes?since=2026-12-01", None),
+        ("disputes?as_of=2026-12-01", None),
         ("audit/ledger?amount=5", None),
         ("audit/ledger?wait=5", None),
         ("audit/ledger?acount=house", "account"),

@@ -69,6 +69,7 @@ def test_casework_changes_nothing_that_a_claimant_or_their_club_can_read(api):
     notes = api.get(f"/v1/disputes/{dispute['id']}", api.auditor).ok()["notes"]
     assert [(it["note"], it["internal"]) for it in notes] == [(SECRET, True), ("Well?", False)]
     assert act(api, dispute, "notes", mia, note="n", internal=True).status == 403
+    assert act(api, dispute, "reopening", olu, note=SECRET, internal=True).status == 422
     assert api.get(f"/v1/disputes?assignee={olu.id}", mia).status == 403
 
 

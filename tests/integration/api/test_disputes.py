@@ -78,7 +78,7 @@ def test_a_claim_that_makes_no_sense_names_its_field(lite):
     users = ada, ben, cy = lite.players(3)
     match, paid = lite.play(users[:2])["id"], lite.pay(ada, ben, 5).ok()["id"]
     for claim, field in [
-        ({"match": match}, "round"),
+        ({"match": match, "tournament": match}, "tournament"),
         ({"round": 1}, "match"),
         ({"match": match, "round": 1, "transfer": paid}, "transfer"),
         ({"transfer": paid, "about": ben.id}, "about"),
@@ -120,7 +120,7 @@ def test_a_suspended_player_appeals_and_follows_it(api):
     act(api, appeal, "ruling", olu, decision="upheld", note="Sorry.", compensation=5).ok()
     seen = api.get(f"/v1/disputes/{appeal['id']}", ada).ok()
     assert (seen["status"], seen["evidence"]["suspensions"][0]["memo"]) == ("upheld", "Spam")
-    assert 'Suspended by the operator "Olu", with the memo "Spam".' in seen["evidence"]["text"]
+    assert 'is suspended. Sent by the operator "Olu". Memo: "Spam".' in seen["evidence"]["text"]
     assert api.pay(ada, ben, 1).refusal == (403, "suspended")
 
 
@@ -129,7 +129,7 @@ def test_an_appeal_against_an_unranking_shows_its_memo(lite):
     lite.post(f"/v1/players/{ada.id}/ranking", lite.operator, unranking).ok()
     evidence = lite.get(f"/v1/disputes/{file(lite, ada).ok()['id']}", ada).ok()["evidence"]
     assert unranking.items() <= evidence["rankings"][0].items()
-    assert 'off the scoreboards by the operator "Olu", with the memo "Traded' in evidence["text"]
+    assert 'off the scoreboards. Sent by the operator "Olu". Memo: "Traded' in evidence["text"]
 
 
 def test_ten_disputes_of_any_subject_may_be_open_at_once_however_they_came_to_be(api):

@@ -18,6 +18,8 @@ def test_each_feed_has_just_its_events_in_order_at_any_page_size(everything):
     api, users, _, _ = everything
     log = api.all("/v1/audit/events", api.auditor)
     due = reference_feeds(log)
+    for event in log:
+        event["data"].pop("acting", None)
     for user, limit in zip(users, (1000, 100, 7, 1), strict=True):
         items = api.feed(user, limit=limit)
         assert [item["position"] for item in items] == due[user.id]

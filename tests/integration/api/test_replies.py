@@ -83,11 +83,12 @@ def test_each_export_has_a_route_of_its_own_with_the_same_bytes(lite):
     scenes.everything(lite)
     paths = lite.get("/openapi.json").json["paths"]
     exports = [path for path in paths if "." in path]
-    assert len(exports) == 11
+    assert len(exports) == 13
+    player = lite.all("/v1/players", lite.auditor)[0]["id"]
     exports.remove("/v1/audit/access.csv")  # Each read of it adds a row to it.
     for path in exports:
-        list_, _, ending = path.partition(".")
-        own = lite.get(path, lite.auditor)
+        list_, _, ending = path.replace("{id}", player).partition(".")
+        own = lite.get(f"{list_}.{ending}", lite.auditor)
         by_format = lite.get(f"{list_}?format={ending.replace('journal', 'hledger')}", lite.auditor)
         assert (own.status, own.body) == (200, by_format.body)
         (media,) = paths[path]["get"]["responses"]["200"]["content"]
@@ -168,7 +169,7 @@ def test_every_example_works_when_sent(signing_in):
         return examples.post("/v1/disputes", ben, real=real)["id"]
 
     ruled = examples.post("/v1/disputes/{id}/ruling", olu, a_dispute)["id"]
-    for act in ("notes", "reopening"):
+    for act in ("notes", "reopening", "assignment"):
         examples.post(f"/v1/disputes/{{id}}/{act}", olu, ruled)
     examples.post("/v1/transfers/{id}/reversal", olu, lite.pay(ben, cy, 1).ok()["id"])
     for path, who in (("transfers", ben), ("grants", olu), ("reclaims", olu)):
@@ -196,7 +197,11 @@ def test_every_example_works_when_sent(signing_in):
             query = "&".join(
                 f"{it['name']}={it['schema']['example']}" for it in needed if it["in"] == "query"
             )
-            target = path.replace("{id}", ids.get(path.split("/")[2], "")) if "{" in path else path
+            target = (
+                path.replace("{id}", ids.get(path.partition("/{")[0].split("/")[-1], ""))
+                if "{" in path
+                else path
+            )
             assert (
                 lite.get(f"{target}?{query}", ben if path.startswith("/v1/me") else olu).status
                 == 200

@@ -148,7 +148,8 @@ def test_forfeits_are_told_apart_from_throws_and_counted_for_the_pair(api, older
     assert (pair["other"], pair["forfeits"], pair["other_forfeits"]) == (ben.id, 3, 3)
     id = api.post("/v1/disputes", ada, {"about": ben.id, "reason": "Why?"}).ok()["id"]
     text = api.get(f"/v1/disputes/{id}", api.operator).ok()["evidence"]["text"]
-    assert f'Rounds forfeited: 0 by "{ada.name}" and 3 by "{ben.name}".' in text
+    assert f'"{ben.name}" forfeited 3 rounds in them.' in text
+    assert f'"{ada.name}" forfeited' not in text
 
 
 def test_the_evidence_says_whether_a_key_is_the_players_usual_one(api):

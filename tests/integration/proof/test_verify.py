@@ -467,7 +467,9 @@ def without(*types):
         (changed("CashCredited", {"kind": "transfer"}, amount=lambda n: n + 1), "does not balance"),
         (changed("CashDebited", {"kind": "reclaim"}, amount=lambda n: n * 9), "overdraws"),
         (
-            changed("CashDebited", {"kind": "transfer"}, actor=lambda _: "system"),
+            changed(
+                "CashDebited", {"kind": "transfer"}, actor=lambda _: "system", acting=lambda _: None
+            ),
             "without authorization",
         ),
         (

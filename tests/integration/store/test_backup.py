@@ -59,12 +59,12 @@ def test_without_resume_matches_are_cancelled_and_the_old_key_signs_nothing_more
     }
     told = new.get(f"/v1/matches/{playing['id']}/replay").ok()
     assert (told["match"]["status"], told["verified"]) == ("cancelled", True)
-    accounts = [row["account"] for row in new.all("/v1/audit/balances", new.operator)]
+    accounts = [row["account"] for row in new.all("/v1/audit/balances", new.auditor)]
     assert all(account == "house" or account.startswith("wallet:") for account in accounts)
-    assert new.get("/v1/audit/reconciliation", new.operator).ok()["ok"]
+    assert new.get("/v1/audit/reconciliation", new.auditor).ok()["ok"]
     new.play(users[:2])
     (tmp_path / "kept").write_text(kept)
-    (tmp_path / "log").write_bytes(new.get("/v1/audit/log", new.operator).body)
+    (tmp_path / "log").write_bytes(new.get("/v1/audit/log", new.auditor).body)
     held = ("--checkpoint", tmp_path / "kept")
     assert ceelo("audit", *held, at=target).status == 0
     assert ceelo("verify", tmp_path / "log", "--key", new_key, *held).status == 0

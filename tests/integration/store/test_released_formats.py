@@ -104,9 +104,10 @@ def test_reads_give_what_its_server_gave(open_api, location, folder):
         assert all(now.startswith(then) for now, then in zip(new, old, strict=True)), route
 
     dispute = api.get(f"/v1/disputes/{known['dispute']['id']}", operator).ok()
-    # Since version 1.0, the evidence has gained lines, and quotes around names.
+    # Since version 1.0, the evidence has gained lines, and quotes around names. It no longer
+    # mentions a token that was not replaced.
     old, new = (it["evidence"].pop("text").replace('"', "") for it in (known["dispute"], dispute))
-    assert set(old.splitlines()) <= set(new.splitlines())
+    assert all("was not replaced" in it for it in set(old.splitlines()) - set(new.splitlines()))
     assert holds(dispute, known["dispute"])
 
 
