@@ -96,7 +96,7 @@ class TestWithAPast:
         expect(page.locator("#answer")).to_contain_text("To close a period")
         type_in(page, {"Since (UTC)": str(since), "Before (UTC)": str(until)})
         press(page, "Show")
-        type_in(page, {"Note on the closing (if any)": "All in order."})
+        type_in(page, {"Note (if any)": "All in order."})
         stamp = page.locator("#stamp").inner_text()
         site.register("Late")
         press(page, "Close this period")

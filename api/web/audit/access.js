@@ -2,10 +2,14 @@
 
 import { h, muted, name, utc } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
+import { shortId } from "../lib/ids.js";
+import { playerLink } from "../lib/links.js";
 import { cash } from "../lib/words.js";
 import { party, period } from "./filters.js";
 import { list } from "./list.js";
 import { staffOptions } from "./roster.js";
+
+const MOST_PLAYERS_LINKED = 3;
 
 /** @param {Row} row */
 const whatWasRead = ({ path, filters }) => [
@@ -13,16 +17,28 @@ const whatWasRead = ({ path, filters }) => [
   muted(h("code", {}, Object.entries(filters).map(([key, value]) => [`${key}=`, name(value), " "]))),
 ];
 
+/** @param {Row} row */
+function playersRead({ players }) {
+  const links = players.slice(0, MOST_PLAYERS_LINKED).map((/** @type {string} */ id) => [playerLink(id, shortId(id)), " "]);
+  return [links, players.length > links.length && `and ${cash(players.length - links.length)} more`];
+}
+
+/** The access log has no size, so a time pins it. If no row was shown, the period is made empty. @param {Row} page @param {Row} query */
+function pin({ items: [newest] }, { since = "1970-01-01" }) {
+  return { until: newest ? new Date(Date.parse(newest.time) + 1).toISOString() : since };
+}
+
 export const access = list("access", {
   title: "Access log",
-  about: "What each member of staff has read, and with which filters. Newest first. The same read repeated within a minute is one row. This list is kept outside the signed log.",
+  about: "What each member of staff has read, and with which filters. Newest first. A read that is soon repeated is one row. This list is kept outside the signed log.",
   newestFirst: true,
-  pin: ({ items: [newest] }) => newest && { until: new Date(Date.parse(newest.time) + 1).toISOString() },
+  pin,
   filters: () => [field("Read by", "staff", { options: [["", "anyone"], ...staffOptions(({ role }) => role !== "club")] }), party("About the player", "player"), ...period()],
   columns: {
     "Time (UTC)": (row) => utc(row.time),
     "Read by": (row) => [name(row.staff_name), muted(row.role)],
     "*What was read": whatWasRead,
+    "About players": playersRead,
     "#Times": (row) => cash(row.count),
   },
 });

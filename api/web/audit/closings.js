@@ -27,7 +27,7 @@ export async function closingOf({ size, root, provisional }, { token, query: { s
     signing.hidden = true;
     closed.focus();
   }
-  const signing = actForm([field("Note on the closing (if any)", "note")], { "Close this period": close }, { quiet: true, clears: "all" });
+  const signing = actForm([field("Note (if any)", "note")], { "Close this period": close }, { quiet: true, clears: "all" });
   return [closed, canClose && !earlier.some((/** @type {Row} */ it) => it.auditor === staff.id) && signing];
 }
 

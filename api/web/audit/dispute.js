@@ -5,26 +5,29 @@ import { STAFF, part } from "../evidence/part.js";
 import { Declined } from "../lib/act-form.js";
 import { statusBadge, subjectAddress, subjectOf, thread } from "../lib/cases.js";
 import { fill, h, muted, name, refill, utc } from "../lib/dom.js";
+import { button } from "../lib/forms.js";
 import { patiently } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
 import { cosigners } from "../lib/witnesses.js";
 import { capital, cash } from "../lib/words.js";
 import { caseworkForms } from "./casework.js";
-import { waysOn } from "./queue.js";
+import { queueLinks } from "./queue.js";
 import { rulingForms } from "./rulings.js";
 
 const TRIES = 5;
 
 /** @param {Row} it */
-function standing(it) {
+function rulingStatus(it) {
   const earlier = it.paid - (it.compensation ?? 0);
   const paidEarlier = earlier > 0 && ` Earlier rulings paid ${cash(earlier)} CC.`;
   const paid = it.compensation > 0 && `, with ${cash(it.compensation)} CC`;
-  return [
-    it.ruled ? h("p", {}, h("b", {}, capital(it.status)), " by ", name(it.ruled_by.replace("staff:", "")), paid, ".", paidEarlier) : h("p", {}, h("b", {}, "Open."), paidEarlier),
-    it.evidence.reversal && h("p", { class: "good" }, "The payment has been reversed."),
-  ];
+  if (!it.ruled) return h("p", {}, h("b", {}, "Open."), paidEarlier);
+  return h("p", {}, h("b", {}, capital(it.status)), " by ", name(it.ruled_by.replace("staff:", "")), paid, ".", paidEarlier);
 }
+
+/** @param {Row} evidence */
+const reversalStatus = ({ reversal }) =>
+  reversal ? h("p", { class: "good" }, "The payment has been reversed.") : muted("A reversal takes the cash back from the payee. Compensation comes from the house.");
 
 /** @param {Row} it */
 function links(it) {
@@ -50,9 +53,10 @@ export async function showDispute(desk, id, staff) {
   const it = await load();
   const witnesses = it.match && part("Witnesses", h("div", { id: "witnesses", class: "stack" }, await witnessesOf(it.match, token)));
   const [marks, notes, evidence, assignee] = [h("span"), h("div"), h("div"), h("p", { id: "assignee" })];
-  const [status, trouble] = [h("div", { role: "status", tabindex: -1 }), h("p", { class: "refusal", role: "alert" })];
+  const [status, reversed] = [h("div", { role: "status", tabindex: -1 }), h("div", { role: "status" })];
+  const trouble = h("p", { class: "refusal", role: "alert" });
   const isOperator = staff.role === "operator";
-  const ruling = isOperator && rulingForms(it, token, changed, beCurrent);
+  const ruling = isOperator && rulingForms(it, token, changed, requireUnchanged);
   const casework = isOperator && caseworkForms(it, staff, changed);
   let reading = Promise.resolve();
   let drawnText = "";
@@ -62,7 +66,8 @@ export async function showDispute(desk, id, staff) {
     refill(notes, thread(it, it.claimant_name, (time) => [utc(time), " UTC"]));
     if (it.evidence.text !== drawnText) fill(evidence, evidenceOf(it, STAFF, witnesses));
     drawnText = it.evidence.text;
-    refill(status, standing(it));
+    refill(status, rulingStatus(it));
+    refill(reversed, reversalStatus(it.evidence));
     refill(assignee, it.assignee ? ["Assigned to ", name(it.assignee_name), it.assignee === staff.id && " (you)", "."] : "Assigned to nobody.");
     if (isOperator) [ruling, casework].forEach(({ offer }) => offer());
   }
@@ -83,7 +88,7 @@ export async function showDispute(desk, id, staff) {
       });
   }
   /** The claimant may have written, or another operator acted. */
-  async function beCurrent() {
+  async function requireUnchanged() {
     const progress = () => `${it.notes.length} ${it.evidence.reversal?.id}`;
     await reading;
     const seen = progress();
@@ -95,12 +100,18 @@ export async function showDispute(desk, id, staff) {
 
   /** @param {string} title @param {Child[]} children */
   const card = (title, ...children) => h("section", { class: "card stack" }, h("h3", {}, title), children);
+  // On a narrow screen the ruling comes after the evidence, which can be long.
+  const skip = isOperator && h("div", { class: "narrow-only" }, button("Go to the ruling", () => {
+    status.focus({ preventScroll: true });
+    status.closest(".card").scrollIntoView();
+  }));
   show();
-  fill(desk, waysOn(id), h("article", { class: "stack" },
+  fill(desk, queueLinks(id), h("article", { class: "stack" },
     h("div", { class: "row" }, h("h2", {}, name(it.claimant_name), ", about ", subjectOf(it, "their")), marks),
     h("div", { class: "columns page" },
-      h("div", { class: "stack" }, card("The complaint", notes, periodOf(it), links(it)), card("Evidence", evidence)),
+      h("div", { class: "stack" }, card("The complaint", notes, periodOf(it), links(it), skip), card("Evidence", evidence)),
       h("div", { class: "stack" },
         card("Ruling", status, trouble, isOperator ? ruling.forms : muted("Only an operator can act on a dispute.")),
+        it.transfer && card("Reversal", reversed, isOperator && ruling.reversal),
         card("Assignee and notes", assignee, isOperator && casework.forms)))));
 }

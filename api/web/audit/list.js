@@ -18,7 +18,7 @@ export const list = (route, { columns, totals, none, pin, above, newestFirst = f
   exported: { path: `/v1/audit/${route}`, formats },
   answer(reading, staff) {
     const cells = Object.entries(columns).map(([heading, cell]) => [heading, (/** @type {Row} */ row) => cell(row, staff)]);
-    const also = newestFirst ? { order: "newest" } : {};
-    return totalledSheet(`/v1/audit/${route}`, reading, { columns: Object.fromEntries(cells), totals, none, pin, also, isReport: question.isReport, above: (page) => above?.(page, reading, staff) });
+    const pageQuery = newestFirst ? { order: "newest" } : {};
+    return totalledSheet(`/v1/audit/${route}`, reading, { columns: Object.fromEntries(cells), totals, none, pin, pageQuery, isReport: question.isReport, above: (page) => above?.(page, reading, staff) });
   },
 });

@@ -12,7 +12,7 @@ import { showDispute } from "./dispute.js";
 import { events } from "./events.js";
 import { balances, days, flows, ledger, pairs, settlements, statement } from "./lists.js";
 import { showOverview } from "./overview.js";
-import { addressed, restorePlace, trackScroll } from "./place.js";
+import { parseAddress, restorePlace, trackScroll } from "./place.js";
 import { showPlayer } from "./player.js";
 import { questionOf } from "./question.js";
 import { disputes } from "./queue.js";
@@ -70,7 +70,7 @@ async function showDetail(desk, list, id, staff) {
 
 /** Each view gets a new element, so one that is slow to load cannot draw over the next. @param {Staff} staff */
 async function show(staff) {
-  const { view: asked, id, given } = addressed();
+  const { view: asked, id, given } = parseAddress();
   const view = Object.hasOwn(QUESTIONS, asked) ? asked : "overview";
   const desk = h("section", { id: "desk", class: "stack", tabindex: -1 }, muted("Loading…"));
   const hadFocus = byId("desk").contains(document.activeElement);

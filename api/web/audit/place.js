@@ -6,7 +6,7 @@ import { address, parameters } from "../lib/address.js";
 // Browsers refuse many changes to the history in a row.
 const SCROLL_PAUSE_MILLISECONDS = 300;
 
-export function addressed() {
+export function parseAddress() {
   const [path, ...query] = location.hash.slice(1).split("?");
   const [view, id] = path.split("/");
   return { path, view, id, given: parameters(query.join("?")) };
@@ -14,7 +14,7 @@ export function addressed() {
 
 /** Changes the address without adding a step to Back. @param {Row} changes */
 export function amendAddress(changes) {
-  const { path, given } = addressed();
+  const { path, given } = parseAddress();
   history.replaceState(history.state, "", address(`#${path}`, { ...given, ...changes }));
 }
 
@@ -41,7 +41,7 @@ export function trackScroll() {
  * @param {HTMLElement} view @param {() => Promise<unknown>} draw
  */
 export async function restorePlace(view, draw) {
-  const [saved, at] = [history.state?.scroll, addressed().given.at?.split(",") ?? []];
+  const [saved, at] = [history.state?.scroll, parseAddress().given.at?.split(",") ?? []];
   isDrawing = true;
   scrollTo(0, 0);
   await draw();

@@ -79,7 +79,7 @@ export function playerActs(player, token, onDone) {
   }
   return [
     section("Cash", [amount("Amount", "amount", { least: 1 }), field("Memo", "memo", { required: true })], { Grant: grant, Reclaim: reclaim }),
-    section("Name", [field("New name", "name", { required: true }), field("Erase former names", "forget", { type: "checkbox" })], { Rename: rename }),
+    section("Name", [field("New name", "name", { required: true, whole: true }), field("Erase former names", "forget", { type: "checkbox" })], { Rename: rename }),
     section("Suspension", [field("Reason", "memo", { required: true, whole: true })], { Suspend: suspend, "Lift the suspension": lift }),
     section("Scoreboards", [field("Why their rank changes", "memo", { required: true, whole: true })], { Unrank: setRanking(false), "Rank again": setRanking(true) }),
     section("Sign-in", [field("Why they need a new token", "memo", { whole: true }), field("Unlink their providers too, as after a theft", "unlink", { type: "checkbox" })], { "Replace their token": replaceToken }),

@@ -12,6 +12,7 @@ export function timelineOf(player) {
     about: "All that happened to this account, and who did it. Newest first.",
     exported: { path, formats: ["csv"] },
     filters: () => [oneOf("Kind", "kind", Object.keys(KINDS), (kind) => KINDS[kind]), ...period()],
-    answer: (reading) => totalledSheet(path, reading, { columns: timelineColumns(STAFF), also: { order: "newest" } }),
+    // Only the export takes a size. Later pages need none, because they are older.
+    answer: (reading) => totalledSheet(path, reading, { columns: timelineColumns(STAFF), pageQuery: { order: "newest", size: null } }),
   };
 }

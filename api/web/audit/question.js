@@ -5,9 +5,9 @@ import { fill, h } from "../lib/dom.js";
 import { form } from "../lib/forms.js";
 import { patiently } from "../lib/fresh.js";
 import { Mistake } from "../lib/refusals.js";
-import { exportForm } from "./exporting.js";
+import { exportForm } from "./export-form.js";
 import { inWords, isTime, queryFor } from "./filters.js";
-import { addressed } from "./place.js";
+import { parseAddress } from "./place.js";
 
 const TRIES = 4;
 
@@ -17,7 +17,7 @@ const TRIES = 4;
  * @property {string} about
  * @property {() => import("../lib/fields.js").Field[]} filters
  * @property {(reading: Reading, staff: Staff) => Promise<Child>} answer
- * @property {import("./exporting.js").Exported} [exported]
+ * @property {import("./export-form.js").Exported} [exported]
  * @property {boolean} [isReport] It shares its period and parties with the other reports.
  * @property {string} [verb]
  */
@@ -41,7 +41,7 @@ const isSet = ({ control }) => (control instanceof HTMLSelectElement ? control.s
  * @param {string} name For the names of its files. @param {Question} question @param {Staff} staff @param {(values: Row) => void} [onAsked]
  */
 export function questionOf(name, { about, filters, answer, exported, verb = "Show" }, staff, onAsked) {
-  const { path, given } = addressed();
+  const { path, given } = parseAddress();
   const fields = filters();
   const answered = h("div", { class: "stack", id: "answer" });
   /** @type {Row | null} */

@@ -8,9 +8,9 @@ import { ago } from "../lib/time.js";
 import { cash } from "../lib/words.js";
 import { oneOf, party, period } from "./filters.js";
 import { memorize, recall } from "./memory.js";
-import { addressed } from "./place.js";
+import { parseAddress } from "./place.js";
 import { staffOptions } from "./roster.js";
-import { totalledSheet } from "./totals.js";
+import { sum, totalledSheet } from "./totals.js";
 
 /** @type {Record<string, string>} */
 const SUBJECTS = { round: "a round", match: "a match", tournament: "a tournament", transfer: "a payment", player: "another player", self: "their own account" };
@@ -26,8 +26,11 @@ const COLUMNS = {
   Status: (it) => [statusBadge(it), it.paid > 0 && muted(`paid ${cash(it.paid)} CC`)],
 };
 
+/** @param {Row[]} rows */
+const totals = (rows) => `${cash(rows.filter((it) => !it.assignee).length)} with no assignee, ${cash(sum(rows, "paid"))} CC paid in compensation.`;
+
 /** The links from a dispute back to its place in the queue as that was last shown, and on to the next one there. @param {string} id */
-export function waysOn(id) {
+export function queueLinks(id) {
   const { filters, ids } = recall("queue") ?? { ids: [] };
   const next = ids.includes(id) && ids[ids.indexOf(id) + 1];
   return h("nav", { class: "spread", "aria-label": "The queue" },
@@ -50,7 +53,9 @@ export const disputes = {
   answer(reading) {
     if (reading.query.status === "any") delete reading.query.status;
     /** @param {Row[]} rows */
-    const onShown = (rows) => addressed().path === "disputes" && memorize("queue", { filters: addressed().given, ids: rows.map((it) => it.id) });
-    return totalledSheet("/v1/disputes", reading, { columns: COLUMNS, also: { evidence: false }, onShown, none: "No such dispute." });
+    const onRowsShown = (rows) => parseAddress().path === "disputes" && memorize("queue", { filters: parseAddress().given, ids: rows.map((it) => it.id) });
+    /** Only the export takes a size. @type {Row} */
+    const pageQuery = { evidence: false, size: null };
+    return totalledSheet("/v1/disputes", reading, { columns: COLUMNS, totals, pageQuery, onRowsShown, none: "No dispute matches." });
   },
 };

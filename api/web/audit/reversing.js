@@ -3,7 +3,7 @@
 import { actForm, confirmed } from "../lib/act-form.js";
 import { field } from "../lib/fields.js";
 import { cash } from "../lib/words.js";
-import { askingIfRepaid } from "./repaying.js";
+import { confirmingSecondRepayment } from "./second-repayment.js";
 
 /** @typedef {{id: string, words: string}} Payment */
 
@@ -16,7 +16,7 @@ export function reversalForm(choice, chosen, token, onDone) {
   async function reverse(values, send) {
     const { id, words } = await chosen(values);
     confirmed(`Reverse the payment of ${words}? The whole amount moves back, and a reversal cannot be undone.`);
-    const { amount } = await askingIfRepaid(
+    const { amount } = await confirmingSecondRepayment(
       (insists) => send(`/v1/transfers/${id}/reversal`, { memo: values.memo, even_if_compensated: insists }, { what: `your reversal of ${words}`, token }),
       "Reverse it as well, so that it is repaid twice?");
     onDone();

@@ -6,7 +6,7 @@ import { amount, field } from "../lib/fields.js";
 import { Mistake } from "../lib/refusals.js";
 import { cash, isolated } from "../lib/words.js";
 import { dropDraft, withDraft } from "./drafts.js";
-import { askingIfRepaid } from "./repaying.js";
+import { confirmingSecondRepayment } from "./second-repayment.js";
 import { reversalForm } from "./reversing.js";
 
 /** @typedef {import("../lib/act-form.js").Send} Send */
@@ -14,19 +14,19 @@ import { reversalForm } from "./reversing.js";
 /**
  * Gives the forms, and the function that shows those which apply.
  * @param {Row} it Kept current. @param {string} token @param {(changes: Row) => void} onDone
- * @param {() => Promise<void>} beCurrent Ends the press if the dispute is no longer as it was shown.
+ * @param {() => Promise<void>} requireUnchanged Ends the press if the dispute is no longer as it was shown.
  */
-export function rulingForms(it, token, onDone, beCurrent) {
+export function rulingForms(it, token, onDone, requireUnchanged) {
   const claimant = isolated(it.claimant_name);
   /** @param {Row} values @param {Send} send */
   async function rule(values, send) {
     const upholds = values.decision === "upheld";
     if (values.compensation && !upholds) throw new Mistake({ compensation: "Only an upheld dispute pays compensation." });
-    await beCurrent();
+    await requireUnchanged();
     const pays = values.compensation ? `The house pays them ${cash(values.compensation)} CC.` : "No compensation is paid.";
     const earlier = it.paid ? ` Earlier rulings already paid ${cash(it.paid)} CC.` : "";
     confirmed(`${upholds ? "Uphold" : "Reject"} ${claimant}'s dispute about ${subjectOf(it, "their", isolated).join("")}? ${pays}${earlier}`);
-    const ruled = await askingIfRepaid(
+    const ruled = await confirmingSecondRepayment(
       (insists) => send(`/v1/disputes/${it.id}/ruling`, { ...values, even_if_repaid: insists }, { what: `your ruling on ${claimant}'s dispute`, token }),
       "Pay this compensation as well?");
     reopening.rest();
@@ -34,7 +34,7 @@ export function rulingForms(it, token, onDone, beCurrent) {
   }
   /** @param {Row} values @param {Send} send */
   async function reopen(values, send) {
-    await beCurrent();
+    await requireUnchanged();
     const reopened = await send(`/v1/disputes/${it.id}/reopening`, values, { what: `your reopening of ${claimant}'s dispute`, token });
     ruling.rest();
     onDone(reopened);
@@ -47,12 +47,13 @@ export function rulingForms(it, token, onDone, beCurrent) {
   const reopening = actForm([field("Why it is reopened", "note", { required: true, hint: "What was paid stays paid." })], { Reopen: reopen }, { quiet: true, clears: "all" });
 
   const { transfer: paid } = it.evidence;
-  const payment = () => beCurrent().then(() => ({ id: paid.id, words: paymentOf(paid) }));
-  const reversal = paid && reversalForm(null, payment, token, () => onDone({}));
+  const payment = () => requireUnchanged().then(() => ({ id: paid.id, words: paymentOf(paid) }));
+  const reversal = paid && withDraft(`${it.id}.reversal`, reversalForm(null, payment, token, () => onDone({})));
   // An act that went through while its page was gone has left its draft behind.
   dropDraft(`${it.id}.${it.ruled ? "ruling" : "reopening"}`);
   return {
-    forms: Object.entries({ reversal, ruling, reopening }).map(([key, form]) => form && withDraft(`${it.id}.${key}`, form)),
+    forms: [withDraft(`${it.id}.ruling`, ruling), withDraft(`${it.id}.reopening`, reopening)],
+    reversal,
     offer() {
       [ruling.hidden, reopening.hidden] = [Boolean(it.ruled), !it.ruled];
       if (reversal) reversal.hidden = Boolean(it.evidence.reversal);

@@ -6,7 +6,7 @@ import { read } from "../lib/http.js";
 import { badge } from "../lib/marks.js";
 import { sheet } from "../lib/sheet.js";
 import { cash, count } from "../lib/words.js";
-import { addressed, amendAddress } from "./place.js";
+import { parseAddress, amendAddress } from "./place.js";
 
 const SHOWN_AT_ONCE = 25;
 const READ_AT_ONCE = 1000;
@@ -17,10 +17,10 @@ const MOST_ROWS = 100_000;
  * @property {Columns} columns
  * @property {(rows: Row[], query: Row) => string} [totals]
  * @property {string} [none] What to say if there is no row.
- * @property {Row} [also] Parameters for the pages, which an export does not take.
- * @property {(page: Row) => Row} [pin] The parameters that keep out whatever comes after the first page was read.
+ * @property {Row} [pageQuery] Parameters in which the pages differ from an export. A null leaves one out.
+ * @property {(page: Row, query: Row) => Row} [pin] The parameters that keep out whatever comes after the first page was read.
  * @property {(page: Row) => Promise<Child>} [above] What else to show, given the first page.
- * @property {(rows: Row[]) => void} [onShown]
+ * @property {(rows: Row[]) => void} [onRowsShown]
  * @property {boolean} [isReport] `ceelo report` can compute it too.
  */
 
@@ -38,12 +38,12 @@ const stampOf = ({ size, root }, isReport) => root && h("p", { id: "stamp", clas
  * The pin goes into `query`, so that later pages and any export are of the same rows.
  * @param {string} path @param {Reading} reading @param {Listing} listing
  */
-export async function totalledSheet(path, { token, query }, { columns, totals, none = "Nothing matches.", also, pin = ({ size }) => ({ size }), above, onShown, isReport = false }) {
-  const wanted = Math.min(Math.max(parseInt(addressed().given.rows) || 0, SHOWN_AT_ONCE), READ_AT_ONCE);
+export async function totalledSheet(path, { token, query }, { columns, totals, none = "Nothing matches.", pageQuery, pin = ({ size }) => ({ size }), above, onRowsShown, isReport = false }) {
+  const wanted = Math.min(Math.max(parseInt(parseAddress().given.rows) || 0, SHOWN_AT_ONCE), READ_AT_ONCE);
   /** @param {string | null} cursor @param {number} shownOfIt */
-  const readPage = (cursor, shownOfIt) => read(path, { token, query: { ...also, ...query, cursor, limit: totals ? READ_AT_ONCE : shownOfIt } });
+  const readPage = (cursor, shownOfIt) => read(path, { token, query: { ...query, ...pageQuery, cursor, limit: totals ? READ_AT_ONCE : shownOfIt } });
   const first = await readPage(null, wanted);
-  Object.assign(query, pin(first));
+  Object.assign(query, pin(first, query));
   /** @type {Row[]} */
   const rows = [...first.items];
   let cursor = first.next;
@@ -78,7 +78,7 @@ export async function totalledSheet(path, { token, query }, { columns, totals, n
     if (!table.isConnected) return;
     show(SHOWN_AT_ONCE);
     amendAddress({ rows: shown });
-    onShown?.(rows.slice(0, shown));
+    onRowsShown?.(rows.slice(0, shown));
   }
   async function addUpTheRest() {
     while (cursor && rows.length < MOST_ROWS && line.isConnected) await readNext();
@@ -87,7 +87,7 @@ export async function totalledSheet(path, { token, query }, { columns, totals, n
   const [more, addUp] = [button("More", showMore), button("Add up the rest", addUpTheRest)];
   if (rows.length) showTotals();
   show(wanted);
-  onShown?.(rows.slice(0, shown));
+  onRowsShown?.(rows.slice(0, shown));
   return [
     first.provisional && h("p", { id: "provisional" }, badge("Provisional", "doubt"), " ", PROVISIONAL),
     await above?.(first),

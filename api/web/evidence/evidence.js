@@ -7,6 +7,7 @@ import { staffOnly } from "../lib/marks.js";
 import { dealings, diceOfPlayers, wallet } from "./accounts.js";
 import { part } from "./part.js";
 import { checks, history, matches, seatKeys, settlements, steps } from "./play.js";
+import { richSentence } from "./sentences.js";
 import { timelines } from "./timeline.js";
 
 /** The parts of each subject's evidence, most telling first. @type {Record<string, import("./part.js").Part[]>} */
@@ -19,10 +20,15 @@ const PARTS = {
   player: [dealings, matches, timelines, diceOfPlayers],
 };
 
-/** @param {Row} evidence */
-function summary({ summary: forAll, staff_summary: forStaff = [] }) {
-  const points = [...forAll.map((/** @type {string} */ says) => h("li", {}, says)), ...forStaff.map((/** @type {string} */ says) => h("li", {}, says, " ", staffOnly()))];
-  return part("What stands out", points.length ? h("ul", { class: "summary" }, points) : muted("Nothing stands out."));
+/** @type {import("./part.js").Part} */
+function summary({ evidence: { summary: forAll, staff_summary: forStaff = [] } }, viewer) {
+  /** @param {string[]} sentences @param {string} kind */
+  const points = (sentences, kind) => sentences.length > 0 && h("ul", { class: kind }, sentences.map((says) => h("li", {}, richSentence(says, viewer))));
+  return part("What stands out",
+    forAll.length + forStaff.length === 0 && muted("Nothing stands out."),
+    points(forAll, "summary"),
+    forStaff.length > 0 && muted("About the other players ", staffOnly()),
+    points(forStaff, "summary for-staff"));
 }
 
 /** @param {Row} dispute */
@@ -34,4 +40,4 @@ function asText({ id, evidence: { text } }) {
 
 /** @param {Row} dispute @param {import("./part.js").Viewer} viewer @param {Child} [more] A part that is not from the evidence itself. */
 export const evidenceOf = (dispute, viewer, more) =>
-  h("div", { class: "stack evidence" }, summary(dispute.evidence), PARTS[dispute.subject].map((draw) => draw(dispute, viewer)), more, asText(dispute));
+  h("div", { class: "stack evidence" }, summary(dispute, viewer), PARTS[dispute.subject].map((draw) => draw(dispute, viewer)), more, asText(dispute));

@@ -9,6 +9,7 @@ import { SETTLEMENT_COLUMNS } from "../lib/settlements.js";
 import { sheet } from "../lib/sheet.js";
 import { cash, count } from "../lib/words.js";
 import { part } from "./part.js";
+import { richSentence } from "./sentences.js";
 
 /** @typedef {import("./part.js").Part} Part */
 
@@ -65,8 +66,11 @@ export function seatKeys({ claimant, evidence: { seat_keys: keys } }, viewer) {
 }
 
 /** @type {Part} */
-export const history = ({ evidence }, { timeHeading, when }) =>
-  part("The tournament, step by step", sheet({ [timeHeading]: (it) => when(it.time), "*What happened": (it) => it.says }, /** @type {Row[]} */ (evidence.history), true));
+export function history({ evidence }, viewer) {
+  /** @type {Columns} */
+  const columns = { [viewer.timeHeading]: (it) => viewer.when(it.time), "*What happened": (it) => richSentence(it.says, viewer) };
+  return part("The tournament, step by step", sheet(columns, evidence.history, true));
+}
 
 /** @type {Part} */
 export function matches({ subject, evidence: { matches: rows } }, { when }) {

@@ -1,12 +1,13 @@
 // An account's timeline as a table, in the evidence and on the player's page.
 
 import { deskAddress } from "../lib/address.js";
-import { h, muted, name, written } from "../lib/dom.js";
+import { h, muted, written } from "../lib/dom.js";
 import { matchLink, tournamentLink } from "../lib/links.js";
 import { badge, staffOnly } from "../lib/marks.js";
 import { sheet } from "../lib/sheet.js";
 import { cash, signed } from "../lib/words.js";
 import { part } from "./part.js";
+import { richSentence } from "./sentences.js";
 
 /** @typedef {import("./part.js").Viewer} Viewer */
 
@@ -16,13 +17,13 @@ export const KINDS = { cash: "cash", access: "sign-in", refusal: "refused move",
 const TONES = { access: "doubt", refusal: "bad", sanction: "bad" };
 
 /** @param {Row} entry @param {Viewer} viewer */
-function whatHappened({ kind, says, memo, match, round, tournament, dispute }, { isStaff }) {
+function whatHappened({ kind, says, memo, match, round, tournament, dispute }, viewer) {
   return [
     kind in TONES && [badge(KINDS[kind], TONES[kind]), " "],
-    says,
+    richSentence(says, viewer),
     match && [" ", matchLink(match, { round })],
     tournament && [" ", tournamentLink(tournament)],
-    dispute && isStaff && [" ", h("a", { href: deskAddress(`disputes/${dispute}`), class: "unbroken" }, "the dispute")],
+    dispute && viewer.isStaff && [" ", h("a", { href: deskAddress(`disputes/${dispute}`), class: "unbroken" }, "the dispute")],
     memo !== null && muted("“", written(memo), "”"),
   ];
 }
@@ -31,7 +32,7 @@ function whatHappened({ kind, says, memo, match, round, tournament, dispute }, {
 export const timelineColumns = (viewer) => ({
   [viewer.timeHeading]: (entry) => viewer.when(entry.time),
   "*What happened": (entry) => whatHappened(entry, viewer),
-  By: (entry) => entry.by && name(entry.by),
+  "*By": (entry) => entry.by && richSentence(entry.by, viewer),
   "#Change": (entry) => entry.amount !== null && signed(entry.amount),
   "#Wallet": (entry) => entry.balance !== null && cash(entry.balance),
 });

@@ -14,7 +14,7 @@ const ALREADY = {
  * @template T
  * @param {(insists: true | undefined) => Promise<T>} send @param {string} question What the operator is asked after such a refusal.
  */
-export async function askingIfRepaid(send, question) {
+export async function confirmingSecondRepayment(send, question) {
   try {
     return await send(undefined);
   } catch (error) {
