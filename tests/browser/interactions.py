@@ -85,7 +85,7 @@ def new_tab(page, path):
 
 def go_back(page):
     """Replaces Playwright's `go_back`, which waits for a load that a cached page never fires."""
-    page.evaluate("history.back()")
+    page.evaluate("void setTimeout(() => history.back())")  # The script must return first.
 
 
 def skip_hours(page, hours):

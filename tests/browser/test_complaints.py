@@ -42,7 +42,7 @@ def test_a_wrong_payment_is_disputed_reversed_ruled_and_reopened(site, visit):
     press(desk, "Reverse")
     expect(desk.locator("article")).to_contain_text("The payment has been reversed.")
     expect(button(desk, "Reverse")).to_have_count(0)
-    expect(lobby.locator("#claims")).to_contain_text('500 is moved back from "Ben" to "Ada"')
+    expect(lobby.locator("#claims")).to_contain_text('500 back from "Ben"')
     expect(lobby.locator("#claims h3")).to_have_text("About the payment of 500 CC from Ada to Ben")
     type_in(desk, {"Note to the claimant": "Done.", "Decision": "upheld", "Compensation": "5"})
     press(desk, "Rule")

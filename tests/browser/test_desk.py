@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from ceelo_es.store.location import Location
 from tests.browser.desk import column, disputed, heading, link, open_view, page_of, part
 from tests.browser.interactions import button, download, fault_beside, press, type_in, unfold
+from tests.browser.network import REPLY_CUT
 from tests.support import tournaments
 from tests.support.client import LocalApi, User, mover
 from tests.support.tools import eventually
@@ -134,6 +135,11 @@ def test_the_evidence_of_a_theft_shows_who_issued_the_token(site, visit, inspect
     text = site.get(f"/v1/{path.partition('#')[2]}", site.operator).ok()["evidence"]["text"]
     assert download(page, "Download the text").read_text("utf-8") == text
 
+    lobby = claimants_evidence(visit, ada)
+    expect(lobby.locator("#claims .summary")).to_contain_text("Pia")
+    expect(part(page, "The account of Ben")).to_contain_text("15,000")
+    expect(lobby.locator("#claims")).not_to_contain_text("15,000")
+
     link(page, "Look up Ada").click()
     type_in(page, {"Kind": "access"})
     press(page, "Show")
@@ -141,12 +147,33 @@ def test_the_evidence_of_a_theft_shows_who_issued_the_token(site, visit, inspect
     expect(page.locator("#answer")).to_contain_text("Lost phone")
     expect(page.locator("#answer")).not_to_contain_text("-5,000")
     open_view(page, "Access log")
-    expect(page.locator("tbody tr", has_text="kind=access")).to_contain_text("Olu")
+    read = page.locator("tbody tr", has_text="kind=access")
+    expect(read).to_contain_text("Olu")
+    read.get_by_role("link").click()
+    expect(heading(page)).to_have_text("Ada")
+
+
+def test_the_evidence_names_a_club_and_links_only_the_servers_own_addresses(site, visit):
+    mia, ben = site.member(site.staff("club", "Night Owls"), "Mia"), site.register("Ben")
+    match = site.start([mia, ben], stake=10, turn_seconds=600)["id"]
+    memo = f'" {site.url}/matches/{ben.id}/replay'
+    site.post("/v1/transfers", mia, {"to": ben.id, "amount": 900, "memo": memo}).ok()
+    path = disputed(site, site.operator, claimant=mia.id)
+    page = visit(path, staff=site.operator, viewport={"width": 390, "height": 720})
+    summary = page.locator(".summary")
+    expect(summary).to_contain_text('the club "Night Owls"')
+    expect(summary).to_contain_text(memo)
+    expect(summary.get_by_role("link")).to_have_attribute("href", f"/matches/{match}/replay")
+    payment = part(page, "The account of Mia").locator("tr", has_text="-900")
+    expect(column(payment, "By")).to_contain_text("Night Owls")
+    expect(button(page, "Rule")).not_to_be_in_viewport()
+    press(page, "Skip to the ruling")
+    expect(button(page, "Rule")).to_be_in_viewport()
 
 
 def test_a_whole_match_is_disputed_and_its_evidence_shows_a_late_move(site, visit, inspect):
     users = site.register("Ada"), site.register("Ben")
-    match = site.start(users, stake=10, rounds=1, turn_seconds=1)
+    match = site.start(users, stake=10, turn_seconds=1)
     late = mover(match, users)
     eventually(lambda: site.state(match)["ended"])
     assert site.act(match, "roll", late).status == 409
@@ -162,6 +189,7 @@ def test_a_whole_match_is_disputed_and_its_evidence_shows_a_late_move(site, visi
     lobby = claimants_evidence(visit, late)
     expect(lobby.locator("#claims h3")).to_have_text(f"About match …{match['id'][-6:]}")
     for viewer in (desk, lobby):
+        expect(viewer.locator(".summary").first).to_contain_text(re.compile("arrived late", re.I))
         expect(viewer.locator(".evidence tr", has_text="refused move")).to_have_count(1)
         expect(part(viewer, "settlements").locator(".die").first).to_be_visible()
     expect(lobby.locator("#claims a[href*=audit]")).to_have_count(0)
@@ -219,12 +247,11 @@ def test_a_dispute_is_assigned_and_its_internal_note_stays_with_staff(site, visi
         expect(page.locator(".excerpt")).to_have_text([reason])
 
 
-def test_a_payment_is_repaid_twice_only_by_an_operator_who_was_told(site, visit):
+def test_a_payment_is_repaid_twice_only_by_an_operator_who_was_told(site, visit, network):
     ada, ben = site.register("Ada"), site.register("Ben")
     page = visit(
         disputed(site, ada, transfer=site.pay(ada, ben, 500).ok()["id"]), staff=site.operator
     )
-    page.expects_refusals = True
     ruling = {"Note to the claimant": "Sorry.", "Decision": "upheld"}
     type_in(page, {**ruling, "Compensation": "1,000,000,000"})
     press(page, "Rule")
@@ -249,5 +276,24 @@ def test_a_payment_is_repaid_twice_only_by_an_operator_who_was_told(site, visit)
     type_in(page, {**ruling, "Compensation": "500"})
     press(page, "Rule")
     expect(button(page, "Rule")).to_be_enabled()
-    assert "Pay this compensation as well?" in page.questions[-1]
+    assert page.questions[-1].endswith("already been reversed. Pay this compensation as well?")
     assert site.balance(ada) == 10_500
+    page.agrees = True
+    network.spoil("POST .*/ruling", REPLY_CUT, times=4)  # The refusal is lost, and asked for again.
+    press(page, "Rule")
+    expect(page.locator("article")).to_contain_text("Earlier rulings paid 500 CC.")
+    expect(page.locator("article")).to_contain_text("Upheld by Olu")
+    assert site.balance(ada) == 11_000
+
+
+def test_a_payment_that_was_reversed_is_not_offered_a_second_reversal(site, visit):
+    ada, ben = site.register("Ada"), site.register("Ben")
+    paid = site.pay(ada, ben, 500).ok()["id"]
+    site.post(f"/v1/transfers/{paid}/reversal", site.operator, {"memo": "A slip"}).ok()
+    page = visit(page_of(ada), staff=site.operator)
+    page.expects_refusals = True
+    unfold(page, "Reverse a payment")
+    type_in(page, {"Which payment": paid, "Why it is reversed": "Again"})
+    press(page, "Reverse")
+    expect(page.locator(".acts")).to_contain_text("already been reversed")
+    assert len(page.questions) == 1

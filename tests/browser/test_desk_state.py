@@ -68,6 +68,17 @@ def test_back_finds_the_decision_the_place_in_the_queue_and_its_filter(site, vis
     expect(rows.nth(30)).to_be_focused()
 
 
+def test_a_timeline_goes_on_past_its_first_page(site, visit):
+    ada, ben = site.register("Ada"), site.register("Ben")
+    for amount in range(1, 31):
+        site.pay(ada, ben, amount).ok()
+    page = visit(f"{page_of(ada)}?kind=cash", staff=site.auditor)
+    expect(column(page, "Change")).to_have_count(25)
+    site.pay(ada, ben, 99).ok()
+    press(page, "More")
+    expect(column(page, "Change")).to_have_text([*map(str, range(-30, 0)), "+10,000"])
+
+
 def test_a_report_keeps_its_place_across_a_replay(site, visit):
     users = site.players(2)
     for _ in range(3):
@@ -124,9 +135,8 @@ def test_a_reports_period_hides_nothing_of_a_player_or_of_the_log(site, visit):
 def test_todays_balances_are_provisional_and_each_table_names_its_match(site, visit):
     users = site.register("Ada"), site.register("Ben")
     matches = [site.start(users, stake=10, turn_seconds=600)["id"] for _ in range(2)]
-    today = datetime.now(UTC).date()
-    # Tomorrow is as unfinished as today, and stays so if midnight passes during the test.
-    page = visit(f"/audit#balances?as_of={today + timedelta(1)}", staff=site.auditor)
+    today = (datetime.now(UTC) + timedelta(minutes=5)).date()  # Midnight may pass meanwhile.
+    page = visit(f"/audit#balances?as_of={today}", staff=site.auditor)
     expect(page.locator("#provisional")).to_contain_text("can still change")
     held = column(page.locator("tr", has_text="Ada table"), "Held in")
     assert sorted(held.all_inner_texts()) == sorted(f"match …{id[-6:]}" for id in matches)
@@ -187,10 +197,15 @@ def test_nothing_of_one_act_stays_set_for_the_next(site, visit):
 
 def test_every_export_has_the_rows_that_were_shown(site, visit):
     ada, ben = site.register("Ada"), site.register("Ben")
-    site.play([ada, ben], stake=10, rounds=1)
+    site.play([ada, ben], stake=10)
     site.pay(ada, ben, 100).ok()
+    disputed(site, ada)
     page = visit("/audit", staff=site.auditor)
     for path in [
+        f"/audit#access?staff={site.operator.id}",  # It shows no row.
+        "/audit#settlements",
+        "/audit#ledger?kind=transfer",
+        "/audit#balances",
         "/audit#flows",
         "/audit#pairs",
         "/audit#events?type=MatchFinished",
@@ -198,13 +213,12 @@ def test_every_export_has_the_rows_that_were_shown(site, visit):
         f"{page_of(ada)}?kind=dispute",
         f"/audit#access?player={ada.id}",
     ]:
-        disputed(site, ada)
-        page.goto("/audit#overview")
-        expect(heading(page)).to_have_text("Overview")
+        page.goto("/rules")  # Otherwise the view before could pass for this one.
         page.goto(path)
-        page.wait_for_selector("#answer tbody tr")
+        page.wait_for_selector("#asked")
         shown = page.locator("#answer tbody tr").count()
-        site.play([ada, late := site.register()], stake=10, rounds=1)
+        assert shown > 0 or "staff=" in path
+        site.play([ada, late := site.register()], stake=10)
         site.pay(ada, late, 100).ok()
         disputed(site, site.operator, claimant=ada.id)
         site.get(f"/v1/players/{ada.id}/ledger", site.operator).ok()

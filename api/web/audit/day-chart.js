@@ -78,7 +78,7 @@ export function dayChart(days, { title, shape, isSigned = false }) {
 
   const [least, most] = [Math.min, Math.max].map((pick) => inWords(pick(...days.map((it) => it.value))));
   const label = `${title}, from ${days[0].day} to ${days.at(-1).day}. The lowest is ${least} and the highest ${most}. The arrow keys read out each day.`;
-  const drawing = svg("svg", {}, cursor, axes, shape === "line" ? [line(), dot] : bars());
+  const drawing = svg("svg", { "aria-hidden": "true" }, cursor, axes, shape === "line" ? [line(), dot] : bars());
   mark(days.length - 1);
   return [readout, h("div", { class: "day-chart", role: "img", "aria-label": label, tabindex: 0, onpointermove: point, onpointerdown: point, onkeydown }, drawing)];
 }

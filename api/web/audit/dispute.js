@@ -5,12 +5,12 @@ import { STAFF, part } from "../evidence/part.js";
 import { Declined } from "../lib/act-form.js";
 import { statusBadge, subjectAddress, subjectOf, thread } from "../lib/cases.js";
 import { fill, h, muted, name, refill, utc } from "../lib/dom.js";
-import { button } from "../lib/forms.js";
 import { patiently } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
 import { cosigners } from "../lib/witnesses.js";
 import { capital, cash } from "../lib/words.js";
 import { caseworkForms } from "./casework.js";
+import { card, twoColumns } from "./layout.js";
 import { queueLinks } from "./queue.js";
 import { rulingForms } from "./rulings.js";
 
@@ -98,20 +98,15 @@ export async function showDispute(desk, id, staff) {
     if (seen !== progress()) throw new Declined();
   }
 
-  /** @param {string} title @param {Child[]} children */
-  const card = (title, ...children) => h("section", { class: "card stack" }, h("h3", {}, title), children);
-  // On a narrow screen the ruling comes after the evidence, which can be long.
-  const skip = isOperator && h("div", { class: "narrow-only" }, button("Go to the ruling", () => {
-    status.focus({ preventScroll: true });
-    status.closest(".card").scrollIntoView();
-  }));
   show();
   fill(desk, queueLinks(id), h("article", { class: "stack" },
     h("div", { class: "row" }, h("h2", {}, name(it.claimant_name), ", about ", subjectOf(it, "their")), marks),
-    h("div", { class: "columns page" },
-      h("div", { class: "stack" }, card("The complaint", notes, periodOf(it), links(it), skip), card("Evidence", evidence)),
-      h("div", { class: "stack" },
+    twoColumns(
+      [card("The complaint", notes, periodOf(it), links(it)), card("Evidence", evidence)],
+      [
         card("Ruling", status, trouble, isOperator ? ruling.forms : muted("Only an operator can act on a dispute.")),
         it.transfer && card("Reversal", reversed, isOperator && ruling.reversal),
-        card("Assignee and notes", assignee, isOperator && casework.forms)))));
+        card("Assignee and notes", assignee, isOperator && casework.forms),
+      ],
+      "Skip to the ruling")));
 }

@@ -7,6 +7,7 @@ import { patiently } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
 import { badge } from "../lib/marks.js";
 import { capital, cash, signed } from "../lib/words.js";
+import { card, twoColumns } from "./layout.js";
 import { deletionButton, exportButton } from "./personal-data.js";
 import { playerActs } from "./player-acts.js";
 import { timelineOf } from "./player-timeline.js";
@@ -71,11 +72,9 @@ export async function showPlayer(desk, id, staff) {
   fill(forLiving, role === "operator" ? [playerActs(player, token, refresh), deletionButton(player, token, deleted)] : muted("Only an operator can act on a player."));
   fill(desk,
     h("div", { class: "row" }, title, marks),
-    h("div", { class: "columns page" },
-      h("div", { class: "stack" },
-        h("section", { class: "card stack", "aria-label": "Standing" }, facts, trouble, links(id), copyable("Id", id)),
-        h("section", { class: "card stack" }, h("h3", {}, "Timeline"), timeline.content)),
-      h("div", { class: "stack" },
-        h("section", { class: "card stack" }, h("h3", {}, "Act on this account"), forLiving, exportButton(player, token), deletion))));
+    twoColumns(
+      [card("Standing", facts, trouble, links(id), copyable("Id", id)), card("Timeline", timeline.content)],
+      card("Act on this account", forLiving, exportButton(player, token), deletion),
+      "Skip to the actions"));
   await timeline.drawn;
 }

@@ -25,17 +25,17 @@ export function checks({ match, evidence: { verified, findings, unchecked_throws
 
 /** @type {Part} */
 export function steps({ match, round, evidence }, { timeHeading, when }) {
-  /** @param {Row} step */
-  const whatHappened = ({ event, says, deadline }) => [
-    event.actor === "clock" && [badge("the clock", "doubt"), " "],
-    sentence(says),
-    deadline && muted("No move had come by the deadline, ", when(deadline), "."),
-  ];
+  /** One missed deadline leads to several steps, and only the first says so. @param {Row} step */
+  function whatHappened(step) {
+    const previous = evidence.steps[evidence.steps.indexOf(step) - 1];
+    const isMissed = step.deadline && step.deadline !== previous?.deadline;
+    return [sentence(step.says), isMissed && muted(badge("missed deadline", "doubt"), " No move had come by ", when(step.deadline), ".")];
+  }
   /** @type {Columns} */
   const columns = {
     [timeHeading]: ({ event }) => h("a", { href: replayAddress(match, { version: event.version }) }, when(event.time)),
     "*What happened": whatHappened,
-    Dice: ({ event }) => event.data.dice && dice(event.data.dice),
+    "#Dice": ({ event }) => event.data.dice && dice(event.data.dice),
   };
   return part(round ? `Round ${round}, step by step` : "The match's main steps", sheet(columns, evidence.steps, true));
 }

@@ -1,6 +1,6 @@
 // The API's refusals in the words of the pages. One that is not known here is shown as it came.
 
-import { odds } from "./words.js";
+import { cash, odds } from "./words.js";
 
 const SIGNED_OUT = "You are not signed in, or your sign-in has ended. Sign in again.";
 const MOVED_ON = "The table has moved on. Look again, then choose.";
@@ -22,6 +22,7 @@ const BY_CODE = {
   registration_closed: "This server takes new players only through an identity provider. Reload this page to sign in with one.",
   provider_unavailable: "The sign-in provider is not answering. Try again in a few minutes.",
   invalid_id_token: "The provider's answer has expired or was not accepted. Start again.",
+  already_reversed: "This payment has already been reversed.",
   already_redacted: "That text is already erased.",
   body_too_large: "That is too long to send.",
 };
@@ -38,9 +39,10 @@ function reworded(text) {
 }
 
 /** @param {Problem} problem */
-function sentence({ code, detail, errors, odds: quoted }) {
+function sentence({ code, detail, errors, odds: quoted, paid }) {
   if (errors) return Object.values(errors).flat().map(reworded).join(" ");
   if (code === "odds_changed") return `The odds have changed to ${odds(quoted)}, so no bet was placed.`;
+  if (code === "already_compensated") return `A ruling has already paid ${cash(paid)} CC in compensation for this payment.`;
   return BY_CODE[code] ?? reworded(detail);
 }
 
