@@ -139,6 +139,7 @@ def test_the_evidence_of_a_theft_shows_who_issued_the_token(site, visit, inspect
     expect(lobby.locator("#claims .summary")).to_contain_text("Pia")
     expect(part(page, "The account of Ben")).to_contain_text("15,000")
     expect(lobby.locator("#claims")).not_to_contain_text("15,000")
+    inspect(lobby, "lobby-theft")
 
     link(page, "Look up Ada").click()
     type_in(page, {"Kind": "access"})

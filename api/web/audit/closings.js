@@ -43,7 +43,7 @@ export const closings = list("closings", {
   none: "No such period has been closed.",
   filters: period,
   columns: {
-    "Period (UTC)": signedStatement,
+    "*Period (UTC)": signedStatement,
     "Closed by": (row) => [name(row.auditor_name), muted(utc(row.time))],
     "#Events": (row) => cash(row.size),
     "*Digest and root": (row) => [h("code", {}, row.digest), muted(h("code", {}, row.root))],
