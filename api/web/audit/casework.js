@@ -42,6 +42,7 @@ export function caseworkForms(it, { id: ownId, token }, onDone) {
       folded("Write to the claimant without ruling", noteForm(false, "Message to the claimant", "Send to the claimant", "They see it in their lobby at once."))),
     offer() {
       take.hidden = it.assignee === ownId;
+      take.rest(); // A ruling's form may have gone, and left this button under a finger that taps again.
     },
   };
 }
