@@ -12,7 +12,7 @@ from itertools import chain
 from typing import IO, Any, NamedTuple
 
 import msgspec
-from duckdb import DuckDBPyRelation
+from duckdb import DuckDBPyRelation, StatementType
 from rich.cells import cell_len
 
 from api.warehouse.query import Reading
@@ -21,6 +21,7 @@ from ceelo_es.errors import Unusable
 from projections.reports.spreadsheets import as_text
 
 _PAGE_ROWS = 1000
+_WRITES = (StatementType.INSERT, StatementType.UPDATE, StatementType.DELETE)
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NUMBER_TYPE = re.compile(r"[A-Z]*INT(EGER)?|DECIMAL\(.*\)|FLOAT|DOUBLE")
 
@@ -36,8 +37,12 @@ class _Result(NamedTuple):
 def write_result(opened: Reading, sql: str, format: str, out: IO[bytes]) -> None:
     """Runs the SQL, and writes the result of its last statement."""
     db = opened.db
-    if not db.extract_statements(sql):
+    statements = db.extract_statements(sql)
+    if not statements:
         raise Unusable("The SQL is empty. `SHOW TABLES` lists the tables.")
+    # DuckDB refuses these too, but its message would blame the tables for being views.
+    if any(statement.type in _WRITES for statement in statements):
+        raise Unusable("The warehouse is read-only. The SQL cannot insert, update or delete rows.")
     if format == "parquet":
         _write_parquet(opened, sql, out)
         return

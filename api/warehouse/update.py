@@ -65,6 +65,8 @@ def update(
 ) -> Update:
     """Takes the events from `export` or else from `remote`, and the names from `remote`."""
     file = file.resolve() if file.is_symlink() else file
+    if file.is_dir():
+        raise Unusable(f"{file} is a folder, so it is not a warehouse. Give the name of a file.")
     if not file.parent.is_dir():
         raise Unusable(f"The folder {file.parent} does not exist.")
     state = state_folder(file)

@@ -75,7 +75,8 @@ def test_parquet_keeps_the_types_and_sql_can_come_from_standard_input(warehouse,
     ("sql", "said"),
     [
         ("SELECT amont FROM ledger", '"amount"'),
-        ("DELETE FROM verified.ledger", "read-only"),
+        ("DELETE FROM ledger", "The warehouse is read-only"),
+        ("DROP TABLE verified.ledger", "read-only"),
         ("COPY ledger TO '{folder}/out.csv'", "can only read the warehouse"),
         *(
             pytest.param(*case, marks=pytest.mark.long)

@@ -376,6 +376,8 @@ def test_each_mistake_is_named(lite, warehouse, tmp_path, monkeypatch, capsys):
     warehouse.refuses(2, "with --url, or a log export with --log", "--token", "x")
     warehouse.refuses(2, "is a bundle", "--log", bundle)
     warehouse.refuses(2, "must be an auditor's", "--url", lite.url, "--token", player.token)
+    here = ceelo("warehouse", ".", "--key", warehouse.key, "--log", warehouse.export())
+    assert "is a folder" in here.err
     assert "Make it with `ceelo warehouse`" in warehouse.query("SELECT 1").err
     assert list(warehouse.file.parent.iterdir()) == []
 
