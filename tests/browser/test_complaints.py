@@ -45,8 +45,10 @@ def test_a_wrong_payment_is_disputed_reversed_ruled_and_reopened(site, visit):
     expect(lobby.locator("#claims")).to_contain_text('500 back from "Ben"')
     expect(lobby.locator("#claims h3")).to_have_text("About the payment of 500 CC from Ada to Ben")
     type_in(desk, {"Note to the claimant": "Done.", "Decision": "upheld", "Compensation": "5"})
+    desk.expects_refusals = True
     press(desk, "Rule")
     expect(lobby.locator("#claims")).to_contain_text("Olu (staff) upheld it, with 5 CC")
+    assert "already been reversed" in desk.questions[-1]
     expect(lobby.locator("#wallet")).to_contain_text("reversal from Ben")
 
     press(lobby, "Add the note")  # typed before the news came
