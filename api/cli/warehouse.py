@@ -11,6 +11,7 @@ from api.cli.progress import progress_bar
 from ceelo_es import __version__
 from ceelo_es.cli.options import FILE, key_or_policy, most_megabytes, option
 from ceelo_es.cli.output import format_verdict
+from ceelo_es.cli.signals import default_sigint
 from ceelo_es.domain.games.phrases import counted, n_events
 from ceelo_es.errors import Unusable
 from ceelo_es.proof import formats
@@ -92,6 +93,7 @@ def warehouse(
     default="table",
     help="Write the result to standard output in this format.",
 )
+@default_sigint()  # DuckDB can ignore a KeyboardInterrupt for minutes.
 def query(file: Path, sql: str, format: str) -> None:
     """Ask a warehouse a question in SQL.
 
