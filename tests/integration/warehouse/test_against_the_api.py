@@ -59,7 +59,7 @@ def history(tmp_path_factory):
                 return reply
 
             api.send = updating_now_and_then
-            (ada, ben, *_), _, playing = scenes.everything(api)
+            (ada, ben, *_), finished, playing = scenes.everything(api)
             mistake = api.pay(ada, ben, 40).ok()["id"]
             simulation = Simulation(api.services.bus, random.Random(0), ("ny", "street", "pot"))
             for _ in range(2):
@@ -69,6 +69,12 @@ def history(tmp_path_factory):
             entrants = api.players(3)
             cup = tournaments.started(api, entrants, entry_fee=35, runner_up_percent=25)
             tournaments.play_out(api, cup, entrants)
+            for who, subject in (
+                (entrants[0], {"tournament": cup["id"]}),
+                (ada, {"match": finished["id"]}),
+                (ben, {"since": "2030-01-01"}),
+            ):
+                api.post("/v1/disputes", who, subject | {"reason": "Unfair"}).ok()
             api.post(f"/v1/transfers/{mistake}/reversal", api.operator, {"memo": "Late"}).ok()
             api.step(playing, [ada, ben])
             scenes.close_the_period_before(api, "2030-01-03", api.auditor)
