@@ -118,12 +118,12 @@ class RemoteLog:
 
     @contextmanager
     def _get(
-        self, path: str, query: str, bounds: Bounds = _SHORT_BOUNDS, with_token: bool = False
+        self, path: str, query: str, bounds: Bounds | None = None, with_token: bool = False
     ) -> Iterator[BoundedResponse]:
         url = f"{self._url}/v1/{path}?{query}".removesuffix("?")
         headers = {"Authorization": f"Bearer {self._token}"} if with_token else {}
         try:
-            with bounded_http.request(url, bounds, headers) as response:
+            with bounded_http.request(url, bounds or _SHORT_BOUNDS, headers) as response:
                 if response.status != 200:
                     raise _error_for(response, with_token)
                 yield response
