@@ -196,7 +196,7 @@ def test_a_backup_taken_under_load_restores(serve, open_api, location, onto, req
         target = on_its_own_machine(tmp_path / status, url)  # The first server still signs.
         assert ceelo("restore", file, *flags, at=target).status == 0
         api = open_api(target)
-        assert before <= transfers(api, server.operator if flags else api.operator)
+        assert before <= transfers(api, server.operator if flags else api.auditor)
         assert api.state(playing)["status"] == status
         assert (api.get("/v1/log/key").text == server.get("/v1/log/key").text) == bool(flags)
         if flags:

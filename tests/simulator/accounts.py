@@ -81,6 +81,10 @@ class Accounts:
                 self.deleted[player] = datetime.fromisoformat(event["time"])
                 self.sessions[player], self.identities[player] = {}, []
 
+    def disputed(self):
+        """Returns the players whom another player's open dispute concerns."""
+        return {player for id in self._open_disputes for player in self._concerned[id]}
+
     def _follow_disputes(self, event):
         stream, data = event["stream"], event["data"]
         match event["type"]:
@@ -107,8 +111,7 @@ class Accounts:
         player = erasure["stream"]
         waited = datetime.fromisoformat(erasure["time"]) - self.deleted[player]
         if erasure["actor"] == "system" and waited < timedelta(days=30):
-            waiting = [id for id in self._open_disputes if player in self._concerned[id]]
-            assert not waiting, "a player is erased during a dispute"
+            assert player not in self.disputed(), "a player is erased during a dispute"
 
 
 def _works(bus, token):

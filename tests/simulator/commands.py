@@ -110,7 +110,8 @@ def manage_sessions(chance, log):
 
 @maker(1.5)
 def delete_an_account(chance, log):
-    player = chance.choice(log.players)
+    disputed = [player for player in log.players if player in log.accounts.disputed()]
+    player = chance.choice(chance.choice([log.players, disputed or log.players]))
     sender = chance.choice([player, log.club_of[player] or player, log.staff[-1]])
     return sender, c.DeleteAccount(player, is_disputed=chance.random() < 0.6)
 

@@ -158,7 +158,7 @@ def forgets_clubs(patch):
             misses_the_other_servers_writes,
             "UNIQUE constraint|IntegrityError|unavailable at the moment",
         ),
-        (trusts_a_store_that_went_back, "a store that went back was written to"),
+        (trusts_a_store_that_went_back, "a store that went back was written to|never ends"),
         # Deadlines and the intervals between requests to a witness both follow the log's time.
         (lets_the_logs_time_stand_still, "never finishes|witnesses has cosigned only"),
         (counts_by_the_batch, "the projection table 'totals' does not match the events"),

@@ -32,6 +32,9 @@ _REWORDINGS = {
     ),
     r"These throws are within what fair dice give": "These throws are consistent with fair dice",
     r"to judge: (\d+), and it takes (\d+)": r"to judge: the test needs \2, and has \1",
+    r"brings 0 from the wallet to a table": "sits down at a table with no buy-in",
+    r"brings 0 from a table to the wallet": "leaves a table with no cash",
+    r"^(.+)'s token is replaced": r"The token of \1 is replaced",
     r"Cut the rest before you paste": "Remove this line and everything below it before you send",
     r"(?<= )\d{4,9}(?=[ .,:]|$)": lambda number: f"{int(number[0]):,}",
 }

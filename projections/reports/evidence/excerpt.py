@@ -39,6 +39,12 @@ class Excerpt:
     def entries(self) -> list[Entry]:
         return [self._entries[key] for key in sorted(self._entries)]
 
+    def extend(self, other: "Excerpt") -> None:
+        """Adds all that another excerpt of the same timeline has."""
+        self._add(other.entries)
+        self.summary += other.summary
+        self.is_truncated |= other.is_truncated
+
     def add_kind(self, kind: str, period: Filters) -> list[Entry]:
         """Adds the latest entries of one kind in a period."""
         latest = Paging(limits.EVIDENCE_ROWS + 1, newest_first=True)
@@ -62,11 +68,9 @@ class Excerpt:
 
     def add_refusals(self, is_relevant: Callable[[RefusedMove], bool]) -> list[Entry]:
         with self._view() as view:
-            account, moves = (
-                AccountEntries(view, self.player),
-                pages.refused_moves(view, self.player),
-            )
-            return self._add(account.of_refusal(*it) for it in moves.items() if is_relevant(it[1]))
+            account = AccountEntries(view, self.player)
+            moves = pages.refused_moves(view, self.player).items()
+            return self._add(account.of_refusal(*it) for it in moves if is_relevant(it[1]))
 
     def explain_spending(self, entries: Iterable[Entry]) -> None:
         """Says who sent the debits among the entries, and adds the origin of each session.

@@ -42,7 +42,6 @@ class _Play(NamedTuple):
     fields: Record
     lines: list[str]
     missed: list[deadlines.MissedTurn]
-    sealings: dict[str, seat_keys.Sealing]
 
 
 class _Seat(NamedTuple):
@@ -67,19 +66,21 @@ class MatchEvidence:
         self._serialize_verdict = serialize_verdict
         self._origins = Origins(context.projections.store)
         self._replay = lru_cache(maxsize=1)(replays.of)
+        self._sealings = lru_cache(maxsize=1)(lambda id: seat_keys.sealings(self._replay(id)))
         self._play = lru_cache(maxsize=8)(self._read_play)
         self._seat = lru_cache(maxsize=128)(self._read_seat)
+        self._account = lru_cache(maxsize=32)(self._read_account)
 
     def of(self, claimant: str, id: str, round: int | None) -> Draft:
         """With no `round`, the evidence is about the whole match."""
-        match, fields, lines, _, sealings = self._play(id, round)
+        match, fields, lines, _ = self._play(id, round)
         seated = match.people() if self._context.is_staff else []
         others = sorted(player for player in seated if player != claimant and not is_bot(player))
         own, *theirs = seats = [self._seat(player, id, round) for player in (claimant, *others)]
         changes = [change for seat in seats for change in seat.token_changes]
         link = self._context.replay_url(id) + (f"?round={round}" if round else "")
         fields = {**fields, "token_changes": sorted(changes, key=lambda it: it["time"])}
-        if sealings:
+        if self._sealings(id):
             fields["seat_keys"] = [key for seat in seats for key in seat.seat_keys]
         if not round:
             fields["settlements"] = self._settlements(claimant, id)
@@ -108,21 +109,25 @@ class MatchEvidence:
         shown = replay.steps(None, round)
         fields = self._serialize_verdict(replay, shown if round else _key_steps(shown), passed)
         missed = deadlines.missed_turns(replay, steps)
-        return _Play(replay.latest, fields, lines, missed, seat_keys.sealings(replay))
+        return _Play(replay.latest, fields, lines, missed)
 
     def _read_seat(self, player: str, id: str, round: int | None) -> _Seat:
-        match, _, _, missed, sealings = self._play(id, round)
+        missed, account = self._play(id, round).missed, self._account(player, id)
         excerpt = Excerpt(self._context, player)
         deadlines.explain_missed_turns(self._context.projections.store, excerpt, missed)
         excerpt.add_refusals(lambda move: move.match == id and round in (None, move.round))
+        excerpt.extend(account.excerpt)
+        return account._replace(excerpt=excerpt)
+
+    def _read_account(self, player: str, id: str) -> _Seat:
+        """Returns the part of a seat's evidence that is the same for every round."""
+        match, excerpt = self._replay(id).latest, Excerpt(self._context, player)
         cash = excerpt.add_cash({"match": id})
         excerpt.explain_spending(cash)
         if paid := sum(it.amount or 0 for it in cash if it.reason == accounts.COMPENSATION):
             excerpt.summary.append(f"{excerpt.name} WAS COMPENSATED for this match, with {paid:,}.")
-        start, end = (
-            to_micros(match.created),
-            {"until": to_micros(match.ended) + 1} if match.ended else {},
-        )
+        start = to_micros(match.created)
+        end = {"until": to_micros(match.ended) + 1} if match.ended else {}
         excerpt.add_kind(SANCTION, {"since": start, **end})
         access = excerpt.add_kind(ACCESS, {"since": start - DAY, **end})
         excerpt.summary += _access_sentences(excerpt.name, access)
@@ -136,7 +141,7 @@ class MatchEvidence:
             if it.type == TokenReplaced.__name__
         ]
         keys = []
-        if sealing := sealings.get(player):
+        if sealing := self._sealings(id).get(player):
             keys.append(seat_keys.compare_with_earlier(self._context, sealing, changes))
             excerpt.summary += seat_keys.describe(excerpt.name, keys[0], changes)
         return _Seat(excerpt, changes, keys)
