@@ -1,29 +1,22 @@
 """The entry point of the full install: the commands of `ceelo_es.cli`, and the server's."""
 
-from api.cli import checks, keys, maintenance, serve, tokens, warehouse
-from api.cli.lazy import LazyCommand
 from ceelo_es.cli.group import create_group, run
 
 ceelo = create_group(
-    [
-        serve.serve,
-        maintenance.simulate,
-        maintenance.rebuild,
-        maintenance.backup,
-        maintenance.restore,
-        checks.replay,
-        checks.audit,
-        # This command takes its options from the routes, which import Flask.
-        LazyCommand(
-            "report",
-            "api.cli.reporting:report",
-            "Produce an audit report as CSV from a log export.",
-        ),
-        warehouse.warehouse,
-        warehouse.query,
-        tokens.token,
-        keys.keys,
-    ]
+    {
+        "serve": "api.cli.serve:serve",
+        "simulate": "api.cli.maintenance:simulate",
+        "rebuild": "api.cli.maintenance:rebuild",
+        "backup": "api.cli.maintenance:backup",
+        "restore": "api.cli.maintenance:restore",
+        "replay": "api.cli.checks:replay",
+        "audit": "api.cli.checks:audit",
+        "report": "api.cli.reporting:report",
+        "warehouse": "api.cli.warehouse:warehouse",
+        "query": "api.cli.warehouse:query",
+        "token": "api.cli.tokens:token",
+        "keys": "api.cli.keys:keys",
+    }
 )
 
 

@@ -7,17 +7,28 @@ import io
 import os
 import sys
 import traceback
-from collections.abc import Iterable
+from collections import UserDict
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import Any
 
 import click
 
 from ceelo_es import __version__
-from ceelo_es.cli.compare import compare
-from ceelo_es.cli.monitor import monitor
 from ceelo_es.cli.output import error_message
-from ceelo_es.cli.play import play
-from ceelo_es.cli.verify import verify
 from ceelo_es.errors import CeeloError, Damaged
+
+_IN_EVERY_INSTALL = {
+    name: f"ceelo_es.cli.{name}:{name}" for name in ("verify", "compare", "monitor", "play")
+}
+
+
+class _LazyCommands(UserDict[str, Any]):
+    """Imports a command when it is looked up, so that none waits for the imports of the others."""
+
+    def __getitem__(self, name: str) -> Any:
+        command = self.data[name]
+        return resolve_name(command) if isinstance(command, str) else command
 
 
 class _Group(click.Group):
@@ -29,12 +40,15 @@ class _Group(click.Group):
             return 2
 
 
-def create_group(server_commands: Iterable[click.Command]) -> click.Group:
-    """Builds `ceelo` from the commands that every install has, and the given ones."""
+def create_group(server_commands: Mapping[str, click.Command | str]) -> click.Group:
+    """Builds `ceelo` from the commands that every install has, and the given ones.
+
+    A command may be given as `module:attribute`.
+    """
 
     @click.group(
         cls=_Group,
-        commands=[verify, compare, monitor, play, *server_commands],
+        commands=_LazyCommands({**_IN_EVERY_INSTALL, **server_commands}),
         context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
     )
     @click.version_option(__version__, prog_name="ceelo")

@@ -45,7 +45,7 @@ def _missing_command(name: str) -> click.Command:
     return explain
 
 
-ceelo = create_group(map(_missing_command, SERVER_COMMANDS))
+ceelo = create_group({name: _missing_command(name) for name in SERVER_COMMANDS})
 ceelo.epilog = (
     "This is the light install, which has no server. These commands are only in the full "
     f"install: {', '.join(SERVER_COMMANDS)}. " + _HOW_TO_GET_THEM

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import click
 
 from api.cli import ceelo
-from api.cli.lazy import LazyCommand
 from docs.generator.markdown import one_line, table
 
 
@@ -16,8 +15,6 @@ def generate() -> Iterator[str]:
 
 def _subcommands(parent: click.Context, group: click.Group) -> Iterator[str]:
     for name, command in sorted(group.commands.items()):
-        if isinstance(command, LazyCommand):
-            command = command.load()
         context = click.Context(command, parent, info_name=name)
         usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
         yield f"## `{context.command_path}`"

@@ -7,7 +7,6 @@ import pytest
 
 import api.cli
 from api.app import BLUEPRINTS
-from api.cli.reporting import report
 from api.http import openapi
 from ceelo_es.cli import light
 
@@ -46,10 +45,6 @@ def test_no_summary_is_cut_off(group):
     listed = [line.split(maxsplit=1) for line in text.splitlines()]
     for name, command in group.commands.items():
         assert command.hidden or [name, summary_of(command)] in listed
-
-
-def test_the_stand_in_for_report_has_its_summary():
-    assert summary_of(api.cli.ceelo.commands["report"]) == summary_of(report)
 
 
 def test_every_option_has_help():
