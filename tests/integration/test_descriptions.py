@@ -13,8 +13,7 @@ from ceelo_es.cli import light
 # On a terminal of 80 columns, click formats its help to 78.
 HELP_WIDTH = 78
 GROUPS = {"full": api.cli.ceelo, "light": light.ceelo, "token": api.cli.ceelo.commands["token"]}
-# `ceelo` holds only a stand-in for `report`, which has no options.
-COMMANDS = [report, *(it for group in GROUPS.values() for it in (group, *group.commands.values()))]
+COMMANDS = [it for group in GROUPS.values() for it in (group, *group.commands.values())]
 
 
 @pytest.fixture(scope="module")
