@@ -1,7 +1,6 @@
 """Checks a whole log in one pass: its order, every match and tournament, and the books."""
 
 import sqlite3
-from collections.abc import Callable
 from itertools import chain
 
 from msgspec import Struct, field
@@ -33,10 +32,6 @@ from ceelo_es.tlog.notes import VerifierKey
 
 _ABOUT_KEYS = frozenset((MatchCreated, TournamentCreated, KeyRotated, StoreRestored))
 
-# This callback gets each command that has passed: its events, its steps in matches, and the state
-# of those matches after it. A later check can still fail, such as that of the root hash.
-OnCommand = Callable[[list[AnyEvent], list[Step], list[Match]], None]
-
 
 class VerifierState(Struct):
     """Everything that a LogCheck needs to resume later, apart from its database.
@@ -65,10 +60,7 @@ class LogCheck:
     """
 
     def __init__(
-        self,
-        db: sqlite3.Connection | None = None,
-        state: VerifierState | None = None,
-        on_command: OnCommand | None = None,
+        self, db: sqlite3.Connection | None = None, state: VerifierState | None = None
     ) -> None:
         """Data that grows with the log goes to `db`, which is a temporary file by default."""
         self._db = db or sqlite3.connect("")
@@ -84,10 +76,13 @@ class LogCheck:
         self._closings = ClosingCheck(self._db, state.closings)
         self._command: list[AnyEvent] = []
         self._last_command = state.command
-        self._on_command = on_command
 
     def close(self) -> None:
         self._db.close()
+
+    def matches_in_play(self) -> list[Match]:
+        """Returns the unfinished matches, as of the last command that was checked."""
+        return [referee.match for referee in self._referees.values() if referee.match]
 
     def add(self, event: AnyEvent, before: Frontier) -> None:
         """Takes the log's next event. `before` is the tree of all the events before it."""
@@ -180,20 +175,15 @@ class LogCheck:
                 self._streams.advance(event)
                 others.append(event)
         self.restorations.follow(self._command, chain(self._referees, self._brackets.unfinished))
-        steps: list[Step] = []
-        matches: list[Match] = []
-        for match, events in by_match.items():
-            match_steps, after = self._check_match(match, events)
-            steps += match_steps
-            matches.append(after)
+        steps = [
+            step for match, events in by_match.items() for step in self._check_match(match, events)
+        ]
         self._brackets.follow(steps, others)
         moved = self._books.follow(steps, others, self._disputes)
         self._closings.follow(self._time, others, moved)
-        if self._on_command:
-            self._on_command(self._command, steps, matches)
         self._last_command, self._command = self._command[0].command, []
 
-    def _check_match(self, match: str, events: list[AnyEvent]) -> tuple[list[Step], Match]:
+    def _check_match(self, match: str, events: list[AnyEvent]) -> list[Step]:
         referee = self._referees.get(match)
         if referee is None:
             referee = self._referees[match] = Referee()
@@ -208,7 +198,7 @@ class LogCheck:
             self._brackets.ended(referee.match)
             self._books.notices.add_ended_match(referee.match)
             self._throws += self._referees.pop(match).checked_throws
-        return steps, referee.match
+        return steps
 
 
 def _unchecked_throws(count: int) -> str:

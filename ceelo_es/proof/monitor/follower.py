@@ -2,8 +2,6 @@
 
 from typing import Protocol
 
-from ceelo_es.domain.events import AnyEvent
-from ceelo_es.domain.match.dealer import Step
 from ceelo_es.domain.match.state import Match
 from ceelo_es.tlog.notes import Checkpoint
 
@@ -12,7 +10,7 @@ class Follower(Protocol):
     """Keeps data that is computed from the log, such as the tables of `ceelo warehouse`.
 
     A follower commits before the mirror does. After a crash between the two, it therefore gets some
-    commands a second time, and must skip them.
+    events a second time, and must skip them.
     """
 
     @property
@@ -23,11 +21,11 @@ class Follower(Protocol):
     def checkpoint(self) -> Checkpoint | None:
         """The largest checkpoint that the follower has relied on. The log must extend it."""
 
-    def begin(self, start: int, size: int) -> None:
-        """Announces the events from position `start` up to `size`."""
+    def begin(self, start: int, size: int, in_play: list[Match]) -> None:
+        """Announces the events from position `start` up to `size`, and the matches before them."""
 
-    def add(self, events: list[AnyEvent], steps: list[Step], matches: list[Match]) -> None:
-        """Takes the next command, as `log_check.OnCommand` describes. It is not yet proved."""
+    def add(self, leaf: bytes) -> None:
+        """Takes the next event. It is not yet proved."""
 
     def commit(self, signed: Checkpoint) -> None:
-        """Keeps the commands since `begin`, now that every check has passed."""
+        """Keeps the events since `begin`, now that every check has passed."""

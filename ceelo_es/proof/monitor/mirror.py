@@ -35,7 +35,7 @@ LOG_FILE = "log.jsonl"
 CHECKED_FILE = "checked.sqlite"
 # Raise the number after any change to the saved state. Monitors then recheck their mirrors.
 _STATE_VERSION = f"{__version__}/9"
-_BUFFER_BYTES = 256 * 1024
+_LINES_PER_WRITE = 100
 _SPARE_HEADING_BYTES = 16 * 1024  # This fits every cosignature that a policy can ask for.
 
 _encode_lines = msgspec.json.Encoder().encode_lines
@@ -59,20 +59,25 @@ class NewLeaves:
     """Downloaded leaves. They wait in an unnamed temporary file, which a crash removes."""
 
     def __init__(self, folder: Path, tree: merkle.Frontier, leaves: Iterable[bytes]) -> None:
-        self.file: IO[bytes] = tempfile.TemporaryFile(buffering=_BUFFER_BYTES, dir=folder)  # noqa: SIM115
+        self.file: IO[bytes] = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
         self.tree, self.last_line = tree, b""
+        lines = self._add_to_tree(leaves)
         try:
-            for leaf in leaves:
-                self.last_line = _encode_lines([Leaf(tree.size, leaf)])
-                self.file.write(self.last_line)
-                tree.append(leaf)
+            while batch := list(islice(lines, _LINES_PER_WRITE)):
+                self.file.write(_encode_lines(batch))
+                self.last_line = _encode_lines(batch[-1:])
         except BaseException:
             self.close()
             raise
 
+    def _add_to_tree(self, leaves: Iterable[bytes]) -> Iterator[Leaf]:
+        for index, leaf in enumerate(leaves, self.tree.size):
+            self.tree.append(leaf)
+            yield Leaf(index, leaf)
+
     def copy_to(self, file: IO[bytes]) -> None:
         self.file.seek(0)
-        shutil.copyfileobj(self.file, file, _BUFFER_BYTES)
+        shutil.copyfileobj(self.file, file)
 
     def close(self) -> None:
         self.file.close()
@@ -87,7 +92,7 @@ class Mirror:
 
     def __init__(self, folder: Path, keys: KnownKeys, follower: Follower | None = None) -> None:
         self.path, self._folder, self._keys = folder / LOG_FILE, folder, keys
-        self._follower, self._on_command = follower, follower.add if follower else None
+        self._follower = follower
         self._first_error: CeeloError | None = None
         if not self._resume():
             self._reset()
@@ -123,12 +128,14 @@ class Mirror:
                 try:
                     if self._first_error is None:
                         self._check.add(from_leaf(leaf), tree)
+                        if self._follower:
+                            self._follower.add(leaf)
                 except CeeloError as error:
                     self._first_error = error
                 yield leaf
 
         if self._follower:
-            self._follower.begin(self.size, size)
+            self._follower.begin(self.size, size, self._check.matches_in_play())
         return NewLeaves(self._folder, tree, checked_leaves())
 
     def check(self, key: VerifierKey, saved_checkpoint: Checkpoint | None = None) -> list[str]:
@@ -214,7 +221,7 @@ class Mirror:
             if self._follower and self._follower.size < self.size:
                 return False
             if record.edition == _STATE_VERSION and self._matches_file(record):
-                self._check = LogCheck(self._db, record.verifier_state, self._on_command)
+                self._check = LogCheck(self._db, record.verifier_state)
                 self._repair_file()
                 return True
         return False
@@ -244,7 +251,7 @@ class Mirror:
             (self._folder / (CHECKED_FILE + ending)).unlink(missing_ok=True)
         self._db = sqlite3.connect(self._folder / CHECKED_FILE)
         self._db.execute("CREATE TABLE checked (id INTEGER PRIMARY KEY, state)")
-        self._record, self._check = _Record(), LogCheck(self._db, on_command=self._on_command)
+        self._record, self._check = _Record(), LogCheck(self._db)
 
     def _recheck(self) -> None:
         """Checks an existing export from its start.

@@ -43,8 +43,8 @@ def history(tmp_path_factory):
     folder = tmp_path_factory.mktemp("history")
     with pytest.MonkeyPatch.context() as patches:
         seed_randomness("warehouse", patches.setattr)
-        patches.setattr("api.warehouse.loader._BATCH_EVENTS", 50)
-        patches.setattr("api.warehouse.loader._EVENTS_IN_AN_INSERT", 200)
+        patches.setattr("api.warehouse.row_maker._EVENTS_IN_MEMORY", 50)
+        patches.setattr("api.warehouse.loader._BATCH_EVENTS", 200)
         with (
             freeze_time("2030-01-01") as clock,
             closing(LocalApi(Location(folder / "data"))) as api,

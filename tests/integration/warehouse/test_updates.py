@@ -62,7 +62,6 @@ def test_an_update_fetches_only_new_events_and_records_what_it_covers(lite, ware
 
 def test_a_forgery_at_the_very_end_of_an_export_leaves_nothing(lite, warehouse, monkeypatch):
     monkeypatch.setattr(loader, "_BATCH_EVENTS", 5)
-    monkeypatch.setattr(loader, "_EVENTS_IN_AN_INSERT", 10)
     lite.play(lite.players(2), rounds=3)
     export = warehouse.export()
     export.write_bytes(with_last_leaf_changed(export.read_bytes()))
@@ -83,7 +82,6 @@ def test_a_lying_server_loads_nothing(
     lite, warehouse, stub_server, monkeypatch, is_first, edit, status, said
 ):
     monkeypatch.setattr(loader, "_BATCH_EVENTS", 5)
-    monkeypatch.setattr(loader, "_EVENTS_IN_AN_INSERT", 10)
     users = lite.players(2)
     if not is_first:
         warehouse.update()
