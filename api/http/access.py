@@ -5,14 +5,17 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from urllib.parse import urlencode
 
+from api.bootstrap import Services
 from api.http.routing import Call, Route
 from api.schemas import fields
 from ceelo_es import limits
+from ceelo_es.domain.disputes.dispute import Dispute
 from ceelo_es.domain.events import BOT, CLOCK, STAFF_PREFIX, SYSTEM
 from ceelo_es.domain.ids import is_bot
-from ceelo_es.errors import Damaged, TooNew
+from ceelo_es.errors import Damaged, TooNew, Unavailable
 from ceelo_es.store.staff_reads import Read
 from ceelo_es.store.store import Store
+from projections import ledger
 
 _NOT_KEPT = "[not kept]"
 
@@ -30,7 +33,7 @@ def describe(route: Route, call: Call, query: Sequence[tuple[str, str]]) -> Read
     store, caller = call.services.store, call.caller
     filters = _filters_to_keep(route, query)
     ids = _ids_in(" ".join([call.id, *filters.values()]).lower())
-    players = {*_players_of(store, ids), *_players_found(store, call)}
+    players = {*_players_of(call.services, ids), *_players_found(store, call)}
     return Read(
         staff=caller.id,
         staff_name=caller.actor.removeprefix(STAFF_PREFIX),
@@ -58,13 +61,23 @@ def _filters_to_keep(route: Route, query: Sequence[tuple[str, str]]) -> dict[str
     }
 
 
-def _players_of(store: Store, ids: Iterable[str]) -> list[str]:
+def _players_of(services: Services, ids: Iterable[str]) -> list[str]:
     """Returns the players who have these ids, or who are in these matches, disputes and so on."""
     players: list[str] = []
     for id in ids:
-        with suppress(Damaged, TooNew):  # Staff may be reading about that very damage.
-            players += found.people() if (found := store.find(id)) else []
+        with suppress(Damaged, TooNew, Unavailable):  # Staff may be reading about that very damage.
+            found = services.store.find(id)
+            players += found.people() if found else []
+            if isinstance(found, Dispute):
+                players += _others_in_evidence(services, found)
     return [player for player in players if not is_bot(player)]
+
+
+def _others_in_evidence(services: Services, dispute: Dispute) -> list[str]:
+    if transfer := dispute.transfer:
+        with services.projections.view(ledger.LEDGER) as view:
+            return ledger.parties_of(view, [transfer]).get(transfer, [])
+    return _players_of(services, [dispute.match] if dispute.match else [])
 
 
 def _players_found(store: Store, call: Call) -> list[str]:

@@ -15,7 +15,7 @@ from ceelo_es.domain.admin import staff
 from ceelo_es.domain.catalog import fold
 from ceelo_es.domain.disputes import casework, dispute
 from ceelo_es.domain.events import AnyEvent, EventData
-from ceelo_es.domain.games.table import DiceRolled
+from ceelo_es.domain.games.table import DiceRolled, MatchEventData
 from ceelo_es.domain.ids import bot_name, is_bot
 from ceelo_es.domain.ledger.wallet_events import CashMoved
 from ceelo_es.domain.match.state import Match
@@ -96,7 +96,7 @@ def of_events(batch: Iterable[RecordedEvent], origins: Origins) -> list[_EventRo
             event.actor,
             _without_text(event).data if event.data.text_field else event.data,
             events.about(event, origins),
-            None if recorded.match is None else event.stream,
+            event.stream if isinstance(event.data, MatchEventData) else None,
         )
         for recorded in batch
     ]

@@ -164,7 +164,7 @@ def _check_not_repaid(work: UnitOfWork, transfer: Movement) -> None:
         detail = f"That transfer was reversed, which returned {transfer.amount:,}. {override}"
         raise Refusal("already_reversed", detail, paid=transfer.amount)
     if paid := compensation_for(work, transfer):
-        detail = f"A ruling has already paid {paid:,} for that transfer. {override}"
+        detail = f"A ruling has already paid {paid:,} to that transfer's payer or payee. {override}"
         raise Refusal("already_compensated", detail, paid=paid)
 
 

@@ -62,7 +62,7 @@ def missed_turns(replay: Replay, steps: Sequence[ReplayStep]) -> list[MissedTurn
 
 
 def explain_missed_turns(store: Store, excerpt: Excerpt, missed: Sequence[MissedTurn]) -> None:
-    """Says whether the player's move came late or never, and adds the late moves."""
+    """Says whether the player's move came late, was refused for another reason, or never came."""
     turns = [turn for turn in missed if turn.player == excerpt.player]
     if not turns:
         return
@@ -77,7 +77,12 @@ def explain_missed_turns(store: Store, excerpt: Excerpt, missed: Sequence[Missed
         f"{duration(move.micros - turn.deadline_micros)} after the deadline."
         for move, turn in late.items()
     ]
-    if not late:
+    versions = {(turn.match, turn.version - 1) for turn in turns}
+    in_time = excerpt.add_refusals(lambda move: (move.match, move.version) in versions)
+    excerpt.summary += [
+        f"Before the clock acted, at {to_the_second(it.time)}: {it.says}" for it in in_time
+    ]
+    if not (late or in_time):
         excerpt.summary.append(
             "No late move of theirs is on record. The server keeps a player's latest "
             f"{limits.REFUSED_MOVES} refused moves for {limits.REFUSED_MOVE_DAYS} days, and knows "

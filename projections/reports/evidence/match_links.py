@@ -23,10 +23,10 @@ def match_link(context: EvidenceContext, match: Match, players: list[str]) -> Re
     }
 
 
-def link_line(link: Record) -> str:
+def link_line(link: Record, for_leaving: str = "walked out") -> str:
     names = dict(zip(link["players"], map(quoted, link["names"]), strict=True))
     parts = [to_the_second(link["ended"]) if link["ended"] else "Not finished.", link["replay"]]
-    for field, verb in (("winners", "won"), ("left", "walked out")):
+    for field, verb in (("winners", "won"), ("left", for_leaving)):
         if link[field]:
             parts.append(f"{listed([names[player] for player in link[field]])} {verb}.")
     return "  " + "  ".join(parts)

@@ -100,9 +100,10 @@ class MatchEvidence:
         lines, last_deadline = [], None
         for step in steps if round else _key_steps(steps):
             if (deadline := passed.get(step[1].version)) not in (None, last_deadline):
-                last_deadline, seconds = deadline, replay.at(step[1].version - 1).wait_seconds
+                last_deadline, before = deadline, replay.at(step[1].version - 1)
+                waited = "a turn" if before.turn else "sitting down"
                 passes = f"{to_the_second(str(deadline))}  The deadline passes with no move"
-                lines.append(f"      {passes}: a turn here has {seconds:,} s.")
+                lines.append(f"      {passes}: {waited} here has {before.wait_seconds:,} s.")
             lines.append(replay_text.step_line(step))
         lines += ["", *replay_text.verdict_lines(replay)]
         # The text quotes every name, while the fields have the same sentences as any replay.

@@ -6,6 +6,7 @@ Anything that a person typed is quoted, so that it cannot pass for the server's 
 from collections.abc import Sequence
 
 from ceelo_es.domain.games.phrases import counted
+from ceelo_es.domain.players.events import SessionStarted
 from ceelo_es.domain.players.quoting import quoted
 from ceelo_es.domain.times import SECOND, to_the_second
 from projections.reports.timeline.entry import Entry
@@ -26,7 +27,8 @@ def entry_line(entry: Entry) -> str:
     if entry.by:
         parts.append(f"Sent by {entry.by}.")
     if entry.memo:
-        parts.append(f"Memo: {quoted(entry.memo)}.")
+        label = "Device" if entry.type == SessionStarted.__name__ else "Memo"
+        parts.append(f"{label}: {quoted(entry.memo)}.")
     if entry.balance is not None:
         parts.append(f"Wallet: {entry.balance:,}.")
     return " ".join(parts)

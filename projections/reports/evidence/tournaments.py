@@ -52,9 +52,10 @@ def tournament_evidence(
     end = {"until": to_micros(tournament.ended) + 1} if tournament.ended else {}
     own.add_kind(SANCTION, {"since": to_micros(tournament.created), **end})
 
+    matches = [link_line(link, "left or never sat down") for link in links]
     lines = paragraphs(
         [f"{it['version']:>4}  {to_the_second(str(it['time']))}  {it['says']}" for it in history],
-        [f"The matches of {own.name}:", *map(link_line, links)] if links else [],
+        [f"The matches of {own.name}:", *matches] if links else [],
     )
     return Draft(f"Tournament {id}", own, {"history": history, "matches": links}, lines)
 

@@ -41,16 +41,34 @@ def transfer_evidence(context: EvidenceContext, claimant: str, id: str) -> Draft
 
 def _excerpt(context: EvidenceContext, player: str, rows: list[Record]) -> Excerpt:
     excerpt, transfer = Excerpt(context, player), rows[0]
+    dispute = context.reader.source.find(dispute_id(transfer["id"], player))
+    paid = dispute.paid if isinstance(dispute, Dispute) else 0
     sides, micros = excerpt.add_ledger_rows(rows), to_micros(transfer["time"])
     if transfer["from"] == accounts.wallet(player):
         excerpt.explain_spending(sides[:1])
         excerpt.add_kind(ACCESS, {"since": micros - DAY, "until": micros + DAY})
-        # Staff may have made up for the transfer without naming it.
-        for kind in (accounts.COMPENSATION, accounts.GRANT):
-            excerpt.add_cash({"kind": kind, "since": micros})
-    dispute = context.reader.source.find(dispute_id(transfer["id"], player))
-    if isinstance(dispute, Dispute) and dispute.paid:
-        excerpt.summary.append(
-            f"{excerpt.name} WAS COMPENSATED for this transfer, with {dispute.paid:,}."
-        )
+        _add_possible_repayments(excerpt, transfer, paid)
+    if paid:
+        excerpt.summary.append(f"{excerpt.name} WAS COMPENSATED for this transfer, with {paid:,}.")
     return excerpt
+
+
+def _add_possible_repayments(payer: Excerpt, transfer: Record, compensated: int) -> None:
+    """Staff or the payee may have made up for the transfer without naming it."""
+    since, payee = to_micros(transfer["time"]), accounts.owner_of(transfer["to"])
+
+    def received(**filters: str) -> int:
+        entries = payer.add_cash({**filters, "since": since})
+        return sum(max(entry.amount or 0, 0) for entry in entries)
+
+    from_the_house = received(kind=accounts.GRANT) + received(kind=accounts.COMPENSATION)
+    amounts = {
+        "in other grants and compensation": from_the_house - compensated,
+        f"from {quoted(transfer['to_name'])}": received(kind=accounts.TRANSFER, **{"with": payee}),
+    }
+    payer.summary += [
+        f"Since the transfer, {payer.name} has had {amount:,} {source}. CHECK whether that was a "
+        "repayment."
+        for source, amount in amounts.items()
+        if amount > 0
+    ]

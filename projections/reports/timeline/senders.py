@@ -39,5 +39,5 @@ def describe_session(origins: Origins, start: AnyEvent) -> str:
     if club := (acting_of(start) or Acting()).club:
         return f"the token that {describe_club(origins, club)} obtained at {time}"
     if type(data) is e.TokenReplaced:
-        return f"the token that replaced all others at {time}"
+        return f"the replacement token from {time}"
     return f"the session that was added for another device at {time}"

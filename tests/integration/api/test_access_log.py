@@ -9,6 +9,7 @@ from freezegun import freeze_time
 
 from api.app import BLUEPRINTS
 from ceelo_es import limits
+from tests.support import disputes
 from tests.support.erasure import WORD, containing, files_of
 from tests.support.forks import copy_of
 from tests.support.frozen import FORMATS, thaw
@@ -145,6 +146,15 @@ def test_reads_wait_in_memory_while_the_store_is_locked(api, monkeypatch):
         assert [*statuses, api.get("/v1/odds", olu).status] == [200, 200, 503]
     api.services.access_log.tick()
     assert [row["path"] for row in reads_of(api, olu)] == ["/v1/staff/me", "/v1/games"]
+
+
+def test_reading_a_dispute_is_about_everyone_in_its_evidence(lite):
+    users = ada, ben = lite.players(2)
+    claims = {"transfer": lite.pay(ada, ben, 5).ok()["id"]}, {"match": lite.play(users)["id"]}
+    for claim in claims:
+        disputes.filed(lite, ada, **claim)(lite.operator)
+    rows = lite.all(f"/v1/audit/access?player={ben.id}&staff={lite.operator.id}", lite.auditor)
+    assert [row["route"] for row in rows] == ["/v1/disputes/{id}"] * 2
 
 
 def test_a_backup_has_the_access_log(api, open_api):

@@ -10,7 +10,7 @@ from ceelo_es.store.location import Location
 from projections.reports.evidence.text import FOR_STAFF
 from tests.support import tournaments
 from tests.support.client import mover
-from tests.support.disputes import filed, new_token
+from tests.support.disputes import act, filed, new_token, opened
 
 
 def entries(evidence, **fields):
@@ -145,6 +145,20 @@ def test_a_move_that_never_came_is_told_apart_from_a_late_one(open_api, tmp_path
     assert "missed 1 deadline, so the clock acted for them. No late move of theirs" in summary
 
 
+def test_a_move_that_came_in_time_and_was_refused_is_the_cause(open_api, tmp_path):
+    with freeze_time("2030-01-01 12:00:00") as clock:
+        api = open_api(Location(tmp_path / "data"))
+        users = api.players(2)
+        match = api.start(users, "street", buy_in=200, turn_seconds=30)
+        banker = mover(match, users)
+        detail = api.act(match, "bank", banker, amount=5000).json["detail"]
+        clock.tick(31)
+        assert api.clock.tick().taken == 1
+        summary = summary_of(filed(api, banker, match=match["id"], round=1)(banker))
+    assert f'(bank of 5,000) is refused with "{detail}"' in summary
+    assert "late" not in summary.lower()
+
+
 def test_cash_that_vanished_is_traced_in_the_ledger(api):
     with freeze_time("2030-01-01") as clock:
         ada, ben, olu = api.register("Ada"), api.register("Ben"), api.operator
@@ -171,19 +185,35 @@ def test_cash_that_was_lost_or_is_still_at_a_table_links_to_its_match(lite):
     loss, waiting = 10_000 - lite.balance(loser), lite.create(loser, "street", buy_in=250)
     summary = summary_of(filed(lite, loser)(loser))
     assert loss >= 533
-    assert f"loses {loss:,} in the match {lite.url}/matches/{lost['id']}/replay" in summary
+    assert f"lost {loss:,} in the match {lite.url}/matches/{lost['id']}/replay" in summary
     assert f"250 is at the table of a match that is not over: {lite.url}" in summary
     assert waiting["id"] in summary
 
 
-def test_many_matches_do_not_crowd_out_a_transfer(lite, monkeypatch):
+def test_later_entries_do_not_crowd_out_the_largest_losses(api, monkeypatch):
     monkeypatch.setattr(limits, "EVIDENCE_ROWS", 3)
-    ada, ben = lite.players(2)
-    lite.pay(ada, ben, 533).ok()
-    for _ in range(2):
-        lite.play([ada, ben], stake=1)
-    evidence = filed(lite, ada)(ada)
+    users = api.players(2)
+    lost = api.play(users, stake=900)
+    loser, winner = sorted(users, key=api.balance)
+    for amount in (533, 1, 1, 1, 1, 1, 1):
+        api.pay(loser, winner, amount).ok()
+    evidence = filed(api, loser)(loser)
     assert (evidence["timeline_truncated"], len(entries(evidence, amount=-533))) == (True, 1)
+    assert (lost["id"] in evidence["summary"][1], "533." in evidence["summary"][2]) == (True, True)
+
+
+def test_cash_that_may_have_repaid_a_transfer_is_pointed_out(lite):
+    pat, quin, olu = lite.register("Pat"), lite.register("Quin"), lite.operator
+    lite.pay(quin, pat, 9).ok()
+    paid = lite.pay(pat, quin, 500).ok()["id"]
+    lite.pay(quin, pat, 400).ok(), lite.pay(pat, quin, 3).ok()
+    for who, claim, cash in ((pat, {}, 533), (quin, {"transfer": paid}, 7)):
+        ruling = {"decision": "upheld", "note": "n", "compensation": cash}
+        act(lite, opened(lite, who, **claim), "ruling", olu, **ruling).ok()
+    evidence = filed(lite, pat, transfer=paid)(olu)
+    assert '"Pat" has had 533 in other grants and compensation. CHECK' in summary_of(evidence)
+    assert '"Pat" has had 400 from "Quin". CHECK' in summary_of(evidence)
+    assert evidence["staff_summary"] == ['"Quin" WAS COMPENSATED for this transfer, with 7.']
 
 
 def test_collusion_evidence_covers_both_accused_and_says_who_walked_out(lite):

@@ -5,11 +5,13 @@ import json
 import os
 import shutil
 import sqlite3
+import subprocess
 import sys
 from base64 import b64decode, b64encode
-from contextlib import closing
+from contextlib import closing, suppress
 
 import duckdb
+import psutil
 import pytest
 
 from api.warehouse import loader, tables
@@ -19,13 +21,22 @@ from ceelo_es.proof.monitor.monitor import lock_state_folder
 from ceelo_es.store.location import Location
 from ceelo_es.tlog.policy_file import read_policy
 from tests.support import tampering
+from tests.support.fault_injection import planted
 from tests.support.forks import copy_of, key_of, saved, size_of
 from tests.support.stub_server import passing_to, reply
-from tests.support.tools import ceelo, rotate
+from tests.support.tools import ceelo, eventually, rotate
 from tests.support.warehouse import Warehouse
 from tests.support.witness import policy_text
 
 long = pytest.mark.long
+HANGS_AFTER_ITS_ROWS = """
+import threading
+from api.warehouse import loader
+loader._EVENTS_WORTH_A_PROCESS = 1
+def hang(_):
+    print("made", flush=True)
+    threading.Event().wait()
+loader.Loader._drop_outdated_matches = hang"""
 
 
 def with_last_leaf_changed(export):
@@ -231,6 +242,42 @@ def test_an_update_that_dies_at_any_step_is_completed_by_the_next(lite, warehous
     whole = Warehouse(lite, warehouse.file.parent, "whole.duckdb")
     whole.update()
     assert (warehouse.everything(), deaths > 5) == (whole.everything(), True)
+
+
+@long
+def test_a_second_process_makes_the_same_rows(everything, tmp_path, monkeypatch):
+    api, users, _, playing = everything
+    here, there = (Warehouse(api, tmp_path / name) for name in ("here", "there"))
+    with monkeypatch.context() as patches:
+        patches.setattr(loader, "_EVENTS_WORTH_A_PROCESS", 1)
+        patches.setattr(loader, "_BATCH_EVENTS", 70)
+        there.update()
+        api.finish(playing, users)
+        there.update()
+    here.update()
+    assert there.everything() == here.everything()
+
+
+@long
+def test_a_killed_load_leaves_no_process_and_runs_again(lite, warehouse):
+    lite.play(lite.players(2))
+    program = planted(HANGS_AFTER_ITS_ROWS)
+    command = [*program, "warehouse", warehouse.file, "--key", warehouse.key]
+    with subprocess.Popen([*command, "--log", warehouse.export()], stdout=subprocess.PIPE) as load:
+        assert load.stdout.readline() == b"made\n"
+        children = psutil.Process(load.pid).children()
+        load.kill()
+    assert children
+    eventually(lambda: not any(map(is_alive, children)))
+    assert warehouse.content() is None
+    warehouse.update()
+    assert warehouse.value("SELECT count(*) FROM events") == size_of(lite)
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 @long
