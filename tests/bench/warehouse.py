@@ -59,16 +59,18 @@ def _first_loads(small, large):
         _folder(server).mkdir()
         return seconds_of(lambda: peaks.update({server: _load(server, source)}))
 
-    verified, from_export, from_server = interleaved(
+    downloaded, verified, from_export, from_server = interleaved(
         3,
+        partial(seconds_of, partial(_download_export, large)),
         partial(seconds_of, partial(peak_megabytes, "verify", export, "--key", key_of(large))),
         partial(first_load, large, ("--log", export)),
         partial(first_load, large, _from_url(large)),
     )
     export.unlink()
-    for source, seconds in (("an export", from_export), ("the server", from_server)):
-        measure = f"a warehouse's first load from {source}, against `verify`"
-        compare(measure, (verified, seconds), "≤ 1.5", "s")
+    measure = "a warehouse's first load from an export, against `verify`"
+    compare(measure, (verified, from_export), "≤ 1.5", "s")
+    measure = "the same from the server, against a download and `verify`"
+    compare(measure, (downloaded + verified, from_server), "≤ 1.5", "s")
     first_load(small, _from_url(small))
     compare("1M against 100k: a first load's memory", (peaks[small], peaks[large]), "≤ 1.5", "MB")
     state = sum(it.stat().st_size for it in _folder(large).glob("*.state/*"))
