@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 import webencodings
 
@@ -13,22 +14,25 @@ _START_CHARACTERS = 64 * 1024
 
 
 def read_chunks(path: Path, errors: str = "strict") -> Iterator[str]:
-    """Streams a file's text. The file is opened once and never rewound, so it may be a pipe.
-
-    Decoding follows the WHATWG Encoding Standard: UTF-8, unless a byte order mark says UTF-16.
-    """
+    """Streams a file's text. The file is opened once and never rewound, so it may be a pipe."""
     try:
         with path.open("rb") as file:
-            raw_chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
-            chunks, _ = webencodings.iter_decode(raw_chunks, "utf-8", errors)
-            for chunk in chunks:
-                if "\0" in chunk:
-                    raise _not_text(path)
-                yield chunk
+            yield from decode_chunks(file, str(path), errors)
     except OSError as error:
         raise Unusable(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def decode_chunks(file: IO[bytes], name: str, errors: str = "strict") -> Iterator[str]:
+    """Follows the WHATWG Encoding Standard: UTF-8, unless a byte order mark says UTF-16."""
+    try:
+        raw_chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
+        chunks, _ = webencodings.iter_decode(raw_chunks, "utf-8", errors)
+        for chunk in chunks:
+            if "\0" in chunk:
+                raise _not_text(name)
+            yield chunk
     except UnicodeError:
-        raise _not_text(path) from None
+        raise _not_text(name) from None
 
 
 def read_start(path: Path) -> str:
@@ -46,8 +50,8 @@ def join_start(chunks: Iterable[str], max_characters: int = _START_CHARACTERS) -
     return text[:max_characters]
 
 
-def _not_text(path: Path) -> Unusable:
+def _not_text(name: str) -> Unusable:
     return Unusable(
-        f"{path} is not text in UTF-8 or in UTF-16 with a byte order mark, or it is cut off. Save "
+        f"{name} is not text in UTF-8 or in UTF-16 with a byte order mark, or it is cut off. Save "
         "it as UTF-8. If it is compressed with gzip, decompress it, or use curl --compressed."
     )

@@ -1,5 +1,7 @@
 """`ceelo warehouse` and `ceelo query`. They import DuckDB late, because it is an optional extra."""
 
+import io
+import os
 import sys
 from base64 import b64encode
 from importlib.util import find_spec
@@ -8,7 +10,7 @@ from pathlib import Path
 import click
 
 from api.cli.progress import progress_bar
-from ceelo_es import __version__
+from ceelo_es import __version__, limits, text_files
 from ceelo_es.cli.options import FILE, key_or_policy, most_megabytes, option
 from ceelo_es.cli.output import format_verdict
 from ceelo_es.cli.signals import default_sigint
@@ -108,8 +110,7 @@ def query(file: Path, sql: str, format: str) -> None:
 
     if format == "parquet" and sys.stdout.isatty():
         raise Unusable("Parquet is binary, so send it to a file: add `> result.parquet`.")
-    if sql == "-":
-        sql = sys.stdin.read().removeprefix("\ufeff")
+    sql = _read_sql(sql)
     with reading(file.expanduser()) as opened:
         if (made_by := opened.coverage.edition.partition("/")[0]) != __version__:
             click.echo(
@@ -119,6 +120,14 @@ def query(file: Path, sql: str, format: str) -> None:
             )
         write_result(opened, sql, format, sys.stdout.buffer)
         sys.stdout.buffer.flush()
+
+
+def _read_sql(argument: str) -> str:
+    file = sys.stdin.buffer if argument == "-" else io.BytesIO(os.fsencode(argument))
+    chunks = text_files.decode_chunks(file, "The SQL")
+    if len(sql := text_files.join_start(chunks, limits.SQL_CHARACTERS + 1)) > limits.SQL_CHARACTERS:
+        raise Unusable(f"The SQL has more than {limits.SQL_CHARACTERS:,} characters.")
+    return sql
 
 
 def _require_duckdb() -> None:

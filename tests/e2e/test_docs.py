@@ -159,6 +159,15 @@ def test_the_auditors_guide_and_the_backup_drill(server, follow):
     assert "WARNING. The checks pass, but:" in follow("docs/guides/backups.md")
 
 
+def test_the_guide_to_sql_makes_a_warehouse_that_pandas_reads(server, follow, tmp_path):
+    server.play(server.players(2), stake=10)
+    assert "It has 2 names." in follow("docs/guides/sql.md")
+    program = [sys.executable, "-c", blocks("docs/guides/sql.md", "python")]
+    said = subprocess.check_output(program, cwd=tmp_path, text=True)
+    volume = sum(row["amount"] for row in server.all("/v1/audit/settlements", server.auditor))
+    assert re.search(rf"ny +{volume}\n(?s:.*)starting_cash", said)
+
+
 def test_the_guide_to_keys(server, follow):
     match = server.start(users := server.players(2))
     assert follow("docs/guides/keys.md").count("Rotated the") == 3

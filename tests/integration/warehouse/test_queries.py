@@ -71,6 +71,22 @@ def test_parquet_keeps_the_types_and_sql_can_come_from_standard_input(warehouse,
     assert read.fetchall()[0][::2] == (10_000, [4, 5, 6])
 
 
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("sql", "status", "said"),
+    [
+        ("SELECT 'caf\xe9' || '!'\r\n".encode("utf-16"), 0, "caf\xe9!"),
+        ("SELECT 'caf\xe9'".encode("cp1252"), 2, "The SQL is not text in UTF-8"),
+        (b"SELECT 1" + b" " * 1_000_000, 2, "more than 1,000,000 characters"),
+    ],
+    ids=["UTF-16", "Windows-1252", "too long"],
+)
+def test_a_saved_query_is_read_or_refused_with_the_cause(warehouse, sql, status, said):
+    command = [*CEELO, "query", warehouse.file, "-", "--format", "json"]
+    ran = subprocess.run(command, input=sql, capture_output=True, check=False)
+    assert (ran.returncode, said in (ran.stdout + ran.stderr).decode()) == (status, True), ran
+
+
 @pytest.mark.parametrize(
     ("sql", "said"),
     [
