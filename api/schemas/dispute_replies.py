@@ -184,6 +184,7 @@ WalletTotals = schema(
 KeyInUse = schema(
     "KeyInUse",
     player=string("The player's id."),
+    name=string(),
     key=string("The public key that the player used in this match."),
     sealed=timestamp("The time at which the player sealed their seat with that key."),
     same_key=integer(

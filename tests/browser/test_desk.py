@@ -11,7 +11,7 @@ from ceelo_es.store.location import Location
 from tests.browser.desk import column, disputed, heading, link, open_view, page_of, part
 from tests.browser.interactions import button, download, fault_beside, press, type_in, unfold
 from tests.browser.network import REPLY_CUT
-from tests.support import tournaments
+from tests.support import scenes, tournaments
 from tests.support.client import LocalApi, User, mover
 from tests.support.tools import eventually
 
@@ -196,6 +196,14 @@ def test_a_whole_match_is_disputed_and_its_evidence_shows_a_late_move(site, visi
     expect(lobby.locator("#claims a[href*=audit]")).to_have_count(0)
     inspect(desk, "desk-match")
     inspect(lobby, "lobby-match-evidence")
+
+
+def test_the_evidence_of_a_sealed_match_names_the_owner_of_each_key(site, visit):
+    users = ada, _ = site.register("Ada"), site.register("Ben")
+    match = site.finish(scenes.sealed_match(site, users, "ny"), users)
+    page = visit(disputed(site, ada, match=match["id"]), staff=site.auditor)
+    seats = column(part(page, "The keys that sealed"), "Seat")
+    expect(seats.get_by_role("link")).to_have_text(["Ada", "Ben"])
 
 
 def test_a_tournament_is_disputed_from_its_page(site, visit, inspect):

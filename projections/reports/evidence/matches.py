@@ -81,7 +81,9 @@ class MatchEvidence:
         link = self._context.replay_url(id) + (f"?round={round}" if round else "")
         fields = {**fields, "token_changes": sorted(changes, key=lambda it: it["time"])}
         if self._sealings(id):
-            fields["seat_keys"] = [key for seat in seats for key in seat.seat_keys]
+            keys = [key for seat in seats for key in seat.seat_keys]
+            names = self._context.reader.names([key["player"] for key in keys])
+            fields["seat_keys"] = [key | {"name": names[key["player"]]} for key in keys]
         if not round:
             fields["settlements"] = self._settlements(claimant, id)
         return Draft(
