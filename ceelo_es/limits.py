@@ -188,7 +188,7 @@ REPORT_DAYS = 366
 CLOSINGS_PER_AUDITOR = 2_000
 """Periods that one auditor closes. More get 409."""
 SQL_CHARACTERS = 1_000_000
-"""The SQL of one `ceelo query`. More is refused."""
+"""Characters in the SQL of one `ceelo query`. More is refused."""
 ACCESS_DAYS = 400
 """The time for which the access log keeps a read by staff."""
 ACCESS_REPEAT_SECONDS = 60

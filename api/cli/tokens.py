@@ -37,14 +37,15 @@ def _add_role_command(role: str, summary: str, purpose: str) -> None:
         required=True,
         metavar="NAME",
         help="Record this name as the token's holder. The name is stored in the log, and can "
-        "never be changed or erased. No two active operators can have the same name.",
+        "never be changed or erased.",
     )
     def appoint(location: Location, name: str) -> None:
         shown = nickname(name).shown
         bus = Bus.open_existing(location)
         with closing(bus.store):
             head = bus.store.head()
-            command = Appoint(shown, role, find_namesakes(bus.store, shown), head)
+            namesakes = find_namesakes(bus.store, shown) if role == OPERATOR else ()
+            command = Appoint(shown, role, namesakes, head)
             click.echo(bus.handle(THE_SYSTEM, command).token)
 
 
@@ -58,7 +59,8 @@ _add_role_command(
     OPERATOR,
     "Create a token for an operator.",
     "An operator can read everything that an auditor can. An operator can also rule on disputes, "
-    "correct the cash of players, rename, suspend or unrank players, and replace their tokens.",
+    "correct the cash of players, rename, suspend or unrank players, and replace their tokens. "
+    "No two active operators can have the same name.",
 )
 _add_role_command(
     CLUB,

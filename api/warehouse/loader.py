@@ -76,11 +76,11 @@ class Loader:
     def add(self, leaf: bytes) -> None:
         self._leaves.append(leaf)
         if len(self._leaves) >= _BATCH_EVENTS:
-            with _wording_errors():
+            with _explaining_errors():
                 self._start_loading(is_last=False)
 
     def commit(self, signed: Checkpoint) -> None:
-        with _wording_errors():
+        with _explaining_errors():
             self._start_loading(is_last=True).result()
             if self.committed and signed.size <= self.committed.size:
                 self._db.rollback()
@@ -141,7 +141,7 @@ def _coverage_row(signed: Checkpoint) -> Record:
 
 
 @contextmanager
-def _wording_errors() -> Iterator[None]:
+def _explaining_errors() -> Iterator[None]:
     try:
         yield
     except BrokenExecutor:

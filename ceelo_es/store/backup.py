@@ -23,6 +23,9 @@ _MAX_LINE_BYTES = 16 * 1024 * 1024
 
 _Natural = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
 _NOT_EMPTY = msgspec.Meta(min_length=1)
+_StaffRead = tuple[
+    _Natural, _Natural, str, str, str, str, str, str, str, str, _Natural, _Natural, _Natural
+]
 
 
 class Header(msgspec.Struct, tag="ceelo-backup"):
@@ -71,7 +74,7 @@ class CosignatureRows(msgspec.Struct, tag="cosignatures"):
 
 
 class AccessRows(msgspec.Struct, tag=staff_reads.TABLE):
-    rows: Annotated[list[staff_reads.StoredRow], _NOT_EMPTY]
+    rows: Annotated[list[_StaffRead], _NOT_EMPTY]
 
 
 class Trailer(msgspec.Struct, tag="end"):

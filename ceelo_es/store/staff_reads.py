@@ -23,8 +23,6 @@ SCHEMA = (
 _LAST_NUMBER = "(SELECT COALESCE(MAX(number), 0) FROM staff_reads WHERE staff = ?)"
 _DELETIONS_PER_COMMIT = 500
 
-StoredRow = tuple[int, int, str, str, str, str, str, str, str, str, int, int, int]
-
 
 class Read(NamedTuple):
     """Who read what. It holds no token, no player's name and no other typed text."""

@@ -74,7 +74,7 @@ def compare(measure, pair, target, unit="ms"):
 
 class _Server(Server):
     def staff(self, role, name):
-        """A store is served many times, and no two members of its staff may share a name."""
+        """A store is served many times, and no two of its operators may share a name."""
         return super().staff(role, f"{name} {secrets.token_hex(4)}")
 
 

@@ -12,7 +12,7 @@ export function timelineOf(player) {
     about: "All that happened to this account, and who did it. Newest first.",
     exported: { path, formats: ["csv"] },
     filters: () => [oneOf("Kind", "kind", Object.keys(KINDS), (kind) => KINDS[kind]), ...period()],
-    // Only the export takes a size. Later pages need none, because they are older.
+    // Later pages need no size, because they are older than the first.
     answer: (reading) => totalledSheet(path, reading, { columns: timelineColumns(STAFF), pageQuery: { order: "newest", size: null } }),
   };
 }

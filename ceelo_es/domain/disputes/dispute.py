@@ -66,6 +66,7 @@ class ComplaintOpened(EventData, frozen=True, omit_defaults=True):
     subject: str
     claimant: str
     reason: str
+    # Version 1.1 wrote the next five even as nulls. With a default, they would be left out.
     transfer: str | None
     about: str | None
     partner: str | None = field(name="with")

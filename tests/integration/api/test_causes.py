@@ -92,7 +92,7 @@ def test_a_clubs_spending_is_not_shown_as_the_members_own(api):
         assert_only_own(evidence, mia)
 
 
-def test_who_acted_is_in_no_feed_match_event_or_bundle(lite):
+def test_who_acted_is_in_no_feed_reply_match_event_or_replay(lite):
     club = lite.staff("club", "Chat")
     mia, ben = lite.member(club, "Mia"), lite.register()
     match = lite.play([ben, mia], stake=40)

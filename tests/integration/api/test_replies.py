@@ -197,11 +197,8 @@ def test_every_example_works_when_sent(signing_in):
             query = "&".join(
                 f"{it['name']}={it['schema']['example']}" for it in needed if it["in"] == "query"
             )
-            target = (
-                path.replace("{id}", ids.get(path.partition("/{")[0].split("/")[-1], ""))
-                if "{" in path
-                else path
-            )
+            collection = path.partition("/{id}")[0].split("/")[-1]
+            target = path.replace("{id}", ids.get(collection, ""))
             assert (
                 lite.get(f"{target}?{query}", ben if path.startswith("/v1/me") else olu).status
                 == 200

@@ -40,8 +40,8 @@ def test_each_change_of_the_ways_in_is_one_event(open_api, tmp_path, provider):
     rotate(api, "token")
     assert len(start(join_code="open sesame")[1]) == 1
     start(join_code="swordfish")
-    for origins in (("https://a.example", "https://b.example"),) * 2:
-        start(cors_origins=origins[::-1])
+    start(cors_origins=("https://b.example", "https://a.example"))
+    start(cors_origins=("https://a.example", "https://b.example"))
     start(oidc=(provider.config,), registration="oidc")
     api, (first, second, with_origins, with_provider, default) = start()
 

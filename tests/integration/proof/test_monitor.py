@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 import shlex
 import sqlite3
 
@@ -17,6 +16,7 @@ from ceelo_es.proof.monitor.monitor import lock_state_folder
 from ceelo_es.proof.verify import verify
 from tests.support import scenes
 from tests.support import stub_server as ways
+from tests.support.fault_injection import Killed, killed_at_write
 from tests.support.forks import copy_of, key_of, saved, size_of
 from tests.support.stub_server import passing_to, reply
 from tests.support.tampering import claim_a_restore, log_of
@@ -272,11 +272,7 @@ def test_an_export_of_endless_events_ends_at_its_limit(lite, watch):
     )
 
 
-class Killed(BaseException):
-    pass
-
-
-def test_a_kill_at_each_write_loses_nothing(lite, watch, monkeypatch):
+def test_a_kill_at_each_write_loses_nothing(lite, watch):
     users, kills = lite.players(2), 0
     for is_first in (True, False):
         for countdown in itertools.count():
@@ -285,20 +281,7 @@ def test_a_kill_at_each_write_loses_nothing(lite, watch, monkeypatch):
                 watch.log = watch.state / "log.jsonl"
             lite.start(users, stake=1)
             size_of(lite)  # the server signs now, and so writes nothing later
-            steps = itertools.count()
-
-            def dying(real, steps=steps, countdown=countdown):
-                def step(*arguments):
-                    if next(steps) == countdown:
-                        raise Killed
-                    return real(*arguments)
-
-                return step
-
-            with monkeypatch.context() as patches:
-                for name in ("fsync", "replace"):
-                    patches.setattr(os, name, dying(getattr(os, name)))
-                patches.setattr(mirror.Mirror, "_repair_file", dying(mirror.Mirror._repair_file))
+            with killed_at_write(countdown, (mirror.Mirror, "_repair_file")):
                 try:
                     watch.run(*watch.token)
                     break

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 import shutil
 import sqlite3
 import subprocess
@@ -21,7 +20,7 @@ from ceelo_es.proof.monitor.monitor import lock_state_folder
 from ceelo_es.store.location import Location
 from ceelo_es.tlog.policy_file import read_policy
 from tests.support import tampering
-from tests.support.fault_injection import planted
+from tests.support.fault_injection import Killed, killed_at_write, planted
 from tests.support.forks import copy_of, key_of, saved, size_of
 from tests.support.stub_server import passing_to, reply
 from tests.support.tools import ceelo, eventually, rotate
@@ -207,30 +206,15 @@ def test_a_policy_needs_its_witnesses(open_api, witnesses, tmp_path):
     assert "2 later events extend that checkpoint" in said
 
 
-class Killed(BaseException):
-    pass
-
-
 @long
-def test_an_update_that_dies_at_any_step_is_completed_by_the_next(lite, warehouse, monkeypatch):
+def test_an_update_that_dies_at_any_step_is_completed_by_the_next(lite, warehouse):
     users, deaths = lite.players(2), 0
     warehouse.update()
     for countdown in itertools.count():
         lite.step(lite.start(users, stake=1), users)
         size_of(lite)  # The server signs now, and so writes nothing later.
-        steps, before = itertools.count(), warehouse.content()
-
-        def dying(real, steps=steps, countdown=countdown):
-            def step(*arguments):
-                if next(steps) == countdown:
-                    raise Killed
-                return real(*arguments)
-
-            return step
-
-        with monkeypatch.context() as patches:
-            for name in ("fsync", "replace"):
-                patches.setattr(os, name, dying(getattr(os, name)))
+        before = warehouse.content()
+        with killed_at_write(countdown):
             try:
                 warehouse.update()
                 break
