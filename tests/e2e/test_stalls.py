@@ -25,6 +25,16 @@ def counted(*arguments, **more):
     return rows
 Recorder.select_events = counted"""
 
+HAS_A_SLOW_DISK = """
+import time
+from ceelo_es.application.group_commit import GroupCommit
+commit = GroupCommit._commit
+def slowly(self):
+    outcomes = commit(self)
+    time.sleep(1)
+    return outcomes
+GroupCommit._commit = slowly"""
+
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
@@ -144,11 +154,20 @@ def test_replays_whose_clients_have_gone_are_dropped(serve_big, store):
     assert server.log.read_text().count('"cause": "client_gone"') >= 20
 
 
-def test_of_7000_commands_at_once_none_that_is_refused_is_applied(serve_big, store):
-    server = serve_big()
+@pytest.mark.parametrize(
+    ("fault", "expected"),
+    [("", {201, 429}), (HAS_A_SLOW_DISK, {201, 429, 503})],
+    ids=["this disk", "a slow disk"],
+)
+def test_of_7000_commands_at_once_none_that_is_refused_is_applied(
+    serve_big, store, fault, expected
+):
+    """A command that waits too long gets 503, which a busy machine can cause with any disk."""
+    server = serve_big(command=planted(fault))
     before = server.balance(store.outsider)
     met = crowding.beside(crowding.many_commands, server, store, 1)
-    assert (met.statuses.keys(), met.told.keys()) == ({200, 201}, {201, 429})
+    assert met.statuses.keys() == {200, 201}
+    assert expected <= met.told.keys() <= {201, 429, 503}
     assert server.balance(store.outsider) - before == met.told[201]
 
 
