@@ -23,9 +23,14 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             sync(handle)
-        os.replace(draft, path)
+        rename(Path(draft), path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def rename(draft: Path, path: Path) -> None:
+    """Puts a synced file in the place of `path`, and waits until the new name is on the disk."""
+    os.replace(draft, path)
     if os.name == "posix":
         folder = os.open(path.parent, os.O_RDONLY)
         try:

@@ -192,5 +192,5 @@ def _publish(working_copy: Path, file: Path, scratch: Path, remote: RemoteLog | 
     draft.chmod(file.stat().st_mode if file.exists() else 0o600)
     with draft.open("r+b") as written:
         atomic_files.sync(written.fileno())
-    draft.replace(file)
+    atomic_files.rename(draft, file)
     return names

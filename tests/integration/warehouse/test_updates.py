@@ -208,7 +208,7 @@ def test_a_policy_needs_its_witnesses(open_api, witnesses, tmp_path):
 
 @long
 def test_an_update_that_dies_at_any_step_is_completed_by_the_next(lite, warehouse):
-    users, deaths = lite.players(2), 0
+    users, was_replaced = lite.players(2), []
     warehouse.update()
     for countdown in itertools.count():
         lite.step(lite.start(users, stake=1), users)
@@ -219,13 +219,15 @@ def test_an_update_that_dies_at_any_step_is_completed_by_the_next(lite, warehous
                 warehouse.update()
                 break
             except Killed:
-                deaths += 1
-        assert warehouse.content() == before
+                was_replaced.append(warehouse.content() != before)
         lite.pay(*users, 1).ok()
         warehouse.update()
     whole = Warehouse(lite, warehouse.file.parent, "whole.duckdb")
     whole.update()
-    assert (warehouse.everything(), deaths > 5) == (whole.everything(), True)
+    assert warehouse.everything() == whole.everything()
+    # Only the sync of the file's folder comes after the file is replaced.
+    *earlier, last = was_replaced
+    assert (len(earlier) > 5, any(earlier), last) == (True, False, True)
 
 
 @long
