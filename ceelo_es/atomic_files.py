@@ -29,7 +29,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def rename(draft: Path, path: Path) -> None:
-    """Puts a synced file in the place of `path`, and waits until the new name is on the disk."""
+    """Renames a synced file or folder to `path`, and waits until that name is on the disk."""
     os.replace(draft, path)
     if os.name == "posix":
         folder = os.open(path.parent, os.O_RDONLY)

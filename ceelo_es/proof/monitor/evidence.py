@@ -80,7 +80,8 @@ def _save(
     if write_export:
         with atomic_files.replacing(draft / _EXPORT_FILE) as file:
             write_export(file)
-    return draft.rename(folder)
+    atomic_files.rename(draft, folder)
+    return folder
 
 
 def kinds_saved(state: Path) -> list[str]:
