@@ -1,24 +1,48 @@
-"""`ceelo keys`, which replaces the server's secret keys."""
+"""`ceelo keys`, which makes and replaces the server's secret keys."""
 
 from contextlib import closing
+from pathlib import Path
 
 import click
 
 from api.cli.options import on_store
 from ceelo_es.application import rotation
 from ceelo_es.application.bus import Bus
-from ceelo_es.cli.options import option
+from ceelo_es.cli.options import FILE, option
 from ceelo_es.domain.admin.rotation import DICE, KEY_KINDS, SIGNING, TOKEN
 from ceelo_es.domain.games.phrases import counted
 from ceelo_es.errors import Unusable
-from ceelo_es.store.keys import FILE_OF
-from ceelo_es.store.location import Location
+from ceelo_es.store.keys import FILE_OF, FILES, Keys, has_key_files
+from ceelo_es.store.location import Location, make_private_folder
 from ceelo_es.store.store import Store
 
 
 @click.group()
 def keys() -> None:
-    """Replace a secret key that may have leaked."""
+    """Make the secret keys for a new store, or replace one that may have leaked."""
+
+
+@keys.command()
+@click.argument("folder", type=FILE, metavar="DIR")
+def generate(folder: Path) -> None:
+    """Make the three secret keys for a new store.
+
+    The command writes them into DIR, which it creates if needed. Only your user can read them. It
+    needs no store, and refuses a folder that already has a key.
+
+    Give the files to every server of one store with --keys, for example as mounted secrets. Never
+    use them for a second store. A server without --keys makes its own, and needs no such step.
+    """
+    folder = folder.expanduser()
+    if has_key_files(folder):
+        raise Unusable(f"{folder} already has keys, which are never overwritten. Choose another.")
+    make_private_folder(folder, "Choose another.")
+    new = Keys.generate()
+    new.write_new(folder)
+    click.echo(
+        f"Wrote {', '.join(FILES)} to {folder}. Keep them secret, and use them for one store "
+        f"only.\nThe log's public key will be {new.signer.verifier}"
+    )
 
 
 @keys.command()
@@ -28,10 +52,11 @@ def keys() -> None:
 def rotate(location: Location, key: str, yes: bool) -> None:
     """Replace one of the three secret keys.
 
-    The command writes the new key into the data folder, and records the change in the log. It is
-    safe to run while servers are running. Servers that use this data folder switch at once. Take a
-    backup, and then copy the key's file to every other server, which responds with 503 until it has
-    the file. No server needs a restart.
+    The command writes the new key into the --keys folder, or else into the data folder, and records
+    the change in the log. It changes nothing if that folder is read-only. It is safe to run while
+    servers are running. Servers that use this folder switch at once. Take a backup, and then copy
+    the key's file to every other server, which responds with 503 until it has the file. No server
+    needs a restart.
 
     After `signing`, the log has a new public key, and the old key signs the change. After `dice`,
     new matches and tournaments use the new key, and existing ones play on with theirs.
@@ -59,8 +84,8 @@ def rotate(location: Location, key: str, yes: bool) -> None:
     if ended:
         click.echo("`ceelo token list`, with and without --players, shows who needs a new token.")
     click.echo(
-        f"Only {location.data / FILE_OF[key]} has the new key, so take a backup now. Then copy "
-        "that file to every server that has another data folder."
+        f"Only {location.keys_folder / FILE_OF[key]} has the new key, so take a backup now. Then "
+        "copy that file to every server or secret that has its own copy of the keys."
     )
 
 

@@ -106,6 +106,9 @@ def restore(location: Location, file: Path, resume: bool) -> None:
     refunds all unfinished matches and tournaments, creates new signing and dice keys, and ends the
     tokens of all staff and clubs. You must then copy the keys to your other servers, publish the
     new public key, and replace those tokens. For a planned move, use --resume instead.
+
+    With --keys, the command writes the keys into that folder, which must have none yet. With
+    --resume it may instead already have the backup's keys, and may then be read-only.
     """
     check_room(location)
     with backup_files.reading(file) as source:
@@ -132,6 +135,8 @@ def restore(location: Location, file: Path, resume: bool) -> None:
             "the token key was rotated after it. If any backup has leaked, run `ceelo keys rotate "
             "token` before you serve the store."
         )
+    if location.keys and not resume:
+        click.echo(f"Only {location.keys} has the new keys. Give them to every server.")
     click.echo(f"The log's public key is {'still' if resume else 'now'} {key}")
 
 

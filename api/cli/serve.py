@@ -4,6 +4,7 @@ import math
 import os
 import re
 import shlex
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import closing
@@ -15,6 +16,7 @@ import click
 from api.cli.maintenance import describe_broken
 from api.cli.options import on_store
 from api.cli.progress import progress_bar
+from api.cli.secret_files import or_from_file
 from ceelo_es import limits
 from ceelo_es.cli.options import FILE, option
 from ceelo_es.cli.output import error_message
@@ -85,9 +87,10 @@ _PUBLIC_URL = re.compile(r"https?://[^\s/?#]+(/[\w~-][\w.~-]*)*/?", re.ASCII)
 @option(
     "--join-code",
     metavar="CODE",
+    callback=or_from_file,
     help="Require this code from each new player, unless a club registers them. Invite links do "
-    "not include the code. Set CEELO_JOIN_CODE instead to keep it out of the process list. By "
-    "default anyone can register.",
+    "not include the code. Set CEELO_JOIN_CODE or CEELO_JOIN_CODE_FILE instead to keep it out of "
+    "the process list. By default anyone can register.",
 )
 @option(
     "--oidc",
@@ -101,8 +104,10 @@ _PUBLIC_URL = re.compile(r"https?://[^\s/?#]+(/[\w~-][\w.~-]*)*/?", re.ASCII)
     "--oidc-secret",
     metavar="CLIENT_ID=SECRET",
     multiple=True,
+    callback=or_from_file,
     help="Send this client secret when the web pages sign in, if the provider needs one. Set "
-    "CEELO_OIDC_SECRET instead to keep it out of the process list, with spaces between several.",
+    "CEELO_OIDC_SECRET or CEELO_OIDC_SECRET_FILE instead to keep it out of the process list, with "
+    "spaces between several.",
 )
 @option(
     "--registration",
@@ -176,12 +181,17 @@ def serve(
 ) -> None:
     """Run the server for the API and the web pages.
 
-    On the first run, the command creates the store and its keys. The server logs each request as
-    one line of JSON on standard error.
+    On the first run, the command creates the store, and also its keys unless you give --keys. The
+    server logs each request as one line of JSON on standard error.
 
     On Ctrl-C, SIGTERM or SIGHUP, the server finishes the commands in progress, signs a checkpoint,
     and exits within 5 seconds.
     """
+    if os.getpid() == 1:
+        # The first process of a container ignores a signal that has no handler, so a request to
+        # stop would be lost during start-up. The server sets its own handler once it is ready.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+
     from api.bootstrap import Services, Settings
     from api.cli.provider_options import parse_providers
     from api.server import serve as server
@@ -269,6 +279,8 @@ def _parse_join_code(given: str | None) -> str | None:
 def _print_greeting(location: Location, host: str, port: int) -> None:
     url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     store = f"--data {shlex.quote(str(location.data))}{' --database URL' if location.url else ''}"
+    if location.keys:
+        store += f" --keys {shlex.quote(str(location.keys))}"
     click.echo(
         f"Ceelo is serving at {url}\n"
         f"  To play, open:         {url}\n"

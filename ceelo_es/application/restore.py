@@ -28,7 +28,7 @@ from ceelo_es.errors import Damaged, Unusable
 from ceelo_es.store import backup, checkpoints, keys
 from ceelo_es.store.backup import BackupReader
 from ceelo_es.store.keys import Keys
-from ceelo_es.store.location import Location
+from ceelo_es.store.location import Location, make_private_folder
 from ceelo_es.store.migrations.missing_tables import add_cosignatures_table
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.merkle import Frontier
@@ -40,6 +40,14 @@ _BEGINNINGS = (e.MatchCreated, TournamentCreated, StaffAppointed, StaffTokenRepl
 _ENDINGS = (
     *(e.MatchFinished, e.MatchCancelled, TournamentFinished, TournamentCancelled),
     *(StaffRevoked, StaffTokenEnded),
+)
+_BACKUP_IS_BEHIND = (
+    "The store has had events that this backup lacks, so --resume would sign a second history. If "
+    "it still has them, take a new backup. Otherwise restore without --resume."
+)
+_USE_A_NEW_KEYS_FOLDER = (
+    "Set --keys to a new, writable folder that you will keep, and then give the keys that the "
+    "restore writes there to every server."
 )
 
 
@@ -65,11 +73,13 @@ def restore(source: BackupReader, location: Location, resume: bool) -> Contents:
     contents = _inspect(source)
     old = contents.keys
     new = old if resume else replace(Keys.generate(), token=old.token)
+    if location.keys:
+        _check_keys_folder(location.keys, contents, resume)
     location.make_folder()
     with closing(Store(location)) as store, store.db.write():
         if store.meta():
             raise Unusable("That store is not empty. Restore into a new folder or database.")
-        _check_folder(store, contents, resume)
+        _check_data_folder(store, contents, resume)
         store.check_can_create()
         store.create(new)
         _fill(store, source)
@@ -77,7 +87,10 @@ def restore(source: BackupReader, location: Location, resume: bool) -> Contents:
             # A cancelled match reveals its seed, which needs its old dice key.
             _record_loss(Bus(store, replace(new, dice=(*old.dice, *new.dice))), contents)
             _retire_files(location.data)
-        new.write(location.data)
+        if not location.keys:
+            new.write(location.data)
+        elif not (resume and keys.has_key_files(location.keys)):
+            new.write_new(location.keys)
     return contents
 
 
@@ -132,19 +145,41 @@ def _inspect(source: BackupReader) -> Contents:
     )
 
 
-def _check_folder(store: Store, contents: Contents, resume: bool) -> None:
-    """Accepts a data folder that is new or was the backed-up store's, but not another store's."""
-    folder, folder_keys = store.location.data, contents.keys
-    if any((folder / name).exists() for name in _FOLDER_FILES):
-        folder_keys = Keys.read(folder).without_retired()
-    if folder_keys.token[0] != contents.keys.token[0]:
-        raise Unusable(f"{folder} contains the keys of another store. Choose a new --data folder.")
-    signed = store.checkpoints.all_on_file(contents.keys.origin)
-    if resume and (folder_keys != contents.keys or any(it.size > contents.size for it in signed)):
+def _check_keys_folder(folder: Path, contents: Contents, resume: bool) -> None:
+    """Keys in a --keys folder are never replaced, since servers of another store may use them."""
+    if not keys.has_key_files(folder):
+        make_private_folder(folder, f"Nothing was restored. {_USE_A_NEW_KEYS_FOLDER}")
+    elif resume:
+        _check_present_keys(folder, "--keys", contents, resume)
+    else:
         raise Unusable(
-            "The store has had events that this backup lacks, so --resume would sign a second "
-            "history. If it still has them, take a new backup. Otherwise restore without --resume."
+            f"{folder} already has keys, and a restore without --resume makes new ones. Nothing "
+            f"was restored. {_USE_A_NEW_KEYS_FOLDER}"
         )
+
+
+def _check_data_folder(store: Store, contents: Contents, resume: bool) -> None:
+    """Accepts a data folder that is new or was the backed-up store's, but not another store's."""
+    folder, origin = store.location.data, contents.keys.origin
+    if store.location.keys:
+        if (latest := store.checkpoints.on_file()) and latest.origin != origin:
+            raise Unusable(
+                f"{folder} is the data folder of another store. Choose a new --data folder."
+            )
+    elif any((folder / name).exists() for name in _FOLDER_FILES):
+        _check_present_keys(folder, "--data", contents, resume)
+    if resume and any(it.size > contents.size for it in store.checkpoints.all_on_file(origin)):
+        raise Unusable(_BACKUP_IS_BEHIND)
+
+
+def _check_present_keys(folder: Path, option: str, contents: Contents, resume: bool) -> None:
+    present = Keys.read(folder).without_retired()
+    if present.token[0] != contents.keys.token[0]:
+        raise Unusable(
+            f"{folder} contains the keys of another store. Choose a new {option} folder."
+        )
+    if resume and present != contents.keys:
+        raise Unusable(_BACKUP_IS_BEHIND)
 
 
 def _fill(store: Store, source: BackupReader) -> None:

@@ -17,6 +17,7 @@ from ceelo_es.domain.players import events as e
 from ceelo_es.domain.players.player import Player
 from ceelo_es.errors import Unusable
 from ceelo_es.store.keys import Keys
+from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.handovers import Handover
 
@@ -71,20 +72,33 @@ def rotate(bus: Bus, kind: str) -> int:
     The new key is on disk before the event that puts it in force commits. The write lock keeps two
     rotations from writing a file at once.
     """
-    folder, ended = bus.store.location.data, 0
+    location, ended = bus.store.location, 0
     if kind == TOKEN:
         with bus.group() as group:  # No token should end unless the rotation can follow.
             _check_limit(bus.store, group.keys, kind)
-            group.keys.write(folder, [kind])
+            _write_key(location, group.keys, kind)
         ended = _end_derivable_tokens(bus)
     with bus.group() as group:
         old = group.keys
         _check_limit(bus.store, old, kind)
         new = old.with_new(kind)
-        new.write(folder, [kind])
+        _write_key(location, new, kind)
         handover = Handover.sign(old.signer, new.signer).text if kind == SIGNING else None
         group.handle(THE_SYSTEM, RecordRotation(kind, new.ids.of(kind), handover))
     return ended
+
+
+def _write_key(location: Location, keys: Keys, kind: str) -> None:
+    try:
+        keys.write(location.keys_folder, [kind])
+    except Unusable as error:
+        if not location.keys:
+            raise
+        raise Unusable(
+            f"{error.detail} The key was not rotated. If the keys are mounted read-only, run this "
+            "command with --keys set to a writable copy of them that you will keep. Then update "
+            "the secret from that copy."
+        ) from None
 
 
 def _end_derivable_tokens(bus: Bus) -> int:

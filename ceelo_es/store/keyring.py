@@ -38,7 +38,7 @@ class Keyring:
     def _load(self, state: StoreState) -> str | None:
         try:
             if state.key_ids != self._keys.ids:
-                self._keys = Keys.read(self._store.location.data, state.key_ids)
+                self._keys = Keys.read(self._store.location.keys_folder, state.key_ids)
         except Unusable as error:
             return error.detail
         return None

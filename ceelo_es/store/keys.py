@@ -6,15 +6,18 @@ stay in the file, because a store that has lost its latest events may need them 
 """
 
 import hmac
+import os
+import re
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b, sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from ceelo_es import atomic_files, system
+from ceelo_es import atomic_files, system, text_files
 from ceelo_es.domain.admin.rotation import DICE, KEY_KINDS, SIGNING, TOKEN
 from ceelo_es.domain.ids import as_uuid
 from ceelo_es.errors import Unavailable, Unusable
@@ -25,6 +28,7 @@ FILES = tuple(sorted(FILE_OF.values()))
 # The row of the table `meta` that holds the id of each key in force.
 META_KEY_OF = {SIGNING: "verifier_key", DICE: "dice_key", TOKEN: "token_key"}
 _KEY_BYTES = 32
+_KEY_TEXT = re.compile(f"[0-9a-fA-F]{{{2 * _KEY_BYTES}}}")
 
 
 class KeyIds(NamedTuple):
@@ -43,12 +47,12 @@ class KeyIds(NamedTuple):
 
 
 class KeyMissing(Unusable):
-    """The data folder lacks a key that is in force."""
+    """The keys' folder lacks a key that is in force."""
 
     def __init__(self, kind: str, folder: Path) -> None:
         super().__init__(
             f"{FILE_OF[kind]} in {folder} does not have this store's {kind} key. If the key was "
-            "rotated, copy that file from the data folder in which that was done. Otherwise these "
+            "rotated, copy that file from the folder in which that was done. Otherwise these "
             "keys do not belong to this store."
         )
 
@@ -83,22 +87,18 @@ class Keys:
     @classmethod
     def from_texts(cls, texts: Mapping[str, str]) -> "Keys":
         """Raises ValueError or KeyError unless these are the texts of the three files."""
-        origin, *signing = texts[FILE_OF[SIGNING]].split()
-        dice, token = (texts[FILE_OF[kind]].split() for kind in (DICE, TOKEN))
-        return cls(origin, _parse_keys(signing), _parse_keys(dice), _parse_keys(token))
+        signing, dice, token = (_parse_keys(kind, texts) for kind in (SIGNING, DICE, TOKEN))
+        return cls(texts[FILE_OF[SIGNING]].split()[0], signing, dice, token)
 
     @classmethod
     def read(cls, folder: Path, ids: KeyIds | None = None) -> "Keys":
         """Reads the files. With `ids`, it returns those keys as the ones in force."""
         try:
-            keys = cls.from_texts({name: (folder / name).read_text() for name in FILES})
-        except OSError as error:
+            keys = cls.from_texts({name: _read_file(folder / name) for name in FILES})
+        except ValueError as error:
             raise Unusable(
-                f"Cannot read the key {error.filename}: {error.strerror}. Every server of a store "
-                f"needs the same {', '.join(FILES)} in its --data folder."
+                f"A key in {folder} is damaged: {error}. Copy it from another server."
             ) from None
-        except ValueError:
-            raise Unusable(f"A key in {folder} is damaged. Copy it from another server.") from None
         if ids is None:
             return keys
         for kind in KEY_KINDS:
@@ -108,6 +108,10 @@ class Keys:
                     raise KeyMissing(kind, folder)
                 keys = keys._holding(kind, held[:-1])
         return keys
+
+    @property
+    def were_rotated(self) -> bool:
+        return any(len(self._held(kind)) > 1 for kind in KEY_KINDS)
 
     def with_new(self, kind: str) -> "Keys":
         return self._holding(kind, (*self._held(kind), _new_key()))
@@ -128,6 +132,19 @@ class Keys:
                 atomic_files.write_text(folder / name, self.texts()[name])
             except OSError as error:
                 raise Unusable(f"Cannot write {folder / name}: {error.strerror}.") from None
+
+    def write_new(self, folder: Path) -> None:
+        """Writes all three files or none of them, and never replaces a file."""
+        with ExitStack() as undo:
+            for path in (folder / name for name in FILES):
+                try:
+                    # Creating the file reserves its name, even against another process.
+                    path.touch(mode=0o600, exist_ok=False)
+                except OSError as error:
+                    raise Unusable(f"Cannot create {path}: {error.strerror}.") from None
+                undo.callback(path.unlink)
+            self.write(folder)
+            undo.pop_all()
 
     @cached_property
     def ids(self) -> KeyIds:
@@ -172,6 +189,11 @@ class Keys:
         return Keys(self.origin, held[SIGNING], held[DICE], held[TOKEN])
 
 
+def has_key_files(folder: Path) -> bool:
+    """Returns whether the folder has any of the three files, even as a broken link."""
+    return any(os.path.lexists(folder / name) for name in FILES)
+
+
 def digest_of(token: str) -> str:
     """Returns the hash that an event stores in place of the token."""
     return sha256(token.encode(errors="replace")).hexdigest()
@@ -181,11 +203,27 @@ def _new_key() -> bytes:
     return system.random_bytes(_KEY_BYTES)
 
 
-def _parse_keys(words: list[str]) -> tuple[bytes, ...]:
-    keys = tuple(map(bytes.fromhex, words))
-    if {len(key) for key in keys} != {_KEY_BYTES}:
-        raise ValueError(f"a key is not {_KEY_BYTES} bytes")
-    return keys
+def _read_file(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return text_files.join_start(text_files.decode_chunks(file, str(path)))
+    except OSError as error:
+        raise Unusable(
+            f"Cannot read the key {path}: {error.strerror}. Every server of a store needs the same "
+            f"{', '.join(FILES)} in its --data or --keys folder, and its user must be able to read "
+            "them."
+        ) from None
+
+
+def _parse_keys(kind: str, texts: Mapping[str, str]) -> tuple[bytes, ...]:
+    """The error says what the file must contain. It never quotes the file, which is secret."""
+    words = texts[FILE_OF[kind]].split()
+    expected = f"{2 * _KEY_BYTES} hexadecimal digits on each line, and nothing else"
+    if kind == SIGNING:
+        words, expected = words[1:], f"the log's name, a space, and then {expected}"
+    if not (words and all(map(_KEY_TEXT.fullmatch, words))):
+        raise ValueError(f"{FILE_OF[kind]} must have {expected}")
+    return tuple(map(bytes.fromhex, words))
 
 
 def _dice_id(key: bytes) -> str:

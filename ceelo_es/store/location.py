@@ -1,4 +1,4 @@
-"""A store's location: a data folder with its keys, plus SQLite files or a PostgreSQL database."""
+"""A store's location: a data folder, its keys, and SQLite files or a PostgreSQL database."""
 
 import tempfile
 from dataclasses import dataclass, field
@@ -15,12 +15,28 @@ def user_state_folder() -> Path:
     return platformdirs.user_state_path("ceelo", appauthor=False)
 
 
+def make_private_folder(folder: Path, advice: str) -> None:
+    """Creates the folder if it is missing, and checks that files can be created in it."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise Unusable(f"Cannot write in the folder {folder}: {error.strerror}. {advice}") from None
+
+
 @dataclass(frozen=True)
 class Location:
     data: Path
     url: str | None = field(default=None, repr=False)
     # This folder outlives a rollback of the data folder. Every store of the user shares it.
     state: Path = field(default_factory=user_state_folder)
+    # The operator supplies the keys in this folder, which may be read-only. With None, the keys
+    # are in the data folder, where a new store makes its own.
+    keys: Path | None = None
+
+    @property
+    def keys_folder(self) -> Path:
+        return self.keys or self.data
 
     @property
     def events_file(self) -> Path:
@@ -38,14 +54,7 @@ class Location:
         return self._open(self.views_file, durable=False)
 
     def make_folder(self) -> None:
-        try:
-            self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=self.data).close()
-        except OSError as error:
-            raise Unusable(
-                f"Cannot write in the folder {self.data}: {error.strerror}. "
-                "Choose another with --data."
-            ) from None
+        make_private_folder(self.data, "Choose another with --data.")
 
     def _open(self, file: Path, durable: bool) -> Database:
         if not self.url:

@@ -15,6 +15,7 @@ from ceelo_es.store import checkpoints, keys, names, receipts, refused_moves, st
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.cosignatures import Cosignatures
 from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS, TABLE_PREFIX
+from ceelo_es.store.first_keys import keys_for_new_store
 from ceelo_es.store.identities import Identities
 from ceelo_es.store.keys import KeyIds, Keys
 from ceelo_es.store.location import Location
@@ -140,24 +141,12 @@ class Store(Application[str]):
         return store, own
 
     def own_keys(self) -> Keys:
-        """Reads the keys in the data folder, and checks that they belong to this store."""
-        return Keys.read(self.location.data, KeyIds.from_meta(self.meta()))
+        """Reads the key files, and checks that they belong to this store."""
+        return Keys.read(self.location.keys_folder, KeyIds.from_meta(self.meta()))
 
     def _create_with_keys(self) -> None:
-        folder = self.location.data
-        has_keys = all((folder / name).exists() for name in keys.FILES)
-        if (folder / checkpoints.LATEST_FILE).exists() or (
-            has_keys and self.checkpoints.all_on_file(Keys.read(folder).origin)
-        ):
-            raise Unusable(
-                f"The keys in {folder} have already signed a log, but this store is empty, and "
-                "one key must never sign two histories. Check --database, use `ceelo restore`, or "
-                "choose a new --data folder."
-            )
         self.check_can_create()
-        if not has_keys:
-            Keys.generate().write(folder)
-        self.create(Keys.read(folder))
+        self.create(keys_for_new_store(self.location, self.checkpoints))
 
     def check_can_create(self) -> None:
         """Raises Unusable if the database has the wrong encoding, or a name we need is taken."""

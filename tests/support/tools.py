@@ -100,7 +100,8 @@ class CommandResult(NamedTuple):
 
 
 def flags_of(location):
-    return ["--data", str(location.data), *(["--database", location.url] if location.url else [])]
+    flags = {"--data": location.data, "--database": location.url, "--keys": location.keys}
+    return [word for flag, value in flags.items() if value for word in (flag, str(value))]
 
 
 def on_its_own_machine(data, url=None):
