@@ -7,7 +7,7 @@ from ceelo_es.domain.catalog import from_leaf
 from ceelo_es.domain.disputes import casework, dispute
 from ceelo_es.domain.events import STAFF_PREFIX, AnyEvent, EventData
 from ceelo_es.domain.players import evolve as player
-from ceelo_es.errors import Damaged
+from ceelo_es.errors import Damaged, Invalid
 from ceelo_es.store.database import Row
 from projections.engine.origins import Origins
 from projections.engine.view import View
@@ -17,6 +17,12 @@ from projections.queries import Condition, Filters, Paging, equal, period, selec
 def leaves(view: View, filters: Filters, paging: Paging) -> list[tuple[int, bytes]]:
     """Returns the position and leaf of each event on the page."""
     return _leaves(view, filters, paging, equal(filters, "stream", "actor", "type"))
+
+
+def require_position(view: View, after: int) -> None:
+    """Refuses a client's position that is past the end of the log."""
+    if after > (last := view.size - 1):
+        raise Invalid("after", f"Must be at most {last}, the position of the last event.")
 
 
 def of_stream(
@@ -62,7 +68,9 @@ def _leaves(
     view: View, filters: Filters, paging: Paging, where: list[Condition]
 ) -> list[tuple[int, bytes]]:
     source = "position, notification FROM log"
-    rows = select(view, source, "position", period(view, filters), paging, where)
+    start, end = period(view, filters)
+    span = max(start, filters.get("after", -1) + 1), end
+    rows = select(view, source, "position", span, paging, where)
     return _load_leaves(view, rows)
 
 

@@ -16,11 +16,11 @@ from ceelo_es.domain.players import narration as player_narration
 from ceelo_es.domain.players.quoting import quoted
 from ceelo_es.domain.tournament import narration as tournament_narration
 from ceelo_es.domain.tournament.events import TournamentEventData
-from ceelo_es.errors import Invalid
 from ceelo_es.store.store import Store
 from projections import feed
 from projections.engine.origins import Origins
 from projections.engine.runner import ProjectionRunner
+from projections.events import require_position
 
 # A page ends early once its matches have this many events, since their states must be loaded.
 _MAX_MATCH_EVENTS_PER_PAGE = 50_000
@@ -69,10 +69,8 @@ def read_page(
 ) -> StoredPage:
     """The page shows every acknowledged command. With no `after`, it begins at the log's end."""
     with projections.view(feed.FEED) as view:
-        last = view.size - 1
-        after = last if after is None else after
-        if after > last:
-            raise Invalid("after", f"Must be at most {last}, the position of the last event.")
+        after = view.size - 1 if after is None else after
+        require_position(view, after)
         leaves = feed.leaves(view, owner, after, limit)
     events, matches = _with_match_states(projections.store, leaves)
     return StoredPage(after, events, matches, len(leaves) == limit or len(events) < len(leaves))

@@ -47,7 +47,7 @@ def describe(route: Route, call: Call, query: Sequence[tuple[str, str]]) -> Read
 
 
 def _filters_to_keep(route: Route, query: Sequence[tuple[str, str]]) -> dict[str, str]:
-    """Leaves the cursor out, so that the pages of one list count as repeats of one read."""
+    """Leaves the position out, so that the pages of one list count as repeats of one read."""
     field_by_name = {it.data_key or name: it for name, it in route.query_schema.fields.items()}
 
     def is_safe(name: str, value: str) -> bool:
@@ -57,7 +57,7 @@ def _filters_to_keep(route: Route, query: Sequence[tuple[str, str]]) -> dict[str
     return {
         name: value if is_safe(name, value) else _NOT_KEPT
         for name, value in sorted(query)
-        if name != "cursor"
+        if name not in ("cursor", "after")
     }
 
 

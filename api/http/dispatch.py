@@ -157,8 +157,15 @@ class Dispatcher:
             call = await_(self.validate_on_thread(route, request, scope, inputs))
             return _to_response(route, route.function(call))
 
+        bus, waited = self.services.bus, None
+        if route.long_poll and "wait" in request.args:
+            waited = await_(self.validate_on_thread(route, request, scope, inputs))
+            route.long_poll(waited)
+
         def read() -> Response:
-            call = self._validate(route, request, scope, inputs, self.services.bus.identify)
+            call = waited or self._validate(route, request, scope, inputs, bus.identify)
+            if waited:
+                bus.check_token(call.caller)  # The token may have ended during the wait.
             return _to_response(route, route.function(call))
 
         self.choose_queue(scope, inputs.credentials)

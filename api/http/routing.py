@@ -66,6 +66,8 @@ class RouteOptions(TypedDict, total=False):
     waits_for_provider: bool  # The view may wait for an identity provider.
     look_up: LookUp
     look_up_is_slow: bool  # It runs among the audit reads, and may outlast a command's timeout.
+    # If the request has `wait`, this runs on the event loop before the view, and does the waiting.
+    long_poll: Callable[[Call], None]
     # The thread pool on which a read's view runs. With None the view stays on the event loop,
     # where it may wait for events but must not touch the store.
     pool: Pool | None
@@ -93,6 +95,7 @@ class Route:
     waits_for_provider: bool = False
     look_up: LookUp | None = None
     look_up_is_slow: bool = False
+    long_poll: Callable[[Call], None] | None = None
     pool: Pool | None = "read"
 
     # Making an instance of a schema is slow, so a route makes each only once.

@@ -34,6 +34,7 @@ _MIN_REST_SECONDS, _MAX_REST_SECONDS = 0.01, 0.1
 _REST_PER_SECOND_OF_WORK = 8
 # A crowd of watchers is woken a few at a time, so that a command never waits behind all of it.
 _WATCHERS_PER_WAKE, _WAKE_INTERVAL_SECONDS = 8, 0.003
+_WHOLE_LOG = "log"  # No feed's owner has this id.
 
 
 class _Index(dict[str, set[Subscription[Any]]]):
@@ -103,6 +104,13 @@ class Broadcaster:
         if caller.role in HAVE_A_FEED:
             source = Source(caller.id, partial(self.feeds.read, caller.id, page_items), "read")
         return await self._subscribe(self.listeners, scope, caller, source, after)
+
+    async def follow_log(
+        self, call: Call, read_after: Callable[[int | None], StoredItems[T]]
+    ) -> Subscription[T]:
+        """Subscribers to the log have their own filters, so each reads every update itself."""
+        source = Source(_WHOLE_LOG, read_after, "audit")
+        return await self._subscribe(self.listeners, call.scope, call.caller, source, None)
 
     async def watch_match(self, call: Call, after: int) -> Subscription[Frame] | None:
         """Returns None if the match has ended, and the client has all of it."""
@@ -204,7 +212,7 @@ class Broadcaster:
     def _deliver(self, update: Update, ended: dict[Subscription[Any], CeeloError]) -> None:
         for subscription, error in ended.items():
             subscription.end(error)
-        for owner, items in update.feeds.items():
+        for owner, items in {**update.feeds, _WHOLE_LOG: None}.items():
             for listener in self.listeners.by_topic.get(owner, ()):
                 listener.push(items)
                 listener.wake()

@@ -1,4 +1,4 @@
-"""One client's place in a feed or in a match's stream."""
+"""One client's place in a feed, in a match's stream or in the log."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -32,7 +32,7 @@ class StoredItems(NamedTuple, Generic[T]):
 class Source(NamedTuple, Generic[T]):
     """What a subscription follows, and how it reads the part that it has missed."""
 
-    topic: str  # The id of a match or of a feed's owner. It is empty if there is nothing to follow.
+    topic: str  # This names a match, a feed's owner or the log. It is empty for none of them.
     read_after: Callable[[int | None], StoredItems[T]]
     pool: Pool
     # Raises NotFound if the caller had access through an invite, and that has ended.
@@ -91,11 +91,11 @@ class Subscription(Generic[T]):
                 items, self._buffer = self._buffer[:limit], self._buffer[limit:]
                 self.after = items[-1].cursor
                 return items
+            if deadline is not None and loop.time() >= deadline:
+                break
             if self._is_behind:
                 self._scope.restart_timers()
                 await self.catch_up(self.after)
-            elif deadline is not None and loop.time() >= deadline:
-                break
             else:
                 await self._wait(deadline)
         return []

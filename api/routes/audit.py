@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 from flask import Response
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from api.bootstrap import Services
 from api.http import exports
@@ -13,23 +13,19 @@ from api.http.pagination import SLOT_KEY
 from api.http.responses import Reply
 from api.http.routing import Call, Routes
 from api.routes import audit_descriptions
+from api.routes.audit_events import EVENTS
 from api.routes.audit_lists import AuditList, describe_headers, provenance_headers
 from api.routes.proofs import requested_checkpoint
-from api.schemas import audit_replies, queries, replies, requests, serializers
+from api.schemas import audit_replies, queries, requests
 from api.schemas.builders import as_ascii_json
-from api.schemas.fields import is_id
 from ceelo_es.application import commands
 from ceelo_es.application.callers import STAFF
-from ceelo_es.application.reader import Reader
-from ceelo_es.domain.catalog import from_leaf
-from ceelo_es.domain.games.table import MatchEventData
 from ceelo_es.errors import Invalid
 from ceelo_es.proof.formats import ExportHeading, Leaf
 from projections import dice, events, ledger, pairs, settlements
-from projections.engine.origins import Origins
 from projections.engine.view import View
 from projections.ledger import LEDGER
-from projections.queries import Filters, Page, Paging
+from projections.queries import Filters, Paging
 from projections.reports import closings, days, flows, provenance, statements
 from projections.reports.export import Export
 from projections.reports.reconciliation import reconcile
@@ -43,22 +39,6 @@ routes = Routes(
 )
 _JSON_LINES, _PLAIN_TEXT = "application/x-ndjson", "text/plain"
 _SIZE_AND_ROOT = describe_headers(audit_replies.PROVENANCE)
-
-
-def _events_page(view: View, filters: Filters, paging: Paging) -> Page:
-    """Returns a page of the log's events, each with the party and the match that it concerns."""
-    if is_id(actor := filters.get("actor", "")):
-        filters = {**filters, "actor": actor.lower()}
-    origins = Origins(view.store)
-    rows: Page = []
-    leaves = events.leaves(view, filters, paging)
-    shown = Reader(view.store).events_for_view([from_leaf(leaf) for _, leaf in leaves])
-    for (position, _), event in zip(leaves, shown, strict=True):
-        row = {"position": position, **asdict(serializers.event(event))}
-        row["about"] = events.about(event, origins)
-        row["match"] = event.stream if isinstance(event.data, MatchEventData) else None
-        rows.append((position, row))
-    return rows
 
 
 _SETTLEMENTS = AuditList(
@@ -145,15 +125,7 @@ VERIFIABLE_LISTS = {
     it.name: it for it in (_BALANCES, _DAYS, _FLOWS, _LEDGER, _PAIRS, _SETTLEMENTS, _STATEMENT)
 }
 
-AuditList(
-    "events",
-    TREE,
-    _events_page,
-    audit_replies.LoggedEvent,
-    queries.Events,
-    parties=("actor", "about"),
-    csv_columns=(*replies.Event().fields, "position", "actor_name", "about", "about_name", "match"),
-).add_routes(routes, "list_events", audit_descriptions.EVENTS)
+EVENTS.add_routes(routes, "list_events", audit_descriptions.EVENTS)
 
 AuditList(
     "closings", TREE, closings.page, audit_replies.ClosingRow, queries.Ordered, parties=()

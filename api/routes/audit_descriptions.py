@@ -72,4 +72,7 @@ statement that was signed off, pass a closing's `since`, `until` and `size` to
 EVENTS = """\
 List the events of the whole log.
 
-The list has the events of every stream, each with its position in the log."""
+The list has the events of every stream, each with its position in the log.
+
+To follow the log, pass each response's `after` and `log` in the next request, and give `wait`. No
+event is then skipped or repeated, on any server and across restarts."""

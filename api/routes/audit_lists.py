@@ -12,9 +12,9 @@ from marshmallow import Schema
 from api.http.exports import download
 from api.http.pagination import INTEGER_KEY, page_of
 from api.http.responses import Reply
-from api.http.routing import Call, Routes
+from api.http.routing import Call, RouteOptions, Routes
 from api.schemas import audit_replies, queries
-from api.schemas.builders import page
+from api.schemas.builders import Field, page
 from ceelo_es.application.callers import STAFF
 from ceelo_es.application.reader import Reader
 from projections.engine.projection import Projection
@@ -117,8 +117,8 @@ class AuditList:
             for it in self.formats
         )
         view = _view_function(self._list, operation, f"{description}\n\n{about_exports}")
-        query = queries.paged(self.query, self.formats)
-        read(path, page(self.row, **extra_fields), query=query)(view)
+        reply = page(self.row, **extra_fields, **self.extra_page_fields())
+        read(path, reply, **self.page_options())(view)
 
         for format in self.formats:
             extension, media_type, title, about_format = _FORMATS[format]
@@ -136,10 +136,16 @@ class AuditList:
         columns = self.csv_columns or self.row().fields
         return csv_format.as_csv(columns, self._pages(export, filters, names))
 
-    def _list(self, call: Call) -> Reply | Response:
-        if (format := call.query.get("format", "json")) != "json":
-            return self._export(call, format)
-        body = page_of(
+    # A list whose pages do more overrides the next three methods.
+
+    def extra_page_fields(self) -> dict[str, Field]:
+        return {}
+
+    def page_options(self) -> RouteOptions:
+        return {"query": queries.paged(self.query, self.formats)}
+
+    def read_page(self, call: Call) -> Record:
+        return page_of(
             call,
             self.projection,
             self.page_query,
@@ -148,6 +154,12 @@ class AuditList:
             pinned=self.is_summary,
             extra_fields=self._provenance_query(call),
         )
+
+    def _list(self, call: Call) -> Reply | Response:
+        call.services.require_log(call.query.get("log"))
+        if (format := call.query.get("format", "json")) != "json":
+            return self._export(call, format)
+        body = self.read_page(call)
         return Reply(body, headers=provenance_headers(body))
 
     def _export(self, call: Call, format: str) -> Response:

@@ -155,6 +155,16 @@ PROVENANCE = {
         required=False,
     ),
 }
+RESUMPTION = {
+    "after": integer(
+        "Pass this value as the parameter `after` to get the next events. With `order=newest`, it "
+        "is the end of the log."
+    ),
+    "log": string(
+        "The id of this history of the log, which changes at a restore after a loss. Keep it with "
+        "`after`, and pass it as the parameter `log`."
+    ),
+}
 PROVISIONAL = boolean(
     "Whether later events can still fall in the period, so that the amounts may change. It is "
     "always true if you give the period no end."
@@ -258,8 +268,8 @@ Access = schema(
     path=string("The route with its id filled in."),
     filters=map_of(
         string(),
-        "The query parameters as they were sent, without `cursor`. Typed text, such as a search or "
-        "an invite, is replaced by `[not kept]`.",
+        "The query parameters as they were sent, without `cursor` and `after`. Typed text, such "
+        "as a search or an invite, is replaced by `[not kept]`.",
     ),
     players=list_of(
         string(),

@@ -135,13 +135,7 @@ class TournamentEvents(Paged):
     after = QueryInteger(0, MAX_INTEGER, "Returns only the events after this version.")
 
 
-class Feed(Schema):
-    after = QueryInteger(
-        -1,
-        MAX_INTEGER,
-        "The `after` value of the previous page. Give -1 to read from the beginning. By default "
-        "the feed starts now. A position past the end of the log gets 422.",
-    )
+class LongPoll(Schema):
     log = Text(
         100,
         "The `log` value of the previous page. If the server has since been restored from a "
@@ -151,6 +145,15 @@ class Feed(Schema):
         0,
         limits.FEED_WAIT_SECONDS,
         "The number of seconds to wait for an event if there is none yet. The default is 0.",
+    )
+
+
+class Feed(LongPoll):
+    after = QueryInteger(
+        -1,
+        MAX_INTEGER,
+        "The `after` value of the previous page. Give -1 to read from the beginning. By default "
+        "the feed starts now. A position past the end of the log gets 422.",
     )
     limit = QueryInteger(
         1, limits.PAGE_ROWS, "The maximum number of items in the page. The default is 100."
@@ -342,6 +345,27 @@ class Events(Ordered):
         "Returns only the events that this actor caused. Give a player's id, `bot`, `clock`, "
         "`system` or `staff:NAME`.",
     )
+    after = QueryInteger(
+        -1,
+        MAX_INTEGER,
+        "Returns only the events after this position, such as the `after` value of the previous "
+        "page. The default is -1, which is the beginning. A position past the end of the log gets "
+        "422.",
+    )
+
+    @validates_schema
+    def _check_after(self, filters: dict[str, Any], **_: Any) -> None:
+        if "after" in filters and filters.get("order") == "newest":
+            raise ValidationError("Must not be given with `order=newest`.", "after")
+
+
+class FollowedEvents(Events, LongPoll):
+    @validates_schema
+    def _check_wait(self, filters: dict[str, Any], **_: Any) -> None:
+        if "wait" in filters and ("size" in filters or filters.get("order") == "newest"):
+            raise ValidationError("Must not be given with `size` or `order=newest`.", "wait")
+        if "wait" in filters and "cursor" in filters:
+            raise ValidationError("Must not be given with `cursor`. Use `after` instead.", "wait")
 
 
 class Dice(Period):
