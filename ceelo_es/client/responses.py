@@ -1,4 +1,4 @@
-"""The typed responses that a player's program uses. Unknown fields are ignored."""
+"""The typed responses that the client's methods return. Unknown fields are ignored."""
 
 from datetime import datetime
 from typing import Any, TypeVar
@@ -17,6 +17,13 @@ class Wallet(Struct, frozen=True):
     balance: int
 
 
+class TopUp(Struct, frozen=True):
+    id: str
+    amount: int
+    balance: int
+    time: datetime
+
+
 class Session(Struct, frozen=True):
     id: str
     started: datetime
@@ -24,6 +31,12 @@ class Session(Struct, frozen=True):
     device: str | None
     issuer: str | None
     current: bool
+
+
+class Identity(Struct, frozen=True):
+    id: str
+    issuer: str
+    linked: datetime
 
 
 class Deletion(Struct, frozen=True):
@@ -102,6 +115,25 @@ class Match(Struct, frozen=True):
         return next((seat for seat in self.seats if seat.player == player), None)
 
 
+class Offer(Struct, frozen=True):
+    seat: int
+    on: str
+    odds: str
+    payout: int | None = None
+
+
+class SideBet(Struct, frozen=True):
+    bet: str
+    match: str
+    round: int
+    seat: int
+    on: str
+    odds: str
+    amount: int
+    status: str
+    payout: int | None
+
+
 class Entrant(Struct, frozen=True):
     player: str
     name: str
@@ -162,6 +194,98 @@ class FeedPage(Struct, frozen=True):
     matches: dict[str, Match]
     after: int
     log: str | None = None  # A server of version 1.1 does not send it.
+
+
+class StaffMember(Struct, frozen=True):
+    id: str
+    name: str
+    role: str
+    appointed: datetime
+    revoked: datetime | None
+
+
+class Reversal(Struct, frozen=True):
+    id: str
+    reverses: str
+    amount: int
+    memo: str | None
+    time: datetime
+
+
+class Note(Struct, frozen=True):
+    kind: str
+    by: str
+    time: datetime
+    note: str
+    internal: bool
+    decision: str | None = None
+    compensation: int | None = None
+
+
+class Dispute(Struct, frozen=True, kw_only=True, rename={"with_": "with"}):
+    id: str
+    status: str
+    subject: str
+    match: str | None
+    round: int | None
+    tournament: str | None
+    transfer: str | None
+    about: str | None
+    about_name: str | None
+    with_: str | None
+    with_name: str | None
+    since: datetime | None
+    until: datetime | None
+    claimant: str
+    claimant_name: str
+    reason: str
+    opened: datetime
+    opened_by: str
+    decision: str | None
+    note: str | None
+    compensation: int | None
+    ruled: datetime | None
+    ruled_by: str | None
+    paid: int
+    notes: list[Note]
+    # Only staff get these two.
+    assignee: str | None = None
+    assignee_name: str | None = None
+
+
+class Evidence(Struct, frozen=True):
+    """The fields with a default depend on the dispute's subject, and on who reads it."""
+
+    text: str
+    summary: list[str]
+    timeline: list[dict[str, Any]]
+    timeline_truncated: bool
+    staff_summary: list[str] = []
+    replay: str | None = None
+    verified: bool | None = None
+    unchecked_throws: int | None = None
+    findings: list[dict[str, Any]] = []
+    steps: list[dict[str, Any]] = []
+    settlements: list[dict[str, Any]] = []
+    token_changes: list[dict[str, Any]] = []
+    seals: list[dict[str, Any]] = []
+    seat_keys: list[dict[str, Any]] = []
+    history: list[dict[str, Any]] = []
+    transfer: dict[str, Any] | None = None
+    reversal: dict[str, Any] | None = None
+    wallet: dict[str, Any] | None = None
+    dice: dict[str, Any] | None = None
+    about_dice: dict[str, Any] | None = None
+    with_dice: dict[str, Any] | None = None
+    suspensions: list[dict[str, Any]] = []
+    rankings: list[dict[str, Any]] = []
+    flows: list[dict[str, Any]] = []
+    pairs: list[dict[str, Any]] = []
+    matches: list[dict[str, Any]] = []
+
+
+class Case(Dispute, frozen=True, kw_only=True):
+    evidence: Evidence
 
 
 def parse_response(value: object, kind: type[T]) -> T:

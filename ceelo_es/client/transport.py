@@ -115,7 +115,7 @@ class Transport:
             "POST",
             path,
             headers={name.encode(): value.encode() for name, value in keyed.items()},
-            content=json.dumps(body),
+            content=json.dumps(body, default=_date_as_text),
             timeout=_TIMEOUT_SECONDS,
         )
         return self.retry(lambda: self._send(request), key)
@@ -179,3 +179,9 @@ def _as_text(value: object) -> str:
     if isinstance(value, date):
         return value.isoformat()
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _date_as_text(value: object) -> str:
+    if not isinstance(value, date):
+        raise TypeError(f"A request cannot have a value of the type {type(value).__name__}.")
+    return value.isoformat()

@@ -1,9 +1,18 @@
-"""Rewrites each reference page whose generated part is out of date."""
+"""Rewrites each reference page and each module of the client that is out of date."""
 
+from pathlib import Path
+
+from docs.generator.client_types import CLIENT, MODULES, up_to_date_source
 from docs.generator.pages import GENERATORS, REFERENCE, up_to_date_text
 
+
+def _update(file: Path, text: str) -> None:
+    if text != file.read_text(encoding="utf-8"):
+        file.write_text(text, encoding="utf-8")
+        print(f"Updated {file.relative_to(Path(__file__).parents[2])}")
+
+
 for name in GENERATORS:
-    text = up_to_date_text(name)
-    if text != (REFERENCE / name).read_text(encoding="utf-8"):
-        (REFERENCE / name).write_text(text, encoding="utf-8")
-        print(f"Updated docs/reference/{name}")
+    _update(REFERENCE / name, up_to_date_text(name))
+for name in MODULES:
+    _update(CLIENT / name, up_to_date_source(name))

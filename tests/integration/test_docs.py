@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from ceelo_es.domain.match import sealed
 from ceelo_es.domain.match.commands import Move
 from ceelo_es.domain.tournament import bracket
+from docs.generator.client_types import CLIENT, MODULES, up_to_date_source
 from docs.generator.pages import GENERATORS, REFERENCE, up_to_date_text
 from projections.registry import PROJECTIONS
 from tests.support.docs import blocks
@@ -64,6 +65,11 @@ def test_the_worked_draw_is_right_and_is_ours():
 @pytest.mark.parametrize("page", GENERATORS)
 def test_the_generated_reference_is_up_to_date(page):
     assert (REFERENCE / page).read_text() == up_to_date_text(page), "Run `make reference`."
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_the_clients_generated_types_are_up_to_date(module):
+    assert (CLIENT / module).read_text() == up_to_date_source(module), "Run `make reference`."
 
 
 def test_every_page_that_the_source_mentions_exists():

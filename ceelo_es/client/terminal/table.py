@@ -40,18 +40,18 @@ class TerminalTable:
         self._feed: Iterator[FeedPage] = client.feed()
 
     def play_bots(self, terms: RequestedTerms) -> None:
-        rules, request = self._show_terms(terms, against_bots=True)
+        game, request = self._show_terms(terms, against_bots=True)
         # A separate start sends a seed after the commitment, so the server cannot choose the dice.
-        self._play(self._client.start(self._client.create(rules, **request)), narrated=0)
+        self._play(self._client.start(self._client.create(game, **request)), narrated=0)
 
     def find_opponents(self, terms: RequestedTerms) -> None:
-        rules, request = self._show_terms(terms)
-        self._play(self._client.quick_match(rules, **request), narrated=0)
+        game, request = self._show_terms(terms)
+        self._play(self._client.quick_match(game, **request), narrated=0)
 
     def host_sealed(self, terms: RequestedTerms) -> None:
-        rules, request = self._show_terms(terms)
+        game, request = self._show_terms(terms)
         say(_SEALED_NOTICE)
-        match = self._client.create(rules, **request | {"sealed": True})
+        match = self._client.create(game, **request | {"sealed": True})
         say(f"Others join at {self._url}/matches/{match.id} or with:")
         say(f"  ceelo play {self._url} --match {match.id}")
         self._play(match, narrated=0)
@@ -73,8 +73,8 @@ class TerminalTable:
 
     def _show_terms(
         self, terms: RequestedTerms, against_bots: bool = False
-    ) -> tuple[str, dict[str, Any]]:
-        """Prints the terms, and returns the game's name and the request for such a match."""
+    ) -> tuple[Game, dict[str, Any]]:
+        """Prints the terms, and returns the game and the request for such a match."""
         game = choose_game(self._games, terms)
         check_names(game, terms)
         request, options = resolve(self._client, game, terms)
@@ -83,7 +83,7 @@ class TerminalTable:
             terms = terms._replace(options={**against, **terms.options})
             request, options = resolve(self._client, game, terms)
         say(describe_terms(game, options))
-        return game.name, request
+        return game, request
 
     def _play(self, match: Match, narrated: int) -> None:
         """Plays to the end. The events up to version `narrated` need no narration."""
