@@ -371,7 +371,7 @@ COMMAND_EVENTS = 100_000
 A real command has a few thousand at most.
 """
 
-## Downloads by `monitor` and `compare`
+## Downloads by `monitor`, `compare` and `replay`
 
 SHORT_REPLY_BYTES = 128 * 1024
 """A checkpoint, a proof, or one line of an export."""
@@ -387,6 +387,8 @@ may queue an export for 30 s.
 """
 EXPORT_BYTES_A_SECOND = 64 * 1024
 """The part of an export for which the download gets one more second."""
+REPLAY_BYTES = 32 * 1024 * 1024
+"""A replay that `replay --url` reads. It has an export's time, and a bundle's limit on values."""
 
 ## Witnesses
 

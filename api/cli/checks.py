@@ -9,15 +9,15 @@ import msgspec
 
 from api.cli.options import on_store
 from api.cli.progress import progress_bar
-from ceelo_es.application import replay_text
-from ceelo_es.application.replay import Replays
+from ceelo_es.application.replay import Replays, step_line
 from ceelo_es.cli.options import FILE, key_or_policy, option
 from ceelo_es.cli.output import format_verdict
+from ceelo_es.cli.replay import print_and_exit, replay_command
+from ceelo_es.proof.replay_text import cosigners_line
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.checkpoint_file import read_checkpoint
 from ceelo_es.tlog.notes import VerifierKey
-from ceelo_es.tlog.policy import format_witnesses
 from ceelo_es.tlog.policy_file import read_policy, resolve_policy
 from projections.audit import store_audit as auditor
 
@@ -25,42 +25,23 @@ from projections.audit import store_audit as auditor
 _MIN_EVENTS_FOR_TWO_CORES = 20_000
 
 
-@click.command()
-@click.argument("match", type=click.UUID)
+@replay_command
 @on_store
-@option(
-    "--round",
-    type=click.IntRange(0),
-    metavar="N",
-    help="Print only this round. Round 0 has the events before the first round.",
-)
-@option("--json", is_flag=True, help="Print JSON, in the same form as GET /v1/matches/ID/replay.")
-def replay(location: Location, match: object, round: int | None, json: bool) -> None:
-    """Print a match event by event, and verify it.
-
-    MATCH is the id of a match in the store. The command prints one line for each event. It then
-    says whether the events follow the rules, and whether the revealed seeds produce the dice. It is
-    safe to run while the server is running.
-
-    The exit status is 0 if the match passes these checks, 1 if it fails one, and 2 if the match or
-    the store cannot be found.
-    """
+def replay(location: Location, match: str, round: int | None, json: bool) -> None:
+    """Replays a match from the store. `replay_command` adds `--url` and the help."""
     with closing(Store.existing(location)) as store:
-        found = Replays(store).of(str(match))
+        found = Replays(store).of(match)
         if json:
             from api.schemas import serializers  # It is slow to import.
 
-            click.echo(msgspec.json.encode(serializers.replayed(found, None, round)))
+            lines = [msgspec.json.encode(serializers.replayed(found, None, round)).decode()]
         else:
-            click.echo("\n".join(replay_text.as_lines(found, found.steps(None, round))))
+            lines = [*map(step_line, found.steps(None, round)), "", *found.verdict_lines()]
             if store.cosignatures.exist():
                 origin = VerifierKey.parse(store.meta()["verifier_key"]).name
                 cosigners = store.cosignatures.reaching(origin, store.count_up_to(found.last_event))
-                click.echo(
-                    "According to the store, the match's last event is cosigned by "
-                    f"{format_witnesses(cosigners)}."
-                )
-    raise SystemExit(1 if found.findings else 0)
+                lines.append(cosigners_line(cosigners))
+    print_and_exit(lines, passed=not found.findings)
 
 
 @click.command()

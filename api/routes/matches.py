@@ -129,7 +129,8 @@ def get_replay(call: Call) -> Reply | Response:
     match, even if you give `version` or `round`.
 
     For a match of more than 500 events, the server may reuse a replay that is up to a minute old,
-    and add the newer events to it. The command `ceelo replay` always reads all the events again.
+    and add the newer events to it. Without `--url`, the command `ceelo replay` always reads all the
+    events again.
     """
     replays = call.services.replays
     version, round = call.query.get("version"), call.query.get("round")

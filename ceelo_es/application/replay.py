@@ -17,7 +17,7 @@ from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.quoting import for_sentences
 from ceelo_es.domain.times import SECOND
 from ceelo_es.errors import Invalid, NotFound
-from ceelo_es.proof import caveats
+from ceelo_es.proof import caveats, replay_text
 from ceelo_es.proof.referee import Referee
 from ceelo_es.store.store import Store
 
@@ -65,6 +65,7 @@ class Replay:
         self.caveats = caveats.of(self.latest, self.last_event)
         self.findings = list(review.referee.findings)
         self.unchecked_throws = review.referee.unchecked_throws
+        self._verdict = replay_text.Verdict.of(review.referee, self.last_event)
         self._review, self._size = review, len(review.events)
 
     def at(self, version: int | None) -> Match:
@@ -92,6 +93,10 @@ class Replay:
             if round in (None, match.round):
                 found.append((match, shown, sentence(before, event, names)))
         return found
+
+    def verdict_lines(self) -> list[str]:
+        names = self.reader.names(it.player for it in self._verdict.seals)
+        return replay_text.verdict_lines(self._verdict, names)
 
     def deadline_missed(self, event: AnyEvent) -> int | None:
         """Returns the deadline that the clock enforced, if the clock sent this event's command."""
@@ -156,6 +161,11 @@ class Replays:
                 self._cache.pop(id, None)
             while sum(it.version for it in self._cache.values()) > _MAX_CACHED_EVENTS:
                 del self._cache[next(iter(self._cache))]
+
+
+def step_line(step: ReplayStep) -> str:
+    _, event, says = step
+    return replay_text.step_line(event.version, event.time, says)
 
 
 def named_in(events: Iterable[AnyEvent], before: Match | None) -> set[str]:

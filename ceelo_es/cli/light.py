@@ -12,7 +12,6 @@ SERVER_COMMANDS = (
     "keys",
     "query",
     "rebuild",
-    "replay",
     "report",
     "restore",
     "serve",
@@ -45,7 +44,12 @@ def _missing_command(name: str) -> click.Command:
     return explain
 
 
-ceelo = create_group({name: _missing_command(name) for name in SERVER_COMMANDS})
+ceelo = create_group(
+    {
+        "replay": "ceelo_es.cli.replay:replay_without_a_store",
+        **{name: _missing_command(name) for name in SERVER_COMMANDS},
+    }
+)
 ceelo.epilog = (
     "This is the light install, which has no server. These commands are only in the full "
     f"install: {', '.join(SERVER_COMMANDS)}. " + _HOW_TO_GET_THEM

@@ -131,6 +131,7 @@ def test_the_light_install_plays_and_checks_without_the_server(
         ["compare", "bundle.json", "state/checkpoint", "--url", server.url],
     ):
         assert environment.run("ceelo", *arguments, *key).startswith("OK.")
+    assert "Verified" in environment.run("ceelo", "replay", match["id"], "--url", server.url)
     assert "only in the full install" in environment.run("ceelo", "serve", status=2)
 
 

@@ -5,8 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ceelo_es import limits
-from ceelo_es.application import replay_text
-from ceelo_es.application.replay import Replay, Replays, ReplayStep
+from ceelo_es.application.replay import Replay, Replays, ReplayStep, step_line
 from ceelo_es.domain.events import CLOCK
 from ceelo_es.domain.ids import is_bot
 from ceelo_es.domain.ledger import accounts
@@ -106,8 +105,8 @@ class MatchEvidence:
                 waited = "a turn" if before.turn else "sitting down"
                 passes = f"{to_the_second(str(deadline))}  The deadline passes with no move"
                 lines.append(f"      {passes}: {waited} here has {before.wait_seconds:,} s.")
-            lines.append(replay_text.step_line(step))
-        lines += ["", *replay_text.verdict_lines(replay)]
+            lines.append(step_line(step))
+        lines += ["", *replay.verdict_lines()]
         # The text quotes every name, while the fields have the same sentences as any replay.
         shown = replay.steps(None, round)
         fields = self._serialize_verdict(replay, shown if round else _key_steps(shown), passed)

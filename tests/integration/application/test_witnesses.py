@@ -104,6 +104,7 @@ def test_two_of_three_are_enough_and_one_is_not(open_site, location):
     assert "cosigned by 'w1', 'w2'" in ceelo("audit", "--policy", site.policy, at=location).out
     said = ceelo("replay", match["id"], at=location).out
     assert "cosigned by 'witness.example/w1', 'witness.example/w2'" in said
+    assert ceelo("replay", match["id"], "--url", api.url).out == said
 
     second.server.stop()
     size, later = size_of(api), api.play(users)
