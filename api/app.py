@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import cache, lru_cache, partial
 from typing import Any
 
+import msgspec
 from flask import Flask, Request, Response
 from flask_cors import CORS
 from werkzeug.exceptions import NotFound
@@ -18,7 +19,7 @@ from api.http.dispatch import Dispatcher, current_request
 from api.http.json_log import request_id
 from api.http.routing import Route
 from api.http.scope import ScopedRequest
-from api.live import session
+from api.live import asyncapi, session
 from api.live.broadcaster import Broadcaster
 from api.routes import (
     accounts,
@@ -94,6 +95,9 @@ class App(Flask):
             self.register_blueprint(blueprint)
         self.add_url_rule(
             "/openapi.json", "openapi", partial(_openapi, services.settings.public_path)
+        )
+        self.add_url_rule(
+            "/asyncapi.json", "asyncapi", partial(_asyncapi, services.settings.public_url)
         )
         self.add_url_rule("/metrics", "metrics", self.dispatcher.metrics.render)
         self.register_error_handler(Exception, _handle_error)
@@ -193,6 +197,19 @@ def _openapi_text(public_path: str) -> str:
 
 def _openapi(public_path: str) -> Response:
     return Response(_openapi_text(public_path), mimetype="application/json")
+
+
+@cache
+def _asyncapi_members() -> dict[str, msgspec.Raw]:
+    """The members are encoded once, because a request adds only its own `servers`."""
+    members = asyncapi.document(json.loads(_openapi_text("")))
+    return {name: msgspec.Raw(json.dumps(value)) for name, value in members.items()}
+
+
+def _asyncapi(public_url: str | None) -> Response:
+    servers = asyncapi.servers(public_url or current_request().host_url.rstrip("/"))
+    document = {**_asyncapi_members(), "servers": servers}
+    return Response(msgspec.json.encode(document), mimetype="application/json")
 
 
 def _handle_error(error: Exception) -> Response:

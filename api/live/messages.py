@@ -1,4 +1,4 @@
-"""The messages that a client may send on the socket."""
+"""The messages that a client may send on the socket. The AsyncAPI document is made from them."""
 
 import json
 from contextlib import suppress
@@ -23,23 +23,38 @@ _Ref = Annotated[str, msgspec.Meta(max_length=255)] | int | _Finite
 Label = tuple[str, object]
 
 
+def _doc(description: str, **keywords: str) -> msgspec.Meta:
+    """Annotates a field for the AsyncAPI document. It does not change how the field is parsed."""
+    return msgspec.Meta(description=description, extra_json_schema=keywords)
+
+
+_Member = Annotated[_Text | None, _doc("With a club's token, the id of the member to act for.")]
+
+
 class _Message(msgspec.Struct, forbid_unknown_fields=True):
     pass
 
 
 class Hello(_Message):
-    token: _Text | None = None
-    after: Annotated[int, msgspec.Meta(ge=-1)] | None = None
-    log: _Text | None = None
+    """The first message. It names the caller, and says where their feed starts."""
+
+    token: Annotated[_Text | None, _doc("Your token. Without one, you are anonymous.")] = None
+    after: Annotated[
+        Annotated[int, msgspec.Meta(ge=-1)] | None,
+        _doc("The `after` of your last page, or -1 for the beginning. The default is now."),
+    ] = None
+    log: Annotated[_Text | None, _doc("The `log` of your last page.")] = None
 
 
 class Post(_Message):
-    ref: _Ref
-    post: Annotated[str, msgspec.Meta(max_length=1024)]
-    body: Any = None
-    key: _Text | None = None
-    if_match: _Text | int | None = None
-    player: _Text | None = None
+    """A command, for any POST route of the HTTP API."""
+
+    ref: Annotated[_Ref, _doc("A value of your choice, which the reply repeats.")]
+    post: Annotated[_Text, _doc("The route's path, with any query.", pattern="^/")]
+    body: Annotated[Any, _doc("The request's body, as OpenAPI describes it for the route.")] = None
+    key: Annotated[_Text | None, _doc("The command's `Idempotency-Key`.")] = None
+    if_match: Annotated[_Text | int | None, _doc("The match's version, as `If-Match`.")] = None
+    player: _Member = None
 
     def __post_init__(self) -> None:
         if not self.post.startswith("/"):
@@ -58,10 +73,12 @@ class Post(_Message):
 
 
 class Watch(_Message):
-    watch: _Text
-    after: int | None = None
-    invite: _Text | None = None
-    player: _Text | None = None
+    """Asks for the frames of a match. It replaces an earlier watch of the same match."""
+
+    watch: Annotated[_Text, _doc("The id of the match.")]
+    after: Annotated[int | None, _doc("The version after which the frames start.")] = None
+    invite: Annotated[_Text | None, _doc("The invite to a private match.")] = None
+    player: _Member = None
 
     def inputs(self, token: str | None) -> Inputs:
         given = {"after": self.after, "invite": self.invite}
@@ -70,11 +87,13 @@ class Watch(_Message):
 
 
 class Unwatch(_Message):
-    unwatch: _Text
+    """Stops the frames of a match. It has no reply."""
+
+    unwatch: Annotated[_Text, _doc("The id of the match.")]
 
 
 M = TypeVar("M", bound=_Message)
-_TYPES: dict[str, type[Post | Watch | Unwatch]] = {"post": Post, "watch": Watch, "unwatch": Unwatch}
+TYPES: dict[str, type[Post | Watch | Unwatch]] = {"post": Post, "watch": Watch, "unwatch": Unwatch}
 
 
 def decode_hello(text: str | None) -> Hello:
@@ -86,10 +105,10 @@ def decode_hello(text: str | None) -> Hello:
 def decode(text: str | None) -> Post | Watch | Unwatch:
     """Decodes any message after the first. None stands for a binary message."""
     fields = _load_fields(text)
-    for name, message_type in _TYPES.items():
+    for name, message_type in TYPES.items():
         if name in fields:
             return _convert(fields, message_type, f"This {name} message is not valid")
-    raise InvalidFields("invalid", f"A message must have one of the fields {', '.join(_TYPES)}.")
+    raise InvalidFields("invalid", f"A message must have one of the fields {', '.join(TYPES)}.")
 
 
 def find_label(text: str | None) -> Label | None:

@@ -4,7 +4,6 @@ Messages are handled one at a time, so they keep their order and need no queue.
 """
 
 import asyncio
-import json
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from functools import partial
@@ -23,6 +22,7 @@ from api.http.routing import Route
 from api.http.scope import ClientGone, RequestScope, ScopedRequest
 from api.live import feeds, frames, messages
 from api.live.broadcaster import Broadcaster
+from api.live.server_messages import Beat, Feed, Ready, WatchFrame, encode
 from api.live.subscription import Subscription
 from api.live.websocket import POLICY_VIOLATION, WebSocket
 from ceelo_es import limits
@@ -55,7 +55,7 @@ class Session:
     async def run(self) -> None:
         if feed := await self._greet():
             with closing(feed), suppress(ClientGone):
-                await self._socket.send(b'{"ready":true}')
+                await self._socket.send(encode(Ready(True)))
                 senders = [*map(asyncio.create_task, (self._send_feed(feed), self._send_beats()))]
                 try:
                     while True:
@@ -96,7 +96,7 @@ class Session:
                 page = feeds.page_of(
                     feed.topic, items, feed.after, self._dispatcher.services.log_id
                 )
-                await self._socket.send(msgspec.json.encode({"feed": page}))
+                await self._socket.send(encode(Feed(msgspec.Raw(encode(page)))))
         except ClientGone:
             pass
         except Exception as error:
@@ -109,7 +109,7 @@ class Session:
                 last_sent = socket.last_sent
                 await asyncio.sleep(last_sent + _BEAT_SECONDS - loop.time())
                 if socket.last_sent == last_sent:
-                    await socket.send(b'{"beat":true}')
+                    await socket.send(encode(Beat(True)))
 
     async def _handle(self, text: str | None) -> None:
         scope = self._new_scope()
@@ -170,13 +170,13 @@ class Session:
         return reply
 
     async def _send_frames(self, id: str, subscription: Subscription[frames.Frame]) -> None:
-        opening, is_over = b'{"watch":%s,"data":' % json.dumps(id).encode(), False
+        is_over = False
         # When the token ends, the feed's task says so and closes the socket.
         with suppress(ClientGone, Unauthorized):
             try:
                 while not (is_over or subscription.is_stopping):
                     for frame in await subscription.next_items(None, frames.PAGE_FRAMES):
-                        await self._socket.send(b"%s%s}" % (opening, frame.json))
+                        await self._socket.send(encode(WatchFrame(id, msgspec.Raw(frame.json))))
                         is_over = frame.ends_match
             except (ClientGone, Unauthorized):
                 raise

@@ -1,7 +1,6 @@
 """Sends and receives the messages of one WebSocket, over ASGI."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from api.http.responses import EncodedReply
 from api.http.scope import ClientGone, Connection
 from api.live.messages import Label
+from api.live.server_messages import encode_reply
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -61,13 +61,7 @@ class WebSocket:
             raise ClientGone from None
 
     async def reply(self, label: Label | None, reply: EncodedReply) -> None:
-        """With no label, the body is sent bare."""
-        body = reply.body.rstrip() or b"null"
-        if label:
-            name, value = label
-            opening = f'{{"{name}":{json.dumps(value)},"status":{reply.status}'
-            body = b'%s,"body":%s}' % (opening.encode(), body)
-        await self.send(body)
+        await self.send(encode_reply(label, reply))
 
     async def close(self) -> None:
         self._server_stopping.remove_done_callback(self._go_away)  # It is a reference cycle.

@@ -17,6 +17,7 @@ from tests.support.in_process import InProcessServer, on_the_loop
 from tests.support.tools import ceelo
 
 _NUMBERS = itertools.count()
+_DESCRIPTIONS = ("/openapi.json", "/asyncapi.json")
 
 
 class User(NamedTuple):
@@ -253,7 +254,7 @@ class LocalApi(HttpApi):
             return reply
         if reply.status >= 400:
             strictly.check(replies.Problem, reply.json)
-        elif media_type == "application/json" and path != "/openapi.json":
+        elif media_type == "application/json" and path not in _DESCRIPTIONS:
             route, _ = self.app.find_route(method, path.partition("?")[0])
             assert reply.status in route.statuses
             strictly.check(route.reply, reply.json)
