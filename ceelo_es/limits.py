@@ -349,6 +349,27 @@ SIGN_IN_SECONDS = 600
 REMEMBER_SECONDS = 400 * 86_400
 """The lifetime of the cookie in which a browser remembers its player."""
 
+## Webhooks
+
+WEBHOOKS = 50
+"""Webhooks of one store. More give exit status 2."""
+WEBHOOK_URL_CHARACTERS = 2_048
+"""Characters in a webhook's URL. More give exit status 2."""
+WEBHOOK_SECONDS = 15
+"""The time to connect to a receiver, send a message and get the response's headers."""
+WEBHOOK_BACKOFF_SECONDS = 600
+"""The longest wait between two attempts, unless `Retry-After` asks for more.
+
+The wait starts at one second, and doubles.
+"""
+WEBHOOK_RETRY_SECONDS = 86_400
+"""The time for which a failing webhook is retried. It is then paused.
+
+A longer `Retry-After` is shortened to this.
+"""
+WEBHOOK_LEASE_SECONDS = 5
+"""The time after which another server takes over the deliveries of one that has crashed."""
+
 ## Keys and time
 
 KEY_ROTATIONS = 200

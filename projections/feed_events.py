@@ -21,6 +21,7 @@ from projections import feed
 from projections.engine.origins import Origins
 from projections.engine.runner import ProjectionRunner
 from projections.events import require_position
+from projections.log_sentences import SENTENCES
 
 # A page ends early once its matches have this many events, since their states must be loaded.
 _MAX_MATCH_EVENTS_PER_PAGE = 50_000
@@ -40,7 +41,7 @@ class FeedEvent(NamedTuple):
             return tournament_narration.named_in(event)
         if type(event.data) in dispute.EVOLVERS:
             return [origins.claimant_of(event.stream)]
-        return player_narration.named_in(event)
+        return [] if type(event.data) in SENTENCES else player_narration.named_in(event)
 
     def narrate(self, origins: Origins, names: dict[str, str], titles: Mapping[str, str]) -> str:
         """`titles` has the title of the event's tournament, if it has one, by id."""
@@ -54,7 +55,7 @@ class FeedEvent(NamedTuple):
             return tournament_narration.narrate(event, title, names)
         if type(event.data) in dispute.EVOLVERS:
             return dispute_narration.narrate(event, names[origins.claimant_of(event.stream)])
-        return player_narration.narrate(event, names)
+        return SENTENCES.get(type(event.data)) or player_narration.narrate(event, names)
 
 
 class StoredPage(NamedTuple):
@@ -72,18 +73,20 @@ def read_page(
         after = view.size - 1 if after is None else after
         require_position(view, after)
         leaves = feed.leaves(view, owner, after, limit)
-    events, matches = _with_match_states(projections.store, leaves)
+    decoded = [(position, from_leaf(leaf)) for position, leaf in leaves]
+    events, matches = with_match_states(projections.store, decoded)
     return StoredPage(after, events, matches, len(leaves) == limit or len(events) < len(leaves))
 
 
-def _with_match_states(
-    store: Store, leaves: list[tuple[int, bytes]]
+def with_match_states(
+    store: Store, positioned: list[tuple[int, AnyEvent]]
 ) -> tuple[list[FeedEvent], dict[str, Match]]:
+    """Returns as many of the events as fit a page, and the present state of their matches."""
     events, loaded = [], 0
     present: dict[str, Match] = {}
     reached: dict[str, Match] = {}
-    for position, leaf in leaves:
-        event, before = from_leaf(leaf), None
+    for position, event in positioned:
+        before = None
         if isinstance(event.data, MatchEventData):
             id = event.stream
             if id not in present:

@@ -18,6 +18,7 @@ from tests.support.seeding import seed_randomness
 from tests.support.server import Server
 from tests.support.stub_server import StubServer
 from tests.support.tools import fast_temporary_folder
+from tests.support.webhooks import Receiver
 from tests.support.witness import Witness
 
 # These packages keep the real time. psycopg's timeouts wait for a real server, and pytest times
@@ -176,6 +177,20 @@ def stub_server():
     yield start
     for server in started:
         server.stop()
+
+
+@pytest.fixture
+def receiver():
+    """Starts a receiver of webhooks, and adds its webhook with these options."""
+    started = []
+
+    def start(location, *options):
+        started.append(Receiver(location, *options))
+        return started[-1]
+
+    yield start
+    for it in started:
+        it.server.stop()
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ ceelo = create_group(
         "warehouse": "api.cli.warehouse:warehouse",
         "query": "api.cli.warehouse:query",
         "token": "api.cli.tokens:token",
+        "webhook": "api.cli.webhooks:webhook",
         "keys": "api.cli.keys:keys",
     }
 )

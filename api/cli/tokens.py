@@ -113,7 +113,7 @@ def revoke(location: Location, id_or_name: str) -> None:
     """
     bus = Bus.open_existing(location)
     with closing(bus.store):
-        chosen = _find_active(bus.store, id_or_name)
+        chosen = find_active(bus.store, id_or_name)
         with bus.group() as group:
             for staff in chosen:
                 group.handle(THE_SYSTEM, Revoke(staff.id))
@@ -134,13 +134,13 @@ def replace(location: Location, id_or_name: str) -> None:
     """
     bus = Bus.open_existing(location)
     with closing(bus.store):
-        staff, *namesakes = _find_active(bus.store, id_or_name)
+        staff, *namesakes = find_active(bus.store, id_or_name)
         if namesakes:
             raise Unusable("Several tokens have that name. Give an id from `ceelo token list`.")
         click.echo(bus.handle(THE_SYSTEM, ReplaceStaffToken(staff.id)).token)
 
 
-def _find_active(store: Store, id_or_name: str) -> list[Staff]:
+def find_active(store: Store, id_or_name: str) -> list[Staff]:
     """Returns the unrevoked tokens that have this id or name. A whole token stands for its id."""
     id, active = (
         id_or_name.partition(".")[0].lower(),

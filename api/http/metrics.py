@@ -82,6 +82,23 @@ class Metrics:
             "witness",
             "status",
         )
+        self.webhook_attempts = counter(
+            "webhook_attempts",
+            "Requests to each webhook, by outcome: accepted or failed.",
+            "webhook",
+            "outcome",
+        )
+        self.webhook_status = gauge(
+            "webhook_status",
+            "1 for the current status of each webhook, and 0 for its other statuses.",
+            "webhook",
+            "status",
+        )
+        self.webhook_lag = gauge(
+            "webhook_lag_events",
+            "How many events of the log each webhook has not yet delivered or passed over.",
+            "webhook",
+        )
         # Looking a series up by its labels is slow, so each is cached.
         self._series: dict[tuple[bool, str, int], tuple[Counter, Histogram]] = {}
 

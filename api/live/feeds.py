@@ -7,7 +7,7 @@ import msgspec
 
 from api.bootstrap import Services
 from api.live.subscription import StoredItems
-from api.schemas import serializers
+from api.schemas import serializers, structs
 from api.schemas.structs import FeedPage
 from ceelo_es.domain.acting import without_acting
 from ceelo_es.domain.match.state import Match
@@ -47,19 +47,32 @@ class Feeds:
 
     def encode(self, events: Sequence[FeedEvent], present: Mapping[str, Match]) -> list[FeedItem]:
         """`present` has the state of each match that the events belong to, and may have others."""
-        origins, reader = self._origins, self._services.reader
         matches = {id: present[id] for it in events if (id := it.event.stream) in present}
-        people = {player for it in events for player in it.people(origins)}
-        names = reader.names(people.union(*(it.people() for it in matches.values())))
+        names = self._services.reader.names(
+            self._people_in(events).union(*(it.people() for it in matches.values()))
+        )
         states = {id: self._encode_match(match, names) for id, match in matches.items()}
-        items, names_in_sentences = [], for_sentences(names)
-        shown, titles = reader.events_for_view([it.event for it in events]), self._titles(events)
+        return [
+            FeedItem(item.position, msgspec.Raw(_encode(item)), states.get(item.event.stream))
+            for item in self._serialize(events, names)
+        ]
+
+    def items(self, events: Sequence[FeedEvent]) -> list[structs.FeedItem]:
+        """Returns the items alone, with no state of their matches."""
+        return self._serialize(events, self._services.reader.names(self._people_in(events)))
+
+    def _people_in(self, events: Sequence[FeedEvent]) -> set[str]:
+        return {player for it in events for player in it.people(self._origins)}
+
+    def _serialize(
+        self, events: Sequence[FeedEvent], names: dict[str, str]
+    ) -> list[structs.FeedItem]:
+        items, names_in_sentences, titles = [], for_sentences(names), self._titles(events)
+        shown = self._services.reader.events_for_view([it.event for it in events])
         for it, for_view in zip(events, shown, strict=True):
-            says = it.narrate(origins, names_in_sentences, titles)
+            says = it.narrate(self._origins, names_in_sentences, titles)
             # A club's feed has the same item, and the club may show it to all its members.
-            item = serializers.feed_item(it.position, without_acting(for_view), says)
-            json = msgspec.Raw(_encode(item))
-            items.append(FeedItem(it.position, json, states.get(it.event.stream)))
+            items.append(serializers.feed_item(it.position, without_acting(for_view), says))
         return items
 
     def _titles(self, events: Sequence[FeedEvent]) -> dict[str, str]:

@@ -17,7 +17,8 @@ def get_health(call: Call) -> Json:
     The status is 200 if the server can write durably to its store, and 503 if it cannot.
 
     A 200 response can still report a problem. Alert if `signing` is false, if `broken` is not
-    empty, if `clock_skew_seconds` is more than a few, or if a witness's `status` is not `ok`.
+    empty, if `clock_skew_seconds` is more than a few, or if the `status` of a witness or a
+    webhook is not `ok`.
     """
     services = call.services
     services.bus.writer.probe()
@@ -35,4 +36,5 @@ def get_health(call: Call) -> Json:
         "broken": list(services.projections.broken()),
         "clock_skew_seconds": services.store.time.skew_seconds(),
         "witnesses": services.witnesses.standings(),
+        "webhooks": services.store.webhooks.all(),
     }

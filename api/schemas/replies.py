@@ -26,6 +26,7 @@ from ceelo_es.domain.admin import staff
 from ceelo_es.domain.games import listing, rolls
 from ceelo_es.domain.match import side_bets
 from ceelo_es.proof import formats
+from ceelo_es.store import webhooks
 from ceelo_es.tlog import witness_protocol
 
 # These replies are structs, which `serializers.py` builds. Marshmallow serializes all the others.
@@ -100,6 +101,11 @@ _WitnessHealth = schema(
         "docs/guides/witnesses.md.",
     ),
 )
+_WebhookHealth = schema(
+    "WebhookHealth",
+    id=string("The id of the webhook. `ceelo webhook list` shows its URL and its problem."),
+    status=open_enum(webhooks.STATUSES, attribute="health.status"),
+)
 Health = schema(
     "Health",
     status=string("The value is `ok`."),
@@ -119,6 +125,7 @@ Health = schema(
     witnesses=list_of(
         _WitnessHealth, "The status of each witness. A problem with a witness never stops play."
     ),
+    webhooks=list_of(_WebhookHealth, "The status of each webhook."),
 )
 
 # Players and payments.

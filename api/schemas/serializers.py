@@ -159,6 +159,16 @@ def feed_item(position: int, event: AnyEvent, says: str) -> structs.FeedItem:
     return structs.FeedItem(position, structs.FeedEvent(*_event_fields(event)), says)
 
 
+def turn_began(item: structs.FeedItem, match: Match, says: str) -> structs.TurnBegan:
+    """`match` is the state just after the item's event. It must have a turn."""
+    turn = _turn(match)
+    assert turn
+    player = match.seats[turn.seat].player
+    return structs.TurnBegan(
+        item.position, item.event, says, match.id, player, turn.action, turn.deadline
+    )
+
+
 def feed_page(
     items: Sequence[structs.FeedItem | Raw],
     matches: Mapping[str, structs.Match | Raw],

@@ -344,6 +344,18 @@ class FeedItem(_Reply):
     says: _Says
 
 
+class TurnBegan(FeedItem):
+    """The `data` of the webhook message `TurnBegan`. Its event is the last one before the turn."""
+
+    match: Annotated[str, _doc("The id of the match.")]
+    player: Annotated[str, _doc("The id of the player who must move.")]
+    action: Annotated[str, _doc("The move to make, as in the match's `turn`.")]
+    deadline: Annotated[
+        str,
+        _doc(f"The time after which the server plays the turn. {TIMESTAMP_DESCRIPTION}"),
+    ]
+
+
 class FeedPage(_Reply):
     items: Sequence[FeedItem | Raw]
     matches: Annotated[

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from functools import partial
 
 from api.app import App
+from api.webhooks.gauges import WebhookGauges
+from api.webhooks.process import POLL_SECONDS, WebhookProcess
 from ceelo_es import system
 from ceelo_es.application.processes.failure_log import FailureLog
 from ceelo_es.application.processes.process import Process
@@ -24,6 +26,8 @@ _log = logging.getLogger("ceelo")
 class Background:
     def __init__(self, app: App) -> None:
         self._app, self._services, self._metrics = app, app.services, app.dispatcher.metrics
+        self._webhooks = WebhookProcess(app.services, app.broadcaster.feeds, self._metrics)
+        self._webhook_gauges = WebhookGauges(app.services, self._metrics)
         self._stopped = threading.Event()
         self._failures = FailureLog()
         self._logged_skew = 0.0
@@ -34,7 +38,8 @@ class Background:
         self._repeat("updating the projections", _EVERY_SECONDS, self._update_projections)
         self._repeat("cleaning up", _EVERY_SECONDS, self._tidy)
         self._repeat("checking the store", _EVERY_SECONDS, self._check_store)
-        for process in self._services.processes:
+        self._repeat("polling the log for webhooks", POLL_SECONDS, self._webhooks.poll)
+        for process in (*self._services.processes, self._webhooks):
             self._repeat(process.name, process.every_seconds, partial(self._tick, process))
 
     def stop(self) -> None:
@@ -42,6 +47,7 @@ class Background:
         self._stopped.set()
         self._failures.attempt(self._services.notary.name, self._services.notary.tick)
         self._failures.attempt(self._services.access_log.name, self._services.access_log.save)
+        self._failures.attempt(self._webhooks.name, self._webhooks.stop)
         self._app.dispatcher.log.write()
 
     def _repeat(self, name: str, every_seconds: float, work: Callable[[], object]) -> None:
@@ -85,6 +91,7 @@ class Background:
             metrics.witness_size.labels(witness.name).set(witness.size)
             for status in STATUSES:
                 metrics.witness_status.labels(witness.name, status).set(status == witness.status)
+        self._webhook_gauges.sample()
 
     def _check_store(self) -> None:
         store = self._services.store

@@ -18,6 +18,7 @@ SERVER_COMMANDS = (
     "simulate",
     "token",
     "warehouse",
+    "webhook",
 )
 _HOW_TO_GET_THEM = (
     "To get the full install, run `pip install .` at the root of Ceelo's repository, or "

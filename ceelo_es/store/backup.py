@@ -9,15 +9,15 @@ from typing import IO, Annotated, Any, NamedTuple
 import msgspec
 
 from ceelo_es.errors import Damaged, TooNew, Unusable
-from ceelo_es.store import cosignatures, refused_moves, staff_reads
+from ceelo_es.store import cosignatures, refused_moves, staff_reads, webhooks
 from ceelo_es.store.checkpoints import parse_note
 from ceelo_es.store.integrity import leaves_matching
 from ceelo_es.store.keys import Keys
 from ceelo_es.store.migrations import text_encoding
 from ceelo_es.store.store import Store
 
-# Format 2 added cosignatures. Format 3 added text, identities, refused moves, the access log, and
-# the earlier keys in a key file.
+# Format 2 added cosignatures. Format 3 added text, identities, refused moves, the access log,
+# webhooks, and the earlier keys in a key file.
 FORMAT = 3
 _MAX_LINE_BYTES = 16 * 1024 * 1024
 
@@ -26,6 +26,8 @@ _NOT_EMPTY = msgspec.Meta(min_length=1)
 _StaffRead = tuple[
     _Natural, _Natural, str, str, str, str, str, str, str, str, _Natural, _Natural, _Natural
 ]
+_Position = Annotated[int, msgspec.Meta(ge=-1, le=2**62)]
+_Webhook = tuple[str, str, str | None, str, _Position, str, str, _Natural, _Natural, _Natural]
 
 
 class Header(msgspec.Struct, tag="ceelo-backup"):
@@ -77,12 +79,17 @@ class AccessRows(msgspec.Struct, tag=staff_reads.TABLE):
     rows: Annotated[list[_StaffRead], _NOT_EMPTY]
 
 
+class WebhookRows(msgspec.Struct, tag=webhooks.TABLE):
+    rows: Annotated[list[_Webhook], _NOT_EMPTY]
+
+
 class Trailer(msgspec.Struct, tag="end"):
     sha256: str
 
 
 AccountRows = NameRows | TextRows | ErasureRows | IdentityRows
-Rows = AccountRows | ReceiptRows | RefusedMoveRows | CheckpointRows | CosignatureRows | AccessRows
+ProofRows = CheckpointRows | CosignatureRows
+Rows = AccountRows | ProofRows | ReceiptRows | RefusedMoveRows | AccessRows | WebhookRows
 Part = Header | Leaves | Rows
 _decode_line = msgspec.json.Decoder(Part | Trailer).decode
 
@@ -132,6 +139,8 @@ def _read_parts(store: Store) -> Iterator[Part]:
         yield from map(CosignatureRows, pages(cosignatures.TABLE, "origin, witness, size"))
     if store.staff_reads.exist():
         yield from map(AccessRows, pages(staff_reads.TABLE, staff_reads.KEY))
+    if store.webhooks.exist():
+        yield from map(WebhookRows, pages(webhooks.TABLE, "id"))
 
 
 class BackupReader(NamedTuple):

@@ -11,7 +11,7 @@ from eventsourcing.utils import Environment, EnvType
 from ceelo_es.domain.admin import rotation
 from ceelo_es.domain.events import Aggregate, AnyEvent, EventData
 from ceelo_es.errors import NotFound, Unusable
-from ceelo_es.store import checkpoints, keys, names, receipts, refused_moves, staff_reads
+from ceelo_es.store import checkpoints, keys, names, receipts, refused_moves, staff_reads, webhooks
 from ceelo_es.store.continuity import Continuity
 from ceelo_es.store.cosignatures import Cosignatures
 from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS, TABLE_PREFIX
@@ -35,6 +35,7 @@ _SCHEMA = (
     *receipts.SCHEMA,
     *refused_moves.SCHEMA,
     *staff_reads.SCHEMA,
+    *webhooks.SCHEMA,
     *checkpoints.SCHEMA,
 )
 
@@ -66,6 +67,7 @@ class Store(Application[str]):
         self.receipts = receipts.Receipts(self.db)
         self.refused_moves = refused_moves.RefusedMoves(self.db)
         self.staff_reads = staff_reads.StaffReads(self.db)
+        self.webhooks = webhooks.Webhooks(self.db)
         self.checkpoints = checkpoints.Checkpoints(self.db, location)
         self.cosignatures = Cosignatures(self.db, self.checkpoints)
         self.time = LogTime()
@@ -130,6 +132,7 @@ class Store(Application[str]):
         missing_tables.add_account_tables(store.db)
         missing_tables.add_table(store.db, refused_moves.SCHEMA)
         missing_tables.add_table(store.db, staff_reads.SCHEMA)
+        missing_tables.add_table(store.db, webhooks.SCHEMA)
         format_number.upgrade(store.db)
         missing_tables.add_snapshots_table(store.db, store.snapshots.recorder)
         store.close()
@@ -240,6 +243,10 @@ class Store(Application[str]):
     def head(self) -> int:
         """Returns the last event's notification id. These ids order the log, but may have gaps."""
         return self.db.value(f"SELECT MAX({self.db.notification_id}) FROM {EVENTS}") or 0
+
+    def count(self) -> int:
+        """Counts the events in the log. It scans them, so use it rarely."""
+        return int(self.db.value(f"SELECT COUNT(*) FROM {EVENTS}"))
 
     def after(self, id: int, limit: int, stop: int = 2**63 - 1) -> list[LogRow]:
         """Returns the rows whose notification ids are above `id` and at most `stop`."""

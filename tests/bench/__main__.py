@@ -20,6 +20,7 @@ from tests.bench import (
     stores,
     warehouse,
     watching,
+    webhooks,
 )
 from tests.support.tools import ROOT
 
@@ -33,6 +34,7 @@ OTHER_PARTS = {
     "memory": commands.memory,
     "watchers": commands.watchers,
     "sockets": sockets.sockets,
+    "webhooks": webhooks.webhooks,
     "stalls": stalls.stalls,
     "witnesses": watching.witnesses,
     "limits": commands.limits,

@@ -9,8 +9,9 @@ _FORWARDED_HEADERS = ("Authorization", "Ceelo-Player", "Idempotency-Key", "If-Ma
 
 
 class StubServer:
-    def __init__(self, answer):
+    def __init__(self, answer, keep_alive=False):
         self.answer, self.port, self._server = answer, 0, None
+        self._keep_alive = keep_alive
         self.start()
 
     @property
@@ -22,6 +23,9 @@ class StubServer:
         stub_server, stopped = self, threading.Event()
 
         class Request(BaseHTTPRequestHandler):
+            protocol_version = "HTTP/1.1" if stub_server._keep_alive else "HTTP/1.0"
+            disable_nagle_algorithm = True
+
             def do_GET(self):
                 self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 self.stopped = stopped
