@@ -1,6 +1,7 @@
 """The docs' own commands, against a real server."""
 
 import csv
+import json
 import os
 import re
 import subprocess
@@ -152,10 +153,13 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
     assert "Gus" not in [row["name"] for row in server.all("/v1/scoreboard")]
 
 
-def test_the_auditors_guide_and_the_backup_drill(server, follow):
+def test_the_auditors_guide_and_the_backup_drill(server, follow, tmp_path):
     need("hledger")
     scenes.everything(server)
     assert '{"ok":true' in follow("docs/guides/auditing.md")
+    copied = map(json.loads, (tmp_path / "events.jsonl").read_text().splitlines())
+    positions = [it["position"] for it in copied]
+    assert positions == list(range(len(positions))) != []
     assert "WARNING. The checks pass, but:" in follow("docs/guides/backups.md")
 
 
