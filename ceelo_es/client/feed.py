@@ -1,4 +1,4 @@
-"""Follows a feed by long poll or WebSocket, and resumes it after a lost connection or a restart."""
+"""Follows a feed or the log, and resumes it after a lost connection or a restart."""
 
 import json
 import sys
@@ -6,14 +6,14 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from ceelo_es import atomic_files, network
-from ceelo_es.client.responses import FeedPage, parse_response
+from ceelo_es.client.responses import FeedPage, LogPage, parse_response
 from ceelo_es.client.transport import TransientError, Transport, error_for
 from ceelo_es.errors import Unusable
 
@@ -22,7 +22,8 @@ _SILENCE_SECONDS = 20  # The connection counts as lost after four missed heartbe
 _MIN_POLL_SECONDS = 1  # A proxy, or a server that is stopping, may answer a long poll at once.
 _MAX_MESSAGE_BYTES = 16 * 2**20
 
-Pages = Generator[FeedPage, None, None]
+P = TypeVar("P", FeedPage, LogPage)
+Pages = Generator[P, None, None]
 
 
 class Position(NamedTuple):
@@ -32,18 +33,18 @@ class Position(NamedTuple):
     log: str | None
 
     @classmethod
-    def at_end_of(cls, page: FeedPage) -> "Position":
+    def at_end_of(cls, page: FeedPage | LogPage) -> "Position":
         return cls(page.after, page.log)
 
     def as_fields(self) -> dict[str, object]:
         return {name: value for name, value in self._asdict().items() if value is not None}
 
 
-def long_poll_pages(get: Callable[..., Any], position: Position) -> Pages:
+def long_poll_pages(get: Callable[..., Any], kind: type[P], position: Position) -> Pages[P]:
+    """`get` requests one page, and takes the parameters of the query."""
     while True:
         asked_at = time.monotonic()
-        response = get("/v1/me/feed", wait=_WAIT_SECONDS, **position.as_fields())
-        page = parse_response(response, FeedPage)
+        page = parse_response(get(wait=_WAIT_SECONDS, **position.as_fields()), kind)
         position = Position.at_end_of(page)
         if page.items:
             yield page
@@ -51,7 +52,7 @@ def long_poll_pages(get: Callable[..., Any], position: Position) -> Pages:
             time.sleep(max(0, asked_at + _MIN_POLL_SECONDS - time.monotonic()))
 
 
-def socket_pages(transport: Transport, token: str | None, position: Position) -> Pages:
+def socket_pages(transport: Transport, token: str | None, position: Position) -> Pages[FeedPage]:
     def subscribe() -> tuple[ExitStack, ClientConnection, dict[str, Any] | None]:
         """A socket works only once a page or a heartbeat arrives. Until then, retries back off."""
         with _translate_errors(), ExitStack() as stack:
@@ -129,7 +130,7 @@ class _SavedPosition(msgspec.Struct):
 
 
 class Bookmark:
-    """A file that stores the position up to which one feed has been handled."""
+    """A file that stores the position up to which one feed, named by `owner`, has been handled."""
 
     def __init__(self, path: Path, owner: str) -> None:
         self._path, self._owner = path, owner
@@ -152,8 +153,12 @@ class Bookmark:
             self._path, msgspec.json.encode(_SavedPosition(self._owner, *position)).decode()
         )
 
-    def track(self, pages: Pages) -> Pages:
+    def track(self, pages: Pages[P], start: Position) -> Pages[P]:
         """Yields the pages. A page counts as handled when the caller asks for the next one."""
+        self.write(start)  # This happens at the call, and not at the first page.
+        return self._track(pages)
+
+    def _track(self, pages: Pages[P]) -> Pages[P]:
         with closing(pages):
             for page in pages:
                 yield page

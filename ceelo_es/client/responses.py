@@ -196,6 +196,20 @@ class FeedPage(Struct, frozen=True):
     log: str | None = None  # A server of version 1.1 does not send it.
 
 
+class LoggedEvent(Event, frozen=True):
+    position: int
+    about: str | None
+    match: str | None
+    actor_name: str
+    about_name: str | None
+
+
+class LogPage(Struct, frozen=True):
+    items: list[LoggedEvent]
+    after: int
+    log: str
+
+
 class StaffMember(Struct, frozen=True):
     id: str
     name: str

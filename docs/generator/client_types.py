@@ -29,6 +29,7 @@ _FILTERS: dict[str, Schema] = {
     "SideBetFilters": queries.SideBets(),
     "DisputeFilters": queries.paged(queries.DisputeFilters, [])(exclude=["format"]),
     "StaffFilters": queries.Staff(),
+    "LogFilters": queries.Events(exclude=["after", "order"]),
 }
 _CHOICES = {
     "SideBetOutcome": requests.NewSideBet().fields["on"],

@@ -72,6 +72,32 @@ def test_a_feed_is_followed_through_100_matches_and_a_killed_server(serve, locat
     assert ceelo("audit", at=location).status == 0
 
 
+def test_the_log_is_followed_through_a_killed_server(server):
+    (ada, ben), heard = server.players(2), []
+
+    def follow(pages):
+        for page in pages:
+            heard.extend(page.items)
+            if any(it.type == "PlayerRenamed" for it in page.items):
+                return
+
+    with Client(server.url, server.auditor.token) as auditor, ThreadPoolExecutor(1) as pool:
+        following = pool.submit(follow, auditor.follow_log())
+        try:
+            for _ in range(2):
+                last = server.play([ada, ben], stake=5)["id"]
+                eventually(lambda last=last: any(it.match == last for it in heard))
+                server.kill()
+                server.run()
+        finally:
+            server.post(f"/v1/players/{ada.id}/name", ada, {"name": "Adele"}).ok()
+        following.result(120)
+    due = server.all("/v1/audit/events", server.auditor)
+    assert [(it.position, it.data) for it in heard] == [
+        (it["position"], it["data"]) for it in due[: len(heard)]
+    ]
+
+
 def test_a_command_whose_reply_is_lost_happens_once(anyone, monkeypatch):
     send, lost = httpx.Client.send, set()
 

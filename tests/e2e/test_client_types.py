@@ -69,6 +69,8 @@ client.disputes(subject="dice")
 client.rule(dispute, "uphold", "Sorry.")
 client.staff(role="player")
 next(client.disputes()).evidence
+client.follow_log(type="DiceRoled")
+next(client.follow_log()).matches
 """
 PAGES = ("guides/bot", "guides/chat-bot", "guides/sealed-matches", "reference/python")
 

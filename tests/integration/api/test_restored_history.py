@@ -61,6 +61,16 @@ def test_the_clients_bookmark_is_refused_and_kept(lite, histories, tmp_path, soc
         assert page.log in bookmark.read_text()
 
 
+def test_the_clients_bookmark_in_the_log_is_refused(lite, histories, tmp_path):
+    _, restored = histories
+    with Client(lite.url, lite.auditor.token) as client:
+        client.follow_log(bookmark=tmp_path / "bookmark")
+    with Client(restored.url, restored.auditor.token) as client:
+        with pytest.raises(Refused) as refused:
+            next(client.follow_log(bookmark=tmp_path / "bookmark"))
+        assert refused.value.code == "history_changed"
+
+
 def test_a_cursor_is_refused(lite, histories):
     (ada, _), restored = histories
     path = f"/v1/players/{ada.id}/ledger?limit=3"

@@ -1,13 +1,14 @@
-"""The client's side bets, top-up, sessions and disputes, for a player and for a club's member."""
+"""The client's side bets, top-up, sessions, disputes and log, for a player and a club's member."""
 
 from datetime import UTC, date, datetime
 
 import msgspec
 import pytest
 
-from api.schemas import account_replies, dispute_replies, replies
+from api.schemas import account_replies, audit_replies, dispute_replies, replies
 from ceelo_es import client as types
 from ceelo_es.client import Client, Refused, Unreachable
+from ceelo_es.errors import Unusable
 from tests.support.stub_server import passing_to, reply
 
 
@@ -45,6 +46,7 @@ def refused(code):
         (types.Evidence, dispute_replies.Evidence, ()),
         (types.Note, dispute_replies.Note, ()),
         (types.Identity, account_replies.Identity, ()),
+        (types.LoggedEvent, audit_replies.LoggedEvent, ()),
         (types.Offer, replies.Offer, ()),
         (types.SideBet, replies.SideBet, ()),
         (types.StaffMember, replies.StaffListing, ()),
@@ -128,7 +130,7 @@ def test_a_dispute_goes_from_its_claimant_to_a_ruling(lite, connect, ada):
     opened = claimant.open_dispute("The wrong player.", transfer=transfer)
     claimant.add_note(opened, "I meant Bea.")
 
-    assert list(reviewer.disputes(assignee="none")) == [claimant_view(claimant)]
+    assert list(reviewer.disputes(assignee="none")) == list(claimant.disputes())
     assert [it.id for it in reviewer.staff(role="operator")] == [reviewer.id]
     assert reviewer.assign(opened, reviewer.id).assignee_name == "Olu"
     assert reviewer.assign(opened.id, None).assignee is None
@@ -143,15 +145,10 @@ def test_a_dispute_goes_from_its_claimant_to_a_ruling(lite, connect, ada):
         reviewer.reverse(transfer, "A slip")
     assert reviewer.reverse(transfer, "A slip", even_if_compensated=True).amount == 500
 
-    kinds = [note.kind for note in claimant_view(claimant).notes]
+    kinds = [note.kind for note in claimant.dispute(opened).notes]
     assert (kinds, claimant.me().balance) == (["note", "ruling", "reopening", "ruling"], 10_005)
     with refused("not_found"):
         connect(ben).dispute(opened)
-
-
-def claimant_view(claimant):
-    (dispute,) = claimant.disputes()
-    return dispute
 
 
 def test_every_subject_can_be_disputed_and_has_evidence(lite, connect):
@@ -210,6 +207,28 @@ def test_each_command_is_repeated_with_its_key_after_a_lost_reply(
     tablet = twice(player.new_session, "Tablet")
     twice(tablet.revoke, tablet.sessions()[-1])
     assert twice(player.replace_token).me().id == ada.id
+
+
+def test_the_log_resumes_from_a_bookmark_with_any_staff_token(lite, connect, tmp_path):
+    auditor, bookmark = connect(lite.auditor), tmp_path / "bookmark"
+
+    def registered(pages):
+        return [it.about_name for it in next(pages).items]
+
+    lite.register("Ada")
+    pages = auditor.follow_log(bookmark=bookmark, type="PlayerRegistered")
+    assert registered(pages) == ["Ada"]
+    ben = lite.register("Ben")
+    assert registered(pages) == ["Ben"]
+    lite.register("Cy")
+    # The page with Ben was not handled to its end, so it comes again.
+    pages = connect(lite.operator).follow_log(bookmark=bookmark, type="PlayerRegistered")
+    assert registered(pages) == ["Ben", "Cy"]
+    for other in (auditor.follow_log, connect(ben).feed):
+        with pytest.raises(Unusable, match="another feed"):
+            other(bookmark=bookmark)
+    with refused("wrong_role"):
+        connect(ben).follow_log()
 
 
 def test_a_game_from_the_servers_list_can_be_played(lite, connect):
