@@ -9,7 +9,7 @@ from typing import Any
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 
-from api.http import errors
+from api.http import errors, openapi_webhooks
 from api.http.routing import Route, Routes
 from api.schemas import events, replies
 from api.schemas.serializers import Json
@@ -83,10 +83,11 @@ def document(blueprints: Iterable[Routes]) -> Json:
     for name, event_type in catalog.event_types().items():
         about = {"description": inspect.getdoc(event_type) or ""}
         spec.components.schema(name, about, schema=events.DATA_SCHEMAS[name])
+    webhooks = openapi_webhooks.describe(spec)
     schemas = spec.components.schemas
     for name, members in events.EVENT_UNIONS.items():
         schemas.update(_event_union(name, schemas[name], members))
-    return spec.to_dict()
+    return spec.to_dict() | {"webhooks": webhooks}
 
 
 def _event_union(name: str, envelope: Json, event_types: list[str]) -> dict[str, Json]:

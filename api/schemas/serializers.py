@@ -12,6 +12,7 @@ from ceelo_es.application.reader import Reader
 from ceelo_es.application.replay import Replay, ReplayStep
 from ceelo_es.domain.catalog import APPLY_ERRORS
 from ceelo_es.domain.events import AnyEvent
+from ceelo_es.domain.games.table import ROLL, DiceRolled
 from ceelo_es.domain.match import narration, sealed
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.times import from_micros
@@ -163,9 +164,10 @@ def turn_began(item: structs.FeedItem, match: Match, says: str) -> structs.TurnB
     """`match` is the state just after the item's event. It must have a turn."""
     turn = _turn(match)
     assert turn
-    player = match.seats[turn.seat].player
+    player, last = match.seats[turn.seat].player, item.event.data
+    is_rethrow = isinstance(last, DiceRolled) and (last.seat, ROLL) == (turn.seat, turn.action)
     return structs.TurnBegan(
-        item.position, item.event, says, match.id, player, turn.action, turn.deadline
+        item.position, item.event, says, match.id, player, turn.action, turn.deadline, is_rethrow
     )
 
 

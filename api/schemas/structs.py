@@ -354,6 +354,25 @@ class TurnBegan(FeedItem):
         str,
         _doc(f"The time after which the server plays the turn. {TIMESTAMP_DESCRIPTION}"),
     ]
+    rethrow: Annotated[
+        bool, _doc("Whether the player has just thrown, and must throw again in the same turn.")
+    ]
+
+
+TURN_BEGAN = "TurnBegan"
+
+
+class EventMessage(_Reply):
+    """The body of a webhook's request."""
+
+    type: Annotated[str, _doc("The type of the event.")]
+    timestamp: Annotated[str, _doc(f"The time of the event. {TIMESTAMP_DESCRIPTION}")]
+    data: FeedItem
+
+
+class TurnMessage(EventMessage):
+    type: Annotated[str, _doc(f"The value is `{TURN_BEGAN}`.")]
+    data: TurnBegan
 
 
 class FeedPage(_Reply):

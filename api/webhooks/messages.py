@@ -7,6 +7,7 @@ import msgspec
 from api.bootstrap import Services
 from api.live.feeds import Feeds
 from api.schemas import serializers, structs
+from api.schemas.structs import TURN_BEGAN
 from ceelo_es.domain.catalog import event_types, fold, from_leaf
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.table import MatchEventData
@@ -20,7 +21,6 @@ from projections.feed_events import FeedEvent
 from projections.queries import Paging
 from projections.tree import TREE
 
-TURN_BEGAN = "TurnBegan"
 _PAGE_EVENTS = 200
 
 
@@ -63,11 +63,11 @@ class MessageReader:
         messages = []
         for it, item in zip(found, self._feeds.items(found), strict=True):
             if webhook.carries(it.event.type):
-                messages.append(_message(it.event.type, item))
+                messages.append(_encode(structs.EventMessage(it.event.type, it.event.time, item)))
             if webhook.carries(TURN_BEGAN) and it.match_before:
                 turn = self._turn_begun_by(it, item, present[it.event.stream])
                 if turn and webhook.club in (None, self._origins.club_of(turn.player)):
-                    messages.append(_message(TURN_BEGAN, turn))
+                    messages.append(_encode(structs.TurnMessage(TURN_BEGAN, it.event.time, turn)))
         return MessagePage(messages, end, has_more=end < last)
 
     def _read_leaves(self, webhook: Webhook, after: int) -> tuple[list[tuple[int, bytes]], int]:
@@ -106,9 +106,8 @@ def _is_needed(webhook: Webhook, event: AnyEvent) -> bool:
     return may_begin_turn or webhook.carries(event.type)
 
 
-def _message(type: str, item: structs.FeedItem) -> Message:
-    """The id is the same on every server. It has no position, since a restore reuses those."""
-    event = item.event
-    id = derived_id(f"message|{type}|{event.stream}|{event.version}|{event.time}")
-    body = msgspec.json.encode({"type": type, "timestamp": event.time, "data": item})
-    return Message(f"msg_{id.replace('-', '')}", item.position, body)
+def _encode(body: structs.EventMessage) -> Message:
+    """The id is the same on every server. It omits the position, since a restore reuses those."""
+    event = body.data.event
+    id = derived_id(f"message|{body.type}|{event.stream}|{event.version}|{event.time}")
+    return Message(f"msg_{id.replace('-', '')}", body.data.position, msgspec.json.encode(body))

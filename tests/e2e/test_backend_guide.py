@@ -56,7 +56,7 @@ def test_two_users_sign_in_and_play_each_turn_that_they_are_told_of(game, provid
         match = {"id": app.post("/play", user).ok()["match"]}
 
     def notifications():
-        return re.findall(r"To (\S+): your turn in (\S+), by (\S+)\n", output.read_text())
+        return re.findall(r"To (\S+): roll in (\S+) by (\S+)\n", output.read_text())
 
     played = 0
     while turn := (state := server.state(match))["turn"]:

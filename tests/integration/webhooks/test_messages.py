@@ -1,15 +1,18 @@
 """What a webhook carries."""
 
 import random
+from itertools import pairwise
 
 import pytest
 from freezegun import freeze_time
 
+from api.schemas import structs
+from api.schemas.derived import schema_of
 from api.webhooks import messages
 from ceelo_es.domain.catalog import event_types
 from projections import feed_events
 from projections.log_sentences import SENTENCES
-from tests.support import scenes
+from tests.support import scenes, strictly
 from tests.support.client import mover
 
 
@@ -54,6 +57,9 @@ def test_a_club_gets_its_feed_and_only_its_members_turns(
     lite.finish(others, [ada, ben])
     deliverer(lite, own).deliver()
     assert own.items == lite.feed(club, start)
+    for message in own.messages:
+        kind = structs.TurnMessage if message["type"] == "TurnBegan" else structs.EventMessage
+        strictly.check(schema_of(kind), message)
     assert {it["player"] for it in own.turns} == {mia.id}
     assert {it["says"] for it in own.turns} == {f"It is {mia.name}'s turn."}
 
@@ -103,7 +109,10 @@ def test_a_turn_begins_whenever_the_api_shows_one(lite, receiver, deliverer, rul
                 else:
                     lite.step(match, users)
         deliverer(lite, turns).deliver()
-    assert [
-        (it["match"], it["player"], it["action"], it["deadline"]) for it in turns.turns
-    ] == shown
+    sent = [(it["match"], it["player"], it["action"], it["deadline"]) for it in turns.turns]
+    assert sent == shown
     assert turns.items == []
+    for before, turn in pairwise(turns.turns):
+        if turn["rethrow"]:
+            assert (before["player"], before["action"]) == (turn["player"], "roll")
+    assert {it["rethrow"] for it in turns.turns} == {False, True}
