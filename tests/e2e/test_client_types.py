@@ -73,6 +73,7 @@ client.follow_log(type="DiceRoled")
 next(client.follow_log()).matches
 """
 PAGES = ("guides/bot", "guides/chat-bot", "guides/sealed-matches", "reference/python")
+FLAGS = ("--config-file=", "--follow-imports=silent", "--check-untyped-defs")
 
 
 def test_mypy_passes_right_programs_and_finds_each_mistake(tmp_path):
@@ -83,7 +84,7 @@ def test_mypy_passes_right_programs_and_finds_each_mistake(tmp_path):
     for name, text in programs.items():
         (tmp_path / f"{name}.py").write_text(text)
     ran = subprocess.run(
-        [sys.executable, "-m", "mypy", "--follow-imports=silent", "--config-file=", "."],
+        [sys.executable, "-m", "mypy", *FLAGS, "."],
         cwd=tmp_path,
         env=os.environ | {"MYPYPATH": str(ROOT)},
         capture_output=True,
