@@ -41,7 +41,7 @@ def replay(location: Location, match: str, round: int | None, json: bool) -> Non
                 origin = VerifierKey.parse(store.meta()["verifier_key"]).name
                 cosigners = store.cosignatures.reaching(origin, store.count_up_to(found.last_event))
                 lines.append(cosigners_line(cosigners))
-    print_and_exit(lines, passed=not found.findings)
+    print_and_exit(lines, json, passed=not found.findings)
 
 
 @click.command()

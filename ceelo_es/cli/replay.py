@@ -73,9 +73,10 @@ def replay_without_a_store(**_: object) -> None:
     )
 
 
-def print_and_exit(lines: Iterable[str], passed: bool) -> NoReturn:
+def print_and_exit(lines: Iterable[str], is_json: bool, passed: bool) -> NoReturn:
     """Prints a replay. Each escape that this adds is also valid inside a JSON string."""
-    click.echo("\n".join(map(sentence_without_controls, lines)))
+    text = "\n".join(map(sentence_without_controls, lines))
+    click.echo(text.encode() if is_json else text)  # JSON is UTF-8 on every terminal.
     raise SystemExit(0 if passed else 1)
 
 
@@ -90,4 +91,4 @@ def _from_server(url: str, match: str, round: int | None, json: bool) -> None:
     except CeeloError as error:
         error.detail = without_controls(error.detail)  # It may quote the server.
         raise
-    print_and_exit(lines, passed=not found.verdict.findings)
+    print_and_exit(lines, json, passed=not found.verdict.findings)

@@ -102,7 +102,12 @@ class RemoteReplay:
         return [index for index, it in enumerate(self._replay.steps) if round in (None, it.round)]
 
     def _lines_about_witnesses(self) -> list[str]:
-        response = self._get("witnesses", _SHORT_BOUNDS)
+        try:
+            response = self._get("witnesses", _SHORT_BOUNDS)
+        except Damaged:
+            if not self.verdict.findings:
+                raise
+            return []  # That route cannot load a damaged match, and the findings say more.
         witnesses = decode(response, _Witnesses, "a list of witnesses").witnesses
         keys = sorted(it.key for it in witnesses if it.cosigned)
         return [cosigners_line([key.partition("+")[0] for key in keys])] if witnesses else []

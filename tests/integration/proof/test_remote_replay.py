@@ -1,6 +1,8 @@
 """`ceelo replay --url` prints what the store would, and survives a server that lies."""
 
+import io
 import json
+import sys
 import unicodedata
 
 import pytest
@@ -70,15 +72,21 @@ def test_a_right_to_left_name_and_a_round_that_has_not_begun_read_the_same(lite)
     assert both_ways(lite, match["id"], "--round", 4).status == 2
 
 
-@pytest.mark.parametrize("fault", ["an outcome", "a missing event", "an unreadable event"])
-def test_a_damaged_match_fails_the_same(lite, fault):
+@pytest.mark.parametrize(
+    "fault", ["an outcome", "a missing event", "a missing seat", "an unreadable event"]
+)
+def test_a_damaged_match_fails_the_same(lite, open_api, fault):
     match = lite.play(lite.players(2), stake=10)
     event = tampering.flip_outcome(tampering.log_of(lite.store))
     if fault == "a missing event":
         tampering.delete(lite.store, event)
+    elif fault == "a missing seat":
+        tampering.delete(lite.store, tampering.first(tampering.log_of(lite.store), "PlayerSeated"))
     else:
         tampering.overwrite(lite.store, event | ({} if fault == "an outcome" else {"data": 1}))
-    assert both_ways(lite, match["id"]).status == 1
+    restarted = open_api(lite.location)  # The first server has the honest state in its cache.
+    for api in (lite, restarted):
+        assert both_ways(api, match["id"]).status == 1
 
 
 def test_a_private_match_needs_a_token_from_the_environment(lite, monkeypatch):
@@ -106,6 +114,14 @@ def test_no_variable_chooses_between_the_store_and_a_server(lite, stub_server, m
     assert ceelo("replay", id, "--url", lite.url).status == 0
     assert "not both" in ceelo("replay", id, "--url", lite.url, at=lite.location).err
     assert "a scheme and a host" in ceelo("replay", id, "--url", "").err
+
+
+def test_json_is_utf_8_whatever_the_terminals_encoding(lite, monkeypatch):
+    id = lite.play([lite.register("Zoë"), lite.register()])["id"]
+    monkeypatch.setattr(sys, "stdout", out := io.TextIOWrapper(io.BytesIO(), "cp1251"))
+    with pytest.raises(SystemExit, match="0"):
+        light.main(["replay", id, "--url", lite.url, "--json"])
+    assert json.loads(out.buffer.getvalue())["match"]["seats"][0]["name"] == "Zoë"
 
 
 def test_the_light_install_asks_for_a_url(capsys):
