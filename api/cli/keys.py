@@ -61,8 +61,8 @@ def rotate(location: Location, key: str, yes: bool) -> None:
     After `signing`, the log has a new public key, and the old key signs the change. After `dice`,
     new matches and tournaments use the new key, and existing ones play on with theirs.
 
-    Rotating `token` ends every invite, and every token that could be derived from the old key.
-    The command says how many that is, and asks before it goes on.
+    Rotating `token` ends every invite, every webhook's secret, and every token that could be
+    derived from the old key. The command says how many that is, and asks before it goes on.
     """
     with closing(Store.existing(location)) as store:
         store.own_keys()
@@ -91,6 +91,7 @@ def rotate(location: Location, key: str, yes: bool) -> None:
 
 def _describe_what_ends(store: Store) -> str:
     tokens, invites = rotation.derivable_tokens(store), rotation.count_invites(store)
+    webhooks = store.webhooks.all() if store.webhooks.exist() else []
     return (
         "Rotating the token key ends:\n"
         f"  - {counted(len(tokens.players), 'token')} of players. A player with no other "
@@ -99,7 +100,9 @@ def _describe_what_ends(store: Store) -> str:
         f"  - {counted(len(tokens.staff), 'token')} of staff and clubs, including any that a "
         "monitor uses. `ceelo token replace` issues them again.\n"
         f"  - the invites of {counted(invites, 'private match', 'private matches')}. Hosts can "
-        "get new ones."
+        "get new ones.\n"
+        f"  - the secrets of {counted(len(webhooks), 'webhook')}. `ceelo webhook secret` prints "
+        "each new one."
     )
 
 

@@ -118,6 +118,7 @@ def restore(location: Location, file: Path, resume: bool) -> None:
             click.echo(f"ceelo: {line}", err=True)
         key = store.meta()["verifier_key"]
         derivable = [] if resume else derivable_tokens(store).players
+        webhooks = store.webhooks.all()
     outcome = "Still in play" if resume else "Cancelled and refunded"
     click.echo(
         f"Restored {n_events(restored.size)}. {outcome}: "
@@ -128,6 +129,11 @@ def restore(location: Location, file: Path, resume: bool) -> None:
         click.echo(
             f"Ended {counted(len(restored.staff), 'token')} of staff and clubs. Run `ceelo token "
             "replace` for each holder in `ceelo token list` who should still have one."
+        )
+    if webhooks and not resume:
+        click.echo(
+            f"Paused {counted(len(webhooks), 'webhook')}. Run `ceelo webhook retry` for each one "
+            "in `ceelo webhook list` that should go on."
         )
     if derivable:
         click.echo(

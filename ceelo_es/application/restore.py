@@ -31,6 +31,7 @@ from ceelo_es.store.keys import Keys
 from ceelo_es.store.location import Location, make_private_folder
 from ceelo_es.store.migrations.missing_tables import add_cosignatures_table
 from ceelo_es.store.store import Store
+from ceelo_es.store.webhooks import PAUSED, Health
 from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import Checkpoint
 
@@ -68,7 +69,7 @@ def restore(source: BackupReader, location: Location, resume: bool) -> Contents:
 
     Without `resume`, the lost store may have revealed seeds, signed checkpoints and revoked tokens
     after the backup. The log therefore gets new keys, unfinished matches and tournaments are
-    cancelled, and the tokens of staff and clubs end.
+    cancelled, the tokens of staff and clubs end, and webhooks are paused.
     """
     contents = _inspect(source)
     old = contents.keys
@@ -86,6 +87,7 @@ def restore(source: BackupReader, location: Location, resume: bool) -> Contents:
         if not resume:
             # A cancelled match reveals its seed, which needs its old dice key.
             _record_loss(Bus(store, replace(new, dice=(*old.dice, *new.dice))), contents)
+            _pause_webhooks(store)
             _retire_files(location.data)
         if not location.keys:
             new.write(location.data)
@@ -104,6 +106,12 @@ def _record_loss(bus: Bus, contents: Contents) -> None:
             group.handle(THE_SYSTEM, AbandonTournament(id))
         for id in contents.staff:
             group.handle(THE_SYSTEM, EndToken(id, RESTORED))
+
+
+def _pause_webhooks(store: Store) -> None:
+    """A webhook's removal may have been lost, and a drill's copy must not send anything."""
+    for webhook in store.webhooks.all():
+        store.webhooks.set_health(webhook.id, Health(PAUSED, "The store was restored."))
 
 
 def _inspect(source: BackupReader) -> Contents:
