@@ -62,7 +62,7 @@ class Deliverer:
 
     def _send(self, webhook: Webhook, page: MessagePage) -> Failure | None:
         stale_at = system.monotonic_micros() + _MAX_PAGE_AGE_MICROS
-        secret = signing.secret_of(self._services.keyring.last_known, webhook.id)
+        secret = signing.secret_of(self._services.keyring.refresh(), webhook.id)
         is_failing = webhook.health.status != OK
         for message in page.messages:
             if message.id == self._last_accepted_id:
