@@ -46,7 +46,7 @@ the next page, pass `next` as the parameter `cursor`.
 a response. Ignore what you do not recognize.
 
 **WebSocket.** `/v1/socket` carries every command in this document, your feed, and the stream of any
-match. See docs/reference/live-updates.md for its messages.
+match. `/asyncapi.json` and docs/reference/live-updates.md describe its messages.
 
 See docs/reference/api.md for all the conventions, docs/reference/errors.md for the error codes,
 docs/reference/limits.md for the limits, and docs/reference/glossary.md for the game's terms."""
