@@ -5,7 +5,8 @@ TEST := .venv/test
 DOCS := .venv/docs
 PAGES := .ci/pages
 PYTEST := $(TEST)/bin/pytest --dist worksteal
-LINTERS := lint-style lint-format lint-types lint-imports lint-page-style lint-page-types
+LINTERS := lint-style lint-format lint-types lint-imports lint-page-style lint-page-types \
+	lint-client-types
 
 .PHONY: serve test test-long lint $(LINTERS) docs reference bench pins
 
@@ -40,14 +41,17 @@ lint-page-style: $(PAGES)/node_modules/installed
 lint-page-types: $(PAGES)/node_modules/installed
 	$(PAGES)/node_modules/.bin/tsc --project $(PAGES)
 
+lint-client-types: $(PAGES)/node_modules/installed
+	$(PAGES)/node_modules/.bin/tsc --project $(PAGES)/tsconfig.client.json --noEmit
+
 # A broken link is a warning, and every warning fails the build.
 docs: $(DOCS)/installed
 	rm -rf docs/_build
 	$(DOCS)/bin/sphinx-build --quiet --fail-on-warning --conf-dir docs . docs/_build
 	@echo "Open docs/_build/README.html in a browser."
 
-# Rewrites the parts of docs/reference that come from the code.
-reference: $(TEST)/installed
+# Rewrites the parts of docs/reference that come from the code, and the JavaScript client's types.
+reference: $(TEST)/installed $(PAGES)/node_modules/installed
 	$(TEST)/bin/python -m docs.generator
 
 bench: $(TEST)/installed

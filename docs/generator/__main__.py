@@ -1,8 +1,9 @@
-"""Rewrites each reference page and each module of the client that is out of date."""
+"""Rewrites the generated reference pages, modules of the Python client and JavaScript types."""
 
 from pathlib import Path
 
 from docs.generator.client_types import CLIENT, MODULES, up_to_date_source
+from docs.generator.javascript_types import PACKAGE, write_api_types, write_declarations
 from docs.generator.pages import GENERATORS, REFERENCE, up_to_date_text
 
 
@@ -16,3 +17,5 @@ for name in GENERATORS:
     _update(REFERENCE / name, up_to_date_text(name))
 for name in MODULES:
     _update(CLIENT / name, up_to_date_source(name))
+write_api_types(PACKAGE / "api/openapi.d.ts")
+write_declarations(PACKAGE / "types")

@@ -181,9 +181,15 @@ def test_a_form_whose_reply_is_cut_acts_once_across_a_reload(site, visit, networ
 
 @pytest.mark.quick
 def test_only_the_one_module_sends_a_command():
-    scripts = {it.name: it.read_text() for it in (ROOT / "api/web").rglob("*.js")}
-    assert [name for name, text in scripts.items() if '"POST"' in text] == ["acts.js"]
-    assert [name for name, text in scripts.items() if re.search(r"\bfetch\(", text)] == ["http.js"]
+    web = ROOT / "api/web"
+    scripts = {it.relative_to(web).as_posix(): it.read_text() for it in web.rglob("*.js")}
+
+    def having(pattern):
+        return [name for name, text in scripts.items() if re.search(pattern, text)]
+
+    assert having(r'"POST"|\bfetch\(') == ["client/src/http.js"]
+    assert having(r"\bcommand: \{") == ["lib/acts.js"]
+    assert having(r"client/src/(client|index|transport)\.js") == []
 
 
 @in_both_browsers

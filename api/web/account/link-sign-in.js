@@ -1,10 +1,11 @@
 // Signing in with a link. The device gets a session of its own, and does not keep the link's token.
 
+import { is32Bytes } from "../client/src/bytes.js";
 import { exchange } from "../lib/acts.js";
 import { reload } from "../lib/address.js";
 import { Mistake, problemOf } from "../lib/refusals.js";
 import { identify, keepToken, keptToken } from "../lib/session.js";
-import { adoptSecret, isSecret } from "../sealed/secret.js";
+import { adoptSecret } from "../sealed/secret.js";
 import { deviceLabel } from "./device.js";
 import { confirmSwitch } from "./sign-out.js";
 
@@ -21,7 +22,7 @@ async function deviceToken({ token }) {
 /** Takes the code, or the whole link that holds it. @param {string} code */
 export async function signIn(code) {
   const [token, secret] = code.split("#code=").at(-1).trim().split("&secret=");
-  const player = (secret === undefined || isSecret(secret)) && (await identify("player", token));
+  const player = (secret === undefined || is32Bytes(secret)) && (await identify("player", token));
   if (!player) throw new Mistake({ code: "That sign-in link is not complete, or has been ended or replaced by a newer one." });
   const before = keptToken("player");
   const present = await identify("player", before);

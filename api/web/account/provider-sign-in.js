@@ -1,10 +1,10 @@
 // Exchanging a provider's ID token for a session, with a name the first time.
 
+import { random } from "../client/src/bytes.js";
 import { Declined, actForm } from "../lib/act-form.js";
 import { exchange } from "../lib/acts.js";
 import { h } from "../lib/dom.js";
 import { joinCodeField, nameField } from "../lib/door.js";
-import { random } from "../lib/http.js";
 import { inTab } from "../lib/kept.js";
 import { problemOf } from "../lib/refusals.js";
 import { identify, isOutdated, keepToken, keptToken, reloadAsChanged } from "../lib/session.js";

@@ -1,12 +1,12 @@
 // A form that sends commands. It takes one press, and the next only when that one is well over.
 
+import { pause } from "../client/src/retry.js";
 import { Unsettled, command } from "./acts.js";
 import { h } from "./dom.js";
 import { form } from "./forms.js";
 import { withdraw } from "./notices.js";
 import { tellFailure, tellSuccess } from "./outcomes.js";
 import { problemOf } from "./refusals.js";
-import { pause } from "./time.js";
 
 // Longer than a double tap.
 const REST_MILLISECONDS = 600;

@@ -3,13 +3,14 @@
 // An act is written down, with its idempotency key, before it is sent, and stays until its outcome
 // is known. Whatever sends it again, a retry, a second press or the next page, uses that key.
 
-import { stir } from "./fresh.js";
-import { random, read } from "./http.js";
+import { random } from "../client/src/bytes.js";
+import { backOff, retry } from "../client/src/retry.js";
+import { patiently, stir } from "./fresh.js";
+import { read } from "./http.js";
 import { inBrowser, mustKeep } from "./kept.js";
 import { warn, withdraw } from "./notices.js";
 import { Refusal, isPassing, problemOf } from "./refusals.js";
 import { holderOf, isOutdated, keptTokens, reloadAsChanged } from "./session.js";
-import { backOff, pause } from "./time.js";
 
 /**
  * @typedef {object} Terms
@@ -107,31 +108,36 @@ export function settle(act, token, sentBefore, onDoubt = () => {}) {
 }
 
 /** @param {Act} act @param {string | undefined} token @param {boolean} sentBefore @param {() => void} doubt */
-async function askUntilKnown(act, token, sentBefore, doubt) {
-  const headers = { "Idempotency-Key": act.key, ...(act.version && { "If-Match": `"${act.version}"` }) };
-  for (let failures = 0; ; failures++) {
-    // Another tab may have told the player of a refusal. It must not go through after that.
+function askUntilKnown(act, token, sentBefore, doubt) {
+  /** Another tab may have told the player of a refusal. The act must not go through after that. */
+  function throwIfRefused() {
     const refused = kept(act.key)?.refused;
     if (refused) throw new Refusal(refused);
+  }
+
+  async function ask() {
+    throwIfRefused();
     if (!isStillWanted(act)) throw new Unsettled(act, "See the top of the page.");
-    try {
-      const reply = await read(act.path, { token, method: "POST", body: JSON.stringify(act.body), headers });
-      forget(act);
-      stir();
-      return reply;
-    } catch (error) {
-      const problem = problemOf(error);
-      const mayHaveHappened = sentBefore || failures > 0;
-      // The server refuses these before it looks for the key, so they say nothing of an earlier try.
-      if (mayHaveHappened && problem.status === 401) throw new Unsettled(act, "Sign in again to find out.");
-      if (mayHaveHappened ? !isPassing(error) : problem.status < 500) {
-        inBrowser.set(PREFIX + act.key, mayHaveHappened ? JSON.stringify({ ...act, refused: problem }) : null);
-        throw error;
-      }
+    const reply = await read(act.path, { token, command: { key: act.key, body: act.body, ifMatch: act.version } });
+    forget(act);
+    stir();
+    return reply;
+  }
+
+  return retry(ask, (error, failures) => {
+    const problem = problemOf(error);
+    if (!problem) throw error;
+    throwIfRefused();
+    const mayHaveHappened = sentBefore || failures > 0;
+    // The server refuses these before it looks for the key, so they say nothing of an earlier try.
+    if (mayHaveHappened && problem.status === 401) throw new Unsettled(act, "Sign in again to find out.");
+    if (mayHaveHappened ? !isPassing(error) : problem.status < 500) {
+      inBrowser.set(PREFIX + act.key, mayHaveHappened ? JSON.stringify({ ...act, refused: problem }) : null);
+      throw error;
     }
     doubt();
-    await pause(backOff(failures));
-  }
+    return backOff(failures);
+  });
 }
 
 /**
@@ -139,21 +145,8 @@ async function askUntilKnown(act, token, sentBefore, doubt) {
  * written down: it carries a credential, and a later page must not finish it unasked.
  * @param {string} path @param {Row} body @param {{token?: string, key?: string, tries?: number}} options @returns {Promise<any>}
  */
-export async function exchange(path, body, { token, key = random(), tries = EXCHANGE_TRIES } = {}) {
-  const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
-  try {
-    for (let failures = 0; ; failures++) {
-      try {
-        // The server checks the origin, which a browser may withhold under the pages' own policy.
-        return await read(path, { token, method: "POST", body: JSON.stringify(body), headers, referrerPolicy: "strict-origin" });
-      } catch (error) {
-        const isFinal = !isPassing(error) || problemOf(error).code === "provider_unavailable";
-        if (isFinal || failures + 1 >= tries) throw error;
-        warn(key, `${error.message} Trying again…`);
-      }
-      await pause(backOff(failures));
-    }
-  } finally {
-    withdraw(key);
-  }
+export function exchange(path, body, { token, key = random(), tries = EXCHANGE_TRIES } = {}) {
+  // The server checks the origin, which a browser may withhold under the pages' own policy.
+  const ask = () => read(path, { token, command: { key, body }, fetchOptions: { referrerPolicy: "strict-origin" } });
+  return patiently(ask, tries, key, (error) => isPassing(error) && problemOf(error).code !== "provider_unavailable");
 }

@@ -1,10 +1,11 @@
 // Calls a player to their tournament's table, at the top of whichever page they are on.
 
+import { random } from "../client/src/bytes.js";
 import { actButton } from "./act-form.js";
 import { goTo, tableAddress } from "./address.js";
 import { h, local } from "./dom.js";
 import { keepFresh } from "./fresh.js";
-import { firstRows, random } from "./http.js";
+import { firstRows } from "./http.js";
 import { announce, withdraw } from "./notices.js";
 import { problemOf } from "./refusals.js";
 import { checkInEnds, ifAbsent } from "./seats.js";

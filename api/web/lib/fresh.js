@@ -1,8 +1,9 @@
 // Reads that do not give up, and parts of a page that stay current.
 
+import { backOff, pause, retry } from "../client/src/retry.js";
 import { warn, withdraw } from "./notices.js";
 import { isPassing } from "./refusals.js";
-import { alarm, backOff, pause } from "./time.js";
+import { alarm } from "./time.js";
 
 /** @type {((types: string[] | undefined) => void)[]} */
 const listeners = [];
@@ -13,23 +14,15 @@ export const stir = (types) => listeners.forEach((listener) => listener(types));
 document.addEventListener("visibilitychange", () => document.hidden || stir());
 
 /**
- * Tries again while the trouble may pass, and says so meanwhile.
+ * Tries again while the trouble may pass, and says so meanwhile in the notice with this name.
  * @template T @param {() => Promise<T>} work @returns {Promise<T>}
  */
-export async function patiently(work, tries = Infinity) {
-  try {
-    for (let failures = 0; ; failures++) {
-      try {
-        return await work();
-      } catch (error) {
-        if (!isPassing(error) || failures + 1 >= tries) throw error;
-        warn("loading", `${error.message} Trying again…`);
-      }
-      await pause(backOff(failures));
-    }
-  } finally {
-    withdraw("loading");
-  }
+export function patiently(work, tries = Infinity, notice = "loading", mayPass = isPassing) {
+  return retry(work, (error, failures) => {
+    if (!mayPass(error) || failures + 1 >= tries) throw error;
+    warn(notice, `${error.message} Trying again…`);
+    return backOff(failures);
+  }).finally(() => withdraw(notice));
 }
 
 /**

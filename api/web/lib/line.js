@@ -3,18 +3,20 @@
 // It is the socket whenever that works. Until then, and behind a proxy that does not pass it, short
 // requests bring the same news. None is held open: a browser allows only six to a site.
 
-import { onSite, reload } from "./address.js";
+import { backOff } from "../client/src/retry.js";
+import { SILENCE_MILLISECONDS, openSocket } from "../client/src/socket.js";
+import { ROOT, reload } from "./address.js";
 import { stir } from "./fresh.js";
 import { read } from "./http.js";
 import { warn, withdraw } from "./notices.js";
 import { problemOf } from "./refusals.js";
-import { alarm, backOff, heardOf } from "./time.js";
+import { alarm, heardOf } from "./time.js";
 
-const SILENCE_MILLISECONDS = 7000; // the server speaks every 5 s
 const POLL_MILLISECONDS = { match: 1000, feed: 3000, unseen: 4000 };
 const LOST = "The connection is lost, so this page may be behind. Trying again…";
 
 /** @typedef {{id: string, invite?: string, after: number, onFrame: (frame: Frame) => void}} Watch */
+/** @typedef {ReturnType<typeof openSocket>} Socket */
 
 /** Gives the function that asks for news at once. @param {Player | Staff | null} who @param {Watch} [watch] */
 export function openLine(who, watch) {
@@ -44,12 +46,12 @@ export function openLine(who, watch) {
     stir(page.items.map((/** @type {Row} */ item) => item.event.type));
   }
 
-  /** @param {WebSocket} socket @param {Row} message */
+  /** @param {Socket} socket @param {Row} message */
   function hear(socket, message) {
     if (message.ready) {
       isLive = true;
       withdraw("line");
-      if (watch) socket.send(JSON.stringify({ watch: watch.id, after: watch.after, invite: watch.invite }));
+      if (watch) socket.send({ watch: watch.id, after: watch.after, invite: watch.invite });
       stir(); // whatever happened while there was no socket
     } else if (message.feed) takeFeed(message.feed);
     else if (message.data) take(message.data);
@@ -57,31 +59,16 @@ export function openLine(who, watch) {
     else if (message.status >= 400) hangUp();
   }
 
-  /** Lasts as long as one socket does. @returns {Promise<void>} */
-  const converse = () => new Promise((over) => {
-    const socket = new WebSocket(location.origin.replace(/^http/, "ws") + onSite("/v1/socket"));
-    let watchdog = setTimeout(silent, SILENCE_MILLISECONDS);
-    function silent() {
-      if (isLive) warn("line", LOST);
-      hangUp();
-    }
-    // It does not wait for the close, which a dead network never confirms.
-    hangUp = () => {
-      clearTimeout(watchdog);
-      socket.onopen = socket.onmessage = socket.onclose = null;
-      socket.close();
-      if (isLive) nextPoll.wake();
-      isLive = false;
-      over();
-    };
-    socket.onopen = () => socket.send(JSON.stringify({ token, log }));
-    socket.onclose = hangUp;
-    socket.onmessage = ({ data }) => {
-      clearTimeout(watchdog);
-      watchdog = setTimeout(silent, SILENCE_MILLISECONDS);
-      hear(socket, JSON.parse(data));
-    };
-  });
+  /** Lasts as long as one socket does. */
+  async function converse() {
+    /** @type {Socket} */
+    const socket = openSocket(location.origin + ROOT, { token, log }, (message) => hear(socket, message));
+    hangUp = socket.close;
+    const { wasSilent } = await socket.closed;
+    if (isLive && wasSilent) warn("line", LOST);
+    if (isLive) nextPoll.wake();
+    isLive = false;
+  }
 
   async function keepSocket() {
     for (let failures = 1; watch || token; failures++) {

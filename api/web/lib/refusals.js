@@ -1,5 +1,7 @@
 // The API's refusals in the words of the pages. One that is not known here is shown as it came.
 
+import { AttemptFailed } from "../client/src/http.js";
+import { isTransientStatus } from "../client/src/retry.js";
 import { cash, odds } from "./words.js";
 
 const SIGNED_OUT = "You are not signed in, or your sign-in has ended. Sign in again.";
@@ -66,7 +68,14 @@ export class Refusal extends Mistake {
 }
 
 /** No answer came, or none that was the server's own. */
-export const unanswered = (detail = "The server cannot be reached.") => new Refusal({ status: 503, code: "unanswered", detail });
+const unanswered = (detail = "The server cannot be reached.") => new Refusal({ status: 503, code: "unanswered", detail });
+
+/** Words a request's failure. Any other error is returned as it is. @param {unknown} error */
+export function refusalFor(error) {
+  if (!(error instanceof AttemptFailed)) return error;
+  if (error.problem) return new Refusal(error.problem);
+  return error.status ? unanswered(`The server cannot be reached: something on the way answered ${error.status}.`) : unanswered();
+}
 
 /** The page has found by itself that it is behind. */
 export const movedOn = () => new Refusal({ status: 409, code: "stale_version", detail: "" });
@@ -75,7 +84,4 @@ export const movedOn = () => new Refusal({ status: 409, code: "stale_version", d
 export const problemOf = (error) => (error instanceof Refusal ? error.problem : null);
 
 /** Whether the same request may work in a moment. @param {unknown} error */
-export function isPassing(error) {
-  const status = problemOf(error)?.status;
-  return status >= 500 || status === 408 || status === 429;
-}
+export const isPassing = (error) => isTransientStatus(problemOf(error)?.status);

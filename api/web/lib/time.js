@@ -19,12 +19,6 @@ export function heardOf(event) {
   if (ahead > SKEW_IGNORED_MILLISECONDS) skewMilliseconds += ahead;
 }
 
-/** @param {number} milliseconds @returns {Promise<void>} */
-export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
-
-/** The wait after the nth failure in a row. @param {number} failures */
-export const backOff = (failures, mostMilliseconds = 5000) => Math.min(mostMilliseconds, 250 * 2 ** failures);
-
 /** A pause that can be cut short. A wake while nobody sleeps cuts the next sleep short. */
 export function alarm() {
   let woken = false;

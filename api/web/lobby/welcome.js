@@ -1,13 +1,14 @@
 // The top of the lobby: the quick ways to a table, and the door for somebody who is signed out.
 
 import { signIn } from "../account/link-sign-in.js";
+import { random } from "../client/src/bytes.js";
 import { actForm } from "../lib/act-form.js";
 import { goTo, tableAddress } from "../lib/address.js";
 import { h, muted } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
 import { field } from "../lib/fields.js";
 import { games } from "../lib/games.js";
-import { random, read } from "../lib/http.js";
+import { read } from "../lib/http.js";
 import { startOnArrival } from "../lib/seats.js";
 import { cash } from "../lib/words.js";
 
@@ -70,7 +71,7 @@ export const waysToPlay = (me, offered) => [
 /** @param {Game} game */
 function suggestedCash({ title, options, cash_option: cashOption }) {
   const { label, suggested } = options.find(({ name }) => name === cashOption);
-  return `${label.toLowerCase()} ${cash(suggested)} in ${title}`;
+  return `${label.toLowerCase()} ${cash(Number(suggested))} in ${title}`;
 }
 
 export const door = () => [

@@ -1,3 +1,4 @@
+import { pause } from "../client/src/retry.js";
 import { command } from "../lib/acts.js";
 import { replayAddress } from "../lib/address.js";
 import { board } from "../lib/board.js";
@@ -8,7 +9,6 @@ import { openLine } from "../lib/line.js";
 import { id, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
 import { warn } from "../lib/notices.js";
 import { hasTwoPlayers, isFull, isHost, isMyMove, isToStart, seatOf } from "../lib/seats.js";
-import { pause } from "../lib/time.js";
 import { whatIsLacking, whyNotMySeat } from "../sealed/signing.js";
 import { automaticTurns } from "../table/automatic.js";
 import { dockOf, watchForRematch } from "../table/dock.js";
@@ -73,7 +73,7 @@ page(async () => {
   /** @param {Frame} frame @param {Match} after */
   function dwell(frame, after) {
     const isThrow = frame.type === "DiceRolled";
-    drawBoard(tableAt(frame, after, story.inTheBowl(story.lastThrow?.data)), { lit: isResult(frame) ? -1 : frame.data.seat, gains: story.gains, thrown: isThrow });
+    drawBoard(tableAt(frame, after, story.inTheBowl(/** @type {Schemas["Throw"]} */ (story.lastThrow?.data))), { lit: isResult(frame) ? -1 : frame.data.seat, gains: story.gains, thrown: isThrow });
     // The dock has the result's own sentence, so what caused it stays up.
     dock.showMoment(story.result === frame && story.cause?.scene.round === frame.scene.round ? story.cause.says : frame.says, show.latest());
     showSideBets.ended(story.endedBets);

@@ -1,12 +1,13 @@
 // The replay's verdict: the server's own, this browser's, the witnesses', and the way to a full check.
 
+import { checkDice } from "../client/src/dice.js";
+import { Damaged } from "../client/src/errors.js";
 import { h, muted, name } from "../lib/dom.js";
 import { button } from "../lib/forms.js";
 import { patiently } from "../lib/fresh.js";
 import { download, readBlob } from "../lib/http.js";
 import { id, path } from "../lib/match.js";
 import { count } from "../lib/words.js";
-import { checkDice } from "./check.js";
 import { witnessing } from "./witnessing.js";
 
 /** @typedef {(version: number) => Child} LinkTo */
@@ -27,9 +28,16 @@ async function browsersLine({ steps, seals }, linkTo) {
       "This browser could not check the dice: it withholds its cryptography from pages served over plain HTTP. ",
       "Open this page over HTTPS or on localhost, or download the bundle and run the command below.");
   }
-  const { fault, version, checked, waiting } = await checkDice(id, steps.map((step) => step.event))
-    .catch(() => ({ fault: "the events cannot be read as a match", version: 1, checked: 0, waiting: 0 }));
-  if (fault) return line("browser-check", "bad", "This browser's own check failed. ", linkTo(version), `: ${fault}.`);
+  try {
+    return agreement(await checkDice(id, /** @type {Schemas["Event"][]} */ (steps.map((step) => step.event))), seals);
+  } catch (error) {
+    const { fault, version } = error instanceof Damaged ? error : { fault: "the events cannot be read as a match", version: 1 };
+    return line("browser-check", "bad", "This browser's own check failed. ", linkTo(version), `: ${fault}.`);
+  }
+}
+
+/** @param {import("../client/src/dice.js").DiceCheck} outcome @param {Replay["seals"]} seals */
+function agreement({ checked, waiting }, seals) {
   const rest = waiting > 0 && ` The round in play has ${count(waiting, "throw")} whose seed is not yet revealed.`;
   if (!checked) return line("browser-check", "muted", "This browser has no throw to check yet.", rest);
   return line("browser-check", "good", `This browser derived ${count(checked, "throw")} from the revealed seeds${seals ? " and the players' shares" : ""}, and every die agrees.`, rest);

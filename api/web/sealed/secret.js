@@ -1,7 +1,7 @@
 // A player's one secret for sealed matches. It leaves this browser only in their sign-in link.
 // It outlasts a sign-out and a replaced token, since a seat in play may depend on it.
 
-import { random } from "../lib/http.js";
+import { is32Bytes, random } from "../client/src/bytes.js";
 import { inBrowser, mustKeep } from "../lib/kept.js";
 
 /** @param {string} player */
@@ -13,15 +13,12 @@ const savedMarkOf = (player) => `ceelo.secret-saved.${player}`;
 /** The storage key that says why a sign-in came without the secret. @param {string} player */
 export const causeOfMissingSecret = (player) => `ceelo.secret-missing.${player}`;
 
-/** @param {string | null | undefined} text */
-export const isSecret = (text) => /^[0-9a-f]{64}$/.test(text ?? "");
-
 /** @param {string} player */
 export const keptSecret = (player) => inBrowser.get(placeOf(player));
 
 /** Made when it is first asked for. @param {string} player */
 export function secretOf(player) {
-  if (!isSecret(keptSecret(player))) mustKeep(placeOf(player), random() + random());
+  if (!is32Bytes(keptSecret(player))) mustKeep(placeOf(player), random() + random());
   return keptSecret(player);
 }
 

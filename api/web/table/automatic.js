@@ -1,11 +1,11 @@
 // At a sealed table the page answers the ready check, and gives the player's share of the dice, by itself.
 
+import { backOff, pause } from "../client/src/retry.js";
 import { command } from "../lib/acts.js";
 import { path } from "../lib/match.js";
 import { warn, withdraw } from "../lib/notices.js";
 import { isPassing, problemOf } from "../lib/refusals.js";
 import { isAutomatic, isMyTurn } from "../lib/seats.js";
-import { backOff, pause } from "../lib/time.js";
 import { proofOfMove } from "../sealed/signing.js";
 
 /** Gives the function to call when the table has changed. @param {() => Match} latest @param {Player | null} me @param {import("./moves.js").Played} played */

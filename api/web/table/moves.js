@@ -1,5 +1,6 @@
 // The moves that a match's state offers to the viewer.
 
+import { pause } from "../client/src/retry.js";
 import { actButton, actForm } from "../lib/act-form.js";
 import { goTo, onSite, tableAddress, tournamentAddress } from "../lib/address.js";
 import { h, local, name, names } from "../lib/dom.js";
@@ -8,7 +9,6 @@ import { amount } from "../lib/fields.js";
 import { gameCalled, houseRulesInFull, largestMultiple, moveCalled } from "../lib/games.js";
 import { path } from "../lib/match.js";
 import { canSit, checkInEnds, hasTwoPlayers, ifAbsent, isFull, isHost, seatOf, winnersOf } from "../lib/seats.js";
-import { pause } from "../lib/time.js";
 import { cash, count, hasOlderRules, sentences, signed } from "../lib/words.js";
 import { SEALED_WARNING, proofOfMove } from "../sealed/signing.js";
 import { decline, join, rematch, start } from "./sitting.js";

@@ -33,7 +33,7 @@ function lengthOf(frame, later, after, me) {
   return isChosen && frame.actor !== me?.id && later.length ? MILLISECONDS.bet : 0;
 }
 
-/** The table just after a frame, with nobody's turn yet. @param {Frame} frame @param {Match} after Its command. @param {Row | null} lastRoll @returns {Match} */
+/** The table just after a frame, with nobody's turn yet. @param {Frame} frame @param {Match} after Its command. @param {Schemas["Throw"] | null} lastRoll @returns {Match} */
 export function tableAt({ scene }, after, lastRoll) {
   const seats = after.seats.map((seat) => ({ ...seat, ...scene.seats[seat.seat] }));
   return { ...after, ...scene, seats, last_roll: lastRoll, status: "playing", turn: null, ended: null, winners: [] };

@@ -1,6 +1,8 @@
 // The commands that seat a player. Each seed is chosen after the commitment is seen.
 
-import { random, read } from "../lib/http.js";
+import { random } from "../client/src/bytes.js";
+import { mayJoinUnseen } from "../client/src/sealed/signer.js";
+import { read } from "../lib/http.js";
 import { invite, path } from "../lib/match.js";
 import { problemOf } from "../lib/refusals.js";
 import { sitting } from "../sealed/signing.js";
@@ -28,9 +30,9 @@ export async function rematch(ended, me, send) {
     const problem = problemOf(error);
     if (!problem?.match) throw error;
     if (problem.code !== "bad_signature") return problem.match; // you are already seated there
-    // It is open and needs your seal, which is given only for at most the buy-in that you agreed to.
+    // It is open and needs your seal.
     const next = await read(`/v1/matches/${problem.match}`, { token: me.token });
-    if (next.options.sealed && next.options.buy_in <= ended.options.buy_in) await join(next, me, send);
+    if (mayJoinUnseen(next, ended)) await join(next, me, send);
     return next.id;
   }
 }

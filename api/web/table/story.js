@@ -39,7 +39,7 @@ export class Story {
     this.me = me;
   }
 
-  /** An earlier round's dice must not seem to have decided a forfeit. @param {Row | null} lastRoll */
+  /** An earlier round's dice must not seem to have decided a forfeit. @template Throw @param {Throw} lastRoll */
   inTheBowl(lastRoll) {
     return isMiss(this.cause) ? null : lastRoll;
   }

@@ -1,11 +1,11 @@
 // Where the viewer stands in a tournament, and what they can do about it.
 
+import { random } from "../client/src/bytes.js";
 import { actButton, actForm, confirmed } from "../lib/act-form.js";
 import { goTo, onSite, tableAddress } from "../lib/address.js";
 import { canEnter, entrant, hasEntered, isOut } from "../lib/cups.js";
 import { h } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
-import { random } from "../lib/http.js";
 import { cash } from "../lib/words.js";
 
 /** @typedef {import("../lib/act-form.js").Send} Send */

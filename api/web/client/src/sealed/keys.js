@@ -1,6 +1,8 @@
 // All that a player makes from their secret. The Python client makes the same from the same.
 
-import { bytesOf, hexOf, keyedBy, roundsBack, utf8 } from "../lib/bytes.js";
+import { bytesOf, hexOf, keyedBy, roundsBack, utf8 } from "../bytes.js";
+
+/** @import { Match } from "../index.js" */
 
 // WebCrypto takes an Ed25519 private key only inside a PKCS #8 structure.
 const PKCS8_HEAD = "302e020100300506032b657004220420";
@@ -12,7 +14,7 @@ export const statement = (match, round, action, terms) => `ceelo/1|${match}|${ro
 export async function keysOf(secret, player) {
   const derived = await keyedBy(secret);
   const privateKey = await crypto.subtle.importKey("pkcs8", bytesOf(PKCS8_HEAD + (await derived(`key|${player}`))), "Ed25519", true, ["sign"]);
-  const { x } = await crypto.subtle.exportKey("jwk", privateKey);
+  const { x = "" } = await crypto.subtle.exportKey("jwk", privateKey);
   const raw = Uint8Array.from(atob(x.replaceAll("-", "+").replaceAll("_", "/")), (it) => it.charCodeAt(0));
   const publicKey = await crypto.subtle.importKey("raw", raw, "Ed25519", false, ["verify"]);
   return {

@@ -7,6 +7,12 @@ export const hexOf = (bytes) => Array.from(new Uint8Array(bytes), (b) => b.toStr
 /** @param {string} text */
 export const utf8 = (text) => new TextEncoder().encode(text);
 
+/** @param {unknown} text @returns {text is string} */
+export const is32Bytes = (text) => typeof text === "string" && /^[0-9a-f]{64}$/.test(text);
+
+/** A seed or an idempotency key, of 32 hex digits. Unlike randomUUID, this works over plain HTTP. */
+export const random = () => hexOf(crypto.getRandomValues(new Uint8Array(16)));
+
 /** @param {BufferSource} bytes */
 export const sha256 = async (bytes) => hexOf(await crypto.subtle.digest("SHA-256", bytes));
 

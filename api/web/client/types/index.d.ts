@@ -1,0 +1,16 @@
+export { checkDice } from "./dice.js";
+export { BrowserVault } from "./sealed/browser-vault.js";
+export type Schemas = import("../api/routes.js").Schemas;
+export type Event = Schemas["Event"];
+export type FeedItem = Schemas["FeedItem"];
+export type FeedPage = Schemas["FeedPage"];
+export type Match = Schemas["Match"];
+export type Problem = Schemas["Problem"];
+export type Tournament = Schemas["Tournament"];
+export type ClientOptions = import("./client.js").ClientOptions;
+export type FeedOptions = import("./client.js").FeedOptions;
+export type DiceCheck = import("./dice.js").DiceCheck;
+export type Signed = import("./sealed/record.js").Signed;
+export type Vault = import("./sealed/vault.js").Vault;
+export { Client, moverOf } from "./client.js";
+export { CeeloError, Damaged, NotSigned, Refused, Unreachable, Unusable } from "./errors.js";
