@@ -50,7 +50,7 @@ export class FileVault {
       checkAfter(before, signed, check);
       await append(file, line);
       const lines = await linesOf(file);
-      if (!lines.includes(line)) throw new Error(`${file} is damaged`);
+      if (!lines.includes(line, before.length)) throw new Error(`${file} is damaged`);
       checkAfter(lines.slice(0, lines.lastIndexOf(line)), signed, check);
       if (!before.length && this.#newMatches++ % MATCHES_BETWEEN_PRUNINGS === 0) await this.#prune();
     });
