@@ -33,3 +33,15 @@ def test_it_follows_the_socket_and_finds_its_secrets_after_a_reload(site, visit)
     types = [it["type"] for it in site.all(f"/v1/matches/{match['id']}/events")]
     assert checked == {"checked": types.count("DiceRolled"), "waiting": 0}
     assert types.count("LinkRevealed") == 4
+
+
+def test_over_plain_http_it_plays_and_says_why_it_cannot_check_the_dice(visit):
+    program = """async () => {
+      const { Client } = await import("/static/client/src/index.js");
+      const ada = await new Client(location.origin).register("Ada");
+      let match = await ada.start(await ada.create("ny", { bots: 1 }));
+      while (match.turn) match = await ada.move(match);
+      return ada.checkDice(match).catch(String);
+    }"""
+    said = visit("/rules", host="dice.test").evaluate(program)
+    assert said.startswith("Unusable: The browser withholds its cryptography")

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from ceelo_es import __version__
-from docs.generator.client_types import CLIENT, write_api_types, write_declarations
+from docs.generator.javascript_types import PACKAGE, write_api_types, write_declarations
 from tests.support.client import User
 from tests.support.docs import blocks
 from tests.support.forks import copy_of
@@ -35,7 +35,7 @@ def run(*command, cwd, **variables):
 def project(tmp_path_factory):
     folder, npm = tmp_path_factory.mktemp("project"), need("npm")
     (folder / "package.json").write_text('{"type": "module"}')
-    tarball = run(npm, "pack", "--offline", CLIENT, cwd=folder).strip()
+    tarball = run(npm, "pack", "--offline", PACKAGE, cwd=folder).strip()
     run(npm, "install", "--offline", "--no-audit", f"./{tarball}", cwd=folder)
     shutil.copytree(PROGRAMS, folder, dirs_exist_ok=True)
     return folder
@@ -55,7 +55,7 @@ def compile_strictly(project, *arguments):
 
 @pytest.mark.quick
 def test_the_package_has_the_servers_version_and_no_dependency():
-    package = json.loads((CLIENT / "package.json").read_text())
+    package = json.loads((PACKAGE / "package.json").read_text())
     # npm writes 1.2.0.dev0 as 1.2.0-dev0.
     assert package["version"] == re.sub(r"\.?([a-z]+\d+)$", r"-\1", __version__)
     assert [name for name in package if "dependencies" in name.lower()] == []
@@ -70,8 +70,8 @@ def test_the_generated_types_are_up_to_date(tmp_path):
     write_declarations(tmp_path / "types")
     # Comparing in a list spares pytest a diff of half a megabyte.
     are_current = [
-        (tmp_path / "openapi.d.ts").read_text() == (CLIENT / "api/openapi.d.ts").read_text(),
-        contents(tmp_path / "types") == contents(CLIENT / "types"),
+        (tmp_path / "openapi.d.ts").read_text() == (PACKAGE / "api/openapi.d.ts").read_text(),
+        contents(tmp_path / "types") == contents(PACKAGE / "types"),
     ]
     assert are_current == [True, True], "Run `make reference`."
 

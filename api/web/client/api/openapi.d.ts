@@ -1035,7 +1035,8 @@ export interface paths {
          *     match, even if you give `version` or `round`.
          *
          *     For a match of more than 500 events, the server may reuse a replay that is up to a minute old,
-         *     and add the newer events to it. The command `ceelo replay` always reads all the events again.
+         *     and add the newer events to it. Without `--url`, the command `ceelo replay` always reads all the
+         *     events again.
          */
         get: operations["get_replay"];
         put?: never;
@@ -2118,6 +2119,9 @@ export interface paths {
          * List the events of the whole log.
          * @description The list has the events of every stream, each with its position in the log.
          *
+         *     To follow the log, pass each response's `after` and `log` in the next request, and give `wait`. No
+         *     event is then skipped or repeated, on any server and across restarts.
+         *
          *     To get the whole list as CSV, use `GET /v1/audit/events.csv` or add `?format=csv`.
          *
          *     The caller must have the role `auditor` or `operator`.
@@ -2664,7 +2668,8 @@ export interface paths {
          * @description The status is 200 if the server can write durably to its store, and 503 if it cannot.
          *
          *     A 200 response can still report a problem. Alert if `signing` is false, if `broken` is not
-         *     empty, if `clock_skew_seconds` is more than a few, or if a witness's `status` is not `ok`.
+         *     empty, if `clock_skew_seconds` is more than a few, or if the `status` of a witness or a
+         *     webhook is not `ok`.
          */
         get: operations["get_health"];
         put?: never;
@@ -2676,7 +2681,132 @@ export interface paths {
         trace?: never;
     };
 }
-export type webhooks = Record<string, never>;
+export interface webhooks {
+    event: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Receive an event.
+         * @description `ceelo webhook add` chooses the URL. See docs/reference/webhooks.md.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header: {
+                    /** @description The id of the message. A repeat of a message has the same id. */
+                    "webhook-id": string;
+                    /** @description The time of this attempt, in seconds since 1970. */
+                    "webhook-timestamp": string;
+                    /** @description The signature, as the Standard Webhooks specification defines it. */
+                    "webhook-signature": string;
+                };
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["EventMessage"];
+                };
+            };
+            responses: {
+                /** @description The receiver wants no more messages, so the webhook is paused. */
+                410: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                /** @description The receiver accepts the message. */
+                "2XX": {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                /** @description The message is retried, and no later one is sent before it. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    TurnBegan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Learn that a person must move.
+         * @description `ceelo webhook add` chooses the URL. See docs/reference/webhooks.md.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header: {
+                    /** @description The id of the message. A repeat of a message has the same id. */
+                    "webhook-id": string;
+                    /** @description The time of this attempt, in seconds since 1970. */
+                    "webhook-timestamp": string;
+                    /** @description The signature, as the Standard Webhooks specification defines it. */
+                    "webhook-signature": string;
+                };
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["TurnMessage"];
+                };
+            };
+            responses: {
+                /** @description The receiver wants no more messages, so the webhook is paused. */
+                410: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                /** @description The receiver accepts the message. */
+                "2XX": {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                /** @description The message is retried, and no later one is sent before it. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
 export interface components {
     schemas: {
         Registration: {
@@ -4521,6 +4651,10 @@ export interface components {
             size?: number;
             /** @description The root hash of the log at `size`, in base64. A signed checkpoint of that size has the same root. */
             root?: string;
+            /** @description Pass this value as the parameter `after` to get the next events. With `order=newest`, it is the end of the log. */
+            after: number;
+            /** @description The id of this history of the log, which changes at a restore after a loss. Keep it with `after`, and pass it as the parameter `log`. */
+            log: string;
         };
         ClosingRow: {
             id: string;
@@ -4623,7 +4757,7 @@ export interface components {
             route: string;
             /** @description The route with its id filled in. */
             path: string;
-            /** @description The query parameters as they were sent, without `cursor`. Typed text, such as a search or an invite, is replaced by `[not kept]`. */
+            /** @description The query parameters as they were sent, without `cursor` and `after`. Typed text, such as a search or an invite, is replaced by `[not kept]`. */
             filters: {
                 [key: string]: string;
             };
@@ -4755,6 +4889,12 @@ export interface components {
             /** @description The result of this server process's last request to the witness. See docs/guides/witnesses.md. In this version, the value is `waiting`, `ok`, `slow`, `down`, `refused`, `wrong`, `ahead`, `inconsistent` or `no_url`. */
             status: string;
         };
+        WebhookHealth: {
+            /** @description The id of the webhook. `ceelo webhook list` shows its URL and its problem. */
+            id: string;
+            /** @description In this version, the value is `ok`, `retrying` or `paused`. */
+            status: string;
+        };
         Health: {
             /** @description The value is `ok`. */
             status: string;
@@ -4768,6 +4908,8 @@ export interface components {
             clock_skew_seconds: number;
             /** @description The status of each witness. A problem with a witness never stops play. */
             witnesses: components["schemas"]["WitnessHealth"][];
+            /** @description The status of each webhook. */
+            webhooks: components["schemas"]["WebhookHealth"][];
         };
         /**
          * @description A match is opened. This is the first event of every match.
@@ -5425,6 +5567,37 @@ export interface components {
         /** @description A player other than the host confirms that they are there, as a sealed match starts. */
         SeatReady: {
             seat: number;
+        };
+        EventMessage: {
+            /** @description The type of the event. */
+            type: string;
+            /** @description The time of the event. The value is an RFC 3339 time in UTC. */
+            timestamp: string;
+            data: components["schemas"]["FeedItem"];
+        };
+        TurnBegan: {
+            /** @description The position of the event in the log, counted from 0. */
+            position: number;
+            event: components["schemas"]["FeedEvent"];
+            /** @description A sentence in English that describes the event. It never includes a memo or a note. A name with right-to-left letters is enclosed in the invisible characters U+2068 and U+2069, so that it does not reorder the sentence. */
+            says: string;
+            /** @description The id of the match. */
+            match: string;
+            /** @description The id of the player who must move. */
+            player: string;
+            /** @description The move to make, as in the match's `turn`. */
+            action: string;
+            /** @description The time after which the server plays the turn. The value is an RFC 3339 time in UTC. */
+            deadline: string;
+            /** @description Whether the player has just thrown, and must throw again in the same turn. */
+            rethrow: boolean;
+        };
+        TurnMessage: {
+            /** @description The value is `TurnBegan`. */
+            type: string;
+            /** @description The time of the event. The value is an RFC 3339 time in UTC. */
+            timestamp: string;
+            data: components["schemas"]["TurnBegan"];
         };
         MatchCreatedEvent: {
             /** @description The id of the match, tournament, player or other thing that the event belongs to. */
@@ -10791,12 +10964,12 @@ export interface operations {
     get_feed: {
         parameters: {
             query?: {
-                /** @description The `after` value of the previous page. Give -1 to read from the beginning. By default the feed starts now. A position past the end of the log gets 422. */
-                after?: number;
                 /** @description The `log` value of the previous page. If the server has since been restored from a backup, the request fails with 409 `history_changed`. */
                 log?: string;
                 /** @description The number of seconds to wait for an event if there is none yet. The default is 0. */
                 wait?: number;
+                /** @description The `after` value of the previous page. Give -1 to read from the beginning. By default the feed starts now. A position past the end of the log gets 422. */
+                after?: number;
                 /** @description The maximum number of items in the page. The default is 100. */
                 limit?: number;
             };
@@ -12846,6 +13019,10 @@ export interface operations {
                 limit?: number;
                 /** @description The `next` value of the previous page. Omit it to get the first page. */
                 cursor?: string;
+                /** @description The `log` value of the previous page. If the server has since been restored from a backup, the request fails with 409 `history_changed`. */
+                log?: string;
+                /** @description The number of seconds to wait for an event if there is none yet. The default is 0. */
+                wait?: number;
                 /** @description The start of the period, inclusive. Give an RFC 3339 time with its offset, or a date. A date means the start of that day in UTC. */
                 since?: string;
                 /** @description The end of the period, exclusive. Give an RFC 3339 time with its offset, or a date. A date means the start of that day in UTC. */
@@ -12858,6 +13035,8 @@ export interface operations {
                 stream?: string;
                 /** @description Returns only the events that this actor caused. Give a player's id, `bot`, `clock`, `system` or `staff:NAME`. */
                 actor?: string;
+                /** @description Returns only the events after this position, such as the `after` value of the previous page. The default is -1, which is the beginning. A position past the end of the log gets 422. */
+                after?: number;
                 /** @description Computes the report from only this many events at the start of the log. The same size always gives the same report, except for names that have changed. The size must fall between two commands, as the size of every checkpoint does. */
                 size?: number;
             };
@@ -12897,6 +13076,8 @@ export interface operations {
                 stream?: string;
                 /** @description Returns only the events that this actor caused. Give a player's id, `bot`, `clock`, `system` or `staff:NAME`. */
                 actor?: string;
+                /** @description Returns only the events after this position, such as the `after` value of the previous page. The default is -1, which is the beginning. A position past the end of the log gets 422. */
+                after?: number;
                 /** @description Computes the report from only this many events at the start of the log. The same size always gives the same report, except for names that have changed. The size must fall between two commands, as the size of every checkpoint does. */
                 size?: number;
             };

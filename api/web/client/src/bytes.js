@@ -1,4 +1,11 @@
-// Hashes of bytes that are written in hex. A browser withholds them from pages served over plain HTTP.
+// Random values, and hashes of bytes that are written in hex.
+
+import { Unusable } from "./errors.js";
+
+function subtle() {
+  if (!crypto.subtle) throw new Unusable("The browser withholds its cryptography from pages served over plain HTTP. Use HTTPS or localhost.");
+  return crypto.subtle;
+}
 
 /** @param {string} hex */
 export const bytesOf = (hex) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
@@ -14,7 +21,7 @@ export const is32Bytes = (text) => typeof text === "string" && /^[0-9a-f]{64}$/.
 export const random = () => hexOf(crypto.getRandomValues(new Uint8Array(16)));
 
 /** @param {BufferSource} bytes */
-export const sha256 = async (bytes) => hexOf(await crypto.subtle.digest("SHA-256", bytes));
+export const sha256 = async (bytes) => hexOf(await subtle().digest("SHA-256", bytes));
 
 /** The link of a hash chain that many rounds earlier. @param {string} link @param {number} rounds */
 export async function roundsBack(link, rounds) {
@@ -24,6 +31,6 @@ export async function roundsBack(link, rounds) {
 
 /** HMAC-SHA-256. @param {string} secret @returns {Promise<(message: string) => Promise<string>>} */
 export async function keyedBy(secret) {
-  const key = await crypto.subtle.importKey("raw", bytesOf(secret), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
-  return async (message) => hexOf(await crypto.subtle.sign("HMAC", key, utf8(message)));
+  const key = await subtle().importKey("raw", bytesOf(secret), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+  return async (message) => hexOf(await subtle().sign("HMAC", key, utf8(message)));
 }

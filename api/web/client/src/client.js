@@ -108,7 +108,7 @@ export class Client {
    * @returns {Promise<Match>}
    */
   async create(rules, options = {}) {
-    const { match } = await this.post("/v1/matches", { seed: random(), ...options, rules });
+    const { match } = await this.post("/v1/matches", { ...options, rules, seed: options.seed ?? random() });
     if (options.sealed && !match.options.sealed) throw falseTable(`the match ${match.id} that it opened is not sealed.`);
     return match;
   }
@@ -119,7 +119,7 @@ export class Client {
    * @returns {Promise<Match>}
    */
   async quickMatch(rules, options = {}) {
-    return (await this.post("/v1/quick-match", { seed: random(), ...options, rules })).match;
+    return (await this.post("/v1/quick-match", { ...options, rules, seed: options.seed ?? random() })).match;
   }
 
   /** @param {Match | string} match @param {string} [invite] @returns {Promise<Match>} */
@@ -225,7 +225,7 @@ export class Client {
     if (events.length < seen.version) throw new Damaged(events.length + 1, "the server withholds this event");
     if (created.type !== "MatchCreated" || created.data.commitment !== seen.commitment) throw new Damaged(1, "the commitment is not the one that you saw");
     if (seen.ended && result.waiting) throw new Damaged(events.length, "the match ended without revealing its last seed");
-    const signed = await this.#vault.digestOf(this.id, id);
+    const signed = this.id && (await this.#vault.digestOf(this.id, id));
     if (signed && signed !== (await digestOf(created))) throw new Damaged(1, "this event differs from the one that you signed");
     return result;
   }

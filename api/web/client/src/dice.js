@@ -56,7 +56,7 @@ export class DiceChecker {
       await this.#apply(event);
     } catch (error) {
       // A forged event may lack a field, or name a seat that does not exist.
-      const isMalformed = crypto.subtle && (error instanceof TypeError || error instanceof RangeError);
+      const isMalformed = error instanceof TypeError || error instanceof RangeError;
       throw isMalformed ? new Damaged(version, "the events cannot be read as a match") : error;
     }
     this.version = version;
