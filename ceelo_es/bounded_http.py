@@ -18,6 +18,7 @@ from ceelo_es import __version__, network
 from ceelo_es.errors import Unusable
 
 _CHUNK_BYTES = 64 * 1024
+_HEADERS = {"User-Agent": f"ceelo/{__version__}", "Accept-Encoding": "gzip"}
 
 
 class BadResponse(Unusable):
@@ -93,39 +94,56 @@ class BoundedResponse:
         raise httpx.ReadError("the response was cut off")
 
 
+class Session:
+    """Sends requests to one URL, one at a time, and keeps the connection open between them."""
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._client: httpx.Client | None = None
+        self._last_socket: socket.socket | None = None
+
+    def close(self) -> None:
+        if self._client:
+            self._client.close()
+
+    @contextmanager
+    def request(
+        self, bounds: Bounds, headers: Mapping[str, str] | None = None, body: bytes | None = None
+    ) -> Iterator[BoundedResponse]:
+        """Sends a GET, or a POST if there is a body. Redirects are not followed.
+
+        Error messages do not name the server, so the caller should say which request failed.
+        """
+        with closing(_Watchdog(bounds.seconds, self._last_socket)) as watchdog:
+            try:
+                self._client = self._client or network.http_client(self._url, headers=_HEADERS)
+                with self._client.stream(
+                    "GET" if body is None else "POST",
+                    self._url,
+                    headers=headers,
+                    content=body,
+                    timeout=bounds.seconds,
+                    extensions={"trace": watchdog.trace},
+                ) as response:
+                    stream = response.extensions["network_stream"]
+                    self._last_socket = stream.get_extra_info("socket")
+                    yield BoundedResponse(response, bounds, watchdog)
+            except (*network.REQUEST_ERRORS, httpx.InvalidURL, UnicodeError) as error:
+                if watchdog.has_fired or isinstance(error, httpx.TimeoutException):
+                    raise TooSlow(
+                        f"The request timed out: the limit is {_describe_timeout(bounds)}."
+                    ) from None
+                cause = repr(str(error)[:200] or type(error).__name__)[1:-1]
+                raise NoResponse(f"No complete response was received ({cause}).") from None
+
+
 @contextmanager
 def request(
     url: str, bounds: Bounds, headers: Mapping[str, str] | None = None, body: bytes | None = None
 ) -> Iterator[BoundedResponse]:
-    """Sends a GET, or a POST if there is a body. Redirects are not followed.
-
-    Error messages do not name the server, so the caller should say which request failed.
-    """
-    all_headers = {
-        "User-Agent": f"ceelo/{__version__}",
-        "Accept-Encoding": "gzip",
-        **(headers or {}),
-    }
-    with closing(_Watchdog(bounds.seconds)) as watchdog:
-        try:
-            with (
-                network.http_client(url, timeout=bounds.seconds) as client,
-                client.stream(
-                    "GET" if body is None else "POST",
-                    url,
-                    headers=all_headers,
-                    content=body,
-                    extensions={"trace": watchdog.trace},
-                ) as response,
-            ):
-                yield BoundedResponse(response, bounds, watchdog)
-        except (*network.REQUEST_ERRORS, httpx.InvalidURL, UnicodeError) as error:
-            if watchdog.has_fired or isinstance(error, httpx.TimeoutException):
-                raise TooSlow(
-                    f"The request timed out: the limit is {_describe_timeout(bounds)}."
-                ) from None
-            cause = repr(str(error)[:200] or type(error).__name__)[1:-1]
-            raise NoResponse(f"No complete response was received ({cause}).") from None
+    """Sends one request, on a connection of its own."""
+    with closing(Session(url)) as session, session.request(bounds, headers, body) as response:
+        yield response
 
 
 def _describe_timeout(bounds: Bounds) -> str:
@@ -137,19 +155,26 @@ def _describe_timeout(bounds: Bounds) -> str:
 class _Watchdog:
     """Shuts down a request's socket at a deadline, which the reader may extend."""
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, kept_socket: socket.socket | None) -> None:
+        """`kept_socket` is from an earlier request. httpx may reuse it, or connect again."""
         self.seconds = seconds  # The time counts from the moment of connecting.
         self.has_fired = False
         self._done = threading.Event()
+        self._socket = kept_socket
+        self._is_watching = False
 
     def trace(self, event: str, details: dict[str, Any]) -> None:
-        """Starts the timer when httpx reports that it has connected.
+        """Starts the timer when httpx reports that it has connected, or else begins to send.
 
         The watchdog duplicates the socket, because TLS replaces the original socket object.
         """
-        if event.endswith(".connect_tcp.complete"):
-            connection = details["return_value"].get_extra_info("socket").dup()
-            threading.Thread(target=self._watch, args=(connection,), daemon=True).start()
+        if has_connected := event.endswith(".connect_tcp.complete"):
+            self._socket = details["return_value"].get_extra_info("socket")
+        is_reusing = not self._is_watching and event.endswith(".send_request_headers.started")
+        if self._socket and (has_connected or is_reusing):
+            self._is_watching = True
+            copy = socket.socket(fileno=socket.dup(self._socket.fileno()))
+            threading.Thread(target=self._watch, args=(copy,), daemon=True).start()
 
     def close(self) -> None:
         self._done.set()

@@ -356,7 +356,7 @@ WEBHOOKS = 50
 WEBHOOK_URL_CHARACTERS = 2_048
 """Characters in a webhook's URL. More give exit status 2."""
 WEBHOOK_SECONDS = 15
-"""The time to connect to a receiver, send a message and get the response's headers."""
+"""The time to connect to a receiver, and again the time for its response."""
 WEBHOOK_BACKOFF_SECONDS = 600
 """The longest wait between two attempts, unless `Retry-After` asks for more.
 

@@ -35,15 +35,10 @@ def is_address(url: str, schemes: tuple[str, ...] = ("http", "https")) -> bool:
 
 def http_client(url: str, **settings: Any) -> httpx.Client:
     """Returns a client for the server at this URL."""
-    return httpx.Client(**client_settings(url), **settings)
-
-
-def client_settings(url: str) -> dict[str, Any]:
-    """Returns the arguments that give either kind of httpx client its proxy and certificates."""
     proxy, context = proxy_for(url), ssl_context()
     is_over_tls = proxy is not None and proxy.startswith("https:")
     via = proxy and httpx.Proxy(proxy, ssl_context=context if is_over_tls else None)
-    return {"proxy": via, "verify": context, "trust_env": False}
+    return httpx.Client(proxy=via, verify=context, trust_env=False, **settings)
 
 
 def proxy_for(url: str) -> str | None:

@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 from api.bootstrap import Services
 from api.http.metrics import Metrics
-from api.webhooks import backoff, signing
+from api.webhooks import backoff, receiver, signing
 from api.webhooks.messages import MessagePage, MessageReader
-from api.webhooks.receiver import Failure, Receiver
+from api.webhooks.receiver import Failure
 from ceelo_es import system
+from ceelo_es.bounded_http import Session
 from ceelo_es.domain.admin.staff import Staff
 from ceelo_es.domain.times import SECOND
 from ceelo_es.store.webhooks import OK, PAUSED, Health, Webhook
@@ -35,12 +36,12 @@ class Deliverer:
         self._id, self._may_send = webhook.id, may_send
         self._services, self._store = services, services.store
         self._reader, self._metrics = reader, metrics
-        self._receiver = Receiver(webhook.url)
+        self._session = Session(webhook.url)
         # An event and its TurnBegan share a position, so only this shows that the first was sent.
         self._last_accepted_id = ""
 
     def close(self) -> None:
-        self._receiver.close()
+        self._session.close()
 
     def deliver(self) -> None:
         """Sends messages until none is left, or until the next attempt is not yet due."""
@@ -71,7 +72,7 @@ class Deliverer:
             if not self._may_send() or system.monotonic_micros() > stale_at:
                 return None
             headers = signing.signed_headers(secret, message.id, message.body)
-            failure = self._receiver.post(headers, message.body)
+            failure = receiver.post(self._session, headers, message.body)
             outcome = "failed" if failure else "accepted"
             self._metrics.webhook_attempts.labels(self._id, outcome).inc()
             if failure:

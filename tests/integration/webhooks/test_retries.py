@@ -13,7 +13,7 @@ from tests.support.webhooks import accept, refuse
 
 @pytest.fixture
 def time():
-    with freeze_time("2030-01-01", real_asyncio=True) as frozen:
+    with freeze_time("2030-01-01") as frozen:
         yield frozen
 
 
@@ -145,27 +145,36 @@ def test_a_retry_has_no_text_that_was_erased_meanwhile(time, lite, receiver, del
 
 
 MISBEHAVING = {
-    "silent": "did not respond in 0.3 s",
-    "headers by the byte": "did not respond in 0.3 s",
-    "endless 100s": "did not respond in 0.3 s",
-    "not HTTP": "the response was not HTTP",
-    "endless headers": "the response was not HTTP",
+    "silent": "timed out",
+    "headers by the byte": "timed out",
+    "endless 100s": "timed out",
+    "not HTTP": "No complete response",
+    "endless headers": "No complete response",
 }
 
 
+@pytest.mark.parametrize("is_reused", [False, True])
 @pytest.mark.parametrize("name", in_long_suite(*MISBEHAVING))
-def test_a_misbehaving_receiver_fails_within_the_timeout(lite, failing, monkeypatch, name):
+def test_a_misbehaving_receiver_fails_within_the_timeout(
+    lite, failing, monkeypatch, name, is_reused
+):
     target, sender = failing
+    if is_reused:
+        target.answer = accept
+        sender.deliver()
+        lite.register()
     if name in stub_server.SLOW:
-        monkeypatch.setattr(limits, "WEBHOOK_SECONDS", 0.3)
+        monkeypatch.setattr(limits, "WEBHOOK_SECONDS", 1)
     target.answer = (stub_server.SLOW | stub_server.BROKEN)[name]
     sender.deliver()
     assert MISBEHAVING[name] in health_of(lite).problem
+    assert "\x1b" not in health_of(lite).problem
 
 
 @pytest.mark.parametrize("name", in_long_suite("a body by the byte", "endless", "a gzip bomb"))
-def test_only_the_status_of_a_response_counts(lite, failing, name):
+def test_only_the_status_of_a_response_counts(lite, failing, monkeypatch, name):
     target, sender = failing
+    monkeypatch.setattr(limits, "WEBHOOK_SECONDS", 3)
     target.answer = (stub_server.SLOW | stub_server.HUGE)[name]
     sender.deliver()
     assert (health_of(lite).status, len(target.attempts)) == ("ok", 2)
@@ -175,7 +184,7 @@ def test_a_closed_port_and_a_bad_proxy_are_named(time, lite, failing, deliverer,
     target, sender = failing
     target.server.stop()
     sender.deliver()
-    assert "Connect call failed" in health_of(lite).problem
+    assert "Connection refused" in health_of(lite).problem
     wait_for_retry(lite, time)
     monkeypatch.setenv("http_proxy", "ftp://user:hush@127.0.0.1")
     monkeypatch.setenv("no_proxy", "")
