@@ -18,6 +18,7 @@ from ceelo_es import __version__, network
 from ceelo_es.errors import Unusable
 
 _CHUNK_BYTES = 64 * 1024
+_TICK_SECONDS = 0.1
 _HEADERS = {"User-Agent": f"ceelo/{__version__}", "Accept-Encoding": "gzip"}
 
 
@@ -100,7 +101,7 @@ class Session:
     def __init__(self, url: str) -> None:
         self._url = url
         self._client: httpx.Client | None = None
-        self._last_socket: socket.socket | None = None
+        self._watchdog = _Watchdog()
 
     def close(self) -> None:
         if self._client:
@@ -114,7 +115,8 @@ class Session:
 
         Error messages do not name the server, so the caller should say which request failed.
         """
-        with closing(_Watchdog(bounds.seconds, self._last_socket)) as watchdog:
+        watchdog = self._watchdog
+        with watchdog.timing(bounds.seconds):
             try:
                 self._client = self._client or network.http_client(self._url, headers=_HEADERS)
                 with self._client.stream(
@@ -125,8 +127,6 @@ class Session:
                     timeout=bounds.seconds,
                     extensions={"trace": watchdog.trace},
                 ) as response:
-                    stream = response.extensions["network_stream"]
-                    self._last_socket = stream.get_extra_info("socket")
                     yield BoundedResponse(response, bounds, watchdog)
             except (*network.REQUEST_ERRORS, httpx.InvalidURL, UnicodeError) as error:
                 if watchdog.has_fired or isinstance(error, httpx.TimeoutException):
@@ -153,38 +153,58 @@ def _describe_timeout(bounds: Bounds) -> str:
 
 
 class _Watchdog:
-    """Shuts down a request's socket at a deadline, which the reader may extend."""
+    """Shuts down the socket of a session's current request when its time is up.
 
-    def __init__(self, seconds: float, kept_socket: socket.socket | None) -> None:
-        """`kept_socket` is from an earlier request. httpx may reuse it, or connect again."""
-        self.seconds = seconds  # The time counts from the moment of connecting.
+    Starting a thread costs more than a short request, so one thread serves a whole run of requests.
+    It ends at the first tick that finds none in progress.
+    """
+
+    def __init__(self) -> None:
+        self.seconds = 0.0  # The time counts from the moment of connecting. A reader may extend it.
         self.has_fired = False
-        self._done = threading.Event()
-        self._socket = kept_socket
-        self._is_watching = False
+        self._last_socket: socket.socket | None = None
+        self._lock = threading.Lock()  # It guards the next three.
+        self._watched: socket.socket | None = None
+        self._waited_seconds = 0.0
+        self._is_running = False
+
+    @contextmanager
+    def timing(self, seconds: float) -> Iterator[None]:
+        self.seconds, self.has_fired = seconds, False
+        try:
+            yield
+        finally:
+            self._watch(None)
 
     def trace(self, event: str, details: dict[str, Any]) -> None:
-        """Starts the timer when httpx reports that it has connected, or else begins to send.
+        """Starts the timer when httpx has connected, or begins to send on a kept connection."""
+        if event.endswith((".connect_tcp.complete", ".start_tls.complete")):
+            self._last_socket = details["return_value"].get_extra_info("socket")
+        is_reusing = event.endswith(".send_request_headers.started") and not self._watched
+        if event.endswith(".connect_tcp.complete") or is_reusing:
+            self._watch(self._last_socket)
 
-        The watchdog duplicates the socket, because TLS replaces the original socket object.
-        """
-        if has_connected := event.endswith(".connect_tcp.complete"):
-            self._socket = details["return_value"].get_extra_info("socket")
-        is_reusing = not self._is_watching and event.endswith(".send_request_headers.started")
-        if self._socket and (has_connected or is_reusing):
-            self._is_watching = True
-            copy = socket.socket(fileno=socket.dup(self._socket.fileno()))
-            threading.Thread(target=self._watch, args=(copy,), daemon=True).start()
+    def _watch(self, connection: socket.socket | None) -> None:
+        """Keeps a duplicate of the socket, because TLS replaces the original object."""
+        with self._lock:
+            if self._watched:
+                self._watched.close()
+            self._watched = connection and socket.socket(fileno=socket.dup(connection.fileno()))
+            # A running thread is part of the way through a tick, so that tick does not count.
+            self._waited_seconds = -_TICK_SECONDS if self._is_running else 0
+            if connection and not self._is_running:
+                self._is_running = True
+                threading.Thread(target=self._run, daemon=True).start()
 
-    def close(self) -> None:
-        self._done.set()
-
-    def _watch(self, connection: socket.socket) -> None:
-        with connection, suppress(OSError):
-            waited = 0.0
-            while (allowed := self.seconds) > waited:
-                if self._done.wait(allowed - waited):
+    def _run(self) -> None:
+        never_set = threading.Event()
+        while not never_set.wait(_TICK_SECONDS):
+            with self._lock:
+                if not self._watched:
+                    self._is_running = False
                     return
-                waited = allowed
-            self.has_fired = True
-            connection.shutdown(socket.SHUT_RDWR)
+                self._waited_seconds += _TICK_SECONDS
+                if self._waited_seconds >= self.seconds:
+                    self.has_fired = True
+                    with suppress(OSError):
+                        self._watched.shutdown(socket.SHUT_RDWR)

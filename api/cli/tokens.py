@@ -113,7 +113,7 @@ def revoke(location: Location, id_or_name: str) -> None:
     """
     bus = Bus.open_existing(location)
     with closing(bus.store):
-        chosen = find_active(bus.store, id_or_name)
+        chosen = _find_active(bus.store, id_or_name)
         with bus.group() as group:
             for staff in chosen:
                 group.handle(THE_SYSTEM, Revoke(staff.id))
@@ -134,26 +134,29 @@ def replace(location: Location, id_or_name: str) -> None:
     """
     bus = Bus.open_existing(location)
     with closing(bus.store):
-        staff, *namesakes = find_active(bus.store, id_or_name)
+        staff, *namesakes = _find_active(bus.store, id_or_name)
         if namesakes:
             raise Unusable("Several tokens have that name. Give an id from `ceelo token list`.")
         click.echo(bus.handle(THE_SYSTEM, ReplaceStaffToken(staff.id)).token)
 
 
-def find_active(store: Store, id_or_name: str) -> list[Staff]:
+def _find_active(store: Store, id_or_name: str) -> list[Staff]:
+    if chosen := active_with(store, id_or_name):
+        return chosen
+    raise Unusable("No active token has that id or name. See `ceelo token list`.")
+
+
+def active_with(store: Store, id_or_name: str) -> list[Staff]:
     """Returns the unrevoked tokens that have this id or name. A whole token stands for its id."""
     id, active = (
         id_or_name.partition(".")[0].lower(),
         [staff for staff in _all_staff(store) if not staff.revoked],
     )
-    chosen = [
+    return [
         staff
         for staff in active
         if staff.id == id or staff.name.casefold() == id_or_name.casefold()
     ]
-    if not chosen:
-        raise Unusable("No active token has that id or name. See `ceelo token list`.")
-    return chosen
 
 
 def _all_staff(store: Store) -> list[Staff]:

@@ -7,7 +7,7 @@ import click
 import httpx
 
 from api.cli.options import on_store
-from api.cli.tokens import find_active
+from api.cli.tokens import active_with
 from api.webhooks import signing
 from api.webhooks.messages import message_types
 from ceelo_es import limits, network, system
@@ -20,6 +20,8 @@ from ceelo_es.errors import Unusable
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from ceelo_es.store.webhooks import OK, RETRYING, Health, Webhook
+
+_CLUB_REVOKED = "The webhook's club was revoked, so the webhook can only be removed."
 
 _which = click.argument("id_or_url", metavar="ID_OR_URL")
 
@@ -102,7 +104,7 @@ def list_webhooks(location: Location) -> None:
             behind = n_events(last - it.position)
             click.echo(f"  For {_scope_of(store, it)}. At position {it.position}, {behind} behind.")
             if it.health.status != OK:
-                click.echo(f"  {_describe_problem(it.health)}")
+                click.echo(f"  {_describe_problem(store, it)}")
 
 
 @webhook.command()
@@ -115,8 +117,8 @@ def retry(location: Location, id_or_url: str) -> None:
     """
     with closing(Store.existing(location)) as store:
         found = _find(store, id_or_url)
-        if found.club and store.load(Staff, found.club).revoked:
-            raise Unusable("That webhook's club was revoked, so it can only be removed.")
+        if _has_revoked_club(store, found):
+            raise Unusable(_CLUB_REVOKED)
         store.webhooks.set_health(found.id, Health())
     click.echo(f"The webhook {found.id} goes on after position {found.position}.")
 
@@ -152,7 +154,10 @@ def _check_url(url: str) -> None:
     if not url.isprintable() or " " in url or "#" in url:
         raise Unusable("The URL must have no spaces, no invisible characters and no #.")
     if not network.is_address(url.partition("?")[0]):
-        raise Unusable("The URL must be like https://example.org/hooks, or begin with http://.")
+        raise Unusable(
+            "The URL must have the scheme https or http, a host, and no port above 65535, like "
+            "https://example.org/hooks."
+        )
 
 
 def _check_types(types: tuple[str, ...], is_for_club: bool) -> None:
@@ -169,9 +174,9 @@ def _check_types(types: tuple[str, ...], is_for_club: bool) -> None:
 
 
 def _find_club(store: Store, id_or_name: str) -> str:
-    clubs = [staff for staff in find_active(store, id_or_name) if staff.role == CLUB]
+    clubs = [staff for staff in active_with(store, id_or_name) if staff.role == CLUB]
     if len(clubs) != 1:
-        count = "Several clubs have" if clubs else "No club has"
+        count = "Several clubs have" if clubs else "No active club has"
         raise Unusable(f"{count} that name. Give a club's id from `ceelo token list`.")
     return clubs[0].id
 
@@ -180,7 +185,7 @@ def _find(store: Store, id_or_url: str) -> Webhook:
     can_be_stored = id_or_url.isprintable() and store.webhooks.exist()
     if found := can_be_stored and store.webhooks.find(id_or_url):
         return found
-    raise Unusable("No webhook has that id or URL. See `ceelo webhook list`.")
+    raise Unusable("No webhook has that id or URL. Give an id from `ceelo webhook list`.")
 
 
 def _scope_of(store: Store, webhook: Webhook) -> str:
@@ -194,7 +199,14 @@ def _without_password(url: str) -> str:
     return str(address.copy_with(userinfo=b"***")) if address.userinfo else url
 
 
-def _describe_problem(health: Health) -> str:
+def _has_revoked_club(store: Store, webhook: Webhook) -> bool:
+    return bool(webhook.club and store.load(Staff, webhook.club).revoked)
+
+
+def _describe_problem(store: Store, webhook: Webhook) -> str:
+    if _has_revoked_club(store, webhook):
+        return _CLUB_REVOKED
+    health = webhook.health
     since = f" The first failure was at {_time(health.failing_since)}." if health.failures else ""
     if health.status == RETRYING:
         return f"{health.problem}{since} The next attempt is at {_time(health.retry_at)}."

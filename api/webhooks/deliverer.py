@@ -98,5 +98,5 @@ class Deliverer:
             self._store.webhooks.set_health(self._id, health)
         status, problem = health.status, health.problem
         if (status, problem) != (webhook.health.status, webhook.health.problem):
-            advice = " Run `ceelo webhook retry` to resume it." if status == PAUSED else ""
+            advice = " See `ceelo webhook list`." if status == PAUSED else ""
             _log.error("the webhook %s is %s. %s%s", self._id, status, problem, advice)

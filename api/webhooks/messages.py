@@ -8,6 +8,7 @@ from api.bootstrap import Services
 from api.live.feeds import Feeds
 from api.schemas import serializers, structs
 from api.schemas.structs import TURN_BEGAN
+from ceelo_es.domain.admin.restoration import StoreRestored
 from ceelo_es.domain.catalog import event_types, fold, from_leaf
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.table import MatchEventData
@@ -41,7 +42,7 @@ def message_types(is_for_club: bool) -> list[str]:
     names = [
         name
         for name, kind in event_types().items()
-        if not is_for_club or issubclass(kind, (MatchEventData, *feed.PERSONAL))
+        if not is_for_club or issubclass(kind, (MatchEventData, StoreRestored, *feed.PERSONAL))
     ]
     return [TURN_BEGAN, *names]
 
@@ -73,9 +74,13 @@ class MessageReader:
     def _read_leaves(self, webhook: Webhook, after: int) -> tuple[list[tuple[int, bytes]], int]:
         """Returns the next events, and the position of the last event in the log."""
         with self._services.projections.view(feed.FEED if webhook.club else TREE) as view:
-            if webhook.club:
-                return feed.leaves(view, webhook.club, after, _PAGE_EVENTS), view.size - 1
-            return events.leaves(view, {}, Paging(_PAGE_EVENTS, after)), view.size - 1
+            paging, last = Paging(_PAGE_EVENTS, after), view.size - 1
+            if not webhook.club:
+                return events.leaves(view, {}, paging), last
+            # A feed's reader learns of a restore from an error, which a receiver cannot get.
+            restores = events.leaves(view, {"type": StoreRestored.__name__}, paging)
+            in_feed = feed.leaves(view, webhook.club, after, _PAGE_EVENTS)
+            return sorted(restores + in_feed)[:_PAGE_EVENTS], last
 
     def _turn_begun_by(
         self, found: FeedEvent, item: structs.FeedItem, present: Match

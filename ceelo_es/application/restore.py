@@ -111,7 +111,8 @@ def _record_loss(bus: Bus, contents: Contents) -> None:
 def _pause_webhooks(store: Store) -> None:
     """A webhook's removal may have been lost, and a drill's copy must not send anything."""
     for webhook in store.webhooks.all():
-        store.webhooks.set_health(webhook.id, Health(PAUSED, "The store was restored."))
+        if webhook.health.status != PAUSED:
+            store.webhooks.set_health(webhook.id, Health(PAUSED, "The store was restored."))
 
 
 def _inspect(source: BackupReader) -> Contents:

@@ -140,6 +140,8 @@ class Bookmark:
             saved = msgspec.json.decode(self._path.read_bytes(), type=_SavedPosition)
         except FileNotFoundError:
             return None
+        except OSError as error:
+            raise Unusable(f"Cannot read the bookmark {self._path}: {error.strerror}.") from None
         except ValueError:
             raise Unusable(f"{self._path} is not a feed's bookmark. Choose another file.") from None
         if saved.owner != self._owner:
@@ -149,9 +151,11 @@ class Bookmark:
         return Position(saved.after, saved.log)
 
     def write(self, position: Position) -> None:
-        atomic_files.write_text(
-            self._path, msgspec.json.encode(_SavedPosition(self._owner, *position)).decode()
-        )
+        text = msgspec.json.encode(_SavedPosition(self._owner, *position)).decode()
+        try:
+            atomic_files.write_text(self._path, text)
+        except OSError as error:
+            raise Unusable(f"Cannot write the bookmark {self._path}: {error.strerror}.") from None
 
     def track(self, pages: Pages[P], start: Position) -> Pages[P]:
         """Yields the pages. A page counts as handled when the caller asks for the next one."""

@@ -179,6 +179,18 @@ def test_both_feeds_survive_a_killed_server_and_report_a_restore(project, serve)
             follower.communicate()
 
 
+def test_the_dice_of_a_round_that_a_restore_cancelled_are_checked(project, serve):
+    server = serve()
+    match = server.step(server.start(users := server.players(3), "pot", stake=5), users)
+    restored = serve(copy_of(server, resume=False))
+    program = (
+        f"import('ceelo-client').then(({{ Client }}) => new Client('{restored.url}')"
+        f".checkDice('{match['id']}')).then(console.log)"
+    )
+    assert restored.state(match)["status"] == "cancelled"
+    assert run("node", "--eval", program, cwd=project) == "{ checked: 1, waiting: 0 }\n"
+
+
 def test_retries_and_the_vault(project):
     run("node", "--test", "retries.test.js", "vault.test.js", cwd=project)
 

@@ -4,6 +4,7 @@ import pytest
 
 from ceelo_es import limits
 from tests.support.tools import ceelo, on_its_own_machine, rotate
+from tests.support.webhooks import refuse
 
 URL = "https://example.org/hooks"
 
@@ -31,18 +32,18 @@ def test_bad_input_names_its_cause_and_adds_nothing(lite, monkeypatch):
     for role, name in (("club", "Chat"), ("club", "Twin"), ("club", "Twin"), ("auditor", "Aud")):
         lite.staff(role, name)
     for arguments, cause in (
-        (["example.org/hush"], "must be like"),
-        (["ftp://example.org/hush"], "must be like"),
-        (["https:///hush"], "must be like"),
-        (["https://example.org:99999/hush"], "must be like"),
+        (["example.org/hush"], "must have the scheme"),
+        (["ftp://example.org/hush"], "must have the scheme"),
+        (["https:///hush"], "must have the scheme"),
+        (["https://example.org:99999/hush"], "must have the scheme"),
         ([f"{URL}\r"], "invisible"),
         ([f"{URL}#hush"], "no #"),
         ([URL + "x" * 2048], "longer than"),
         ([URL, "--type", "turnbegan"], "Did you mean TurnBegan?"),
         ([URL, "--type", "TurnBegan,DiceRolled"], "one type to each"),
         ([URL, "--club", "Chat", "--type", "KeyRotated"], "never has KeyRotated"),
-        ([URL, "--club", ""], "No active token"),
-        ([URL, "--club", "Aud"], "No club has"),
+        ([URL, "--club", ""], "No active club"),
+        ([URL, "--club", "Aud"], "No active club"),
         ([URL, "--club", "Twin"], "Several clubs"),
         ([URL, "--after", "4"], "at most 3"),
     ):
@@ -71,11 +72,14 @@ def test_rotating_the_token_key_changes_the_secret_and_loses_nothing(lite, recei
 
 @pytest.mark.long
 @pytest.mark.parametrize(("flags", "status"), [([], "paused"), (["--resume"], "ok")])
-def test_a_restore_keeps_webhooks_and_pauses_them_after_a_loss(
+def test_a_restore_keeps_webhooks_and_after_a_loss_pauses_them_and_tells_a_club(
     api, open_api, receiver, deliverer, tmp_path, flags, status
 ):
-    target = receiver(api.location)
-    api.register()
+    club = api.staff("club", "Chat")
+    target, gone = receiver(api.location, "--club", "Chat"), receiver(api.location)
+    gone.answer = refuse(410)
+    api.member(club)
+    deliverer(api, gone).deliver()
     deliverer(api, target).deliver()
     ids = [it.id for it in target.attempts]
     assert ceelo("backup", tmp_path / "backup", at=api.location).status == 0
@@ -83,7 +87,8 @@ def test_a_restore_keeps_webhooks_and_pauses_them_after_a_loss(
     restoring = ceelo("restore", tmp_path / "backup", *flags, at=copy)
     assert (restoring.status, "webhook" in restoring.out) == (0, status == "paused")
     restored = open_api(copy)
-    assert restored.get("/healthz").ok()["webhooks"] == [{"id": target.id, "status": status}]
+    assert {"id": target.id, "status": status} in restored.get("/healthz").ok()["webhooks"]
+    assert "responded with 410" in ceelo("webhook", "list", at=copy).out
     ceelo("webhook", "retry", target.id, at=copy)
     deliverer(restored, target).deliver()
     assert [it.id for it in target.attempts][:4] == ids * 2

@@ -36,7 +36,7 @@ def test_the_whole_log_arrives_in_order_over_one_connection(everything, receiver
 
 
 def test_every_event_type_is_in_a_feed_or_has_a_sentence_of_its_own():
-    in_feeds = set(messages.message_types(is_for_club=True)) - {messages.TURN_BEGAN}
+    in_feeds = set(messages.message_types(is_for_club=True)) - {"TurnBegan", "StoreRestored"}
     assert {it.__name__ for it in SENTENCES} == event_types().keys() - in_feeds
 
 

@@ -200,7 +200,8 @@ def test_a_revoked_club_gets_nothing_more(lite, receiver, deliverer):
     lite.revoke("Chat")
     deliverer(lite, target).deliver()
     assert (target.attempts, health_of(lite).status) == ([], "paused")
-    assert "revoked" in ceelo("webhook", "retry", target.url, at=lite.location).err
+    assert "only be removed" in ceelo("webhook", "retry", target.url, at=lite.location).err
+    assert "only be removed" in ceelo("webhook", "list", at=lite.location).out
 
 
 def test_nothing_more_is_sent_once_the_lease_is_lost(lite, receiver, deliverer):

@@ -81,6 +81,7 @@ export class DiceChecker {
     else if (type === "DiceRolled") this.#unchecked.push(event);
     else if (type === "LinkRevealed") await this.#checkLink(data, version);
     else if (type === "RoundEnded") await this.#checkRound(data.server_seed, version);
+    else if (type === "MatchCancelled" && data.server_seed) await this.#checkRound(data.server_seed, version);
     else if (type === "MatchFinished" && this.#unchecked.length) {
       throw new Damaged(this.#unchecked[0].version, "the match ended without revealing this throw's seed");
     }
