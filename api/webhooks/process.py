@@ -32,7 +32,8 @@ class WebhookProcess:
         self._services, self._store, self._metrics = services, services.store, metrics
         self._reader = MessageReader(services, feeds)
         self._lease = Lease(self._store.db, "webhooks", limits.WEBHOOK_LEASE_SECONDS)
-        self._workers: dict[str, _Worker] = {}  # It is replaced whole, since two threads read it.
+        self._workers: dict[str, _Worker] = {}  # `poll` reads this, so it is replaced whole.
+        self._has_workers = threading.Event()
         self._head = 0
         self._is_stopped = False
         self._lock = threading.Lock()  # It keeps a tick from taking the lease during `stop`.
@@ -52,8 +53,9 @@ class WebhookProcess:
         return TickResult()
 
     def poll(self) -> None:
-        """Wakes the threads if the log has grown. That costs one query, however many they are."""
-        if self._workers and self._lease.is_held and (head := self._store.head()) != self._head:
+        """Wakes the threads if the log has grown. It blocks while the store has no webhooks."""
+        self._has_workers.wait()
+        if self._lease.is_held and (head := self._store.head()) != self._head:
             self._head = head
             self._wake_workers()
 
@@ -84,6 +86,10 @@ class WebhookProcess:
         for id in self._workers.keys() - workers.keys():
             self._workers[id].stop()
         self._workers = workers
+        if workers:
+            self._has_workers.set()
+        else:
+            self._has_workers.clear()
 
     def _start_worker(self, webhook: Webhook) -> "_Worker":
         # Importing here means that a server with no webhooks never loads httpx.

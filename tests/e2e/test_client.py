@@ -221,6 +221,9 @@ def test_a_bookmark_carries_a_feed_across_the_programs_own_restart(anyone, tmp_p
     assert amounts(next(ben.feed(-1, bookmark=file))) == [2, 3]
     with pytest.raises(Unusable, match="another feed"):
         ada.feed(bookmark=file)
+    for unusable in (file.parent, file.parent / "no such folder" / "bookmark"):
+        with pytest.raises(Unusable, match=r"Cannot (read|write) the bookmark"):
+            ben.feed(bookmark=unusable)
     file.write_text("my notes")
     with pytest.raises(Unusable, match="not a feed's bookmark"):
         ben.feed(bookmark=file)
