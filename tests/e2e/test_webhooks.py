@@ -21,10 +21,10 @@ def drop(request):
 
 
 def play_until(stopped, servers):
-    """Plays through whichever server is up. A match that a kill interrupts is left unfinished."""
+    """Plays through whichever server is up. A match that meets any error is left unfinished."""
     while not stopped.wait(1):
         for server in servers:
-            with suppress(OSError, http.client.HTTPException):
+            with suppress(OSError, http.client.HTTPException, AssertionError):
                 server.play(server.players(2), rounds=3, turn_seconds=3600)
 
 
@@ -68,11 +68,11 @@ def test_a_hung_receiver_holds_up_no_other_and_only_one_process_sends(serve, loc
         server.play(server.players(2), rounds=3)
     last = servers[0].get("/v1/audit/events?order=newest", servers[0].auditor).ok()["after"]
     eventually(lambda: len(healthy.items) == last + 1)
-    assert len({it.id for it in hung.attempts}) == 1
+    assert len(eventually(lambda: {it.id for it in list(hung.attempts)})) == 1
     # Three processes that all sent would triple the attempts. A stall can move the lease once.
     assert len(healthy.attempts) < 2 * len(healthy.messages)
 
-    eventually(lambda: "0 events behind" in ceelo("webhook", "list", at=location).out)
+    eventually(lambda: " 0 events behind" in ceelo("webhook", "list", at=location).out)
     assert ceelo("webhook", "remove", hung.id, at=location).status == 0
     status = f'ceelo_webhook_status{{status="ok",webhook="{hung.id}"}} 0.0'
     eventually(lambda: status in servers[0].get("/metrics").text)
@@ -83,7 +83,7 @@ def test_a_clean_restart_repeats_nothing_and_sends_what_was_written_meanwhile(se
     server = serve()
     target = receiver(server.location)
     server.register()
-    eventually(lambda: "0 events behind" in ceelo("webhook", "list", at=server.location).out)
+    eventually(lambda: " 0 events behind" in ceelo("webhook", "list", at=server.location).out)
     assert server.stop() == 0
     server.staff("club", "Chat")
     server.run()
