@@ -19,7 +19,7 @@ from ceelo_es.store.store import Store
 
 @click.group()
 def keys() -> None:
-    """Make the secret keys for a new store, or replace one that may have leaked."""
+    """Make a new store's secret keys, or replace a leaked one."""
 
 
 @keys.command()

@@ -21,6 +21,9 @@ def write_api_types(file: Path) -> None:
     for operations in document["paths"].values():
         for operation in operations.values():
             _drop_what_the_client_handles(operation)
+    # The server offers only bets that it accepts, so an offer's `on` can be passed straight back.
+    schemas = document["components"]["schemas"]
+    schemas["Offer"]["properties"]["on"] = schemas["NewSideBet"]["properties"]["on"]
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "openapi.json")
         source.write_text(json.dumps(_without_unknown_fields(document)), encoding="utf-8")

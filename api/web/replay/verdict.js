@@ -1,6 +1,6 @@
 // The replay's verdict: the server's own, this browser's, the witnesses', and the way to a full check.
 
-import { checkDice } from "../client/src/dice.js";
+import { checkEvents } from "../client/src/dice.js";
 import { Damaged } from "../client/src/errors.js";
 import { h, muted, name } from "../lib/dom.js";
 import { button } from "../lib/forms.js";
@@ -29,7 +29,7 @@ async function browsersLine({ steps, seals }, linkTo) {
       "Open this page over HTTPS or on localhost, or download the bundle and run the command below.");
   }
   try {
-    return agreement(await checkDice(id, /** @type {Schemas["Event"][]} */ (steps.map((step) => step.event))), seals);
+    return agreement(await checkEvents(id, /** @type {Schemas["Event"][]} */ (steps.map((step) => step.event))), seals);
   } catch (error) {
     const { fault, version } = error instanceof Damaged ? error : { fault: "the events cannot be read as a match", version: 1 };
     return line("browser-check", "bad", "This browser's own check failed. ", linkTo(version), `: ${fault}.`);

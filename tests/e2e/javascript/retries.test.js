@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { test } from "node:test";
 import { inspect } from "node:util";
 
-import { Client } from "ceelo-client";
+import { Client, checkDice } from "ceelo-client";
 
 const json = (value) => (response) => response.writeHead(200, { "Content-Type": "application/json" }).end(JSON.stringify(value));
 const problem = (status, headers) => (response) =>
@@ -113,4 +113,20 @@ test("bad input is explained, and nothing is sent", async (t) => {
   }
   assert.deepEqual([requests, client.token], [[], "ada.s3cret"]);
   assert.doesNotMatch(inspect(client) + JSON.stringify(client), /s3cret/);
+});
+
+test("a mistaken argument is named, and nothing is sent", async (t) => {
+  const { client, requests } = await serving(t, [json({})]);
+  for (const [mistake, message] of [
+    [() => client.post("/v1/transfers", {}, { idempotencyKey: "k" }), /no option `idempotencyKey`/],
+    [() => client.get("/v1/me", {}, { sigal: null }), /no option `sigal`/],
+    [() => client.items("/v1/matches", {}, { limit: 1 }).next(), /no option `limit`/],
+    [() => client.pay("ben", 5, "thanks"), /memo as an option/],
+    [() => client.move({ match: {} }), /not a match/],
+    [() => client.join(undefined), /not a match/],
+    [() => checkDice("m", [{ stream: "m", version: 2 }]), /must begin with this match's first/],
+  ]) {
+    await assert.rejects(mistake, { name: "Unusable", message });
+  }
+  assert.equal(requests.length, 0);
 });

@@ -133,6 +133,7 @@ test("a forged match fails the check of its dice", async (t) => {
     [/cannot be read/, (events) => (revealed(events).seat = 9)],
     [/out of order/, (events) => events.splice(5, 1)],
     [/withholds/, (events) => events.pop()],
+    [/no events/, (events) => events.splice(0)],
     [/differs from the one that you signed/, (events) => events[0].data.options.buy_in++],
   ]) {
     cheating(t, forge);
@@ -140,5 +141,6 @@ test("a forged match fails the check of its dice", async (t) => {
   }
   t.mock.restoreAll();
   await assert.rejects(players[0].checkDice({ ...match, commitment: OTHER }), { name: "Damaged", message: /commitment/ });
-  await assert.rejects(checkDice(match.id, []), { name: "Damaged", message: /no events/ });
+  const events = await listed(players[0].items("/v1/matches/{id}/events", { id: match.id }));
+  assert.deepEqual(await checkDice(match, events), await players[0].checkDice(match));
 });

@@ -1,7 +1,7 @@
 // tsc fails if a line that expects an error has none. This file is never run.
 
 import { Client, Refused } from "ceelo-client";
-import type { Event, FeedItem, Schemas, Vault } from "ceelo-client";
+import type { Event, FeedEvent, Schemas, Vault, WebhookMessage } from "ceelo-client";
 import { FileVault } from "ceelo-client/file-vault";
 
 const vault: Vault = new FileVault("secrets");
@@ -13,6 +13,9 @@ export async function right(): Promise<[number, string, string, Schemas["Dispute
   await client.post("/v1/disputes/{id}/assignment", { id });
   const bet = await client.post("/v1/matches/{id}/side-bets", { id, seat: 1, on: "trips", amount: 5 }, { key: "k", query: { invite: "i" } });
   for await (const row of client.items("/v1/scoreboard")) row.name.toUpperCase();
+  const [{ seat, on, odds }] = (await client.get("/v1/matches/{id}/side-bets", { id })).offers;
+  await client.post("/v1/matches/{id}/side-bets", { id, seat, on, odds, amount: 5 });
+  await client.join(id, (await client.get("/v1/matches/{id}/invite", { id })).invite);
   const dispute = await client.post("/v1/disputes", { match: id, reason: "Why?" });
   return [(await client.get("/v1/me")).balance, await client.get("/v1/log/key"), await client.get("/v1/audit/ledger.csv"), dispute, bet.match];
 }
@@ -52,12 +55,19 @@ export async function wrong(): Promise<void> {
   new Client("http://127.0.0.1:8000", { tokn: "t" });
 }
 
-export function dice(event: Event | FeedItem["event"]): number[] {
+export function dice(event: Event | FeedEvent): number[] {
   if (event.type === "DiceRolled") return event.data.dice;
   // @ts-expect-error: there is no such event type.
   if (event.type === "DiceRoled") return [];
   // @ts-expect-error: only DiceRolled is known to have dice.
   return event.data.dice;
+}
+
+export function onWebhook(message: WebhookMessage): string | number {
+  if (message.type === "TurnBegan") return message.data.player;
+  if (message.type === "StoreRestored") return message.data.event.data.size;
+  // @ts-expect-error: only TurnBegan has a deadline.
+  return message.data.deadline;
 }
 
 export const balanceIn = (error: unknown): number | undefined => (error instanceof Refused ? error.problem.balance : undefined);

@@ -3851,8 +3851,11 @@ export interface components {
         Offer: {
             /** @description The number of the seat. Seats are numbered from 0. */
             seat: number;
-            /** @description The outcome that the bet is on. In this version, the value is `four_five_six`, `trips`, `pair_six`, `point`, `pair_one`, `one_two_three`, `wins` or `loses`. */
-            on: string;
+            /**
+             * @description The outcome that you bet on. A bet on a result, such as `trips`, is decided by the seat's next throw that has a result, and is refunded if the seat is bust or the round ends first. A bet on `wins` or `loses` is decided by the seat's contest with the banker, and is refunded on a push.
+             * @enum {string}
+             */
+            on: "four_five_six" | "trips" | "pair_six" | "point" | "pair_one" | "one_two_three" | "wins" | "loses";
             /** @description The odds against the outcome. At `31/5`, a stake of 5 wins 31. */
             odds: string;
             /** @description The cash that a winning bet would pay, including the stake. This field appears only if you give `amount`. */

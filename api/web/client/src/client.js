@@ -1,14 +1,15 @@
 // The client of one caller: a player, a club, a club's member, staff or an anonymous reader.
 
+import { idOf, refuseUnknown, requireMatch, requirePlain } from "./arguments.js";
 import { random } from "./bytes.js";
-import { checkDice } from "./dice.js";
+import { checkEvents } from "./dice.js";
 import { Damaged, Refused, Unusable, falseTable } from "./errors.js";
 import { longPollPages, socketPages } from "./feed.js";
 import { PAGE_ROWS, pagesOf } from "./pagination.js";
 import { digestOf } from "./sealed/history.js";
 import { Signer, mayJoinUnseen } from "./sealed/signer.js";
 import { defaults } from "./sealed/vault.js";
-import { Transport, requirePlain } from "./transport.js";
+import { Transport } from "./transport.js";
 
 /** @import { GetArguments, GetFields, GetPath, GetResponse, ListItem, ListPath, PostArguments, PostPath, PostResponse } from "../api/routes.js" */
 /** @import { DiceCheck, FeedPage, Match, Schemas, Tournament, Vault } from "./index.js" */
@@ -27,15 +28,6 @@ import { Transport, requirePlain } from "./transport.js";
  * @property {boolean} [socket] Whether to use the WebSocket instead of long polling.
  * @property {AbortSignal} [signal] Stops the feed, which then throws the signal's reason.
  */
-
-/** @param {{id: string} | string} thing */
-const idOf = (thing) => requirePlain(typeof thing === "string" ? thing : thing?.id, "an id").toLowerCase();
-
-/** A misspelt option must not pass unnoticed in a program that has no type checker. @param {object} unknown */
-function refuseUnknown(unknown) {
-  const [name] = Object.keys(unknown);
-  if (name) throw new Unusable(`There is no option \`${name}\`.`);
-}
 
 /** Every command has an idempotency key, and is retried until the server responds. */
 export class Client {
@@ -99,7 +91,9 @@ export class Client {
    * @param {{memo?: string, key?: string}} options To repeat a payment that threw Unreachable, pass that error's `key`.
    * @returns {Promise<string>}
    */
-  async pay(to, amount, { key, ...rest } = {}) {
+  async pay(to, amount, options = {}) {
+    if (typeof options !== "object") throw new Unusable("Pass the memo as an option: pay(to, amount, { memo }).");
+    const { key, ...rest } = options;
     return (await this.post("/v1/transfers", { ...rest, to, amount }, { key })).id;
   }
 
@@ -122,8 +116,9 @@ export class Client {
     return (await this.post("/v1/quick-match", { ...options, rules, seed: options.seed ?? random() })).match;
   }
 
-  /** @param {Match | string} match @param {string} [invite] @returns {Promise<Match>} */
+  /** @param {Match | string} match @param {string | null} [invite] @returns {Promise<Match>} */
   async join(match, invite) {
+    invite ??= undefined;
     const seen = await this.#stateOf(match, invite);
     const fields = await this.#signer.forSitting(seen, this.id, this.#read, invite);
     return (await this.post("/v1/matches/{id}/join", { id: idOf(match), ...fields, invite })).match;
@@ -144,6 +139,7 @@ export class Client {
    */
   async move(match, amount) {
     if (typeof match !== "object") throw new Unusable("`move` takes the match's state, which shows the turn, and not its id.");
+    requireMatch(match);
     const action = requirePlain(match.turn?.action ?? "roll", "a move");
     const bet = amount ?? match.turn?.min;
     const fields = { roll: { until: "result" }, ready: {}, reveal: {} }[action] ?? { amount: bet };
@@ -170,9 +166,9 @@ export class Client {
     }
   }
 
-  /** @param {Match | string} match @param {string} [invite] @returns {Promise<Match>} */
+  /** @param {Match | string} match @param {string | null} [invite] @returns {Promise<Match>} */
   async match(match, invite) {
-    return this.get("/v1/matches/{id}", { id: idOf(match), invite });
+    return this.get("/v1/matches/{id}", { id: idOf(match), invite: invite ?? undefined });
   }
 
   /** Yields the filtered matches, newest first. @param {GetFields<"/v1/matches">} filters @returns {AsyncGenerator<Match, void, void>} */
@@ -214,13 +210,13 @@ export class Client {
   /**
    * Derives every throw from the match's revealed seeds, and throws Damaged if one differs.
    * @param {Match | string} match If this is a state that you saw, the events must agree with its commitment.
-   * @param {string} [invite] @returns {Promise<DiceCheck>}
+   * @param {string | null} [invite] @returns {Promise<DiceCheck>}
    */
   async checkDice(match, invite) {
     const [id, seen] = [idOf(match), await this.#stateOf(match, invite)];
     const events = [];
-    for await (const event of this.items("/v1/matches/{id}/events", { id, invite, limit: PAGE_ROWS })) events.push(event);
-    const result = await checkDice(id, events);
+    for await (const event of this.items("/v1/matches/{id}/events", { id, invite: invite ?? undefined, limit: PAGE_ROWS })) events.push(event);
+    const result = await checkEvents(id, events);
     const [created] = events;
     if (events.length < seen.version) throw new Damaged(events.length + 1, "the server withholds this event");
     if (created.type !== "MatchCreated" || created.data.commitment !== seen.commitment) throw new Damaged(1, "the commitment is not the one that you saw");
@@ -267,9 +263,9 @@ export class Client {
     return other;
   }
 
-  /** @param {Match | string} match @param {string} [invite] */
+  /** @param {Match | string} match @param {string | null} [invite] */
   async #stateOf(match, invite) {
-    return typeof match === "string" ? this.match(match, invite) : match;
+    return typeof match === "string" ? this.match(match, invite) : requireMatch(match);
   }
 }
 

@@ -1,9 +1,10 @@
 // Derives every die of a match from its revealed seeds and links, believing nothing the server says of them.
 
+import { idOf } from "./arguments.js";
 import { bytesOf, is32Bytes, keyedBy, roundsBack, sha256 } from "./bytes.js";
-import { Damaged } from "./errors.js";
+import { Damaged, Unusable } from "./errors.js";
 
-/** @import { Event, Schemas } from "./index.js" */
+/** @import { Event, Match, Schemas } from "./index.js" */
 
 /**
  * @typedef {object} DiceCheck
@@ -12,11 +13,24 @@ import { Damaged } from "./errors.js";
  */
 
 /**
- * Checks the dice in a match's events, which begin with its first. Throws Damaged at the first fault.
- * @param {string} match The match's id. @param {Iterable<Event>} events
+ * Checks the dice in events that the caller has gathered. Throws Damaged at the first fault.
+ * @param {Match | string} match @param {Iterable<Event>} events They must begin with the match's first.
  * @returns {Promise<DiceCheck>}
  */
 export async function checkDice(match, events) {
+  const [id, all] = [idOf(match), [...events]];
+  if (all[0]?.stream !== id || all[0].version !== 1) {
+    throw new Unusable("The events must begin with this match's first. A feed lacks that one, so read /v1/matches/{id}/events.");
+  }
+  return checkEvents(id, all);
+}
+
+/**
+ * Checks the dice in what a server says are all of a match's events, so a missing one is a fault.
+ * @param {string} match The match's id. @param {Iterable<Event>} events
+ * @returns {Promise<DiceCheck>}
+ */
+export async function checkEvents(match, events) {
   const checker = new DiceChecker(match);
   for (const event of events) await checker.take(event);
   if (!checker.version) throw new Damaged(1, "the match has no events");

@@ -7,11 +7,13 @@ export { BrowserVault } from "./sealed/browser-vault.js";
 
 /** @typedef {import("../api/routes.js").Schemas} Schemas */
 /** @typedef {Schemas["Event"]} Event */
+/** @typedef {Schemas["FeedEvent"]} FeedEvent */
 /** @typedef {Schemas["FeedItem"]} FeedItem */
 /** @typedef {Schemas["FeedPage"]} FeedPage */
 /** @typedef {Schemas["Match"]} Match */
 /** @typedef {Schemas["Problem"]} Problem */
 /** @typedef {Schemas["Tournament"]} Tournament */
+/** @typedef {import("../api/webhooks.js").WebhookMessage} WebhookMessage */
 
 /** @typedef {import("./client.js").ClientOptions} ClientOptions */
 /** @typedef {import("./client.js").FeedOptions} FeedOptions */

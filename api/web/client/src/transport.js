@@ -1,8 +1,9 @@
 // Sends one caller's requests, and retries them until the server responds.
 
+import { refuseUnknown, requirePlain } from "./arguments.js";
 import { random } from "./bytes.js";
 import { Unusable } from "./errors.js";
-import { AttemptFailed, isPlain, parseJson, send, whyCutShort } from "./http.js";
+import { AttemptFailed, parseJson, send, whyCutShort } from "./http.js";
 import { retryPatiently } from "./retry.js";
 
 /** @typedef {Record<string, unknown>} Fields A query or a body. Its `id` replaces the `{id}` in the path. */
@@ -18,14 +19,16 @@ export class Transport {
   }
 
   /** Returns the parsed response, or its text if it is not JSON. @param {string} route @param {Fields} fields @param {{signal?: AbortSignal}} options @returns {Promise<any>} */
-  async get(route, fields = {}, { signal } = {}) {
+  async get(route, fields = {}, { signal, ...unknown } = {}) {
+    refuseUnknown(unknown);
     const [path, query] = fillIn(route, fields);
     const { url, token, member, patience } = this;
     return retryPatiently(async () => valueOf(await send(url, { path, query, token, member, signal })), { patience, signal });
   }
 
   /** @param {string} route @param {Fields} fields @param {{key?: string, ifMatch?: number, query?: Fields}} options @returns {Promise<any>} */
-  async post(route, fields = {}, { key = random(), ifMatch, query } = {}) {
+  async post(route, fields = {}, { key = random(), ifMatch, query, ...unknown } = {}) {
+    refuseUnknown(unknown);
     if (!/^[!-~]+$/.test(key)) throw new Unusable("An idempotency key may have only visible ASCII characters.");
     const [path, body] = fillIn(route, fields);
     const { url, token, member, patience } = this;
@@ -33,12 +36,6 @@ export class Transport {
     const command = { key, ifMatch, body: structuredClone(body) };
     return retryPatiently(async () => parseJson(await send(url, { path, query, token, member, command })), { patience, key });
   }
-}
-
-/** @param {unknown} text @param {string} what */
-export function requirePlain(text, what) {
-  if (!isPlain(text) || /^\.+$/.test(String(text))) throw new Unusable(`That is not ${what}: it must be a string of letters, digits, \`.\`, \`_\` and \`-\`.`);
-  return String(text);
 }
 
 /** @param {string} text */

@@ -1,3 +1,18 @@
+/** @import { GetArguments, GetFields, GetPath, GetResponse, ListItem, ListPath, PostArguments, PostPath, PostResponse } from "../api/routes.js" */
+/** @import { DiceCheck, FeedPage, Match, Schemas, Tournament, Vault } from "./index.js" */
+/**
+ * @typedef {object} ClientOptions
+ * @property {string} [token]
+ * @property {number} [patience] How many seconds a request keeps retrying. The default is 90.
+ * @property {Vault} [vault] Where the secrets for sealed matches are stored.
+ */
+/**
+ * @typedef {object} FeedOptions
+ * @property {number} [after] The `after` of an earlier page, or -1 for the beginning. By default the feed starts now.
+ * @property {string} [log] The `log` of that page.
+ * @property {boolean} [socket] Whether to use the WebSocket instead of long polling.
+ * @property {AbortSignal} [signal] Stops the feed, which then throws the signal's reason.
+ */
 /** Every command has an idempotency key, and is retried until the server responds. */
 export class Client {
     /** @param {string} url @param {ClientOptions} options */
@@ -27,7 +42,7 @@ export class Client {
      * @param {{memo?: string, key?: string}} options To repeat a payment that threw Unreachable, pass that error's `key`.
      * @returns {Promise<string>}
      */
-    pay(to: string, amount: number, { key, ...rest }?: {
+    pay(to: string, amount: number, options?: {
         memo?: string;
         key?: string;
     }): Promise<string>;
@@ -42,8 +57,8 @@ export class Client {
      * @returns {Promise<Match>}
      */
     quickMatch(rules: NonNullable<Schemas["QuickMatch"]["rules"]>, options?: Omit<Schemas["QuickMatch"], "rules">): Promise<Match>;
-    /** @param {Match | string} match @param {string} [invite] @returns {Promise<Match>} */
-    join(match: Match | string, invite?: string): Promise<Match>;
+    /** @param {Match | string} match @param {string | null} [invite] @returns {Promise<Match>} */
+    join(match: Match | string, invite?: string | null): Promise<Match>;
     /** If `match` is an outdated state, the refusal is `stale_version`. @param {Match | string} match @returns {Promise<Match>} */
     start(match: Match | string): Promise<Match>;
     /**
@@ -57,8 +72,8 @@ export class Client {
     leave(match: Match | string): Promise<Match>;
     /** @param {Match | string} match @returns {Promise<Match>} */
     rematch(match: Match | string): Promise<Match>;
-    /** @param {Match | string} match @param {string} [invite] @returns {Promise<Match>} */
-    match(match: Match | string, invite?: string): Promise<Match>;
+    /** @param {Match | string} match @param {string | null} [invite] @returns {Promise<Match>} */
+    match(match: Match | string, invite?: string | null): Promise<Match>;
     /** Yields the filtered matches, newest first. @param {GetFields<"/v1/matches">} filters @returns {AsyncGenerator<Match, void, void>} */
     matches(filters?: GetFields<"/v1/matches">): AsyncGenerator<Match, void, void>;
     /** Creates a tournament, and enters you. @param {string} title @param {Omit<Schemas["NewTournament"], "title">} options @returns {Promise<Tournament>} */
@@ -76,9 +91,9 @@ export class Client {
     /**
      * Derives every throw from the match's revealed seeds, and throws Damaged if one differs.
      * @param {Match | string} match If this is a state that you saw, the events must agree with its commitment.
-     * @param {string} [invite] @returns {Promise<DiceCheck>}
+     * @param {string | null} [invite] @returns {Promise<DiceCheck>}
      */
-    checkDice(match: Match | string, invite?: string): Promise<DiceCheck>;
+    checkDice(match: Match | string, invite?: string | null): Promise<DiceCheck>;
     /**
      * Reads any route. Returns the parsed response, or its text if it is not JSON.
      * @template {GetPath} P @param {P} path @param {GetArguments<P>} rest

@@ -1,5 +1,3 @@
-/** @param {unknown} text @param {string} what */
-export function requirePlain(text: unknown, what: string): string;
 /** @typedef {Record<string, unknown>} Fields A query or a body. Its `id` replaces the `{id}` in the path. */
 export class Transport {
     /** @param {{url: string, token?: string, member?: string, patience: number}} caller */
@@ -14,11 +12,11 @@ export class Transport {
     member: string | undefined;
     patience: number;
     /** Returns the parsed response, or its text if it is not JSON. @param {string} route @param {Fields} fields @param {{signal?: AbortSignal}} options @returns {Promise<any>} */
-    get(route: string, fields?: Fields, { signal }?: {
+    get(route: string, fields?: Fields, { signal, ...unknown }?: {
         signal?: AbortSignal;
     }): Promise<any>;
     /** @param {string} route @param {Fields} fields @param {{key?: string, ifMatch?: number, query?: Fields}} options @returns {Promise<any>} */
-    post(route: string, fields?: Fields, { key, ifMatch, query }?: {
+    post(route: string, fields?: Fields, { key, ifMatch, query, ...unknown }?: {
         key?: string;
         ifMatch?: number;
         query?: Fields;
