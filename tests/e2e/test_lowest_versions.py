@@ -29,7 +29,7 @@ def test_they_work(tmp_path):
     assert all("==" in requirement for requirement in lowest)
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     python = tmp_path / "venv/bin/python"
-    tools = ["pytest", "freezegun", "hypothesis", "psutil"]
+    tools = ["pytest", "freezegun", "hypothesis", "psutil", "standardwebhooks"]
     subprocess.run([python, "-m", "pip", "install", "-q", *lowest, *tools, "-e", ROOT], check=True)
     tests = [python, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *TESTS]
     subprocess.run([*tests, "--basetemp", tmp_path / "tests"], cwd=ROOT, check=True)

@@ -21,7 +21,7 @@ def test_it_works(tmp_path):
     newest = os.environ.get("NEWEST_PYTHON") or missing("a Python named by NEWEST_PYTHON")
     subprocess.run([newest, "-m", "venv", tmp_path / "venv"], check=True)
     python = tmp_path / "venv/bin/python"
-    tools = ["pytest", "freezegun", "hypothesis", "psutil"]
+    tools = ["pytest", "freezegun", "hypothesis", "psutil", "standardwebhooks"]
     install = [python, "-m", "pip", "install", "-q", "-c", ROOT / ".ci/pins.txt"]
     subprocess.run([*install, *tools, "-e", f"{ROOT}[postgres]"], check=True)
     tests = [python, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *TESTS]
