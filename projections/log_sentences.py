@@ -1,4 +1,4 @@
-"""A sentence for each event that is in no feed. Only a webhook for the whole log shows these."""
+"""A sentence for each event that is in no feed, for the webhook messages that carry it."""
 
 from ceelo_es.domain.admin import access, configuration, redaction, restoration, rotation, staff
 from ceelo_es.domain.disputes import casework, docket

@@ -103,9 +103,10 @@ def restore(location: Location, file: Path, resume: bool) -> None:
     server is using the store.
 
     By default, the command assumes that events were lost after the backup was taken. It cancels and
-    refunds all unfinished matches and tournaments, creates new signing and dice keys, and ends the
-    tokens of all staff and clubs. You must then copy the keys to your other servers, publish the
-    new public key, and replace those tokens. For a planned move, use --resume instead.
+    refunds all unfinished matches and tournaments, creates new signing and dice keys, ends the
+    tokens of all staff and clubs, and pauses the webhooks. You must then copy the keys to your
+    other servers, publish the new public key, and replace those tokens. For a planned move, use
+    --resume instead.
 
     With --keys, the command writes the keys into that folder, which must have none yet. With
     --resume it may instead already have the backup's keys, and may then be read-only.
