@@ -9,7 +9,7 @@ import httpx
 from api.cli.options import on_store
 from api.cli.tokens import active_with
 from api.webhooks import signing
-from api.webhooks.messages import message_types
+from api.webhooks.messages import has_revoked_club, message_types
 from ceelo_es import limits, network, system
 from ceelo_es.application.bus import Bus
 from ceelo_es.cli.options import option
@@ -70,7 +70,8 @@ def add(
     _check_types(types, is_for_club=club is not None)
     bus = Bus.open_existing(location)
     with closing(bus.store) as store:
-        club_id, last = None if club is None else _find_club(store, club), store.count() - 1
+        club_id = None if club is None else _find_club(store, club)
+        last = store.count() - 1
         if after is not None and after > last:
             raise Unusable(f"--after must be at most {last}, the position of the last event.")
         start = last if after is None else after
@@ -117,7 +118,7 @@ def retry(location: Location, id_or_url: str) -> None:
     """
     with closing(Store.existing(location)) as store:
         found = _find(store, id_or_url)
-        if _has_revoked_club(store, found):
+        if has_revoked_club(store, found):
             raise Unusable(_CLUB_REVOKED)
         store.webhooks.set_health(found.id, Health())
     click.echo(f"The webhook {found.id} goes on after position {found.position}.")
@@ -199,12 +200,8 @@ def _without_password(url: str) -> str:
     return str(address.copy_with(userinfo=b"***")) if address.userinfo else url
 
 
-def _has_revoked_club(store: Store, webhook: Webhook) -> bool:
-    return bool(webhook.club and store.load(Staff, webhook.club).revoked)
-
-
 def _describe_problem(store: Store, webhook: Webhook) -> str:
-    if _has_revoked_club(store, webhook):
+    if has_revoked_club(store, webhook):
         return _CLUB_REVOKED
     health = webhook.health
     since = f" The first failure was at {_time(health.failing_since)}." if health.failures else ""

@@ -46,7 +46,6 @@ def _page(view: View, filters: Filters, paging: Paging) -> Page:
     """Returns a page of the log's events, each with the party and the match that it concerns."""
     origins = Origins(view.store)
     rows: Page = []
-    _check_after(view, filters)
     leaves = _leaves(view, filters, paging)
     shown = Reader(view.store).events_for_view([from_leaf(leaf) for _, leaf in leaves])
     for (position, _), event in zip(leaves, shown, strict=True):
@@ -58,6 +57,7 @@ def _page(view: View, filters: Filters, paging: Paging) -> Page:
 
 
 def _leaves(view: View, filters: Filters, paging: Paging) -> list[tuple[int, bytes]]:
+    _check_after(view, filters)
     if is_id(actor := filters.get("actor", "")):
         filters = {**filters, "actor": actor.lower()}
     return events.leaves(view, filters, paging)
@@ -82,7 +82,6 @@ def _wait(call: Call) -> None:
 
 def _find_next(services: Services, filters: Filters, after: int | None) -> StoredItems[_Found]:
     with services.projections.view(TREE) as view:
-        _check_after(view, filters)
         found = [_Found(position) for position, _ in _leaves(view, filters, Paging(1, after))]
         return StoredItems(view.size - 1, found, has_more=False)
 

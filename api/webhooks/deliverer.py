@@ -6,11 +6,10 @@ from collections.abc import Callable
 from api.bootstrap import Services
 from api.http.metrics import Metrics
 from api.webhooks import backoff, receiver, signing
-from api.webhooks.messages import MessagePage, MessageReader
+from api.webhooks.messages import MessagePage, MessageReader, has_revoked_club
 from api.webhooks.receiver import Failure
 from ceelo_es import system
 from ceelo_es.bounded_http import Session
-from ceelo_es.domain.admin.staff import Staff
 from ceelo_es.domain.times import SECOND
 from ceelo_es.store.webhooks import OK, PAUSED, Health, Webhook
 
@@ -58,8 +57,7 @@ class Deliverer:
 
     def _check_club(self, webhook: Webhook) -> Failure | None:
         """This runs after the read, so that nothing from after a revocation gets out."""
-        is_revoked = webhook.club and self._store.load(Staff, webhook.club).revoked
-        return _CLUB_REVOKED if is_revoked else None
+        return _CLUB_REVOKED if has_revoked_club(self._store, webhook) else None
 
     def _send(self, webhook: Webhook, page: MessagePage) -> Failure | None:
         stale_at = system.monotonic_micros() + _MAX_PAGE_AGE_MICROS

@@ -9,12 +9,14 @@ from api.live.feeds import Feeds
 from api.schemas import serializers, structs
 from api.schemas.structs import TURN_BEGAN
 from ceelo_es.domain.admin.restoration import StoreRestored
+from ceelo_es.domain.admin.staff import Staff
 from ceelo_es.domain.catalog import event_types, fold, from_leaf
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.table import MatchEventData
 from ceelo_es.domain.ids import derived_id
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.quoting import for_sentences
+from ceelo_es.store.store import Store
 from ceelo_es.store.webhooks import Webhook
 from projections import events, feed, feed_events
 from projections.engine.origins import Origins
@@ -35,6 +37,11 @@ class MessagePage(NamedTuple):
     messages: list[Message]
     end: int  # The page has every message up to this position.
     has_more: bool
+
+
+def has_revoked_club(store: Store, webhook: Webhook) -> bool:
+    """A revoked club's webhook must get no more messages."""
+    return bool(webhook.club and store.load(Staff, webhook.club).revoked)
 
 
 def message_types(is_for_club: bool) -> list[str]:

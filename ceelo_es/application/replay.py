@@ -17,7 +17,7 @@ from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.quoting import for_sentences
 from ceelo_es.domain.times import SECOND
 from ceelo_es.errors import Invalid, NotFound
-from ceelo_es.proof import caveats, replay_text
+from ceelo_es.proof import caveats, replay_text, signers
 from ceelo_es.proof.referee import Referee
 from ceelo_es.store.store import Store
 
@@ -65,7 +65,6 @@ class Replay:
         self.caveats = caveats.of(self.latest, self.last_event)
         self.findings = list(review.referee.findings)
         self.unchecked_throws = review.referee.unchecked_throws
-        self._verdict = replay_text.Verdict.of(review.referee, self.last_event)
         self._review, self._size = review, len(review.events)
 
     def at(self, version: int | None) -> Match:
@@ -95,8 +94,9 @@ class Replay:
         return found
 
     def verdict_lines(self) -> list[str]:
-        names = self.reader.names(it.player for it in self._verdict.seals)
-        return replay_text.verdict_lines(self._verdict, names)
+        seals = [] if self.findings else signers.of(self.latest)
+        verdict = replay_text.Verdict(self.findings, seals, self.unchecked_throws, self.caveats)
+        return replay_text.verdict_lines(verdict, self.reader.names(it.player for it in seals))
 
     def deadline_missed(self, event: AnyEvent) -> int | None:
         """Returns the deadline that the clock enforced, if the clock sent this event's command."""
