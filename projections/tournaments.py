@@ -1,8 +1,12 @@
 """The list of tournaments. It holds only ids, and callers load each state from the store."""
 
+from collections import defaultdict
+
 from ceelo_es.domain.match.state import CANCELLED, FINISHED, OPEN, PLAYING
 from ceelo_es.domain.tournament import events as e
+from ceelo_es.domain.tournament.state import Tournament
 from ceelo_es.store.database import Database, Row
+from ceelo_es.store.store import Store
 from projections.engine.batch import Batch
 from projections.engine.projection import Projection, SqlTable
 from projections.engine.view import View
@@ -14,7 +18,7 @@ _TOURNAMENTS = SqlTable(
 # A tag is a filter's name and value, such as "player ID". A tournament has a tag if that filter
 # selects it.
 _TAGS = SqlTable("tournament_tags", "tag TEXT, created INTEGER", "tag, created")
-_TAGGED_FILTERS = ("player", "club")
+_TAGGED_FILTERS = ("guest", "player", "club")
 _STATUS_AFTER: dict[type, str] = {
     e.TournamentDrawn: PLAYING,
     e.TournamentFinished: FINISHED,
@@ -24,26 +28,45 @@ _CREATED = "(SELECT position FROM tournaments WHERE id = ?)"
 
 
 def _project(db: Database, batch: Batch) -> None:
-    for recorded in batch.of(
-        e.TournamentCreated, e.PlayerEntered, e.PlayerWithdrew, *_STATUS_AFTER
-    ):
-        id, data = recorded.event.stream, recorded.event.data
+    kinds = e.TournamentCreated, e.PlayerEntered, e.PlayerWithdrew, e.PlaceDeclined, *_STATUS_AFTER
+    versions: dict[str, list[int]] = defaultdict(list)
+    for recorded in batch.of(*kinds):
+        event = recorded.event
+        id, data = event.stream, event.data
+        versions[id].append(event.version)
         if type(data) is e.TournamentCreated:
             db.insert("tournaments", [(recorded.position, id, OPEN)])
-            if club := batch.origins.club_of(recorded.event.actor):
-                db.insert("tournament_tags", [(f"club {club}", recorded.position)])
+            if club := batch.origins.club_of(event.actor):
+                _add_tag(db, id, f"club {club}")
         elif type(data) is e.PlayerEntered:
-            sql = f"INSERT INTO tournament_tags VALUES (?, {_CREATED})"
-            db.run(sql, (f"player {data.player}", id))
+            _add_tag(db, id, f"player {data.player}")
         elif type(data) is e.PlayerWithdrew:
-            sql = f"DELETE FROM tournament_tags WHERE tag = ? AND created = {_CREATED}"
-            db.run(sql, (f"player {data.player}", id))
-        else:
+            _remove_tag(db, id, f"player {data.player}")
+        elif type(data) in _STATUS_AFTER:
             sql = "UPDATE tournaments SET status = ? WHERE id = ?"
             db.run(sql, (_STATUS_AFTER[type(data)], id))
+    for id, changed in versions.items():
+        before = _awaited_guests(batch.store, id, changed[0] - 1)
+        after = _awaited_guests(batch.store, id, changed[-1])
+        for guest in after - before:
+            _add_tag(db, id, f"guest {guest}")
+        for guest in before - after:
+            _remove_tag(db, id, f"guest {guest}")
 
 
-TOURNAMENTS = Projection("tournaments", [_TOURNAMENTS, _TAGS], _project)
+def _awaited_guests(store: Store, tournament: str, version: int) -> set[str]:
+    return set(store.load(Tournament, tournament, version).awaited_guests()) if version else set()
+
+
+def _add_tag(db: Database, tournament: str, tag: str) -> None:
+    db.run(f"INSERT INTO tournament_tags VALUES (?, {_CREATED})", (tag, tournament))
+
+
+def _remove_tag(db: Database, tournament: str, tag: str) -> None:
+    db.run(f"DELETE FROM tournament_tags WHERE tag = ? AND created = {_CREATED}", (tag, tournament))
+
+
+TOURNAMENTS = Projection("tournaments", [_TOURNAMENTS, _TAGS], _project, schema_version=2)
 
 
 def newest(view: View, filters: Filters, paging: Paging) -> list[Row]:

@@ -23,6 +23,7 @@ from ceelo_es.errors import Forbidden, Unauthorized
 from projections import dice, ledger, scoreboard, settlements, side_bets
 from projections.accounts import ACCOUNTS, members
 from projections.queries import slice_of
+from projections.reports import sanctions
 from projections.reports.names import with_names
 
 routes = Routes(
@@ -189,7 +190,8 @@ def get_player(call: Call) -> Json:
     """Get a player's profile.
 
     The profile has the player's name and their all-time scoreboard totals. The player and staff
-    also get `balance`, `suspended` and `ranked`. Only staff get `former_names`.
+    also get `balance`, `suspended` and `ranked`, and the reason for a `suspension` or an
+    `unranking` that is in force. Only staff get `former_names`.
 
     The totals include private matches only for the player, their club and staff. The `rank`
     includes them only for staff, because it depends on other players' matches.
@@ -198,6 +200,9 @@ def get_player(call: Call) -> Json:
     profile = _player_and_name(call, call.id) | _former_names(call, [call.id])[call.id]
     if caller.is_staff or caller.id == call.id:
         profile["own"] = profile["player"]  # The schema reads the private fields from here.
+        profile |= sanctions.in_force(
+            call.services.projections, call.services.reader, profile["own"]
+        )
     with_private = "own" in profile or _has_token_of_club(caller, profile["player"].club)
     with call.services.projections.view(scoreboard.SCOREBOARD) as view:
         rank = scoreboard.rank_of(view, call.id, with_private=caller.is_staff)

@@ -12,6 +12,7 @@ from api.schemas import queries, requests, serializers, tournament_replies
 from api.schemas.builders import page
 from api.schemas.serializers import Json
 from ceelo_es.application import commands
+from ceelo_es.application.callers import PLAYERS
 from ceelo_es.application.result import Result
 from ceelo_es.domain.tournament.state import Tournament
 from projections import tournaments
@@ -143,9 +144,12 @@ def list_tournaments(call: Call) -> Json:
 
     The newest tournament comes first.
     """
-    pager = Pager(call)
+    pager, filters = Pager(call), dict(call.query)
+    if "guest" in filters:
+        call.caller.require(PLAYERS)
+        filters["guest"] = call.caller.id
     with call.services.projections.view(tournaments.TOURNAMENTS) as view:
-        rows = tournaments.newest(view, call.query, pager.paging)
+        rows = tournaments.newest(view, filters, pager.paging)
     return pager.reply(rows, lambda ids: _load_and_serialize(call, ids))
 
 

@@ -128,6 +128,11 @@ class Tournaments(Paged):
         "Returns only the tournaments that the player with this id has entered, and has not "
         "withdrawn from."
     )
+    guest = Choice(
+        ("me",),
+        "Returns only the open tournaments that have a place reserved for you, which you have not "
+        "taken or declined. This filter needs a player's token.",
+    )
     club = Id("Returns only the tournaments whose host is a member of the club with this id.")
 
 

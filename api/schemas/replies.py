@@ -178,6 +178,11 @@ Figures = schema(
     ),
 )
 _PRIVATE = "Only the player and staff get this field."
+Sanction = schema(
+    "Sanction",
+    time=timestamp("The time of the operator's decision."),
+    memo=string("The operator's reason."),
+)
 Profile = schema(
     "Profile",
     PlayerName,
@@ -193,6 +198,12 @@ Profile = schema(
         f"Whether the player can appear on scoreboards. {_PRIVATE}",
         required=False,
         attribute="own.ranked",
+    ),
+    suspension=nested(
+        Sanction, f"Why the player is suspended, while they are. {_PRIVATE}", required=False
+    ),
+    unranking=nested(
+        Sanction, f"Why the player is not ranked, while they are not. {_PRIVATE}", required=False
     ),
 )
 Suspended = schema("Suspended", _Named, suspended=boolean(attribute="player.suspended"))

@@ -150,6 +150,7 @@ class TournamentFilters(TypedDict, total=False):
     cursor: str | None
     status: Literal["open", "playing", "finished", "cancelled"] | None
     player: str | None
+    guest: Literal["me"] | None
     club: str | None
 
 

@@ -1,16 +1,14 @@
 """What the two kinds of dispute about a period share: the period, and the claimant's record."""
 
-from msgspec.structs import asdict
-
 from ceelo_es import limits
 from ceelo_es.domain.disputes.dispute import ComplaintOpened
 from ceelo_es.domain.events import EventData
 from ceelo_es.domain.players.events import RankingChanged, SuspensionChanged
 from ceelo_es.domain.times import to_micros, to_the_second
-from projections import dice, events
-from projections.queries import Filters, Paging, Record
+from projections import dice
+from projections.queries import Filters, Record
+from projections.reports import sanctions
 from projections.reports.evidence.context import EvidenceContext
-from projections.tree import TREE
 
 
 def period_of(claim: ComplaintOpened) -> Filters:
@@ -45,8 +43,6 @@ def dice_lines(name: str, report: Record) -> list[str]:
 
 def _latest_changes(context: EvidenceContext, player: str, kind: type[EventData]) -> list[Record]:
     """Ignores the period, because an appeal is about whichever decision is still in force."""
-    latest = Paging(limits.EVIDENCE_ROWS, newest_first=True)
-    with context.projections.view(TREE) as view:
-        found = events.of_stream(view, player, kind, latest)
-    shown = context.reader.events_for_view(found)
-    return [{**asdict(it.data), "time": it.time, "actor": it.actor} for it in shown]
+    return sanctions.latest_changes(
+        context.projections, context.reader, player, kind, limits.EVIDENCE_ROWS
+    )

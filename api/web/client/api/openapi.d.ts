@@ -162,7 +162,8 @@ export interface paths {
         /**
          * Get a player's profile.
          * @description The profile has the player's name and their all-time scoreboard totals. The player and staff
-         *     also get `balance`, `suspended` and `ranked`. Only staff get `former_names`.
+         *     also get `balance`, `suspended` and `ranked`, and the reason for a `suspension` or an
+         *     `unranking` that is in force. Only staff get `former_names`.
          *
          *     The totals include private matches only for the player, their club and staff. The `rank`
          *     includes them only for staff, because it depends on other players' matches.
@@ -2930,6 +2931,12 @@ export interface components {
             /** @description Pass this value as `cursor` to get the next page. It is null on the last page. */
             next: string | null;
         };
+        Sanction: {
+            /** @description The time of the operator's decision. The value is an RFC 3339 time in UTC. */
+            time: string;
+            /** @description The operator's reason. */
+            memo: string;
+        };
         Profile: {
             /** @description The player's place on the scoreboard, counted from 1. Tied players share a rank. In a profile, the rank is by `wins`, and is null if the player is not on the scoreboard that you can see. */
             rank: number | null;
@@ -2953,6 +2960,10 @@ export interface components {
             balance?: number;
             /** @description Whether the player can appear on scoreboards. Only the player and staff get this field. */
             ranked?: boolean;
+            /** @description Why the player is suspended, while they are. Only the player and staff get this field. */
+            suspension?: components["schemas"]["Sanction"];
+            /** @description Why the player is not ranked, while they are not. Only the player and staff get this field. */
+            unranking?: components["schemas"]["Sanction"];
         };
         WalletRow: {
             id: string;
@@ -11799,6 +11810,8 @@ export interface operations {
                 status?: "open" | "playing" | "finished" | "cancelled";
                 /** @description Returns only the tournaments that the player with this id has entered, and has not withdrawn from. */
                 player?: string;
+                /** @description Returns only the open tournaments that have a place reserved for you, which you have not taken or declined. This filter needs a player's token. */
+                guest?: "me";
                 /** @description Returns only the tournaments whose host is a member of the club with this id. */
                 club?: string;
             };
