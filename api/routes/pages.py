@@ -10,7 +10,13 @@ from flask import Blueprint, Request, Response, current_app, send_from_directory
 _WEB_ROOT = Path(__file__).parent.parent / "web"
 _OWN_LINK = re.compile(r'\b(href|src)="(?=/)')
 _PAGES = {
-    "/": "lobby",
+    "/": "play",
+    "/matches": "matches",
+    "/tournaments": "tournaments",
+    "/wallet": "wallet",
+    "/rankings": "rankings",
+    "/account": "account",
+    "/disputes": "disputes",
     "/matches/<id>": "table",
     "/matches/<id>/replay": "replay",
     "/tournaments/<id>": "tournament",

@@ -5,6 +5,7 @@ import { reload } from "../lib/address.js";
 import { inBrowser } from "../lib/kept.js";
 import { tellNextPage } from "../lib/notices.js";
 import { LINK_UNKEPT, holderOf, keptToken } from "../lib/session.js";
+import { forgetReadMarks } from "../news/read-marks.js";
 import { forgetSecret } from "../sealed/secret.js";
 import { discardToken } from "./cookie.js";
 
@@ -23,6 +24,7 @@ export function finishDeletion(reply) {
   if (holderOf(token) === reply.id) {
     unsettledActs(token).forEach(forget);
     inBrowser.set(LINK_UNKEPT, null);
+    forgetReadMarks();
     discardToken();
   }
   return reload();

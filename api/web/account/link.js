@@ -4,9 +4,8 @@ import { actButton } from "../lib/act-form.js";
 import { signInAddress } from "../lib/address.js";
 import { fill, h, muted } from "../lib/dom.js";
 import { button, copyable } from "../lib/forms.js";
-import { patiently } from "../lib/fresh.js";
+import { patiently, stir } from "../lib/fresh.js";
 import { inBrowser } from "../lib/kept.js";
-import { announce, withdraw } from "../lib/notices.js";
 import { LINK_UNKEPT } from "../lib/session.js";
 import { isSecretAtRisk, markAsSaved, secretOf } from "../sealed/secret.js";
 import { LINK_LABEL, isInLink, sessionsOf } from "./sessions.js";
@@ -15,7 +14,7 @@ import { LINK_LABEL, isInLink, sessionsOf } from "./sessions.js";
  * A session that belongs to this device alone ends at sign-out, so a link then needs a session of its own.
  * @param {Player} me @param {Child} [below] Shown under the link, once there is one.
  */
-export function signInLink(me, below) {
+function signInLink(me, below) {
   const place = h("div", { class: "stack" });
   /** @param {string} token */
   const show = (token) => fill(place, copyable("Your sign-in link", signInAddress(token, secretOf(me.id))), below);
@@ -31,19 +30,33 @@ export function signInLink(me, below) {
   return [h("p", {}, "The link signs you in on any device, and whoever has it plays as you. It also carries your secret for sealed matches."), place];
 }
 
-/** @param {Player} me @param {boolean} open Whether there is room to show it at once. */
-export function remindOfLink(me, open) {
-  const [isNew, isAtRisk] = [inBrowser.get(LINK_UNKEPT) === me.id, isSecretAtRisk(me.id)];
-  if (!isNew && !isAtRisk) return;
-  function kept() {
+/** Returns why the player should save their link now, or null. @param {Player} me */
+export function reasonToSaveLink(me) {
+  if (isSecretAtRisk(me.id)) {
+    return {
+      summary: "Save your sealed secret.",
+      detail: "You have sealed a seat with a secret that is on this device only. If this browser's data is cleared, as Safari does after a week away, only a saved link brings the secret back.",
+    };
+  }
+  const isNew = inBrowser.get(LINK_UNKEPT) === me.id;
+  return isNew ? { summary: "Your password is a link. Keep it.", detail: "Without the link, a cleared browser loses this player for good." } : null;
+}
+
+/** The link is a secret, so it stays folded away until the player asks for it. @param {Player} me */
+export function foldedSignInLink(me) {
+  const reason = reasonToSaveLink(me);
+  const reminder = h("p", {}, reason && [h("b", { class: "doubt" }, reason.summary), " ", reason.detail]);
+  const confirmation = reason && button("I have kept it", markAsKept);
+  const summary = h("summary", {}, "Show my sign-in link");
+  const folded = h("details", {}, summary, h("div", { class: "stack" }, signInLink(me, confirmation)));
+  function markAsKept() {
     inBrowser.set(LINK_UNKEPT, null);
     markAsSaved(me.id);
-    withdraw("link");
+    reminder.remove();
+    confirmation.remove();
+    folded.open = false;
+    summary.focus();
+    stir();
   }
-  announce("link", "reminder", h("details", { open },
-    h("summary", {}, isAtRisk ? "Save your sealed secret." : "Your password is a link. Keep it."),
-    h("div", { class: "stack" },
-      isNew && h("p", {}, "Without the link, a cleared browser loses this player for good."),
-      isAtRisk && h("p", {}, "You have sealed a seat with a secret that is on this device only. If this browser's data is cleared, as Safari does after a week away, only a saved link brings the secret back."),
-      signInLink(me, button("I have kept it", kept)))));
+  return [reason && reminder, folded];
 }

@@ -39,7 +39,7 @@ export function caseworkForms(it, { id: ownId, token }, onDone) {
       take,
       folded("Assign to somebody else", handOver),
       folded(["Write an internal note ", staffOnly()], noteForm(true, "Internal note", "Add the internal note", "The claimant never sees it.")),
-      folded("Write to the claimant without ruling", noteForm(false, "Message to the claimant", "Send to the claimant", "They see it in their lobby at once."))),
+      folded("Write to the claimant without ruling", noteForm(false, "Message to the claimant", "Send to the claimant", "It is in their news at once."))),
     offer() {
       take.hidden = it.assignee === ownId;
       take.rest(); // A ruling's form may have gone, and left this button under a finger that taps again.

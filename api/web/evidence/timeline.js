@@ -46,6 +46,6 @@ export function timelines({ claimant, evidence: { timeline, timeline_truncated: 
     const title = viewer.isStaff ? ["The account of ", viewer.player(player, entries[0].name), player !== claimant && [" ", staffOnly()]] : "Your account";
     return part(title, sheet(timelineColumns(viewer), entries, true));
   });
-  const rest = viewer.isStaff ? "Each player's page has their whole timeline." : "Your wallet in the lobby has every movement.";
+  const rest = viewer.isStaff ? "Each player's page has their whole timeline." : "Your wallet has every movement.";
   return [tables, isTruncated && muted(`Older entries are left out. ${rest}`)];
 }

@@ -38,8 +38,8 @@ export function causeOf(row) {
   return row.match ? replayAddress(row.match, { version: row.version }) : null;
 }
 
-/** The page on which a signed-out visitor signs in, and from which they return to this one. */
-export const doorAddress = () => onSite("/account", { next: location.pathname + location.search + location.hash });
+/** The address of one of the player's own disputes. @param {string} dispute */
+export const disputeAddress = (dispute) => onSite(`/disputes#${dispute}`);
 
 /** A browser never sends what follows the #. @param {string} token @param {string} [secret] */
 export const signInAddress = (token, secret) => `${location.origin}${ROOT}/#code=${token}${secret ? `&secret=${secret}` : ""}`;

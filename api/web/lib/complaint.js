@@ -68,7 +68,7 @@ export function complaintForm(claimant, token, forAnother) {
     const players = { claimant, about: await playerIn(values, "about"), with: await playerIn(values, "with") };
     const claim = { ...players, transfer, reason, since: since && startOf(since), until: until && startOf(shifted(until, 1)) };
     await send("/v1/disputes", claim, { what: "your new dispute", token });
-    return `The dispute is open. ${forAnother ? "It is under Disputes, and in their lobby." : "Its ruling will show here."}`;
+    return `The dispute is open. ${forAnother ? "It is under Disputes, and they can read it." : "Its ruling will show here."}`;
   }
 
   showBoxes();

@@ -4,6 +4,9 @@ import { name } from "./dom.js";
 import { houseRules, tournamentGame } from "./games.js";
 import { OLDER_RULES, cash, count } from "./words.js";
 
+/** The types of the events that change a tournament. */
+export const TOURNAMENT_EVENTS = /^(Tournament|Pairing|Stage|Place|Entrant|Player(Entered|Withdrew))/;
+
 /** @type {Record<string, string>} */
 const LAST_STAGES = { 1: "Final", 2: "Semi-finals", 4: "Quarter-finals" };
 

@@ -1,5 +1,6 @@
 // Building elements. Children are only ever nodes or text, so users' text stays text.
 
+import { now } from "./time.js";
 import { ERASED } from "./words.js";
 
 /**
@@ -73,6 +74,12 @@ export const sentence = (says) => says.split(/(\d-\d-\d)/).map((part, n) => (n %
 
 /** @param {string} time */
 export const utc = (time) => h("time", { datetime: time }, `${time.slice(0, 10)} ${time.slice(11, 19)}`);
+
+/** A deadline in this device's zone. The date is left out if it is today's. @param {string} time */
+export function deadline(time) {
+  const isToday = new Date(time).toDateString() === new Date(now()).toDateString();
+  return isToday ? h("time", { datetime: time, dir: "auto" }, new Date(time).toLocaleTimeString()) : local(time);
+}
 
 /** In this device's zone and language, with the year. @param {string} time @param {"short" | "medium"} timeStyle */
 export const local = (time, timeStyle = "short") =>

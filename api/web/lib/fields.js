@@ -32,6 +32,14 @@ export function field(label, name, { options, whole, lines, hint, ...rest } = {}
 export const amount = (label, name, { least, most, ...rest } = {}) =>
   field(label, name, { inputmode: "numeric", required: true, "data-number": true, "data-least": least, "data-most": most, ...rest });
 
+/** A row of radio buttons. The first is chosen at the start. @param {string} legend @param {Record<string, string>} labels By value. */
+export function choice(legend, labels) {
+  const name = `choice-${++made}`;
+  const buttons = Object.keys(labels).map((value, n) => h("input", { type: "radio", name, value, checked: n === 0, autocomplete: "off" }));
+  const element = h("fieldset", { class: "choice" }, h("legend", {}, legend), buttons.map((it) => h("label", {}, it, labels[it.value])));
+  return Object.assign(element, { chosen: () => buttons.find((it) => it.checked).value });
+}
+
 /** @param {string} label @param {string} name */
 export const date = (label, name) => field(label, name, { type: "date", min: "1970-01-01", max: "9998-12-31" });
 
@@ -39,4 +47,10 @@ export const date = (label, name) => field(label, name, { type: "date", min: "19
 export function showFault(control, fault) {
   fill(control.parentElement.querySelector(".refusal"), fault);
   control.setAttribute("aria-invalid", String(Boolean(fault)));
+  if (fault) unfoldAround(control);
+}
+
+/** @param {Element} element */
+function unfoldAround(element) {
+  for (let folded; (folded = element.closest("details:not([open])")); ) folded.setAttribute("open", "");
 }

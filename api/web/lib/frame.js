@@ -1,59 +1,75 @@
-// What every page shares: the masthead, the notices, the footer, and a page that could not load.
+// What every page shares: the masthead, the news, the notices, and a page that could not load.
 
-import { remindOfLink } from "../account/link.js";
+import { whoPlays } from "../account/current-player.js";
+import { signInButton } from "../account/sign-in-forms.js";
+import { showNews } from "../news/news.js";
 import { explainMissingSecret } from "../sealed/missing-secret.js";
 import { here, onSite } from "./address.js";
-import { callToTables } from "./call-up.js";
 import { byId, fill, h, name, refill } from "./dom.js";
-import { keepFresh } from "./fresh.js";
+import { keepFresh, patiently } from "./fresh.js";
 import { read } from "./http.js";
+import { openLine } from "./line.js";
+import { footer, masthead } from "./masthead.js";
 import { showCarriedNotice, tell } from "./notices.js";
 import { settleLeftovers } from "./outcomes.js";
 import { problemOf } from "./refusals.js";
 import { keptToken } from "./session.js";
 import { cash } from "./words.js";
 
-const PAGES = { "/": "Lobby", "/rules": "Rules", "/audit": "Audit", "/docs": "API" };
-
 /**
- * Shows who plays, and keeps their name and balance current, in `me` too.
- * @param {Player | null} me @param {{roomy?: boolean, onChange?: () => void}} options
+ * @typedef {object} VisitorOptions
+ * @property {boolean} [hasDoor] The page has a form for signing in, so the masthead needs no button for that.
+ * @property {(me: Player) => void} [onChange] Runs at once, and whenever the player's name or balance is read again.
  */
-export function showPlayer(me, { roomy = false, onChange = () => {} } = {}) {
+
+let isVisitorShown = false;
+
+/** Shows who plays and their news. It keeps their name and balance current, in `me` too. @param {Player | null} me @param {VisitorOptions} options */
+export function showPlayer(me, { hasDoor = false, onChange = () => {} } = {}) {
+  isVisitorShown = true;
+  document.body.classList.add(me ? "signed-in" : "signed-out");
   if (!me) {
+    if (!hasDoor) byId("visitor").append(signInButton());
     if (keptToken("player")) tell("sign-in", "warning", h("p", {}, "You are signed out: the sign-in kept in this browser no longer works. Sign in again, or ask the operator for a new link."));
     return;
   }
+  const purse = byId("visitor").appendChild(h("a", { id: "purse", class: "link", href: onSite("/wallet") }));
   function draw() {
-    refill(byId("purse"), name(me.name), " ", h("b", {}, `${cash(me.balance)} CC`));
-    onChange();
+    refill(purse, name(me.name), " ", h("b", {}, `${cash(me.balance)} CC`));
+    onChange(me);
   }
   draw();
-  remindOfLink(me, roomy);
+  showNews(me);
   explainMissingSecret(me);
-  callToTables(me);
   keepFresh(() => read("/v1/me", { token: me.token }).then((fresh) => Object.assign(me, fresh)).then(draw), { on: /^Cash|Renamed/, seconds: 20, gap: 300 });
+}
+
+/** Finds and shows the player, and listens to their feed. It is for a page that needs no line of its own. @param {VisitorOptions} [options] */
+export async function showVisitor(options) {
+  const me = await patiently(whoPlays);
+  showPlayer(me, options);
+  if (me) openLine(me);
+  return me;
 }
 
 /** @param {Error} error */
 function showFailure(error) {
   const missing = problemOf(error)?.status === 404;
-  const nothing = here().startsWith("/tournaments/") ? "There is no tournament at this address." : "There is no match at this address, or it is private and needs its whole invite link.";
-  const why = missing ? nothing : error.message;
+  const nothing = here().startsWith("/tournaments/")
+    ? "There is no tournament at this address."
+    : "There is no match at this address, or it is private. A private match needs its whole invite link, or the sign-in of one of its players.";
   fill(document.querySelector("main"), h("section", { class: "card stack" },
-    h("h1", {}, "No dice"), h("p", { class: "refusal", role: "alert" }, why), h("a", { href: onSite("/") }, "Go to the lobby")));
+    h("h1", {}, "No dice"),
+    h("p", { class: "refusal", role: "alert" }, missing ? nothing : error.message),
+    h("a", { class: "link", href: onSite("/") }, "Go to the lobby")));
+  if (missing && !isVisitorShown) showVisitor();
 }
 
 /** @param {() => unknown} start */
 export async function page(start) {
-  const links = Object.entries(PAGES).map(([path, label]) => h("a", { href: onSite(path), "aria-current": path === here() && "page" }, label));
-  fill(
-    byId("masthead"),
-    h("a", { class: "brand", href: onSite("/") }, h("img", { src: onSite("/static/icon.svg"), alt: "", width: 26, height: 26 }), h("span", {}, "Ceelo")),
-    h("nav", { "aria-label": "Pages" }, links),
-    h("span", { id: "purse" }),
-  ).after(h("div", { id: "notices", role: "status" }));
-  document.body.append(h("footer", {}, "Ceelo Cash (CC) is virtual and has no real-world value."));
+  const alerts = h("div", { id: "alerts" }, h("div", { id: "news-bar", role: "status", "aria-label": "Latest news" }), h("div", { id: "notices", role: "status" }));
+  fill(byId("masthead"), masthead()).after(alerts);
+  document.body.append(footer());
   showCarriedNotice();
   settleLeftovers();
   try {

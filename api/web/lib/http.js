@@ -37,6 +37,18 @@ export async function firstRows(path, { token, query }, count) {
   return { items, hasMore: false };
 }
 
+/**
+ * As `firstRows`, for several queries of one list whose rows have `created`. The newest row comes first.
+ * @param {string} path @param {string | undefined} token @param {Row[]} queries @param {number} count
+ */
+export async function newestRows(path, token, queries, count) {
+  const pages = await Promise.all(queries.map((query) => firstRows(path, { token, query }, count)));
+  // A row that changed between two of the reads can be in both.
+  const byId = new Map(pages.flatMap(({ items }) => items).map((row) => [row.id, row]));
+  const all = [...byId.values()].sort((a, b) => b.created.localeCompare(a.created));
+  return { items: all.slice(0, count), hasMore: all.length > count || pages.some((page) => page.hasMore) };
+}
+
 /** Hands the browser a file. @param {Blob | string} body @param {string} filename */
 export function save(body, filename) {
   const url = URL.createObjectURL(new Blob([body], { type: "application/octet-stream" }));

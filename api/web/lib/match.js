@@ -8,6 +8,7 @@ import { gameCalled, gameTitle, loadGames, presetOf, terms } from "./games.js";
 import { read } from "./http.js";
 import { problemOf } from "./refusals.js";
 import { holderOf, whoAudits } from "./session.js";
+import { nameTab } from "./tab-title.js";
 
 export const id = here().split("/")[2]?.toLowerCase();
 export const path = `/v1/matches/${id}`;
@@ -42,7 +43,7 @@ export const PRIVATE_WARNING = "This match is private. Whoever has this link can
 /** @param {Match} match @param {string} suffix @param {Child} link */
 export function showTitle(match, suffix, link) {
   const title = presetOf(gameCalled(match.rules), match.options)?.title ?? gameTitle(match.rules);
-  document.title = `${title}${suffix} · Ceelo`;
+  nameTab(`${title}${suffix}`);
   fill(byId("title"), title, suffix);
   fill(byId("terms"), terms(match).split(" · ").map((term, n) => [" ", h("span", { class: "unbroken" }, n > 0 && "· ", term)]));
   const { tournament } = match.options;

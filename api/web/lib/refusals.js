@@ -12,7 +12,7 @@ const BY_CODE = {
   token_required: SIGNED_OUT,
   invalid_token: SIGNED_OUT,
   wrong_role: "Your sign-in does not allow that.",
-  suspended: "You are suspended, so you cannot do that. You can appeal in the lobby, under “Your disputes”.",
+  suspended: "You are suspended, so you cannot do that. Your news has the reason, and a link to appeal.",
   not_your_turn: "It is not your turn.",
   wrong_action: MOVED_ON,
   wrong_round: MOVED_ON,

@@ -38,6 +38,9 @@ export const isFull = (match) => !match.free_seats && !match.awaited.length;
 /** @param {Match} match */
 export const hasTwoPlayers = (match) => match.seats.length + match.options.bots >= 2;
 
+/** Whether the match waits for the viewer, as its host, to press Start. @param {Match} match @param {Player | null} me */
+export const isMineToStart = (match, me) => match.status === "open" && isHost(match, me) && !match.options.auto_start && hasTwoPlayers(match);
+
 /** The table's own page starts it, so that the first throws are seen. @param {string} match */
 export const startOnArrival = (match) => inTab.set(TO_START, match);
 

@@ -45,9 +45,9 @@ function valueOf(control) {
   return "number" in control.dataset ? amountIn(control) : control.value.trim();
 }
 
-/** Those that are in view. @param {HTMLElement} form @returns {Control[]} */
+/** Those that are not hidden. A group of radio buttons is read by `choice` in fields.js. @param {HTMLElement} form @returns {Control[]} */
 export const controlsOf = (form) =>
-  [...form.querySelectorAll("input, select, textarea")].filter((it) => !it.closest(".field[hidden]")).map((it) => /** @type {Control} */ (it));
+  [...form.querySelectorAll("input:not([type=radio]), select, textarea")].filter((it) => !it.closest(".field[hidden]")).map((it) => /** @type {Control} */ (it));
 
 /** @param {HTMLElement} form */
 export function valuesOf(form) {

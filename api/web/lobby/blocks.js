@@ -1,7 +1,7 @@
 // The players whom the viewer blocks.
 
 import { actForm } from "../lib/act-form.js";
-import { fill, h, muted, names } from "../lib/dom.js";
+import { h, muted, names } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { firstRows, playerCalled } from "../lib/http.js";
 import { Mistake } from "../lib/refusals.js";
@@ -22,7 +22,7 @@ export function showBlocks(container, me) {
   };
 
   const who = field("Player to block or unblock", "player", { required: true, hint: "They cannot pay you, invite you or join what you host." });
-  fill(container, actForm([who], { Block: setBlock(true), Unblock: setBlock(false) }, { clears: ["player"] }), list);
+  container.append(actForm([who], { Block: setBlock(true), Unblock: setBlock(false) }, { clears: ["player"] }), list);
   liveList(list, {
     first: 20,
     load: (count) => firstRows("/v1/me/blocks", { token }, count),

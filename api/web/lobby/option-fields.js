@@ -2,10 +2,8 @@
 
 import { h, refill } from "../lib/dom.js";
 import { amount, field } from "../lib/fields.js";
-import { houseRules, nested, presetOf, valueIn } from "../lib/games.js";
+import { houseRules, nested, valueIn } from "../lib/games.js";
 import { valuesOf } from "../lib/typed.js";
-
-const OWN_MIX = "?";
 
 /** @param {Setting} setting */
 export const isHouseRule = (setting) => setting.house_rules.length > 0;
@@ -21,16 +19,11 @@ export function optionField(setting, hint = setting.help) {
   return field(label, name, { options, value, hint, "data-number": type === "integer" });
 }
 
-/**
- * The boxes for these house rules, folded away, with a list of the presets that fill them in.
- * @param {Game} game @param {Setting[]} settings @param {Game["presets"]} presets
- */
-export function houseRuleFields(game, settings, presets) {
+/** The boxes for these house rules, folded away. @param {Game} game @param {Setting[]} settings */
+export function houseRuleFields(game, settings) {
   const fields = new Map(settings.map((setting) => [setting, optionField(setting)]));
   const summary = h("summary");
   const folded = h("details", { class: "house-rules", oninput: showChoice }, summary, h("div", { class: "fields" }, [...fields.values()]));
-  const choices = [["", "none"], ...presets.map(({ name, title }) => [name, title]), [OWN_MIX, "your own mix"]];
-  const preset = field("Preset", "", { options: choices, oninput: applyPreset });
 
   /** A box that is at its default is left out, since another option may exclude it. */
   const chosen = () => Object.fromEntries(Object.entries(valuesOf(folded)).filter(([name, value]) => value !== settings.find((it) => it.name === name).default));
@@ -39,18 +32,11 @@ export function houseRuleFields(game, settings, presets) {
     const set = chosen();
     const excluded = settings.filter(({ name }) => name in set).flatMap((it) => it.excludes ?? []);
     fields.forEach((element, { name }) => (element.hidden = excluded.includes(name)));
-    const options = nested(chosen());
-    const phrases = houseRules(game, options);
-    refill(summary, `House rules: ${phrases.join("; ") || "none"}`);
-    preset.control.value = phrases.length ? (presetOf(game, options)?.name ?? OWN_MIX) : "";
+    refill(summary, `House rules: ${houseRules(game, nested(chosen())).join("; ") || "none"}`);
   }
 
-  function applyPreset() {
-    if (preset.control.value === OWN_MIX) {
-      folded.setAttribute("open", "");
-      return;
-    }
-    const options = presets.find(({ name }) => name === preset.control.value)?.options ?? {};
+  /** Sets each box to the value in these options, or else to its default. @param {Row} options */
+  function setTo(options) {
     for (const [setting, { control }] of fields) {
       const value = valueIn(options, setting.name) ?? setting.default;
       if (setting.type === "boolean") Object.assign(control, { checked: value });
@@ -61,9 +47,10 @@ export function houseRuleFields(game, settings, presets) {
 
   showChoice();
   return {
-    elements: settings.length ? [presets.length > 0 && preset, folded] : [],
+    element: settings.length > 0 && folded,
     chosen,
+    setTo,
     /** Replaces the house rules among a form's values with those that are chosen. @param {Row} values @returns {Row} */
-    amongValues: (values) => ({ ...Object.fromEntries(Object.entries(values).filter(([name]) => name && !settings.some((it) => it.name === name))), ...chosen() }),
+    amongValues: (values) => ({ ...Object.fromEntries(Object.entries(values).filter(([name]) => !settings.some((it) => it.name === name))), ...chosen() }),
   };
 }

@@ -36,7 +36,7 @@ export function showScoreboard(container) {
   const given = parameters();
   /** @param {string} label @param {string} name @param {Row} options */
   const choice = (label, name, options) => field(label, name, { options, value: Object.hasOwn(options, given[name] ?? "") && given[name] });
-  const choices = h("div", { class: "fields", onchange }, choice("Scores of", "rules", { "": "every game", ...gameTitles() }), choice("Period", "period", PERIODS), choice("Ranked by", "order", ORDERS));
+  const choices = h("div", { class: "fields", onchange }, choice("Scores of", "rules", { "": "all games", ...gameTitles() }), choice("Period", "period", PERIODS), choice("Ranked by", "order", ORDERS));
   const rows = h("div");
   /** What the rows were read for, which the boxes may have moved on from. @type {Child} */
   let caption;
@@ -50,12 +50,12 @@ export function showScoreboard(container) {
     return found;
   }
   function onchange() {
-    rewriteAddress(onSite("/", valuesOf(choices)));
+    rewriteAddress(onSite("/rankings", valuesOf(choices)));
     again();
   }
   /** @param {Row[]} found */
   const draw = (found) => [found.length ? sheet(COLUMNS, found) : h("p", {}, "Nobody yet."), muted(caption)];
 
   fill(container, choices, rows);
-  const again = liveList(rows, { first: 8, load, draw }, { on: /^MatchFinished/, seconds: 10, gap: 300 });
+  const again = liveList(rows, { first: 10, load, draw }, { on: /^MatchFinished/, seconds: 10, gap: 300 });
 }

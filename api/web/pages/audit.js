@@ -5,7 +5,7 @@ import { reload } from "../lib/address.js";
 import { byId, fill, h, muted, name } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { button, form } from "../lib/forms.js";
-import { page } from "../lib/frame.js";
+import { page, showVisitor } from "../lib/frame.js";
 import { patiently } from "../lib/fresh.js";
 import { loadGames } from "../lib/games.js";
 import { openLine } from "../lib/line.js";
@@ -30,7 +30,7 @@ function signInForm() {
 }
 
 page(async () => {
-  const [staff] = await Promise.all([patiently(whoAudits), loadGames()]);
+  const [staff] = await Promise.all([patiently(whoAudits), loadGames(), showVisitor({ hasDoor: true })]);
   openMemory(staff);
   if (!staff) return fill(byId("desk"), signInForm());
   fill(byId("staff"), muted(name(staff.name), `, ${staff.role}`), button("Sign out", signStaffOut));

@@ -1,3 +1,3 @@
-import { page } from "../lib/frame.js";
+import { page, showVisitor } from "../lib/frame.js";
 
-page(() => {});
+page(() => showVisitor());

@@ -1,7 +1,7 @@
 import { dice } from "../lib/dice.js";
 import { byId, fill, h, muted } from "../lib/dom.js";
 import { edgeInWords, percent } from "../lib/edge.js";
-import { page } from "../lib/frame.js";
+import { page, showVisitor } from "../lib/frame.js";
 import { patiently } from "../lib/fresh.js";
 import { gameTitle, games, houseRulesInFull, loadGames } from "../lib/games.js";
 import { read } from "../lib/http.js";
@@ -44,7 +44,7 @@ async function sectionFor(game) {
 }
 
 page(async () => {
-  await loadGames();
+  await Promise.all([showVisitor(), loadGames()]);
   const [{ rolls }, ...sections] = await Promise.all([oddsFor({}), ...games.map(sectionFor)]);
   fill(byId("games"), sections);
   fill(byId("shared-options"), definitions(games[0].options.filter(isShared)));

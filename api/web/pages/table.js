@@ -8,7 +8,7 @@ import { page, showPlayer } from "../lib/frame.js";
 import { openLine } from "../lib/line.js";
 import { id, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
 import { warn } from "../lib/notices.js";
-import { hasTwoPlayers, isFull, isHost, isMyMove, isToStart, seatOf } from "../lib/seats.js";
+import { hasTwoPlayers, isFull, isHost, isToStart, seatOf } from "../lib/seats.js";
 import { whatIsLacking, whyNotMySeat } from "../sealed/signing.js";
 import { automaticTurns } from "../table/automatic.js";
 import { dockOf, watchForRematch } from "../table/dock.js";
@@ -77,7 +77,6 @@ page(async () => {
     // The dock has the result's own sentence, so what caused it stays up.
     dock.showMoment(story.result === frame && story.cause?.scene.round === frame.scene.round ? story.cause.says : frame.says, show.latest());
     showSideBets.ended(story.endedBets);
-    markTitle();
   }
 
   /** @param {Match} match @param {boolean} thrown */
@@ -87,16 +86,11 @@ page(async () => {
     dock.showTable(match);
     showSideBets.table(match);
     showSideBets.ended(story.endedBets);
-    markTitle();
     offerWayOut(match);
     byId("for-operators").hidden = match.status !== "open" || !byId("for-operators").children.length;
     startIfDue(match);
     if (match.ended && !hasEnded && seatOf(match, me)) watchForRematch(match, me);
     hasEnded = Boolean(match.ended);
-  }
-
-  function markTitle() {
-    document.title = `${isMyMove(show.latest(), me) ? "● Your turn · " : ""}${title}`;
   }
 
   /** @param {Match} match */
@@ -115,7 +109,6 @@ page(async () => {
   }
 
   showTitle(loaded, "", h("a", { href: replayAddress(id, { invite }) }, "Replay"));
-  const { title } = document;
   showPlayer(me);
   fitStage();
   if (!loaded.options.tournament) fill(byId("for-operators"), cancellationForm("match", path, staff, played));

@@ -1,7 +1,7 @@
 import { whoPlays } from "../account/current-player.js";
 import { here, tournamentAddress } from "../lib/address.js";
 import { cancellationForm } from "../lib/cancelling.js";
-import { cupTerms } from "../lib/cups.js";
+import { TOURNAMENT_EVENTS, cupTerms } from "../lib/cups.js";
 import { byId, fill, h, name, refill, written } from "../lib/dom.js";
 import { copyable } from "../lib/forms.js";
 import { page, showPlayer } from "../lib/frame.js";
@@ -11,6 +11,7 @@ import { read } from "../lib/http.js";
 import { openLine } from "../lib/line.js";
 import { warn, withdraw } from "../lib/notices.js";
 import { whoAudits } from "../lib/session.js";
+import { nameTab } from "../lib/tab-title.js";
 import { ERASED, count, isolated } from "../lib/words.js";
 import { bracket } from "../tournament/bracket.js";
 import { disputeForm } from "../tournament/dispute.js";
@@ -26,16 +27,12 @@ page(async () => {
   let shown = await patiently(load);
   /** @type {string | null} */
   let drawnFor = null;
-  /** @type {string | null} */
-  let titled = null;
 
   /** A slow reply may be older than what is shown. @param {Tournament} cup */
   function show(cup) {
     if (cup.version < shown.version) return;
     shown = cup;
-    // The title is set only when it changes, because a call to a table may have marked the tab.
-    if (cup.title !== titled) document.title = `${isolated(cup.title || ERASED)} · Ceelo`;
-    titled = cup.title;
+    nameTab(isolated(cup.title || ERASED));
     refill(byId("title"), written(cup.title));
     refill(byId("terms"), cupTerms(cup));
     refill(byId("standing"), standing(cup, me));
@@ -58,7 +55,7 @@ page(async () => {
   showPlayer(me);
   if (me) openLine(me);
   keepFresh(() => load().then(show), {
-    on: /^(Tournament|Pairing|Stage|Place|Entrant|Player(Entered|Withdrew))/,
+    on: TOURNAMENT_EVENTS,
     seconds: WATCHING_SECONDS,
     gap: 300,
     isWanted: () => !shown.ended,

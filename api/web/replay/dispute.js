@@ -1,7 +1,7 @@
 // The replay's disputes: those that its viewer may know of, and the form for another.
 
 import { actForm } from "../lib/act-form.js";
-import { deskAddress, onSite } from "../lib/address.js";
+import { deskAddress, disputeAddress } from "../lib/address.js";
 import { h, muted, name } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { firstRows, playerCalled } from "../lib/http.js";
@@ -22,7 +22,7 @@ export function disputeForm(match, me, staff) {
     const what = round === WHOLE_MATCH ? "the whole match" : `round ${round}`;
     const claim = { match: match.id, round: round === WHOLE_MATCH ? undefined : Number(round), reason, claimant: forOthers ? (await playerCalled(claimant, "claimant")).id : null };
     await send("/v1/disputes", claim, { what: `your dispute of ${what}`, token: (forOthers ? staff : me).token });
-    return `The dispute of ${what} is open. Its ruling will show ${forOthers ? "to the claimant " : ""}in the lobby.`;
+    return `The dispute of ${what} is open. Its ruling will be in ${forOthers ? "the claimant's" : "your"} news.`;
   }
   return actForm([
     field("What is disputed", "round", { options: [["", "Choose…"], [WHOLE_MATCH, "The whole match"], ...roundsOf(match)], required: true }),
@@ -36,7 +36,7 @@ export function showDisputed(container, match, me, staff) {
   if (!staff && !me) return;
   /** @param {Row} it */
   function line(it) {
-    const href = staff ? deskAddress(`disputes/${it.id}`) : onSite("/#disputes");
+    const href = staff ? deskAddress(`disputes/${it.id}`) : disputeAddress(it.id);
     return h("li", {}, `${it.round ? `Round ${it.round}` : "The whole match"} was disputed by `, staff ? name(it.claimant_name) : "you", ": ", h("a", { href }, it.status), ".");
   }
   /** @param {Row[]} rows */

@@ -1,6 +1,5 @@
 // The client's signer, with the pages' place for secrets and the pages' words for its refusals.
 
-import { remindOfLink } from "../account/link.js";
 import { is32Bytes, random } from "../client/src/bytes.js";
 import { CeeloError, NotSigned } from "../client/src/errors.js";
 import { BrowserVault } from "../client/src/sealed/browser-vault.js";
@@ -10,7 +9,7 @@ import { read } from "../lib/http.js";
 import { movedOn } from "../lib/refusals.js";
 import { seatOf } from "../lib/seats.js";
 import { cash } from "../lib/words.js";
-import { isUsed, keptSecret, markAsUsed, secretOf } from "./secret.js";
+import { keptSecret, markAsUsed, secretOf } from "./secret.js";
 
 const NO_SECRET = "This browser cannot play your seat: it lacks the secret with which you sealed it. Play where you sat down, or open the sign-in link from there in this browser.";
 
@@ -54,13 +53,10 @@ export const whyNotMySeat = (match, me) => signer.keysOfSeat(me.id, seatOf(match
 
 /** The seed of a join or a start and, at a sealed table, its seal. @param {Match} match @param {Player} me @param {string} [invite] @returns {Promise<Row>} */
 export async function sitting(match, me, invite) {
-  const wasUsed = isUsed(me.id);
   try {
     return await signer.forSitting(match, me.id, readerFor(me), invite);
   } catch (error) {
     throw reworded(error);
-  } finally {
-    if (!wasUsed && isUsed(me.id)) remindOfLink(me, false);
   }
 }
 

@@ -16,8 +16,8 @@ const REASONS = {
 /** @param {Tournament} cup @param {Pairing} pairing */
 function links(cup, { matches, winner }) {
   return matches.map((match, number) => {
-    if (number < matches.length - 1) return h("a", { href: replayAddress(match) }, "Tie");
-    return winner || cup.ended ? h("a", { href: replayAddress(match) }, "Replay") : h("a", { href: tableAddress(match) }, "Table");
+    if (number < matches.length - 1) return h("a", { class: "link", href: replayAddress(match) }, "Tie");
+    return winner || cup.ended ? h("a", { class: "link", href: replayAddress(match) }, "Replay") : h("a", { class: "link", href: tableAddress(match) }, "Table");
   });
 }
 

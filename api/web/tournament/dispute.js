@@ -14,7 +14,7 @@ export function disputeForm(tournament, me, staff) {
   async function open({ reason, claimant }, send) {
     const claim = { tournament, reason, claimant: forOthers ? (await playerCalled(claimant, "claimant")).id : null };
     await send("/v1/disputes", claim, { what: "your dispute of a tournament", token: (forOthers ? staff : me).token });
-    return `The dispute is open. Its ruling will show ${forOthers ? "to the claimant " : ""}in the lobby.`;
+    return `The dispute is open. Its ruling will be in ${forOthers ? "the claimant's" : "your"} news.`;
   }
   return h("details", {}, h("summary", {}, "Dispute this tournament"), actForm([
     forOthers && field("Claimant (name or id)", "claimant", { value: me?.name, required: true }),

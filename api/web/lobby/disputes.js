@@ -9,6 +9,7 @@ import { h, local, muted, refill } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { keepFresh } from "../lib/fresh.js";
 import { firstRows, read } from "../lib/http.js";
+import { SANCTION_EVENTS, readSanctions } from "../lib/sanctions.js";
 import { liveList } from "../lib/sheet.js";
 import { oneReply, unfolding } from "../lib/unfolding.js";
 import { capital, cash } from "../lib/words.js";
@@ -25,7 +26,7 @@ function noteForm(id, token, onDone) {
 
 /** Made once, so that news does not wipe a note that is being typed. @param {Row} dispute @param {string} token */
 function claimCard(dispute, token) {
-  const [title, status, notes, path] = [h("h3"), h("p"), h("div"), `/v1/disputes/${dispute.id}`];
+  const [title, status, notes, path] = [h("h2"), h("p"), h("div"), `/v1/disputes/${dispute.id}`];
   let noted = 0;
   /** @param {Row} it */
   function show(it) {
@@ -43,31 +44,32 @@ function claimCard(dispute, token) {
   showTitle(dispute);
   // Only the evidence says which payment. If that cannot be read, the plainer title stays.
   if (dispute.transfer) read(path, { token }).then(showTitle, () => {});
-  const element = h("article", { class: "case stack" }, title, status, notes,
+  const element = h("article", { class: "case stack", id: dispute.id }, title, status, notes,
     h("details", {}, h("summary", {}, "Say more"), noteForm(dispute.id, token, show)),
     unfolding("Evidence", oneReply(path, { token }, drawEvidence), /^(Cash|Dispute|Suspension|Ranking)/));
   return { element, show };
 }
 
-/** What they might appeal against. @param {Player} me */
-function standing({ id, token }) {
-  const element = h("p", { class: "bad" });
+/** The sanctions that the player is under, and might appeal against. @param {Player} me */
+function sanctionsInForce(me) {
+  const element = h("div", { class: "stack", id: "sanctions" });
   async function refresh() {
-    const { suspended, ranked } = await read(`/v1/players/${id}`, { token });
-    const done = [suspended && "suspended you", !ranked && "taken you off the scoreboards"].filter(Boolean).join(" and ");
-    refill(element, done ? `An operator has ${done}. You can appeal here, and the evidence will say why it was done.` : null);
+    const sanctions = await readSanctions(me);
+    refill(element,
+      sanctions.map(({ text, time }) => [h("p", { class: "bad" }, text()), muted("Decided on ", local(time), ".")]),
+      sanctions.length > 0 && h("p", {}, "To appeal, make a complaint about your account."));
   }
-  keepFresh(refresh, { on: /^(Suspension|Ranking)/, seconds: 600 });
+  keepFresh(refresh, { on: SANCTION_EVENTS, seconds: 600 });
   return element;
 }
 
 /** @param {HTMLElement} container @param {Player} me */
-export function showClaims(container, me) {
+export function showDisputes(container, me) {
   const { token } = me;
   const [list, cards] = [h("div"), h("div", { class: "stack" })];
   /** @type {Map<string, ReturnType<typeof claimCard>>} */
   let made = new Map();
-  let isLinkedTo = location.hash === "#disputes";
+  let isFirstDraw = true;
   /** @param {Row[]} rows */
   function draw(rows) {
     made = new Map(rows.map((row) => [row.id, made.get(row.id) ?? claimCard(row, token)]));
@@ -77,11 +79,12 @@ export function showClaims(container, me) {
       show(row);
     }
     while (cards.children.length > rows.length) cards.lastElementChild.remove();
-    if (isLinkedTo) container.parentElement.scrollIntoView(); // it was hidden when the browser looked for it
-    isLinkedTo = false;
+    // The dispute in the address was not there yet when the browser looked for it.
+    if (isFirstDraw) made.get(location.hash.slice(1))?.element.scrollIntoView();
+    isFirstDraw = false;
     return !rows.length && muted("A dispute asks whoever runs this server for a ruling. You have none.");
   }
-  container.append(standing(me), complaintForm(me.id, token, false), cards, list);
+  container.append(sanctionsInForce(me), complaintForm(me.id, token, false), cards, list);
   const query = { order: "newest", evidence: false };
-  liveList(list, { first: 10, load: (count) => firstRows("/v1/disputes", { token, query }, count), draw }, { on: /^(Dispute|Complaint)/, seconds: 600, gap: 300 });
+  liveList(list, { first: 20, load: (count) => firstRows("/v1/disputes", { token, query }, count), draw }, { on: /^(Dispute|Complaint)/, seconds: 600, gap: 300 });
 }

@@ -1,14 +1,14 @@
-// Everything that a player can do with their own account. It needs only a container to fill.
+// What a player can do with their own account.
 
 import { actButton, actForm } from "../lib/act-form.js";
-import { fill, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { button } from "../lib/forms.js";
 import { download } from "../lib/http.js";
 import { isolated } from "../lib/words.js";
 import { deletionForm } from "./deletion.js";
 import { linkedProviders } from "./identities.js";
-import { signInLink } from "./link.js";
+import { foldedSignInLink } from "./link.js";
 import { sessionList } from "./session-list.js";
 import { signPlayerOut } from "./sign-out.js";
 
@@ -23,16 +23,18 @@ function renameForm({ id, token }) {
   return actForm([box], { Rename: rename }, { quiet: true, clears: ["name"] });
 }
 
-/** @param {HTMLElement} container @param {Player} me */
-export function showAccount(container, me) {
-  fill(container,
-    renameForm(me),
-    h("h3", {}, "Sessions"),
-    sessionList(me),
-    h("details", {}, h("summary", {}, "Sign in on another device"), h("div", { class: "stack" }, signInLink(me))),
-    linkedProviders(me),
-    h("div", { class: "row case" },
-      button("Download my data", () => download(`/v1/players/${me.id}/export`, "ceelo-my-data.json", { token: me.token })),
-      actButton("Sign out", () => signPlayerOut(me), { quiet: true })),
-    deletionForm(me));
-}
+/** @param {Player} me */
+export const signInControls = (me) => [
+  foldedSignInLink(me),
+  h("h3", {}, "Sessions"),
+  sessionList(me),
+  linkedProviders(me),
+  actButton("Sign out", () => signPlayerOut(me), { quiet: true }),
+];
+
+/** @param {Player} me */
+export const profileControls = (me) => [
+  renameForm(me),
+  button("Download my data", () => download(`/v1/players/${me.id}/export`, "ceelo-my-data.json", { token: me.token })),
+  deletionForm(me),
+];

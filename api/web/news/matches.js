@@ -1,0 +1,104 @@
+// The news of a player's matches and tournaments: turns, calls to sit down, and invitations.
+
+import { random } from "../client/src/bytes.js";
+import { actButton } from "../lib/act-form.js";
+import { goTo, tableAddress, tournamentAddress } from "../lib/address.js";
+import { TOURNAMENT_EVENTS, entrant } from "../lib/cups.js";
+import { deadline, h, name, names } from "../lib/dom.js";
+import { firstRows } from "../lib/http.js";
+import { problemOf } from "../lib/refusals.js";
+import { checkInEnds, ifAbsent, isAutomatic, isMineToStart, isMyTurn, seatOf } from "../lib/seats.js";
+
+/** @typedef {import("./kinds.js").Item} Item */
+
+const MOST_READ = 200;
+const SEATING_EVENTS = /^(Match|Pairing|Tournament|SeatDeclined|Player(Seated|Left))/;
+// A guest's feed does not say when an invitation is withdrawn.
+const INVITATION_SECONDS = 15;
+
+/** @param {Player} me @param {Row} query @returns {Promise<Match[]>} */
+const matches = async ({ token }, query) => (await firstRows("/v1/matches", { token, query }, MOST_READ)).items;
+
+/** @param {Match} match @param {Player} me */
+const opponents = (match, me) => names(match.seats.filter((seat) => seat.player !== me.id), " and ");
+
+/** @param {Match} match @param {Player} me @returns {Item[]} */
+function newsOfPlay(match, me) {
+  const href = tableAddress(match.id);
+  if (isMyTurn(match, me)) return isAutomatic(match.turn) && href === location.pathname ? [] : [turn(match, me)];
+  const hasJustStarted = match.round <= 1 && !match.options.bots && !seatOf(match, me).left;
+  const text = () => ["Your match with ", opponents(match, me), " has started."];
+  return hasJustStarted ? [{ id: `started ${match.id}`, kind: "started", time: match.created, text, href, label: "Return" }] : [];
+}
+
+/** @param {Match} match @param {Player} me @returns {Item} */
+function turn(match, me) {
+  const time = match.turn.deadline;
+  const text = isAutomatic(match.turn)
+    ? () => [h("b", {}, "Return to your sealed table"), " by ", deadline(time), match.round ? ", or you are out of the match." : ", or the match is cancelled."]
+    : () => [h("b", {}, "Your turn"), ", until ", deadline(time), ", against ", opponents(match, me), "."];
+  return { id: `turn ${match.id} ${time}`, kind: "turn", time, text, href: tableAddress(match.id), label: "Play" };
+}
+
+/** @param {Match} match @param {Player} me @returns {Item} */
+function readyToStart(match, me) {
+  const text = () => [h("b", {}, "Your table is ready to start"), ", with ", opponents(match, me), "."];
+  return { id: `start ${match.id}`, kind: "start", time: match.created, text, href: tableAddress(match.id), label: "Return" };
+}
+
+/** @param {Match} match @param {Player} me @returns {Item} */
+function checkIn(match, me) {
+  const [time, href] = [checkInEnds(match), tableAddress(match.id)];
+  /** @param {import("../lib/act-form.js").Send} send */
+  async function sitDown(send) {
+    try {
+      await send(`/v1/matches/${match.id}/join`, { seed: random() }, { what: "your sitting down", token: me.token });
+    } catch (error) {
+      if (problemOf(error)?.code !== "already_seated") throw error;
+    }
+    return goTo(href);
+  }
+  const text = () => [h("b", {}, "Your tournament match is ready."), " Sit down by ", deadline(time), `, or ${ifAbsent(match)}.`];
+  return { id: `check-in ${match.id}`, kind: "checkIn", time, text, href, label: "Sit down", button: () => actButton("Sit down", sitDown) };
+}
+
+/** @param {Match} match @returns {Item} */
+function invitationToMatch(match) {
+  const text = () => [name(match.seats[0].name), match.rematch_of ? " wants a rematch." : " invites you to a match."];
+  return { id: `invitation ${match.id}`, kind: "invitation", time: match.created, text, href: tableAddress(match.id), label: "See" };
+}
+
+/** The title is left out, because a stranger may have written it. @param {Tournament} cup @returns {Item} */
+function invitationToTournament(cup) {
+  const text = () => [entrant(cup, cup.host), " invites you to a tournament."];
+  return { id: `invitation ${cup.id}`, kind: "invitation", time: cup.created, text, href: tournamentAddress(cup.id), label: "See" };
+}
+
+/** @param {Player} me */
+async function readMatchesInPlay(me) {
+  return (await matches(me, { status: "playing", player: me.id })).flatMap((match) => newsOfPlay(match, me));
+}
+
+/** @param {Player} me */
+async function readHostedTables(me) {
+  const open = await matches(me, { status: "open", player: me.id });
+  return open.filter((match) => isMineToStart(match, me) && match.seats.length > 1).map((match) => readyToStart(match, me));
+}
+
+/** @param {Player} me */
+async function readKeptSeats(me) {
+  return (await matches(me, { guest: "me" })).map((match) => (match.options.tournament ? checkIn(match, me) : invitationToMatch(match)));
+}
+
+/** @param {Player} me */
+async function readKeptPlaces({ token }) {
+  return (await firstRows("/v1/tournaments", { token, query: { guest: "me" } }, MOST_READ)).items.map(invitationToTournament);
+}
+
+/** @type {import("./kinds.js").Source[]} */
+export const MATCH_SOURCES = [
+  { read: readMatchesInPlay, on: /./ },
+  { read: readHostedTables, on: SEATING_EVENTS },
+  { read: readKeptSeats, on: SEATING_EVENTS, seconds: INVITATION_SECONDS },
+  { read: readKeptPlaces, on: TOURNAMENT_EVENTS, seconds: INVITATION_SECONDS },
+];

@@ -1,0 +1,62 @@
+import { whoPlays } from "../account/current-player.js";
+import { signIn } from "../account/link-sign-in.js";
+import { linkForm } from "../account/sign-in-forms.js";
+import { leaveFor, onSite } from "../lib/address.js";
+import { dice } from "../lib/dice.js";
+import { byId, fill, h } from "../lib/dom.js";
+import { registrationForm } from "../lib/door.js";
+import { page, showPlayer } from "../lib/frame.js";
+import { patiently } from "../lib/fresh.js";
+import { games, loadGames } from "../lib/games.js";
+import { openLine } from "../lib/line.js";
+import { holderOf } from "../lib/session.js";
+import { showMatches, showTournaments } from "../lobby/lists.js";
+import { movedAddress } from "../lobby/moved-addresses.js";
+import { BOT_TURN_SECONDS, affordable, playBots, suggestedOptions } from "../lobby/new-match.js";
+import { playForm } from "../lobby/play-form.js";
+
+/** Signs in with the link in the address, if there is one. Returns why that was not done. @param {Player | null} me @returns {Promise<Child>} */
+async function followSignInLink(me) {
+  const code = /^#code=(.+)/.exec(location.hash)?.[1];
+  if (!code) return null;
+  history.replaceState(null, "", onSite("/"));
+  if (me && holderOf(code) !== me.id) {
+    return [h("p", { class: "refusal" }, "The link that you opened is not that of the player who is signed in here."), linkForm(code)];
+  }
+  // The player's own link may bring the secret for sealed matches, which this browser may not have yet.
+  try {
+    await patiently(() => signIn(code));
+    return null;
+  } catch (error) {
+    return h("p", { class: "refusal" }, error.message);
+  }
+}
+
+/** @param {Player} me @param {import("../lib/act-form.js").Send} send */
+async function playFirstBot(me, send) {
+  const options = await affordable(me, { ...suggestedOptions(games[0]), bots: 1, turn_seconds: BOT_TURN_SECONDS });
+  return playBots(me, options, send);
+}
+
+const door = () => [
+  registrationForm({ "Play a bot": playFirstBot, "Just sit down": null }),
+  h("details", {}, h("summary", {}, "I have played before"), linkForm()),
+];
+
+addEventListener("hashchange", () => (location.hash.startsWith("#code=") || movedAddress()) && location.reload());
+
+page(async () => {
+  if (movedAddress()) return leaveFor(movedAddress(), { replace: true });
+  const [me] = await Promise.all([patiently(whoPlays), loadGames()]);
+  fill(byId("link-refusal"), await followSignInLink(me));
+  showPlayer(me, { hasDoor: true });
+  if (me) {
+    byId("hosting").append(playForm(me));
+    openLine(me);
+  } else {
+    fill(byId("bowl"), dice([4, 5, 6], true));
+    fill(byId("door"), door());
+  }
+  showMatches(byId("open"), me, { queries: [{ status: "open" }], first: 5, none: "No table is open." });
+  showTournaments(byId("cups"), me, { queries: [{ status: "open" }], first: 3, none: "No tournament is open." });
+});

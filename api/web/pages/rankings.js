@@ -1,0 +1,11 @@
+import { byId } from "../lib/dom.js";
+import { page, showVisitor } from "../lib/frame.js";
+import { loadGames } from "../lib/games.js";
+import { showRecord } from "../lobby/record.js";
+import { showScoreboard } from "../lobby/scoreboard.js";
+
+page(async () => {
+  const [me] = await Promise.all([showVisitor(), loadGames()]);
+  showScoreboard(byId("scoreboard"));
+  if (me) showRecord(byId("record"), me);
+});
