@@ -149,7 +149,8 @@ def decline(call: Call) -> DeclineMatch:
     """Decline an invitation to a match.
 
     You give up the seat that is reserved for you as a guest, and anyone may then take it. In a
-    rematch, the seat stays empty unless you change your mind.
+    rematch, the seat stays empty unless you change your mind. A rematch with `auto_start` starts
+    without you as soon as the other guests have answered.
     """
     return DeclineMatch(**_match_arguments(call))
 
@@ -265,7 +266,7 @@ def leave(call: Call) -> Play:
     return Play(Leave(call.caller.id), **_match_arguments(call))
 
 
-@_match_command("rematch", requests.Seed, SEEDED)
+@_match_command("rematch", requests.Seed, SEEDED, queries.Rematch)
 def rematch(call: Call) -> Rematch:
     """Create or join a rematch.
 
@@ -273,13 +274,17 @@ def rematch(call: Call) -> Rematch:
     new match as its host, and gets 201. The others join that match, and get 200.
 
     The rematch has one seat for each player and bot of the old match, and those players are its
-    guests, so no stranger can join. `auto_start` is off, and the other options are the same.
+    guests, so no stranger can join. The options are the same, except for `auto_start`.
+
+    The host calls `start`, unless they asked with `?auto_start=true`. The rematch then starts by
+    itself once every guest has joined or declined. If they all decline, it stays open for the host
+    to start against any bots, or to cancel.
 
     For a sealed match, first ask without a `seal`. If you become the host, send your seal with
     `start`. If another player was first, you get 422 `bad_signature`, whose `match` field is the id
     of the new match. Make a seal for that match, and ask again.
     """
-    return Rematch(**call.body, **_match_arguments(call))
+    return Rematch(**call.body, **call.query, **_match_arguments(call))
 
 
 @routes.command(

@@ -57,6 +57,14 @@ class Period(Schema):
         check_period(period)
 
 
+class Rematch(Schema):
+    auto_start = QueryBoolean(
+        "Whether the rematch starts by itself once every guest has joined or declined. The default "
+        "is false. It counts only if this request creates the rematch, and a sealed match refuses "
+        "it."
+    )
+
+
 class Invited(Schema):
     invite = Text(
         100,

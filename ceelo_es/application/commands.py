@@ -240,6 +240,7 @@ class RollToResult(OnMatch, frozen=True):
 class Rematch(OnMatch, frozen=True):
     seed: str = ""
     seal: Seal | None = None
+    auto_start: bool = False  # This counts only if the command opens the rematch.
 
 
 class DeclineMatch(OnMatch, frozen=True):

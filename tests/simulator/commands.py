@@ -213,7 +213,7 @@ def leave(chance, log):
 @maker(2)
 def rematch(chance, log):
     match = _match(chance, log, "finished", "cancelled")
-    return _seated(chance, log, match), c.Rematch(match=match.id)
+    return _seated(chance, log, match), c.Rematch(match=match.id, auto_start=chance.random() < 0.5)
 
 
 @maker(12)

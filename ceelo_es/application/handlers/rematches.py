@@ -46,7 +46,7 @@ def rematch(work: UnitOfWork, command: c.Rematch) -> None:
         )
         raise Invalid("seal", problem, BAD_SIGNATURE)
     else:
-        requested = _rematch_options(ended)
+        requested = _rematch_options(ended) | {"auto_start": command.auto_start}
         id = _rematch_id(ended.id, series, attempts)
         open_table(work, id, join, ended.rules, requested, ended.id)
 
@@ -57,7 +57,7 @@ def _rematch_options(ended: Match) -> dict[str, Any]:
     seats = len(people) + ended.options.bots
     if seats < 2:
         raise Refusal("too_few_players", "That match had no other player. Create a new match.")
-    changes = {"seats": seats, "guests": people, "auto_start": False}
+    changes = {"seats": seats, "guests": people}
     return ended.game.options_as_request(ended.options) | changes
 
 

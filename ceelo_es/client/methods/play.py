@@ -56,9 +56,14 @@ class PlayMethods(MatchMethods, GameOverloads):
     def leave(self, match: Match | str) -> Match:
         return self._match_command(match_path(match, "/leave"), {})
 
-    def rematch(self, match: Match | str) -> Match:
+    def rematch(self, match: Match | str, *, auto_start: bool = False) -> Match:
+        """Joins the rematch of an ended match, or opens it.
+
+        A rematch that you open with `auto_start` starts by itself once its guests have answered.
+        """
+        path = match_path(match, "/rematch?auto_start=true" if auto_start else "/rematch")
         try:
-            return self._match_command(match_path(match, "/rematch"), {"seed": new_secret()})
+            return self._match_command(path, {"seed": new_secret()})
         except Refused as refusal:
             if refusal.code != BAD_SIGNATURE or "match" not in refusal.problem:
                 raise

@@ -120,8 +120,24 @@ def _join(dealer: Dealer, join: c.Join) -> None:
     # The host sits down before the match exists, so they seal their seat at the start instead.
     if seat or join.seal:
         dealer.record_all(match.scheme.seating_events(dealer.match, seat, seed, join.seal))
-    if options.auto_start and not dealer.match.seats_to_fill:
-        _seat_bots_and_start(dealer, dealer.match.seats[0].seed)
+    _start_if_due(dealer)
+
+
+def _start_if_due(dealer: Dealer) -> None:
+    """Starts a match with `auto_start` once it has nobody left to wait for."""
+    match = dealer.match
+    if match.options.auto_start and (not match.seats_to_fill or _is_answered_rematch(match)):
+        _seat_bots_and_start(dealer, match.seats[0].seed)
+
+
+def _is_answered_rematch(match: Match) -> bool:
+    """Returns whether every guest of a rematch has answered, and at least one has sat down.
+
+    A host who is alone with bots must call `start`, since no seed has followed the commitment.
+    """
+    # Under earlier revisions, a rematch may still have seats for strangers.
+    is_for_guests_only = bool(match.rematch_of) and match.game.forgives_absence
+    return is_for_guests_only and len(match.seats) > 1 and not match.awaited_guests()
 
 
 def _check_room_for_stranger(match: Match) -> None:
@@ -193,6 +209,7 @@ def _decline(dealer: Dealer, player: str) -> None:
             "in_tournament", "A tournament's match cannot be declined. Sit down, or stay away."
         )
     dealer.record(e.SeatDeclined(player))
+    _start_if_due(dealer)
 
 
 def _cancel_for_operator(dealer: Dealer, cancel: c.Cancel) -> None:

@@ -48,6 +48,14 @@ function cheating(t, edit = () => {}) {
   return bodies;
 }
 
+test("a rematch with auto_start needs no start", async () => {
+  const players = await newPlayers();
+  const [ada, ben] = players;
+  const first = await playUntil(await ada.start(await ben.join(await ada.create("ny"))), players);
+  assert.equal((await ben.rematch(first, { auto_start: true })).status, "open");
+  assert.equal((await ada.rematch(first)).status, "playing");
+});
+
 test("a club plays a sealed match, its rematch and a tournament for its members", async () => {
   const club = new Client(url, { token: clubToken });
   const members = (await newPlayers(club)).map(({ id }) => club.member(id));

@@ -153,10 +153,14 @@ export class Client {
     return (await this.post("/v1/matches/{id}/leave", { id: idOf(match) })).match;
   }
 
-  /** @param {Match | string} match @returns {Promise<Match>} */
-  async rematch(match) {
+  /**
+   * Joins the rematch of an ended match, or opens it. A rematch that you open with `auto_start`
+   * starts by itself once its guests have answered.
+   * @param {Match | string} match @param {{auto_start?: boolean}} [options] @returns {Promise<Match>}
+   */
+  async rematch(match, options = {}) {
     try {
-      return (await this.post("/v1/matches/{id}/rematch", { id: idOf(match), seed: random() })).match;
+      return (await this.post("/v1/matches/{id}/rematch", { id: idOf(match), seed: random() }, { query: options })).match;
     } catch (error) {
       if (!(error instanceof Refused && error.code === "bad_signature" && error.problem.match)) throw error;
       // The rematch is already open, and it is sealed.

@@ -70,8 +70,14 @@ export class Client {
     move(match: Match, amount?: number | null): Promise<Match>;
     /** @param {Match | string} match @returns {Promise<Match>} */
     leave(match: Match | string): Promise<Match>;
-    /** @param {Match | string} match @returns {Promise<Match>} */
-    rematch(match: Match | string): Promise<Match>;
+    /**
+     * Joins the rematch of an ended match, or opens it. A rematch that you open with `auto_start`
+     * starts by itself once its guests have answered.
+     * @param {Match | string} match @param {{auto_start?: boolean}} [options] @returns {Promise<Match>}
+     */
+    rematch(match: Match | string, options?: {
+        auto_start?: boolean;
+    }): Promise<Match>;
     /** @param {Match | string} match @param {string | null} [invite] @returns {Promise<Match>} */
     match(match: Match | string, invite?: string | null): Promise<Match>;
     /** Yields the filtered matches, newest first. @param {GetFields<"/v1/matches">} filters @returns {AsyncGenerator<Match, void, void>} */
