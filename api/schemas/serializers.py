@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
-from msgspec import UNSET, Raw
+from msgspec import UNSET, Raw, UnsetType
 from msgspec.structs import asdict
 
 from api.schemas import structs
@@ -90,7 +90,17 @@ def _turn(match: Match) -> structs.Turn | None:
         prompt = narration.prompt(match, turn)
     except APPLY_ERRORS:  # A replay must show even the impossible state of a forged match.
         prompt = ""
-    return structs.Turn(turn.seat, turn.action, turn.min_amount, turn.max_amount, deadline, prompt)
+    return structs.Turn(
+        turn.seat, turn.action, turn.min_amount, turn.max_amount, deadline, prompt, _idle(match)
+    )
+
+
+def _idle(match: Match) -> list[structs.IdleSeat] | UnsetType:
+    try:
+        reasons = narration.idle_seats(match)
+    except APPLY_ERRORS:  # The state of a forged match may be impossible to describe.
+        return UNSET
+    return [structs.IdleSeat(seat, reason) for seat, reason in reasons.items()] or UNSET
 
 
 def _add_sealed_fields(reply: structs.Match, match: Match) -> None:
@@ -147,6 +157,7 @@ def _scene(match: Match) -> structs.Scene:
         pot=figures.pot,
         out=match.seats_out(),
         forfeited=match.forfeited if sealed.is_sealed(match) else UNSET,
+        idle=_idle(match),
         seats=[
             structs.SceneSeat(
                 seat.stack, seat.bet, seat.score, match.dice[number], match.cash_of(number)

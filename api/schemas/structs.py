@@ -135,6 +135,20 @@ class Seat(_Reply):
     ] = UNSET
 
 
+class IdleSeat(_Reply):
+    seat: _SeatNumber
+    reason: Annotated[str, _doc("What to tell the seat's player, in English.")]
+
+
+_Idle = Annotated[
+    Sequence[IdleSeat] | UnsetType,
+    _doc(
+        "The players who are present but have no move to come in this round, and why. This field "
+        "appears only if there are any."
+    ),
+]
+
+
 class Turn(_Reply):
     seat: _SeatNumber
     action: Annotated[
@@ -166,6 +180,7 @@ class Turn(_Reply):
             "the throws that are left."
         ),
     ]
+    idle: _Idle = UNSET
 
 
 class Throw(_Reply):
@@ -259,6 +274,7 @@ class Scene(_Reply, kw_only=True):
     pot: _Pot
     out: _Out
     forfeited: _Forfeited = UNSET
+    idle: _Idle = UNSET
     seats: list[SceneSeat]
 
 

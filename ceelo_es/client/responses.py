@@ -61,6 +61,11 @@ class Seat(Struct, frozen=True):
     chain: str | None = None
 
 
+class IdleSeat(Struct, frozen=True):
+    seat: int
+    reason: str
+
+
 class Turn(Struct, frozen=True):
     seat: int
     action: str
@@ -68,6 +73,7 @@ class Turn(Struct, frozen=True):
     max: int | None
     deadline: datetime
     prompt: str = ""
+    idle: tuple[IdleSeat, ...] = ()
 
 
 class Match(Struct, frozen=True):

@@ -23,6 +23,8 @@ _REWORDINGS = {
     r"are drawn by lot": "are drawn in random order",
     r"A bye, to go on without a match, for": "A bye (advancing without a match) goes to",
     r"is open: both must sit": "is open, and both must sit down",
+    r"has left, and forfeits": "is no longer at the table, and forfeits",
+    r"has left, so the bank": "is out of the match, so the bank",
     r"signs that with": "signs that move with",
     r"forfeits where its share of the dice is due": (
         "forfeits each round in which the seat must reveal its share of the dice"
@@ -43,6 +45,11 @@ _REWORDINGS = {
 def without_slang(says):
     """Returns the plain sentence of a live view, which is what a replay says."""
     return _REMARK.sub("", says)
+
+
+def without_shootout(says):
+    """Removes the mention of a shootout from a pot's result. No released sentence has it."""
+    return re.sub(r"^.+ tied for best\. In their shootout, ", "", says)
 
 
 def reworded(value, key=None):

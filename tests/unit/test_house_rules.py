@@ -82,10 +82,7 @@ def test_the_prompt_counts_the_throws_and_names_the_throw_to_beat():
     assert prompt(ny(max_throws=3), threw(0, 664), threw(1, 124)) == (
         "No point. Roll again: throw 2 of 3. Beat the point of 4."
     )
-    assert (
-        prompt(ny(ranked=True), threw(0, 222))
-        == "Your roll. You are up against the banker's 2-2-2."
-    )
+    assert prompt(ny(ranked=True), threw(0, 222)) == "Your roll. Beat the banker's 2-2-2."
     assert prompt(street(3, 10, [10]), threw(0, 661)) == "That does not count. Roll again."
 
 

@@ -316,7 +316,8 @@ def test_the_tables_talk():
         "Ada's 2-5-5 and Cy's 2-3-3 tie for best. They throw again for the same pot: a shootout.",
         "The clock, playing for Ada, rolls 4-5-6: the best result.",
         "Cy rolls 1-1-1: trips.",
-        "Ada's 4-5-6 takes the pot of 30. The next best is Cy's 1-1-1.",
+        "Ada and Cy tied for best. In their shootout, Ada's 4-5-6 takes the pot of 30. "
+        "The next best is Cy's 1-1-1.",
         "Round 1 ends, and the server reveals its seed.",
         "Round 2: Ada throws first.",
     ]

@@ -63,10 +63,23 @@ class BankedNarrator(Narrator[Any, Any]):
         ask = narrator.roll_prompt(table.dice[turn.seat], options.max_throws, play.throws_used)
         if play.to_beat is None:
             return ask if table.dice[turn.seat] else f"{ask} You are the banker."
+        banker_wins_ties = options.ties == rolls.BANKER
+        if play.to_beat == Rank.FOUR_FIVE_SIX:
+            hope = "and the banker wins a tie" if banker_wins_ties else "but another is a push"
+            return f"{ask} Nothing beats the banker's 4-5-6, {hope}."
+        tie = " The banker wins a tie." if banker_wins_ties else ""
         if options.ranked:
             bankers = phrases.rank_after_name(table.dice[play.banker])
-            return f"{ask} You are up against the banker's {bankers}."
-        return f"{ask} Beat the point of {play.point}."
+            return f"{ask} Beat the banker's {bankers}.{tie}"
+        return f"{ask} Beat the point of {play.point}.{tie}"
+
+    def why_idle(self, table: BankedTable, seat: int) -> str:
+        play = table.play
+        if play.to_beat is None or not play.contests or seat in play.contests:
+            return ""
+        if seat == play.banker:
+            return "You have thrown as the banker. Each challenger now tries to beat you."
+        return "Your contest is settled, so you have no more moves this round."
 
     def slang(self, table: BankedTable, data: MatchEventData, names: phrases.Names) -> str:
         if not isinstance(data, DiceRolled):

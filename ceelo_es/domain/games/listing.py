@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from ceelo_es.domain.games.game import AnyGame, MoveType
 from ceelo_es.domain.games.options import GroupOption, Option, PlayersOption
-from ceelo_es.domain.games.table import ROLL, DiceRolled, Settling
+from ceelo_es.domain.games.table import ROLL, DiceRolled, Settling, Tiebreak
 
 
 def _doc(description: str) -> Meta:
@@ -98,6 +98,9 @@ class Game(Struct):
     out_of_play: Annotated[str, _doc("What to tell a player whose seat is in `out`.")]
     settlement_kind: Annotated[str, _doc("The `kind` of the game's settlements.")]
     settling_events: Annotated[list[str], _doc("The types of the events that settle stakes.")]
+    tiebreak_events: Annotated[
+        list[str], _doc("The types of the events whose `seats` have tied, and play on.")
+    ]
 
     def narrate_house_rules(self, chosen: object) -> str:
         """Returns a space and a sentence with the house rules among the chosen options, if any."""
@@ -139,6 +142,7 @@ def describe(game: AnyGame) -> Game:
         out_of_play=game.narrator.out_of_play,
         settlement_kind=game.settlement_kind,
         settling_events=[it.__name__ for it in game.events if issubclass(it, Settling)],
+        tiebreak_events=[it.__name__ for it in game.events if issubclass(it, Tiebreak)],
     )
 
 

@@ -35,6 +35,14 @@ class Narrator(ABC, Generic[OptionsT, RoundT]):
         """Returns what the player whose turn it is should be told."""
         return f"Your turn to {turn.action}."
 
+    def why_idle(self, table: Table[OptionsT, RoundT], seat: int) -> str:
+        """Tells a seat's player why they have no move to come in this round.
+
+        Returns "" if they have one. The table may be in the middle of a command. A seat in
+        `Game.seats_out` is told `out_of_play` instead.
+        """
+        return ""
+
     def slang(
         self, table: Table[OptionsT, RoundT], data: MatchEventData, names: phrases.Names
     ) -> str:

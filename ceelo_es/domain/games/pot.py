@@ -23,6 +23,7 @@ from ceelo_es.domain.games.table import (
     Seats,
     Settling,
     Table,
+    Tiebreak,
     Turn,
     place_bet,
     replace_at,
@@ -31,10 +32,8 @@ from ceelo_es.domain.games.table import (
 from ceelo_es.errors import Invalid
 
 
-class ShootoutStarted(MatchEventData, frozen=True):
+class ShootoutStarted(Tiebreak, frozen=True):
     """The `seats` that tied for the best result in `pot` throw again, in this order."""
-
-    seats: tuple[int, ...]
 
 
 class PotWon(Settling, frozen=True):
@@ -67,6 +66,12 @@ def _rank(table: PotTable, seat: int) -> int:
     dice = table.dice[seat]
     assert dice
     return rolls.RANK_OF[dice]
+
+
+def _best_so_far(table: PotTable) -> rolls.Dice | None:
+    """Returns the best result of the contenders who have thrown, or None if nobody has."""
+    thrown = [seat for seat in table.play.contenders if seat not in table.play.to_throw]
+    return table.dice[max(thrown, key=lambda seat: _rank(table, seat))] if thrown else None
 
 
 def _pot_won(table: PotTable, seat: int) -> PotWon:
@@ -128,7 +133,7 @@ class PotOdds(Oddsmaker[PotOptions, PotRound]):
 
 
 class PotNarrator(Narrator[PotOptions, PotRound]):
-    out_of_play = "You are out of this shootout."
+    out_of_play = "You are out of this shootout, because you did not tie for best."
 
     def narrate(self, table: PotTable, data: MatchEventData, names: phrases.Names) -> str:
         """Describes the event together with the actual dice, so that a false outcome is visible."""
@@ -150,10 +155,15 @@ class PotNarrator(Narrator[PotOptions, PotRound]):
         others = [seat for seat in table.play.contenders if seat != data.seat]
         if not others:
             return f"{names.seats[data.seat]} takes {prize}, with no throw: nobody else is left in."
+        wins = f"{throw_of(data.seat)} takes {prize}"
+        if table.play.in_shootout:
+            # A seat that is out of the shootout may have thrown better dice than these.
+            tied = phrases.listed([names.seats[seat] for seat in table.play.contenders])
+            wins = f"{tied} tied for best. In their shootout, {wins}"
         if pot_odds.takes_pot_at_once(_rank(table, data.seat), table.options.head_crack_wins):
-            return f"{throw_of(data.seat)} takes {prize} at once, by this table's house rule."
+            return f"{wins} at once, by this table's house rule."
         runner_up = max(others, key=lambda seat: _rank(table, seat))
-        return f"{throw_of(data.seat)} takes {prize}. The next best is {throw_of(runner_up)}."
+        return f"{wins}. The next best is {throw_of(runner_up)}."
 
     def throw(self, table: PotTable, throw: DiceRolled) -> str:
         if rolls.RESULT_OF[throw.dice] == rolls.NO_POINT:
@@ -166,7 +176,24 @@ class PotNarrator(Narrator[PotOptions, PotRound]):
     def prompt(self, table: PotTable, turn: Turn) -> str:
         used = table.play.throws_used
         undecided = table.dice[turn.seat] if used else None  # In a shootout, it has earlier dice.
-        return narrator.roll_prompt(undecided, table.options.max_throws, used)
+        ask = narrator.roll_prompt(undecided, table.options.max_throws, used)
+        if table.play.in_shootout:
+            ask = f"You are in a shootout. {ask}"
+        best = _best_so_far(table)
+        if best is None:
+            return f"{ask} You set the throw to beat."
+        if rolls.RANK_OF[best] == rolls.Rank.FOUR_FIVE_SIX:
+            return f"{ask} Nothing beats the 4-5-6 that leads, but another forces a shootout."
+        return f"{ask} Beat the {phrases.rank_after_name(best)} that leads."
+
+    def why_idle(self, table: PotTable, seat: int) -> str:
+        best = _best_so_far(table)
+        if best is None or seat in table.play.to_throw or seat not in table.play.contenders:
+            return ""
+        own = phrases.rank_after_name(table.dice[seat])
+        if _rank(table, seat) < rolls.RANK_OF[best]:
+            return f"Your {own} is beaten, so you have no more moves this round."
+        return f"Nobody has beaten your {own} so far."
 
 
 class Pot(Game[PotOptions, PotRound]):

@@ -82,7 +82,7 @@ class StreetNarrator(BankedNarrator):
         "broken": "The bank is broken: every challenger beat {old}. It passes to {new}.",
         "taken": "{new} takes the bank from {old}, having won with 4-5-6 or trips.",
         "unfaded": "Nobody faded {old}, so nobody rolled. The bank passes to {new}.",
-        "left": "{old} has left, so the bank passes to {new}.",
+        "left": "{old} is out of the match, so the bank passes to {new}.",
     }
 
     def narrate(self, table: StreetTable, data: MatchEventData, names: phrases.Names) -> str:
@@ -105,6 +105,17 @@ class StreetNarrator(BankedNarrator):
         return (
             f"Your bank holds {bank:,}. Add to it?" if bank else "You are the banker. Post a bank."
         )
+
+    def why_idle(self, table: StreetTable, seat: int) -> str:
+        play = table.play
+        has_a_part = seat in (play.banker, *play.to_fade, *play.contests) or table.dice[seat]
+        if has_a_part or not (play.to_fade or play.contests):
+            return super().why_idle(table, seat)
+        order = table.clockwise_from(banker_of(play))
+        is_covered = play.contests and total_faded(table.seats) == play.bank
+        if is_covered and order.index(seat) > order.index(play.contests[-1]):
+            return "The bank was covered before your turn to fade, so you sit out this round."
+        return "You have no bet against the bank, so you sit out this round."
 
     def slang(self, table: StreetTable, data: MatchEventData, names: phrases.Names) -> str:
         if isinstance(data, BankPosted) and not table.play.bank:

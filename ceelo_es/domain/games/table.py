@@ -29,6 +29,12 @@ class Settling(MatchEventData, frozen=True):
     """An event that settles stakes between seats. `Game.settlements` gives the details."""
 
 
+class Tiebreak(MatchEventData, frozen=True):
+    """An event after which the `seats` that tied play on, and the other seats are out."""
+
+    seats: tuple[int, ...]
+
+
 class BetPlaced(MatchEventData, frozen=True):
     """A seat bets on the round: a stake in `ny`, a fade in `street`, or an ante in `pot`.
 

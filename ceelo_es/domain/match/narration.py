@@ -36,6 +36,19 @@ def prompt(match: Match, turn: Turn) -> str:
     return _SEALED_PROMPTS.get(turn.action) or match.game.narrator.prompt(match, turn)
 
 
+def idle_seats(match: Match) -> dict[int, str]:
+    """Returns what to tell each player who is present but has no move to come in this round."""
+    if match.is_over or not match.round:
+        return {}
+    narrator, out = match.game.narrator, match.game.seats_out(match)
+    reasons = {
+        number: narrator.out_of_play if number in out else narrator.why_idle(match, number)
+        for number, seat in enumerate(match.seats)
+        if not (seat.bot or seat.is_absent or number in match.forfeited)
+    }
+    return {number: reason for number, reason in reasons.items() if reason}
+
+
 def narrate(match: Match, event: AnyEvent, player_names: Mapping[str, str]) -> str:
     """Returns the plain sentence for an event, with no slang.
 
@@ -120,7 +133,7 @@ def _plain_sentence(
         case e.MatchCancellationOrdered():
             return "An operator stops the match, and everyone is refunded."
         case e.MatchCancelled():
-            return _narrate_cancelled(match, data.reason, names)
+            return _narrate_cancelled(match, data.reason, names, event.actor)
     if type(data) in match.game.events:
         return narrator.narrate(match, data, names)
     return match.scheme.narrate(match, data, names)
@@ -145,8 +158,10 @@ def _narrate_created(match: Match, guests: str) -> str:
     )
 
 
-def _narrate_cancelled(match: Match, reason: str, names: phrases.Names) -> str:
+def _narrate_cancelled(match: Match, reason: str, names: phrases.Names, actor: str) -> str:
     why = _CANCELLATION_REASONS[reason]
+    if reason == "host_left" and actor.startswith(STAFF_PREFIX):
+        why = "an operator removed the host"
     if reason == c.NOT_READY and (turn := match.turn):
         leavers = (number for number, seat in enumerate(match.seats) if seat.left)
         why = why.format(absent=names.seats[next(leavers, turn.seat)])
@@ -156,7 +171,7 @@ def _narrate_cancelled(match: Match, reason: str, names: phrases.Names) -> str:
 def _narrate_missed_reveal(match: Match, data: SeatExcused | SeatForfeited, name: str) -> str:
     missed = f"{name} did not reveal their share of the dice in time"
     if match.seats[data.seat].left:
-        missed = f"{name} has left"
+        missed = f"{name} is no longer at the table"
     if isinstance(data, SeatExcused):
         return f"{missed}, and is out of the match. Nobody had revealed, so nothing is forfeited."
     if match.game.forgives_absence:

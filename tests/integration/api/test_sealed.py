@@ -138,7 +138,7 @@ def test_forfeits_are_told_apart_from_throws_and_counted_for_the_pair(api, older
     users = ada, ben = api.players(2)
     match = api.finish(api.act(sealed_match(api, users, "ny"), "leave", ben).ok()["match"], users)
     said = [it["says"] for it in api.get(f"/v1/matches/{match['id']}/replay").ok()["steps"]]
-    assert said.count(f"{ben.name} has left, and forfeits the round.") == 3
+    assert said.count(f"{ben.name} is no longer at the table, and forfeits the round.") == 3
     assert (
         said.count(f"{ada.name} wins 10 from {ben.name}: {ben.name} forfeited, with no throw.") == 3
     )

@@ -24,6 +24,8 @@ def test_each_frame_has_the_table_as_the_replay_has_it(lite, rules):
         if scene := frame.get("scene"):
             state = lite.get(f"{path}/replay?version={frame['version']}&round=0").ok()["match"]
             seats = scene.pop("seats")
+            idle = scene.pop("idle", None)
+            assert not state["turn"] or idle == state["turn"].get("idle")
             assert scene.items() <= state.items()
             assert [seat.pop("cash") for seat in seats] == step["cash"]
             assert all(a.items() <= b.items() for a, b in zip(seats, state["seats"], strict=True))

@@ -26,7 +26,7 @@ from tests.support.frozen import (
     thaw,
 )
 from tests.support.tools import ceelo
-from tests.support.wording import reworded, without_slang
+from tests.support.wording import reworded, without_shootout, without_slang
 
 # These event types are new, so the next release's fixtures must hold them.
 UNRELEASED = {
@@ -58,7 +58,10 @@ def check_store(api, folder):
 
 
 def check_what_format_2_added(api, folder, users, known):
-    feed = [item | {"says": without_slang(item["says"])} for item in api.feed(users[0])]
+    feed = [
+        item | {"says": without_shootout(without_slang(item["says"]))}
+        for item in api.feed(users[0])
+    ]
     assert holds(feed, reworded(known["feed"]))
     assert ceelo("audit", "--policy", folder / "policy.txt", at=api.location).status == 0
     assert api.finish(known["sealed"], users)["status"] == "finished"

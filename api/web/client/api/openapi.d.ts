@@ -667,7 +667,8 @@ export interface paths {
         /**
          * Decline an invitation to a match.
          * @description You give up the seat that is reserved for you as a guest, and anyone may then take it. In a
-         *     rematch, the seat stays empty unless you change your mind.
+         *     rematch, the seat stays empty unless you change your mind. A rematch with `auto_start` starts
+         *     without you as soon as the other guests have answered.
          *
          *     The caller must have the role `player`.
          */
@@ -914,7 +915,11 @@ export interface paths {
          *     new match as its host, and gets 201. The others join that match, and get 200.
          *
          *     The rematch has one seat for each player and bot of the old match, and those players are its
-         *     guests, so no stranger can join. `auto_start` is off, and the other options are the same.
+         *     guests, so no stranger can join. The options are the same, except for `auto_start`.
+         *
+         *     The host calls `start`, unless they asked with `?auto_start=true`. The rematch then starts by
+         *     itself once every guest has joined or declined. If they all decline, it stays open for the host
+         *     to start against any bots, or to cancel.
          *
          *     For a sealed match, first ask without a `seal`. If you become the host, send your seal with
          *     `start`. If another player was first, you get 422 `bad_signature`, whose `match` field is the id
@@ -3453,6 +3458,12 @@ export interface components {
             /** @description The odds against the outcome. At `31/5`, a stake of 5 wins 31. */
             odds: string;
         };
+        IdleSeat: {
+            /** @description The number of the seat. Seats are numbered from 0. */
+            seat: number;
+            /** @description What to tell the seat's player, in English. */
+            reason: string;
+        };
         Turn: {
             /** @description The number of the seat. Seats are numbered from 0. */
             seat: number;
@@ -3466,6 +3477,8 @@ export interface components {
             deadline: string;
             /** @description What to tell the player whose turn it is, in English, such as the throw to beat and the throws that are left. */
             prompt: string;
+            /** @description The players who are present but have no move to come in this round, and why. This field appears only if there are any. */
+            idle?: components["schemas"]["IdleSeat"][];
         };
         Seat: {
             /** @description The number of the seat. Seats are numbered from 0. */
@@ -3657,6 +3670,8 @@ export interface components {
             settlement_kind: string;
             /** @description The types of the events that settle stakes. */
             settling_events: string[];
+            /** @description The types of the events whose `seats` have tied, and play on. */
+            tiebreak_events: string[];
         };
         Games: {
             items: components["schemas"]["Game"][];
@@ -3962,6 +3977,8 @@ export interface components {
             out: number[];
             /** @description The seats that have forfeited this round. Only a sealed match has this field. */
             forfeited?: number[];
+            /** @description The players who are present but have no move to come in this round, and why. This field appears only if there are any. */
+            idle?: components["schemas"]["IdleSeat"][];
             seats: components["schemas"]["SceneSeat"][];
         };
         Frame: components["schemas"]["MatchCreatedFrame"] | components["schemas"]["PlayerSeatedFrame"] | components["schemas"]["SeatDeclinedFrame"] | components["schemas"]["PlayerLeftFrame"] | components["schemas"]["MatchStartedFrame"] | components["schemas"]["RoundStartedFrame"] | components["schemas"]["DiceRolledFrame"] | components["schemas"]["SeatExcusedFrame"] | components["schemas"]["SeatForfeitedFrame"] | components["schemas"]["SideBetPlacedFrame"] | components["schemas"]["SideBetSettledFrame"] | components["schemas"]["RoundEndedFrame"] | components["schemas"]["CashedOutFrame"] | components["schemas"]["MatchFinishedFrame"] | components["schemas"]["MatchCancellationOrderedFrame"] | components["schemas"]["MatchCancelledFrame"] | components["schemas"]["BetPlacedFrame"] | components["schemas"]["BetReturnedFrame"] | components["schemas"]["ContestSettledFrame"] | components["schemas"]["BankPassedFrame"] | components["schemas"]["BankPostedFrame"] | components["schemas"]["ShootoutStartedFrame"] | components["schemas"]["PotWonFrame"] | components["schemas"]["SeatSealedFrame"] | components["schemas"]["BetSignedFrame"] | components["schemas"]["LinkRevealedFrame"] | components["schemas"]["SeatReadyFrame"] | components["schemas"]["OtherFrame"];
@@ -11440,7 +11457,10 @@ export interface operations {
     };
     rematch: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Whether the rematch starts by itself once every guest has joined or declined. The default is false. It counts only if this request creates the rematch, and a sealed match refuses it. */
+                auto_start?: boolean;
+            };
             header?: never;
             path: {
                 /** @description The id of the match. */

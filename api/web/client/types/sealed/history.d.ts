@@ -19,6 +19,7 @@ export class History {
         out_of_play: string;
         settlement_kind: string;
         settling_events: string[];
+        tiebreak_events: string[];
     };
     get version(): number;
     /** Reads on as far as this state, which must then agree. Make one call at a time. @param {Match} match @param {Read} read */
