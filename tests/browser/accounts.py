@@ -1,4 +1,4 @@
-"""Helpers for the Account card, and for what a browser holds of a sign-in."""
+"""Helpers for the Account view, and for what a browser holds of a sign-in."""
 
 from playwright.sync_api import expect
 
@@ -29,10 +29,10 @@ def is_in_cookie(page, token):
 
 
 def evict_storage(page):
-    """Deletes what scripts have stored, as Safari does, and then opens the lobby."""
+    """Deletes what scripts have stored, as Safari does, and then opens Account."""
     page.goto("/static/icon.svg")
     page.evaluate("localStorage.clear(), sessionStorage.clear()")
-    page.goto("/")
+    page.goto("/account")
 
 
 def expect_signed_in(page, name):
@@ -40,7 +40,7 @@ def expect_signed_in(page, name):
 
 
 def expect_signed_out(page):
-    expect(page.get_by_text("I have played before")).to_be_visible()
+    expect(page.locator("#door").get_by_label("Sign-in link or code")).to_be_attached()
 
 
 def session_row(page, text):
@@ -48,7 +48,7 @@ def session_row(page, text):
 
 
 def make_link(page):
-    page.get_by_text("Sign in on another device").click()
+    page.get_by_text("Show my sign-in link").click()
     press(page.locator("#account"), "Make a sign-in link")
     return page.locator("#account").get_by_label("Your sign-in link").input_value()
 

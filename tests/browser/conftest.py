@@ -1,3 +1,4 @@
+import re
 from functools import cache
 
 import pytest
@@ -9,10 +10,22 @@ from tests.browser.network import Network
 from tests.support.tools import need
 
 expect.set_options(timeout=20_000)
-_WIDTHS = {"phone": 360, "desktop": 1280}
+_SIZES = [(360, 844), (1280, 844)]
 _HAS_CLIPPED_SHEET = (
     "[...document.querySelectorAll('.sheet')].some((it) => it.scrollWidth > it.clientWidth)"
 )
+# This finds what a finger must hit but is under 44 px. A link inside a sentence is exempt, as in
+# WCAG, and a checkbox is as large as its label.
+_SMALL_TARGETS = """() => {
+  const isInSentence = (it) => getComputedStyle(it).display === "inline" &&
+    it.closest("p, li, dd, h2")?.textContent.trim().length > it.textContent.trim().length;
+  return [...document.querySelectorAll("a[href], button, input, select, textarea, summary")]
+    .filter((it) => it.checkVisibility() && !isInSentence(it))
+    .map((it) => (it.type === "checkbox" ? it.labels[0] : it))
+    .filter((it) => ["width", "height"].some((side) => it.getBoundingClientRect()[side] < 43.9))
+    .map((it) => it.outerHTML);
+}"""
+_NOT_FOR_PLAYERS = re.compile("/(audit|docs)")
 # A browser logs every failed request as an error, with a message that starts like this.
 _FAILED_REQUEST_PREFIXES = ("Failed to load resource", "WebSocket connection to", "Firefox can")
 
@@ -141,14 +154,17 @@ class Visitor:
 
 @pytest.fixture
 def inspect():
-    """Checks that a page passes axe's accessibility rules and fits a phone and a desktop."""
+    """Checks that a page passes axe's accessibility rules, and suits a phone and a desktop."""
 
-    def inspect_(page, name):
-        for device, width in _WIDTHS.items():
-            page.set_viewport_size({"width": width, "height": 844})
+    def inspect_(page, name, sizes=_SIZES):
+        for width, height in sizes:
+            device = f"{width}x{height}"
+            page.set_viewport_size({"width": width, "height": height})
             photograph(page, f"{name}-{device}", full_page=True)
             assert page.evaluate("document.documentElement.scrollWidth") <= width, name
             assert page.evaluate(_HAS_CLIPPED_SHEET) is False, (name, device)
+            if not _NOT_FOR_PLAYERS.search(page.url):
+                assert page.evaluate(_SMALL_TARGETS) == [], (name, device)
             serious = [
                 (violation["id"], [node["html"] for node in violation["nodes"]][:3])
                 for violation in Axe().run(page).response["violations"]

@@ -42,7 +42,9 @@ def tap_twice(page, label, gap_milliseconds):
 def type_in(within, boxes):
     for label, value in boxes.items():
         box = within.get_by_label(label, exact=True).locator("visible=true")
-        if box.evaluate("it => it.tagName") == "SELECT":
+        if isinstance(value, bool):
+            box.set_checked(value)
+        elif box.evaluate("it => it.tagName") == "SELECT":
             box.select_option(value=value)
         else:
             box.fill(value)

@@ -26,15 +26,15 @@ def players(site):
     return ada, ben
 
 
-def open_lobby(visit, player):
-    page = visit(player=player)
+def open_account(visit, player):
+    page = visit("/account", player=player)
     page.expects_refusals = True
     expect(page.locator("#sessions li")).to_have_count(1)
     return page
 
 
 def test_a_player_renames_themselves_once_a_day(visit, players):
-    page = open_lobby(visit, players[0])
+    page = open_account(visit, players[0])
     type_in(page, {"New name": "ben"})
     press(page, "Rename")
     expect(fault_beside(page, "New name")).not_to_be_empty()
@@ -43,12 +43,12 @@ def test_a_player_renames_themselves_once_a_day(visit, players):
     expect_signed_in(page, "Adele")
     type_in(page, {"New name": "Addie"})
     press(page, "Rename")
-    expect(page.locator("#account form > .refusal").first).to_contain_text("day")
+    expect(page.locator("#profile form > .refusal").first).to_contain_text("day")
     expect_signed_in(page, "Adele")
 
 
 def test_a_player_downloads_their_data(visit, players):
-    text = download(open_lobby(visit, players[0]), "Download my data").read_text("utf-8")
+    text = download(open_account(visit, players[0]), "Download my data").read_text("utf-8")
     assert ADDRESS in json.dumps(json.loads(text))
 
 
@@ -58,8 +58,8 @@ def test_a_deletion_clears_the_browser_and_leaves_the_opponent_a_history(
     ada, ben = players
     match = site.play(players, stake=10)
     cup = site.post("/v1/tournaments", ada, {"title": "Ada's cup"}).ok()
-    page = open_lobby(visit, ada)
-    page.get_by_text("Sign in on another device").click()
+    page = open_account(visit, ada)
+    page.get_by_text("Show my sign-in link").click()
     delete_account(page, "yes")
     expect(page.locator("#account")).to_contain_text("Nothing was deleted")
     inspect(page, "account")
@@ -71,8 +71,9 @@ def test_a_deletion_clears_the_browser_and_leaves_the_opponent_a_history(
     evict_storage(page)
     expect_signed_out(page)
 
-    opponent = visit(player=ben)
+    opponent = visit("/matches", player=ben)
     expect(opponent.locator("#past")).to_contain_text("a deleted player")
+    opponent.goto("/wallet")
     expect(opponent.locator("#wallet")).to_contain_text("transfer from a deleted player(erased)")
     opponent.goto(f"/matches/{match['id']}/replay")
     expect(opponent.locator("#browser-check")).to_contain_text("every die agrees")
@@ -84,14 +85,14 @@ def test_a_deletion_clears_the_browser_and_leaves_the_opponent_a_history(
 def test_a_deletion_says_when_a_dispute_delays_the_erasure(site, visit, players):
     ada, ben = players
     site.post("/v1/disputes", ben, {"about": ada.id, "reason": "She cheats."}).ok()
-    page = open_lobby(visit, ada)
+    page = open_account(visit, ada)
     delete_account(page)
     expect(page.locator("#notices")).to_contain_text("will be erased later, by")
 
 
 def test_a_deletion_whose_reply_is_cut_is_finished_by_the_next_page(visit, network, players):
     ada, _ = players
-    page = open_lobby(visit, ada)
+    page = open_account(visit, ada)
     network.spoil("POST .*/deletion", REPLY_CUT)
     delete_account(page)
     expect_signed_out(page)
@@ -129,7 +130,7 @@ def test_an_operator_redacts_a_reason_from_the_events(site, visit, players):
     page = visit("/audit#events", staff=site.operator)
     press(redact(page, "An insult."), "Erase the text")
     expect(page.locator("#answer")).to_contain_text("(erased)")
-    expect(visit(player=ben).locator("#claims .written")).to_have_text("(erased)")
+    expect(visit("/disputes", player=ben).locator("#claims .written")).to_have_text("(erased)")
 
 
 def test_an_operator_exports_and_deletes_a_player(site, visit, inspect, players):

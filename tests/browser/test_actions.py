@@ -20,6 +20,7 @@ from tests.browser.interactions import (
     tap_twice,
     type_in,
 )
+from tests.browser.lobby import BUTTONS
 from tests.browser.network import LOST, REPLY_CUT, REPLY_SWALLOWED
 from tests.support.client import mover
 from tests.support.tools import ROOT, eventually
@@ -52,7 +53,7 @@ def with_ada_to(site, ada, ben, action):
 
 def a_top_up(site, ada, ben):
     site.pay(ada, ben, 9900).ok()
-    return Form("/", "Daily top-up", "top-up", "CashCredited")
+    return Form("/wallet", "Daily top-up", "top-up", "CashCredited")
 
 
 def a_ruling(site, ada, ben):
@@ -78,8 +79,9 @@ def a_leaving(site, ada, ben):
     return Form(table_of(match), "Leave the table", "leave", "CashedOut")
 
 
-def a_new_match(label, route="matches"):
-    return lambda *_: Form("/", label, route, "MatchCreated")
+def a_new_match(opponent, route="matches", game="ny"):
+    boxes = {"Game": game, opponent: True}
+    return lambda *_: Form("/", BUTTONS[opponent], route, "MatchCreated", boxes)
 
 
 def at_the_desk(label, route, event):
@@ -87,7 +89,7 @@ def at_the_desk(label, route, event):
     return lambda _, ada, __: Form(page_of(ada), label, route, event, boxes)
 
 
-PAYMENT = Form("/", "Send", "transfers", "CashDebited", {"Pay (name)": "Ben", "Amount": "70"})
+PAYMENT = Form("/wallet", "Send", "transfers", "CashDebited", {"Pay (name)": "Ben", "Amount": "70"})
 MOVES_CASH = {
     "pay": lambda *_: PAYMENT,
     "top up": a_top_up,
@@ -96,12 +98,10 @@ MOVES_CASH = {
     "rule": a_ruling,
     "reverse": a_reversal,
     "side bet": a_side_bet,
-    "open": a_new_match("Open the table"),
-    "bot": a_new_match("Play a bot"),
-    "street bot": a_new_match("Play a bot: street Cee-lo"),
-    "pot bot": a_new_match("Play a bot: pot Cee-lo"),
-    "whoever comes": a_new_match("Play whoever comes", "quick-match"),
-    "quick match": a_new_match("Quick match on these terms", "quick-match"),
+    "open": a_new_match("Friends"),
+    "bot": a_new_match("A bot"),
+    "street bot": a_new_match("A bot", game="street"),
+    "whoever comes": a_new_match("Anyone", "quick-match"),
     "join": lambda site, _, ben: Form(
         table_of(site.create(ben, stake=10, seats=3)), "Join", "join", "CashDebited"
     ),
@@ -212,7 +212,7 @@ def test_the_same_payment_from_a_second_tab_is_the_first_one(site, visit, networ
     press(page, "Send")
     expect(page.locator("#wallet")).to_contain_text("Not known yet")
     photograph(page, "not-known")
-    tab = new_tab(page, "/")
+    tab = new_tab(page, "/wallet")
     expect(tab.locator("#notices")).to_contain_text(f"{NOT_KNOWN} your payment of 70 CC to Ben")
     type_in(tab, form.boxes)
     press(tab, "Send")
@@ -377,7 +377,7 @@ def test_a_page_that_has_given_up_asking_sends_only_the_same_act_again(site, vis
     expect(button(page, "Send it again")).to_be_visible()
     expect(page.get_by_label("Amount")).to_have_value("")
     network.mend()
-    for each in (new_tab(page, "/"), page):
+    for each in (new_tab(page, "/wallet"), page):
         press(each, "Send it again")
         expect(each.locator("#notices")).to_contain_text("70 CC to Ben went through.")
     assert_happened_once(site, form, size)

@@ -12,10 +12,12 @@ from tests.browser.interactions import (
     go_back,
     in_both_browsers,
     in_full_chromium,
+    new_tab,
     press,
     type_in,
     unfold,
 )
+from tests.browser.lobby import go_to, news_bar
 
 
 def complain(page, boxes):
@@ -28,7 +30,7 @@ def complain(page, boxes):
 def test_a_wrong_payment_is_disputed_reversed_ruled_and_reopened(site, visit):
     ada, ben = site.register("Ada"), site.register("Ben")
     paid = site.pay(ada, ben, 500).ok()["id"]
-    lobby = visit(player=ada)
+    lobby = visit("/disputes", player=ada)
     unfold(lobby, "Make a complaint")
     complain(lobby, {"It is about": "transfer", "Which payment": paid})
     unfold(lobby, "Evidence")
@@ -43,13 +45,13 @@ def test_a_wrong_payment_is_disputed_reversed_ruled_and_reopened(site, visit):
     expect(desk.locator("article")).to_contain_text("The payment has been reversed.")
     expect(button(desk, "Reverse")).to_have_count(0)
     expect(lobby.locator("#claims")).to_contain_text('500 back from "Ben"')
-    expect(lobby.locator("#claims h3")).to_have_text("About the payment of 500 CC from Ada to Ben")
+    expect(lobby.locator("#claims h2")).to_have_text("About the payment of 500 CC from Ada to Ben")
     type_in(desk, {"Note to the claimant": "Done.", "Decision": "upheld", "Compensation": "5"})
     desk.expects_refusals = True
     press(desk, "Rule")
     expect(lobby.locator("#claims")).to_contain_text("Olu (staff) upheld it, with 5 CC")
     assert "already been reversed" in desk.questions[-1]
-    expect(lobby.locator("#wallet")).to_contain_text("reversal from Ben")
+    expect(new_tab(lobby, "/wallet").locator("#wallet")).to_contain_text("reversal from Ben")
 
     press(lobby, "Add the note")  # typed before the news came
     expect(lobby.locator("#claims .thread")).to_contain_text("I meant Bea")
@@ -89,14 +91,14 @@ def test_a_ruling_outlasts_a_look_up_and_is_not_sent_over_another_operators(site
 def test_collusion_is_reported_and_one_of_the_two_appeals(site, visit, inspect):
     fay, gus, hal = map(site.register, ("Fay", "Gus", "Hal"))
     site.play([gus, hal], stake=10)
-    lobby = visit(player=fay, timezone_id="America/New_York")
+    lobby = visit("/disputes", player=fay, timezone_id="America/New_York")
     unfold(lobby, "Make a complaint")
     type_in(lobby, {"It is about": "player", "Which player": "fay", "What went wrong?": "?"})
     press(lobby, "Open a dispute")
     expect(fault_beside(lobby, "Which player")).to_contain_text("That is you.")
     days = {"First day (if any)": "2020-01-01", "Last day (if any)": "2999-01-01"}
     complain(lobby, {"Which player": "gus", "Acting with (if anyone)": "hal", **days})
-    expect(lobby.locator("#claims h3")).to_have_text("About Gus and Hal")
+    expect(lobby.locator("#claims h2")).to_have_text("About Gus and Hal")
     (filed,) = site.all("/v1/disputes?subject=any", fay)
     assert (filed["since"][:13], filed["until"][:13]) == ("2020-01-01T05", "2999-01-02T05")
     unfold(lobby, "Evidence")
@@ -116,15 +118,17 @@ def test_collusion_is_reported_and_one_of_the_two_appeals(site, visit, inspect):
     press(desk, "Suspend")
     expect(desk.locator("#marks .badge")).to_have_text(["suspended", "unranked"])
 
-    lobby = visit(player=hal)
+    lobby = visit("/rankings", player=hal)
     lobby.expects_refusals = True
     expect(lobby.locator("#scoreboard tbody tr")).to_have_count(1)
-    expect(lobby.locator("#claims")).to_contain_text("suspended you and taken you off the")
+    go_to(lobby, "Play")
     press(lobby, "Play a bot")
-    expect(lobby.locator("#door")).to_contain_text("You can appeal in the lobby")
+    expect(lobby.locator("#hosting")).to_contain_text("You are suspended, so you cannot do that.")
+    news_bar(lobby).get_by_role("link", name="Appeal").click()
+    expect(lobby.locator("#sanctions .bad")).to_contain_text(["Threw matches", "Traded wins"])
     unfold(lobby, "Make a complaint")
     complain(lobby, {"It is about": "self"})
-    expect(lobby.locator("#claims h3")).to_have_text("About your own account")
+    expect(lobby.locator("#claims h2")).to_have_text("About your own account")
 
 
 def test_an_operator_files_and_reverses_from_a_players_page(site, visit, inspect):
@@ -155,9 +159,7 @@ def test_a_replay_shows_a_dispute_to_its_claimant_and_staff_alone(site, visit):
     press(page, "Open a dispute")
     expect(page.locator("#disputed li")).to_have_text(["Round 2 was disputed by you: open."])
     page.locator("#disputed a").click()
-    page.wait_for_selector("#claims article")
-    page.wait_for_selector("#past li")
-    expect(page.locator("#disputes")).to_be_in_viewport()
+    expect(page.locator("#claims article")).to_be_in_viewport()
     expect(visit(path, staff=site.auditor).locator("#disputed li")).to_have_text(
         ["Round 1 was disputed by Ben: open.", "Round 2 was disputed by Ada: open."]
     )
@@ -172,7 +174,7 @@ def test_a_player_reads_their_own_dice_and_settlements(site, visit, inspect):
     site.act(match, "side-bets", ada, seat=1, on="trips", amount=5).ok()
     site.finish(match, users)
     site.play([ada, ben], "pot", stake=10, rounds=1)
-    page = visit(player=ada)
+    page = visit("/rankings", player=ada)
     unfold(page, "Are your dice fair?")
     unfold(page, "All that you won and lost")
     expect(page.locator("#record")).to_contain_text("Too few throws")

@@ -21,7 +21,7 @@ def tile(page, title):
 
 
 def claimants_evidence(visit, player):
-    lobby = visit(player=player)
+    lobby = visit("/disputes", player=player)
     unfold(lobby, "Evidence")
     lobby.wait_for_selector("#claims .evidence")
     return lobby
@@ -188,7 +188,7 @@ def test_a_whole_match_is_disputed_and_its_evidence_shows_a_late_move(site, visi
     desk = visit(f"/matches/{match['id']}/replay", staff=site.auditor)
     desk.locator("#disputed a").click()
     lobby = claimants_evidence(visit, late)
-    expect(lobby.locator("#claims h3")).to_have_text(f"About match …{match['id'][-6:]}")
+    expect(lobby.locator("#claims h2")).to_have_text(f"About match …{match['id'][-6:]}")
     for viewer in (desk, lobby):
         expect(viewer.locator(".summary").first).to_contain_text(re.compile("arrived late", re.I))
         expect(viewer.locator(".evidence tr", has_text="refused move")).to_have_count(1)
@@ -215,7 +215,7 @@ def test_a_tournament_is_disputed_from_its_page(site, visit, inspect):
     press(page, "Open a dispute")
     expect(page.locator("#dispute")).to_contain_text("The dispute is open.")
     lobby = claimants_evidence(visit, ada)
-    expect(lobby.locator("#claims h3 a")).to_have_attribute("href", f"/tournaments/{cup['id']}")
+    expect(lobby.locator("#claims h2 a")).to_have_attribute("href", f"/tournaments/{cup['id']}")
 
     desk = visit("/audit#disputes?subject=tournament", staff=site.auditor)
     desk.locator("tbody a").click()
@@ -241,7 +241,7 @@ def test_a_dispute_is_assigned_and_its_internal_note_stays_with_staff(site, visi
     press(page, "Send to the claimant")
     expect(page.locator(".thread li").last).to_contain_text("I am looking.")
     inspect(page, "desk-notes")
-    lobby = visit(player=ada)
+    lobby = visit("/disputes", player=ada)
     expect(lobby.locator("#claims")).to_contain_text("I am looking.")
     expect(lobby.locator("#claims")).not_to_contain_text("My mistake.")
 

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.interactions import button, press, type_in
+from tests.browser.lobby import go_to
 from tests.browser.network import REPLY_CUT
 from tests.support import tournaments
 from tests.support.fault_injection import planted
@@ -41,7 +42,7 @@ def test_a_guest_who_wanders_off_before_the_start_is_warned_and_loses_nothing(
     table = sit()
     for page.agrees in (False, True):
         expect(page).to_have_url(re.compile("/matches/"))
-        page.get_by_role("link", name="Lobby").click()
+        page.get_by_role("link", name="Matches").click()
     assert ["you are out of the match" in it for it in page.questions] == [True, True]
     expect(page.locator("#own")).to_contain_text("Ben, Ada")
     site.sit(table, "start", ben).ok()
@@ -91,15 +92,19 @@ def test_a_guest_declines_and_blocks(site, visit, inspect):
     ada, pest = site.register("Ada"), site.register("Pest")
     match = site.create(pest, stake=5, guests=[ada.id])
     cup = tournaments.opened(site, [pest], guests=[ada.id], turn_seconds=7)
-    page = visit(player=ada)
-    page.locator("#own").get_by_role("link", name="Join").click()
+    page = visit("/matches", player=ada)
+    page.locator("#invitations").get_by_role("link", name="Join").click()
     expect(page.locator("#terms")).to_contain_text("60 s a turn")
     inspect(page, "table-invited")
     press(page, "Decline")
-    expect(page.locator("#own")).to_contain_text("None now.")
-    page.locator("#cups").get_by_role("link", name="Enter").click()
+    expect(page.locator("#hosting")).to_be_visible()
+    go_to(page, "Matches")
+    expect(page.locator("#invitations li")).to_have_count(1)
+    page.locator("#invitations").get_by_role("link", name="Enter").click()
     expect(page.locator("#terms")).to_contain_text("7 s a turn")
     press(page, "Decline")
+    expect(page.locator("#hosting")).to_be_visible()
+    go_to(page, "Account")
     expect(page.locator("#blocks")).to_contain_text("You block nobody.")
     assert (site.state(match)["awaited"], tournaments.state(site, cup)["awaited"]) == ([], [])
     for label, said, status in (("Block", "You block Pest.", 403), ("Unblock", "nobody", 201)):

@@ -15,6 +15,7 @@ from tests.browser.interactions import (
     press,
     type_in,
 )
+from tests.browser.lobby import choose
 from tests.browser.network import REPLY_HALVED
 from tests.support.client import mover
 
@@ -46,7 +47,7 @@ def test_grouped_thousands_are_read_and_the_rest_is_refused(visit):
 @in_both_browsers
 def test_a_payment_is_of_what_was_typed(site, visit):
     ada, ben = site.register("Ada"), site.register("Ben")
-    page = visit(player=ada)
+    page = visit("/wallet", player=ada)
     for boxes, label, fault in [
         ({"Pay (name)": "Ben", "Amount": "10,00"}, "Amount", NO_NUMBER),
         ({"Amount": "5k"}, "Amount", NO_NUMBER),
@@ -77,6 +78,7 @@ def test_refusals_speak_of_the_form_and_the_turn(site, visit):
     photograph(page, "refused-bet")
 
     page.goto("/")
+    choose(page, "Friends", {"Seats": "2"})
     for boxes, label, said in [
         ({"Seats": "9"}, "Seats", "Must be a whole number from 2 to 8."),
         ({"Seats": "2", "Bots": "1", "Stake": "999"}, "Stake", "must be at most 1,000"),

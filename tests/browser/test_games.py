@@ -13,7 +13,9 @@ from tests.browser.interactions import (
     state_of,
     take_turn,
     type_in,
+    unfold,
 )
+from tests.browser.lobby import choose
 from tests.support import guide
 
 PHONE = {"viewport": {"width": 390, "height": 720}}
@@ -27,16 +29,17 @@ def test_the_host_sees_the_edge_and_a_guest_sees_the_house_rules(site, visit, in
     form = lobby.locator("#hosting")
     price = form.locator(".price")
     expect(price).to_contain_text("The banker's edge is 2.47%")
-    type_in(form, {"Preset": "chinchiro"})
+    choose(lobby, "Friends", {"Game": "ny/chinchiro"})
     expect(price).to_contain_text("Buy-in: 150 CC")
     expect(price).to_contain_text("The banker's edge is 1.90%")
+    unfold(lobby, "More options")
     form.get_by_text(f"House rules: {CHINCHIRO}").click()
     inspect(lobby, "hosting-chinchiro")
-    type_in(form, {"Preset": "", "Throws a turn": "3"})
+    type_in(form, {"Game": "ny", "Throws a turn": "3"})
     expect(price).to_contain_text("3.93% of each stake, so the challengers are favoured")
-    expect(form.get_by_label("Preset")).to_have_value("?")
-    type_in(form, {"Preset": "chinchiro", "1-1-1 pays": "1", "Ties": "banker"})
+    type_in(form, {"Game": "ny/chinchiro", "1-1-1 pays": "1", "Ties": "banker"})
     expect(price).to_contain_text("Buy-in: 90 CC")
+    expect(form.get_by_label("Game", exact=True)).to_have_value("ny")
     press(lobby, "Open the table")
     options = state_of(site, lobby)["options"]
     assert (options["ties"], [*options["payouts"].values()]) == ("banker", [2, 3, 1, 2])
@@ -51,7 +54,7 @@ def test_the_host_sees_the_edge_and_a_guest_sees_the_house_rules(site, visit, in
 def test_the_form_leaves_out_the_options_that_ranked_excludes(site, visit):
     lobby = visit(player=site.register("Ada"))
     form = lobby.locator("#hosting")
-    type_in(form, {"Game": "pot", "Seats": "4"})
+    choose(lobby, "Friends", {"Game": "pot", "Seats": "4"})
     form.get_by_text("House rules: none").click()
     form.get_by_label("Head crack wins").check()
     expect(form.locator(".price")).to_contain_text("The first to throw wins 25.")
@@ -67,7 +70,7 @@ def test_the_form_leaves_out_the_options_that_ranked_excludes(site, visit):
 
 
 def test_a_tournament_takes_house_rules_and_shows_them(site, visit):
-    lobby = visit(player=site.register("Ada"))
+    lobby = visit("/tournaments", player=site.register("Ada"))
     form = lobby.locator("#organising")
     form.get_by_text("Host a tournament").click()
     form.get_by_text("House rules: none").click()
@@ -151,8 +154,7 @@ class TestAGameFromOneFile:
         ada = site.register("Ada")
         expect(visit("/rules").locator("#chuck")).to_contain_text("Call a face, and win the stake")
         page = visit(player=ada)
-        expect(button(page, "Play a bot: chuck-a-luck")).to_be_visible()
-        type_in(page.locator("#hosting"), {"Game": "chuck", "Bots": "1", "Rounds": "2"})
+        choose(page, "Friends", {"Game": "chuck", "Bots": "1", "Rounds": "2"})
         expect(page.locator(".price")).to_contain_text("Buy-in: 60 CC")
         press(page, "Open the table")
         press(page, "Start")

@@ -23,8 +23,7 @@ def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):
     pot = site.start([*users, *site.players(4)], "pot", stake=25, turn_seconds=600)
     roller = users[street["turn"]["seat"]]
     for path, player, ready, name in [
-        ("/", None, "#tables li", "lobby-new"),
-        ("/", ada, "#wallet table", "lobby"),
+        ("/matches", None, "#tables li", "lobby-new"),
         ("/rules", None, "#rolls table", "rules"),
         ("/docs", None, ".opblock", "docs"),
         ("/audit", None, "#desk form", "audit-door"),
@@ -52,12 +51,11 @@ def test_every_page_is_accessible_and_fits_a_phone(site, visit, inspect):
 
 def test_the_inspection_catches_planted_faults(visit, inspect):
     page = visit("/rules")
-    page.evaluate("document.querySelector('main').append(document.createElement('button'))")
-    with pytest.raises(AssertionError, match="button-name"):
-        inspect(page, "planted")
-    page.evaluate("document.querySelector('button').style.width = '500px'")
-    with pytest.raises(AssertionError, match="<= 360"):
-        inspect(page, "planted")
+    planted = page.evaluate_handle("document.body.appendChild(document.createElement('button'))")
+    for width, fault in [(43, "<button"), (44, "button-name"), (500, "<= 360")]:
+        planted.evaluate("(it, width) => (it.style.width = `${width}px`)", width)
+        with pytest.raises(AssertionError, match=fault):
+            inspect(page, "planted")
 
 
 @in_both_browsers
@@ -122,7 +120,7 @@ def test_names_and_memos_stay_text(site, visit):
     dispute = disputed(site, evil, MARKUP, match=match["id"], round=1)
     page, table = visit(player=ben, staff=site.auditor), f"/matches/{match['id']}"
     desk = "/audit#ledger", "/audit#disputes", dispute, page_of(evil)
-    for path in ("/", table, f"{table}/replay", *desk):
+    for path in ("/matches", "/wallet", "/rankings", table, f"{table}/replay", *desk):
         page.goto("/rules")  # or the view before would pass for the next
         page.goto(path)
         expect(page.locator("main")).to_contain_text(MARKUP)

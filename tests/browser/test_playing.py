@@ -11,6 +11,7 @@ from tests.browser.interactions import (
     take_turn,
     type_in,
 )
+from tests.browser.lobby import go_to, news_bar, play
 from tests.support.fault_injection import WallClock
 from tests.support.wording import without_slang
 
@@ -43,9 +44,7 @@ def test_two_play_a_third_bets_one_disputes_and_an_operator_rules(site, visit, i
     ada.get_by_label("Your name").fill("Ada")
     press(ada, "Just sit down")
     options = {"ny": {}, "street": {"Rounds": "3"}, "pot": {"Rounds": "2", "Ante": "25"}}
-    type_in(ada, {"Game": rules, **options[rules]})
-    ada.get_by_label("Private").set_checked(rules == "street")
-    press(ada, "Open the table")
+    play(ada, "Friends", {"Game": rules, **options[rules], "Private": rules == "street"})
     link = ada.get_by_label("Invite link").input_value()
     ben = visit(link)
     ben.get_by_role("textbox", name="Your name").fill("Ben")
@@ -90,7 +89,7 @@ def test_two_play_a_third_bets_one_disputes_and_an_operator_rules(site, visit, i
     olu.get_by_label("Compensation").fill("25")
     press(olu, "Rule")
     expect(olu.locator("article")).to_contain_text("Upheld by Olu, with 25 CC")
-    ben.goto("/")
+    news_bar(ben).get_by_role("link", name="Read").click()
     expect(ben.locator("#claims")).to_contain_text("Upheld. You were paid 25 CC.")
     expect(ben.locator("#claims")).to_contain_text("Have this anyway.")
 
@@ -119,8 +118,10 @@ def test_a_dropped_connection_loses_and_repeats_nothing(site, visit):
 @in_both_browsers
 def test_a_link_signs_in_on_another_device_and_the_wallet_pays(site, visit):
     ada, ben = site.register("Ada"), site.register("Ben")
-    link = visit(player=ada).get_by_label("Your sign-in link").input_value()
+    link = visit("/account", player=ada).get_by_label("Your sign-in link").input_value()
     page = visit(link)
+    expect(page.locator("#purse")).to_contain_text("Ada")
+    go_to(page, "Wallet")
     page.get_by_label("Pay (name)").fill("BEN")
     page.get_by_label("Amount").fill("70")
     press(page, "Send")
@@ -128,13 +129,13 @@ def test_a_link_signs_in_on_another_device_and_the_wallet_pays(site, visit):
     assert site.balance(ben) == 10_070
     assert ada.token not in page.url + site.log.read_text()
     page = visit(link, player=ben)
-    expect(page.locator("#door")).to_contain_text("not that of the player who is signed in")
+    expect(page.locator("#link-refusal")).to_contain_text("not that of the player who is signed in")
     expect(page.locator("#purse")).to_contain_text("Ben")
 
 
 def test_a_pot_against_a_bot_shows_the_antes_and_no_bank(site, visit):
     page = visit(player=site.register("Ada"))
-    press(page, "Play a bot: pot Cee-lo")
+    play(page, "A bot", {"Game": "pot"})
     expect(page.locator(".figures")).to_have_text("1/5round20pot")
     expect(page.locator("#terms")).to_contain_text("ante 10")
     expect(page.locator(".badge.first")).to_have_count(1)
@@ -165,9 +166,9 @@ def test_the_countdown_goes_by_the_logs_time_when_the_servers_clock_has_leapt(
 def test_strangers_meet_by_quick_match_and_a_rematch_keeps_the_seat(site, visit, inspect):
     users = ada, ben, eve = [site.register(name) for name in ("Ada", "Ben", "Eve")]
     first, second = visit(player=ada), visit(player=ben)
-    press(first, "Play whoever comes")
+    play(first, "Anyone")
     expect(first.locator("#prompt")).to_contain_text("The match starts as its last seat is taken")
-    press(second, "Play whoever comes")
+    play(second, "Anyone")
     expect(second.locator("#talk")).to_contain_text("Round 1")
     site.finish(state_of(site, first), users)
     press(first, "Play again")
@@ -178,9 +179,9 @@ def test_strangers_meet_by_quick_match_and_a_rematch_keeps_the_seat(site, visit,
     stranger = visit(first.url, player=eve)
     expect(stranger.locator("#prompt")).to_contain_text("kept for a guest")
     expect(stranger.locator("#actions button")).to_have_count(0)
-    second.goto("/")
-    expect(second.locator("#own")).to_contain_text("a rematch: a seat is kept for you")
+    second.goto("/matches")
+    expect(second.locator("#invitations")).to_contain_text("a rematch: a seat is kept for you")
     inspect(second, "lobby-guest")
-    second.locator("#own").get_by_role("link", name="Join").click()
+    second.locator("#invitations").get_by_role("link", name="Join").click()
     press(second, "Join")
     expect(first.locator("#talk")).to_contain_text("Round 1")

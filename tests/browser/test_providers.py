@@ -18,6 +18,7 @@ from tests.browser.accounts import (
     works,
 )
 from tests.browser.interactions import button, fault_beside, new_tab, press, type_in
+from tests.browser.lobby import go_to
 from tests.browser.network import REPLY_CUT, Network
 from tests.support.oidc_provider import RealProvider, oidc_provider
 from tests.support.server import Server
@@ -92,7 +93,7 @@ def sign_in(page, subject, name=None):
 
 
 def test_two_devices_are_one_player_and_ending_one_leaves_the_other(site, device, inspect):
-    laptop, phone = device(), device(user_agent=IPHONE)
+    laptop, phone = device("/account"), device(user_agent=IPHONE)
     expect(button(laptop, SIGN_IN)).to_be_visible()
     inspect(laptop, "door-with-provider")
     sign_in(laptop, "ada")
@@ -110,6 +111,7 @@ def test_two_devices_are_one_player_and_ending_one_leaves_the_other(site, device
     press(session_row(laptop, "Safari on iPhone"), "End")
     expect_signed_out(phone)
     assert [works(site, stored_token(page)) for page in (laptop, phone)] == [True, False]
+    go_to(laptop, "Play")
     press(laptop, "Play a bot")
     expect(button(laptop, "Roll")).to_be_visible()
 
@@ -187,7 +189,7 @@ def test_a_dead_provider_is_reported_at_the_door(device, deployment):
 
 
 def test_a_sign_in_whose_reply_is_cut_survives_a_reload(site, device, network):
-    page = device()
+    page = device("/account")
     sign_in(page, "ada")
     type_in(page, {"Your name": "Ada"})
     network.spoil("POST /v1/sessions", REPLY_CUT)
@@ -201,13 +203,13 @@ def test_a_sign_in_whose_reply_is_cut_survives_a_reload(site, device, network):
 
 
 def test_a_player_links_a_provider_and_removes_the_link(site, device):
-    page, rival = device(player=site.register("Ada")), device(player=site.register("Ben"))
+    page, rival = (device("/account", player=site.register(name)) for name in ("Ada", "Ben"))
     for each in (page, rival):
         press(each, LINK)
         log_in_at_provider(each, "ada")
         expect(each.locator("body")).to_contain_text(re.compile("is linked|already linked"))
     expect(rival.locator("#step")).to_contain_text("already linked")
-    phone = device()
+    phone = device("/account")
     sign_in(phone, "ada")
     expect_signed_in(phone, "Ada")
     page.close()
@@ -220,7 +222,7 @@ def test_a_player_links_a_provider_and_removes_the_link(site, device):
 
 @pytest.mark.parametrize(("agrees", "stays"), [(False, "Ben"), (True, "Ada")])
 def test_a_sign_in_made_meanwhile_is_replaced_only_after_a_warning(site, device, agrees, stays):
-    first = device()
+    first = device("/account")
     sign_in(first, "ada", "Ada")
     expect_signed_in(first, "Ada")
     page = device()

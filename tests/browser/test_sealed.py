@@ -15,8 +15,9 @@ from tests.browser.interactions import (
     press,
     state_of,
     take_turn,
-    type_in,
+    unfold,
 )
+from tests.browser.lobby import choose, go_to, open_news, play
 from tests.browser.network import LOST, REPLY_CUT
 from tests.support import sealing
 from tests.support.client import mover
@@ -61,10 +62,17 @@ def types_of(site, match):
 
 
 def sign_in_link(page):
-    lobby = new_tab(page, "/")
+    lobby = new_tab(page, "/account")
     link = lobby.get_by_label("Your sign-in link").last.input_value()
     lobby.close()
     return link
+
+
+def open_link(page, link):
+    """Opens a sign-in link, and then Account."""
+    page.goto(link)
+    expect(page.locator("#hosting")).to_be_visible()
+    go_to(page, "Account")
 
 
 @pytest.fixture
@@ -117,8 +125,7 @@ def test_two_browsers_and_a_terminal_finish_with_a_reload_in_mid_round(
     site, network, visit, terminal, inspect, rules
 ):
     ada = visit(player=site.register("Ada"))
-    type_in(ada, {"Game": rules, "Seats": "3", "Rounds": "3"})
-    ada.get_by_label("Sealed").check()
+    choose(ada, "Friends", {"Game": rules, "Seats": "3", "Rounds": "3", "Sealed": True})
     inspect(ada, "lobby-sealed")
     press(ada, "Open the table")
     ben = visit(ada.get_by_label("Invite link").input_value())
@@ -198,9 +205,9 @@ def test_the_sign_in_link_carries_the_seat_to_another_browser_and_to_a_terminal(
     expect(second.locator("#notices")).to_contain_text("lacks the secret")
     press(second, "Fade")
     expect(second.locator("#actions")).to_contain_text("lacks the secret")
-    second.goto("/")  # which makes a secret of its own, that has sealed nothing
+    second.goto("/account")  # which makes a secret of its own, that has sealed nothing
     expect(second.get_by_label("Your sign-in link")).to_have_value(re.compile("&secret="))
-    second.goto(link)
+    open_link(second, link)
     expect(second.get_by_label("Your sign-in link")).to_have_value(link)
     second.goto(table)
     press(second, "Fade")
@@ -225,10 +232,12 @@ def test_a_secret_that_has_sealed_a_seat_is_replaced_only_on_the_players_word(ag
         page.goto("/rules")
         with page.expect_event("dialog"):
             page.goto(other)
+        expect(page.locator("#hosting")).to_be_visible()
+        go_to(page, "Account")
         expect(page.locator("#account").get_by_label("Your sign-in link")).to_have_value(kept)
     page.goto("/rules")
     page.goto(own[:-1])
-    expect(page.locator("#door")).to_contain_text("not complete")
+    expect(page.locator("#link-refusal")).to_contain_text("not complete")
 
 
 def test_a_replaced_token_plays_on_in_the_browser_that_has_the_secret(site, against_a_friend):
@@ -399,8 +408,7 @@ def test_a_browser_that_cannot_sign_says_so_before_the_player_sits(site, visit, 
     page = visit(host=host, player=site.register("Ada"))
     page.context.add_init_script(script or "null")
     page.reload()
-    page.get_by_label("Sealed").check()
-    press(page, "Open the table")
+    play(page, "Friends", {"Sealed": True})
     expect(fault_beside(page, "Sealed")).to_contain_text(said)
     page.goto(f"/matches/{table['id']}")
     expect(page.locator("#prompt")).to_contain_text(said)
@@ -430,10 +438,11 @@ def test_the_replay_checks_the_links_of_a_match_with_leavers(site, visit):
 
 def test_a_secret_on_one_device_brings_a_warning_until_its_link_is_kept(inspect, against_a_friend):
     page, _, _ = against_a_friend()
-    page.get_by_text("Save your sealed secret").click()
+    open_news(page).filter(has_text="Save your sealed secret").get_by_role("link").click()
+    unfold(page, "Show my sign-in link")
     expect(page.get_by_label("Your sign-in link")).to_have_value(re.compile("&secret="))
     inspect(page, "secret-warning")
-    page.goto("/")
+    page.questions.clear()
     page.agrees = False
     press(page, "Sign out")
     wait_until(page, lambda: page.questions)
@@ -442,7 +451,7 @@ def test_a_secret_on_one_device_brings_a_warning_until_its_link_is_kept(inspect,
     press(page, "Sign out")
     wait_until(page, lambda: len(page.questions) == 2)
     assert ["in this browser only" in it for it in page.questions] == [True, False]
-    expect(page.locator("#notices")).to_be_empty()
+    expect(page.locator("#sign-in")).not_to_contain_text("Save your sealed secret")
 
 
 def test_an_eviction_that_takes_a_needed_secret_is_explained(against_a_friend):
@@ -451,7 +460,7 @@ def test_an_eviction_that_takes_a_needed_secret_is_explained(against_a_friend):
     evict_storage(page)
     expect(page.locator("#notices")).to_contain_text("your secret for sealed matches is gone")
     page.goto("/rules")
-    page.goto(link)
+    open_link(page, link)
     expect(page.get_by_label("Your sign-in link")).to_have_value(link)
     page.goto(table)
     expect(button(page, "Fade")).to_be_visible()
@@ -461,9 +470,10 @@ def test_an_eviction_that_takes_a_needed_secret_is_explained(against_a_friend):
 def test_ending_a_link_brings_the_warning_about_the_secret_back(site, against_a_friend):
     page, ada, _ = against_a_friend()
     site.post("/v1/me/sessions", ada, {"device": "Sign-in link"}).ok()
-    page.goto("/")
+    page.goto("/account")
+    unfold(page, "Show my sign-in link")
     press(page, "I have kept it")
     press(session_row(page, "Sign-in link"), "End")
     expect(page.locator("#sessions li")).to_have_count(1)
     page.reload()
-    expect(page.locator("#notices")).to_contain_text("Save your sealed secret")
+    expect(page.locator("#sign-in")).to_contain_text("Save your sealed secret")

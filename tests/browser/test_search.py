@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 from tests.browser.desk import open_view
 from tests.browser.interactions import (
-    button,
     fault_beside,
     go_back,
     in_full_chromium,
@@ -19,6 +18,7 @@ from tests.browser.interactions import (
     state_of,
     type_in,
 )
+from tests.browser.lobby import choose, play
 from tests.browser.network import REPLY_CUT
 from tests.support import scenes
 from tests.support.client import mover
@@ -32,7 +32,7 @@ def test_the_lobby_has_my_turns_first_and_all_my_past_matches(site, visit):
         match = site.start(users, rounds=7, turn_seconds=600)
         while mover(match, users) != who:
             match = site.step(match, users)
-    page = visit(player=ada)
+    page = visit("/matches", player=ada)
     expect(page.locator("#own li")).to_have_text([re.compile("your turn"), re.compile("round")])
     for shown in (23, 25):
         page.locator("#past").get_by_role("button", name="More").click()
@@ -54,29 +54,28 @@ def test_the_lobby_has_every_open_table_with_its_free_seats(site, visit):
 
 
 def test_a_host_sees_the_buy_in_and_invites_by_name(site, visit):
-    ada, ben = visit(player=site.register("Ada")), visit(player=site.register("Ben"))
-    type_in(ada, {"Seats": "4", "Rounds": "7", "Stake": "1.000"})
+    ada, ben = visit(player=site.register("Ada")), visit("/matches", player=site.register("Ben"))
+    choose(ada, "Friends", {"Seats": "4", "Rounds": "7", "Stake": "1.000"})
     expect(ada.locator(".price")).to_contain_text(re.compile("21,000 CC.*holds only 10,000"))
     type_in(ada, {"Stake": "10", "Guests": "ben"})
     expect(ada.locator(".price")).to_contain_text("Buy-in: 210 CC")
     ada.get_by_label("Private").check()
     press(ada, "Open the table")
     assert state_of(site, ada)["options"]["buy_in"] == 210
-    expect(ben.locator("#own")).to_contain_text("an invitation: a seat is kept for you")
+    expect(ben.locator("#invitations")).to_contain_text("an invitation: a seat is kept for you")
 
 
 def test_a_quick_match_takes_the_forms_terms(site, visit):
     site.quick_match(site.register(), "pot", stake=25, rounds=2).ok()
     page = visit(player=site.register())
-    type_in(page, {"Game": "pot", "Ante": "25", "Rounds": "2"})
-    press(page, "Quick match on these terms")
+    play(page, "Anyone", {"Game": "pot", "Ante": "25", "Rounds": "2"})
     assert state_of(site, page)["status"] == "playing"
 
 
 def test_the_scoreboard_is_by_game_and_period_and_survives_a_reload(site, visit, network):
     site.play([site.register("Ada"), site.register("Ben")])
     site.play([site.register("Cy"), site.register("Dee")], "pot")
-    page = visit(timezone_id="Asia/Kolkata")
+    page = visit("/rankings", timezone_id="Asia/Kolkata")
     type_in(page, {"Scores of": "pot", "Period": "day"})
     expect(page).to_have_url(re.compile(r"\?rules=pot&period=day"))
     for _ in ("as chosen", "and after a reload"):
@@ -96,7 +95,7 @@ def test_times_are_local_and_whole(site, visit, locale, zone):
         "en-US": f"{then:%b} {then.day}, {then:%Y, %-I:%M}",
         "de-DE": f"{then:%d.%m.%Y, %H:%M}",
     }
-    expect(visit(player=ada, timezone_id=zone).locator("#wallet time")).to_contain_text(
+    expect(visit("/wallet", player=ada, timezone_id=zone).locator("#wallet time")).to_contain_text(
         whole[locale]
     )
 
@@ -125,7 +124,7 @@ def test_a_private_replay_opens_for_a_friend_and_a_bettor(site, visit):
     expect(page.locator("#share")).to_contain_text("Whoever has this link can see all of it")
     friend = visit(page.get_by_label("Link to this moment").input_value())
     expect(friend.locator("#says")).to_have_text(page.locator("#says").inner_text())
-    bettor = visit(player=wen)
+    bettor = visit("/wallet", player=wen)
     bettor.get_by_role("link", name="side bet").click()
     expect(bettor.locator("#says")).to_contain_text("Wen puts 10")
 
@@ -220,12 +219,12 @@ def test_events_say_whom_they_were_about_and_filter_by_the_printed_name(site, vi
 
 def test_the_rules_explain_the_banker_and_each_option_of_the_hosts_form(site, visit):
     page = visit(player=site.register())
-    expect(button(page, "Open the table")).to_be_visible()
+    choose(page, "Friends", {"Seats": "2"})
     labels = set()
     for rules in ("ny", "street", "pot"):
         type_in(page.locator("#hosting"), {"Game": rules})
         labels |= set(page.locator("#hosting label").all_text_contents())
-    page.get_by_role("link", name="The rules explain each option.").click()
+    page.locator("#hosting").get_by_role("link", name="rules").click()
     expect(page.locator("#banker")).to_contain_text("The banker throws first")
     assert len(labels) > 10
     expect(page.locator("#ny")).to_contain_text("Chinchiro")

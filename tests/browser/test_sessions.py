@@ -16,6 +16,7 @@ from tests.browser.accounts import (
     works,
 )
 from tests.browser.interactions import button, in_both_browsers, press, skip_hours
+from tests.browser.lobby import go_to
 from tests.browser.network import LOST, REPLY_CUT
 from tests.support.stub_server import reply
 
@@ -31,6 +32,7 @@ def open_link(visit):
         page = visit(link, **context)
         page.expects_refusals = True
         expect_signed_in(page, "Ada")
+        go_to(page, "Account")
         return page
 
     return open_
@@ -38,10 +40,10 @@ def open_link(visit):
 
 @pytest.fixture
 def remembered(visit, ada):
-    """Opens the lobby as Ada, and waits until her token is in the cookie."""
+    """Opens Account as Ada, and waits until her token is in the cookie."""
 
     def open_(**context):
-        page = visit(player=ada, **context)
+        page = visit("/account", player=ada, **context)
         wait_until(page, lambda: page.evaluate("localStorage['ceelo.cookie-renewal']"))
         assert is_in_cookie(page, ada.token)
         return page
@@ -50,7 +52,7 @@ def remembered(visit, ada):
 
 
 def test_a_link_gives_each_device_a_session_that_ends_alone(site, visit, ada, open_link):
-    first = visit(player=ada)
+    first = visit("/account", player=ada)
     phone = open_link(f"/#code={ada.token}", user_agent=IPHONE)
     laptop = open_link(f"/#code={ada.token}")
     expect(first.locator("#sessions li")).to_have_count(3)
@@ -64,7 +66,7 @@ def test_a_link_gives_each_device_a_session_that_ends_alone(site, visit, ada, op
 
 
 def test_signing_out_ends_the_devices_session_but_no_saved_link(site, visit, ada, open_link):
-    first, second = visit(player=ada), open_link(f"/#code={ada.token}")
+    first, second = visit("/account", player=ada), open_link(f"/#code={ada.token}")
     links, own = [f"/#code={ada.token}", make_link(second)], stored_token(second)
     for page in (first, second):
         press(page, "Sign out")
@@ -79,6 +81,8 @@ def test_ones_own_link_starts_no_second_session(site, ada, open_link):
     own = stored_token(page)
     page.goto("/rules")
     page.goto(f"/#code={ada.token}")
+    expect_signed_in(page, "Ada")
+    go_to(page, "Account")
     expect(page.locator("#sessions li")).to_have_count(2)
     assert stored_token(page) == own
 
@@ -99,7 +103,7 @@ def test_a_link_works_for_a_player_with_the_most_sessions(site, ada, open_link):
 
 
 def test_the_last_way_in_ends_only_after_a_warning(site, visit, ada):
-    page = visit(player=ada)
+    page = visit("/account", player=ada)
     page.agrees, page.expects_refusals = False, True
     press(page, "End")
     wait_until(page, lambda: page.questions)
@@ -158,7 +162,7 @@ def test_a_staff_token_never_reaches_the_cookie(site, visit, network):
     page = visit("/audit", staff=site.operator)
     expect(button(page, "Sign out")).to_be_visible()
     page.goto(f"/#code={site.operator.token}")
-    expect(page.locator("#door")).to_contain_text("not complete")
+    expect(page.locator("#link-refusal")).to_contain_text("not complete")
     assert (network.seen("/browser/remember"), page.context.cookies()) == ([], [])
 
 

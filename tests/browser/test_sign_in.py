@@ -17,7 +17,9 @@ from tests.browser.interactions import (
     state_of,
     take_turn,
     type_in,
+    unfold,
 )
+from tests.browser.lobby import go_to, news_bar, open_news, play
 from tests.browser.network import LOST, REPLY_SWALLOWED
 from tests.support.tools import eventually
 
@@ -38,7 +40,7 @@ def test_back_after_registering_shows_the_player_and_not_the_door(site, visit):
     press(page, "Play a bot")
     expect(button(page, "Roll")).to_be_visible()
     go_back(page)
-    expect(page.locator("#own")).to_contain_text("your turn")
+    expect(news_bar(page)).to_contain_text("Your turn")
     assert page.evaluate("sessionStorage.cached") == "1"
     expect(page.get_by_label("Your name")).to_have_count(0)
 
@@ -47,12 +49,12 @@ def test_back_after_registering_shows_the_player_and_not_the_door(site, visit):
 def test_a_page_from_the_cache_is_current_and_takes_a_press(site, visit):
     page = visit(player=site.register("Ada"))
     page.evaluate(f"void {NOTE_CACHE}")
-    press(page, "Play a bot: street Cee-lo")
+    play(page, "A bot", {"Game": "street"})
     expect(page.locator("#talk")).to_contain_text("Round 1")
     go_back(page)
-    expect(page.locator("#balance")).to_have_text("Your wallet: 9,500 CC", timeout=3000)
+    expect(page.locator("#purse")).to_have_text("Ada 9,500 CC", timeout=3000)
     assert page.evaluate("sessionStorage.cached") == "1"
-    press(page, "Play a bot: pot Cee-lo")
+    play(page, "A bot", {"Game": "pot"})
     expect(page.locator("#title")).to_have_text("Pot Cee-lo")
 
 
@@ -64,9 +66,10 @@ def test_every_tab_follows_a_registration_and_a_sign_out(site, visit):
     type_in(first, {"Your name": "Ada"})
     press(first, "Just sit down")
     expect(second.locator("#purse")).to_contain_text("Ada")
+    go_to(first, "Account")
     press(first, "Sign out")
     expect(second.get_by_label("Your name")).to_be_visible()
-    expect(button(second, "Send")).to_have_count(0)
+    expect(second.locator("#purse")).to_have_count(0)
     press(desk, "Sign out")
     expect(other_desk.get_by_label("Staff token")).to_be_visible()
     assert names_of(site) == ["Ada"]
@@ -74,7 +77,7 @@ def test_every_tab_follows_a_registration_and_a_sign_out(site, visit):
 
 def test_a_tab_that_missed_a_sign_out_cannot_pay(site, visit):
     ada, ben = site.register("Ada"), site.register("Ben")
-    page = visit(player=ada)
+    page = visit("/wallet", player=ada)
     type_in(page, {"Pay (name)": "Ben", "Amount": "5"})
     # A change to the storage tells every tab but the one that made it.
     page.evaluate("localStorage['ceelo.signed-out'] = true; delete localStorage['ceelo.player']")
@@ -108,16 +111,20 @@ def test_a_new_player_is_shown_their_link_until_they_have_kept_it(site, visit):
     page = visit(viewport={"width": 390, "height": 720})
     type_in(page, {"Your name": "Ada"})
     press(page, "Play a bot")
-    page.get_by_text("Your password is a link").click()
+    expect(button(page, "Roll")).to_be_visible()
+    reminder = open_news(page).filter(has_text="Your password is a link")
+    reminder.get_by_role("link").click()
+    expect(page.get_by_label("Your sign-in link")).to_be_hidden()
+    unfold(page, "Show my sign-in link")
     link = page.get_by_label("Your sign-in link").input_value()
     photograph(page, "new-link")
     expect(visit(link).locator("#purse")).to_contain_text("Ada")
-    page.goto("/")
-    expect(page.locator("#notices").get_by_label("Your sign-in link")).to_be_visible()
+    tab = new_tab(page, "/rules")
+    expect(tab.locator("#news-count")).to_have_text("2")
     press(page, "I have kept it")
-    page.reload()
-    expect(page.locator("#purse")).to_contain_text("Ada")
-    expect(page.locator("#notices")).to_be_empty()
+    expect(page.get_by_label("Your sign-in link")).to_be_hidden()
+    tab.reload()
+    expect(open_news(tab)).to_have_text([re.compile("Your turn")])
 
 
 def test_another_players_link_asks_before_it_signs_this_one_out(site, visit):
@@ -137,13 +144,14 @@ def test_another_players_link_asks_before_it_signs_this_one_out(site, visit):
 def test_the_wallet_the_header_and_the_scoreboard_stay_current(site, visit, network, socket):
     network.passes_sockets = socket
     users = ada, ben = site.register("Ada"), site.register("Ben")
-    page = visit(player=ada)
+    page = visit("/wallet", player=ada)
+    rankings = new_tab(page, "/rankings")
     expect(page.locator("#wallet")).to_contain_text("starting cash")
     site.pay(ben, ada, 250).ok()
     expect(page.locator("#purse")).to_have_text("Ada 10,250 CC", timeout=8000)
     expect(page.locator("#wallet")).to_contain_text("transfer from Ben", timeout=8000)
     site.play(users)
-    expect(page.locator("#scoreboard")).to_contain_text("Ben")
+    expect(rankings.locator("#scoreboard")).to_contain_text("Ben")
     site.post(f"/v1/players/{ada.id}/token", site.operator).ok()
     expect(page.locator("#notices")).to_contain_text("You are signed out")
 
@@ -152,9 +160,12 @@ def test_after_a_top_up_a_bot_is_played_for_what_the_wallet_holds(site, visit):
     ada = site.register("Ada")
     site.pay(ada, site.register(), 10_000).ok()
     page = visit(player=ada)
+    expect(page.locator(".price")).to_contain_text("for score alone")
+    go_to(page, "Wallet")
     press(page, "Daily top-up")
     expect(page.locator("#wallet")).to_contain_text("The house gave you 1,000 CC.")
-    press(page, "Play a bot: street Cee-lo")
+    go_to(page, "Play")
+    play(page, "A bot", {"Game": "street"})
     assert state_of(site, page)["options"]["buy_in"] == 500
 
 
@@ -197,9 +208,9 @@ def test_a_silent_drop_is_told_and_then_made_up(site, visit, network, socket):
 @pytest.mark.parametrize(
     ("path", "read", "ready"),
     [
-        ("/", "/v1/me$", "#wallet td"),
-        ("/", "/ledger", "#wallet td"),
-        ("/", "/static/lib/sheet.js", "#wallet td"),
+        ("/wallet", "/v1/me$", "#wallet td"),
+        ("/wallet", "/ledger", "#wallet td"),
+        ("/wallet", "/static/lib/sheet.js", "#wallet td"),
         ("/rules", "/v1/odds", "#rolls td"),
         ("/audit#ledger", "/v1/staff/me", "#answer td"),
         ("/audit#ledger", "/v1/audit/ledger", "#answer td"),

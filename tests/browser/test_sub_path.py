@@ -7,8 +7,11 @@ from playwright.sync_api import expect
 
 from ceelo_es.store.location import Location
 from tests.browser.interactions import button, press
+from tests.browser.lobby import play
 from tests.support.server import Server
 from tests.support.tools import eventually
+
+VIEWS = ("matches", "tournaments", "wallet", "rankings", "account", "disputes", "")
 
 
 @pytest.fixture
@@ -25,14 +28,13 @@ def test_no_request_or_link_leaves_the_path(site, visit, inspect):
     page.on("websocket", lambda socket: asked.append(socket.url.replace("ws", "http", 1)))
 
     def check_links():
-        expect(page.get_by_role("link", name="Lobby", exact=True)).to_be_visible()
+        expect(page.locator("#views").get_by_role("link", name="Play", exact=True)).to_be_visible()
         links = page.eval_on_selector_all("a[href]", "all => all.map((link) => link.href)")
         assert [link for link in links if not link.startswith(root)] == []
 
     page.get_by_label("Your name").fill("Ada")
     press(page, "Just sit down")
-    page.get_by_label("Private").check()
-    press(page, "Open the table")
+    play(page, "Friends", {"Private": True})
     link = page.get_by_label("Invite link").input_value()
     assert re.fullmatch(f"{root}/matches/[\\w-]+\\?invite=.+", link)
     guest = visit(link)
@@ -52,12 +54,12 @@ def test_no_request_or_link_leaves_the_path(site, visit, inspect):
         (f"{root}/tournaments/{cup.ok()['id']}", "Cup"),
         (f"{root}/rules", "4-5-6"),
         (f"{root}/audit", "token"),
-        (f"{root}/", "Ada"),
+        *((f"{root}/{view}", "Ada") for view in VIEWS),
     ):
         page.goto(address)
         expect(page.locator("body")).to_contain_text(text)
         check_links()
-    expect(page.get_by_role("link", name="Lobby", exact=True)).to_have_attribute(
+    expect(page.locator("#views").get_by_role("link", name="Play", exact=True)).to_have_attribute(
         "aria-current", "page"
     )
     page.goto(f"{root}/docs")

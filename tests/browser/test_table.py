@@ -14,6 +14,7 @@ from tests.browser.interactions import (
     take_turn,
     type_in,
 )
+from tests.browser.lobby import play
 from tests.browser.network import REPLY_CUT
 from tests.support.client import mover
 
@@ -138,7 +139,7 @@ def test_the_show_can_be_skipped_and_never_costs_a_turn(site, visit):
 def test_a_bot_that_throws_first_is_seen_to(site, visit):
     page = visit(player=site.register("Ada"), show=True)
     for _ in range(20):
-        press(page, "Play a bot: pot Cee-lo")
+        play(page, "A bot", {"Game": "pot"})
         expect(page.locator("#talk li.RoundStarted")).to_have_count(1)
         if state_of(site, page)["first"] == 1:
             break
@@ -244,7 +245,7 @@ def test_the_title_marks_ones_turn_in_every_tab(site, visit):
     table = visit(f"/matches/{match['id']}", player=ada)
     lobby = new_tab(table, "/")
     expect(table).to_have_title("● Your turn · Ceelo NY · Ceelo")
-    expect(lobby).to_have_title("● 1 waiting for you · Ceelo")
+    expect(lobby).to_have_title("● Your turn · Ceelo")
     while take_turn(site, {"Ada": table}):
         pass
     expect(table).to_have_title("Ceelo NY · Ceelo")

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.desk import open_view
 from tests.browser.interactions import button, new_tab, press, take_turn, type_in
+from tests.browser.lobby import news_bar
 from tests.support import tournaments
 from tests.support.tools import eventually
 
@@ -15,7 +16,7 @@ TITLE = "<img src=x onerror=alert(1)> Friday"
 def sit_and_play(site, match, pages, inspect):
     """From whichever page each is on."""
     for page in pages.values():
-        expect(page.locator("#notices")).to_contain_text("Your tournament match is ready.")
+        expect(news_bar(page)).to_contain_text("Your tournament match is ready.")
         press(page, "Sit down")
         expect(page).to_have_url(re.compile(f"/matches/{match['id']}"))
         if len(site.state(match)["seats"]) == 1:
@@ -30,7 +31,7 @@ def sit_and_play(site, match, pages, inspect):
 
 def test_four_browsers_play_a_cup_from_the_lobby_to_the_prize(site, visit, inspect):
     users = [site.register(name) for name in ("Ada", "Ben", "Cy", "Dee")]
-    pages = {user.name: visit(player=user) for user in users}
+    pages = {user.name: visit("/tournaments", player=user) for user in users}
     host, *others = pages.values()
     host.get_by_text("Host a tournament").click()
     type_in(host.locator("#organising"), {"Title": TITLE, "Places": "4"})
@@ -72,7 +73,7 @@ def test_four_browsers_play_a_cup_from_the_lobby_to_the_prize(site, visit, inspe
         "link", name="Replay"
     ).first.click()
     expect(watcher.locator("#browser-check")).to_be_visible()
-    page.goto("/")
+    page.goto("/wallet")
     page.locator("#wallet").get_by_role("link", name="prize").click()
     expect(page.locator("h1")).to_have_text(TITLE)
 
@@ -100,7 +101,7 @@ def test_leaving_a_pairing_warns_and_the_call_comes_again(site, visit):
     page = visit(f"/matches/{match['id']}", player=users[0])
     press(page, "Sit down")
     press(page, "Leave the table")
-    expect(page.locator("#notices")).to_contain_text("Your tournament match is ready.")
+    expect(news_bar(page)).to_contain_text("Your tournament match is ready.")
     press(page, "Sit down")
     expect(page.locator("#prompt")).to_contain_text("Stay seated.")
     site.act(match, "join", users[1]).ok()

@@ -103,7 +103,7 @@ def environment(tmp_path):
 def test_the_full_install_serves_and_plays(packages, environment, serve, source):
     environment.install(packages["full", source])
     server = serve(command=[environment.venv / "bin/ceelo"], cwd=environment.folder, env={})
-    for path in ("/", "/docs", "/static/pages/lobby.js", "/static/swagger-ui-bundle.js"):
+    for path in ("/", "/docs", "/static/pages/play.js", "/static/swagger-ui-bundle.js"):
         assert server.get(path).status == 200
     environment.check_plays_on(server)
 

@@ -3,6 +3,7 @@
 import { byId, fill, h, muted, refill } from "../lib/dom.js";
 import { isId } from "../lib/ids.js";
 import { problemOf } from "../lib/refusals.js";
+import { nameTab } from "../lib/tab-title.js";
 import { capital } from "../lib/words.js";
 import { access } from "./access.js";
 import { addressOf, remember } from "./carrying.js";
@@ -81,7 +82,7 @@ async function show(staff) {
     if (view === "overview") return showOverview(desk, staff, given);
     return id && view in DETAILS ? showDetail(desk, view, id, staff) : showQuestion(desk, view, staff);
   });
-  if (desk.isConnected) document.title = `${desk.querySelector("h2").textContent} · The desk · Ceelo`;
+  if (desk.isConnected) nameTab(`${desk.querySelector("h2").textContent} · The desk`);
 }
 
 /** @param {Staff} staff */

@@ -114,3 +114,19 @@ def test_a_server_that_starts_with_other_values_says_so_in_the_log(open_api, loc
             "the house paid out 10,050,009 Ceelo Cash (starting_cash 10,050,000; grant 9)",
             "the house took in nothing",
         ]
+
+
+def test_only_the_player_and_staff_read_the_reason_for_a_sanction_in_force(lite):
+    ada, ben = lite.players(2)
+    path = f"/v1/players/{ada.id}"
+
+    def reasons(reader):
+        profile = lite.get(path, reader).ok()
+        return {it: profile[it]["memo"] for it in ("suspension", "unranking") if it in profile}
+
+    for suspended, memo in ((True, "First"), (False, "Lifted"), (True, "Second")):
+        lite.post(f"{path}/suspension", lite.operator, {"suspended": suspended, "memo": memo}).ok()
+        assert reasons(ada) == ({"suspension": memo} if suspended else {})
+    lite.post(f"{path}/ranking", lite.operator, {"ranked": False, "memo": "Traded"}).ok()
+    assert reasons(ada) == reasons(lite.auditor) == {"suspension": "Second", "unranking": "Traded"}
+    assert reasons(ben) == reasons(None) == {}

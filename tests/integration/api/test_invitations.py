@@ -102,6 +102,27 @@ def test_a_guest_who_declines_gives_up_the_seat_or_place(api):
     assert ceelo("audit", at=api.location).status == 0
 
 
+def test_a_guest_lists_the_tournaments_that_await_them(api):
+    host, guest, other = api.players(3)
+    entered, declined, started, cancelled = cups = [
+        tournaments.opened(api, [host, other], guests=[host.id, guest.id]) for _ in range(4)
+    ]
+
+    def awaiting(player):
+        return [cup["id"] for cup in api.all("/v1/tournaments?guest=me", player)]
+
+    assert awaiting(guest) == [cup["id"] for cup in reversed(cups)]
+    assert awaiting(host) == awaiting(other) == []
+    tournaments.act(api, entered, "join", guest).ok()
+    tournaments.act(api, declined, "decline", guest).ok()
+    tournaments.act(api, started, "start", host).ok()
+    tournaments.act(api, cancelled, "leave", host).ok()
+    assert awaiting(guest) == []
+    tournaments.act(api, entered, "leave", guest).ok()
+    assert awaiting(guest) == [entered["id"]]
+    assert api.get("/v1/tournaments?guest=me").refusal == (401, "token_required")
+
+
 def test_one_who_declined_cannot_take_another_guests_seat(lite):
     ada, ben, cy, dee = lite.players(4)
     match = invite(lite, ada, ben, cy).ok()["match"]
