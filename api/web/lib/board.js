@@ -9,32 +9,37 @@ const CLOCKWISE = ["s", "sw", "w", "nw", "n", "ne", "e", "se"];
 
 /**
  * @typedef {object} Emphasis
- * @property {number} [lit] The seat that acts, if it is not the one whose turn it is.
+ * @property {number[]} [lit] The seats that act, in place of the one whose turn it is.
+ * @property {number[]} [tied] The seats that are playing off a tie.
  * @property {number[]} [gains] What each seat has just won or lost.
  * @property {boolean} [thrown] The dice in the bowl have just been thrown.
  */
 
-/** @param {Match} match @param {Seat} seat @param {string | undefined} me @param {Emphasis} emphasis */
-function seatCard(match, seat, me, { lit = match.turn?.seat, gains = [] }) {
+/** @param {Match} match @param {Seat} seat @param {string | undefined} me @param {string | undefined} departure @param {Emphasis} emphasis */
+function seatCard(match, seat, me, departure, { lit = [match.turn?.seat], gains = [], tied = [] }) {
   /** @param {string} text @param {boolean} shown */
   const badge = (text, shown) => shown && h("span", { class: `badge ${text}` }, text);
   const hasForfeited = Boolean(match.forfeited?.includes(seat.seat)) && !match.ended && !seat.left;
   const isOut = match.out.includes(seat.seat) && !seat.left && !hasForfeited;
   const gain = gains[seat.seat];
-  const marks = ["seat", lit === seat.seat && "to-act", (isOut || hasForfeited || seat.left) && "idle", seat.player === me && "own"];
+  const marks = ["seat", lit.includes(seat.seat) && "to-act", (isOut || hasForfeited || seat.left) && "idle", seat.player === me && "own"];
   return h("div", { class: marks.filter(Boolean).join(" ") },
     h("span", { class: "badges" },
       badge("you", seat.player === me),
       badge("banker", match.banker === seat.seat && !match.ended),
-      badge("first", match.banker === null && match.first === seat.seat && !match.ended),
+      badge("first", match.banker === null && match.first === seat.seat && !match.ended && !tied.length),
+      badge("tied", tied.includes(seat.seat)),
       badge("winner", match.winners.includes(seat.seat)),
       badge("out", isOut),
       badge("forfeit", hasForfeited),
-      badge("left", seat.left)),
+      badge(departure, seat.left && Boolean(departure))),
     h("span", { class: `name tone-${seat.seat}`, title: seat.name, dir: "auto" }, seat.name),
     h("b", {}, `${cash(seat.stack)} CC`),
-    h("span", { class: "muted" }, `score\u00a0${seat.score}`, seat.bet > 0 && ` · bet\u00a0${cash(seat.bet)}`),
-    match.round > 0 && h("span", { class: "throw" }, dice(seat.dice), Boolean(gain) && h("b", { class: `gain ${gain > 0 ? "good" : "bad"}` }, signed(gain))));
+    h("span", { class: "muted" }, `score\u00a0${seat.score}`),
+    match.round > 0 && h("span", { class: "throw" },
+      dice(seat.dice),
+      seat.bet > 0 && h("span", { class: "muted" }, `bet\u00a0${cash(seat.bet)}`),
+      Boolean(gain) && h("b", { class: `gain ${gain > 0 ? "good" : "bad"}` }, signed(gain))));
 }
 
 /** @param {Match} match @param {number} place Of those that nobody has taken. */
@@ -56,12 +61,12 @@ function figures(match) {
   ];
 }
 
-/** Gives the function that draws a state. @param {HTMLElement} container @param {string | undefined} me */
-export function board(container, me) {
+/** Gives the function that draws a state. @param {HTMLElement} container @param {string | undefined} me @param {import("./departures.js").Departures} departures */
+export function board(container, me, departures) {
   const bowl = h("div", { class: "bowl" });
   const thrower = h("span", { class: "thrower" });
   const sums = h("div", { class: "figures" });
-  const felt = h("div", { class: "board" }, h("div", { class: "middle" }, h("div", { class: "dish" }, bowl, thrower), sums));
+  const felt = h("div", { class: "board" }, sums, h("div", { class: "dish" }, bowl, thrower));
   fill(container, felt);
   let showing = "";
 
@@ -79,7 +84,7 @@ export function board(container, me) {
     felt.querySelectorAll(".seat").forEach((card) => card.remove());
     for (let number = 0; number < places; number++) {
       const seat = match.seats[number];
-      const card = seat ? seatCard(match, seat, me, emphasis) : emptyCard(match, number - match.seats.length);
+      const card = seat ? seatCard(match, seat, me, departures.get(seat.player), emphasis) : emptyCard(match, number - match.seats.length);
       card.style.gridArea = CLOCKWISE[Math.round((((number - mine + places) % places) * 8) / places)];
       felt.append(card);
     }

@@ -47,5 +47,8 @@ export function showTitle(match, suffix, link) {
   fill(byId("title"), title, suffix);
   fill(byId("terms"), terms(match).split(" · ").map((term, n) => [" ", h("span", { class: "unbroken" }, n > 0 && "· ", term)]));
   const { tournament } = match.options;
-  fill(byId("links"), tournament && [h("a", { href: tournamentAddress(tournament) }, "Bracket"), " · "], h("a", { href: onSite(`/rules#${match.options.sealed ? "sealed" : match.rules}`) }, "Rules"), " · ", link);
+  fill(byId("links"),
+    link,
+    tournament && h("a", { class: "link", href: tournamentAddress(tournament) }, "Bracket"),
+    h("a", { class: "link", href: onSite(`/rules#${match.options.sealed ? "sealed" : match.rules}`) }, "How to play"));
 }

@@ -1,6 +1,7 @@
 import { parameters, replayAddress, rewriteAddress, tableAddress } from "../lib/address.js";
 import { board } from "../lib/board.js";
 import { cashChart } from "../lib/charts.js";
+import { noteDeparture } from "../lib/departures.js";
 import { byId, fill, h, local, muted, refill } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { copyable } from "../lib/forms.js";
@@ -10,15 +11,18 @@ import { read } from "../lib/http.js";
 import { openLine } from "../lib/line.js";
 import { PRIVATE_WARNING, id, invitation, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
 import { tell } from "../lib/notices.js";
+import { fitStage } from "../lib/stage.js";
 import { disputeForm, roundsOf, showDisputed } from "../replay/dispute.js";
 import { verdict } from "../replay/verdict.js";
 
 const STEP_MILLISECONDS = 900;
 const MOST_STATES_KEPT = 500;
 
-/** Gives the function that draws a version. The server folds the events. @param {Match} latest @param {Player | null} me @param {Reading} reading */
-function stateDrawer(latest, me, { token }) {
-  const draw = board(byId("board"), me?.id);
+/** Gives the function that draws a version. The server folds the events. @param {Replay} replay @param {Player | null} me @param {Reading} reading */
+function stateDrawer({ match: latest, steps }, me, { token }) {
+  const departures = new Map();
+  for (const { event } of steps) noteDeparture(departures, event);
+  const draw = board(byId("board"), me?.id, departures);
   const states = new Map([[latest.version, latest]]);
   let wanted = latest.version;
   async function load() {
@@ -52,11 +56,11 @@ page(async () => {
   const replay = reply;
   const { match, steps } = replay;
   const shared = match.options.private ? (await invitation(match, reading)).invite : null;
-  const drawState = stateDrawer(match, me, reading);
+  const drawState = stateDrawer(replay, me, reading);
   const chart = match.round > 0 && cashChart(steps, match.seats);
   const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
   const share = copyable("Link to this moment", "");
-  const rounds = field("Go to", "round", { options: [[0, "Before the start"], ...roundsOf(match)], onchange: goToRound });
+  const rounds = field("Go to", "round", { options: [[0, "The start"], ...roundsOf(match)], onchange: goToRound });
   let at = 0;
   let playing = 0;
 
@@ -112,12 +116,13 @@ page(async () => {
 
   showPlayer(me);
   if (me) openLine(me);
-  showTitle(match, ": replay", h("a", { href: tableAddress(id, { invite }) }, "Table"));
+  showTitle(match, ": replay", h("a", { class: "link", href: tableAddress(id, { invite }) }, "Table"));
+  fitStage();
   fill(byId("dates"), "Opened ", local(match.created), match.ended ? [", ended ", local(match.ended)] : ", and not yet ended. Reload for what has happened since", ".");
   fill(byId("steps"), steps.map(({ event }, n) => h("li", { class: faults.has(event.version) ? "at-fault" : event.type }, links[n])));
   fill(byId("chart"), chart ? chart.element : muted("No round has been played."));
   fill(byId("share"), share, match.options.private && muted(PRIVATE_WARNING));
-  byId("buttons").append(rounds);
+  byId("position").append(rounds);
   byId("dispute").append(disputeForm(match, me, staff));
   showDisputed(byId("disputed"), match, me, staff);
   scrubber.max = String(steps.length);

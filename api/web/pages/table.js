@@ -3,32 +3,35 @@ import { command } from "../lib/acts.js";
 import { replayAddress } from "../lib/address.js";
 import { board } from "../lib/board.js";
 import { cancellationForm } from "../lib/cancelling.js";
-import { byId, fill, h } from "../lib/dom.js";
+import { byId, fill, h, refill } from "../lib/dom.js";
 import { page, showPlayer } from "../lib/frame.js";
 import { openLine } from "../lib/line.js";
 import { id, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
 import { warn } from "../lib/notices.js";
 import { hasTwoPlayers, isFull, isHost, isToStart, seatOf } from "../lib/seats.js";
+import { fitStage } from "../lib/stage.js";
+import { now } from "../lib/time.js";
 import { whatIsLacking, whyNotMySeat } from "../sealed/signing.js";
+import { Absence } from "../table/absence.js";
 import { automaticTurns } from "../table/automatic.js";
-import { dockOf, watchForRematch } from "../table/dock.js";
-import { MOST_TALK, showExtras, talk } from "../table/extras.js";
+import { cupLine, watchCup } from "../table/cup.js";
+import { dockOf, keepingFocus, returnToDock } from "../table/dock.js";
+import { isResult, isTiebreak } from "../table/events.js";
+import { showExtras, talk } from "../table/extras.js";
+import { readHistory } from "../table/history.js";
 import { askBeforeWandering, leaveButton } from "../table/leaving.js";
+import { showMissed } from "../table/missed.js";
+import { movesFor } from "../table/moves.js";
+import { watchForRematch } from "../table/rematch.js";
 import { showOf, tableAt } from "../table/show.js";
 import { sideBets } from "../table/side-bets.js";
 import { start } from "../table/sitting.js";
-import { Story, isResult } from "../table/story.js";
+import { Story } from "../table/story.js";
 
 // How long a command's frames get to come, before its own reply is drawn without them.
 const FRAMES_MILLISECONDS = 1500;
-
-/** Gives the board and the dock the rest of the first screen, whatever stands above them. */
-function fitStage() {
-  const stage = byId("stage");
-  const fit = () => stage.style.setProperty("--above", `${stage.getBoundingClientRect().top + scrollY}px`);
-  const observer = new ResizeObserver(fit);
-  for (const above of ["masthead", "notices", "heading"]) observer.observe(byId(above));
-}
+// A frame that is older than this when it arrives was held up by a lost connection.
+const LATE_MILLISECONDS = 10_000;
 
 page(async () => {
   const { me, staff, viewer, reading, reply } = await loadAsViewer(path);
@@ -37,16 +40,26 @@ page(async () => {
   const lack = loaded.options.sealed ? await whatIsLacking() : null;
   const cannotSign = !loaded.ended && seatOf(loaded, me)?.key && (lack ?? (await whyNotMySeat(loaded, me)));
   const story = new Story(me?.id);
-  const drawBoard = board(byId("board"), me?.id);
-  const dock = dockOf(me, story, played, () => show.skip(), lack);
+  const absence = new Absence(id, me);
+  const drawBoard = board(byId("board"), me?.id, story.departures);
+  const dock = dockOf(me, story, () => show.skip());
   const showSideBets = sideBets(byId("side-bets"), me, played);
   const addTalk = talk();
-  const show = showOf(loaded, me, { tell, dwell, catchUp });
+  const show = showOf(loaded, me, {
+    tell,
+    dwell: (frame, after) => keepingFocus(() => dwell(frame, after)),
+    catchUp: (match, thrown) => keepingFocus(() => catchUp(match, thrown)),
+  });
   const answerIfDue = lack ? () => {} : automaticTurns(show.latest, me, played);
   const toStart = isToStart(id);
+  let askForNews = () => {};
   let wayOut = "";
   let startTried = 0;
   let hasEnded = false;
+  /** @type {Match | null} */
+  let rematch = null;
+  /** @type {Tournament | null} */
+  let cup = null;
 
   /** The form that sent the command stays busy until the table has heard of it. @param {{match: Match}} reply */
   async function played({ match }) {
@@ -58,9 +71,19 @@ page(async () => {
     answerIfDue();
   }
 
-  /** A reveal does not wait for the show. @param {Frame} frame */
+  /** A leaver is told at once what follows, in the dock. @param {{match: Match}} reply */
+  async function left(reply) {
+    await played(reply);
+    show.skip();
+    returnToDock();
+  }
+
+  /** Neither a reveal nor a player who comes back waits for the show. @param {Frame} frame */
   function onFrame(frame) {
+    const isLate = now() - Date.parse(frame.time) > LATE_MILLISECONDS;
+    absence.add(frame, frame.match ?? show.latest(), frame.version > loaded.version && !isLate && !document.hidden);
     show.take(frame);
+    if (isLate && absence.hasMissed) show.skip();
     answerIfDue();
   }
 
@@ -72,50 +95,83 @@ page(async () => {
 
   /** @param {Frame} frame @param {Match} after */
   function dwell(frame, after) {
-    const isThrow = frame.type === "DiceRolled";
-    drawBoard(tableAt(frame, after, story.inTheBowl(/** @type {Schemas["Throw"]} */ (story.lastThrow?.data))), { lit: isResult(frame) ? -1 : frame.data.seat, gains: story.gains, thrown: isThrow });
-    // The dock has the result's own sentence, so what caused it stays up.
-    dock.showMoment(story.result === frame && story.cause?.scene.round === frame.scene.round ? story.cause.says : frame.says, show.latest());
+    const table = tableAt(frame, after, story.inTheBowl(/** @type {Schemas["Throw"]} */ (story.lastThrow?.data)));
+    const lit = isTiebreak(frame) ? frame.data.seats : isResult(frame) ? [] : [frame.data.seat];
+    drawBoard(table, { lit, gains: story.gains, tied: story.tied, thrown: frame.type === "DiceRolled" });
+    dock.showMoment(frame, table, show.latest());
+    if (!absence.hasMissed) showMissed(absence, table, story);
     showSideBets.ended(story.endedBets);
   }
 
   /** @param {Match} match @param {boolean} thrown */
   function catchUp(match, thrown) {
-    const gains = match.ended ? match.seats.map((seat) => seat.stack - seat.buy_in) : story.gains;
-    drawBoard({ ...match, last_roll: story.inTheBowl(match.last_roll) }, { gains, thrown });
-    dock.showTable(match);
+    drawBoard({ ...match, last_roll: story.inTheBowl(match.last_roll) }, { gains: gainsAt(match), tied: story.tied, thrown });
+    drawDock(match);
+    showMissed(absence, match, story);
     showSideBets.table(match);
     showSideBets.ended(story.endedBets);
     offerWayOut(match);
     byId("for-operators").hidden = match.status !== "open" || !byId("for-operators").children.length;
     startIfDue(match);
-    if (match.ended && !hasEnded && seatOf(match, me)) watchForRematch(match, me);
+    if (match.ended && !hasEnded && seatOf(match, me) && !match.options.tournament) watchForRematch(match, me, onRematch);
     hasEnded = Boolean(match.ended);
+  }
+
+  /** A seat shows its gain in the latest round, in all that its player missed, or in the whole match. @param {Match} match */
+  function gainsAt(match) {
+    return match.seats.map(({ seat, player, stack, buy_in: buyIn }) => {
+      if (match.ended) return stack - buyIn;
+      return player === me?.id && absence.hasMissed ? absence.gain : story.gains[seat];
+    });
+  }
+
+  /** @param {Match} match */
+  function drawDock(match) {
+    dock.showTable(match, movesFor(match, { me, played, lack }, rematch));
+    refill(byId("cup"), cup && cupLine(cup, match, me));
+  }
+
+  /** While the show runs, this does nothing, since the end of the show draws the dock. */
+  function redrawDock() {
+    if (!show.isRunning()) keepingFocus(() => drawDock(show.latest()));
+  }
+
+  /** @param {Match | null} found */
+  function onRematch(found) {
+    rematch = found;
+    redrawDock();
+  }
+
+  /** @param {Tournament} found */
+  function onCup(found) {
+    cup = found;
+    redrawDock();
   }
 
   /** @param {Match} match */
   function offerWayOut(match) {
     const mine = seatOf(match, me);
     const due = mine && !mine.left && !mine.cashed_out ? match.status : "";
-    if (due !== wayOut) fill(byId("way-out"), due && leaveButton(show.latest, me, played));
+    if (due !== wayOut) fill(byId("way-out"), due && leaveButton(show.latest, me, left));
     wayOut = due;
   }
 
-  /** If it is refused, the Start button remains. @param {Match} match */
+  /** If the start is refused, the Start button remains. @param {Match} match */
   function startIfDue(match) {
     const isDue = (toStart || match.rematch_of) && match.status === "open" && isHost(match, me) && isFull(match) && hasTwoPlayers(match);
     if (isDue && startTried !== match.version) start(match, me, command).then(played, () => {});
     if (isDue) startTried = match.version;
   }
 
-  showTitle(loaded, "", h("a", { href: replayAddress(id, { invite }) }, "Replay"));
+  showTitle(loaded, "", h("a", { class: "link", href: replayAddress(id, { invite }) }, "Replay"));
   showPlayer(me);
   fitStage();
-  if (!loaded.options.tournament) fill(byId("for-operators"), cancellationForm("match", path, staff, played));
+  if (loaded.options.tournament) watchCup(loaded.options.tournament, reading, onCup);
+  else fill(byId("for-operators"), cancellationForm("match", path, staff, played));
   if (!cannotSign) askBeforeWandering(show.latest, me);
-  const askForNews = openLine(viewer, { id, invite, after: Math.max(0, loaded.version - MOST_TALK), onFrame });
   catchUp(loaded, false);
   if (cannotSign) warn("sealing", cannotSign);
   answerIfDue();
+  askForNews = openLine(viewer, { id, invite, after: await readHistory(loaded, me, reading, story.departures), onFrame });
   await showExtras(loaded, reading);
 });

@@ -1,32 +1,45 @@
-// What stays in view under the board: the latest result, the move and the clock.
+// What stays in view beside the board: the latest result, the prompt, the clock and the move.
 
-import { byId, fill, h, name, refill, sentence } from "../lib/dom.js";
-import { keepFresh } from "../lib/fresh.js";
-import { gameCalled } from "../lib/games.js";
-import { read } from "../lib/http.js";
-import { canSit, isMyMove, seatOf } from "../lib/seats.js";
+import { signInButton } from "../account/sign-in-forms.js";
+import { byId, fill, h, muted, refill, sentence } from "../lib/dom.js";
+import { isMyMove } from "../lib/seats.js";
 import { now } from "../lib/time.js";
-import { cash } from "../lib/words.js";
-import { whatIsAtRisk } from "./leaving.js";
-import { movesFor } from "./moves.js";
+import { ownStanding } from "./standing.js";
 
-/** @param {Player | null} me @param {import("./story.js").Story} story @param {import("./moves.js").Played} played @param {() => void} skip @param {string | null} lack */
-export function dockOf(me, story, played, skip, lack) {
-  const actions = byId("actions");
-  const skipper = h("button", { class: "quiet", onclick: skip });
-  /** What the controls were drawn for. */
+/** Runs `redraw`. If that takes away the element that has the focus, the dock gets it. @param {() => void} redraw */
+export function keepingFocus(redraw) {
+  const hasFocus = () => document.activeElement !== document.body && document.activeElement.getClientRects().length > 0;
+  const hadFocus = hasFocus();
+  redraw();
+  if (hadFocus && !hasFocus()) byId("dock").focus({ preventScroll: true });
+}
+
+/** Brings the dock into view, for a player who has acted further down the page. */
+export function returnToDock() {
+  byId("dock").focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+/** @param {Player | null} me @param {import("./story.js").Story} story @param {() => void} skip */
+export function dockOf(me, story, skip) {
+  const [dock, actions] = [byId("dock"), byId("actions")];
+  const skipper = h("button", { id: "skip", class: "quiet", onclick: skip });
+  /** The occasion for which the controls were drawn. */
   let drawn = "";
   /** @type {Turn | null} */
   let timed = null;
 
-  /** @param {string} looks @param {Child} controls @param {boolean} takesFocus */
-  function setControls(looks, controls, takesFocus) {
-    if (looks === drawn) return; // somebody's side bet must not wipe an amount that is being typed
-    drawn = looks;
-    const hadFocus = actions.contains(document.activeElement);
+  /**
+   * The focus waits on the dock itself, where a repeated key press does nothing, unless the controls ask for it.
+   * @param {Omit<import("./moves.js").Moves, "prompt">} moves
+   */
+  function setControls({ occasion, controls, takesFocus }) {
+    // Drawing them again for somebody's side bet would wipe an amount that is being typed.
+    if (occasion === drawn) return;
+    drawn = occasion;
+    const hadFocus = document.activeElement === dock || actions.contains(document.activeElement);
     fill(actions, controls);
-    // Onto a button, since a box would bring a phone's keyboard up over the table.
-    if (hadFocus) ((takesFocus && actions.querySelector("button")) || actions).focus({ preventScroll: true });
+    if (hadFocus) (takesFocus ? actions.querySelector("button") : dock).focus({ preventScroll: true });
   }
 
   function showResult() {
@@ -37,25 +50,6 @@ export function dockOf(me, story, played, skip, lack) {
       bet && bet.scene.round >= (result?.scene.round ?? 0) && h("p", {}, sentence(bet.says)));
   }
 
-  /** @param {Match} match @returns {Child} */
-  function ownStanding(match) {
-    const mine = seatOf(match, me);
-    if (story.cancellation) return sentence(story.cancellation);
-    if (!mine) return null;
-    if (story.missed && !mine.left && (match.out.includes(mine.seat) || story.missed >= match.round - 1)) return afterAMiss(match, mine);
-    if (match.ended) return null;
-    if (mine.left && !mine.cashed_out) return `You have left. ${whatIsAtRisk(match, mine)}`;
-    if (mine.left) return `You have left, and ${cash(mine.stack)} CC went to your wallet.`;
-    return match.out.includes(mine.seat) && gameCalled(match.rules).out_of_play;
-  }
-
-  /** @param {Match} match @param {Seat} mine */
-  function afterAMiss(match, mine) {
-    const cost = story.forfeited ? `You forfeited round ${story.missed}` : `You missed round ${story.missed}, which cost you nothing`;
-    const next = match.out.includes(mine.seat) ? "You are out of the match." : "Keep this page open and online.";
-    return `${cost}: your share of the dice did not come in time. ${next}`;
-  }
-
   function tick() {
     const seconds = timed && Math.max(0, Math.ceil((Date.parse(timed.deadline) - now()) / 1000));
     const parts = [Math.floor(seconds / 60) % 60, seconds % 60];
@@ -63,37 +57,30 @@ export function dockOf(me, story, played, skip, lack) {
     refill(byId("clock"), timed && parts.map((part, n) => String(part).padStart(n ? 2 : 1, "0")).join(":"));
   }
   setInterval(tick, 250);
+  if (!me) fill(byId("sign-in-offer"), muted("Have you played before?"), signInButton());
 
   return {
-    /** @param {Match} match */
-    showTable(match) {
-      const { prompt, controls } = movesFor(match, me, played, lack);
-      refill(byId("prompt"), prompt);
-      refill(byId("standing"), ownStanding(match));
-      const occasion = match.turn ?? (seatOf(match, me) ? match.version : canSit(match, me));
-      // Not onto "Play again": the key that rolled would start a new match.
-      setControls(JSON.stringify([match.status, occasion]), controls, !match.ended);
+    /** @param {Match} match @param {import("./moves.js").Moves} moves */
+    showTable(match, moves) {
+      refill(byId("prompt"), moves.prompt);
+      refill(byId("standing"), ownStanding(match, me, story, match.turn?.idle));
+      refill(byId("rematch"), moves.rematch);
+      setControls(moves);
       showResult();
       timed = match.turn;
       tick();
     },
-    /** @param {string} says @param {Match} latest */
-    showMoment(says, latest) {
-      refill(byId("prompt"), sentence(says));
+    /** @param {Frame} frame @param {Match} table The table just after the frame. @param {Match} latest */
+    showMoment(frame, table, latest) {
+      // A result has its own line, so the prompt keeps the throw that caused it.
+      const isCaused = story.result === frame && story.cause?.scene.round === frame.scene.round;
+      refill(byId("prompt"), sentence((isCaused ? story.cause : frame).says));
+      refill(byId("standing"), ownStanding(table, me, story, frame.scene.idle));
       refill(skipper, isMyMove(latest, me) ? "Skip to your turn" : "Skip");
-      setControls("the show", skipper, true);
+      setControls({ occasion: "the show", controls: skipper });
       showResult();
       timed = isMyMove(latest, me) ? latest.turn : null;
       tick();
     },
   };
-}
-
-/** @param {Match} ended @param {Player} me */
-export function watchForRematch(ended, me) {
-  async function look() {
-    const { items } = await read("/v1/matches", { token: me.token, query: { rematch_of: ended.id, guest: "me" } });
-    refill(byId("rematch"), items.length > 0 && [name(items[0].seats[0].name), " wants a rematch, and your seat is kept."]);
-  }
-  keepFresh(look, { on: /^MatchCreated/, seconds: 3, gap: 300 });
 }

@@ -39,8 +39,8 @@ export function askBeforeWandering(latest, me) {
   });
 }
 
-/** @param {() => Match} latest @param {Player} me @param {import("./moves.js").Played} played */
-export function leaveButton(latest, me, played) {
+/** @param {() => Match} latest @param {Player} me @param {import("./moves.js").Played} onLeft Is handed the reply, if the match was in play. */
+export function leaveButton(latest, me, onLeft) {
   const cancels = latest().status === "open" && isHost(latest(), me);
   return actButton(cancels ? "Cancel the match" : "Leave the table", async (send) => {
     const match = latest();
@@ -48,7 +48,7 @@ export function leaveButton(latest, me, played) {
     const terms = { what: "your leaving of a table", token: me.token };
     if (match.status !== "open") {
       if (!match.ended) confirmed(`${whatIsAtRisk(match, mine)} You cannot come back. Leave?`);
-      return send(`${path}/leave`, {}, terms).then(played);
+      return send(`${path}/leave`, {}, terms).then(onLeft);
     }
     if (cancels) confirmed("You are the host, so this cancels the match for everyone at the table. Each gets their buy-in back. Cancel it?");
     if (match.options.tournament) confirmed(`Unless you sit down again in time, ${ifAbsent(match)}. Leave?`);

@@ -1,13 +1,12 @@
 // One command can hold many throws, the bots' among them. The show gives each its moment, as its
 // thrower's, and catches up with the table long before the viewer's turn can run out.
 
-import { gameCalled } from "../lib/games.js";
 import { inBrowser } from "../lib/kept.js";
 import { isMyTurn } from "../lib/seats.js";
 import { alarm, now } from "../lib/time.js";
-import { isResult } from "./story.js";
+import { isMove, isResult, isTiebreak } from "./events.js";
 
-const MILLISECONDS = { bet: 600, noPoint: 700, throw: 1100, result: 1500 };
+const MILLISECONDS = { bet: 600, noPoint: 700, throw: 1100, result: 1500, tiebreak: 2500 };
 const TOO_SHORT_TO_SEE = 200;
 const LONGEST_SHOW = 30_000;
 const SHARE_OF_A_TURN = 1 / 5;
@@ -27,10 +26,10 @@ function lengthOf(frame, later, after, me) {
     return frame.data.result === "no_point" ? MILLISECONDS.noPoint : MILLISECONDS.throw;
   }
   if (frame.type === "SeatForfeited") return MILLISECONDS.result;
+  if (isTiebreak(frame)) return MILLISECONDS.tiebreak;
   // The contests that one throw settles share a moment.
   if (isResult(frame)) return later.find((next) => next.type !== "SideBetSettled")?.type === frame.type ? 0 : MILLISECONDS.result;
-  const isChosen = gameCalled(after.rules).moves.some((move) => move.event === frame.type);
-  return isChosen && frame.actor !== me?.id && later.length ? MILLISECONDS.bet : 0;
+  return isMove(frame, after) && frame.actor !== me?.id && later.length ? MILLISECONDS.bet : 0;
 }
 
 /** The table just after a frame, with nobody's turn yet. @param {Frame} frame @param {Match} after Its command. @param {Schemas["Throw"] | null} lastRoll @returns {Match} */
@@ -90,6 +89,7 @@ export function showOf(latest, me, stage) {
 
   return {
     skip,
+    isRunning: () => isRunning,
     /** The table as the server has it, which the show may not have reached. */
     latest: () => latest,
     /** @param {Frame} frame */

@@ -1,17 +1,12 @@
 // What the table remembers of the frames that it has shown.
 
-import { settlingEvents } from "../lib/games.js";
+import { noteDeparture } from "../lib/departures.js";
+import { isMiss, isResult, isTiebreak } from "./events.js";
 
 const MOST_BETS_KEPT = 20;
 
-/** Whether it says how a contest or a round came out. @param {Frame} frame */
-export const isResult = ({ type, data }) => [...settlingEvents(), "SeatExcused"].includes(type) || (type === "BankPassed" && data.reason === "unfaded");
-
-/** @param {Frame | null} frame */
-const isMiss = (frame) => frame?.type === "SeatForfeited" || frame?.type === "SeatExcused";
-
 export class Story {
-  /** The latest result, which is the viewer's own if that round gave them one. @type {Frame | null} */
+  /** The latest result or tie, which is the viewer's own if that round gave them one. @type {Frame | null} */
   result = null;
   /** What each seat has won or lost in the round, until the next one's first throw. @type {number[]} */
   gains = [];
@@ -27,6 +22,10 @@ export class Story {
   cancellation = "";
   /** The viewer's side bets that have ended, oldest first. @type {Frame[]} */
   endedBets = [];
+  /** The seats that are playing off a tie. @type {number[]} */
+  tied = [];
+  /** @type {import("../lib/departures.js").Departures} */
+  departures = new Map();
 
   /** @type {Set<string>} */
   #openBets = new Set();
@@ -50,7 +49,10 @@ export class Story {
     if (type === "SideBetPlaced" && data.player === this.me) this.#openBets.add(data.bet);
     if (type === "SideBetSettled" && this.#openBets.delete(data.bet)) this.endedBets = [...this.endedBets, frame].slice(-MOST_BETS_KEPT);
     if (type === "MatchCancelled") this.cancellation = frame.says;
+    noteDeparture(this.departures, frame);
     if (!scene) return;
+    if (isTiebreak(frame)) [this.result, this.tied] = [frame, data.seats];
+    if (isResult(frame) || type === "MatchCancelled") this.tied = [];
     if (type === "DiceRolled") this.lastThrow = this.cause = frame;
     if (isMiss(frame)) this.cause = frame;
     if (isMiss(frame) && data.seat === mySeat) this.missed = scene.round;

@@ -96,6 +96,7 @@ class Game(Struct):
         str, _doc("The clock plays a leaver's seat to the end of the `round` or the `match`.")
     ]
     out_of_play: Annotated[str, _doc("What to tell a player whose seat is in `out`.")]
+    in_tiebreak: Annotated[str, _doc("What to tell a player whose seat is in a tiebreak.")]
     settlement_kind: Annotated[str, _doc("The `kind` of the game's settlements.")]
     settling_events: Annotated[list[str], _doc("The types of the events that settle stakes.")]
     tiebreak_events: Annotated[
@@ -140,6 +141,7 @@ def describe(game: AnyGame) -> Game:
         has_side_bets=game.has_side_bets,
         plays_for_leavers_until=game.plays_for_leavers_until,
         out_of_play=game.narrator.out_of_play,
+        in_tiebreak=game.narrator.in_tiebreak,
         settlement_kind=game.settlement_kind,
         settling_events=[it.__name__ for it in game.events if issubclass(it, Settling)],
         tiebreak_events=[it.__name__ for it in game.events if issubclass(it, Tiebreak)],

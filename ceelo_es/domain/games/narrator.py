@@ -13,6 +13,8 @@ class Narrator(ABC, Generic[OptionsT, RoundT]):
     first_role: ClassVar[str] = "first to throw"
     # What a player is told when play skips their seat. See `Game.seats_out`.
     out_of_play: ClassVar[str] = "You are out of this round."
+    # What a player is told while their seat is one of those in a `Tiebreak`.
+    in_tiebreak: ClassVar[str] = "You tied, so you play on."
 
     @abstractmethod
     def narrate(

@@ -134,6 +134,7 @@ class PotOdds(Oddsmaker[PotOptions, PotRound]):
 
 class PotNarrator(Narrator[PotOptions, PotRound]):
     out_of_play = "You are out of this shootout, because you did not tie for best."
+    in_tiebreak = "You are in the shootout, so you throw again."
 
     def narrate(self, table: PotTable, data: MatchEventData, names: phrases.Names) -> str:
         """Describes the event together with the actual dice, so that a false outcome is visible."""

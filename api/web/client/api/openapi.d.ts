@@ -3666,6 +3666,8 @@ export interface components {
             plays_for_leavers_until: string;
             /** @description What to tell a player whose seat is in `out`. */
             out_of_play: string;
+            /** @description What to tell a player whose seat is in a tiebreak. */
+            in_tiebreak: string;
             /** @description The `kind` of the game's settlements. */
             settlement_kind: string;
             /** @description The types of the events that settle stakes. */

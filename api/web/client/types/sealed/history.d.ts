@@ -17,6 +17,7 @@ export class History {
         has_side_bets: boolean;
         plays_for_leavers_until: string;
         out_of_play: string;
+        in_tiebreak: string;
         settlement_kind: string;
         settling_events: string[];
         tiebreak_events: string[];

@@ -1,0 +1,81 @@
+// What has happened to the viewer's seat since their last move, and whether they missed any of it.
+
+import { inBrowser } from "../lib/kept.js";
+import { seatOf } from "../lib/seats.js";
+import { isMiss, isMove, isResult, isTiebreak } from "./events.js";
+
+const SEEN = "ceelo.seen";
+const MOST_MATCHES_KEPT = 20;
+
+/** Returns the version up to which this browser has shown each recent match. @returns {Record<string, number>} */
+const seenVersions = () => JSON.parse(inBrowser.get(SEEN) ?? "{}");
+
+/** @param {string} match @param {number} version */
+function keepSeenVersion(match, version) {
+  const others = Object.entries(seenVersions()).filter(([id]) => id !== match);
+  inBrowser.set(SEEN, JSON.stringify(Object.fromEntries([...others, [match, version]].slice(-MOST_MATCHES_KEPT))));
+}
+
+export class Absence {
+  /** The frames that concern the viewer's seat, each with the cash that it won or lost. @type {{frame: Frame, gain: number}[]} */
+  entries = [];
+  /** The rounds in which the clock played the viewer's seat. @type {Set<number>} */
+  clockRounds = new Set();
+  /** Whether the viewer missed a turn, or a result. */
+  hasMissed = false;
+  /** The viewer's latest move. @type {Frame | null} */
+  lastMove = null;
+
+  #hasLeft = false;
+  /** @type {number | undefined} */
+  #cash;
+  #seenBefore;
+
+  /** @param {string} match @param {Player | null} me */
+  constructor(match, me) {
+    this.me = me;
+    this.#seenBefore = seenVersions()[match] ?? 0;
+  }
+
+  /** The cash that all the entries won or lost. */
+  get gain() {
+    return this.entries.reduce((sum, { gain }) => sum + gain, 0);
+  }
+
+  /** @param {Frame} frame @param {Match} match @param {boolean} isLive Whether the page shows the frame as it happens. */
+  add(frame, match, isLive) {
+    const seat = seatOf(match, this.me)?.seat;
+    if (seat === undefined || !frame.scene || this.#hasLeft) return;
+    const { cash } = frame.scene.seats[seat];
+    const gain = cash - (this.#cash ?? cash);
+    this.#cash = cash;
+
+    const isSeen = isLive || frame.version <= this.#seenBefore;
+    const isByViewer = frame.actor === this.me.id;
+    this.#hasLeft = isByViewer && frame.type === "PlayerLeft";
+    if (isByViewer && isMove(frame, match)) this.lastMove = frame;
+    // The outcome of the viewer's own move counts as missed, unless the page showed it.
+    const isSeenOutcome = isSeen && frame.command === this.lastMove?.command && !this.hasMissed;
+    if (frame === this.lastMove || isSeenOutcome || this.#hasLeft) this.#clear();
+    else this.#record(frame, match, seat, gain, isSeen);
+    if (isLive && frame.match && !this.hasMissed) keepSeenVersion(match.id, frame.version);
+  }
+
+  #clear() {
+    this.entries = [];
+    this.clockRounds.clear();
+    this.hasMissed = false;
+  }
+
+  /** @param {Frame} frame @param {Match} match @param {number} seat @param {number} gain @param {boolean} isSeen */
+  #record(frame, match, seat, gain, isSeen) {
+    const { actor, data, scene } = frame;
+    const isClocksMove = actor === "clock" && isMove(frame, match) && data.seat === seat;
+    const isOwnMiss = isMiss(frame) && data.seat === seat;
+    const isOthersContest = "challenger" in data && ![data.banker, data.challenger].includes(seat);
+    const isOutcome = gain !== 0 || isTiebreak(frame) || (isResult(frame) && !isOthersContest);
+    if (isClocksMove) this.clockRounds.add(scene.round);
+    if (isClocksMove || isOwnMiss || isOutcome) this.entries.push({ frame, gain });
+    this.hasMissed ||= isClocksMove || isOwnMiss || (isOutcome && !isSeen);
+  }
+}
