@@ -16,6 +16,7 @@ from tests.browser.interactions import (
 )
 from tests.browser.lobby import play
 from tests.browser.network import REPLY_CUT
+from tests.browser.table import out_of_view
 from tests.support.client import mover
 
 SIZES = [(390, 720), (360, 640), (1366, 650)]
@@ -34,20 +35,6 @@ NOTE_MOMENTS = """() => {
       [seat.querySelector("b").textContent, seat.querySelector(".gain")?.textContent]])),
   })).observe(document.querySelector("#board"), {childList: true, subtree: true});
 }"""
-
-
-def out_of_view(page, selectors):
-    """Those that are missing, cut off by the screen's edge, or under another."""
-    return page.evaluate(
-        """(selectors) => selectors.filter((selector) => {
-          const it = document.querySelector(selector), box = it?.getBoundingClientRect();
-          if (!box?.height || box.top < 0 || box.bottom > innerHeight || box.right > innerWidth)
-            return true;
-          return [box.top + 3, box.bottom - 3].some(
-            (y) => !it.contains(document.elementFromPoint((box.left + box.right) / 2, y)));
-        })""",
-        selectors,
-    )
 
 
 def events_of(site, match, after=0):
@@ -88,7 +75,7 @@ def test_the_move_the_clock_ones_seat_and_the_result_are_in_view(site, visit, ru
         photograph(page, f"view-{rules}-{seats}-{width}")
         assert out_of_view(page, needed) == [], (width, height)
     page.set_viewport_size({"width": 360, "height": 300})
-    assert ".seat.own" in out_of_view(page, needed)  # the check can fail
+    assert "#actions button" in out_of_view(page, needed)  # the check can fail
 
 
 @pytest.mark.parametrize(("locale", "socket"), [("en-US", True), ("de-DE", False)])

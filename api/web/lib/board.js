@@ -81,6 +81,7 @@ export function board(container, me, departures) {
   return (/** @type {Match} */ match, /** @type {Emphasis} */ emphasis = {}) => {
     const places = match.status === "open" ? match.options.seats : match.seats.length;
     const mine = match.seats.find((seat) => seat.player === me)?.seat ?? 0;
+    felt.classList.toggle("for-two", places === 2);
     felt.querySelectorAll(".seat").forEach((card) => card.remove());
     for (let number = 0; number < places; number++) {
       const seat = match.seats[number];
