@@ -1,6 +1,7 @@
 """What a table says about a round, and how its moves take taps and keys."""
 
 import re
+from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect
@@ -29,7 +30,18 @@ NOTE_FOCUS = """() => {
 }"""
 
 
-def test_a_shootout_has_its_moment_and_its_players_and_its_result_say_so(site, visit, inspect):
+def as_if_just_now(route):
+    """Dates the frames now, since the page skips the show of frames that come late."""
+    frames = route.fetch().json()
+    for frame in frames["items"]:
+        frame["time"] = datetime.now(UTC).isoformat()
+    route.fulfill(json=frames)
+
+
+def test_a_shootout_has_its_moment_and_its_players_and_its_result_say_so(
+    site, network, visit, inspect
+):
+    network.passes_sockets = False
     users = [site.register(name) for name in ("Ada", "Ben", "Cy")]
     match = site.start(users, "pot", stake=1, rounds=100, turn_seconds=600)
     while len(match["out"]) != 1:
@@ -42,10 +54,12 @@ def test_a_shootout_has_its_moment_and_its_players_and_its_result_say_so(site, v
     for user in (out, tied[0]):
         page = pages[user] = visit("/rules", player=user, show=True)
         page.route(f"**/v1/matches/{match['id']}", lambda route: route.fulfill(json=before))
+        page.route("**/frames?*", as_if_just_now)
         page.add_init_script(f"addEventListener('DOMContentLoaded', {NOTE_MOMENTS})")
         page.goto(f"/matches/{match['id']}")
         expect(page.locator(".badge.tied")).to_have_count(2)
         expect(page.locator("#skip")).to_have_count(0)
+        page.unroute_all(behavior="wait")
     for user, told in ((out, "You are out of this shootout"), (tied[0], "You are in the shootout")):
         moment = next(it for it in pages[user].evaluate("moments") if len(it["lit"]) == 2)
         assert (moment["lit"], moment["skip"]) == ([it.name for it in tied], 1)
@@ -160,7 +174,7 @@ def test_a_signed_out_device_signs_in_from_the_dock_and_stays_at_the_table(site,
         match = site.act(match, "start", ada).ok()["match"]
     page = open_table(visit, match, **screen(320, 568))
     dock = page.locator("#dock")
-    expect(button(dock, "Join")).to_have_count(status == "open")
+    expect(button(dock, "Join")).to_have_count(int(status == "open"))
     expect(button(dock, "Sign in")).to_be_in_viewport(ratio=1)
     press(dock, "Sign in")
     type_in(page.get_by_role("dialog"), {"Sign-in link or code": ada.token})
