@@ -72,8 +72,7 @@ def test_a_player_who_goes_after_the_ready_check_is_told_what_it_cost(
         site.step(match, [ben])
     expect(page.locator("#standing")).to_contain_text(re.compile(f"{said}.*out of the match"))
     expect(page.locator("#purse")).to_contain_text(f"{purse} CC")
-    cost = "you have lost 5 CC" if first == 0 else "your cash is unchanged"
-    expect(page.locator("#missed")).to_contain_text(cost)
+    expect(page.locator("#missed")).to_have_text(re.compile("lost 5 CC") if first == 0 else "")
     inspect(page, f"table-missed-{first}")
     desk = visit("/audit#settlements", staff=site.auditor)
     if first == 0:

@@ -209,7 +209,7 @@ def test_a_right_to_left_name_does_not_reorder_its_sentence(site, visit):
     users = [site.register("محمد"), site.register("שרה")]
     match = site.play(users, stake=10, rounds=7)
     page = visit(f"/matches/{match['id']}", viewport={"width": 1900, "height": 900})
-    page.evaluate("document.querySelector('.talk').style.whiteSpace = 'nowrap'")
+    page.evaluate("document.querySelector('#talk').style.whiteSpace = 'nowrap'")
     expect(page.locator("#talk li")).to_have_count(match["version"])
     # Where each character that is no part of a name is drawn, in the order written.
     jumbled = """() => [...document.querySelectorAll("#talk li")].filter(({firstChild: text}) => {

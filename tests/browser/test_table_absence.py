@@ -144,6 +144,7 @@ def test_a_no_show_is_not_said_to_have_left(site, visit):
     (match,) = tournaments.tables(tournaments.started(site, users, check_in_seconds=1))
     page = visit(f"/matches/{match['id']}", player=users[0])
     expect(page.locator("#standing")).to_contain_text("You did not sit down in time")
+    expect(page.locator("#missed")).to_contain_text("The clock played for you in")
     expect(page.locator(".own .badge.absent")).to_be_visible()
     expect(page.locator("#stage")).not_to_contain_text(re.compile(r"left"))
 

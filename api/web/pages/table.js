@@ -81,7 +81,7 @@ page(async () => {
   /** Neither a reveal nor a player who comes back waits for the show. @param {Frame} frame */
   function onFrame(frame) {
     const isLate = now() - Date.parse(frame.time) > LATE_MILLISECONDS;
-    absence.add(frame, frame.match ?? show.latest(), frame.version > loaded.version && !isLate && !document.hidden);
+    absence.take(frame, frame.version > loaded.version && !isLate && !document.hidden);
     show.take(frame);
     if (isLate && absence.hasMissed) show.skip();
     answerIfDue();

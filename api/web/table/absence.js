@@ -26,6 +26,8 @@ export class Absence {
   /** The viewer's latest move. @type {Frame | null} */
   lastMove = null;
 
+  /** The frames of the command that is arriving. @type {Frame[]} */
+  #command = [];
   #hasLeft = false;
   /** @type {number | undefined} */
   #cash;
@@ -42,23 +44,33 @@ export class Absence {
     return this.entries.reduce((sum, { gain }) => sum + gain, 0);
   }
 
-  /** @param {Frame} frame @param {Match} match @param {boolean} isLive Whether the page shows the frame as it happens. */
-  add(frame, match, isLive) {
+  /** @param {Frame} frame @param {boolean} isLive Whether the page shows the frame as it happens. */
+  take(frame, isLive) {
+    this.#command.push(frame);
+    // Only a command's last frame has the seats, and the command may have seated the viewer.
+    const { match } = frame;
+    if (!match) return;
+    const frames = this.#command.splice(0).filter(({ scene }) => scene);
     const seat = seatOf(match, this.me)?.seat;
-    if (seat === undefined || !frame.scene || this.#hasLeft) return;
+    if (seat === undefined) return;
+    for (const each of frames) this.#add(each, match, seat, isLive || frame.version <= this.#seenBefore);
+    if (isLive && !this.hasMissed) keepSeenVersion(match.id, frame.version);
+  }
+
+  /** @param {Frame} frame @param {Match} match @param {number} seat @param {boolean} isSeen */
+  #add(frame, match, seat, isSeen) {
+    if (this.#hasLeft) return;
     const { cash } = frame.scene.seats[seat];
     const gain = cash - (this.#cash ?? cash);
     this.#cash = cash;
 
-    const isSeen = isLive || frame.version <= this.#seenBefore;
     const isByViewer = frame.actor === this.me.id;
     this.#hasLeft = isByViewer && frame.type === "PlayerLeft";
     if (isByViewer && isMove(frame, match)) this.lastMove = frame;
     // The outcome of the viewer's own move counts as missed, unless the page showed it.
-    const isSeenOutcome = isSeen && frame.command === this.lastMove?.command && !this.hasMissed;
+    const isSeenOutcome = isSeen && frame.command === this.lastMove?.command;
     if (frame === this.lastMove || isSeenOutcome || this.#hasLeft) this.#clear();
     else this.#record(frame, match, seat, gain, isSeen);
-    if (isLive && frame.match && !this.hasMissed) keepSeenVersion(match.id, frame.version);
   }
 
   #clear() {
