@@ -27,7 +27,7 @@ def in_force(projections: ProjectionRunner, reader: Reader, player: Player) -> d
     kinds: dict[str, type[EventData]] = {}
     if player.suspended:
         kinds["suspension"] = SuspensionChanged
-    if not player.ranked:
+    if not (player.ranked or player.deleted):  # Deletion unranks a player, but is no sanction.
         kinds["unranking"] = RankingChanged
     return {
         name: latest_changes(projections, reader, player.id, kind, limit=1)[0]

@@ -160,7 +160,7 @@ def test_a_form_that_is_pressed_twice_acts_once(site, visit, network, make):
     eventually(lambda: page.wait_for_timeout(20) or network.seen(f"POST .*/{form.route}"))
     page.wait_for_timeout(700)
     assert_happened_once(site, form, size)
-    assert len(network.seen(f"POST .*/{form.route}$")) == 1
+    assert len(network.seen(rf"POST .*/{form.route}($|\?)")) == 1
 
 
 @pytest.mark.parametrize("make", MOVES_CASH.values(), ids=MOVES_CASH)
@@ -268,7 +268,7 @@ def test_a_registration_whose_reply_is_cut_keeps_its_account(site, visit, networ
     page = visit()
     network.spoil("POST", REPLY_CUT)
     type_in(page, {"Your name": "Ada"})
-    tap_twice(page, "Just sit down", 200)
+    tap_twice(page, "Just register", 200)
     expect(page.locator("#notices")).to_contain_text(NOT_KNOWN)
     page.reload()
     network.mend()

@@ -192,7 +192,7 @@ class TestWithAJoinCode:
     def site(self, serve):
         return serve(None, "--join-code", "blue dice")
 
-    @pytest.mark.parametrize("door", ["Just sit down", "Join"])
+    @pytest.mark.parametrize("door", ["Just register", "Join"])
     def test_each_door_asks_for_it(self, site, visit, door):
         table = site.create(site.member(site.staff("club", "Chat")))
         page = visit(f"/matches/{table['id']}" if door == "Join" else "/")

@@ -16,6 +16,7 @@ from tests.browser.interactions import (
     unfold,
 )
 from tests.browser.lobby import choose, go_to, news_bar, open_news, play
+from tests.browser.table import out_of_view
 from tests.support import scenes, tournaments
 
 SCREENS = [(320, 568), (390, 720), (740, 340), (1366, 650)]
@@ -27,6 +28,11 @@ TABS = {
     "Account": "/account",
 }
 SMALL_PHONE = {"viewport": {"width": 320, "height": 568}}
+
+
+def bottom_of(element):
+    box = element.bounding_box()
+    return box["y"] + box["height"]
 
 
 @pytest.mark.parametrize("is_signed_in", [True, False], ids=["a player", "a visitor"])
@@ -121,6 +127,18 @@ def test_a_second_quick_match_returns_to_the_table_where_one_waits(site, visit):
     expect(news_bar(page)).to_contain_text(re.compile("Your turn|has started"))
     news_bar(page).get_by_role("link").click()
     assert state_of(site, page)["id"] == table["id"]
+
+
+def test_the_answer_to_a_button_is_not_left_under_the_tab_bar(site, visit):
+    page = visit("/wallet", player=site.register("Ada"), **SMALL_PHONE)
+    page.expects_refusals = True
+    top_up = page.locator("#top-up button")
+    expect(top_up).to_be_enabled()
+    lowest = page.locator("#views").bounding_box()["y"]
+    page.set_viewport_size({"width": 320, "height": round(568 - lowest + bottom_of(top_up))})
+    top_up.dispatch_event("click")
+    expect(page.locator("#top-up .refusal")).not_to_be_empty()
+    assert out_of_view(page, ["#top-up .refusal"]) == []
 
 
 def test_past_matches_show_the_time_by_which_they_are_sorted(site, visit):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.accounts import wait_until
 from tests.browser.interactions import button, in_full_chromium, new_tab, photograph, press
 from tests.browser.lobby import news_bar, open_news
+from tests.browser.table import open_table
 from tests.support import tournaments
 from tests.support.client import mover
 
@@ -121,8 +122,12 @@ def test_a_suspension_leads_with_its_reason_until_it_is_lifted(site, visit, insp
     expect(page.locator("#own")).to_contain_text("the clock plays for you")
     news_bar(page).get_by_role("link", name="Appeal").click()
     expect(page.get_by_text(said)).to_be_in_viewport()
-    expect(page.get_by_text("Make a complaint, or appeal")).to_be_in_viewport()
+    expect(button(page, "Write an appeal")).to_be_in_viewport()
     inspect(page, "suspended")
+    press(page, "Write an appeal")
+    page.keyboard.type("It was not me.")
+    press(page, "Open a dispute")
+    expect(page.locator(".thread")).to_contain_text("It was not me.")
     site.suspend(ada, False)
     expect(page).to_have_title("Disputes · Ceelo")
     expect(page.locator("#sanctions")).to_be_empty()
@@ -152,6 +157,61 @@ def test_an_invitation_to_a_tournament_is_listed_with_the_others(site, visit, ad
     expect(page.locator("#news-count")).to_have_text("2")
     tournaments.act(site, cup, "decline", ada).ok()
     expect(invitations).to_have_count(1)
+    expect(page.locator("#news-count")).to_have_text("1")
+
+
+def test_a_host_hears_that_a_rematch_was_declined_and_gets_the_cash_back(site, visit, ada, ben):
+    ended = site.play([ada, ben], stake=10)
+    before = site.balance(ada)
+    rematch = site.act(ended, "rematch", ada).ok()["match"]
+    page = visit("/matches", player=ada)
+    site.act(rematch, "decline", ben).ok()
+    said = "Your rematch was declined. The table still holds your 30 CC."
+    expect(news_bar(page)).to_contain_text(said)
+    expect(page.locator("#own")).to_contain_text("a rematch that was declined")
+    news_bar(page).get_by_role("link").click()
+    expect(page.locator(".seat.empty")).to_have_text("declined")
+    press(page, "Cancel the match")
+    expect(page).to_have_url("/")
+    site.pay(ben, ada, 1).ok()
+    expect(open_news(page)).to_have_text([re.compile("Ben paid you")])
+    assert site.balance(ada) == before + 1
+
+
+def test_a_host_is_called_to_start_a_tournament_that_is_full(site, visit, ada, ben):
+    cup = tournaments.opened(site, [ada], places=2)
+    page = visit("/rules", player=ada)
+    expect(page.locator("#purse")).to_be_visible()
+    tournaments.act(site, cup, "join", ben, seed="seed").ok()
+    expect(news_bar(page)).to_contain_text("Your tournament is full")
+    news_bar(page).get_by_role("link").click()
+    expect(button(page, "Start the tournament")).to_be_visible()
+
+
+def test_only_an_ending_that_was_not_seen_is_announced(site, visit, ada, ben):
+    users = [ben, ada]
+    site.play(users)  # This browser never showed it.
+    watched, missed = (site.start(users, stake=10, turn_seconds=600) for _ in range(2))
+    called_off = site.create(ben, stake=5, seats=3)
+    site.sit(called_off, "join", ada).ok()
+    page = open_table(visit, watched, ada)
+    site.finish(watched, users)
+    expect(button(page, "Play again")).to_be_visible()
+    for match in (missed, called_off):
+        page.goto(f"/matches/{match['id']}")
+        expect(page.locator("#talk li.PlayerSeated")).to_have_count(2)
+    page.goto("/rules")
+    stack = site.finish(missed, users)["seats"][1]["stack"]
+    site.act(called_off, "leave", ben).ok()
+    rows = open_news(page)
+    expect(rows).to_have_text(
+        [
+            re.compile("Your match with Ben was cancelled. You got back 30 CC."),
+            re.compile(f"Your match with Ben ended while you were away. You got back {stack} CC"),
+        ]
+    )
+    rows.last.get_by_role("link").click()
+    expect(page).to_have_url(f"/matches/{missed['id']}")
     expect(page.locator("#news-count")).to_have_text("1")
 
 

@@ -42,7 +42,7 @@ def test_a_newcomer_rolls_against_a_bot_by_keyboard_and_plays_again(site, visit)
 def test_two_play_a_third_bets_one_disputes_and_an_operator_rules(site, visit, inspect, rules):
     ada = visit()
     ada.get_by_label("Your name").fill("Ada")
-    press(ada, "Just sit down")
+    press(ada, "Just register")
     options = {"ny": {}, "street": {"Rounds": "3"}, "pot": {"Rounds": "2", "Ante": "25"}}
     play(ada, "Friends", {"Game": rules, **options[rules], "Private": rules == "street"})
     link = ada.get_by_label("Invite link").input_value()

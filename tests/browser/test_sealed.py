@@ -291,7 +291,7 @@ def lying(page, edit_state=None, edit_events=None):
     if edit_state:
         page.route(re.compile("/v1/matches/[0-9a-f-]+$"), edited(edit_state))
     if edit_events:
-        page.route(re.compile("/events"), edited(edit_events))
+        page.route(re.compile("/v1/.*/events"), edited(edit_events))
 
 
 def stop_lying(page):
@@ -381,7 +381,7 @@ def test_it_reveals_nothing_at_a_false_table(site, against_a_friend):
         else:
             route.continue_()
 
-    page.route("**/events*", cut_off_after_the_fade)
+    page.route("**/v1/**/events*", cut_off_after_the_fade)
     press(page, "Fade")
     waited_for(site, page, lambda it: it["turn"]["action"] == "reveal")
     table = page.url

@@ -64,7 +64,7 @@ def test_every_tab_follows_a_registration_and_a_sign_out(site, visit):
     second, desk, other_desk = (new_tab(first, path) for path in ("/", "/audit", "/audit"))
     type_in(second, {"Your name": "Ben"})
     type_in(first, {"Your name": "Ada"})
-    press(first, "Just sit down")
+    press(first, "Just register")
     expect(second.locator("#purse")).to_contain_text("Ada")
     go_to(first, "Account")
     press(first, "Sign out")
@@ -92,11 +92,11 @@ def test_two_registrations_at_once_lose_neither_account(site, visit, network):
     network.delay_seconds = 2
     for page, name in ((first, "Ada"), (second, "Ben")):
         type_in(page, {"Your name": name})
-        expect(button(page, "Just sit down")).to_be_enabled()
-    press(first, "Just sit down")
+        expect(button(page, "Just register")).to_be_enabled()
+    press(first, "Just register")
     eventually(lambda: names_of(site) == ["Ada"])
     network.delay_seconds = 3  # Ben's reply must arrive clearly after Ada's.
-    press(second, "Just sit down")
+    press(second, "Just register")
     expect(second.locator("#purse")).to_contain_text("Ada")
     expect(second.locator("#notices")).to_contain_text(
         re.compile("Its sign-in link|Keep this link")
@@ -241,7 +241,7 @@ def test_a_new_player_is_kept_though_no_read_works_after_the_registration(site, 
     page = visit(player=old)
     type_in(page, {"Your name": "Ada"})
     network.spoil("GET /v1/me$", LOST)
-    press(page, "Just sit down")
+    press(page, "Just register")
     expect(page.locator("#notices")).to_contain_text("Trying again…")
     page.reload()
     network.mend()

@@ -33,7 +33,7 @@ def test_no_request_or_link_leaves_the_path(site, visit, inspect):
         assert [link for link in links if not link.startswith(root)] == []
 
     page.get_by_label("Your name").fill("Ada")
-    press(page, "Just sit down")
+    press(page, "Just register")
     play(page, "Friends", {"Private": True})
     link = page.get_by_label("Invite link").input_value()
     assert re.fullmatch(f"{root}/matches/[\\w-]+\\?invite=.+", link)

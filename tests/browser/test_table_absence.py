@@ -94,6 +94,7 @@ def test_rounds_missed_in_play_are_summed_until_the_next_move(site, visit):
     total = sum(gains.values())
     expect(page.locator("#missed")).to_contain_text(f"Since the start, {cost_in_words(total)}")
     expect(page.locator(".own .gain")).to_have_text(f"{total:+}")
+    expect(page.locator(".seat.own")).to_contain_text("while away")
     assert_tells_each_round(page, gains)
     press(page, "Roll")
     expect(page.locator("#missed")).to_be_hidden()

@@ -73,3 +73,18 @@ def test_an_offer_that_is_withdrawn_leaves_play_again(site, visit):
     site.act(rematch, "leave", ben).ok()
     expect(page.locator("#rematch")).to_be_hidden()
     expect(button(page, "Play again")).to_be_enabled()
+
+
+def test_taps_that_go_on_after_the_last_roll_buy_no_rematch(site, visit):
+    users = site.players(1)
+    match = site.start(users, bots=1, stake=10, turn_seconds=600)
+    page = open_table(visit, match, users[0])
+    tapping = page.evaluate(
+        "setInterval(() => document.querySelector('.again button')?.click(), 50)"
+    )
+    site.finish(match, users)
+    expect(button(page, "Play again")).to_be_visible()
+    page.wait_for_timeout(3000)  # Without the taps, the button would be ready after 2 seconds.
+    page.evaluate(f"clearInterval({tapping})")
+    assert len(site.all("/v1/matches")) == 1
+    expect(button(page, "Play again")).to_be_enabled()

@@ -5,6 +5,7 @@ import { reload } from "../lib/address.js";
 import { inBrowser } from "../lib/kept.js";
 import { tellNextPage } from "../lib/notices.js";
 import { LINK_UNKEPT, holderOf, keptToken } from "../lib/session.js";
+import { forgetSeenVersions } from "../lib/seen.js";
 import { forgetReadMarks } from "../news/read-marks.js";
 import { forgetSecret } from "../sealed/secret.js";
 import { discardToken } from "./cookie.js";
@@ -25,6 +26,7 @@ export function finishDeletion(reply) {
     unsettledActs(token).forEach(forget);
     inBrowser.set(LINK_UNKEPT, null);
     forgetReadMarks();
+    forgetSeenVersions();
     discardToken();
   }
   return reload();

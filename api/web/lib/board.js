@@ -12,11 +12,12 @@ const CLOCKWISE = ["s", "sw", "w", "nw", "n", "ne", "e", "se"];
  * @property {number[]} [lit] The seats that act, in place of the one whose turn it is.
  * @property {number[]} [tied] The seats that are playing off a tie.
  * @property {number[]} [gains] What each seat has just won or lost.
+ * @property {string} [gainsCover] What the gains cover, if that is more than the latest round.
  * @property {boolean} [thrown] The dice in the bowl have just been thrown.
  */
 
 /** @param {Match} match @param {Seat} seat @param {string | undefined} me @param {string | undefined} departure @param {Emphasis} emphasis */
-function seatCard(match, seat, me, departure, { lit = [match.turn?.seat], gains = [], tied = [] }) {
+function seatCard(match, seat, me, departure, { lit = [match.turn?.seat], gains = [], gainsCover, tied = [] }) {
   /** @param {string} text @param {boolean} shown */
   const badge = (text, shown) => shown && h("span", { class: `badge ${text}` }, text);
   const hasForfeited = Boolean(match.forfeited?.includes(seat.seat)) && !match.ended && !seat.left;
@@ -39,13 +40,19 @@ function seatCard(match, seat, me, departure, { lit = [match.turn?.seat], gains 
     match.round > 0 && h("span", { class: "throw" },
       dice(seat.dice),
       seat.bet > 0 && h("span", { class: "muted" }, `bet\u00a0${cash(seat.bet)}`),
-      Boolean(gain) && h("b", { class: `gain ${gain > 0 ? "good" : "bad"}` }, signed(gain))));
+      Boolean(gain) && h("b", { class: `gain ${gain > 0 ? "good" : "bad"}` }, signed(gain)),
+      Boolean(gain) && gainsCover && h("span", { class: "muted" }, gainsCover)));
 }
 
 /** @param {Match} match @param {number} place Of those that nobody has taken. */
 function emptyCard(match, place) {
-  const words = place < match.free_seats ? "free seat" : place < match.free_seats + match.awaited.length ? "kept for a guest" : "kept for a bot";
-  return h("div", { class: "seat empty" }, words);
+  const kinds = [
+    ...Array(match.free_seats).fill("free seat"),
+    ...match.awaited.map(() => "kept for a guest"),
+    ...Array(match.options.bots).fill("kept for a bot"),
+  ];
+  // In a rematch, nobody else may take the seat of a guest who declined.
+  return h("div", { class: "seat empty" }, kinds[place] ?? "declined");
 }
 
 /** @param {Match} match */

@@ -45,6 +45,7 @@ export function complaintForm(claimant, token, forAnother) {
   const payment = paymentField(claimant, token);
   const accused = [field("Which player", "about", { required: true }), field("Acting with (if anyone)", "with")];
   const period = [date("First day (if any)", "since"), date("Last day (if any)", "until")];
+  const reason = field("What went wrong?", "reason", { lines: true, required: true });
 
   function showBoxes() {
     const chosen = subject.control.value;
@@ -63,16 +64,24 @@ export function complaintForm(claimant, token, forAnother) {
 
   /** @param {Row} values @param {import("./act-form.js").Send} send */
   async function open(values, send) {
-    const { transfer, since, until, reason } = values;
+    const { transfer, since, until } = values;
     if (since > until) throw new Mistake({ until: "This must not be before the first day." });
     const players = { claimant, about: await playerIn(values, "about"), with: await playerIn(values, "with") };
-    const claim = { ...players, transfer, reason, since: since && startOf(since), until: until && startOf(shifted(until, 1)) };
+    const claim = { ...players, transfer, reason: values.reason, since: since && startOf(since), until: until && startOf(shifted(until, 1)) };
     await send("/v1/disputes", claim, { what: "your new dispute", token });
     return `The dispute is open. ${forAnother ? "It is under Disputes, and they can read it." : "Its ruling will show here."}`;
   }
 
   showBoxes();
-  const element = actForm([subject, payment, accused, period, field("What went wrong?", "reason", { lines: true, required: true })], { "Open a dispute": open }, { quiet: true, clears: "all" });
+  const element = actForm([subject, payment, accused, period, reason], { "Open a dispute": open }, { quiet: true, clears: "all" });
   element.addEventListener("input", showBoxes);
-  return h("details", { ontoggle: () => payment.hidden || payment.load() }, h("summary", {}, forAnother ? "Open a dispute for them" : "Make a complaint, or appeal"), element);
+  const folded = h("details", { ontoggle: () => payment.hidden || payment.load() }, h("summary", {}, forAnother ? "Open a dispute for them" : "Make a complaint, or appeal"), element);
+
+  function beginAppeal() {
+    folded.open = true;
+    subject.control.value = "self";
+    showBoxes();
+    reason.control.focus();
+  }
+  return Object.assign(folded, { beginAppeal });
 }

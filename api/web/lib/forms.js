@@ -55,6 +55,8 @@ export function form(fields, buttons, { quiet = false, choose = false, unread = 
     } catch (error) {
       refuse(error);
     }
+    // On a phone, the answer to a button at the foot of the screen is under the tab bar.
+    element.querySelector(":is(.refusal, .done):not(:empty)")?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {SubmitEvent} event */
@@ -75,7 +77,7 @@ export function form(fields, buttons, { quiet = false, choose = false, unread = 
 
   const row = h("div", { class: "fields" }, fields, h("div", { class: "buttons" }, pressable));
   const element = h("form", { novalidate: true, class: kind, onsubmit, onkeydown }, row, refusal, outcome);
-  return Object.assign(element, { hold, refuse, pressMain: () => hold(press(labels[0])), say: (/** @type {Child} */ text) => fill(outcome, text) });
+  return Object.assign(element, { hold, isHeld: () => holds > 0, refuse, pressMain: () => hold(press(labels[0])), say: (/** @type {Child} */ text) => fill(outcome, text) });
 }
 
 /** A button that only reads. @param {string} label @param {() => Child | void | Promise<Child | void>} work */

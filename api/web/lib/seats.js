@@ -38,6 +38,10 @@ export const isFull = (match) => !match.free_seats && !match.awaited.length;
 /** @param {Match} match */
 export const hasTwoPlayers = (match) => match.seats.length + match.options.bots >= 2;
 
+/** Whether the match has guests, and none of them is seated or still awaited. @param {Match} match */
+export const isDeclined = ({ seats, awaited, options }) =>
+  seats.length === 1 && !awaited.length && options.guests.some((/** @type {string} */ guest) => guest !== seats[0].player);
+
 /** Whether the match waits for the viewer, as its host, to press Start. @param {Match} match @param {Player | null} me */
 export const isMineToStart = (match, me) => match.status === "open" && isHost(match, me) && !match.options.auto_start && hasTwoPlayers(match);
 

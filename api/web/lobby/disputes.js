@@ -50,14 +50,14 @@ function claimCard(dispute, token) {
   return { element, show };
 }
 
-/** The sanctions that the player is under, and might appeal against. @param {Player} me */
-function sanctionsInForce(me) {
+/** The sanctions that the player is under, and might appeal against. @param {Player} me @param {() => void} onAppeal */
+function sanctionsInForce(me, onAppeal) {
   const element = h("div", { class: "stack", id: "sanctions" });
   async function refresh() {
     const sanctions = await readSanctions(me);
     refill(element,
       sanctions.map(({ text, time }) => [h("p", { class: "bad" }, text()), muted("Decided on ", local(time), ".")]),
-      sanctions.length > 0 && h("p", {}, "To appeal, make a complaint about your account."));
+      sanctions.length > 0 && h("p", {}, h("button", { onclick: onAppeal }, "Write an appeal")));
   }
   keepFresh(refresh, { on: SANCTION_EVENTS, seconds: 600 });
   return element;
@@ -84,7 +84,8 @@ export function showDisputes(container, me) {
     isFirstDraw = false;
     return !rows.length && muted("A dispute asks whoever runs this server for a ruling. You have none.");
   }
-  container.append(sanctionsInForce(me), complaintForm(me.id, token, false), cards, list);
+  const complaint = complaintForm(me.id, token, false);
+  container.append(sanctionsInForce(me, complaint.beginAppeal), complaint, cards, list);
   const query = { order: "newest", evidence: false };
   liveList(list, { first: 20, load: (count) => firstRows("/v1/disputes", { token, query }, count), draw }, { on: /^(Dispute|Complaint)/, seconds: 600, gap: 300 });
 }

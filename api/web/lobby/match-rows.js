@@ -4,7 +4,7 @@ import { replayAddress, tableAddress, tournamentAddress } from "../lib/address.j
 import { canEnter, cupTerms, entrant, hasEntered, isOut, stageName } from "../lib/cups.js";
 import { deadline, h, local, muted, names, written } from "../lib/dom.js";
 import { gameTitle, terms } from "../lib/games.js";
-import { canSit, checkInEnds, isMineToStart, isMyMove, isMyTurn, seatOf, winnersOf } from "../lib/seats.js";
+import { canSit, checkInEnds, isDeclined, isMineToStart, isMyMove, isMyTurn, seatOf, winnersOf } from "../lib/seats.js";
 import { count, signed } from "../lib/words.js";
 
 /** @param {Match} match @param {Player | null} me */
@@ -14,8 +14,9 @@ export const waitsFor = (match, me) => isMineToStart(match, me) || isMyTurn(matc
 function afterTheEnd(match, me) {
   const mine = seatOf(match, me);
   if (match.status === "cancelled") return "cancelled";
-  if (mine) return `${match.winners.includes(mine.seat) ? "you won" : "you did not win"}, ${signed(mine.stack - mine.buy_in)} CC`;
-  return match.winners.length ? ["won by ", names(winnersOf(match))] : "nobody won";
+  if (!mine) return match.winners.length ? ["won by ", names(winnersOf(match))] : "nobody won";
+  const win = match.winners.length > 1 ? "you tied for the win" : "you won";
+  return [match.winners.includes(mine.seat) ? win : "you did not win", mine.buy_in > 0 && `, ${signed(mine.stack - mine.buy_in)} CC`];
 }
 
 /** @param {Match} match @param {Player | null} me @returns {Child} */
@@ -34,6 +35,7 @@ function beforeTheStart(match, me) {
   const isAwaited = match.awaited.includes(me?.id);
   if (match.options.tournament) return [isAwaited ? "sit down by " : "waiting for its players until ", deadline(checkInEnds(match))];
   if (isAwaited) return `${match.rematch_of ? "a rematch" : "an invitation"}: a seat is kept for you`;
+  if (match.rematch_of && isDeclined(match)) return "a rematch that was declined";
   const room = match.free_seats ? `${count(match.free_seats, "seat")} free` : match.awaited.length ? "its seats are kept for guests" : "full";
   return isMineToStart(match, me) ? `${room}; start when you are ready` : room;
 }

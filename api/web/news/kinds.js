@@ -16,6 +16,8 @@ const KINDS = {
   start: { rank: 2, mark: "Ready to start", isUrgent: true },
   started: { rank: 3, mark: "Match started", canBeDismissed: true },
   invitation: { rank: 4, mark: "Invitation", canBeDismissed: true },
+  declined: { rank: 4, mark: "Declined", canBeDismissed: true },
+  ended: { rank: 5, mark: "Match over", canBeDismissed: true },
   ruling: { rank: 5, mark: "Ruling", canBeDismissed: true },
   message: { rank: 5, mark: "Message", canBeDismissed: true },
   unranking: { rank: 5, mark: "Unranked", canBeDismissed: true },

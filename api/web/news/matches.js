@@ -1,4 +1,4 @@
-// The news of a player's matches and tournaments: turns, calls to sit down, and invitations.
+// The news of a player's matches and tournaments: turns, calls to sit down, invitations and endings.
 
 import { random } from "../client/src/bytes.js";
 import { actButton } from "../lib/act-form.js";
@@ -7,7 +7,9 @@ import { TOURNAMENT_EVENTS, entrant } from "../lib/cups.js";
 import { deadline, h, name, names } from "../lib/dom.js";
 import { firstRows } from "../lib/http.js";
 import { problemOf } from "../lib/refusals.js";
-import { checkInEnds, ifAbsent, isAutomatic, isMineToStart, isMyTurn, seatOf } from "../lib/seats.js";
+import { checkInEnds, ifAbsent, isAutomatic, isDeclined, isHost, isMineToStart, isMyTurn, seatOf } from "../lib/seats.js";
+import { MOST_SEEN_MATCHES, seenVersions } from "../lib/seen.js";
+import { cash, signed } from "../lib/words.js";
 
 /** @typedef {import("./kinds.js").Item} Item */
 
@@ -17,7 +19,9 @@ const SEATING_EVENTS = /^(Match|Pairing|Tournament|SeatDeclined|Player(Seated|Le
 const INVITATION_SECONDS = 15;
 
 /** @param {Player} me @param {Row} query @returns {Promise<Match[]>} */
-const matches = async ({ token }, query) => (await firstRows("/v1/matches", { token, query }, MOST_READ)).items;
+const matches = async ({ token }, query, most = MOST_READ) => (await firstRows("/v1/matches", { token, query }, most)).items;
+/** @param {Player} me @param {Row} query @returns {Promise<Tournament[]>} */
+const tournaments = async ({ token }, query) => (await firstRows("/v1/tournaments", { token, query }, MOST_READ)).items;
 
 /** @param {Match} match @param {Player} me */
 const opponents = (match, me) => names(match.seats.filter((seat) => seat.player !== me.id), " and ");
@@ -44,6 +48,24 @@ function turn(match, me) {
 function readyToStart(match, me) {
   const text = () => [h("b", {}, "Your table is ready to start"), ", with ", opponents(match, me), "."];
   return { id: `start ${match.id}`, kind: "start", time: match.created, text, href: tableAddress(match.id), label: "Return" };
+}
+
+/** @param {Match} match @returns {Item} */
+function declined(match) {
+  const { buy_in: buyIn } = match.options;
+  const text = () => [`Your ${match.rematch_of ? "rematch" : "invitation"} was declined.`, buyIn > 0 && ` The table still holds your ${cash(buyIn)} CC.`];
+  return { id: `declined ${match.id}`, kind: "declined", time: match.created, text, href: tableAddress(match.id), label: "Return" };
+}
+
+/** @param {Match} match @param {Player} me @returns {Item} */
+function ended(match, me) {
+  const { stack, buy_in: buyIn } = seatOf(match, me);
+  const text = () => [
+    ["Your match", match.seats.length > 1 && [" with ", opponents(match, me)]],
+    match.status === "cancelled" ? " was cancelled." : " ended while you were away.",
+    buyIn > 0 && [" You got back ", h("b", {}, `${cash(stack)} CC`), stack !== buyIn && ` (${signed(stack - buyIn)})`, "."],
+  ];
+  return { id: `ended ${match.id}`, kind: "ended", time: match.ended, text, href: tableAddress(match.id), label: "See" };
 }
 
 /** @param {Match} match @param {Player} me @returns {Item} */
@@ -74,6 +96,12 @@ function invitationToTournament(cup) {
   return { id: `invitation ${cup.id}`, kind: "invitation", time: cup.created, text, href: tournamentAddress(cup.id), label: "See" };
 }
 
+/** @param {Tournament} cup @returns {Item} */
+function tournamentToStart(cup) {
+  const text = () => [h("b", {}, "Your tournament is full"), ", and waits for you to start it."];
+  return { id: `start ${cup.id}`, kind: "start", time: cup.created, text, href: tournamentAddress(cup.id), label: "Return" };
+}
+
 /** @param {Player} me */
 async function readMatchesInPlay(me) {
   return (await matches(me, { status: "playing", player: me.id })).flatMap((match) => newsOfPlay(match, me));
@@ -82,7 +110,17 @@ async function readMatchesInPlay(me) {
 /** @param {Player} me */
 async function readHostedTables(me) {
   const open = await matches(me, { status: "open", player: me.id });
-  return open.filter((match) => isMineToStart(match, me) && match.seats.length > 1).map((match) => readyToStart(match, me));
+  return [
+    ...open.filter((match) => isMineToStart(match, me) && match.seats.length > 1).map((match) => readyToStart(match, me)),
+    ...open.filter((match) => isHost(match, me) && isDeclined(match)).map(declined),
+  ];
+}
+
+/** Only a table that this browser has shown counts, since another device may have shown the end of any other. @param {Player} me */
+async function readUnseenEndings(me) {
+  const lists = await Promise.all(["finished", "cancelled"].map((status) => matches(me, { status, player: me.id }, MOST_SEEN_MATCHES)));
+  const seen = seenVersions();
+  return lists.flat().filter((match) => seen[match.id] < match.version).map((match) => ended(match, me));
 }
 
 /** @param {Player} me */
@@ -91,14 +129,22 @@ async function readKeptSeats(me) {
 }
 
 /** @param {Player} me */
-async function readKeptPlaces({ token }) {
-  return (await firstRows("/v1/tournaments", { token, query: { guest: "me" } }, MOST_READ)).items.map(invitationToTournament);
+async function readKeptPlaces(me) {
+  return (await tournaments(me, { guest: "me" })).map(invitationToTournament);
+}
+
+/** @param {Player} me */
+async function readHostedTournaments(me) {
+  const open = await tournaments(me, { status: "open", player: me.id });
+  return open.filter((cup) => cup.host === me.id && cup.entrants.length === cup.options.places).map(tournamentToStart);
 }
 
 /** @type {import("./kinds.js").Source[]} */
 export const MATCH_SOURCES = [
   { read: readMatchesInPlay, on: /./ },
   { read: readHostedTables, on: SEATING_EVENTS },
+  { read: readUnseenEndings, on: /^Match(Finished|Cancelled)/ },
+  { read: readHostedTournaments, on: TOURNAMENT_EVENTS },
   { read: readKeptSeats, on: SEATING_EVENTS, seconds: INVITATION_SECONDS },
   { read: readKeptPlaces, on: TOURNAMENT_EVENTS, seconds: INVITATION_SECONDS },
 ];

@@ -39,7 +39,7 @@ async function playFirstBot(me, send) {
 }
 
 const door = () => [
-  registrationForm({ "Play a bot": playFirstBot, "Just sit down": null }),
+  registrationForm({ "Play a bot": playFirstBot, "Just register": null }),
   h("details", {}, h("summary", {}, "I have played before"), linkForm()),
 ];
 

@@ -16,7 +16,7 @@ const { code, state, iss, error: providerError } = parameters();
 history.replaceState(null, "", onSite("/sign-in"));
 
 const trip = currentTrip();
-const wayBack = () => h("a", { href: returnAddress(trip), onclick: forgetAttempt }, "Go back");
+const wayBack = () => h("a", { class: "link", href: returnAddress(trip), onclick: forgetAttempt }, "Go back");
 
 function finish() {
   forgetAttempt();

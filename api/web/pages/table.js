@@ -9,6 +9,7 @@ import { openLine } from "../lib/line.js";
 import { id, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
 import { warn } from "../lib/notices.js";
 import { hasTwoPlayers, isFull, isHost, isToStart, seatOf } from "../lib/seats.js";
+import { noteSeat } from "../lib/seen.js";
 import { fitStage } from "../lib/stage.js";
 import { now } from "../lib/time.js";
 import { whatIsLacking, whyNotMySeat } from "../sealed/signing.js";
@@ -105,7 +106,7 @@ page(async () => {
 
   /** @param {Match} match @param {boolean} thrown */
   function catchUp(match, thrown) {
-    drawBoard({ ...match, last_roll: story.inTheBowl(match.last_roll) }, { gains: gainsAt(match), tied: story.tied, thrown });
+    drawBoard({ ...match, last_roll: story.inTheBowl(match.last_roll) }, { ...gainsAt(match), tied: story.tied, thrown });
     drawDock(match);
     showMissed(absence, match, story);
     showSideBets.table(match);
@@ -113,16 +114,16 @@ page(async () => {
     offerWayOut(match);
     byId("for-operators").hidden = match.status !== "open" || !byId("for-operators").children.length;
     startIfDue(match);
+    if (!match.ended && seatOf(match, me)) noteSeat(id);
     if (match.ended && !hasEnded && seatOf(match, me) && !match.options.tournament) watchForRematch(match, me, onRematch);
     hasEnded = Boolean(match.ended);
   }
 
-  /** A seat shows its gain in the latest round, in all that its player missed, or in the whole match. @param {Match} match */
-  function gainsAt(match) {
-    return match.seats.map(({ seat, player, stack, buy_in: buyIn }) => {
-      if (match.ended) return stack - buyIn;
-      return player === me?.id && absence.hasMissed ? absence.gain : story.gains[seat];
-    });
+  /** Returns the gains of the whole match, of all that the viewer missed, or of the latest round. @param {Match} match */
+  function gainsAt({ ended, seats }) {
+    if (ended) return { gains: seats.map((seat) => seat.stack - seat.buy_in), gainsCover: "in all" };
+    if (absence.hasMissedMoreThan(story.result)) return { gains: seats.map((seat) => (seat.player === me.id ? absence.gain : 0)), gainsCover: "while away" };
+    return { gains: story.gains };
   }
 
   /** @param {Match} match */

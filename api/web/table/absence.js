@@ -1,20 +1,8 @@
 // What has happened to the viewer's seat since their last move, and whether they missed any of it.
 
-import { inBrowser } from "../lib/kept.js";
 import { seatOf } from "../lib/seats.js";
+import { keepSeenVersion, seenVersions } from "../lib/seen.js";
 import { isMiss, isMove, isResult, isTiebreak } from "./events.js";
-
-const SEEN = "ceelo.seen";
-const MOST_MATCHES_KEPT = 20;
-
-/** Returns the version up to which this browser has shown each recent match. @returns {Record<string, number>} */
-const seenVersions = () => JSON.parse(inBrowser.get(SEEN) ?? "{}");
-
-/** @param {string} match @param {number} version */
-function keepSeenVersion(match, version) {
-  const others = Object.entries(seenVersions()).filter(([id]) => id !== match);
-  inBrowser.set(SEEN, JSON.stringify(Object.fromEntries([...others, [match, version]].slice(-MOST_MATCHES_KEPT))));
-}
 
 export class Absence {
   /** The frames that concern the viewer's seat, each with the cash that it won or lost. @type {{frame: Frame, gain: number}[]} */
@@ -42,6 +30,11 @@ export class Absence {
   /** The cash that all the entries won or lost. */
   get gain() {
     return this.entries.reduce((sum, { gain }) => sum + gain, 0);
+  }
+
+  /** @param {Frame | null} result */
+  hasMissedMoreThan(result) {
+    return this.hasMissed && this.entries.some(({ frame }) => frame !== result);
   }
 
   /** @param {Frame} frame @param {boolean} isLive Whether the page shows the frame as it happens. */

@@ -5,6 +5,7 @@ import { goTo, onSite } from "../lib/address.js";
 import { gameCalled, largestMultiple } from "../lib/games.js";
 import { path } from "../lib/match.js";
 import { ifAbsent, isHost, seatOf } from "../lib/seats.js";
+import { keepSeenVersion } from "../lib/seen.js";
 import { cash, hasOlderRules } from "../lib/words.js";
 
 /** For a match in play. @param {Match} match @param {Seat} mine */
@@ -53,7 +54,8 @@ export function leaveButton(latest, me, onLeft) {
     if (cancels) confirmed("You are the host, so this cancels the match for everyone at the table. Each gets their buy-in back. Cancel it?");
     if (match.options.tournament) confirmed(`Unless you sit down again in time, ${ifAbsent(match)}. Leave?`);
     // By its version, since leaving a match that has just started costs more than was agreed to.
-    await send(`${path}/leave`, {}, { ...terms, version: match.version });
+    const reply = await send(`${path}/leave`, {}, { ...terms, version: match.version });
+    keepSeenVersion(match.id, reply.match.version); // A host needs no news of what they cancelled.
     return goTo(onSite("/"));
   }, { quiet: true });
 }

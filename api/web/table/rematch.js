@@ -18,6 +18,7 @@ import { hostIsNeeded } from "./waiting.js";
 
 // "Play again" costs cash, and appears where somebody has been tapping "Roll".
 const LAST_TAP_MILLISECONDS = 2000;
+const PAUSE_IN_TAPPING_MILLISECONDS = 1000;
 const WATCHING_SECONDS = 3;
 
 /**
@@ -56,6 +57,7 @@ function playAgainForm(ended, me) {
   const price = h("p", { class: "muted" }, buyIn ? `A rematch takes a buy-in of ${upTo}${cash(buyIn)} CC.` : "A rematch has no buy-in.");
   const form = actForm([price], { "Play again": async (_, send) => goTo(tableAddress(await askForRematch(ended, me, send))) }, { kind: "again" });
   form.hold(pause(LAST_TAP_MILLISECONDS));
+  form.addEventListener("click", () => form.isHeld() && form.hold(pause(PAUSE_IN_TAPPING_MILLISECONDS)));
   return form;
 }
 

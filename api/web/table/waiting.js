@@ -5,7 +5,7 @@ import { goTo, onSite } from "../lib/address.js";
 import { deadline, h, name } from "../lib/dom.js";
 import { registrationForm } from "../lib/door.js";
 import { gameCalled, houseRulesInFull, largestMultiple } from "../lib/games.js";
-import { canSit, checkInEnds, hasTwoPlayers, ifAbsent, isFull, isHost, seatOf } from "../lib/seats.js";
+import { canSit, checkInEnds, hasTwoPlayers, ifAbsent, isDeclined, isFull, isHost, seatOf } from "../lib/seats.js";
 import { cash, count, sentences } from "../lib/words.js";
 import { SEALED_WARNING } from "../sealed/signing.js";
 import { decline, join, start } from "./sitting.js";
@@ -18,7 +18,7 @@ export function beforeTheStart(match, viewer) {
   if (lack && (seatOf(match, me) || canSit(match, me))) return { prompt: lack };
   if (!seatOf(match, me)) return toJoin(match, viewer);
   if (match.options.tournament) return { prompt: ["Stay seated. Your opponent has until ", deadline(checkInEnds(match)), " to sit down."] };
-  if (match.options.auto_start && !match.rematch_of) return { prompt: "Waiting for players. The match starts as its last seat is taken." };
+  if (match.options.auto_start && !match.rematch_of) return { prompt: ["Waiting for players. The match starts as its last seat is taken. Until then you can ", h("a", { href: "#way-out" }, "leave"), " at no cost."] };
   if (isHost(match, me)) return toStart(match, viewer);
   if (match.options.auto_start) return { prompt: "Waiting for the other guests. The rematch starts as soon as they have answered." };
   return { prompt: ["Waiting for the host to start.", hostIsNeeded(match), sealedWarning(match)] };
@@ -52,7 +52,7 @@ function toStart(match, { me, played }) {
   if (canStart) return { prompt: ["Start when you are ready.", sealedWarning(match)], controls };
   if (isFull(match)) return { prompt: ["Your rematch was declined. ", h("a", { href: "#way-out" }, "Cancel the match"), " to get your buy-in back."] };
   if (match.awaited.length) return { prompt: "Waiting for your guests, whose seats are kept." };
-  return { prompt: ["Waiting for a player. Send ", h("a", { href: "#invite" }, "the invite link"), "."] };
+  return { prompt: [isDeclined(match) && "Your invitation was declined. ", "Waiting for a player. Send ", h("a", { href: "#invite" }, "the invite link"), "."] };
 }
 
 /** @param {Match} match @param {Viewer} viewer @returns {Moves} */

@@ -69,7 +69,7 @@ class NyNarrator(BankedNarrator):
 class NewYork(Banked[NyOptions, BankedRound]):
     name = "ny"
     title = "Ceelo NY"
-    help = "It has a bank and a fixed stake, and is played for score."
+    help = "It has a bank and a fixed stake, and the best score wins."
     steps = (
         "Everyone challenges the banker for the table's stake.",
         "The banker wins outright, loses outright or sets a point. Each challenger then tries to "

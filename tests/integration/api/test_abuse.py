@@ -130,3 +130,9 @@ def test_only_the_player_and_staff_read_the_reason_for_a_sanction_in_force(lite)
     lite.post(f"{path}/ranking", lite.operator, {"ranked": False, "memo": "Traded"}).ok()
     assert reasons(ada) == reasons(lite.auditor) == {"suspension": "Second", "unranking": "Traded"}
     assert reasons(ben) == reasons(None) == {}
+
+
+def test_a_deleted_player_is_under_no_sanction(lite):
+    ada = lite.register()
+    lite.delete(ada).ok()
+    assert "unranking" not in lite.get(f"/v1/players/{ada.id}", lite.operator).ok()

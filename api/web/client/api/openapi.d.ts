@@ -3692,7 +3692,7 @@ export interface components {
             /** @description Your contribution to the randomness of the dice, or of a tournament's draw. Generate a new seed for each request, from a secure random source. It has up to 64 characters from `A-Z a-z 0-9 _ -`. */
             seed?: string;
             /**
-             * @description The game. A `preset` implies it. Otherwise it is required. `ny` is Ceelo NY. It has a bank and a fixed stake, and is played for score. `street` is street Cee-lo. It has a bank that the others bet against, and is played for cash. `pot` is pot Cee-lo. It has no bank, and the best throw wins everyone's stake.
+             * @description The game. A `preset` implies it. Otherwise it is required. `ny` is Ceelo NY. It has a bank and a fixed stake, and the best score wins. `street` is street Cee-lo. It has a bank that the others bet against, and is played for cash. `pot` is pot Cee-lo. It has no bank, and the best throw wins everyone's stake.
              * @example ny
              * @enum {string}
              */
@@ -3757,7 +3757,7 @@ export interface components {
             /** @description Your contribution to the randomness of the dice, or of a tournament's draw. Generate a new seed for each request, from a secure random source. It has up to 64 characters from `A-Z a-z 0-9 _ -`. */
             seed?: string;
             /**
-             * @description The game. A `preset` implies it. Otherwise it is required. `ny` is Ceelo NY. It has a bank and a fixed stake, and is played for score. `street` is street Cee-lo. It has a bank that the others bet against, and is played for cash. `pot` is pot Cee-lo. It has no bank, and the best throw wins everyone's stake.
+             * @description The game. A `preset` implies it. Otherwise it is required. `ny` is Ceelo NY. It has a bank and a fixed stake, and the best score wins. `street` is street Cee-lo. It has a bank that the others bet against, and is played for cash. `pot` is pot Cee-lo. It has no bank, and the best throw wins everyone's stake.
              * @example ny
              * @enum {string}
              */
@@ -11714,7 +11714,7 @@ export interface operations {
     get_options: {
         parameters: {
             query?: {
-                /** @description The game. A `preset` implies it. Otherwise it is required. `ny` is Ceelo NY. It has a bank and a fixed stake, and is played for score. `street` is street Cee-lo. It has a bank that the others bet against, and is played for cash. `pot` is pot Cee-lo. It has no bank, and the best throw wins everyone's stake. */
+                /** @description The game. A `preset` implies it. Otherwise it is required. `ny` is Ceelo NY. It has a bank and a fixed stake, and the best score wins. `street` is street Cee-lo. It has a bank that the others bet against, and is played for cash. `pot` is pot Cee-lo. It has no bank, and the best throw wins everyone's stake. */
                 rules?: "ny" | "street" | "pot";
                 /** @description A named set of options. Options that are given beside it override it. `chinchiro`: The Japanese form: a turn has three throws, and the best and worst results pay multiples. */
                 preset?: "chinchiro";
@@ -11777,7 +11777,7 @@ export interface operations {
     get_odds: {
         parameters: {
             query?: {
-                /** @description The game. A `preset` implies it. The default is `ny`. `ny` is Ceelo NY. It has a bank and a fixed stake, and is played for score. `street` is street Cee-lo. It has a bank that the others bet against, and is played for cash. `pot` is pot Cee-lo. It has no bank, and the best throw wins everyone's stake. */
+                /** @description The game. A `preset` implies it. The default is `ny`. `ny` is Ceelo NY. It has a bank and a fixed stake, and the best score wins. `street` is street Cee-lo. It has a bank that the others bet against, and is played for cash. `pot` is pot Cee-lo. It has no bank, and the best throw wins everyone's stake. */
                 rules?: "ny" | "street" | "pot";
                 /** @description A named set of options. Options that are given beside it override it. `chinchiro`: The Japanese form: a turn has three throws, and the best and worst results pay multiples. */
                 preset?: "chinchiro";

@@ -17,8 +17,10 @@ export function openSocket(root, hello, onMessage) {
   /** @type {Promise<{wasSilent: boolean}>} */
   const closed = new Promise((resolve) => (onClosed = resolve));
 
-  /** @param {object} message */
-  const send = (message) => socket.send(JSON.stringify(message));
+  /** A socket that has begun to close would drop the message too, but it would log an error. @param {object} message */
+  function send(message) {
+    if (socket.readyState <= socket.OPEN) socket.send(JSON.stringify(message));
+  }
 
   /** This does not wait for the closing handshake, which a dead network never completes. @param {boolean} wasSilent */
   function close(wasSilent) {
