@@ -40,8 +40,9 @@ function seatCard(match, seat, me, departure, { lit = [match.turn?.seat], gains 
     match.round > 0 && h("span", { class: "throw" },
       dice(seat.dice),
       seat.bet > 0 && h("span", { class: "muted" }, `bet\u00a0${cash(seat.bet)}`),
-      Boolean(gain) && h("b", { class: `gain ${gain > 0 ? "good" : "bad"}` }, signed(gain)),
-      Boolean(gain) && gainsCover && h("span", { class: "muted" }, gainsCover)));
+      Boolean(gain) && h("span", {},
+        h("b", { class: `gain ${gain > 0 ? "good" : "bad"}` }, signed(gain)),
+        gainsCover && h("span", { class: "muted" }, ` ${gainsCover}`))));
 }
 
 /** @param {Match} match @param {number} place Of those that nobody has taken. */
