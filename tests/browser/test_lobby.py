@@ -16,7 +16,7 @@ from tests.browser.interactions import (
     unfold,
 )
 from tests.browser.lobby import choose, go_to, news_bar, open_news, play
-from tests.browser.table import out_of_view
+from tests.browser.table import out_of_view, screen
 from tests.support import scenes, tournaments
 
 SCREENS = [(320, 568), (390, 720), (740, 340), (1366, 650)]
@@ -27,7 +27,7 @@ TABS = {
     "Rankings": "/rankings",
     "Account": "/account",
 }
-SMALL_PHONE = {"viewport": {"width": 320, "height": 568}}
+SMALL_PHONE = screen(320, 568)
 
 
 def bottom_of(element):

@@ -8,12 +8,12 @@ from playwright.sync_api import expect
 from tests.browser.accounts import wait_until
 from tests.browser.interactions import button, in_full_chromium, new_tab, photograph, press
 from tests.browser.lobby import news_bar, open_news
-from tests.browser.table import open_table
+from tests.browser.table import open_table, screen
 from tests.support import tournaments
 from tests.support.client import mover
 
 MARKUP = "<img src=x onerror=alert(1)>"
-PHONE = {"viewport": {"width": 375, "height": 553}}
+PHONE = screen(375, 553)
 NOTIFICATIONS = """async () => {
   const [worker] = await navigator.serviceWorker.getRegistrations();
   return (await worker?.getNotifications() ?? []).map((it) => [it.title, it.body, it.data]);

@@ -12,12 +12,12 @@ const CLOCKWISE = ["s", "sw", "w", "nw", "n", "ne", "e", "se"];
  * @property {number[]} [lit] The seats that act, in place of the one whose turn it is.
  * @property {number[]} [tied] The seats that are playing off a tie.
  * @property {number[]} [gains] What each seat has just won or lost.
- * @property {string} [gainsCover] What the gains cover, if that is more than the latest round.
+ * @property {string} [gainsLabel] Says what the gains cover, if that is more than the latest round.
  * @property {boolean} [thrown] The dice in the bowl have just been thrown.
  */
 
 /** @param {Match} match @param {Seat} seat @param {string | undefined} me @param {string | undefined} departure @param {Emphasis} emphasis */
-function seatCard(match, seat, me, departure, { lit = [match.turn?.seat], gains = [], gainsCover, tied = [] }) {
+function seatCard(match, seat, me, departure, { lit = [match.turn?.seat], gains = [], gainsLabel, tied = [] }) {
   /** @param {string} text @param {boolean} shown */
   const badge = (text, shown) => shown && h("span", { class: `badge ${text}` }, text);
   const hasForfeited = Boolean(match.forfeited?.includes(seat.seat)) && !match.ended && !seat.left;
@@ -42,7 +42,7 @@ function seatCard(match, seat, me, departure, { lit = [match.turn?.seat], gains 
       seat.bet > 0 && h("span", { class: "muted" }, `bet\u00a0${cash(seat.bet)}`),
       Boolean(gain) && h("span", {},
         h("b", { class: `gain ${gain > 0 ? "good" : "bad"}` }, signed(gain)),
-        gainsCover && h("span", { class: "muted" }, ` ${gainsCover}`))));
+        gainsLabel && h("span", { class: "muted" }, ` ${gainsLabel}`))));
 }
 
 /** @param {Match} match @param {number} place Of those that nobody has taken. */

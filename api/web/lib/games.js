@@ -25,6 +25,9 @@ export const settlingEvents = () => games.flatMap((game) => game.settling_events
 /** @param {Match} match @param {string} action */
 export const moveCalled = ({ rules }, action) => gameCalled(rules).moves.find((move) => move.name === action);
 
+/** Whether the server can start a match of this game, with no word from its host. @param {Game} game */
+export const hasAutoStart = (game) => game.options.some(({ name }) => name === "auto_start");
+
 /** A game's options, with an object's members in its place, named as in a query. @param {Game} game @returns {Setting[]} */
 export const settingsOf = (game) => game.options.flatMap((option) => {
   const within = (/** @type {string | null} */ name) => name && `${option.name}.${name}`;

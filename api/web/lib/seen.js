@@ -15,6 +15,8 @@ export function keepSeenVersion(match, version) {
 }
 
 /** Notes that the player sits at the table, so that its end is news if they miss it. @param {string} match */
-export const noteSeat = (match) => keepSeenVersion(match, seenVersions()[match] ?? 0);
+export function noteSeat(match) {
+  if (!(match in seenVersions())) keepSeenVersion(match, 0);
+}
 
 export const forgetSeenVersions = () => inBrowser.set(KEY, null);

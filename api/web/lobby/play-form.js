@@ -4,6 +4,7 @@ import { actForm } from "../lib/act-form.js";
 import { onSite } from "../lib/address.js";
 import { fill, h, muted } from "../lib/dom.js";
 import { choice } from "../lib/fields.js";
+import { hasAutoStart } from "../lib/games.js";
 import { Mistake } from "../lib/refusals.js";
 import { valuesOf } from "../lib/typed.js";
 import { ADMISSION, gameBoxes } from "./game-boxes.js";
@@ -48,8 +49,7 @@ export function playForm(me) {
 
   /** @param {Row} _ @param {import("../lib/act-form.js").Send} send */
   async function play(_, send) {
-    const canStartByItself = boxes.game().options.some(({ name }) => name === "auto_start");
-    if (opponent() === OPPONENTS.anyone && !canStartByItself) throw new Mistake({ game: "This game has no quick match. Choose another opponent." });
+    if (opponent() === OPPONENTS.anyone && !hasAutoStart(boxes.game())) throw new Mistake({ game: "This game has no quick match. Choose another opponent." });
     return opponent().play(me, await chosenOptions(), send);
   }
 

@@ -73,7 +73,7 @@ page(async () => {
   }
 
   /** A leaver is told at once what follows, in the dock. @param {{match: Match}} reply */
-  async function left(reply) {
+  async function onLeft(reply) {
     await played(reply);
     show.skip();
     returnToDock();
@@ -100,6 +100,7 @@ page(async () => {
     const lit = isTiebreak(frame) ? frame.data.seats : isResult(frame) ? [] : [frame.data.seat];
     drawBoard(table, { lit, gains: story.gains, tied: story.tied, thrown: frame.type === "DiceRolled" });
     dock.showMoment(frame, table, show.latest());
+    // A moment only clears what was missed, once the viewer has moved. The end of the show tells it.
     if (!absence.hasMissed) showMissed(absence, table, story);
     showSideBets.ended(story.endedBets);
   }
@@ -121,8 +122,8 @@ page(async () => {
 
   /** Returns the gains of the whole match, of all that the viewer missed, or of the latest round. @param {Match} match */
   function gainsAt({ ended, seats }) {
-    if (ended) return { gains: seats.map((seat) => seat.stack - seat.buy_in), gainsCover: "in all" };
-    if (absence.hasMissedMoreThan(story.result)) return { gains: seats.map((seat) => (seat.player === me.id ? absence.gain : 0)), gainsCover: "while away" };
+    if (ended) return { gains: seats.map((seat) => seat.stack - seat.buy_in), gainsLabel: "in all" };
+    if (absence.hasMissedMoreThan(story.result)) return { gains: seats.map((seat) => (seat.player === me.id ? absence.gain : 0)), gainsLabel: "while away" };
     return { gains: story.gains };
   }
 
@@ -153,7 +154,7 @@ page(async () => {
   function offerWayOut(match) {
     const mine = seatOf(match, me);
     const due = mine && !mine.left && !mine.cashed_out ? match.status : "";
-    if (due !== wayOut) fill(byId("way-out"), due && leaveButton(show.latest, me, left));
+    if (due !== wayOut) fill(byId("way-out"), due && leaveButton(show.latest, me, onLeft));
     wayOut = due;
   }
 

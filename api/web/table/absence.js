@@ -32,7 +32,7 @@ export class Absence {
     return this.entries.reduce((sum, { gain }) => sum + gain, 0);
   }
 
-  /** @param {Frame | null} result */
+  /** Whether the viewer missed anything besides this result, which the dock tells anyway. @param {Frame | null} result */
   hasMissedMoreThan(result) {
     return this.hasMissed && this.entries.some(({ frame }) => frame !== result);
   }

@@ -35,7 +35,6 @@ function rounds({ entries, lastMove }, endedBets) {
 
 /** @param {Absence} absence @param {Match} match @param {import("./story.js").Story} story */
 export function showMissed(absence, match, { result, endedBets }) {
-  // The dock already tells the latest result.
   const hasMissed = absence.hasMissedMoreThan(result);
   const summary = sentences(whatTheClockDid(absence), whatItCost(absence, match)) || "Play went on while you were away.";
   refill(byId("missed"), hasMissed && [summary, " ", h("a", { href: "#missed-rounds" }, "See what you missed"), "."]);

@@ -7,7 +7,7 @@ import { actForm } from "../lib/act-form.js";
 import { address, goTo, tableAddress } from "../lib/address.js";
 import { h, name } from "../lib/dom.js";
 import { keepFresh, stir } from "../lib/fresh.js";
-import { gameCalled } from "../lib/games.js";
+import { gameCalled, hasAutoStart } from "../lib/games.js";
 import { read } from "../lib/http.js";
 import { path } from "../lib/match.js";
 import { problemOf } from "../lib/refusals.js";
@@ -28,7 +28,7 @@ const WATCHING_SECONDS = 3;
  */
 function startsByItself(ended) {
   const hasGuests = ended.seats.filter((seat) => !seat.bot).length > 1;
-  return hasGuests && !ended.options.sealed && gameCalled(ended.rules).options.some((option) => option.name === "auto_start");
+  return hasGuests && !ended.options.sealed && hasAutoStart(gameCalled(ended.rules));
 }
 
 /** Opens or joins the rematch, and returns its id. @param {Match} ended @param {Player} me @param {import("../lib/act-form.js").Send} send @returns {Promise<string>} */
