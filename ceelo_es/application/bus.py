@@ -3,7 +3,7 @@
 Authorization, idempotency and retries live here, so those ways in cannot differ.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import NamedTuple, Protocol, TypeVar
@@ -178,9 +178,9 @@ class CommandGroup(Reader):
         except LongRead as long_read:
             raise Deferred(partial(_warm_cache, self._bus.store, long_read.id)) from None
 
-    def prefetch_receipts(self, keys: Iterable[IdempotencyKey]) -> None:
-        """Looks up, in one query, the keys of commands that are about to be handled."""
-        self._transaction.read_receipts(key.key for key in keys)
+    def prefetch(self, envelopes: Sequence[Envelope]) -> None:
+        """Reads together what these commands will need, since each query may cross a network."""
+        self._transaction.read_receipts(it.key.key for it in envelopes if it.key)
 
     def _result_of_repeat(self, caller: Caller, key: IdempotencyKey | None) -> Result | None:
         """Returns the first result under this key, or None if the key is new."""

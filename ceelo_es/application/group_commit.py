@@ -72,7 +72,7 @@ class GroupCommit(Generic[T]):
                     taken := self._take(_MAX_COMMANDS_PER_COMMIT - len(jobs))
                 ):
                     jobs += taken
-                    group.prefetch_receipts(job.envelope.key for job in taken if job.envelope.key)
+                    group.prefetch([job.envelope for job in taken])
                     outcomes += [_outcome_of(group, job.envelope) for job in taken]
         except Exception as failure:
             jobs = jobs or self._take(_MAX_COMMANDS_PER_COMMIT)
