@@ -1,3 +1,3 @@
 """The game of Cee-lo and its log."""
 
-__version__ = "1.2.0.dev0"
+__version__ = "2.0.0"
