@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Container
+from itertools import chain, islice, zip_longest
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -32,10 +33,16 @@ class FairQueue(Generic[T]):
                 return caller, waiting.popleft()
         return None
 
-    def take_round(self, max_items: int) -> list[T]:
-        """Returns one item of each caller."""
-        taken = (self.take() for _ in range(min(max_items, len(self._by_caller))))
-        return [it[1] for it in taken if it]
+    def peek(self, max_items: int) -> list[T]:
+        """Returns the items that `take` would return next, and leaves them in the queue."""
+        rounds = zip_longest(*islice(self._by_caller.values(), max_items))
+        items = (item for item in chain.from_iterable(rounds) if item is not None)
+        return list(islice(items, max_items))
+
+    def end_turn(self, caller: str) -> None:
+        """Sends the caller to the back, if they have more items waiting."""
+        if waiting := self._by_caller.pop(caller, None):
+            self._by_caller[caller] = waiting
 
     def remove(self, caller: str, item: T) -> None:
         waiting = self._by_caller[caller]

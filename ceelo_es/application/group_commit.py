@@ -63,28 +63,34 @@ class GroupCommit(Generic[T]):
             return not self._is_closed
 
     def _commit(self) -> list[tuple[T, Outcome]]:
-        """Jobs are taken only once the write lock is held, so until then they can be withdrawn."""
-        jobs: list[Job[T]] = []
+        """Jobs begin only once the write lock is held, so until then they can be withdrawn."""
+        begun: list[Job[T]] = []
         outcomes: list[Outcome] = []
         try:
             with self._bus.group(defer_long_reads=True) as group:
-                while not group.is_full and (
-                    taken := self._take(_MAX_COMMANDS_PER_COMMIT - len(jobs))
-                ):
-                    jobs += taken
-                    group.prefetch([job.envelope for job in taken])
-                    outcomes += [_outcome_of(group, job.envelope) for job in taken]
+                jobs = self._next_jobs()
+                group.prefetch([job.envelope for job in jobs])
+                for job in jobs:
+                    if not group.is_full and self._begin(job):
+                        begun.append(job)
+                        outcomes.append(_outcome_of(group, job.envelope))
         except Exception as failure:
-            jobs = jobs or self._take(_MAX_COMMANDS_PER_COMMIT)
-            outcomes = [failure] * len(jobs)
-        return [(job.ticket, outcome) for job, outcome in zip(jobs, outcomes, strict=True)]
+            begun = begun or [job for job in self._next_jobs() if self._begin(job)]
+            outcomes = [failure] * len(begun)
+        return [(job.ticket, outcome) for job, outcome in zip(begun, outcomes, strict=True)]
 
-    def _take(self, max_jobs: int) -> list[Job[T]]:
+    def _next_jobs(self) -> list[Job[T]]:
         with self._changed:
-            taken = self._waiting.take_round(max_jobs)
-            for job in taken:
-                job.is_waiting = False
-        return taken
+            return self._waiting.peek(_MAX_COMMANDS_PER_COMMIT)
+
+    def _begin(self, job: Job[T]) -> bool:
+        """Returns False if the job has been withdrawn."""
+        with self._changed:
+            was_waiting, job.is_waiting = job.is_waiting, False
+            if was_waiting:
+                self._waiting.remove(job.envelope.caller.id, job)
+                self._waiting.end_turn(job.envelope.caller.id)
+        return was_waiting
 
 
 def _outcome_of(group: CommandGroup, envelope: Envelope) -> Outcome:

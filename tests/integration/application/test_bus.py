@@ -7,7 +7,7 @@ import pytest
 from api.http import parsing
 from api.schemas import serializers
 from ceelo_es.application import commands as c
-from ceelo_es.application.bus import Envelope
+from ceelo_es.application.bus import CommandGroup, Envelope
 from ceelo_es.application.callers import NOBODY, THE_CLOCK, as_player
 from ceelo_es.application.group_commit import GroupCommit, Job
 from ceelo_es.application.handlers.registry import HANDLERS
@@ -81,6 +81,26 @@ def test_commands_that_wait_share_a_commit_in_turns_and_can_be_withdrawn(lite):
     assert list(outcomes) == [0, "Ben's", 2, 3]
     assert [n for n, outcome in outcomes.items() if isinstance(outcome, Exception)] == [3]
     assert (lite.balance(ben), group_commit.withdraw(jobs[0])) == (17_999, False)
+
+
+def test_a_group_prefetches_once_and_what_it_leaves_keeps_its_turn(lite, monkeypatch):
+    ada, ben = lite.players(2)
+    commits, prefetched = queue.Queue(), []
+    group_commit = GroupCommit(lite.services.bus, commits.put)
+    payments = [(ada, ben, "a1"), (ada, ben, "a2"), (ada, ben, "a3"), (ben, ada, "b1")]
+    jobs = [Job(Envelope(as_player(a.id), c.Transfer(b.id, 1)), it) for a, b, it in payments]
+
+    def prefetch(_, envelopes):
+        prefetched.append(len(envelopes))
+        group_commit.withdraw(jobs[1])
+
+    monkeypatch.setattr(CommandGroup, "prefetch", prefetch)
+    monkeypatch.setattr(CommandGroup, "is_full", property(lambda it: it._transaction.size > 0))
+    with lite.store.db.write():
+        for job in jobs:
+            group_commit.submit(job)
+    assert [list(dict(commits.get(timeout=30))) for _ in range(3)] == [["a1"], ["b1"], ["a3"]]
+    assert prefetched == [4, 2, 1]
 
 
 def test_the_referee_follows_a_table_that_the_system_opened_with_no_seat_taken():
