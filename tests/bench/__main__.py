@@ -14,6 +14,7 @@ from tests.bench import (
     engines,
     growth,
     measuring,
+    postgres,
     socket_play,
     sockets,
     stalls,
@@ -26,7 +27,9 @@ from tests.support.tools import ROOT
 
 OTHER_PARTS = {
     "peer": socket_play.against_the_peer,
-    "postgres": engines.postgres,
+    "postgres": postgres.servers,
+    "capacity": postgres.capacity,
+    "emmett": postgres.against_emmett,
     "disk": engines.disk,
     "checks": engines.checks,
     "sealed": commands.sealed,

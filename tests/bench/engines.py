@@ -1,4 +1,4 @@
-"""Measures the stores: commands on PostgreSQL, bytes on disk, and checks of a whole log."""
+"""Measures a whole store: its bytes on disk, and the checks of its log."""
 
 import sqlite3
 import subprocess
@@ -8,28 +8,12 @@ from functools import partial
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from tests.bench import load
-from tests.bench.measuring import interleaved, paired, report, seconds_of, serving
-from tests.support.postgres import Cluster
+from tests.bench.measuring import interleaved, report, seconds_of, serving
 from tests.support.server import CEELO
 from tests.support.tools import flags_of
 
 # These make about 300,000 events, so the time to start Python counts for little.
 MATCHES = 3_000
-
-
-def postgres(folder):
-    """Compares two servers that share a database with one server."""
-
-    def rate(*servers):
-        return lambda: load.play(servers, 64, 2).per_second
-
-    with Cluster(durable=True) as cluster:
-        # An idle server still follows the log, so the single server has a store of its own.
-        shared = Location(folder / "pg-shared", cluster.new_database())
-        single = Location(folder / "pg-single", cluster.new_database())
-        with serving(shared) as one, serving(shared) as other, serving(single) as alone:
-            measure = "commands a second on PostgreSQL at 64 tables, two servers against one"
-            report(measure, *paired(11, rate(one, other), rate(alone)), "≥ 0.85")
 
 
 def disk(folder):

@@ -4,7 +4,8 @@ import os
 import selectors
 import socket
 import time
-from itertools import cycle
+from collections import defaultdict
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import msgspec
@@ -67,14 +68,20 @@ def street_matches(users, finished, sealed):
 
 
 class _Table:
-    def __init__(self, port, script):
-        self.socket, self.script = socket.create_connection(("127.0.0.1", port)), script
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    """Has a connection to each of `ports`. Its players take them in turn, and each keeps theirs."""
+
+    def __init__(self, ports, script):
+        self.script = script
+        self.sockets = [socket.create_connection(("127.0.0.1", port)) for port in ports]
+        for each in self.sockets:
+            each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._socket_of = defaultdict(cycle(self.sockets).__next__)
 
     def send(self, body):
         path, user, text = self.script.send(body)
         self.received, self.sent = b"", time.perf_counter()
         method = "POST" if text else "GET"
+        self.socket = self._socket_of[user.id]
         self.socket.sendall(
             f"{method} {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {user.token}\r\n"
             f"Idempotency-Key: {os.urandom(16).hex()}\r\nContent-Type: application/json\r\n"
@@ -93,13 +100,18 @@ class _Table:
         return body
 
 
-def drive(servers, scripts, seconds, settle=lambda: None):
-    """Runs each script on its own connection. The clock stops only after `settle`."""
-    tables = [_Table(server.port, script) for server, script in zip(cycle(servers), scripts)]
+def drive(servers, scripts, seconds, settle=lambda: None, split=False):
+    """Runs each script on its own connection. The clock stops only after `settle`.
+
+    With `split`, a script's two players are on different servers, as behind a load balancer.
+    """
+    ports = cycle(server.port for server in servers)
+    tables = [_Table(list(islice(ports, 2 if split else 1)), script) for script in scripts]
     waits, started = [], time.perf_counter()
     with selectors.DefaultSelector() as selector:
         for table in tables:
-            selector.register(table.socket, selectors.EVENT_READ, table)
+            for each in table.sockets:
+                selector.register(each, selectors.EVENT_READ, table)
             table.send(None)
         while selector.get_map():
             for key, _ in selector.select():
@@ -109,12 +121,13 @@ def drive(servers, scripts, seconds, settle=lambda: None):
                     if now - started < seconds:
                         key.data.send(body)
                     else:
-                        selector.unregister(key.fileobj).fileobj.close()
+                        for each in key.data.sockets:
+                            selector.unregister(each).fileobj.close()
     settle()
     return Run(len(waits) / (time.perf_counter() - started), p99_ms(waits), len(waits))
 
 
-def play(servers, tables, seconds, finished=None, proves=True, script=whole_matches):
+def play(servers, tables, seconds, finished=None, proves=True, script=whole_matches, split=False):
     """Registers new players for each run, so that long wallets never slow the baseline."""
     finished = [] if finished is None else finished
     scripts = [script(servers[0].players(2), finished) for _ in range(tables)]
@@ -122,4 +135,4 @@ def play(servers, tables, seconds, finished=None, proves=True, script=whole_matc
     def catch_up():
         assert servers[0].get("/v1/log/checkpoint").status == 200  # It waits for the projections.
 
-    return drive(servers, scripts, seconds, *[catch_up] * proves)
+    return drive(servers, scripts, seconds, *[catch_up] * proves, split=split)
