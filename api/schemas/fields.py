@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate
@@ -19,6 +19,9 @@ _DATE_OR_TIME = re.compile(
     r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)(Z|[-+ ]\d\d(?::?[0-5]\d)?))?",
     re.ASCII | re.IGNORECASE,
 )
+# An offset can put a time just outside the years 1 to 9999, where it has no date in UTC.
+_EARLIEST = datetime_to_micros(datetime.min.replace(tzinfo=UTC))
+_LATEST = datetime_to_micros(datetime.max.replace(tzinfo=UTC))
 # The Unicode categories of control characters, surrogates, and line and paragraph separators.
 _FORBIDDEN_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
 
@@ -194,7 +197,8 @@ class Text(fields.String):
 class Timestamp(fields.String):
     """A time or a date, which loads as microseconds since the epoch.
 
-    A date means the start of that day in UTC, or its last microsecond with `end_of_day`.
+    A date means the start of that day in UTC, or its last microsecond with `end_of_day`. A time
+    outside the years 1 to 9999 loads as the nearest one inside them, which selects the same events.
     """
 
     def __init__(
@@ -208,6 +212,9 @@ class Timestamp(fields.String):
         self._end_of_day = end_of_day
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return min(max(self._parse(value), _EARLIEST), _LATEST)
+
+    def _parse(self, value: object) -> int:
         if isinstance(value, str) and (parts := _DATE_OR_TIME.fullmatch(value)):
             date, time, zone = parts.groups()
             # An unescaped + in a query string arrives as a space.
@@ -226,10 +233,9 @@ class TimestampText(Timestamp):
     """A time or a date, which loads as the UTC text that events store."""
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
-        try:
-            return from_micros(super()._deserialize(value, *args, **kwargs))
-        except OverflowError:
-            raise ValidationError("Must be in the years 1 to 9999, in UTC.") from None
+        if not _EARLIEST <= (micros := self._parse(value)) <= _LATEST:
+            raise ValidationError("Must be in the years 1 to 9999, in UTC.")
+        return from_micros(micros)
 
 
 def check_period(values: dict[str, Any]) -> None:

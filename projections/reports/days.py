@@ -1,12 +1,11 @@
 """The report by day: the cash in circulation, the house's result and the volume."""
 
 from collections import Counter
-from datetime import UTC, datetime
 from itertools import pairwise
 
 from ceelo_es import limits
 from ceelo_es.domain.ledger import accounts
-from ceelo_es.domain.times import DAY, datetime_to_micros, from_micros
+from ceelo_es.domain.times import DAY, from_micros
 from ceelo_es.errors import Invalid
 from projections.engine.view import View
 from projections.queries import Filters, Page, Paging, Record, slice_of
@@ -14,9 +13,6 @@ from projections.running_totals import totals_before
 from projections.tree import position_at
 
 _SUMMED_BY_DAY = ("volume", "bots_result", "side_bets_result", *accounts.HOUSE_KINDS, "transfers")
-# A time with an offset can lie just outside the years that a date can have.
-_EARLIEST = datetime_to_micros(datetime.min.replace(tzinfo=UTC))
-_LATEST = datetime_to_micros(datetime.max.replace(tzinfo=UTC))
 
 
 def page(view: View, filters: Filters, paging: Paging) -> Page:
@@ -41,7 +37,6 @@ def boundaries(view: View, filters: Filters) -> list[int]:
     if since is None:
         longest = _start_of_day(until - 1) - (limits.REPORT_DAYS - 1) * DAY
         since = max(_start_of_day(_time_at(view, 0)), longest)
-    since, until = max(since, _EARLIEST), min(until, _LATEST)
     midnights = range(_start_of_day(since) + DAY, until, DAY)
     if len(midnights) >= limits.REPORT_DAYS:
         raise Invalid(

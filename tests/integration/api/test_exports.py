@@ -100,6 +100,17 @@ def test_an_export_stops_at_the_position_at_which_it_began(api, monkeypatch):
     assert api.balance(ben) - 10_000 == len(chunks_made) > 2
 
 
+@pytest.mark.parametrize("time", ["0001-01-01T00:00+05:00", "9999-12-31T23:00-05:00"])
+def test_an_export_takes_a_time_whose_offset_puts_it_outside_the_calendar(lite, time):
+    lite.register()
+    paths = [path for path in lite.get("/openapi.json").json["paths"] if "." in path]
+    assert "/v1/audit/ledger.journal" in paths
+    for path in paths:
+        period = f"as_of={time}" if "balances" in path else f"since={time}&until={time}"
+        reply = lite.get(f"{path.format(id=lite.register().id)}?{period}", lite.auditor)
+        assert (reply.status, "CUT SHORT" in reply.text) == (200, False), path
+
+
 def hledger(journal, *arguments):
     command = [need("hledger"), "-f", "-", *arguments]
     return subprocess.run(command, input=journal, capture_output=True, env={"LC_ALL": "C"})
