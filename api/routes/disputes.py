@@ -25,7 +25,7 @@ from projections import disputes
 from projections.disputes import Case
 from projections.engine.view import View
 from projections.queries import Filters, Paging
-from projections.reports import csv_format
+from projections.reports import csv_format, provenance
 from projections.reports.evidence.context import EvidenceContext
 from projections.reports.evidence.gathering import EvidenceGatherer
 from projections.reports.export import Export
@@ -107,7 +107,7 @@ def open_dispute(call: Call) -> commands.OpenDispute:
 
 @routes.read(
     "/v1/disputes",
-    page(dispute_replies.Case, size=audit_replies.SIZE_SHOWN),
+    page(dispute_replies.Case, size=audit_replies.LOG_SIZE),
     SIGNED_IN,
     query=queries.paged(queries.Disputes, ["csv"]),
 )
@@ -137,10 +137,11 @@ def export_disputes_csv(call: Call) -> Response:
     """Export disputes as CSV.
 
     The export has a row for each dispute of `GET /v1/disputes`, and takes the same filters. It has
-    no notes and no evidence. Give that list's `size` to get the disputes as they were then.
+    no notes and no evidence. Each page of that list has the `size` of the log when it was read. Give
+    that `size` to get the disputes as they were then.
     """
-    for_staff = [] if call.caller.is_staff else ["assignee", "assignee_name"]
-    filters, schema = _filters(call), dispute_replies.Dispute(exclude=["notes", *for_staff])
+    hidden = [] if call.caller.is_staff else ["assignee", "assignee_name"]
+    filters, schema = _filters(call), dispute_replies.Dispute(exclude=["notes", *hidden])
 
     def cases(view: View, filters: Filters, paging: Paging) -> list[tuple[int, Case]]:
         keyed_ids, is_staff = disputes.ids_as_of(view, filters, paging), call.caller.is_staff
@@ -152,6 +153,7 @@ def export_disputes_csv(call: Call) -> Response:
         return row
 
     export = Export(call.services.projections, disputes.DISPUTES, filters.get("size"))
+    export.read(lambda view: provenance.check_size(view, filters))
     pages = (
         [to_row(case) for case in found if case.passes(filters)]
         for found in export.pages(cases, filters)

@@ -3,7 +3,7 @@
 from flask import Response
 
 from api.http.exports import download
-from api.http.pagination import SLOT_KEY, page_of
+from api.http.pagination import TIME_KEY, page_of
 from api.http.routing import Call, Routes
 from api.schemas import audit_replies, queries, timeline_replies
 from api.schemas.builders import page
@@ -11,7 +11,8 @@ from api.schemas.serializers import Json
 from ceelo_es.application.callers import STAFF
 from ceelo_es.domain.players.player import Player
 from projections.disputes import DISPUTES
-from projections.reports import csv_format
+from projections.engine.view import View
+from projections.reports import csv_format, provenance
 from projections.reports.export import Export
 from projections.reports.timeline import pages
 
@@ -26,7 +27,7 @@ _FILTERS = queries.with_log_size(queries.Timeline)
 
 @routes.read(
     "/v1/audit/players/<id>/timeline",
-    page(timeline_replies.Entry, size=audit_replies.SIZE_SHOWN),
+    page(timeline_replies.Entry, size=audit_replies.LOG_SIZE),
     STAFF,
     query=queries.paged(_FILTERS, ["csv"]),
 )
@@ -43,14 +44,12 @@ def get_timeline(call: Call) -> Json | Response:
     if call.query.get("format") == "csv":
         return export_timeline_csv(call)
     filters = {"player": call.services.reader.load(Player, call.id).id}
-    return page_of(
-        call,
-        DISPUTES,
-        pages.page,
-        filters=filters,
-        key=SLOT_KEY,
-        extra_fields=lambda view: {"size": view.size},
-    )
+
+    def log_size(view: View) -> Json:
+        provenance.check_size(view, call.query)
+        return {"size": view.size}
+
+    return page_of(call, DISPUTES, pages.page, filters=filters, key=TIME_KEY, extra_fields=log_size)
 
 
 @routes.read(
@@ -68,5 +67,6 @@ def export_timeline_csv(call: Call) -> Response:
     """
     filters = {**call.query, "player": call.services.reader.load(Player, call.id).id}
     export = Export(call.services.projections, DISPUTES, call.query.get("size"))
+    export.read(lambda view: provenance.check_size(view, filters))
     chunks = csv_format.as_csv(timeline_replies.Entry().fields, export.pages(pages.page, filters))
     return download(call.request, chunks, "text/csv", f"ceelo-timeline-{call.id}.csv")

@@ -139,7 +139,7 @@ StatementRow = schema(
     by_kind=map_of(integer(), "The net change in the period, for each `kind` of ledger row."),
     closing=integer("The cash held at the end of the period."),
 )
-SIZE_SHOWN = integer(
+LOG_SIZE = integer(
     "The number of events in the log when the page was read. Give it to the list's export, to get "
     "the rows as they were then."
 )

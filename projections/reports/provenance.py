@@ -17,9 +17,8 @@ def size_and_root(view: View, filters: Filters) -> Record:
     While the tree is broken the result is empty, so that the ledger can still be read. A `size`
     filter needs the tree, and fails.
     """
-    if "size" in filters:
-        _check_size(view, filters["size"])
-    elif view.tree_error:
+    check_size(view, filters)
+    if view.tree_error:
         return {}
     (root,) = hashes_of(view.db, [(0, view.size)])
     return {"size": view.size, "root": b64encode(root).decode()}
@@ -34,8 +33,11 @@ def is_provisional(view: View, filters: Filters, now_micros: int) -> bool:
     return bool(min(following, default=now_micros) < until)
 
 
-def _check_size(view: View, size: int) -> None:
-    """Refuses a size inside a command, because the books balance only between commands."""
+def check_size(view: View, filters: Filters) -> None:
+    """Refuses a `size` filter that the log never had: one past its end, or inside a command."""
+    if (size := filters.get("size")) is None:
+        return
+    view.require_tree()
     if size > view.size:
         raise Invalid("size", f"Must be at most {view.size}, the size of the log.")
     commands = [from_leaf(leaf).command for _, leaf in events.leaves_at(view, [size - 1, size])]

@@ -11,6 +11,7 @@ import msgspec
 import pytest
 from freezegun import freeze_time
 
+from api.app import BLUEPRINTS
 from ceelo_es.errors import Unavailable
 from tests.support import scenes
 from tests.support.forks import copy_of, key_of, saved, size_of
@@ -135,6 +136,24 @@ def test_a_size_gives_what_was_given_then(api, name):
         assert list(api.get(f"{path}?{query}", api.auditor).json["errors"]) == [field]
     assert api.get(f"{path}.csv?size=1", api.auditor).refusal == (422, "invalid")
     assert len(api.get(f"{path}?size=0", api.auditor).ok()["items"]) == (name == "statement")
+
+
+def test_every_route_that_takes_a_size_refuses_one_that_the_log_never_had(lite):
+    ada, auditor = lite.register(), lite.auditor
+    paths = [
+        route.path.replace("<id>", ada.id)
+        for routes in BLUEPRINTS
+        for route in routes.declared
+        if "size" in route.query_schema.fields
+    ]
+    assert {"/v1/disputes.csv", f"/v1/audit/players/{ada.id}/timeline"} < set(paths)
+    inside_a_command, end = 1, size_of(lite)
+    for path in paths:
+        assert lite.get(f"{path}?size={end}", auditor).status == 200, path
+        for size in (inside_a_command, end + 1):
+            refused = lite.get(f"{path}?size={size}", auditor)
+            assert refused.status == 422, (path, size)
+            assert list(refused.json["errors"]) == ["size"]
 
 
 def test_every_report_is_pinned_by_its_size(everything):
