@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from api.cli.options import on_store
+from api.cli.webhooks import all_webhooks
 from ceelo_es.application import rotation
 from ceelo_es.application.bus import Bus
 from ceelo_es.cli.options import FILE, option
@@ -91,7 +92,7 @@ def rotate(location: Location, key: str, yes: bool) -> None:
 
 def _describe_what_ends(store: Store) -> str:
     tokens, invites = rotation.derivable_tokens(store), rotation.count_invites(store)
-    webhooks = store.webhooks.all() if store.webhooks.exist() else []
+    webhooks = all_webhooks(store)
     return (
         "Rotating the token key ends:\n"
         f"  - {counted(len(tokens.players), 'token')} of players. A player with no other "

@@ -98,9 +98,8 @@ def list_webhooks(location: Location) -> None:
     it has not yet delivered or passed over.
     """
     with closing(Store.existing(location)) as store:
-        webhooks = store.webhooks.all() if store.webhooks.exist() else []
         last = store.count() - 1
-        for it in webhooks:
+        for it in all_webhooks(store):
             click.echo(f"{it.id}  {it.health.status:<8}  {_without_password(it.url)}")
             behind = n_events(last - it.position)
             click.echo(f"  For {_scope_of(store, it)}. At position {it.position}, {behind} behind.")
@@ -182,10 +181,15 @@ def _find_club(store: Store, id_or_name: str) -> str:
     return clubs[0].id
 
 
+def all_webhooks(store: Store) -> list[Webhook]:
+    """Also works on a store of version 1.0 or 1.1 that no server has upgraded yet."""
+    return store.webhooks.all() if store.webhooks.exist() else []
+
+
 def _find(store: Store, id_or_url: str) -> Webhook:
-    can_be_stored = id_or_url.isprintable() and store.webhooks.exist()
-    if found := can_be_stored and store.webhooks.find(id_or_url):
-        return found
+    for found in all_webhooks(store):
+        if id_or_url in (found.id, found.url):
+            return found
     raise Unusable("No webhook has that id or URL. Give an id from `ceelo webhook list`.")
 
 

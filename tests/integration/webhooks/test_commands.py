@@ -3,6 +3,7 @@
 import pytest
 
 from ceelo_es import limits
+from ceelo_es.store import webhooks
 from tests.support.tools import ceelo, on_its_own_machine, rotate
 from tests.support.webhooks import refuse
 
@@ -55,6 +56,16 @@ def test_bad_input_names_its_cause_and_adds_nothing(lite, monkeypatch):
     assert lite.store.webhooks.all() == []
     monkeypatch.setattr(limits, "WEBHOOKS", 0)
     assert "at most 0 webhooks" in ceelo("webhook", "add", URL, at=lite.location).err
+
+
+def test_a_store_from_before_webhooks_has_none(lite):
+    with lite.store.db.write():
+        lite.store.db.run(f"DROP TABLE {webhooks.TABLE}")
+    listing = ceelo("webhook", "list", at=lite.location)
+    assert (listing.status, listing.out) == (0, "")
+    for command in ("retry", "remove", "secret"):
+        assert "No webhook has" in ceelo("webhook", command, URL, at=lite.location).err
+    assert "the secrets of 0 webhooks" in rotate(lite, "token")
 
 
 def test_rotating_the_token_key_changes_the_secret_and_loses_nothing(lite, receiver, deliverer):
