@@ -60,6 +60,9 @@ class Deliverer:
         return _CLUB_REVOKED if has_revoked_club(self._store, webhook) else None
 
     def _send(self, webhook: Webhook, page: MessagePage) -> Failure | None:
+        if not page.messages:  # Reading the keys costs a query, and filters empty many pages.
+            self.position = max(self.position, page.end)
+            return None
         stale_at = system.monotonic_micros() + _MAX_PAGE_AGE_MICROS
         secret = signing.secret_of(self._services.keyring.refresh(), webhook.id)
         is_failing = webhook.health.status != OK
