@@ -1,4 +1,4 @@
-"""The schemas of replies about sessions, identities, exports and erasure."""
+"""The schemas of replies about providers, sessions, identities, exports and erasure."""
 
 from api.schemas import audit_replies, dispute_replies, replies, structs, timeline_replies
 from api.schemas.builders import (
@@ -17,6 +17,18 @@ from ceelo_es.domain.players import sessions
 
 _ISSUER = "The URL of the identity provider."
 
+Provider = schema(
+    "Provider",
+    issuer=string("The provider's issuer URL, which is the `iss` of its ID tokens."),
+    name=string('The name to show on a "Sign in with" button.'),
+)
+ProviderList = schema(
+    "ProviderList",
+    items=list_of(Provider),
+    registration=open_enum(
+        ("open", "oidc"), "With `oidc`, a new player must sign in with a provider."
+    ),
+)
 SignedIn = schema("SignedIn", replies.Registered, session=string("The id of the new session."))
 Session = schema(
     "Session",

@@ -1,4 +1,4 @@
-"""The schemas of replies, except those about audits, disputes and tournaments.
+"""The schemas of replies, except those whose subject has a `*_replies` module of its own.
 
 The first argument of `schema` is the name in OpenAPI, which generated clients depend on.
 """
