@@ -21,6 +21,7 @@ from api.schemas.builders import page
 from api.schemas.events import Options
 from api.schemas.serializers import Json
 from ceelo_es.application.callers import PLAYERS, SIGNED_IN, visible
+from ceelo_es.domain.events import Aggregate
 from ceelo_es.domain.games import odds, registry, rolls
 from ceelo_es.domain.match import side_bets
 from ceelo_es.domain.match.state import CANCELLED, Match
@@ -74,14 +75,7 @@ def list_match_events(call: Call) -> Reply | Response:
     The events are in the order of their versions, oldest first.
     """
     match, pager = visible_match(call), Pager(call)
-    after = max(call.query.get("after", 0), pager.paging.after or 0)
-
-    def load_page() -> Json:
-        events = call.services.store.stream(match.id, after, match.version, pager.paging.limit)
-        shown = call.services.reader.events_for_view(events)
-        return pager.reply([(event.version, serializers.event(event)) for event in shown])
-
-    return _conditional_reply(call, match, load_page)
+    return _conditional_reply(call, match, lambda: page_of_events(call, pager, match))
 
 
 @routes.read("/v1/matches/<id>/side-bets", replies.Offers, query=queries.Offers, etag=True)
@@ -111,7 +105,7 @@ def get_invite(call: Call) -> Json:
     The invite is given to the match's players, its guests, those who placed a side bet on it, and
     staff.
     """
-    call.services.keyring.refresh()
+    call.services.keyring.refresh()  # The invite comes from a key that may have been rotated.
     return invitation(call, visible_match(call))
 
 
@@ -175,6 +169,7 @@ def stream_match(call: Call) -> Response:
     """
     broadcaster: Broadcaster = current_app.extensions["broadcaster"]
     last = (call.header("Last-Event-ID") or str(call.query.get("after", 0))).strip()
+    # A malformed header becomes -1, which is refused like any version that the match lacks.
     after = int(last) if last.isascii() and last.isdigit() and len(last) < 19 else -1
     subscription = await_(broadcaster.watch_match(call, after))
     return event_stream(subscription) if subscription else Response(status=204)
@@ -231,6 +226,14 @@ def get_odds(call: Call) -> Json:
     options = game.choose_options(required | requested)
     of_a_round = game.oddsmaker.round_odds(options, players)
     return {"rolls": [_chance_of(result) for result in rolls.RESULTS], **of_a_round}
+
+
+def page_of_events(call: Call, pager: Pager, aggregate: Aggregate) -> Json:
+    """Returns the requested page of a stream, up to the version that was loaded."""
+    after = max(call.query.get("after", 0), pager.paging.after or 0)
+    events = call.services.store.stream(aggregate.id, after, aggregate.version, pager.paging.limit)
+    shown = call.services.reader.events_for_view(events)
+    return pager.reply([(event.version, serializers.event(event)) for event in shown])
 
 
 def visible_match(call: Call) -> Match:

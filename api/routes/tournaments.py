@@ -8,7 +8,8 @@ from msgspec.structs import asdict
 from api.http.pagination import Pager
 from api.http.responses import Reply
 from api.http.routing import Call, F, Routes
-from api.schemas import queries, requests, serializers, tournament_replies
+from api.routes.matches import page_of_events
+from api.schemas import queries, requests, tournament_replies
 from api.schemas.builders import page
 from api.schemas.serializers import Json
 from ceelo_es.application import commands
@@ -172,10 +173,5 @@ def list_tournament_events(call: Call) -> Json:
     The list does not include the events of the tournament's matches. Read those with
     `GET /v1/matches/{id}/events`.
     """
-    tournament, pager = call.services.reader.load(Tournament, call.id), Pager(call)
-    after = max(call.query.get("after", 0), pager.paging.after or 0)
-    events = call.services.store.stream(
-        tournament.id, after, tournament.version, pager.paging.limit
-    )
-    shown = call.services.reader.events_for_view(events)
-    return pager.reply([(event.version, serializers.event(event)) for event in shown])
+    tournament = call.services.reader.load(Tournament, call.id)
+    return page_of_events(call, Pager(call), tournament)
