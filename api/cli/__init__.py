@@ -5,7 +5,7 @@ from ceelo_es.cli.group import create_group, run
 ceelo = create_group(
     {
         "serve": "api.cli.serve:serve",
-        "simulate": "api.cli.maintenance:simulate",
+        "simulate": "api.cli.simulate:simulate",
         "rebuild": "api.cli.maintenance:rebuild",
         "backup": "api.cli.maintenance:backup",
         "restore": "api.cli.maintenance:restore",

@@ -1,4 +1,4 @@
-"""Commands that maintain a store: `rebuild`, `backup`, `restore` and `simulate`."""
+"""Commands that maintain a store: `rebuild`, `backup` and `restore`."""
 
 import sys
 from contextlib import closing
@@ -10,11 +10,10 @@ from api.cli import backup_files
 from api.cli.options import on_store
 from api.cli.progress import progress_bar
 from ceelo_es.application import restore as restores
-from ceelo_es.application.bus import Bus
 from ceelo_es.application.rotation import derivable_tokens
 from ceelo_es.cli.options import option
 from ceelo_es.domain.games.phrases import counted, n_events
-from ceelo_es.errors import Damaged, Unusable
+from ceelo_es.errors import Damaged
 from ceelo_es.store import backup as backups
 from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
@@ -145,52 +144,3 @@ def restore(location: Location, file: Path, resume: bool) -> None:
     if location.keys and not resume:
         click.echo(f"Only {location.keys} has the new keys. Give them to every server.")
     click.echo(f"The log's public key is {'still' if resume else 'now'} {key}")
-
-
-@click.command()
-@on_store
-@option(
-    "--matches",
-    type=click.IntRange(1, 10**9),
-    required=True,
-    metavar="N",
-    help="Play this many matches.",
-)
-@option("--force", is_flag=True, help="Write into the store even if it has real players.")
-def simulate(location: Location, matches: int, force: bool) -> None:
-    """Fill a store with simulated players and matches.
-
-    The command registers players and plays matches of every game, with one tournament for every 60
-    matches. It then compares the dice with their exact probabilities, and checks the ledger against
-    every wallet and match.
-
-    The simulated players and their cash stay in the log permanently, so the command refuses a store
-    that has real players. Use a separate --data folder.
-
-    The exit status is 1 if the ledger does not balance.
-    """
-    from ceelo_es.application.processes.notary import Notary
-    from ceelo_es.application.simulation import Simulation, has_real_players
-    from projections.ledger import LEDGER
-    from projections.reports.reconciliation import reconcile
-    from projections.tree import ProjectedTree
-
-    if not force and has_real_players(location):
-        raise Unusable(
-            "This store has real players, and simulated ones can never be removed from it. Choose "
-            "another --data folder, with no --database or CEELO_DATABASE, or add --force."
-        )
-    check_room(location)
-    bus = Bus.open(location)
-    runner, simulation = projection_runner(bus.store), Simulation(bus)
-    with closing(bus.store), closing(runner):
-        with progress_bar("Playing") as progress:
-            simulation.play(matches, progress)
-        with progress_bar("Building the projections") as progress:
-            runner.prepare(progress)
-        click.echo("\n".join(simulation.summary()))
-        Notary(bus.store, ProjectedTree(runner), bus.keyring).checkpoint()
-        with runner.view(LEDGER) as view:
-            for finding in reconcile(view):
-                raise Damaged(f"The books do not balance: {finding['detail']}")
-    click.echo("\nThe books balance: the ledger agrees with every wallet and every table.")
