@@ -8,7 +8,17 @@ from ceelo_es.domain.ids import is_bot
 from ceelo_es.domain.ledger import accounts
 from ceelo_es.store.database import Row
 from projections.engine.view import View
-from projections.queries import Condition, Filters, Page, Paging, Record, between, period, slice_of
+from projections.queries import (
+    Condition,
+    Filters,
+    Page,
+    Paging,
+    Record,
+    between,
+    period,
+    slice_of,
+    unindexed,
+)
 from projections.slots import slot_of
 
 _COLUMNS = ("transfers", "contests", "earlier_reversals", "tournaments")
@@ -44,9 +54,9 @@ def _direct(view: View, start: int, end: int, parties: Condition) -> Iterator[_P
     A reversal cancels its transfer if both are in the period. Otherwise it has a column of its own,
     because it would look like a payment in the opposite direction.
     """
-    # `|| ''` stops the planner from scanning a whole index just to get its sort order.
+    # The planner must not scan a whole index just to get its sort order.
     sql = f"""
-        SELECT payer || '', payee || '',
+        SELECT {unindexed("payer")}, {unindexed("payee")},
             CASE
                 WHEN kind = '{accounts.CONTEST}' THEN 'contests'
                 WHEN reverses IS NULL THEN 'transfers'
@@ -56,7 +66,7 @@ def _direct(view: View, start: int, end: int, parties: Condition) -> Iterator[_P
             END,
             CAST(SUM(amount) AS BIGINT)
         FROM ledger
-        WHERE slot >= ? AND slot < ? AND kind || '' IN (?, ?, ?) AND {parties[0]}
+        WHERE slot >= ? AND slot < ? AND {unindexed("kind")} IN (?, ?, ?) AND {parties[0]}
         GROUP BY 1, 2, 3"""
     kinds = (accounts.CONTEST, *accounts.BETWEEN_WALLETS)
     return map(_Payment._make, view.db.rows(sql, (start, start, end, *kinds, *parties[1])))

@@ -7,7 +7,7 @@ from ceelo_es.domain.ledger.accounts import HOUSE, owner_of, party_of
 from ceelo_es.store.database import Row
 from projections.balances import balances_before
 from projections.engine.view import View
-from projections.queries import Filters, Page, Paging, Record, period, slice_of
+from projections.queries import Filters, Page, Paging, Record, period, slice_of, unindexed
 from projections.slots import slot_of
 from projections.tree import position_at
 
@@ -62,9 +62,10 @@ def _balances_by_party(view: View, position: int) -> Counter[str]:
 
 
 def _totals(view: View, start: int, end: int) -> list[Row]:
-    # `|| ''` stops the planner from scanning a whole index just to get its sort order.
+    # The planner must not scan a whole index just to get its sort order.
+    groups = ", ".join(map(unindexed, ("payer", "payee", "kind")))
     return view.db.rows(
-        "SELECT payer || '', payee || '', kind || '', CAST(SUM(amount) AS BIGINT) FROM ledger "
+        f"SELECT {groups}, CAST(SUM(amount) AS BIGINT) FROM ledger "
         "WHERE slot >= ? AND slot < ? GROUP BY 1, 2, 3",
         (slot_of(start), slot_of(end)),
     )

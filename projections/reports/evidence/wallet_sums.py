@@ -5,7 +5,7 @@ from collections import Counter
 from ceelo_es.domain.ledger import accounts
 from projections import ledger
 from projections.engine.view import View
-from projections.queries import Filters, Paging, Record, period
+from projections.queries import Filters, Paging, Record, period, unindexed
 from projections.slots import slot_of
 
 
@@ -14,8 +14,8 @@ def totals(view: View, player: str, within: Filters) -> Record:
     by_kind: Counter[str] = Counter()
     for owner, account, sign in (("payer", "source", -1), ("payee", "target", 1)):
         sql = (
-            f"SELECT kind || '', CAST(SUM(amount) AS BIGINT) FROM ledger WHERE {owner} = ? "
-            f"AND {account} = ? AND slot >= ? AND slot < ? GROUP BY 1"
+            f"SELECT {unindexed('kind')}, CAST(SUM(amount) AS BIGINT) FROM ledger "
+            f"WHERE {owner} = ? AND {account} = ? AND slot >= ? AND slot < ? GROUP BY 1"
         )
         for kind, amount in view.db.rows(sql, (player, wallet, start, end)):
             by_kind[kind] += sign * amount
@@ -31,7 +31,7 @@ def largest_debits(view: View, player: str, within: Filters, count: int) -> list
     """Returns ledger rows. A buy-in is left out, since its cost is known only at the cash-out."""
     start, end = map(slot_of, period(view, within))
     sql = (
-        "SELECT * FROM ledger WHERE payer = ? AND source = ? AND kind || '' <> ? "
+        f"SELECT * FROM ledger WHERE payer = ? AND source = ? AND {unindexed('kind')} <> ? "
         "AND slot >= ? AND slot < ? ORDER BY amount DESC, slot DESC LIMIT ?"
     )
     parameters = (player, accounts.wallet(player), accounts.BUY_IN, start, end, count)
@@ -43,8 +43,8 @@ def costliest_matches(view: View, player: str, within: Filters, count: int) -> d
     start, end = map(slot_of, period(view, within))
     cost = f"SUM(CASE WHEN kind = '{accounts.BUY_IN}' THEN amount ELSE -amount END)"
     sql = (
-        f"SELECT match || '', CAST({cost} AS BIGINT) FROM ledger "
-        "WHERE payer = ? AND kind || '' IN (?, ?) AND slot >= ? AND slot < ? "
+        f"SELECT {unindexed('match')}, CAST({cost} AS BIGINT) FROM ledger "
+        f"WHERE payer = ? AND {unindexed('kind')} IN (?, ?) AND slot >= ? AND slot < ? "
         f"GROUP BY 1 HAVING {cost} > 0 AND MIN(slot) < ? ORDER BY 2 DESC, 1 LIMIT ?"
     )
     kinds = (accounts.BUY_IN, accounts.CASH_OUT)
