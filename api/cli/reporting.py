@@ -86,6 +86,7 @@ def report(
         with verified_store(log, trusted) as (store, checks):
             source = _print_csv(store, audit_list, filters)
     except Invalid as error:
+        # The detail begins with the parameter's name, so the dashes make it the option's.
         raise Unusable(f"--{error.detail}") from None
     except Damaged as damage:
         # On standard output, the message could be mistaken for the report.
@@ -102,10 +103,11 @@ def _parse_filters(audit_list: AuditList, options: dict[str, str | None]) -> Fil
     given = {parameter: text for parameter, text in options.items() if text is not None}
     query = audit_list.query()
     known = _descriptions(query)
-    for parameter in given.keys() - known:
+    if unknown := sorted(given.keys() - known):
         flags = ", ".join(map(_flag, known))
-        raise Unusable(f"{audit_list.name} takes no {_flag(parameter)}, only {flags}.")
-    for parameter, messages in query.validate(given).items():
+        raise Unusable(f"{audit_list.name} takes no {_flag(unknown[0])}, only {flags}.")
+    if errors := query.validate(given):
+        parameter, messages = next(iter(errors.items()))
         raise Unusable(f"{_flag(parameter)}: {' '.join(messages)}")
     return dict(query.load(given))
 

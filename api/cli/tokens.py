@@ -148,15 +148,9 @@ def _find_active(store: Store, id_or_name: str) -> list[Staff]:
 
 def active_with(store: Store, id_or_name: str) -> list[Staff]:
     """Returns the unrevoked tokens that have this id or name. A whole token stands for its id."""
-    id, active = (
-        id_or_name.partition(".")[0].lower(),
-        [staff for staff in _all_staff(store) if not staff.revoked],
-    )
-    return [
-        staff
-        for staff in active
-        if staff.id == id or staff.name.casefold() == id_or_name.casefold()
-    ]
+    id, name = id_or_name.partition(".")[0].lower(), id_or_name.casefold()
+    active = [staff for staff in _all_staff(store) if not staff.revoked]
+    return [staff for staff in active if staff.id == id or staff.name.casefold() == name]
 
 
 def _all_staff(store: Store) -> list[Staff]:

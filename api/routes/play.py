@@ -1,6 +1,6 @@
 """The routes for the commands on a match."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from marshmallow import Schema
@@ -61,7 +61,11 @@ def _played_reply(call: Call, result: Result) -> Reply:
 
 
 def _match_command(
-    action: str, body: type[Schema], example: Json, query: type[Schema] = requests.Nothing
+    action: str,
+    body: type[Schema],
+    example: Json,
+    query: type[Schema] = requests.Nothing,
+    statuses: Sequence[int] = (200,),
 ) -> Callable[[F], F]:
     """Declares the route of a command on an existing match."""
     return routes.command(
@@ -72,7 +76,7 @@ def _match_command(
         examples={action: example},
         query=query,
         etag=True,
-        statuses=(201, 200) if action == "rematch" else (200,),
+        statuses=statuses,
     )
 
 
@@ -266,7 +270,7 @@ def leave(call: Call) -> Play:
     return Play(Leave(call.caller.id), **_match_arguments(call))
 
 
-@_match_command("rematch", requests.Seed, SEEDED, queries.Rematch)
+@_match_command("rematch", requests.Seed, SEEDED, queries.Rematch, statuses=(201, 200))
 def rematch(call: Call) -> Rematch:
     """Create or join a rematch.
 

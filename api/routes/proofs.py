@@ -98,10 +98,8 @@ def get_match_witnesses(call: Call) -> Json:
     The response is only the server's claim. To check it, fetch the match's bundle with
     `witnessed=true`, and run `ceelo verify --policy` with a policy of your own.
     """
-    witnesses, size = (
-        call.services.witnesses,
-        call.services.notary.size_with(visible_match(call).id),
-    )
+    size = call.services.notary.size_with(visible_match(call).id)
+    witnesses = call.services.witnesses
     cosigned = witnesses.cosigned()
     return {
         "witnessed": (cosigned.witnessed_size() or 0) >= size,

@@ -175,5 +175,5 @@ def session_rows(call: Call, player: Player) -> list[Json]:
 def _verified_identity(call: Call) -> Identity:
     services = call.services
     verifying = services.providers.verify(call.body["id_token"], call.body.get("nonce"))
-    claims = await_provider(call.scope, verifying)
-    return Identity.of(services.keyring.last_known, claims.issuer, claims.subject)
+    account = await_provider(call.scope, verifying)
+    return Identity.of(services.keyring.last_known, account.issuer, account.subject)

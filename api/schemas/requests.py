@@ -336,11 +336,10 @@ class Claim(Schema):
 
     @validates_schema
     def _check_subject(self, claim: dict[str, Any], **_: Any) -> None:
-        for given, needed in (("round", "match"), ("partner", "about")):
-            if given in claim and needed not in claim:
-                raise ValidationError(
-                    f"Must be given with `{given.replace('partner', 'with')}`.", needed
-                )
+        if "round" in claim and "match" not in claim:
+            raise ValidationError("Must be given with `round`.", "match")
+        if "partner" in claim and "about" not in claim:
+            raise ValidationError("Must be given with `with`.", "about")
         subjects = [name for name in ("match", "tournament", "transfer", "about") if name in claim]
         if len(subjects) > 1:
             raise ValidationError(

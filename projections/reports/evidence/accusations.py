@@ -48,6 +48,7 @@ def accusation_evidence(context: EvidenceContext, claim: ComplaintOpened) -> Dra
 
     accused = {player: Excerpt(context, player) for player in claim.accused}
     groups: list[list[str]] = []
+    # The claimant comes last, so `one` is always an accused player.
     for one, other in combinations(players[::-1], 2):
         dealings = _dealings(context, {**period, "player": one, "with": other})
         for part, rows in dealings.items():

@@ -27,7 +27,11 @@ def entries(view: View, filters: Filters, paging: Paging) -> list[Entry]:
         found += account.of_events(selection.events_of(view, player, filters, by_position, kind))
     if kind in (None, REFUSAL):
         refusals = refused_moves(view, player).items()
-        found += [account.of_refusal(*it) for it in refusals if _is_due(it[0], filters, paging)]
+        found += [
+            account.of_refusal(key, move)
+            for key, move in refusals
+            if _is_selected(key, filters, paging)
+        ]
     return sorted(found, key=lambda entry: entry.key, reverse=paging.newest_first)[: paging.limit]
 
 
@@ -54,7 +58,8 @@ def _position_after(view: View, paging: Paging) -> int | None:
     return later if paging.newest_first else later - 1
 
 
-def _is_due(key: Key, filters: Filters, paging: Paging) -> bool:
+def _is_selected(key: Key, filters: Filters, paging: Paging) -> bool:
+    """Returns whether a key is in the filters' period, and past the previous page."""
     in_period = filters.get("since", 0) <= key[0] < filters.get("until", key[0] + 1)
     if paging.after is None:
         return bool(in_period)
