@@ -116,3 +116,14 @@ def test_a_turn_begins_whenever_the_api_shows_one(lite, receiver, deliverer, rul
         if turn["rethrow"]:
             assert (before["player"], before["action"]) == (turn["player"], "roll")
     assert {it["rethrow"] for it in turns.turns} == {False, True}
+
+
+def test_a_page_with_no_messages_is_passed_over_without_reading_the_keys(
+    lite, receiver, deliverer, monkeypatch
+):
+    target = receiver(lite.location, "--type", "TurnBegan")
+    lite.register()
+    sender = deliverer(lite, target)
+    monkeypatch.setattr(lite.services.keyring, "refresh", lambda: pytest.fail("keys were read"))
+    sender.deliver()
+    assert sender.position == lite.store.count() - 1
