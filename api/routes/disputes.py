@@ -137,8 +137,8 @@ def export_disputes_csv(call: Call) -> Response:
     """Export disputes as CSV.
 
     The export has a row for each dispute of `GET /v1/disputes`, and takes the same filters. It has
-    no notes and no evidence. Each page of that list has the `size` of the log when it was read. Give
-    that `size` to get the disputes as they were then.
+    no notes and no evidence. Each page of that list has the `size` of the log when it was read.
+    Give that `size` to get the disputes as they were then.
     """
     hidden = [] if call.caller.is_staff else ["assignee", "assignee_name"]
     filters, schema = _filters(call), dispute_replies.Dispute(exclude=["notes", *hidden])

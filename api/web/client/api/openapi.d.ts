@@ -1570,7 +1570,8 @@ export interface paths {
         /**
          * Export disputes as CSV.
          * @description The export has a row for each dispute of `GET /v1/disputes`, and takes the same filters. It has
-         *     no notes and no evidence. Give that list's `size` to get the disputes as they were then.
+         *     no notes and no evidence. Each page of that list has the `size` of the log when it was read.
+         *     Give that `size` to get the disputes as they were then.
          *
          *     The caller must have the role `player`, `auditor` or `operator`.
          */
