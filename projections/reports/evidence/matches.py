@@ -100,10 +100,11 @@ class MatchEvidence:
         passed = deadlines.deadlines_by_version(replay, steps)
         lines, last_deadline = [], None
         for step in steps if round else _key_steps(steps):
-            if (deadline := passed.get(step[1].version)) not in (None, last_deadline):
-                last_deadline, before = deadline, replay.at(step[1].version - 1)
+            _, event, _ = step
+            if (deadline := passed.get(event.version)) and deadline != last_deadline:
+                last_deadline, before = deadline, replay.at(event.version - 1)
                 waited = "a turn" if before.turn else "sitting down"
-                passes = f"{to_the_second(str(deadline))}  The deadline passes with no move"
+                passes = f"{to_the_second(deadline)}  The deadline passes with no move"
                 lines.append(f"      {passes}: {waited} here has {before.wait_seconds:,} s.")
             lines.append(step_line(step))
         lines += ["", *replay.verdict_lines()]
@@ -157,8 +158,12 @@ class MatchEvidence:
 
 
 def _key_steps(steps: Sequence[ReplayStep]) -> list[ReplayStep]:
-    kept = [it for it in steps if isinstance(it[1].data, _KEY_STEPS) or it[1].actor == CLOCK]
-    return kept[-limits.EVIDENCE_ROWS :]
+    return [step for step in steps if _is_key_step(step)][-limits.EVIDENCE_ROWS :]
+
+
+def _is_key_step(step: ReplayStep) -> bool:
+    _, event, _ = step
+    return isinstance(event.data, _KEY_STEPS) or event.actor == CLOCK
 
 
 def _access_sentences(name: str, access: Sequence[Entry]) -> list[str]:
