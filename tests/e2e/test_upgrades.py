@@ -1,13 +1,11 @@
 """The real server takes over a store that a released server was killed on."""
 
-import pytest
-
 from tests.support.client import User
-from tests.support.frozen import FORMATS, read_known, repeat_keyed_requests, thaw
+from tests.support.frozen import each_format, read_known, repeat_keyed_requests, thaw
 from tests.support.tools import ceelo, eventually
 
 
-@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+@each_format()
 def test_old_keys_do_not_pay_twice_and_the_clock_plays_on(serve, location, folder):
     known = read_known(folder / "served")
     server = serve(thaw(folder / "served", location))

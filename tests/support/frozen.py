@@ -15,12 +15,22 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import pytest
+
 from ceelo_es.store.keys import FILES
 from tests.support.client import User
-from tests.support.tools import need
+from tests.support.tools import ROOT, need
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FORMATS = sorted(FIXTURES.glob("format-*"))
+FORMAT_2 = FIXTURES / "format-2"
+SERVER_URL = "https://dice.invalid"  # A frozen file has this in place of its server's address.
+FILE_VAULT = (ROOT / "api/web/client/src/sealed/file-vault.js").as_uri()
+
+
+def each_format(first=1, last=None):
+    """Runs a test once for each of these formats, and passes it that format's `folder`."""
+    return pytest.mark.parametrize("folder", FORMATS[first - 1 : last], ids=lambda it: it.name)
 
 
 def read_known(folder):
@@ -31,9 +41,19 @@ def write_known(folder, known):
     (folder / "known.json.gz").write_bytes(gzip.compress(json.dumps(known).encode(), mtime=0))
 
 
+def pack(source, archive):
+    base_name = str(archive).removesuffix(".tar.gz")
+    shutil.make_archive(base_name, "gztar", source, owner="root", group="root")
+
+
+def unpack(archive, target):
+    shutil.unpack_archive(archive, target, filter="data")
+    return target
+
+
 def thaw(folder, location):
     """Puts a copy of the frozen store at an empty location, and returns the location."""
-    shutil.unpack_archive(folder / "store.tar.gz", location.data, filter="data")
+    unpack(folder / "store.tar.gz", location.data)
     if location.url:
         for file in location.data.glob("*.sqlite"):
             file.unlink()
@@ -52,7 +72,7 @@ def write_data_folder(folder, location):
         for file in location.data.iterdir():
             if file.name in (*FILES, "checkpoint", "ceelo.sqlite", "views.sqlite"):
                 shutil.copy(file, copy)
-        shutil.make_archive(folder / "store", "gztar", copy, owner="root", group="root")
+        pack(copy, folder / "store.tar.gz")
 
 
 def write_dump(folder, location):

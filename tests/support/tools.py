@@ -130,8 +130,13 @@ def ceelo(*arguments, at=None):
     )
 
 
+def ceelo_ok(*arguments, at=None):
+    """Like `ceelo`, for a command that must succeed."""
+    ran = ceelo(*arguments, at=at)
+    assert ran.status == 0, ran
+    return ran
+
+
 def rotate(api, kind="signing"):
     """Rotates a key of the server's store, and returns what the command printed."""
-    ran = ceelo("keys", "rotate", kind, "--yes", at=api.location)
-    assert ran.status == 0, ran
-    return ran.out
+    return ceelo_ok("keys", "rotate", kind, "--yes", at=api.location).out

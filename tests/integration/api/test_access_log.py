@@ -4,7 +4,6 @@ import csv
 import io
 from datetime import timedelta
 
-import pytest
 from freezegun import freeze_time
 
 from api.app import BLUEPRINTS
@@ -12,7 +11,7 @@ from ceelo_es import limits
 from tests.support import disputes
 from tests.support.erasure import WORD, containing, files_of
 from tests.support.forks import copy_of
-from tests.support.frozen import FORMATS, thaw
+from tests.support.frozen import each_format, thaw
 from tests.support.sockets import Socket
 
 
@@ -164,7 +163,7 @@ def test_a_backup_has_the_access_log(api, open_api):
     assert reads_of(restored, api.operator) == rows != []
 
 
-@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+@each_format(last=2)
 def test_a_released_store_gets_an_access_log(open_api, location, folder):
     api = open_api(thaw(folder, location))
     who = api.staff("auditor", "New")

@@ -12,7 +12,7 @@ from ceelo_es.domain.players.nicknames import nickname
 from ceelo_es.store.location import Location
 from tests.support.client import User
 from tests.support.erasure import STAFF_WORD, WORD, containing, files_of, write_everywhere
-from tests.support.frozen import FORMATS, read_known, thaw
+from tests.support.frozen import FORMAT_2, each_format, read_known, thaw
 from tests.support.tampering import log_of
 from tests.support.tools import ceelo
 
@@ -109,7 +109,7 @@ def test_no_copy_of_an_erased_name_stays_in_the_pages_of_a_large_table(api, requ
 
 @pytest.mark.long
 def test_an_upgrade_drops_postgresqls_samples_of_names(cluster, open_api, tmp_path):
-    location = thaw(FORMATS[-1], Location(tmp_path / "data", cluster.scratch_database()))
+    location = thaw(FORMAT_2, Location(tmp_path / "data", cluster.scratch_database()))
     sampled = "SELECT 1 FROM pg_stats WHERE tablename = 'names' AND attname = 'name'"
     cluster.run(location.url, "ANALYZE")
     assert cluster.run(location.url, sampled)
@@ -190,7 +190,7 @@ def test_an_operator_redacts_one_text_of_any_kind(api):
     )
 
 
-@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+@each_format(last=2)
 def test_text_in_a_released_log_is_hidden_from_every_view(open_api, location, folder):
     api, known = open_api(thaw(folder, location)), read_known(folder)
     api.operator, users = User(*known["operator"]), [User(*it) for it in known["users"]]

@@ -4,14 +4,13 @@ import csv
 import io
 from datetime import timedelta
 
-import pytest
 from freezegun import freeze_time
 
 from ceelo_es import limits
 from tests.support import disputes
 from tests.support.client import mover
 from tests.support.forks import copy_of
-from tests.support.frozen import FORMATS, thaw
+from tests.support.frozen import each_format, thaw
 from tests.support.sockets import Socket
 from tests.support.tampering import log_of
 
@@ -134,7 +133,7 @@ def test_a_backup_has_the_refused_moves(api, open_api):
     assert refusals_of(restored, player) == kept != []
 
 
-@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+@each_format(last=2)
 def test_a_released_store_has_timelines_and_keeps_refused_moves(open_api, location, folder):
     api = open_api(thaw(folder, location))
     api.auditor = api.staff("auditor", "A new auditor")

@@ -22,7 +22,7 @@ from tests.simulator.keys import old_token
 from tests.support import tournaments
 from tests.support.client import User
 from tests.support.forks import copy_of, key_of
-from tests.support.frozen import FORMATS, read_known, repeat_keyed_requests, thaw
+from tests.support.frozen import FORMAT_2, read_known, repeat_keyed_requests, thaw
 from tests.support.sockets import Socket
 from tests.support.tampering import log_of
 from tests.support.tools import ceelo, rotate
@@ -161,8 +161,8 @@ def test_invites_end_and_so_do_the_streams_that_they_opened(lite):
 
 @pytest.fixture
 def released(open_api, location):
-    """A store of the last release, in which every token can be derived."""
-    folder = FORMATS[-1] / "served"
+    """A store of version 1.1, in which every token can be derived."""
+    folder = FORMAT_2 / "served"
     known = read_known(folder)
     api = open_api(thaw(folder, location))
     api.operator = User(*known["operator"])

@@ -11,7 +11,7 @@ from ceelo_es.store import names
 from ceelo_es.store.location import Location
 from ceelo_es.store.migrations import format_number
 from projections.registry import PROJECTIONS
-from tests.support.frozen import FORMATS, thaw
+from tests.support.frozen import FORMAT_2, each_format, thaw
 from tests.support.tools import ceelo
 
 OUTDATED = (503, "server_outdated")
@@ -33,7 +33,7 @@ def test_a_running_server_stops_writing_once_a_newer_one_has_upgraded_the_store(
     assert api.balance(ada) == 10_000
 
 
-@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+@each_format(last=2)
 def test_only_a_command_that_writes_upgrades_a_released_store(location, folder, tmp_path):
     thaw(folder, location)
 
@@ -52,7 +52,7 @@ def test_only_a_command_that_writes_upgrades_a_released_store(location, folder, 
 def test_postgresql_refuses_the_inserts_of_a_released_version_that_is_still_running(
     cluster, open_api, tmp_path
 ):
-    location = thaw(FORMATS[-1], Location(tmp_path / "data", cluster.new_database()))
+    location = thaw(FORMAT_2, Location(tmp_path / "data", cluster.new_database()))
     inserts = (
         "INSERT INTO stored_events (originator_id, originator_version) VALUES ('x', 1)",
         "INSERT INTO checkpoints VALUES (-1, '')",

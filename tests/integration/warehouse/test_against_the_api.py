@@ -21,7 +21,7 @@ from ceelo_es.store.location import Location
 from tests.support import reports_in_sql, scenes, tournaments
 from tests.support.client import LocalApi
 from tests.support.forks import size_of
-from tests.support.frozen import FORMATS, thaw
+from tests.support.frozen import each_format, thaw
 from tests.support.seeding import seed_randomness
 from tests.support.warehouse import Warehouse
 
@@ -147,7 +147,7 @@ def test_a_table_equals_its_list(history, table):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("folder", FORMATS, ids=lambda it: it.name)
+@each_format()
 def test_the_store_of_each_release_loads_without_the_text_in_its_log(folder, open_api, tmp_path):
     api = open_api(thaw(folder, Location(tmp_path / "data")))
     api.auditor = api.staff("auditor", "Newcomer")
