@@ -2,43 +2,31 @@
 
 import json
 import re
-import shutil
 from base64 import b64decode
 from collections import defaultdict
-from pathlib import Path
 
 import msgspec
-import pytest
 
-from ceelo_es.client.vault import Vault
+from ceelo_es.application.identity import Identity
 from ceelo_es.domain.catalog import event_types, from_leaf
 from ceelo_es.domain.games.table import MatchEventData
 from ceelo_es.proof.referee import Referee
 from ceelo_es.proof.verify import verify
+from ceelo_es.store.location import Location
 from tests.support import tournaments
 from tests.support.client import User
 from tests.support.frozen import (
+    FIXTURES,
     FORMATS,
+    each_format,
     holds,
     openapi_names,
     read_known,
     repeat_keyed_requests,
     thaw,
 )
-from tests.support.tools import ceelo
+from tests.support.tools import ceelo, ceelo_ok
 from tests.support.wording import reworded, without_shootout, without_slang
-
-# These event types are new, so the next release's fixtures must hold them.
-UNRELEASED = {
-    *("SeatReady", "SeatExcused", "BetReturned", "SeatDeclined", "MatchCancellationOrdered"),
-    *("PlaceDeclined", "EntrantSuspended", "TournamentCancellationOrdered", "BlockChanged"),
-    *("KeyRotated", "TokenEnded", "StaffTokenEnded", "SessionStarted", "SessionEnded"),
-    *("IdentityLinked", "IdentityUnlinked", "PlayerDeleted", "PlayerErased", "TextRedacted"),
-    *("DisputeAssigned", "InternalNoteAdded", "AccessConfigured"),
-    "PeriodClosed",
-}
-every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
-since_format_2 = pytest.mark.parametrize("folder", FORMATS[1:], ids=lambda folder: folder.name)
 
 
 def check_store(api, folder):
@@ -47,6 +35,8 @@ def check_store(api, folder):
     assert api.get("/v1/log/key").text == (folder / "key.txt").read_text()
     for route, rows in known["lists"].items():
         assert holds(api.all(f"/v1/{route}", User(*known["operator"])), rows), route
+    if "webhooks" in known:
+        check_what_format_3_added(api, users, known)
     if "feed" in known:
         check_what_format_2_added(api, folder, users, known)
     assert holds(api.pay(ada, ben, 7, Idempotency_Key="kept").ok(), known["paid"])
@@ -57,29 +47,44 @@ def check_store(api, folder):
     )
 
 
+def plain(feed):
+    return [item | {"says": without_shootout(without_slang(item["says"]))} for item in feed]
+
+
 def check_what_format_2_added(api, folder, users, known):
-    feed = [
-        item | {"says": without_shootout(without_slang(item["says"]))}
-        for item in api.feed(users[0])
-    ]
-    assert holds(feed, reworded(known["feed"]))
+    assert holds(plain(api.feed(users[0])), plain(reworded(known["feed"])))
     assert ceelo("audit", "--policy", folder / "policy.txt", at=api.location).status == 0
     assert api.finish(known["sealed"], users)["status"] == "finished"
     assert tournaments.play_out(api, known["cup"], users)["champion"]
 
 
-@every_format
+def check_what_format_3_added(api, users, known):
+    operator, ada = User(*known["operator"]), users[0]
+    assert api.get("/v1/me", User(*known["second_session"])).ok()["id"] == ada.id
+    identity = Identity.of(api.store.own_keys(), **known["identity"])
+    assert api.store.identities.find(identity.fingerprint, 0).player == ada.id
+    refusals, reads = reworded(known["refusals"]), known["staff_reads"]
+    assert holds(api.all(f"/v1/{refusals['route']}", operator), refusals["rows"])
+    assert holds(api.all("/v1/audit/access", operator)[: len(reads)], reads)
+    webhooks = known["webhooks"]
+    statuses = {it.url: it.health.status for it in api.store.webhooks.all()}
+    assert statuses == {webhooks["paused"]: "paused", webhooks["working"]: "ok"}
+    secret = ceelo_ok("webhook", "secret", webhooks["working"], at=api.location).out
+    assert secret == webhooks["secret"]
+
+
+@each_format()
 def test_its_store_opens_and_plays_on(open_api, location, folder):
     check_store(open_api(thaw(folder, location)), folder)
 
 
-@every_format
+@each_format()
 def test_its_backup_restores_on_either_engine(open_api, location, folder):
     assert ceelo("restore", folder / "backup", "--resume", at=location).status == 0
     check_store(open_api(location), folder)
 
 
-@every_format
+@each_format()
 def test_a_key_that_its_server_took_over_http_has_no_second_effect(open_api, location, folder):
     api, known = open_api(thaw(folder / "served", location)), read_known(folder / "served")
     head = api.store.head()
@@ -91,7 +96,7 @@ def test_a_key_that_its_server_took_over_http_has_no_second_effect(open_api, loc
     assert ceelo("audit", at=location).status == 0
 
 
-@every_format
+@each_format()
 def test_reads_give_what_its_server_gave(open_api, location, folder):
     known = reworded(read_known(folder / "served"))
     old_url = re.search(r"http://[^/]+", known["dispute"]["evidence"]["text"])[0]
@@ -114,21 +119,21 @@ def test_reads_give_what_its_server_gave(open_api, location, folder):
     assert holds(dispute, known["dispute"])
 
 
-@every_format
+@each_format()
 def test_a_generated_client_keeps_the_names_that_it_had(lite, folder):
     released = set((folder / "openapi-names.txt").read_text().splitlines())
     assert "POST /v1/matches/{id}/start uses Seed" in released
     assert released - openapi_names(lite.get("/openapi.json").ok()) == set()
 
 
-@every_format
+@each_format()
 def test_its_bundle_and_export_verify(folder):
     key = (folder / "key.txt").read_text()
     assert verify(folder / "bundle.json", key)
     assert verify(folder / "log.jsonl", key, checkpoint=folder / "old-checkpoint.txt")
 
 
-@since_format_2
+@each_format(first=2)
 def test_its_sealed_bundle_and_witnessed_checkpoint_verify(folder):
     policy, witnessed = folder / "policy.txt", folder / "witnessed-checkpoint.txt"
     checked = " ".join(verify(folder / "sealed-bundle.json", policy=policy))
@@ -140,15 +145,26 @@ def test_its_sealed_bundle_and_witnessed_checkpoint_verify(folder):
     assert verify(folder / "log.jsonl", (folder / "key.txt").read_text(), checkpoint=witnessed)
 
 
-@since_format_2
-def test_its_vault_opens(folder, tmp_path):
-    known, vault = read_known(folder), Vault(Path(shutil.copy(folder / "vault.sqlite", tmp_path)))
-    player, kept = User(*known["users"][0]).id, known["vault"]
-    assert vault.secret_of(player) == kept["secret"]
-    assert vault.last_signed(player, kept["match"]).digest == kept["digest"]
+@each_format(first=3)
+def test_its_proofs_verify_with_the_key_that_was_replaced(folder):
+    replaced = (folder / "replaced-key.txt").read_text()
+    assert replaced != (folder / "key.txt").read_text()
+    assert verify(folder / "bundle.json", replaced)
+    assert verify(folder / "log.jsonl", replaced)
 
 
-@every_format
+@each_format(first=3)
+def test_the_tokens_that_its_rotation_ended_stay_ended(open_api, location, folder):
+    api, known = open_api(thaw(folder / "upgraded", location)), read_known(folder / "upgraded")
+    events = api.all("/v1/audit/events", User(*known["operator"]))
+    assert holds(events, known["lists"]["audit/events"])
+    for user in known["ended"]:
+        assert api.get("/v1/me", User(*user)).refusal == (401, "invalid_token")
+    assert api.get("/v1/me", User(*known["renewed"])).status == 200
+    assert ceelo("audit", at=location).status == 0
+
+
+@each_format()
 def test_the_rules_run_again_give_its_leaves_byte_for_byte(folder):
     lines = (folder / "log.jsonl").read_text().splitlines()[1:]
     by_match = defaultdict(list)
@@ -164,6 +180,14 @@ def test_the_rules_run_again_give_its_leaves_byte_for_byte(folder):
         assert [msgspec.json.encode(event) for _, event in decided] == leaves
 
 
-def test_the_fixtures_hold_every_released_event_type():
-    logs = (read_known(folder)["lists"]["audit/events"] for folder in FORMATS)
-    assert {event["type"] for log in logs for event in log} == event_types().keys() - UNRELEASED
+def test_every_event_type_is_in_a_fixture():
+    """If this fails, add the new type to `tests.fixtures.make`, and freeze a new format."""
+    lists = (read_known(it.parent).get("lists", {}) for it in FIXTURES.rglob("known.json.gz"))
+    frozen_types = {event["type"] for it in lists for event in it.get("audit/events", ())}
+    assert frozen_types == event_types().keys()
+
+
+def test_every_table_has_rows_in_the_newest_fixture(open_api, tmp_path):
+    """Opening the store creates any table that this version has added since."""
+    db = open_api(thaw(FORMATS[-1], Location(tmp_path / "data"))).store.db
+    assert [table for table in db.tables() if not db.rows(f"SELECT 1 FROM {table} LIMIT 1")] == []
