@@ -28,15 +28,12 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         Path(draft).unlink(missing_ok=True)
 
 
-def rename(draft: Path, path: Path) -> None:
-    """Renames a synced file or folder to `path`, and waits until that name is on the disk."""
-    os.replace(draft, path)
-    if os.name == "posix":
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            sync(folder)
-        finally:
-            os.close(folder)
+def rename(source: Path, path: Path) -> None:
+    """Renames a synced file or folder to `path`, and waits until the change is on the disk."""
+    os.replace(source, path)
+    _sync_folder(path.parent)
+    if source.parent != path.parent:
+        _sync_folder(source.parent)
 
 
 def sync(handle: int) -> None:
@@ -59,6 +56,15 @@ def remove_drafts(path: Path) -> None:
     path = _follow_links(path)
     for draft in path.parent.glob(f".{path.name}.{'?' * 8}"):
         draft.unlink()
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            sync(handle)
+        finally:
+            os.close(handle)
 
 
 def _follow_links(path: Path) -> Path:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from eventsourcing.persistence import StoredEvent
 
-from ceelo_es import system
+from ceelo_es import atomic_files, system
 from ceelo_es.application.bus import Bus
 from ceelo_es.application.callers import THE_SYSTEM
 from ceelo_es.application.commands import AbandonMatch, AbandonTournament, EndToken, RecordRestore
@@ -209,4 +209,4 @@ def _retire_files(folder: Path) -> None:
     for name in _FOLDER_FILES:
         if (folder / name).exists():
             retired.mkdir(mode=0o700, exist_ok=True)
-            (folder / name).rename(retired / name)
+            atomic_files.rename(folder / name, retired / name)

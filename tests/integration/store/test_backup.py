@@ -1,10 +1,12 @@
 import gzip
 import json
+import os
 import stat
 from hashlib import sha256
 
 import pytest
 
+from ceelo_es import atomic_files
 from ceelo_es.store.location import Location
 from tests.support.tampering import first, log_of
 from tests.support.tools import ceelo
@@ -158,3 +160,14 @@ def test_the_lost_stores_folder_can_be_used_again_but_not_to_resume_past_its_sig
     assert ceelo("restore", file, at=moved).status == 0
     assert open_api(moved).get("/v1/log/checkpoint").status == 200
     assert ceelo("token", "auditor", "--name", "A", at=lite.location).status == 2
+
+
+def test_the_lost_stores_files_are_retired_durably(lite, file, tmp_path, monkeypatch):
+    ceelo("backup", file, at=lite.location)
+    folder, synced = tmp_path / "lost", []
+    folder.mkdir()
+    lite.store.own_keys().write(folder)
+    monkeypatch.setattr(atomic_files, "sync", lambda it: synced.append(os.fstat(it).st_ino))
+    assert ceelo("restore", file, at=Location(folder)).status == 0
+    (retired,) = folder.glob("retired-*")
+    assert synced[:2] == [retired.stat().st_ino, folder.stat().st_ino]
