@@ -33,6 +33,25 @@ def is_address(url: str, schemes: tuple[str, ...] = ("http", "https")) -> bool:
     return address.scheme in schemes and has_host and not {"?", "#"} & set(url)
 
 
+def server_url(url: str) -> str:
+    """Checks the URL that a user gave for a Ceelo server, and returns it ready for a path."""
+    if not is_address(url):
+        raise Unusable(
+            "The server's URL must have a scheme and a host, like https://dice.example.org."
+        )
+    return str(httpx.URL(url)).rstrip("/")
+
+
+def hint_about_url(url: str, status: int) -> str:
+    """Returns a sentence to append to an error that the server's URL may have caused, or "".
+
+    Such a URL is not refused outright, because a proxy may serve Ceelo under any path.
+    """
+    if status == 404 and url.endswith("/v1"):
+        return " Try the server's URL without its final /v1, which Ceelo adds by itself."
+    return ""
+
+
 def http_client(url: str, **settings: Any) -> httpx.Client:
     """Returns a client for the server at this URL."""
     proxy, context = proxy_for(url), ssl_context()

@@ -30,15 +30,12 @@ class ErrorResponse(BadResponse):
 
 class UntrustedServer:
     def __init__(self, url: str, token: str | None = None) -> None:
-        if not network.is_address(url):
-            raise Unusable(
-                "The server's URL must have a scheme and a host, like https://dice.example.org."
-            )
+        self._url = network.server_url(url)
         if token is not None and not re.fullmatch(r"[\w.-]+", token, re.ASCII):
             raise Unusable(
                 "That is not a token. A token has only letters, digits, `.`, `-` and `_`."
             )
-        self._url, self._token = url.rstrip("/"), token
+        self._token = token
 
     @property
     def has_token(self) -> bool:
@@ -54,7 +51,9 @@ class UntrustedServer:
         try:
             with bounded_http.request(url, bounds, headers) as response:
                 if response.status != 200:
-                    raise _error_for(response)
+                    refusal = _error_for(response)
+                    refusal.detail += network.hint_about_url(self._url, response.status)
+                    raise refusal
                 yield response
         except BadResponse as error:
             error.detail = f"The request for /v1/{path} failed. {error.detail}"

@@ -11,6 +11,13 @@ from ceelo_es.errors import Unusable
 T = TypeVar("T")
 
 
+class Page(Struct, frozen=True):
+    """A page of any list. `next` is the cursor of the following page, if there is one."""
+
+    items: list[dict[str, Any]]
+    next: str | None = None
+
+
 class Wallet(Struct, frozen=True):
     id: str
     name: str

@@ -6,7 +6,7 @@ import secrets
 import time
 from collections.abc import Callable, Mapping
 from datetime import date
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 import httpx
 import tenacity
@@ -59,7 +59,7 @@ def error_for(status: int, body: object, retry_after: str | None = None) -> Exce
     """Returns the exception to raise for an error response."""
     is_transient = status >= 500 or status in _TRANSIENT_STATUSES
     seconds = network.retry_after_seconds(retry_after)
-    if not (isinstance(body, dict) and {"status", "code", "detail"} <= body.keys()):
+    if not _is_problem(body):
         if is_transient:
             # A proxy in front of the server sends such errors in its own format.
             return TransientError(f"The response had status {status}.", retry_after=seconds)
@@ -72,6 +72,11 @@ def error_for(status: int, body: object, retry_after: str | None = None) -> Exce
     return TransientError(body["detail"], refusal, max(seconds, body.get("retry_after", 0)))
 
 
+def _is_problem(body: object) -> TypeGuard[dict[str, Any]]:
+    """Returns whether the body of an error response is in Ceelo's format."""
+    return isinstance(body, dict) and {"status", "code", "detail"} <= body.keys()
+
+
 def new_secret() -> str:
     """Returns a seed or an idempotency key. It is unguessable, as a key can recover a token."""
     return secrets.token_hex(16)
@@ -81,18 +86,10 @@ class Transport:
     """A connection pool with retries. Any number of clients and threads may share one."""
 
     def __init__(self, url: str, patience: float) -> None:
-        self.url, self._patience = url.rstrip("/"), patience
-        try:
-            address = httpx.URL(self.url)
-        except httpx.InvalidURL:
-            address = httpx.URL()
-        if address.scheme not in ("http", "https") or not address.host or address.query:
-            raise Unusable(
-                "The server's URL must have a scheme and a host, like https://dice.example.org."
-            )
+        self.url, self._patience = network.server_url(url), patience
         self._http = network.http_client(
             self.url,
-            base_url=address,
+            base_url=self.url,
             headers={"User-Agent": f"ceelo/{__version__}"},
             # With a limit, long polls could take every connection and delay commands.
             limits=httpx.Limits(max_connections=None),
@@ -169,6 +166,8 @@ class Transport:
             except ValueError:
                 raise TransientError("The response was cut short.") from None
         if not response.is_success:
+            if _is_problem(value):
+                value["detail"] += network.hint_about_url(self.url, response.status_code)
             raise error_for(response.status_code, value, response.headers.get("Retry-After"))
         if request.method == "POST" and not isinstance(value, dict):
             raise TransientError("The response is not from Ceelo.")

@@ -230,7 +230,8 @@ def test_a_bookmark_carries_a_feed_across_the_programs_own_restart(anyone, tmp_p
 
 
 def test_what_it_cannot_use_is_named(server):
-    for url in ("dice.example", "ftp://127.0.0.1", "http://", "http://127.0.0.1:port"):
+    bad_ends = (f"http://127.0.0.1{end}" for end in (":port", ":99999", "/#lobby"))
+    for url in ("dice.example", "ftp://127.0.0.1", "http://", *bad_ends):
         with pytest.raises(Unusable, match="a scheme and a host"):
             Client(url)
     with pytest.raises(Unusable, match="not a token") as raised:

@@ -13,6 +13,7 @@ from ceelo_es.client.responses import (
     Dispute,
     Identity,
     Match,
+    Page,
     Session,
     Tournament,
     Wallet,
@@ -75,11 +76,11 @@ class BaseClient:
     def items(self, path: str, /, **query: Any) -> Iterator[dict[str, Any]]:
         """Yields every row of a paginated list."""
         while True:
-            page = self.get(path, **query)
-            yield from page["items"]
-            if not page["next"]:
+            page = parse_response(self.get(path, **query), Page)
+            yield from page.items
+            if not page.next:
                 return
-            query["cursor"] = page["next"]
+            query["cursor"] = page.next
 
     def post(
         self,
@@ -121,6 +122,12 @@ def path_of(collection: str, resource: Resource | str, suffix: str = "") -> str:
 
 def match_path(match: Match | str, suffix: str = "") -> str:
     return path_of("matches", match, suffix)
+
+
+def require_state(resource: Resource | str, method: str) -> None:
+    """Refuses an id where a method must know the state that its caller saw."""
+    if isinstance(resource, str):
+        raise Unusable(f"`{method}` takes an object that the client returned, and not its id.")
 
 
 def _require_path(path: str) -> str:

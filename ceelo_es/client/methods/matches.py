@@ -6,8 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
-import msgspec
-
 from ceelo_es.client.methods.base import BaseClient, match_path
 from ceelo_es.client.options import MatchFilters
 from ceelo_es.client.responses import Match, parse_response
@@ -21,8 +19,7 @@ from ceelo_es.tlog.policy_file import resolve_policy
 class MatchMethods(BaseClient):
     def games(self) -> dict[str, Game]:
         """Returns the server's games by name, with their moves, options and presets."""
-        listed = msgspec.convert(self.get("/v1/games")["items"], list[Game])
-        return {game.name: game for game in listed}
+        return {game.name: game for game in self._list(Game, "/v1/games")}
 
     def match(self, match: Match | str, invite: str | None = None) -> Match:
         return parse_response(self.get(match_path(match), invite=invite), Match)

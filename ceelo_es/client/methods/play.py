@@ -6,7 +6,7 @@ from typing import Any
 from ceelo_es import limits
 from ceelo_es.client import signatures
 from ceelo_es.client.match_tracker import false_table
-from ceelo_es.client.methods.base import match_path, path_of
+from ceelo_es.client.methods.base import match_path, path_of, require_state
 from ceelo_es.client.methods.matches import MatchMethods
 from ceelo_es.client.methods.overloads import GameOverloads
 from ceelo_es.client.responses import Match, Tournament, parse_response
@@ -35,6 +35,7 @@ class PlayMethods(MatchMethods, GameOverloads):
         A bet is of `amount`, or of the minimum by default. The move is never made in a later round
         than the one in `match`.
         """
+        require_state(match, "move")
         action, minimum = (match.turn.action, match.turn.min) if match.turn else (ROLL, None)
         amount = minimum if amount is None else amount
         if isinstance(amount, float) and amount.is_integer():
@@ -50,6 +51,7 @@ class PlayMethods(MatchMethods, GameOverloads):
 
     def decline(self, invitation: Match | Tournament) -> None:
         """Gives up the seat or the place that is kept for you as a guest."""
+        require_state(invitation, "decline")
         collection = "matches" if isinstance(invitation, Match) else "tournaments"
         self.post(path_of(collection, invitation, "/decline"))
 

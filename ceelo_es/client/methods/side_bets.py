@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Unpack
 from urllib.parse import urlencode
 
-from ceelo_es.client.methods.base import BaseClient, match_path
+from ceelo_es.client.methods.base import BaseClient, match_path, require_state
 from ceelo_es.client.options import SideBetFilters, SideBetOutcome
 from ceelo_es.client.responses import Match, Offer, SideBet, parse_response
 from ceelo_es.domain.match.side_bets import OPEN
@@ -35,6 +35,7 @@ class SideBetMethods(BaseClient):
 
         The bet is never placed in a later round than the one in `match`.
         """
+        require_state(match, "side_bet")
         return self._place(match, {"seat": seat, "on": on, "amount": amount}, invite, key)
 
     def take_offer(
@@ -47,6 +48,7 @@ class SideBetMethods(BaseClient):
         key: str | None = None,
     ) -> SideBet:
         """Places a side bet at the offer's odds. If they have changed, it is refused."""
+        require_state(match, "take_offer")
         terms = {"seat": offer.seat, "on": offer.on, "odds": offer.odds, "amount": amount}
         return self._place(match, terms, invite, key)
 

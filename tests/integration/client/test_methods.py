@@ -235,3 +235,31 @@ def test_a_game_from_the_servers_list_can_be_played(lite, connect):
     client = connect(lite.register())
     pot = client.games()["pot"]
     assert {client.create(pot, stake=5).rules, client.quick_match(pot).rules} == {"pot"}
+
+
+def test_a_method_that_needs_a_state_refuses_an_id(lite, connect):
+    users = lite.players(2)
+    id, client = lite.start(users)["id"], connect(users[0])
+    for name, arguments in {
+        "move": (),
+        "decline": (),
+        "side_bet": (1, "trips", 10),
+        "take_offer": (client.offers(id)[0], 10),
+    }.items():
+        with pytest.raises(Unusable, match=f"`{name}` takes an object .* not its id"):
+            getattr(client, name)(id, *arguments)
+
+
+def test_a_url_that_ends_in_v1_gets_a_hint(lite, connect):
+    with pytest.raises(Refused, match="without its final /v1"):
+        connect(url=f"{lite.url}/v1/").games()
+    with refused("not_found") as raised:
+        connect().get("/v1/nothing")
+    assert "final /v1" not in raised.value.detail
+
+
+def test_a_list_from_another_kind_of_site_is_unusable(connect, stub_server):
+    client = connect(url=stub_server(lambda request: reply(request, 200, b"<html>")).url)
+    for read in (client.games, client.blocks, lambda: next(client.matches())):
+        with pytest.raises(Unusable, match="reply is not a Page"):
+            read()

@@ -114,6 +114,7 @@ def test_no_variable_chooses_between_the_store_and_a_server(lite, stub_server, m
     assert ceelo("replay", id, "--url", lite.url).status == 0
     assert "not both" in ceelo("replay", id, "--url", lite.url, at=lite.location).err
     assert "a scheme and a host" in ceelo("replay", id, "--url", "").err
+    assert "without its final /v1" in ceelo("replay", id, "--url", f"{lite.url}/v1").err
 
 
 def test_json_is_utf_8_whatever_the_terminals_encoding(lite, monkeypatch):
