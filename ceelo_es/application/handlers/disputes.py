@@ -3,7 +3,7 @@
 from ceelo_es import limits, system
 from ceelo_es.application import commands as c
 from ceelo_es.application.callers import OPERATORS, Caller
-from ceelo_es.application.handlers.players import compensation_for, load_transfer
+from ceelo_es.application.handlers.wallets import compensation_for, load_transfer
 from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.admin.staff import OPERATOR, Staff
 from ceelo_es.domain.disputes import dispute as d

@@ -4,7 +4,7 @@ from functools import partial
 
 from ceelo_es.application import commands as c
 from ceelo_es.application.handlers.owners import load_own_account
-from ceelo_es.application.handlers.players import leave_matches
+from ceelo_es.application.handlers.sanctions import leave_matches
 from ceelo_es.application.handlers.sessions import release_identity
 from ceelo_es.application.handlers.tournaments import withdraw_from_open
 from ceelo_es.application.unit_of_work import UnitOfWork

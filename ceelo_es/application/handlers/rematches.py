@@ -8,9 +8,7 @@ from ceelo_es.application.handlers.matches import load_for_caller
 from ceelo_es.application.handlers.seating import join_table, open_table
 from ceelo_es.application.unit_of_work import UnitOfWork
 from ceelo_es.domain.ids import child_id
-from ceelo_es.domain.match.commands import (
-    Join,
-)
+from ceelo_es.domain.match.commands import Join
 from ceelo_es.domain.match.sealed import BAD_SIGNATURE
 from ceelo_es.domain.match.state import CANCELLED, Match
 from ceelo_es.errors import Forbidden, Invalid, Refusal

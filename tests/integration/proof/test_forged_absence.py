@@ -5,7 +5,7 @@ from freezegun import freeze_time
 
 from ceelo_es.application import commands as c
 from ceelo_es.application.callers import Caller
-from ceelo_es.application.handlers import matches, players, rematches
+from ceelo_es.application.handlers import matches, rematches, sanctions
 from ceelo_es.application.handlers import tournaments as cups
 from ceelo_es.domain.games.ny import NewYorkRevision3
 from ceelo_es.domain.match import decide, pairing, sealed
@@ -63,14 +63,14 @@ def opens_a_pairing_under_older_rules(api, users, _, patch):
 
 
 def leaves_a_suspended_entrant_in(api, users, _, patch):
-    patch.setattr(players, "put_out_suspended", lambda *_: None)
+    patch.setattr(sanctions, "put_out_suspended", lambda *_: None)
     tournaments.opened(api, users)
     api.suspend(users[1])
 
 
 def puts_out_another_entrant(api, users, _, patch):
     patch.setattr(
-        players, "put_out_suspended", lambda it, _: cups.put_out_suspended(it, users[1].id)
+        sanctions, "put_out_suspended", lambda it, _: cups.put_out_suspended(it, users[1].id)
     )
     tournaments.opened(api, users)
     api.suspend(api.register())
