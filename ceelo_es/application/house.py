@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ceelo_es import limits
 from ceelo_es.application.callers import Find
-from ceelo_es.application.quotas import EventQuota, RateLimit
+from ceelo_es.application.rate_limits import EventQuota, RateLimit
 from ceelo_es.domain.admin import access, configuration
 from ceelo_es.domain.admin.configuration import DEFAULTS, ServerConfigured
 from ceelo_es.domain.events import EventData

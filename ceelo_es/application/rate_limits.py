@@ -1,8 +1,73 @@
-"""The per-caller limits that one server process enforces."""
+"""The per-caller limits of one server process, and the two kinds of limiter that enforce them.
 
-from ceelo_es import limits
-from ceelo_es.application.quotas import EventQuota, RateLimit
+The limiters use the monotonic clock, and keep their counts in memory.
+"""
+
+import math
+import threading
+from collections import OrderedDict
+
+from ceelo_es import limits, system
+from ceelo_es.domain.times import SECOND
 from ceelo_es.errors import TooMany
+
+_MAX_CALLERS = 100_000
+
+
+class RateLimit:
+    """A fixed-window rate limit. Each caller's window starts at their first request.
+
+    The `limits` package is not used because it scans every caller each 10 ms, which took a quarter
+    of a core with 5,000 callers.
+    """
+
+    def __init__(self, limit: int, seconds: int, unit: str) -> None:
+        self._limit, self._window_micros, self._unit = limit, seconds * SECOND, unit
+        # Each value is the start of the caller's window, and the number of requests in it.
+        self._windows: OrderedDict[str, tuple[int, int]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def spend(self, caller: str) -> None:
+        """Counts one request, and raises `TooMany` if it is over the limit."""
+        windows = self._windows
+        with self._lock:
+            now = system.monotonic_micros()
+            while windows and (
+                len(windows) > _MAX_CALLERS
+                or not 0 <= now - next(iter(windows.values()))[0] < self._window_micros
+            ):
+                windows.popitem(last=False)
+            start, count = windows.get(caller, (now, 0))
+            windows[caller] = start, count + 1
+        if count >= self._limit:
+            wait = math.ceil((start + self._window_micros - now) / SECOND)
+            raise TooMany(f"The limit is {self._limit:,} {self._unit}.", max(1, wait))
+
+
+class EventQuota:
+    """A leaky bucket for usage that is known only afterwards.
+
+    `charge` adds to a caller's debt, which is paid off at a constant rate. `check` refuses a caller
+    whose debt is over the limit.
+    """
+
+    def __init__(self, limit: int, seconds: int, message: str) -> None:
+        self._limit, self._window_micros, self._message = limit, seconds * SECOND, message
+        # `charge` replaces the whole dict, so `check` needs no lock.
+        self._paid_off_at: dict[str, int] = {}
+
+    def charge(self, amounts: dict[str, int]) -> None:
+        now = system.monotonic_micros()
+        paid_off_at = {caller: time for caller, time in self._paid_off_at.items() if time > now}
+        for caller, amount in amounts.items():
+            time_to_pay = amount * self._window_micros // self._limit
+            paid_off_at[caller] = paid_off_at.get(caller, now) + time_to_pay
+        self._paid_off_at = paid_off_at
+
+    def check(self, caller: str) -> None:
+        now = system.monotonic_micros()
+        if (excess := self._paid_off_at.get(caller, now) - now - self._window_micros) > 0:
+            raise TooMany(self._message, math.ceil(excess / SECOND))
 
 
 class RateLimits:

@@ -7,7 +7,7 @@ from freezegun import freeze_time
 
 from api.http.limiter import FairLimiter, Quota, TooBusy
 from api.http.scope import Connection, RequestScope
-from ceelo_es.application.quotas import EventQuota, RateLimit
+from ceelo_es.application.rate_limits import EventQuota, RateLimit
 from ceelo_es.errors import TooMany
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 from functools import lru_cache
 
 from ceelo_es.application.processes.process import TickResult
-from ceelo_es.application.quotas import EventQuota
+from ceelo_es.application.rate_limits import EventQuota
 from ceelo_es.domain.match.events import MatchCreated
 from ceelo_es.domain.tournament.events import TournamentCreated
 from ceelo_es.store.database import EVENTS

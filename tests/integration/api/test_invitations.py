@@ -4,7 +4,7 @@ import pytest
 
 from ceelo_es import limits
 from ceelo_es.application.processes.event_quota import EventQuotaUpdater
-from ceelo_es.application.quotas import EventQuota
+from ceelo_es.application.rate_limits import EventQuota
 from tests.support import tournaments
 from tests.support.tools import ceelo
 

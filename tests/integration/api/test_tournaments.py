@@ -10,7 +10,7 @@ from freezegun import freeze_time
 from ceelo_es import limits
 from ceelo_es.application.handlers import tournaments as tournament_handlers
 from ceelo_es.application.processes.event_quota import EventQuotaUpdater
-from ceelo_es.application.quotas import EventQuota
+from ceelo_es.application.rate_limits import EventQuota
 from ceelo_es.store.location import Location
 from tests.support import tournaments
 from tests.support.tools import ceelo
