@@ -38,7 +38,7 @@ SOME_ID_TOKEN = "HEADER.CLAIMS.SIGNATURE"
 SEEDED = {"seed": "make-this-fresh-and-random"}
 
 _ERASABLE = "The text can be erased later, but never changed."
-_ABOUT_NAMES = (
+_NAME_DESCRIPTION = (
     f"The player's name, which has 1 to {limits.NAME_CHARACTERS} visible characters of any "
     "script. An emoji, or a letter with its accents, counts as one character. A name gets 409 "
     "`name_taken` if it looks like another player's name, or differs from it only in case, "
@@ -63,7 +63,7 @@ class Nothing(Schema):
 
 
 class Naming(Schema):
-    name = fields.String(required=True, metadata={"description": _ABOUT_NAMES})
+    name = fields.String(required=True, metadata={"description": _NAME_DESCRIPTION})
 
 
 class Registration(Naming):
@@ -100,7 +100,7 @@ class IdToken(Schema):
 
 class SignIn(IdToken, NewSession, Registration):
     name = fields.String(
-        metadata={"description": f"{_ABOUT_NAMES} It is required only for a new player."}
+        metadata={"description": f"{_NAME_DESCRIPTION} It is required only for a new player."}
     )
 
 

@@ -78,15 +78,15 @@ class Replay:
         self,
         version: int | None,
         round: int | None,
-        calling: Callable[[dict[str, str]], dict[str, str]] = for_sentences,
+        format_names: Callable[[dict[str, str]], dict[str, str]] = for_sentences,
     ) -> list[ReplayStep]:
-        """Returns a step for each event up to `version`. `calling` formats the players' names."""
+        """Returns a step for each event up to `version`, in one `round` or in all."""
         if round is not None and round > self.latest.round:
             raise Invalid("round", f"Must be a round that has begun: 0 to {self.latest.round}.")
         span = range(self._size) if round is None else self._review.rounds.get(round, range(0))
         events = self._review.events[span.start : min(span.stop, self._count_up_to(version))]
         match, found = self._state_before(span.start), []
-        names = calling(self.reader.names(named_in(events, match)))
+        names = format_names(self.reader.names(named_in(events, match)))
         for event, shown in zip(events, self.reader.events_for_view(events), strict=True):
             before, match = match, evolve(match, event)
             if round in (None, match.round):

@@ -21,7 +21,7 @@ from ceelo_es.store.location import Location
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.handovers import Handover
 
-_ABOUT_ACCESS = (
+_ACCESS_EVENTS = (
     *ISSUING_EVENTS,
     *(e.TokenEnded, e.SessionEnded, e.IdentityLinked, e.IdentityUnlinked, e.PlayerDeleted),
     *(StaffTokenEnded, StaffRevoked),
@@ -56,7 +56,7 @@ def locked_out_players(store: Store) -> list[str]:
 def _token_holders(store: Store) -> list[Aggregate]:
     """Folds only the events about access, which is much faster than loading every wallet."""
     holders: dict[str, Aggregate] = {}
-    for event in store.of_type(*_ABOUT_ACCESS):
+    for event in store.of_type(*_ACCESS_EVENTS):
         holders[event.stream] = evolve(holders.get(event.stream), event)
     return list(holders.values())
 

@@ -29,9 +29,13 @@ def from_micros(micros: int) -> str:
     return f"{_date_and_time(seconds)}.{fraction:06}Z"
 
 
+def utc_date(time: str) -> str:
+    return time[:10]
+
+
 def to_the_second(time: str) -> str:
     """Formats a time for people to read, without the fraction of a second."""
-    return f"{time[:10]} {time[11:19]}Z"
+    return f"{utc_date(time)} {time[11:19]}Z"
 
 
 @lru_cache(maxsize=256)

@@ -94,9 +94,11 @@ class Game(ABC, Generic[OptionsT, RoundT]):
     sealing: ClassVar[Sealing[Any, Any]]  # Only a game that has the option SEALED needs this.
     has_bank: ClassVar[bool] = False
     settlement_kind: ClassVar[str] = "contest"
+    # The clock plays a leaver's seat to the end of the "round" or of the "match".
     plays_for_leavers_until: ClassVar[str] = "match"
-    # With this set, a sealed match has a ready check, and a seat can forfeit only one round. A
-    # tournament's match is played for whoever is absent. See docs/reference/rules.md.
+    # With this set, a sealed match has a ready check, and a seat can forfeit only one round. The
+    # clock plays for whoever is absent from a tournament's match, and a rematch is only for its
+    # guests. See docs/reference/rules.md.
     forgives_absence: ClassVar[bool] = False
 
     # Choosing the options.

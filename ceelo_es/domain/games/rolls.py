@@ -41,6 +41,7 @@ def _result_of(dice: Dice) -> str:
 
 
 RESULT_OF: dict[Dice, str] = {dice: _result_of(dice) for dice in THROWS}
+# The index of each throw in THROWS.
 NUMBER_OF: dict[Dice | None, int] = {dice: number for number, dice in enumerate(THROWS)}
 
 

@@ -22,13 +22,7 @@ from ceelo_es.domain.games.banked_narrator import BankedNarrator
 from ceelo_es.domain.games.contest import Terms
 from ceelo_es.domain.games.contest_odds import ContestOdds
 from ceelo_es.domain.games.game import MoveType, leaders
-from ceelo_es.domain.games.options import (
-    AUTO_START,
-    SEALED,
-    YES_OR_NO,
-    Option,
-    whole_numbers,
-)
+from ceelo_es.domain.games.options import AUTO_START, SEALED, YES_OR_NO, Option, whole_numbers
 from ceelo_es.domain.games.table import (
     BetPlaced,
     BetReturned,

@@ -5,6 +5,9 @@ from msgspec import Struct
 RESTORED = "restored"  # The store was restored from a backup, so the match's seeds may be known.
 REASONS_TO_ABANDON = (RESTORED,)
 
+# The reasons for which the rules cancel a match.
+HOST_LEFT = "host_left"
+EXPIRED = "expired"
 NOT_READY = "not_ready"  # A sealed match's ready check failed.
 
 # The reasons for which an operator's command cancels a match.

@@ -25,7 +25,7 @@ class MatchCore(Table[Options, Any], frozen=True, gc=False, kw_only=True):
     status: str
     ended: str | None = None
     winners: tuple[int, ...] = ()
-    seatings: int = 0
+    seatings: int = 0  # This counts every seat ever taken, including those given up since.
     unseated: tuple[str, ...] = ()  # The players who left before the start.
     declined: tuple[str, ...] = ()  # The guests who gave up their seats.
 

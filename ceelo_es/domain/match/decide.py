@@ -189,7 +189,7 @@ def _leave(dealer: Dealer, player: str) -> None:
     if match.seats[seat].cashed_out:
         raise Refusal("already_left", "You are already out of this match: you missed a reveal.")
     if match.status == OPEN and player == match.host:
-        dealer.cancel("host_left")
+        dealer.cancel(c.HOST_LEFT)
         return
     if match.status == OPEN:
         dealer.cash_out(seat)
@@ -240,7 +240,7 @@ def _time_out(dealer: Dealer) -> None:
     elif turn:
         dealer.take_turn(turn)
     elif not match.options.tournament:
-        dealer.cancel("expired")
+        dealer.cancel(c.EXPIRED)
     elif match.game.forgives_absence:
         _start_without_absent_entrants(dealer)
     else:

@@ -72,9 +72,8 @@ def _apply_left(match: Match, event: Event[e.PlayerLeft]) -> Match:
     if match.status == OPEN:
         seats = match.seats[:seat] + match.seats[seat + 1 :]
         unseated = (*match.unseated, event.data.player)
-        return replace(
-            match, version=event.version, seats=seats, dice=match.dice[1:], unseated=unseated
-        )
+        dice = (None,) * len(seats)
+        return replace(match, version=event.version, seats=seats, dice=dice, unseated=unseated)
     seats = replace_at(match.seats, seat, replace(match.seats[seat], left=True))
     return replace(match, version=event.version, seats=seats)
 

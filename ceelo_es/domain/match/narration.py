@@ -15,14 +15,14 @@ from ceelo_es.domain.games.table import (
 )
 from ceelo_es.domain.match import commands as c
 from ceelo_es.domain.match import events as e
-from ceelo_es.domain.match import side_bets
+from ceelo_es.domain.match import pairing, side_bets
 from ceelo_es.domain.match.state import Match
 
 _CANCELLATION_REASONS = {
-    "host_left": "the host left",
-    "expired": "it was not started within an hour",
+    c.HOST_LEFT: "the host left",
+    c.EXPIRED: "it was not started within an hour",
     c.NOT_READY: "{absent} was not there for the first round, so everyone is refunded",
-    "no_show": "a player did not sit down in time",
+    pairing.NO_SHOW: "a player did not sit down in time",
     c.RESTORED: "the store was restored from a backup",
     c.BY_OPERATOR: "an operator ordered it",
     c.TOURNAMENT_CANCELLED: "an operator cancelled its tournament",
@@ -160,7 +160,7 @@ def _narrate_created(match: Match, guests: str) -> str:
 
 def _narrate_cancelled(match: Match, reason: str, names: phrases.Names, actor: str) -> str:
     why = _CANCELLATION_REASONS[reason]
-    if reason == "host_left" and actor.startswith(STAFF_PREFIX):
+    if reason == c.HOST_LEFT and actor.startswith(STAFF_PREFIX):
         why = "an operator removed the host"
     if reason == c.NOT_READY and (turn := match.turn):
         leavers = (number for number, seat in enumerate(match.seats) if seat.left)

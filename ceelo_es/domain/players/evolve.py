@@ -12,6 +12,7 @@ from ceelo_es.domain.players import events as e
 from ceelo_es.domain.players import sessions
 from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.players.sessions import EndedTokens, LinkedIdentity, Session
+from ceelo_es.domain.times import utc_date
 
 
 def _apply_registered(_: None, event: Event[e.PlayerRegistered]) -> Player:
@@ -22,7 +23,7 @@ def _apply_registered(_: None, event: Event[e.PlayerRegistered]) -> Player:
         data.name_digest,
         (_new_session(event, sessions.REGISTRATION),),
         club=data.club,
-        topped_up_on=event.time[:10] if data.returning else "",
+        topped_up_on=utc_date(event.time) if data.returning else "",
     )
 
 
@@ -37,7 +38,7 @@ def _apply_renamed(player: Player, event: Event[e.PlayerRenamed]) -> Player:
         player,
         version=event.version,
         name_digest=event.data.name_digest,
-        renamed_on=event.time[:10] if event.actor == player.id else player.renamed_on,
+        renamed_on=utc_date(event.time) if event.actor == player.id else player.renamed_on,
     )
 
 
@@ -123,7 +124,7 @@ def _apply_credited(player: Player, event: Event[CashCredited]) -> Player:
         version=event.version,
         balance=player.balance + data.amount,
         buy_ins=buy_ins,
-        topped_up_on=event.time[:10] if data.kind == accounts.TOP_UP else player.topped_up_on,
+        topped_up_on=utc_date(event.time) if data.kind == accounts.TOP_UP else player.topped_up_on,
     )
 
 

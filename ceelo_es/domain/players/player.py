@@ -8,7 +8,7 @@ from ceelo_es.domain.ledger import accounts
 from ceelo_es.domain.ledger.wallet_events import CashDebited
 from ceelo_es.domain.players.events import BlockChanged
 from ceelo_es.domain.players.sessions import EndedTokens, LinkedIdentity, Session
-from ceelo_es.domain.times import DAY, to_micros
+from ceelo_es.domain.times import DAY, to_micros, utc_date
 from ceelo_es.errors import Forbidden, Invalid, Refusal
 
 
@@ -23,7 +23,7 @@ class Player(Aggregate, frozen=True):
     buy_ins: tuple[tuple[str, int], ...] = ()
     topped_up_on: str = ""  # The UTC date of the last top-up.
     renamed_on: str = ""  # The UTC date of the last renaming that was not an operator's.
-    snapshot_version: int = 0
+    snapshot_version: int = 0  # The version of the latest snapshot. The store sets this.
     club: str | None = None
     ranked: bool = True
     blocks: tuple[str, ...] = ()  # The players whom this one blocks, oldest first.
@@ -57,7 +57,7 @@ class Player(Aggregate, frozen=True):
             raise account_deleted(self.id)
 
     def check_own_renaming(self, time: str) -> None:
-        if self.renamed_on == time[:10]:
+        if self.renamed_on == utc_date(time):
             raise Refusal(
                 "limit_reached",
                 "A name can be changed once a day. The next change is possible at midnight UTC.",
@@ -104,7 +104,7 @@ class Player(Aggregate, frozen=True):
 
     def top_up_due(self, level: int, time: str, entry_fees: int = 0) -> int:
         """Returns the amount that raises the player's cash to `level`, or refuses the top-up."""
-        if self.topped_up_on == time[:10]:
+        if self.topped_up_on == utc_date(time):
             raise Refusal(
                 "limit_reached",
                 "No top-up is left for you today. The next is available at midnight UTC.",
