@@ -264,6 +264,10 @@ SOCKET_COMMAND_BYTES = BODY_BYTES + 4096
 """A message that the server will handle. A larger one gets an error, and the socket stays open."""
 SOCKET_MESSAGE_BYTES = 128 * 1024
 """A message that the server will read at all. A larger one closes the socket with code 1009."""
+SOCKET_BATCH = 64
+"""Commands of one socket that are in flight. Later messages wait until those are answered."""
+SOCKET_BATCH_BYTES = 64 * 1024
+"""The size of a socket's commands in flight, at which later messages wait too."""
 WATCHES_PER_SOCKET = 1_000
 """Matches that one socket watches, on a server with `--rate-limit 0`. More get 409."""
 SMALL_FRAMES_PER_SECOND = 1_000

@@ -51,6 +51,20 @@ class Inputs(NamedTuple):
     if_match: str | None = None
 
 
+class PreparedCommand(NamedTuple):
+    """A command that is ready for the bus."""
+
+    route: Route
+    call: Call
+    envelope: Envelope
+
+    def reply(self, result: Result) -> EncodedReply:
+        route = self.route
+        assert route.serializer
+        value = route.serializer(self.call, result)
+        return encode_json(route.reply_schema, value, route.statuses[0])
+
+
 class Dispatcher:
     def __init__(self, services: Services) -> None:
         self.services = services
@@ -82,46 +96,15 @@ class Dispatcher:
             environ.get("HTTP_IF_MATCH"),
         )
         if route.method == "POST":
-            return self.handle_command(route, current, current.scope, inputs).to_response()
+            return self._handle_command(route, current, inputs).to_response()
         return self._handle_read(route, current, inputs)
 
-    def handle_command(
+    def prepare_command(
         self, route: Route, request: ScopedRequest, scope: RequestScope, inputs: Inputs
-    ) -> EncodedReply:
-        """This is the one command path, for HTTP and for the socket."""
-        services, slots = self.services, self.scheduler.command_slots
-        committer = _Committer(self.scheduler, scope)
+    ) -> PreparedCommand:
+        """Does all that comes before the bus, for HTTP and for the socket."""
         cached_caller = self.choose_queue(scope, inputs.credentials)
-
-        def identify(token: str, member: str | None) -> Caller:
-            # A stale cache does no harm, since the bus checks the token again under the lock.
-            return cached_caller or committer.read(partial(services.bus.identify, token, member))
-
-        def build_command() -> tuple[Call, Command]:
-            call = self._validate(route, request, scope, inputs, identify)
-            return call, route.function(call)
-
-        built = None
-        if route.waits_for_provider:  # It waits without a slot, so that it delays no other command.
-            built = build_command()
-            scope.restart_timers()
-        if not slots.try_acquire(scope.queue_key):
-            await_(slots.acquire(scope))
-        try:
-            call, command = built or build_command()
-            key = _idempotency_key(route, call, command, inputs)
-            if route.look_up:
-                look_up = partial(route.look_up, services, command)
-                pool: Pool = "audit" if route.look_up_is_slow else "lookup"
-                command = await_(self.scheduler.run_in_thread(scope, pool, look_up))
-                if route.look_up_is_slow:
-                    scope.restart_timers()
-            result = services.bus.handle(call.caller, command, key, committer)
-            assert route.serializer
-            value = route.serializer(call, result)
-            return encode_json(route.reply_schema, value, route.statuses[0])
-        finally:
-            slots.release(scope.queue_key)
+        return self._prepare_command(route, request, scope, inputs, cached_caller)
 
     async def validate_on_thread(
         self, route: Route, request: ScopedRequest, scope: RequestScope, inputs: Inputs
@@ -150,6 +133,46 @@ class Dispatcher:
         seconds = time.perf_counter() - scope.started
         self.log.request(scope, id, method, route, path, status, seconds)
         self.metrics.request(method, route, status, seconds)
+
+    def _handle_command(self, route: Route, request: ScopedRequest, inputs: Inputs) -> EncodedReply:
+        scope, slots = request.scope, self.scheduler.command_slots
+        cached_caller = self.choose_queue(scope, inputs.credentials)
+        prepare = partial(self._prepare_command, route, request, scope, inputs, cached_caller)
+        # The wait for a provider takes no slot, so that it delays no other command.
+        command = prepare() if route.waits_for_provider else None
+        if not slots.try_acquire(scope.queue_key):
+            await_(slots.acquire(scope))
+        try:
+            command = command or prepare()
+            committer = _Committer(self.scheduler, scope)
+            return command.reply(self.services.bus.handle(*command.envelope, committer))
+        finally:
+            slots.release(scope.queue_key)
+
+    def _prepare_command(
+        self,
+        route: Route,
+        request: ScopedRequest,
+        scope: RequestScope,
+        inputs: Inputs,
+        cached_caller: Caller | None,
+    ) -> PreparedCommand:
+        def on_thread(pool: Pool, work: Callable[..., T], *arguments: object) -> T:
+            return await_(self.scheduler.run_in_thread(scope, pool, partial(work, *arguments)))
+
+        def identify(token: str, member: str | None) -> Caller:
+            # A stale cache does no harm, since the bus checks the token again under the lock.
+            return cached_caller or on_thread("lookup", self.services.bus.identify, token, member)
+
+        call = self._validate(route, request, scope, inputs, identify)
+        command = route.function(call)
+        key = _idempotency_key(route, call, command, inputs)
+        if route.look_up:
+            pool: Pool = "audit" if route.look_up_is_slow else "lookup"
+            command = on_thread(pool, route.look_up, self.services, command)
+        if route.waits_for_provider or route.look_up_is_slow:
+            scope.restart_timers()
+        return PreparedCommand(route, call, Envelope(call.caller, command, key))
 
     def _handle_read(self, route: Route, request: ScopedRequest, inputs: Inputs) -> Response:
         scope = request.scope
@@ -223,7 +246,10 @@ class _Committer(NamedTuple):
     scope: RequestScope
 
     def commit(self, envelope: Envelope) -> Result:
-        return await_(self.scheduler.commit(self.scope, envelope))
+        (outcome,) = await_(self.scheduler.commit([(self.scope, envelope)]))
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
     def read(self, work: Callable[[], T]) -> T:
         return await_(self.scheduler.run_in_thread(self.scope, "lookup", work))

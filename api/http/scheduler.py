@@ -6,7 +6,7 @@ Reads go to small thread pools, and commands go to the group commit. Callers tak
 import asyncio
 import contextvars
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Literal, TypeVar
@@ -31,7 +31,7 @@ _COOLDOWN_SECONDS_PER_EVENT = 0.0005
 _USUAL_SWITCH_SECONDS = sys.getswitchinterval()
 
 T = TypeVar("T")
-_Ticket = asyncio.Future[Outcome]
+_Ticket = asyncio.Future[list[Outcome]]
 
 
 class Scheduler:
@@ -88,27 +88,35 @@ class Scheduler:
         running.add_done_callback(release)
         return await asyncio.shield(running)
 
-    async def commit(self, scope: RequestScope, envelope: Envelope) -> Result:
-        """Queues a command for the next group commit, and waits until that is durable."""
-        if cooldown := self._cooldowns.get(scope.queue_key):
-            await asyncio.shield(cooldown)
-        loop, lost = scope.connection.loop, scope.connection.lost
-        job: Job[_Ticket] = Job(envelope, loop.create_future())
+    async def commit(self, commands: Sequence[tuple[RequestScope, Envelope]]) -> list[Outcome]:
+        """Queues one connection's commands for the next group commit, and waits for that.
+
+        Returns the outcomes of the first command and of any more that the commit took. If the
+        first command's time runs out, they all fail.
+        """
+        for scope, _ in commands:
+            if cooldown := self._cooldowns.get(scope.queue_key):
+                await asyncio.shield(cooldown)
+        first = commands[0][0]
+        loop, lost = first.connection.loop, first.connection.lost
+        job: Job[_Ticket] = Job([envelope for _, envelope in commands], loop.create_future())
+
+        def fail(error: Exception) -> None:
+            _resolve(job.ticket, [error] * len(commands))
 
         def give_up() -> None:
             if self._group_commit.withdraw(job):
-                job.ticket.set_result(ClientGone() if lost.done() else busy())
-            else:  # The command has begun, so its true outcome is worth a second wait.
+                fail(ClientGone() if lost.done() else busy())
+            else:  # The job has begun, so its true outcome is worth a second wait.
                 silence = Unavailable("store_unavailable", "The store did not answer in time.")
-                loop.call_later(limits.STORE_WAIT_SECONDS, _resolve, job.ticket, silence)
+                loop.call_later(limits.STORE_WAIT_SECONDS, fail, silence)
 
         self._group_commit.submit(job)
-        outcome = await scope.wait_for(job.ticket, limits.STORE_WAIT_SECONDS, give_up)
-        if isinstance(outcome, Exception):
-            raise outcome
-        if len(outcome.events) > limits.LARGE_COMMAND_EVENTS:
-            self._start_cooldown(scope.queue_key, len(outcome.events))
-        return outcome
+        outcomes = await first.wait_for(job.ticket, limits.STORE_WAIT_SECONDS, give_up)
+        for (scope, _), outcome in zip(commands, outcomes, strict=False):
+            if isinstance(outcome, Result) and len(outcome.events) > limits.LARGE_COMMAND_EVENTS:
+                self._start_cooldown(scope.queue_key, len(outcome.events))
+        return outcomes
 
     def _start_cooldown(self, key: str, events: int) -> None:
         seconds = min(limits.COOLDOWN_SECONDS, events * _COOLDOWN_SECONDS_PER_EVENT)
@@ -123,17 +131,17 @@ class Scheduler:
         self._busy_threads += change
         sys.setswitchinterval(_USUAL_SWITCH_SECONDS / (5 if self._busy_threads else 1))
 
-    def _deliver_soon(self, outcomes: list[tuple[_Ticket, Outcome]]) -> None:
+    def _deliver_soon(self, by_ticket: dict[_Ticket, list[Outcome]]) -> None:
         """Runs on the group commit's thread, and wakes the event loop once for the whole group."""
-        outcomes[0][0].get_loop().call_soon_threadsafe(self._deliver, outcomes)
+        next(iter(by_ticket)).get_loop().call_soon_threadsafe(self._deliver, by_ticket)
 
-    def _deliver(self, outcomes: list[tuple[_Ticket, Outcome]]) -> None:
-        for ticket, outcome in outcomes:
-            _resolve(ticket, outcome)
-        if any(isinstance(outcome, Result) for _, outcome in outcomes):
+    def _deliver(self, by_ticket: dict[_Ticket, list[Outcome]]) -> None:
+        for ticket, outcomes in by_ticket.items():
+            _resolve(ticket, outcomes)
+        if any(isinstance(it, Result) for outcomes in by_ticket.values() for it in outcomes):
             self.on_commit()
 
 
-def _resolve(ticket: _Ticket, outcome: Outcome) -> None:
+def _resolve(ticket: _Ticket, outcomes: list[Outcome]) -> None:
     if not ticket.done():
-        ticket.set_result(outcome)
+        ticket.set_result(outcomes)

@@ -50,6 +50,9 @@ class RequestScope:
     def restart_timers(self) -> None:
         """A subscription calls this after it waits for events, which is not latency."""
         self.started = time.perf_counter()
+        self.restart_timeout()
+
+    def restart_timeout(self) -> None:
         self._timeouts_from = self.connection.loop.time()
 
     async def wait_for(

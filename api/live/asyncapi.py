@@ -22,7 +22,10 @@ Each message is a JSON object in a text frame. The first must be `Hello`, within
 error. Later versions may add messages and fields to what the server sends, so ignore what you do \
 not recognize.
 
-See docs/reference/live-updates.md for the order of messages, the close codes and reconnecting."""
+You may send a `Post` before the last one is answered. Commands are decided and answered in the \
+order that you sent them. Up to {limits.SOCKET_BATCH} are in flight, and later messages wait.
+
+See docs/reference/live-updates.md for the details, the close codes and reconnecting."""
 _ABOUT_PROBLEM = (
     "An error that belongs to no `ref` or `watch`. If it answers `Hello`, or says that the token "
     "or the feed has ended, the socket then closes."

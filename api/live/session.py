@@ -1,6 +1,7 @@
 """One client's session on /v1/socket, which carries the same commands, feed and streams as HTTP.
 
-Messages are handled one at a time, so they keep their order and need no queue.
+Messages are read one at a time. Commands that arrive together are collected in a batch, so that
+they can share a commit. Whatever else a message causes waits until that batch has been answered.
 """
 
 import asyncio
@@ -22,6 +23,7 @@ from api.http.routing import Route
 from api.http.scope import ClientGone, RequestScope, ScopedRequest
 from api.live import feeds, frames, messages
 from api.live.broadcaster import Broadcaster
+from api.live.command_batch import CommandBatch
 from api.live.server_messages import Beat, Feed, Ready, WatchFrame, encode
 from api.live.subscription import Subscription
 from api.live.websocket import POLICY_VIOLATION, WebSocket
@@ -50,6 +52,7 @@ class Session:
         self._dispatcher, self._broadcaster, self._find_route = dispatcher, broadcaster, find_route
         self._handshake, self._socket = handshake, socket
         self._token: str | None = None
+        self._batch = CommandBatch(dispatcher.scheduler)
         self._watches: dict[str, asyncio.Task[None]] = {}
 
     async def run(self) -> None:
@@ -58,8 +61,7 @@ class Session:
                 await self._socket.send(encode(Ready(True)))
                 senders = [*map(asyncio.create_task, (self._send_feed(feed), self._send_beats()))]
                 try:
-                    while True:
-                        await self._handle(await self._socket.receive())
+                    await self._handle_messages()
                 finally:
                     for task in (*senders, *self._watches.values()):
                         task.cancel()
@@ -111,48 +113,68 @@ class Session:
                 if socket.last_sent == last_sent:
                     await socket.send(encode(Beat(True)))
 
+    async def _handle_messages(self) -> None:
+        socket, batch = self._socket, self._batch
+        with suppress(ClientGone):
+            while True:
+                await self._handle(await socket.receive())
+                if batch.is_full or not socket.has_message_waiting:
+                    await batch.finish()
+        await batch.finish()
+
     async def _handle(self, text: str | None) -> None:
-        scope = self._new_scope()
         try:
             message = messages.decode(text)
         except CeeloError as error:
-            await self._reply(messages.find_label(text), self._refuse_message(scope, error))
+            await self._batch.finish()
+            await self._reply(messages.find_label(text), self._refuse_message(error))
             return
-        match message:
-            case messages.Post():
-                await self._reply(("ref", message.ref), await self._post(scope, message))
-            case messages.Watch():
-                if reply := await self._watch(scope, message):
-                    await self._reply(("watch", message.watch), reply)
-            case messages.Unwatch():
-                self._unwatch(message.unwatch)
-                await asyncio.sleep(0)  # An unwatch waits for nothing, so other clients go first.
+        if isinstance(message, messages.Post):
+            await self._post(message, len(text or ""))
+            return
+        await self._batch.finish()
+        if isinstance(message, messages.Unwatch):
+            self._unwatch(message.unwatch)
+            await asyncio.sleep(0)  # An unwatch waits for nothing, so other clients go first.
+        elif reply := await self._watch(message):
+            await self._reply(("watch", message.watch), reply)
 
     async def _reply(self, label: messages.Label | None, reply: EncodedReply) -> None:
-        if self._handshake.scope.connection.lost.done():
-            raise ClientGone
-        await self._socket.reply(label, reply)
+        with suppress(ClientGone):  # The rest of a batch must still reach the log.
+            await self._socket.reply(label, reply)
         if reply.status >= 400:
             await asyncio.sleep(0)  # A refusal may not have waited, so other clients go first.
 
-    async def _post(self, scope: RequestScope, post: messages.Post) -> EncodedReply:
+    async def _post(self, post: messages.Post, size: int) -> None:
+        """Adds the command to the batch, or else refuses it once the batch has been answered."""
+        dispatcher, scope = self._dispatcher, self._new_scope()
         path, _, query = post.post.partition("?")
         pattern = ""
+
+        async def answer(reply: EncodedReply) -> None:
+            dispatcher.record(scope, request_id(), "POST", pattern, path, reply.status)
+            await self._reply(("ref", post.ref), reply)
+
         try:
             route, arguments = self._find_route("POST", unquote(path))
             pattern, inputs = route.path, post.inputs(self._token, arguments.get("id"), query)
-            handle = self._dispatcher.handle_command
-            reply = await run_in_greenlet(handle, route, self._handshake, scope, inputs)
+            # A look-up must see what the earlier commands did, and they must not wait for it.
+            if route.look_up or route.waits_for_provider:
+                await self._batch.finish()
+                scope.restart_timeout()
+            prepare = dispatcher.prepare_command
+            command = await run_in_greenlet(prepare, route, self._handshake, scope, inputs)
         except Exception as error:
-            reply = problem(error, scope)
-        self._dispatcher.record(scope, request_id(), "POST", pattern, path, reply.status)
-        return reply
+            await self._batch.finish()
+            await answer(problem(error, scope))
+        else:
+            await self._batch.add(command, size, answer)
 
-    async def _watch(self, scope: RequestScope, watch: messages.Watch) -> EncodedReply | None:
+    async def _watch(self, watch: messages.Watch) -> EncodedReply | None:
         """Returns a reply unless frames will follow. A second watch of a match ends the first."""
         self._unwatch(watch.watch)
         route, _ = self._find_route("GET", _STREAM_PATH)
-        reply, inputs = None, watch.inputs(self._token)
+        scope, inputs, reply = self._new_scope(), watch.inputs(self._token), None
         try:
             call = await self._dispatcher.validate_on_thread(route, self._handshake, scope, inputs)
             if len(self._watches) >= (limit := limits.WATCHES_PER_SOCKET):
@@ -188,8 +210,9 @@ class Session:
         if task := self._watches.pop(id.lower(), None):
             task.cancel()
 
-    def _refuse_message(self, scope: RequestScope, error: CeeloError) -> EncodedReply:
+    def _refuse_message(self, error: CeeloError) -> EncodedReply:
         """A bad message counts against the caller's rate limit, as a request does."""
+        scope = self._new_scope()
         self._dispatcher.choose_queue(scope, Credentials.of(self._token))
         try:
             self._dispatcher.services.rate_limits.request(scope.queue_key)

@@ -15,6 +15,8 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
 GOING_AWAY, POLICY_VIOLATION = 1001, 1008  # These are close codes.
+# The server adds this key to an ASGI message. It is true if another message has arrived behind it.
+IS_FOLLOWED = "ceelo.is_followed"
 
 
 class WebSocket:
@@ -22,6 +24,8 @@ class WebSocket:
 
     def __init__(self, connection: Connection, receive: Receive, send: Send) -> None:
         self.last_sent = connection.loop.time()
+        self.has_message_waiting = False  # If this is set, `receive` will not wait for the client.
+        self._lost = connection.lost
         self._loop, self._receive, self._send = connection.loop, receive, send
         self._ending: tuple[int, EncodedReply | None] | None = None
         self._receiving_task: asyncio.Task[Any] | None = None
@@ -29,7 +33,7 @@ class WebSocket:
         self._server_stopping.add_done_callback(self._go_away)
 
     def end(self, code: int, problem: EncodedReply | None = None) -> None:
-        """Stops receiving. A command that has begun still gets its reply before the close."""
+        """Stops receiving. The commands that were read still get their replies before the close."""
         if self._ending is None:
             self._ending = code, problem
             if self._receiving_task:
@@ -37,7 +41,7 @@ class WebSocket:
 
     async def receive(self) -> str | None:
         """Returns None for a binary message. Raises ClientGone once the socket has ended."""
-        if self._ending:
+        if self._ending or self._lost.done():
             raise ClientGone
         self._receiving_task = asyncio.current_task(self._loop)
         try:
@@ -50,6 +54,7 @@ class WebSocket:
             self._receiving_task = None
         if message["type"] != "websocket.receive":
             raise ClientGone
+        self.has_message_waiting = message[IS_FOLLOWED]
         text: str | None = message.get("text")
         return text
 

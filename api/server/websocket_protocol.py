@@ -11,11 +11,14 @@ from typing import Any
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from websockets.frames import Frame
 
+from api.live.websocket import IS_FOLLOWED
 from api.server.guard import GUARD, ConnectionGuard
 from ceelo_es import limits
 
 # The input is parsed in slices, since one read can hold 40,000 tiny frames.
 _SLICE_BYTES = 4096
+# Reading pauses when this much input is unparsed. It leaves room for a batch of usual commands.
+_MAX_UNPARSED_BYTES = 32 * 1024
 
 # Uvicorn logs a traceback for every message that is not UTF-8, so any client could flood the log.
 logging.getLogger("uvicorn.error").addFilter(lambda record: "Invalid UTF-8" not in str(record.msg))
@@ -41,9 +44,10 @@ class WebSocketProtocol(WebSocketsSansIOProtocol):
         self._parse_slice()
 
     async def receive(self) -> Any:
+        message = await self.queue.get()
         if self._unparsed:
             self._parse_slice()
-        return await self.queue.get()
+        return {**message, IS_FOLLOWED: not self.queue.empty()}
 
     def handle_ping(self) -> None:
         self._small_frames += 1
@@ -99,12 +103,13 @@ class WebSocketProtocol(WebSocketsSansIOProtocol):
         if self._small_frames > limits.SMALL_FRAMES_PER_SECOND:
             self._guard.report("bad_message", "it sends too many pings or fragments")
             self.transport.abort()
-        elif self._unparsed and not self._guard.is_lingering:
-            self.transport.pause_reading()
-            if self._wants_input():
+        elif not self._guard.is_lingering:
+            if len(self._unparsed) >= _MAX_UNPARSED_BYTES:
+                self.transport.pause_reading()
+            else:
+                self.transport.resume_reading()
+            if self._unparsed and self._wants_input():
                 self.loop.call_soon(self._parse_slice)
-        else:
-            self.transport.resume_reading()
 
     def _is_mid_message(self) -> bool:
         """Tells whether the session is waiting for the rest of a message."""

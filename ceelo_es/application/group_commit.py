@@ -1,11 +1,12 @@
 """Group commit: one thread handles all the waiting commands, under one durable commit."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Generic, TypeVar
 
-from ceelo_es.application.bus import Bus, CommandGroup, Envelope
+from ceelo_es.application.bus import Bus, CommandGroup, Deferred, Envelope
 from ceelo_es.application.fair_queue import FairQueue
 from ceelo_es.application.result import Result
 
@@ -17,15 +18,26 @@ Outcome = Result | Exception
 
 @dataclass(slots=True, eq=False)
 class Job(Generic[T]):
-    envelope: Envelope
-    ticket: T  # The sender chooses this, and gets it back with the outcome.
+    """Commands that must be decided in this order.
+
+    A job takes part in one commit, which decides its first command and any more that fit. It stops
+    at a command that is deferred. The sender gets the outcomes, and may submit the rest again.
+    """
+
+    envelopes: Sequence[Envelope]
+    ticket: T  # The sender chooses this, and gets it back with the outcomes.
     is_waiting: bool = True
+
+    @property
+    def caller(self) -> str:
+        """The job waits in the turn of this caller."""
+        return self.envelopes[0].caller.id
 
 
 class GroupCommit(Generic[T]):
     """Callers take turns. The sender must bound how many jobs it submits."""
 
-    def __init__(self, bus: Bus, on_commit: Callable[[list[tuple[T, Outcome]]], object]) -> None:
+    def __init__(self, bus: Bus, on_commit: Callable[[dict[T, list[Outcome]]], object]) -> None:
         """`on_commit` is called on the group commit's thread, after the write lock is released."""
         self._bus = bus
         self._on_commit = on_commit
@@ -36,7 +48,7 @@ class GroupCommit(Generic[T]):
 
     def submit(self, job: Job[T]) -> None:
         with self._changed:
-            self._waiting.put(job.envelope.caller.id, job)
+            self._waiting.put(job.caller, job)
             self._changed.notify()
 
     def withdraw(self, job: Job[T]) -> bool:
@@ -44,7 +56,7 @@ class GroupCommit(Generic[T]):
         with self._changed:
             was_waiting, job.is_waiting = job.is_waiting, False
             if was_waiting:
-                self._waiting.remove(job.envelope.caller.id, job)
+                self._waiting.remove(job.caller, job)
         return was_waiting
 
     def close(self) -> None:
@@ -62,22 +74,24 @@ class GroupCommit(Generic[T]):
             self._changed.wait_for(lambda: self._waiting or self._is_closed)
             return not self._is_closed
 
-    def _commit(self) -> list[tuple[T, Outcome]]:
+    def _commit(self) -> dict[T, list[Outcome]]:
         """Jobs begin only once the write lock is held, so until then they can be withdrawn."""
-        begun: list[Job[T]] = []
-        outcomes: list[Outcome] = []
+        begun: dict[Job[T], list[Outcome]] = {}
         try:
             with self._bus.group(defer_long_reads=True) as group:
-                jobs = self._next_jobs()
-                group.prefetch([job.envelope for job in jobs])
-                for job in jobs:
-                    if not group.is_full and self._begin(job):
-                        begun.append(job)
-                        outcomes.append(_outcome_of(group, job.envelope))
+                commands = _in_turns(self._next_jobs())
+                group.prefetch([envelope for _, envelope in commands])
+                for job, envelope in commands:
+                    if group.is_full:
+                        break
+                    if job not in begun and self._begin(job):
+                        begun[job] = [_outcome_of(group, envelope)]
+                    elif job in begun and not isinstance(begun[job][-1], Deferred):
+                        begun[job].append(_outcome_of(group, envelope))
         except Exception as failure:
-            begun = begun or [job for job in self._next_jobs() if self._begin(job)]
-            outcomes = [failure] * len(begun)
-        return [(job.ticket, outcome) for job, outcome in zip(begun, outcomes, strict=True)]
+            failed = list(begun) or [job for job in self._next_jobs() if self._begin(job)]
+            return {job.ticket: [failure] * len(job.envelopes) for job in failed}
+        return {job.ticket: outcomes for job, outcomes in begun.items()}
 
     def _next_jobs(self) -> list[Job[T]]:
         with self._changed:
@@ -88,9 +102,21 @@ class GroupCommit(Generic[T]):
         with self._changed:
             was_waiting, job.is_waiting = job.is_waiting, False
             if was_waiting:
-                self._waiting.remove(job.envelope.caller.id, job)
-                self._waiting.end_turn(job.envelope.caller.id)
+                self._waiting.remove(job.caller, job)
+                self._waiting.end_turn(job.caller)
         return was_waiting
+
+
+def _in_turns(jobs: Sequence[Job[T]]) -> list[tuple[Job[T], Envelope]]:
+    """Chooses the commands of one commit: the first of each job, then the second, and so on."""
+    longest = max((len(job.envelopes) for job in jobs), default=0)
+    commands = (
+        (job, job.envelopes[turn])
+        for turn in range(longest)
+        for job in jobs
+        if turn < len(job.envelopes)
+    )
+    return list(islice(commands, _MAX_COMMANDS_PER_COMMIT))
 
 
 def _outcome_of(group: CommandGroup, envelope: Envelope) -> Outcome:

@@ -1,4 +1,4 @@
-"""Compares commands on the socket with the same game on boardgame.io, which runs in memory."""
+"""Measures commands on the socket: one socket against many, and against boardgame.io."""
 
 import subprocess
 from contextlib import contextmanager
@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ceelo_es.store.location import Location
+from tests.bench import socket_load
 from tests.bench.measuring import paired, report, serving
 from tests.support.tools import eventually, free_port, is_listened_on, need
 
@@ -31,12 +32,23 @@ def serving_the_peer():
         peer.wait()
 
 
+def one_socket_against_many(folder):
+    """Each socket has a club of its own, so that both sides send every event in one feed."""
+    with serving(Location(folder / "studios")) as server:
+        clubs = [server.staff("club", "Studio") for _ in range(64)]
+        one = partial(socket_load.play, server, clubs[:1], 64, 2)
+        many = partial(socket_load.play, server, clubs, 1, 2)
+        measure = "commands a second on one socket with 64 in flight, against 64 sockets"
+        report(measure, *paired(REPEATS, one, many), "≥ 0.8")
+
+
 def against_the_peer(folder):
+    one_socket_against_many(folder)  # This goes first, since the rest is skipped without Node.js.
     with serving_the_peer() as peer, serving(Location(folder / "peer")) as ceelo:
         sides = ("ceelo", ceelo.port), ("boardgame", peer)
         for side in sides:  # This warms up Node's JIT compiler.
             rate(*side, 8)
-        for tables in (64, 8):
+        for tables, target in ((64, "≥ 0.55"), (8, None)):
             figures, ratio = paired(REPEATS, *(partial(rate, *it, tables) for it in sides))
             measure = f"commands a second on the socket at {tables} tables, against boardgame.io"
-            report(measure, figures, ratio)
+            report(measure, figures, ratio, target)

@@ -109,7 +109,7 @@ from api.cli import main
 from ceelo_es.application.group_commit import GroupCommit
 submit = GroupCommit.submit
 def stop_first(commits, job):
-    if job.envelope.key:
+    if job.envelopes[0].key:
         os.kill(os.getpid(), signal.SIGTERM)
         threading.Timer(0.3, submit, (commits, job)).start()
     else:

@@ -240,6 +240,15 @@ class LocalApi(HttpApi):
 
         on_the_loop(count())
 
+    def begin_to_stop(self):
+        """Tells every open connection that the server is stopping."""
+
+        async def tell():
+            for protocol in list(self._server.connection_limits.protocols):
+                protocol.shutdown()
+
+        on_the_loop(tell())
+
     def organise(self):
         self.services.organiser.tick()
 

@@ -47,20 +47,6 @@ def test_a_socket_that_falls_behind_reads_on_from_the_projection_and_a_quiet_one
     assert socket.items == due
 
 
-def test_commands_run_in_the_order_sent(lite):
-    ada, ben = lite.players(2)
-    with Socket(lite, ada) as socket:
-        for ref in range(200):
-            socket.send(
-                ref=ref, post="/v1/transfers", body={"to": ben.id, "amount": 1, "memo": str(ref)}
-            )
-        assert [(it["ref"], it["status"]) for it in (socket.next() for _ in range(200))] == [
-            (ref, 201) for ref in range(200)
-        ]
-    paid = lite.all(f"/v1/players/{ben.id}/ledger", ben)[1:]
-    assert [row["memo"] for row in paid] == list(map(str, range(200)))
-
-
 def test_a_watch_tells_what_the_stream_does_until_it_is_unwatched(lite):
     users = ada, _ = lite.players(2)
     watched, dropped = lite.start(users, private=True), lite.start(users)

@@ -71,15 +71,15 @@ def test_commands_that_wait_share_a_commit_in_turns_and_can_be_withdrawn(lite):
     ada, ben = lite.players(2)
     commits = queue.Queue()
     group_commit = GroupCommit(lite.services.bus, commits.put)
-    jobs = [Job(Envelope(as_player(ada.id), c.Transfer(ben.id, 4_000)), n) for n in range(4)]
-    jobs.append(Job(Envelope(as_player(ben.id), c.Transfer(ada.id, 1)), "Ben's"))
+    jobs = [Job([Envelope(as_player(ada.id), c.Transfer(ben.id, 4_000))], n) for n in range(4)]
+    jobs.append(Job([Envelope(as_player(ben.id), c.Transfer(ada.id, 1))], "Ben's"))
     with lite.store.db.write():
         for job in jobs:
             group_commit.submit(job)
         assert group_commit.withdraw(jobs[1])
-    outcomes = dict(commits.get(timeout=30))
+    outcomes = commits.get(timeout=30)
     assert list(outcomes) == [0, "Ben's", 2, 3]
-    assert [n for n, outcome in outcomes.items() if isinstance(outcome, Exception)] == [3]
+    assert [n for n, [outcome] in outcomes.items() if isinstance(outcome, Exception)] == [3]
     assert (lite.balance(ben), group_commit.withdraw(jobs[0])) == (17_999, False)
 
 
@@ -88,7 +88,7 @@ def test_a_group_prefetches_once_and_what_it_leaves_keeps_its_turn(lite, monkeyp
     commits, prefetched = queue.Queue(), []
     group_commit = GroupCommit(lite.services.bus, commits.put)
     payments = [(ada, ben, "a1"), (ada, ben, "a2"), (ada, ben, "a3"), (ben, ada, "b1")]
-    jobs = [Job(Envelope(as_player(a.id), c.Transfer(b.id, 1)), it) for a, b, it in payments]
+    jobs = [Job([Envelope(as_player(a.id), c.Transfer(b.id, 1))], it) for a, b, it in payments]
 
     def prefetch(_, envelopes):
         prefetched.append(len(envelopes))
@@ -99,8 +99,18 @@ def test_a_group_prefetches_once_and_what_it_leaves_keeps_its_turn(lite, monkeyp
     with lite.store.db.write():
         for job in jobs:
             group_commit.submit(job)
-    assert [list(dict(commits.get(timeout=30))) for _ in range(3)] == [["a1"], ["b1"], ["a3"]]
+    assert [list(commits.get(timeout=30)) for _ in range(3)] == [["a1"], ["b1"], ["a3"]]
     assert prefetched == [4, 2, 1]
+
+
+def test_a_long_job_gets_only_the_places_in_a_commit_that_others_leave(lite):
+    ada, ben = lite.players(2)
+    commits = queue.Queue()
+    group_commit = GroupCommit(lite.services.bus, commits.put)
+    with lite.store.db.write():
+        group_commit.submit(Job([Envelope(as_player(ada.id), c.Transfer(ben.id, 1))] * 64, "long"))
+        group_commit.submit(Job([Envelope(as_player(ben.id), c.Transfer(ada.id, 1))] * 2, "short"))
+    assert {job: len(it) for job, it in commits.get(timeout=30).items()} == {"long": 62, "short": 2}
 
 
 def test_the_referee_follows_a_table_that_the_system_opened_with_no_seat_taken():
