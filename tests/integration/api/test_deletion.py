@@ -166,3 +166,13 @@ def test_the_export_has_what_the_routes_give_and_nothing_of_a_dispute_about_them
     assert "They lose on purpose" not in str(export)
     nobody = User("00000000-0000-4000-8000-000000000000", "", "")
     assert api.get(f"/v1/players/{nobody.id}/export", api.auditor).status == 404
+
+
+def test_the_export_has_every_page_of_the_feed(lite, monkeypatch):
+    monkeypatch.setattr("api.routes.accounts.PAGE_ITEMS", 2)
+    ada, ben = lite.players(2)
+    for amount in range(1, 6):
+        lite.pay(ada, ben, amount).ok()
+    events = lite.get(f"/v1/players/{ada.id}/export", ada).ok()["events"]
+    assert events == lite.feed(ada)
+    assert len(events) > 4
