@@ -1,6 +1,5 @@
 """`ceelo replay` and `ceelo audit`, which check a store and need none of its secrets."""
 
-import os
 from contextlib import closing
 from pathlib import Path
 
@@ -19,10 +18,8 @@ from ceelo_es.store.store import Store
 from ceelo_es.tlog.checkpoint_file import read_checkpoint
 from ceelo_es.tlog.notes import VerifierKey
 from ceelo_es.tlog.policy_file import read_policy, resolve_policy
+from ceelo_es.workers import usable_cores
 from projections.audit import store_audit as auditor
-
-# A second process takes time to start, so a small log is faster in one.
-_MIN_EVENTS_FOR_TWO_CORES = 20_000
 
 
 @replay_command
@@ -60,7 +57,7 @@ def audit(
 
     The command checks the signed checkpoints, every match and its dice, every payment, the players'
     names, and the projections (read models). It needs none of the secret keys, and is safe to run
-    while the server is running. It uses two CPU cores for a log of 20,000 events or more.
+    while the server is running. It uses several CPU cores for a log of 20,000 events or more.
 
     Without --key or --policy, the command trusts the public key that is recorded in the store.
 
@@ -75,6 +72,5 @@ def audit(
     if key:
         expected = resolve_policy(key, policy)
     with closing(Store.existing(location)) as store, progress_bar("Auditing") as progress:
-        on_two_cores = (os.cpu_count() or 1) > 1 and store.head() >= _MIN_EVENTS_FOR_TWO_CORES
-        checked = auditor.audit(store, saved, expected, progress, on_two_cores)
+        checked = auditor.audit(store, saved, expected, progress, usable_cores())
     click.echo(format_verdict(checked))

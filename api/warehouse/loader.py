@@ -1,14 +1,13 @@
 """Adds the events that the monitor checks to the tables, in one transaction.
 
 While the monitor checks one batch, a thread loads the one before. That thread needs little of the
-GIL: a second process makes the rows of a long load, and DuckDB inserts them.
+GIL: a worker process makes the rows of a long load, and DuckDB inserts them.
 """
 
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
@@ -18,7 +17,6 @@ from api.warehouse import rows, stored, tables
 from api.warehouse.bulk import PendingRows
 from api.warehouse.database import Connection, read_coverage
 from api.warehouse.row_maker import RowMaker
-from api.warehouse.second_process import second_process
 from api.warehouse.tables import Table
 from ceelo_es.domain.catalog import APPLY_ERRORS
 from ceelo_es.domain.events import AnyEvent
@@ -26,11 +24,12 @@ from ceelo_es.domain.match.state import Match
 from ceelo_es.errors import Unusable
 from ceelo_es.progress import Progress
 from ceelo_es.tlog.notes import Checkpoint
+from ceelo_es.workers import Worker
 from projections.queries import Record
 
 _BATCH_EVENTS = 16_000
-# For fewer events, a second process would take longer to start than it saves.
-_EVENTS_WORTH_A_PROCESS = 50_000
+# This worker imports much more than one of `verify` does, so it needs more events to pay off.
+_MIN_EVENTS_FOR_A_WORKER = 50_000
 
 
 class Loader:
@@ -44,7 +43,7 @@ class Loader:
         coverage = read_coverage(db)
         self.committed = coverage.checkpoint if coverage else None
         self._thread = ThreadPoolExecutor(1)
-        self._process: Executor | None = None
+        self._worker: Worker[[Sequence[bytes], Path, bool], PendingRows] | None = None
         self._position = self._goal = 0
         self._leaves: list[bytes] = []
         self._loading: Future[None] | None = None
@@ -60,17 +59,17 @@ class Loader:
 
     def close(self) -> None:
         self._thread.shutdown()
-        if self._process:
-            self._process.shutdown()
+        self._close_worker()
 
     def begin(self, start: int, size: int, in_play: list[Match]) -> None:
         self._position, self._goal, self._leaves = start, size, []
-        if size - start >= _EVENTS_WORTH_A_PROCESS:
-            self._process = self._process or second_process()
         first_events = rows.FirstEvents()
         for event in stored.first_events(self._db, rows.ORIGIN_EVENTS):
             first_events.add(event)
         self._maker = RowMaker(start, in_play, self.size, stored.holdings(self._db), first_events)
+        self._close_worker()
+        if size - start >= _MIN_EVENTS_FOR_A_WORKER:
+            self._worker = Worker(self._maker.make)
         self._db.begin()
 
     def add(self, leaf: bytes) -> None:
@@ -105,9 +104,17 @@ class Loader:
         return self._loading
 
     def _load(self, leaves: list[bytes], is_last: bool) -> None:
-        make = partial(self._maker.make, leaves, self._scratch, is_last)
-        self._maker, pending = self._process.submit(make).result() if self._process else make()
+        if self._worker:
+            self._worker.submit(leaves, self._scratch, is_last)
+            pending = self._worker.result()
+        else:
+            pending = self._maker.make(leaves, self._scratch, is_last)
         pending.insert_into(self._db)
+
+    def _close_worker(self) -> None:
+        if self._worker:
+            self._worker.close()
+            self._worker = None
 
     def _drop_outdated_matches(self) -> None:
         """A match that was unfinished at the last update may now have a second, newer row."""
@@ -144,8 +151,6 @@ def _coverage_row(signed: Checkpoint) -> Record:
 def _explaining_errors() -> Iterator[None]:
     try:
         yield
-    except BrokenExecutor:
-        raise Unusable("The process that makes the rows has ended. Was it killed?") from None
     except (duckdb.InvalidInputException, duckdb.DataError, *APPLY_ERRORS) as error:
         # The verifier accepts some values that no server writes, such as a 13th month.
         raise Unusable(f"An event has a value that fits no column: {str(error)[:300]!r}") from error

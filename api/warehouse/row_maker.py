@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Self
 
 from api.warehouse import rows, tables
 from api.warehouse.bulk import PendingRows
@@ -41,17 +40,15 @@ class RowMaker:
         self._changed: dict[str, Match] = {}  # These matches need a new row.
         self._holdings, self._first_events = holdings, first_events
 
-    def make(
-        self, leaves: Sequence[bytes], folder: Path, is_last: bool
-    ) -> tuple[Self, PendingRows]:
-        """Returns the maker for the next batch, and the rows, whose files are in `folder`."""
+    def make(self, leaves: Sequence[bytes], folder: Path, is_last: bool) -> PendingRows:
+        """Returns the rows of the next batch, whose files are in `folder`."""
         pending = PendingRows(folder)
         for start in range(0, len(leaves), _EVENTS_IN_MEMORY):
             self._add_rows(pending, self._apply(leaves[start : start + _EVENTS_IN_MEMORY]))
             self._add_matches(pending, [id for id, it in self._changed.items() if it.is_over])
         if is_last:
             self._add_matches(pending, list(self._changed))
-        return self, pending
+        return pending
 
     def _apply(self, leaves: Sequence[bytes]) -> EventsByType:
         """Follows the matches, and returns the events that need rows."""

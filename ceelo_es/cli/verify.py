@@ -7,6 +7,7 @@ import click
 from ceelo_es.cli.options import FILE, key_or_policy, option
 from ceelo_es.cli.output import format_verdict
 from ceelo_es.proof import verify as verifier
+from ceelo_es.workers import usable_cores
 
 
 @click.command()
@@ -30,10 +31,13 @@ def verify(
 
     The command checks the log's signature, that every event is in the signed log, that the seeds
     produce every die, and that every move and payout follows the rules. For a log export, it checks
-    every match, and also that no cash was created or lost.
+    every match, and also that no cash was created or lost. An export of 20,000 events or more is
+    checked on several CPU cores.
 
-    The exit status is 0 if all checks pass, and 1 if one fails. It is 2 if the file cannot be read,
-    or needs a newer version of Ceelo.
+    The exit status is 0 if all checks pass, and 1 if one fails. It is 2 if the file cannot be read
+    or needs a newer version of Ceelo, and if the check is interrupted.
     """
-    checked = verifier.verify(file, key, partial=partial, checkpoint=checkpoint, policy=policy)
+    checked = verifier.verify(
+        file, key, partial=partial, checkpoint=checkpoint, policy=policy, cores=usable_cores()
+    )
     click.echo(format_verdict(checked))

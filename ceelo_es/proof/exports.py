@@ -15,6 +15,7 @@ from ceelo_es.proof.log_check import LogCheck
 from ceelo_es.tlog import merkle
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 from ceelo_es.tlog.policy import Policy
+from ceelo_es.workers import worker_count
 
 # This callback gets each event and its leaf, once all the earlier commands have passed.
 OnEvent = Callable[[AnyEvent, bytes], None]
@@ -50,14 +51,15 @@ def check_export(
     key: VerifierKey,
     earlier: Earlier | None = None,
     on_event: OnEvent | None = None,
+    cores: int = 1,
 ) -> list[str]:
     """Returns what was checked. The caller must have checked that `key` signed `signed`."""
     tree, saved = merkle.Frontier(), checkpoint_of(earlier) if earlier else None
     root_at_saved_size = merkle.EMPTY_ROOT if saved and saved.size == 0 else None
     # An error in an event is raised last, because the event is unproved until the root matches.
     first_error: CeeloError | None = None
-    with closing(LogCheck()) as check:
-        for leaf in leaves_in_order(leaves):
+    with closing(LogCheck(workers=worker_count(cores, signed.size))) as check:
+        for leaf in check.read_ahead(leaves_in_order(leaves), lambda leaf: leaf):
             try:
                 if first_error is None:
                     check.add(event := from_leaf(leaf), tree)
@@ -65,6 +67,7 @@ def check_export(
                         on_event(event, leaf)
             except CeeloError as error:
                 first_error = error
+                check.stop_workers()
             tree.append(leaf)
             if saved and tree.size == saved.size:
                 root_at_saved_size = tree.root()

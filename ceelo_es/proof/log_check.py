@@ -1,7 +1,8 @@
 """Checks a whole log in one pass: its order, every match and tournament, and the books."""
 
 import sqlite3
-from itertools import chain
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from msgspec import Struct, field
 
@@ -11,7 +12,6 @@ from ceelo_es.domain.admin.rotation import KeyRotated
 from ceelo_es.domain.catalog import describe
 from ceelo_es.domain.events import AnyEvent
 from ceelo_es.domain.games.phrases import counted
-from ceelo_es.domain.games.table import MatchEventData
 from ceelo_es.domain.match.dealer import Step
 from ceelo_es.domain.match.events import MatchCreated
 from ceelo_es.domain.match.state import Match
@@ -23,7 +23,9 @@ from ceelo_es.proof.brackets import Brackets
 from ceelo_es.proof.closing_check import ClosingCheck, ClosingState
 from ceelo_es.proof.dispute_check import DisputeCheck
 from ceelo_es.proof.key_history import KeyHistory
-from ceelo_es.proof.referee import Referee, RefereeState
+from ceelo_es.proof.match_check import MatchCheck, split_command
+from ceelo_es.proof.parallel_match_check import ParallelMatchCheck
+from ceelo_es.proof.referee import RefereeState
 from ceelo_es.proof.restorations import Restorations
 from ceelo_es.proof.signers import Signatures
 from ceelo_es.proof.streams import Streams
@@ -31,6 +33,8 @@ from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import VerifierKey
 
 _ABOUT_KEYS = frozenset((MatchCreated, TournamentCreated, KeyRotated, StoreRestored))
+
+T = TypeVar("T")
 
 
 class VerifierState(Struct):
@@ -60,17 +64,27 @@ class LogCheck:
     """
 
     def __init__(
-        self, db: sqlite3.Connection | None = None, state: VerifierState | None = None
+        self,
+        db: sqlite3.Connection | None = None,
+        state: VerifierState | None = None,
+        workers: int = 0,
     ) -> None:
-        """Data that grows with the log goes to `db`, which is a temporary file by default."""
+        """Data that grows with the log goes to `db`, which is a temporary file by default.
+
+        With `workers`, that many processes check the matches. The caller must then read the log
+        through `read_ahead`, and can neither resume from a state nor take a snapshot.
+        """
+        assert not (workers and state)
         self._db = db or sqlite3.connect("")
         self._streams, self._disputes = Streams(self._db), DisputeCheck(self._db)
         state = state or VerifierState()
-        self._time, self._matches, self._throws = state.time, state.matches, state.throws
+        self._time = state.time
         self._books, self.restorations = state.books, state.restorations
-        self._referees = {
-            id: Referee.from_snapshot(saved) for id, saved in state.unfinished.items()
-        }
+        self._matches = (
+            ParallelMatchCheck(workers)
+            if workers
+            else MatchCheck(state.matches, state.throws, state.unfinished)
+        )
         self._signatures, self._brackets = state.signatures, state.brackets
         self.keys = state.keys
         self._closings = ClosingCheck(self._db, state.closings)
@@ -78,11 +92,23 @@ class LogCheck:
         self._last_command = state.command
 
     def close(self) -> None:
+        self.stop_workers()
         self._db.close()
+
+    def read_ahead(self, items: Iterable[T], leaf_of: Callable[[T], bytes]) -> Iterable[T]:
+        """Returns the same items, one for each event. Any workers see each item first."""
+        if isinstance(self._matches, ParallelMatchCheck):
+            return self._matches.read_ahead(items, leaf_of)
+        return items
+
+    def stop_workers(self) -> None:
+        """Spares the workers the rest of the log, if the caller reads on after a fault."""
+        if isinstance(self._matches, ParallelMatchCheck):
+            self._matches.close()
 
     def matches_in_play(self) -> list[Match]:
         """Returns the unfinished matches, as of the last command that was checked."""
-        return [referee.match for referee in self._referees.values() if referee.match]
+        return self._matches.in_play()
 
     def add(self, event: AnyEvent, before: Frontier) -> None:
         """Takes the log's next event. `before` is the tree of all the events before it."""
@@ -115,12 +141,10 @@ class LogCheck:
     def finish(self, key: VerifierKey) -> list[str]:
         """Checks the last command, and returns what was checked."""
         self._end_command()
-        unfinished = self._referees.values()
-        checked = self._throws + sum(referee.checked_throws for referee in unfinished)
-        waiting = sum(referee.unchecked_throws for referee in unfinished)
+        matches, checked, waiting = self._matches.totals()
         return [
-            f"{counted(self._matches, 'match follows', 'matches follow')} the rules "
-            f"({counted(len(unfinished), 'is', 'are')} unfinished)",
+            f"{counted(matches, 'match follows', 'matches follow')} the rules "
+            f"({counted(len(self.matches_in_play()), 'is', 'are')} unfinished)",
             f"{counted(checked, 'throw follows', 'throws follow')} from the seeds: recomputing "
             f"the dice gives the recorded values{_unchecked_throws(waiting)}",
             *self._signatures.lines(),
@@ -137,12 +161,13 @@ class LogCheck:
     def snapshot(self) -> VerifierState:
         """Returns the state to resume from. Call `finish` first, and commit the database after."""
         self._streams.flush()
-        unfinished = {id: referee.snapshot() for id, referee in self._referees.items()}
+        assert isinstance(self._matches, MatchCheck)
+        matches, throws, unfinished = self._matches.snapshot()
         return VerifierState(
             self._time,
             self._last_command,
-            self._matches,
-            self._throws,
+            matches,
+            throws,
             self._books,
             self.restorations,
             unfinished,
@@ -166,39 +191,29 @@ class LogCheck:
     def _end_command(self) -> None:
         if not self._command:
             return
-        by_match: dict[str, list[AnyEvent]] = {}
-        others: list[AnyEvent] = []
-        for event in self._command:
-            if isinstance(event.data, MatchEventData):
-                by_match.setdefault(event.stream, []).append(event)
-            else:
-                self._streams.advance(event)
-                others.append(event)
-        self.restorations.follow(self._command, chain(self._referees, self._brackets.unfinished))
-        steps = [
-            step for match, events in by_match.items() for step in self._check_match(match, events)
-        ]
+        moves, others = split_command(self._command)
+        for event in others:
+            self._streams.advance(event)
+        self.restorations.follow(self._command, self._unfinished_ids)
+        steps: list[Step] = []
+        for events in moves:
+            steps += self._check_match(events)
         self._brackets.follow(steps, others)
         moved = self._books.follow(steps, others, self._disputes)
         self._closings.follow(self._time, others, moved)
         self._last_command, self._command = self._command[0].command, []
 
-    def _check_match(self, match: str, events: list[AnyEvent]) -> list[Step]:
-        referee = self._referees.get(match)
-        if referee is None:
-            referee = self._referees[match] = Referee()
-            self._matches += 1
-        steps = referee.follow(events)
-        if referee.findings:
-            raise Damaged(str(referee.findings[0]))
-        assert referee.match
-        if referee.match.options.sealed:
+    def _check_match(self, events: list[AnyEvent]) -> list[Step]:
+        match, steps = self._matches.follow(events)
+        if match.options.sealed:
             self._signatures.count(events)
-        if referee.match.is_over:
-            self._brackets.ended(referee.match)
-            self._books.notices.add_ended_match(referee.match)
-            self._throws += self._referees.pop(match).checked_throws
+        if match.is_over:
+            self._brackets.ended(match)
+            self._books.notices.add_ended_match(match)
         return steps
+
+    def _unfinished_ids(self) -> set[str]:
+        return {match.id for match in self.matches_in_play()}.union(self._brackets.unfinished)
 
 
 def _unchecked_throws(count: int) -> str:

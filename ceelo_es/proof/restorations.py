@@ -5,7 +5,7 @@ retires the log's key, which everyone who saved that key will notice.
 """
 
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
@@ -50,8 +50,8 @@ class Restorations(Struct):
             f"this log cannot show how many. The key changed from {data.old_key} to {data.new_key}"
         )
 
-    def follow(self, command: Sequence[AnyEvent], unfinished: Iterable[str]) -> None:
-        """Checks one command. `unfinished` lists the matches and tournaments in play before it."""
+    def follow(self, command: Sequence[AnyEvent], unfinished: Callable[[], set[str]]) -> None:
+        """Checks one command. `unfinished` gives the matches and tournaments in play before it."""
         must_cancel = len(self._to_cancel)
         restored = False
         for event in command:
@@ -67,7 +67,7 @@ class Restorations(Struct):
         if len(self._to_cancel) == must_cancel:
             self._check_all_cancelled()
         if restored:
-            self._to_cancel = set(unfinished)
+            self._to_cancel = unfinished()
 
     def finish(self) -> list[str]:
         """Returns what was checked."""

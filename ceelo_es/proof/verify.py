@@ -24,16 +24,20 @@ def verify(
     partial: bool = False,
     checkpoint: str | Path | None = None,
     policy: str | Path | None = None,
+    cores: int = 1,
 ) -> list[str]:
     """Returns a line for each thing that was checked.
 
     Raises Damaged if a check fails, and Unusable if the input cannot be checked.
+
+    With `cores` above 1, a large export is shared with worker processes. They import the program's
+    main module, which then needs an `if __name__ == "__main__"` guard.
     """
     trusted = resolve_policy(key, policy)
     earlier = formats.read_any(Path(checkpoint)) if checkpoint else None
     content = formats.read(Path(file))
     if isinstance(content, LogExport):
-        return verify_export(content, trusted, earlier)
+        return verify_export(content, trusted, earlier, cores=cores)
     if earlier:
         raise Unusable(
             f"--checkpoint works only when verifying a log export, and {file} is a match bundle. "
@@ -57,12 +61,13 @@ def verify_export(
     policy: Policy,
     earlier: Earlier | None = None,
     on_event: OnEvent | None = None,
+    cores: int = 1,
 ) -> list[str]:
     signed = formats.checkpoint_of(export)
     trusted = trust.with_successors(policy, export.handovers)
     return [
         *trusted.check(signed),
-        *check_export(export.leaves, signed, trusted.key_of(signed), earlier, on_event),
+        *check_export(export.leaves, signed, trusted.key_of(signed), earlier, on_event, cores),
         *trust.describe_successor(policy, trusted, signed),
     ]
 

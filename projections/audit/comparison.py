@@ -1,16 +1,20 @@
 """Auditing the projections, by comparing each with a copy that is rebuilt from the log."""
 
 import tempfile
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
 from ceelo_es.domain.games.phrases import n_events
 from ceelo_es.errors import Damaged, Unavailable
-from ceelo_es.progress import Progress
+from ceelo_es.progress import Progress, ignore_progress
 from ceelo_es.store.database import Database, ReadOnly
+from ceelo_es.store.location import Location
 from ceelo_es.store.sqlite import Corrupt, Sqlite
 from ceelo_es.store.store import Store
+from ceelo_es.workers import Worker
 from projections.engine import positions
 from projections.engine.projection import Projection, SqlTable
 from projections.engine.runner import ProjectionRunner
@@ -24,7 +28,28 @@ Causes = dict[str, object]
 ComparisonResult = tuple[str, Causes]
 
 
-def check_projections(store: Store, progress: Progress) -> ComparisonResult:
+@contextmanager
+def start_comparison(
+    store: Store, in_worker: bool
+) -> Iterator[Callable[[Progress], ComparisonResult]]:
+    """Yields a function that completes the comparison. A worker begins it at once."""
+    # The folder belongs to this process, so that it is deleted even if the worker is killed.
+    with tempfile.TemporaryDirectory(prefix="ceelo-audit-") as folder:
+        scratch_file = Path(folder) / "views.sqlite"
+        if in_worker:
+            with closing(Worker(_open_and_check)) as worker:
+                worker.submit(store.location, scratch_file)
+                yield lambda _: worker.result()
+        else:
+            yield partial(_check_projections, store, scratch_file)
+
+
+def _open_and_check(location: Location, scratch_file: Path) -> ComparisonResult:
+    with closing(Store.existing(location)) as store:
+        return _check_projections(store, scratch_file, ignore_progress)
+
+
+def _check_projections(store: Store, scratch_file: Path, progress: Progress) -> ComparisonResult:
     """Raises Damaged if a projection has wrong rows. One that is only broken is returned."""
     if not store.location.url and not store.location.views_file.exists():
         return "there are no projections to check yet", {}
@@ -32,7 +57,7 @@ def check_projections(store: Store, progress: Progress) -> ComparisonResult:
         try:
             stuck = _catch_up(live)
             with live.db.snapshot():
-                summary, causes = _compare_all(store, live.db, progress)
+                summary, causes = _compare_all(store, live.db, scratch_file, progress)
         except Corrupt as damage:
             cause = f"{damage.extra['cause']}. Run `ceelo rebuild`."
             return "the projections cannot be read", {PROJECTIONS[0].name: cause}
@@ -67,8 +92,10 @@ def _catch_up(live: ProjectionRunner) -> Causes:
     return {name: broken.extra["cause"] for name, broken in live.broken().items()}
 
 
-def _compare_all(store: Store, live: Database, progress: Progress) -> ComparisonResult:
-    """Rebuilds the projections in a temporary file, and compares each at its live position."""
+def _compare_all(
+    store: Store, live: Database, scratch_file: Path, progress: Progress
+) -> ComparisonResult:
+    """Rebuilds the projections in `scratch_file`, and compares each at its live position."""
     saved, head = positions.read_if_any(live), store.head()
     present = [
         it
@@ -81,10 +108,7 @@ def _compare_all(store: Store, live: Database, progress: Progress) -> Comparison
         raise Damaged(
             "The projections include events that are now missing from the end of the log."
         )
-    with (
-        tempfile.TemporaryDirectory(prefix="ceelo-audit-") as folder,
-        closing(Sqlite(Path(folder) / "views.sqlite", durable=False)) as scratch,
-    ):
+    with closing(Sqlite(scratch_file, durable=False)) as scratch:
         fresh = projection_runner(store, present, scratch)
         fresh.reset(present)
         tables, causes = live.tables(), Causes()

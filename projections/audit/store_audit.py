@@ -2,9 +2,8 @@
 
 import heapq
 from collections.abc import Sequence
-from contextlib import closing, nullcontext, suppress
+from contextlib import closing, suppress
 from dataclasses import replace
-from functools import partial
 from operator import attrgetter
 
 from ceelo_es.domain.admin.restoration import StoreRestored
@@ -16,13 +15,14 @@ from ceelo_es.proof.log_check import LogCheck
 from ceelo_es.proof.notices import NOTICE
 from ceelo_es.store.checkpoints import Halt
 from ceelo_es.store.continuity import WentBack
+from ceelo_es.store.mapper import LogRow
 from ceelo_es.store.store import Store
 from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 from ceelo_es.tlog.policy import Policy
-from projections.audit.comparison import check_projections
+from ceelo_es.workers import worker_count
+from projections.audit.comparison import start_comparison
 from projections.audit.erasable_data import ErasableDataCheck
-from projections.audit.worker import compare_in_subprocess
 
 
 def audit(
@@ -30,7 +30,7 @@ def audit(
     kept: Checkpoint | None = None,
     policy: Policy | None = None,
     progress: Progress = ignore_progress,
-    on_two_cores: bool = False,
+    cores: int = 1,
 ) -> list[str]:
     """Returns a line for each check that passed, or raises Damaged.
 
@@ -51,17 +51,16 @@ def audit(
     required = [*map(Checkpoint.parse, halt.kept if halt else ())]
     if kept and kept.origin == own_key.name and kept not in required:
         required.append(kept)
+    # The projections take longer than the log, so they get the first worker.
+    workers = worker_count(cores, store.head())
     try:
-        in_this_process = nullcontext(partial(check_projections, store))
-        with compare_in_subprocess(store) if on_two_cores else in_this_process as compare:
-            with closing(LogCheck()) as check:
-                checked = _check_log(
-                    store,
-                    check,
-                    keys,
-                    required,
-                    lambda done, total: progress(done, 2 * total),
-                )
+        with (
+            start_comparison(store, in_worker=workers > 0) as compare,
+            closing(LogCheck(workers=max(workers - 1, 0))) as check,
+        ):
+            checked = _check_log(
+                store, check, keys, required, lambda done, total: progress(done, 2 * total)
+            )
             summary, broken = compare(lambda done, total: progress(total + done, 2 * total))
         checked.append(summary)
     except Damaged as damage:
@@ -165,7 +164,7 @@ def _check_log(
             note, verified = next(notes, None), tree.size
 
     check_reached_checkpoints()
-    for row in store.scan(head):
+    for row in check.read_ahead(store.scan(head), _leaf_of):
         if not isinstance(row.state, bytes):
             raise Damaged(
                 f"The event at position {tree.size} was changed: it is no longer stored as binary "
@@ -200,6 +199,11 @@ def _check_log(
         *log_checks,
         *erasable_data.finish(),
     ]
+
+
+def _leaf_of(row: LogRow) -> bytes:
+    """`_check_log` refuses a row that is not binary, once it has reached that row."""
+    return row.state if isinstance(row.state, bytes) else b""
 
 
 def _check_from_before_a_restore(store: Store, kept: Checkpoint) -> None:

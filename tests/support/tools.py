@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import psutil
 import pytest
 
 from api.cli import main
@@ -135,6 +136,12 @@ def ceelo_ok(*arguments, at=None):
     ran = ceelo(*arguments, at=at)
     assert ran.status == 0, ran
     return ran
+
+
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def rotate(api, kind="signing"):

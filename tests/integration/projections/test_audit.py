@@ -1,13 +1,8 @@
-import multiprocessing
 import shutil
 
 import pytest
 
-from ceelo_es.errors import Damaged
-from ceelo_es.progress import ignore_progress
 from ceelo_es.store import keys
-from projections.audit import worker
-from projections.audit.store_audit import audit
 from projections.registry import PROJECTIONS
 from tests.support import tampering
 from tests.support.tools import ceelo
@@ -113,26 +108,3 @@ def test_audit_needs_no_secret(everything, tmp_path):
         shutil.move(api.location.data / name, tmp_path)
     assert ceelo("audit", "--key", key, at=api.location).status == 0
     assert ceelo("audit", "--key", tampering.CHEAT.verifier, at=api.location).status == 1
-
-
-def test_on_two_cores_it_checks_the_same_and_catches_the_same(everything):
-    api = everything.api
-    api.get("/v1/log/checkpoint")
-    assert audit(api.store, on_two_cores=True) == audit(api.store)
-    api.services.projections.db.run("UPDATE totals SET wins = wins + 1")
-    with pytest.raises(Damaged, match="'totals' does not match the events"):
-        audit(api.store, on_two_cores=True)
-    assert api.get("/v1/log/checkpoint").status == 503
-
-
-def test_the_second_core_does_the_work_unless_it_dies(api, monkeypatch):
-    api.register()
-    api.get("/v1/log/checkpoint")
-    monkeypatch.setattr(worker, "check_projections", lambda *_: "made here")
-    with worker.compare_in_subprocess(api.store) as compare:
-        assert "the projections match a fresh rebuild" in compare(ignore_progress)[0]
-    others = set(multiprocessing.active_children())
-    with worker.compare_in_subprocess(api.store) as compare:
-        (process,) = set(multiprocessing.active_children()) - others
-        process.kill()
-        assert compare(ignore_progress) == "made here"

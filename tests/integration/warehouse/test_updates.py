@@ -7,7 +7,7 @@ import sqlite3
 import subprocess
 import sys
 from base64 import b64decode, b64encode
-from contextlib import closing, suppress
+from contextlib import closing
 
 import duckdb
 import psutil
@@ -23,7 +23,7 @@ from tests.support import tampering
 from tests.support.fault_injection import Killed, killed_at_write, planted
 from tests.support.forks import copy_of, key_of, saved, size_of
 from tests.support.stub_server import passing_to, reply
-from tests.support.tools import ceelo, eventually, rotate
+from tests.support.tools import ceelo, eventually, is_alive, rotate
 from tests.support.warehouse import Warehouse
 from tests.support.witness import policy_text
 
@@ -31,7 +31,7 @@ long = pytest.mark.long
 HANGS_AFTER_ITS_ROWS = """
 import threading
 from api.warehouse import loader
-loader._EVENTS_WORTH_A_PROCESS = 1
+loader._MIN_EVENTS_FOR_A_WORKER = 1
 def hang(_):
     print("made", flush=True)
     threading.Event().wait()
@@ -235,7 +235,7 @@ def test_a_second_process_makes_the_same_rows(everything, tmp_path, monkeypatch)
     api, users, _, playing = everything
     here, there = (Warehouse(api, tmp_path / name) for name in ("here", "there"))
     with monkeypatch.context() as patches:
-        patches.setattr(loader, "_EVENTS_WORTH_A_PROCESS", 1)
+        patches.setattr(loader, "_MIN_EVENTS_FOR_A_WORKER", 1)
         patches.setattr(loader, "_BATCH_EVENTS", 70)
         there.update()
         api.finish(playing, users)
@@ -258,12 +258,6 @@ def test_a_killed_load_leaves_no_process_and_runs_again(lite, warehouse):
     assert warehouse.content() is None
     warehouse.update()
     assert warehouse.value("SELECT count(*) FROM events") == size_of(lite)
-
-
-def is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 @long
