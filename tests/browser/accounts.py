@@ -40,7 +40,7 @@ def expect_signed_in(page, name):
 
 
 def expect_signed_out(page):
-    expect(page.locator("#door").get_by_label("Sign-in link or code")).to_be_attached()
+    expect(page.locator("#sign-in-forms").get_by_label("Sign-in link or code")).to_be_attached()
 
 
 def session_row(page, text):

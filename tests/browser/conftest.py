@@ -11,8 +11,8 @@ from tests.support.tools import need
 
 expect.set_options(timeout=20_000)
 _SIZES = [(360, 844), (1280, 844)]
-_HAS_CLIPPED_SHEET = (
-    "[...document.querySelectorAll('.sheet')].some((it) => it.scrollWidth > it.clientWidth)"
+_HAS_CLIPPED_TABLE = (
+    "[...document.querySelectorAll('.data-table')].some((it) => it.scrollWidth > it.clientWidth)"
 )
 # This finds what a finger must hit but is under 44 px. A link inside a sentence is exempt, as in
 # WCAG, and a checkbox is as large as its label.
@@ -162,7 +162,7 @@ def inspect():
             page.set_viewport_size({"width": width, "height": height})
             photograph(page, f"{name}-{device}", full_page=True)
             assert page.evaluate("document.documentElement.scrollWidth") <= width, name
-            assert page.evaluate(_HAS_CLIPPED_SHEET) is False, (name, device)
+            assert page.evaluate(_HAS_CLIPPED_TABLE) is False, (name, device)
             if not _NOT_FOR_PLAYERS.search(page.url):
                 assert page.evaluate(_SMALL_TARGETS) == [], (name, device)
             serious = [

@@ -188,7 +188,7 @@ def test_only_the_one_module_sends_a_command():
         return [name for name, text in scripts.items() if re.search(pattern, text)]
 
     assert having(r'"POST"|\bfetch\(') == ["client/src/http.js"]
-    assert having(r"\bcommand: \{") == ["lib/acts.js"]
+    assert having(r"\bcommand: \{") == ["lib/commands.js"]
     assert having(r"client/src/(client|index|transport)\.js") == []
 
 

@@ -37,7 +37,7 @@ NO_NUMBER = "Type a whole number in digits, like 25 or 1,000."
 
 @in_both_browsers
 def test_grouped_thousands_are_read_and_the_rest_is_refused(visit):
-    read = "async (all) => all.map((await import('/static/lib/typed.js')).wholeNumber)"
+    read = "async (all) => all.map((await import('/static/lib/form-values.js')).wholeNumber)"
     page = visit("/rules")
     assert page.evaluate(read, list(WHOLE)) == list(WHOLE.values())
     assert page.evaluate(read, NOT_WHOLE) == [None] * len(NOT_WHOLE)

@@ -159,7 +159,7 @@ def test_cancelled_and_older_tournaments_stay_listed(site, visit):
         tournaments.act(site, cup, "leave", host).ok()
     page = visit("/matches", player=ada)
     expect(news_bar(page)).to_contain_text("Your entry fee of 5 CC came back")
-    for path, cups in (("/matches", "#own-cups"), ("/tournaments", "#ended-cups")):
+    for path, cups in (("/matches", "#own-tournaments"), ("/tournaments", "#ended-tournaments")):
         page.goto(path)
         press(page.locator(cups), "More")
         expected = [f"Cup {number} · cancelled" for number in reversed(range(7))]

@@ -185,7 +185,7 @@ def test_a_dead_provider_is_reported_at_the_door(device, deployment):
     deployment.running_provider.close()
     page = device()
     press(page, SIGN_IN)
-    expect(page.locator("#door")).to_contain_text("provider is not answering")
+    expect(page.locator("#sign-in-forms")).to_contain_text("provider is not answering")
 
 
 def test_a_sign_in_whose_reply_is_cut_survives_a_reload(site, device, network):

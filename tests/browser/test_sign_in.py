@@ -210,7 +210,7 @@ def test_a_silent_drop_is_told_and_then_made_up(site, visit, network, socket):
     [
         ("/wallet", "/v1/me$", "#wallet td"),
         ("/wallet", "/ledger", "#wallet td"),
-        ("/wallet", "/static/lib/sheet.js", "#wallet td"),
+        ("/wallet", "/static/lib/data-table.js", "#wallet td"),
         ("/rules", "/v1/odds", "#rolls td"),
         ("/audit#ledger", "/v1/staff/me", "#answer td"),
         ("/audit#ledger", "/v1/audit/ledger", "#answer td"),

@@ -190,10 +190,10 @@ def test_a_final_names_its_cup_and_the_prizes(site, visit, inspect):
     while not cup["ended"]:
         match = tournaments.seated(site, tournaments.tables(cup)[0], users)
         page.goto(f"/matches/{match['id']}")
-        expect(page.locator("#cup")).to_have_text("Final of Friday cup. The prize pool is 200 CC.")
+        expect(page.locator("#tournament")).to_have_text("Final of Friday cup. The prize pool is 200 CC.")
         tournaments.rolled_out(site, match, users)
         cup = tournaments.advanced(site, cup)
     has_won = cup["champion"] == users[0].id
     own = "champion, with a prize of 150 CC" if has_won else "runner-up, with a prize of 50 CC"
-    expect(page.locator("#cup")).to_contain_text(f"You are the {own}")
+    expect(page.locator("#tournament")).to_contain_text(f"You are the {own}")
     inspect(page, "table-final")

@@ -39,7 +39,7 @@ def test_four_browsers_play_a_cup_from_the_lobby_to_the_prize(site, visit, inspe
     press(host, "Open the tournament")
     expect(host.locator("h1")).to_have_text(TITLE)
     for page in others:
-        page.locator("#cups").get_by_role("link", name="Enter").click()
+        page.locator("#tournaments").get_by_role("link", name="Enter").click()
         press(page, "Enter")
         expect(page.locator("#standing")).to_contain_text("You have entered.")
     expect(host.locator("#entered")).to_have_text("Entrants: 4 of 4")

@@ -1,11 +1,11 @@
 // What a player can do with their own account.
 
-import { actButton, actForm } from "../lib/act-form.js";
+import { commandButton, commandForm } from "../lib/command-form.js";
 import { h } from "../lib/dom.js";
+import { download } from "../lib/downloads.js";
 import { field } from "../lib/fields.js";
+import { isolated } from "../lib/format.js";
 import { button } from "../lib/forms.js";
-import { download } from "../lib/http.js";
-import { isolated } from "../lib/words.js";
 import { deletionForm } from "./deletion.js";
 import { linkedProviders } from "./identities.js";
 import { foldedSignInLink } from "./link.js";
@@ -14,13 +14,13 @@ import { signPlayerOut } from "./sign-out.js";
 
 /** @param {Player} me */
 function renameForm({ id, token }) {
-  /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
+  /** @param {Row} values @param {import("../lib/command-form.js").Send} send */
   async function rename(values, send) {
     const { name } = await send(`/v1/players/${id}/name`, values, { what: `your change of name to ${isolated(values.name)}`, token });
     return `You are now ${isolated(name)}.`;
   }
   const box = field("New name", "name", { required: true, hint: "You can change it once a day." });
-  return actForm([box], { Rename: rename }, { quiet: true, clears: ["name"] });
+  return commandForm([box], { Rename: rename }, { quiet: true, clears: ["name"] });
 }
 
 /** @param {Player} me */
@@ -29,7 +29,7 @@ export const signInControls = (me) => [
   h("h3", {}, "Sessions"),
   sessionList(me),
   linkedProviders(me),
-  actButton("Sign out", () => signPlayerOut(me), { quiet: true }),
+  commandButton("Sign out", () => signPlayerOut(me), { quiet: true }),
 ];
 
 /** @param {Player} me */

@@ -1,10 +1,10 @@
 // The form with which a player deletes their own account.
 
-import { actForm } from "../lib/act-form.js";
+import { commandForm } from "../lib/command-form.js";
 import { h } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
-import { Mistake } from "../lib/refusals.js";
-import { finishDeletion } from "./farewell.js";
+import { FieldError } from "../lib/refusals.js";
+import { finishDeletion } from "./after-deletion.js";
 
 const EFFECTS = [
   "You are signed out everywhere, and you leave your matches and tournaments.",
@@ -15,9 +15,9 @@ const EFFECTS = [
 
 /** @param {Player} me */
 export function deletionForm(me) {
-  /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
+  /** @param {Row} values @param {import("../lib/command-form.js").Send} send */
   async function remove({ word }, send) {
-    if (word.toLowerCase() !== "delete") throw new Mistake({ word: "Type the word “delete”. Nothing was deleted." });
+    if (word.toLowerCase() !== "delete") throw new FieldError({ word: "Type the word “delete”. Nothing was deleted." });
     return finishDeletion(await send(`/v1/players/${me.id}/deletion`, {}, { what: "the deletion of your account", token: me.token }));
   }
   const word = field("Type “delete” to confirm", "word", { required: true, whole: true, autocapitalize: "none", spellcheck: "false" });
@@ -25,5 +25,5 @@ export function deletionForm(me) {
     h("div", { class: "stack" },
       h("p", {}, h("b", {}, "This cannot be undone."), " Download your data first if you want a copy."),
       h("ul", { class: "effects" }, EFFECTS.map((effect) => h("li", {}, effect))),
-      actForm([word], { "Delete my account for good": remove }, { choose: true, kind: "danger" })));
+      commandForm([word], { "Delete my account for good": remove }, { choose: true, kind: "danger" })));
 }

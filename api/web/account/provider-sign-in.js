@@ -1,13 +1,13 @@
 // Exchanging a provider's ID token for a session, with a name the first time.
 
 import { random } from "../client/src/bytes.js";
-import { Declined, actForm } from "../lib/act-form.js";
-import { exchange } from "../lib/acts.js";
+import { NotConfirmed, commandForm } from "../lib/command-form.js";
+import { sendAuthRequest } from "../lib/commands.js";
 import { h } from "../lib/dom.js";
-import { joinCodeField, nameField } from "../lib/door.js";
-import { inTab } from "../lib/kept.js";
 import { problemOf } from "../lib/refusals.js";
-import { identify, isOutdated, keepToken, keptToken, reloadAsChanged } from "../lib/session.js";
+import { joinCodeField, nameField } from "../lib/registration.js";
+import { identify, isOutdated, reloadAsChanged, storeToken, storedToken } from "../lib/session.js";
+import { tabStore } from "../lib/storage.js";
 import { noteIfSecretIsMissing } from "../sealed/missing-secret.js";
 import { deviceLabel } from "./device.js";
 import { confirmSwitch, endOwnSession } from "./sign-out.js";
@@ -17,21 +17,21 @@ const ATTEMPT = "ceelo.sign-in-attempt";
 /** @typedef {{key: string, body: Row}} Attempt A request for a session. The tab keeps it, so that a reload repeats the same request. */
 
 /** @returns {Attempt | null} */
-export const keptAttempt = () => JSON.parse(inTab.get(ATTEMPT));
-export const forgetAttempt = () => inTab.set(ATTEMPT, null);
+export const storedAttempt = () => JSON.parse(tabStore.get(ATTEMPT));
+export const forgetAttempt = () => tabStore.set(ATTEMPT, null);
 
 /** @param {string} idToken @param {Row} values @returns {Attempt} */
 export function newAttempt(idToken, values = {}) {
   const attempt = { key: random(), body: { id_token: idToken, device: deviceLabel(), ...values } };
-  inTab.set(ATTEMPT, JSON.stringify(attempt));
+  tabStore.set(ATTEMPT, JSON.stringify(attempt));
   return attempt;
 }
 
 /** Signs the player in, unless they choose to keep a sign-in that already works. @param {Attempt} attempt */
 export async function startSession({ key, body }) {
-  const player = await exchange("/v1/sessions", body, { key, tries: Infinity });
+  const player = await sendAuthRequest("/v1/sessions", body, { key, tries: Infinity });
   if (isOutdated()) await reloadAsChanged();
-  const present = await identify("player", keptToken("player"));
+  const present = await identify("player", storedToken("player"));
   if (present?.token === player.token) return;
   if (present?.id === player.id) return endOwnSession(player.session, player.token);
   try {
@@ -39,10 +39,10 @@ export async function startSession({ key, body }) {
     if (signPresentOut) await signPresentOut();
   } catch (error) {
     await endOwnSession(player.session, player.token);
-    if (error instanceof Declined) return;
+    if (error instanceof NotConfirmed) return;
     throw error;
   }
-  keepToken("player", player.token);
+  storeToken("player", player.token);
   noteIfSecretIsMissing(player.token, "provider");
 }
 
@@ -66,7 +66,7 @@ export function newPlayerForm(idToken, needsCode, onDone, onExpired) {
   }
   return [
     h("p", {}, "This account is new here. Choose the name that other players will see."),
-    actForm([nameField(), code], { "Start playing": create }),
+    commandForm([nameField(), code], { "Start playing": create }),
     h("p", { class: "muted" }, "If you already have a player here, sign in with its link instead, and link this provider under Account."),
   ];
 }

@@ -1,11 +1,11 @@
 // The identity providers that this server offers, and the trip to one of them and back.
 
-import { actButton } from "../lib/act-form.js";
-import { exchange } from "../lib/acts.js";
 import { ROOT, leaveFor } from "../lib/address.js";
+import { commandButton } from "../lib/command-form.js";
+import { sendAuthRequest } from "../lib/commands.js";
 import { h } from "../lib/dom.js";
 import { read } from "../lib/http.js";
-import { inTab } from "../lib/kept.js";
+import { tabStore } from "../lib/storage.js";
 
 const TRIP = "ceelo.provider-trip";
 
@@ -31,8 +31,8 @@ export function signInOptions() {
 export const providerName = (providers, issuer) => providers.find((it) => it.issuer === issuer)?.name ?? issuer;
 
 /** @returns {Trip} */
-export const currentTrip = () => JSON.parse(inTab.get(TRIP)) ?? {};
-export const endTrip = () => inTab.set(TRIP, null);
+export const currentTrip = () => JSON.parse(tabStore.get(TRIP)) ?? {};
+export const endTrip = () => tabStore.set(TRIP, null);
 
 /** Returns the lobby's address, unless the trip began at another page of this site. @param {Trip} trip */
 export function returnAddress({ from }) {
@@ -41,14 +41,14 @@ export function returnAddress({ from }) {
   return href.startsWith(lobby) ? href : lobby;
 }
 
-/** @param {Provider[]} providers @param {Trip} trip @param {import("../lib/forms.js").Manner} [manner] */
-export function providerButtons(providers, trip, manner) {
+/** @param {Provider[]} providers @param {Trip} trip @param {import("../lib/forms.js").FormOptions} [formOptions] */
+export function providerButtons(providers, trip, formOptions) {
   /** @param {string} issuer */
   async function begin(issuer) {
-    const { url } = await exchange("/browser/authorization", { issuer });
-    inTab.set(TRIP, JSON.stringify({ from: location.pathname + location.search, ...trip }));
+    const { url } = await sendAuthRequest("/browser/authorization", { issuer });
+    tabStore.set(TRIP, JSON.stringify({ from: location.pathname + location.search, ...trip }));
     return leaveFor(url);
   }
-  const buttons = providers.map(({ issuer, name }) => actButton(`${trip.linkTo ? "Link" : "Sign in with"} ${name}`, () => begin(issuer), manner));
+  const buttons = providers.map(({ issuer, name }) => commandButton(`${trip.linkTo ? "Link" : "Sign in with"} ${name}`, () => begin(issuer), formOptions));
   return buttons.length > 0 && h("div", { class: "row providers" }, buttons);
 }

@@ -1,9 +1,9 @@
 // The list of a player's sessions, each with a button that ends it.
 
-import { actButton, confirmed } from "../lib/act-form.js";
+import { commandButton, requireConfirmation } from "../lib/command-form.js";
 import { h, local, muted, name } from "../lib/dom.js";
-import { liveRows } from "../lib/sheet.js";
-import { ERASED, isolated, sentences } from "../lib/words.js";
+import { ERASED, isolated, sentences } from "../lib/format.js";
+import { liveRows } from "../lib/live-lists.js";
 import { markAsUnsaved } from "../sealed/secret.js";
 import { providerName, signInOptions } from "./providers.js";
 import { isInLink, lockOutWarning, sessionsOf, waysIn } from "./sessions.js";
@@ -15,12 +15,12 @@ const UNLABELLED = { registration: "First device and its link", replacement: "Re
 /** @param {Session} session */
 const labelOf = ({ device, method }) => (device === "" ? ERASED : (device ?? UNLABELLED[method] ?? "Unnamed device"));
 
-/** @param {Player} me @param {Session} session @param {import("../lib/act-form.js").Send} send */
+/** @param {Player} me @param {Session} session @param {import("../lib/command-form.js").Send} send */
 async function end(me, session, send) {
   if (session.current) return signPlayerOut(me, true);
   const label = `“${isolated(labelOf(session))}”`;
   const effect = isInLink(session) ? "Its sign-in link stops working, and any device that shares it is signed out." : "That device is signed out.";
-  confirmed(sentences(`End ${label}?`, effect, lockOutWarning(await waysIn(me), session.id)));
+  requireConfirmation(sentences(`End ${label}?`, effect, lockOutWarning(await waysIn(me), session.id)));
   await send(`/v1/me/sessions/${session.id}/revocation`, {}, { what: `your ending of ${label}`, token: me.token });
   // That link may be the one that held the copy of the secret for sealed matches.
   if (isInLink(session)) markAsUnsaved(me.id);
@@ -39,6 +39,6 @@ export function sessionList(me) {
     h("div", {},
       name(labelOf(session)), session.current && [" · ", h("strong", {}, "this device")],
       muted(session.issuer && ["with ", name(providerName(providers, session.issuer)), ", "], "since ", local(session.started))),
-    actButton("End", (send) => end(me, session, send), { quiet: true }));
+    commandButton("End", (send) => end(me, session, send), { quiet: true }));
   return liveRows("sessions", load, row, /^(Session|Token)/);
 }

@@ -3,15 +3,15 @@
 import { firstRows } from "../lib/http.js";
 import { signInOptions } from "./providers.js";
 
-const MOST_ROWS = 1000;
+const MAX_ROWS = 1000;
 /** The device label of a session that was made for a sign-in link. */
 export const LINK_LABEL = "Sign-in link";
 
 /** @param {Player} me @returns {Promise<Session[]>} */
-export const sessionsOf = async ({ token }) => (await firstRows("/v1/me/sessions", { token }, MOST_ROWS)).items;
+export const sessionsOf = async ({ token }) => (await firstRows("/v1/me/sessions", { token }, MAX_ROWS)).items;
 
 /** @param {Player} me @returns {Promise<Identity[]>} */
-export const identitiesOf = async ({ token }) => (await firstRows("/v1/me/identities", { token }, MOST_ROWS)).items;
+export const identitiesOf = async ({ token }) => (await firstRows("/v1/me/identities", { token }, MAX_ROWS)).items;
 
 /** Whether the pages show this session's token as a sign-in link, which the player may have saved. @param {Session} session */
 export const isInLink = ({ method, device }) => ["registration", "replacement"].includes(method) || device === LINK_LABEL;

@@ -1,15 +1,15 @@
 // The forms with which a signed-out visitor signs in. Each loads the same page again afterwards.
 
-import { actForm } from "../lib/act-form.js";
+import { commandForm } from "../lib/command-form.js";
 import { dialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { registrationForm } from "../lib/door.js";
 import { field } from "../lib/fields.js";
+import { registrationForm } from "../lib/registration.js";
 import { signIn } from "./link-sign-in.js";
 
 /** @param {string} [value] */
 export const linkForm = (value) =>
-  actForm([field("Sign-in link or code", "code", { value, required: true })], { "Sign in": ({ code }) => signIn(code) }, { quiet: true });
+  commandForm([field("Sign-in link or code", "code", { value, required: true })], { "Sign in": ({ code }) => signIn(code) }, { quiet: true });
 
 export const signInForms = () => [
   h("p", {}, "If you have played before, paste your sign-in link. A device that is signed in shows it under Account."),

@@ -1,13 +1,13 @@
 // Signing the player out of this browser.
 
-import { confirmed } from "../lib/act-form.js";
-import { exchange } from "../lib/acts.js";
 import { reload } from "../lib/address.js";
-import { inBrowser } from "../lib/kept.js";
+import { requireConfirmation } from "../lib/command-form.js";
+import { sendAuthRequest } from "../lib/commands.js";
+import { isolated, sentences } from "../lib/format.js";
 import { tellNextPage } from "../lib/notices.js";
 import { problemOf } from "../lib/refusals.js";
-import { LINK_UNKEPT } from "../lib/session.js";
-import { isolated, sentences } from "../lib/words.js";
+import { LINK_UNSAVED } from "../lib/session.js";
+import { browserStore } from "../lib/storage.js";
 import { isSecretAtRisk } from "../sealed/secret.js";
 import { discardToken, forgetCookie } from "./cookie.js";
 import { isInLink, lockOutWarning, waysIn } from "./sessions.js";
@@ -21,7 +21,7 @@ const stillSignedIn = (error) => Promise.reject(new Error(`You are still signed 
 /** Ends the session whose token this is. @param {string} session @param {string} token */
 export async function endOwnSession(session, token) {
   try {
-    await exchange(`/v1/me/sessions/${session}/revocation`, {}, { token, tries: TRIES });
+    await sendAuthRequest(`/v1/me/sessions/${session}/revocation`, {}, { token, tries: TRIES });
   } catch (error) {
     if (problemOf(error)?.status !== 401) tellNextPage("The server did not confirm that this device's session has ended. You can end it under Account, wherever you are signed in.");
   }
@@ -39,7 +39,7 @@ export async function planSignOut(me, endsLink = false) {
   const warning = sentences(
     endsLink && isInLink(session) && "The sign-in link that holds this session stops working.",
     lockOutWarning(ways, endsSession ? session.id : undefined) ?? needsLink,
-    !endsSession && inBrowser.get(LINK_UNKEPT) === me.id && "You have not said that you kept that link.",
+    !endsSession && browserStore.get(LINK_UNSAVED) === me.id && "You have not said that you kept that link.",
     isSecretAtRisk(me.id) && SECRET_AT_RISK);
 
   async function carryOut() {
@@ -54,7 +54,7 @@ export async function planSignOut(me, endsLink = false) {
 /** @param {Player} me @param {boolean} [endsLink] */
 export async function signPlayerOut(me, endsLink) {
   const { warning, carryOut } = await planSignOut(me, endsLink);
-  confirmed(sentences("This signs you out in every tab.", warning, "Sign out?"));
+  requireConfirmation(sentences("This signs you out in every tab.", warning, "Sign out?"));
   await carryOut();
   return reload();
 }
@@ -62,6 +62,6 @@ export async function signPlayerOut(me, endsLink) {
 /** Asks before one player's sign-in replaces another's, and returns the function that signs the first out. @param {Player} present @param {Player} next */
 export async function confirmSwitch(present, next) {
   const { warning, carryOut } = await planSignOut(present);
-  confirmed(sentences(`This signs ${isolated(present.name)} out, and ${isolated(next.name)} in.`, warning, "Go on?"));
+  requireConfirmation(sentences(`This signs ${isolated(present.name)} out, and ${isolated(next.name)} in.`, warning, "Go on?"));
   return carryOut;
 }

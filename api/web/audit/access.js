@@ -2,14 +2,14 @@
 
 import { h, muted, name, utc } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
+import { cash } from "../lib/format.js";
 import { shortId } from "../lib/ids.js";
 import { playerLink } from "../lib/links.js";
-import { cash } from "../lib/words.js";
 import { party, period } from "./filters.js";
-import { list } from "./list.js";
+import { listView } from "./list-view.js";
 import { staffOptions } from "./roster.js";
 
-const MOST_PLAYERS_LINKED = 3;
+const MAX_PLAYERS_LINKED = 3;
 
 /** @param {Row} row */
 const whatWasRead = ({ path, filters }) => [
@@ -19,7 +19,7 @@ const whatWasRead = ({ path, filters }) => [
 
 /** @param {Row} row */
 function playersRead({ players }) {
-  const links = players.slice(0, MOST_PLAYERS_LINKED).map((/** @type {string} */ id) => [playerLink(id, shortId(id)), " "]);
+  const links = players.slice(0, MAX_PLAYERS_LINKED).map((/** @type {string} */ id) => [playerLink(id, shortId(id)), " "]);
   return [links, players.length > links.length && `and ${cash(players.length - links.length)} more`];
 }
 
@@ -28,7 +28,7 @@ function pin({ items: [newest] }, { since = "1970-01-01" }) {
   return { until: newest ? new Date(Date.parse(newest.time) + 1).toISOString() : since };
 }
 
-export const access = list("access", {
+export const access = listView("access", {
   title: "Access log",
   about: "What each member of staff has read, and with which filters. Newest first. A read that is soon repeated is one row. This list is kept outside the signed log.",
   newestFirst: true,

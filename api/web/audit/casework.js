@@ -1,13 +1,13 @@
 // An operator's work on a dispute short of a ruling: its assignment, and notes.
 
-import { actButton, actForm } from "../lib/act-form.js";
+import { staffOnly } from "../lib/badges.js";
+import { commandButton, commandForm } from "../lib/command-form.js";
 import { h } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
-import { staffOnly } from "../lib/marks.js";
 import { withDraft } from "./drafts.js";
 import { staffOptions } from "./roster.js";
 
-/** @typedef {import("../lib/act-form.js").Send} Send */
+/** @typedef {import("../lib/command-form.js").Send} Send */
 
 /**
  * Gives the forms, and the function that shows those which apply.
@@ -17,9 +17,9 @@ export function caseworkForms(it, { id: ownId, token }, onDone) {
   const path = `/v1/disputes/${it.id}`;
   /** @param {string | null} assignee @param {Send} send */
   const assign = (assignee, send) => send(`${path}/assignment`, { assignee }, { what: "your assignment of a dispute", token }).then(onDone);
-  const take = actButton("Assign to me", (send) => assign(ownId, send), { quiet: true });
+  const take = commandButton("Assign to me", (send) => assign(ownId, send), { quiet: true });
   const options = [["", "Choose…"], ["none", "nobody"], ...staffOptions(({ role, revoked }) => role === "operator" && !revoked)];
-  const handOver = actForm([field("New assignee", "assignee", { options, required: true })],
+  const handOver = commandForm([field("New assignee", "assignee", { options, required: true })],
     { Assign: ({ assignee }, send) => assign(assignee === "none" ? null : assignee, send) }, { quiet: true, clears: "all" });
 
   /** Each audience has its own form, so no forgotten tick can send an internal note to the claimant. @param {boolean} internal @param {string} label @param {string} verb @param {string} hint */
@@ -29,7 +29,7 @@ export function caseworkForms(it, { id: ownId, token }, onDone) {
       onDone(await send(`${path}/notes`, { note, internal }, { what: `your ${internal ? "internal " : ""}note on a dispute`, token }));
       return "Your note is added.";
     }
-    return withDraft(`${it.id}.${label}`, actForm([field(label, "note", { lines: true, required: true, hint })], { [verb]: add }, { quiet: true, clears: "all" }));
+    return withDraft(`${it.id}.${label}`, commandForm([field(label, "note", { lines: true, required: true, hint })], { [verb]: add }, { quiet: true, clears: "all" }));
   }
   /** A draft is never folded out of sight. @param {Child} title @param {HTMLFormElement} form */
   const folded = (title, form) => h("details", { open: Boolean(form.querySelector("textarea")?.value) }, h("summary", {}, title), form);

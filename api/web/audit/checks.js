@@ -1,14 +1,14 @@
 // The desk's checks: the books, the dice and the witnesses.
 
+import { dataTable } from "../lib/data-table.js";
 import { HOW_TO_READ, diceReport } from "../lib/dice-report.js";
 import { h, muted, name } from "../lib/dom.js";
+import { cash, count } from "../lib/format.js";
 import { read } from "../lib/http.js";
-import { sheet } from "../lib/sheet.js";
-import { NO_WITNESSES, WHAT_A_WITNESS_IS, isObjecting, standing } from "../lib/witnesses.js";
-import { cash, count } from "../lib/words.js";
+import { NO_WITNESSES, WHAT_A_WITNESS_IS, isObjecting, witnessStatus } from "../lib/witnesses.js";
 import { party, period } from "./filters.js";
 
-/** @type {import("./question.js").Question} */
+/** @type {import("./query-view.js").QueryView} */
 export const reconciliation = {
   about: "The ledger against the figures that every wallet and table keeps for itself.",
   verb: "Check again",
@@ -20,7 +20,7 @@ export const reconciliation = {
   },
 };
 
-/** @type {import("./question.js").Question} */
+/** @type {import("./query-view.js").QueryView} */
 export const dice = {
   about: HOW_TO_READ,
   isReport: true,
@@ -35,7 +35,7 @@ function howFar(size, witnessed) {
   return h("p", {}, `Enough witnesses have cosigned the first ${cash(witnessed)} of ${count(size, "event")}.`);
 }
 
-/** @type {import("./question.js").Question} */
+/** @type {import("./query-view.js").QueryView} */
 export const witnesses = {
   about: `${WHAT_A_WITNESS_IS} This is the server's word: to check it, give “ceelo monitor” a policy that lists the witnesses whom you trust.`,
   verb: "Check again",
@@ -47,9 +47,9 @@ export const witnesses = {
     const columns = {
       Witness: (row) => name(row.name),
       "#Events cosigned": (row) => cash(row.size),
-      Now: (row) => h("span", { class: isObjecting(row) && "bad" }, isObjecting(row) && "✗ ", standing(row)),
+      Now: (row) => h("span", { class: isObjecting(row) && "bad" }, isObjecting(row) && "✗ ", witnessStatus(row)),
       Key: (row) => h("code", {}, row.key),
     };
-    return [howFar(size, witnessed_size), sheet(columns, witnesses, true)];
+    return [howFar(size, witnessed_size), dataTable(columns, witnesses, true)];
   },
 };

@@ -1,13 +1,13 @@
 // Closing a period: an auditor signs off the statement that is on screen. And the list of closings.
 
-import { actForm, confirmed } from "../lib/act-form.js";
 import { address } from "../lib/address.js";
+import { commandForm, requireConfirmation } from "../lib/command-form.js";
 import { h, muted, name, utc, written } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
+import { capital, cash, count } from "../lib/format.js";
 import { read } from "../lib/http.js";
-import { capital, cash, count } from "../lib/words.js";
 import { dayOrTime, period, span } from "./filters.js";
-import { list } from "./list.js";
+import { listView } from "./list-view.js";
 
 /** @param {Row} closing */
 const signedOff = (closing) => h("p", { class: "good" }, "✓ ", name(closing.auditor_name), " closed this period on ", utc(closing.time), " UTC. ", h("a", { href: "#closings" }, "See the closings"));
@@ -20,14 +20,14 @@ export async function closingOf({ size, root, provisional }, { token, query: { s
   const earlier = items.filter((/** @type {Row} */ it) => Date.parse(it.since) === Date.parse(since) && Date.parse(it.until) === Date.parse(until));
   const closed = h("div", { id: "closed", role: "status", tabindex: -1 }, earlier.map(signedOff));
 
-  /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
+  /** @param {Row} values @param {import("../lib/command-form.js").Send} send */
   async function close({ note }, send) {
-    confirmed(`Sign off the statement ${span(since, until)} UTC, as it stands at ${count(size, "event")}? The closing stays in the log under your name, and cannot be undone.`);
+    requireConfirmation(`Sign off the statement ${span(since, until)} UTC, as it stands at ${count(size, "event")}? The closing stays in the log under your name, and cannot be undone.`);
     closed.append(signedOff(await send("/v1/audit/closings", { since, until, size, root, note }, { what: "your closing of a period", token })));
     signing.hidden = true;
     closed.focus();
   }
-  const signing = actForm([field("Note (if any)", "note")], { "Close this period": close }, { quiet: true, clears: "all" });
+  const signing = commandForm([field("Note (if any)", "note")], { "Close this period": close }, { quiet: true, clears: "all" });
   return [closed, canClose && !earlier.some((/** @type {Row} */ it) => it.auditor === staff.id) && signing];
 }
 
@@ -37,7 +37,7 @@ function signedStatement(closing) {
   return h("a", { href: address("#statement", { since, until, size: closing.size }) }, capital(span(since, until)));
 }
 
-export const closings = list("closings", {
+export const closings = listView("closings", {
   about: "The periods whose statement an auditor has signed off. Newest first. To close one, show its Statement. “ceelo verify” computes each digest again from the log.",
   newestFirst: true,
   none: "No such period has been closed.",

@@ -2,10 +2,10 @@
 // drawing is placed in percentages and is never scaled.
 
 import { fill, h, svg } from "../lib/dom.js";
-import { cash, signed } from "../lib/words.js";
+import { cash, signed } from "../lib/format.js";
 
 const GRID_STEPS = 4;
-const MOST_DAY_LABELS = 4;
+const MAX_DAY_LABELS = 4;
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const dayFormat = new Intl.DateTimeFormat("en", { day: "numeric", month: "short", timeZone: "UTC" });
 
@@ -42,7 +42,7 @@ export function dayChart(days, { title, shape, isSigned = false }) {
     x: `${slot * (n + 0.5) - barWidth / 2}%`, width: `${barWidth}%`, y: y(Math.max(0, value)), height: `${Math.abs(down(value) - down(0))}%`,
   }));
   const line = () => days.slice(1).map(({ value }, n) => svg("line", { class: "trend", x1: x(n), y1: y(days[n].value), x2: x(n + 1), y2: y(value) }));
-  const labelEvery = Math.ceil(days.length / MOST_DAY_LABELS);
+  const labelEvery = Math.ceil(days.length / MAX_DAY_LABELS);
   const axes = [
     grid.map((value) => [
       svg("line", { class: value ? "grid" : "grid zero", x1: 0, x2: "100%", y1: y(value), y2: y(value) }),

@@ -2,13 +2,13 @@
 
 import { evidenceOf } from "../evidence/evidence.js";
 import { STAFF, part } from "../evidence/part.js";
-import { Declined } from "../lib/act-form.js";
-import { statusBadge, subjectAddress, subjectOf, thread } from "../lib/cases.js";
+import { NotConfirmed } from "../lib/command-form.js";
+import { statusBadge, subjectAddress, subjectOf, thread } from "../lib/disputes.js";
 import { fill, h, muted, name, refill, utc } from "../lib/dom.js";
-import { patiently } from "../lib/fresh.js";
+import { capital, cash } from "../lib/format.js";
 import { read } from "../lib/http.js";
+import { withRetries } from "../lib/retry.js";
 import { cosigners } from "../lib/witnesses.js";
-import { capital, cash } from "../lib/words.js";
 import { caseworkForms } from "./casework.js";
 import { card, twoColumns } from "./layout.js";
 import { queueLinks } from "./queue.js";
@@ -49,7 +49,7 @@ const witnessesOf = (match, token) => read(`/v1/matches/${match}/witnesses`, { t
 /** @param {HTMLElement} desk @param {string} id @param {Staff} staff */
 export async function showDispute(desk, id, staff) {
   const { token } = staff;
-  const load = () => patiently(() => read(`/v1/disputes/${id}`, { token }), TRIES);
+  const load = () => withRetries(() => read(`/v1/disputes/${id}`, { token }), TRIES);
   const it = await load();
   const witnesses = it.match && part("Witnesses", h("div", { id: "witnesses", class: "stack" }, await witnessesOf(it.match, token)));
   const [marks, notes, evidence, assignee] = [h("span"), h("div"), h("div"), h("p", { id: "assignee" })];
@@ -95,7 +95,7 @@ export async function showDispute(desk, id, staff) {
     Object.assign(it, await load());
     show();
     fill(trouble, seen !== progress() && "Nothing was sent, since this dispute has changed meanwhile. Read it again, then choose.");
-    if (seen !== progress()) throw new Declined();
+    if (seen !== progress()) throw new NotConfirmed();
   }
 
   show();

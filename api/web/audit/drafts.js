@@ -1,6 +1,6 @@
 // Keeps what is typed in a form while its writer looks something up. An act that clears the form ends the draft.
 
-import { memorize, recall } from "./memory.js";
+import { loadFromTab, saveInTab } from "./tab-storage.js";
 
 /** @param {Control} control @returns {control is HTMLInputElement} */
 const isCheckbox = (control) => control.type === "checkbox";
@@ -11,17 +11,17 @@ const isCheckbox = (control) => control.type === "checkbox";
  */
 export function withDraft(key, form) {
   const controls = /** @type {Control[]} */ ([...form.querySelectorAll("input, select, textarea")]);
-  const draft = recall(`draft.${key}`) ?? {};
+  const draft = loadFromTab(`draft.${key}`) ?? {};
   for (const control of controls.filter(({ name }) => name in draft)) {
     if (isCheckbox(control)) control.checked = draft[control.name];
     else control.value = draft[control.name];
   }
   form.addEventListener("input", () => {
     const typed = controls.map((it) => [it.name, isCheckbox(it) ? it.checked : it.value]).filter(([, value]) => value);
-    memorize(`draft.${key}`, typed.length ? Object.fromEntries(typed) : null);
+    saveInTab(`draft.${key}`, typed.length ? Object.fromEntries(typed) : null);
   });
   return form;
 }
 
 /** @param {string} key */
-export const dropDraft = (key) => memorize(`draft.${key}`, null);
+export const dropDraft = (key) => saveInTab(`draft.${key}`, null);

@@ -6,7 +6,7 @@ import { field } from "../lib/fields.js";
 import { shortId } from "../lib/ids.js";
 import { matchLink } from "../lib/links.js";
 import { party, period, printed } from "./filters.js";
-import { list } from "./list.js";
+import { listView } from "./list-view.js";
 import { redactable } from "./redaction.js";
 
 const TEXT_FIELDS = ["memo", "title", "note", "reason", "device"];
@@ -30,7 +30,7 @@ function eventData({ type, position, data }, staff) {
   return redactable(position, data[textField], staff, (text) => fieldsOf({ ...data, [textField]: text }, textField));
 }
 
-export const events = list("events", {
+export const events = listView("events", {
   about: "Every event of the log. Newest first. “By” is whose act it was. “About” a player finds the events of their wallet, name and sign-in; for a match, give its id.",
   newestFirst: true,
   filters: () => [field("Type", "type", { placeholder: "CashCredited" }), party("By", "actor"), party("About", "stream"), ...period()],

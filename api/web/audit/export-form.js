@@ -1,7 +1,7 @@
 // The buttons that download a list.
 
+import { download } from "../lib/downloads.js";
 import { form } from "../lib/forms.js";
-import { download } from "../lib/http.js";
 
 /** @type {Record<string, [string, string]>} */
 const FORMATS = { csv: ["Export CSV", "csv"], hledger: ["Export hledger", "journal"] };

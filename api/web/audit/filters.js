@@ -2,11 +2,12 @@
 
 import { name } from "../lib/dom.js";
 import { date, field } from "../lib/fields.js";
-import { findPlayer, firstRows, playerCalled, read } from "../lib/http.js";
+import { capital, isolated, plain } from "../lib/format.js";
+import { firstRows, read } from "../lib/http.js";
 import { idIn, isId } from "../lib/ids.js";
-import { Mistake } from "../lib/refusals.js";
+import { findPlayer, playerCalled } from "../lib/player-lookup.js";
+import { FieldError } from "../lib/refusals.js";
 import { now, shifted } from "../lib/time.js";
-import { capital, isolated, plain } from "../lib/words.js";
 
 /** @typedef {import("../lib/fields.js").Field} Field */
 
@@ -38,7 +39,7 @@ async function whoIs(typed, box, token) {
   if (player) return { actor: player.id, stream: player.id };
   const { items } = await firstRows("/v1/audit/events", { token, query: { type: "StaffAppointed", order: "newest" } }, 5000);
   const appointed = items.find((event) => event.data.name.toLowerCase() === (called ?? typed).toLowerCase());
-  if (!appointed) throw new Mistake({ [box]: `Nobody is called “${isolated(typed)}”.` });
+  if (!appointed) throw new FieldError({ [box]: `Nobody is called “${isolated(typed)}”.` });
   return { actor: appointed.about, stream: appointed.stream };
 }
 
@@ -47,7 +48,7 @@ export async function queryFor(values, token) {
   const query = { ...values };
   // A pasted link to a match stands for the id in it.
   if (values.match) query.match = idIn(values.match) ?? values.match;
-  if (values.since > values.until) throw new Mistake({ until: "This must not be earlier than “Since”." });
+  if (values.since > values.until) throw new FieldError({ until: "This must not be earlier than “Since”." });
   if (values.account && !ACCOUNT.test(values.account)) {
     const owner = isId(values.account) ? values.account : (await playerCalled(values.account.replace(/ wallet$/, ""), "account")).id;
     query.account = `wallet:${owner}`;
@@ -55,7 +56,7 @@ export async function queryFor(values, token) {
   for (const box of ["player", "with", "about", "actor", "stream"]) {
     const typed = values[box]?.replace(/[\u2068\u2069]/g, "");
     if (!typed || isId(typed) || (box === "actor" ? NOT_PEOPLE : ["house"]).includes(typed)) continue;
-    if (typed.endsWith(" (bot)") && !(await findPlayer(typed))) throw new Mistake({ [box]: "A bot plays one match only, so ask for that match instead." });
+    if (typed.endsWith(" (bot)") && !(await findPlayer(typed))) throw new FieldError({ [box]: "A bot plays one match only, so ask for that match instead." });
     if (box === "actor" || box === "stream") query[box] = (await whoIs(typed, box, token))[box];
     else query[box] = (await playerCalled(typed, box)).id;
   }

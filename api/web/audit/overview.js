@@ -3,17 +3,17 @@
 import { address } from "../lib/address.js";
 import { HOW_TO_READ, diceCharts, diceVerdict } from "../lib/dice-report.js";
 import { fill, h, muted, svg } from "../lib/dom.js";
-import { patiently } from "../lib/fresh.js";
+import { cash, count, signed } from "../lib/format.js";
 import { firstRows, read } from "../lib/http.js";
+import { withRetries } from "../lib/retry.js";
 import { shifted, today } from "../lib/time.js";
-import { cash, count, signed } from "../lib/words.js";
 import { dayChart } from "./day-chart.js";
-import { sum } from "./totals.js";
+import { sum } from "./paged-table.js";
 
 const TRIES = 4;
 const SPANS = [7, 30, 90, 365];
 const USUAL_SPAN = 30;
-const MOST_DISPUTES_COUNTED = 5000;
+const MAX_DISPUTES_COUNTED = 5000;
 
 /** Each age, with the most UTC days that it reaches back. The last has no end. @type {[string, number | null][]} */
 const AGES = [["Today", 0], ["Yesterday", 1], ["2 to 6 days", 6], ["7 to 29 days", 29], ["30 days or more", null]];
@@ -70,9 +70,9 @@ const dice = (report) => (report.throws ? [diceVerdict(report), diceCharts(repor
 export async function showOverview(desk, { token }, given) {
   const span = SPANS.find((it) => String(it) === given.days) ?? USUAL_SPAN;
   const period = { since: shifted(today(), 1 - span), until: shifted(today(), 1) };
-  const days = patiently(() => read("/v1/audit/days", { token, query: { ...period, limit: span } }), TRIES);
-  const throws = patiently(() => read("/v1/audit/dice", { token, query: period }), TRIES);
-  const open = patiently(() => firstRows("/v1/disputes", { token, query: { status: "open", evidence: false } }, MOST_DISPUTES_COUNTED), TRIES);
+  const days = withRetries(() => read("/v1/audit/days", { token, query: { ...period, limit: span } }), TRIES);
+  const throws = withRetries(() => read("/v1/audit/dice", { token, query: period }), TRIES);
+  const open = withRetries(() => firstRows("/v1/disputes", { token, query: { status: "open", evidence: false } }, MAX_DISPUTES_COUNTED), TRIES);
   const tiles = [
     ...DAILY.map((terms) => tile(terms.title, ["As a table", address("#days", period)], days.then(({ items }) => daily(items, terms)))),
     tile("Open disputes by age", ["The queue", "#disputes"], open.then(byAge)),

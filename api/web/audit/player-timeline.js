@@ -3,9 +3,9 @@
 import { STAFF } from "../evidence/part.js";
 import { KINDS, timelineColumns } from "../evidence/timeline.js";
 import { oneOf, period } from "./filters.js";
-import { totalledSheet } from "./totals.js";
+import { pagedTable } from "./paged-table.js";
 
-/** @param {string} player @returns {import("./question.js").Question} */
+/** @param {string} player @returns {import("./query-view.js").QueryView} */
 export function timelineOf(player) {
   const path = `/v1/audit/players/${player}/timeline`;
   return {
@@ -13,6 +13,6 @@ export function timelineOf(player) {
     exported: { path, formats: ["csv"] },
     filters: () => [oneOf("Kind", "kind", Object.keys(KINDS), (kind) => KINDS[kind]), ...period()],
     // Later pages need no size, because they are older than the first.
-    answer: (reading) => totalledSheet(path, reading, { columns: timelineColumns(STAFF), pageQuery: { order: "newest", size: null } }),
+    answer: (reading) => pagedTable(path, reading, { columns: timelineColumns(STAFF), pageQuery: { order: "newest", size: null } }),
   };
 }

@@ -1,17 +1,17 @@
 // One player's page: their standing, their timeline, and what an operator can do to them.
 
 import { address } from "../lib/address.js";
+import { badge } from "../lib/badges.js";
 import { fill, h, muted, name, names } from "../lib/dom.js";
+import { capital, cash, signed } from "../lib/format.js";
 import { copyable } from "../lib/forms.js";
-import { patiently } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
-import { badge } from "../lib/marks.js";
-import { capital, cash, signed } from "../lib/words.js";
+import { withRetries } from "../lib/retry.js";
 import { card, twoColumns } from "./layout.js";
 import { deletionButton, exportButton } from "./personal-data.js";
-import { playerActs } from "./player-acts.js";
+import { playerActions } from "./player-actions.js";
 import { timelineOf } from "./player-timeline.js";
-import { questionOf } from "./question.js";
+import { queryView } from "./query-view.js";
 
 const TRIES = 5;
 
@@ -30,13 +30,13 @@ function standing({ balance, matches, wins, net }) {
 /** @param {HTMLElement} desk @param {string} id @param {Staff} staff */
 export async function showPlayer(desk, id, staff) {
   const { token, role } = staff;
-  const load = () => patiently(() => read(`/v1/players/${id}`, { token }), TRIES);
+  const load = () => withRetries(() => read(`/v1/players/${id}`, { token }), TRIES);
   const player = await load();
   if (!desk.isConnected) return; // the timeline would take another view's filters
   const [title, marks, facts] = [h("h2"), h("div", { class: "row", id: "marks" }), h("dl", { class: "facts" })];
   const [trouble, deletion] = [h("p", { class: "refusal", role: "alert" }), h("p", { class: "done", role: "status" })];
   const forLiving = h("div", { class: "stack acts" });
-  const timeline = questionOf("timeline", timelineOf(id), staff);
+  const timeline = queryView("timeline", timelineOf(id), staff);
   let asked = 0;
 
   function show() {
@@ -69,7 +69,7 @@ export async function showPlayer(desk, id, staff) {
   }
 
   show();
-  fill(forLiving, role === "operator" ? [playerActs(player, token, refresh), deletionButton(player, token, deleted)] : muted("Only an operator can act on a player."));
+  fill(forLiving, role === "operator" ? [playerActions(player, token, refresh), deletionButton(player, token, deleted)] : muted("Only an operator can act on a player."));
   fill(desk,
     h("div", { class: "row" }, title, marks),
     twoColumns(

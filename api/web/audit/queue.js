@@ -1,16 +1,16 @@
 // The queue of disputes. Each row leads to the dispute's own page.
 
 import { address } from "../lib/address.js";
-import { statusBadge, subjectOf } from "../lib/cases.js";
+import { statusBadge, subjectOf } from "../lib/disputes.js";
 import { h, muted, name, utc, written } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
+import { cash } from "../lib/format.js";
 import { ago } from "../lib/time.js";
-import { cash } from "../lib/words.js";
 import { oneOf, party, period } from "./filters.js";
-import { memorize, recall } from "./memory.js";
-import { parseAddress } from "./place.js";
+import { pagedTable, sum } from "./paged-table.js";
 import { staffOptions } from "./roster.js";
-import { sum, totalledSheet } from "./totals.js";
+import { loadFromTab, saveInTab } from "./tab-storage.js";
+import { parseAddress } from "./view-state.js";
 
 /** @type {Record<string, string>} */
 const SUBJECTS = { round: "a round", match: "a match", tournament: "a tournament", transfer: "a payment", player: "another player", self: "their own account" };
@@ -31,14 +31,14 @@ const totals = (rows) => `${cash(rows.filter((it) => !it.assignee).length)} with
 
 /** The links from a dispute back to its place in the queue as that was last shown, and on to the next one there. @param {string} id */
 export function queueLinks(id) {
-  const { filters, ids } = recall("queue") ?? { ids: [] };
+  const { filters, ids } = loadFromTab("queue") ?? { ids: [] };
   const next = ids.includes(id) && ids[ids.indexOf(id) + 1];
   return h("nav", { class: "spread", "aria-label": "The queue" },
     h("a", { href: address("#disputes", { ...filters, at: ids.includes(id) ? [id, next].filter(Boolean).join() : null }) }, "← Back to the queue"),
     next && h("a", { href: `#disputes/${next}` }, "Next in the queue →"));
 }
 
-/** @type {import("./question.js").Question} */
+/** @type {import("./query-view.js").QueryView} */
 export const disputes = {
   about: "Oldest first. To open a dispute for a player, find them under Players.",
   exported: { path: "/v1/disputes", formats: ["csv"] },
@@ -53,9 +53,9 @@ export const disputes = {
   answer(reading) {
     if (reading.query.status === "any") delete reading.query.status;
     /** @param {Row[]} rows */
-    const onRowsShown = (rows) => parseAddress().path === "disputes" && memorize("queue", { filters: parseAddress().given, ids: rows.map((it) => it.id) });
+    const onRowsShown = (rows) => parseAddress().path === "disputes" && saveInTab("queue", { filters: parseAddress().given, ids: rows.map((it) => it.id) });
     /** Only the export takes a size. @type {Row} */
     const pageQuery = { evidence: false, size: null };
-    return totalledSheet("/v1/disputes", reading, { columns: COLUMNS, totals, pageQuery, onRowsShown, none: "No dispute matches." });
+    return pagedTable("/v1/disputes", reading, { columns: COLUMNS, totals, pageQuery, onRowsShown, none: "No dispute matches." });
   },
 };

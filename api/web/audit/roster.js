@@ -1,10 +1,10 @@
 // The members of staff, for the lists in which one is chosen.
 
-import { patiently } from "../lib/fresh.js";
+import { isolated } from "../lib/format.js";
 import { firstRows } from "../lib/http.js";
-import { isolated } from "../lib/words.js";
+import { withRetries } from "../lib/retry.js";
 
-const MOST_MEMBERS = 5000;
+const MAX_MEMBERS = 5000;
 
 /** @type {Row[]} */
 let members = [];
@@ -12,7 +12,7 @@ let ownId = "";
 
 /** The desk must await this before it offers a choice. @param {Staff} staff */
 export async function loadRoster({ id, token }) {
-  members = (await patiently(() => firstRows("/v1/staff", { token }, MOST_MEMBERS))).items;
+  members = (await withRetries(() => firstRows("/v1/staff", { token }, MAX_MEMBERS))).items;
   ownId = id;
 }
 

@@ -1,15 +1,15 @@
 // An operator's acts on one dispute.
 
-import { actForm, confirmed } from "../lib/act-form.js";
-import { paymentOf, subjectOf } from "../lib/cases.js";
+import { commandForm, requireConfirmation } from "../lib/command-form.js";
+import { paymentOf, subjectOf } from "../lib/disputes.js";
 import { amount, field } from "../lib/fields.js";
-import { Mistake } from "../lib/refusals.js";
-import { cash, isolated } from "../lib/words.js";
+import { cash, isolated } from "../lib/format.js";
+import { FieldError } from "../lib/refusals.js";
 import { dropDraft, withDraft } from "./drafts.js";
+import { reversalForm } from "./reversal-form.js";
 import { confirmingSecondRepayment } from "./second-repayment.js";
-import { reversalForm } from "./reversing.js";
 
-/** @typedef {import("../lib/act-form.js").Send} Send */
+/** @typedef {import("../lib/command-form.js").Send} Send */
 
 /**
  * Gives the forms, and the function that shows those which apply.
@@ -21,11 +21,11 @@ export function rulingForms(it, token, onDone, requireUnchanged) {
   /** @param {Row} values @param {Send} send */
   async function rule(values, send) {
     const upholds = values.decision === "upheld";
-    if (values.compensation && !upholds) throw new Mistake({ compensation: "Only an upheld dispute pays compensation." });
+    if (values.compensation && !upholds) throw new FieldError({ compensation: "Only an upheld dispute pays compensation." });
     await requireUnchanged();
     const pays = values.compensation ? `The house pays them ${cash(values.compensation)} CC.` : "No compensation is paid.";
     const earlier = it.paid ? ` Earlier rulings already paid ${cash(it.paid)} CC.` : "";
-    confirmed(`${upholds ? "Uphold" : "Reject"} ${claimant}'s dispute about ${subjectOf(it, "their", isolated).join("")}? ${pays}${earlier}`);
+    requireConfirmation(`${upholds ? "Uphold" : "Reject"} ${claimant}'s dispute about ${subjectOf(it, "their", isolated).join("")}? ${pays}${earlier}`);
     const ruled = await confirmingSecondRepayment(
       (insists) => send(`/v1/disputes/${it.id}/ruling`, { ...values, even_if_repaid: insists }, { what: `your ruling on ${claimant}'s dispute`, token }),
       "Pay this compensation as well?");
@@ -39,12 +39,12 @@ export function rulingForms(it, token, onDone, requireUnchanged) {
     ruling.rest();
     onDone(reopened);
   }
-  const ruling = actForm([
+  const ruling = commandForm([
     field("Note to the claimant", "note", { lines: true, required: true, rows: 3 }),
     field("Decision", "decision", { options: { "": "Choose…", rejected: "Reject", upheld: "Uphold" }, required: true }),
     amount("Compensation", "compensation", { required: false }),
   ], { Rule: rule }, { clears: "all" });
-  const reopening = actForm([field("Why it is reopened", "note", { required: true, hint: "What was paid stays paid." })], { Reopen: reopen }, { quiet: true, clears: "all" });
+  const reopening = commandForm([field("Why it is reopened", "note", { required: true, hint: "What was paid stays paid." })], { Reopen: reopen }, { quiet: true, clears: "all" });
 
   const { transfer: paid } = it.evidence;
   const payment = () => requireUnchanged().then(() => ({ id: paid.id, words: paymentOf(paid) }));

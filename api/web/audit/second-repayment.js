@@ -1,6 +1,6 @@
 // The server refuses to repay one payment twice, unless the operator is told and insists.
 
-import { confirmed } from "../lib/act-form.js";
+import { requireConfirmation } from "../lib/command-form.js";
 import { problemOf } from "../lib/refusals.js";
 
 /**
@@ -13,7 +13,7 @@ export async function confirmingSecondRepayment(send, question) {
     return await send(undefined);
   } catch (error) {
     if (!problemOf(error)?.paid) throw error;
-    confirmed(`${error.message} ${question}`);
+    requireConfirmation(`${error.message} ${question}`);
     return send(true);
   }
 }

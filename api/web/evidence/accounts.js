@@ -1,11 +1,11 @@
 // The evidence on a period: what moved a wallet, what passed between players, and their dice.
 
-import { FLOW_COLUMNS, PAIR_COLUMNS } from "../lib/dealings.js";
+import { staffOnly } from "../lib/badges.js";
+import { dataTable } from "../lib/data-table.js";
 import { diceCharts, diceVerdict } from "../lib/dice-report.js";
 import { h, muted, name } from "../lib/dom.js";
-import { staffOnly } from "../lib/marks.js";
-import { sheet } from "../lib/sheet.js";
-import { capital, cash, plain, signed } from "../lib/words.js";
+import { capital, cash, plain, signed } from "../lib/format.js";
+import { FLOW_COLUMNS, PAIR_COLUMNS } from "../lib/pair-columns.js";
 import { part } from "./part.js";
 
 /** @typedef {import("./part.js").Part} Part */
@@ -17,14 +17,14 @@ export function wallet({ evidence: { wallet: { opening, by_kind: byKind, closing
     ...Object.entries(byKind).map(([kind, net]) => [capital(plain(kind)), signed(net)]),
     [h("b", {}, "At the end"), h("b", {}, cash(closing))],
   ];
-  return part("The wallet in this period", h("div", { class: "short" }, sheet({ Movement: (row) => row[0], "#CC": (row) => row[1] }, rows)));
+  return part("The wallet in this period", h("div", { class: "short" }, dataTable({ Movement: (row) => row[0], "#CC": (row) => row[1] }, rows)));
 }
 
 /** @type {Part} */
-export function dealings({ evidence: { flows, pairs } }) {
+export function betweenPlayers({ evidence: { flows, pairs } }) {
   return flows && [
-    part(["Net cash between them ", staffOnly()], flows.length ? sheet(FLOW_COLUMNS, flows, true) : muted("On balance, no cash passed between them.")),
-    part(["Matches that they finished together ", staffOnly()], pairs.length ? sheet(PAIR_COLUMNS, pairs, true) : muted("They finished no match together.")),
+    part(["Net cash between them ", staffOnly()], flows.length ? dataTable(FLOW_COLUMNS, flows, true) : muted("On balance, no cash passed between them.")),
+    part(["Matches that they finished together ", staffOnly()], pairs.length ? dataTable(PAIR_COLUMNS, pairs, true) : muted("They finished no match together.")),
   ];
 }
 

@@ -1,10 +1,10 @@
 // A dispute's evidence, for its claimant and for staff. The server leaves out what a viewer may not see.
 
+import { staffOnly } from "../lib/badges.js";
 import { h, muted } from "../lib/dom.js";
+import { saveFile } from "../lib/downloads.js";
 import { button, copyButton } from "../lib/forms.js";
-import { save } from "../lib/http.js";
-import { staffOnly } from "../lib/marks.js";
-import { dealings, diceOfPlayers, wallet } from "./accounts.js";
+import { betweenPlayers, diceOfPlayers, wallet } from "./accounts.js";
 import { part } from "./part.js";
 import { checks, history, matches, seatKeys, settlements, steps } from "./play.js";
 import { richSentence } from "./sentences.js";
@@ -17,7 +17,7 @@ const PARTS = {
   tournament: [history, matches, timelines],
   transfer: [timelines],
   self: [wallet, timelines, diceOfPlayers],
-  player: [dealings, matches, timelines, diceOfPlayers],
+  player: [betweenPlayers, matches, timelines, diceOfPlayers],
 };
 
 /** @type {import("./part.js").Part} */
@@ -35,7 +35,7 @@ function summary({ evidence: { summary: forAll, staff_summary: forStaff = [] } }
 function asText({ id, evidence: { text } }) {
   const block = h("pre", {}, text);
   return h("details", {}, h("summary", {}, "The evidence as text"),
-    h("div", { class: "stack" }, h("div", { class: "row" }, copyButton("Copy the text", block), button("Download the text", () => save(text, `ceelo-dispute-${id}.txt`))), block));
+    h("div", { class: "stack" }, h("div", { class: "row" }, copyButton("Copy the text", block), button("Download the text", () => saveFile(text, `ceelo-dispute-${id}.txt`))), block));
 }
 
 /** @param {Row} dispute @param {import("./part.js").Viewer} viewer @param {Child} [more] A part that is not from the evidence itself. */

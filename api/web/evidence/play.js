@@ -1,13 +1,13 @@
 // The evidence on play: a match's checks, steps and settlements, and a tournament's course.
 
 import { replayAddress } from "../lib/address.js";
+import { badge, staffOnly } from "../lib/badges.js";
+import { dataTable } from "../lib/data-table.js";
 import { dice } from "../lib/dice.js";
 import { h, muted, names, sentence } from "../lib/dom.js";
+import { cash, count } from "../lib/format.js";
 import { matchLink } from "../lib/links.js";
-import { badge, staffOnly } from "../lib/marks.js";
-import { SETTLEMENT_COLUMNS } from "../lib/settlements.js";
-import { sheet } from "../lib/sheet.js";
-import { cash, count } from "../lib/words.js";
+import { SETTLEMENT_COLUMNS } from "../lib/settlement-columns.js";
 import { part } from "./part.js";
 import { richSentence } from "./sentences.js";
 
@@ -37,14 +37,14 @@ export function steps({ match, round, evidence }, { timeHeading, when }) {
     "*What happened": whatHappened,
     "#Dice": ({ event }) => event.data.dice && dice(event.data.dice),
   };
-  return part(round ? `Round ${round}, step by step` : "The match's main steps", sheet(columns, evidence.steps, true));
+  return part(round ? `Round ${round}, step by step` : "The match's main steps", dataTable(columns, evidence.steps, true));
 }
 
 /** @type {Part} */
 export function settlements({ evidence: { settlements: rows } }) {
   /** @type {Columns} */
   const columns = { Round: (row) => h("a", { href: replayAddress(row.match, { version: row.version }), class: "unbroken" }, `Round ${row.round}`), ...SETTLEMENT_COLUMNS };
-  return part("The claimant's settlements", rows.length ? sheet(columns, rows, true) : muted("Nothing was settled."));
+  return part("The claimant's settlements", rows.length ? dataTable(columns, rows, true) : muted("Nothing was settled."));
 }
 
 /** @type {Part} */
@@ -62,14 +62,14 @@ export function seatKeys({ claimant, evidence: { seat_keys: keys } }, viewer) {
     "#Earlier, this key": (it) => cash(it.same_key),
     "#Earlier, another": (it) => cash(it.other_keys),
   };
-  return keys?.length > 0 && part("The keys that sealed the seats", sheet(columns, keys, true));
+  return keys?.length > 0 && part("The keys that sealed the seats", dataTable(columns, keys, true));
 }
 
 /** @type {Part} */
 export function history({ evidence }, viewer) {
   /** @type {Columns} */
   const columns = { [viewer.timeHeading]: (it) => viewer.when(it.time), "*What happened": (it) => richSentence(it.says, viewer) };
-  return part("The tournament, step by step", sheet(columns, evidence.history, true));
+  return part("The tournament, step by step", dataTable(columns, evidence.history, true));
 }
 
 /** @type {Part} */
@@ -84,5 +84,5 @@ export function matches({ subject, evidence: { matches: rows } }, { when }) {
     "Won by": (it) => among(it, it.winners),
     "Walked out": (it) => it.left.length > 0 && h("span", { class: "bad" }, among(it, it.left)),
   };
-  return rows?.length > 0 && part(subject === "player" ? ["Their latest matches together ", staffOnly()] : "The claimant's matches", sheet(columns, rows, true));
+  return rows?.length > 0 && part(subject === "player" ? ["Their latest matches together ", staffOnly()] : "The claimant's matches", dataTable(columns, rows, true));
 }

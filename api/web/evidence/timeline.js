@@ -1,11 +1,11 @@
 // An account's timeline as a table, in the evidence and on the player's page.
 
 import { deskAddress } from "../lib/address.js";
+import { badge, staffOnly } from "../lib/badges.js";
+import { dataTable } from "../lib/data-table.js";
 import { h, muted, written } from "../lib/dom.js";
+import { cash, signed } from "../lib/format.js";
 import { matchLink, tournamentLink } from "../lib/links.js";
-import { badge, staffOnly } from "../lib/marks.js";
-import { sheet } from "../lib/sheet.js";
-import { cash, signed } from "../lib/words.js";
 import { part } from "./part.js";
 import { richSentence } from "./sentences.js";
 
@@ -44,7 +44,7 @@ export function timelines({ claimant, evidence: { timeline, timeline_truncated: 
     const entries = timeline.filter((/** @type {Row} */ entry) => entry.player === player);
     if (!entries.length) return null;
     const title = viewer.isStaff ? ["The account of ", viewer.player(player, entries[0].name), player !== claimant && [" ", staffOnly()]] : "Your account";
-    return part(title, sheet(timelineColumns(viewer), entries, true));
+    return part(title, dataTable(timelineColumns(viewer), entries, true));
   });
   const rest = viewer.isStaff ? "Each player's page has their whole timeline." : "Your wallet has every movement.";
   return [tables, isTruncated && muted(`Older entries are left out. ${rest}`)];

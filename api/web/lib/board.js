@@ -2,8 +2,8 @@
 
 import { dice } from "./dice.js";
 import { fill, h, name, refill } from "./dom.js";
+import { cash, signed } from "./format.js";
 import { gameCalled } from "./games.js";
-import { cash, signed } from "./words.js";
 
 const CLOCKWISE = ["s", "sw", "w", "nw", "n", "ne", "e", "se"];
 

@@ -1,5 +1,5 @@
 import { fill, h, name, svg } from "./dom.js";
-import { cash } from "./words.js";
+import { cash } from "./format.js";
 
 /** Each seat's cash through a match. `mark` moves the cursor to a version. @param {Step[]} steps @param {Seat[]} seats */
 export function cashChart(steps, seats) {

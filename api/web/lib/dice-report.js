@@ -2,7 +2,7 @@
 
 import { countChart } from "./charts.js";
 import { h, muted } from "./dom.js";
-import { count, roll } from "./words.js";
+import { count, roll } from "./format.js";
 
 export const HOW_TO_READ = "Each bar is what was thrown. Its gold tick, and the figure after the slash, is what the exact chances give.";
 

@@ -1,7 +1,7 @@
 // Building elements. Children are only ever nodes or text, so users' text stays text.
 
+import { ERASED } from "./format.js";
 import { now } from "./time.js";
-import { ERASED } from "./words.js";
 
 /**
  * @template {Element} E

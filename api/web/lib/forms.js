@@ -3,11 +3,11 @@
 
 import { fill, h } from "./dom.js";
 import { field, showFault } from "./fields.js";
-import { Mistake } from "./refusals.js";
-import { controlsOf, valuesOf } from "./typed.js";
+import { controlsOf, valuesOf } from "./form-values.js";
+import { FieldError } from "./refusals.js";
 
 /**
- * @typedef {object} Manner
+ * @typedef {object} FormOptions
  * @property {boolean} [quiet] No button stands out.
  * @property {boolean} [choose] The buttons are opposites, so Enter in a box presses neither.
  * @property {string[]} [unread] The buttons that take nothing from the boxes.
@@ -17,7 +17,7 @@ import { controlsOf, valuesOf } from "./typed.js";
 /**
  * `buttons` maps each label to what it does with the values; the first is the main one.
  * What that gives, if anything, is shown as the outcome.
- * @param {Child[]} fields @param {Record<string, (values: Row) => Child | void | Promise<Child | void>>} buttons @param {Manner} manner
+ * @param {Child[]} fields @param {Record<string, (values: Row) => Child | void | Promise<Child | void>>} buttons @param {FormOptions} manner
  */
 export function form(fields, buttons, { quiet = false, choose = false, unread = [], kind } = {}) {
   const refusal = h("p", { class: "refusal", role: "alert" });
@@ -38,7 +38,7 @@ export function form(fields, buttons, { quiet = false, choose = false, unread = 
 
   /** @param {Error | null} error */
   function refuse(error) {
-    const faults = error instanceof Mistake ? error.fields : {};
+    const faults = error instanceof FieldError ? error.fields : {};
     const controls = controlsOf(element);
     controls.forEach((control) => showFault(control, faults[control.name]));
     const atFault = controls.filter((control) => faults[control.name]);

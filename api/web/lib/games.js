@@ -1,14 +1,14 @@
 // The server's games, with their moves and options, from /v1/games. No other script names a game.
 
-import { patiently } from "./fresh.js";
+import { OLDER_RULES, capital, cash, count, hasOlderRules, plain } from "./format.js";
 import { read } from "./http.js";
-import { OLDER_RULES, capital, cash, count, hasOlderRules, plain } from "./words.js";
+import { withRetries } from "./retry.js";
 
 /** The first is the default. A page must await `loadGames` before it reads this. @type {Game[]} */
 export const games = [];
 
 export async function loadGames() {
-  const { items } = await patiently(() => read("/v1/games"));
+  const { items } = await withRetries(() => read("/v1/games"));
   games.splice(0, games.length, ...items);
 }
 

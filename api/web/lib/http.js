@@ -1,13 +1,10 @@
 // Requests to the public API, sent by the client and refused in the words of the pages. Commands go through acts.js.
 
-import { isPlain, parseJson, send, whyCutShort } from "../client/src/http.js";
+import { isPlain, parseJson, send } from "../client/src/http.js";
 import { PAGE_ROWS, pagesOf } from "../client/src/pagination.js";
 import { ROOT } from "./address.js";
-import { h } from "./dom.js";
-import { isId } from "./ids.js";
-import { Mistake, Refusal, problemOf, refusalFor } from "./refusals.js";
+import { Refusal, problemOf, refusalFor } from "./refusals.js";
 import { setLogTime } from "./time.js";
-import { isolated } from "./words.js";
 
 /** @typedef {Omit<import("../client/src/http.js").Request, "path">} RequestOptions */
 
@@ -49,34 +46,5 @@ export async function newestRows(path, token, queries, count) {
   return { items: all.slice(0, count), hasMore: all.length > count || pages.some((page) => page.hasMore) };
 }
 
-/** Hands the browser a file. @param {Blob | string} body @param {string} filename */
-export function save(body, filename) {
-  const url = URL.createObjectURL(new Blob([body], { type: "application/octet-stream" }));
-  h("a", { href: url, download: filename }).click();
-  setTimeout(() => URL.revokeObjectURL(url), 60_000);
-  return `Saved as ${filename}.`;
-}
-
-/** A plain link could not carry the token, or tell a whole file from part of one. @param {string} path @param {string} filename @param {Reading} reading */
-export async function download(path, filename, reading) {
-  const body = await readBlob(path, reading).catch((error) => Promise.reject(new Error(`Nothing was saved. ${error.message}`)));
-  const cause = await whyCutShort(body);
-  if (cause !== undefined) throw new Error(`The export was cut short, so nothing was saved. Try again. ${cause}`);
-  return save(body, filename);
-}
-
 /** As `read`, but gives undefined if there is no such thing. @param {string} path @param {Reading} [reading] @returns {Promise<any>} */
 export const readIfThere = (path, reading) => read(path, reading).catch((error) => (problemOf(error)?.status === 404 ? undefined : Promise.reject(error)));
-
-/** @param {string} typed A whole name, or an id. @returns {Promise<{id: string, name: string} | undefined>} */
-export async function findPlayer(typed) {
-  if (isId(typed)) return readIfThere(`/v1/players/${typed}`);
-  return typed.length > 200 ? undefined : (await read("/v1/players", { query: { name: typed } })).items[0];
-}
-
-/** @param {string} name @param {string} field The box in which it was typed. */
-export async function playerCalled(name, field) {
-  const player = await findPlayer(name);
-  if (!player) throw new Mistake({ [field]: isId(name) ? "No player has that id." : `No player is called “${isolated(name)}”.` });
-  return player;
-}

@@ -1,7 +1,7 @@
 // What the whole page has to say, at its top. Each topic has one notice at a time.
 
 import { byId, fill, h, refill } from "./dom.js";
-import { inTab } from "./kept.js";
+import { tabStore } from "./storage.js";
 
 const CARRIED = "ceelo.notice";
 
@@ -32,11 +32,11 @@ export function withdraw(topic) {
 
 /** @param {string} text */
 export function tellNextPage(text) {
-  const earlier = inTab.get(CARRIED) ?? "";
-  if (!earlier.includes(text)) inTab.set(CARRIED, `${earlier} ${text}`.trim());
+  const earlier = tabStore.get(CARRIED) ?? "";
+  if (!earlier.includes(text)) tabStore.set(CARRIED, `${earlier} ${text}`.trim());
 }
 
 export function showCarriedNotice() {
-  const text = inTab.take(CARRIED);
+  const text = tabStore.take(CARRIED);
   if (text) tell("carried", "", h("p", {}, text));
 }

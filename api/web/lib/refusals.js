@@ -2,7 +2,7 @@
 
 import { AttemptFailed } from "../client/src/http.js";
 import { isTransientStatus } from "../client/src/retry.js";
-import { cash, odds } from "./words.js";
+import { cash, odds } from "./format.js";
 
 const SIGNED_OUT = "You are not signed in, or your sign-in has ended. Sign in again.";
 const MOVED_ON = "The table has moved on. Look again, then choose.";
@@ -31,11 +31,11 @@ const BY_CODE = {
 /** Refusals that name no field, though one is the cause. @type {Record<string, string>} */
 const FIELD_OF = { name_taken: "name", insufficient_funds: "amount", amount_out_of_range: "amount" };
 
-export const NEEDED = "Fill this in.";
+export const REQUIRED = "Fill this in.";
 
 /** @param {string} text */
 function reworded(text) {
-  if (/^(Missing data for required field|Must not be blank)/.test(text)) return NEEDED;
+  if (/^(Missing data for required field|Must not be blank)/.test(text)) return REQUIRED;
   if (/^Must be (an id \(|house, wallet:|a player's id)/.test(text)) return "That is not an id. Copy the whole of one.";
   return text;
 }
@@ -49,7 +49,7 @@ function sentence({ code, detail, errors, odds: quoted, paid }) {
 }
 
 /** Something is wrong with what was typed. `fields` says what, by the name of each box. */
-export class Mistake extends Error {
+export class FieldError extends Error {
   /** @param {Record<string, string>} fields */
   constructor(fields, message = Object.values(fields).join(" ")) {
     super(message);
@@ -57,7 +57,7 @@ export class Mistake extends Error {
   }
 }
 
-export class Refusal extends Mistake {
+export class Refusal extends FieldError {
   /** @param {Problem} problem */
   constructor(problem) {
     const faults = Object.entries(problem.errors ?? {}).map(([field, said]) => [field, said.map(reworded).join(" ")]);
@@ -84,4 +84,4 @@ export const movedOn = () => new Refusal({ status: 409, code: "stale_version", d
 export const problemOf = (error) => (error instanceof Refusal ? error.problem : null);
 
 /** Whether the same request may work in a moment. @param {unknown} error */
-export const isPassing = (error) => isTransientStatus(problemOf(error)?.status);
+export const isTransient = (error) => isTransientStatus(problemOf(error)?.status);

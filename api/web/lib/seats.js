@@ -1,7 +1,7 @@
 // Finding a player at a table, and whether its match is to start.
 
-import { inTab } from "./kept.js";
-import { hasOlderRules } from "./words.js";
+import { hasOlderRules } from "./format.js";
+import { tabStore } from "./storage.js";
 
 const TO_START = "ceelo.to-start";
 
@@ -46,7 +46,7 @@ export const isDeclined = ({ seats, awaited, options }) =>
 export const isMineToStart = (match, me) => match.status === "open" && isHost(match, me) && !match.options.auto_start && hasTwoPlayers(match);
 
 /** The table's own page starts it, so that the first throws are seen. @param {string} match */
-export const startOnArrival = (match) => inTab.set(TO_START, match);
+export const startOnArrival = (match) => tabStore.set(TO_START, match);
 
 /** True once. @param {string} match */
-export const isToStart = (match) => inTab.take(TO_START) === match;
+export const isToStart = (match) => tabStore.take(TO_START) === match;

@@ -2,29 +2,29 @@
 
 import { reload } from "./address.js";
 import { read } from "./http.js";
-import { inBrowser, mustKeep, storageKey } from "./kept.js";
 import { tellNextPage } from "./notices.js";
 import { problemOf } from "./refusals.js";
+import { browserStore, storageKey, storeOrThrow } from "./storage.js";
 
 /** @typedef {"player" | "staff"} Role */
 const ROUTES = { player: "/v1/me", staff: "/v1/staff/me" };
 // The id of a new player who has not said that they kept their sign-in link.
-export const LINK_UNKEPT = "ceelo.link-unkept";
+export const LINK_UNSAVED = "ceelo.link-unkept";
 
 /** The tokens for which this page was drawn. @type {Map<Role, string | null>} */
 const drawnFor = new Map();
 
 /** @param {Role} role */
-export const keptToken = (role) => inBrowser.get(`ceelo.${role}`);
+export const storedToken = (role) => browserStore.get(`ceelo.${role}`);
 /** @param {Role} role @param {string | null} token */
-export const keepToken = (role, token) => mustKeep(`ceelo.${role}`, token);
-export const keptTokens = () => [keptToken("player"), keptToken("staff")].filter(Boolean);
+export const storeToken = (role, token) => storeOrThrow(`ceelo.${role}`, token);
+export const storedTokens = () => [storedToken("player"), storedToken("staff")].filter(Boolean);
 
 /** A token begins with its holder's id. @param {string} [token] */
 export const holderOf = (token) => token?.split(".")[0] ?? "";
 
 /** Whether somebody has signed in or out since this page was drawn. */
-export const isOutdated = () => [...drawnFor].some(([role, token]) => keptToken(role) !== token);
+export const isOutdated = () => [...drawnFor].some(([role, token]) => storedToken(role) !== token);
 
 export function reloadAsChanged() {
   tellNextPage("The sign-in has changed since this page was opened, so it has loaded again.");
@@ -47,29 +47,29 @@ export async function identify(role, token) {
 
 /** @param {Role} role */
 export function signedIn(role) {
-  drawnFor.set(role, keptToken(role));
+  drawnFor.set(role, storedToken(role));
   return identify(role, drawnFor.get(role));
 }
 
 /** @returns {Promise<Staff | null>} */
-export const whoAudits = () => signedIn("staff");
+export const currentStaff = () => signedIn("staff");
 
 /** For a page that shows nobody signed in: a token that it found dead must not stand in a new player's way. */
 export function dropDeadToken() {
   if (isOutdated()) return;
-  keepToken("player", null);
+  storeToken("player", null);
   drawnFor.set("player", null);
 }
 
 /** Signs a new player in, unless somebody else is. It waits for nothing, so no reload can lose the token. @param {string} token */
-export function adopt(token) {
-  if (![null, token].includes(keptToken("player"))) return false;
-  keepToken("player", token);
-  inBrowser.set(LINK_UNKEPT, holderOf(token));
+export function adoptToken(token) {
+  if (![null, token].includes(storedToken("player"))) return false;
+  storeToken("player", token);
+  browserStore.set(LINK_UNSAVED, holderOf(token));
   return true;
 }
 
 export function signStaffOut() {
-  keepToken("staff", null);
+  storeToken("staff", null);
   return reload();
 }

@@ -14,7 +14,7 @@ export function setLogTime(time) {
 }
 
 /** The log's time is no earlier than that of an event which has come. @param {LogEvent} event */
-export function heardOf(event) {
+export function noteEventTime(event) {
   const ahead = Date.parse(event.time) - now();
   if (ahead > SKEW_IGNORED_MILLISECONDS) skewMilliseconds += ahead;
 }

@@ -20,7 +20,7 @@ const STATUSES = {
 };
 
 /** @param {Row} witness */
-export const standing = ({ status }) => STATUSES[status] ?? status;
+export const witnessStatus = ({ status }) => STATUSES[status] ?? status;
 
 /** Whether it knows of a history that is not this one. @param {Row} witness */
 export const isObjecting = ({ status }) => status === "ahead" || status === "inconsistent";
@@ -34,7 +34,7 @@ export function cosigners({ witnessed, witnesses }) {
       witnessed && "✓ ",
       have.length ? ["By the server's word, this match is cosigned by ", names(have, " and "), witnessed ? "." : ", which is not yet enough."] : "No witness has cosigned this match yet.",
       have.length > 0 && lack.length > 0 && [" Not yet by ", names(lack, " or "), "."]),
-    witnesses.filter(isObjecting).map((/** @type {Row} */ it) => h("p", { class: "bad" }, "✗ The witness ", name(it.name), ` ${standing(it)}.`)),
+    witnesses.filter(isObjecting).map((/** @type {Row} */ it) => h("p", { class: "bad" }, "✗ The witness ", name(it.name), ` ${witnessStatus(it)}.`)),
     muted(WHAT_A_WITNESS_IS),
   ];
 }

@@ -1,12 +1,13 @@
 // The players whom the viewer blocks.
 
-import { actForm } from "../lib/act-form.js";
+import { commandForm } from "../lib/command-form.js";
 import { h, muted, names } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
-import { firstRows, playerCalled } from "../lib/http.js";
-import { Mistake } from "../lib/refusals.js";
-import { liveList } from "../lib/sheet.js";
-import { isolated } from "../lib/words.js";
+import { isolated } from "../lib/format.js";
+import { firstRows } from "../lib/http.js";
+import { liveList } from "../lib/live-lists.js";
+import { playerCalled } from "../lib/player-lookup.js";
+import { FieldError } from "../lib/refusals.js";
 
 /** @param {HTMLElement} container @param {Player} me */
 export function showBlocks(container, me) {
@@ -14,15 +15,15 @@ export function showBlocks(container, me) {
   const list = h("div");
 
   /** @param {boolean} blocked */
-  const setBlock = (blocked) => async (/** @type {Row} */ { player }, /** @type {import("../lib/act-form.js").Send} */ send) => {
+  const setBlock = (blocked) => async (/** @type {Row} */ { player }, /** @type {import("../lib/command-form.js").Send} */ send) => {
     const other = await playerCalled(player, "player");
-    if (other.id === me.id) throw new Mistake({ player: "That is you. Name another player." });
+    if (other.id === me.id) throw new FieldError({ player: "That is you. Name another player." });
     await send("/v1/me/blocks", { player: other.id, blocked }, { what: `your ${blocked ? "blocking" : "unblocking"} of ${isolated(other.name)}`, token });
     return `${blocked ? "Blocked" : "Unblocked"} ${isolated(other.name)}.`;
   };
 
   const who = field("Player to block or unblock", "player", { required: true, hint: "They cannot pay you, invite you or join what you host." });
-  container.append(actForm([who], { Block: setBlock(true), Unblock: setBlock(false) }, { clears: ["player"] }), list);
+  container.append(commandForm([who], { Block: setBlock(true), Unblock: setBlock(false) }, { clears: ["player"] }), list);
   liveList(list, {
     first: 20,
     load: (count) => firstRows("/v1/me/blocks", { token }, count),

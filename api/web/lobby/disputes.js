@@ -2,26 +2,26 @@
 
 import { evidenceOf } from "../evidence/evidence.js";
 import { CLAIMANT } from "../evidence/part.js";
-import { actForm } from "../lib/act-form.js";
-import { subjectAddress, subjectOf, thread } from "../lib/cases.js";
-import { complaintForm } from "../lib/complaint.js";
+import { commandForm } from "../lib/command-form.js";
+import { complaintForm } from "../lib/complaint-form.js";
+import { subjectAddress, subjectOf, thread } from "../lib/disputes.js";
 import { h, local, muted, refill } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
-import { keepFresh } from "../lib/fresh.js";
+import { capital, cash } from "../lib/format.js";
 import { firstRows, read } from "../lib/http.js";
+import { lazySection, oneReply } from "../lib/lazy-section.js";
+import { liveList } from "../lib/live-lists.js";
+import { autoRefresh } from "../lib/refresh.js";
 import { SANCTION_EVENTS, readSanctions } from "../lib/sanctions.js";
-import { liveList } from "../lib/sheet.js";
-import { oneReply, unfolding } from "../lib/unfolding.js";
-import { capital, cash } from "../lib/words.js";
 
 /** @param {string} id @param {string} token @param {(dispute: Row) => void} onDone */
 function noteForm(id, token, onDone) {
-  /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
+  /** @param {Row} values @param {import("../lib/command-form.js").Send} send */
   async function add(values, send) {
     onDone(await send(`/v1/disputes/${id}/notes`, values, { what: "your note on a dispute", token }));
     return "Your note is added.";
   }
-  return actForm([field("A note", "note", { lines: true, required: true })], { "Add the note": add }, { quiet: true, clears: ["note"] });
+  return commandForm([field("A note", "note", { lines: true, required: true })], { "Add the note": add }, { quiet: true, clears: ["note"] });
 }
 
 /** Made once, so that news does not wipe a note that is being typed. @param {Row} dispute @param {string} token */
@@ -46,7 +46,7 @@ function claimCard(dispute, token) {
   if (dispute.transfer) read(path, { token }).then(showTitle, () => {});
   const element = h("article", { class: "case stack", id: dispute.id }, title, status, notes,
     h("details", {}, h("summary", {}, "Say more"), noteForm(dispute.id, token, show)),
-    unfolding("Evidence", oneReply(path, { token }, drawEvidence), /^(Cash|Dispute|Suspension|Ranking)/));
+    lazySection("Evidence", oneReply(path, { token }, drawEvidence), /^(Cash|Dispute|Suspension|Ranking)/));
   return { element, show };
 }
 
@@ -59,7 +59,7 @@ function sanctionsInForce(me, onAppeal) {
       sanctions.map(({ text, time }) => [h("p", { class: "bad" }, text()), muted("Decided on ", local(time), ".")]),
       sanctions.length > 0 && h("p", {}, h("button", { onclick: onAppeal }, "Write an appeal")));
   }
-  keepFresh(refresh, { on: SANCTION_EVENTS, seconds: 600 });
+  autoRefresh(refresh, { on: SANCTION_EVENTS, seconds: 600 });
   return element;
 }
 

@@ -1,12 +1,12 @@
 // The lobby's lists of matches and tournaments, which stay current.
 
-import { TOURNAMENT_EVENTS } from "../lib/cups.js";
 import { h, muted } from "../lib/dom.js";
 import { newestRows } from "../lib/http.js";
-import { liveList } from "../lib/sheet.js";
+import { liveList } from "../lib/live-lists.js";
+import { TOURNAMENT_EVENTS } from "../lib/tournaments.js";
 import { matchRow, tournamentRow, waitsFor } from "./match-rows.js";
 
-const MOST_UNFINISHED = 200;
+const MAX_UNFINISHED = 200;
 // Other people's tables and tournaments are in nobody's feed, so their lists are polled.
 const POLL_SECONDS = { matches: 4, tournaments: 8, invitations: 15 };
 
@@ -15,13 +15,13 @@ const POLL_SECONDS = { matches: 4, tournaments: 8, invitations: 15 };
 /** @param {HTMLElement[]} rows @param {string} none */
 const listOf = (rows, none) => (rows.length ? h("ul", { class: "matches" }, rows) : muted(none));
 
-/** @param {HTMLElement} container @param {Player | null} me @param {List} list @param {import("../lib/fresh.js").Freshness} freshness */
-export function showMatches(container, me, { queries, first, none }, freshness = { seconds: POLL_SECONDS.matches }) {
+/** @param {HTMLElement} container @param {Player | null} me @param {List} list @param {import("../lib/refresh.js").RefreshOptions} refreshOptions */
+export function showMatches(container, me, { queries, first, none }, refreshOptions = { seconds: POLL_SECONDS.matches }) {
   liveList(container, {
     first,
     load: (count) => newestRows("/v1/matches", me?.token, queries, count),
     draw: (matches) => listOf(matches.map((match) => matchRow(match, me)), none),
-  }, freshness);
+  }, refreshOptions);
 }
 
 /** @param {HTMLElement} container @param {Player | null} me @param {List} list */
@@ -29,7 +29,7 @@ export function showTournaments(container, me, { queries, first, none }) {
   liveList(container, {
     first,
     load: (count) => newestRows("/v1/tournaments", me?.token, queries, count),
-    draw: (cups) => listOf(cups.map((cup) => tournamentRow(cup, me)), none),
+    draw: (tournaments) => listOf(tournaments.map((tournament) => tournamentRow(tournament, me)), none),
   }, { on: TOURNAMENT_EVENTS, seconds: POLL_SECONDS.tournaments });
 }
 
@@ -41,16 +41,16 @@ export function showUnfinishedMatches(container, me) {
     const sorted = matches.toSorted((a, b) => Number(waitsFor(b, me)) - Number(waitsFor(a, me)));
     return listOf(sorted.map((match) => matchRow(match, me)), "You are not at any table.");
   }
-  liveList(container, { first: MOST_UNFINISHED, load: (count) => newestRows("/v1/matches", me.token, queries, count), draw }, { on: /./ });
+  liveList(container, { first: MAX_UNFINISHED, load: (count) => newestRows("/v1/matches", me.token, queries, count), draw }, { on: /./ });
 }
 
 /** Lists the invitations to matches and to tournaments. Its card shows only while there are any. @param {HTMLElement} container @param {Player} me */
 export function showInvitations(container, me) {
   /** @param {number} count */
   async function load(count) {
-    const [matches, cups] = await Promise.all(["/v1/matches", "/v1/tournaments"].map((path) => newestRows(path, me.token, [{ guest: "me" }], count)));
-    const items = [...matches.items.map((match) => matchRow(match, me)), ...cups.items.map((cup) => tournamentRow(cup, me))];
-    return { items, hasMore: matches.hasMore || cups.hasMore };
+    const [matches, tournaments] = await Promise.all(["/v1/matches", "/v1/tournaments"].map((path) => newestRows(path, me.token, [{ guest: "me" }], count)));
+    const items = [...matches.items.map((match) => matchRow(match, me)), ...tournaments.items.map((tournament) => tournamentRow(tournament, me))];
+    return { items, hasMore: matches.hasMore || tournaments.hasMore };
   }
   /** @param {HTMLElement[]} rows */
   function draw(rows) {

@@ -1,11 +1,11 @@
 // A match or a tournament as a row of one of the lobby's lists.
 
 import { replayAddress, tableAddress, tournamentAddress } from "../lib/address.js";
-import { canEnter, cupTerms, entrant, hasEntered, isOut, stageName } from "../lib/cups.js";
 import { deadline, h, local, muted, names, written } from "../lib/dom.js";
+import { count, signed } from "../lib/format.js";
 import { gameTitle, terms } from "../lib/games.js";
 import { canSit, checkInEnds, isDeclined, isMineToStart, isMyMove, isMyTurn, seatOf, winnersOf } from "../lib/seats.js";
-import { count, signed } from "../lib/words.js";
+import { canEnter, entrant, hasEntered, isOut, stageName, tournamentTerms } from "../lib/tournaments.js";
 
 /** @param {Match} match @param {Player | null} me */
 export const waitsFor = (match, me) => isMineToStart(match, me) || isMyTurn(match, me) || match.awaited.includes(me?.id);
@@ -53,18 +53,18 @@ export function matchRow(match, me) {
   return row(heading, details, tableAddress(match.id), label);
 }
 
-/** @param {Tournament} cup @param {Player | null} me @returns {Child} */
-function tournamentStanding(cup, me) {
-  if (cup.champion) return cup.champion === me?.id ? "you won" : ["won by ", entrant(cup, cup.champion)];
-  if (cup.status === "cancelled") return "cancelled";
-  if (cup.awaited.includes(me?.id)) return h("strong", {}, "an invitation: a place is kept for you");
-  const progress = cup.status === "open" ? `${cup.entrants.length} of ${cup.options.places} entered` : stageName(cup, cup.stages.length - 1).toLowerCase();
-  return progress + (isOut(cup, me) ? "; you are out" : hasEntered(cup, me) ? "; you are in" : "");
+/** @param {Tournament} tournament @param {Player | null} me @returns {Child} */
+function tournamentStanding(tournament, me) {
+  if (tournament.champion) return tournament.champion === me?.id ? "you won" : ["won by ", entrant(tournament, tournament.champion)];
+  if (tournament.status === "cancelled") return "cancelled";
+  if (tournament.awaited.includes(me?.id)) return h("strong", {}, "an invitation: a place is kept for you");
+  const progress = tournament.status === "open" ? `${tournament.entrants.length} of ${tournament.options.places} entered` : stageName(tournament, tournament.stages.length - 1).toLowerCase();
+  return progress + (isOut(tournament, me) ? "; you are out" : hasEntered(tournament, me) ? "; you are in" : "");
 }
 
-/** @param {Tournament} cup @param {Player | null} me */
-export function tournamentRow(cup, me) {
-  const heading = [h("b", {}, written(cup.title)), " · ", tournamentStanding(cup, me)];
-  const details = [cup.ended && ["Opened ", local(cup.created), " · "], "A tournament of ", entrant(cup, cup.host), ` · ${cupTerms(cup)}`];
-  return row(heading, details, tournamentAddress(cup.id), canEnter(cup, me) ? "Enter" : cup.stages.length ? "Bracket" : "See");
+/** @param {Tournament} tournament @param {Player | null} me */
+export function tournamentRow(tournament, me) {
+  const heading = [h("b", {}, written(tournament.title)), " · ", tournamentStanding(tournament, me)];
+  const details = [tournament.ended && ["Opened ", local(tournament.created), " · "], "A tournament of ", entrant(tournament, tournament.host), ` · ${tournamentTerms(tournament)}`];
+  return row(heading, details, tournamentAddress(tournament.id), canEnter(tournament, me) ? "Enter" : tournament.stages.length ? "Bracket" : "See");
 }

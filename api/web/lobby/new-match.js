@@ -5,16 +5,16 @@ import { goTo, tableAddress } from "../lib/address.js";
 import { gameCalled, nested } from "../lib/games.js";
 import { firstRows, read } from "../lib/http.js";
 import { tellNextPage } from "../lib/notices.js";
-import { Mistake } from "../lib/refusals.js";
+import { FieldError } from "../lib/refusals.js";
 import { startOnArrival } from "../lib/seats.js";
 import { whatIsLacking } from "../sealed/signing.js";
 import { guestsIn } from "./guests.js";
 
-/** @typedef {import("../lib/act-form.js").Send} Send */
+/** @typedef {import("../lib/command-form.js").Send} Send */
 
 // A bot does not mind waiting while a newcomer reads the table.
 export const BOT_TURN_SECONDS = 300;
-const MOST_OPEN_MATCHES = 100;
+const MAX_OPEN_MATCHES = 100;
 
 /** Returns the options that a game suggests in place of its defaults. @param {Game} game @returns {Row} */
 export function suggestedOptions(game) {
@@ -45,7 +45,7 @@ export async function playBots(me, options, send) {
 
 /** The API lets a program wait at many tables. A person can watch only one, so they return to it. @param {Player} me @param {Row} options @param {Send} send */
 export async function quickMatch({ id, token }, options, send) {
-  const { items } = await firstRows("/v1/matches", { token, query: { status: "open", player: id } }, MOST_OPEN_MATCHES);
+  const { items } = await firstRows("/v1/matches", { token, query: { status: "open", player: id } }, MAX_OPEN_MATCHES);
   const waiting = items.find((match) => match.options.auto_start && !match.options.private && !match.options.guests.length);
   if (waiting) {
     tellNextPage("You are already waiting here, so you paid nothing more. To ask for other terms, first leave this table.");
@@ -58,7 +58,7 @@ export async function quickMatch({ id, token }, options, send) {
 /** @param {Player} me @param {Row} options @param {Send} send */
 export async function openTable(me, { guests, ...options }, send) {
   const lack = options.sealed && (await whatIsLacking());
-  if (lack) throw new Mistake({ sealed: lack });
+  if (lack) throw new FieldError({ sealed: lack });
   const { match } = await send("/v1/matches", { ...nested(options), guests: await guestsIn(guests, 7) }, { what: "your new table", token: me.token });
   return goTo(tableAddress(match.id));
 }

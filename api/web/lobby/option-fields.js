@@ -2,8 +2,8 @@
 
 import { h, refill } from "../lib/dom.js";
 import { amount, field } from "../lib/fields.js";
+import { valuesOf } from "../lib/form-values.js";
 import { houseRules, nested, valueIn } from "../lib/games.js";
-import { valuesOf } from "../lib/typed.js";
 
 /** @param {Setting} setting */
 export const isHouseRule = (setting) => setting.house_rules.length > 0;

@@ -1,13 +1,13 @@
 // The form for a new match. It leads with the game and the opponent, and folds the rest away.
 
-import { actForm } from "../lib/act-form.js";
 import { onSite } from "../lib/address.js";
+import { commandForm } from "../lib/command-form.js";
 import { fill, h, muted } from "../lib/dom.js";
 import { choice } from "../lib/fields.js";
+import { valuesOf } from "../lib/form-values.js";
 import { hasAutoStart } from "../lib/games.js";
-import { Mistake } from "../lib/refusals.js";
-import { valuesOf } from "../lib/typed.js";
-import { ADMISSION, gameBoxes } from "./game-boxes.js";
+import { FieldError } from "../lib/refusals.js";
+import { ADMISSION, gameFields } from "./game-fields.js";
 import { BOT_TURN_SECONDS, affordable, openTable, playBots, quickMatch } from "./new-match.js";
 import { showPrice } from "./price.js";
 
@@ -20,7 +20,7 @@ const OPPONENTS = {
 
 /** @param {Player} me */
 export function playForm(me) {
-  const boxes = gameBoxes();
+  const boxes = gameFields();
   const opponents = choice("Opponent", Object.fromEntries(Object.entries(OPPONENTS).map(([value, { label }]) => [value, label])));
   const opponent = () => OPPONENTS[opponents.chosen()];
   /** The form suggests a value only for a box that the player has not typed in. @type {Set<EventTarget>} */
@@ -47,9 +47,9 @@ export function playForm(me) {
     return lowered;
   }
 
-  /** @param {Row} _ @param {import("../lib/act-form.js").Send} send */
+  /** @param {Row} _ @param {import("../lib/command-form.js").Send} send */
   async function play(_, send) {
-    if (opponent() === OPPONENTS.anyone && !hasAutoStart(boxes.game())) throw new Mistake({ game: "This game has no quick match. Choose another opponent." });
+    if (opponent() === OPPONENTS.anyone && !hasAutoStart(boxes.game())) throw new FieldError({ game: "This game has no quick match. Choose another opponent." });
     return opponent().play(me, await chosenOptions(), send);
   }
 
@@ -57,7 +57,7 @@ export function playForm(me) {
     h("summary", {}, "More options"),
     h("div", { class: "stack" }, muted("The ", h("a", { href: onSite("/rules#options") }, "rules"), " explain each option."), boxes.options));
   const price = h("p", { class: "price", role: "status" });
-  const form = actForm([boxes.list, opponents, more, price], { Play: play }, { kind: "play-form" });
+  const form = commandForm([boxes.list, opponents, more, price], { Play: play }, { kind: "play-form" });
   showOpponent();
   const showPriceAgain = showPrice(price, me, chosenOptions, boxes.houseRules);
   form.addEventListener("input", ({ target }) => {

@@ -2,12 +2,12 @@
 
 import { onSite } from "../lib/address.js";
 import { h, refill } from "../lib/dom.js";
-import { edgeInWords } from "../lib/edge.js";
-import { keepFresh } from "../lib/fresh.js";
+import { cash, count } from "../lib/format.js";
 import { gameCalled } from "../lib/games.js";
 import { read } from "../lib/http.js";
-import { isPassing } from "../lib/refusals.js";
-import { cash, count } from "../lib/words.js";
+import { edgeInWords } from "../lib/odds.js";
+import { autoRefresh } from "../lib/refresh.js";
+import { isTransient } from "../lib/refusals.js";
 
 const WORKING = "Working out the buy-in…";
 
@@ -43,12 +43,12 @@ export function showPrice(element, me, chosenOptions, chosenHouseRules) {
     } catch (error) {
       const labels = Object.keys(error.fields ?? {}).map(labelOf);
       if (changes === changesBefore) refill(element, `No buy-in yet. ${labels.length === 1 && labels[0] ? `${labels[0]}: ` : ""}${error.message}`);
-      if (isPassing(error)) throw error;
+      if (isTransient(error)) throw error;
     }
   }
 
   refill(element, WORKING);
-  const askAgain = keepFresh(ask, { on: /^Cash/, seconds: 3600, gap: 250 });
+  const askAgain = autoRefresh(ask, { on: /^Cash/, seconds: 3600, gap: 250 });
   return () => {
     changes++;
     refill(element, WORKING); // An earlier price must not stand beside other options.

@@ -4,10 +4,10 @@ import { replayAddress } from "../lib/address.js";
 import { HOW_TO_READ, diceReport } from "../lib/dice-report.js";
 import { dice } from "../lib/dice.js";
 import { h, local, muted, name } from "../lib/dom.js";
+import { cash, plain, subject } from "../lib/format.js";
 import { gameTitle, settlingEvents } from "../lib/games.js";
 import { firstRows } from "../lib/http.js";
-import { oneReply, unfolding } from "../lib/unfolding.js";
-import { cash, plain, subject } from "../lib/words.js";
+import { lazySection, oneReply } from "../lib/lazy-section.js";
 
 const settling = () => new RegExp(["^Cash", "SideBetSettled", ...settlingEvents()].join("|"));
 
@@ -32,6 +32,6 @@ export function showRecord(container, me) {
     draw: (/** @type {Row[]} */ rows) => h("div", { class: "stack" }, rows.length ? rows.map((row) => settlement(row, me)) : muted("Nothing yet.")),
   };
   container.append(
-    unfolding("Are your dice fair?", oneReply(`${own}/dice`, { token }, (report) => h("div", { class: "stack" }, muted(HOW_TO_READ), diceReport(report, "stack"))), settling()),
-    unfolding("All that you won and lost", settlements, settling()));
+    lazySection("Are your dice fair?", oneReply(`${own}/dice`, { token }, (report) => h("div", { class: "stack" }, muted(HOW_TO_READ), diceReport(report, "stack"))), settling()),
+    lazySection("All that you won and lost", settlements, settling()));
 }

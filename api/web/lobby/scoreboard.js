@@ -1,13 +1,14 @@
 // The scoreboard, by game and period. The choice lives in the address.
 
 import { onSite, parameters, rewriteAddress } from "../lib/address.js";
+import { dataTable } from "../lib/data-table.js";
 import { fill, h, local, muted, name } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
-import { firstRows } from "../lib/http.js";
-import { liveList, sheet } from "../lib/sheet.js";
-import { valuesOf } from "../lib/typed.js";
+import { valuesOf } from "../lib/form-values.js";
+import { cash, signed } from "../lib/format.js";
 import { gameTitle, gameTitles } from "../lib/games.js";
-import { cash, signed } from "../lib/words.js";
+import { firstRows } from "../lib/http.js";
+import { liveList } from "../lib/live-lists.js";
 
 const PERIODS = { "": "all time", day: "today", week: "this week", month: "this month" };
 const ORDERS = { "": "wins", score: "score", net: "net cash" };
@@ -54,7 +55,7 @@ export function showScoreboard(container) {
     again();
   }
   /** @param {Row[]} found */
-  const draw = (found) => [found.length ? sheet(COLUMNS, found) : h("p", {}, "Nobody yet."), muted(caption)];
+  const draw = (found) => [found.length ? dataTable(COLUMNS, found) : h("p", {}, "Nobody yet."), muted(caption)];
 
   fill(container, choices, rows);
   const again = liveList(rows, { first: 10, load, draw }, { on: /^MatchFinished/, seconds: 10, gap: 300 });

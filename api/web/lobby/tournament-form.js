@@ -1,7 +1,7 @@
 // The form for hosting a tournament.
 
-import { actForm } from "../lib/act-form.js";
 import { goTo, tournamentAddress } from "../lib/address.js";
+import { commandForm } from "../lib/command-form.js";
 import { amount, field } from "../lib/fields.js";
 import { tournamentGame } from "../lib/games.js";
 import { guestsIn } from "./guests.js";
@@ -12,13 +12,13 @@ export function tournamentForm(me) {
   const game = tournamentGame();
   // A tournament has no stake, so the form leaves out payouts, which are members of an option.
   const house = houseRuleFields(game, game.options.filter(isHouseRule));
-  /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
+  /** @param {Row} values @param {import("../lib/command-form.js").Send} send */
   async function open({ guests, ...options }, send) {
     const asked = { ...house.amongValues(options), guests: await guestsIn(guests, 63) };
     const { id } = await send("/v1/tournaments", asked, { what: "your new tournament", token: me.token });
     return goTo(tournamentAddress(id));
   }
-  return actForm([
+  return commandForm([
     field("Title", "title", { required: true, whole: true }),
     amount("Entry fee", "entry_fee", { value: 100, hint: "You enter too, and pay it now." }),
     amount("Places", "places", { value: 8, hint: "The most who can enter." }),

@@ -1,15 +1,17 @@
 // The player's wallet: its ledger, a payment and the top-up.
 
-import { actButton, actForm } from "../lib/act-form.js";
 import { causeOf, disputeAddress } from "../lib/address.js";
+import { commandButton, commandForm } from "../lib/command-form.js";
+import { dataTable } from "../lib/data-table.js";
 import { h, local, muted, name, written } from "../lib/dom.js";
 import { amount, field } from "../lib/fields.js";
-import { firstRows, playerCalled } from "../lib/http.js";
-import { Mistake } from "../lib/refusals.js";
-import { liveList, sheet } from "../lib/sheet.js";
-import { cash, isolated, plain, signed } from "../lib/words.js";
+import { cash, isolated, plain, signed } from "../lib/format.js";
+import { firstRows } from "../lib/http.js";
+import { liveList } from "../lib/live-lists.js";
+import { playerCalled } from "../lib/player-lookup.js";
+import { FieldError } from "../lib/refusals.js";
 
-/** @typedef {import("../lib/act-form.js").Send} Send */
+/** @typedef {import("../lib/command-form.js").Send} Send */
 
 /** A ruling's payment has its dispute in its memo. @param {Row} row */
 const disputeOf = (row) => row.kind === "compensation" && /^dispute ([\da-f-]{36})$/.exec(row.memo)?.[1];
@@ -38,7 +40,7 @@ export function showLedger(container, { id, token }) {
   liveList(container, {
     first: 10,
     load: (count) => firstRows(`/v1/players/${id}/ledger`, { token, query: { order: "newest" } }, count),
-    draw: (rows) => (rows.length ? sheet(columns, rows) : muted("Nothing yet.")),
+    draw: (rows) => (rows.length ? dataTable(columns, rows) : muted("Nothing yet.")),
   }, { on: /^Cash/, gap: 300 });
 }
 
@@ -47,13 +49,13 @@ export function paymentForm({ id, token }) {
   /** @param {Row} values @param {Send} send */
   async function pay({ to, amount, memo }, send) {
     const payee = await playerCalled(to, "to");
-    if (payee.id === id) throw new Mistake({ to: "That is you. Name another player." });
+    if (payee.id === id) throw new FieldError({ to: "That is you. Name another player." });
     const payment = `${cash(amount)} CC to ${isolated(payee.name)}`;
     await send("/v1/transfers", { to: payee.id, amount, memo }, { what: `your payment of ${payment}`, token });
     return `Sent ${payment}.`;
   }
   const boxes = [field("Pay (name)", "to", { required: true }), amount("Amount", "amount", { least: 1 }), field("Memo", "memo")];
-  return actForm(boxes, { Send: pay }, { clears: ["amount", "memo"] });
+  return commandForm(boxes, { Send: pay }, { clears: ["amount", "memo"] });
 }
 
 /** @param {Player} me */
@@ -63,5 +65,5 @@ export function topUpButton({ token }) {
     const paid = await send("/v1/me/top-up", {}, { what: "your daily top-up", token });
     return `The house gave you ${cash(paid.amount)} CC.`;
   }
-  return actButton("Daily top-up", topUp, { quiet: true });
+  return commandButton("Daily top-up", topUp, { quiet: true });
 }

@@ -3,10 +3,10 @@
 import { reasonToSaveLink } from "../account/link.js";
 import { disputeAddress, onSite } from "../lib/address.js";
 import { h, name } from "../lib/dom.js";
+import { cash } from "../lib/format.js";
 import { firstRows } from "../lib/http.js";
 import { SANCTION_EVENTS, readSanctions } from "../lib/sanctions.js";
 import { now } from "../lib/time.js";
-import { cash } from "../lib/words.js";
 
 /** @typedef {import("./kinds.js").Item} Item */
 

@@ -1,27 +1,27 @@
 // The news of a player's matches and tournaments: turns, calls to sit down, invitations and endings.
 
 import { random } from "../client/src/bytes.js";
-import { actButton } from "../lib/act-form.js";
 import { goTo, tableAddress, tournamentAddress } from "../lib/address.js";
-import { TOURNAMENT_EVENTS, entrant } from "../lib/cups.js";
+import { commandButton } from "../lib/command-form.js";
 import { deadline, h, name, names } from "../lib/dom.js";
+import { cash, signed } from "../lib/format.js";
 import { firstRows } from "../lib/http.js";
 import { problemOf } from "../lib/refusals.js";
 import { checkInEnds, ifAbsent, isAutomatic, isDeclined, isHost, isMineToStart, isMyTurn, seatOf } from "../lib/seats.js";
-import { MOST_SEEN_MATCHES, seenVersions } from "../lib/seen.js";
-import { cash, signed } from "../lib/words.js";
+import { MAX_SEEN_MATCHES, seenVersions } from "../lib/seen-versions.js";
+import { TOURNAMENT_EVENTS, entrant } from "../lib/tournaments.js";
 
 /** @typedef {import("./kinds.js").Item} Item */
 
-const MOST_READ = 200;
+const MAX_READ = 200;
 const SEATING_EVENTS = /^(Match|Pairing|Tournament|SeatDeclined|Player(Seated|Left))/;
 // A guest's feed does not say when an invitation is withdrawn.
 const INVITATION_SECONDS = 15;
 
 /** @param {Player} me @param {Row} query @returns {Promise<Match[]>} */
-const matches = async ({ token }, query, most = MOST_READ) => (await firstRows("/v1/matches", { token, query }, most)).items;
+const matches = async ({ token }, query, most = MAX_READ) => (await firstRows("/v1/matches", { token, query }, most)).items;
 /** @param {Player} me @param {Row} query @returns {Promise<Tournament[]>} */
-const tournaments = async ({ token }, query) => (await firstRows("/v1/tournaments", { token, query }, MOST_READ)).items;
+const tournaments = async ({ token }, query) => (await firstRows("/v1/tournaments", { token, query }, MAX_READ)).items;
 
 /** @param {Match} match @param {Player} me */
 const opponents = (match, me) => names(match.seats.filter((seat) => seat.player !== me.id), " and ");
@@ -71,7 +71,7 @@ function ended(match, me) {
 /** @param {Match} match @param {Player} me @returns {Item} */
 function checkIn(match, me) {
   const [time, href] = [checkInEnds(match), tableAddress(match.id)];
-  /** @param {import("../lib/act-form.js").Send} send */
+  /** @param {import("../lib/command-form.js").Send} send */
   async function sitDown(send) {
     try {
       await send(`/v1/matches/${match.id}/join`, { seed: random() }, { what: "your sitting down", token: me.token });
@@ -81,7 +81,7 @@ function checkIn(match, me) {
     return goTo(href);
   }
   const text = () => [h("b", {}, "Your tournament match is ready."), " Sit down by ", deadline(time), `, or ${ifAbsent(match)}.`];
-  return { id: `check-in ${match.id}`, kind: "checkIn", time, text, href, label: "Sit down", button: () => actButton("Sit down", sitDown) };
+  return { id: `check-in ${match.id}`, kind: "checkIn", time, text, href, label: "Sit down", button: () => commandButton("Sit down", sitDown) };
 }
 
 /** @param {Match} match @returns {Item} */
@@ -90,16 +90,16 @@ function invitationToMatch(match) {
   return { id: `invitation ${match.id}`, kind: "invitation", time: match.created, text, href: tableAddress(match.id), label: "See" };
 }
 
-/** The title is left out, because a stranger may have written it. @param {Tournament} cup @returns {Item} */
-function invitationToTournament(cup) {
-  const text = () => [entrant(cup, cup.host), " invites you to a tournament."];
-  return { id: `invitation ${cup.id}`, kind: "invitation", time: cup.created, text, href: tournamentAddress(cup.id), label: "See" };
+/** The title is left out, because a stranger may have written it. @param {Tournament} tournament @returns {Item} */
+function invitationToTournament(tournament) {
+  const text = () => [entrant(tournament, tournament.host), " invites you to a tournament."];
+  return { id: `invitation ${tournament.id}`, kind: "invitation", time: tournament.created, text, href: tournamentAddress(tournament.id), label: "See" };
 }
 
-/** @param {Tournament} cup @returns {Item} */
-function tournamentToStart(cup) {
+/** @param {Tournament} tournament @returns {Item} */
+function tournamentToStart(tournament) {
   const text = () => [h("b", {}, "Your tournament is full"), ", and waits for you to start it."];
-  return { id: `start ${cup.id}`, kind: "start", time: cup.created, text, href: tournamentAddress(cup.id), label: "Return" };
+  return { id: `start ${tournament.id}`, kind: "start", time: tournament.created, text, href: tournamentAddress(tournament.id), label: "Return" };
 }
 
 /** @param {Player} me */
@@ -118,7 +118,7 @@ async function readHostedTables(me) {
 
 /** Only a table that this browser has shown counts, since another device may have shown the end of any other. @param {Player} me */
 async function readUnseenEndings(me) {
-  const lists = await Promise.all(["finished", "cancelled"].map((status) => matches(me, { status, player: me.id }, MOST_SEEN_MATCHES)));
+  const lists = await Promise.all(["finished", "cancelled"].map((status) => matches(me, { status, player: me.id }, MAX_SEEN_MATCHES)));
   const seen = seenVersions();
   return lists.flat().filter((match) => seen[match.id] < match.version).map((match) => ended(match, me));
 }
@@ -136,7 +136,7 @@ async function readKeptPlaces(me) {
 /** @param {Player} me */
 async function readHostedTournaments(me) {
   const open = await tournaments(me, { status: "open", player: me.id });
-  return open.filter((cup) => cup.host === me.id && cup.entrants.length === cup.options.places).map(tournamentToStart);
+  return open.filter((tournament) => tournament.host === me.id && tournament.entrants.length === tournament.options.places).map(tournamentToStart);
 }
 
 /** @type {import("./kinds.js").Source[]} */

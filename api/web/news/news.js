@@ -3,7 +3,7 @@
 // News is read from the present state, and the feed only says when to read it again. So a player who
 // was away hears the same as one who stayed, and nothing is announced that is no longer true.
 
-import { keepFresh } from "../lib/fresh.js";
+import { autoRefresh } from "../lib/refresh.js";
 import { markTab } from "../lib/tab-title.js";
 import { ACCOUNT_SOURCES } from "./account.js";
 import { byUrgency, kindOf } from "./kinds.js";
@@ -65,6 +65,6 @@ export function showNews(me) {
     notify(without(after, before).filter(hasMark), without(before, after));
   }
 
-  for (const source of SOURCES) keepFresh(() => refresh(source), { on: source.on, seconds: source.seconds ?? REFRESH_SECONDS, gap: 300, unseen: true });
+  for (const source of SOURCES) autoRefresh(() => refresh(source), { on: source.on, seconds: source.seconds ?? REFRESH_SECONDS, gap: 300, unseen: true });
   onReadInAnotherTab(draw);
 }

@@ -6,7 +6,7 @@
 import { onSite } from "../lib/address.js";
 import { h } from "../lib/dom.js";
 import { field, showFault } from "../lib/fields.js";
-import { inBrowser } from "../lib/kept.js";
+import { browserStore } from "../lib/storage.js";
 import { kindOf } from "./kinds.js";
 
 /** @typedef {import("./kinds.js").Item} Item */
@@ -15,7 +15,7 @@ const WANTED = "ceelo.notifications";
 const WORKER = onSite("/static/news/notification-worker.js");
 
 const isSupported = () => "serviceWorker" in navigator && "Notification" in window;
-const isOn = () => isSupported() && Notification.permission === "granted" && inBrowser.get(WANTED) === "true";
+const isOn = () => isSupported() && Notification.permission === "granted" && browserStore.get(WANTED) === "true";
 
 /** Shows a notification for each new item, and closes those of the items that have ended. @param {Item[]} added @param {Item[]} ended */
 export async function notify(added, ended) {
@@ -36,7 +36,7 @@ export function notificationSwitch() {
     const isAllowed = control.checked && (await Notification.requestPermission()) === "granted";
     if (control.checked && !isAllowed) showFault(control, "The browser does not allow them. You can change that in its settings for this site.");
     control.checked = isAllowed;
-    inBrowser.set(WANTED, isAllowed ? "true" : null);
+    browserStore.set(WANTED, isAllowed ? "true" : null);
   }
   return box;
 }

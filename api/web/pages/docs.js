@@ -1,5 +1,5 @@
 import { onSite } from "../lib/address.js";
-import { page, showVisitor } from "../lib/frame.js";
+import { page, showVisitor } from "../lib/page.js";
 
 page(() => {
   // Its validator is an outside service.

@@ -1,6 +1,6 @@
 import { byId } from "../lib/dom.js";
-import { page, showVisitor } from "../lib/frame.js";
 import { loadGames } from "../lib/games.js";
+import { page, showVisitor } from "../lib/page.js";
 import { showInvitations, showMatches, showTournaments, showUnfinishedMatches } from "../lobby/lists.js";
 
 /** @param {Player} me */
@@ -9,7 +9,7 @@ function showOwn(me) {
   showInvitations(byId("invitations"), me);
   showUnfinishedMatches(byId("own"), me);
   showMatches(byId("past"), me, { queries: ended, first: 3, none: "None yet." }, { on: /^Match(Finished|Cancelled)/ });
-  showTournaments(byId("own-cups"), me, { queries: [{ player: me.id }], first: 3, none: "You have not entered one." });
+  showTournaments(byId("own-tournaments"), me, { queries: [{ player: me.id }], first: 3, none: "You have not entered one." });
 }
 
 page(async () => {

@@ -1,3 +1,3 @@
-import { page, showVisitor } from "../lib/frame.js";
+import { page, showVisitor } from "../lib/page.js";
 
 page(() => showVisitor());

@@ -1,6 +1,6 @@
 import { byId } from "../lib/dom.js";
-import { page, showVisitor } from "../lib/frame.js";
 import { loadGames } from "../lib/games.js";
+import { page, showVisitor } from "../lib/page.js";
 import { showRecord } from "../lobby/record.js";
 import { showScoreboard } from "../lobby/scoreboard.js";
 

@@ -1,22 +1,22 @@
 import { parameters, replayAddress, rewriteAddress, tableAddress } from "../lib/address.js";
 import { board } from "../lib/board.js";
 import { cashChart } from "../lib/charts.js";
+import { connect } from "../lib/connection.js";
+import { PRIVATE_WARNING, id, invitation, invite, loadAsViewer, path, showTitle } from "../lib/current-match.js";
 import { noteDeparture } from "../lib/departures.js";
 import { byId, fill, h, local, muted, refill } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { copyable } from "../lib/forms.js";
-import { page, showPlayer } from "../lib/frame.js";
-import { keepFresh } from "../lib/fresh.js";
 import { read } from "../lib/http.js";
-import { openLine } from "../lib/line.js";
-import { PRIVATE_WARNING, id, invitation, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
 import { tell } from "../lib/notices.js";
+import { page, showPlayer } from "../lib/page.js";
+import { autoRefresh } from "../lib/refresh.js";
 import { fitStage } from "../lib/stage.js";
 import { disputeForm, roundsOf, showDisputed } from "../replay/dispute.js";
 import { verdict } from "../replay/verdict.js";
 
 const STEP_MILLISECONDS = 900;
-const MOST_STATES_KEPT = 500;
+const MAX_STATES_KEPT = 500;
 
 /** Gives the function that draws a version. The server folds the events. @param {Replay} replay @param {Player | null} me @param {Reading} reading */
 function stateDrawer({ match: latest, steps }, me, { token }) {
@@ -31,9 +31,9 @@ function stateDrawer({ match: latest, steps }, me, { token }) {
     if (version !== wanted) return;
     draw(states.get(version));
     byId("board").classList.remove("behind");
-    if (states.size > MOST_STATES_KEPT) states.delete(states.keys().next().value);
+    if (states.size > MAX_STATES_KEPT) states.delete(states.keys().next().value);
   }
-  const again = keepFresh(load, { gap: 0, seconds: 3600, unseen: true, onTrouble: (text) => refill(byId("trouble"), text) });
+  const again = autoRefresh(load, { gap: 0, seconds: 3600, unseen: true, onTrouble: (text) => refill(byId("trouble"), text) });
   return (/** @type {number} */ version) => {
     wanted = version;
     byId("board").classList.add("behind");
@@ -115,7 +115,7 @@ page(async () => {
   }
 
   showPlayer(me);
-  if (me) openLine(me);
+  if (me) connect(me);
   showTitle(match, ": replay", h("a", { class: "link", href: tableAddress(id, { invite }) }, "Table"));
   fitStage();
   fill(byId("dates"), "Opened ", local(match.created), match.ended ? [", ended ", local(match.ended)] : ", and not yet ended. Reload for what has happened since", ".");

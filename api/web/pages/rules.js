@@ -1,12 +1,12 @@
+import { dataTable } from "../lib/data-table.js";
 import { dice } from "../lib/dice.js";
 import { byId, fill, h, muted } from "../lib/dom.js";
-import { edgeInWords, percent } from "../lib/edge.js";
-import { page, showVisitor } from "../lib/frame.js";
-import { patiently } from "../lib/fresh.js";
+import { odds, roll, sentences } from "../lib/format.js";
 import { gameTitle, games, houseRulesInFull, loadGames } from "../lib/games.js";
 import { read } from "../lib/http.js";
-import { sheet } from "../lib/sheet.js";
-import { odds, roll, sentences } from "../lib/words.js";
+import { edgeInWords, percent } from "../lib/odds.js";
+import { page, showVisitor } from "../lib/page.js";
+import { withRetries } from "../lib/retry.js";
 
 /** @type {Record<string, string>} */
 const MEANINGS = {
@@ -20,7 +20,7 @@ const MEANINGS = {
 };
 
 /** @param {Row} query */
-const oddsFor = (query) => patiently(() => read("/v1/odds", { query }));
+const oddsFor = (query) => withRetries(() => read("/v1/odds", { query }));
 
 /** @param {{label: string, help: string}[]} items */
 const definitions = (items) => h("dl", {}, items.map(({ label, help }) => [h("dt", {}, label), h("dd", {}, help)]));
@@ -48,7 +48,7 @@ page(async () => {
   const [{ rolls }, ...sections] = await Promise.all([oddsFor({}), ...games.map(sectionFor)]);
   fill(byId("games"), sections);
   fill(byId("shared-options"), definitions(games[0].options.filter(isShared)));
-  fill(byId("rolls"), sheet({
+  fill(byId("rolls"), dataTable({
     Roll: (row) => roll(row.result),
     Example: (row) => dice(row.example),
     "With a bank": (row) => MEANINGS[row.result],

@@ -1,15 +1,15 @@
 // The page to which an identity provider returns.
 
-import { whoPlays } from "../account/current-player.js";
-import { forgetAttempt, keptAttempt, needsDetails, newAttempt, newPlayerForm, startSession } from "../account/provider-sign-in.js";
+import { currentPlayer } from "../account/current-player.js";
+import { forgetAttempt, needsDetails, newAttempt, newPlayerForm, startSession, storedAttempt } from "../account/provider-sign-in.js";
 import { currentTrip, endTrip, providerButtons, returnAddress, signInOptions } from "../account/providers.js";
-import { exchange } from "../lib/acts.js";
 import { leaveFor, onSite, parameters } from "../lib/address.js";
+import { sendAuthRequest } from "../lib/commands.js";
 import { byId, fill, h } from "../lib/dom.js";
-import { page } from "../lib/frame.js";
-import { patiently } from "../lib/fresh.js";
 import { tellNextPage } from "../lib/notices.js";
+import { page } from "../lib/page.js";
 import { problemOf } from "../lib/refusals.js";
+import { withRetries } from "../lib/retry.js";
 
 const { code, state, iss, error: providerError } = parameters();
 // The code must not stay in the address bar or in the tab's history.
@@ -29,7 +29,7 @@ async function showFailure(error) {
   forgetAttempt();
   const refusal = h("p", { class: "refusal", role: "alert" }, error.message);
   fill(byId("step"), refusal, wayBack());
-  const { items } = await patiently(signInOptions);
+  const { items } = await withRetries(signInOptions);
   if (items.length) refusal.after(providerButtons(items, { from: onSite("/"), ...trip }));
 }
 
@@ -40,7 +40,7 @@ async function fetchIdToken() {
   if (providerError) throw new Error("The provider could not sign you in. Try again later.");
   if (!code || !state) throw new Error("No sign-in is under way in this tab.");
   try {
-    return (await exchange("/browser/id-token", { code, state, iss })).id_token;
+    return (await sendAuthRequest("/browser/id-token", { code, state, iss })).id_token;
   } catch (error) {
     if (problemOf(error)?.code !== "sign_in_failed") throw error;
     throw new Error("This sign-in has expired, was used already, or was not started in this browser. Start again.", { cause: error });
@@ -50,13 +50,13 @@ async function fetchIdToken() {
 /** @param {Player | null} me */
 async function linkProvider(me) {
   if (me?.id !== trip.linkTo) throw new Error("Nothing was linked, because the player who asked for it is no longer signed in here.");
-  await exchange("/v1/me/identities", { id_token: await fetchIdToken() }, { token: me.token, tries: Infinity });
+  await sendAuthRequest("/v1/me/identities", { id_token: await fetchIdToken() }, { token: me.token, tries: Infinity });
   tellNextPage("The provider is linked. You can now sign in with it on any device.");
   return finish();
 }
 
 async function signIn() {
-  const attempt = (!code && !providerError && keptAttempt()) || newAttempt(await fetchIdToken());
+  const attempt = (!code && !providerError && storedAttempt()) || newAttempt(await fetchIdToken());
   try {
     await startSession(attempt);
   } catch (error) {
@@ -69,6 +69,6 @@ async function signIn() {
 
 page(async () => {
   if (trip.linkTo) fill(byId("title"), "Link a provider");
-  const me = await patiently(whoPlays);
+  const me = await withRetries(currentPlayer);
   await (trip.linkTo ? linkProvider(me) : signIn()).catch(showFailure);
 });

@@ -1,33 +1,33 @@
 import { pause } from "../client/src/retry.js";
-import { command } from "../lib/acts.js";
 import { replayAddress } from "../lib/address.js";
 import { board } from "../lib/board.js";
-import { cancellationForm } from "../lib/cancelling.js";
+import { cancellationForm } from "../lib/cancellation-form.js";
+import { sendCommand } from "../lib/commands.js";
+import { connect } from "../lib/connection.js";
+import { id, invite, loadAsViewer, path, showTitle } from "../lib/current-match.js";
 import { byId, fill, h, refill } from "../lib/dom.js";
-import { page, showPlayer } from "../lib/frame.js";
-import { openLine } from "../lib/line.js";
-import { id, invite, loadAsViewer, path, showTitle } from "../lib/match.js";
 import { warn } from "../lib/notices.js";
+import { page, showPlayer } from "../lib/page.js";
 import { hasTwoPlayers, isFull, isHost, isToStart, seatOf } from "../lib/seats.js";
-import { noteSeat } from "../lib/seen.js";
+import { noteSeat } from "../lib/seen-versions.js";
 import { fitStage } from "../lib/stage.js";
 import { now } from "../lib/time.js";
 import { whatIsLacking, whyNotMySeat } from "../sealed/signing.js";
 import { Absence } from "../table/absence.js";
-import { automaticTurns } from "../table/automatic.js";
-import { cupLine, watchCup } from "../table/cup.js";
-import { dockOf, keepingFocus, returnToDock } from "../table/dock.js";
+import { automaticTurns } from "../table/automatic-turns.js";
+import { createDock, keepingFocus, returnToDock } from "../table/dock.js";
 import { isResult, isTiebreak } from "../table/events.js";
 import { showExtras, talk } from "../table/extras.js";
 import { readHistory } from "../table/history.js";
-import { askBeforeWandering, leaveButton } from "../table/leaving.js";
+import { confirmBeforeNavigating, leaveButton } from "../table/leaving.js";
 import { showMissed } from "../table/missed.js";
 import { movesFor } from "../table/moves.js";
+import { createPlayback, tableAt } from "../table/playback.js";
 import { watchForRematch } from "../table/rematch.js";
-import { showOf, tableAt } from "../table/show.js";
+import { start } from "../table/seating.js";
 import { sideBets } from "../table/side-bets.js";
-import { start } from "../table/sitting.js";
 import { Story } from "../table/story.js";
+import { tournamentLine, watchTournament } from "../table/tournament.js";
 
 // How long a command's frames get to come, before its own reply is drawn without them.
 const FRAMES_MILLISECONDS = 1500;
@@ -43,15 +43,15 @@ page(async () => {
   const story = new Story(me?.id);
   const absence = new Absence(id, me);
   const drawBoard = board(byId("board"), me?.id, story.departures);
-  const dock = dockOf(me, story, () => show.skip());
+  const dock = createDock(me, story, () => playback.skip());
   const showSideBets = sideBets(byId("side-bets"), me, played);
   const addTalk = talk();
-  const show = showOf(loaded, me, {
+  const playback = createPlayback(loaded, me, {
     tell,
     dwell: (frame, after) => keepingFocus(() => dwell(frame, after)),
     catchUp: (match, thrown) => keepingFocus(() => catchUp(match, thrown)),
   });
-  const answerIfDue = lack ? () => {} : automaticTurns(show.latest, me, played);
+  const answerIfDue = lack ? () => {} : automaticTurns(playback.latest, me, played);
   const toStart = isToStart(id);
   let askForNews = () => {};
   let wayOut = "";
@@ -60,22 +60,22 @@ page(async () => {
   /** @type {Match | null} */
   let rematch = null;
   /** @type {Tournament | null} */
-  let cup = null;
+  let tournament = null;
 
   /** The form that sent the command stays busy until the table has heard of it. @param {{match: Match}} reply */
   async function played({ match }) {
-    for (let waited = 0; show.latest().version < match.version && waited < FRAMES_MILLISECONDS; waited += 50) {
+    for (let waited = 0; playback.latest().version < match.version && waited < FRAMES_MILLISECONDS; waited += 50) {
       if (waited === 100) askForNews();
       await pause(50);
     }
-    show.jumpTo(match);
+    playback.jumpTo(match);
     answerIfDue();
   }
 
   /** A leaver is told at once what follows, in the dock. @param {{match: Match}} reply */
   async function onLeft(reply) {
     await played(reply);
-    show.skip();
+    playback.skip();
     returnToDock();
   }
 
@@ -83,14 +83,14 @@ page(async () => {
   function onFrame(frame) {
     const isLate = now() - Date.parse(frame.time) > LATE_MILLISECONDS;
     absence.take(frame, frame.version > loaded.version && !isLate && !document.hidden);
-    show.take(frame);
-    if (isLate && absence.hasMissed) show.skip();
+    playback.take(frame);
+    if (isLate && absence.hasMissed) playback.skip();
     answerIfDue();
   }
 
   /** @param {Frame} frame */
   function tell(frame) {
-    story.add(frame, seatOf(show.latest(), me)?.seat);
+    story.add(frame, seatOf(playback.latest(), me)?.seat);
     addTalk(frame);
   }
 
@@ -99,7 +99,7 @@ page(async () => {
     const table = tableAt(frame, after, story.inTheBowl(/** @type {Schemas["Throw"]} */ (story.lastThrow?.data)));
     const lit = isTiebreak(frame) ? frame.data.seats : isResult(frame) ? [] : [frame.data.seat];
     drawBoard(table, { lit, gains: story.gains, tied: story.tied, thrown: frame.type === "DiceRolled" });
-    dock.showMoment(frame, table, show.latest());
+    dock.showMoment(frame, table, playback.latest());
     // A moment only clears what was missed, once the viewer has moved. The end of the show tells it.
     if (!absence.hasMissed) showMissed(absence, table, story);
     showSideBets.ended(story.endedBets);
@@ -130,12 +130,12 @@ page(async () => {
   /** @param {Match} match */
   function drawDock(match) {
     dock.showTable(match, movesFor(match, { me, played, lack }, rematch));
-    refill(byId("cup"), cup && cupLine(cup, match, me));
+    refill(byId("tournament"), tournament && tournamentLine(tournament, match, me));
   }
 
   /** While the show runs, this does nothing, since the end of the show draws the dock. */
   function redrawDock() {
-    if (!show.isRunning()) keepingFocus(() => drawDock(show.latest()));
+    if (!playback.isRunning()) keepingFocus(() => drawDock(playback.latest()));
   }
 
   /** @param {Match | null} found */
@@ -145,8 +145,8 @@ page(async () => {
   }
 
   /** @param {Tournament} found */
-  function onCup(found) {
-    cup = found;
+  function onTournament(found) {
+    tournament = found;
     redrawDock();
   }
 
@@ -154,26 +154,26 @@ page(async () => {
   function offerWayOut(match) {
     const mine = seatOf(match, me);
     const due = mine && !mine.left && !mine.cashed_out ? match.status : "";
-    if (due !== wayOut) fill(byId("way-out"), due && leaveButton(show.latest, me, onLeft));
+    if (due !== wayOut) fill(byId("way-out"), due && leaveButton(playback.latest, me, onLeft));
     wayOut = due;
   }
 
   /** If the start is refused, the Start button remains. @param {Match} match */
   function startIfDue(match) {
     const isDue = (toStart || match.rematch_of) && match.status === "open" && isHost(match, me) && isFull(match) && hasTwoPlayers(match);
-    if (isDue && startTried !== match.version) start(match, me, command).then(played, () => {});
+    if (isDue && startTried !== match.version) start(match, me, sendCommand).then(played, () => {});
     if (isDue) startTried = match.version;
   }
 
   showTitle(loaded, "", h("a", { class: "link", href: replayAddress(id, { invite }) }, "Replay"));
   showPlayer(me);
   fitStage();
-  if (loaded.options.tournament) watchCup(loaded.options.tournament, reading, onCup);
+  if (loaded.options.tournament) watchTournament(loaded.options.tournament, reading, onTournament);
   else fill(byId("for-operators"), cancellationForm("match", path, staff, played));
-  if (!cannotSign) askBeforeWandering(show.latest, me);
+  if (!cannotSign) confirmBeforeNavigating(playback.latest, me);
   catchUp(loaded, false);
   if (cannotSign) warn("sealing", cannotSign);
   answerIfDue();
-  askForNews = openLine(viewer, { id, invite, after: await readHistory(loaded, me, reading, story.departures), onFrame });
+  askForNews = connect(viewer, { id, invite, after: await readHistory(loaded, me, reading, story.departures), onFrame });
   await showExtras(loaded, reading);
 });

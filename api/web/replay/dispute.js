@@ -1,11 +1,12 @@
 // The replay's disputes: those that its viewer may know of, and the form for another.
 
-import { actForm } from "../lib/act-form.js";
 import { deskAddress, disputeAddress } from "../lib/address.js";
+import { commandForm } from "../lib/command-form.js";
 import { h, muted, name } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
-import { firstRows, playerCalled } from "../lib/http.js";
-import { liveList } from "../lib/sheet.js";
+import { firstRows } from "../lib/http.js";
+import { liveList } from "../lib/live-lists.js";
+import { playerCalled } from "../lib/player-lookup.js";
 
 const WHOLE_MATCH = "match";
 
@@ -17,14 +18,14 @@ export function disputeForm(match, me, staff) {
   const forOthers = staff?.role === "operator";
   if (!me && !forOthers) return muted("Its players and bettors can, once signed in.");
 
-  /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
+  /** @param {Row} values @param {import("../lib/command-form.js").Send} send */
   async function open({ round, reason, claimant }, send) {
     const what = round === WHOLE_MATCH ? "the whole match" : `round ${round}`;
     const claim = { match: match.id, round: round === WHOLE_MATCH ? undefined : Number(round), reason, claimant: forOthers ? (await playerCalled(claimant, "claimant")).id : null };
     await send("/v1/disputes", claim, { what: `your dispute of ${what}`, token: (forOthers ? staff : me).token });
     return `The dispute of ${what} is open. Its ruling will be in ${forOthers ? "the claimant's" : "your"} news.`;
   }
-  return actForm([
+  return commandForm([
     field("What is disputed", "round", { options: [["", "Choose…"], [WHOLE_MATCH, "The whole match"], ...roundsOf(match)], required: true }),
     forOthers && field("Claimant (name or id)", "claimant", { value: me?.name, required: true }),
     field("What went wrong?", "reason", { lines: true, required: true }),

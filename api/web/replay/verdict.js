@@ -2,13 +2,14 @@
 
 import { checkEvents } from "../client/src/dice.js";
 import { Damaged } from "../client/src/errors.js";
+import { id, path } from "../lib/current-match.js";
 import { h, muted, name } from "../lib/dom.js";
+import { download } from "../lib/downloads.js";
+import { count } from "../lib/format.js";
 import { button } from "../lib/forms.js";
-import { patiently } from "../lib/fresh.js";
-import { download, readBlob } from "../lib/http.js";
-import { id, path } from "../lib/match.js";
-import { count } from "../lib/words.js";
-import { witnessing } from "./witnessing.js";
+import { readBlob } from "../lib/http.js";
+import { withRetries } from "../lib/retry.js";
+import { witnessSection } from "./witnesses.js";
 
 /** @typedef {(version: number) => Child} LinkTo */
 
@@ -57,7 +58,7 @@ function keysOfSeats({ match, seals, verified }) {
 /** @param {Replay} replay @param {Reading} reading @param {LinkTo} linkTo */
 export async function verdict(replay, reading, linkTo) {
   const file = `ceelo-${id.slice(-8)}.json`;
-  const key = (await (await patiently(() => readBlob("/v1/log/key"))).text()).trim();
+  const key = (await (await withRetries(() => readBlob("/v1/log/key"))).text()).trim();
   const flags = replay.match.ended ? "" : " --partial";
   return [
     serversLine(replay, linkTo),
@@ -67,6 +68,6 @@ export async function verdict(replay, reading, linkTo) {
     button("Download the bundle", () => download(`${path}/bundle`, file, reading)),
     muted("Check its signature, dice and payouts with no server:"),
     h("pre", {}, `ceelo verify ${file} --key ${key}${flags}`),
-    ...witnessing(file.replace(".json", "-cosigned.json"), reading, flags),
+    ...witnessSection(file.replace(".json", "-cosigned.json"), reading, flags),
   ];
 }

@@ -2,13 +2,13 @@
 
 import { h } from "../lib/dom.js";
 import { firstRows } from "../lib/http.js";
-import { inBrowser } from "../lib/kept.js";
 import { tell } from "../lib/notices.js";
 import { seatOf } from "../lib/seats.js";
 import { holderOf } from "../lib/session.js";
-import { causeOfMissingSecret, keptSecret } from "./secret.js";
+import { browserStore } from "../lib/storage.js";
+import { missingCauseKey, storedSecret } from "./secret.js";
 
-const MOST_MATCHES = 200;
+const MAX_MATCHES = 200;
 /** @type {Record<string, string>} */
 const CAUSES = {
   cookie: "This browser's stored data was cleared. You are still signed in, but your secret for sealed matches is gone from here.",
@@ -18,20 +18,20 @@ const ADVICE = "You sit at a sealed table that needs it. Play on the device wher
 
 /** @param {string} token @param {"cookie" | "provider"} cause */
 export function noteIfSecretIsMissing(token, cause) {
-  if (!keptSecret(holderOf(token))) inBrowser.set(causeOfMissingSecret(holderOf(token)), cause);
+  if (!storedSecret(holderOf(token))) browserStore.set(missingCauseKey(holderOf(token)), cause);
 }
 
 /** @param {Player} me */
 async function hasSealedSeat(me) {
-  const lists = await Promise.all(["open", "playing"].map((status) => firstRows("/v1/matches", { token: me.token, query: { player: me.id, status } }, MOST_MATCHES)));
+  const lists = await Promise.all(["open", "playing"].map((status) => firstRows("/v1/matches", { token: me.token, query: { player: me.id, status } }, MAX_MATCHES)));
   return lists.flatMap(({ items }) => items).some((match) => match.options.sealed && seatOf(match, me)?.key && !seatOf(match, me).left);
 }
 
 /** Says so once. If the matches cannot be read, the next page tries again. @param {Player} me */
 export async function explainMissingSecret(me) {
-  const cause = inBrowser.get(causeOfMissingSecret(me.id));
+  const cause = browserStore.get(missingCauseKey(me.id));
   const isNeeded = cause && (await hasSealedSeat(me).catch(() => {}));
   if (typeof isNeeded !== "boolean") return;
-  inBrowser.set(causeOfMissingSecret(me.id), null);
+  browserStore.set(missingCauseKey(me.id), null);
   if (isNeeded) tell("secret", "warning", h("p", {}, `${CAUSES[cause]} ${ADVICE}`));
 }

@@ -5,11 +5,11 @@ import { CeeloError, NotSigned } from "../client/src/errors.js";
 import { BrowserVault } from "../client/src/sealed/browser-vault.js";
 import { keysOf } from "../client/src/sealed/keys.js";
 import { Signer } from "../client/src/sealed/signer.js";
+import { cash } from "../lib/format.js";
 import { read } from "../lib/http.js";
 import { movedOn } from "../lib/refusals.js";
 import { seatOf } from "../lib/seats.js";
-import { cash } from "../lib/words.js";
-import { keptSecret, markAsUsed, secretOf } from "./secret.js";
+import { markAsUsed, secretOf, storedSecret } from "./secret.js";
 
 const NO_SECRET = "This browser cannot play your seat: it lacks the secret with which you sealed it. Play where you sat down, or open the sign-in link from there in this browser.";
 
@@ -19,7 +19,7 @@ export const SEALED_WARNING = "Stay on the table's page: if it is closed or your
 class PageVault extends BrowserVault {
   /** @param {string} player */
   async secretOf(player) {
-    return is32Bytes(keptSecret(player)) ? keptSecret(player) : undefined;
+    return is32Bytes(storedSecret(player)) ? storedSecret(player) : undefined;
   }
 
   /** @param {string} player */
@@ -52,7 +52,7 @@ export async function whatIsLacking() {
 export const whyNotMySeat = (match, me) => signer.keysOfSeat(me.id, seatOf(match, me).key).then(() => /** @type {null} */ (null), (error) => reworded(error).message);
 
 /** The seed of a join or a start and, at a sealed table, its seal. @param {Match} match @param {Player} me @param {string} [invite] @returns {Promise<Row>} */
-export async function sitting(match, me, invite) {
+export async function seatingFields(match, me, invite) {
   try {
     return await signer.forSitting(match, me.id, readerFor(me), invite);
   } catch (error) {

@@ -1,7 +1,7 @@
 // What has happened to the viewer's seat since their last move, and whether they missed any of it.
 
 import { seatOf } from "../lib/seats.js";
-import { keepSeenVersion, seenVersions } from "../lib/seen.js";
+import { seenVersions, storeSeenVersion } from "../lib/seen-versions.js";
 import { isMiss, isMove, isResult, isTiebreak } from "./events.js";
 
 export class Absence {
@@ -47,7 +47,7 @@ export class Absence {
     const seat = seatOf(match, this.me)?.seat;
     if (seat === undefined) return;
     for (const each of frames) this.#add(each, match, seat, isLive || frame.version <= this.#seenBefore);
-    if (isLive && !this.hasMissed) keepSeenVersion(match.id, frame.version);
+    if (isLive && !this.hasMissed) storeSeenVersion(match.id, frame.version);
   }
 
   /** @param {Frame} frame @param {Match} match @param {number} seat @param {boolean} isSeen */

@@ -21,7 +21,7 @@ export function returnToDock() {
 }
 
 /** @param {Player | null} me @param {import("./story.js").Story} story @param {() => void} skip */
-export function dockOf(me, story, skip) {
+export function createDock(me, story, skip) {
   const [dock, actions] = [byId("dock"), byId("actions")];
   const skipper = h("button", { id: "skip", class: "quiet", onclick: skip });
   /** The occasion for which the controls were drawn. */

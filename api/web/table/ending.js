@@ -2,8 +2,8 @@
 
 import { tournamentAddress } from "../lib/address.js";
 import { h, names } from "../lib/dom.js";
+import { cash, hasOlderRules, signed } from "../lib/format.js";
 import { hasTwoPlayers, seatOf, winnersOf } from "../lib/seats.js";
-import { cash, hasOlderRules, signed } from "../lib/words.js";
 import { rematchMoves } from "./rematch.js";
 
 /** @typedef {import("./moves.js").Moves} Moves */

@@ -1,6 +1,6 @@
 // Tells a match's events apart, by what /v1/games says about each game.
 
-import { games, gameCalled, settlingEvents } from "../lib/games.js";
+import { gameCalled, games, settlingEvents } from "../lib/games.js";
 
 /** Whether the event says how a contest or a round came out. @param {LogEvent} event */
 export const isResult = ({ type, data }) => [...settlingEvents(), "SeatExcused"].includes(type) || (type === "BankPassed" && data.reason === "unfaded");

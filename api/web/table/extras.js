@@ -1,13 +1,13 @@
 // Beside the table: its talk, its invite link and its terms.
 
+import { PRIVATE_WARNING, invitation } from "../lib/current-match.js";
 import { byId, fill, h, muted } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
 import { copyable } from "../lib/forms.js";
-import { PRIVATE_WARNING, invitation } from "../lib/match.js";
 import { gameCalled, houseRulesInFull, terms } from "../lib/games.js";
-import { isShowWanted, wantShow } from "./show.js";
+import { isPlaybackWanted, setPlaybackWanted } from "./playback.js";
 
-export const MOST_TALK = 500;
+export const MAX_TALK = 500;
 
 /** Gives the function that adds a frame's sentence. It follows the end, unless the reader has scrolled up. */
 export function talk() {
@@ -21,8 +21,8 @@ export function talk() {
   }
   return (/** @type {Frame} */ frame) => {
     list.append(h("li", { class: frame.type }, frame.says));
-    if (list.children.length > MOST_TALK) list.firstChild.remove();
-    byId("earlier").hidden = frame.version <= MOST_TALK;
+    if (list.children.length > MAX_TALK) list.firstChild.remove();
+    byId("earlier").hidden = frame.version <= MAX_TALK;
     scrolling ||= requestAnimationFrame(scroll);
   };
 }
@@ -30,10 +30,10 @@ export function talk() {
 /** @param {Match} match @param {Reading} reading */
 export async function showExtras(match, reading) {
   /** @param {Event} event */
-  const onchange = (event) => wantShow(/** @type {HTMLInputElement} */ (event.target).checked);
+  const onchange = (event) => setPlaybackWanted(/** @type {HTMLInputElement} */ (event.target).checked);
   const houseRules = houseRulesInFull(gameCalled(match.rules), match.options);
   fill(byId("options"),
-    field("Show the throws one by one", "show", { type: "checkbox", checked: isShowWanted(), onchange }),
+    field("Show the throws one by one", "show", { type: "checkbox", checked: isPlaybackWanted(), onchange }),
     muted(terms(match)),
     houseRules && muted(houseRules),
     muted("The server committed to its dice as ", h("code", {}, match.commitment)));

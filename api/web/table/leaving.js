@@ -1,12 +1,12 @@
 // Leaving a table: what stays at risk, and when the rest comes back.
 
-import { actButton, confirmed } from "../lib/act-form.js";
 import { goTo, onSite } from "../lib/address.js";
+import { commandButton, requireConfirmation } from "../lib/command-form.js";
+import { path } from "../lib/current-match.js";
+import { cash, hasOlderRules } from "../lib/format.js";
 import { gameCalled, largestMultiple } from "../lib/games.js";
-import { path } from "../lib/match.js";
 import { ifAbsent, isHost, seatOf } from "../lib/seats.js";
-import { keepSeenVersion } from "../lib/seen.js";
-import { cash, hasOlderRules } from "../lib/words.js";
+import { storeSeenVersion } from "../lib/seen-versions.js";
 
 /** For a match in play. @param {Match} match @param {Seat} mine */
 export function whatIsAtRisk(match, mine) {
@@ -30,7 +30,7 @@ export function whatIsAtRisk(match, mine) {
 }
 
 /** Only this page gives a sealed seat's share of the dice. @param {() => Match} latest @param {Player | null} me */
-export function askBeforeWandering(latest, me) {
+export function confirmBeforeNavigating(latest, me) {
   document.addEventListener("click", (event) => {
     const link = event.target instanceof Element && event.target.closest("a");
     const isToThisTab = link && link.pathname !== location.pathname && !(event.ctrlKey || event.metaKey || event.shiftKey);
@@ -43,19 +43,19 @@ export function askBeforeWandering(latest, me) {
 /** @param {() => Match} latest @param {Player} me @param {import("./moves.js").Played} onLeft Is handed the reply, if the match was in play. */
 export function leaveButton(latest, me, onLeft) {
   const cancels = latest().status === "open" && isHost(latest(), me);
-  return actButton(cancels ? "Cancel the match" : "Leave the table", async (send) => {
+  return commandButton(cancels ? "Cancel the match" : "Leave the table", async (send) => {
     const match = latest();
     const mine = seatOf(match, me);
     const terms = { what: "your leaving of a table", token: me.token };
     if (match.status !== "open") {
-      if (!match.ended) confirmed(`${whatIsAtRisk(match, mine)} You cannot come back. Leave?`);
+      if (!match.ended) requireConfirmation(`${whatIsAtRisk(match, mine)} You cannot come back. Leave?`);
       return send(`${path}/leave`, {}, terms).then(onLeft);
     }
-    if (cancels) confirmed("You are the host, so this cancels the match for everyone at the table. Each gets their buy-in back. Cancel it?");
-    if (match.options.tournament) confirmed(`Unless you sit down again in time, ${ifAbsent(match)}. Leave?`);
+    if (cancels) requireConfirmation("You are the host, so this cancels the match for everyone at the table. Each gets their buy-in back. Cancel it?");
+    if (match.options.tournament) requireConfirmation(`Unless you sit down again in time, ${ifAbsent(match)}. Leave?`);
     // By its version, since leaving a match that has just started costs more than was agreed to.
     const reply = await send(`${path}/leave`, {}, { ...terms, version: match.version });
-    keepSeenVersion(match.id, reply.match.version); // A host needs no news of what they cancelled.
+    storeSeenVersion(match.id, reply.match.version); // A host needs no news of what they cancelled.
     return goTo(onSite("/"));
   }, { quiet: true });
 }

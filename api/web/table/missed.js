@@ -1,7 +1,7 @@
 // Tells a player who comes back what they missed: the sum in the dock, and each round in a card of its own.
 
 import { byId, h, refill, sentence } from "../lib/dom.js";
-import { cash, count, sentences, signed } from "../lib/words.js";
+import { cash, count, sentences, signed } from "../lib/format.js";
 
 /** @typedef {import("./absence.js").Absence} Absence */
 

@@ -1,18 +1,18 @@
 // What a match's state asks of the viewer, and the controls with which they answer.
 
-import { actButton, actForm } from "../lib/act-form.js";
+import { commandButton, commandForm } from "../lib/command-form.js";
+import { path } from "../lib/current-match.js";
 import { name } from "../lib/dom.js";
 import { amount } from "../lib/fields.js";
+import { cash } from "../lib/format.js";
 import { moveCalled } from "../lib/games.js";
-import { path } from "../lib/match.js";
 import { canSit, seatOf } from "../lib/seats.js";
-import { cash } from "../lib/words.js";
 import { proofOfMove } from "../sealed/signing.js";
 import { afterTheEnd } from "./ending.js";
 import { beforeTheStart } from "./waiting.js";
 
 /**
- * @typedef {import("../lib/act-form.js").Send} Send
+ * @typedef {import("../lib/command-form.js").Send} Send
  * @typedef {(reply: {match: Match}) => Promise<void>} Played Is handed each command's reply.
  *
  * @typedef {object} Viewer
@@ -52,12 +52,12 @@ function inPlay(match, { me, played }) {
     return send(`${path}/${action}`, { ...body, ...proof, round: match.round }, { what, token: me.token, occasion: deadline }).then(played);
   }
 
-  if (!kind.takes_amount) return { prompt, controls: actButton(kind.label, (send) => move(send, `your ${action}`), { kind: "sole" }), takesFocus: true };
+  if (!kind.takes_amount) return { prompt, controls: commandButton(kind.label, (send) => move(send, `your ${action}`), { kind: "sole" }), takesFocus: true };
   const suggested = kind.is_cash ? Math.min(max, Math.max(min, Math.ceil(mine.stack / 10))) : min;
   const wager = amount(`${cash(min)} to ${cash(max)}${kind.is_cash ? " CC" : ""}`, "amount", { least: min, most: max, value: suggested });
   return {
     prompt,
-    controls: actForm([wager], {
+    controls: commandForm([wager], {
       [min ? kind.label : kind.optional_label]: ({ amount }, send) => move(send, kind.is_cash ? `your bet of ${cash(amount)} CC` : "your move", { amount }),
       ...(min === 0 && { [kind.zero_label]: (_, send) => move(send, "your pass", { amount: 0 }) }),
     }, { unread: [kind.zero_label], kind: "wager" }),

@@ -3,17 +3,17 @@
 import { random } from "../client/src/bytes.js";
 import { pause } from "../client/src/retry.js";
 import { mayJoinUnseen } from "../client/src/sealed/signer.js";
-import { actForm } from "../lib/act-form.js";
 import { address, goTo, tableAddress } from "../lib/address.js";
+import { commandForm } from "../lib/command-form.js";
+import { path } from "../lib/current-match.js";
 import { h, name } from "../lib/dom.js";
-import { keepFresh, stir } from "../lib/fresh.js";
+import { cash } from "../lib/format.js";
 import { gameCalled, hasAutoStart } from "../lib/games.js";
 import { read } from "../lib/http.js";
-import { path } from "../lib/match.js";
+import { autoRefresh, invalidate } from "../lib/refresh.js";
 import { problemOf } from "../lib/refusals.js";
 import { seatOf } from "../lib/seats.js";
-import { cash } from "../lib/words.js";
-import { join } from "./sitting.js";
+import { join } from "./seating.js";
 import { hostIsNeeded } from "./waiting.js";
 
 // "Play again" costs cash, and appears where somebody has been tapping "Roll".
@@ -31,7 +31,7 @@ function startsByItself(ended) {
   return hasGuests && !ended.options.sealed && hasAutoStart(gameCalled(ended.rules));
 }
 
-/** Opens or joins the rematch, and returns its id. @param {Match} ended @param {Player} me @param {import("../lib/act-form.js").Send} send @returns {Promise<string>} */
+/** Opens or joins the rematch, and returns its id. @param {Match} ended @param {Player} me @param {import("../lib/command-form.js").Send} send @returns {Promise<string>} */
 async function askForRematch(ended, me, send) {
   const route = address(`${path}/rematch`, { auto_start: startsByItself(ended) || null });
   try {
@@ -40,7 +40,7 @@ async function askForRematch(ended, me, send) {
     const problem = problemOf(error);
     if (problem?.code === "already_seated") return problem.match;
     if (!problem?.match) {
-      stir(); // If the rematch has just started, the page finds it and gives its link.
+      invalidate(); // If the rematch has just started, the page finds it and gives its link.
       throw error;
     }
     // The rematch is open, and needs the viewer's seal.
@@ -55,7 +55,7 @@ function playAgainForm(ended, me) {
   const { buy_in: buyIn, seats } = ended.options;
   const upTo = ended.seats.length < seats ? "at most " : "";
   const price = h("p", { class: "muted" }, buyIn ? `A rematch takes a buy-in of ${upTo}${cash(buyIn)} CC.` : "A rematch has no buy-in.");
-  const form = actForm([price], { "Play again": async (_, send) => goTo(tableAddress(await askForRematch(ended, me, send))) }, { kind: "again" });
+  const form = commandForm([price], { "Play again": async (_, send) => goTo(tableAddress(await askForRematch(ended, me, send))) }, { kind: "again" });
   form.hold(pause(LAST_TAP_MILLISECONDS));
   form.addEventListener("click", () => form.isHeld() && form.hold(pause(PAUSE_IN_TAPPING_MILLISECONDS)));
   return form;
@@ -74,11 +74,11 @@ export function rematchMoves(ended, me, rematch) {
 /** Reports the rematch that is not cancelled, or null, until one has finished. @param {Match} ended @param {Player} me @param {(rematch: Match | null) => void} onRead */
 export function watchForRematch(ended, me, onRead) {
   let isFinished = false;
-  async function look() {
+  async function refresh() {
     // Only the newest rematch can be one that is not cancelled.
     const { items: [newest] } = await read("/v1/matches", { token: me.token, query: { rematch_of: ended.id, limit: 1 } });
     isFinished = newest?.status === "finished";
     onRead(newest && newest.status !== "cancelled" ? newest : null);
   }
-  keepFresh(look, { on: /^Match/, seconds: WATCHING_SECONDS, gap: 300, isWanted: () => !isFinished });
+  autoRefresh(refresh, { on: /^Match/, seconds: WATCHING_SECONDS, gap: 300, isWanted: () => !isFinished });
 }

@@ -1,30 +1,30 @@
 // The table's side bets: what the house offers now and would pay, and what became of the viewer's.
 
-import { actForm } from "../lib/act-form.js";
 import { address } from "../lib/address.js";
+import { commandForm } from "../lib/command-form.js";
+import { invite, path } from "../lib/current-match.js";
 import { fill, h, muted, name, refill } from "../lib/dom.js";
-import { registrationForm } from "../lib/door.js";
 import { amount, field } from "../lib/fields.js";
-import { keepFresh } from "../lib/fresh.js";
+import { wholeNumber } from "../lib/form-values.js";
+import { cash, isolated, odds, subject } from "../lib/format.js";
 import { gameCalled } from "../lib/games.js";
 import { read } from "../lib/http.js";
-import { invite, path } from "../lib/match.js";
-import { Mistake } from "../lib/refusals.js";
-import { wholeNumber } from "../lib/typed.js";
-import { cash, isolated, odds, subject } from "../lib/words.js";
+import { autoRefresh } from "../lib/refresh.js";
+import { FieldError } from "../lib/refusals.js";
+import { registrationForm } from "../lib/registration.js";
 
 /** @param {Match | null} match */
 const takesBets = (match) => match?.status === "playing" && !match.options.sealed && gameCalled(match.rules).has_side_bets;
 
-const MOST = 1_000_000_000;
+const MAX_AMOUNT = 1_000_000_000;
 
 /** @param {Offer} offer */
 const keyOf = (offer) => `${offer.seat} ${offer.on}`;
 
 /** Gives the form, and the function that shows it a state. @param {Player} me @param {import("./moves.js").Played} played */
-function slip(me, played) {
+function betForm(me, played) {
   const choice = field("Bet that", "choice", { options: {}, whole: true, required: true });
-  const stake = amount("Amount", "amount", { value: 10, least: 1, most: MOST });
+  const stake = amount("Amount", "amount", { value: 10, least: 1, most: MAX_AMOUNT });
   const pays = h("p", { class: "price", role: "status" });
   const change = h("p", { class: "doubt", role: "status" });
   /** @type {Match} */
@@ -38,7 +38,7 @@ function slip(me, played) {
   const inWords = (offer) => `${isolated(match.seats[offer.seat].name)} ${subject(offer.on)}`;
   function typedAmount() {
     const number = wholeNumber(stake.control.value);
-    return number >= 1 && number <= MOST ? number : null;
+    return number >= 1 && number <= MAX_AMOUNT ? number : null;
   }
 
   function showPayout() {
@@ -72,10 +72,10 @@ function slip(me, played) {
     showPayout();
   }
 
-  /** @param {Row} values @param {import("../lib/act-form.js").Send} send */
+  /** @param {Row} values @param {import("../lib/command-form.js").Send} send */
   async function place({ amount }, send) {
     const offer = chosen();
-    if (!offer) throw new Mistake({ choice: "Choose one." });
+    if (!offer) throw new FieldError({ choice: "Choose one." });
     const bet = `${cash(amount)} CC that ${inWords(offer)}`;
     const body = { seat: offer.seat, on: offer.on, odds: offer.odds, amount, round: quote.round };
     isPlacing = true;
@@ -88,8 +88,8 @@ function slip(me, played) {
     return `You bet ${bet}.`;
   }
 
-  const betting = actForm([choice, change, stake, pays], { "Place the bet": place }, { quiet: true, clears: ["choice"] });
-  const again = keepFresh(readOffers, { gap: 150, seconds: 3600, onTrouble: (text) => text && refill(pays, text) });
+  const betting = commandForm([choice, change, stake, pays], { "Place the bet": place }, { quiet: true, clears: ["choice"] });
+  const again = autoRefresh(readOffers, { gap: 150, seconds: 3600, onTrouble: (text) => text && refill(pays, text) });
   betting.addEventListener("input", () => {
     fill(change);
     showPayout();
@@ -105,8 +105,7 @@ function slip(me, played) {
 
 /** @param {HTMLElement} container @param {Player | null} me @param {import("./moves.js").Played} played */
 export function sideBets(container, me, played) {
-  const door = () => registrationForm({ "Sit down to bet": null });
-  const { betting, show } = me ? slip(me, played) : { betting: door(), show: null };
+  const { betting, show } = me ? betForm(me, played) : { betting: registrationForm({ "Sit down to bet": null }), show: null };
   const about = muted("Bet against the house on another seat's dice, once the round's bets are down.");
   const [open, over] = [h("ul", { id: "open-bets" }), h("ul", { id: "ended-bets" })];
   const showCard = () => (container.hidden = betting.hidden && !over.children.length);

@@ -1,9 +1,9 @@
 // Where the viewer stands at a table: why they have no move, or why their seat is no longer theirs.
 
 import { sentence } from "../lib/dom.js";
+import { cash } from "../lib/format.js";
 import { gameCalled } from "../lib/games.js";
 import { isMyTurn, seatOf } from "../lib/seats.js";
-import { cash } from "../lib/words.js";
 import { whatIsAtRisk } from "./leaving.js";
 
 /** @typedef {import("./story.js").Story} Story */

@@ -3,7 +3,7 @@
 import { noteDeparture } from "../lib/departures.js";
 import { isMiss, isResult, isTiebreak } from "./events.js";
 
-const MOST_BETS_KEPT = 20;
+const MAX_BETS_KEPT = 20;
 
 export class Story {
   /** The latest result or tie, which is the viewer's own if that round gave them one. @type {Frame | null} */
@@ -47,7 +47,7 @@ export class Story {
   add(frame, mySeat) {
     const { type, data, scene } = frame;
     if (type === "SideBetPlaced" && data.player === this.me) this.#openBets.add(data.bet);
-    if (type === "SideBetSettled" && this.#openBets.delete(data.bet)) this.endedBets = [...this.endedBets, frame].slice(-MOST_BETS_KEPT);
+    if (type === "SideBetSettled" && this.#openBets.delete(data.bet)) this.endedBets = [...this.endedBets, frame].slice(-MAX_BETS_KEPT);
     if (type === "MatchCancelled") this.cancellation = frame.says;
     noteDeparture(this.departures, frame);
     if (!scene) return;

@@ -1,14 +1,14 @@
 // The prompt and the controls of a table that has not started.
 
-import { actButton, actForm } from "../lib/act-form.js";
 import { goTo, onSite } from "../lib/address.js";
+import { commandButton, commandForm } from "../lib/command-form.js";
 import { deadline, h, name } from "../lib/dom.js";
-import { registrationForm } from "../lib/door.js";
+import { cash, count, sentences } from "../lib/format.js";
 import { gameCalled, houseRulesInFull, largestMultiple } from "../lib/games.js";
+import { registrationForm } from "../lib/registration.js";
 import { canSit, checkInEnds, hasTwoPlayers, ifAbsent, isDeclined, isFull, isHost, seatOf } from "../lib/seats.js";
-import { cash, count, sentences } from "../lib/words.js";
 import { SEALED_WARNING } from "../sealed/signing.js";
-import { decline, join, start } from "./sitting.js";
+import { decline, join, start } from "./seating.js";
 
 /** @typedef {import("./moves.js").Moves} Moves @typedef {import("./moves.js").Viewer} Viewer */
 
@@ -43,7 +43,7 @@ function houseRulesNotice(match) {
 /** @param {Match} match @param {Viewer} viewer @returns {Moves} */
 function toStart(match, { me, played }) {
   const canStart = hasTwoPlayers(match);
-  const controls = canStart && actButton("Start", (send) => start(match, me, send).then(played), { kind: "sole" });
+  const controls = canStart && commandButton("Start", (send) => start(match, me, send).then(played), { kind: "sole" });
   if (match.rematch_of && match.awaited.length) {
     const when = match.options.auto_start ? "The rematch starts once they have answered, even if you close this page." : "Keep this page open: it starts the rematch once they have answered.";
     const why = match.options.sealed && "A sealed match cannot start without its host.";
@@ -64,9 +64,9 @@ function toJoin(match, viewer) {
   const terms = `There is a seat for you. The buy-in is ${cash(match.options.buy_in)} CC, and a turn has ${count(match.options.turn_seconds, "second")}.`;
   const prompt = [terms, hostIsNeeded(match), houseRulesNotice(match), sealedWarning(match)];
   if (match.awaited.includes(me?.id)) {
-    return { prompt, controls: actForm([], { Join: (_, send) => join(match, me, send).then(played), Decline: (_, send) => decline(me, send).then(() => goTo(onSite("/"))) }) };
+    return { prompt, controls: commandForm([], { Join: (_, send) => join(match, me, send).then(played), Decline: (_, send) => decline(me, send).then(() => goTo(onSite("/"))) }) };
   }
-  if (me) return { prompt, controls: actButton("Join", (send) => join(match, me, send).then(played), { kind: "sole" }) };
+  if (me) return { prompt, controls: commandButton("Join", (send) => join(match, me, send).then(played), { kind: "sole" }) };
   return { prompt, controls: registrationForm({ Join: (player, send) => join(match, player, send).then(() => {}) }) };
 }
 
@@ -74,5 +74,5 @@ function toJoin(match, viewer) {
 function toCheckIn(match, { me, played }) {
   const end = deadline(checkInEnds(match));
   if (!canSit(match, me)) return { prompt: ["Its two players have until ", end, " to sit down. You can watch."] };
-  return { prompt: ["Sit down by ", end, `, or ${ifAbsent(match)}.`], controls: actButton("Sit down", (send) => join(match, me, send).then(played), { kind: "sole" }) };
+  return { prompt: ["Sit down by ", end, `, or ${ifAbsent(match)}.`], controls: commandButton("Sit down", (send) => join(match, me, send).then(played), { kind: "sole" }) };
 }

@@ -1,0 +1,139 @@
+// A page's one line to the server, for the player's feed and the match that it shows.
+//
+// It is the socket whenever that works. Until then, and behind a proxy that does not pass it, short
+// requests bring the same news. None is held open: a browser allows only six to a site.
+
+import { backOff } from "../client/src/retry.js";
+import { SILENCE_MILLISECONDS, openSocket } from "../client/src/socket.js";
+import { ROOT, reload } from "./address.js";
+import { read } from "./http.js";
+import { warn, withdraw } from "./notices.js";
+import { invalidate } from "./refresh.js";
+import { problemOf } from "./refusals.js";
+import { alarm, noteEventTime } from "./time.js";
+
+const POLL_MILLISECONDS = { match: 1000, feed: 3000, unseen: 4000 };
+const LOST = "The connection is lost, so this page may be behind. Trying again…";
+
+/** @typedef {{id: string, invite?: string, after: number, onFrame: (frame: Frame) => void}} Watch */
+/** @typedef {ReturnType<typeof openSocket>} Socket */
+
+/** Gives the function that asks for news at once. @param {Player | Staff | null} who @param {Watch} [watch] */
+export function connect(who, watch) {
+  const token = who?.token;
+  const hasFeed = Boolean(who) && !("role" in who);
+  const [nextPoll, nextSocket] = [alarm(), alarm()];
+  let isLive = false;
+  let isAsked = false;
+  let closeSocket = () => {};
+  /** @type {number | null} */
+  let feedAfter = null;
+  /** The history that this page shows. @type {string | undefined} */
+  let log;
+
+  /** Each comes once and in order, whichever way brings it first. @param {Frame} frame */
+  function take(frame) {
+    if (!watch || frame.version !== watch.after + 1) return;
+    watch.after = frame.version;
+    noteEventTime(frame);
+    watch.onFrame(frame);
+    if (frame.match?.ended) watch = undefined;
+  }
+
+  /** @param {Row} page */
+  function takeFeed(page) {
+    log = page.log;
+    invalidate(page.items.map((/** @type {Row} */ item) => item.event.type));
+  }
+
+  /** @param {Socket} socket @param {Row} message */
+  function onMessage(socket, message) {
+    if (message.ready) {
+      isLive = true;
+      withdraw("connection");
+      if (watch) socket.send({ watch: watch.id, after: watch.after, invite: watch.invite });
+      invalidate(); // whatever happened while there was no socket
+    } else if (message.feed) takeFeed(message.feed);
+    else if (message.data) take(message.data);
+    else if (message.code === "invalid_token" || message.code === "history_changed") reload();
+    else if (message.status >= 400) closeSocket();
+  }
+
+  /** Lasts as long as one socket does. */
+  async function runSocket() {
+    /** @type {Socket} */
+    const socket = openSocket(location.origin + ROOT, { token, log }, (message) => onMessage(socket, message));
+    closeSocket = socket.close;
+    const { wasSilent } = await socket.closed;
+    if (isLive && wasSilent) warn("connection", LOST);
+    if (isLive) nextPoll.wake();
+    isLive = false;
+  }
+
+  async function keepSocket() {
+    for (let failures = 1; watch || token; failures++) {
+      const began = Date.now();
+      await runSocket();
+      if (Date.now() - began > 2 * SILENCE_MILLISECONDS) failures = 1;
+      await nextSocket.sleep(backOff(failures, 30_000));
+    }
+  }
+
+  async function pollMatch() {
+    for (let more = true; more && watch; ) {
+      const { items } = await read(`/v1/matches/${watch.id}/frames`, { token, query: { after: watch.after, invite: watch.invite } });
+      items.forEach(take);
+      more = items.length > 0;
+    }
+  }
+
+  async function pollFeed() {
+    try {
+      const page = await read("/v1/me/feed", { token, query: { after: feedAfter, log, limit: 1000 } });
+      if (feedAfter === null) invalidate();
+      feedAfter = page.after;
+      takeFeed(page);
+    } catch (error) {
+      // Play needs no feed, and each part of a page looks for itself now and then.
+      if (problemOf(error)?.code === "unanswered" || problemOf(error)?.status < 429) throw error;
+    }
+  }
+
+  async function poll() {
+    try {
+      await pollMatch();
+      if (hasFeed && !isLive) await pollFeed();
+      withdraw("connection");
+    } catch (error) {
+      const problem = problemOf(error);
+      // The token was replaced, or the store was restored to before what this page shows.
+      if ([401, 409, 422].includes(problem?.status)) await reload();
+      if (!isLive) warn("connection", problem?.code === "unanswered" ? LOST : `${error.message} Trying again…`);
+    }
+  }
+
+  async function keepPolling() {
+    for (;;) {
+      const isDue = !isLive || isAsked;
+      isAsked = false;
+      if (isDue) await poll();
+      if (isLive) feedAfter = null;
+      await nextPoll.sleep(POLL_MILLISECONDS[document.hidden ? "unseen" : watch ? "match" : "feed"]);
+    }
+  }
+
+  function wake() {
+    nextPoll.wake();
+    if (!isLive) nextSocket.wake();
+  }
+  addEventListener("pagehide", () => closeSocket());
+  addEventListener("pageshow", (event) => event.persisted && wake());
+  addEventListener("online", wake);
+  document.addEventListener("visibilitychange", () => document.hidden || wake());
+  keepSocket();
+  keepPolling();
+  return () => {
+    isAsked = true;
+    nextPoll.wake();
+  };
+}

@@ -1,0 +1,44 @@
+// Keeps parts of a page current. Each part is read again after the events that outdate it, and on a timer.
+
+import { backOff, pause } from "../client/src/retry.js";
+import { isTransient } from "./refusals.js";
+import { alarm } from "./time.js";
+
+/** @type {((types: string[] | undefined) => void)[]} */
+const listeners = [];
+
+/** Says that something has happened: events of these types or, with none, anything. @param {string[]} [types] */
+export const invalidate = (types) => listeners.forEach((listener) => listener(types));
+
+document.addEventListener("visibilitychange", () => document.hidden || invalidate());
+
+/**
+ * @typedef {object} RefreshOptions
+ * @property {RegExp | null} [on] The types of event in the player's feed that outdate it.
+ * @property {number} [seconds] How often to look anyway.
+ * @property {number} [gap] The least milliseconds between two looks.
+ * @property {boolean} [unseen] Whether to look while the tab is hidden.
+ * @property {() => boolean} [isWanted] While it says no, nothing is read.
+ * @property {(trouble: string | null) => void} [onTrouble]
+ */
+
+/** Runs `refresh` now and whenever it is due, one at a time. Gives the function that makes it due. @param {() => Promise<unknown>} refresh @param {RefreshOptions} freshness */
+export function autoRefresh(refresh, { on = null, seconds = 60, gap = 1000, unseen = false, isWanted = () => true, onTrouble = () => {} } = {}) {
+  const due = alarm();
+  listeners.push((types) => (!types || types.some((type) => on?.test(type))) && due.wake());
+  (async () => {
+    for (let failures = 0, first = true; ; first = false) {
+      try {
+        if (isWanted() && (first || unseen || !document.hidden)) await refresh();
+        failures = 0;
+        onTrouble(null);
+      } catch (error) {
+        if (isTransient(error)) failures++;
+        onTrouble(isTransient(error) ? `${error.message} Trying again…` : error.message);
+      }
+      await pause(gap);
+      await due.sleep(failures ? backOff(failures) : 1000 * seconds);
+    }
+  })();
+  return due.wake;
+}
