@@ -213,7 +213,7 @@ def test_a_tournament_is_disputed_from_its_page(site, visit, inspect):
     unfold(page, "Dispute this tournament")
     type_in(page, {"What went wrong?": "Where is my prize?"})
     press(page, "Open a dispute")
-    expect(page.locator("#dispute")).to_contain_text("The dispute is open.")
+    expect(page.locator("#dispute")).to_contain_text("The dispute of the tournament is open.")
     lobby = claimants_evidence(visit, ada)
     expect(lobby.locator("#claims h2 a")).to_have_attribute("href", f"/tournaments/{cup['id']}")
 

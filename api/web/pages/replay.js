@@ -12,7 +12,7 @@ import { tell } from "../lib/notices.js";
 import { page, showPlayer } from "../lib/page.js";
 import { autoRefresh } from "../lib/refresh.js";
 import { fitStage } from "../lib/stage.js";
-import { disputeForm, roundsOf, showDisputed } from "../replay/dispute.js";
+import { matchDisputeForm, roundsOf, showDisputed } from "../replay/dispute.js";
 import { verdict } from "../replay/verdict.js";
 
 const STEP_MILLISECONDS = 900;
@@ -123,7 +123,7 @@ page(async () => {
   fill(byId("chart"), chart ? chart.element : muted("No round has been played."));
   fill(byId("share"), share, match.options.private && muted(PRIVATE_WARNING));
   byId("position").append(rounds);
-  byId("dispute").append(disputeForm(match, me, staff));
+  byId("dispute").append(matchDisputeForm(match, me, staff));
   showDisputed(byId("disputed"), match, me, staff);
   scrubber.max = String(steps.length);
   scrubber.oninput = () => stepTo(Number(scrubber.value) - 1);

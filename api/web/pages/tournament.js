@@ -15,7 +15,7 @@ import { currentStaff } from "../lib/session.js";
 import { nameTab } from "../lib/tab-title.js";
 import { TOURNAMENT_EVENTS, tournamentTerms } from "../lib/tournaments.js";
 import { bracket } from "../tournament/bracket.js";
-import { disputeForm } from "../tournament/dispute.js";
+import { tournamentDisputeForm } from "../tournament/dispute.js";
 import { controls, roleOf, standing } from "../tournament/standing.js";
 
 const WATCHING_SECONDS = 3; // it is not in the feed of somebody who only watches
@@ -49,7 +49,7 @@ page(async () => {
   fill(byId("check-in"), count(shown.options.check_in_seconds, "second"));
   fill(byId("if-absent"), shown.revision < 2 ? "you are out" : "the clock throws for you");
   fill(byId("for-operators"), cancellationForm("tournament", path, staff, show));
-  fill(byId("dispute"), disputeForm(shown.id, me, staff));
+  fill(byId("dispute"), tournamentDisputeForm(shown.id, me, staff));
   fill(byId("commitment"), shown.commitment);
   fill(byId("link"), copyable("Its link", location.origin + tournamentAddress(shown.id)));
   show(shown);
