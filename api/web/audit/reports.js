@@ -148,7 +148,7 @@ export const flows = report("flows", {
 });
 
 export const pairs = report("pairs", {
-  about: "Each two people who finished matches together, most matches first. Many matches that one of them always wins, walks out of or forfeits rounds in, suggest traded wins. A shared victory is a win for both.",
+  about: "Each two people who finished matches together, most matches first. Many matches that one of them always wins, leaves or forfeits rounds in, suggest traded wins. “Absent” means never sitting down at a tournament's match. A shared victory is a win for both.",
   filters: () => [party("Player", "player"), party("With", "with"), ...period()],
   columns: {
     ...PAIR_COLUMNS,

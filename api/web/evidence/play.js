@@ -82,7 +82,7 @@ export function matches({ subject, evidence: { matches: rows } }, { when }) {
     Ended: (it) => (it.ended ? when(it.ended) : "not yet"),
     Players: (it) => among(it, it.players),
     "Won by": (it) => among(it, it.winners),
-    "Walked out": (it) => it.left.length > 0 && h("span", { class: "bad" }, among(it, it.left)),
+    "Left or absent": (it) => it.left.length > 0 && h("span", { class: "bad" }, among(it, it.left)),
   };
   return rows?.length > 0 && part(subject === "player" ? ["Their latest matches together ", staffOnly()] : "The claimant's matches", dataTable(columns, rows, true));
 }

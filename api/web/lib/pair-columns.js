@@ -26,6 +26,6 @@ export const PAIR_COLUMNS = {
   "Player : other": (row) => [playerLink(row.player, row.name), " : ", playerLink(row.other, row.other_name)],
   "#Matches": (row) => cash(row.matches),
   "#Wins": (row) => each(row.player_wins, row.other_wins),
-  "#Walked out": (row) => each(row.player_left, row.other_left),
+  "#Left or absent": (row) => each(row.player_left, row.other_left),
   "#Rounds forfeited": (row) => each(row.player_forfeits, row.other_forfeits),
 };
