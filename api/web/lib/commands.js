@@ -4,12 +4,12 @@
 // is known. Whatever sends it again, a retry, a second press or the next page, uses that key.
 
 import { random } from "../client/src/bytes.js";
-import { backOff, retry } from "../client/src/retry.js";
+import { retry } from "../client/src/retry.js";
 import { read } from "./http.js";
 import { warn, withdraw } from "./notices.js";
 import { invalidate } from "./refresh.js";
 import { Refusal, isTransient, problemOf } from "./refusals.js";
-import { withRetries } from "./retry.js";
+import { retryDelay, withRetries } from "./retry.js";
 import { holderOf, isOutdated, reloadAsChanged, storedTokens } from "./session.js";
 import { browserStore, storeOrThrow } from "./storage.js";
 
@@ -137,7 +137,7 @@ function retryUntilKnown(pending, token, sentBefore, doubt) {
       throw error;
     }
     doubt();
-    return backOff(failures);
+    return retryDelay(error, failures);
   });
 }
 

@@ -3,13 +3,14 @@
 // It is the socket whenever that works. Until then, and behind a proxy that does not pass it, short
 // requests bring the same news. None is held open: a browser allows only six to a site.
 
-import { backOff } from "../client/src/retry.js";
+import { backOff, pause } from "../client/src/retry.js";
 import { SILENCE_MILLISECONDS, openSocket } from "../client/src/socket.js";
 import { ROOT, reload } from "./address.js";
 import { read } from "./http.js";
 import { warn, withdraw } from "./notices.js";
 import { invalidate } from "./refresh.js";
 import { problemOf } from "./refusals.js";
+import { requestedWait } from "./retry.js";
 import { alarm, noteEventTime } from "./time.js";
 
 const POLL_MILLISECONDS = { match: 1000, feed: 3000, unseen: 4000 };
@@ -28,6 +29,7 @@ export function connect(who, watch) {
   let closeSocket = () => {};
   /** @type {number | null} */
   let feedAfter = null;
+  let feedPausedUntil = 0;
   /** The history that this page shows. @type {string | undefined} */
   let log;
 
@@ -88,6 +90,7 @@ export function connect(who, watch) {
   }
 
   async function pollFeed() {
+    if (performance.now() < feedPausedUntil) return;
     try {
       const page = await read("/v1/me/feed", { token, query: { after: feedAfter, log, limit: 1000 } });
       if (feedAfter === null) invalidate();
@@ -96,6 +99,7 @@ export function connect(who, watch) {
     } catch (error) {
       // Play needs no feed, and each part of a page looks for itself now and then.
       if (problemOf(error)?.code === "unanswered" || problemOf(error)?.status < 429) throw error;
+      feedPausedUntil = performance.now() + requestedWait(error);
     }
   }
 
@@ -109,6 +113,7 @@ export function connect(who, watch) {
       // The token was replaced, or the store was restored to before what this page shows.
       if ([401, 409, 422].includes(problem?.status)) await reload();
       if (!isLive) warn("connection", problem?.code === "unanswered" ? LOST : `${error.message} Trying again…`);
+      await pause(requestedWait(error));
     }
   }
 

@@ -2,6 +2,7 @@
 
 import { backOff, pause } from "../client/src/retry.js";
 import { isTransient } from "./refusals.js";
+import { requestedWait } from "./retry.js";
 import { alarm } from "./time.js";
 
 /** @type {((types: string[] | undefined) => void)[]} */
@@ -28,15 +29,17 @@ export function autoRefresh(refresh, { on = null, seconds = 60, gap = 1000, unse
   listeners.push((types) => (!types || types.some((type) => on?.test(type))) && due.wake());
   (async () => {
     for (let failures = 0, first = true; ; first = false) {
+      let leastWait = gap;
       try {
         if (isWanted() && (first || unseen || !document.hidden)) await refresh();
         failures = 0;
         onTrouble(null);
       } catch (error) {
         if (isTransient(error)) failures++;
+        leastWait = Math.max(gap, requestedWait(error));
         onTrouble(isTransient(error) ? `${error.message} Trying again…` : error.message);
       }
-      await pause(gap);
+      await pause(leastWait);
       await due.sleep(failures ? backOff(failures) : 1000 * seconds);
     }
   })();

@@ -58,23 +58,22 @@ export class FieldError extends Error {
 }
 
 export class Refusal extends FieldError {
-  /** @param {Problem} problem */
-  constructor(problem) {
+  /** @param {Problem} problem @param {number} retryAfterSeconds */
+  constructor(problem, retryAfterSeconds = 0) {
     const faults = Object.entries(problem.errors ?? {}).map(([field, said]) => [field, said.map(reworded).join(" ")]);
     const cause = FIELD_OF[problem.code];
     super(cause ? { [cause]: sentence(problem) } : Object.fromEntries(faults), sentence(problem));
     this.problem = problem;
+    this.retryAfterSeconds = retryAfterSeconds;
   }
 }
-
-/** No answer came, or none that was the server's own. */
-const unanswered = (detail = "The server cannot be reached.") => new Refusal({ status: 503, code: "unanswered", detail });
 
 /** Words a request's failure. Any other error is returned as it is. @param {unknown} error */
 export function refusalFor(error) {
   if (!(error instanceof AttemptFailed)) return error;
-  if (error.problem) return new Refusal(error.problem);
-  return error.status ? unanswered(`The server cannot be reached: something on the way answered ${error.status}.`) : unanswered();
+  // Without a problem, there was no response, or only a proxy's.
+  const detail = error.status ? `The server cannot be reached: something on the way answered ${error.status}.` : "The server cannot be reached.";
+  return new Refusal(error.problem ?? { status: 503, code: "unanswered", detail }, error.retryAfterSeconds);
 }
 
 /** The page has found by itself that it is behind. */

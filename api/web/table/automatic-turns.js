@@ -1,10 +1,11 @@
 // At a sealed table the page answers the ready check, and gives the player's share of the dice, by itself.
 
-import { backOff, pause } from "../client/src/retry.js";
+import { pause } from "../client/src/retry.js";
 import { sendCommand } from "../lib/commands.js";
 import { path } from "../lib/current-match.js";
 import { warn, withdraw } from "../lib/notices.js";
 import { isTransient, problemOf } from "../lib/refusals.js";
+import { retryDelay } from "../lib/retry.js";
 import { isAutomatic, isMyTurn } from "../lib/seats.js";
 import { proofOfMove } from "../sealed/signing.js";
 
@@ -29,8 +30,8 @@ export function automaticTurns(latest, me, played) {
       } catch (error) {
         // After a 409 the table has moved on: another tab was quicker, or the clock was.
         if (!isTransient(error) && problemOf(error)?.status !== 409) return warn("sealing", `Your ${what} was not given. ${error.message}`);
+        await pause(retryDelay(error, failures));
       }
-      await pause(backOff(failures));
     }
   }
 
