@@ -190,7 +190,9 @@ def test_a_final_names_its_cup_and_the_prizes(site, visit, inspect):
     while not cup["ended"]:
         match = tournaments.seated(site, tournaments.tables(cup)[0], users)
         page.goto(f"/matches/{match['id']}")
-        expect(page.locator("#tournament")).to_have_text("Final of Friday cup. The prize pool is 200 CC.")
+        expect(page.locator("#tournament")).to_have_text(
+            "Final of Friday cup. The prize pool is 200 CC."
+        )
         tournaments.rolled_out(site, match, users)
         cup = tournaments.advanced(site, cup)
     has_won = cup["champion"] == users[0].id

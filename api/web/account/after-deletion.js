@@ -17,7 +17,10 @@ function farewell({ erased, erase_by: deadline }) {
   return `Your account is deleted. A dispute is still open, so your names and the text that you wrote will be erased later, by ${day} at the latest.`;
 }
 
-/** The next page removes the cookie. Nothing is awaited here, because the dead token can reload this page at any moment. @param {Row} reply */
+/**
+ * The next page removes the cookie. Nothing is awaited here, because the dead token can reload this page at any moment.
+ * @param {Row} reply
+ */
 export function finishDeletion(reply) {
   const token = storedToken("player");
   tellNextPage(farewell(reply));

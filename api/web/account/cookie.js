@@ -10,14 +10,20 @@ const RENEWAL = "ceelo.cookie-renewal";
 const SIGNED_OUT = "ceelo.signed-out";
 const RENEWAL_MILLISECONDS = 86_400_000;
 
-/** A server that refuses these requests, as at an address that is not its public one, has set no cookie. @param {string} action @param {Row} body @param {number} tries */
+/**
+ * A server that refuses these requests, as at an address that is not its public one, has set no cookie.
+ * @param {string} action @param {Row} body @param {number} tries
+ */
 const cookieRequest = (action, body, tries) =>
   sendAuthRequest(`/browser/${action}`, body, { tries }).catch((error) => (isTransient(error) ? Promise.reject(error) : {}));
 
 /** A renewal becomes due however this ends, because the request may have overtaken one. */
 export const forgetCookie = (tries = 1) => cookieRequest("remember", {}, tries).finally(() => browserStore.set(RENEWAL, null));
 
-/** Sets the cookie if that is due. After a failure, the next page tries again. @param {string} token A player's, which works. */
+/**
+ * Sets the cookie if that is due. After a failure, the next page tries again.
+ * @param {string} token A player's token that works.
+ */
 export async function renewCookie(token) {
   const last = JSON.parse(browserStore.get(RENEWAL));
   const isFresh = last?.token === token && Math.abs(Date.now() - last.time) < RENEWAL_MILLISECONDS;

@@ -9,7 +9,10 @@ import { adoptSecret } from "../sealed/secret.js";
 import { deviceLabel } from "./device.js";
 import { confirmSwitch } from "./sign-out.js";
 
-/** If the server will start no more sessions for the player, the link's own token still signs them in. @param {Player} player @returns {Promise<string>} */
+/**
+ * If the server will start no more sessions for the player, the link's own token still signs them in.
+ * @param {Player} player @returns {Promise<string>}
+ */
 async function deviceToken({ token }) {
   try {
     return (await sendAuthRequest("/v1/me/sessions", { device: deviceLabel() }, { token, tries: Infinity })).token;

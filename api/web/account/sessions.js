@@ -22,7 +22,10 @@ export async function waysIn(me) {
   return { sessions, identities: identities.filter(({ issuer }) => items.some((it) => it.issuer === issuer)) };
 }
 
-/** Returns a warning if losing that session or identity leaves no way to sign in again. @param {WaysIn} ways @param {string} [lostId] */
+/**
+ * Returns a warning if losing that session or identity leaves no way to sign in again.
+ * @param {WaysIn} ways @param {string} [lostId]
+ */
 export function lockOutWarning({ sessions, identities }, lostId) {
   const remaining = sessions.filter(({ id }) => id !== lostId);
   if (remaining.some(isInLink) || identities.some(({ id }) => id !== lostId)) return null;

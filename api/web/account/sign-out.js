@@ -31,7 +31,7 @@ export async function endOwnSession(session, token) {
  * Works out what a sign-out would cost. `carryOut` then does it, and leaves the page as it is.
  * @param {Player} me @param {boolean} endsLink Whether to end the session even if a saved link may hold its token.
  */
-export async function planSignOut(me, endsLink = false) {
+async function planSignOut(me, endsLink = false) {
   const ways = await waysIn(me).catch(stillSignedIn);
   const session = ways.sessions.find((it) => it.current);
   const endsSession = endsLink || !isInLink(session);
@@ -59,7 +59,10 @@ export async function signPlayerOut(me, endsLink) {
   return reload();
 }
 
-/** Asks before one player's sign-in replaces another's, and returns the function that signs the first out. @param {Player} present @param {Player} next */
+/**
+ * Asks before one player's sign-in replaces another's, and returns the function that signs the first out.
+ * @param {Player} present @param {Player} next
+ */
 export async function confirmSwitch(present, next) {
   const { warning, carryOut } = await planSignOut(present);
   requireConfirmation(sentences(`This signs ${isolated(present.name)} out, and ${isolated(next.name)} in.`, warning, "Go on?"));

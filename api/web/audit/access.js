@@ -23,7 +23,10 @@ function playersRead({ players }) {
   return [links, players.length > links.length && `and ${cash(players.length - links.length)} more`];
 }
 
-/** The access log has no size, so a time pins it. If no row was shown, the period is made empty. @param {Row} page @param {Row} query */
+/**
+ * The access log has no size, so a time pins it. If no row was shown, the period is made empty.
+ * @param {Row} page @param {Row} query
+ */
 function pin({ items: [newest] }, { since = "1970-01-01" }) {
   return { until: newest ? new Date(Date.parse(newest.time) + 1).toISOString() : since };
 }

@@ -10,8 +10,8 @@ import { staffOptions } from "./roster.js";
 /** @typedef {import("../lib/command-form.js").Send} Send */
 
 /**
- * Gives the forms, and the function that shows those which apply.
- * @param {Row} it Kept current. @param {Staff} staff @param {(dispute: Row) => void} onDone
+ * Returns the forms, and the function that shows those which apply.
+ * @param {Row} it The dispute, which the caller keeps current. @param {Staff} staff @param {(dispute: Row) => void} onDone
  */
 export function caseworkForms(it, { id: ownId, token }, onDone) {
   const path = `/v1/disputes/${it.id}`;
@@ -22,7 +22,10 @@ export function caseworkForms(it, { id: ownId, token }, onDone) {
   const handOver = commandForm([field("New assignee", "assignee", { options, required: true })],
     { Assign: ({ assignee }, send) => assign(assignee === "none" ? null : assignee, send) }, { quiet: true, clears: "all" });
 
-  /** Each audience has its own form, so no forgotten tick can send an internal note to the claimant. @param {boolean} internal @param {string} label @param {string} verb @param {string} hint */
+  /**
+   * Each audience has its own form, so no forgotten tick can send an internal note to the claimant.
+   * @param {boolean} internal @param {string} label @param {string} verb @param {string} hint
+   */
   function noteForm(internal, label, verb, hint) {
     /** @param {Row} values @param {Send} send */
     async function add({ note }, send) {

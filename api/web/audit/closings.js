@@ -12,7 +12,10 @@ import { listView } from "./list-view.js";
 /** @param {Row} closing */
 const signedOff = (closing) => h("p", { class: "good" }, "✓ ", name(closing.auditor_name), " closed this period on ", utc(closing.time), " UTC. ", h("a", { href: "#closings" }, "See the closings"));
 
-/** Who has closed the statement's period, and the form with which an auditor does. @param {Row} page The statement's first. @param {Reading} reading @param {Staff} staff */
+/**
+ * Who has closed the statement's period, and the form with which an auditor does.
+ * @param {Row} page The statement's first page. @param {Reading} reading @param {Staff} staff
+ */
 export async function closingOf({ size, root, provisional }, { token, query: { since, until } }, staff) {
   const canClose = staff.role === "auditor";
   if (!since || !until || provisional) return canClose && muted("To close a period, show its statement with both dates, once it has ended.");

@@ -24,7 +24,7 @@ function gridValues(values) {
 }
 
 /**
- * Pointing at a day, or the arrow keys, read out its figure.
+ * The pointer or the arrow keys choose the day whose figure is shown.
  * @param {{day: string, value: number}[]} days Oldest first. There is at least one.
  * @param {{title: string, shape: "line" | "bars", isSigned?: boolean}} terms
  */

@@ -42,7 +42,7 @@ function links(it) {
 /** @param {Row} it */
 const periodOf = ({ since, until }) => (since || until) && muted("It is about the time from ", since ? utc(since) : "the beginning", " until ", until ? utc(until) : "now", " UTC.");
 
-/** A failure to read them does not hold up the rest of the evidence. @param {string} match @param {string} token */
+/** A failure to read the witnesses does not hold up the rest of the evidence. @param {string} match @param {string} token */
 const witnessesOf = (match, token) => read(`/v1/matches/${match}/witnesses`, { token }).then(
   cosigners, (error) => h("p", { class: "refusal" }, `The witnesses cannot be read now. ${error.message}`));
 
@@ -71,7 +71,10 @@ export async function showDispute(desk, id, staff) {
     refill(assignee, it.assignee ? ["Assigned to ", name(it.assignee_name), it.assignee === staff.id && " (you)", "."] : "Assigned to nobody.");
     if (isOperator) [ruling, casework].forEach(({ offer }) => offer());
   }
-  /** A reply has no evidence, so that is read again. A read that fails says nothing of the act. @param {Row} changes */
+  /**
+   * A command's response has no evidence, so that is read again. If the read fails, the command still happened.
+   * @param {Row} changes
+   */
   function changed(changes) {
     const pressed = document.activeElement;
     Object.assign(it, changes);
@@ -87,7 +90,7 @@ export async function showDispute(desk, id, staff) {
         fill(trouble, `Its evidence cannot be read again now. ${error.message}`);
       });
   }
-  /** The claimant may have written, or another operator acted. */
+  /** Cancels the press if the claimant has written meanwhile, or another operator has acted. */
   async function requireUnchanged() {
     const progress = () => `${it.notes.length} ${it.evidence.reversal?.id}`;
     await reading;

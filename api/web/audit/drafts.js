@@ -1,4 +1,4 @@
-// Keeps what is typed in a form while its writer looks something up. An act that clears the form ends the draft.
+// Keeps what is typed in a form while its writer looks something up. Clearing the form ends the draft.
 
 import { loadFromTab, saveInTab } from "./tab-storage.js";
 

@@ -8,7 +8,10 @@ const FORMATS = { csv: ["Export CSV", "csv"], hledger: ["Export hledger", "journ
 
 /** @typedef {{path: string, formats: string[]}} Exported A list's route, and the formats in which it can be exported. */
 
-/** Of the answer in view, whatever has been typed or has happened since. @param {string} title For the file's name. @param {Exported} exported @param {Reading} reading */
+/**
+ * Exports the rows in view, whatever has been typed or has happened since.
+ * @param {string} title For the file's name. @param {Exported} exported @param {Reading} reading
+ */
 export function exportForm(title, { path, formats }, { token, query }) {
   const file = query.size === undefined ? `ceelo-${title}` : `ceelo-${title}-at-${query.size}`;
   const buttons = formats.map((format) => {

@@ -1,4 +1,4 @@
-// The desk's filters: their boxes, and what was typed in them as a query and in words.
+// The desk's filters: their fields, and what was typed in them as a query and in words.
 
 import { name } from "../lib/dom.js";
 import { date, field } from "../lib/fields.js";
@@ -18,7 +18,7 @@ const NOT_PEOPLE = ["bot", "clock", "system"];
 
 /** A period that was given through the API may begin or end within a day. @param {string} text */
 export const isTime = (text) => TIME.test(text);
-/** A midnight as its date, which a date's box can show. @param {string} time */
+/** A midnight as its date, which a date input can show. @param {string} time */
 export const dayOrTime = (time) => time.replace(/T00:00:00(\.0+)?Z$/, "");
 
 export const period = () => [date("Since (UTC)", "since"), date("Before (UTC)", "until")];
@@ -31,7 +31,10 @@ export const oneOf = (label, name, values, wordFor = plain) =>
 /** An actor as the desk prints it, and as its filters take it. @param {string} actor @param {string} called */
 export const printed = (actor, called) => (actor.startsWith("staff:") ? `${isolated(called)} (staff)` : called);
 
-/** A player, or else a member of staff. @param {string} typed @param {string} box @param {string} token */
+/**
+ * Finds the player with this name, or else the member of staff.
+ * @param {string} typed @param {string} box @param {string} token
+ */
 async function whoIs(typed, box, token) {
   const [, prefixed, suffixed] = STAFF.exec(typed) ?? [];
   const called = prefixed ?? suffixed;
@@ -80,7 +83,7 @@ function periodInWords({ since, until, as_of: asOf }, names) {
   return names.includes("since") ? `${capital(span(since, until))} UTC.` : `As of ${present()} UTC.`;
 }
 
-/** What an answer is the answer to. @param {Field[]} fields @param {Row} values */
+/** Describes in words the filters that a result was read with. @param {Field[]} fields @param {Row} values */
 export async function inWords(fields, values) {
   /** @param {Field} field */
   async function words(field) {

@@ -31,7 +31,10 @@ const GROUPS = {
   Log: ["events", "reconciliation", "witnesses", "access"],
 };
 
-/** The page of one row of a list, at `#LIST/ID`. @type {Record<string, (desk: HTMLElement, id: string, staff: Staff) => Promise<void>>} */
+/**
+ * The page of one row of a list, at `#LIST/ID`.
+ * @type {Record<string, (desk: HTMLElement, id: string, staff: Staff) => Promise<void>>}
+ */
 const DETAILS = { disputes: showDispute, players: showPlayer };
 
 /** @param {string} view */

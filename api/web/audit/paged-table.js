@@ -64,7 +64,7 @@ export async function pagedTable(path, { token, query }, { columns, totals, none
     cursor = page.next;
     showTotals();
   }
-  /** One at a time, or two buttons would read the same page. */
+  /** Reads one page at a time, or two buttons would read the same page. */
   const readNext = () => (reading = reading.then(readOn, readOn));
 
   /** @param {number} howMany */

@@ -1,4 +1,4 @@
-// An operator's acts on one player.
+// What an operator can do to one player.
 
 import { signInAddress } from "../lib/address.js";
 import { commandForm, requireConfirmation } from "../lib/command-form.js";
@@ -12,7 +12,7 @@ import { reversalForm } from "./reversal-form.js";
 
 /** @typedef {import("../lib/command-form.js").Send} Send */
 
-/** @param {Row} player Kept current by `onDone`. @param {string} token @param {() => void} onDone */
+/** @param {Row} player `onDone` keeps this current. @param {string} token @param {() => void} onDone */
 export function playerActions(player, token, onDone) {
   const own = `/v1/players/${player.id}`;
   const called = () => isolated(player.name);
@@ -57,7 +57,7 @@ export function playerActions(player, token, onDone) {
     await act(send, `${own}/ranking`, { ranked, memo }, `your ${ranked ? "ranking" : "unranking"} of ${called()}`);
     return ranked ? "They are on the scoreboards." : "They are on no scoreboard.";
   };
-  // Outside the form, so that a later press that is declined or refused does not wipe it.
+  // The link is outside the form, so that a later press that is declined or refused does not wipe it.
   const newLink = h("div", { class: "stack", role: "status" });
   /** @param {Row} values @param {Send} send */
   async function replaceToken(values, send) {
@@ -72,7 +72,10 @@ export function playerActions(player, token, onDone) {
     onDone();
   }
 
-  /** Each starts empty, so that no memo or tick of one act is sent with the next. @param {string} title @param {Child[]} fields @param {Parameters<typeof commandForm>[1]} buttons */
+  /**
+   * Each form is reset after use, so that no memo or tick of one command is sent with the next.
+   * @param {string} title @param {Child[]} fields @param {Parameters<typeof commandForm>[1]} buttons
+   */
   function section(title, fields, buttons) {
     const formOptions = Object.keys(buttons).length > 1 ? { choose: true } : { quiet: true };
     return h("div", { class: "stack act" }, h("h4", {}, title), withDraft(`${player.id}.${title}`, commandForm(fields, buttons, { ...formOptions, clears: "all" })));

@@ -32,7 +32,7 @@ export async function showPlayer(desk, id, staff) {
   const { token, role } = staff;
   const load = () => withRetries(() => read(`/v1/players/${id}`, { token }), TRIES);
   const player = await load();
-  if (!desk.isConnected) return; // the timeline would take another view's filters
+  if (!desk.isConnected) return; // The timeline would take another view's filters.
   const [title, marks, facts] = [h("h2"), h("div", { class: "row", id: "marks" }), h("dl", { class: "facts" })];
   const [trouble, deletion] = [h("p", { class: "refusal", role: "alert" }), h("p", { class: "done", role: "status" })];
   const forLiving = h("div", { class: "stack acts" });
@@ -48,7 +48,7 @@ export async function showPlayer(desk, id, staff) {
     fill(facts, standing(player));
     forLiving.hidden = Boolean(player.deleted);
   }
-  /** A read that fails says nothing of the act before it. */
+  /** If this read fails, the command before it still happened. */
   async function refresh() {
     const nth = ++asked;
     timeline.again();

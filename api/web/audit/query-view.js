@@ -1,4 +1,4 @@
-// A question at the desk: its filters, and its answer, which says what it is the answer to.
+// A view of the desk that runs a query: its filters, and its result under a line that repeats them.
 
 import { address } from "../lib/address.js";
 import { fill, h } from "../lib/dom.js";
@@ -13,16 +13,19 @@ const TRIES = 4;
 
 /**
  * @typedef {object} QueryView
- * @property {string} [title] If it is not the view's name in the address.
+ * @property {string} [title] The default is the view's name in the address.
  * @property {string} about
  * @property {() => import("../lib/fields.js").Field[]} filters
  * @property {(reading: Reading, staff: Staff) => Promise<Child>} answer
  * @property {import("./export-form.js").Exported} [exported]
- * @property {boolean} [isReport] It shares its period and parties with the other reports.
+ * @property {boolean} [isReport] The view shares its period and parties with the other reports.
  * @property {string} [verb]
  */
 
-/** Fills the boxes, and gives what is wrong with each value that its box would drop. @param {Control[]} controls @param {Row} given */
+/**
+ * Fills the fields from the address, and returns an error for each value that its field would drop.
+ * @param {Control[]} controls @param {Row} given
+ */
 function setFromAddress(controls, given) {
   const asked = controls.filter((control) => Object.hasOwn(given, control.name));
   for (const control of asked) {
@@ -37,8 +40,8 @@ function setFromAddress(controls, given) {
 const isSet = ({ control }) => (control instanceof HTMLSelectElement ? control.selectedIndex > 0 : control.value !== "");
 
 /**
- * Asks what the address asks. `drawn` is done when that has been answered or refused, and `again` asks the same once more.
- * @param {string} name For the names of its files. @param {QueryView} question @param {Staff} staff @param {(values: Row) => void} [onAsked]
+ * Runs the query in the address. `drawn` resolves when that is answered or refused, and `again` repeats the latest query.
+ * @param {string} name This goes into the names of exported files. @param {QueryView} definition @param {Staff} staff @param {(values: Row) => void} [onAsked]
  */
 export function queryView(name, { about, filters, answer, exported, verb = "Show" }, staff, onAsked) {
   const { path, given } = parseAddress();
@@ -70,7 +73,7 @@ export function queryView(name, { about, filters, answer, exported, verb = "Show
   }
 
   const asking = form(fields, { [verb]: ask }, { kind: "filters" });
-  asking.addEventListener("submit", () => fill(answered)); // an old answer must not stand under a refusal
+  asking.addEventListener("submit", () => fill(answered)); // An old result must not stand under a refusal.
   const faults = setFromAddress(fields.map(({ control }) => control), given);
   const drawn = Object.keys(faults).length ? asking.refuse(new FieldError(faults)) : asking.pressMain();
   isFromAddress = false;

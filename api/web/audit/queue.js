@@ -29,7 +29,10 @@ const COLUMNS = {
 /** @param {Row[]} rows */
 const totals = (rows) => `${cash(rows.filter((it) => !it.assignee).length)} with no assignee, ${cash(sum(rows, "paid"))} CC paid in compensation.`;
 
-/** The links from a dispute back to its place in the queue as that was last shown, and on to the next one there. @param {string} id */
+/**
+ * The links from a dispute back to its place in the queue as that was last shown, and on to the next one there.
+ * @param {string} id
+ */
 export function queueLinks(id) {
   const { filters, ids } = loadFromTab("queue") ?? { ids: [] };
   const next = ids.includes(id) && ids[ids.indexOf(id) + 1];

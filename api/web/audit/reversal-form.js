@@ -8,7 +8,7 @@ import { confirmingSecondRepayment } from "./second-repayment.js";
 /** @typedef {{id: string, words: string}} Payment */
 
 /**
- * @param {Child} choice The box named `transfer`, unless `chosen` needs none.
+ * @param {Child} choice The field named `transfer`, unless `chosen` needs none.
  * @param {(values: Row) => Payment | Promise<Payment>} chosen @param {string} token @param {() => void} onDone
  */
 export function reversalForm(choice, chosen, token, onDone) {

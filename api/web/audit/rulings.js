@@ -1,4 +1,4 @@
-// An operator's acts on one dispute.
+// An operator's ruling on one dispute, its reopening, and the reversal of its payment.
 
 import { commandForm, requireConfirmation } from "../lib/command-form.js";
 import { paymentOf, subjectOf } from "../lib/disputes.js";
@@ -12,8 +12,8 @@ import { confirmingSecondRepayment } from "./second-repayment.js";
 /** @typedef {import("../lib/command-form.js").Send} Send */
 
 /**
- * Gives the forms, and the function that shows those which apply.
- * @param {Row} it Kept current. @param {string} token @param {(changes: Row) => void} onDone
+ * Returns the forms, and the function that shows those which apply.
+ * @param {Row} it The dispute, which the caller keeps current. @param {string} token @param {(changes: Row) => void} onDone
  * @param {() => Promise<void>} requireUnchanged Ends the press if the dispute is no longer as it was shown.
  */
 export function rulingForms(it, token, onDone, requireUnchanged) {
@@ -49,7 +49,7 @@ export function rulingForms(it, token, onDone, requireUnchanged) {
   const { transfer: paid } = it.evidence;
   const payment = () => requireUnchanged().then(() => ({ id: paid.id, words: paymentOf(paid) }));
   const reversal = paid && withDraft(`${it.id}.reversal`, reversalForm(null, payment, token, () => onDone({})));
-  // An act that went through while its page was gone has left its draft behind.
+  // A command that went through after its page was closed has left its draft behind.
   dropDraft(`${it.id}.${it.ruled ? "ruling" : "reopening"}`);
   return {
     forms: [withDraft(`${it.id}.ruling`, ruling), withDraft(`${it.id}.reopening`, reopening)],

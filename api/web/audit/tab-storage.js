@@ -12,8 +12,8 @@ export function openTabStorage(staff) {
   for (const key of others) tabStore.set(key, null);
 }
 
-/** Gives null if nothing is kept. @param {string} key @returns {any} */
+/** Returns null if nothing is stored. @param {string} key @returns {any} */
 export const loadFromTab = (key) => JSON.parse(tabStore.get(ownPrefix + key));
 
-/** Null removes it. @param {string} key @param {unknown} value */
+/** Null removes the key. @param {string} key @param {unknown} value */
 export const saveInTab = (key, value) => tabStore.set(ownPrefix + key, value === null ? null : JSON.stringify(value));

@@ -1,4 +1,4 @@
-// Where the reader is. The view, its filters and the number of rows shown are in the address, as in
+// The state of the desk. The view, its filters and the number of rows shown are in the address, as in
 // `#ledger?kind=grant&rows=50`. How far the page is scrolled is in the browser's history entry.
 
 import { address, parameters } from "../lib/address.js";

@@ -11,7 +11,7 @@ import { playerLink } from "../lib/links.js";
  * @property {(time: string) => Child} when
  * @property {(id: string, called: string) => Child} player
  *
- * @typedef {(dispute: Row, viewer: Viewer) => Child} Part Gives nothing if the evidence has no such part.
+ * @typedef {(dispute: Row, viewer: Viewer) => Child} Part Returns nothing if the evidence has no such part.
  */
 
 /** @type {Viewer} */

@@ -8,7 +8,7 @@ export const ROOT = new URL("../..", import.meta.url).pathname.slice(0, -1);
 /** This page's path, as the server's routes write it. */
 export const here = () => location.pathname.slice(ROOT.length) || "/";
 
-/** Leaves out what is null or empty. @param {string} path @param {Row} query */
+/** Adds a query to the path, without the values that are null or empty. @param {string} path @param {Row} query */
 export function address(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
@@ -41,7 +41,7 @@ export function causeOf(row) {
 /** The address of one of the player's own disputes. @param {string} dispute */
 export const disputeAddress = (dispute) => onSite(`/disputes#${dispute}`);
 
-/** A browser never sends what follows the #. @param {string} token @param {string} [secret] */
+/** The token is in the fragment, which a browser never sends to a server. @param {string} token @param {string} [secret] */
 export const signInAddress = (token, secret) => `${location.origin}${ROOT}/#code=${token}${secret ? `&secret=${secret}` : ""}`;
 
 let rewriting = 0;
@@ -52,14 +52,14 @@ export function rewriteAddress(url) {
   rewriting = setTimeout(() => history.replaceState(null, "", url), 120);
 }
 
-/** Lasts while the next page loads, so the form that asked takes no press meanwhile. @param {string} url */
+/** Opens another page. The promise stays pending meanwhile, so the form that asked takes no more presses. @param {string} url */
 export async function goTo(url) {
   location.assign(url);
   await untilStillHere();
   return h("a", { href: url }, "That is done. Go there.");
 }
 
-/** As `goTo`, for a step after which nothing is done yet. With `replace`, Back skips this page. @param {string} url */
+/** Works like `goTo`, for a step after which nothing is done yet. With `replace`, Back skips this page. @param {string} url */
 export function leaveFor(url, { replace = false } = {}) {
   if (replace) location.replace(url);
   else location.assign(url);
@@ -71,7 +71,7 @@ export function reload() {
   return untilStillHere();
 }
 
-/** Back has shown this page again, or the next was stopped or is very slow. @returns {Promise<void>} */
+/** Resolves when Back shows this page again, or when the next page was stopped or is very slow. @returns {Promise<void>} */
 const untilStillHere = () =>
   new Promise((resume) => {
     addEventListener("pageshow", () => resume(), { once: true });

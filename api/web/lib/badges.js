@@ -1,4 +1,4 @@
-// Small marks that set a word or a sentence apart. None depends on colour alone.
+// Badges that set a word or a sentence apart. None depends on colour alone.
 
 import { h } from "./dom.js";
 

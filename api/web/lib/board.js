@@ -45,7 +45,7 @@ function seatCard(match, seat, me, departure, { lit = [match.turn?.seat], gains 
         gainsLabel && h("span", { class: "muted" }, ` ${gainsLabel}`))));
 }
 
-/** @param {Match} match @param {number} place Of those that nobody has taken. */
+/** @param {Match} match @param {number} place The position among the seats that nobody has taken. */
 function emptyCard(match, place) {
   const kinds = [
     ...Array(match.free_seats).fill("free seat"),
@@ -69,7 +69,10 @@ function figures(match) {
   ];
 }
 
-/** Gives the function that draws a state. @param {HTMLElement} container @param {string | undefined} me @param {import("./departures.js").Departures} departures */
+/**
+ * Returns the function that draws a state.
+ * @param {HTMLElement} container @param {string | undefined} me @param {import("./departures.js").Departures} departures
+ */
 export function board(container, me, departures) {
   const bowl = h("div", { class: "bowl" });
   const thrower = h("span", { class: "thrower" });

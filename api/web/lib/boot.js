@@ -1,4 +1,4 @@
-// Loads the page again when one of its scripts or styles did not arrive. It is no module, since a
+// Reloads the page when one of its scripts or styles did not arrive. This script is not a module, since a
 // module whose import fails never runs.
 
 (() => {

@@ -4,7 +4,10 @@ import { commandForm, requireConfirmation } from "./command-form.js";
 import { h } from "./dom.js";
 import { field } from "./fields.js";
 
-/** Gives nothing to anyone but an operator. @param {"match" | "tournament"} kind @param {string} path @param {Staff | null} staff @param {(reply: any) => unknown} onDone */
+/**
+ * Returns null unless an operator is signed in.
+ * @param {"match" | "tournament"} kind @param {string} path @param {Staff | null} staff @param {(reply: any) => unknown} onDone
+ */
 export function cancellationForm(kind, path, staff, onDone) {
   if (staff?.role !== "operator") return null;
   /** @param {Row} values @param {import("./command-form.js").Send} send */

@@ -29,7 +29,10 @@ export function cashChart(steps, seats) {
   return { element: h("div", {}, plot, legend), mark };
 }
 
-/** A bar for each count, with a tick at what exact chance would give. @param {Row[]} counts @param {(row: Row) => Child} labelOf */
+/**
+ * A bar for each count, with a tick at what exact chance would give.
+ * @param {Row[]} counts @param {(row: Row) => Child} labelOf
+ */
 export function countChart(counts, labelOf) {
   const most = Math.max(1, ...counts.flatMap((row) => [row.count, row.expected])) * 1.02;
   const along = (/** @type {number} */ value) => `${(100 * value) / most}%`;

@@ -1,4 +1,4 @@
-// A form that sends commands. It takes one press, and the next only when that one is well over.
+// A form that sends commands. It ignores presses while a command is under way, and briefly afterwards.
 
 import { pause } from "../client/src/retry.js";
 import { OutcomeUnknown, sendCommand } from "./commands.js";
@@ -8,26 +8,26 @@ import { withdraw } from "./notices.js";
 import { tellFailure, tellSuccess } from "./outcomes.js";
 import { problemOf } from "./refusals.js";
 
-// Longer than a double tap.
+// This is longer than a double tap.
 const REST_MILLISECONDS = 600;
 
 /** @typedef {typeof sendCommand} Send */
 
-/** Ends a press that sends nothing, and has nothing more to say. */
+/** Ends a press without sending anything or showing an error. */
 export class NotConfirmed extends Error {}
 
-/** Says what will happen, and ends the press unless they agree. @param {string} question */
+/** Asks the question, and throws NotConfirmed unless the user agrees. @param {string} question */
 export function requireConfirmation(question) {
   if (!confirm(question)) throw new NotConfirmed();
 }
 
 /**
- * As `form`, and each button is also handed the function that sends. `clears` names the boxes to
- * empty after a success, so that a late second press has nothing to send. With "all", nothing of
- * one act is left for the next.
+ * Works like `form`, but each button also gets the function that sends. `clears` names the fields to
+ * empty after a success, so that a late second press has nothing to send. "all" resets the whole
+ * form.
  * @param {Child[]} fields
  * @param {Record<string, (values: Row, send: Send) => Promise<Child | void>>} buttons
- * @param {import("./forms.js").FormOptions & {clears?: string[] | "all"}} manner
+ * @param {import("./forms.js").FormOptions & {clears?: string[] | "all"}} formOptions
  */
 export function commandForm(fields, buttons, { clears = [], ...manner } = {}) {
   /** An outcome that was in doubt, or whose form has gone, is also told at the top of the page. @type {Send} */
@@ -38,7 +38,7 @@ export function commandForm(fields, buttons, { clears = [], ...manner } = {}) {
       element.say(h("span", { class: "doubt" }, "Not known yet. Asking again…"));
     }
     const isGone = () => element.getClientRects().length === 0;
-    withdraw(terms.what); // the outcome of an earlier one must not pass for this one's
+    withdraw(terms.what); // The notice about an earlier command must not pass for this one's.
     try {
       const reply = await sendCommand(path, body, { ...terms, onDoubt });
       const isOnTheTable = Boolean(reply.events);
@@ -70,9 +70,9 @@ export function commandForm(fields, buttons, { clears = [], ...manner } = {}) {
   };
   const element = form(fields, Object.fromEntries(Object.keys(buttons).map((label) => [label, pressing(label)])), manner);
   const rest = () => element.hold(pause(REST_MILLISECONDS));
-  rest(); // it may have appeared under a finger that is about to tap again
+  rest(); // The form may have appeared under a finger that is about to tap again.
   return Object.assign(element, { rest });
 }
 
-/** @param {string} label @param {(send: Send) => Promise<Child | void>} act @param {import("./forms.js").FormOptions} [formOptions] */
-export const commandButton = (label, act, formOptions) => commandForm([], { [label]: (_, send) => act(send) }, formOptions);
+/** @param {string} label @param {(send: Send) => Promise<Child | void>} onPress @param {import("./forms.js").FormOptions} [formOptions] */
+export const commandButton = (label, onPress, formOptions) => commandForm([], { [label]: (_, send) => onPress(send) }, formOptions);

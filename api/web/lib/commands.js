@@ -1,7 +1,7 @@
-// Every command of the pages is sent from here, so that one act happens once.
+// The pages send every command from here, so that each takes effect at most once.
 //
-// An act is written down, with its idempotency key, before it is sent, and stays until its outcome
-// is known. Whatever sends it again, a retry, a second press or the next page, uses that key.
+// A command is stored with its idempotency key before it is sent, and stays until its outcome is
+// known. A retry, a second press and the next page all send it again with that key.
 
 import { random } from "../client/src/bytes.js";
 import { retry } from "../client/src/retry.js";
@@ -17,33 +17,33 @@ import { browserStore, storeOrThrow } from "./storage.js";
  * @typedef {object} CommandOptions
  * @property {string} what As in "It is not known yet whether WHAT went through".
  * @property {string} [token]
- * @property {number} [version] Of the match, if the act is meant for that one only.
- * @property {string} [occasion] Tells apart two acts that are alike, such as two rolls.
+ * @property {number} [version] The match's version, if the command is meant for that version only.
+ * @property {string} [occasion] Tells apart two commands that are alike, such as two rolls.
  * @property {() => void} [onDoubt]
  *
  * @typedef {object} PendingCommand
  * @property {string} key @property {string} what @property {string} holder
  * @property {string} path @property {Row} body @property {number} [version]
- * @property {string} sameness Equal for two presses that mean the same.
- * @property {number} made @property {number} pressed When, at first and at last.
- * @property {Problem} [refused] For another tab that is still asking.
+ * @property {string} sameness This is equal for two presses that mean the same.
+ * @property {number} made @property {number} pressed The times of the first press and of the latest.
+ * @property {Problem} [refused] The final refusal, which is stored for another tab that is still retrying.
  */
 
 const PREFIX = "ceelo.act.";
 const MAX_PENDING = 20;
 const AUTH_TRIES = 4;
 const DOUBT_MILLISECONDS = 2000;
-// After this the player may no longer want it, so it is sent again only if they say so.
+// After this time the player may no longer want the command, so it is sent again only if they say so.
 const RETRY_MILLISECONDS = 10 * 60_000;
 // The server keeps a key for 48 hours.
 const KEY_MILLISECONDS = 47 * 3_600_000;
 
-/** The outcome is still not known, and nothing more is being done to learn it. */
+/** A command's outcome is still not known, and the page has stopped retrying it. */
 export class OutcomeUnknown extends Error {
   /** @param {PendingCommand} pending @param {string} advice */
   constructor(pending, advice) {
     super(`It is not known whether ${pending.what} went through. ${advice}`);
-    this.act = pending;
+    this.pending = pending;
   }
 }
 
@@ -59,14 +59,14 @@ export const isStillWanted = (pending) => Date.now() - pending.pressed < RETRY_M
 /** @param {PendingCommand} pending */
 export const isSafeToRepeat = (pending) => Date.now() - pending.made < KEY_MILLISECONDS;
 
-/** Those of one holder, or of nobody: a registration. @param {string} [token] */
+/** Returns the pending commands of the token's holder. Without a token, those are registrations. @param {string} [token] */
 export function pendingCommands(token) {
   const all = browserStore.keys().filter((key) => key.startsWith(PREFIX)).map((key) => storedCommand(key.slice(PREFIX.length))).filter(Boolean);
   all.filter((pending) => pending.refused && !isSafeToRepeat(pending)).forEach(forgetCommand);
   return all.filter((pending) => !pending.refused && pending.holder === holderOf(token));
 }
 
-/** @param {string} path @param {Row} body @param {CommandOptions} terms @returns {Promise<any>} */
+/** @param {string} path @param {Row} body @param {CommandOptions} options @returns {Promise<any>} */
 export async function sendCommand(path, body, { what, token, version, occasion, onDoubt }) {
   if (token ? !storedTokens().includes(token) : isOutdated()) {
     await reloadAsChanged();
@@ -76,20 +76,26 @@ export async function sendCommand(path, body, { what, token, version, occasion, 
   const allPending = pendingCommands(token);
   const earlier = allPending.find((pending) => pending.sameness === sameness && isSafeToRepeat(pending));
   if (earlier) return sendAgain(earlier, token, onDoubt);
-  if (allPending.length >= MAX_PENDING) throw new Error("Nothing was sent: too many earlier acts still wait for an answer.");
+  if (allPending.length >= MAX_PENDING) throw new Error("Nothing was sent: too many earlier actions still wait for an answer.");
   const pending = { key: random(), what, holder: holderOf(token), path, body, version, sameness, made: Date.now(), pressed: Date.now() };
   storeOrThrow(PREFIX + pending.key, JSON.stringify(pending));
   return sendUntilKnown(pending, token, false, onDoubt);
 }
 
-/** On the player's word. @param {PendingCommand} pending @param {string} [token] @param {() => void} [onDoubt] */
+/**
+ * Sends a pending command again, because the player asked for that.
+ * @param {PendingCommand} pending @param {string} [token] @param {() => void} [onDoubt]
+ */
 export function sendAgain(pending, token, onDoubt) {
   const renewed = { ...pending, pressed: Date.now() };
   storeOrThrow(PREFIX + pending.key, JSON.stringify(renewed));
   return sendUntilKnown(renewed, token, true, onDoubt);
 }
 
-/** Asks until the outcome is known. @param {PendingCommand} pending @param {string | undefined} token @param {boolean} sentBefore */
+/**
+ * Sends a stored command until its outcome is known.
+ * @param {PendingCommand} pending @param {string | undefined} token @param {boolean} sentBefore
+ */
 export function sendUntilKnown(pending, token, sentBefore, onDoubt = () => {}) {
   function doubt() {
     warn(pending.key, `It is not known yet whether ${pending.what} went through. This page keeps asking, and it will not happen twice.`);
@@ -110,7 +116,7 @@ export function sendUntilKnown(pending, token, sentBefore, onDoubt = () => {}) {
 
 /** @param {PendingCommand} pending @param {string | undefined} token @param {boolean} sentBefore @param {() => void} doubt */
 function retryUntilKnown(pending, token, sentBefore, doubt) {
-  /** Another tab may have told the player of a refusal. The act must not go through after that. */
+  /** Another tab may have told the player of a refusal. The command must not go through after that. */
   function throwIfRefused() {
     const refused = storedCommand(pending.key)?.refused;
     if (refused) throw new Refusal(refused);
@@ -130,7 +136,7 @@ function retryUntilKnown(pending, token, sentBefore, doubt) {
     if (!problem) throw error;
     throwIfRefused();
     const mayHaveHappened = sentBefore || failures > 0;
-    // The server refuses these before it looks for the key, so they say nothing of an earlier try.
+    // The server checks the token before it looks for the key, so a 401 says nothing about an earlier try.
     if (mayHaveHappened && problem.status === 401) throw new OutcomeUnknown(pending, "Sign in again to find out.");
     if (mayHaveHappened ? !isTransient(error) : problem.status < 500) {
       browserStore.set(PREFIX + pending.key, mayHaveHappened ? JSON.stringify({ ...pending, refused: problem }) : null);
@@ -142,8 +148,8 @@ function retryUntilKnown(pending, token, sentBefore, doubt) {
 }
 
 /**
- * Sends a request that signs in or out. It is retried with one key as an act is, but it is never
- * written down: it carries a credential, and a later page must not finish it unasked.
+ * Sends a request that signs in or out. It is retried with one key as a command is, but it is never
+ * stored: it carries a credential, and a later page must not finish it unasked.
  * @param {string} path @param {Row} body @param {{token?: string, key?: string, tries?: number}} options @returns {Promise<any>}
  */
 export function sendAuthRequest(path, body, { token, key = random(), tries = AUTH_TRIES } = {}) {

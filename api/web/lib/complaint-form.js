@@ -35,7 +35,7 @@ export function paymentField(player, token) {
   return Object.assign(box, { load });
 }
 
-/** In this device's zone. @param {string} day */
+/** The start of the day in this device's time zone. @param {string} day */
 const startOf = (day) => new Date(`${day}T00:00`).toISOString();
 
 /** @param {string} claimant @param {string} token @param {boolean} forAnother */

@@ -1,7 +1,7 @@
-// A page's one line to the server, for the player's feed and the match that it shows.
+// A page's one connection to the server, for the player's feed and the match that the page shows.
 //
-// It is the socket whenever that works. Until then, and behind a proxy that does not pass it, short
-// requests bring the same news. None is held open: a browser allows only six to a site.
+// It uses a WebSocket. Until that is open, and behind a proxy that does not pass it, the page polls.
+// The polls are short, because a browser allows only six open connections to a site.
 
 import { backOff, pause } from "../client/src/retry.js";
 import { SILENCE_MILLISECONDS, openSocket } from "../client/src/socket.js";
@@ -13,13 +13,13 @@ import { problemOf } from "./refusals.js";
 import { requestedWait } from "./retry.js";
 import { alarm, noteEventTime } from "./time.js";
 
-const POLL_MILLISECONDS = { match: 1000, feed: 3000, unseen: 4000 };
+const POLL_MILLISECONDS = { match: 1000, feed: 3000, hidden: 4000 };
 const LOST = "The connection is lost, so this page may be behind. Trying again…";
 
 /** @typedef {{id: string, invite?: string, after: number, onFrame: (frame: Frame) => void}} Watch */
 /** @typedef {ReturnType<typeof openSocket>} Socket */
 
-/** Gives the function that asks for news at once. @param {Player | Staff | null} who @param {Watch} [watch] */
+/** Returns the function that polls at once. @param {Player | Staff | null} who @param {Watch} [watch] */
 export function connect(who, watch) {
   const token = who?.token;
   const hasFeed = Boolean(who) && !("role" in who);
@@ -30,10 +30,10 @@ export function connect(who, watch) {
   /** @type {number | null} */
   let feedAfter = null;
   let feedPausedUntil = 0;
-  /** The history that this page shows. @type {string | undefined} */
+  /** The id of the log that this page shows. @type {string | undefined} */
   let log;
 
-  /** Each comes once and in order, whichever way brings it first. @param {Frame} frame */
+  /** Passes on each frame once and in order, whether the socket or a poll brings it first. @param {Frame} frame */
   function take(frame) {
     if (!watch || frame.version !== watch.after + 1) return;
     watch.after = frame.version;
@@ -54,14 +54,14 @@ export function connect(who, watch) {
       isLive = true;
       withdraw("connection");
       if (watch) socket.send({ watch: watch.id, after: watch.after, invite: watch.invite });
-      invalidate(); // whatever happened while there was no socket
+      invalidate(); // Anything may have happened while there was no socket.
     } else if (message.feed) takeFeed(message.feed);
     else if (message.data) take(message.data);
     else if (message.code === "invalid_token" || message.code === "history_changed") reload();
     else if (message.status >= 400) closeSocket();
   }
 
-  /** Lasts as long as one socket does. */
+  /** Resolves when the socket has closed. */
   async function runSocket() {
     /** @type {Socket} */
     const socket = openSocket(location.origin + ROOT, { token, log }, (message) => onMessage(socket, message));
@@ -97,7 +97,7 @@ export function connect(who, watch) {
       feedAfter = page.after;
       takeFeed(page);
     } catch (error) {
-      // Play needs no feed, and each part of a page looks for itself now and then.
+      // Play goes on without the feed, because each part of a page also refreshes on a timer.
       if (problemOf(error)?.code === "unanswered" || problemOf(error)?.status < 429) throw error;
       feedPausedUntil = performance.now() + requestedWait(error);
     }
@@ -123,7 +123,7 @@ export function connect(who, watch) {
       isAsked = false;
       if (isDue) await poll();
       if (isLive) feedAfter = null;
-      await nextPoll.sleep(POLL_MILLISECONDS[document.hidden ? "unseen" : watch ? "match" : "feed"]);
+      await nextPoll.sleep(POLL_MILLISECONDS[document.hidden ? "hidden" : watch ? "match" : "feed"]);
     }
   }
 

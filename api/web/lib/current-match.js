@@ -14,7 +14,7 @@ export const id = here().split("/")[2]?.toLowerCase();
 export const path = `/v1/matches/${id}`;
 export const { invite } = parameters();
 
-/** Reads as the player, or as staff if only they may see it. `viewer` is which. @param {string} route */
+/** Reads the route as the player, or as staff if only they may see it. `viewer` says which it was. @param {string} route */
 export const loadAsViewer = (route) =>
   withRetries(async () => {
     const [me, staff] = await Promise.all([currentPlayer(), currentStaff(), loadGames()]);
@@ -27,8 +27,8 @@ export const loadAsViewer = (route) =>
   });
 
 /**
- * What somebody else needs to open this match. A player's comes from the server, which knows the
- * site's public address; and their own address may hold a wrong invite, since they need none.
+ * Returns the link with which somebody else opens this match. A seated player gets it from the server, which
+ * knows the site's public address. Their own URL may hold a wrong invite, since they need none.
  * @param {Match} match @param {Reading} reading @returns {Promise<{invite: string | null, url: string}>}
  */
 export async function invitation(match, { token }) {

@@ -1,4 +1,4 @@
-// Throws against their exact chances.
+// The report that compares throws with their exact chances.
 
 import { countChart } from "./charts.js";
 import { h, muted } from "./dom.js";

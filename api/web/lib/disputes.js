@@ -12,13 +12,16 @@ const VERBS = { note: "wrote", reopening: "reopened it" };
 /** @param {Row} note */
 const verbOf = ({ kind, decision, compensation }) => (decision ? `${decision} it${compensation ? `, with ${cash(compensation)} CC` : ""}` : (VERBS[kind] ?? kind));
 
-/** @param {Row} row Of the ledger. */
+/** @param {Row} row A row of the ledger. */
 export const paymentOf = (row) => `${cash(row.amount)} CC from ${isolated(row.from_name)} to ${isolated(row.to_name)}`;
 
 /** @param {Row} it */
 export const statusBadge = ({ status }) => badge(status, status === "open" ? "doubt" : status === "upheld" ? "good" : "muted");
 
-/** What it is about. @param {Row} it @param {"your" | "their"} whose The claimant's. @param {(name: string) => Child} show */
+/**
+ * Says what the dispute is about.
+ * @param {Row} it @param {"your" | "their"} whose The word for the claimant's account. @param {(name: string) => Child} show
+ */
 export function subjectOf(it, whose, show = name) {
   if (it.subject === "round") return [`round ${it.round}`];
   if (it.subject === "match" || it.subject === "tournament") return [`${it.subject} ${shortId(it[it.subject])}`];
@@ -27,10 +30,13 @@ export function subjectOf(it, whose, show = name) {
   return [show(it.about_name), ...(it.with ? [" and ", show(it.with_name)] : [])];
 }
 
-/** The page of the match or the tournament that it is about, if any. @param {Row} it */
+/** The address of the match or the tournament that the dispute is about, if any. @param {Row} it */
 export const subjectAddress = ({ match, round, tournament }) => (match ? replayAddress(match, { round }) : tournament && tournamentAddress(tournament));
 
-/** Its reason, and each note, ruling and reopening since. @param {Row} it @param {string} claimant @param {(time: string) => Child} when */
+/**
+ * The dispute's reason, and each later note, ruling and reopening.
+ * @param {Row} it @param {string} claimant @param {(time: string) => Child} when
+ */
 export function thread(it, claimant, when) {
   /** @param {string} actor */
   const who = (actor) => (actor.startsWith("staff:") ? [name(actor.slice("staff:".length)), " (staff)"] : name(claimant));

@@ -1,4 +1,4 @@
-// Building elements. Children are only ever nodes or text, so users' text stays text.
+// Builds elements. Children are only ever nodes or text, so users' text stays text.
 
 import { ERASED } from "./format.js";
 import { now } from "./time.js";
@@ -59,7 +59,7 @@ export const byId = (id) => document.getElementById(id);
 /** @param {Child[]} children */
 export const muted = (...children) => h("p", { class: "muted" }, children);
 
-/** Isolated, so that a right-to-left name cannot reorder what stands beside it. @param {string} text */
+/** Isolates a name, so that right-to-left text cannot reorder what stands beside it. @param {string} text */
 export const name = (text) => h("bdi", {}, text);
 
 /** A text that somebody typed. The API gives an erased one as the empty string. @param {string | null | undefined} text */
@@ -81,6 +81,6 @@ export function deadline(time) {
   return isToday ? h("time", { datetime: time, dir: "auto" }, new Date(time).toLocaleTimeString()) : local(time);
 }
 
-/** In this device's zone and language, with the year. @param {string} time @param {"short" | "medium"} timeStyle */
+/** A time in this device's zone and language, with the year. @param {string} time @param {"short" | "medium"} timeStyle */
 export const local = (time, timeStyle = "short") =>
   h("time", { datetime: time, dir: "auto" }, new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle }));

@@ -4,7 +4,7 @@ import { whyCutShort } from "../client/src/http.js";
 import { h } from "./dom.js";
 import { readBlob } from "./http.js";
 
-/** Hands the browser a file. @param {Blob | string} body @param {string} filename */
+/** Saves the body as a file, and returns a sentence that says so. @param {Blob | string} body @param {string} filename */
 export function saveFile(body, filename) {
   const url = URL.createObjectURL(new Blob([body], { type: "application/octet-stream" }));
   h("a", { href: url, download: filename }).click();
@@ -12,7 +12,10 @@ export function saveFile(body, filename) {
   return `Saved as ${filename}.`;
 }
 
-/** A plain link could not carry the token, or tell a whole file from part of one. @param {string} path @param {string} filename @param {Reading} reading */
+/**
+ * Downloads a route's response. A plain link could not carry the token, or tell a whole file from part of one.
+ * @param {string} path @param {string} filename @param {Reading} reading
+ */
 export async function download(path, filename, reading) {
   const body = await readBlob(path, reading).catch((error) => Promise.reject(new Error(`Nothing was saved. ${error.message}`)));
   const cause = await whyCutShort(body);

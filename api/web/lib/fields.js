@@ -1,4 +1,4 @@
-// The boxes of a form, each with its label and the place for what is wrong with it.
+// The fields of a form, each with its label and a place for its error.
 
 import { fill, h } from "./dom.js";
 
@@ -7,7 +7,7 @@ let made = 0;
 /** @typedef {HTMLElement & {control: Control}} Field */
 
 /**
- * `options` makes it a list to choose from, and `lines` a large box. `hint` explains it.
+ * `options` makes the field a select, and `lines` a textarea. `whole` gives it a whole row, and `hint` explains it.
  * @param {string} label @param {string} name @param {Attributes} attributes @returns {Field}
  */
 export function field(label, name, { options, whole, lines, hint, ...rest } = {}) {
@@ -26,13 +26,16 @@ export function field(label, name, { options, whole, lines, hint, ...rest } = {}
 }
 
 /**
- * A whole number. It is a text box, since a browser's own number box drops what it cannot read.
+ * A field for a whole number. It is a text input, since a browser's number input drops what it cannot read.
  * @param {string} label @param {string} name @param {Attributes} attributes
  */
 export const amount = (label, name, { least, most, ...rest } = {}) =>
   field(label, name, { inputmode: "numeric", required: true, "data-number": true, "data-least": least, "data-most": most, ...rest });
 
-/** A row of radio buttons. The first is chosen at the start. @param {string} legend @param {Record<string, string>} labels By value. */
+/**
+ * A row of radio buttons. The first is chosen at the start.
+ * @param {string} legend @param {Record<string, string>} labels Each button's label, by its value.
+ */
 export function choice(legend, labels) {
   const name = `choice-${++made}`;
   const buttons = Object.keys(labels).map((value, n) => h("input", { type: "radio", name, value, checked: n === 0, autocomplete: "off" }));

@@ -1,4 +1,4 @@
-// Reading a form. What was typed is sent as it was meant, or refused: nothing is guessed or dropped.
+// Reads a form. What was typed is sent as it was meant, or refused: nothing is guessed or dropped.
 
 import { cash } from "./format.js";
 import { FieldError, REQUIRED } from "./refusals.js";
@@ -15,7 +15,10 @@ function western(digit) {
   return zero ? String(digit.charCodeAt(0) - zero) : digit;
 }
 
-/** Cash has no fractions, so 1,000 and 1.000 are both a thousand. Null if it is no whole number. @param {string} text */
+/**
+ * Returns null unless the text is a whole number. Cash has no fractions, so 1,000 and 1.000 are both a thousand.
+ * @param {string} text
+ */
 export function wholeNumber(text) {
   const typed = text.replace(/\p{Nd}/gu, western).replace(/CC\s*$/i, "").trim();
   if (![BARE, THOUSANDS, LAKHS].some((pattern) => pattern.test(typed))) return null;
@@ -33,7 +36,7 @@ function amountIn(control) {
   return number;
 }
 
-/** Undefined for a box that may be left empty, and is. @param {Control} control */
+/** Returns undefined for an optional field that is empty. @param {Control} control */
 function valueOf(control) {
   if (control instanceof HTMLInputElement && control.type === "checkbox") return control.checked;
   // A browser gives a date that is impossible, or half typed, as an empty one.
@@ -45,7 +48,10 @@ function valueOf(control) {
   return "number" in control.dataset ? amountIn(control) : control.value.trim();
 }
 
-/** Those that are not hidden. A group of radio buttons is read by `choice` in fields.js. @param {HTMLElement} form @returns {Control[]} */
+/**
+ * The controls that are not hidden. A group of radio buttons is read by `choice` in fields.js.
+ * @param {HTMLElement} form @returns {Control[]}
+ */
 export const controlsOf = (form) =>
   [...form.querySelectorAll("input:not([type=radio]), select, textarea")].filter((it) => !it.closest(".field[hidden]")).map((it) => /** @type {Control} */ (it));
 

@@ -1,4 +1,4 @@
-// The API's values in the table's words. One that is not known here is shown as it came.
+// Formats the API's values for players. An unknown value is shown as it came.
 
 /** @param {string} value */
 export const plain = (value) => value.replaceAll("_", " ");

@@ -1,5 +1,5 @@
 // A form does one thing at a time, and shows each refusal beside its cause.
-// One that sends a command is made by act-form.js.
+// A form that sends a command is made by command-form.js.
 
 import { fill, h } from "./dom.js";
 import { field, showFault } from "./fields.js";
@@ -9,15 +9,15 @@ import { FieldError } from "./refusals.js";
 /**
  * @typedef {object} FormOptions
  * @property {boolean} [quiet] No button stands out.
- * @property {boolean} [choose] The buttons are opposites, so Enter in a box presses neither.
- * @property {string[]} [unread] The buttons that take nothing from the boxes.
- * @property {string} [kind] Its class.
+ * @property {boolean} [choose] The buttons are opposites, so Enter in a field presses neither.
+ * @property {string[]} [unread] The buttons that do not read the fields.
+ * @property {string} [kind] The form's CSS class.
  */
 
 /**
  * `buttons` maps each label to what it does with the values; the first is the main one.
- * What that gives, if anything, is shown as the outcome.
- * @param {Child[]} fields @param {Record<string, (values: Row) => Child | void | Promise<Child | void>>} buttons @param {FormOptions} manner
+ * Whatever that returns is shown as the outcome.
+ * @param {Child[]} fields @param {Record<string, (values: Row) => Child | void | Promise<Child | void>>} buttons @param {FormOptions} formOptions
  */
 export function form(fields, buttons, { quiet = false, choose = false, unread = [], kind } = {}) {
   const refusal = h("p", { class: "refusal", role: "alert" });
@@ -26,7 +26,10 @@ export function form(fields, buttons, { quiet = false, choose = false, unread = 
   const pressable = labels.map((label, n) => h("button", { value: label, class: n || quiet || choose ? "quiet" : null }, label));
   let holds = 0;
 
-  /** Takes no press until then. The buttons are not `disabled`, which would drop the focus. @param {Promise<unknown>} until */
+  /**
+   * Ignores presses until the promise resolves. The buttons are not `disabled`, which would drop the focus.
+   * @param {Promise<unknown>} until
+   */
   async function hold(until) {
     const mark = () => pressable.forEach((button) => button.setAttribute("aria-disabled", String(holds > 0)));
     holds++;
@@ -68,7 +71,7 @@ export function form(fields, buttons, { quiet = false, choose = false, unread = 
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
     if (event.key !== "Enter" || event.target instanceof HTMLTextAreaElement) return;
-    if (event.repeat) event.preventDefault(); // a held key is one press
+    if (event.repeat) event.preventDefault(); // A held key counts as one press.
     if (choose && event.target instanceof HTMLInputElement) {
       event.preventDefault();
       if (!holds) refuse(new Error(`Press “${labels.join("” or “")}”.`));
@@ -80,10 +83,13 @@ export function form(fields, buttons, { quiet = false, choose = false, unread = 
   return Object.assign(element, { hold, isHeld: () => holds > 0, refuse, pressMain: () => hold(press(labels[0])), say: (/** @type {Child} */ text) => fill(outcome, text) });
 }
 
-/** A button that only reads. @param {string} label @param {() => Child | void | Promise<Child | void>} work */
+/** A button that sends no command. @param {string} label @param {() => Child | void | Promise<Child | void>} work */
 export const button = (label, work) => form([], { [label]: work }, { quiet: true });
 
-/** The clipboard is withheld over plain HTTP, so the text is also selected. @param {string} text @param {() => void} select */
+/**
+ * A browser has no clipboard API over plain HTTP, so the text is also selected.
+ * @param {string} text @param {() => void} select
+ */
 async function copy(text, select) {
   select();
   try {

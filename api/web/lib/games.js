@@ -4,7 +4,7 @@ import { OLDER_RULES, capital, cash, count, hasOlderRules, plain } from "./forma
 import { read } from "./http.js";
 import { withRetries } from "./retry.js";
 
-/** The first is the default. A page must await `loadGames` before it reads this. @type {Game[]} */
+/** The first game is the default. A page must await `loadGames` before it reads this. @type {Game[]} */
 export const games = [];
 
 export async function loadGames() {
@@ -34,7 +34,7 @@ export const settingsOf = (game) => game.options.flatMap((option) => {
   return option.members.length ? option.members.map((it) => ({ ...it, name: within(it.name), defaults_to: within(it.defaults_to) })) : [option];
 });
 
-/** @param {Row} options @param {string} name It may have a dot. @returns {any} */
+/** @param {Row} options @param {string} name A dot names a member of an option. @returns {any} */
 export const valueIn = (options, name) => name.split(".").reduce((within, part) => within?.[part], options);
 
 /** Turns the dotted names of a form or a query into the objects of a request's body. @param {Row} values */

@@ -1,4 +1,4 @@
-// Requests to the public API, sent by the client and refused in the words of the pages. Commands go through acts.js.
+// Requests to the public API. The client sends them, and errors get the pages' wording. Commands go through commands.js.
 
 import { isPlain, parseJson, send } from "../client/src/http.js";
 import { PAGE_ROWS, pagesOf } from "../client/src/pagination.js";
@@ -13,7 +13,10 @@ const onHeaders = (headers) => setLogTime(headers.get("Ceelo-Time"));
 /** @param {unknown} error */
 const refuse = (error) => Promise.reject(refusalFor(error));
 
-/** The whole body of a success. A form's empty box is left out of the query. @param {string} path @param {RequestOptions} options */
+/**
+ * Returns the whole body of a successful response. Empty values are left out of the query.
+ * @param {string} path @param {RequestOptions} options
+ */
 export async function readBlob(path, { query = {}, ...options } = {}) {
   if (options.token && !isPlain(options.token)) throw new Refusal({ status: 401, code: "invalid_token", detail: "" });
   const filled = Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ""));
@@ -23,7 +26,10 @@ export async function readBlob(path, { query = {}, ...options } = {}) {
 /** @param {string} path @param {RequestOptions} [options] @returns {Promise<any>} */
 export const read = async (path, options) => parseJson(await readBlob(path, options)).catch(refuse);
 
-/** The first `count` rows of a list, and whether it has more. @param {string} path @param {Reading} reading @param {number} count */
+/**
+ * The first `count` rows of a list, and whether it has more.
+ * @param {string} path @param {Reading} reading @param {number} count
+ */
 export async function firstRows(path, { token, query }, count) {
   /** @type {any[]} */
   const items = [];
@@ -35,7 +41,7 @@ export async function firstRows(path, { token, query }, count) {
 }
 
 /**
- * As `firstRows`, for several queries of one list whose rows have `created`. The newest row comes first.
+ * Works like `firstRows`, for several queries of one list whose rows have `created`. The newest row comes first.
  * @param {string} path @param {string | undefined} token @param {Row[]} queries @param {number} count
  */
 export async function newestRows(path, token, queries, count) {
@@ -46,5 +52,5 @@ export async function newestRows(path, token, queries, count) {
   return { items: all.slice(0, count), hasMore: all.length > count || pages.some((page) => page.hasMore) };
 }
 
-/** As `read`, but gives undefined if there is no such thing. @param {string} path @param {Reading} [reading] @returns {Promise<any>} */
+/** Works like `read`, but returns undefined for a 404. @param {string} path @param {Reading} [reading] @returns {Promise<any>} */
 export const readIfThere = (path, reading) => read(path, reading).catch((error) => (problemOf(error)?.status === 404 ? undefined : Promise.reject(error)));

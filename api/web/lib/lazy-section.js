@@ -17,7 +17,10 @@ export function lazySection(title, list, on) {
   return element;
 }
 
-/** One reply, as a list of one. @param {string} path @param {Reading} reading @param {(reply: Row) => Child} draw */
+/**
+ * Presents one response as a list of one row.
+ * @param {string} path @param {Reading} reading @param {(reply: Row) => Child} draw
+ */
 export const oneReply = (path, reading, draw) => ({
   first: 1,
   load: async () => ({ items: [await read(path, reading)], hasMore: false }),

@@ -10,5 +10,5 @@ export const matchLink = (id, moment) => h("a", { href: replayAddress(id, moment
 /** @param {string} id */
 export const tournamentLink = (id) => h("a", { href: tournamentAddress(id), class: "unbroken" }, `tournament ${shortId(id)}`);
 
-/** To a player's page at the desk. The house and the bots have none. @param {string} id @param {string} called */
+/** Links to a player's page at the desk. The house and the bots have no page. @param {string} id @param {string} called */
 export const playerLink = (id, called) => (isId(id) ? h("a", { href: deskAddress(`players/${id}`) }, name(called)) : name(called));

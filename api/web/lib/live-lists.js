@@ -6,7 +6,7 @@ import { autoRefresh } from "./refresh.js";
 const MORE_ROWS = 20;
 
 /**
- * A list that stays current, however far it has been opened. Gives the function that reads it again.
+ * A list that stays current, however far it has been opened. Returns the function that reads it again.
  * @template T
  * @param {HTMLElement} container
  * @param {{first: number, load: (count: number) => Promise<{items: T[], hasMore: boolean}>, draw: (rows: T[]) => Child}} list
@@ -34,7 +34,7 @@ export function liveList(container, { first, load, draw }, refreshOptions) {
 /**
  * A short list that stays current. A row is drawn once, so a refresh leaves its form and the focus alone.
  * @template {{id: string}} T
- * @param {string} id The list's own. @param {() => Promise<T[]>} load @param {(row: T) => HTMLElement} draw @param {RegExp} on The events that outdate it.
+ * @param {string} id The id of the list's element. @param {() => Promise<T[]>} load @param {(row: T) => HTMLElement} draw @param {RegExp} on The events that outdate it.
  */
 export function liveRows(id, load, draw, on) {
   const [list, trouble] = [h("ul", { id, class: "matches" }), h("p", { class: "refusal" })];

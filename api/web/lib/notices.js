@@ -1,4 +1,4 @@
-// What the whole page has to say, at its top. Each topic has one notice at a time.
+// The notices at the top of the page. Each topic has one notice at a time.
 
 import { byId, fill, h, refill } from "./dom.js";
 import { tabStore } from "./storage.js";
@@ -14,13 +14,16 @@ function placeFor(topic, kind) {
   return Object.assign(shown.get(topic), { className: `notice ${kind}` });
 }
 
-/** Stands until it is withdrawn. It has no button, so it takes the focus itself, for a keyboard to scroll to it. @param {string} topic @param {string} text */
+/**
+ * Shows a warning until it is withdrawn. It has no button, so its text takes the focus, for a keyboard to scroll to it.
+ * @param {string} topic @param {string} text
+ */
 export const warn = (topic, text) => refill(placeFor(topic, "warning"), h("p", { tabindex: 0 }, text));
 
 /** @param {string} topic @param {string} kind @param {Child[]} children */
 export const announce = (topic, kind, ...children) => fill(placeFor(topic, kind), children);
 
-/** Stands until it is read. @param {string} topic @param {string} kind @param {Child[]} children */
+/** Shows a notice until the user dismisses it. @param {string} topic @param {string} kind @param {Child[]} children */
 export const tell = (topic, kind, ...children) =>
   announce(topic, kind, children, h("button", { class: "quiet", onclick: () => withdraw(topic) }, "OK"));
 

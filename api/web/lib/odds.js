@@ -5,7 +5,7 @@ import { ratio } from "./format.js";
 /** @param {string} fraction */
 export const percent = (fraction) => `${(100 * Math.abs(ratio(fraction))).toFixed(2)}%`;
 
-/** Nothing for a game whose odds the server does not know. @param {Row} odds */
+/** Returns the empty string for a game whose odds the server does not know. @param {Row} odds */
 export function edgeInWords({ contest, pot }) {
   if (pot) {
     const [first, last] = [pot.by_place[0], pot.by_place.at(-1)];

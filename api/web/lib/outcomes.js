@@ -1,4 +1,4 @@
-// What came of an act, told at the top of the page: its form may be gone, or on an earlier page.
+// Reports a command's outcome at the top of the page, because its form may be gone or on an earlier page.
 
 import { finishDeletion } from "../account/after-deletion.js";
 import { storedSecret } from "../sealed/secret.js";
@@ -23,7 +23,7 @@ export function tellSuccess(what, reply) {
 
 /** @param {string} what @param {Error} error @param {string | undefined} token */
 export function tellFailure(what, error, token) {
-  if (error instanceof OutcomeUnknown) askPlayer(error.act, token);
+  if (error instanceof OutcomeUnknown) askPlayer(error.pending, token);
   else tell(what, "warning", h("p", {}, `${capital(what)} did not go through. ${error.message}`));
 }
 
@@ -57,7 +57,7 @@ function askPlayer(pending, token) {
     form([], { ...(isSafeToRepeat(pending) && { "Send it again": again }), "Forget it": drop }, { quiet: true }));
 }
 
-/** Those that an earlier page sent, and never learned the outcome of. */
+/** Takes over the commands that an earlier page sent, and whose outcome it never learned. */
 export function resumePendingCommands() {
   for (const token of [undefined, ...storedTokens()]) {
     for (const pending of pendingCommands(token)) {

@@ -25,7 +25,10 @@ import { storedToken } from "./session.js";
 
 let isVisitorShown = false;
 
-/** Shows who plays and their news. It keeps their name and balance current, in `me` too. @param {Player | null} me @param {VisitorOptions} options */
+/**
+ * Shows the signed-in player and their news. Their name and balance stay current, in `me` too.
+ * @param {Player | null} me @param {VisitorOptions} options
+ */
 export function showPlayer(me, { hasSignInForm = false, onChange = () => {} } = {}) {
   isVisitorShown = true;
   document.body.classList.add(me ? "signed-in" : "signed-out");
@@ -45,7 +48,10 @@ export function showPlayer(me, { hasSignInForm = false, onChange = () => {} } = 
   autoRefresh(() => read("/v1/me", { token: me.token }).then((fresh) => Object.assign(me, fresh)).then(draw), { on: /^Cash|Renamed/, seconds: 20, gap: 300 });
 }
 
-/** Finds and shows the player, and listens to their feed. It is for a page that needs no line of its own. @param {VisitorOptions} [options] */
+/**
+ * Finds and shows the player, and follows their feed. A page that watches a match connects by itself instead.
+ * @param {VisitorOptions} [options]
+ */
 export async function showVisitor(options) {
   const me = await withRetries(currentPlayer);
   showPlayer(me, options);

@@ -1,4 +1,4 @@
-// The columns of what passed between two players, in the desk's lists and in a dispute's evidence. Only staff see them.
+// The columns of the reports on two players, in the desk's lists and in a dispute's evidence. Only staff see them.
 
 import { name } from "./dom.js";
 import { cash } from "./format.js";
@@ -21,7 +21,7 @@ export const FLOW_COLUMNS = {
 /** @param {number} player @param {number} other */
 const each = (player, other) => `${cash(player)} : ${cash(other)}`;
 
-/** Each two figures are those of the player and of the other, in that order. @type {Columns} */
+/** In a cell with two figures, the player's comes before the other's. @type {Columns} */
 export const PAIR_COLUMNS = {
   "Player : other": (row) => [playerLink(row.player, row.name), " : ", playerLink(row.other, row.other_name)],
   "#Matches": (row) => cash(row.matches),

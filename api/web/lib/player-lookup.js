@@ -11,7 +11,7 @@ export async function findPlayer(typed) {
   return typed.length > 200 ? undefined : (await read("/v1/players", { query: { name: typed } })).items[0];
 }
 
-/** @param {string} name @param {string} field The box in which it was typed. */
+/** @param {string} name @param {string} field The field in which the name was typed. */
 export async function playerCalled(name, field) {
   const player = await findPlayer(name);
   if (!player) throw new FieldError({ [field]: isId(name) ? "No player has that id." : `No player is called “${isolated(name)}”.` });

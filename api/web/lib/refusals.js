@@ -1,4 +1,4 @@
-// The API's refusals in the words of the pages. One that is not known here is shown as it came.
+// The API's refusals in the pages' wording. An unknown one is shown as it came.
 
 import { AttemptFailed } from "../client/src/http.js";
 import { isTransientStatus } from "../client/src/retry.js";
@@ -28,7 +28,7 @@ const BY_CODE = {
   already_redacted: "That text is already erased.",
   body_too_large: "That is too long to send.",
 };
-/** Refusals that name no field, though one is the cause. @type {Record<string, string>} */
+/** The field that causes each of these refusals, which do not name one. @type {Record<string, string>} */
 const FIELD_OF = { name_taken: "name", insufficient_funds: "amount", amount_out_of_range: "amount" };
 
 export const REQUIRED = "Fill this in.";
@@ -48,7 +48,7 @@ function sentence({ code, detail, errors, odds: quoted, paid }) {
   return BY_CODE[code] ?? reworded(detail);
 }
 
-/** Something is wrong with what was typed. `fields` says what, by the name of each box. */
+/** Something is wrong with what was typed. `fields` has a message for each field at fault, by its name. */
 export class FieldError extends Error {
   /** @param {Record<string, string>} fields */
   constructor(fields, message = Object.values(fields).join(" ")) {
@@ -68,7 +68,7 @@ export class Refusal extends FieldError {
   }
 }
 
-/** Words a request's failure. Any other error is returned as it is. @param {unknown} error */
+/** Turns a failed request into a Refusal. Any other error is returned as it is. @param {unknown} error */
 export function refusalFor(error) {
   if (!(error instanceof AttemptFailed)) return error;
   // Without a problem, there was no response, or only a proxy's.
@@ -76,7 +76,7 @@ export function refusalFor(error) {
   return new Refusal(error.problem ?? { status: 503, code: "unanswered", detail }, error.retryAfterSeconds);
 }
 
-/** The page has found by itself that it is behind. */
+/** The refusal for a page that has found by itself that it is behind. */
 export const movedOn = () => new Refusal({ status: 409, code: "stale_version", detail: "" });
 
 /** @param {unknown} error */

@@ -1,4 +1,4 @@
-// Becoming a player in this browser. A sign-in that works is never replaced without a warning.
+// Registers a new player in this browser. A sign-in that works is never replaced without a warning.
 
 import { providerButtons, signInOptions } from "../account/providers.js";
 import { reload, signInAddress } from "./address.js";
@@ -16,7 +16,7 @@ import { adoptToken, dropDeadToken } from "./session.js";
 
 export const nameField = () => field("Your name", "name", { autocomplete: "nickname", required: true });
 
-/** The box stays hidden until `ask` shows it, and returns the error to throw. @param {Attributes} [attributes] */
+/** The field stays hidden until its `ask` shows it. That also returns the error to throw. @param {Attributes} [attributes] */
 export function joinCodeField(attributes) {
   const box = field("Join code", "code", { required: true, autocapitalize: "none", spellcheck: "false", ...attributes });
   /** @param {string | undefined} refused What was typed, if anything. */
@@ -28,7 +28,10 @@ export function joinCodeField(attributes) {
   return Object.assign(box, { hidden: true, ask });
 }
 
-/** The ways to become a player that this server offers. @param {Record<string, Next>} buttons Those of the anonymous form. */
+/**
+ * The ways to become a player that this server offers.
+ * @param {Record<string, Next>} buttons The buttons of the form that needs no identity provider.
+ */
 export function registrationForm(buttons) {
   const [place, anonymous] = [h("div", { class: "stack" }), anonymousForm(buttons)];
   withRetries(signInOptions).then(
@@ -37,11 +40,11 @@ export function registrationForm(buttons) {
   return place;
 }
 
-/** Each button registers, and then does its own. @param {Record<string, Next>} buttons */
+/** Each button registers the player, and then calls its own function. @param {Record<string, Next>} buttons */
 function anonymousForm(buttons) {
   const code = joinCodeField({ onkeydown });
   let pressed = "";
-  /** Enter goes on with the button that they chose, which need not be the first. @param {KeyboardEvent} event */
+  /** Enter presses the button that was pressed before, which need not be the first. @param {KeyboardEvent} event */
   function onkeydown(event) {
     if (event.key !== "Enter") return;
     event.preventDefault();
@@ -58,7 +61,10 @@ function anonymousForm(buttons) {
   return element;
 }
 
-/** Goes on as the new player. Unless `next` leads elsewhere, the page loads again for them. @param {Row} values @param {Send} send @param {Next} next */
+/**
+ * Registers a player, signs them in and calls `next`. Unless that opens another page, this one reloads.
+ * @param {Row} values @param {Send} send @param {Next} next
+ */
 async function register(values, send, next) {
   dropDeadToken();
   const me = await send("/v1/players", values, { what: `your registration as ${isolated(values.name)}` });

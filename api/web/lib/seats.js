@@ -1,4 +1,4 @@
-// Finding a player at a table, and whether its match is to start.
+// Questions about a player's seat at a table, and about the start of its match.
 
 import { hasOlderRules } from "./format.js";
 import { tabStore } from "./storage.js";
@@ -20,7 +20,7 @@ export const isMyMove = (match, me) => isMyTurn(match, me) && !isAutomatic(match
 /** @param {Match} match @param {Player | null} me */
 export const canSit = (match, me) => !seatOf(match, me) && (match.free_seats > 0 || match.awaited.includes(me?.id));
 
-/** A tournament's match waits for its players until this. @param {Match} match */
+/** The time until which a tournament's match waits for its players. @param {Match} match */
 export const checkInEnds = (match) => new Date(Date.parse(match.created) + 1000 * match.options.check_in_seconds).toISOString();
 
 /** What happens to a player who is absent from a tournament's match. @param {Match} match */
@@ -45,8 +45,8 @@ export const isDeclined = ({ seats, awaited, options }) =>
 /** Whether the match waits for the viewer, as its host, to press Start. @param {Match} match @param {Player | null} me */
 export const isMineToStart = (match, me) => match.status === "open" && isHost(match, me) && !match.options.auto_start && hasTwoPlayers(match);
 
-/** The table's own page starts it, so that the first throws are seen. @param {string} match */
+/** Leaves the start of the match to the table's page, so that the player sees the first throws. @param {string} match */
 export const startOnArrival = (match) => tabStore.set(TO_START, match);
 
-/** True once. @param {string} match */
+/** Whether `startOnArrival` named this match. Only the first call returns true. @param {string} match */
 export const isToStart = (match) => tabStore.take(TO_START) === match;

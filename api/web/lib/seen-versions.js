@@ -5,7 +5,7 @@ import { browserStore } from "./storage.js";
 const KEY = "ceelo.seen";
 export const MAX_SEEN_MATCHES = 20;
 
-/** @returns {Record<string, number>} By the match's id. */
+/** @returns {Record<string, number>} The key is the match's id. */
 export const seenVersions = () => JSON.parse(browserStore.get(KEY) ?? "{}");
 
 /** @param {string} match @param {number} version */

@@ -8,7 +8,7 @@ import { browserStore, storageKey, storeOrThrow } from "./storage.js";
 
 /** @typedef {"player" | "staff"} Role */
 const ROUTES = { player: "/v1/me", staff: "/v1/staff/me" };
-// The id of a new player who has not said that they kept their sign-in link.
+// This storage key holds the id of a new player who has not said that they saved their sign-in link.
 export const LINK_UNSAVED = "ceelo.link-unkept";
 
 /** The tokens for which this page was drawn. @type {Map<Role, string | null>} */
@@ -35,7 +35,10 @@ addEventListener("storage", ({ key }) => [null, storageKey("ceelo.player"), stor
 // Back can show a page as it was left, with no script run again.
 addEventListener("pageshow", (event) => event.persisted && isOutdated() && reload());
 
-/** Whose the token is, with the token; null if it does not work. @param {Role} role @param {string | null} token */
+/**
+ * Returns the token's holder together with the token, or null if the token does not work.
+ * @param {Role} role @param {string | null} token
+ */
 export async function identify(role, token) {
   try {
     return token ? { ...(await read(ROUTES[role], { token })), token } : null;
@@ -54,14 +57,17 @@ export function signedIn(role) {
 /** @returns {Promise<Staff | null>} */
 export const currentStaff = () => signedIn("staff");
 
-/** For a page that shows nobody signed in: a token that it found dead must not stand in a new player's way. */
+/** Removes a token that this page found invalid, so that it does not block a new player's sign-in. */
 export function dropDeadToken() {
   if (isOutdated()) return;
   storeToken("player", null);
   drawnFor.set("player", null);
 }
 
-/** Signs a new player in, unless somebody else is. It waits for nothing, so no reload can lose the token. @param {string} token */
+/**
+ * Signs a new player in, unless somebody else is signed in. This is synchronous, so no reload can lose the token.
+ * @param {string} token
+ */
 export function adoptToken(token) {
   if (![null, token].includes(storedToken("player"))) return false;
   storeToken("player", token);

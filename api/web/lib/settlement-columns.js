@@ -4,7 +4,7 @@ import { dice } from "./dice.js";
 import { muted, name } from "./dom.js";
 import { cash, odds, plain, subject } from "./format.js";
 
-/** Otherwise one side has thrown, and so has a pot's loser unless a 4-5-6 came first. @param {Row} row */
+/** Without a forfeit, one side has thrown. So has a pot's loser, unless a 4-5-6 came first. @param {Row} row */
 const isForfeit = (row) => !row.bet && !row.challenger_dice && (!row.banker_dice || (row.kind === "pot" && [...row.banker_dice].sort().join("") !== "456"));
 
 /** @type {Columns} */

@@ -1,4 +1,4 @@
-// What the browser keeps between pages. A browser may be set to refuse it.
+// localStorage and sessionStorage, without the exceptions of a browser that is set to refuse them.
 
 import { ROOT } from "./address.js";
 
@@ -16,7 +16,7 @@ function safeStore(open) {
         return null;
       }
     },
-    /** Null removes it. Gives whether the browser took it. @param {string} key @param {string | null} text */
+    /** Null removes the key. Returns whether the browser allowed the change. @param {string} key @param {string | null} text */
     set(key, text) {
       try {
         if (text === null) open().removeItem(storageKey(key));
@@ -26,7 +26,7 @@ function safeStore(open) {
         return false;
       }
     },
-    /** Gives it once. @param {string} key */
+    /** Returns the value, and removes it. @param {string} key */
     take(key) {
       const text = this.get(key);
       this.set(key, null);

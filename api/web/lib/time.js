@@ -7,13 +7,13 @@ let skewMilliseconds = 0;
 /** The log's time, which deadlines go by: this device's clock may be wrong, and so may the server's. */
 export const now = () => Date.now() + skewMilliseconds;
 
-/** @param {string | null} time What a reply says that the log's time is. */
+/** @param {string | null} time The Ceelo-Time header of a response. */
 export function setLogTime(time) {
   const skew = Date.parse(time) - Date.now();
   if (!Number.isNaN(skew)) skewMilliseconds = Math.abs(skew) > SKEW_IGNORED_MILLISECONDS ? skew : 0;
 }
 
-/** The log's time is no earlier than that of an event which has come. @param {LogEvent} event */
+/** Corrects the skew, because the log's time is no earlier than that of an event that has arrived. @param {LogEvent} event */
 export function noteEventTime(event) {
   const ahead = Date.parse(event.time) - now();
   if (ahead > SKEW_IGNORED_MILLISECONDS) skewMilliseconds += ahead;
@@ -40,10 +40,10 @@ export function alarm() {
   };
 }
 
-/** A UTC date, moved by some days. @param {string} day @param {number} days */
+/** Returns the UTC date that many days later. @param {string} day @param {number} days */
 export const shifted = (day, days) => new Date(Date.parse(day) + days * DAY_MILLISECONDS).toISOString().slice(0, 10);
 
-/** The UTC date. */
+/** Today's date in UTC. */
 export const today = () => new Date(now()).toISOString().slice(0, 10);
 
 const relative = new Intl.RelativeTimeFormat("en");

@@ -10,7 +10,7 @@ export const TOURNAMENT_EVENTS = /^(Tournament|Pairing|Stage|Place|Entrant|Playe
 /** @type {Record<string, string>} */
 const LAST_STAGES = { 1: "Final", 2: "Semi-finals", 4: "Quarter-finals" };
 
-/** @param {Tournament} tournament @param {number} stage From 0. */
+/** @param {Tournament} tournament @param {number} stage The first stage is 0. */
 export const stageName = (tournament, stage) => LAST_STAGES[tournament.stages[0].length / 2 ** stage] ?? `Stage ${stage + 1}`;
 
 /** @param {Tournament} tournament @param {string} player */

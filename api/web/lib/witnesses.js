@@ -22,7 +22,7 @@ const STATUSES = {
 /** @param {Row} witness */
 export const witnessStatus = ({ status }) => STATUSES[status] ?? status;
 
-/** Whether it knows of a history that is not this one. @param {Row} witness */
+/** Whether the witness knows of a history that is not this one. @param {Row} witness */
 export const isObjecting = ({ status }) => status === "ahead" || status === "inconsistent";
 
 /** Who has cosigned one match. @param {Row} reply */

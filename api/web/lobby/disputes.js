@@ -24,13 +24,13 @@ function noteForm(id, token, onDone) {
   return commandForm([field("A note", "note", { lines: true, required: true })], { "Add the note": add }, { quiet: true, clears: ["note"] });
 }
 
-/** Made once, so that news does not wipe a note that is being typed. @param {Row} dispute @param {string} token */
+/** A card is made once, so that a refresh does not wipe a note that is being typed. @param {Row} dispute @param {string} token */
 function claimCard(dispute, token) {
   const [title, status, notes, path] = [h("h2"), h("p"), h("div"), `/v1/disputes/${dispute.id}`];
   let noted = 0;
   /** @param {Row} it */
   function show(it) {
-    if (it.notes.length < noted) return; // an older read, which a note overtook
+    if (it.notes.length < noted) return; // A note has overtaken this older read.
     noted = it.notes.length;
     refill(status, h("b", {}, capital(it.status)), it.paid > 0 && `. You were paid ${cash(it.paid)} CC.`);
     refill(notes, thread(it, "You", local));

@@ -1,4 +1,4 @@
-// The choice of a game or one of its presets, and the boxes for that game's options.
+// The choice of a game or one of its presets, and the fields for that game's options.
 
 import { fill, h, refill } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
@@ -9,7 +9,7 @@ import { houseRuleFields, isHouseRule, optionField } from "./option-fields.js";
 /** These options say who may play, so they come after the options that say how. */
 export const ADMISSION = ["bots", "private", "sealed", "guests"];
 
-/** Returns each game's boxes, by its name. Games share the box of an option that they define alike, so its value stays. */
+/** Returns each game's fields, by its name. Games share the field of an option that they define alike, so its value stays. */
 function boxesByGame() {
   /** @type {Map<string, import("../lib/fields.js").Field>} */
   const made = new Map();

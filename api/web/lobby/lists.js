@@ -44,7 +44,10 @@ export function showUnfinishedMatches(container, me) {
   liveList(container, { first: MAX_UNFINISHED, load: (count) => newestRows("/v1/matches", me.token, queries, count), draw }, { on: /./ });
 }
 
-/** Lists the invitations to matches and to tournaments. Its card shows only while there are any. @param {HTMLElement} container @param {Player} me */
+/**
+ * Lists the invitations to matches and to tournaments. Its card shows only while there are any.
+ * @param {HTMLElement} container @param {Player} me
+ */
 export function showInvitations(container, me) {
   /** @param {number} count */
   async function load(count) {

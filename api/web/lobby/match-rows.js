@@ -43,7 +43,10 @@ function beforeTheStart(match, me) {
 /** @param {Child} heading @param {Child} details @param {string} href @param {string} label */
 const row = (heading, details, href, label) => h("li", {}, h("div", {}, heading, muted(details)), h("a", { class: "link", href }, label));
 
-/** The lists are in the order in which matches were opened, so that is the time to show. @param {Match} match @param {Player | null} me */
+/**
+ * The lists are in the order in which matches were opened, so that is the time to show.
+ * @param {Match} match @param {Player | null} me
+ */
 export function matchRow(match, me) {
   const standing = match.ended ? afterTheEnd(match, me) : match.status === "playing" ? inPlay(match, me) : beforeTheStart(match, me);
   const heading = [match.seats.length ? names(match.seats) : "A tournament's table", " · ", h(waitsFor(match, me) ? "strong" : "span", {}, standing)];

@@ -25,7 +25,7 @@ export function suggestedOptions(game) {
 /**
  * Returns the options with no more cash than the wallet holds now. A player who is short plays for
  * score alone if the game allows that, and otherwise for what they have.
- * @param {Player} me @param {Row} asked Named as in a query. @returns {Promise<Row>}
+ * @param {Player} me @param {Row} asked The options, named as in a query. @returns {Promise<Row>}
  */
 export async function affordable({ token }, asked) {
   const game = gameCalled(asked.rules);
@@ -43,7 +43,10 @@ export async function playBots(me, options, send) {
   return goTo(tableAddress(match.id));
 }
 
-/** The API lets a program wait at many tables. A person can watch only one, so they return to it. @param {Player} me @param {Row} options @param {Send} send */
+/**
+ * The API lets a program wait at many tables. A person can watch only one, so they return to it.
+ * @param {Player} me @param {Row} options @param {Send} send
+ */
 export async function quickMatch({ id, token }, options, send) {
   const { items } = await firstRows("/v1/matches", { token, query: { status: "open", player: id } }, MAX_OPEN_MATCHES);
   const waiting = items.find((match) => match.options.auto_start && !match.options.private && !match.options.guests.length);

@@ -1,4 +1,4 @@
-// The boxes for a game's options, made from what /v1/games says about them.
+// The fields for a game's options, made from what /v1/games says about them.
 
 import { h, refill } from "../lib/dom.js";
 import { amount, field } from "../lib/fields.js";
@@ -19,13 +19,13 @@ export function optionField(setting, hint = setting.help) {
   return field(label, name, { options, value, hint, "data-number": type === "integer" });
 }
 
-/** The boxes for these house rules, folded away. @param {Game} game @param {Setting[]} settings */
+/** The fields for these house rules, folded away. @param {Game} game @param {Setting[]} settings */
 export function houseRuleFields(game, settings) {
   const fields = new Map(settings.map((setting) => [setting, optionField(setting)]));
   const summary = h("summary");
   const folded = h("details", { class: "house-rules", oninput: showChoice }, summary, h("div", { class: "fields" }, [...fields.values()]));
 
-  /** A box that is at its default is left out, since another option may exclude it. */
+  /** A field that is at its default is left out, since another option may exclude it. */
   const chosen = () => Object.fromEntries(Object.entries(valuesOf(folded)).filter(([name, value]) => value !== settings.find((it) => it.name === name).default));
 
   function showChoice() {
@@ -35,7 +35,7 @@ export function houseRuleFields(game, settings) {
     refill(summary, `House rules: ${houseRules(game, nested(chosen())).join("; ") || "none"}`);
   }
 
-  /** Sets each box to the value in these options, or else to its default. @param {Row} options */
+  /** Sets each field to the value in these options, or else to its default. @param {Row} options */
   function setTo(options) {
     for (const [setting, { control }] of fields) {
       const value = valueIn(options, setting.name) ?? setting.default;

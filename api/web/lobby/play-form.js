@@ -23,7 +23,7 @@ export function playForm(me) {
   const boxes = gameFields();
   const opponents = choice("Opponent", Object.fromEntries(Object.entries(OPPONENTS).map(([value, { label }]) => [value, label])));
   const opponent = () => OPPONENTS[opponents.chosen()];
-  /** The form suggests a value only for a box that the player has not typed in. @type {Set<EventTarget>} */
+  /** The form suggests a value only for a field that the player has not typed in. @type {Set<EventTarget>} */
   const typedIn = new Set();
   /** @param {string} name */
   const suggested = (name) => boxes.game().options.find((it) => it.name === name).suggested;

@@ -1,4 +1,4 @@
-// What the auditor sees of a player, for that player: their dice, and all that they won and lost.
+// Shows a player what an auditor sees of them: their dice, and all that they won and lost.
 
 import { replayAddress } from "../lib/address.js";
 import { HOW_TO_READ, diceReport } from "../lib/dice-report.js";

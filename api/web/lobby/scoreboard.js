@@ -13,7 +13,7 @@ import { liveList } from "../lib/live-lists.js";
 const PERIODS = { "": "all time", day: "today", week: "this week", month: "this month" };
 const ORDERS = { "": "wins", score: "score", net: "net cash" };
 
-/** By this device's calendar, with weeks from Monday. @param {string} [period] */
+/** The start of the period by this device's calendar, with weeks from Monday. @param {string} [period] */
 function startOf(period) {
   if (!period) return null;
   const start = new Date();
@@ -39,7 +39,7 @@ export function showScoreboard(container) {
   const choice = (label, name, options) => field(label, name, { options, value: Object.hasOwn(options, given[name] ?? "") && given[name] });
   const choices = h("div", { class: "fields", onchange }, choice("Scores of", "rules", { "": "all games", ...gameTitles() }), choice("Period", "period", PERIODS), choice("Ranked by", "order", ORDERS));
   const rows = h("div");
-  /** What the rows were read for, which the boxes may have moved on from. @type {Child} */
+  /** Says what the rows were read for. The fields may have changed since. @type {Child} */
   let caption;
 
   /** @param {number} count */

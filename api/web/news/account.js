@@ -44,7 +44,10 @@ async function readDisputes({ token }) {
   return items.flatMap(newsOfDispute).filter(isFresh);
 }
 
-/** Returns null for a movement that has its own news, or that a table has shown. A memo is a stranger's text, so it is left out. @param {Row} row @param {Player} me @returns {Child} */
+/**
+ * Returns null for a movement that has its own news, or that a table has shown. A memo is a stranger's text, so it is left out.
+ * @param {Row} row @param {Player} me @returns {Child}
+ */
 function paymentInWords(row, me) {
   const amount = h("b", {}, `${cash(row.amount)} CC`);
   switch (row.kind) {

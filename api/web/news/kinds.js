@@ -3,7 +3,7 @@
 /**
  * @typedef {object} Kind
  * @property {number} rank The lowest comes first.
- * @property {string} mark For the tab's title and a notification. Without one, the news causes neither.
+ * @property {string} mark The text for the tab's title and a notification. If it is empty, the news causes neither.
  * @property {boolean} [isUrgent] It is shown at a table too.
  * @property {boolean} [canBeDismissed] Otherwise it stays for as long as it is true.
  */
@@ -32,7 +32,7 @@ const KINDS = {
  * @property {string} time When it happened, or its deadline if it is urgent.
  * @property {() => Child} text
  * @property {string} href Where to act on it. If that is exactly this page's path, the page itself says it all.
- * @property {string} label Of the link.
+ * @property {string} label The text of the link.
  * @property {() => HTMLElement} [button] Replaces the link.
  *
  * @typedef {object} Source

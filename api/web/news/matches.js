@@ -116,7 +116,10 @@ async function readHostedTables(me) {
   ];
 }
 
-/** Only a table that this browser has shown counts, since another device may have shown the end of any other. @param {Player} me */
+/**
+ * Only a table that this browser has shown counts, since another device may have shown the end of any other.
+ * @param {Player} me
+ */
 async function readUnseenEndings(me) {
   const lists = await Promise.all(["finished", "cancelled"].map((status) => matches(me, { status, player: me.id }, MAX_SEEN_MATCHES)));
   const seen = seenVersions();

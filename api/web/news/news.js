@@ -65,6 +65,6 @@ export function showNews(me) {
     notify(without(after, before).filter(hasMark), without(before, after));
   }
 
-  for (const source of SOURCES) autoRefresh(() => refresh(source), { on: source.on, seconds: source.seconds ?? REFRESH_SECONDS, gap: 300, unseen: true });
+  for (const source of SOURCES) autoRefresh(() => refresh(source), { on: source.on, seconds: source.seconds ?? REFRESH_SECONDS, gap: 300, whileHidden: true });
   onReadInAnotherTab(draw);
 }

@@ -17,7 +17,10 @@ const WORKER = onSite("/static/news/notification-worker.js");
 const isSupported = () => "serviceWorker" in navigator && "Notification" in window;
 const isOn = () => isSupported() && Notification.permission === "granted" && browserStore.get(WANTED) === "true";
 
-/** Shows a notification for each new item, and closes those of the items that have ended. @param {Item[]} added @param {Item[]} ended */
+/**
+ * Shows a notification for each new item, and closes those of the items that have ended.
+ * @param {Item[]} added @param {Item[]} ended
+ */
 export async function notify(added, ended) {
   if (!isOn() || !(added.length || ended.length)) return;
   const { active, waiting, installing } = await navigator.serviceWorker.register(WORKER);

@@ -36,5 +36,5 @@ page(async () => {
   fill(byId("staff"), muted(name(staff.name), `, ${staff.role}`), button("Sign out", signStaffOut));
   await loadRoster(staff);
   followAddress(staff);
-  connect(staff); // it closes when the token is revoked
+  connect(staff); // The socket closes when the token is revoked, and the page then reloads.
 });

@@ -15,7 +15,10 @@ import { movedAddress } from "../lobby/moved-addresses.js";
 import { BOT_TURN_SECONDS, affordable, playBots, suggestedOptions } from "../lobby/new-match.js";
 import { playForm } from "../lobby/play-form.js";
 
-/** Signs in with the link in the address, if there is one. Returns why that was not done. @param {Player | null} me @returns {Promise<Child>} */
+/**
+ * Signs in with the link in the address, if there is one. Returns why that was not done.
+ * @param {Player | null} me @returns {Promise<Child>}
+ */
 async function followSignInLink(me) {
   const code = /^#code=(.+)/.exec(location.hash)?.[1];
   if (!code) return null;

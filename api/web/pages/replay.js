@@ -18,7 +18,10 @@ import { verdict } from "../replay/verdict.js";
 const STEP_MILLISECONDS = 900;
 const MAX_STATES_KEPT = 500;
 
-/** Gives the function that draws a version. The server folds the events. @param {Replay} replay @param {Player | null} me @param {Reading} reading */
+/**
+ * Returns the function that draws a version. The server folds the events.
+ * @param {Replay} replay @param {Player | null} me @param {Reading} reading
+ */
 function stateDrawer({ match: latest, steps }, me, { token }) {
   const departures = new Map();
   for (const { event } of steps) noteDeparture(departures, event);
@@ -33,7 +36,7 @@ function stateDrawer({ match: latest, steps }, me, { token }) {
     byId("board").classList.remove("behind");
     if (states.size > MAX_STATES_KEPT) states.delete(states.keys().next().value);
   }
-  const again = autoRefresh(load, { gap: 0, seconds: 3600, unseen: true, onTrouble: (text) => refill(byId("trouble"), text) });
+  const again = autoRefresh(load, { gap: 0, seconds: 3600, whileHidden: true, onTrouble: (text) => refill(byId("trouble"), text) });
   return (/** @type {number} */ version) => {
     wanted = version;
     byId("board").classList.add("behind");

@@ -29,7 +29,7 @@ import { sideBets } from "../table/side-bets.js";
 import { Story } from "../table/story.js";
 import { tournamentLine, watchTournament } from "../table/tournament.js";
 
-// How long a command's frames get to come, before its own reply is drawn without them.
+// A command's frames get this long to arrive. Then its response is drawn without them.
 const FRAMES_MILLISECONDS = 1500;
 // A frame that is older than this when it arrives was held up by a lost connection.
 const LATE_MILLISECONDS = 10_000;
@@ -62,7 +62,7 @@ page(async () => {
   /** @type {Tournament | null} */
   let tournament = null;
 
-  /** The form that sent the command stays busy until the table has heard of it. @param {{match: Match}} reply */
+  /** Waits for a command's frames, so that its form stays busy until the table shows the result. @param {{match: Match}} reply */
   async function played({ match }) {
     for (let waited = 0; playback.latest().version < match.version && waited < FRAMES_MILLISECONDS; waited += 50) {
       if (waited === 100) askForNews();
@@ -79,7 +79,7 @@ page(async () => {
     returnToDock();
   }
 
-  /** Neither a reveal nor a player who comes back waits for the show. @param {Frame} frame */
+  /** Neither a reveal nor a player who comes back waits for the playback. @param {Frame} frame */
   function onFrame(frame) {
     const isLate = now() - Date.parse(frame.time) > LATE_MILLISECONDS;
     absence.take(frame, frame.version > loaded.version && !isLate && !document.hidden);
@@ -100,7 +100,7 @@ page(async () => {
     const lit = isTiebreak(frame) ? frame.data.seats : isResult(frame) ? [] : [frame.data.seat];
     drawBoard(table, { lit, gains: story.gains, tied: story.tied, thrown: frame.type === "DiceRolled" });
     dock.showMoment(frame, table, playback.latest());
-    // A moment only clears what was missed, once the viewer has moved. The end of the show tells it.
+    // A moment only clears what was missed, once the viewer has moved. The end of the playback tells it.
     if (!absence.hasMissed) showMissed(absence, table, story);
     showSideBets.ended(story.endedBets);
   }
@@ -133,7 +133,7 @@ page(async () => {
     refill(byId("tournament"), tournament && tournamentLine(tournament, match, me));
   }
 
-  /** While the show runs, this does nothing, since the end of the show draws the dock. */
+  /** While the playback runs, this does nothing, since the end of the playback draws the dock. */
   function redrawDock() {
     if (!playback.isRunning()) keepingFocus(() => drawDock(playback.latest()));
   }

@@ -18,7 +18,7 @@ import { bracket } from "../tournament/bracket.js";
 import { tournamentDisputeForm } from "../tournament/dispute.js";
 import { controls, roleOf, standing } from "../tournament/standing.js";
 
-const WATCHING_SECONDS = 3; // it is not in the feed of somebody who only watches
+const WATCHING_SECONDS = 3; // A tournament's events are not in the feed of somebody who only watches.
 const path = `/v1/tournaments/${here().split("/")[2]}`;
 
 page(async () => {

@@ -24,7 +24,10 @@ export function matchDisputeForm(match, me, staff) {
   return disputeForm({ read, choice }, me, staff) ?? muted("Its players and bettors can, once signed in.");
 }
 
-/** Staff see everyone's, and a player their own. @param {HTMLElement} container @param {Match} match @param {Player | null} me @param {Staff | null} staff */
+/**
+ * Staff see everyone's, and a player their own.
+ * @param {HTMLElement} container @param {Match} match @param {Player | null} me @param {Staff | null} staff
+ */
 export function showDisputed(container, match, me, staff) {
   if (!staff && !me) return;
   /** @param {Row} it */

@@ -1,4 +1,4 @@
-// Which witnesses have cosigned the match. It stays current until all have.
+// Shows which witnesses have cosigned the match, and refreshes until all have.
 
 import { path } from "../lib/current-match.js";
 import { h, muted, refill } from "../lib/dom.js";
@@ -10,7 +10,7 @@ import { cosigners } from "../lib/witnesses.js";
 
 const EVERY_SECONDS = 4;
 
-/** @param {string} file @param {Reading} reading @param {string} flags Of `ceelo verify`. */
+/** @param {string} file @param {Reading} reading @param {string} flags The flags for `ceelo verify`. */
 export function witnessSection(file, reading, flags) {
   const [words, trouble] = [h("div", { id: "witnesses", class: "stack" }), h("p", { class: "refusal" })];
   const offer = h("div", { class: "stack", hidden: true });

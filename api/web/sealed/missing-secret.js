@@ -27,7 +27,7 @@ async function hasSealedSeat(me) {
   return lists.flatMap(({ items }) => items).some((match) => match.options.sealed && seatOf(match, me)?.key && !seatOf(match, me).left);
 }
 
-/** Says so once. If the matches cannot be read, the next page tries again. @param {Player} me */
+/** Shows the warning once. If the matches cannot be read, the next page tries again. @param {Player} me */
 export async function explainMissingSecret(me) {
   const cause = browserStore.get(missingCauseKey(me.id));
   const isNeeded = cause && (await hasSealedSeat(me).catch(() => {}));

@@ -16,7 +16,7 @@ export const missingCauseKey = (player) => `ceelo.secret-missing.${player}`;
 /** @param {string} player */
 export const storedSecret = (player) => browserStore.get(secretKey(player));
 
-/** Made when it is first asked for. @param {string} player */
+/** Returns the player's secret, and creates it on first use. @param {string} player */
 export function secretOf(player) {
   if (!is32Bytes(storedSecret(player))) storeOrThrow(secretKey(player), random() + random());
   return storedSecret(player);
@@ -25,7 +25,7 @@ export function secretOf(player) {
 /** @param {string} player */
 export const markAsUsed = (player) => storeOrThrow(usedKey(player), "true");
 /** @param {string} player */
-export const isUsed = (player) => Boolean(browserStore.get(usedKey(player)));
+const isUsed = (player) => Boolean(browserStore.get(usedKey(player)));
 /** Notes that a sign-in link holds the secret too. @param {string} player */
 export const markAsSaved = (player) => browserStore.set(savedKey(player), "true");
 /** @param {string} player */
@@ -38,7 +38,10 @@ export function forgetSecret(player) {
   for (const keyOf of [secretKey, usedKey, savedKey, missingCauseKey]) browserStore.set(keyOf(player), null);
 }
 
-/** Takes the one of a sign-in link. One that has sealed a seat goes only on the player's word. @param {string} player @param {string} secret */
+/**
+ * Stores the secret from a sign-in link. A secret that has sealed a seat is replaced only if the player agrees.
+ * @param {string} player @param {string} secret
+ */
 export function adoptSecret(player, secret) {
   const question = "This link holds another secret for sealed matches than this browser has used. Take the link's? You could then not play on here at a sealed table where you sit under the old one.";
   if (secret !== storedSecret(player)) {

@@ -51,7 +51,10 @@ export async function whatIsLacking() {
 /** Why this browser cannot sign for the player's seat, or null if it can. @param {Match} match @param {Player} me */
 export const whyNotMySeat = (match, me) => signer.keysOfSeat(me.id, seatOf(match, me).key).then(() => /** @type {null} */ (null), (error) => reworded(error).message);
 
-/** The seed of a join or a start and, at a sealed table, its seal. @param {Match} match @param {Player} me @param {string} [invite] @returns {Promise<Row>} */
+/**
+ * The seed of a join or a start and, at a sealed table, its seal.
+ * @param {Match} match @param {Player} me @param {string} [invite] @returns {Promise<Row>}
+ */
 export async function seatingFields(match, me, invite) {
   try {
     return await signer.forSitting(match, me.id, readerFor(me), invite);
@@ -60,7 +63,10 @@ export async function seatingFields(match, me, invite) {
   }
 }
 
-/** What the move that is due must carry, beside a bet's amount. @param {Match} match @param {Player} me @param {number} [amount] @returns {Promise<Row>} */
+/**
+ * What the move that is due must carry, beside a bet's amount.
+ * @param {Match} match @param {Player} me @param {number} [amount] @returns {Promise<Row>}
+ */
 export const proofOfMove = (match, me, amount) => signer.forMove(match, me.id, readerFor(me), amount).catch((error) => Promise.reject(reworded(error)));
 
 /** @param {Player} me */

@@ -9,9 +9,12 @@ import { retryDelay } from "../lib/retry.js";
 import { isAutomatic, isMyTurn } from "../lib/seats.js";
 import { proofOfMove } from "../sealed/signing.js";
 
-/** Gives the function to call when the table has changed. @param {() => Match} latest @param {Player | null} me @param {import("./moves.js").Played} played */
+/**
+ * Returns the function to call when the table has changed.
+ * @param {() => Match} latest @param {Player | null} me @param {import("./moves.js").Played} played
+ */
 export function automaticTurns(latest, me, played) {
-  /** A seat has one such turn in each round. The ready check is round 0. */
+  /** The latest round that was answered. A seat has one automatic turn in each round, and the ready check is round 0. */
   let answered = -1;
 
   /** @param {number} round */

@@ -34,7 +34,7 @@ export function createDock(me, story, skip) {
    * @param {Omit<import("./moves.js").Moves, "prompt">} moves
    */
   function setControls({ occasion, controls, takesFocus }) {
-    // Drawing them again for somebody's side bet would wipe an amount that is being typed.
+    // Drawing the controls again for somebody's side bet would wipe an amount that is being typed.
     if (occasion === drawn) return;
     drawn = occasion;
     const hadFocus = document.activeElement === dock || actions.contains(document.activeElement);
@@ -77,7 +77,7 @@ export function createDock(me, story, skip) {
       refill(byId("prompt"), sentence((isCaused ? story.cause : frame).says));
       refill(byId("standing"), ownStanding(table, me, story, frame.scene.idle));
       refill(skipper, isMyMove(latest, me) ? "Skip to your turn" : "Skip");
-      setControls({ occasion: "the show", controls: skipper });
+      setControls({ occasion: "playback", controls: skipper });
       showResult();
       timed = isMyMove(latest, me) ? latest.turn : null;
       tick();

@@ -9,7 +9,7 @@ import { isPlaybackWanted, setPlaybackWanted } from "./playback.js";
 
 export const MAX_TALK = 500;
 
-/** Gives the function that adds a frame's sentence. It follows the end, unless the reader has scrolled up. */
+/** Returns the function that adds a frame's sentence. The list scrolls to its end, unless the reader has scrolled up. */
 export function talk() {
   const [list, box] = [byId("talk"), byId("talk").parentElement];
   let follows = true;

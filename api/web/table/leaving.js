@@ -8,7 +8,7 @@ import { gameCalled, largestMultiple } from "../lib/games.js";
 import { ifAbsent, isHost, seatOf } from "../lib/seats.js";
 import { storeSeenVersion } from "../lib/seen-versions.js";
 
-/** For a match in play. @param {Match} match @param {Seat} mine */
+/** Says what a player risks by leaving a match that is in play. @param {Match} match @param {Seat} mine */
 export function whatIsAtRisk(match, mine) {
   if (match.options.tournament) return `In a tournament, that means ${ifAbsent(match)}.`;
   if (!match.round) return "That cancels the match, and everyone gets their buy-in back.";
@@ -29,7 +29,10 @@ export function whatIsAtRisk(match, mine) {
   return `The clock plays your seat to the end of this round. ${risk}${forfeit}. All that is yours then goes to your wallet.`;
 }
 
-/** Only this page gives a sealed seat's share of the dice. @param {() => Match} latest @param {Player | null} me */
+/**
+ * Asks before a link leaves a sealed table, because only this page gives the seat's share of the dice.
+ * @param {() => Match} latest @param {Player | null} me
+ */
 export function confirmBeforeNavigating(latest, me) {
   document.addEventListener("click", (event) => {
     const link = event.target instanceof Element && event.target.closest("a");
@@ -40,7 +43,7 @@ export function confirmBeforeNavigating(latest, me) {
   });
 }
 
-/** @param {() => Match} latest @param {Player} me @param {import("./moves.js").Played} onLeft Is handed the reply, if the match was in play. */
+/** @param {() => Match} latest @param {Player} me @param {import("./moves.js").Played} onLeft Gets the response, if the match was in play. */
 export function leaveButton(latest, me, onLeft) {
   const cancels = latest().status === "open" && isHost(latest(), me);
   return commandButton(cancels ? "Cancel the match" : "Leave the table", async (send) => {
@@ -53,7 +56,7 @@ export function leaveButton(latest, me, onLeft) {
     }
     if (cancels) requireConfirmation("You are the host, so this cancels the match for everyone at the table. Each gets their buy-in back. Cancel it?");
     if (match.options.tournament) requireConfirmation(`Unless you sit down again in time, ${ifAbsent(match)}. Leave?`);
-    // By its version, since leaving a match that has just started costs more than was agreed to.
+    // The command names the version, since leaving a match that has just started costs more than was agreed to.
     const reply = await send(`${path}/leave`, {}, { ...terms, version: match.version });
     storeSeenVersion(match.id, reply.match.version); // A host needs no news of what they cancelled.
     return goTo(onSite("/"));

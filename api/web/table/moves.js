@@ -13,7 +13,7 @@ import { beforeTheStart } from "./waiting.js";
 
 /**
  * @typedef {import("../lib/command-form.js").Send} Send
- * @typedef {(reply: {match: Match}) => Promise<void>} Played Is handed each command's reply.
+ * @typedef {(reply: {match: Match}) => Promise<void>} Played Gets each command's response.
  *
  * @typedef {object} Viewer
  * @property {Player | null} me

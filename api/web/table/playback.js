@@ -1,5 +1,5 @@
-// One command can hold many throws, the bots' among them. The show gives each its moment, as its
-// thrower's, and catches up with the table long before the viewer's turn can run out.
+// One command can hold many throws, the bots' among them. The playback shows each for a moment, at its
+// thrower's seat, and catches up with the table long before the viewer's turn can run out.
 
 import { isMyTurn } from "../lib/seats.js";
 import { browserStore } from "../lib/storage.js";
@@ -10,18 +10,18 @@ const MILLISECONDS = { bet: 600, noPoint: 700, throw: 1100, result: 1500, tiebre
 const MIN_VISIBLE_MILLISECONDS = 200;
 const MAX_PLAYBACK_MILLISECONDS = 30_000;
 const SHARE_OF_A_TURN = 1 / 5;
-const LOOK_AHEAD = 250; // frames, which is more than a round's side bets
+const LOOK_AHEAD = 250; // This many frames is more than a round's side bets.
 const WANTED = "ceelo.show";
 
-/** Unless they have chosen, it goes by the device's setting for motion. */
+/** Unless the player has chosen, this follows the device's setting for reduced motion. */
 export const isPlaybackWanted = () => (browserStore.get(WANTED) ?? String(!matchMedia("(prefers-reduced-motion: reduce)").matches)) === "true";
 /** @param {boolean} wanted */
 export const setPlaybackWanted = (wanted) => browserStore.set(WANTED, String(wanted));
 
-/** @param {Frame} frame @param {Frame[]} later In its command. @param {Match} after That command. @param {Player | null} me */
+/** @param {Frame} frame @param {Frame[]} later The later frames of its command. @param {Match} after The state after that command. @param {Player | null} me */
 function lengthOf(frame, later, after, me) {
   if (frame.type === "DiceRolled") {
-    if (!later.length && isMyTurn(after, me) && after.turn.seat === frame.data.seat) return 0; // to roll again
+    if (!later.length && isMyTurn(after, me) && after.turn.seat === frame.data.seat) return 0; // The viewer rolls again at once.
     if (frame.data.bust) return MILLISECONDS.result;
     return frame.data.result === "no_point" ? MILLISECONDS.noPoint : MILLISECONDS.throw;
   }
@@ -32,7 +32,10 @@ function lengthOf(frame, later, after, me) {
   return isMove(frame, after) && frame.actor !== me?.id && later.length ? MILLISECONDS.bet : 0;
 }
 
-/** The table just after a frame, with nobody's turn yet. @param {Frame} frame @param {Match} after Its command. @param {Schemas["Throw"] | null} lastRoll @returns {Match} */
+/**
+ * The table just after a frame, with nobody's turn yet.
+ * @param {Frame} frame @param {Match} after The state after the frame's command. @param {Schemas["Throw"] | null} lastRoll @returns {Match}
+ */
 export function tableAt({ scene }, after, lastRoll) {
   const seats = after.seats.map((seat) => ({ ...seat, ...scene.seats[seat.seat] }));
   return { ...after, ...scene, seats, last_roll: lastRoll, status: "playing", turn: null, ended: null, winners: [] };
@@ -40,9 +43,9 @@ export function tableAt({ scene }, after, lastRoll) {
 
 /**
  * @typedef {object} Stage
- * @property {(frame: Frame) => void} tell Every frame, once and in order.
- * @property {(frame: Frame, after: Match) => void} dwell One that gets a moment, with the state after its command.
- * @property {(match: Match, thrown: boolean) => void} catchUp The table as it is now.
+ * @property {(frame: Frame) => void} tell Gets every frame, once and in order.
+ * @property {(frame: Frame, after: Match) => void} dwell Gets each frame that is shown for a moment, with the state after its command.
+ * @property {(match: Match, thrown: boolean) => void} catchUp Gets the latest state, once the playback has reached it.
  */
 
 /** @param {Match} latest @param {Player | null} me @param {Stage} stage */
@@ -55,7 +58,10 @@ export function createPlayback(latest, me, stage) {
   let endBy = Infinity;
   let isRunning = false;
 
-  /** It hurries, and at worst passes over the earliest moments, so as to end in time. @param {number} milliseconds */
+  /**
+   * Shortens a moment so that the playback ends in time. At worst, the earliest moments are skipped.
+   * @param {number} milliseconds
+   */
   function fitted(milliseconds) {
     if (!milliseconds || document.hidden || !isPlaybackWanted()) return 0;
     const wanted = queue.reduce((sum, next) => sum + next.milliseconds, milliseconds);
@@ -90,7 +96,7 @@ export function createPlayback(latest, me, stage) {
   return {
     skip,
     isRunning: () => isRunning,
-    /** The table as the server has it, which the show may not have reached. */
+    /** The table as the server has it, which the playback may not have reached. */
     latest: () => latest,
     /** @param {Frame} frame */
     take(frame) {
@@ -110,7 +116,7 @@ export function createPlayback(latest, me, stage) {
       endBy = Math.min(endBy, end);
       if (!isRunning) run();
     },
-    /** For a state that has come without its frames. @param {Match} match */
+    /** Shows a state that has come without its frames. @param {Match} match */
     jumpTo(match) {
       if (match.version <= latest.version) return;
       latest = match;

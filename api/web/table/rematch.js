@@ -31,7 +31,10 @@ function startsByItself(ended) {
   return hasGuests && !ended.options.sealed && hasAutoStart(gameCalled(ended.rules));
 }
 
-/** Opens or joins the rematch, and returns its id. @param {Match} ended @param {Player} me @param {import("../lib/command-form.js").Send} send @returns {Promise<string>} */
+/**
+ * Opens or joins the rematch, and returns its id.
+ * @param {Match} ended @param {Player} me @param {import("../lib/command-form.js").Send} send @returns {Promise<string>}
+ */
 async function askForRematch(ended, me, send) {
   const route = address(`${path}/rematch`, { auto_start: startsByItself(ended) || null });
   try {
@@ -71,7 +74,10 @@ export function rematchMoves(ended, me, rematch) {
   return { rematch: offer, controls: playAgainForm(ended, me) };
 }
 
-/** Reports the rematch that is not cancelled, or null, until one has finished. @param {Match} ended @param {Player} me @param {(rematch: Match | null) => void} onRead */
+/**
+ * Reports the rematch that is not cancelled, or null, until one has finished.
+ * @param {Match} ended @param {Player} me @param {(rematch: Match | null) => void} onRead
+ */
 export function watchForRematch(ended, me, onRead) {
   let isFinished = false;
   async function refresh() {

@@ -14,6 +14,9 @@ export async function join(match, me, send) {
 /** @param {Player} me @param {Send} send */
 export const decline = (me, send) => send(`${path}/decline`, {}, { what: "your declining of an invitation", token: me.token });
 
-/** Only with the seats that were seen. @param {Match} match @param {Player} me @param {Send} send */
+/**
+ * The command names the version, so the match starts only with the seats that the host saw.
+ * @param {Match} match @param {Player} me @param {Send} send
+ */
 export const start = async (match, me, send) =>
   send(`${path}/start`, await seatingFields(match, me), { what: "the start of your match", token: me.token, version: match.version });

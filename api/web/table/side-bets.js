@@ -21,7 +21,7 @@ const MAX_AMOUNT = 1_000_000_000;
 /** @param {Offer} offer */
 const keyOf = (offer) => `${offer.seat} ${offer.on}`;
 
-/** Gives the form, and the function that shows it a state. @param {Player} me @param {import("./moves.js").Played} played */
+/** Returns the form, and the function that shows it a state. @param {Player} me @param {import("./moves.js").Played} played */
 function betForm(me, played) {
   const choice = field("Bet that", "choice", { options: {}, whole: true, required: true });
   const stake = amount("Amount", "amount", { value: 10, least: 1, most: MAX_AMOUNT });
@@ -29,7 +29,10 @@ function betForm(me, played) {
   const change = h("p", { class: "doubt", role: "status" });
   /** @type {Match} */
   let match;
-  /** The offers in view, with the round and the amount that they were read for. @type {{offers: Offer[], round?: number, amount?: number}} */
+  /**
+   * The offers in view, with the round and the amount that they were read for.
+   * @type {{offers: Offer[], round?: number, amount?: number}}
+   */
   let quote = { offers: [] };
   let isPlacing = false;
 
@@ -120,7 +123,7 @@ export function sideBets(container, me, played) {
       showCard();
       show?.(match);
     },
-    /** @param {Frame[]} frames Those that settled the viewer's bets. */
+    /** @param {Frame[]} frames The frames that settled the viewer's bets. */
     ended(frames) {
       refill(over, frames.toReversed().map(({ data, says }) => h("li", { class: data.outcome === "won" ? "good" : "muted" }, says)));
       showCard();

@@ -22,7 +22,10 @@ export function tournamentLine(tournament, match, me) {
   return [heading, tournament.pool > 0 && `The prize pool is ${cash(tournament.pool)} CC.`];
 }
 
-/** Reports the tournament until it has ended. @param {string} id @param {Reading} reading @param {(tournament: Tournament) => void} onRead */
+/**
+ * Reports the tournament until it has ended.
+ * @param {string} id @param {Reading} reading @param {(tournament: Tournament) => void} onRead
+ */
 export function watchTournament(id, { token }, onRead) {
   let hasEnded = false;
   async function refresh() {

@@ -52,7 +52,10 @@ function beforeTheStart(tournament, me) {
   return tournament.awaited.length ? "Every free place is kept for a guest." : "Every place is taken.";
 }
 
-/** Which controls are due. They are drawn again only when this changes. @param {Tournament} tournament @param {Player | null} me */
+/**
+ * The viewer's role, which decides the controls. They are drawn again only when it changes.
+ * @param {Tournament} tournament @param {Player | null} me
+ */
 export function roleOf(tournament, me) {
   if (tournament.status !== "open") return "";
   if (tournament.host === me?.id) return tournament.entrants.length > 1 ? "host" : "lone host";

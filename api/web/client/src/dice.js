@@ -1,4 +1,4 @@
-// Derives every die of a match from its revealed seeds and links, believing nothing the server says of them.
+// Derives every die of a match from its revealed seeds and links, without trusting the server.
 
 import { idOf } from "./arguments.js";
 import { bytesOf, is32Bytes, keyedBy, roundsBack, sha256 } from "./bytes.js";

@@ -1,4 +1,4 @@
-// A sealed match as its events give it, so that nothing is signed on the word of a state alone.
+// Rebuilds a sealed match from its events, so that nothing is signed on the strength of the server's state alone.
 
 import { sha256, utf8 } from "../bytes.js";
 import { DiceChecker } from "../dice.js";
@@ -45,7 +45,7 @@ export class History {
     return this.#dice.version;
   }
 
-  /** Reads on as far as this state, which must then agree. Make one call at a time. @param {Match} match @param {Read} read */
+  /** Reads the events up to this state's version, and checks that they agree with it. Make one call at a time. @param {Match} match @param {Read} read */
   async reach(match, read) {
     while (this.version < match.version) {
       const limit = Math.min(PAGE_ROWS, match.version - this.version);

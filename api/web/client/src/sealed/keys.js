@@ -1,4 +1,4 @@
-// All that a player makes from their secret. The Python client makes the same from the same.
+// Derives a player's signing key and hash chains from their secret, exactly as the Python client does.
 
 import { bytesOf, hexOf, keyedBy, roundsBack, utf8 } from "../bytes.js";
 
@@ -19,7 +19,7 @@ export async function keysOf(secret, player) {
   const publicKey = await crypto.subtle.importKey("raw", raw, "Ed25519", false, ["verify"]);
   return {
     key: hexOf(raw),
-    /** That of round 0 is the chain. @param {Match} match @param {string} seed @param {number} round */
+    /** Returns the round's link. The link of round 0 is the chain that a seal publishes. @param {Match} match @param {string} seed @param {number} round */
     async link({ id, options: { rounds }, digest }, seed, round) {
       return roundsBack(await derived(`chain|${id}|${rounds}|${seed}|${digest}`), rounds - round);
     },

@@ -136,7 +136,7 @@ function keysFrom(secret, player) {
 }
 
 /**
- * The bet must be one that the player signed, the table's stake, or the clock's least.
+ * The bet must be one that the player signed, the table's stake, or the minimum that the clock places.
  * @param {Match} match @param {number} seat @param {History} history @param {Keys} keys
  */
 async function checkOwnBet({ id, round, options, seats }, seat, history, keys) {
@@ -154,5 +154,5 @@ async function checkOwnBet({ id, round, options, seats }, seat, history, keys) {
   if (isRepeated || bet !== seats[seat].bet || !areOwn) throw falseTable("your bet is not one that you placed.");
 }
 
-/** A rematch is sealed unseen only for at most the buy-in that the player agreed to. @param {Match} rematch @param {Match} ended */
+/** A player joins a sealed rematch without seeing it only if its buy-in is no more than they agreed to. @param {Match} rematch @param {Match} ended */
 export const mayJoinUnseen = (rematch, ended) => Boolean(rematch.options.sealed) && rematch.options.buy_in <= ended.options.buy_in;

@@ -23,7 +23,7 @@ export class History {
         tiebreak_events: string[];
     };
     get version(): number;
-    /** Reads on as far as this state, which must then agree. Make one call at a time. @param {Match} match @param {Read} read */
+    /** Reads the events up to this state's version, and checks that they agree with it. Make one call at a time. @param {Match} match @param {Read} read */
     reach(match: Match, read: Read): Promise<void>;
     #private;
 }

@@ -1,7 +1,7 @@
 /** @param {string} secret @param {string} player */
 export function keysOf(secret: string, player: string): Promise<{
     key: string;
-    /** That of round 0 is the chain. @param {Match} match @param {string} seed @param {number} round */
+    /** Returns the round's link. The link of round 0 is the chain that a seal publishes. @param {Match} match @param {string} seed @param {number} round */
     link({ id, options: { rounds }, digest }: Match, seed: string, round: number): Promise<string>;
     /** @param {string} said */
     sign: (said: string) => Promise<string>;
