@@ -157,19 +157,20 @@ class Dispatcher:
         inputs: Inputs,
         cached_caller: Caller | None,
     ) -> PreparedCommand:
-        def on_thread(pool: Pool, work: Callable[..., T], *arguments: object) -> T:
-            return await_(self.scheduler.run_in_thread(scope, pool, partial(work, *arguments)))
+        services, run_in_thread = self.services, self.scheduler.run_in_thread
 
         def identify(token: str, member: str | None) -> Caller:
-            # A stale cache does no harm, since the bus checks the token again under the lock.
-            return cached_caller or on_thread("lookup", self.services.bus.identify, token, member)
+            if cached_caller:  # It may be stale, but the bus checks the token again under the lock.
+                return cached_caller
+            look_up = partial(services.bus.identify, token, member)
+            return await_(run_in_thread(scope, "lookup", look_up))
 
         call = self._validate(route, request, scope, inputs, identify)
         command = route.function(call)
         key = _idempotency_key(route, call, command, inputs)
         if route.look_up:
             pool: Pool = "audit" if route.look_up_is_slow else "lookup"
-            command = on_thread(pool, route.look_up, self.services, command)
+            command = await_(run_in_thread(scope, pool, partial(route.look_up, services, command)))
         if route.waits_for_provider or route.look_up_is_slow:
             scope.restart_timers()
         return PreparedCommand(route, call, Envelope(call.caller, command, key))
