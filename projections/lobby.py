@@ -6,7 +6,7 @@ import msgspec
 
 from ceelo_es.domain.match import events as e
 from ceelo_es.domain.match.state import Match, from_fields
-from ceelo_es.store.database import Database
+from ceelo_es.store.database import Database, Row
 from projections.engine.batch import Batch
 from projections.engine.origins import Origins
 from projections.engine.projection import Projection, SqlTable
@@ -64,12 +64,13 @@ def _project(db: Database, batch: Batch) -> None:
     ]
     updates = "status = excluded.status, state = excluded.state"
     db.insert("matches", rows, f"ON CONFLICT (position) DO UPDATE SET {updates}")
-    added: list[tuple[str, int]] = []
+    added: list[Row] = []
+    removed: list[Row] = []
     for id, match in batch.matches.items():
         old, new = _tags(batch.matches_before[id], batch.origins), _tags(match, batch.origins)
         added += [(tag, created[id]) for tag in new - old]
-        for tag in old - new:
-            db.run("DELETE FROM match_tags WHERE tag = ? AND created = ?", (tag, created[id]))
+        removed += [(tag, created[id]) for tag in old - new]
+    db.delete("match_tags", "tag, created", removed)
     db.insert("match_tags", added)
 
 

@@ -145,6 +145,7 @@ class _OnThisThread(NamedTuple):
 
     def commit(self, envelope: Envelope) -> Result:
         with self.bus.group(defer_long_reads=True) as group:
+            group.prefetch([envelope])
             try:
                 return group.handle(*envelope)
             except (Refusal, Stale) as error:
@@ -180,7 +181,12 @@ class CommandGroup(Reader):
 
     def prefetch(self, envelopes: Sequence[Envelope]) -> None:
         """Reads together what these commands will need, since each query may cross a network."""
-        self._transaction.read_receipts(it.key.key for it in envelopes if it.key)
+        streams = set[str]()
+        for caller, command, _ in envelopes:
+            streams.update(command.streams())
+            if caller.token_digest:
+                streams.update(filter(None, (caller.id, caller.club)))
+        self._transaction.prefetch(streams, [it.key.key for it in envelopes if it.key])
 
     def _result_of_repeat(self, caller: Caller, key: IdempotencyKey | None) -> Result | None:
         """Returns the first result under this key, or None if the key is new."""

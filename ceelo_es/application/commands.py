@@ -19,6 +19,13 @@ class Command(Struct, frozen=True):
     roles: ClassVar[Sequence[str]]
     while_suspended: ClassVar[bool] = False  # Whether a suspended player may send it.
 
+    def streams(self) -> Sequence[str]:
+        """Names the streams that the handler will load, so that a group can read them together.
+
+        The caller and the people in these streams are read too. Any other costs a round trip.
+        """
+        return ()
+
 
 class Debit(NamedTuple):
     """The location of a transfer on its payer's stream.
@@ -75,6 +82,9 @@ class Transfer(Command, frozen=True):
     to: str
     amount: int
     memo: str | None = None
+
+    def streams(self) -> Sequence[str]:
+        return (self.to,)
 
 
 class Reverse(Command, frozen=True):
@@ -226,6 +236,9 @@ class OnMatch(Command, frozen=True, kw_only=True):
     # If this is set, the command is refused unless the match is at one of these versions.
     versions: frozenset[int] | None = None
 
+    def streams(self) -> Sequence[str]:
+        return (self.match,)
+
 
 class Play(OnMatch, frozen=True):
     command: PlayersCommand
@@ -256,6 +269,9 @@ class CancelMatch(Command, frozen=True):
 class ActOnDeadline(Command, frozen=True):
     roles = (CLOCK,)
     match: str
+
+    def streams(self) -> Sequence[str]:
+        return (self.match,)
 
 
 # Tournaments.

@@ -23,6 +23,8 @@ from ceelo_es.store.log_time import LogTime
 from ceelo_es.store.migrations import format_number
 from ceelo_es.tlog.notes import Checkpoint
 
+_LEAF_SQL = f"SELECT state FROM {EVENTS} WHERE originator_id = ? AND originator_version = ?"
+
 
 class StoredMark(msgspec.Struct, frozen=True, tag="event"):
     """Identifies an event that was once in the store."""
@@ -34,6 +36,10 @@ class StoredMark(msgspec.Struct, frozen=True, tag="event"):
     @classmethod
     def of(cls, event: AnyEvent) -> Self:
         return cls(event.stream, event.version, event.command)
+
+    def matches(self, leaf: object) -> bool:
+        """Returns whether `leaf`, which is stored at the mark's version, is the same event."""
+        return isinstance(leaf, bytes) and self.command.encode() in leaf
 
     def __str__(self) -> str:
         return f"version {self.version} of the stream {self.stream!r}"
@@ -84,6 +90,13 @@ class StoreState(NamedTuple):
     key_ids: KeyIds
 
 
+class _Tail(NamedTuple):
+    head: int
+    last_leaf: bytes
+    marked_leaf: bytes | None  # This is what the store has at the mark that was asked about.
+    meta: dict[str, str]
+
+
 class Continuity:
     """Remembers the latest event that this process has seen, and checks that it is still stored."""
 
@@ -104,7 +117,7 @@ class Continuity:
         id, meta_keys = db.notification_id, ("format", "lost", *META_KEY_OF.values())
         self._tail_sql = (
             f"SELECT (SELECT MAX({id}) FROM {EVENTS}), "
-            f"(SELECT state FROM {EVENTS} ORDER BY {id} DESC LIMIT 1), "
+            f"(SELECT state FROM {EVENTS} ORDER BY {id} DESC LIMIT 1), ({_LEAF_SQL}), "
             f"key, value FROM meta WHERE key IN ({', '.join(map(repr, meta_keys))})"
         )
 
@@ -135,23 +148,20 @@ class Continuity:
 
     def state(self) -> StoreState:
         """Reads the state with no check, for a caller who will not write."""
-        head, _, meta = self._read_tail()
-        return StoreState(head, KeyIds.from_meta(meta))
+        tail = self._read_tail(None)
+        return StoreState(tail.head, KeyIds.from_meta(tail.meta))
 
     def check(self) -> StoreState:
-        """Raises WentBack or Superseded if nothing may be written.
-
-        It is one query if no other process wrote.
-        """
-        latest = self._latest
-        head, leaf, meta = self._read_tail()
+        """Raises WentBack or Superseded if nothing may be written. It is normally one query."""
+        seen = self._latest[1] if self._latest else None
+        head, leaf, leaf_at_seen, meta = self._read_tail(seen)
         if format_number.is_newer(meta):
             raise format_number.Superseded
         recorded = meta.get("lost")
         last, micros = _parse_last_event(leaf) if head else (None, 0)
-        seen = latest[1] if latest and latest[1] != last else None
+        missing = None if seen and seen.matches(leaf_at_seen) else seen
         reported = self._lost
-        for mark in (recorded and _decode_mark(recorded), reported, seen):
+        for mark in (recorded and _decode_mark(recorded), reported, missing):
             if mark and not self._is_stored(mark):
                 self._lost = mark
                 if not recorded:
@@ -159,23 +169,23 @@ class Continuity:
                 raise WentBack(mark)
         if reported:
             self._lost = None
-        if last and (seen or not latest):
+        if last and last != seen:
             self.observe(head, last, micros)
         return StoreState(head, KeyIds.from_meta(meta))
 
-    def _read_tail(self) -> tuple[int, bytes, dict[str, str]]:
-        rows = self._db.rows(self._tail_sql)
+    def _read_tail(self, mark: StoredMark | None) -> _Tail:
+        place = (mark.stream, mark.version) if mark else ("", 0)
+        rows = self._db.submit(self._tail_sql, place)()  # It travels with any queued statements.
         if not rows:
             raise Damaged("The store's table `meta` is empty.")
-        return rows[0][0] or 0, rows[0][1], {key: value for _, _, key, value in rows}
+        head, last_leaf, marked_leaf, *_ = rows[0]
+        return _Tail(head or 0, last_leaf, marked_leaf, {key: value for *_, key, value in rows})
 
     def _is_stored(self, mark: Mark) -> bool:
         if isinstance(mark, SignedMark):
             note = self._db.value("SELECT note FROM checkpoints WHERE size = ?", (mark.size,))
             return bool(note == mark.note)
-        sql = f"SELECT state FROM {EVENTS} WHERE originator_id = ? AND originator_version = ?"
-        leaf = self._db.value(sql, (mark.stream, mark.version))
-        return isinstance(leaf, bytes) and mark.command.encode() in leaf
+        return mark.matches(self._db.value(_LEAF_SQL, (mark.stream, mark.version)))
 
     def _record_loss(self, lost: Mark) -> None:
         if self._db.in_transaction:  # WentBack is about to roll that transaction back.

@@ -3,10 +3,8 @@
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 from eventsourcing.persistence import AggregateRecorder, InfrastructureFactory, StoredEvent
@@ -16,12 +14,12 @@ from ceelo_es import limits
 from ceelo_es.errors import Unavailable, Unusable
 
 Row = tuple[Any, ...]
+# Returns the rows of a query that was submitted, and waits for them if necessary.
+Reply = Callable[[], list[Row]]
 TABLE_PREFIX = "stored"
 EVENTS = f"{TABLE_PREFIX}_events"
 EVENT_COLUMNS = "originator_id, originator_version, topic, state"
 SNAPSHOTS = f"{TABLE_PREFIX}_snapshots"
-# Batches have one of these sizes, or are the remainder. With few sizes, statements stay prepared.
-_ROWS_PER_STATEMENT = (256, 64, 16)
 
 
 class BadStatement(Unavailable):
@@ -40,17 +38,19 @@ class BulkInsertMixin:
     """
 
     datastore: Any
+    events_table_name: str
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **_: Any) -> None:
         rows = [
             (it.originator_id, it.originator_version, it.topic, it.state) for it in stored_events
         ]
-        self.datastore.database.insert(f"{EVENTS} ({EVENT_COLUMNS})", rows)
+        self.datastore.database.insert(f"{self.events_table_name} ({EVENT_COLUMNS})", rows)
 
 
 class _ThreadState(threading.local):
     connection: Any = None
     writing = False
+    pipelining = False
     failure: Unavailable | None = None
 
 
@@ -64,6 +64,8 @@ class Database(ABC):
     driver_error: type[Exception]
     notification_id: str  # The column that orders the events table.
     indexes_end_in_rowid = False
+    # A list of rows or keys is cut into statements of these sizes, and a remainder.
+    _chunk_sizes: tuple[int, ...]
 
     def __init__(self) -> None:
         self._thread = _ThreadState()
@@ -127,7 +129,8 @@ class Database(ABC):
     def _begin_read(self, connection: Any) -> None: ...
 
     @abstractmethod
-    def _begin_write(self, connection: Any, deadline: float) -> None: ...
+    def _begin_write(self, connection: Any, deadline: float) -> None:
+        """Takes the write lock, at the latest before the next statement runs."""
 
     def _after_commit(self) -> None:  # noqa: B027
         """Is called after each write, while this process's other threads are still locked out."""
@@ -175,7 +178,7 @@ class Database(ABC):
         """Runs a SELECT that ends in `IN` for any number of keys."""
         return [
             row
-            for chunk in _in_chunks(keys)
+            for chunk in self._in_chunks(keys)
             for row in self.rows(f"{sql} ({placeholders(len(chunk))})", chunk)
         ]
 
@@ -192,8 +195,16 @@ class Database(ABC):
 
     def run_among(self, sql: str, keys: Sequence[object]) -> None:
         """Runs a statement that ends in `IN` for any number of keys."""
-        for chunk in _in_chunks(keys):
+        for chunk in self._in_chunks(keys):
             self.run(f"{sql} ({placeholders(len(chunk))})", chunk)
+
+    def delete(self, table: str, key: str, keys: Sequence[Row]) -> None:
+        """Deletes rows by a key of several columns."""
+        for chunk in self._in_chunks(keys):
+            select, parameters = self._select_rows(chunk)
+            # Without the second SELECT, SQLite scans the table.
+            sql = f"DELETE FROM {table} WHERE ({key}) IN (SELECT * FROM ({select}) given)"
+            self.run(sql, parameters)
 
     def set_meta(self, key: str, value: str) -> None:
         upsert = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"
@@ -201,9 +212,56 @@ class Database(ABC):
 
     def insert(self, table: str, rows: Sequence[Row], on_conflict: str = "") -> None:
         """Inserts in batches, because each statement releases the GIL or crosses the network."""
-        for chunk in _in_chunks(rows):
-            sql = _insert_sql(table, len(chunk[0]), len(chunk), on_conflict)
-            self.run(sql, list(chain.from_iterable(chunk)))
+        for chunk in self._in_chunks(rows):
+            select, parameters = self._select_rows(chunk)
+            self.run(f"INSERT INTO {table} {select} {on_conflict}", parameters)
+
+    @abstractmethod
+    def _select_rows(self, rows: Sequence[Row]) -> tuple[str, Sequence[object]]:
+        """Returns a query that produces these rows, and its parameters."""
+
+    def _in_chunks(self, items: Sequence[Any]) -> Iterator[Sequence[Any]]:
+        start = 0
+        for size in self._chunk_sizes:
+            while len(items) - start >= size:
+                yield items[start : start + size]
+                start += size
+        if start < len(items):
+            yield items[start:]
+
+    # Saving round trips. Within a transaction, PostgreSQL sends the statements that wait as one
+    # message, when a reply is needed or at the commit. Their values are part of that message's
+    # text, which the database logs if it fails, so they must hold nothing erasable, such as a name.
+    # SQLite has no round trips, and runs each statement at once.
+
+    def submit(self, sql: str, parameters: Sequence[object] = ()) -> Reply:
+        """Queues a query. It sees the statements before it, and none of those after it."""
+        found = self.rows(sql, parameters)
+        return lambda: found
+
+    def submit_in_case(self, sql: str, parameters: Sequence[object] = ()) -> Reply:
+        """Queues a query whose reply may not be needed. If it is, ask for it before any write."""
+        return lambda: self.rows(sql, parameters)
+
+    def submit_for_each(self, sql: str, parameter_rows: Sequence[Row]) -> Reply:
+        """Queues a query once for each row of parameters. The reply has all their rows."""
+        found = [row for parameters in parameter_rows for row in self.rows(sql, parameters)]
+        return lambda: found
+
+    @contextmanager
+    def pipelining(self) -> Iterator[None]:
+        """Queues the block's writes. An error in one of them is raised when they are sent."""
+        thread = self._thread
+        before, thread.pipelining = thread.pipelining, True
+        try:
+            yield
+        finally:
+            thread.pipelining = before
+
+    def flush(self) -> None:  # noqa: B027
+        """Sends the statements that wait, and raises the first error among them."""
+
+    # Connections and transactions.
 
     @contextmanager
     def connection(self) -> Iterator[Any]:
@@ -235,8 +293,13 @@ class Database(ABC):
             yield
 
     @contextmanager
-    def write(self, timeout_seconds: float = limits.STORE_WAIT_SECONDS) -> Iterator[None]:
-        """Holds the write lock, which excludes every other process, and commits at the end."""
+    def write(
+        self, timeout_seconds: float = limits.STORE_WAIT_SECONDS, *, lazily: bool = False
+    ) -> Iterator[None]:
+        """Holds the write lock, which excludes every other process, and commits at the end.
+
+        With `lazily`, the request for the lock may be queued, to travel with the first query.
+        """
         if self._thread.writing:
             yield
             return
@@ -246,6 +309,8 @@ class Database(ABC):
         try:
             self._thread.writing = True
             with self._transaction(deadline):
+                if not lazily:
+                    self.flush()
                 yield
             self._after_commit()
         finally:
@@ -290,19 +355,3 @@ def busy() -> Unavailable:
 
 def placeholders(count: int) -> str:
     return ",".join("?" * count)
-
-
-@lru_cache(maxsize=512)
-def _insert_sql(table: str, columns: int, rows: int, on_conflict: str) -> str:
-    values = ",".join([f"({placeholders(columns)})"] * rows)
-    return f"INSERT INTO {table} VALUES {values} {on_conflict}"
-
-
-def _in_chunks(items: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    start = 0
-    for size in _ROWS_PER_STATEMENT:
-        while len(items) - start >= size:
-            yield items[start : start + size]
-            start += size
-    if start < len(items):
-        yield items[start:]

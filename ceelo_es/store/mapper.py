@@ -1,5 +1,7 @@
 """Converts events and snapshots to the library's rows, and back."""
 
+from collections.abc import Iterable
+from itertools import starmap
 from typing import Any
 from zlib import crc32
 
@@ -30,6 +32,13 @@ class LogRow(msgspec.Struct, gc=False):
     originator_version: int
     topic: str
     state: bytes
+
+
+def by_stream(rows: Iterable[tuple[Any, ...]]) -> dict[str, list[LogRow]]:
+    streams: dict[str, list[LogRow]] = {}
+    for row in starmap(LogRow, rows):
+        streams.setdefault(row.originator_id, []).append(row)
+    return streams
 
 
 class LeafMapper(Mapper[str]):

@@ -1,6 +1,6 @@
 """Players' names. They are stored outside the events, so that they can be erased."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import sha256
 
 from ceelo_es import limits, system
@@ -9,7 +9,7 @@ from ceelo_es.domain.players.nicknames import Nickname
 from ceelo_es.domain.players.quoting import DELETED
 from ceelo_es.errors import Refusal
 from ceelo_es.store import scrubbing
-from ceelo_es.store.database import Database, Row
+from ceelo_es.store.database import Database, Row, placeholders
 
 # Raise this when the comparison forms change. `migrations/name_editions.py` then recomputes them.
 # Raise the store's format number too, or an older server would go on writing the old forms.
@@ -34,6 +34,7 @@ SCHEMA = (
     "CREATE INDEX names_by_skeleton ON names (skeleton)",
 )
 IS_CURRENT = "(present || '' IS NOT NULL OR name = '')"
+_CURRENT_NAMES_SQL = f"SELECT player, name FROM names WHERE {IS_CURRENT} AND player IN"
 
 
 def new_salt() -> str:
@@ -52,14 +53,24 @@ def unique_spelling(db: Database, player: str, name: Nickname) -> str:
     return f"{name.spelling}\t{name.folded}" if has_twin else name.spelling
 
 
+def _by_player(rows: list[Row]) -> dict[str, str]:
+    return {player: name or DELETED for player, name in rows}
+
+
 class Names:
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def of(self, players: Iterable[str]) -> dict[str, str]:
         """Returns the players' current names, by player id."""
-        sql = f"SELECT player, name FROM names WHERE {IS_CURRENT} AND player IN"
-        return {id: name or DELETED for id, name in self._db.rows_among(sql, list(players))}
+        return _by_player(self._db.rows_among(_CURRENT_NAMES_SQL, list(players)))
+
+    def submit_of(self, players: Sequence[str]) -> Callable[[], dict[str, str]]:
+        """Works like `of`, but queues one query."""
+        if not players:
+            return dict
+        reply = self._db.submit(f"{_CURRENT_NAMES_SQL} ({placeholders(len(players))})", players)
+        return lambda: _by_player(reply())
 
     def former(
         self, players: Iterable[str], limit: int | None = limits.FORMER_NAMES_SHOWN

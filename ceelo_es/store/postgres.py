@@ -4,17 +4,19 @@ import time
 import weakref
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import partial
 from typing import Any, LiteralString, Self
 
 import psycopg
 from eventsourcing.persistence import InfrastructureFactory
 from eventsourcing.postgres import (
+    PostgresAggregateRecorder,
     PostgresApplicationRecorder,
     PostgresDatastore,
     PostgresFactory,
 )
 from eventsourcing.utils import Environment
+from psycopg.adapt import Transformer
 from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row, tuple_row
 from psycopg.sql import SQL, Identifier
@@ -22,24 +24,35 @@ from psycopg.types.composite import CompositeInfo, register_composite
 
 from ceelo_es import limits
 from ceelo_es.errors import Unavailable
+from ceelo_es.store import postgres_sql
 from ceelo_es.store.database import (
     BadStatement,
     BulkInsertMixin,
     Database,
     ReadOnly,
+    Reply,
     Row,
 )
-from ceelo_es.store.postgres_connection import Connection, RawCursor
+from ceelo_es.store.postgres_connection import Connection, QueuedStatement, RawCursor
 from ceelo_es.store.postgres_pool import Pool
 
 _LOCK_SPACE = 0x0CEE10
 # Every version that checks the store's format number before it writes makes this setting.
 _CHECKS_FORMAT = "ceelo.checks_format"
+_WRITE_SETTINGS = (
+    f"SELECT set_config('{_CHECKS_FORMAT}', 'on', true), set_config('lock_timeout', '%d', true), "
+    # A server that hangs must not hold the write lock forever.
+    "set_config('idle_in_transaction_session_timeout', '15s', true), "
+    # The planner would scan a table of some size to find many keys, and hold the lock meanwhile.
+    "set_config('enable_seqscan', 'off', true)"
+).encode()
 # Events must reach the disk. Any other setting that the operator chose is left alone.
 _DURABLE_COMMIT = (
-    "SELECT set_config('synchronous_commit', 'on', true) "
-    "WHERE current_setting('synchronous_commit') = 'off'"
+    b"SELECT set_config('synchronous_commit', 'on', true) "
+    b"WHERE current_setting('synchronous_commit') = 'off'"
 )
+_FAST_COMMIT = b"SET LOCAL synchronous_commit = off"
+_TAKE_LOCK = b"SELECT pg_advisory_xact_lock(%d, hashtext(current_schema()))"
 _SUPPORTED_ENCODINGS = ("UTF8", "SQL_ASCII")  # SQL_ASCII stores whatever bytes it is given.
 _OWN_TABLE_COMMENT = "Made by Ceelo."
 # Lists each name in the schema, with the table that it belongs to and that table's comment.
@@ -58,6 +71,7 @@ UNION SELECT proname, proname, NULL FROM pg_proc WHERE pronamespace IN (TABLE ow
 class Postgres(Database):
     driver_error = psycopg.Error
     notification_id = "notification_id"
+    _chunk_sizes = (10_000,)
 
     def __init__(self, url: str, *, durable: bool) -> None:
         """The events (`durable`) and the projections each have a write lock of their own."""
@@ -148,12 +162,48 @@ class Postgres(Database):
             connection.send_as_is(SQL("VACUUM ({}) {}").format(SQL(options), name).as_bytes())
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
+        if self._is_pipelining:
+            return self.submit(sql, parameters)()
         with self.connection() as connection:
             return self._execute(connection, sql, parameters).fetchall()
 
     def run(self, sql: str, parameters: Sequence[object] = ()) -> None:
+        if self._is_pipelining:
+            self.submit(sql, parameters)
+            return
         with self.connection() as connection:
             self._execute(connection, sql, parameters)
+
+    @property
+    def _is_pipelining(self) -> bool:
+        return self._thread.pipelining and self.in_transaction
+
+    def submit(self, sql: str, parameters: Sequence[object] = ()) -> Reply:
+        if not self.in_transaction:
+            return super().submit(sql, parameters)
+        with self.connection() as connection:
+            literal_sql = postgres_sql.with_literals(sql, parameters, Transformer(connection))
+            return partial(self._reply_to, connection.enqueue(literal_sql))
+
+    submit_in_case = submit
+
+    def submit_for_each(self, sql: str, parameter_rows: Sequence[Row]) -> Reply:
+        if not parameter_rows:
+            return list
+        return self.submit(*postgres_sql.for_each_row(sql, parameter_rows))
+
+    def _reply_to(self, statement: QueuedStatement) -> list[Row]:
+        if statement.rows is None:
+            self.flush()
+        assert statement.rows is not None
+        return statement.rows
+
+    def flush(self) -> None:
+        with self.connection() as connection:
+            connection.flush()
+
+    def _select_rows(self, rows: Sequence[Row]) -> tuple[str, Sequence[object]]:
+        return postgres_sql.select_rows(rows)
 
     def define(self, statement: str) -> None:
         for sqlite_syntax, postgres_syntax in (
@@ -168,7 +218,9 @@ class Postgres(Database):
             self.run(f"COMMENT ON TABLE {statement.split()[2]} IS '{_OWN_TABLE_COMMENT}'")
 
     def _execute(self, connection: Connection, sql: str, parameters: Sequence[object]) -> RawCursor:
-        return RawCursor(connection).execute(_number_placeholders(sql), parameters)
+        connection.flush()
+        numbered = postgres_sql.with_numbered_placeholders(sql)
+        return RawCursor(connection).execute(numbered, parameters)
 
     def _error_class(self, error: Exception) -> type[Unavailable]:
         errors = psycopg.errors
@@ -198,29 +250,19 @@ class Postgres(Database):
 
     def _begin_write(self, connection: Connection, deadline: float) -> None:
         milliseconds = max(1, int((deadline - time.monotonic()) * 1000))
-        statements = (
-            "BEGIN ISOLATION LEVEL READ COMMITTED",
-            connection.local_settings.decode(),
-            _DURABLE_COMMIT if self._durable else "SET LOCAL synchronous_commit = off",
-            f"SET LOCAL {_CHECKS_FORMAT} = 'on'",
-            f"SET LOCAL lock_timeout = {milliseconds}",
-            # A server that hangs must not hold the write lock forever.
-            "SET LOCAL idle_in_transaction_session_timeout = '15s'",
-            f"SELECT pg_advisory_xact_lock({_LOCK_SPACE + self._durable}, "
-            "hashtext(current_schema()))",
-        )
-        connection.send_as_is(";".join(statements).encode())
-
-
-@lru_cache(maxsize=512)
-def _number_placeholders(sql: str) -> bytes:
-    """Replaces each `?` with $1, $2 and so on."""
-    first, *others = sql.split("?")
-    return "".join([first, *(f"${n}{part}" for n, part in enumerate(others, 1))]).encode()
+        connection.enqueue(b"BEGIN ISOLATION LEVEL READ COMMITTED")
+        connection.enqueue(connection.local_settings)
+        connection.enqueue(_WRITE_SETTINGS % milliseconds)
+        connection.enqueue(_DURABLE_COMMIT if self._durable else _FAST_COMMIT)
+        connection.enqueue(_TAKE_LOCK % (_LOCK_SPACE + self._durable))
 
 
 class _EventRecorder(BulkInsertMixin, PostgresApplicationRecorder):
     """The library's recorder of events, with bulk inserts."""
+
+
+class _SnapshotRecorder(BulkInsertMixin, PostgresAggregateRecorder):
+    """The library's recorder of snapshots, with bulk inserts."""
 
 
 class _Datastore(PostgresDatastore):
@@ -267,6 +309,7 @@ class _Datastore(PostgresDatastore):
     @contextmanager
     def get_connection(self) -> Iterator[psycopg.Connection[Any]]:
         with self.database.connection() as connection:
+            connection.flush()
             for info in self.psycopg_type_adapters.values():
                 if not connection.adapters.types.get(info.oid):
                     register_composite(info, connection)
@@ -279,6 +322,7 @@ class _Datastore(PostgresDatastore):
 
 class _Factory(PostgresFactory):
     application_recorder_class = _EventRecorder
+    aggregate_recorder_class = _SnapshotRecorder
 
     def __init__(self, env: Environment, database: Postgres) -> None:
         # PostgresFactory's constructor only builds a datastore from `env`, and we supply our own.

@@ -7,6 +7,7 @@ prepared, and every setting is made again for each transaction.
 import secrets
 import time
 from collections.abc import Generator
+from dataclasses import dataclass
 from typing import Any, Self
 
 import psycopg
@@ -37,6 +38,12 @@ class RawCursor(_AppliesLocalSettings, psycopg.RawCursor[Any]):
     """Takes `$1` as its placeholder. A normal cursor parses a long statement on every call."""
 
 
+@dataclass(slots=True)
+class QueuedStatement:
+    sql: bytes
+    rows: list[Any] | None = None  # This is None until the statement has run.
+
+
 class Connection(psycopg.Connection[Any]):
     """Detects a hung database without a statement timeout.
 
@@ -48,6 +55,7 @@ class Connection(psycopg.Connection[Any]):
     # A statement that makes this connection's settings, for the current transaction only.
     local_settings = b"SELECT"
     _parameters: dict[str, Any]
+    _queue: list[QueuedStatement]
     _is_probe = False
 
     @classmethod
@@ -61,12 +69,39 @@ class Connection(psycopg.Connection[Any]):
             cursor_factory=_AppliesLocalSettings,
             **named,
         )
-        connection._parameters = parameters
+        connection._parameters, connection._queue = parameters, []
         return connection
 
     def send_as_is(self, statement: bytes) -> psycopg.Cursor[Any]:
         """Runs a statement without the local settings, as BEGIN and VACUUM require."""
         return psycopg.Cursor(self).execute(statement)
+
+    def enqueue(self, statement: bytes) -> QueuedStatement:
+        self._queue.append(QueuedStatement(statement))
+        return self._queue[-1]
+
+    def flush(self) -> None:
+        """Sends the queued statements in one round trip.
+
+        They form a single message. The driver's pipeline mode sends one for each, and between two
+        of those the database would not time out a server that hangs with the write lock.
+        """
+        statements, self._queue = self._queue, []
+        if statements:
+            cursor = self.send_as_is(b"\n;".join(it.sql for it in statements))
+            for statement, result in zip(statements, cursor.results(), strict=True):
+                statement.rows = result.fetchall() if result.rownumber is not None else []
+
+    def commit(self) -> None:
+        if self._queue:
+            self.enqueue(b"COMMIT")
+            self.flush()
+        else:
+            super().commit()
+
+    def rollback(self) -> None:
+        self._queue = []
+        super().rollback()
 
     def wait(self, gen: Any, *args: Any, **kwargs: Any) -> Any:
         return super().wait(self._fail_if_hung(gen), *args, **kwargs)

@@ -1,6 +1,6 @@
 """Receipts for idempotency keys. A receipt only points at events, so it has no name or token."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
 
@@ -30,12 +30,15 @@ class Receipts:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def find(self, keys: Sequence[bytes]) -> dict[bytes, Receipt]:
-        """Makes a single query, unlike `rows_among`, because this runs under the write lock."""
+    def submit_find(self, keys: Sequence[bytes]) -> Callable[[], dict[bytes, Receipt]]:
+        """Queues one query for the keys' receipts."""
+        if not keys:
+            return dict
         sql = "SELECT key, request, streams FROM receipts WHERE key IN"
-        return {
+        reply = self._db.submit(f"{sql} ({placeholders(len(keys))})", keys)
+        return lambda: {
             key: Receipt(request, msgspec.json.decode(streams, type=Spans))
-            for key, request, streams in self._db.rows(f"{sql} ({placeholders(len(keys))})", keys)
+            for key, request, streams in reply()
         }
 
     def add(self, receipts: Mapping[bytes, Receipt], micros: int) -> None:

@@ -1,25 +1,35 @@
 """Loads an aggregate from the nearest cached state or snapshot, and the events after it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
 from eventsourcing.application import AggregateNotFoundError, LRUCache, Repository
-from eventsourcing.persistence import EventStore
+from eventsourcing.persistence import EventStore, StoredEvent
 from msgspec.structs import replace
 
 from ceelo_es.domain.catalog import APPLY_ERRORS, fold
 from ceelo_es.domain.events import Aggregate, AnyEvent
 from ceelo_es.domain.players.player import Player
+from ceelo_es.errors import Damaged, TooNew
 from ceelo_es.store.continuity import Continuity, StoredMark
-from ceelo_es.store.database import EVENTS, SNAPSHOTS, Database
-from ceelo_es.store.mapper import Snapshot
+from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS, Database
+from ceelo_es.store.mapper import LeafMapper, LogRow, Snapshot, by_stream
 
 _MAX_LATEST = 4096
 _MAX_MILESTONES = 1024
 _MILESTONE_EVERY = 256  # Events are also read in pages of this size.
 _PAGES_IN_A_LONG_READ = 2
 _SNAPSHOT_EVERY = 50
+_LAST_SNAPSHOT_SQL = (
+    f"SELECT {EVENT_COLUMNS} FROM {SNAPSHOTS} WHERE originator_id = ? "
+    "ORDER BY originator_version DESC LIMIT 1"
+)
+# The page starts at the given version, or else at the last snapshot's, or else at the first.
+_NEXT_PAGE_SQL = f"""
+    SELECT 0, {EVENT_COLUMNS} FROM {EVENTS} WHERE originator_id = ? AND originator_version >=
+    COALESCE(?, (SELECT MAX(originator_version) FROM {SNAPSHOTS} WHERE originator_id = ?), 1)
+    ORDER BY originator_version LIMIT {_MILESTONE_EVERY}"""
 
 Projector = Callable[[Any, Iterable[Any]], Any]
 
@@ -58,6 +68,7 @@ class VerifyingRepository(Repository[str]):
         continuity: Continuity,
     ) -> None:
         super().__init__(event_store, snapshot_store=snapshot_store)
+        self._mapper = cast(LeafMapper, event_store.mapper)
         self._db = db
         self._continuity = continuity
         self._reset_caches()
@@ -83,6 +94,42 @@ class VerifyingRepository(Repository[str]):
         if version is None:
             self._latest.put(aggregate_id, state)
         return state.aggregate
+
+    def get_many(self, ids: Sequence[str]) -> dict[str, Aggregate]:
+        """Loads the latest aggregates in one round trip. The caller holds the write lock.
+
+        It leaves out any that is missing, damaged or far behind. `get` deals with those.
+        """
+        cached = {id: state for id in ids if (state := _lookup(self._latest, id))}
+        snapshot_reply = self._db.submit_for_each(
+            _LAST_SNAPSHOT_SQL, [(id,) for id in ids if id not in cached]
+        )
+        starts = [(id, cached[id].aggregate.version if id in cached else None, id) for id in ids]
+        pages = by_stream(self._db.submit_for_each(_NEXT_PAGE_SQL, starts)())
+        snapshots = {row[0]: StoredEvent(*row) for row in snapshot_reply()}
+        found = {}
+        for id, page in pages.items():
+            with suppress(Damaged, TooNew, *APPLY_ERRORS):
+                start = self._state_in(snapshots[id]) if id in snapshots else cached.get(id)
+                if state := self._after_last_page(start, page):
+                    self._latest.put(id, state)
+                    found[id] = state.aggregate
+        return found
+
+    def _state_in(self, snapshot: StoredEvent) -> _State:
+        decoded = self.snapshot_store.mapper.to_domain_event(snapshot)
+        return _State(cast(Snapshot, decoded).player, None)
+
+    def _after_last_page(self, start: _State | None, page: list[LogRow]) -> _State | None:
+        """Returns None unless the page leads from `start` to the end of its stream."""
+        if len(page) == _MILESTONE_EVERY:
+            return None
+        events = list(map(self._mapper.to_domain_event, page))
+        if start is None:
+            return _State(fold(None, events), events[-1].command)
+        if not start.ends_with(events[0]):
+            return None
+        return _State(fold(start.aggregate, events[1:]), events[-1].command)
 
     def __contains__(self, item: str) -> bool:
         """Returns whether the stream exists, without loading its aggregate."""

@@ -9,11 +9,18 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from eventsourcing.persistence import InfrastructureFactory
-from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore, SQLiteFactory
+from eventsourcing.sqlite import (
+    SQLiteAggregateRecorder,
+    SQLiteApplicationRecorder,
+    SQLiteDatastore,
+    SQLiteFactory,
+)
 from eventsourcing.utils import Environment
 
 from ceelo_es import limits
@@ -23,6 +30,8 @@ from ceelo_es.store.database import (
     BulkInsertMixin,
     Database,
     ReadOnly,
+    Row,
+    placeholders,
 )
 
 # With rare checkpoints, pages that change often are copied fewer times. SQLite cuts the WAL back to
@@ -54,6 +63,7 @@ class Sqlite(Database):
     driver_error = sqlite3.Error
     notification_id = "rowid"
     indexes_end_in_rowid = True
+    _chunk_sizes = (256, 64, 16)  # With few sizes, statements stay prepared.
 
     def __init__(self, path: Path, *, durable: bool) -> None:
         """Without `durable`, a power cut may lose the latest commits, but never half of one."""
@@ -128,6 +138,9 @@ class Sqlite(Database):
             if self._path.stat().st_ino == self._inode:
                 for suffix in ("-wal", "-shm", ""):
                     Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+
+    def _select_rows(self, rows: Sequence[Row]) -> tuple[str, Sequence[object]]:
+        return _values_sql(len(rows[0]), len(rows)), list(chain.from_iterable(rows))
 
     def _error_class(self, error: Exception) -> type[Unavailable]:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
@@ -230,6 +243,11 @@ class Sqlite(Database):
         return Path(f"{self._path.resolve()}-wal").stat().st_size
 
 
+@lru_cache(maxsize=512)
+def _values_sql(columns: int, rows: int) -> str:
+    return "VALUES " + ",".join([f"({placeholders(columns)})"] * rows)
+
+
 def _retry_while_busy(connection: sqlite3.Connection, statement: str, deadline: float) -> None:
     while True:
         try:
@@ -243,6 +261,10 @@ def _retry_while_busy(connection: sqlite3.Connection, statement: str, deadline: 
 
 class _EventRecorder(BulkInsertMixin, SQLiteApplicationRecorder):
     """The library's recorder of events, with bulk inserts."""
+
+
+class _SnapshotRecorder(BulkInsertMixin, SQLiteAggregateRecorder):
+    """The library's recorder of snapshots, with bulk inserts."""
 
 
 class _Datastore(SQLiteDatastore):
@@ -262,6 +284,7 @@ class _Datastore(SQLiteDatastore):
 
 class _Factory(SQLiteFactory):
     application_recorder_class = _EventRecorder
+    aggregate_recorder_class = _SnapshotRecorder
 
     def __init__(self, env: Environment, database: Sqlite) -> None:
         # SQLiteFactory's constructor only builds a datastore from `env`, and we supply our own.

@@ -1,6 +1,6 @@
 """The `eventsourcing` Application, with the few tables that share its transactions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, starmap
 from typing import TypeVar, cast
 
@@ -20,7 +20,7 @@ from ceelo_es.store.identities import Identities
 from ceelo_es.store.keys import KeyIds, Keys
 from ceelo_es.store.location import Location
 from ceelo_es.store.log_time import LogTime
-from ceelo_es.store.mapper import LeafMapper, LogRow, MsgspecTranscoder, SnapshotMapper
+from ceelo_es.store.mapper import LeafMapper, LogRow, MsgspecTranscoder, SnapshotMapper, by_stream
 from ceelo_es.store.migrations import format_number, missing_tables, name_editions, text_encoding
 from ceelo_es.store.repository import VerifyingRepository
 from ceelo_es.store.scrubbing import Scrubber
@@ -212,6 +212,15 @@ class Store(Application[str]):
     ) -> list[AnyEvent]:
         return cast(list[AnyEvent], list(self.events.get(id, gt=after, lte=until, limit=limit)))
 
+    def slices(self, wanted: Sequence[tuple[str, int, int]]) -> dict[str, list[LogRow]]:
+        """Reads parts of many streams in one round trip. Each is an id, `after` and `until`."""
+        sql = (
+            f"SELECT {self.db.notification_id}, {EVENT_COLUMNS} FROM {EVENTS} "
+            "WHERE originator_id = ? AND originator_version > ? AND originator_version <= ? "
+            "ORDER BY originator_version"
+        )
+        return by_stream(self.db.submit_for_each(sql, wanted)())
+
     def handovers(self, origin: str) -> list[str]:
         """Returns the note of each rotation of this log's signing key, oldest first."""
         found = self.find(rotation.STREAM)
@@ -242,7 +251,18 @@ class Store(Application[str]):
 
     def head(self) -> int:
         """Returns the last event's notification id. These ids order the log, but may have gaps."""
-        return self.db.value(f"SELECT MAX({self.db.notification_id}) FROM {EVENTS}") or 0
+        return self.submit_head()()
+
+    def submit_head(self) -> Callable[[], int]:
+        reply = self.db.submit(f"SELECT MAX({self.db.notification_id}) FROM {EVENTS}")
+        return lambda: reply()[0][0] or 0
+
+    def submit_streams_after(self, id: int, limit: int) -> Callable[[], list[str]]:
+        """Queues a query, in case it is needed, for the streams of the events that follow `id`."""
+        key = self.db.notification_id
+        events = f"SELECT originator_id FROM {EVENTS} WHERE {key} > ? ORDER BY {key} LIMIT ?"
+        reply = self.db.submit_in_case(f"SELECT DISTINCT * FROM ({events}) later", (id, limit))
+        return lambda: [stream for (stream,) in reply()]
 
     def count(self) -> int:
         """Counts the events in the log. It scans them, so use it rarely."""

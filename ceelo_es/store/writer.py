@@ -2,12 +2,13 @@
 
 import threading
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
 from ceelo_es import system
 from ceelo_es.domain.events import Aggregate, AnyEvent
+from ceelo_es.domain.ids import is_bot
 from ceelo_es.domain.players.nicknames import Nickname
 from ceelo_es.domain.players.player import Player
 from ceelo_es.domain.times import SECOND, from_micros, to_micros
@@ -21,7 +22,7 @@ from ceelo_es.store.refused_moves import RefusedMove
 from ceelo_es.store.store import Store
 
 _MAX_CACHED = 4096
-_MAX_MISSED = 1000  # If others wrote more events than this, the whole cache is dropped.
+_MAX_MISSED = 10_000  # If others wrote more events than this, the whole cache is dropped.
 _PROBE_SECONDS = 2
 
 
@@ -51,6 +52,7 @@ class Transaction:
         self._receipts: dict[bytes, Receipt] = {}
         self._stored_receipts: dict[bytes, Receipt | None] = {}
         self._refused_moves: list[RefusedMove] = []
+        self._new_head: Callable[[], int] | None = None  # This is set once events are saved.
 
     @property
     def size(self) -> int:
@@ -93,13 +95,28 @@ class Transaction:
 
     def receipt(self, key: bytes) -> Receipt | None:
         """Returns the receipt that an earlier transaction stored under this key."""
-        self.read_receipts([key])
+        if key not in self._stored_receipts:
+            self.prefetch([], [key])
         return self._stored_receipts[key]
 
-    def read_receipts(self, keys: Iterable[bytes]) -> None:
-        """Prefetches the receipts of many keys in one query."""
-        if unread := [key for key in keys if key not in self._stored_receipts]:
-            self._stored_receipts |= dict.fromkeys(unread) | self.store.receipts.find(unread)
+    def prefetch(self, streams: Collection[str], keys: Sequence[bytes]) -> None:
+        """Reads the keys' receipts and the streams' aggregates, and then the people in those.
+
+        Each of these two steps is at most one round trip.
+        """
+        aggregates, names = self._cache.aggregates, self._cache.names
+        receipts = self.store.receipts.submit_find(keys)
+        self._load_missing(streams)
+        self._stored_receipts |= dict.fromkeys(keys) | receipts()
+        loaded = (aggregates[id] for id in streams if id in aggregates)
+        people = {id for aggregate in loaded for id in aggregate.people() if not is_bot(id)}
+        missing_names = self.store.names.submit_of([id for id in people if id not in names])
+        self._load_missing(people)
+        names |= missing_names()
+
+    def _load_missing(self, ids: Collection[str]) -> None:
+        if missing := [id for id in ids if id not in self._cache.aggregates]:
+            self._cache.aggregates |= self.store.repository.get_many(missing)
 
     def add(self, events: list[AnyEvent], aggregates: dict[str, Aggregate]) -> None:
         self._events += events
@@ -115,12 +132,15 @@ class Transaction:
     def save(self) -> None:
         """Writes all that was added, and any snapshots that are due, without committing."""
         self.store.continuity.raise_if_lost()  # Loading an aggregate may have revealed a loss.
-        self.store.refused_moves.add(self._refused_moves)
-        if not self._events:
-            return
+        with self.store.db.pipelining():
+            self.store.refused_moves.add(self._refused_moves)
+            if self._events:
+                self._save_events()
+
+    def _save_events(self) -> None:
         # `Application.save` would test each event against a Protocol, at 5% of a command's time.
         self.store.events.put(self._events)
-        self._cache.head = self.store.head()
+        self._new_head = self.store.submit_head()
         self.store.receipts.add(self._receipts, self._micros)
         for id, player in self._changed.items():
             if type(player) is Player:
@@ -129,8 +149,9 @@ class Transaction:
 
     def publish(self) -> None:
         """Shares the new states with readers. Call it only after the commit has succeeded."""
-        if not self._events:
+        if self._new_head is None:
             return
+        self._cache.head = self._new_head()
         commands = {event.stream: event.command for event in self._events}
         for id, aggregate in self._changed.items():
             self.store.repository.cache_committed(aggregate, commands[id])
@@ -170,9 +191,12 @@ class Writer:
         try:
             # The transaction puts uncommitted states in the cache, so a failure must drop it.
             cache, self._cache = self._cache, _WriteCache()
-            with self._store.db.write(deadline - time.monotonic()):
+            with self._store.db.write(deadline - time.monotonic(), lazily=True):
+                limit = _MAX_MISSED if cache.aggregates or cache.names else 0
+                changed = self._store.submit_streams_after(cache.head, limit)
                 state = self._store.continuity.check()
-                keys, cache = self._keyring.follow(state), self._refresh_cache(cache, state.head)
+                keys = self._keyring.follow(state)
+                cache = self._refresh_cache(cache, state.head, changed)
                 transaction = Transaction(self._store, keys, cache, defer_long_reads)
                 yield transaction
                 transaction.save()
@@ -197,15 +221,17 @@ class Writer:
         finally:
             self._next_in_line.release()
 
-    def _refresh_cache(self, cache: _WriteCache, head: int) -> _WriteCache:
+    def _refresh_cache(
+        self, cache: _WriteCache, head: int, changed: Callable[[], list[str]]
+    ) -> _WriteCache:
         """Evicts whatever another process has changed since our last commit."""
         if len(cache.aggregates) >= _MAX_CACHED or not 0 <= head - cache.head <= _MAX_MISSED:
             cache = _WriteCache()
         if 0 <= cache.head < head:
             self.conflicts += 1
-            for row in self._store.after(cache.head, _MAX_MISSED):
-                cache.aggregates.pop(row.originator_id, None)
-                cache.names.pop(row.originator_id, None)
+            for stream in changed():
+                cache.aggregates.pop(stream, None)
+                cache.names.pop(stream, None)
         cache.head = head
         return cache
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 from operator import attrgetter
 
@@ -20,6 +21,7 @@ from projections.engine.origins import Origins
 
 _BATCH_EVENTS = 4000
 _MAX_CACHED_MATCHES = 4096
+_MAX_PREFETCHED_EVENTS = 50_000
 
 
 class RecordedEvent(Struct, gc=False):
@@ -84,16 +86,19 @@ class BatchReader:
         of the batch's first event.
         """
         batch, time, micros = Batch(self._store, self._origins), "", 0
-        for row, event in self._whole_commands(after, stop):
+        rows, events = self._whole_commands(after, stop)
+        self._fast_forward_matches(events)
+        for row, event in zip(rows, events, strict=False):
             if event.time != time:
                 time, micros = event.time, _micros_of(event)
             before = self._apply(batch, event) if isinstance(event.data, MatchEventData) else None
             batch.add(RecordedEvent(position, micros, row.id, row.state, event, before))
             position += 1
         self._update_cache(batch.matches)
+        self._prefetch_clubs(batch)
         return batch
 
-    def _whole_commands(self, after: int, stop: int) -> Sequence[tuple[LogRow, AnyEvent]]:
+    def _whole_commands(self, after: int, stop: int) -> tuple[list[LogRow], list[AnyEvent]]:
         limit = _BATCH_EVENTS
         while rows := self._store.after(after, limit, stop):
             events = list(map(self._store.mapper.to_domain_event, rows))
@@ -103,9 +108,34 @@ class BatchReader:
                 while events and events[-1].command == last_command:
                     events.pop()
             if events:
-                return list(zip(rows, events, strict=False))
+                return rows, events
             limit *= 2  # A single command is larger than the limit.
         raise Damaged("The log was truncated while it was being read.")
+
+    def _fast_forward_matches(self, events: Sequence[AnyEvent]) -> None:
+        """Brings the cached matches up to the batch with one query.
+
+        They are behind if another process has read the batches in between. A match that is far
+        behind, or damaged, is left to `_match_at_version`.
+        """
+        of_matches = (it for it in reversed(events) if isinstance(it.data, MatchEventData))
+        gaps, room = [], _MAX_PREFETCHED_EVENTS
+        for id, version in {it.stream: it.version - 1 for it in of_matches}.items():
+            reached = self._match_cache[id].version if id in self._match_cache else 0
+            if 0 < version - reached <= room:
+                gaps.append((id, reached, version))
+                room -= version - reached
+        for id, rows in self._store.slices(gaps).items():
+            with suppress(Damaged):
+                missed = map(self._store.mapper.to_domain_event, rows)
+                self._match_cache[id] = fold(self._match_cache.get(id), missed)
+
+    def _prefetch_clubs(self, batch: Batch) -> None:
+        players = {player for match in batch.matches.values() for player in match.people()}
+        first_events = [(player, 0, 1) for player in self._origins.unknown_among(players)]
+        for (row,) in self._store.slices(first_events).values():
+            with suppress(Damaged):
+                self._origins.learn(self._store.mapper.to_domain_event(row))
 
     def _apply(self, batch: Batch, event: AnyEvent) -> Match | None:
         """Applies the event to its match, and returns the state before the event."""
@@ -127,7 +157,6 @@ class BatchReader:
         if match and match.version > version:
             match = None
         cached_version = match.version if match else 0
-        # Another process has read the batches in between, or a projection is catching up.
         if cached_version < version:
             match = fold(match, self._store.stream(id, cached_version, version))
         return match

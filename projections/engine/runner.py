@@ -219,7 +219,8 @@ class ProjectionRunner:
                 with self._faults.recording(together[0].name, saved[together[0].name]):
                     batch = self._read_batch(start, saved, head)
                 moved = {it.name: self._apply(it, saved[it.name], batch, head) for it in together}
-                positions.save(self.db, moved)
+                with self.db.pipelining():  # This travels with the commit.
+                    positions.save(self.db, moved)
         except ProjectionBroken:
             return start.notification
         return moved[together[0].name].notification
@@ -238,7 +239,9 @@ class ProjectionRunner:
             if batch:
                 if batch.apply_errors and not projection.skips_apply_errors:
                     raise next(iter(batch.apply_errors.values()))
-                projection.project(self.db, batch)
+                with self.db.pipelining():
+                    projection.project(self.db, batch)
+                self.db.flush()  # An error must be raised here, to count against this projection.
                 last = batch.events[-1]
                 position = position._replace(
                     notification=last.notification,

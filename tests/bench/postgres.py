@@ -23,8 +23,8 @@ EMMETT = Path(__file__).with_name("emmett")
 TABLES, SECONDS, REPEATS = 64, 2, 7
 DELAY_SECONDS = 0.001
 SERVERS = 8
-# Projections update twice a second, so each of 8 servers finds about this many commands to apply.
-COMMANDS_PER_BATCH = 512
+# The servers take turns at the projections, and each finds this many commands to apply.
+COMMANDS_PER_BATCH = 1280
 
 
 def servers(folder):

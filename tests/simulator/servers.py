@@ -1,9 +1,11 @@
 """Runs a server's real services in this process, with a database and a clock that can fail."""
 
 import sqlite3
+from contextlib import suppress
 
 from api.bootstrap import Services, Settings
-from ceelo_es.application.bus import Deferred
+from ceelo_es.application.bus import Deferred, Envelope
+from ceelo_es.errors import Forbidden, Unauthorized
 from ceelo_es.store.keys import digest_of
 
 PLANTED_ERROR = "disk I/O error"
@@ -40,6 +42,14 @@ class _Connection:
             raise Crash if "crash" in fault else error
 
 
+def _envelopes(bus, requests):
+    envelopes = []
+    for request in requests:
+        with suppress(Unauthorized, Forbidden):
+            envelopes.append(Envelope(request.caller(bus), request.command, request.key))
+    return envelopes
+
+
 class Server:
     def __init__(self, location, seen, policy, tokens, top_up=600):
         """`tokens` collects every token that is issued, by its digest."""
@@ -71,6 +81,7 @@ class Server:
         """Handles requests in one commit, as the server does. Returns their results or errors."""
         bus, outcomes = self.bus, {}
         with bus.group(defer_long_reads=True) as group:
+            group.prefetch(_envelopes(bus, requests))
             for number, request in enumerate(requests):
                 try:
                     caller = request.caller(bus)

@@ -78,7 +78,7 @@ def does_not_save_a_lone_transfer(patch):
 
 
 def misses_the_other_servers_writes(patch):
-    def checked(writer, known, head):
+    def checked(writer, known, head, changed):
         known.head = head
         return known
 
@@ -145,7 +145,7 @@ def closes_a_stale_statement(patch):
 
 
 def forgets_clubs(patch):
-    patch.setattr(Origins, "_read_club", lambda *_: None)
+    patch.setattr(Origins, "club_of", lambda *_: None)
 
 
 @pytest.mark.parametrize(

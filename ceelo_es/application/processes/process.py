@@ -3,10 +3,11 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
+from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
 from ceelo_es import system
-from ceelo_es.application.bus import Bus, Deferred
+from ceelo_es.application.bus import Bus, Deferred, Envelope
 from ceelo_es.application.callers import Caller
 from ceelo_es.application.commands import Command
 from ceelo_es.domain.times import SECOND
@@ -16,6 +17,7 @@ C = TypeVar("C", bound=Command)
 
 _BACKOFF_MICROS = 60 * SECOND
 _MAX_BACKED_OFF = 10_000
+_PREFETCHED_COMMANDS = 64
 
 
 class TickResult(NamedTuple):
@@ -66,6 +68,7 @@ def send(
     deferred: list[C] = []
     while waiting:
         with bus.group(defer_long_reads=True) as group:
+            group.prefetch([Envelope(caller, it) for it in islice(waiting, _PREFETCHED_COMMANDS)])
             while waiting and not group.is_full:
                 command = waiting.popleft()
                 try:
