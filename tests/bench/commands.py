@@ -57,7 +57,7 @@ def against_the_baseline(folder):
         ]
     base, at_8, at_64 = map(_medians, zip(*turns, strict=True))
     for measure, one, other, target in (
-        ("commands a second at 8 tables, against the baseline", at_8, base, "≥ 4.5"),
+        ("commands a second at 8 tables, against the baseline", at_8, base, "≥ 5.5"),
         ("the same at 64 tables, against 8", at_64, at_8, "≥ 1"),
     ):
         figures = f"{one.per_second:,.0f} / {other.per_second:,.0f}"

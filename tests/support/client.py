@@ -90,7 +90,8 @@ class Api:
         time.sleep(0.02)
 
     def register(self, name=None):
-        made = self.post("/v1/players", body={"name": name or f"P{next(_NUMBERS)}"}).ok()
+        body = {"name": name or f"P{next(_NUMBERS)}"}
+        made = self.post("/v1/players", body=body, Content_Type="application/json").ok()
         return User(made["id"], made["name"], made["token"])
 
     def member(self, club, name=None):
