@@ -23,6 +23,7 @@ from ceelo_es.store.store import Store
 
 _MAX_CACHED = 4096
 _MAX_MISSED = 10_000  # If others wrote more events than this, the whole cache is dropped.
+_MAX_RELOADED_PEOPLE = 128
 _PROBE_SECONDS = 2
 
 
@@ -33,6 +34,7 @@ class _WriteCache:
         self.head = -1
         self.aggregates: dict[str, Aggregate] = {}
         self.names: dict[str, str] = {}
+        self.evicted_people: list[str] = []  # Another process changed these before this commit.
 
 
 class Transaction:
@@ -104,19 +106,22 @@ class Transaction:
 
         Each of these two steps is at most one round trip.
         """
-        aggregates, names = self._cache.aggregates, self._cache.names
+        aggregates, evicted = self._cache.aggregates, self._cache.evicted_people
         receipts = self.store.receipts.submit_find(keys)
-        self._load_missing(streams)
+        # People who were just evicted are probably still playing. Reading them now usually saves
+        # the second step.
+        self._load_missing(streams, evicted[:_MAX_RELOADED_PEOPLE])
+        evicted.clear()
         self._stored_receipts |= dict.fromkeys(keys) | receipts()
         loaded = (aggregates[id] for id in streams if id in aggregates)
-        people = {id for aggregate in loaded for id in aggregate.people() if not is_bot(id)}
-        missing_names = self.store.names.submit_of([id for id in people if id not in names])
-        self._load_missing(people)
-        names |= missing_names()
+        self._load_missing((), {id for it in loaded for id in it.people() if not is_bot(id)})
 
-    def _load_missing(self, ids: Collection[str]) -> None:
-        if missing := [id for id in ids if id not in self._cache.aggregates]:
-            self._cache.aggregates |= self.store.repository.get_many(missing)
+    def _load_missing(self, streams: Collection[str], people: Collection[str]) -> None:
+        cache = self._cache
+        names = self.store.names.submit_of([id for id in people if id not in cache.names])
+        if missing := [id for id in {*streams, *people} if id not in cache.aggregates]:
+            cache.aggregates |= self.store.repository.get_many(missing)
+        cache.names |= names()
 
     def add(self, events: list[AnyEvent], aggregates: dict[str, Aggregate]) -> None:
         self._events += events
@@ -229,7 +234,9 @@ class Writer:
             cache = _WriteCache()
         if 0 <= cache.head < head:
             self.conflicts += 1
-            for stream in changed():
+            streams = changed()
+            cache.evicted_people = [stream for stream in streams if stream in cache.names]
+            for stream in streams:
                 cache.aggregates.pop(stream, None)
                 cache.names.pop(stream, None)
         cache.head = head
