@@ -202,9 +202,9 @@ class Database(ABC):
         """Deletes rows by a key of several columns."""
         for chunk in self._in_chunks(keys):
             select, parameters = self._select_rows(chunk)
-            # Without the second SELECT, SQLite scans the table.
-            sql = f"DELETE FROM {table} WHERE ({key}) IN (SELECT * FROM ({select}) given)"
-            self.run(sql, parameters)
+            # Without the join, SQLite would search by the key's first column only.
+            found = f"WITH given({key}) AS ({select}) SELECT {key} FROM {table} NATURAL JOIN given"
+            self.run(f"DELETE FROM {table} WHERE ({key}) IN ({found})", parameters)
 
     def set_meta(self, key: str, value: str) -> None:
         upsert = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"

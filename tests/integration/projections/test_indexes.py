@@ -38,6 +38,19 @@ def test_a_filter_uses_its_index(open_api, tmp_path, monkeypatch, path, found_by
     assert {re.search(r"INDEX \w+ \((\w+)=\?", plan)[1] for plan in plans} == found_by
 
 
+@pytest.mark.parametrize("count", [1, 2, 256])
+def test_rows_are_deleted_by_their_whole_key(lite, monkeypatch, count):
+    db, plans = lite.services.projections.db, []
+
+    def explain(sql, parameters):
+        plans.extend(step[-1] for step in db.rows(f"EXPLAIN QUERY PLAN {sql}", parameters))
+
+    monkeypatch.setattr(db, "run", explain)
+    db.delete("match_tags", "tag, created", [("a", number) for number in range(count)])
+    searches = {plan.partition("KEY ")[2] for plan in plans if "match_tags" in plan}
+    assert searches == {"(tag=? AND created=?)"}
+
+
 @pytest.mark.quick
 def test_a_time_leads_to_its_first_event_though_few_are_indexed(everything):
     api = everything.api
