@@ -2,21 +2,19 @@
 
 import subprocess
 import time
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-from ceelo_es.application.bus import Bus
 from ceelo_es.store.location import Location
 from projections.registry import projection_runner
 from tests.bench import load
 from tests.bench.delay_proxy import DelayProxy
 from tests.bench.measuring import paired, report, seconds_of, serving
 from tests.support.postgres import Cluster
-from tests.support.postgres_proxy import Proxy
 from tests.support.server import Server
-from tests.support.split_tables import SplitTables, commit
+from tests.support.split_tables import SplitTables, commit, open_buses, round_trips_of_groups
 from tests.support.tools import need
 
 EMMETT = Path(__file__).with_name("emmett")
@@ -60,15 +58,13 @@ def capacity(folder):
     Two cores cannot run eight busy servers, so their buses take turns in this process.
     """
     with Cluster(durable=True) as cluster:
-        with Proxy(cluster.port) as proxy:
-            for count in (1, 2, SERVERS):
-                url = proxy.before(cluster.new_database())
-                trips = _round_trips(Location(folder / f"trips-{count}", url), count, proxy)
-                measure = f"most round trips under the lock for a group, with {count} server(s)"
-                report(measure, f"median {median(trips):.0f}", max(trips), "≤ 4", "")
+        for count in (1, 2, SERVERS):
+            trips = round_trips_of_groups(cluster, folder, count, TABLES * count, turns=40)
+            measure = f"most round trips under the lock for a group, with {count} server(s)"
+            report(measure, f"median {median(trips):.0f}", max(trips), "≤ 4", "")
         with (
             serving(Location(folder / "whole", cluster.new_database())) as server,
-            _buses(Location(folder / "parts", cluster.new_database()), SERVERS) as buses,
+            open_buses(Location(folder / "parts", cluster.new_database()), SERVERS) as buses,
         ):
             parts = _SerialParts(buses)
             turns = [
@@ -82,27 +78,6 @@ def capacity(folder):
         report(measure, figures, median(turn[column] / turn[0] for turn in turns), target)
 
 
-@contextmanager
-def _buses(location, count):
-    with ExitStack() as opened:
-        buses = [Bus.open(location) for _ in range(count)]
-        for bus in buses:
-            opened.enter_context(closing(bus.store))
-        yield buses
-
-
-def _round_trips(location, count, proxy):
-    """Returns the round trips of each group, from asking for the lock to the commit."""
-    with _buses(location, count) as buses:
-        tables, trips = SplitTables(buses, TABLES * count), []
-        for _ in range(40 * count):
-            bus, envelopes = tables.next_group()
-            before = proxy.round_trips
-            tables.deliver(commit(bus, envelopes))
-            trips.append(proxy.round_trips - before)
-    return trips
-
-
 class _SerialParts:
     """Times the commits and the projections of servers that each have 64 split tables."""
 
@@ -110,7 +85,6 @@ class _SerialParts:
         self._tables = SplitTables(buses, TABLES * len(buses))
         self._runners = {bus: projection_runner(bus.store) for bus in buses}
         self._runners[buses[0]].prepare()
-        self._projected = 0
         self.rates()  # This fills the caches.
 
     def rates(self):

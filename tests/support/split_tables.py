@@ -1,16 +1,19 @@
 """Plays matches through several buses on one store, as servers behind a load balancer do."""
 
 import os
+from contextlib import ExitStack, closing, contextmanager
 from itertools import cycle
 
 from ceelo_es.application import commands as c
-from ceelo_es.application.bus import Envelope
+from ceelo_es.application.bus import Bus, Envelope
 from ceelo_es.application.callers import NOBODY
 from ceelo_es.application.idempotency import IdempotencyKey
 from ceelo_es.domain.games.table import ROLL
 from ceelo_es.domain.match.commands import Join, Move, Start
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.nicknames import nickname
+from ceelo_es.store.location import Location
+from tests.support.postgres_proxy import Proxy
 
 
 class SplitTables:
@@ -48,6 +51,32 @@ def commit(bus, envelopes):
     with bus.group() as group:
         group.prefetch(envelopes)
         return [group.handle(*envelope) for envelope in envelopes]
+
+
+@contextmanager
+def open_buses(location, count):
+    with ExitStack() as opened:
+        buses = [Bus.open(location) for _ in range(count)]
+        for bus in buses:
+            opened.enter_context(closing(bus.store))
+        yield buses
+
+
+def round_trips_of_groups(cluster, folder, servers, tables, turns):
+    """Returns the round trips of each group, from asking for the lock to the commit.
+
+    Each server commits `turns` groups.
+    """
+    with Proxy(cluster.port) as proxy:
+        location = Location(folder / f"trips-{servers}", proxy.before(cluster.new_database()))
+        with open_buses(location, servers) as buses:
+            split, trips = SplitTables(buses, tables), []
+            for _ in range(turns * servers):
+                bus, envelopes = split.next_group()
+                before = proxy.round_trips
+                split.deliver(commit(bus, envelopes))
+                trips.append(proxy.round_trips - before)
+    return trips
 
 
 class _Player:
