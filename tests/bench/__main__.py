@@ -1,4 +1,4 @@
-"""Runs every part of the benchmark, or those named. Exits 1 if a target is missed."""
+"""Runs the benchmark's default parts, those named, or `all`. Exits 1 if a target is missed."""
 
 import os
 import platform
@@ -11,6 +11,7 @@ import pytest
 
 from tests.bench import (
     commands,
+    crowd,
     engines,
     growth,
     measuring,
@@ -30,6 +31,7 @@ OTHER_PARTS = {
     "postgres": postgres.servers,
     "capacity": postgres.capacity,
     "emmett": postgres.against_emmett,
+    "crowd": crowd.crowd,
     "disk": engines.disk,
     "checks": engines.checks,
     "sealed": commands.sealed,
@@ -43,11 +45,14 @@ OTHER_PARTS = {
     "limits": commands.limits,
 }
 PARTS = ("baseline", "history", "monitor", "warehouse", *OTHER_PARTS)
+DEFAULT_PARTS = ("baseline", "peer", "postgres", "capacity", "emmett", "sealed")
 
 
 def main(chosen):
+    if chosen == ["all"]:
+        chosen = PARTS
     if not set(chosen) <= set(PARTS):
-        sys.exit(f"The parts are: {', '.join(PARTS)}.")
+        sys.exit(f"Give `all`, or some of these parts: {', '.join(PARTS)}.")
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
     print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, {versions}\n")
     print("| measure | figures | result | target |\n|---|---|---|---|", flush=True)
@@ -76,4 +81,4 @@ def main(chosen):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or PARTS)
+    main(sys.argv[1:] or DEFAULT_PARTS)
