@@ -51,9 +51,8 @@ _PUBLIC_URL = re.compile(r"https?://[^\s/?#]+(/[\w~-][\w.~-]*)*/?", re.ASCII)
     type=click.IntRange(1, 64),
     default=1,
     metavar="N",
-    help="Run this many server processes, from 1 to 64. They share one write lock, so more "
-    "processes speed up reads but not commands. With 2 or more, a supervisor replaces a process "
-    "that dies.",
+    help="Run this many server processes, from 1 to 64. They share one write lock, and each "
+    "needs a CPU core of its own. With 2 or more, a supervisor replaces a process that dies.",
 )
 @option(
     "--connections",
