@@ -8,6 +8,7 @@ from eventsourcing.application import AggregateNotFoundError, LRUCache, Reposito
 from eventsourcing.persistence import EventStore, StoredEvent
 from msgspec.structs import replace
 
+from ceelo_es import limits
 from ceelo_es.domain.catalog import APPLY_ERRORS, fold
 from ceelo_es.domain.events import Aggregate, AnyEvent
 from ceelo_es.domain.players.player import Player
@@ -16,7 +17,7 @@ from ceelo_es.store.continuity import Continuity, StoredMark
 from ceelo_es.store.database import EVENT_COLUMNS, EVENTS, SNAPSHOTS, Database
 from ceelo_es.store.mapper import LeafMapper, LogRow, Snapshot, by_stream
 
-_MAX_LATEST = 4096
+_MAX_LATEST = 2 * limits.CONNECTIONS  # This holds a player and a match for each connection.
 _MAX_MILESTONES = 1024
 _MILESTONE_EVERY = 256  # Events are also read in pages of this size.
 _PAGES_IN_A_LONG_READ = 2

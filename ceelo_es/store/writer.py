@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
-from ceelo_es import system
+from ceelo_es import limits, system
 from ceelo_es.domain.events import Aggregate, AnyEvent
 from ceelo_es.domain.ids import is_bot
 from ceelo_es.domain.players.nicknames import Nickname
@@ -21,7 +21,7 @@ from ceelo_es.store.receipts import Receipt
 from ceelo_es.store.refused_moves import RefusedMove
 from ceelo_es.store.store import Store
 
-_MAX_CACHED = 4096
+_MAX_CACHED = 2 * limits.CONNECTIONS  # This holds a player and a match for each connection.
 _MAX_MISSED = 10_000  # If others wrote more events than this, the whole cache is dropped.
 _MAX_RELOADED_PEOPLE = 128
 _PROBE_SECONDS = 2
