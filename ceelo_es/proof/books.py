@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from msgspec import Struct, field
 
@@ -51,11 +52,15 @@ class Books(Struct):
         """
         first = steps[0][1] if steps else others[0]
         self._accounts.check_not_deleted(first)
-        movements_by_id = {move.id: move for step in steps for move in movements.at_table(*step)}
+        movements_by_id: dict[str, Movement] = {}
         recorded: list[_Side] = []
         awarded: list[tuple[str, int]] = []
-        for _, event in steps:
-            self._check_intervention(event)
+        for before, event in steps:
+            if _moves_table_cash(type(event.data)):
+                for move in movements.at_table(before, event):
+                    movements_by_id[move.id] = move
+            if type(event.data) in _INTERVENTIONS:
+                self._check_intervention(event)
         for event in others:
             self._check_acting(event)
             if isinstance(event.data, CashMoved):
@@ -67,7 +72,8 @@ class Books(Struct):
                     )
             elif isinstance(event.data, t.TournamentEventData):
                 self._check_is_a_player(event)
-                self._check_intervention(event)
+                if type(event.data) in _INTERVENTIONS:
+                    self._check_intervention(event)
                 movements_by_id |= {move.id: move for move in movements.of_pool(event)}
             elif type(event.data) is TransferReversed:
                 disputes.check_reversal(event, self._by_operator(event))
@@ -84,7 +90,7 @@ class Books(Struct):
                 _check_in_any_order(first, Counter(recorded), Counter(expected))
             if awarded:
                 raise Damaged(f"{describe(first)} awards compensation that is not paid.")
-        if amount := self._wallet_check.unexplained((event for _, event in steps), others):
+        if amount := self._wallet_check.unexplained(steps, others):
             verb = "creates" if amount < 0 else "destroys"
             raise Damaged(
                 f"The command that wrote {describe(first)} {verb} {abs(amount):,} Ceelo Cash."
@@ -108,10 +114,9 @@ class Books(Struct):
             raise Damaged(f"{describe(event)} names a club that does not exist or was revoked.")
 
     def _check_intervention(self, event: AnyEvent) -> None:
-        if type(event.data) in _INTERVENTIONS:
-            if not self._by_operator(event):
-                raise Damaged(f"{describe(event)} was not made by an operator.")
-            self.notices.add_event(event)
+        if not self._by_operator(event):
+            raise Damaged(f"{describe(event)} was not made by an operator.")
+        self.notices.add_event(event)
 
     def _check_is_a_player(self, event: AnyEvent) -> None:
         """Checks an entrant, since a free entry moves no cash and so passes no wallet check."""
@@ -205,6 +210,12 @@ class Books(Struct):
 
     def _by_operator(self, event: AnyEvent) -> bool:
         return any(event.actor == STAFF_PREFIX + name for name in self._operators.values())
+
+
+@cache
+def _moves_table_cash(event_type: type) -> bool:
+    """The answer is cached, because most events move no cash and this test is slow for a Struct."""
+    return issubclass(event_type, movements.MOVES_TABLE_CASH)
 
 
 def _check_in_any_order(

@@ -16,7 +16,7 @@ from ceelo_es.domain.games.registry import get_game
 from ceelo_es.domain.match import pairing
 from ceelo_es.domain.match.commands import RESTORED
 from ceelo_es.domain.match.dealer import Step
-from ceelo_es.domain.match.events import MatchCreated
+from ceelo_es.domain.match.events import MatchCancellationOrdered, MatchCreated
 from ceelo_es.domain.match.state import Match
 from ceelo_es.domain.players.events import PlayerDeleted
 from ceelo_es.domain.tournament import bracket, options
@@ -28,6 +28,8 @@ from ceelo_es.proof import interventions
 from ceelo_es.proof.referee import describe_difference
 
 _MatchTerms = tuple[AnyGame, Options]
+# These are the only events of a match that may need the approval of a tournament.
+_NEED_APPROVAL = frozenset((MatchCreated, MatchCancellationOrdered))
 
 
 class Brackets(Struct):
@@ -38,6 +40,24 @@ class Brackets(Struct):
 
     def follow(self, steps: Sequence[Step], others: Sequence[AnyEvent]) -> None:
         """Checks one command, given its steps in matches and its events on all other streams."""
+        if others or any(type(event.data) in _NEED_APPROVAL for _, event in steps):
+            self._check_command(steps, others)
+
+    def ended(self, match: Match) -> None:
+        """Records a finished match's outcome, for its tournament's next advance."""
+        if (tournament := match.options.tournament) in self.unfinished:
+            self._outcomes.setdefault(tournament, {})[match.id] = pairing.outcome_of(match)
+
+    def lines(self) -> list[str]:
+        if not self._count:
+            return []
+        tournaments = counted(self._count, "tournament")
+        return [
+            "the draw, the progress of the bracket and the prizes follow the rules in "
+            f"{tournaments} ({len(self.unfinished):,} unfinished)"
+        ]
+
+    def _check_command(self, steps: Sequence[Step], others: Sequence[AnyEvent]) -> None:
         interventions.check_suspensions(others, self.unfinished.values())
         interventions.check_cancelled_matches(steps, others, self.unfinished, self._outcomes)
         recorded = [event for event in others if isinstance(event.data, e.TournamentEventData)]
@@ -57,20 +77,6 @@ class Brackets(Struct):
                 )
         for match in expected_matches:
             raise Damaged(f"{describe(recorded[0])} opens the match {match!r}, which is missing.")
-
-    def ended(self, match: Match) -> None:
-        """Records a finished match's outcome, for its tournament's next advance."""
-        if (tournament := match.options.tournament) in self.unfinished:
-            self._outcomes.setdefault(tournament, {})[match.id] = pairing.outcome_of(match)
-
-    def lines(self) -> list[str]:
-        if not self._count:
-            return []
-        tournaments = counted(self._count, "tournament")
-        return [
-            "the draw, the progress of the bracket and the prizes follow the rules in "
-            f"{tournaments} ({len(self.unfinished):,} unfinished)"
-        ]
 
     def _check_rules(
         self, recorded: Sequence[AnyEvent], deleted: str | None

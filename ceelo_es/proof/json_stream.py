@@ -133,8 +133,8 @@ class _Buffer:
 
     def _check_value_count(self) -> None:
         # A parsed value takes a hundred bytes of memory or more, however short its text is.
-        if sum(map(self._text.count, ",[{")) > limits.BUNDLE_VALUES:
+        most = limits.BUNDLE_VALUES
+        if len(self._text) > most and sum(map(self._text.count, ",[{")) > most:
             raise Unusable(
-                f"{self._path} is too large: one JSON document may have at most "
-                f"{limits.BUNDLE_VALUES:,} values."
+                f"{self._path} is too large: one JSON document may have at most {most:,} values."
             )

@@ -7,8 +7,9 @@ fault, so the findings and their order are the same as with no workers.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 from zlib import crc32
 
 from ceelo_es.domain.catalog import from_leaf
@@ -25,6 +26,15 @@ _BATCH_EVENTS = 2000
 _BATCH_BYTES = 2 * 1024 * 1024
 
 T = TypeVar("T")
+
+
+@dataclass
+class _Batch(Generic[T]):
+    items: list[T] = field(default_factory=list)
+    leaves: list[bytes] = field(default_factory=list)
+    is_last: bool = False
+    # This is raised only after the items, because a fault in one of them comes first.
+    read_error: Exception | None = None
 
 
 class _Report(NamedTuple):
@@ -53,20 +63,20 @@ class ParallelMatchCheck:
         """Yields each item once the workers have seen it. Meanwhile they check the next batch."""
         for share in range(self._shares):
             self._workers.append(Worker(_Share(share, self._shares).check))
-        remaining, seen, is_last = iter(items), list[T](), False
-        while not is_last:
-            batch, is_last, read_error = _read_batch(remaining, leaf_of)
+        seen = None
+        for batch in _read_batches(items, leaf_of):
             if seen:
                 self._collect_reports()
             for worker in self._workers:
-                worker.submit([*map(leaf_of, batch)], is_last)
-            yield from seen
+                worker.submit(batch.leaves, batch.is_last)
+            if seen:
+                yield from seen.items
             seen = batch
         self._collect_reports()
         self.close()
-        yield from seen
-        if read_error:
-            raise read_error
+        yield from batch.items
+        if batch.read_error:
+            raise batch.read_error
 
     def follow(self, events: list[AnyEvent]) -> Decision:
         """Applies the log's next move, unless it failed in a worker."""
@@ -98,23 +108,21 @@ class ParallelMatchCheck:
             self.close()
 
 
-def _read_batch(
-    items: Iterator[T], leaf_of: Callable[[T], bytes]
-) -> tuple[list[T], bool, Exception | None]:
-    """Returns a batch, whether it is the last, and any error that ended the reading.
-
-    The error must wait, because a fault in an earlier event comes first.
-    """
-    batch, size = [], 0
+def _read_batches(items: Iterable[T], leaf_of: Callable[[T], bytes]) -> Iterator[_Batch[T]]:
+    """Yields at least one batch. Only the last can be empty."""
+    batch, size = _Batch[T](), 0
     try:
         for item in items:
-            batch.append(item)
-            size += len(leaf_of(item))
-            if len(batch) == _BATCH_EVENTS or size >= _BATCH_BYTES:
-                return batch, False, None
+            batch.items.append(item)
+            batch.leaves.append(leaf := leaf_of(item))
+            size += len(leaf)
+            if len(batch.items) == _BATCH_EVENTS or size >= _BATCH_BYTES:
+                yield batch
+                batch, size = _Batch[T](), 0
     except Exception as error:
-        return batch, True, error
-    return batch, True, None
+        batch.read_error = error
+    batch.is_last = True
+    yield batch
 
 
 class _Share:

@@ -22,11 +22,7 @@ from ceelo_es.proof.notices import WARNING
 from ceelo_es.tlog.merkle import Frontier
 from ceelo_es.tlog.notes import Checkpoint, VerifierKey
 
-
-def _was_cancelled_as_restored(event: AnyEvent) -> bool:
-    return (
-        type(event.data) in (MatchCancelled, TournamentCancelled) and event.data.reason == RESTORED
-    )
+_CANCELLATIONS = frozenset((MatchCancelled, TournamentCancelled))
 
 
 class Restorations(Struct):
@@ -58,13 +54,13 @@ class Restorations(Struct):
             data = event.data
             if type(data) is StoreRestored:
                 restored = True
-            elif _was_cancelled_as_restored(event):
+            elif type(data) in _CANCELLATIONS and data.reason == RESTORED:
                 if event.stream not in self._to_cancel:
                     raise Damaged(
                         f"{describe(event)} gives a restore as its reason, but follows no restore."
                     )
                 self._to_cancel.remove(event.stream)
-        if len(self._to_cancel) == must_cancel:
+        if must_cancel and len(self._to_cancel) == must_cancel:
             self._check_all_cancelled()
         if restored:
             self._to_cancel = unfinished()

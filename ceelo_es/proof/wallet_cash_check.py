@@ -20,11 +20,13 @@ class WalletCashCheck(Struct):
     _bots: set[str] = set()  # These bots are seated now.
     _pools: dict[str, int] = {}  # These are the pools of the unfinished tournaments.
 
-    def unexplained(self, at_tables: Iterable[AnyEvent], others: Iterable[AnyEvent]) -> int:
+    def unexplained(
+        self, steps: Iterable[tuple[object, AnyEvent]], others: Iterable[AnyEvent]
+    ) -> int:
         """Returns the first amount that a command creates or destroys, or 0 if there is none."""
         # Amounts are keyed by player. All transfers between wallets share the key "".
         owed: dict[str, int] = defaultdict(int)
-        for event in at_tables:
+        for _, event in steps:
             if change := self._table_payment(event.stream, event.data):
                 owed[change[0]] += change[1]
         for event in others:
@@ -56,18 +58,17 @@ class WalletCashCheck(Struct):
 
     def _table_payment(self, match: str, data: object) -> tuple[str, int] | None:
         """Returns the player whose wallet a match event should change, and the amount."""
-        match data:
-            case e.PlayerSeated(bot=True):
-                self._bots.add(data.player)
-            case e.PlayerSeated():
+        if type(data) is e.PlayerSeated:
+            if not data.bot:
                 return data.player, -data.buy_in
-            case e.CashedOut() if data.player in self._bots:
-                self._bots.remove(data.player)
-            case e.CashedOut():
+            self._bots.add(data.player)
+        elif type(data) is e.CashedOut:
+            if data.player not in self._bots:
                 return data.player, data.amount
-            case e.SideBetPlaced():
-                self._bettors[f"{match}|{data.bet}"] = data.player
-                return data.player, -data.amount
-            case e.SideBetSettled():
-                return self._bettors.pop(f"{match}|{data.bet}"), data.payout
+            self._bots.remove(data.player)
+        elif type(data) is e.SideBetPlaced:
+            self._bettors[f"{match}|{data.bet}"] = data.player
+            return data.player, -data.amount
+        elif type(data) is e.SideBetSettled:
+            return self._bettors.pop(f"{match}|{data.bet}"), data.payout
         return None
