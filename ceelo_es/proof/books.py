@@ -56,10 +56,11 @@ class Books(Struct):
         recorded: list[_Side] = []
         awarded: list[tuple[str, int]] = []
         for before, event in steps:
-            if _moves_table_cash(type(event.data)):
+            event_type: type = type(event.data)
+            if _moves_table_cash(event_type):
                 for move in movements.at_table(before, event):
                     movements_by_id[move.id] = move
-            if type(event.data) in _INTERVENTIONS:
+            if event_type in _INTERVENTIONS:
                 self._check_intervention(event)
         for event in others:
             self._check_acting(event)

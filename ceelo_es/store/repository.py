@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import starmap
 from typing import Any, NamedTuple, cast
 
 from eventsourcing.application import AggregateNotFoundError, LRUCache, Repository
@@ -22,9 +23,14 @@ _MAX_MILESTONES = 1024
 _MILESTONE_EVERY = 256  # Events are also read in pages of this size.
 _PAGES_IN_A_LONG_READ = 2
 _SNAPSHOT_EVERY = 50
+_MAX_VERSION = 2**63 - 1
 _LAST_SNAPSHOT_SQL = (
     f"SELECT {EVENT_COLUMNS} FROM {SNAPSHOTS} WHERE originator_id = ? "
     "ORDER BY originator_version DESC LIMIT 1"
+)
+_PAGE_SQL = (
+    f"SELECT 0, {EVENT_COLUMNS} FROM {EVENTS} WHERE originator_id = ? "
+    "AND originator_version BETWEEN ? AND ? ORDER BY originator_version LIMIT ?"
 )
 # The page starts at the given version, or else at the last snapshot's, or else at the first.
 _NEXT_PAGE_SQL = f"""
@@ -172,7 +178,7 @@ class VerifyingRepository(Repository[str]):
             page_size = _MILESTONE_EVERY - reached % _MILESTONE_EVERY
             # Read the state's own last event again, to check that the log still has it.
             limit = page_size + 1 if state else page_size
-            events = self._read(id, gt=max(0, reached - 1), lte=version, limit=limit)
+            events = self._read_page(id, reached, version, limit)
             if state and not (events and state.ends_with(events[0])):
                 self._reject(state)
                 state = None
@@ -183,15 +189,18 @@ class VerifyingRepository(Repository[str]):
             if not state or len(new) < page_size:
                 return state
             if state.aggregate.loads_from_last_event:
-                (last,) = self._read(id, lte=version, desc=True, limit=1)
+                newest = self.event_store.get(id, lte=version, desc=True, limit=1)
+                last = cast(AnyEvent, next(newest))
                 return _State(project(None, [last]), last.command)
             self._milestones.put((id, state.aggregate.version), state)
             pages += 1
             if defer_long_reads and pages == _PAGES_IN_A_LONG_READ:
                 raise LongRead(id)
 
-    def _read(self, id: str, **bounds: Any) -> list[AnyEvent]:
-        return cast(list[AnyEvent], list(self.event_store.get(id, **bounds)))
+    def _read_page(self, id: str, first: int, last: int | None, limit: int) -> list[AnyEvent]:
+        """The event store's own rows would add a third to the time that a match takes to load."""
+        rows = self._db.rows(_PAGE_SQL, (id, first, _MAX_VERSION if last is None else last, limit))
+        return list(map(self._mapper.to_domain_event, starmap(LogRow, rows)))
 
     def _nearest_state(self, id: str, version: int | None) -> _State | None:
         latest = _lookup(self._latest, id)

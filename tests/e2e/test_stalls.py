@@ -18,12 +18,15 @@ from tests.support.tools import eventually
 COUNTS_ITS_READS = """
 import os, threading
 from eventsourcing.sqlite import SQLiteAggregateRecorder as Recorder
-select = Recorder.select_events
-def counted(*arguments, **more):
-    rows = select(*arguments, **more)
-    os.write(1, f"<{threading.current_thread().name} read {len(rows)}>\\n".encode())
-    return rows
-Recorder.select_events = counted"""
+from ceelo_es.store.repository import VerifyingRepository as Repository
+def counting(read):
+    def counted(*arguments, **more):
+        rows = read(*arguments, **more)
+        os.write(1, f"<{threading.current_thread().name} read {len(rows)}>\\n".encode())
+        return rows
+    return counted
+Recorder.select_events = counting(Recorder.select_events)
+Repository._read_page = counting(Repository._read_page)"""
 
 HAS_A_SLOW_DISK = """
 import time
