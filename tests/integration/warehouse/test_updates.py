@@ -225,9 +225,9 @@ def test_an_update_that_dies_at_any_step_is_completed_by_the_next(lite, warehous
     whole = Warehouse(lite, warehouse.file.parent, "whole.duckdb")
     whole.update()
     assert warehouse.everything() == whole.everything()
-    # Only the sync of the file's folder comes after the file is replaced.
-    *earlier, last = was_replaced
-    assert (len(earlier) > 5, any(earlier), last) == (True, False, True)
+    # Only the syncs of the file's folder and of the draft's come after the file is replaced.
+    earlier, last = was_replaced[:-2], was_replaced[-2:]
+    assert (len(earlier) > 5, any(earlier), last) == (True, False, [True, True])
 
 
 @long
