@@ -18,6 +18,12 @@ from projections.engine.view import View
 # Time never decreases along the log, so the time index needs only every 64th event. A search scans
 # forward from the nearest of those.
 _IN_TIME_INDEX = "(position & 63) = 0"
+# These events are rare among a player's movements of cash, so they have an index of their own. A
+# query uses it only if it has this condition. The `||` rules out the index of all types.
+IS_ACCESS_OR_SANCTION = (
+    "(type || '') IN ('PlayerRegistered', 'SessionStarted', 'SessionEnded', 'TokenReplaced', "
+    "'TokenEnded', 'IdentityLinked', 'IdentityUnlinked', 'SuspensionChanged', 'RankingChanged')"
+)
 _TABLE = SqlTable(
     "log",
     "position INTEGER, notification INTEGER, time INTEGER, stream TEXT, type TEXT, actor TEXT, "
@@ -26,6 +32,7 @@ _TABLE = SqlTable(
     (
         f"time, position WHERE {_IN_TIME_INDEX}",
         "stream, position",
+        f"stream, position WHERE {IS_ACCESS_OR_SANCTION}",
         "type, position",
         "actor, position",
     ),
@@ -51,7 +58,7 @@ def _project(db: Database, batch: Batch) -> None:
     db.insert("log", rows)
 
 
-TREE = Projection("tree", [_TABLE], _project, schema_version=2, skips_apply_errors=True)
+TREE = Projection("tree", [_TABLE], _project, schema_version=3, skips_apply_errors=True)
 
 
 def hashes_of(db: Database, spans: Iterable[Span]) -> list[bytes]:

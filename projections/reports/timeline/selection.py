@@ -10,7 +10,8 @@ from ceelo_es.store.database import placeholders
 from projections import events
 from projections.engine.view import View
 from projections.queries import Condition, Filters, Paging, Record, period, select, unindexed
-from projections.reports.timeline.entry import CASH, DISPUTE, TYPES_BY_KIND
+from projections.reports.timeline.entry import ACCESS, CASH, DISPUTE, SANCTION, TYPES_BY_KIND
+from projections.tree import IS_ACCESS_OR_SANCTION
 
 Positioned = tuple[int, AnyEvent]
 
@@ -28,6 +29,8 @@ def events_of(
     if kind in (None, DISPUTE):
         streams.append(("stream IN (SELECT id FROM disputes WHERE player = ?)", [player]))
     where = [_has_type(TYPES_BY_KIND[kind])] if kind else []
+    if kind in (ACCESS, SANCTION):
+        where.append((IS_ACCESS_OR_SANCTION, []))
     return _select(view, filters, paging, where, streams)
 
 
@@ -60,8 +63,10 @@ def wallet_events(view: View, player: str, rows: Sequence[Record]) -> list[Posit
 def _newest_first(
     view: View, player: str, types: Sequence[type[EventData]], before: int | None = None
 ) -> Iterator[Positioned]:
+    """All the `types` must be of the kind ACCESS."""
     paging = Paging(_SCAN_ROWS, before, newest_first=True)
-    while page := _select(view, {}, paging, [_has_type(types)], [("stream = ?", [player])]):
+    where = [_has_type(types), (IS_ACCESS_OR_SANCTION, [])]
+    while page := _select(view, {}, paging, where, [("stream = ?", [player])]):
         yield from reversed(page)
         paging = paging._replace(after=page[0][0])
 

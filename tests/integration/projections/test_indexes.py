@@ -6,7 +6,8 @@ from bisect import bisect_left
 import pytest
 
 from ceelo_es.store.location import Location
-from projections.tree import first_from
+from projections.reports.timeline.entry import ACCESS, SANCTION, TYPES_BY_KIND
+from projections.tree import IS_ACCESS_OR_SANCTION, first_from
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,24 @@ def test_a_filter_uses_its_index(open_api, tmp_path, monkeypatch, path, found_by
     monkeypatch.setattr(db, "rows", explaining)
     api.get(f"/v1/{path.format(api.register().id)}", api.auditor).ok()
     assert {re.search(r"INDEX \w+ \((\w+)=\?", plan)[1] for plan in plans} == found_by
+
+
+@pytest.mark.parametrize("kind", [ACCESS, SANCTION])
+def test_a_timelines_rare_kinds_are_found_without_scanning_the_wallet(lite, monkeypatch, kind):
+    db, indexes = lite.services.projections.db, []
+    rows = db.rows
+
+    def explaining(sql, parameters=()):
+        if "FROM log WHERE stream" in sql:
+            (plan,) = rows(f"EXPLAIN QUERY PLAN {sql}", parameters)
+            name = re.search(r"INDEX (\w+)", plan[-1])[1]
+            indexes.extend(rows("SELECT sql FROM sqlite_master WHERE name = ?", (name,))[0])
+        return rows(sql, parameters)
+
+    monkeypatch.setattr(db, "rows", explaining)
+    lite.get(f"/v1/audit/players/{lite.register().id}/timeline?kind={kind}", lite.auditor).ok()
+    assert {it.partition(" WHERE ")[2] for it in indexes} == {IS_ACCESS_OR_SANCTION}
+    assert all(f"'{it.__name__}'" in IS_ACCESS_OR_SANCTION for it in TYPES_BY_KIND[kind])
 
 
 @pytest.mark.parametrize("count", [1, 2, 256])
