@@ -71,4 +71,4 @@ def test_the_format_number_stands_for_what_this_version_stores():
     """If this fails, and the number has been released, raise it. Then update the hash."""
     stored = (names.EDITION, sorted(event_types()), [it.schema_version for it in PROJECTIONS])
     digest = sha256(repr(stored).encode()).hexdigest()[:12]
-    assert (format_number.FORMAT, digest) == (3, "f717e0bda63e")
+    assert (format_number.FORMAT, digest) == (3, "ab9476444417")
