@@ -90,7 +90,9 @@ def test_each_ends_with_its_token_on_any_server_and_tells_nothing_later(open_api
     stream = begin_request(other, path, who).getresponse()
     poll = begin_request(other, "/v1/me/feed?wait=60", who) if has_feed else None
     with Socket(other, who) as socket:
-        socket.send(watch=match["id"], after=match["version"], player=who.club and who.id)
+        # The watch must have begun, or the token's end would refuse it instead of ending it.
+        socket.send(watch=match["id"], after=match["version"] - 1, player=who.club and who.id)
+        socket.until(lambda: socket.frames)
         broadcaster = other.app.broadcaster
         eventually(
             lambda: (broadcaster.watchers.open, broadcaster.listeners.open) == (2, 1 + has_feed)
@@ -101,7 +103,7 @@ def test_each_ends_with_its_token_on_any_server_and_tells_nothing_later(open_api
         assert (stream.status, rest_of_stream(stream)) == (200, [])
         assert not poll or json.load(poll.getresponse())["code"] == "invalid_token"
         assert socket.farewell() == (["invalid_token"], 1008)
-        assert (socket.frames, socket.items) == ([], [])
+        assert ([it["version"] for it in socket.frames], socket.items) == ([match["version"]], [])
     eventually(lambda: broadcaster.watchers.open == broadcaster.listeners.open == 0)
 
 
