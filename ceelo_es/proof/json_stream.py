@@ -133,6 +133,7 @@ class _Buffer:
 
     def _check_value_count(self) -> None:
         # A parsed value takes a hundred bytes of memory or more, however short its text is.
+        # A text cannot have more values than characters, so a short one is not counted.
         most = limits.BUNDLE_VALUES
         if len(self._text) > most and sum(map(self._text.count, ",[{")) > most:
             raise Unusable(

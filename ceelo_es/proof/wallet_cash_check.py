@@ -58,6 +58,7 @@ class WalletCashCheck(Struct):
 
     def _table_payment(self, match: str, data: object) -> tuple[str, int] | None:
         """Returns the player whose wallet a match event should change, and the amount."""
+        # This runs for every event of every match, and a `match` statement is slow for a Struct.
         if type(data) is e.PlayerSeated:
             if not data.bot:
                 return data.player, -data.buy_in

@@ -198,7 +198,10 @@ class VerifyingRepository(Repository[str]):
                 raise LongRead(id)
 
     def _read_page(self, id: str, first: int, last: int | None, limit: int) -> list[AnyEvent]:
-        """The event store's own rows would add a third to the time that a match takes to load."""
+        """Returns up to `limit` events, from the version `first` up to and including `last`.
+
+        Reading them through the library would add a third to the time that a match takes to load.
+        """
         rows = self._db.rows(_PAGE_SQL, (id, first, _MAX_VERSION if last is None else last, limit))
         return list(map(self._mapper.to_domain_event, starmap(LogRow, rows)))
 

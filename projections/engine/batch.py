@@ -20,7 +20,7 @@ from ceelo_es.store.store import Store
 from projections.engine.origins import Origins
 
 _BATCH_EVENTS = 4000
-_MAX_CACHED_MATCHES = 8192
+_MAX_CACHED_MATCHES = 8192  # Any one server may apply the matches of all of them.
 _MAX_PREFETCHED_EVENTS = 50_000
 
 
