@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from ceelo_es.limits import DEFAULT_PAGE_ROWS
 from tests.support import scenes
 from tests.support.client import mover
 from tests.support.docs import blocks, run_shell_blocks
@@ -83,16 +84,20 @@ def test_a_match_the_log_and_a_report_are_verified(server, follow, tmp_path):
 
 
 def lose_with_a_five(server, ada, ben):
-    lost = f"/v1/audit/settlements?player={ada.id}&outcome=banker&kind=contest"
+    """Plays until Ada has lost with a five, and her settlements fill over a page. Returns them."""
 
     def lost_with_a_five(row):
-        return row["challenger"] == ada.id and 5 in (row["challenger_dice"] or ())
+        lost = (row["kind"], row["challenger"], row["outcome"]) == ("contest", ada.id, "banker")
+        return lost and 5 in (row["challenger_dice"] or ())
 
-    while not any(map(lost_with_a_five, server.all(lost, server.auditor))):
+    settled = []
+    while len(settled) <= DEFAULT_PAGE_ROWS or not any(map(lost_with_a_five, settled)):
         match = server.start([ada, ben], stake=10, rounds=7)
         while match["turn"]:
             server.act(match, "side-bets", ada, seat=1, on="trips", amount=5)
             match = server.step(match, [ada, ben])
+        settled = server.all(f"/v1/players/{ada.id}/settlements", ada)
+    return settled
 
 
 def fade_with_a_replaced_token(server, nia, ben):
@@ -110,7 +115,7 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
     names = "Ada Adam Ben Cy Fay Gus Hal Jo Nia"
     ada, _, ben, cy, _, gus, hal, jo, nia = map(server.register, names.split())
     slept = server.create(jo, "pot", stake=10, bots=1, rounds=1, turn_seconds=1, auto_start=True)
-    lose_with_a_five(server, ada, ben)
+    settled = lose_with_a_five(server, ada, ben)
     fade_with_a_replaced_token(server, nia, ben)
     server.pay(server.member(server.staff("club", "Chat"), "Kim"), ben, 533).ok()
     server.pay(cy, ben, 500).ok()
@@ -123,6 +128,7 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
     now = datetime.now(UTC).astimezone(timezone(timedelta(hours=2)))
     since, until = ((now + timedelta(hours=hours)).isoformat() for hours in (-3, 1))
     said = follow("docs/guides/disputes.md", SINCE=since, UNTIL=until)
+    assert len(re.findall(r"\t(contest|side_bet)\t", said)) == len(settled)
     for deciding in (
         '"Ben" wins 10 from "Ada": ',
         '"Ada"\'s side bet of 5',
@@ -156,7 +162,13 @@ def test_each_complaint_is_followed_to_a_ruling(server, follow):
 def test_the_auditors_guide_and_the_backup_drill(server, follow, tmp_path):
     need("hledger")
     scenes.everything(server)
-    assert '{"ok":true' in follow("docs/guides/auditing.md")
+    (ada,) = server.all("/v1/players?name=Ada", server.auditor)
+    reads = DEFAULT_PAGE_ROWS + 1
+    for limit in range(1, reads + 1):  # The access log keeps a repeated read only once.
+        server.get(f"/v1/players/{ada['id']}/side-bets?limit={limit}", server.auditor).ok()
+    said = follow("docs/guides/auditing.md")
+    assert '{"ok":true' in said
+    assert said.count("/side-bets") == reads
     copied = map(json.loads, (tmp_path / "events.jsonl").read_text().splitlines())
     positions = [it["position"] for it in copied]
     assert positions == list(range(len(positions))) != []
