@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import cache
 
 from msgspec import Struct, field
 
@@ -56,11 +55,9 @@ class Books(Struct):
         recorded: list[_Side] = []
         awarded: list[tuple[str, int]] = []
         for before, event in steps:
-            event_type: type = type(event.data)
-            if _moves_table_cash(event_type):
-                for move in movements.at_table(before, event):
-                    movements_by_id[move.id] = move
-            if event_type in _INTERVENTIONS:
+            for move in movements.at_table(before, event):
+                movements_by_id[move.id] = move
+            if type(event.data) in _INTERVENTIONS:
                 self._check_intervention(event)
         for event in others:
             self._check_acting(event)
@@ -211,12 +208,6 @@ class Books(Struct):
 
     def _by_operator(self, event: AnyEvent) -> bool:
         return any(event.actor == STAFF_PREFIX + name for name in self._operators.values())
-
-
-@cache
-def _moves_table_cash(event_type: type) -> bool:
-    """The answer is cached, because most events move no cash and this test is slow for a Struct."""
-    return issubclass(event_type, movements.MOVES_TABLE_CASH)
 
 
 def _check_in_any_order(

@@ -1,5 +1,7 @@
 """Derives the movements of cash from events. Wallets, the ledger and the audit all use this."""
 
+from functools import cache
+
 from msgspec import Struct
 
 from ceelo_es.domain.events import AnyEvent, Event
@@ -58,12 +60,19 @@ def at_table(match: Match, event: AnyEvent) -> list[Movement]:
 
     `match` is the state just before the event. A buy-in or a cash-out may have an amount of 0.
     """
-    if not isinstance(event.data, MOVES_TABLE_CASH):
+    event_type: type = type(event.data)
+    if not _moves_table_cash(event_type):
         return []
     return [
         Movement(derived_id(f"{match.id}|{event.version}|{leg}"), *movement, match.id)
         for leg, movement in enumerate(_table_legs(match, event.data))
     ]
+
+
+@cache
+def _moves_table_cash(event_type: type) -> bool:
+    """The answer is cached, because most events move no cash and this test is slow for a Struct."""
+    return issubclass(event_type, MOVES_TABLE_CASH)
 
 
 def of_pool(event: AnyEvent) -> list[Movement]:
