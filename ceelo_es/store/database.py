@@ -21,6 +21,11 @@ EVENTS = f"{TABLE_PREFIX}_events"
 EVENT_COLUMNS = "originator_id, originator_version, topic, state"
 SNAPSHOTS = f"{TABLE_PREFIX}_snapshots"
 
+_REFUSED = (
+    "The store refused access. It must be writable, and on PostgreSQL Ceelo must connect as the "
+    "role that owns its tables."
+)
+
 
 class BadStatement(Unavailable):
     """The database works but refused this statement, as for a missing table or a constraint."""
@@ -341,9 +346,9 @@ class Database(ABC):
         cause = str(error).strip().partition("\n")[0]
         if "is locked" in cause or "lock timeout" in cause:
             return busy()
-        return self._error_class(error)(
-            "store_unavailable", "The store is unavailable at the moment.", cause=cause
-        )
+        error_class = self._error_class(error)
+        detail = _REFUSED if error_class is ReadOnly else "The store is unavailable at the moment."
+        return error_class("store_unavailable", detail, cause=cause)
 
 
 def busy() -> Unavailable:

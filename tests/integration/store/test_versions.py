@@ -67,6 +67,21 @@ def test_postgresql_refuses_the_inserts_of_a_released_version_that_is_still_runn
                 old_server.execute(insert)
 
 
+@pytest.mark.long
+def test_a_role_that_does_not_own_the_tables_is_told_why_it_cannot_upgrade_them(cluster, tmp_path):
+    owner = thaw(FORMAT_2, Location(tmp_path / "data", cluster.new_database()))
+    cluster.run(
+        owner.url,
+        "CREATE ROLE guest LOGIN; GRANT ALL ON SCHEMA public TO guest; "
+        "GRANT ALL ON ALL TABLES IN SCHEMA public TO guest",
+    )
+    guest = Location(owner.data, owner.url.replace("//ceelo@", "//guest@"))
+    refused = ceelo("token", "auditor", "--name", "Guest", at=guest)
+    assert refused.status != 0
+    assert "connect as the role that owns its tables. (must be owner of" in refused.err
+    assert ceelo("token", "auditor", "--name", "Guest", at=owner).status == 0
+
+
 def test_the_format_number_stands_for_what_this_version_stores():
     """If this fails, and the number has been released, raise it. Then update the hash."""
     stored = (names.EDITION, sorted(event_types()), [it.schema_version for it in PROJECTIONS])
