@@ -80,7 +80,8 @@ def test_play_leads_with_the_game_and_the_opponent_on_the_first_screen(site, vis
         page.set_viewport_size({"width": width, "height": height})
         box, tab_bar = button(page, "Play a bot").bounding_box(), 56 if width < 640 else 0
         assert box["y"] + box["height"] <= height - tab_bar, (width, height)
-    play(page, "A bot", {"Game": "ny/chinchiro", "Seats": "4", "Stake": "5"})
+    # In only three rounds, the bots could each bank and win or lose before Ada gets a throw.
+    play(page, "A bot", {"Game": "ny/chinchiro", "Seats": "4", "Stake": "5", "Rounds": "5"})
     expect(button(page, "Roll")).to_be_visible()
     options = state_of(site, page)["options"]
     assert [options[it] for it in ("bots", "stake", "max_throws", "turn_seconds")] == [3, 5, 3, 300]

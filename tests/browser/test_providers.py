@@ -128,7 +128,8 @@ def test_a_sign_in_returns_to_its_table_and_leaves_no_credential_behind(site, de
     expect(page.locator("#prompt")).to_contain_text("Waiting for the host")
     history = page.context.new_cdp_session(page).send("Page.getNavigationHistory")["entries"]
     assert [entry["url"] for entry in history if "/sign-in" in entry["url"]] == []
-    assert "eyJ" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+    stored = page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+    assert not re.search(r"eyJ[\w-]+\.eyJ", stored)  # Every JWT begins like this.
 
 
 @pytest.mark.parametrize("planted", ["//dice.test/", "https://dice.test/", "@dice.test", "/other"])

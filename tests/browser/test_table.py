@@ -18,9 +18,14 @@ from tests.browser.lobby import play
 from tests.browser.network import REPLY_CUT
 from tests.browser.table import out_of_view
 from tests.support.client import mover
+from tests.support.tools import eventually
 
 SIZES = [(390, 720), (360, 640), (1366, 650)]
 CASH = {"ny": {"stake": 10, "rounds": 7}, "street": {"buy_in": 1000}, "pot": {"stake": 25}}
+# Notes every prompt, since one may be shown too briefly for a test to see it.
+NOTE_PROMPTS = """window.prompts = [];
+new MutationObserver(() => prompts.push(document.querySelector("#prompt")?.textContent))
+  .observe(document, {childList: true, characterData: true, subtree: true});"""
 # Notes what the table shows whenever the bowl is thrown into, or a gain appears.
 NOTE_MOMENTS = """() => {
   const text = (selector) => document.querySelector(selector)?.textContent;
@@ -125,13 +130,14 @@ def test_the_show_can_be_skipped_and_never_costs_a_turn(site, visit):
 
 def test_a_bot_that_throws_first_is_seen_to(site, visit):
     page = visit(player=site.register("Ada"), show=True)
+    page.add_init_script(NOTE_PROMPTS)
     for _ in range(20):
         play(page, "A bot", {"Game": "pot"})
         expect(page.locator("#talk li.RoundStarted")).to_have_count(1)
         if state_of(site, page)["first"] == 1:
             break
         page.goto("/")
-    expect(page.locator("#prompt")).to_contain_text("(bot) rolls")
+    eventually(lambda: "(bot) rolls" in page.evaluate("prompts.join()"))
 
 
 @pytest.mark.parametrize("rules", ["ny", "street"])

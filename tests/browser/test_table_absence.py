@@ -56,7 +56,8 @@ def test_a_player_who_comes_back_is_told_the_whole_cost(site, network, visit, in
     ada, ben = site.register("Ada"), site.register("Ben")
     network.passes_sockets = False
     page, gains = visit("/rules", player=ada), {}
-    while len(gains) < 2:  # The latest round alone must give a wrong figure.
+    # The page must have a figure to show, and the latest round alone must give a wrong one.
+    while len(gains) < 2 or not sum(gains.values()):
         before = site.balance(ada)
         match = site.create(ben, "street", buy_in=1000, rounds=3, turn_seconds=1)
         site.act(match, "join", ada).ok()

@@ -132,12 +132,13 @@ def test_a_whole_match_is_played_by_keyboard_with_the_show_on(site, visit, rules
     page = open_table(visit, match, ada, show=True)
     tab_to(page, button(page, "Start"))
     page.evaluate(NOTE_FOCUS)
-    main_button = page.locator("#actions form button").first
+    main_button, pressed = page.locator("#actions form button").first, set()
     while True:
         expect(main_button).to_be_enabled(timeout=40_000)
         label, talk = main_button.inner_text(), page.locator("#talk li").count()
         if label == "Play again":
             break
+        pressed.add(label)
         if label not in ("Start", "Roll"):
             page.keyboard.press("Enter")  # A key that was meant for Roll must not place a bet.
             tab_to(page, page.locator("#actions input"))
@@ -146,7 +147,8 @@ def test_a_whole_match_is_played_by_keyboard_with_the_show_on(site, visit, rules
         expect(page.locator("#talk li")).not_to_have_count(talk)
     page.keyboard.press("Enter")
     expect(page.locator("#dock")).to_be_focused()
-    assert set(page.evaluate("[...landings]")) == {"dock", "Roll"}
+    # In `street`, the bot may keep the bank and decide every round before Ada gets a throw.
+    assert set(page.evaluate("[...landings]")) == {"dock"} | (pressed & {"Roll"})
     events = site.all(f"/v1/matches/{match['id']}/events")
     if rules == "street":
         own = [it["data"] for it in events if it["actor"] == ada.id and "player" not in it["data"]]

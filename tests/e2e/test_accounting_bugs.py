@@ -40,10 +40,12 @@ odds.winnings = lambda *bet: winnings(*bet) + 1"""
 def test_minted_cash_fails_even_a_checker_that_has_the_same_fault(serve, tmp_path, fault, said):
     server = serve(command=planted(fault))
     *users, bettor = server.players(3)
-    match = server.start(users, stake=10, rounds=7)
-    while match["turn"]:
-        server.act(match, "side-bets", bettor, seat=match["turn"]["seat"], on="point", amount=50)
-        match = server.step(match, users)
+    bets = f"/v1/players/{bettor.id}/side-bets"
+    while not any(bet["status"] == "won" for bet in server.all(bets, bettor)):
+        match = server.start(users, stake=10, rounds=7)
+        while turn := match["turn"]:
+            server.act(match, "side-bets", bettor, seat=turn["seat"], on="point", amount=50)
+            match = server.step(match, users)
     (tmp_path / "log").write_bytes(server.get("/v1/audit/log", server.auditor).body)
     verify = ["verify", tmp_path / "log", "--key", server.get("/v1/log/key").text]
     for check in (verify, ["audit", *flags_of(server.location)]):

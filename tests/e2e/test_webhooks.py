@@ -56,7 +56,7 @@ def test_every_event_arrives_in_order_through_kills_and_a_failing_receiver(
         eventually(lambda target=target: len(target.items) >= len(logged), 120)
         arrived = [(it["position"], it["event"]["command"]) for it in target.items]
         assert arrived == [(it["position"], it["command"]) for it in logged]
-    assert flaky.turns == steady.turns != []
+    eventually(lambda: flaky.turns == steady.turns != [], 120)  # A turn follows its event.
     assert not any("Traceback" in server.log.read_text() for server in servers)
 
 
